@@ -1,0 +1,150 @@
+//! An environment: the sky, light, floor and scenery round a track. None of it affects driving.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Colour, Name, library::Asset, number::*, one};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Environment {
+    pub sky: Sky,
+    pub sun: Sun,
+    /// The light on what faces away from the sun.
+    pub shade: Colour,
+    /// How far away things have faded wholly into the horizon's colour.
+    #[serde(deserialize_with = "within::<50, 10000, _, _>")]
+    pub fog_metres: f32,
+    /// The ground's texture.
+    pub floor: Name,
+    #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
+    pub patches: Vec<Patches>,
+    #[serde(default, deserialize_with = "counted::<0, 8, _, _>")]
+    pub skyline: Vec<Skyline>,
+    #[serde(default)]
+    pub clouds: Option<Clouds>,
+    #[serde(default, deserialize_with = "within::<0, 2000, _, _>")]
+    pub stars: u32,
+    #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
+    pub scenery: Vec<Scatter>,
+    #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
+    pub roadside: Vec<Roadside>,
+    /// Textures and models to use in place of others, such as `{"kerb": "kerb_neon"}`.
+    #[serde(default)]
+    pub swap: BTreeMap<Name, Name>,
+    /// The colours of the 16-colour mode.
+    #[serde(deserialize_with = "counted::<16, 16, _, _>")]
+    pub palette: Vec<Colour>,
+}
+
+impl Asset for Environment {
+    const FOLDER: &'static str = "assets/environments";
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sky {
+    /// Colours from the horizon up, closer together near the horizon. The first is also the fog's.
+    #[serde(deserialize_with = "counted::<1, 16, _, _>")]
+    pub colours: Vec<Colour>,
+    /// A texture to show in their place: once round from the north, and from the zenith to the horizon.
+    #[serde(default)]
+    pub picture: Option<Name>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sun {
+    /// Degrees clockwise from the north.
+    #[serde(deserialize_with = "within::<-360, 360, _, _>")]
+    pub bearing: f32,
+    #[serde(deserialize_with = "within::<5, 90, _, _>")]
+    pub elevation: f32,
+    /// The light on what faces the sun.
+    pub light: Colour,
+    pub disc: Colour,
+    /// The disc's width in degrees.
+    #[serde(deserialize_with = "within::<0, 40, _, _>")]
+    pub size: f32,
+    /// The glow round the disc; its opacity is its strength.
+    pub glow: Colour,
+}
+
+/// Fields, lakes or drifts, scattered over the floor.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Patches {
+    pub texture: Name,
+    #[serde(default = "Colour::white")]
+    pub tint: Colour,
+    #[serde(deserialize_with = "within::<0, 200, _, _>")]
+    pub count: u32,
+    #[serde(deserialize_with = "positive::<500, _, _>")]
+    pub radius: f32,
+    /// Keeps scenery off them, as a lake would.
+    #[serde(default)]
+    pub bare: bool,
+}
+
+/// One ring of distant land or buildings. Later rings stand nearer.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Skyline {
+    pub form: Landform,
+    /// How tall the tallest looks, in degrees.
+    #[serde(deserialize_with = "positive::<30, _, _>")]
+    pub height: f32,
+    /// How many stand round the horizon.
+    #[serde(deserialize_with = "within::<6, 200, _, _>")]
+    pub count: u32,
+    pub lit: Colour,
+    pub shade: Colour,
+    /// Snow on peaks, a band on mesas, windows in towers.
+    #[serde(default)]
+    pub trim: Option<Colour>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub enum Landform {
+    Peaks,
+    Hills,
+    Mesas,
+    Towers,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Clouds {
+    #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    pub count: u32,
+    pub lit: Colour,
+    pub shade: Colour,
+}
+
+/// A model strewn over the floor, clear of the track.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scatter {
+    pub model: Name,
+    #[serde(deserialize_with = "within::<0, 2000, _, _>")]
+    pub count: u32,
+    /// How many stand together.
+    #[serde(default = "one", deserialize_with = "within::<1, 50, _, _>")]
+    pub clump: u32,
+    /// The smallest and largest.
+    #[serde(deserialize_with = "positive::<50, _, _>")]
+    pub scale: [f32; 2],
+    /// The least and greatest distance from the track, in metres.
+    #[serde(deserialize_with = "within::<0, 1000, _, _>")]
+    pub distance: [f32; 2],
+}
+
+/// A model fixed to the edges of roads, on alternate sides. Its -x side faces the road.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Roadside {
+    pub model: Name,
+    #[serde(deserialize_with = "within::<8, 2000, _, _>")]
+    pub every_metres: f32,
+}

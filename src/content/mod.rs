@@ -1,0 +1,35 @@
+//! What files say: their types, their validation, and where they are found.
+
+pub mod colour;
+pub mod environment;
+pub mod error;
+pub mod font;
+pub mod image;
+pub mod library;
+pub mod map;
+pub mod model;
+pub mod name;
+pub mod number;
+pub mod sealed;
+pub mod source;
+pub mod stunt;
+pub mod texture;
+
+pub use colour::Colour;
+pub use error::{Error, Result};
+pub use library::{Library, Loader};
+pub use name::Name;
+pub use source::Source;
+
+/// Lets a written file leave out the fields that say nothing.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn one<T: From<u8>>() -> T {
+    T::from(1)
+}

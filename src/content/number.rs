@@ -1,0 +1,85 @@
+//! Ranges for the numbers in files, checked as they are read so that errors have a place.
+//!
+//! Name one on a field: `#[serde(deserialize_with = "within::<0, 90, _, _>")]`.
+
+use serde::{Deserialize, Deserializer, de::Error};
+
+/// The least that counts as above zero; anything smaller would overflow when divided by.
+const SMALLEST: f64 = 0.001;
+
+/// Every number in the value lies from `MIN` to `MAX`.
+pub fn within<'de, const MIN: i32, const MAX: i32, D, T>(reader: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Numbers,
+{
+    checked(reader, MIN.into(), MAX.into())
+}
+
+/// Every number in the value is above zero, and at most `MAX`.
+pub fn positive<'de, const MAX: i32, D, T>(reader: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Numbers,
+{
+    checked(reader, SMALLEST, MAX.into())
+}
+
+/// A list of `MIN` to `MAX` entries.
+pub fn counted<'de, const MIN: usize, const MAX: usize, D, T>(reader: D) -> Result<Vec<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de>,
+{
+    let list = Vec::deserialize(reader)?;
+    match list.len() {
+        length if (MIN..=MAX).contains(&length) => Ok(list),
+        length => Err(D::Error::custom(format!("expected {MIN} to {MAX} entries in this list, found {length}"))),
+    }
+}
+
+fn checked<'de, D, T>(reader: D, min: f64, max: f64) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Numbers,
+{
+    let value = T::deserialize(reader)?;
+    match value.first_outside(min, max) {
+        None => Ok(value),
+        Some(found) => Err(D::Error::custom(format!("expected a number from {min} to {max}, found {found}"))),
+    }
+}
+
+/// A number, or any nesting of them.
+pub trait Numbers {
+    fn first_outside(&self, min: f64, max: f64) -> Option<f64>;
+}
+
+macro_rules! plain_numbers {
+    ($($kind:ty),*) => {$(
+        impl Numbers for $kind {
+            fn first_outside(&self, min: f64, max: f64) -> Option<f64> {
+                Some(f64::from(*self)).filter(|number| !(min..=max).contains(number))
+            }
+        }
+    )*};
+}
+plain_numbers!(f32, f64, i32, u32);
+
+impl<T: Numbers, const N: usize> Numbers for [T; N] {
+    fn first_outside(&self, min: f64, max: f64) -> Option<f64> {
+        self.iter().find_map(|entry| entry.first_outside(min, max))
+    }
+}
+
+impl<T: Numbers> Numbers for Vec<T> {
+    fn first_outside(&self, min: f64, max: f64) -> Option<f64> {
+        self.iter().find_map(|entry| entry.first_outside(min, max))
+    }
+}
+
+impl<T: Numbers> Numbers for Option<T> {
+    fn first_outside(&self, min: f64, max: f64) -> Option<f64> {
+        self.as_ref()?.first_outside(min, max)
+    }
+}

@@ -1,0 +1,8 @@
+//! The files of the stunt mode.
+
+pub mod block;
+pub mod licar;
+pub mod map;
+pub mod packed;
+pub mod road;
+pub mod tuning;

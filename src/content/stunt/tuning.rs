@@ -1,0 +1,167 @@
+//! How the stunt car drives. Accelerations are in m/s², and rates are per second.
+
+use bevy::reflect::Reflect;
+use serde::{Deserialize, Serialize};
+
+use super::block::Material;
+use crate::content::{library::Asset, number::*};
+
+#[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
+#[serde(deny_unknown_fields)]
+pub struct Tuning {
+    #[serde(deserialize_with = "within::<1, 60, _, _>")]
+    pub gravity: f64,
+    pub engine: Engine,
+    pub steering: Steering,
+    pub drift: Drift,
+    pub suspension: Suspension,
+    pub air: Air,
+    pub walls: Walls,
+    pub surfaces: Surfaces,
+    pub accelerator: Accelerator,
+    pub fan: Fan,
+    /// How hard a magnet pulls the car on to itself, in place of gravity.
+    #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    pub magnet_pull: f64,
+}
+
+impl Asset for Tuning {
+    const FOLDER: &'static str = "assets/tuning";
+}
+
+/// Declares a group of numbers, each with its range.
+macro_rules! numbers {
+    ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $range:literal,)* }) => {
+        #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$doc])* #[serde(deserialize_with = $range)] pub $field: $kind,)*
+        }
+    };
+}
+
+numbers!(Engine {
+    /// Pairs of km/h and the push at that speed. The last speed is the top speed.
+    push: Vec<[f64; 2]> = "within::<0, 400, _, _>",
+    braking: f64 = "positive::<200, _, _>",
+    /// The slowing with no throttle.
+    coasting: f64 = "within::<0, 50, _, _>",
+    /// The rate at which speed above the top speed is lost.
+    overspeed_drag: f64 = "within::<0, 20, _, _>",
+    reverse_kmh: f64 = "positive::<200, _, _>",
+});
+
+numbers!(Steering {
+    /// The most sideways acceleration that the tyres hold, which sets the lock at speed.
+    grip: f64 = "positive::<200, _, _>",
+    /// The tightest circle, at low speed.
+    radius_metres: f64 = "within::<2, 100, _, _>",
+    /// The fastest that the car turns, in degrees a second.
+    turn_rate: f64 = "positive::<360, _, _>",
+    /// The rate at which the turn follows the wheel.
+    response: f64 = "positive::<100, _, _>",
+    /// The rate at which a slide is pulled straight.
+    straightening: f64 = "within::<0, 30, _, _>",
+});
+
+numbers!(Drift {
+    least_kmh: f64 = "within::<10, 400, _, _>",
+    /// The slip with the wheel centred, and at full lock.
+    degrees: [f64; 2] = "within::<1, 60, _, _>",
+    /// The sideways acceleration at full lock.
+    grip: f64 = "positive::<200, _, _>",
+    /// The rate at which a drift loses speed.
+    scrub: f64 = "within::<0, 10, _, _>",
+    /// How long a drift lasts with the wheel centred.
+    hold_seconds: f64 = "within::<0, 10, _, _>",
+});
+
+numbers!(Suspension {
+    /// How far the springs are squashed at rest.
+    sag_metres: f64 = "positive::<1, _, _>",
+    /// 1 stops a bounce as fast as can be.
+    damping: f64 = "within::<0, 2, _, _>",
+    /// The pull towards a road that falls away, at 200 km/h. It grows with the square of the speed.
+    downforce: f64 = "within::<0, 400, _, _>",
+    /// The share of the speed lost on a bend in the road's surface that the car gets back.
+    carry: f64 = "within::<0, 1, _, _>",
+});
+
+numbers!(Air {
+    /// How hard a flying car is turned level.
+    levelling: f64 = "within::<0, 100, _, _>",
+    braking: f64 = "within::<0, 100, _, _>",
+    /// The rate at which braking stops a spin.
+    spin_braking: f64 = "within::<0, 100, _, _>",
+    /// Degrees a second.
+    turn_rate: f64 = "within::<0, 360, _, _>",
+});
+
+numbers!(Walls {
+    /// The share of the speed into a wall that comes back.
+    bounce: f64 = "within::<0, 1, _, _>",
+    /// The speed lost along a wall, as a share of the speed into it.
+    friction: f64 = "within::<0, 2, _, _>",
+});
+
+numbers!(Surface {
+    /// The share of the steering's grip, and of the brakes.
+    grip: f64 = "positive::<3, _, _>",
+    /// The rate at which the car's path follows its nose. Less makes it slide.
+    bite: f64 = "positive::<50, _, _>",
+    /// The share of the engine's push.
+    push: f64 = "within::<0, 3, _, _>",
+    /// The rate at which speed is lost.
+    drag: f64 = "within::<0, 10, _, _>",
+});
+
+numbers!(Accelerator {
+    push: f64 = "within::<0, 400, _, _>",
+    top_kmh: f64 = "positive::<400, _, _>",
+    /// How long the push goes on after the pad.
+    seconds: f64 = "positive::<10, _, _>",
+});
+
+numbers!(Fan {
+    /// The first upward push, which fades to nothing.
+    lift: f64 = "within::<0, 400, _, _>",
+    seconds: f64 = "positive::<10, _, _>",
+    /// The push that steering and throttle give until the car lands.
+    control: f64 = "within::<0, 100, _, _>",
+});
+
+#[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
+#[serde(deny_unknown_fields)]
+pub struct Surfaces {
+    /// Also accelerators, fans and magnets.
+    pub concrete: Surface,
+    pub grass: Surface,
+    pub dirt: Surface,
+    pub ice: Surface,
+}
+
+impl Tuning {
+    pub fn surface(&self, material: Material) -> &Surface {
+        match material {
+            Material::Grass => &self.surfaces.grass,
+            Material::Dirt => &self.surfaces.dirt,
+            Material::Ice => &self.surfaces.ice,
+            Material::Concrete | Material::Accelerator | Material::Fan | Material::Magnet => &self.surfaces.concrete,
+        }
+    }
+}
+
+impl Engine {
+    pub fn top_kmh(&self) -> f64 {
+        self.push.last().map_or(0.0, |point| point[0])
+    }
+
+    pub fn push_at(&self, kmh: f64) -> f64 {
+        let above = self.push.iter().position(|point| point[0] > kmh);
+        match above.map(|index| (self.push[index.saturating_sub(1)], self.push[index])) {
+            Some((low, high)) if low[0] < high[0] => low[1] + (high[1] - low[1]) * (kmh - low[0]) / (high[0] - low[0]),
+            Some((low, _)) => low[1],
+            None => 0.0,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! A texture recipe: layers painted in order on a picture that wraps round.
+//!
+//! Places and sizes run from 0 to 1 across the picture, from its top left corner.
+
+use serde::Deserialize;
+
+use super::{Colour, Name, library::Asset, number::*, one};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Texture")]
+pub struct Recipe {
+    /// In texels. Each side is rounded up to a power of two.
+    #[serde(deserialize_with = "within::<1, 1024, _, _>")]
+    pub size: [u32; 2],
+    /// How much of the world one repeat covers.
+    #[serde(default = "one_cell", deserialize_with = "positive::<1000, _, _>")]
+    pub metres: [f32; 2],
+    pub base: Colour,
+    /// Stands in for the texture when textures are off. The default is its average.
+    #[serde(default)]
+    pub plain: Option<Colour>,
+    /// Shines by itself, and takes no shade.
+    #[serde(default)]
+    pub glow: bool,
+    #[serde(default, deserialize_with = "counted::<0, 64, _, _>")]
+    pub layers: Vec<Layer>,
+}
+
+impl Asset for Recipe {
+    const FOLDER: &'static str = "assets/textures";
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Layer {
+    /// Soft blotches, so many across and down.
+    Noise {
+        colour: Colour,
+        #[serde(deserialize_with = "within::<1, 512, _, _>")]
+        cells: [u32; 2],
+        /// Above 1, the blotches get harder edges.
+        #[serde(default = "one", deserialize_with = "positive::<100, _, _>")]
+        contrast: f32,
+    },
+    /// Single texels, on this share of the picture.
+    Speckle {
+        colour: Colour,
+        #[serde(deserialize_with = "within::<0, 1, _, _>")]
+        share: f32,
+    },
+    Rect {
+        colour: Colour,
+        #[serde(deserialize_with = "within::<-1, 2, _, _>")]
+        at: [f32; 2],
+        #[serde(deserialize_with = "positive::<2, _, _>")]
+        size: [f32; 2],
+        /// Tiles the layer so many times across and down.
+        #[serde(default = "once", deserialize_with = "within::<1, 64, _, _>")]
+        repeat: [u32; 2],
+    },
+    Disc {
+        colour: Colour,
+        #[serde(deserialize_with = "within::<-1, 2, _, _>")]
+        at: [f32; 2],
+        #[serde(deserialize_with = "positive::<2, _, _>")]
+        radius: f32,
+        #[serde(default = "once", deserialize_with = "within::<1, 64, _, _>")]
+        repeat: [u32; 2],
+    },
+    Polygon {
+        colour: Colour,
+        #[serde(deserialize_with = "within::<-1, 2, _, _>")]
+        points: Vec<[f32; 2]>,
+        #[serde(default = "once", deserialize_with = "within::<1, 64, _, _>")]
+        repeat: [u32; 2],
+    },
+    /// Centred on `at`, with `scale` texels to a pixel of the font.
+    Text {
+        colour: Colour,
+        text: String,
+        #[serde(deserialize_with = "within::<0, 1, _, _>")]
+        at: [f32; 2],
+        #[serde(default = "one", deserialize_with = "within::<1, 64, _, _>")]
+        scale: u32,
+    },
+    /// A PNG from `assets/textures`, stretched over the picture.
+    Picture(Name),
+}
+
+pub fn one_cell() -> [f32; 2] {
+    [4.0; 2]
+}
+
+fn once() -> [u32; 2] {
+    [1; 2]
+}

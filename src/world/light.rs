@@ -1,0 +1,71 @@
+//! The one light that all art shares: a warm sun and a cool shade.
+
+use bevy::math::{Vec3, ops};
+
+use crate::content::{
+    Colour,
+    environment::{Environment, Sun},
+    model::Finish,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Light {
+    pub to_sun: Vec3,
+    pub sun: Vec3,
+    pub shade: Vec3,
+    /// What gloss reflects.
+    pub sky: Vec3,
+}
+
+/// The unit vector at a bearing clockwise from the north and an elevation, both in radians.
+pub fn direction(bearing: f32, elevation: f32) -> Vec3 {
+    let ((east, north), (up, level)) = (ops::sin_cos(bearing), ops::sin_cos(elevation));
+    Vec3::new(east * level, up, -north * level)
+}
+
+impl Light {
+    pub fn new(sun: &Sun, shade: Colour, sky: Colour) -> Self {
+        Self {
+            to_sun: direction(sun.bearing.to_radians(), sun.elevation.to_radians()),
+            sun: sun.light.rgb(),
+            shade: shade.rgb(),
+            sky: sky.rgb(),
+        }
+    }
+
+    pub fn of(environment: &Environment) -> Self {
+        let colours = &environment.sky.colours;
+        Self::new(&environment.sun, environment.shade, colours[colours.len() / 3])
+    }
+
+    /// The light on a face. Level ground is always nearly in full sun, however low that stands.
+    pub fn on(&self, normal: Vec3) -> Vec3 {
+        let sunlit = (normal.dot(self.to_sun) + 0.15) / (self.to_sun.y + 0.3).max(0.6);
+        // Faces in the shade still differ from each other, or shapes would lose their form there.
+        let bounce = 0.9 + 0.1 * normal.y + 0.06 * normal.x;
+        (self.shade * bounce).lerp(self.sun, sunlit.clamp(0.0, 1.0)).min(Vec3::ONE)
+    }
+
+    /// The light on level ground in a shadow.
+    pub fn in_shadow(&self) -> Vec3 {
+        self.shade
+    }
+
+    /// A paint as it looks on a face, seen along `sight`.
+    pub fn shine(&self, paint: Colour, finish: Finish, normal: Vec3, sight: Vec3) -> Colour {
+        let matte = paint.rgb() * self.on(normal);
+        Colour::from_rgb(match finish {
+            Finish::Glow => paint.rgb(),
+            Finish::BrakeLight => paint.rgb() * 0.6,
+            Finish::Matte => matte,
+            Finish::Gloss => {
+                let facing = -sight.dot(normal);
+                let reflected = sight + normal * (2.0 * facing);
+                let grazing = (1.0 - facing.abs()).max(0.0);
+                let sky = (0.04 + 0.3 * grazing * grazing * grazing) * (reflected.y * 4.0 + 0.5).clamp(0.0, 1.0);
+                let glint = ((reflected.dot(self.to_sun) - 0.8) * 5.0).max(0.0);
+                matte.lerp(self.sky, sky) + self.sun * (0.35 * glint * glint)
+            }
+        })
+    }
+}

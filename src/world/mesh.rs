@@ -1,0 +1,155 @@
+//! Polygons, and the chunks of lit faces that the polygon renderer draws.
+
+use bevy::math::{Mat3, Vec2, Vec3, Vec4};
+
+use super::{light::Light, texture::Texture, workshop::Skin};
+use crate::content::{Colour, model::Finish};
+
+/// A flat, convex polygon of three or four corners, anticlockwise from its front.
+#[derive(Clone, Copy, Debug)]
+pub struct Polygon {
+    /// A triangle repeats its last corner.
+    pub corners: [Vec3; 4],
+    /// The first three corners' places in the texture, in repeats.
+    pub uv: [Vec2; 3],
+    pub skin: Option<Skin>,
+    pub paint: Colour,
+    /// Stands in for the texture when textures are off, in place of the texture's own choice.
+    pub plain: Option<Colour>,
+    pub finish: Finish,
+}
+
+impl Polygon {
+    pub fn painted(corners: [Vec3; 4], paint: Colour, finish: Finish) -> Self {
+        Self { corners, uv: [Vec2::ZERO; 3], skin: None, paint, plain: None, finish }
+    }
+
+    pub fn mapped(corners: [Vec3; 4], skin: Skin, uv: [Vec2; 3]) -> Self {
+        Self { skin: Some(skin), uv, ..Self::painted(corners, Colour::WHITE, Finish::Matte) }
+    }
+
+    /// With the texture cast along the axis that the polygon faces most.
+    pub fn projected(corners: [Vec3; 4], skin: Skin) -> Self {
+        let normal = area_vector(&corners);
+        let flatten = |p: Vec3| match normal.abs() {
+            n if n.y * 1.2 >= n.x.max(n.z) => Vec2::new(p.x, p.z),
+            n if n.x > n.z => Vec2::new(-p.z * normal.x.signum(), -p.y),
+            _ => Vec2::new(p.x * normal.z.signum(), -p.y),
+        };
+        Self::mapped(corners, skin, [0, 1, 2].map(|i| flatten(corners[i]) / Vec2::from(skin.metres)))
+    }
+
+    pub fn normal(&self) -> Vec3 {
+        area_vector(&self.corners).normalize_or_zero()
+    }
+
+    pub fn moved(&self, turn: Mat3, shift: Vec3) -> Self {
+        let mut moved = Self { corners: self.corners.map(|corner| turn * corner + shift), ..*self };
+        if turn.determinant() < 0.0 {
+            moved.corners.swap(0, 2);
+            moved.uv.swap(0, 2);
+        }
+        moved
+    }
+}
+
+/// The normal of a polygon, as long as twice its area.
+pub fn area_vector([a, b, c, d]: &[Vec3; 4]) -> Vec3 {
+    (*c - *a).cross(*d - *b)
+}
+
+/// Cuts a convex outline into quads, and a triangle if one is left.
+pub fn fan(outline: &[Vec3]) -> impl Iterator<Item = [Vec3; 4]> {
+    let last = outline.len().saturating_sub(1);
+    (1..last).step_by(2).map(move |i| [outline[0], outline[i], outline[i + 1], outline[(i + 2).min(last)]])
+}
+
+/// The quad itself if it is flat, or else its two triangles, as indices of its corners.
+pub fn flat_parts(corners: &[Vec3; 4]) -> &'static [[usize; 4]] {
+    let [a, b, c, d] = *corners;
+    let normal = area_vector(corners).normalize_or_zero();
+    if a == b {
+        &[[1, 2, 3, 3]]
+    } else if b == c {
+        &[[0, 1, 3, 3]]
+    } else if c == d || d == a || normal.dot(b - a).abs() < 0.002 {
+        &[[0, 1, 2, 3]]
+    } else {
+        &[[0, 1, 2, 2], [0, 2, 3, 3]]
+    }
+}
+
+/// A polygon with its light baked in.
+#[derive(Clone, Copy, Debug)]
+pub struct Face {
+    pub normal: Vec3,
+    pub corners: [Vec3; 4],
+    pub texture: Option<u16>,
+    /// Multiplies the texture.
+    pub light: Colour,
+    /// The whole face's colour without a texture.
+    pub plain: Colour,
+    /// In texels: the change for each metre along x, y and z, then the value at the first corner.
+    pub uv: [Vec4; 2],
+}
+
+impl Face {
+    /// `light` is the polygon's paint as it looks where it stands.
+    pub fn new(polygon: &Polygon, normal: Vec3, light: Colour, textures: &[Texture]) -> Self {
+        let mut face = Self { normal, corners: polygon.corners, texture: None, light, plain: light, uv: [Vec4::ZERO; 2] };
+        if let Some(skin) = polygon.skin {
+            let texture = &textures[usize::from(skin.index)];
+            let [a, b, c, _] = polygon.corners;
+            let across = (b - a).cross(c - a);
+            let per_area = across / across.length_squared().max(1e-12);
+            let (along_b, along_c) = ((c - a).cross(per_area), per_area.cross(b - a));
+            face.uv = [0, 1].map(|axis| {
+                let [at_a, at_b, at_c] = polygon.uv.map(|uv| uv[axis]);
+                (along_b * (at_b - at_a) + along_c * (at_c - at_a)).extend(at_a - at_a.floor()) * texture.size()[axis]
+            });
+            face.texture = Some(skin.index);
+            face.light = if texture.glow { polygon.paint } else { light };
+            face.plain = polygon.plain.unwrap_or(texture.plain).lit(face.light.rgb());
+        }
+        face
+    }
+
+    /// Lights a polygon that never moves. Gloss is seen head on.
+    pub fn still(polygon: &Polygon, light: &Light, textures: &[Texture]) -> Option<Self> {
+        let normal = area_vector(&polygon.corners).try_normalize()?;
+        Some(Self::new(polygon, normal, light.shine(polygon.paint, polygon.finish, normal, -normal), textures))
+    }
+}
+
+/// How a chunk's faces take their depth and fog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Solid,
+    /// Far off, with its haze painted on.
+    Skyline,
+    /// Moves with the camera, as if infinitely far.
+    Sky,
+    /// Lies on the floor, under all else but patches.
+    Shadow,
+    /// Lies on the floor, under all else.
+    Patch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub layer: Layer,
+    pub min: Vec3,
+    pub max: Vec3,
+    pub faces: Vec<Face>,
+    /// Fewer faces, and how many metres they stray from the real ones.
+    pub distant: Option<(Vec<Face>, f32)>,
+}
+
+impl Chunk {
+    pub fn new(layer: Layer, faces: Vec<Face>, distant: Option<(Vec<Face>, f32)>) -> Option<Self> {
+        let simpler = distant.iter().flat_map(|(faces, _)| faces);
+        let corners = faces.iter().chain(simpler).flat_map(|face| face.corners);
+        let (min, max) = corners.fold((Vec3::MAX, Vec3::MIN), |(min, max), corner| (min.min(corner), max.max(corner)));
+        (!faces.is_empty()).then_some(Self { layer, min, max, faces, distant })
+    }
+}

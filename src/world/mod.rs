@@ -1,0 +1,74 @@
+//! Content made ready for use: geometry, textures, collision and routes.
+
+pub mod backdrop;
+pub mod curve;
+pub mod dice;
+pub mod gate;
+pub mod light;
+pub mod mesh;
+pub mod model;
+pub mod painter;
+pub mod route;
+pub mod scenery;
+pub mod stage;
+pub mod stunt;
+pub mod texture;
+pub mod workshop;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::{
+    Colour, Loader, Result,
+    font::Font,
+    map::{Card, Map, MapFile},
+};
+
+/// A map with all that it names, ready to be raced and drawn.
+pub struct Course {
+    pub card: Card,
+    pub fingerprints: Fingerprints,
+    pub gates: Vec<gate::Gate>,
+    pub laps: u32,
+    pub font: Font,
+    /// The colours of the 16-colour mode.
+    pub palette: Vec<Colour>,
+    pub terrain: Terrain,
+}
+
+/// The part of a course that is particular to its mode.
+pub enum Terrain {
+    Stunt(Arc<stunt::Track>),
+}
+
+/// Hashes of all that affects driving, and of nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprints {
+    pub map: u64,
+    pub tuning: u64,
+}
+
+impl Course {
+    pub fn build(loader: &Loader, file: &MapFile) -> Result<Arc<Self>> {
+        let course = match &file.map {
+            Map::Stunt(map) => stunt::build(loader, file, map)?,
+        };
+        Ok(Arc::new(course))
+    }
+
+    /// Opens and builds `MODE/NAME` or a path.
+    pub fn load(loader: &Loader, map: &str) -> Result<Arc<Self>> {
+        Self::build(loader, &MapFile::open(loader, map)?)
+    }
+
+    pub fn checkpoints(&self) -> usize {
+        self.gates.iter().filter(|gate| gate.kind == gate::Kind::Checkpoint).count()
+    }
+}
+
+/// A hash of a value's contents, the same on every machine.
+pub fn fingerprint<T: Serialize>(value: &T) -> u64 {
+    let bytes = postcard::to_stdvec(value).expect("plain data always serialises");
+    xxhash_rust::xxh3::xxh3_64(&bytes)
+}

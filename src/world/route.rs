@@ -1,0 +1,81 @@
+//! The way round a map, as evenly spaced points that computer drivers follow.
+
+use bevy::math::DVec3;
+
+use crate::content::stunt::block::Material;
+
+/// The distance between neighbouring points.
+pub const SPACING: f64 = 2.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Waypoint {
+    pub position: DVec3,
+    pub up: DVec3,
+    /// How far to each side of it a car may drive.
+    pub half_width: f64,
+    /// `None` in the air.
+    pub surface: Option<Material>,
+    pub pace_kmh: Option<f64>,
+    /// The way has a rail on both sides.
+    pub railed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub points: Vec<Waypoint>,
+    /// The last point leads to the first.
+    pub closed: bool,
+}
+
+impl Route {
+    /// Joins unevenly spaced points with straight lines.
+    pub fn through(corners: &[Waypoint], closed: bool) -> Self {
+        let ends = corners.iter().skip(1).chain(corners.first().filter(|_| closed));
+        let mut points = Vec::new();
+        let mut along = 0.0;
+        for (from, to) in corners.iter().zip(ends) {
+            let length = from.position.distance(to.position);
+            while along < length {
+                let t = along / length;
+                points.push(Waypoint {
+                    position: from.position.lerp(to.position, t),
+                    up: from.up.lerp(to.up, t).normalize_or(to.up),
+                    half_width: from.half_width + (to.half_width - from.half_width) * t,
+                    ..*from
+                });
+                along += SPACING;
+            }
+            along -= length;
+        }
+        Self { points, closed }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.points.len() < 2
+    }
+
+    /// The index so many points on from `index`, or back if negative.
+    pub fn ahead(&self, index: usize, points: isize) -> usize {
+        let (wanted, count) = (index as isize + points, self.points.len() as isize);
+        (if self.closed { wanted.rem_euclid(count) } else { wanted.clamp(0, count - 1) }) as usize
+    }
+
+    pub fn forward(&self, index: usize) -> DVec3 {
+        let [behind, ahead] = [-1, 1].map(|step| self.points[self.ahead(index, step)].position);
+        (ahead - behind).normalize_or(DVec3::NEG_Z)
+    }
+
+    /// The point nearest to `position`, from a little before `index` to `reach` points after it.
+    pub fn nearest_from(&self, index: usize, reach: isize, position: DVec3) -> usize {
+        self.nearest_of((-2..=reach).map(|step| self.ahead(index, step)), position)
+    }
+
+    pub fn nearest(&self, position: DVec3) -> usize {
+        self.nearest_of(0..self.points.len(), position)
+    }
+
+    fn nearest_of(&self, indices: impl Iterator<Item = usize>, position: DVec3) -> usize {
+        let distances = indices.map(|index| (self.points[index].position.distance_squared(position), index));
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, index)| index)
+    }
+}

@@ -1,0 +1,88 @@
+//! Makes each texture and model that a world asks for, once.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{model::Model, painter, texture::Texture};
+use crate::content::{
+    Loader, Name, Result, Source,
+    font::Font,
+    image::Image,
+    library::Asset,
+    model::Design,
+    texture::{Recipe, one_cell},
+};
+
+/// A texture's place in its workshop's list, with what geometry needs to know of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Skin {
+    pub index: u16,
+    pub metres: [f32; 2],
+}
+
+pub struct Workshop<'a> {
+    loader: &'a Loader<'a>,
+    pub font: Font,
+    pub textures: Vec<Texture>,
+    /// Names to use in place of others, and the file that says so.
+    swap: (&'a BTreeMap<Name, Name>, &'a Source),
+    skins: BTreeMap<Name, Skin>,
+    models: BTreeMap<Name, Arc<Model>>,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(loader: &'a Loader<'a>, swap: &'a BTreeMap<Name, Name>, swap_source: &'a Source) -> Result<Self> {
+        let font = Font::load(loader)?;
+        Ok(Self { loader, font, textures: Vec::new(), swap: (swap, swap_source), skins: BTreeMap::new(), models: BTreeMap::new() })
+    }
+
+    pub fn add(&mut self, texture: Texture) -> Skin {
+        let skin = Skin { index: self.textures.len() as u16, metres: texture.metres };
+        self.textures.push(texture);
+        skin
+    }
+
+    /// A texture that the game itself names, such as `kerb`.
+    pub fn stock(&mut self, name: &str) -> Result<Skin> {
+        self.texture(&Name::like(name), None)
+    }
+
+    pub fn texture(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Skin> {
+        if let Some(&skin) = self.skins.get(name) {
+            return Ok(skin);
+        }
+        let (real_name, named_in) = self.swapped(name, named_in);
+        let source = self.loader.require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
+        let texture = if source.label.ends_with("png") {
+            Texture::new(&Image::from_png(&source)?, one_cell())
+        } else {
+            let recipe: Recipe = source.parse()?;
+            let picture = |name: &Name| Image::from_png(&self.loader.require(Recipe::FOLDER, name, &["png"], Some(&source))?);
+            let texture = Texture::new(&painter::paint(&recipe, &self.font, picture)?, recipe.metres);
+            Texture { glow: recipe.glow, plain: recipe.plain.unwrap_or(texture.plain), ..texture }
+        };
+        let skin = self.add(texture);
+        self.skins.insert(name.clone(), skin);
+        Ok(skin)
+    }
+
+    pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Arc<Model>> {
+        if let Some(model) = self.models.get(name) {
+            return Ok(model.clone());
+        }
+        let (real_name, named_in) = self.swapped(name, named_in);
+        let (design, source) = self.loader.asset::<Design>(real_name, named_in)?;
+        let mut model = Model::build(&design, &source, self)?;
+        if let Some(wheel) = &design.wheel {
+            let (design, source) = self.loader.asset::<Design>(wheel, Some(&source))?;
+            model.wheel = Some(Box::new(Model::build(&design, &source, self)?));
+        }
+        Ok(self.models.entry(name.clone()).or_insert(Arc::new(model)).clone())
+    }
+
+    fn swapped<'b>(&self, name: &'b Name, named_in: Option<&'b Source>) -> (&'b Name, Option<&'b Source>)
+    where
+        'a: 'b,
+    {
+        self.swap.0.get(name).map_or((name, named_in), |other| (other, Some(self.swap.1)))
+    }
+}
