@@ -31,6 +31,13 @@ impl Image {
         self.pixels[y * self.width + x]
     }
 
+    /// Copies in a picture that fits here.
+    pub fn paste(&mut self, other: &Self, left: usize, top: usize) {
+        for (y, row) in other.pixels.chunks_exact(other.width).enumerate() {
+            self.pixels[(top + y) * self.width + left..][..other.width].copy_from_slice(row);
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.pixels)
     }
@@ -47,7 +54,9 @@ impl Image {
         let channels = reader.output_color_type().0.samples();
         let mut bytes = vec![0; width * height * channels];
         reader.next_frame(&mut bytes).map_err(unreadable)?;
-        let pixel = |p: &[u8]| u32::from_le_bytes(if channels == 2 { [p[0], p[0], p[0], p[1]] } else { [p[0], p[1], p[2], p[3]] });
+        let pixel = |p: &[u8]| {
+            u32::from_le_bytes(if channels == 2 { [p[0], p[0], p[0], p[1]] } else { [p[0], p[1], p[2], p[3]] })
+        };
         Ok(Self { width, height, pixels: bytes.chunks_exact(channels).map(pixel).collect() })
     }
 

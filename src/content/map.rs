@@ -1,6 +1,9 @@
 //! What the maps of all modes have in common: a mode, a name, a title and medals.
 
-use std::{fmt, path::Path};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +14,7 @@ use super::{
     stunt::{map::StuntMap, packed},
 };
 
-const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
+pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mode {
@@ -65,7 +68,13 @@ impl Map {
     pub fn card(&self, name: Name) -> Card {
         let Self::Stunt(map) = self;
         let title = if map.title.trim().is_empty() { name.to_string() } else { map.title.clone() };
-        Card { id: MapId { mode: Mode::Stunt, name }, title, about: map.about.clone(), order: map.order, medals: map.medals }
+        Card {
+            id: MapId { mode: Mode::Stunt, name },
+            title,
+            about: map.about.clone(),
+            order: map.order,
+            medals: map.medals,
+        }
     }
 }
 
@@ -74,12 +83,14 @@ pub struct MapFile {
     pub card: Card,
     pub map: Map,
     pub source: Source,
+    /// Where it was opened from, if by a path and not from the library.
+    pub path: Option<PathBuf>,
 }
 
 impl MapFile {
     pub fn new(name: Name, source: Source) -> Result<Self> {
         let map = Map::parse(&source)?;
-        Ok(Self { card: map.card(name), map, source })
+        Ok(Self { card: map.card(name), map, source, path: None })
     }
 
     pub fn find(loader: &Loader, id: &MapId) -> Result<Self> {
@@ -92,7 +103,8 @@ impl MapFile {
         match MapId::parse(map).filter(|_| !path.is_file()) {
             Some(id) => Self::find(loader, &id),
             None if path.exists() || path.extension().is_some() => {
-                Self::new(Name::like(&path.file_stem().unwrap_or_default().to_string_lossy()), loader.read(path)?)
+                let name = Name::like(&path.file_stem().unwrap_or_default().to_string_lossy());
+                Ok(Self { path: Some(path.to_owned()), ..Self::new(name, loader.read(path)?)? })
             }
             None => {
                 let known: Vec<String> = MapId::all(loader.library).iter().map(MapId::to_string).collect();
@@ -132,7 +144,8 @@ impl MapId {
     }
 
     pub fn all(library: &Library) -> Vec<Self> {
-        let of_mode = |mode: Mode| library.names(&mode.folder(), MAP_ENDINGS).into_iter().map(move |name| Self { mode, name });
+        let of_mode =
+            |mode: Mode| library.names(&mode.folder(), MAP_ENDINGS).into_iter().map(move |name| Self { mode, name });
         Mode::ALL.into_iter().flat_map(of_mode).collect()
     }
 }
@@ -175,7 +188,8 @@ impl Medal {
 impl Medals {
     /// The usual targets for a map on which a good run takes this long.
     pub fn from_good_run(seconds: f64) -> Self {
-        let [gold, silver, bronze] = [1.06, 1.2, 1.5].map(|factor| ((seconds * factor * 10.0).ceil() / 10.0).clamp(0.1, 7200.0));
+        let [gold, silver, bronze] =
+            [1.06, 1.2, 1.5].map(|factor| ((seconds * factor * 10.0).ceil() / 10.0).clamp(0.1, 7200.0));
         Self { gold, silver, bronze }
     }
 

@@ -13,8 +13,7 @@ pub struct Name(String);
 impl Name {
     /// The nearest valid name to any text.
     pub fn like(text: &str) -> Self {
-        let name: String =
-            text.trim().chars().take(MAX_LENGTH).map(|c| if allowed(c) { c } else { '_' }).collect();
+        let name: String = text.trim().chars().take(MAX_LENGTH).map(|c| if allowed(c) { c } else { '_' }).collect();
         Self(if name.is_empty() { "unnamed".into() } else { name })
     }
 }

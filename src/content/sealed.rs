@@ -27,7 +27,8 @@ impl Format {
     pub fn open<T: DeserializeOwned>(&self, source: &Source) -> Result<T> {
         let noun = self.noun;
         let length = source.bytes.len();
-        let damaged = || source.error(format!("this {noun} is cut short or altered: its {length} bytes fail their checksum"));
+        let damaged =
+            || source.error(format!("this {noun} is cut short or altered: its {length} bytes fail their checksum"));
         if !self.recognises(source) {
             return Err(source.error(format!("this is not an Overdraw {noun}, or its first 4 bytes are damaged")));
         }
@@ -42,8 +43,9 @@ impl Format {
                 self.version
             )));
         }
-        let body = miniz_oxide::inflate::decompress_to_vec_with_limit(body, MAX_FILE_BYTES)
-            .map_err(|error| source.error(format!("this {noun} does not unpack within the limit of 16 MiB: {error}")))?;
+        let body = miniz_oxide::inflate::decompress_to_vec_with_limit(body, MAX_FILE_BYTES).map_err(|error| {
+            source.error(format!("this {noun} does not unpack within the limit of 16 MiB: {error}"))
+        })?;
         postcard::from_bytes(&body).map_err(|error| source.error(format!("this {noun} is malformed: {error}")))
     }
 }

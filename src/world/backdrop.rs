@@ -66,7 +66,8 @@ fn sky_colour(environment: &Environment, sine: f32) -> Colour {
 fn gradient(environment: &Environment, to_sun: Vec3) -> Image {
     const SIDE: usize = 256;
     let glow = environment.sun.glow;
-    let towards: Vec<f32> = (0..2 * SIDE).map(|x| direction(PI * (x as f32 + 0.5) / SIDE as f32, 0.0).dot(to_sun)).collect();
+    let towards: Vec<f32> =
+        (0..2 * SIDE).map(|x| direction(PI * (x as f32 + 0.5) / SIDE as f32, 0.0).dot(to_sun)).collect();
     let mut image = Image::filled(2 * SIDE, SIDE, 0);
     for (y, row) in image.pixels.chunks_exact_mut(2 * SIDE).enumerate() {
         let sine = 1.0 - (y + 1) as f32 / SIDE as f32;
@@ -86,7 +87,8 @@ fn gradient(environment: &Environment, to_sun: Vec3) -> Image {
 fn panorama(picture: &Texture) -> Image {
     let (width, height) = (1 << picture.width_bits, 1 << picture.height_bits);
     let from_zenith = |y: usize| ops::acos(1.0 - (y as f32 + 0.5) / (2 * height) as f32) / FRAC_PI_2;
-    let rows: Vec<usize> = (0..2 * height).map(|y| ((from_zenith(y) * height as f32) as usize).min(height - 1)).collect();
+    let rows: Vec<usize> =
+        (0..2 * height).map(|y| ((from_zenith(y) * height as f32) as usize).min(height - 1)).collect();
     Image::from_fn(width, 2 * height, |x, y| picture.texels[(height + rows[y]) * 2 * width + width + x])
 }
 
@@ -96,7 +98,8 @@ fn dome(centre: Vec3, radii: Vec2, lowest: f32, slices: u32) -> impl Iterator<It
     let right = centre.cross(Vec3::Y).normalize_or(Vec3::X);
     let up = right.cross(centre).normalize();
     (0..slices).map(move |slice| {
-        let [(low, wide), (high, narrow)] = [slice, slice + 1].map(|i| ops::sin_cos(lowest + (FRAC_PI_2 - lowest) * i as f32 / slices as f32));
+        let [(low, wide), (high, narrow)] =
+            [slice, slice + 1].map(|i| ops::sin_cos(lowest + (FRAC_PI_2 - lowest) * i as f32 / slices as f32));
         let point = |x: f32, y: f32| centre + right * (x * radii.x) + up * (y * radii.y);
         let corners = [point(wide, low), point(narrow, high), point(-narrow, high), point(-wide, low)];
         // Start from the longer edge, since the texture is fitted to the first three corners.
@@ -110,7 +113,8 @@ fn add_stars(builder: &mut Builder, count: u32) {
     let mut dice = Dice::new(1);
     for sector in 0..SECTORS {
         let stars = (0..count / SECTORS).flat_map(|_| {
-            let at = direction(TAU * (sector as f32 + dice.unit()) / SECTORS as f32, ops::asin(dice.between(0.12, 1.0)));
+            let at =
+                direction(TAU * (sector as f32 + dice.unit()) / SECTORS as f32, ops::asin(dice.between(0.12, 1.0)));
             let colour = Colour::hex(0x8fa8e0).lerp(Colour::hex(0xfff4dc), dice.unit());
             let points = dome(at * (SUN_METRES + 50.0), Vec2::splat(dice.between(9.0, 13.0)), -FRAC_PI_2, 2);
             points.map(move |(corners, _)| Polygon::painted(corners, colour, Finish::Glow))
@@ -151,7 +155,11 @@ fn add_clouds(builder: &mut Builder, clouds: &Clouds, environment: &Environment)
             let radii = Vec2::new(0.55 + 0.6 * height, height * dice.between(0.8, 1.1)) * size;
             let centre = (middle + right * ((across + 0.2 * dice.signed()) * size / CLOUD_METRES)) * metres;
             dome(centre, radii, 0.0, 5).map(move |(corners, up)| {
-                Polygon::mapped(corners, skins[level], up.map(|up| Vec2::new(0.5, height_in_texture(up * (0.45 + 0.5 * height)))))
+                Polygon::mapped(
+                    corners,
+                    skins[level],
+                    up.map(|up| Vec2::new(0.5, height_in_texture(up * (0.45 + 0.5 * height)))),
+                )
             })
         });
         builder.add(Layer::Sky, polygons);
@@ -174,7 +182,10 @@ fn add_skyline(builder: &mut Builder, ring: &Skyline, haze: Colour, centre: Vec3
     let mut dice = Dice::new(radius as u64);
     let to_sun = builder.light.to_sun.with_y(0.15).normalize();
     for index in 0..ring.count {
-        let foot = centre + direction(TAU * (index as f32 + 0.8 * dice.unit()) / ring.count as f32, 0.0) * radius * dice.between(0.94, 1.06);
+        let foot = centre
+            + direction(TAU * (index as f32 + 0.8 * dice.unit()) / ring.count as f32, 0.0)
+                * radius
+                * dice.between(0.94, 1.06);
         let height = tallest * dice.between(0.35, 1.0);
         let width = (girth * TAU * radius / ring.count as f32 * dice.between(0.7, 1.15)).min(radius * 0.3);
         let spin = dice.unit();
@@ -184,18 +195,25 @@ fn add_skyline(builder: &mut Builder, ring: &Skyline, haze: Colour, centre: Vec3
                 let corner = |side: u32| {
                     let lift = if out > 0.0 && up < 1.0 { 1.0 + rough * dice.signed() } else { 1.0 };
                     let outward = direction(-TAU * (side as f32 + spin) / sides as f32, 0.0);
-                    foot + outward * (out * width * (1.0 + rough * dice.signed())) + Vec3::Y * (up * height * lift).min(tallest)
+                    foot + outward * (out * width * (1.0 + rough * dice.signed()))
+                        + Vec3::Y * (up * height * lift).min(tallest)
                 };
                 (0..sides).map(corner).collect()
             })
             .collect();
         let quads = rings.array_windows().flat_map(|[low, high]| {
-            (0..low.len()).map(move |side| [low[side], low[(side + 1) % low.len()], high[(side + 1) % low.len()], high[side]])
+            (0..low.len())
+                .map(move |side| [low[side], low[(side + 1) % low.len()], high[(side + 1) % low.len()], high[side]])
         });
         let parts = quads.flat_map(|quad| super::mesh::flat_parts(&quad).iter().map(move |part| part.map(|i| quad[i])));
         let polygons = parts.map(|corners| {
             let sunlit = area_vector(&corners).with_y(0.0).normalize_or(to_sun).dot(to_sun);
-            let uv = |p: Vec3| Vec2::new(spin + p.with_y(0.0).distance(corners[0].with_y(0.0)) / tallest * 8.0, height_in_texture(p.y / tallest));
+            let uv = |p: Vec3| {
+                Vec2::new(
+                    spin + p.with_y(0.0).distance(corners[0].with_y(0.0)) / tallest * 8.0,
+                    height_in_texture(p.y / tallest),
+                )
+            };
             Polygon::mapped(corners, skins[((sunlit + 1.0) * 1.49) as usize], [0, 1, 2].map(|i| uv(corners[i])))
         });
         builder.add(Layer::Skyline, polygons);

@@ -96,7 +96,8 @@ pub struct Face {
 impl Face {
     /// `light` is the polygon's paint as it looks where it stands.
     pub fn new(polygon: &Polygon, normal: Vec3, light: Colour, textures: &[Texture]) -> Self {
-        let mut face = Self { normal, corners: polygon.corners, texture: None, light, plain: light, uv: [Vec4::ZERO; 2] };
+        let mut face =
+            Self { normal, corners: polygon.corners, texture: None, light, plain: light, uv: [Vec4::ZERO; 2] };
         if let Some(skin) = polygon.skin {
             let texture = &textures[usize::from(skin.index)];
             let [a, b, c, _] = polygon.corners;

@@ -51,7 +51,8 @@ impl Model {
         }
         let (min, max) = bounds(&polygons);
         let error = (max - min).max_element() * DETAIL;
-        let distant = parts.into_iter().filter(|(_, thickness)| *thickness > error).flat_map(|(part, _)| part).collect();
+        let distant =
+            parts.into_iter().filter(|(_, thickness)| *thickness > error).flat_map(|(part, _)| part).collect();
         Ok(Self { polygons, distant, error, min, max, wheel: None })
     }
 
@@ -68,7 +69,9 @@ fn bounds(polygons: &[Polygon]) -> (Vec3, Vec3) {
 
 fn check(form: &Form) -> std::result::Result<(), &'static str> {
     match form {
-        Form::Lathe { profile, .. } if !(2..=64).contains(&profile.len()) => Err("a lathe's profile needs 2 to 64 points"),
+        Form::Lathe { profile, .. } if !(2..=64).contains(&profile.len()) => {
+            Err("a lathe's profile needs 2 to 64 points")
+        }
         Form::Panel(points) if !(3..=64).contains(&points.len()) => Err("a panel needs 3 to 64 points"),
         Form::Loft(ribs) if !(2..=64).contains(&ribs[0].outline.len()) => Err("a rib's outline needs 2 to 64 points"),
         Form::Loft(ribs) if ribs.iter().any(|rib| rib.outline.len() != ribs[0].outline.len()) => {
@@ -90,11 +93,18 @@ fn shape(part: &Part, skin: Option<Skin>, seed: usize, distant: bool) -> Vec<Pol
             let last = 2 * ribs[0].outline.len() - 2;
             skin_rings(&loft_rings(ribs), |_, edge| edge.min(last.saturating_sub(edge)), |_| 0)
         }
-        Form::Panel(points) => fan(&points.iter().copied().map(Vec3::from).collect::<Vec<_>>()).map(|quad| (quad, 0)).collect(),
+        Form::Panel(points) => {
+            fan(&points.iter().copied().map(Vec3::from).collect::<Vec<_>>()).map(|quad| (quad, 0)).collect()
+        }
     };
     let [x, y, z] = part.turn.map(f32::to_radians);
-    let turn = Mat3::from_rotation_z(z) * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x) * Mat3::from_diagonal(part.scale.into());
-    let flat = quads.iter().flat_map(|(corners, band)| flat_parts(corners).iter().map(|part| (part.map(|i| corners[i]), *band)));
+    let turn = Mat3::from_rotation_z(z)
+        * Mat3::from_rotation_y(y)
+        * Mat3::from_rotation_x(x)
+        * Mat3::from_diagonal(part.scale.into());
+    let flat = quads
+        .iter()
+        .flat_map(|(corners, band)| flat_parts(corners).iter().map(|part| (part.map(|i| corners[i]), *band)));
     flat.filter(|(corners, _)| area_vector(corners).length_squared() > 1e-12)
         .map(|(corners, band)| {
             let paint = if part.bands.is_empty() { part.paint } else { part.bands[band % part.bands.len()] };
@@ -110,7 +120,8 @@ fn shape(part: &Part, skin: Option<Skin>, seed: usize, distant: bool) -> Vec<Pol
 
 fn copies(part: &Part, single: &[Polygon]) -> Vec<Polygon> {
     let shifts = (0..part.times).map(|copy| Vec3::from(part.step) * copy as f32);
-    let mut all: Vec<_> = shifts.flat_map(|shift| single.iter().map(move |polygon| polygon.moved(Mat3::IDENTITY, shift))).collect();
+    let mut all: Vec<_> =
+        shifts.flat_map(|shift| single.iter().map(move |polygon| polygon.moved(Mat3::IDENTITY, shift))).collect();
     if part.mirror {
         let reflection = Mat3::from_diagonal(Vec3::new(-1.0, 1.0, 1.0));
         all.extend(all.clone().iter().map(|polygon| polygon.moved(reflection, Vec3::ZERO)));
@@ -121,7 +132,9 @@ fn copies(part: &Part, single: &[Polygon]) -> Vec<Polygon> {
 /// Fits the texture between a panel's first corner and its two neighbours.
 fn stretched(corners: [Vec3; 4], skin: Skin, panel: &[[f32; 3]]) -> Polygon {
     let [origin, right, top] = [panel[0], panel[1], panel[panel.len() - 1]].map(Vec3::from);
-    let share = |p: Vec3, end: Vec3| ((p - origin).dot(end - origin) / origin.distance_squared(end).max(1e-6)).clamp(0.002, 0.998);
+    let share = |p: Vec3, end: Vec3| {
+        ((p - origin).dot(end - origin) / origin.distance_squared(end).max(1e-6)).clamp(0.002, 0.998)
+    };
     Polygon::mapped(corners, skin, [0, 1, 2].map(|i| Vec2::new(share(corners[i], right), 1.0 - share(corners[i], top))))
 }
 
@@ -157,7 +170,11 @@ fn loft_rings(ribs: &[Rib]) -> Vec<Vec<Vec3>> {
 }
 
 /// Joins each ring to the next and caps both ends. The functions give the band of a side and a cap.
-fn skin_rings(rings: &[Vec<Vec3>], side_band: impl Fn(usize, usize) -> usize, cap_band: impl Fn(usize) -> usize) -> Vec<Quad> {
+fn skin_rings(
+    rings: &[Vec<Vec3>],
+    side_band: impl Fn(usize, usize) -> usize,
+    cap_band: impl Fn(usize) -> usize,
+) -> Vec<Quad> {
     let mut quads = Vec::new();
     for (index, [from, to]) in rings.array_windows().enumerate() {
         for edge in 0..from.len() {

@@ -94,7 +94,10 @@ fn letter(image: &mut Image, font: &Font, text: &str, colour: Colour, at: [f32; 
     let top = ((at[1] * image.height as f32) as usize).saturating_sub(ROWS * scale / 2);
     for [x, y, length] in font.strokes(text) {
         for row in image.pixels.chunks_exact_mut(image.width).skip(top + y * scale).take(scale) {
-            row.iter_mut().skip(left + x * scale).take(length * scale).for_each(|pixel| blend(pixel, colour, colour.opacity()));
+            row.iter_mut()
+                .skip(left + x * scale)
+                .take(length * scale)
+                .for_each(|pixel| blend(pixel, colour, colour.opacity()));
         }
     }
 }

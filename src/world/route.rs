@@ -70,8 +70,9 @@ impl Route {
         self.nearest_of((-2..=reach).map(|step| self.ahead(index, step)), position)
     }
 
-    pub fn nearest(&self, position: DVec3) -> usize {
-        self.nearest_of(0..self.points.len(), position)
+    /// The nearest point at which the route runs roughly this way.
+    pub fn nearest_facing(&self, position: DVec3, forward: DVec3) -> usize {
+        self.nearest_of((0..self.points.len()).filter(|&index| self.forward(index).dot(forward) > 0.0), position)
     }
 
     fn nearest_of(&self, indices: impl Iterator<Item = usize>, position: DVec3) -> usize {

@@ -32,7 +32,11 @@ impl Clearing {
         let first = taken.first().map_or(Vec2::ZERO, |disc| disc.0);
         let (min, max) = taken.iter().fold((first, first), |(min, max), disc| (min.min(disc.0), max.max(disc.0)));
         let size = ((max - min + 2.0 * MARGIN_METRES) / SQUARE_METRES).as_uvec2();
-        let mut clearing = Self { origin: min - MARGIN_METRES, columns: size.x as usize, metres: vec![f32::MAX; size.element_product() as usize] };
+        let mut clearing = Self {
+            origin: min - MARGIN_METRES,
+            columns: size.x as usize,
+            metres: vec![f32::MAX; size.element_product() as usize],
+        };
         for &(centre, radius) in taken {
             if let Some(square) = clearing.square(centre) {
                 clearing.metres[square] = clearing.metres[square].min(-radius);
@@ -119,10 +123,15 @@ fn lay_patches(
             continue;
         }
         discs.push((centre, radius, patches.bare));
-        let squash = Mat3::from_rotation_y(dice.unit() * TAU) * Mat3::from_diagonal(Vec3::new(radius, 1.0, radius * dice.between(0.55, 0.9)));
-        let corner = |i: u32| on_floor(centre) + squash * direction(-TAU * (i as f32 + 0.7 * dice.unit()) / CORNERS as f32, 0.0);
+        let squash = Mat3::from_rotation_y(dice.unit() * TAU)
+            * Mat3::from_diagonal(Vec3::new(radius, 1.0, radius * dice.between(0.55, 0.9)));
+        let corner =
+            |i: u32| on_floor(centre) + squash * direction(-TAU * (i as f32 + 0.7 * dice.unit()) / CORNERS as f32, 0.0);
         let outline: Vec<Vec3> = (0..CORNERS).map(corner).collect();
-        builder.add(Layer::Patch, fan(&outline).map(|corners| Polygon { paint: patches.tint, ..Polygon::projected(corners, skin) }));
+        builder.add(
+            Layer::Patch,
+            fan(&outline).map(|corners| Polygon { paint: patches.tint, ..Polygon::projected(corners, skin) }),
+        );
     }
     Ok(())
 }

@@ -96,7 +96,8 @@ impl<'a> Builder<'a> {
         let textures = self.workshop.textures;
         Stage {
             chunks: self.chunks,
-            floor: [self.light.on(Vec3::Y), self.light.in_shadow()].map(|light| Face::new(&ground, Vec3::Y, Colour::from_rgb(light), &textures)),
+            floor: [self.light.on(Vec3::Y), self.light.in_shadow()]
+                .map(|light| Face::new(&ground, Vec3::Y, Colour::from_rgb(light), &textures)),
             textures,
             light: self.light,
             sky,

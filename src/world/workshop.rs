@@ -19,20 +19,22 @@ pub struct Skin {
     pub metres: [f32; 2],
 }
 
+/// Names to use in place of others, and the file that says so.
+pub type Swap<'a> = (&'a BTreeMap<Name, Name>, &'a Source);
+
 pub struct Workshop<'a> {
     loader: &'a Loader<'a>,
     pub font: Font,
     pub textures: Vec<Texture>,
-    /// Names to use in place of others, and the file that says so.
-    swap: (&'a BTreeMap<Name, Name>, &'a Source),
+    swap: Option<Swap<'a>>,
     skins: BTreeMap<Name, Skin>,
     models: BTreeMap<Name, Arc<Model>>,
 }
 
 impl<'a> Workshop<'a> {
-    pub fn new(loader: &'a Loader<'a>, swap: &'a BTreeMap<Name, Name>, swap_source: &'a Source) -> Result<Self> {
+    pub fn new(loader: &'a Loader<'a>, swap: Option<Swap<'a>>) -> Result<Self> {
         let font = Font::load(loader)?;
-        Ok(Self { loader, font, textures: Vec::new(), swap: (swap, swap_source), skins: BTreeMap::new(), models: BTreeMap::new() })
+        Ok(Self { loader, font, textures: Vec::new(), swap, skins: BTreeMap::new(), models: BTreeMap::new() })
     }
 
     pub fn add(&mut self, texture: Texture) -> Skin {
@@ -52,14 +54,7 @@ impl<'a> Workshop<'a> {
         }
         let (real_name, named_in) = self.swapped(name, named_in);
         let source = self.loader.require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
-        let texture = if source.label.ends_with("png") {
-            Texture::new(&Image::from_png(&source)?, one_cell())
-        } else {
-            let recipe: Recipe = source.parse()?;
-            let picture = |name: &Name| Image::from_png(&self.loader.require(Recipe::FOLDER, name, &["png"], Some(&source))?);
-            let texture = Texture::new(&painter::paint(&recipe, &self.font, picture)?, recipe.metres);
-            Texture { glow: recipe.glow, plain: recipe.plain.unwrap_or(texture.plain), ..texture }
-        };
+        let texture = self.paint(&source)?;
         let skin = self.add(texture);
         self.skins.insert(name.clone(), skin);
         Ok(skin)
@@ -70,19 +65,38 @@ impl<'a> Workshop<'a> {
             return Ok(model.clone());
         }
         let (real_name, named_in) = self.swapped(name, named_in);
-        let (design, source) = self.loader.asset::<Design>(real_name, named_in)?;
-        let mut model = Model::build(&design, &source, self)?;
+        let model = self.shape(&self.loader.require(Design::FOLDER, real_name, &["ron"], named_in)?)?;
+        Ok(self.models.entry(name.clone()).or_insert(Arc::new(model)).clone())
+    }
+
+    /// Makes the texture in a recipe or PNG file.
+    pub fn paint(&self, source: &Source) -> Result<Texture> {
+        Ok(if source.label.ends_with("png") {
+            Texture::new(&Image::from_png(source)?, one_cell())
+        } else {
+            let recipe: Recipe = source.parse()?;
+            let picture =
+                |name: &Name| Image::from_png(&self.loader.require(Recipe::FOLDER, name, &["png"], Some(source))?);
+            let texture = Texture::new(&painter::paint(&recipe, &self.font, picture)?, recipe.metres);
+            Texture { glow: recipe.glow, plain: recipe.plain.unwrap_or(texture.plain), ..texture }
+        })
+    }
+
+    /// Makes the model in a file.
+    pub fn shape(&mut self, source: &Source) -> Result<Model> {
+        let design: Design = source.parse()?;
+        let mut model = Model::build(&design, source, self)?;
         if let Some(wheel) = &design.wheel {
-            let (design, source) = self.loader.asset::<Design>(wheel, Some(&source))?;
+            let (design, source) = self.loader.asset::<Design>(wheel, Some(source))?;
             model.wheel = Some(Box::new(Model::build(&design, &source, self)?));
         }
-        Ok(self.models.entry(name.clone()).or_insert(Arc::new(model)).clone())
+        Ok(model)
     }
 
     fn swapped<'b>(&self, name: &'b Name, named_in: Option<&'b Source>) -> (&'b Name, Option<&'b Source>)
     where
         'a: 'b,
     {
-        self.swap.0.get(name).map_or((name, named_in), |other| (other, Some(self.swap.1)))
+        self.swap.and_then(|(swap, source)| Some((swap.get(name)?, Some(source)))).unwrap_or((name, named_in))
     }
 }

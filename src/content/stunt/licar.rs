@@ -69,7 +69,8 @@ impl Reader<'_> {
     }
 
     fn header(&mut self) -> Result<StuntMap> {
-        let (title, _) = self.text[self.at..].split_once(';').ok_or_else(|| self.expected("a name that ends with `;`"))?;
+        let (title, _) =
+            self.text[self.at..].split_once(';').ok_or_else(|| self.expected("a name that ends with `;`"))?;
         self.at += title.len() + 1;
         let mut ticks = 0.0;
         while let Some(digit) = self.take(&DIGITS[..10]) {
@@ -105,7 +106,9 @@ impl Reader<'_> {
         match (code, *anchor) {
             (b'*', _) => map.start = Some(start(cell, transform)),
             (b'f' | b'h' | b'm', None) => {
-                return Err(self.source.error_at(code_at..self.at, "this command needs a block before it to start from"));
+                return Err(self
+                    .source
+                    .error_at(code_at..self.at, "this command needs a block before it to start from"));
             }
             (b'f' | b'h' | b'm', _) if cell.min_element() == 0 => {}
             (b'm', Some((corner, _))) => map.pieces.extend(clipped(corner, cell).map(|(at, size)| Piece::Mirror {
@@ -121,7 +124,8 @@ impl Reader<'_> {
                 map.pieces.extend(cuboids(corner, cell, code == b'h', block));
             }
             _ => {
-                let block = shape(code).map(|(shape, own)| Block { shape, material: own.unwrap_or(material), transform });
+                let block =
+                    shape(code).map(|(shape, own)| Block { shape, material: own.unwrap_or(material), transform });
                 *anchor = Some((cell, block));
                 map.pieces.extend(cuboid(cell, IVec3::ONE, false, block));
             }

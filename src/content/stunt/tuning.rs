@@ -83,6 +83,8 @@ numbers!(Suspension {
     damping: f64 = "within::<0, 2, _, _>",
     /// The pull towards a road that falls away, at 200 km/h. It grows with the square of the speed.
     downforce: f64 = "within::<0, 400, _, _>",
+    /// The share of its grip that the car keeps on a wall with nothing to press it there.
+    cling: f64 = "within::<0, 1, _, _>",
     /// The share of the speed lost on a bend in the road's surface that the car gets back.
     carry: f64 = "within::<0, 1, _, _>",
 });

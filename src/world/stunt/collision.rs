@@ -83,7 +83,10 @@ impl Triangle {
             let (start, along) = (self.corners[edge], self.corners[(edge + 1) % 3] - self.corners[edge]);
             centre - start - along * ((centre - start).dot(along) / along.length_squared()).clamp(0.0, 1.0)
         };
-        let away = [1, 2].map(from_edge).into_iter().fold(from_edge(0), |a, b| if b.length_squared() < a.length_squared() { b } else { a });
+        let away = [1, 2]
+            .map(from_edge)
+            .into_iter()
+            .fold(from_edge(0), |a, b| if b.length_squared() < a.length_squared() { b } else { a });
         (away.length_squared() < radius * radius).then(|| Touch {
             distance: radius - away.length(),
             normal: away.normalize_or(self.normal),
@@ -125,7 +128,8 @@ fn bin_of(point: DVec3) -> IVec3 {
 impl Collider {
     pub fn new(triangles: Vec<Triangle>, limits: Vec<Triangle>) -> Self {
         let spans: Vec<[IVec3; 2]> = triangles.iter().map(|triangle| triangle.bounds().map(bin_of)).collect();
-        let [first_bin, last_bin] = spans.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+        let [first_bin, last_bin] =
+            spans.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
         let bins = last_bin - first_bin + 1;
         let mut collider = Self { triangles, limits, first_bin, bins, starts: Vec::new(), entries: Vec::new() };
         let mut starts = vec![0; bins.element_product() as usize + 1];
@@ -143,7 +147,8 @@ impl Collider {
             cells_of(low, high - low + 1).for_each(|bin| {
                 let start = &mut starts[collider.index_of(bin)];
                 *start -= 1;
-                entries[*start as usize] = Entry { min, max, triangle: triangle as u32, first: bin.cmpeq(low).bitmask() };
+                entries[*start as usize] =
+                    Entry { min, max, triangle: triangle as u32, first: bin.cmpeq(low).bitmask() };
             });
         }
         (collider.starts, collider.entries) = (starts, entries);
@@ -184,7 +189,11 @@ impl Collider {
             let start = f64::from(leg) * BIN_METRES;
             let length = (reach - start).min(BIN_METRES);
             let mut nearby = Nearby::default();
-            self.gather(from + direction * (start + length / 2.0), direction.abs() * (length / 2.0) + 0.01, &mut nearby);
+            self.gather(
+                from + direction * (start + length / 2.0),
+                direction.abs() * (length / 2.0) + 0.01,
+                &mut nearby,
+            );
             nearby.ray(from, direction, start + length)
         })
     }
@@ -192,7 +201,9 @@ impl Collider {
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for triangle in self.triangles.iter().chain(&self.limits) {
-            hasher.update(bytemuck::cast_slice(&triangle.corners.map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes))));
+            hasher.update(bytemuck::cast_slice(
+                &triangle.corners.map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes)),
+            ));
             hasher.update(&[triangle.material as u8]);
         }
         hasher.digest()

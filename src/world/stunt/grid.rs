@@ -48,7 +48,10 @@ impl Grid {
 
     /// The least cell of each chunk that has held a block.
     pub fn chunks(&self) -> impl Iterator<Item = IVec3> {
-        cells_of(IVec3::ZERO, self.span).zip(&self.chunks).filter(|(_, cells)| cells.is_some()).map(|(chunk, _)| chunk * CHUNK)
+        cells_of(IVec3::ZERO, self.span)
+            .zip(&self.chunks)
+            .filter(|(_, cells)| cells.is_some())
+            .map(|(chunk, _)| chunk * CHUNK)
     }
 
     pub fn blocks_in_chunk(&self, corner: IVec3) -> impl Iterator<Item = (IVec3, Block)> {

@@ -47,7 +47,14 @@ pub struct Layout {
 }
 
 pub fn lay_out(map: &StuntMap, source: &Source) -> Result<Layout> {
-    let layout = Layout { grid: Grid::new(map.size.into()), roads: vec![], gates: vec![], route: vec![], start: None, props: vec![] };
+    let layout = Layout {
+        grid: Grid::new(map.size.into()),
+        roads: vec![],
+        gates: vec![],
+        route: vec![],
+        start: None,
+        props: vec![],
+    };
     let mut layer = Layer { map, source, layout, piece: 0, road_metres: 0.0, has_start_step: false };
     layer.refuse_too_much_work()?;
     for (index, piece) in map.pieces.iter().enumerate() {
@@ -83,7 +90,8 @@ impl Placement {
     /// The axes of something turned by `heading`, once placed; never a mirror image.
     fn axes(self, heading: f64, flip: bool) -> DMat3 {
         let turned = DMat3::from_rotation_y(-heading);
-        let [up, back] = [if flip { DVec3::NEG_Y } else { DVec3::Y }, turned.z_axis].map(|axis| self.transform.apply(axis));
+        let [up, back] =
+            [if flip { DVec3::NEG_Y } else { DVec3::Y }, turned.z_axis].map(|axis| self.transform.apply(axis));
         DMat3::from_cols(up.cross(back), up, back)
     }
 
@@ -120,7 +128,9 @@ impl<'a> Layer<'a> {
             self.piece = index;
             total = total.saturating_add(self.work(piece, 0, &mut known)?);
             if total > MAX_WORK {
-                return Err(self.error(format!("once expanded, the map writes to more than the limit of {MAX_WORK} cells")));
+                return Err(
+                    self.error(format!("once expanded, the map writes to more than the limit of {MAX_WORK} cells"))
+                );
             }
         }
         Ok(())
@@ -145,7 +155,9 @@ impl<'a> Layer<'a> {
             Piece::Repeat { times, pieces, .. } => sum(pieces, known)?.saturating_mul(u64::from(*times)),
             Piece::Group { name, .. } => match known.get(name) {
                 Some(Some(work)) => *work,
-                Some(None) => return Err(self.source.error_at_name(name, format!("the group `{name}` contains itself"))),
+                Some(None) => {
+                    return Err(self.source.error_at_name(name, format!("the group `{name}` contains itself")));
+                }
                 None => {
                     known.insert(name, None);
                     let work = sum(self.group(name)?, known)?;
@@ -162,7 +174,11 @@ impl<'a> Layer<'a> {
     fn lay(&mut self, piece: &Piece, place: Placement) -> Result<()> {
         match piece {
             Piece::Block(blocks) => {
-                self.fill(place.cuboid(blocks.at, blocks.size), blocks.hollow, Some(blocks.block().transformed(place.transform)))?;
+                self.fill(
+                    place.cuboid(blocks.at, blocks.size),
+                    blocks.hollow,
+                    Some(blocks.block().transformed(place.transform)),
+                )?;
             }
             Piece::Erase { at, size, hollow } => self.fill(place.cuboid(*at, *size), *hollow, None)?,
             Piece::Mirror { at, size, across } => self.mirror(place.cuboid(*at, *size), across, place.transform)?,
@@ -178,7 +194,8 @@ impl<'a> Layer<'a> {
             }
             Piece::Road(road) => {
                 let trail = turtle::walk(road, MAX_ROAD_METRES - self.road_metres);
-                let trail = trail.ok_or_else(|| self.error(format!("the roads are longer than the limit of {MAX_ROAD_METRES} m")))?;
+                let trail = trail
+                    .ok_or_else(|| self.error(format!("the roads are longer than the limit of {MAX_ROAD_METRES} m")))?;
                 self.add_road(trail, road.route, place)?;
             }
             Piece::Route(points) => self.layout.route.extend(points.iter().map(|&point| Waypoint {
@@ -201,7 +218,8 @@ impl<'a> Layer<'a> {
 
     fn check_limits(&self) -> Result<()> {
         let Layout { grid, gates, props, .. } = &self.layout;
-        let counts = [(grid.blocks, MAX_BLOCKS, "blocks"), (gates.len(), MAX_GATES, "gates"), (props.len(), MAX_PROPS, "props")];
+        let counts =
+            [(grid.blocks, MAX_BLOCKS, "blocks"), (gates.len(), MAX_GATES, "gates"), (props.len(), MAX_PROPS, "props")];
         match counts.into_iter().find(|(count, most, _)| count > most) {
             Some((_, most, things)) => Err(self.error(format!("the map has more than the limit of {most} {things}"))),
             None => Ok(()),
@@ -214,7 +232,10 @@ impl<'a> Layer<'a> {
             return Err(self.error(format!("this reaches cell {cell:?}, outside the grid, whose `size` is {size:?}")));
         }
         if hollow {
-            let walls = IVec3::AXES.map(|axis| axis * (size - 1)).into_iter().flat_map(|depth| [(corner, size - depth), (corner + depth, size - depth)]);
+            let walls = IVec3::AXES
+                .map(|axis| axis * (size - 1))
+                .into_iter()
+                .flat_map(|depth| [(corner, size - depth), (corner + depth, size - depth)]);
             return walls.into_iter().try_for_each(|wall| self.fill(wall, false, block));
         }
         for y in 0..size.y {
@@ -226,7 +247,8 @@ impl<'a> Layer<'a> {
 
     /// Copies that fall outside the grid are dropped.
     fn mirror(&mut self, (corner, size): (IVec3, IVec3), across: &[Direction], transform: Transform) -> Result<()> {
-        let mut blocks: Vec<_> = cells_of(corner, size).filter_map(|cell| Some((cell, self.layout.grid.get(cell)?))).collect();
+        let mut blocks: Vec<_> =
+            cells_of(corner, size).filter_map(|cell| Some((cell, self.layout.grid.get(cell)?))).collect();
         for direction in across {
             let step = transform.apply_to_cell(direction.step());
             let axis = step.abs().max_position();
@@ -282,12 +304,24 @@ impl<'a> Layer<'a> {
         let size = self.layout.grid.size;
         let extent = size.as_dvec3() * CELL;
         for (index, section) in sections.iter().enumerate() {
-            let lowest = Side::BOTH.map(|side| section.point(side.sign() * section.half_width, 0.0).0.y).into_iter().fold(section.centre.y, f64::min);
+            let lowest = Side::BOTH
+                .map(|side| section.point(side.sign() * section.half_width, 0.0).0.y)
+                .into_iter()
+                .fold(section.centre.y, f64::min);
             let fault = if lowest < -0.05 {
                 "the road dips below the ground here; raise it, or bank it less".to_owned()
-            } else if (section.centre.clamp(DVec3::ZERO, extent) - section.centre).with_y((section.centre.y - extent.y).max(0.0)).length() > ROAD_MARGIN_METRES || !section.up.is_finite() {
+            } else if (section.centre.clamp(DVec3::ZERO, extent) - section.centre)
+                .with_y((section.centre.y - extent.y).max(0.0))
+                .length()
+                > ROAD_MARGIN_METRES
+                || !section.up.is_finite()
+            {
                 let cell = (section.centre / CELL).floor().as_ivec3();
-                format!("the road reaches cell {:?}, outside the grid, whose `size` is {:?}", (cell.x, cell.y, cell.z), (size.x, size.y, size.z))
+                format!(
+                    "the road reaches cell {:?}, outside the grid, whose `size` is {:?}",
+                    (cell.x, cell.y, cell.z),
+                    (size.x, size.y, size.z)
+                )
             } else {
                 continue;
             };
@@ -311,7 +345,13 @@ impl<'a> Layer<'a> {
                 Shape::Finish => Kind::Finish,
                 _ => return None,
             };
-            Some(Gate { kind, centre: (cell.as_dvec3() + 0.5) * CELL, rotation: DQuat::IDENTITY, half_size, is_arch: false })
+            Some(Gate {
+                kind,
+                centre: (cell.as_dvec3() + 0.5) * CELL,
+                rotation: DQuat::IDENTITY,
+                half_size,
+                is_arch: false,
+            })
         });
         self.layout.gates.extend(markers.take(MAX_GATES + 1));
         self.check_limits()

@@ -63,7 +63,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     let (tuning, _) = loader.asset::<Tuning>(&map.tuning, Some(source))?;
     let (environment, environment_source) = loader.asset::<Environment>(&map.environment, Some(source))?;
 
-    let workshop = Workshop::new(loader, &environment.swap, &environment_source)?;
+    let workshop = Workshop::new(loader, Some((&environment.swap, &environment_source)))?;
     let mut builder = Builder::new(workshop, Light::of(&environment));
     let mut triangles = Vec::new();
     add_blocks(&mut builder, &layout.grid, &mut triangles)?;
@@ -93,10 +93,15 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
 
 fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3, DQuat)> {
     match (map.start, layout.start) {
-        (Some(start), _) if !layout.grid.contains(start.at.into()) => Err(source.error("`start` lies outside the grid")),
+        (Some(start), _) if !layout.grid.contains(start.at.into()) => {
+            Err(source.error("`start` lies outside the grid"))
+        }
         (Some(start), _) => {
             let roll = DQuat::from_rotation_z(if start.flip { std::f64::consts::PI } else { 0.0 });
-            Ok(((bevy::math::IVec3::from(start.at).as_dvec3() + 0.5) * CELL, DQuat::from_rotation_y(-start.facing.radians()) * roll))
+            Ok((
+                (bevy::math::IVec3::from(start.at).as_dvec3() + 0.5) * CELL,
+                DQuat::from_rotation_y(-start.facing.radians()) * roll,
+            ))
         }
         (None, Some(section)) => Ok((section.centre + section.up, section.rotation())),
         (None, None) => Err(source.error("the map has no start: give it a `start`, or a `Road` at least 8 m long")),
@@ -128,12 +133,16 @@ fn add_blocks(builder: &mut Builder, grid: &Grid, triangles: &mut Vec<Triangle>)
         .with_min_len(32)
         .map(|quads| {
             let (light, textures) = (&builder.light, &builder.workshop.textures);
-            let faces: Vec<_> = quads.iter().filter_map(|&(corners, material)| {
-                let is_top = area_vector(&corners).normalize().y > 0.3;
-                let polygon = Polygon::projected(corners, skins[material as usize]?[usize::from(is_top)]);
-                super::mesh::Face::still(&polygon, light, textures)
-            }).collect();
-            let solid: Vec<_> = quads.iter().flat_map(|&(corners, material)| Triangle::pair(corners, material)).collect();
+            let faces: Vec<_> = quads
+                .iter()
+                .filter_map(|&(corners, material)| {
+                    let is_top = area_vector(&corners).normalize().y > 0.3;
+                    let polygon = Polygon::projected(corners, skins[material as usize]?[usize::from(is_top)]);
+                    super::mesh::Face::still(&polygon, light, textures)
+                })
+                .collect();
+            let solid: Vec<_> =
+                quads.iter().flat_map(|&(corners, material)| Triangle::pair(corners, material)).collect();
             (faces, solid)
         })
         .collect();
@@ -151,12 +160,19 @@ fn limits(map: &StuntMap) -> Vec<Triangle> {
     let floor = [[-1.0, -1.0], [0.0, 1.0], [1.0, -1.0]].map(|[x, z]| Vec3::new(x * 8192.0, -0.005, z * 8192.0));
     let half = (bevy::math::IVec3::from(map.size).as_dvec3() * CELL / 2.0).as_vec3();
     let walls = cuboid(half).into_iter().filter(|quad| map.walled && area_vector(quad).y >= 0.0);
-    let inward = walls.flat_map(|[a, b, c, d]| Triangle::pair([d, c, b, a].map(|corner| corner + half), Material::Concrete));
+    let inward =
+        walls.flat_map(|[a, b, c, d]| Triangle::pair([d, c, b, a].map(|corner| corner + half), Material::Concrete));
     Triangle::new(floor, None, map.ground).into_iter().chain(inward).collect()
 }
 
 /// Adds all that is only for show.
-fn dress(mut builder: Builder, map: &StuntMap, layout: &Layout, source: &Source, setting: (&Environment, &Source)) -> Result<Stage> {
+fn dress(
+    mut builder: Builder,
+    map: &StuntMap,
+    layout: &Layout,
+    source: &Source,
+    setting: (&Environment, &Source),
+) -> Result<Stage> {
     let (environment, environment_source) = setting;
     layout.gates.iter().filter(|gate| gate.is_arch).try_for_each(|gate| fittings::add_arch(&mut builder, gate))?;
     fittings::add_roadside(&mut builder, layout, environment, environment_source)?;
@@ -179,7 +195,8 @@ fn footprint(map: &StuntMap, layout: &Layout) -> Vec<(Vec2, f32)> {
     let mut columns = vec![map.walled; (size.x * size.z) as usize];
     layout.grid.iter().for_each(|(cell, _)| columns[(cell.z * size.x + cell.x) as usize] = true);
     let filled = (0..size.x * size.z).filter(|&index| columns[index as usize]);
-    let blocks = filled.map(|index| ((Vec2::new((index % size.x) as f32, (index / size.x) as f32) + 0.5) * CELL.x as f32, 2.0));
+    let blocks =
+        filled.map(|index| ((Vec2::new((index % size.x) as f32, (index / size.x) as f32) + 0.5) * CELL.x as f32, 2.0));
     let roads = layout.roads.iter().flatten().map(|section| (section.centre, section.half_width));
     let route = Route::through(&layout.route, false).points.into_iter().map(|point| (point.position, point.half_width));
     blocks.chain(roads.chain(route).map(|(at, radius)| (at.xz().as_vec2(), radius as f32))).collect()

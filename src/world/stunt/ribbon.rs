@@ -39,7 +39,10 @@ pub fn build(builder: &mut Builder, sections: &[Section], triangles: &mut Vec<Tr
                 continue;
             };
             let skins = Skins::new(&mut builder.workshop, material, &from.style)?;
-            let ends = [index == 0 || sections[index - 1].style.surface.is_none(), index + 2 == sections.len() || to.style.surface.is_none()];
+            let ends = [
+                index == 0 || sections[index - 1].style.surface.is_none(),
+                index + 2 == sections.len() || to.style.surface.is_none(),
+            ];
             near.segment([from, to], &skins, material, ends);
             if index + 1 == last || index + 1 - kept == STRIDE || to.style != from.style {
                 distant.segment([&sections[kept], to], &skins, material, ends);
@@ -49,7 +52,11 @@ pub fn build(builder: &mut Builder, sections: &[Section], triangles: &mut Vec<Tr
         }
         triangles.append(&mut near.triangles);
         builder.cast_shadows(distant.outlines);
-        builder.add_faces(Layer::Solid, builder.faces(near.polygons), Some((builder.faces(distant.polygons), error as f32)));
+        builder.add_faces(
+            Layer::Solid,
+            builder.faces(near.polygons),
+            Some((builder.faces(distant.polygons), error as f32)),
+        );
     }
     Ok(())
 }
@@ -75,7 +82,8 @@ struct Skins {
 
 impl Skins {
     fn new(workshop: &mut Workshop, material: Material, style: &Style) -> Result<Self> {
-        let mut rail = |side| workshop.stock(if style.turning.is_some_and(|turn| turn != side) { "chevrons" } else { "rail" });
+        let mut rail =
+            |side| workshop.stock(if style.turning.is_some_and(|turn| turn != side) { "chevrons" } else { "rail" });
         Ok(Self {
             rails: [rail(Side::Left)?, rail(Side::Right)?],
             deck: workshop.stock(&format!("road_{material:?}").to_lowercase())?,
@@ -114,7 +122,13 @@ impl Skinner {
     fn segment(&mut self, pair: [&Section; 2], skins: &Skins, material: Material, ends: [bool; 2]) {
         let [from, to] = pair;
         let is_curled = from.curl.max(to.curl) > 0.0;
-        let strips = if is_curled { 10 } else if from.twist.abs().max(to.twist.abs()) > 0.004 { 4 } else { 1 };
+        let strips = if is_curled {
+            10
+        } else if from.twist.abs().max(to.twist.abs()) > 0.004 {
+            4
+        } else {
+            1
+        };
         let rail = |side: Side| if from.style.rails.on(side) { RAIL_WIDTH } else { 0.0 };
         let (left, right) = (Spot(-1.0, 0.0, 0.0), Spot(1.0, 0.0, 0.0));
         let inner = [Spot(-1.0, KERB_METRES, 0.0), Spot(1.0, -KERB_METRES, 0.0)];
@@ -132,7 +146,9 @@ impl Skinner {
         for (side, skin) in Side::BOTH.into_iter().zip(skins.rails) {
             self.edge(pair, side, skin, skins.trim);
         }
-        for (section, facing) in [(from, -1.0), (to, 1.0)].into_iter().zip(ends).filter(|(_, ends)| *ends).map(|(end, _)| end) {
+        for (section, facing) in
+            [(from, -1.0), (to, 1.0)].into_iter().zip(ends).filter(|(_, ends)| *ends).map(|(end, _)| end)
+        {
             let mut corners = [left, right, under[0], under[1]].map(|spot| spot.on(section).0);
             if facing < 0.0 {
                 corners.reverse();
@@ -140,7 +156,8 @@ impl Skinner {
             self.polygons.push(Polygon::projected(corners, skins.trim));
             self.triangles.extend(Triangle::pair(corners, Material::Concrete));
         }
-        let [a, b, c, d] = [(under[1], from), (under[0], from), (under[0], to), (under[1], to)].map(|(spot, at)| spot.on(at).0);
+        let [a, b, c, d] =
+            [(under[1], from), (under[0], from), (under[0], to), (under[1], to)].map(|(spot, at)| spot.on(at).0);
         self.outlines.extend([[a, b, c, d], [d, c, b, a]]);
     }
 
@@ -160,13 +177,22 @@ impl Skinner {
     }
 
     /// The surface between two spots, left to right from its front. One that is driven on has a material.
-    fn sheet(&mut self, [from, to]: [&Section; 2], [left, right]: [Spot; 2], strips: u32, skin: Skin, driven: Option<Material>) {
+    fn sheet(
+        &mut self,
+        [from, to]: [&Section; 2],
+        [left, right]: [Spot; 2],
+        strips: u32,
+        skin: Skin,
+        driven: Option<Material>,
+    ) {
         for strip in 0..strips {
             let [a, b] = [strip, strip + 1].map(|edge| f64::from(edge) / f64::from(strips));
             let places = [(a, from), (b, from), (b, to), (a, to)];
             let points = places.map(|(across, section)| left.towards(right, across).on(section));
             let corners = points.map(|(point, _)| point);
-            let uv = places.map(|(across, section)| Vec2::new(0.002 + 0.996 * across as f32, -section.metres as f32 / skin.metres[1]));
+            let uv = places.map(|(across, section)| {
+                Vec2::new(0.002 + 0.996 * across as f32, -section.metres as f32 / skin.metres[1])
+            });
             if corners.iter().all(|corner| corner.y == 0.0) && area_vector(&corners).y <= 0.0 {
                 continue;
             }

@@ -39,7 +39,8 @@ pub struct Facet {
 pub fn solid(block: Block) -> &'static Solid {
     const COUNT: usize = Shape::ALL.len() * Transform::COUNT;
     static SOLIDS: [OnceLock<Solid>; COUNT] = [const { OnceLock::new() }; COUNT];
-    SOLIDS[block.shape as usize * Transform::COUNT + block.transform.index()].get_or_init(|| orient(block.shape, block.transform))
+    SOLIDS[block.shape as usize * Transform::COUNT + block.transform.index()]
+        .get_or_init(|| orient(block.shape, block.transform))
 }
 
 /// Quads as (east, up, north).
@@ -64,7 +65,9 @@ fn quads(shape: Shape) -> Vec<[Vec3; 4]> {
         Shape::CurvedRamp => slope(&[0., 2., 4., 6., 8., 10., 12.].map(|north| [north, north * north / 24.])),
         Shape::Scoop => slope(&[[0., 0.], [8., 3.], [10., 6.], [12., 12.]]),
         Shape::ScoopLedge => slope(SCOOP_LEDGE),
-        Shape::ScoopLedgeWall => [profile(SCOOP_LEDGE, [0., 10.]), profile(&[[0., 12.], [12., 12.]], [10., 12.])].concat(),
+        Shape::ScoopLedgeWall => {
+            [profile(SCOOP_LEDGE, [0., 10.]), profile(&[[0., 12.], [12., 12.]], [10., 12.])].concat()
+        }
         Shape::Brow => slope(&[[0., 0.], [2., 6.], [4., 9.], [8., 12.], [12., 12.]]),
         Shape::Bump => pyramid(&[[6., 0.], [12., 6.], [6., 12.], [0., 6.]], Vec3::new(6., 3., 6.)),
         Shape::Corner => corner(&[[0., 0.], [12., 12.]]),
@@ -81,7 +84,8 @@ fn profile(line: &[[f32; 2]], [west, east]: [f32; 2]) -> Vec<[Vec3; 4]> {
     let across = |[a, a_up]: [f32; 2], [b, b_up]: [f32; 2]| {
         [Vec3::new(west, a_up, a), Vec3::new(east, a_up, a), Vec3::new(east, b_up, b), Vec3::new(west, b_up, b)]
     };
-    let mut quads = vec![across([south, 0.], [south, first]), across([north, last], [north, 0.]), across([north, 0.], [south, 0.])];
+    let mut quads =
+        vec![across([south, 0.], [south, first]), across([north, last], [north, 0.]), across([north, 0.], [south, 0.])];
     for &[[a, a_up], [b, b_up]] in line.array_windows() {
         let side = |x: f32| [Vec3::new(x, a_up, a), Vec3::new(x, 0., a), Vec3::new(x, 0., b), Vec3::new(x, b_up, b)];
         quads.extend([across([a, a_up], [b, b_up]), side(east), reversed(side(west))]);
@@ -122,7 +126,8 @@ fn orient(shape: Shape, transform: Transform) -> Solid {
 
 fn facet(twelfths: [Vec3; 4]) -> Facet {
     // Start from the least corner, so that like facets of different shapes come out the same.
-    let mut outline: Vec<Vec3> = (0..4).filter(|&i| twelfths[i] != twelfths[(i + 1) % 4]).map(|i| twelfths[i]).collect();
+    let mut outline: Vec<Vec3> =
+        (0..4).filter(|&i| twelfths[i] != twelfths[(i + 1) % 4]).map(|i| twelfths[i]).collect();
     let least = (0..outline.len()).min_by_key(|&i| outline[i].to_array().map(f32::to_bits)).unwrap_or(0);
     outline.rotate_left(least);
     let [a, b, c, d] = [0, 1, 2, outline.len() - 1].map(|i| outline[i]);

@@ -80,7 +80,14 @@ pub struct Trail {
 
 /// Returns `None` if the road is longer than `most_metres`.
 pub fn walk(road: &Road, most_metres: f64) -> Option<Trail> {
-    let style = Style { surface: Some(Material::Concrete), rails: Rails::Both, pillars: true, pace_kmh: None, turning: None, step: 0 };
+    let style = Style {
+        surface: Some(Material::Concrete),
+        rails: Rails::Both,
+        pillars: true,
+        pace_kmh: None,
+        turning: None,
+        step: 0,
+    };
     let mut turtle = Turtle {
         at: DVec3::from(road.at) * CELL,
         heading: road.facing.radians(),
@@ -132,7 +139,10 @@ enum Flourish {
     Shift(f64),
     Hump(f64),
     Curl,
-    Loop { radius: f64, shift: f64 },
+    Loop {
+        radius: f64,
+        shift: f64,
+    },
     /// A negative radius rolls to the left.
     Corkscrew(f64),
 }
@@ -147,7 +157,12 @@ impl Stride {
     }
 
     fn turning(side: Side, Turn { degrees, radius, rise, bank }: Turn) -> Self {
-        let arc = Self { length: radius * degrees.to_radians(), turn: side.sign() * degrees.to_radians(), rise, ..Self::default() };
+        let arc = Self {
+            length: radius * degrees.to_radians(),
+            turn: side.sign() * degrees.to_radians(),
+            rise,
+            ..Self::default()
+        };
         arc.with(Flourish::Bank(side.sign() * bank.to_radians()))
     }
 
@@ -159,18 +174,25 @@ impl Stride {
 impl Turtle {
     fn take(&mut self, step: Step) {
         let level = Stride::ahead;
-        let pitched = |length: f64| Stride { length, rise: self.slope * length, end_slope: self.slope, ..Stride::default() };
+        let pitched =
+            |length: f64| Stride { length, rise: self.slope * length, end_slope: self.slope, ..Stride::default() };
         let stride = match step {
             Step::Straight(length) => pitched(length),
             Step::Left(turn) => Stride::turning(Side::Left, turn),
             Step::Right(turn) => Stride::turning(Side::Right, turn),
             Step::Slope(stretch) => Stride::sloping(stretch),
-            Step::Ramp { length, rise } => Stride { rise, end_slope: 2.0 * rise / length - self.slope, ..level(length) },
+            Step::Ramp { length, rise } => {
+                Stride { rise, end_slope: 2.0 * rise / length - self.slope, ..level(length) }
+            }
             Step::Gap(stretch) => return self.leap(Stride::sloping(stretch)),
             Step::Chicane { length, shift } => pitched(length).with(Flourish::Shift(shift)),
             Step::Hump { length, height } => pitched(length).with(Flourish::Hump(height)),
-            Step::WallRide { side, degrees, radius } => Stride::turning(side, Turn { degrees, radius, rise: 0.0, bank: WALL_RIDE_DEGREES }),
-            Step::HalfPipe { length, turn, rise } => Stride { turn: turn.to_radians(), rise, ..level(length) }.with(Flourish::Curl),
+            Step::WallRide { side, degrees, radius } => {
+                Stride::turning(side, Turn { degrees, radius, rise: 0.0, bank: WALL_RIDE_DEGREES })
+            }
+            Step::HalfPipe { length, turn, rise } => {
+                Stride { turn: turn.to_radians(), rise, ..level(length) }.with(Flourish::Curl)
+            }
             Step::Loop { side, radius } => {
                 level(radius).with(Flourish::Loop { radius, shift: side.sign() * (2.0 * self.half_widths[1] + 4.0) })
             }
@@ -181,9 +203,12 @@ impl Turtle {
             Step::Rails(rails) => return self.style.rails = rails,
             Step::Pillars(pillars) => return self.style.pillars = pillars,
             Step::Pace(kmh) => return self.style.pace_kmh = Some(kmh),
-            Step::Start | Step::Checkpoint | Step::Finish => return self.trail.marks.push((step, self.trail.sections.len() - 1)),
+            Step::Start | Step::Checkpoint | Step::Finish => {
+                return self.trail.marks.push((step, self.trail.sections.len() - 1));
+            }
         };
-        let is_tight = matches!(step, Step::Left(turn) | Step::Right(turn) if turn.degrees >= 40.0 && turn.radius <= 90.0);
+        let is_tight =
+            matches!(step, Step::Left(turn) | Step::Right(turn) if turn.degrees >= 40.0 && turn.radius <= 90.0);
         self.style.turning = is_tight.then_some(if stride.turn < 0.0 { Side::Left } else { Side::Right });
         self.pave(&stride);
     }
@@ -207,7 +232,11 @@ impl Turtle {
             while probe + 1 < costs.len() && spent + costs[probe] < wanted {
                 (probe, spent) = (probe + 1, spent + costs[probe]);
             }
-            let t = if segment == segments as u32 { 1.0 } else { shares[probe] + (wanted - spent) / costs[probe] * shares[1] };
+            let t = if segment == segments as u32 {
+                1.0
+            } else {
+                shares[probe] + (wanted - spent) / costs[probe] * shares[1]
+            };
             self.lay(self.section(stride, t), self.style);
         }
         self.arrive(stride);
@@ -249,9 +278,20 @@ impl Turtle {
         };
         let (centre, forward, up, speed) = frame(t);
         let [from, to] = self.half_widths;
-        let curl = if let Flourish::Curl = stride.flourish { HALF_PIPE_DEGREES.to_radians() * plateau(t, 0.3) } else { 0.0 };
+        let curl =
+            if let Flourish::Curl = stride.flourish { HALF_PIPE_DEGREES.to_radians() * plateau(t, 0.3) } else { 0.0 };
         let twist = (frame(t + 1e-3).2 - frame(t - 1e-3).2).dot(forward.cross(up)) / (2e-3 * speed);
-        Section { centre, forward, up, half_width: from + (to - from) * smoothstep(t), curl, twist, index: 0, metres: 0.0, style: self.style }
+        Section {
+            centre,
+            forward,
+            up,
+            half_width: from + (to - from) * smoothstep(t),
+            curl,
+            twist,
+            index: 0,
+            metres: 0.0,
+            style: self.style,
+        }
     }
 
     /// The road's middle at `t` of the way along, which way is roughly up there, and its roll.

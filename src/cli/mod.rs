@@ -1,0 +1,164 @@
+//! The command line. Only `play` needs a display.
+
+mod bench;
+mod check;
+mod convert;
+mod drive;
+mod output;
+mod picture;
+mod solve;
+mod verify;
+
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
+
+use clap::{Parser, Subcommand};
+use serde_json::json;
+
+use self::output::Output;
+use crate::{
+    content::{
+        Library, Loader, Result,
+        map::{MapFile, catalogue},
+    },
+    world::Course,
+};
+
+/// An arcade racer whose every pixel is drawn by the CPU.
+///
+/// With no command, it opens the game. A MAP is MODE/NAME, as `list` shows, or the path of a file.
+#[derive(Parser)]
+#[command(name = "overdraw", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Go straight to a race, or show a replay
+    Play {
+        map: String,
+        /// Watch this run
+        #[arg(long, value_name = "FILE")]
+        replay: Option<PathBuf>,
+        /// Race against this run
+        #[arg(long, value_name = "FILE")]
+        ghost: Option<PathBuf>,
+    },
+    /// List every map, in playing order
+    List,
+    /// Validate these maps, files or folders, or all content
+    Check {
+        #[arg(value_name = "MAP or PATH")]
+        targets: Vec<String>,
+    },
+    /// Run a race by a script or the route follower
+    Drive(drive::Options),
+    /// Search for a fast run, with no route to follow
+    Solve(solve::Options),
+    /// Remake the author's runs that are missing or outdated
+    Prove(solve::ProveOptions),
+    /// Simulate replays again, and fail unless each gives its stored result
+    Verify(verify::Options),
+    /// Draw a moment of a run
+    Render(picture::Options),
+    /// Time whole frames, the simulation and loading
+    Bench(bench::Options),
+    /// Convert a Licar map or data file to RON
+    Import {
+        file: PathBuf,
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Convert a map to the compact form for sharing, or back to RON
+    #[command(visible_alias = "unpack")]
+    Pack {
+        map: String,
+        /// A name that ends in .ron gets RON; any other gets the compact form, usually .odmap
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+}
+
+/// What every command works with.
+struct Context {
+    library: Library,
+    output: Output,
+}
+
+impl Context {
+    fn loader(&self) -> Loader<'_> {
+        Loader::new(&self.library)
+    }
+
+    fn open(&self, map: &str) -> Result<(MapFile, Arc<Course>)> {
+        let file = MapFile::open(&self.loader(), map)?;
+        let course = Course::build(&self.loader(), &file)?;
+        Ok((file, course))
+    }
+
+    /// These maps, or all of them if there are none.
+    fn maps_or_all(&self, maps: &[String]) -> Vec<String> {
+        if !maps.is_empty() {
+            return maps.to_vec();
+        }
+        let (cards, errors) = catalogue(&self.library);
+        errors.iter().for_each(|error| self.output.fail(error));
+        cards.iter().map(|card| card.id.to_string()).collect()
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let context = Context { library: Library::from_environment(), output: Output::new(json) };
+    if let Err(error) = run(command, &context) {
+        context.output.fail(&error);
+    }
+    context.output.exit_code()
+}
+
+fn run(command: Option<Command>, context: &Context) -> Result<()> {
+    match command {
+        None => play(context, None, None, None),
+        Some(Command::Play { map, replay, ghost }) => play(context, Some(map), replay, ghost),
+        Some(Command::List) => list(context),
+        Some(Command::Check { targets }) => check::run(context, &targets),
+        Some(Command::Drive(options)) => drive::run(context, &options),
+        Some(Command::Solve(options)) => solve::run(context, &options),
+        Some(Command::Prove(options)) => solve::prove(context, &options),
+        Some(Command::Verify(options)) => verify::run(context, &options),
+        Some(Command::Render(options)) => picture::run(context, &options),
+        Some(Command::Bench(options)) => bench::run(context, &options),
+        Some(Command::Import { file, out }) => convert::import(context, &file, &out),
+        Some(Command::Pack { map, out }) => convert::pack(context, &map, &out),
+    }
+}
+
+#[cfg(feature = "window")]
+fn play(context: &Context, map: Option<String>, replay: Option<PathBuf>, ghost: Option<PathBuf>) -> Result<()> {
+    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost })
+}
+
+#[cfg(not(feature = "window"))]
+fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>) -> Result<()> {
+    Err(crate::content::Error::new("this build has no window; build it with the default feature `window` to play"))
+}
+
+fn list(context: &Context) -> Result<()> {
+    let (cards, errors) = catalogue(&context.library);
+    for card in &cards {
+        let name = card.id.to_string();
+        let fields = json!({ "name": name, "mode": card.id.mode.name(), "title": card.title, "about": card.about, "ends": true });
+        context.output.row(fields, format_args!("{name:<24}{:<20}{}", card.title, card.about));
+    }
+    errors.iter().for_each(|error| context.output.fail(error));
+    if cards.is_empty() && errors.is_empty() {
+        return Err(crate::content::Error::new(
+            "there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Pixels. A renderer is a function of a scene and a frame size: it knows nothing of the window,
+//! and draws the same picture on any processor and any number of threads.
+
+mod colours;
+mod hud;
+mod lanes;
+pub mod polygon;
+mod stunt;
+mod text;
+
+pub use colours::Colours;
+use fearless_simd::Level;
+pub use hud::medal_colour;
+
+use self::colours::Reducer;
+use crate::{
+    content::image::Image,
+    scene::{Scene, View},
+};
+
+/// The player's choices about the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    pub colours: Colours,
+    pub textures: bool,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { colours: Colours::Full, textures: true }
+    }
+}
+
+/// Holds only working space, so that a frame allocates nothing.
+pub struct Renderer {
+    pub look: Look,
+    /// The vector instructions to use. The default is the best that this processor has.
+    pub level: Level,
+    reducer: Reducer,
+    stunt: stunt::Painter,
+}
+
+/// What a mode's renderer draws into.
+pub struct Target<'a> {
+    pub frame: &'a mut Image,
+    pub textures: bool,
+    pub level: Level,
+    reducer: &'a Reducer,
+}
+
+impl Renderer {
+    pub fn new(look: Look) -> Self {
+        Self { look, level: Level::new(), reducer: Reducer::default(), stunt: stunt::Painter::default() }
+    }
+
+    /// Writes every pixel of the frame.
+    pub fn draw(&mut self, scene: &Scene, frame: &mut Image) {
+        if frame.pixels.is_empty() {
+            return;
+        }
+        self.reducer.prepare(self.look.colours, &scene.course.palette);
+        let textures = self.look.textures && self.look.colours != Colours::Sixteen;
+        let target = Target { frame, textures, level: self.level, reducer: &self.reducer };
+        match &scene.view {
+            View::Stunt(view) => self.stunt.draw(view, &scene.course.gates, target),
+        }
+        if let Some(values) = &scene.hud {
+            hud::draw(&mut text::Pen::new(frame, &scene.course.font, &self.reducer), values);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The polygon renderer.
+//!
+//! The frame is drawn in bands of 16 rows, each finished while it is in the cache. A band first
+//! settles which polygon owns each pixel, from near chunks to far ones, and skips the chunks that
+//! are already hidden. Then it textures each pixel once, and lays the see-through things on top.
+
+mod lens;
+mod outline;
+mod sky;
+mod spans;
+mod surface;
+mod veil;
+mod visibility;
+
+use std::{cell::RefCell, sync::RwLock};
+
+use bevy::math::Vec3;
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use rayon::prelude::*;
+
+pub use self::veil::Veil;
+use self::{
+    lens::{Bounds, Lens},
+    outline::Outline,
+    spans::Shader,
+    surface::{Surface, Surfacer},
+    veil::PlacedVeil,
+    visibility::{Band, ROWS},
+};
+use super::{Target, colours::Reducer};
+use crate::{
+    scene::camera::Camera,
+    world::{
+        mesh::{Face, Layer},
+        stage::Stage,
+    },
+};
+
+/// A chunk is drawn more simply once that moves no edge by more than this many pixels.
+const DISTANT_PIXELS: f32 = 0.7;
+
+/// What moves: solid faces, and see-through quads in the order that they are laid.
+#[derive(Default)]
+pub struct Cast {
+    pub faces: Vec<Face>,
+    pub veils: Vec<([Vec3; 4], Veil)>,
+}
+
+impl Cast {
+    pub fn clear(&mut self) {
+        self.faces.clear();
+        self.veils.clear();
+    }
+}
+
+/// Working space that lasts from frame to frame.
+#[derive(Default)]
+pub struct Polygons {
+    in_view: Vec<InView>,
+    /// One for each chunk of the stage, and a last one for the cast.
+    batches: Vec<RwLock<Batch>>,
+    veils: Vec<PlacedVeil>,
+    frame_number: u64,
+}
+
+struct InView {
+    batch: usize,
+    bounds: Bounds,
+    layer: Layer,
+}
+
+/// A chunk's faces as they fall on the frame, worked out by the first band that can see it.
+#[derive(Default)]
+struct Batch {
+    frame_number: u64,
+    /// The first and last band of each face.
+    bands: Vec<[u16; 2]>,
+    faces: Vec<(Outline, Surface)>,
+}
+
+/// All that the bands of one frame share.
+struct Job<'a> {
+    polygons: &'a Polygons,
+    stage: &'a Stage,
+    cast: &'a Cast,
+    lens: Lens,
+    surfacer: Surfacer<'a>,
+    shader: Shader<'a>,
+    reducer: &'a Reducer,
+}
+
+thread_local! {
+    static BAND: RefCell<Band> = RefCell::default();
+}
+
+impl Polygons {
+    pub fn draw(&mut self, stage: &Stage, cast: &Cast, camera: &Camera, target: Target) {
+        let (width, level) = (target.frame.width, target.level);
+        let lens = Lens::new(camera, width, target.frame.height);
+        self.frame_number += 1;
+        self.cull(stage, &lens);
+        self.veils.clear();
+        self.veils.extend(cast.veils.iter().filter_map(|(corners, veil)| veil.place(corners, &lens)));
+        let surfacer = Surfacer::new(stage, target.textures);
+        let job = Job {
+            polygons: self,
+            stage,
+            cast,
+            lens,
+            surfacer,
+            shader: Shader::new(stage, &lens, &surfacer),
+            reducer: target.reducer,
+        };
+        target.frame.pixels.par_chunks_mut(width * ROWS).with_max_len(1).enumerate().for_each(|(number, pixels)| {
+            BAND.with_borrow_mut(|band| dispatch!(level, simd => draw_band(simd, &job, band, number, pixels)));
+        });
+    }
+
+    /// Lists the chunks in view, in the order that hides the most.
+    fn cull(&mut self, stage: &Stage, lens: &Lens) {
+        self.batches.resize_with(stage.chunks.len() + 1, RwLock::default);
+        self.in_view.clear();
+        self.in_view.push(InView { batch: stage.chunks.len(), bounds: lens.whole_frame(), layer: Layer::Solid });
+        for (batch, chunk) in stage.chunks.iter().enumerate() {
+            let bounds = lens.for_layer(chunk.layer).bound_box(chunk.min, chunk.max);
+            self.in_view.extend(bounds.map(|bounds| InView { batch, bounds, layer: chunk.layer }));
+        }
+        self.in_view[1..].sort_unstable_by_key(|entry| (entry.layer, entry.bounds.nearest.to_bits(), entry.batch));
+    }
+}
+
+impl Job<'_> {
+    fn fill_batch(&self, entry: &InView, batch: &mut Batch) {
+        let faces = match self.stage.chunks.get(entry.batch) {
+            None => &self.cast.faces,
+            Some(chunk) => match &chunk.distant {
+                Some((faces, error)) if error * self.lens.focal < DISTANT_PIXELS * entry.bounds.nearest => faces,
+                _ => &chunk.faces,
+            },
+        };
+        let lens = self.lens.for_layer(entry.layer);
+        batch.frame_number = self.polygons.frame_number;
+        batch.bands.clear();
+        batch.faces.clear();
+        for face in faces {
+            if let Some(outline) = Outline::new(&face.corners, face.normal, &lens) {
+                batch.bands.push(outline.rows.map(|row| row / ROWS as u16));
+                batch.faces.push((outline, self.surfacer.surface(face, &outline, &lens, entry.layer)));
+            }
+        }
+    }
+
+    fn batch(&self, entry: &InView) -> std::sync::RwLockReadGuard<'_, Batch> {
+        const POISONED: &str = "another band panicked";
+        let lock = &self.polygons.batches[entry.batch];
+        loop {
+            let batch = lock.read().expect(POISONED);
+            if batch.frame_number == self.polygons.frame_number {
+                return batch;
+            }
+            drop(batch);
+            // Never wait to write: the band that won will go on to hold the lock for reading.
+            if let Ok(mut batch) = lock.try_write()
+                && batch.frame_number != self.polygons.frame_number
+            {
+                self.fill_batch(entry, &mut batch);
+            }
+        }
+    }
+}
+
+#[simd]
+fn draw_band<S: Simd>(simd: S, job: &Job, band: &mut Band, number: usize, pixels: &mut [u32]) {
+    let width = job.lens.width;
+    band.reset(width, number * ROWS, pixels.len() / width);
+    for entry in &job.polygons.in_view {
+        if band.can_see(simd, &entry.bounds, entry.layer) {
+            let batch = job.batch(entry);
+            for (&[first, last], (outline, surface)) in batch.bands.iter().zip(&batch.faces) {
+                if (number as u16).wrapping_sub(first) <= last - first {
+                    band.add(simd, outline, surface, entry.layer);
+                }
+            }
+        }
+    }
+    for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
+        job.shader.shade_row(simd, band, row, pixels);
+    }
+    for veil in &job.polygons.veils {
+        veil.lay(simd, band, pixels);
+    }
+    for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
+        job.reducer.reduce(simd, pixels, band.top + row);
+    }
+}

@@ -1,0 +1,190 @@
+//! Settles which surface owns each pixel of a band.
+//!
+//! A pixel's key holds its nearness above its surface's number, so the greatest key wins.
+
+use fearless_simd::{mask32x16, prelude::*};
+
+use super::{lens::Bounds, outline::Outline, surface::Surface};
+use crate::{
+    render::lanes::{Floats, LANES, Words, counting},
+    world::mesh::Layer,
+};
+
+pub const ROWS: usize = LANES;
+
+const NUMBER_BITS: u32 = 15;
+pub const NUMBER_MASK: u32 = (1 << NUMBER_BITS) - 1;
+/// The numbers of the floor or sky, and of the floor in shadow.
+pub const BACKGROUND: u32 = 0;
+pub const SHADOW: u32 = 1;
+const FIRST_NUMBER: u32 = 2;
+
+/// Nearness times this has its exponent in four bits, from a depth of 4 km to one of 13 cm.
+pub const NEARNESS_SCALE: f32 = 8192.0;
+pub const SCALED_RANGE: [f32; 2] = [2.002, 65_000.0];
+/// The scaled nearness of shadows and patches, which is less than anything else has.
+const ON_FLOOR: [f32; 2] = [2.001, 2.0];
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Block(pub [u32; LANES]);
+
+#[derive(Default)]
+pub struct Band {
+    pub top: usize,
+    pub rows: usize,
+    pub width: usize,
+    /// Blocks to a row.
+    stride: usize,
+    keys: Vec<Block>,
+    surfaces: Vec<Surface>,
+    /// Room for the columns at which the surface changes along one row.
+    pub edges: Vec<u16>,
+}
+
+/// The nearness part of keys, from scaled nearness.
+#[inline(always)]
+pub fn depth_keys<S: Simd>(scaled: Floats<S>) -> Words<S> {
+    (scaled.bitcast::<Words<S>>() << 5) & !NUMBER_MASK
+}
+
+/// The least and greatest scaled nearness that something in this layer can have.
+#[inline(always)]
+pub fn scaled_range(nearness: [f32; 2], layer: Layer) -> [f32; 2] {
+    match layer {
+        Layer::Shadow => [ON_FLOOR[0]; 2],
+        Layer::Patch => [ON_FLOOR[1]; 2],
+        _ => nearness.map(|nearness| (nearness * NEARNESS_SCALE).clamp(SCALED_RANGE[0], SCALED_RANGE[1])),
+    }
+}
+
+/// The lanes of one block that a span covers.
+pub struct Cover<S: Simd> {
+    pub row: usize,
+    /// The block's first column.
+    pub x: usize,
+    pub columns: Floats<S>,
+    pub lanes: mask32x16<S>,
+    /// The polygon's nearness, scaled.
+    pub scaled: Floats<S>,
+}
+
+impl Band {
+    pub fn reset(&mut self, width: usize, top: usize, rows: usize) {
+        (self.top, self.rows, self.width, self.stride) = (top, rows, width, width.div_ceil(LANES));
+        self.keys.clear();
+        self.keys.resize(self.stride * rows, Block::default());
+        self.surfaces.clear();
+        self.edges.resize(self.stride * LANES + 2, 0);
+    }
+
+    pub fn row(&self, row: usize) -> &[Block] {
+        &self.keys[row * self.stride..][..self.stride]
+    }
+
+    pub fn surface(&self, number: u32) -> &Surface {
+        &self.surfaces[(number - FIRST_NUMBER) as usize]
+    }
+
+    /// This band's own rows, of those from `first` to `last` in the frame.
+    #[inline(always)]
+    pub fn rows_of(&self, [first, last]: [u16; 2]) -> std::ops::Range<usize> {
+        usize::from(first).saturating_sub(self.top)..(usize::from(last) + 1).saturating_sub(self.top).min(self.rows)
+    }
+
+    /// Whether anything within these bounds could win a pixel.
+    #[inline(always)]
+    pub fn can_see<S: Simd>(&self, simd: S, bounds: &Bounds, layer: Layer) -> bool {
+        let rows = self.rows_of(bounds.rows);
+        if rows.is_empty() {
+            return false;
+        }
+        let nearest = scaled_range([1.0 / bounds.nearest; 2], layer)[0];
+        let best = depth_keys(Floats::splat(simd, nearest)) | NUMBER_MASK;
+        let [first, last] = bounds.columns.map(|column| usize::from(column) / LANES);
+        for row in rows {
+            for block in &self.row(row)[first..=last] {
+                if Words::load_array_ref(simd, &block.0).simd_le(best).any_true() {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Visits the keys of each block that a polygon touches.
+    #[inline(always)]
+    pub fn for_each_block<S: Simd>(
+        &mut self,
+        simd: S,
+        outline: &Outline,
+        layer: Layer,
+        mut visit: impl FnMut(&mut Block, Cover<S>),
+    ) {
+        let [starts, ends] = outline.spans(simd, self.top);
+        let [least, most] = scaled_range(outline.nearness_range, layer);
+        let plane = outline.nearness * NEARNESS_SCALE;
+        for row in self.rows_of(outline.rows) {
+            let (start, end) = (starts[row % ROWS] as usize, ends[row % ROWS] as usize);
+            if start >= end {
+                continue;
+            }
+            let at_left = plane.y * (self.top + row) as i32 as f32 + plane.z;
+            let mut x = start / LANES * LANES;
+            let mut columns = counting(simd) + x as i32 as f32;
+            for block in &mut self.keys[row * self.stride..][start / LANES..end.div_ceil(LANES)] {
+                let lanes = columns.simd_ge(start as i32 as f32) & columns.simd_lt(end as i32 as f32);
+                visit(
+                    block,
+                    Cover { row, x, columns, lanes, scaled: (columns * plane.x + at_left).max(least).min(most) },
+                );
+                (x, columns) = (x + LANES, columns + LANES as f32);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, outline: &Outline, surface: &Surface, layer: Layer) {
+        // Shadows share a number, so that their spans run together.
+        let number = if layer == Layer::Shadow { SHADOW } else { self.surfaces.len() as u32 + FIRST_NUMBER };
+        if number > NUMBER_MASK {
+            return;
+        }
+        let mut changed = Words::splat(simd, 0);
+        self.for_each_block(
+            simd,
+            outline,
+            layer,
+            #[inline(always)]
+            |block, cover| {
+                let old = Words::load_array_ref(simd, &block.0);
+                let new = cover.lanes.select(old.max(depth_keys(cover.scaled) | number), old);
+                changed |= new ^ old;
+                new.store_array(&mut block.0);
+            },
+        );
+        if number != SHADOW && changed.simd_ne(0).any_true() {
+            self.surfaces.push(*surface);
+        }
+    }
+
+    /// Lists in `edges` the column at which each span of a row starts, and then the width.
+    /// Returns the number of spans.
+    #[inline(always)]
+    pub fn find_spans<S: Simd>(&mut self, simd: S, row: usize) -> usize {
+        let mut count = 0;
+        let mut before = Words::splat(simd, u32::MAX);
+        for (index, block) in self.keys[row * self.stride..][..self.stride].iter().enumerate() {
+            let numbers = Words::load_array_ref(simd, &block.0) & NUMBER_MASK;
+            let mut changes = numbers.simd_ne(before.slide::<15>(numbers)).to_bitmask();
+            while changes != 0 {
+                self.edges[count] = (index * LANES) as u16 + changes.trailing_zeros() as u16;
+                (count, changes) = (count + 1, changes & (changes - 1));
+            }
+            before = numbers;
+        }
+        count -= usize::from(usize::from(self.edges[count - 1]) == self.width);
+        self.edges[count] = self.width as u16;
+        count
+    }
+}

@@ -1,0 +1,168 @@
+//! Hands a stunt scene to the polygon renderer: cars, gates, shadows and particles.
+
+use bevy::math::{DMat3, Mat3, Vec2, Vec3};
+
+use super::{
+    Target,
+    polygon::{Cast, Polygons, Veil},
+};
+use crate::{
+    content::{Colour, model::Finish},
+    scene::{
+        camera::Camera,
+        stunt::{CarLook, Shadow, View, WHEEL_RADIUS},
+    },
+    sim::stunt::car::{MOUNTS, RIDE_HEIGHT},
+    world::{
+        gate::{Gate, Kind},
+        mesh::{Face, Polygon, area_vector},
+        model::Model,
+    },
+};
+
+const GHOST: Colour = Colour::hex(0x9fe8ff);
+const CHECKPOINT: Colour = Colour::hex(0x38f0ff);
+const FINISH: Colour = Colour::hex(0xffd23c);
+const BLINKS_PER_SECOND: f32 = 2.0;
+
+#[derive(Default)]
+pub struct Painter {
+    polygons: Polygons,
+    cast: Cast,
+}
+
+impl Painter {
+    pub fn draw(&mut self, view: &View, gates: &[Gate], target: Target) {
+        let cast = &mut self.cast;
+        cast.clear();
+        cast.veils
+            .extend(view.particles.marks.iter().map(|mark| (mark.corners, Veil::tint(mark.colour, mark.opacity))));
+        if let Some(shadow) = &view.shadow {
+            add_shadow(cast, shadow);
+        }
+        if let Some(car) = &view.car {
+            add_car(cast, view, car);
+        }
+        for ghost in &view.ghosts {
+            for_each_polygon(&view.track.car, ghost, view.camera.position, |polygon, normal, sight| {
+                let colour = view.track.stage.light.shine(polygon.paint, polygon.finish, normal, sight);
+                cast.veils.push((
+                    polygon.corners,
+                    Veil::dither(Colour::hex(0x1850c0).lerp(GHOST, 0.2 + colour.rgb().max_element()), 8),
+                ));
+            });
+        }
+        for (number, gate) in gates.iter().enumerate() {
+            add_gate(cast, gate, view.progress.awaits(number, gate), view);
+        }
+        add_puffs(cast, view);
+        self.polygons.draw(&view.track.stage, cast, &view.camera, target);
+    }
+}
+
+/// Visits the polygons of a car's body and wheels that face `eye`, with their normals and the line of sight.
+fn for_each_polygon(model: &Model, car: &CarLook, eye: Vec3, mut visit: impl FnMut(&Polygon, Vec3, Vec3)) {
+    let (axes, middle) = (DMat3::from_quat(car.pose.rotation).as_mat3(), car.pose.position.as_vec3());
+    let mut pose = |model: &Model, turn: Mat3, at: Vec3| {
+        for polygon in model.polygons.iter().map(|polygon| polygon.moved(turn, at)) {
+            let sight = (polygon.corners[0] + polygon.corners[2]) / 2.0 - eye;
+            if area_vector(&polygon.corners).dot(sight) < 0.0 {
+                visit(&polygon, polygon.normal(), sight.normalize());
+            }
+        }
+    };
+    let body = axes * Mat3::from_rotation_x(car.lean[0] as f32) * Mat3::from_rotation_z(car.lean[1] as f32);
+    pose(model, body, middle - body.y_axis * RIDE_HEIGHT as f32);
+    let Some(wheel) = &model.wheel else { return };
+    for (mount, droop) in MOUNTS.iter().zip(car.droop) {
+        let steer = Mat3::from_rotation_y(if mount.z < 0.0 { -car.steer as f32 } else { 0.0 });
+        let roll = Mat3::from_rotation_x(-(car.roll % std::f64::consts::TAU) as f32);
+        let side = Mat3::from_diagonal(Vec3::new(mount.x.signum() as f32, 1.0, 1.0));
+        pose(
+            wheel,
+            axes * steer * roll * side,
+            middle + axes * mount.with_y(WHEEL_RADIUS - RIDE_HEIGHT - droop).as_vec3(),
+        );
+    }
+}
+
+fn add_car(cast: &mut Cast, view: &View, car: &CarLook) {
+    let stage = &view.track.stage;
+    for_each_polygon(&view.track.car, car, view.camera.position, |polygon, normal, sight| {
+        let is_lit = car.braking && polygon.finish == Finish::BrakeLight;
+        let colour = if is_lit {
+            polygon.paint.lerp(Colour::WHITE, 0.3)
+        } else {
+            stage.light.shine(polygon.paint, polygon.finish, normal, sight)
+        };
+        cast.faces.push(Face::new(polygon, normal, colour, &stage.textures));
+        if is_lit && normal.dot(sight) < -0.6 {
+            let middle = (polygon.corners[0] + polygon.corners[2]) / 2.0 - sight * 0.3;
+            cast.veils.push((facing(&view.camera, middle, Vec2::new(0.42, 0.26)), Veil::soft(polygon.paint, 0.4, 1.0)));
+        }
+    });
+}
+
+fn rectangle(middle: Vec3, right: Vec3, up: Vec3) -> [Vec3; 4] {
+    [middle - right - up, middle + right - up, middle + right + up, middle - right + up]
+}
+
+fn facing(camera: &Camera, middle: Vec3, radii: Vec2) -> [Vec3; 4] {
+    rectangle(middle, camera.right() * radii.x, camera.up * radii.y)
+}
+
+/// It spreads and fades as the car rises.
+fn add_shadow(cast: &mut Cast, shadow: &Shadow) {
+    let axes = DMat3::from_quat(shadow.pose.rotation).as_mat3();
+    let rise = (shadow.height as f32 / 12.0).clamp(0.0, 1.0);
+    let corners =
+        rectangle(shadow.pose.position.as_vec3(), axes.x_axis * (1.4 + 0.5 * rise), axes.z_axis * -(2.6 + 0.4 * rise));
+    cast.veils.push((corners, Veil::shadow(Colour::hex(0x0c1028), 0.62 - 0.22 * rise, 2.2 - 1.0 * rise)));
+}
+
+fn add_gate(cast: &mut Cast, gate: &Gate, is_waiting: bool, view: &View) {
+    let is_bright = is_waiting && (view.seconds * BLINKS_PER_SECOND).fract() < 0.6;
+    let colour = if gate.kind == Kind::Finish { FINISH } else { CHECKPOINT };
+    let (axes, centre, half) =
+        (DMat3::from_quat(gate.rotation).as_mat3(), gate.centre.as_vec3(), gate.half_size.as_vec3());
+    if gate.is_arch {
+        if is_waiting {
+            // A curtain that is thickest at the top, so that the road beyond stays plain to see.
+            let side = (view.camera.position - centre).dot(axes.z_axis).signum();
+            for (band, density) in [1, 1, 2, 4, 8].into_iter().enumerate() {
+                let middle = centre + axes.y_axis * (half.y * (0.32 * band as f32 - 0.84));
+                let corners = rectangle(middle, axes.x_axis * (half.x * side), axes.y_axis * (half.y * 0.16));
+                cast.veils.push((corners, Veil::dither(colour, if is_bright { density } else { density / 2 })));
+            }
+        }
+    } else if is_waiting || gate.kind == Kind::Finish {
+        let spin = Mat3::from_rotation_y(view.seconds * 2.0);
+        for side in 0..8 {
+            let [x, y, z] = [0, 1, 2]
+                .map(|axis| spin.col(axis) * ([2.0, 1.3, 2.0][axis] * if side >> axis & 1 == 0 { 1.0 } else { -1.0 }));
+            let corners = if x.cross(y).dot(z) > 0.0 { [x, y, z, z] } else { [y, x, z, z] };
+            let lit = colour.lit(view.track.stage.light.on(area_vector(&corners).normalize()).lerp(Vec3::ONE, 0.4));
+            cast.veils.push((corners.map(|corner| corner + centre), Veil::dither(lit, if is_bright { 8 } else { 4 })));
+        }
+    }
+}
+
+fn add_puffs(cast: &mut Cast, view: &View) {
+    let daylight = view.track.stage.light.on(Vec3::Y);
+    for puff in &view.particles.puffs {
+        let (kind, at) = (puff.kind, puff.position - puff.velocity * view.particle_lead_seconds);
+        // One that drifts close to the camera would fill the picture.
+        let nearness = (((at - view.camera.position).dot(view.camera.forward) - 2.0) / 1.5).min(1.0);
+        let opacity = kind.opacity * (1.0 - puff.age * puff.age) * nearness;
+        if opacity > 0.03 {
+            let colour = kind.colours[0].lerp(kind.colours[1], puff.age);
+            let radius = kind.radii[0] + (kind.radii[1] - kind.radii[0]) * puff.age;
+            let veil = Veil::soft(
+                if kind.glows { colour } else { colour.lit(daylight) },
+                opacity,
+                if radius < 0.2 { 4.0 } else { 1.3 },
+            );
+            cast.veils.push((facing(&view.camera, at, Vec2::splat(radius)), veil));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Bold, outlined, slanted lettering and bars, at a scale that follows the frame.
+
+use std::fmt::{Arguments, Write};
+
+use arrayvec::ArrayString;
+
+use super::colours::Reducer;
+use crate::content::{
+    Colour,
+    font::{Font, ROWS},
+    image::Image,
+};
+
+const OUTLINE: Colour = Colour::hex(0x10142a);
+
+#[derive(Clone, Copy)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+/// Draws in units of which a frame is at least 480 wide and 360 high.
+pub struct Pen<'a> {
+    frame: &'a mut Image,
+    font: &'a Font,
+    reducer: &'a Reducer,
+    /// Pixels to a unit.
+    unit: f32,
+}
+
+impl<'a> Pen<'a> {
+    pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer) -> Self {
+        let unit = (frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
+        Self { frame, font, reducer, unit }
+    }
+
+    /// The frame's width and height in units.
+    pub fn size(&self) -> (f32, f32) {
+        (self.frame.width as f32 / self.unit, self.frame.height as f32 / self.unit)
+    }
+
+    fn pixels(&self, units: f32) -> i32 {
+        (units * self.unit).round() as i32
+    }
+
+    /// `size` is the units to a pixel of the font, and `y` the top of the letters.
+    pub fn write(&mut self, (x, y): (f32, f32), align: Align, size: f32, colour: Colour, words: Arguments) {
+        let mut text = ArrayString::<64>::new();
+        // Words that do not fit are cut short.
+        let _ = text.write_fmt(words);
+        let (font, scale) = (self.font, self.pixels(size).max(1));
+        let edge = self.pixels(size.sqrt() * 0.8).max(1);
+        let width = font.width(&text) as i32 * scale;
+        let left = self.pixels(x) - [0, width / 2, width + scale][align as usize];
+        let top = self.pixels(y);
+        let place = |[column, row, length]: [usize; 3]| {
+            let slant = if scale > 1 { (ROWS - 1 - row) as i32 * scale / 5 } else { 0 };
+            [left + column as i32 * scale + slant, top + row as i32 * scale, length as i32 * scale, scale]
+        };
+        let [outline, upper, lower] =
+            [OUTLINE, colour, colour.lerp(OUTLINE, 0.14)].map(|colour| self.reducer.solid(colour));
+        for [x, y, width, height] in font.strokes(&text).map(place) {
+            self.fill([x - edge, y - edge, width + 2 * edge, height + 3 * edge], outline);
+        }
+        for stroke in font.strokes(&text) {
+            self.fill(place(stroke), if stroke[1] <= ROWS / 2 { upper } else { lower });
+        }
+    }
+
+    /// An outlined bar: left, top, width and height.
+    pub fn bar(&mut self, rect: [f32; 4], colour: Colour) {
+        let [x, y, width, height] = rect.map(|units| self.pixels(units));
+        let edge = self.pixels(1.0).max(1);
+        self.fill([x - edge, y - edge, width + 2 * edge, height + 2 * edge], self.reducer.solid(OUTLINE));
+        self.fill([x, y, width, height], self.reducer.solid(colour));
+    }
+
+    fn fill(&mut self, [x, y, width, height]: [i32; 4], pixel: u32) {
+        let Image { width: columns, height: rows, pixels } = &mut *self.frame;
+        let [left, right] = [x, x + width].map(|x| x.clamp(0, *columns as i32) as usize);
+        let [top, bottom] = [y, y + height].map(|y| y.clamp(0, *rows as i32) as usize);
+        for row in top..bottom {
+            pixels[row * *columns..][left..right].fill(pixel);
+        }
+    }
+}

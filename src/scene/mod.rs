@@ -1,0 +1,116 @@
+//! What to show of a race: cameras, particles and the HUD's values.
+//!
+//! All that has a history advances by ticks, so a tick looks the same however it was reached.
+
+pub mod camera;
+pub mod engine;
+pub mod hud;
+pub mod particles;
+pub mod stunt;
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+
+use self::{
+    engine::Engine,
+    hud::{Announcer, Hud},
+};
+use crate::{
+    sim::{Input, Pose, Race, Setup, replay::Replay},
+    world::{Course, Terrain},
+};
+
+const MAX_GHOSTS: usize = 4;
+
+/// A race, and all that is needed to watch it.
+pub struct Show {
+    pub race: Race,
+    /// Runs to race against. Splits are measured against the first.
+    pub ghosts: Vec<Arc<Replay>>,
+    pub engine: Engine,
+    pub bonnet_camera: bool,
+    announcer: Announcer,
+    director: Director,
+}
+
+/// A mode's cameras and effects.
+enum Director {
+    Stunt(stunt::Director),
+}
+
+/// One moment, ready to be drawn.
+pub struct Scene<'a> {
+    pub course: &'a Course,
+    pub view: View<'a>,
+    pub hud: Option<Hud>,
+}
+
+pub enum View<'a> {
+    Stunt(stunt::View<'a>),
+}
+
+impl Scene<'_> {
+    /// Shows the same moment from another camera.
+    pub fn look_from(&mut self, camera: camera::Camera) {
+        let View::Stunt(view) = &mut self.view;
+        view.camera = camera;
+    }
+}
+
+/// When a scene is: `share` of the way through the last tick.
+struct Moment {
+    share: f64,
+    seconds: f32,
+    ghosts: ArrayVec<Pose, MAX_GHOSTS>,
+    bonnet_camera: bool,
+}
+
+impl Show {
+    pub fn new(course: &Arc<Course>, setup: Setup) -> Self {
+        let race = Race::new(course, setup);
+        let director = match &course.terrain {
+            Terrain::Stunt(track) => Director::Stunt(stunt::Director::new(&race, track)),
+        };
+        Self {
+            announcer: Announcer::default(),
+            engine: Engine::default(),
+            race,
+            ghosts: Vec::new(),
+            bonnet_camera: false,
+            director,
+        }
+    }
+
+    pub fn step(&mut self, input: Input) {
+        self.race.step(input);
+        let (top_kmh, warning) = match &mut self.director {
+            Director::Stunt(director) => director.follow(&self.race),
+        };
+        self.engine.follow(self.race.motion().velocity.length(), top_kmh, input);
+        self.announcer.follow(&self.race, warning, self.ghosts.first().map(Arc::as_ref));
+    }
+
+    /// Drives on by a run's inputs until this tick, or until the run ends.
+    pub fn play_to(&mut self, run: &Replay, tick: u32) {
+        while self.race.tick() < tick.min(run.ticks()) {
+            self.step(run.inputs[self.race.tick() as usize]);
+        }
+    }
+
+    /// The race `share` of the way from the tick before to this one.
+    pub fn scene(&self, share: f64) -> Scene<'_> {
+        let tick = (f64::from(self.race.tick()) - 1.0 + share).max(0.0);
+        let ghosts = self.ghosts.iter().filter_map(|run| run.pose_at(tick)).take(MAX_GHOSTS).collect();
+        let moment = Moment {
+            share,
+            seconds: (tick * crate::sim::TICK_SECONDS) as f32,
+            ghosts,
+            bonnet_camera: self.bonnet_camera,
+        };
+        let view = match &self.director {
+            Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
+        };
+        Scene { course: &self.race.course, view, hud: Some(self.announcer.hud(&self.race, &self.engine)) }
+    }
+}

@@ -1,0 +1,95 @@
+//! Tells a driver at once of a missed checkpoint, the wrong way, or a fall from the track.
+
+use crate::{
+    scene::hud::Banner,
+    sim::{Race, stunt::car::Car},
+    world::{Course, gate::Kind, stunt::Track},
+};
+
+/// How long something must be wrong before it is called.
+const PATIENCE_TICKS: u32 = 50;
+
+#[derive(Clone, Debug)]
+pub struct Marshal {
+    /// The car's place on the route.
+    index: usize,
+    /// Where the route first meets each checkpoint, if it does.
+    places: Vec<Option<usize>>,
+    start: usize,
+    trouble: Option<(Banner, u32)>,
+    /// Since the car crossed a finish too soon.
+    since_early_finish: Option<u32>,
+}
+
+impl Marshal {
+    pub fn new(course: &Course, track: &Track) -> Self {
+        let route = &track.route;
+        let start = route.nearest_facing(track.start.0, track.start.1 * bevy::math::DVec3::NEG_Z);
+        let place = |gate: &crate::world::gate::Gate| {
+            let mut steps = route.points.array_windows().map(|pair| pair.map(|point| point.position + point.up));
+            steps.position(|[from, to]| gate.kind == Kind::Checkpoint && gate.entry(from, to).is_some())
+        };
+        Self {
+            index: start,
+            places: course.gates.iter().map(place).collect(),
+            start,
+            trouble: None,
+            since_early_finish: None,
+        }
+    }
+
+    pub fn follow(&mut self, race: &Race, track: &Track) -> Option<Banner> {
+        let now = self.judge(race, track);
+        self.trouble = now
+            .map(|banner| (banner, self.trouble.filter(|(last, _)| *last == banner).map_or(0, |(_, ticks)| ticks + 1)));
+        let called =
+            self.trouble.filter(|&(banner, ticks)| ticks > PATIENCE_TICKS || banner == Banner::MissedCheckpoint);
+        called.map(|(banner, _)| banner)
+    }
+
+    fn judge(&mut self, race: &Race, track: &Track) -> Option<Banner> {
+        let (car, route, progress, motion): (&Car, _, _, _) =
+            (race.get(), &track.route, race.progress(), race.motion());
+        if route.is_empty() {
+            // With no route, the first sign of a missed checkpoint is a finish that does not count.
+            let crossed = |gate: &crate::world::gate::Gate| {
+                gate.kind == Kind::Finish && gate.entry(motion.from, car.pose.position).is_some()
+            };
+            let is_early = progress.waiting > 0
+                && progress.just_passed.is_none()
+                && race.tick() > 300
+                && race.course.gates.iter().any(crossed);
+            self.since_early_finish = if is_early {
+                Some(0)
+            } else {
+                self.since_early_finish.map(|ticks| ticks + 1).filter(|&ticks| ticks < 200)
+            };
+            return self.since_early_finish.map(|_| Banner::MissedCheckpoint);
+        }
+        let is_near = |index: usize| {
+            route.points[index].position.distance(car.pose.position) < route.points[index].half_width + 3.0
+        };
+        self.index = route.nearest_from(self.index, 8, car.pose.position);
+        if motion.jumped || (!is_near(self.index) && race.tick().is_multiple_of(20)) {
+            self.index = route.nearest_facing(car.pose.position, car.pose.forward());
+        }
+        if !is_near(self.index) {
+            let has_fallen =
+                car.surface().is_some() && car.pose.position.y < 0.8 && route.points[self.index].position.y > 1.0;
+            return has_fallen.then_some(Banner::OffTrack);
+        }
+        // Places are counted from the start, round the end of a closed route.
+        let along = |index: usize| (index + route.points.len() - self.start) % route.points.len();
+        let is_behind = |place: usize| (along(place) + 6..along(place) + 120).contains(&along(self.index));
+        let is_on_line = route.closed && along(self.index) < 4 || progress.waiting == 0;
+        let has_missed =
+            self.places.iter().zip(&progress.taken).any(|(place, taken)| !taken && place.is_some_and(is_behind));
+        let is_heading_on = car.velocity.dot(route.forward(self.index)) > -4.0
+            || car.pose.forward().dot(route.forward(self.index)) > 0.0;
+        match (has_missed && !is_on_line, is_heading_on) {
+            (true, true) => Some(Banner::MissedCheckpoint),
+            (false, false) => Some(Banner::WrongWay),
+            _ => None,
+        }
+    }
+}

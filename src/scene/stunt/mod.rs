@@ -1,0 +1,158 @@
+//! Watches a stunt race: the camera, how the car looks, its effects, and warnings about the way.
+
+mod chase;
+mod effects;
+mod marshal;
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use bevy::math::{DQuat, DVec3};
+
+use self::{chase::Chase, effects::Effects, marshal::Marshal};
+use super::{MAX_GHOSTS, Moment, camera::Camera, hud::Banner, particles::Particles};
+use crate::{
+    sim::{
+        Input, Pose, Race, TICK_SECONDS,
+        progress::Progress,
+        stunt::car::{Car, RIDE_HEIGHT},
+    },
+    world::stunt::Track,
+};
+
+pub const WHEEL_RADIUS: f64 = 0.37;
+/// A ghost this near the camera would hide the road.
+const GHOST_CLEARANCE: f32 = 3.5;
+
+pub struct View<'a> {
+    pub track: &'a Track,
+    pub camera: Camera,
+    /// `None` from the bonnet.
+    pub car: Option<CarLook>,
+    pub shadow: Option<Shadow>,
+    pub ghosts: ArrayVec<CarLook, MAX_GHOSTS>,
+    pub particles: &'a Particles,
+    /// How far the particles have run ahead of this moment.
+    pub particle_lead_seconds: f32,
+    pub progress: &'a Progress,
+    pub seconds: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CarLook {
+    pub pose: Pose,
+    /// The body's extra pitch and roll, in radians.
+    pub lean: [f64; 2],
+    /// The front wheels' angle, clockwise.
+    pub steer: f64,
+    /// How far the wheels have turned.
+    pub roll: f64,
+    /// How far each wheel hangs below where it rests.
+    pub droop: [f64; 4],
+    pub braking: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shadow {
+    /// On the ground under the car, and level with it.
+    pub pose: Pose,
+    pub height: f64,
+}
+
+pub(super) struct Director {
+    track: Arc<Track>,
+    chase: Chase,
+    effects: Effects,
+    marshal: Marshal,
+    /// At the tick before and at this one.
+    looks: [CarLook; 2],
+    cameras: [Camera; 2],
+    velocity: DVec3,
+}
+
+impl Director {
+    pub fn new(race: &Race, track: &Arc<Track>) -> Self {
+        let car: &Car = race.get();
+        let mut chase = Chase::behind(car);
+        Self {
+            cameras: [chase.follow(car, &track.collider); 2],
+            looks: [CarLook { pose: car.pose, ..CarLook::default() }; 2],
+            marshal: Marshal::new(&race.course, track),
+            track: track.clone(),
+            chase,
+            effects: Effects::default(),
+            velocity: DVec3::ZERO,
+        }
+    }
+
+    /// Returns the car's top speed in km/h, and any warning.
+    pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
+        let (car, input, jumped): (&Car, Input, _) = (race.get(), *race.get(), race.motion().jumped);
+        if jumped {
+            (self.chase, self.velocity) = (Chase::behind(car), car.velocity);
+        }
+        let (look, camera) = (self.next_look(car, input), self.chase.follow(car, &self.track.collider));
+        self.looks = [if jumped { look } else { self.looks[1] }, look];
+        self.cameras = [if jumped { camera } else { self.cameras[1] }, camera];
+        self.effects.follow(car, input, race.tick(), jumped);
+        self.velocity = car.velocity;
+        (self.track.tuning.engine.top_kmh(), self.marshal.follow(race, &self.track))
+    }
+
+    fn next_look(&self, car: &Car, input: Input) -> CarLook {
+        let last = &self.looks[1];
+        let ease = |from: f64, to: f64, share: f64| from + (to - from) * share;
+        let is_grounded = car.surface().is_some();
+        let felt = if is_grounded {
+            car.pose.rotation.inverse() * (car.velocity - self.velocity) / TICK_SECONDS
+        } else {
+            DVec3::ZERO
+        };
+        let lean = [(-felt.z * 0.0011).clamp(-0.03, 0.03), (felt.x * 0.0014).clamp(-0.07, 0.07)];
+        // In a drift the front wheels point along the path.
+        let steer = if car.drift == 0.0 { 0.42 * input.steer() } else { car.slip() };
+        // Faster than this, the spokes would seem to stand still or run backwards.
+        let turning = (car.velocity.dot(car.pose.forward()) / WHEEL_RADIUS).clamp(-26.0, 26.0);
+        CarLook {
+            pose: car.pose,
+            lean: [0, 1].map(|axis| ease(last.lean[axis], lean[axis], 0.12)),
+            steer: ease(last.steer, steer, 0.25),
+            roll: last.roll + turning * TICK_SECONDS,
+            droop: car.wheels.map(|wheel| (wheel.reach - RIDE_HEIGHT).clamp(-0.16, 0.14)),
+            braking: input.brake > 0 || input.handbrake,
+        }
+    }
+
+    pub fn view<'a>(&'a self, race: &'a Race, moment: Moment) -> View<'a> {
+        let ([before, now], t) = (self.looks, moment.share);
+        let car =
+            CarLook { pose: before.pose.lerp(&now.pose, t), roll: before.roll + (now.roll - before.roll) * t, ..now };
+        let chase = self.cameras[0].lerp(&self.cameras[1], t);
+        let camera = if moment.bonnet_camera { chase::bonnet(&car.pose, chase.spread) } else { chase };
+        let ghosts =
+            moment.ghosts.iter().filter(|pose| pose.position.as_vec3().distance(camera.position) > GHOST_CLEARANCE);
+        View {
+            track: &self.track,
+            camera,
+            car: (!moment.bonnet_camera).then_some(car),
+            shadow: self.shadow(&car.pose, race.get()).filter(|_| !moment.bonnet_camera),
+            ghosts: ghosts
+                .map(|&pose| CarLook { pose, roll: f64::from(moment.seconds) * 26.0, ..CarLook::default() })
+                .collect(),
+            particles: &self.effects.particles,
+            particle_lead_seconds: ((1.0 - t) * TICK_SECONDS) as f32,
+            progress: race.progress(),
+            seconds: moment.seconds,
+        }
+    }
+
+    fn shadow(&self, pose: &Pose, car: &Car) -> Option<Shadow> {
+        let down = if car.surface().is_some() { -pose.up() } else { DVec3::NEG_Y };
+        let ground = self.track.collider.ray(pose.position, down, 64.0)?;
+        let rotation = DQuat::from_rotation_arc(pose.up(), ground.normal) * pose.rotation;
+        Some(Shadow {
+            pose: Pose { position: pose.position + down * ground.distance, rotation },
+            height: ground.distance - RIDE_HEIGHT,
+        })
+    }
+}

@@ -1,0 +1,21 @@
+//! The race itself, at 100 ticks a second: input, cars, gates, replays and computer drivers.
+//!
+//! The same course, setup and inputs give the same state, bit for bit, on every machine.
+
+pub mod driver;
+pub mod input;
+pub mod progress;
+pub mod race;
+pub mod replay;
+pub mod script;
+pub mod stunt;
+
+pub use input::Input;
+pub use race::{Motion, Pose, Race, Setup};
+
+pub const TICKS_PER_SECOND: u32 = 100;
+pub const TICK_SECONDS: f64 = 1.0 / TICKS_PER_SECOND as f64;
+/// Two hours: the longest that a race or a replay lasts.
+pub const MAX_TICKS: u32 = 2 * 3600 * TICKS_PER_SECOND;
+/// km/h in one m/s.
+pub const KMH: f64 = 3.6;

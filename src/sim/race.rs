@@ -1,0 +1,201 @@
+//! A race: its own ECS world and schedule, so that any number can run side by side.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{component::Mutable, schedule::SingleThreadedExecutor},
+    math::{DQuat, DVec3},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Input, MAX_TICKS,
+    progress::{self, GateNumber, Laps, Progress},
+    stunt,
+};
+use crate::{
+    content::map::MapId,
+    world::{Course, Terrain, fingerprint},
+};
+
+/// All that starts a race.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub map: MapId,
+    pub event: Event,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    TimeTrial,
+}
+
+impl Setup {
+    pub fn new(course: &Course, seed: u64) -> Self {
+        Self { map: course.card.id.clone(), event: Event::TimeTrial, seed }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Reflect)]
+pub struct Pose {
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Pose {
+    pub fn forward(&self) -> DVec3 {
+        self.rotation * DVec3::NEG_Z
+    }
+
+    pub fn up(&self) -> DVec3 {
+        self.rotation * DVec3::Y
+    }
+
+    pub fn lerp(&self, other: &Self, t: f64) -> Self {
+        Self { position: self.position.lerp(other.position, t), rotation: self.rotation.lerp(other.rotation, t) }
+    }
+}
+
+/// Where a car went in the last tick. Each mode writes it, and gates, replays and cameras read it.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
+#[reflect(Component)]
+pub struct Motion {
+    pub from: DVec3,
+    pub pose: Pose,
+    pub velocity: DVec3,
+    /// It was put here, and did not drive.
+    pub jumped: bool,
+}
+
+/// The number of ticks since the clock started.
+#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Resource)]
+pub struct Clock(pub u32);
+
+/// The order of a tick.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    Move,
+    Gates,
+    Rules,
+}
+
+/// What a mode tells a race about itself.
+pub struct Rules {
+    /// Goes up when a change to the code makes old replays drive differently.
+    pub physics_version: u32,
+    /// Spawns what the mode needs, completes the player's car, and adds the systems.
+    pub install: fn(&mut Race),
+    /// Copies the mode's own state.
+    pub save: fn(&World, &mut Snapshot),
+    pub hash: fn(&Race) -> u64,
+}
+
+impl Rules {
+    pub fn of(course: &Course) -> &'static Self {
+        match course.terrain {
+            Terrain::Stunt(_) => &stunt::RULES,
+        }
+    }
+}
+
+pub struct Race {
+    pub course: Arc<Course>,
+    pub setup: Setup,
+    pub world: World,
+    pub player: Entity,
+    pub(super) schedule: Schedule,
+}
+
+impl Race {
+    pub fn new(course: &Arc<Course>, setup: Setup) -> Self {
+        let mut world = World::new();
+        world.insert_resource(Clock(0));
+        world.insert_resource(Laps(course.laps));
+        let player =
+            world.spawn((Name::new("Player"), Input::default(), Motion::default(), Progress::new(&course.gates))).id();
+        for (number, gate) in course.gates.iter().enumerate() {
+            world.spawn((Name::new(format!("{:?} {number}", gate.kind)), GateNumber { number, gate: *gate }));
+        }
+        let mut schedule = Schedule::default();
+        // Handing a tick to other threads costs more than the tick.
+        schedule.set_executor(SingleThreadedExecutor::new());
+        schedule.configure_sets((Phase::Move, Phase::Gates, Phase::Rules).chain());
+        schedule.add_systems(progress::pass_gates.in_set(Phase::Gates));
+        let mut race = Self { course: course.clone(), setup, world, player, schedule };
+        (Rules::of(course).install)(&mut race);
+        race
+    }
+
+    pub fn step(&mut self, input: Input) {
+        *self.get_mut() = input;
+        self.schedule.run(&mut self.world);
+        self.world.resource_mut::<Clock>().0 += 1;
+    }
+
+    pub fn tick(&self) -> u32 {
+        self.world.resource::<Clock>().0
+    }
+
+    /// A component of the player's car.
+    pub fn get<C: Component>(&self) -> &C {
+        self.world.get(self.player).expect("the player's car has every component of its mode")
+    }
+
+    pub fn get_mut<C: Component<Mutability = Mutable>>(&mut self) -> Mut<'_, C> {
+        self.world.get_mut(self.player).expect("the player's car has every component of its mode")
+    }
+
+    pub fn motion(&self) -> &Motion {
+        self.get()
+    }
+
+    pub fn progress(&self) -> &Progress {
+        self.get()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.progress().finish_ms.is_some() || self.tick() >= MAX_TICKS
+    }
+
+    pub fn hash(&self) -> u64 {
+        fingerprint(&(self.tick(), self.progress(), (Rules::of(&self.course).hash)(self)))
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot(Vec::new());
+        snapshot.keep::<Clock>(&self.world);
+        snapshot.keep::<Input>(&self.world);
+        snapshot.keep::<Motion>(&self.world);
+        snapshot.keep::<Progress>(&self.world);
+        (Rules::of(&self.course).save)(&self.world, &mut snapshot);
+        snapshot
+    }
+
+    /// Puts back a snapshot of this race, or of another with the same course and setup.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        snapshot.0.iter().for_each(|put_back| put_back(&mut self.world));
+    }
+}
+
+type PutBack = Box<dyn Fn(&mut World) + Send + Sync>;
+
+/// A copy of a race's state.
+pub struct Snapshot(Vec<PutBack>);
+
+impl Snapshot {
+    /// Copies every `C` in the world.
+    pub fn keep<C: Component<Mutability = Mutable> + Clone>(&mut self, world: &World) {
+        let copies: Vec<(Entity, C)> =
+            world.iter_entities().filter_map(|entity| Some((entity.id(), entity.get::<C>()?.clone()))).collect();
+        self.0.push(Box::new(move |world| {
+            for (entity, copy) in &copies {
+                if let Some(mut component) = world.get_mut::<C>(*entity) {
+                    component.clone_from(copy);
+                }
+            }
+        }));
+    }
+}

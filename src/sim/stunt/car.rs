@@ -1,0 +1,132 @@
+//! The stunt car: a rigid body on four sprung wheels. Forces are per kilogram throughout.
+
+use bevy::{
+    math::{DMat3, DVec3},
+    prelude::*,
+};
+use serde::Serialize;
+
+use super::{body, handling, wheels};
+use crate::{
+    content::stunt::{block::Material, tuning::Tuning},
+    sim::{Input, Motion, Pose, TICK_SECONDS},
+    world::stunt::{
+        Track,
+        collision::{Collider, Nearby},
+    },
+};
+
+/// The height of the car's middle above the road, at rest.
+pub const RIDE_HEIGHT: f64 = 0.62;
+/// Where the wheels hang from: front left, front right, rear left, rear right.
+pub const MOUNTS: [DVec3; 4] = [
+    DVec3::new(-0.86, 0.0, -1.35),
+    DVec3::new(0.86, 0.0, -1.35),
+    DVec3::new(-0.86, 0.0, 1.35),
+    DVec3::new(0.86, 0.0, 1.35),
+];
+/// The moment of inertia about any axis, in m².
+pub(super) const INERTIA: f64 = 1.2;
+
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
+#[reflect(Component)]
+pub struct Car {
+    pub pose: Pose,
+    pub velocity: DVec3,
+    /// In radians a second, about the world's axes.
+    pub spin: DVec3,
+    pub wheels: [Wheel; 4],
+    /// How long it has had a wheel on the ground.
+    pub grounded_ticks: u32,
+    /// 1 in a drift to the right, -1 to the left, and otherwise 0.
+    pub drift: f64,
+    /// How long the wheel has been centred in this drift.
+    pub drift_slack_seconds: f64,
+    pub boost_seconds: f64,
+    pub fan_seconds: f64,
+    /// A fan threw it, and it has not landed.
+    pub lifted: bool,
+    /// How long it has lain on its roof or side.
+    pub stranded_ticks: u32,
+    /// The body's hardest knock in the last tick.
+    pub knock: Option<Knock>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
+pub struct Wheel {
+    /// From its mount to the ground.
+    pub reach: f64,
+    /// `None` in the air.
+    #[reflect(ignore)]
+    pub surface: Option<Material>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
+pub struct Knock {
+    pub at: DVec3,
+    pub speed: f64,
+    pub is_wall: bool,
+}
+
+/// Advances one car by one tick.
+pub fn step(car: &mut Car, input: Input, collider: &Collider, tuning: &Tuning) {
+    let axes = DMat3::from_quat(car.pose.rotation);
+    let mut nearby = Nearby::default();
+    body::gather_surroundings(car, &axes, collider, &mut nearby);
+    let ground = wheels::ride(car, &axes, &nearby, tuning);
+    handling::apply_pads(car, tuning);
+    match ground {
+        Some(ground) => handling::drive(car, &axes, input, &ground, tuning),
+        None => handling::fly(car, &axes, input, tuning),
+    }
+    body::sweep(car, &nearby, tuning);
+    body::right_if_stranded(car, &axes, tuning);
+}
+
+impl Car {
+    pub fn at_start(track: &Track) -> Self {
+        Self::standing(Pose { position: track.start.0, rotation: track.start.1 }, &track.collider)
+    }
+
+    /// At rest on whatever is close under this pose, or else in the air there.
+    pub fn standing(mut pose: Pose, collider: &Collider) -> Self {
+        let ground = collider.ray(pose.position, -pose.up(), 1.5).filter(|touch| touch.normal.dot(pose.up()) > 0.99);
+        if let Some(touch) = ground {
+            pose.position += pose.up() * (RIDE_HEIGHT - touch.distance);
+        }
+        Self {
+            pose,
+            wheels: [Wheel { reach: RIDE_HEIGHT, surface: ground.map(|touch| touch.material) }; 4],
+            ..Self::default()
+        }
+    }
+
+    pub fn motion(&self, from: DVec3, jumped: bool) -> Motion {
+        Motion { from, pose: self.pose, velocity: self.velocity, jumped }
+    }
+
+    pub fn is_on(&self, material: Material) -> bool {
+        self.wheels.iter().any(|wheel| wheel.surface == Some(material))
+    }
+
+    /// What the rear wheels are on, or else the front ones.
+    pub fn surface(&self) -> Option<Material> {
+        self.wheels.iter().rev().find_map(|wheel| wheel.surface)
+    }
+
+    /// The sine of the angle from its nose to its path, positive if that lies to the right.
+    pub fn slip(&self) -> f64 {
+        let local = self.pose.rotation.inverse() * self.velocity;
+        local.x / local.with_y(0.0).length().max(3.0)
+    }
+
+    /// Changes the velocity by `change` at `arm` from the middle, which also spins the car.
+    pub(super) fn kick(&mut self, change: DVec3, arm: DVec3) {
+        self.velocity += change;
+        self.spin += arm.cross(change) / INERTIA;
+    }
+
+    pub(super) fn accelerate(&mut self, acceleration: DVec3) {
+        self.velocity += acceleration * TICK_SECONDS;
+    }
+}

@@ -1,0 +1,80 @@
+//! The stunt mode's systems. The mathematics is in plain functions, which the solver calls too.
+
+mod body;
+pub mod car;
+pub mod follower;
+pub mod handling;
+mod line;
+pub mod respawn;
+pub mod solver;
+mod wheels;
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use self::{car::Car, respawn::Respawn};
+use super::{
+    Input, Motion, Race,
+    progress::Progress,
+    race::{Clock, Phase, Rules},
+};
+use crate::{
+    content::stunt::tuning::Tuning,
+    world::{Course, Terrain, fingerprint, stunt::Track},
+};
+
+pub(super) const RULES: Rules = Rules {
+    physics_version: 1,
+    install,
+    save: |world, snapshot| {
+        snapshot.keep::<Car>(world);
+        snapshot.keep::<Respawn>(world);
+    },
+    hash: |race| fingerprint(race.get::<Car>()),
+};
+
+#[derive(Resource)]
+struct Venue {
+    course: Arc<Course>,
+    track: Arc<Track>,
+}
+
+/// The race's own copy of the tuning, which the inspector can change.
+#[derive(Resource, Reflect)]
+#[reflect(Resource)]
+pub struct LiveTuning(pub Tuning);
+
+fn install(race: &mut Race) {
+    let Terrain::Stunt(track) = &race.course.terrain;
+    let car = Car::at_start(track);
+    race.world.insert_resource(Venue { course: race.course.clone(), track: track.clone() });
+    race.world.insert_resource(LiveTuning(track.tuning.clone()));
+    race.world.entity_mut(race.player).insert((car, Respawn::new(car), car.motion(car.pose.position, true)));
+    race.schedule.add_systems((drive.in_set(Phase::Move), remember_gates.in_set(Phase::Rules)));
+}
+
+fn drive(
+    clock: Res<Clock>,
+    venue: Res<Venue>,
+    tuning: Res<LiveTuning>,
+    mut cars: Query<(&Input, &mut Car, &mut Respawn, &mut Motion)>,
+) {
+    for (&input, mut car, mut respawn, mut motion) in &mut cars {
+        let comeback = respawn.answer(input, clock.0, respawn::is_lost(&car, &venue.track));
+        if let Some(saved) = comeback {
+            *car = saved;
+        }
+        let from = car.pose.position;
+        car::step(&mut car, input, &venue.track.collider, &tuning.0);
+        *motion = car.motion(from, comeback.is_some());
+    }
+}
+
+fn remember_gates(venue: Res<Venue>, mut cars: Query<(&Car, &Progress, &mut Respawn)>) {
+    for (car, progress, mut respawn) in &mut cars {
+        if let Some(gate) = progress.just_passed.and_then(|number| venue.course.gates.get(number)) {
+            respawn.remember(car, gate, &venue.track.collider);
+        }
+    }
+}
