@@ -12,6 +12,11 @@ pub mod scene;
 
 pub mod render;
 
+pub mod sound;
+
 pub mod store;
+
+#[cfg(feature = "window")]
+pub mod game;
 
 pub mod cli;

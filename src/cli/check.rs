@@ -14,6 +14,7 @@ use crate::{
         library::Asset,
         map::{MAP_ENDINGS, MapFile},
         model::Design,
+        sound,
         stunt::tuning::Tuning,
         texture::Recipe,
     },
@@ -24,7 +25,8 @@ use crate::{
 type Checker = fn(&Context, &Source) -> Result<()>;
 
 /// Each folder of assets, and how to check a file of it.
-const ASSETS: [(&str, Checker); 5] = [
+const ASSETS: [(&str, Checker); 6] = [
+    (sound::Recipe::FOLDER, |_, source| source.parse::<sound::Recipe>().map(drop)),
     (Tuning::FOLDER, |_, source| source.parse::<Tuning>().map(drop)),
     (Font::FOLDER, |_, source| source.parse::<Font>().map(drop)),
     (Recipe::FOLDER, |context, source| Workshop::new(&context.loader(), None)?.paint(source).map(drop)),

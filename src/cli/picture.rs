@@ -1,4 +1,4 @@
-//! `render`: a moment of a run as a picture.
+//! `render`: a moment of a run as a picture, or its sound.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -14,6 +14,7 @@ use crate::{
     render::{Colours, Look, Renderer},
     scene::{Show, camera::Camera},
     sim::replay::Replay,
+    sound::{Mix, load_bank, mixer::Mixer},
     store,
 };
 
@@ -45,7 +46,7 @@ pub struct Options {
     /// Look from the bonnet
     #[arg(long, conflicts_with = "camera")]
     bonnet: bool,
-    /// A .png file
+    /// A .png file, or a .wav file for the sound of the whole run
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
@@ -83,9 +84,11 @@ fn camera(text: &str) -> std::result::Result<Camera, &'static str> {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    if !options.out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
-        return Err(Error::in_file(options.out.display(), "expected a name that ends in .png"));
-    }
+    let make = match options.out.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
+        Some("png") => picture,
+        Some("wav") => recording,
+        _ => return Err(Error::in_file(options.out.display(), "expected a name that ends in .png or .wav")),
+    };
     let (file, course) = context.open(&options.map)?;
     let run = match &options.replay {
         Some(path) => Replay::read_current(&Source::read(path)?, &course)?,
@@ -96,6 +99,26 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     if let Some(path) = &options.ghost {
         show.ghosts.push(Arc::new(Replay::read(&Source::read(path)?)?));
     }
+    store::save(&options.out, &make(context, &mut show, &run, options)?)?;
+    let tick = show.race.tick();
+    context.output.row(
+        json!({ "path": options.out.to_string_lossy(), "tick": tick }),
+        format_args!("{}: tick {tick}", options.out.display()),
+    );
+    Ok(())
+}
+
+fn recording(context: &Context, show: &mut Show, run: &Replay, _: &Options) -> Result<Vec<u8>> {
+    let bank = load_bank(&context.loader())?;
+    let mut mixer = Mixer::new(&bank);
+    for &input in &run.inputs {
+        show.step(input);
+        mixer.add(&Mix::of(show));
+    }
+    mixer.to_wav()
+}
+
+fn picture(_: &Context, show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>> {
     let (width, height) = options.size;
     let (columns, rows) = if options.sheet { SHEET } else { (1, 1) };
     let mut renderer = options.look.renderer();
@@ -105,7 +128,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     let (mut picture, mut frame) = (Image::filled(width * columns, height * rows, 0), Image::filled(width, height, 0));
     for index in 0..columns * rows {
         let moment = run.ticks() * (2 * index as u32 + 1) / (2 * columns * rows) as u32;
-        show.play_to(&run, if options.sheet { moment } else { options.tick });
+        show.play_to(run, if options.sheet { moment } else { options.tick });
         let mut scene = show.scene(1.0);
         if let Some(camera) = options.camera {
             scene.look_from(camera);
@@ -114,11 +137,5 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         renderer.draw(&scene, &mut frame);
         picture.paste(&frame, index % columns * frame.width, index / columns * frame.height);
     }
-    store::save(&options.out, &picture.to_png()?)?;
-    let tick = show.race.tick();
-    context.output.row(
-        json!({ "path": options.out.to_string_lossy(), "tick": tick }),
-        format_args!("{}: tick {tick}", options.out.display()),
-    );
-    Ok(())
+    picture.to_png()
 }

@@ -32,6 +32,10 @@ impl Font {
         Ok(loader.asset(&Name::like("overdraw"), None)?.0)
     }
 
+    pub fn has(&self, letter: char) -> bool {
+        self.glyphs.contains_key(&letter.to_ascii_uppercase())
+    }
+
     /// The glyph for a letter of either case, or `?`.
     pub fn glyph(&self, letter: char) -> Glyph {
         [letter.to_ascii_uppercase(), '?'].iter().find_map(|c| self.glyphs.get(c)).copied().unwrap_or_default()

@@ -11,6 +11,7 @@ pub mod model;
 pub mod name;
 pub mod number;
 pub mod sealed;
+pub mod sound;
 pub mod source;
 pub mod stunt;
 pub mod texture;

@@ -3,10 +3,10 @@
 use fearless_simd::{prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
-use super::lanes::{LANES, Words, fetch, load, store};
+use super::lanes::{Block, LANES, Words, fetch, update};
 use crate::content::Colour;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
 pub enum Colours {
     #[default]
     Full,
@@ -75,20 +75,37 @@ fn appearance(colour: Colour) -> bevy::math::IVec3 {
 fn dither<S: Simd>(simd: S, row: &mut [u32], thresholds: [u32; 4]) {
     let nudge = Words::from_fn(simd, |lane| (thresholds[lane % 4] >> 1) * 0x01_0001 + (thresholds[lane % 4] >> 2 << 8));
     for x in (0..row.len()).step_by(LANES) {
-        let pixels = load(simd, row, x);
-        // Showing a level repeats its top bits below it, so take that much off first.
-        let scaled = pixels - ((pixels >> 5) & 0x07_0007) - ((pixels >> 6) & 0x0300);
-        let kept = scaled.bitcast::<u8x64<S>>().saturating_add(nudge.bitcast::<u8x64<S>>()).bitcast::<Words<S>>()
-            & 0xfff8_fcf8;
-        store(kept | ((kept >> 5) & 0x07_0007) | ((kept >> 6) & 0x0300), row, x);
+        update(
+            simd,
+            row,
+            x,
+            #[inline(always)]
+            |pixels| {
+                // Showing a level repeats its top bits below it, so take that much off first.
+                let scaled = pixels - ((pixels >> 5) & 0x07_0007) - ((pixels >> 6) & 0x0300);
+                let kept =
+                    scaled.bitcast::<u8x64<S>>().saturating_add(nudge.bitcast::<u8x64<S>>()).bitcast::<Words<S>>()
+                        & 0xfff8_fcf8;
+                kept | ((kept >> 5) & 0x07_0007) | ((kept >> 6) & 0x0300)
+            },
+        );
     }
 }
 
 #[simd]
 fn snap<S: Simd>(simd: S, row: &mut [u32], nearest: &[u32]) {
     for x in (0..row.len()).step_by(LANES) {
-        let pixels = load(simd, row, x);
-        let codes = ((pixels >> 3) & 31) | ((pixels >> 6) & (31 << 5)) | ((pixels >> 9) & (31 << 10));
-        store(fetch(simd, nearest, codes), row, x);
+        update(
+            simd,
+            row,
+            x,
+            #[inline(always)]
+            |pixels| {
+                let codes = ((pixels >> 3) & 31) | ((pixels >> 6) & (31 << 5)) | ((pixels >> 9) & (31 << 10));
+                let mut colours = [[0; LANES]];
+                fetch(simd, nearest, &[Block(codes.to_array())], &mut colours);
+                Words::load_array(simd, colours[0])
+            },
+        );
     }
 }

@@ -20,6 +20,9 @@ pub fn draw(pen: &mut Pen, hud: &Hud) {
     progress(pen, hud);
     targets(pen, hud, width - MARGIN);
     speedometer(pen, hud, width - MARGIN, height - MARGIN);
+    if hud.unranked {
+        pen.write((MARGIN, height - MARGIN - 7.0), Left, 1.0, RED, format_args!("NO RECORD FOR THIS RUN"));
+    }
     if let Some(split) = hud.split {
         show_split(pen, split, width / 2.0);
     }

@@ -2,6 +2,12 @@
 //!
 //! Kernels use only operations that round the same on every processor; no fused multiply-adds.
 
+use std::{
+    hint::black_box,
+    ops::Range,
+    sync::atomic::{Ordering, compiler_fence},
+};
+
 use fearless_simd::{f32x16, i32x16, prelude::*, u16x32, u32x16};
 
 use crate::content::Colour;
@@ -31,41 +37,55 @@ pub fn round_low_bits<S: Simd>(values: Floats<S>) -> Words<S> {
     (values + 12_582_912.0).bitcast()
 }
 
-/// Stores the pixels at `x`, and drops those past the end of the row.
+/// Sixteen values on one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Block(pub [u32; LANES]);
+
+/// The blocks that cover a span. The last may run past its end, so the row must have room.
 #[inline(always)]
-pub fn store<S: Simd>(pixels: Words<S>, row: &mut [u32], x: usize) {
-    match row[x..].first_chunk_mut() {
-        Some(whole) => pixels.store_array(whole),
-        None => row[x..].iter_mut().zip(pixels.to_array()).for_each(|(pixel, value)| *pixel = value),
-    }
+pub fn blocks_over<'a>(row: &'a mut [u32], span: &Range<usize>) -> &'a mut [[u32; LANES]] {
+    &mut row[span.start..].as_chunks_mut().0[..span.len().div_ceil(LANES)]
 }
 
+/// Replaces the 16 pixels from `x`, or as many of them as the row has.
 #[inline(always)]
-pub fn load<S: Simd>(simd: S, row: &[u32], x: usize) -> Words<S> {
-    match row[x..].first_chunk() {
+pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(Words<S>) -> Words<S>) {
+    let rest = &mut row[x..];
+    let old = match rest.first_chunk() {
         Some(whole) => Words::load_array_ref(simd, whole),
-        None => Words::from_fn(simd, |lane| row.get(x + lane).copied().unwrap_or(0)),
+        None => Words::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0)),
+    };
+    let new = change(old);
+    match rest.first_chunk_mut() {
+        Some(whole) => new.store_array(whole),
+        None => (0..LANES).for_each(|lane| rest.get_mut(lane).into_iter().for_each(|pixel| *pixel = new[lane])),
     }
 }
 
 /// Looks up each index in a table whose length is a power of two.
+///
+/// This is a pass of its own because plain loads through stored indices beat every processor's
+/// gather instruction, and keep the passes on either side short enough to overlap.
 #[inline(always)]
-pub fn fetch<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
-    let mask = table.len() - 1;
+pub fn fetch<S: Simd>(simd: S, table: &[u32], indices: &[Block], out: &mut [[u32; LANES]]) {
+    let mask = table.len().checked_sub(1).expect("a table is never empty");
     let entry = |index: u32| table[index as usize & mask];
-    // Where a texture is magnified, a few lanes hold all the indices that there are.
-    let probes = [indices[0], indices[5], indices[10], indices[15]];
-    let [a, b, c, d] = [
-        indices.simd_eq(probes[0]),
-        indices.simd_eq(probes[1]),
-        indices.simd_eq(probes[2]),
-        indices.simd_eq(probes[3]),
-    ];
-    if (a | b | c | d).all_true() {
-        let last = c.select(Words::splat(simd, entry(probes[2])), Words::splat(simd, entry(probes[3])));
-        a.select(Words::splat(simd, entry(probes[0])), b.select(Words::splat(simd, entry(probes[1])), last))
-    } else {
-        Words::load_array(simd, indices.to_array().map(entry))
+    for (Block(lanes), out) in indices.iter().zip(out) {
+        // Where a texture is magnified, four lanes hold all the indices that there are.
+        let all = Words::load_array_ref(simd, lanes);
+        let [a, b, c, d] =
+            [all.simd_eq(lanes[0]), all.simd_eq(lanes[5]), all.simd_eq(lanes[10]), all.simd_eq(lanes[15])];
+        if (a | b | c | d).all_true() {
+            let probe = |lane: usize| Words::splat(simd, entry(lanes[lane]));
+            a.select(probe(0), b.select(probe(5), c.select(probe(10), probe(15)))).store_array(out);
+        } else {
+            for (out, &index) in out.iter_mut().zip(black_box(lanes)) {
+                *out = entry(index);
+                // Stops the loads from being merged back into vectors, which is slower.
+                compiler_fence(Ordering::SeqCst);
+            }
+        }
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Hud {
     pub ghost_ms: Option<u32>,
     pub split: Option<Split>,
     pub banner: Option<Banner>,
+    /// This run can set no record.
+    pub unranked: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,14 +49,12 @@ pub(super) struct Announcer {
     /// The latest split, and its tick.
     split: Option<(Split, u32)>,
     warning: Option<Banner>,
-    pub ghost_ms: Option<u32>,
 }
 
 impl Announcer {
     pub fn follow(&mut self, race: &Race, warning: Option<Banner>, ghost: Option<&Replay>) {
         let progress = race.progress();
         self.warning = warning.filter(|_| progress.finish_ms.is_none());
-        self.ghost_ms = ghost.and_then(|run| run.finish_ms);
         if let (Some(_), Some(&time_ms)) = (progress.just_passed, progress.splits_ms.last()) {
             let rival = ghost.and_then(|run| run.splits_ms.get(progress.splits_ms.len() - 1));
             self.split = Some((
@@ -64,7 +64,7 @@ impl Announcer {
         }
     }
 
-    pub fn hud(&self, race: &Race, engine: &Engine) -> Hud {
+    pub fn hud(&self, race: &Race, engine: &Engine, ghost: Option<&Replay>) -> Hud {
         let (course, progress, tick) = (&race.course, race.progress(), race.tick());
         let time_ms = progress.finish_ms.unwrap_or(tick * (1000 / TICKS_PER_SECOND));
         let checkpoints = course.checkpoints() as u32;
@@ -79,9 +79,10 @@ impl Announcer {
                 .card
                 .medals
                 .and_then(|medals| medals.targets().into_iter().find(|&(_, target)| time_ms <= target)),
-            ghost_ms: self.ghost_ms,
+            ghost_ms: ghost.and_then(|run| run.finish_ms),
             split: self.split.filter(|&(_, at)| tick.saturating_sub(at) < SPLIT_TICKS).map(|(split, _)| split),
             banner: (tick < GO_TICKS).then_some(Banner::Go).or(self.warning),
+            unranked: false,
         }
     }
 }

@@ -39,6 +39,14 @@ enum Director {
     Stunt(stunt::Director),
 }
 
+impl Director {
+    fn new(race: &Race) -> Self {
+        match &race.course.terrain {
+            Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track)),
+        }
+    }
+}
+
 /// One moment, ready to be drawn.
 pub struct Scene<'a> {
     pub course: &'a Course,
@@ -69,9 +77,7 @@ struct Moment {
 impl Show {
     pub fn new(course: &Arc<Course>, setup: Setup) -> Self {
         let race = Race::new(course, setup);
-        let director = match &course.terrain {
-            Terrain::Stunt(track) => Director::Stunt(stunt::Director::new(&race, track)),
-        };
+        let director = Director::new(&race);
         Self {
             announcer: Announcer::default(),
             engine: Engine::default(),
@@ -80,6 +86,19 @@ impl Show {
             bonnet_camera: false,
             director,
         }
+    }
+
+    /// Puts the cars where they are in a show of an earlier version of the course.
+    pub fn take_over(&mut self, old: &Self) {
+        let (fresh, before) = (self.race.progress().clone(), &old.race.course);
+        if before.card.id.mode != self.race.course.card.id.mode {
+            return;
+        }
+        self.race.restore(&old.race.snapshot());
+        if !before.gates.iter().map(|gate| gate.kind).eq(self.race.course.gates.iter().map(|gate| gate.kind)) {
+            *self.race.get_mut() = fresh;
+        }
+        (self.engine, self.director) = (old.engine, Director::new(&self.race));
     }
 
     pub fn step(&mut self, input: Input) {
@@ -111,6 +130,10 @@ impl Show {
         let view = match &self.director {
             Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
         };
-        Scene { course: &self.race.course, view, hud: Some(self.announcer.hud(&self.race, &self.engine)) }
+        Scene {
+            course: &self.race.course,
+            view,
+            hud: Some(self.announcer.hud(&self.race, &self.engine, self.ghosts.first().map(Arc::as_ref))),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! What the player keeps, and the one safe way to write a file.
 
 pub mod records;
+pub mod settings;
 
 use std::{
     fs,
@@ -14,6 +15,13 @@ use crate::content::{Error, Result};
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     write_beside_and_rename(path, bytes)
         .map_err(|error| Error::in_file(path.display(), format!("cannot write it: {error}")))
+}
+
+/// Keeps a file that cannot be read, which a newer game may have written, under another name.
+fn set_aside(path: &Path) -> Result<()> {
+    let mut names = (1..).map(|number: u32| path.with_extension(format!("unreadable-{number}")));
+    let renamed = fs::rename(path, names.find(|name| !name.exists()).unwrap_or_default());
+    renamed.map_err(|error| Error::in_file(path.display(), format!("cannot move it aside: {error}")))
 }
 
 fn write_beside_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {

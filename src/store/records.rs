@@ -46,14 +46,8 @@ impl Records {
         match self.best(course) {
             Ok(Some(best)) if best.finish_ms.is_some_and(|best_ms| best_ms <= time_ms) => return Ok(false),
             Ok(_) => {}
-            Err(_) => set_aside(&path).map_err(failed)?,
+            Err(_) => super::set_aside(&path)?,
         }
         super::save(&path, &run.to_bytes()?).map(|()| true)
     }
-}
-
-/// Keeps a file that cannot be read, which a newer game may have written, under another name.
-fn set_aside(path: &Path) -> std::io::Result<()> {
-    let mut names = (1..).map(|number: u32| path.with_extension(format!("unreadable-{number}")));
-    fs::rename(path, names.find(|name| !name.exists()).unwrap_or_default())
 }

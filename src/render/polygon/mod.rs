@@ -23,7 +23,7 @@ pub use self::veil::Veil;
 use self::{
     lens::{Bounds, Lens},
     outline::Outline,
-    spans::Shader,
+    spans::{Scratch, Shader},
     surface::{Surface, Surfacer},
     veil::PlacedVeil,
     visibility::{Band, ROWS},
@@ -91,7 +91,7 @@ struct Job<'a> {
 }
 
 thread_local! {
-    static BAND: RefCell<Band> = RefCell::default();
+    static BAND: RefCell<(Band, Scratch)> = RefCell::default();
 }
 
 impl Polygons {
@@ -170,27 +170,35 @@ impl Job<'_> {
     }
 }
 
-#[simd]
-fn draw_band<S: Simd>(simd: S, job: &Job, band: &mut Band, number: usize, pixels: &mut [u32]) {
+fn draw_band<S: Simd>(simd: S, job: &Job, (band, scratch): &mut (Band, Scratch), number: usize, pixels: &mut [u32]) {
     let width = job.lens.width;
     band.reset(width, number * ROWS, pixels.len() / width);
+    settle_visibility(simd, job, band);
+    job.shader.shade_band(simd, band, scratch, pixels);
+    lay_veils(simd, &job.polygons.veils, band, pixels);
+    for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
+        job.reducer.reduce(simd, pixels, band.top + row);
+    }
+}
+
+#[simd]
+fn settle_visibility<S: Simd>(simd: S, job: &Job, band: &mut Band) {
+    let number = (band.top / ROWS) as u16;
     for entry in &job.polygons.in_view {
         if band.can_see(simd, &entry.bounds, entry.layer) {
             let batch = job.batch(entry);
             for (&[first, last], (outline, surface)) in batch.bands.iter().zip(&batch.faces) {
-                if (number as u16).wrapping_sub(first) <= last - first {
+                if number.wrapping_sub(first) <= last - first {
                     band.add(simd, outline, surface, entry.layer);
                 }
             }
         }
     }
-    for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
-        job.shader.shade_row(simd, band, row, pixels);
-    }
-    for veil in &job.polygons.veils {
+}
+
+#[simd]
+fn lay_veils<S: Simd>(simd: S, veils: &[PlacedVeil], band: &mut Band, pixels: &mut [u32]) {
+    for veil in veils {
         veil.lay(simd, band, pixels);
-    }
-    for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
-        job.reducer.reduce(simd, pixels, band.top + row);
     }
 }

@@ -6,33 +6,47 @@ use std::{
 };
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 use super::lens::Lens;
 use crate::{
-    render::lanes::{Floats, LANES, counting, fetch, round_low_bits, store, truncate},
+    render::lanes::{Block, Floats, LANES, blocks_over, counting, fetch, round_low_bits, truncate},
     world::texture::Texture,
 };
 
 /// The sky's place in its texture is exact at every 16th column, and runs straight between.
-#[inline(always)]
-pub fn fill<S: Simd>(simd: S, sky: &Texture, lens: &Lens, y: f32, span: Range<usize>, pixels: &mut [u32]) {
+#[simd]
+pub fn fill<S: Simd>(
+    simd: S,
+    sky: &Texture,
+    lens: &Lens,
+    y: f32,
+    span: &Range<usize>,
+    texels: &mut [Block],
+    pixels: &mut [u32],
+) {
+    let out = blocks_over(pixels, span);
     let [width, height] = sky.size();
     let first_texel = (2 << sky.height_bits << sky.width_bits) + (1 << sky.width_bits);
-    for first in span.clone().step_by(LANES * (LANES - 1)) {
-        let (turns, sines) = directions(simd, lens, counting(simd) * LANES as f32 + first as f32, y);
-        let (across, down) = (turns * width - 0.5, (Floats::splat(simd, 1.0) - sines) * height);
+    let mut columns = counting(simd) * LANES as f32 + span.start as i32 as f32;
+    for blocks in texels[..out.len()].chunks_mut(LANES - 1) {
+        let (turns, sines) = directions(simd, lens, columns, y);
+        let (across, down) =
+            (turns * width - 0.5, ((Floats::splat(simd, 1.0) - sines) * height).max(0.0).min(height - 1.0));
         // The short way round, where a step crosses the south.
         let turn = turns.slide::<1>(turns) - turns;
         let across_step = ((turn - turn.round_ties_even()) * (width / LANES as f32)).to_array();
         let down_step = ((down.slide::<1>(down) - down) * (1.0 / LANES as f32)).to_array();
         let (across, down) = (across.to_array(), down.to_array());
-        for (knot, x) in (0..LANES - 1).zip((first..span.end).step_by(LANES)) {
+        for (knot, block) in (0..LANES).zip(blocks) {
             let column =
                 round_low_bits(counting(simd) * across_step[knot] + across[knot]) & ((1 << sky.width_bits) - 1);
-            let row = truncate((counting(simd) * down_step[knot] + down[knot]).max(0.0).min(height - 1.0));
-            store(fetch(simd, &sky.texels, (row << (sky.width_bits + 1)) + column + first_texel), pixels, x);
+            let row = truncate(counting(simd) * down_step[knot] + down[knot]);
+            ((row << (sky.width_bits + 1)) + column + first_texel).store_array(&mut block.0);
         }
+        columns += (LANES * (LANES - 1)) as f32;
     }
+    fetch(simd, &sky.texels, texels, out);
 }
 
 /// Each pixel's bearing in turns, and the sine of its elevation.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bevy::math::Vec3;
 use fearless_simd::{i32x16, prelude::*};
+use fearless_simd_macros::simd;
 
 use super::{
     lens::Lens,
@@ -12,7 +13,7 @@ use super::{
     visibility::{BACKGROUND, Band, NUMBER_MASK, SHADOW},
 };
 use crate::{
-    render::lanes::{Floats, LANES, Split, Words, counting, fetch, round_low_bits, store, truncate},
+    render::lanes::{Block, Floats, LANES, Split, Words, blocks_over, counting, fetch, round_low_bits, truncate},
     world::stage::Stage,
 };
 
@@ -24,47 +25,85 @@ pub struct Shader<'a> {
     lens: Lens,
     /// In the sun, and in shadow.
     floor: [Textured; 2],
+    /// Mip levels are chosen again after this many blocks, about a 40th of the picture.
+    blocks_a_level: usize,
 }
 
 impl<'a> Shader<'a> {
     pub fn new(stage: &'a Stage, lens: &Lens, surfacer: &Surfacer) -> Self {
         let nearness = lens.along(Vec3::NEG_Y / lens.eye.y.max(0.01));
-        Self { stage, lens: *lens, floor: stage.floor.each_ref().map(|face| surfacer.textured(face, nearness, lens)) }
+        Self {
+            stage,
+            lens: *lens,
+            blocks_a_level: (lens.width / 640).max(1),
+            floor: stage.floor.each_ref().map(|face| surfacer.textured(face, nearness, lens)),
+        }
     }
 
-    #[inline(always)]
-    pub fn shade_row<S: Simd>(&self, simd: S, band: &mut Band, row: usize, pixels: &mut [u32]) {
-        let y = (band.top + row) as f32;
-        let count = band.find_spans(simd, row);
+    pub fn shade_band<S: Simd>(&self, simd: S, band: &Band, scratch: &mut Scratch, pixels: &mut [u32]) {
+        let (width, last) = (band.width, band.rows - 1);
+        scratch.fit(width);
+        for row in 0..last {
+            // A row runs over into the next, unless there is too little left of the band.
+            match pixels[row * width..].get_mut(..width + LANES) {
+                Some(room) => self.shade_row(simd, band, row, &mut scratch.lists, room),
+                None => self.shade_aside(simd, band, row, scratch, pixels),
+            }
+        }
+        self.shade_aside(simd, band, last, scratch, pixels);
+    }
+
+    fn shade_aside<S: Simd>(&self, simd: S, band: &Band, row: usize, scratch: &mut Scratch, pixels: &mut [u32]) {
+        self.shade_row(simd, band, row, &mut scratch.lists, &mut scratch.row);
+        pixels[row * band.width..][..band.width].copy_from_slice(&scratch.row[..band.width]);
+    }
+
+    #[simd]
+    fn shade_row<S: Simd>(&self, simd: S, band: &Band, row: usize, lists: &mut Lists, pixels: &mut [u32]) {
+        let (y, keys) = ((band.top + row) as f32, band.row(row));
         let (horizon, is_floor_first) = self.horizon(y);
-        let keys = band.row(row);
-        for &[start, end] in band.edges[..=count].array_windows() {
-            let (start, end) = (usize::from(start), usize::from(end));
-            let (mut span, mut sky_after) = (start..end, 0..0);
-            let textured = match keys[start / LANES].0[start % LANES] & NUMBER_MASK {
+        band.find_edges(simd, row, bytemuck::cast_slice_mut(&mut lists.edges));
+        lists.edges[band.width / 64] |= 1 << (band.width % 64);
+        let (mut start, mut word, mut edges) = (0, 0, lists.edges[0]);
+        while start < band.width {
+            while edges == 0 {
+                word += 1;
+                edges = lists.edges[word];
+            }
+            let end = word * 64 + edges.trailing_zeros() as usize;
+            let (mut span, mut sky) = (start..end, 0..0);
+            let number = keys[start / LANES].0[start % LANES] & NUMBER_MASK;
+            (start, edges) = (end, edges & (edges - 1));
+            let textured = match number {
                 BACKGROUND => {
-                    let middle = horizon.clamp(start, end);
-                    if is_floor_first {
-                        (span, sky_after) = (start..middle, middle..end);
+                    let middle = horizon.clamp(span.start, end);
+                    (span, sky) = if is_floor_first {
+                        (span.start..middle, middle..end)
                     } else {
-                        sky::fill(simd, &self.stage.sky, &self.lens, y, start..middle, pixels);
-                        span = middle..end;
-                    }
+                        (middle..end, span.start..middle)
+                    };
                     &self.floor[0]
                 }
                 SHADOW => &self.floor[1],
                 number => match band.surface(number) {
                     Surface::Textured(textured) => textured,
                     Surface::Solid(colour) => {
-                        span.step_by(LANES).for_each(|x| store(Words::splat(simd, colour.0), pixels, x));
+                        blocks_over(pixels, &span)
+                            .iter_mut()
+                            .for_each(|block| Words::splat(simd, colour.0).store_array(block));
                         continue;
                     }
                 },
             };
-            if !span.is_empty() {
-                self.fill_textured(simd, textured, y, span, pixels);
+            if !is_floor_first && !sky.is_empty() {
+                sky::fill(simd, &self.stage.sky, &self.lens, y, &sky, &mut lists.texels, pixels);
             }
-            sky::fill(simd, &self.stage.sky, &self.lens, y, sky_after, pixels);
+            if !span.is_empty() {
+                self.fill_textured(simd, textured, y, &span, lists, pixels);
+            }
+            if is_floor_first && !sky.is_empty() {
+                sky::fill(simd, &self.stage.sky, &self.lens, y, &sky, &mut lists.texels, pixels);
+            }
         }
     }
 
@@ -75,31 +114,87 @@ impl<'a> Shader<'a> {
         if nearness.x == 0.0 { (0, at_left <= 0.0) } else { ((1.0 - at_left / nearness.x) as usize, nearness.x < 0.0) }
     }
 
+    /// Three short passes: where each pixel is in the texture, what is there, and its light and fog.
     #[inline(always)]
-    fn fill_textured<S: Simd>(&self, simd: S, surface: &Textured, y: f32, span: Range<usize>, pixels: &mut [u32]) {
+    fn fill_textured<S: Simd>(
+        &self,
+        simd: S,
+        surface: &Textured,
+        y: f32,
+        span: &Range<usize>,
+        lists: &mut Lists,
+        pixels: &mut [u32],
+    ) {
         let (texels, [width_bits, height_bits]) =
             match surface.texture.map(|index| &self.stage.textures[usize::from(index)]) {
                 Some(texture) => (&texture.texels[..], [texture.width_bits, texture.height_bits]),
                 None => (&[u32::MAX; 4][..], [0, 0]),
             };
-        let (light, fog) = (Split::splat(simd, surface.light), Split::splat(simd, self.stage.fog));
+        let out = blocks_over(pixels, span);
         let (nearness, [u, v]) = (surface.nearness, surface.uv);
-        let [nearness_at_left, u_at_left, v_at_left] = [nearness, u, v].map(|plane| plane.y * y + plane.z);
-        for x in span.step_by(LANES) {
-            let columns = counting(simd) + x as i32 as f32;
-            let depth = Floats::splat(simd, 1.0) / (columns * nearness.x + nearness_at_left).max(1e-5);
-            let across = mipmapped((columns * u.x + u_at_left) * depth, u, nearness, depth, width_bits);
-            let down = mipmapped((columns * v.x + v_at_left) * depth, v, nearness, depth, height_bits);
-            let colours = fetch(simd, texels, (down << (width_bits + 1)) | across);
-            store(Split::new(colours).lit(light).mix(fog, truncate((depth * surface.fog_rate).min(256.0))), pixels, x);
+        let at_left = |plane: Vec3| plane.y * y + plane.z;
+        let mut columns = counting(simd) + span.start as i32 as f32;
+        let (mut levels, mut levels_last) = ([Words::splat(simd, 0); 2], 0);
+        for (indices, fog) in lists.texels[..out.len()].iter_mut().zip(&mut lists.fog) {
+            let depth = (columns * nearness.x + at_left(nearness)).max(1e-5).recip();
+            let (across, down) = ((columns * u.x + at_left(u)) * depth, (columns * v.x + at_left(v)) * depth);
+            if levels_last == 0 {
+                levels = [
+                    mip_level(across, u, nearness, depth, width_bits),
+                    mip_level(down, v, nearness, depth, height_bits),
+                ];
+                levels_last = self.blocks_a_level;
+            }
+            let (across, down) = (wrap(across, width_bits) >> levels[0], wrap(down, height_bits) >> levels[1]);
+            ((down << (width_bits + 1)) | across).store_array(&mut indices.0);
+            truncate((depth * surface.fog_rate).min(256.0)).store_array(&mut fog.0);
+            (columns, levels_last) = (columns + LANES as f32, levels_last - 1);
+        }
+        fetch(simd, texels, &lists.texels, out);
+        let (light, haze) = (Split::splat(simd, surface.light), Split::splat(simd, self.stage.fog));
+        for (block, fog) in out.iter_mut().zip(&lists.fog) {
+            Split::new(Words::load_array_ref(simd, block))
+                .lit(light)
+                .mix(haze, Words::load_array_ref(simd, &fog.0))
+                .store_array(block);
         }
     }
 }
 
-/// A texel's column or row, in the copy of the texture that suits how fast it changes there.
+/// How many times to halve the texture along one axis, from how fast the texel changes along it.
 #[inline(always)]
-fn mipmapped<S: Simd>(texel: Floats<S>, plane: Vec3, nearness: Vec3, depth: Floats<S>, bits: u32) -> Words<S> {
+fn mip_level<S: Simd>(texel: Floats<S>, plane: Vec3, nearness: Vec3, depth: Floats<S>, bits: u32) -> Words<S> {
     let change = (texel * nearness.x - plane.x).abs().max((texel * nearness.y - plane.y).abs()) * (depth * SOFTNESS);
-    let level = ((change.bitcast::<i32x16<S>>() >> 23) - 127).max(0).min(bits as i32);
-    ((round_low_bits(texel) & ((1 << bits) - 1)) | (1 << bits)) >> level.bitcast::<Words<S>>()
+    ((change.bitcast::<i32x16<S>>() >> 23) - 127).max(0).min(bits as i32).bitcast()
+}
+
+/// A texel's column or row in the full-size copy of the texture.
+#[inline(always)]
+fn wrap<S: Simd>(texel: Floats<S>, bits: u32) -> Words<S> {
+    (round_low_bits(texel) & ((1 << bits) - 1)) | (1 << bits)
+}
+
+/// Working space for one row.
+#[derive(Default)]
+pub struct Scratch {
+    lists: Lists,
+    row: Vec<u32>,
+}
+
+#[derive(Default)]
+struct Lists {
+    /// A bit for each column at which a span ends.
+    edges: Vec<u64>,
+    texels: Vec<Block>,
+    fog: Vec<Block>,
+}
+
+impl Scratch {
+    fn fit(&mut self, width: usize) {
+        self.row.resize(width + LANES, 0);
+        self.lists.edges.clear();
+        self.lists.edges.resize(width / 64 + 1, 0);
+        self.lists.texels.resize(width.div_ceil(LANES), Block::default());
+        self.lists.fog.resize(width.div_ceil(LANES), Block::default());
+    }
 }

@@ -12,7 +12,7 @@ use crate::{
     content::Colour,
     render::{
         colours::BAYER,
-        lanes::{Floats, Split, Words, load, store, truncate},
+        lanes::{Floats, Split, Words, truncate, update},
     },
     world::mesh::{Layer, area_vector},
 };
@@ -94,13 +94,13 @@ impl PlacedVeil {
             |block, cover| {
                 let (y, row) = (top + cover.row, &mut pixels[cover.row * width..][..width]);
                 let (keys, own) = (Words::load_array_ref(simd, &block.0), depth_keys(cover.scaled));
-                let (behind, is_nearer) = (load(simd, row, cover.x), cover.lanes & own.simd_gt(keys));
+                let is_nearer = cover.lanes & own.simd_gt(keys);
                 let (shown, opacity) = match self.veil.style {
                     Style::Dither { density } => {
                         let shown = is_nearer & Words::block_splat(BAYER[y % 4].simd_into(simd)).simd_lt(density);
                         // It hides its own far side, and other dithers behind it.
                         shown.select(own, keys).store_array(&mut block.0);
-                        return store(shown.select(Words::splat(simd, colour.0), behind), row, cover.x);
+                        (shown, Floats::splat(simd, 1.0))
                     }
                     Style::Tint { opacity } => (is_nearer, Floats::splat(simd, opacity)),
                     Style::Soft { opacity, hardness } => {
@@ -115,8 +115,14 @@ impl PlacedVeil {
                         (cover.lanes & is_close, ((u * u + v * v * v - 1.0) * -hardness).min(1.0) * opacity)
                     }
                 };
-                let mixed = Split::new(behind).mix(paint, truncate(opacity.max(0.0) * 256.0));
-                store(shown.select(mixed, behind), row, cover.x);
+                let shares = shown.select(truncate(opacity.max(0.0) * 256.0), Words::splat(simd, 0));
+                update(
+                    simd,
+                    row,
+                    cover.x,
+                    #[inline(always)]
+                    |behind| Split::new(behind).mix(paint, shares),
+                );
             },
         );
     }

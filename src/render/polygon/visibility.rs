@@ -6,7 +6,7 @@ use fearless_simd::{mask32x16, prelude::*};
 
 use super::{lens::Bounds, outline::Outline, surface::Surface};
 use crate::{
-    render::lanes::{Floats, LANES, Words, counting},
+    render::lanes::{Block, Floats, LANES, Words, counting},
     world::mesh::Layer,
 };
 
@@ -25,10 +25,6 @@ pub const SCALED_RANGE: [f32; 2] = [2.002, 65_000.0];
 /// The scaled nearness of shadows and patches, which is less than anything else has.
 const ON_FLOOR: [f32; 2] = [2.001, 2.0];
 
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub struct Block(pub [u32; LANES]);
-
 #[derive(Default)]
 pub struct Band {
     pub top: usize,
@@ -38,8 +34,6 @@ pub struct Band {
     stride: usize,
     keys: Vec<Block>,
     surfaces: Vec<Surface>,
-    /// Room for the columns at which the surface changes along one row.
-    pub edges: Vec<u16>,
 }
 
 /// The nearness part of keys, from scaled nearness.
@@ -75,7 +69,6 @@ impl Band {
         self.keys.clear();
         self.keys.resize(self.stride * rows, Block::default());
         self.surfaces.clear();
-        self.edges.resize(self.stride * LANES + 2, 0);
     }
 
     pub fn row(&self, row: usize) -> &[Block] {
@@ -168,23 +161,14 @@ impl Band {
         }
     }
 
-    /// Lists in `edges` the column at which each span of a row starts, and then the width.
-    /// Returns the number of spans.
+    /// Sets a bit for each column of a row at which another surface starts, the first apart.
     #[inline(always)]
-    pub fn find_spans<S: Simd>(&mut self, simd: S, row: usize) -> usize {
-        let mut count = 0;
-        let mut before = Words::splat(simd, u32::MAX);
-        for (index, block) in self.keys[row * self.stride..][..self.stride].iter().enumerate() {
-            let numbers = Words::load_array_ref(simd, &block.0) & NUMBER_MASK;
-            let mut changes = numbers.simd_ne(before.slide::<15>(numbers)).to_bitmask();
-            while changes != 0 {
-                self.edges[count] = (index * LANES) as u16 + changes.trailing_zeros() as u16;
-                (count, changes) = (count + 1, changes & (changes - 1));
-            }
-            before = numbers;
+    pub fn find_edges<S: Simd>(&self, simd: S, row: usize, edges: &mut [u16]) {
+        let mut before = Words::splat(simd, self.row(row)[0].0[0]);
+        for (block, edges) in self.row(row).iter().zip(edges) {
+            let keys = Words::load_array_ref(simd, &block.0);
+            *edges = ((keys ^ before.slide::<15>(keys)) & NUMBER_MASK).simd_ne(0).to_bitmask() as u16;
+            before = keys;
         }
-        count -= usize::from(usize::from(self.edges[count - 1]) == self.width);
-        self.edges[count] = self.width as u16;
-        count
     }
 }

@@ -71,9 +71,10 @@ impl Triangle {
         Some(Touch { distance, normal: self.normal_under(from + direction * distance)?, material: self.material })
     }
 
-    fn ball(&self, centre: DVec3, radius: f64) -> Option<Touch> {
-        let height = self.height(centre);
-        if !(0.0..radius).contains(&height) {
+    /// For a ball whose middle is `height` above the triangle's plane, and less than its radius.
+    fn ball(&self, centre: DVec3, radius: f64, height: f64) -> Option<Touch> {
+        let [min, max] = self.bounds();
+        if centre.distance_squared(centre.clamp(min, max)) >= radius * radius {
             return None;
         }
         if let Some(normal) = self.normal_under(centre) {
@@ -232,7 +233,15 @@ impl<'a> Nearby<'a> {
 
     /// Where a ball is deepest in the surface.
     pub fn ball(&self, centre: DVec3, radius: f64) -> Option<Touch> {
-        let touches = self.0.iter().filter_map(|triangle| triangle.ball(centre, radius));
-        touches.reduce(|a, b| if b.distance > a.distance { b } else { a })
+        let mut deepest: Option<Touch> = None;
+        for triangle in &self.0 {
+            let height = triangle.height(centre);
+            let depth_to_beat = deepest.map_or(0.0, |touch| touch.distance);
+            if (height >= 0.0) & (radius - height > depth_to_beat) {
+                deepest =
+                    triangle.ball(centre, radius, height).filter(|touch| touch.distance > depth_to_beat).or(deepest);
+            }
+        }
+        deepest
     }
 }

@@ -1,0 +1,155 @@
+//! The menus' look and their widgets, in the game's own font and colours.
+
+use bevy_egui::egui::{self, Align, Color32, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
+
+use crate::{
+    content::{
+        Colour,
+        font::{Font, ROWS},
+    },
+    game::controls::Presses,
+};
+
+pub const INK: Color32 = Color32::from_rgb(0x10, 0x14, 0x2a);
+pub const SLATE: Color32 = Color32::from_rgb(0x2a, 0x32, 0x5a);
+pub const WHITE: Color32 = Color32::WHITE;
+pub const MIST: Color32 = Color32::from_rgb(0xb4, 0xc0, 0xe4);
+pub const AMBER: Color32 = Color32::from_rgb(0xff, 0xc8, 0x3c);
+pub const CYAN: Color32 = Color32::from_rgb(0x50, 0xe8, 0xff);
+pub const GREEN: Color32 = Color32::from_rgb(0x6c, 0xf0, 0x8c);
+pub const RED: Color32 = Color32::from_rgb(0xff, 0x64, 0x54);
+
+/// Menus are laid out on a board of this size, which is scaled to fit the window and centred in it.
+pub const SIZE: Vec2 = vec2(640.0, 360.0);
+const BUTTON: Vec2 = vec2(250.0, 24.0);
+
+pub fn colour(colour: Colour) -> Color32 {
+    let [r, g, b, _] = colour.0.to_le_bytes();
+    Color32::from_rgb(r, g, b)
+}
+
+pub fn area(x: f32, y: f32, width: f32, height: f32) -> Rect {
+    Rect::from_min_size(pos2(x, y), vec2(width, height))
+}
+
+pub struct Board<'a> {
+    context: &'a egui::Context,
+    painter: Painter,
+    font: &'a Font,
+    /// Points to a unit of the board.
+    scale: f32,
+    pub presses: Presses,
+    pub chosen: usize,
+}
+
+impl<'a> Board<'a> {
+    pub fn new(context: &'a egui::Context, font: &'a Font, presses: Presses, chosen: usize) -> Self {
+        let scale = (context.content_rect().size() / SIZE).min_elem().max(0.01);
+        Self { context, painter: context.layer_painter(egui::LayerId::background()), font, scale, presses, chosen }
+    }
+
+    fn place(&self, at: Pos2) -> Pos2 {
+        let pixels = self.context.pixels_per_point();
+        ((self.context.content_rect().center() + (at.to_vec2() - SIZE / 2.0) * self.scale) * pixels).round() / pixels
+    }
+
+    fn frame(&self, rect: Rect) -> Rect {
+        Rect::from_min_max(self.place(rect.min), self.place(rect.max))
+    }
+
+    pub fn fill(&self, rect: Rect, colour: Color32) {
+        self.painter.rect_filled(self.frame(rect), 0.0, colour);
+    }
+
+    /// Darkens the picture behind part of the board. The rectangle may reach past the window.
+    pub fn shade(&self, rect: Rect, opacity: f32) {
+        self.fill(rect, INK.gamma_multiply(opacity));
+    }
+
+    pub fn picture(&self, rect: Rect, texture: &egui::TextureHandle) {
+        self.painter.image(texture.id(), self.frame(rect), area(0.0, 0.0, 1.0, 1.0), WHITE);
+    }
+
+    pub fn disc(&self, centre: Pos2, radius: f32, colour: Color32) {
+        self.painter.circle(self.place(centre), radius * self.scale, colour, (self.scale * 1.5, INK));
+    }
+
+    /// Cuts text short to fit a width.
+    pub fn clipped(&self, text: &str, size: f32, width: f32) -> String {
+        let fits = |text: &str| self.font.width(text) as f32 * size <= width;
+        let mut text: String = text.chars().take(120).filter(|c| !c.is_control()).collect();
+        if !fits(&text) {
+            while !fits(&format!("{text}..")) && text.pop().is_some() {}
+            text.push_str("..");
+        }
+        text
+    }
+
+    /// `at` is level with the top of the letters, and `size` is the units to a pixel of the font.
+    pub fn write(&self, at: Pos2, align: Align, size: f32, colour: Color32, text: &str) {
+        let pixels = self.context.pixels_per_point();
+        let dot = (size * self.scale * pixels + 0.3).floor().max(1.0) / pixels;
+        if !text.chars().all(|letter| self.font.has(letter)) {
+            let font = egui::FontId::proportional(dot * 10.0);
+            self.painter.text(
+                self.place(at) + vec2(0.0, dot * 3.5),
+                egui::Align2([align, Align::Center]),
+                text,
+                font,
+                colour,
+            );
+            return;
+        }
+        let origin = self.place(at) - vec2((self.font.width(text) as f32 * align.to_factor()).round() * dot, 0.0);
+        let mut mesh = Mesh::default();
+        let shadow = (colour != INK).then_some((vec2(0.0, (dot * pixels * 0.6).ceil() / pixels), INK));
+        for (shift, colour) in shadow.into_iter().chain([(Vec2::ZERO, colour)]) {
+            for [x, y, length] in self.font.strokes(text) {
+                let slant =
+                    if size > 1.5 { ((ROWS - 1 - y) as f32 * dot * pixels / 5.0).floor() / pixels } else { 0.0 };
+                let corner = origin + shift + vec2(x as f32 * dot + slant, y as f32 * dot);
+                mesh.add_colored_rect(Rect::from_min_size(corner, vec2(length as f32 * dot, dot)), colour);
+            }
+        }
+        self.painter.add(mesh);
+    }
+
+    /// Makes an area the item with this number. Returns whether it was pressed.
+    pub fn item(&mut self, number: usize, rect: Rect) -> bool {
+        let rect = self.frame(rect);
+        let (pointer, is_moving, clicked) = self.context.input(|input| {
+            (input.pointer.latest_pos(), input.pointer.delta() != Vec2::ZERO, input.pointer.primary_clicked())
+        });
+        let is_free =
+            |at: Pos2| self.context.layer_id_at(at).is_none_or(|layer| layer.order == egui::Order::Background);
+        let is_under = pointer.is_some_and(|at| rect.contains(at) && is_free(at));
+        if is_under && (is_moving || clicked) {
+            self.chosen = number;
+        }
+        (is_under && clicked) || (self.chosen == number && self.presses.accept)
+    }
+
+    pub fn button(&mut self, number: usize, rect: Rect, size: f32, label: &str) -> bool {
+        let pressed = self.item(number, rect);
+        let (back, front) = if self.chosen == number { (AMBER, INK) } else { (SLATE, WHITE) };
+        self.fill(rect, back);
+        self.write(rect.center() - vec2(0.0, 3.5 * size), Align::Center, size, front, label);
+        pressed
+    }
+
+    /// A column of buttons. Returns the one that was pressed.
+    pub fn column(&mut self, top: f32, labels: &[&str]) -> Option<usize> {
+        self.chosen = (self.chosen as i32 + self.presses.step.y).rem_euclid(labels.len() as i32) as usize;
+        let rect = |number: usize| {
+            Rect::from_min_size(pos2((SIZE.x - BUTTON.x) / 2.0, top + (BUTTON.y + 4.0) * number as f32), BUTTON)
+        };
+        (0..labels.len()).filter(|&number| self.button(number, rect(number), 1.5, labels[number])).last()
+    }
+
+    /// A dark strip down the middle of the window, with a heading.
+    pub fn panel(&self, heading: &str) {
+        self.shade(area(160.0, -4000.0, 320.0, 9000.0), 0.86);
+        self.write(pos2(SIZE.x / 2.0, 24.0), Align::Center, 2.0, WHITE, &self.clipped(heading, 2.0, 300.0));
+        self.fill(area(195.0, 46.0, 250.0, 2.0), AMBER);
+    }
+}
