@@ -79,7 +79,7 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
             "frame_ms": { "median": median, "p99": p99 }, "tick_us": tick_us, "load_ms": load_ms,
         }),
         format_args!(
-            "{:<24}frame {median:.3} ms (p99 {p99:.3}, {} frames), tick {tick_us:.2} us, load {load_ms:.1} ms",
+            "{:<26}frame {median:.3} ms (p99 {p99:.3}, {} frames), tick {tick_us:.2} us, load {load_ms:.1} ms",
             id.to_string(),
             frames.len()
         ),

@@ -152,7 +152,7 @@ fn list(context: &Context) -> Result<()> {
     for card in &cards {
         let name = card.id.to_string();
         let fields = json!({ "name": name, "mode": card.id.mode.name(), "title": card.title, "about": card.about, "ends": true });
-        context.output.row(fields, format_args!("{name:<24}{:<20}{}", card.title, card.about));
+        context.output.row(fields, format_args!("{name:<26}{:<22}{}", card.title, card.about));
     }
     errors.iter().for_each(|error| context.output.fail(error));
     if cards.is_empty() && errors.is_empty() {

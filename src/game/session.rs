@@ -40,6 +40,8 @@ pub struct Session {
     pub cues: Vec<Voice>,
     countdown_ticks: u32,
     recorder: Recorder,
+    /// The side being steered to, and whether the car was upside down when that began.
+    steering: (i8, bool),
     /// Real time that no tick has covered yet.
     spare: Duration,
 }
@@ -56,6 +58,7 @@ impl Session {
             files: BTreeSet::new(),
             next_ghost: None,
             taint: None,
+            steering: (0, false),
             result: None,
             ticks_since_end: 0,
             cues: Vec::new(),
@@ -102,8 +105,18 @@ impl Session {
         self.spare += frame.min(LONGEST_FRAME);
         while self.spare >= TICK {
             self.spare -= TICK;
-            self.tick(controls());
+            let input = self.as_seen(controls());
+            self.tick(input);
         }
+    }
+
+    /// Makes the car go to the side of the picture that is pressed, even upside down.
+    /// A key that is held through a roll keeps its meaning.
+    fn as_seen(&mut self, input: Input) -> Input {
+        if input.steer.signum() != self.steering.0 {
+            self.steering = (input.steer.signum(), self.show.is_inverted());
+        }
+        Input { steer: if self.steering.1 { -input.steer } else { input.steer }, ..input }
     }
 
     fn tick(&mut self, input: Input) {

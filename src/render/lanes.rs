@@ -1,9 +1,9 @@
 //! Sixteen pixels at a time: the vector types and the small kernels that renderers share.
 //!
 //! Kernels use only operations that round the same on every processor; no fused multiply-adds.
+//! They loop with `for`: a closure that is not inlined loses its processor's vector instructions.
 
 use std::{
-    hint::black_box,
     ops::Range,
     sync::atomic::{Ordering, compiler_fence},
 };
@@ -70,21 +70,29 @@ pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(W
 #[inline(always)]
 pub fn fetch<S: Simd>(simd: S, table: &[u32], indices: &[Block], out: &mut [[u32; LANES]]) {
     let mask = table.len().checked_sub(1).expect("a table is never empty");
-    let entry = |index: u32| table[index as usize & mask];
-    for (Block(lanes), out) in indices.iter().zip(out) {
-        // Where a texture is magnified, four lanes hold all the indices that there are.
+    // The fences stop the compiler from merging plain loads back into vectors, which is slower.
+    let lane = |lanes: &[u32; LANES], lane: usize| {
+        compiler_fence(Ordering::SeqCst);
+        lanes[lane]
+    };
+    let entry = |lanes, number: usize| table[lane(lanes, number) as usize & mask];
+    let mut done = 0;
+    // Where a texture is magnified, four lanes hold all the indices that there are.
+    for (Block(lanes), out) in indices.iter().zip(&mut *out) {
         let all = Words::load_array_ref(simd, lanes);
-        let [a, b, c, d] =
-            [all.simd_eq(lanes[0]), all.simd_eq(lanes[5]), all.simd_eq(lanes[10]), all.simd_eq(lanes[15])];
-        if (a | b | c | d).all_true() {
-            let probe = |lane: usize| Words::splat(simd, entry(lanes[lane]));
-            a.select(probe(0), b.select(probe(5), c.select(probe(10), probe(15)))).store_array(out);
-        } else {
-            for (out, &index) in out.iter_mut().zip(black_box(lanes)) {
-                *out = entry(index);
-                // Stops the loads from being merged back into vectors, which is slower.
-                compiler_fence(Ordering::SeqCst);
-            }
+        let [a, b, c] = [all.simd_eq(lane(lanes, 0)), all.simd_eq(lane(lanes, 5)), all.simd_eq(lane(lanes, 10))];
+        // Asking again for each block would cost more in wrong guesses than it saves.
+        if !(a | b | c | all.simd_eq(lane(lanes, 15))).all_true() {
+            break;
+        }
+        let last = c.select(Words::splat(simd, entry(lanes, 10)), Words::splat(simd, entry(lanes, 15)));
+        a.select(Words::splat(simd, entry(lanes, 0)), b.select(Words::splat(simd, entry(lanes, 5)), last))
+            .store_array(out);
+        done += 1;
+    }
+    for (Block(lanes), out) in indices[done..].iter().zip(&mut out[done..]) {
+        for (number, out) in out.iter_mut().enumerate() {
+            *out = entry(lanes, number);
         }
     }
 }
@@ -105,10 +113,20 @@ impl<S: Simd> Split<S> {
         Self::new(Words::splat(simd, colour.0))
     }
 
-    /// Multiplies by a light, of which white changes nothing.
+    /// Lights the pixels and fogs them.
     #[inline(always)]
-    pub fn lit(self, light: Self) -> Self {
-        Self((self.0 * (light.0 + 1)) >> 8, (self.1 * (light.1 + 1)) >> 8)
+    pub fn graded(self, simd: S, grade: &Grade) -> Words<S> {
+        let [low_times, high_times, low_plus, high_plus] = grade.0;
+        Self::join(
+            self.0 * pair(simd, low_times) + pair(simd, low_plus),
+            self.1 * pair(simd, high_times) + pair(simd, high_plus),
+        )
+    }
+
+    /// From channels that are 256 times too large.
+    #[inline(always)]
+    fn join(low: Channels<S>, high: Channels<S>) -> Words<S> {
+        (low >> 8).bitcast::<Words<S>>() | (high.bitcast::<Words<S>>() & 0xff00) | 0xff00_0000
     }
 
     /// The pixels `shares` 256ths of the way to `other`.
@@ -116,8 +134,25 @@ impl<S: Simd> Split<S> {
     pub fn mix(self, other: Self, shares: Words<S>) -> Words<S> {
         let share: Channels<S> = (shares | (shares << 16)).bitcast();
         // Wrapping makes (a << 8) + (b - a) * share right even when b is the smaller.
-        let low = (self.0 << 8) + (other.0 - self.0) * share;
-        let high = (self.1 << 8) + (other.1 - self.1) * share;
-        ((low >> 8) | (high & 0xff00)).bitcast::<Words<S>>() | 0xff00_0000
+        Self::join((self.0 << 8) + (other.0 - self.0) * share, (self.1 << 8) + (other.1 - self.1) * share)
+    }
+}
+
+#[inline(always)]
+fn pair<S: Simd>(simd: S, channels: u32) -> Channels<S> {
+    Words::splat(simd, channels).bitcast()
+}
+
+/// Light and fog as one multiply and add: factors and then addends, in 256ths, laid out as a [`Split`] is.
+#[derive(Clone, Copy)]
+pub struct Grade([u32; 4]);
+
+impl Grade {
+    /// `share` is 256ths of the way to the fog.
+    #[inline(always)]
+    pub fn new(light: Colour, fog: Colour, share: u32) -> Self {
+        let pair = |colour: Colour, shift: u32| (colour.0 >> shift) & 0xff_00ff;
+        let factor = |shift| (((pair(light, shift) * (256 - share)) >> 8) & 0xff_00ff) + 0x1_0001;
+        Self([factor(0), factor(8), pair(fog, 0) * share, pair(fog, 8) * share])
     }
 }

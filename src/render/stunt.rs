@@ -116,7 +116,7 @@ fn add_shadow(cast: &mut Cast, shadow: &Shadow) {
     let axes = DMat3::from_quat(shadow.pose.rotation).as_mat3();
     let rise = (shadow.height as f32 / 12.0).clamp(0.0, 1.0);
     let corners =
-        rectangle(shadow.pose.position.as_vec3(), axes.x_axis * (1.4 + 0.5 * rise), axes.z_axis * -(2.6 + 0.4 * rise));
+        rectangle(shadow.pose.position.as_vec3(), axes.x_axis * (1.32 + 0.5 * rise), axes.z_axis * -(2.3 + 0.6 * rise));
     cast.veils.push((corners, Veil::shadow(Colour::hex(0x0c1028), 0.62 - 0.22 * rise, 2.2 - 1.0 * rise)));
 }
 

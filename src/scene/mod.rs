@@ -110,6 +110,13 @@ impl Show {
         self.announcer.follow(&self.race, warning, self.ghosts.first().map(Arc::as_ref));
     }
 
+    /// Whether the player's car is upside down in the picture, so that its right is on the left.
+    pub fn is_inverted(&self) -> bool {
+        match &self.director {
+            Director::Stunt(director) => !self.bonnet_camera && director.is_inverted(),
+        }
+    }
+
     /// Drives on by a run's inputs until this tick, or until the run ends.
     pub fn play_to(&mut self, run: &Replay, tick: u32) {
         while self.race.tick() < tick.min(run.ticks()) {

@@ -35,11 +35,11 @@ pub struct PuffKind {
 const fn cloud(rgb: u32, opacity: f32) -> PuffKind {
     PuffKind {
         colours: [Colour::hex(rgb); 2],
-        radii: [0.22, 0.85],
+        radii: [0.2, 0.7],
         opacity,
-        seconds: 0.55,
+        seconds: 0.45,
         lift: 3.0,
-        scatter: 1.4,
+        scatter: 2.6,
         glows: false,
     }
 }

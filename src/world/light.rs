@@ -38,7 +38,7 @@ impl Light {
         Self::new(&environment.sun, environment.shade, colours[colours.len() / 3])
     }
 
-    /// The light on a face. Level ground is always nearly in full sun, however low that stands.
+    /// The light on a face. It favours level ground, which a low sun would otherwise leave dark.
     pub fn on(&self, normal: Vec3) -> Vec3 {
         let sunlit = (normal.dot(self.to_sun) + 0.15) / (self.to_sun.y + 0.3).max(0.6);
         // Faces in the shade still differ from each other, or shapes would lose their form there.

@@ -148,7 +148,7 @@ impl<'a> Board<'a> {
 
     /// A dark strip down the middle of the window, with a heading.
     pub fn panel(&self, heading: &str) {
-        self.shade(area(160.0, -4000.0, 320.0, 9000.0), 0.86);
+        self.shade(area(160.0, -4000.0, 320.0, 9000.0), 0.95);
         self.write(pos2(SIZE.x / 2.0, 24.0), Align::Center, 2.0, WHITE, &self.clipped(heading, 2.0, 300.0));
         self.fill(area(195.0, 46.0, 250.0, 2.0), AMBER);
     }

@@ -13,7 +13,7 @@ pub fn show(board: &mut Board, game: &mut Game) {
     let count = game.gallery.entries.len();
     let before = board.chosen;
     board.chosen = step(board.chosen.min(count + 1), board.presses.step, count);
-    board.shade(area(-4000.0, -4000.0, 4392.0, 9000.0), 0.84);
+    board.shade(area(-4000.0, -4000.0, 4392.0, 9000.0), 0.94);
     board.write(pos2(16.0, 12.0), Align::Min, 4.0, AMBER, "OVERDRAW");
     let shown = if board.chosen < count { board.chosen } else { game.place_in_list().unwrap_or(0) };
     let (page, pages) = (shown / PAGE, count.div_ceil(PAGE));
@@ -85,7 +85,7 @@ fn card(board: &Board, rect: Rect, entry: &Entry, is_chosen: bool) {
 
 fn details(board: &Board, entry: &Entry) {
     let (left, right) = (412.0, 620.0);
-    board.shade(area(left - 8.0, 12.0, right - left + 16.0, 104.0), 0.84);
+    board.shade(area(left - 8.0, 12.0, right - left + 16.0, 104.0), 0.94);
     board.write(pos2(left, 20.0), Align::Min, 2.0, WHITE, &board.clipped(&entry.card.title, 2.0, right - left));
     let about = &entry.card.about;
     let fold = about

@@ -7,7 +7,7 @@ use bevy::math::{Vec3, Vec4};
 use fearless_simd::prelude::*;
 
 use super::lens::{Lens, NEAR, OVERLAP};
-use crate::render::lanes::{Floats, LANES, counting, truncate};
+use crate::render::lanes::{Floats, counting};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Outline {
@@ -54,9 +54,9 @@ impl Outline {
         })
     }
 
-    /// For 16 rows from `top`, the first column covered and the one after the last.
+    /// For 16 rows from `top`, where it starts and ends. It covers the whole numbers between.
     #[inline(always)]
-    pub fn spans<S: Simd>(&self, simd: S, top: usize) -> [[u32; LANES]; 2] {
+    pub fn spans<S: Simd>(&self, simd: S, top: usize) -> [Floats<S>; 2] {
         let rows = counting(simd) + (top as f32 - f32::from(self.rows[0]));
         let [first, last] = self.columns.map(f32::from);
         let (mut left, mut right) = (Floats::splat(simd, first), Floats::splat(simd, last));
@@ -65,6 +65,6 @@ impl Outline {
             left = left.max(x - self.sides[edge]);
             right = right.min(x + if self.sides[edge] == 0.0 { f32::INFINITY } else { 0.0 });
         }
-        [truncate(left.min(last + 1.0).ceil()).to_array(), truncate(right.max(-1.0) + 1.0).to_array()]
+        [left, right]
     }
 }

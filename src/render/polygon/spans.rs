@@ -13,12 +13,17 @@ use super::{
     visibility::{BACKGROUND, Band, NUMBER_MASK, SHADOW},
 };
 use crate::{
-    render::lanes::{Block, Floats, LANES, Split, Words, blocks_over, counting, fetch, round_low_bits, truncate},
+    render::lanes::{
+        Block, Floats, Grade, LANES, Split, Words, blocks_over, counting, fetch, round_low_bits, truncate,
+    },
     world::stage::Stage,
 };
 
 /// A smaller copy of the texture is used once a pixel covers 2 / this many of the texels.
 const SOFTNESS: f32 = 1.6;
+
+/// A span whose fog changes by less than this many 256ths has the same fog all along.
+const FOG_STEP: f32 = 4.0;
 
 pub struct Shader<'a> {
     stage: &'a Stage,
@@ -88,9 +93,9 @@ impl<'a> Shader<'a> {
                 number => match band.surface(number) {
                     Surface::Textured(textured) => textured,
                     Surface::Solid(colour) => {
-                        blocks_over(pixels, &span)
-                            .iter_mut()
-                            .for_each(|block| Words::splat(simd, colour.0).store_array(block));
+                        for block in blocks_over(pixels, &span) {
+                            Words::splat(simd, colour.0).store_array(block);
+                        }
                         continue;
                     }
                 },
@@ -135,7 +140,7 @@ impl<'a> Shader<'a> {
         let at_left = |plane: Vec3| plane.y * y + plane.z;
         let mut columns = counting(simd) + span.start as i32 as f32;
         let (mut levels, mut levels_last) = ([Words::splat(simd, 0); 2], 0);
-        for (indices, fog) in lists.texels[..out.len()].iter_mut().zip(&mut lists.fog) {
+        for indices in &mut lists.texels[..out.len()] {
             let depth = (columns * nearness.x + at_left(nearness)).max(1e-5).recip();
             let (across, down) = ((columns * u.x + at_left(u)) * depth, (columns * v.x + at_left(v)) * depth);
             if levels_last == 0 {
@@ -147,16 +152,27 @@ impl<'a> Shader<'a> {
             }
             let (across, down) = (wrap(across, width_bits) >> levels[0], wrap(down, height_bits) >> levels[1]);
             ((down << (width_bits + 1)) | across).store_array(&mut indices.0);
-            truncate((depth * surface.fog_rate).min(256.0)).store_array(&mut fog.0);
             (columns, levels_last) = (columns + LANES as f32, levels_last - 1);
         }
         fetch(simd, texels, &lists.texels, out);
-        let (light, haze) = (Split::splat(simd, surface.light), Split::splat(simd, self.stage.fog));
-        for (block, fog) in out.iter_mut().zip(&lists.fog) {
-            Split::new(Words::load_array_ref(simd, block))
-                .lit(light)
-                .mix(haze, Words::load_array_ref(simd, &fog.0))
-                .store_array(block);
+        let fog_at =
+            |x: usize| (surface.fog_rate / (x as i32 as f32 * nearness.x + at_left(nearness)).max(1e-5)).min(256.0);
+        let ends = [fog_at(span.start), fog_at(span.end - 1)];
+        if (ends[0] - ends[1]).abs() < FOG_STEP {
+            let grade = Grade::new(surface.light, self.stage.fog, ((ends[0] + ends[1]) / 2.0) as i32 as u32);
+            for block in out {
+                Split::new(Words::load_array_ref(simd, block)).graded(simd, &grade).store_array(block);
+            }
+            return;
+        }
+        let (grade, haze) = (Grade::new(surface.light, self.stage.fog, 0), Split::splat(simd, self.stage.fog));
+        let mut columns = counting(simd) + span.start as i32 as f32;
+        for block in out {
+            let shares = (Floats::splat(simd, surface.fog_rate) / (columns * nearness.x + at_left(nearness)).max(1e-5))
+                .min(256.0);
+            let lit = Split::new(Words::load_array_ref(simd, block)).graded(simd, &grade);
+            Split::new(lit).mix(haze, truncate(shares)).store_array(block);
+            columns += LANES as f32;
         }
     }
 }
@@ -186,7 +202,6 @@ struct Lists {
     /// A bit for each column at which a span ends.
     edges: Vec<u64>,
     texels: Vec<Block>,
-    fog: Vec<Block>,
 }
 
 impl Scratch {
@@ -195,6 +210,5 @@ impl Scratch {
         self.lists.edges.clear();
         self.lists.edges.resize(width / 64 + 1, 0);
         self.lists.texels.resize(width.div_ceil(LANES), Block::default());
-        self.lists.fog.resize(width.div_ceil(LANES), Block::default());
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! A pixel's key holds its nearness above its surface's number, so the greatest key wins.
 
+use std::hint::black_box;
+
 use fearless_simd::{mask32x16, prelude::*};
 
 use super::{lens::Bounds, outline::Outline, surface::Surface};
 use crate::{
-    render::lanes::{Block, Floats, LANES, Words, counting},
+    render::lanes::{Block, Floats, LANES, Words, counting, truncate},
     world::mesh::Layer,
 };
 
@@ -114,24 +116,31 @@ impl Band {
         layer: Layer,
         mut visit: impl FnMut(&mut Block, Cover<S>),
     ) {
-        let [starts, ends] = outline.spans(simd, self.top);
+        let [left, right] = outline.spans(simd, self.top);
         let [least, most] = scaled_range(outline.nearness_range, layer);
         let plane = outline.nearness * NEARNESS_SCALE;
-        for row in self.rows_of(outline.rows) {
-            let (start, end) = (starts[row % ROWS] as usize, ends[row % ROWS] as usize);
-            if start >= end {
-                continue;
-            }
-            let at_left = plane.y * (self.top + row) as i32 as f32 + plane.z;
-            let mut x = start / LANES * LANES;
-            let mut columns = counting(simd) + x as i32 as f32;
-            for block in &mut self.keys[row * self.stride..][start / LANES..end.div_ceil(LANES)] {
-                let lanes = columns.simd_ge(start as i32 as f32) & columns.simd_lt(end as i32 as f32);
-                visit(
-                    block,
-                    Cover { row, x, columns, lanes, scaled: (columns * plane.x + at_left).max(least).min(most) },
-                );
-                (x, columns) = (x + LANES, columns + LANES as f32);
+        let at_left = (counting(simd) + self.top as i32 as f32) * plane.y + plane.z;
+        // A narrow polygon visits the same blocks in every row, which the processor learns to expect.
+        let [first, last] = outline.columns.map(f32::from);
+        let (from, to) = if last - first < LANES as f32 {
+            (Floats::splat(simd, first), Floats::splat(simd, last))
+        } else {
+            (left, right)
+        };
+        let firsts = (from.min(last) * (1.0 / LANES as f32)).floor();
+        let ends = (to.max(-1.0) * (1.0 / LANES as f32) + 1.0).max(firsts);
+        let rows = [left.to_array(), right.to_array(), at_left.to_array(), (firsts * LANES as f32).to_array()];
+        let blocks = [truncate(firsts).to_array(), truncate(ends).to_array()];
+        // Rows read these from memory, which is quicker than taking the vectors apart.
+        let ([left, right, at_left, first_columns], [firsts, ends]) = black_box((&rows, &blocks));
+        for row in self.rows_of(outline.rows).map(|row| row % ROWS) {
+            let (first, end) = (firsts[row] as usize, ends[row] as usize);
+            let mut columns = counting(simd) + first_columns[row];
+            for (index, block) in self.keys[row * self.stride + first..row * self.stride + end].iter_mut().enumerate() {
+                let lanes = columns.simd_ge(left[row]) & columns.simd_le(right[row]);
+                let scaled = (columns * plane.x + at_left[row]).max(least).min(most);
+                visit(block, Cover { row, x: (first + index) * LANES, columns, lanes, scaled });
+                columns += LANES as f32;
             }
         }
     }
@@ -140,10 +149,12 @@ impl Band {
     pub fn add<S: Simd>(&mut self, simd: S, outline: &Outline, surface: &Surface, layer: Layer) {
         // Shadows share a number, so that their spans run together.
         let number = if layer == Layer::Shadow { SHADOW } else { self.surfaces.len() as u32 + FIRST_NUMBER };
-        if number > NUMBER_MASK {
+        // Once numbers run short, a hidden polygon is worth finding so that it does not use one up.
+        let bounds =
+            || Bounds { columns: outline.columns, rows: outline.rows, nearest: 1.0 / outline.nearness_range[1] };
+        if number > NUMBER_MASK / 4 && (number > NUMBER_MASK || !self.can_see(simd, &bounds(), layer)) {
             return;
         }
-        let mut changed = Words::splat(simd, 0);
         self.for_each_block(
             simd,
             outline,
@@ -151,12 +162,10 @@ impl Band {
             #[inline(always)]
             |block, cover| {
                 let old = Words::load_array_ref(simd, &block.0);
-                let new = cover.lanes.select(old.max(depth_keys(cover.scaled) | number), old);
-                changed |= new ^ old;
-                new.store_array(&mut block.0);
+                cover.lanes.select(old.max(depth_keys(cover.scaled) | number), old).store_array(&mut block.0);
             },
         );
-        if number != SHADOW && changed.simd_ne(0).any_true() {
+        if number != SHADOW {
             self.surfaces.push(*surface);
         }
     }

@@ -69,13 +69,14 @@ impl Chase {
 
         let side = self.side.reject_from_normalized(self.heading).normalize_or(car_up);
         // It comes closer as the view widens, so that the car stays the same size.
-        let offset = side * ABOVE - self.heading * (BEHIND - 0.7 * self.rush);
+        let hanging = (-side.dot(self.up)).max(0.0);
+        let offset = side * (ABOVE + 1.2 * hanging) - self.heading * (BEHIND - 0.7 * self.rush);
         let (direction, distance) = offset.normalize_and_length();
         let free = collider.ray(car.pose.position, direction, distance + 1.5).map_or(distance, |wall| {
             wall.distance - (CLEARANCE / -wall.normal.dot(direction).min(-0.3)).min(wall.distance * 0.6)
         });
         self.room = (self.room + (1.0 - self.room) * approach(3.0, TICK_SECONDS)).min(free / distance);
-        let aim = self.heading * AIM.0 + side * AIM.1 + self.heading.cross(side) * self.glance;
+        let aim = self.heading * AIM.0 + side * (AIM.1 - 1.6 * hanging) + self.heading.cross(side) * self.glance;
         Camera::looking(car.pose.position + offset * self.room, aim - offset, self.up, 0.92 + 0.2 * self.rush)
     }
 }

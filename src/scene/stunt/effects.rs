@@ -29,7 +29,7 @@ impl Effects {
         if jumped {
             self.trails = [None; 2];
         }
-        if tick.is_multiple_of(2) {
+        if tick.is_multiple_of(3) {
             (0..2).for_each(|side| self.tyre(car, input, side));
         }
         if car.boost_seconds > 0.0 {

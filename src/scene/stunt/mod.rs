@@ -99,6 +99,10 @@ impl Director {
         (self.track.tuning.engine.top_kmh(), self.marshal.follow(race, &self.track))
     }
 
+    pub fn is_inverted(&self) -> bool {
+        self.cameras[1].up.as_dvec3().dot(self.looks[1].pose.up()) < -0.2
+    }
+
     fn next_look(&self, car: &Car, input: Input) -> CarLook {
         let last = &self.looks[1];
         let ease = |from: f64, to: f64, share: f64| from + (to - from) * share;

@@ -35,7 +35,7 @@ pub fn gather_surroundings<'a>(car: &Car, axes: &DMat3, collider: &'a Collider, 
     let travel = car.velocity * (TICK_SECONDS / 2.0);
     let centre = car.pose.position + axes.y_axis * (top - half.y) + travel;
     // The margin covers a bounce, which may send the car any way.
-    collider.gather(centre, axes.abs() * half + travel.abs() + 0.5, nearby);
+    collider.gather(centre, axes.abs() * half + travel.abs() + 0.3, nearby);
 }
 
 pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
@@ -45,6 +45,7 @@ pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
     let speed = car.velocity.length();
     let steps = (speed * TICK_SECONDS / MAX_STEP) as u32 + 1;
     let seconds = TICK_SECONDS / f64::from(steps);
+    let mut close = Nearby::default();
     for _ in 0..steps {
         let start = car.pose.position;
         let half_turn = car.spin * (seconds / 2.0);
@@ -52,9 +53,14 @@ pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
         car.pose.rotation =
             (DQuat::from_xyzw(half_turn.x, half_turn.y, half_turn.z, 1.0) * car.pose.rotation).normalize();
         let axes = DMat3::from_quat(car.pose.rotation);
+        let outline = [axes.x_axis * BALLS[0].x, axes.z_axis * BALLS[0].z];
+        nearby.close_to(car.pose.position + axes.y_axis * BALLS[0].y, outline, RADIUS, &mut close);
+        if close.is_empty() {
+            continue;
+        }
         for ball in BALLS {
             let arm = axes * ball;
-            if let Some(touch) = nearby.ball(car.pose.position + arm, RADIUS) {
+            if let Some(touch) = close.ball(car.pose.position + arm, RADIUS) {
                 rebound(car, &axes, arm, &touch, tuning);
             }
         }

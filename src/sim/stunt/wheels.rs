@@ -31,7 +31,8 @@ pub struct Ground {
 /// Applies gravity and the springs. Returns `None` in the air.
 pub fn ride(car: &mut Car, axes: &DMat3, nearby: &Nearby, tuning: &Tuning) -> Option<Ground> {
     let arms = MOUNTS.map(|mount| *axes * mount);
-    let touches = arms.map(|arm| probe(car.pose.position + arm, axes.y_axis, nearby));
+    let rays = nearby.four_rays(arms.map(|arm| car.pose.position + arm), -axes.y_axis, MAGNET_REACH);
+    let touches = rays.map(|touch| touch.filter(|touch| bears_a_wheel(touch, axes.y_axis)));
     car.wheels = touches.map(|touch| Wheel {
         reach: touch.map_or(REACH, |touch| touch.distance),
         surface: touch.map(|touch| touch.material),
@@ -60,9 +61,8 @@ pub fn ride(car: &mut Car, axes: &DMat3, nearby: &Nearby, tuning: &Tuning) -> Op
     })
 }
 
-fn probe(mount: DVec3, up: DVec3, nearby: &Nearby) -> Option<Touch> {
-    let touch = nearby.ray(mount, -up, MAGNET_REACH)?;
-    (touch.normal.dot(up) > 0.5 && (touch.distance < REACH || touch.material == Material::Magnet)).then_some(touch)
+fn bears_a_wheel(touch: &Touch, up: DVec3) -> bool {
+    touch.normal.dot(up) > 0.5 && (touch.distance < REACH || touch.material == Material::Magnet)
 }
 
 /// The most that the wheels may pull the car towards the road. It never holds a car to a ceiling.

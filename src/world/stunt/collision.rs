@@ -1,5 +1,7 @@
 //! The solid surface of a track: one-sided triangles, sorted into bins for quick lookup.
 
+use std::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 use bevy::math::{DVec3, IVec3, Vec3};
 use xxhash_rust::xxh3::Xxh3;
@@ -53,13 +55,20 @@ impl Triangle {
         self.normal.dot(point - self.corners[0])
     }
 
+    fn shares(&self, point: DVec3) -> [f64; 2] {
+        self.to_shares.map(|axis| axis.dot(point - self.corners[0]))
+    }
+
+    fn normal_at(&self, [b, c]: [f64; 2]) -> DVec3 {
+        self.smooth
+            .as_ref()
+            .map_or(self.normal, |normals| (normals[0] * (1.0 - b - c) + normals[1] * b + normals[2] * c).normalize())
+    }
+
     /// The surface's normal under a point, if that lies over the triangle.
     fn normal_under(&self, point: DVec3) -> Option<DVec3> {
-        let [b, c] = self.to_shares.map(|axis| axis.dot(point - self.corners[0]));
-        (b >= -EDGE_SLACK && c >= -EDGE_SLACK && b + c <= 1.0 + EDGE_SLACK).then(|| match &self.smooth {
-            Some(normals) => (normals[0] * (1.0 - b - c) + normals[1] * b + normals[2] * c).normalize(),
-            None => self.normal,
-        })
+        let [b, c] = self.shares(point);
+        is_inside(b, c).then(|| self.normal_at([b, c]))
     }
 
     fn ray(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<Touch> {
@@ -99,6 +108,10 @@ impl Triangle {
         let [a, b, c] = self.corners;
         [a.min(b).min(c), a.max(b).max(c)]
     }
+}
+
+fn is_inside(b: f64, c: f64) -> bool {
+    (b >= -EDGE_SLACK) & (c >= -EDGE_SLACK) & (b + c <= 1.0 + EDGE_SLACK)
 }
 
 pub struct Collider {
@@ -216,8 +229,8 @@ impl Collider {
 pub struct Nearby<'a>(ArrayVec<&'a Triangle, 1024>);
 
 impl<'a> Nearby<'a> {
-    pub fn triangles(&self) -> &[&'a Triangle] {
-        &self.0
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The nearest front face along a ray.
@@ -229,6 +242,45 @@ impl<'a> Nearby<'a> {
             }
         }
         nearest
+    }
+
+    /// As [`Self::ray`] for four parallel rays, with no branch that depends on a triangle.
+    pub fn four_rays(&self, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
+        let [x, y, z] = [0, 1, 2].map(|axis| from.map(|point| point[axis]));
+        let (mut nearest, mut owners) = ([reach; 4], [usize::MAX; 4]);
+        for (index, triangle) in self.0.iter().enumerate() {
+            let (closing, corner) = (-triangle.normal.dot(direction), triangle.corners[0]);
+            let (per_closing, [to_b, to_c]) = (1.0 / closing.max(1e-9), triangle.to_shares);
+            let drift = [to_b.dot(direction), to_c.dot(direction)];
+            for ray in 0..4 {
+                let offset = DVec3::new(x[ray], y[ray], z[ray]) - corner;
+                let distance = triangle.normal.dot(offset) * per_closing;
+                let (b, c) = (to_b.dot(offset) + drift[0] * distance, to_c.dot(offset) + drift[1] * distance);
+                let hits = (distance >= 0.0) & (distance < nearest[ray]) & is_inside(b, c);
+                nearest[ray] = select_unpredictable(hits, distance, nearest[ray]);
+                owners[ray] = select_unpredictable(hits, index, owners[ray]);
+            }
+        }
+        std::array::from_fn(|ray| {
+            let (triangle, distance) = (self.0.get(owners[ray])?, nearest[ray]);
+            Some(Touch {
+                distance,
+                normal: triangle.normal_at(triangle.shares(from[ray] + direction * distance)),
+                material: triangle.material,
+            })
+        })
+    }
+
+    /// Fills `close` with the triangles whose fronts may be within `radius` of a rectangle.
+    pub fn close_to(&self, centre: DVec3, [across, along]: [DVec3; 2], radius: f64, close: &mut Self) {
+        close.0.clear();
+        for &triangle in &self.0 {
+            let (height, tilt) =
+                (triangle.height(centre), triangle.normal.dot(across).abs() + triangle.normal.dot(along).abs());
+            if (height - tilt < radius) & (height + tilt > -radius) {
+                close.0.push(triangle);
+            }
+        }
     }
 
     /// Where a ball is deepest in the surface.

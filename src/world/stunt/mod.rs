@@ -78,7 +78,11 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         map: fingerprint(&(collider.fingerprint(), &layout.gates, start, map.laps, map.size)),
         tuning: fingerprint(&tuning),
     };
-    let route = Route::through(&layout.route, map.laps > 1);
+    let mut route = Route::through(&layout.route, map.laps > 1);
+    for point in route.points.iter_mut().filter(|point| point.surface.is_some() && !point.railed) {
+        point.surface =
+            collider.ray(point.position + point.up, -point.up, 2.0).map(|touch| touch.material).or(point.surface);
+    }
     let track = Track { grid: layout.grid, collider, tuning, start, route, stage, car };
     Ok(Course {
         card: file.card.clone(),
@@ -118,7 +122,7 @@ fn check_gates(map: &StuntMap, layout: &Layout, source: &Source) -> Result<()> {
 fn add_blocks(builder: &mut Builder, grid: &Grid, triangles: &mut Vec<Triangle>) -> Result<()> {
     let corners: Vec<_> = grid.chunks().collect();
     let surfaces: Vec<_> = corners.par_iter().with_min_len(32).map(|&corner| blocks::surface(grid, corner)).collect();
-    // For each material, the texture of its walls and that of its tops.
+    // For each material, the texture of its walls and that of its tops and undersides.
     let mut skins = [None; Material::ALL.len()];
     for &(_, material) in surfaces.iter().flatten() {
         if skins[material as usize].is_none() {
@@ -136,7 +140,7 @@ fn add_blocks(builder: &mut Builder, grid: &Grid, triangles: &mut Vec<Triangle>)
             let faces: Vec<_> = quads
                 .iter()
                 .filter_map(|&(corners, material)| {
-                    let is_top = area_vector(&corners).normalize().y > 0.3;
+                    let is_top = area_vector(&corners).normalize().y.abs() > 0.3;
                     let polygon = Polygon::projected(corners, skins[material as usize]?[usize::from(is_top)]);
                     super::mesh::Face::still(&polygon, light, textures)
                 })
