@@ -8,6 +8,7 @@ use std::{
 };
 
 use bevy::math::{DQuat, DVec3};
+use fearless_simd::Level;
 use serde_json::json;
 
 use super::{
@@ -41,6 +42,9 @@ pub struct Options {
     /// The run to follow [default: the author's, else the route follower's, else a car at rest]
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Use no better vector instructions than these [default: the best that there are]
+    #[arg(long, value_parser = ["baseline", "avx2"])]
+    simd: Option<String>,
     #[command(flatten)]
     look: LookOptions,
 }
@@ -89,6 +93,12 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
 
 fn time_frames(course: &Arc<Course>, run: &Replay, options: &Options, cameras: Option<&[Camera]>) -> Vec<f64> {
     let mut renderer = options.look.renderer();
+    renderer.level = match options.simd.as_deref() {
+        Some("baseline") => Level::baseline(),
+        #[cfg(target_arch = "x86_64")]
+        Some(_) => renderer.level.as_avx2().map_or(renderer.level, Level::Avx2),
+        _ => renderer.level,
+    };
     let mut frame = Image::filled(options.size.0, options.size.1, 0);
     let count = cameras.map_or(FRAMES_A_RUN, |cameras| cameras.len() as u32);
     repeat(FRAME_BUDGET, |times| {

@@ -102,9 +102,9 @@ fn snap<S: Simd>(simd: S, row: &mut [u32], nearest: &[u32]) {
             #[inline(always)]
             |pixels| {
                 let codes = ((pixels >> 3) & 31) | ((pixels >> 6) & (31 << 5)) | ((pixels >> 9) & (31 << 10));
-                let mut colours = [[0; LANES]];
-                fetch(simd, nearest, &[Block(codes.to_array())], &mut colours);
-                Words::load_array(simd, colours[0])
+                let mut block = Block(codes.to_array());
+                fetch(simd, nearest, &mut block);
+                Words::load_array(simd, block.0)
             },
         );
     }

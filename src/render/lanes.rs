@@ -3,10 +3,7 @@
 //! Kernels use only operations that round the same on every processor; no fused multiply-adds.
 //! They loop with `for`: a closure that is not inlined loses its processor's vector instructions.
 
-use std::{
-    ops::Range,
-    sync::atomic::{Ordering, compiler_fence},
-};
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u16x32, u32x16};
 
@@ -42,12 +39,6 @@ pub fn round_low_bits<S: Simd>(values: Floats<S>) -> Words<S> {
 #[repr(align(64))]
 pub struct Block(pub [u32; LANES]);
 
-/// The blocks that cover a span. The last may run past its end, so the row must have room.
-#[inline(always)]
-pub fn blocks_over<'a>(row: &'a mut [u32], span: &Range<usize>) -> &'a mut [[u32; LANES]] {
-    &mut row[span.start..].as_chunks_mut().0[..span.len().div_ceil(LANES)]
-}
-
 /// Replaces the 16 pixels from `x`, or as many of them as the row has.
 #[inline(always)]
 pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(Words<S>) -> Words<S>) {
@@ -63,37 +54,17 @@ pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(W
     }
 }
 
-/// Looks up each index in a table whose length is a power of two.
+/// Replaces each index with its entry in a table.
 ///
-/// This is a pass of its own because plain loads through stored indices beat every processor's
-/// gather instruction, and keep the passes on either side short enough to overlap.
+/// Plain loads through stored indices beat every processor's gather instruction.
 #[inline(always)]
-pub fn fetch<S: Simd>(simd: S, table: &[u32], indices: &[Block], out: &mut [[u32; LANES]]) {
-    let mask = table.len().checked_sub(1).expect("a table is never empty");
-    // The fences stop the compiler from merging plain loads back into vectors, which is slower.
-    let lane = |lanes: &[u32; LANES], lane: usize| {
+pub fn fetch<S: Simd>(simd: S, table: &[u32], Block(lanes): &mut Block) {
+    assert!(Words::load_array_ref(simd, lanes).simd_lt(table.len() as u32).all_true());
+    for lane in lanes {
+        // This stops the compiler from merging the loads back into a gather, and costs nothing.
         compiler_fence(Ordering::SeqCst);
-        lanes[lane]
-    };
-    let entry = |lanes, number: usize| table[lane(lanes, number) as usize & mask];
-    let mut done = 0;
-    // Where a texture is magnified, four lanes hold all the indices that there are.
-    for (Block(lanes), out) in indices.iter().zip(&mut *out) {
-        let all = Words::load_array_ref(simd, lanes);
-        let [a, b, c] = [all.simd_eq(lane(lanes, 0)), all.simd_eq(lane(lanes, 5)), all.simd_eq(lane(lanes, 10))];
-        // Asking again for each block would cost more in wrong guesses than it saves.
-        if !(a | b | c | all.simd_eq(lane(lanes, 15))).all_true() {
-            break;
-        }
-        let last = c.select(Words::splat(simd, entry(lanes, 10)), Words::splat(simd, entry(lanes, 15)));
-        a.select(Words::splat(simd, entry(lanes, 0)), b.select(Words::splat(simd, entry(lanes, 5)), last))
-            .store_array(out);
-        done += 1;
-    }
-    for (Block(lanes), out) in indices[done..].iter().zip(&mut out[done..]) {
-        for (number, out) in out.iter_mut().enumerate() {
-            *out = entry(lanes, number);
-        }
+        // SAFETY: all the lanes were checked at once above; checking each would double the cost.
+        *lane = unsafe { *table.get_unchecked(*lane as usize) };
     }
 }
 
@@ -144,10 +115,18 @@ fn pair<S: Simd>(simd: S, channels: u32) -> Channels<S> {
 }
 
 /// Light and fog as one multiply and add: factors and then addends, in 256ths, laid out as a [`Split`] is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Grade([u32; 4]);
 
 impl Grade {
+    pub const NONE: Self = Self([0x100_0100, 0x100_0100, 0, 0]);
+
+    /// Turns any pixel into this colour.
+    #[inline(always)]
+    pub fn solid(colour: Colour) -> Self {
+        Self([0, 0, (colour.0 & 0xff_00ff) << 8, colour.0 & 0xff00])
+    }
+
     /// `share` is 256ths of the way to the fog.
     #[inline(always)]
     pub fn new(light: Colour, fog: Colour, share: u32) -> Self {

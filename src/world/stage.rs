@@ -11,7 +11,7 @@ use super::{
     texture::Texture,
     workshop::{Skin, Workshop},
 };
-use crate::content::{Colour, environment::Environment, model::Finish};
+use crate::content::{Colour, environment::Environment, image::Image, model::Finish};
 
 /// Props are gathered into chunks this wide.
 const PLOT_METRES: f32 = 64.0;
@@ -23,8 +23,12 @@ pub struct Stage {
     pub light: Light,
     /// The endless ground at y = 0, in the sun and in shadow.
     pub floor: [Face; 2],
-    /// Once round from the north; its rows go by the sine of the elevation, from 1 down to 0.
-    pub sky: Texture,
+    /// A texture that goes once round from the north; its rows go by the sine of the elevation, from 1 down to 0.
+    pub sky: u16,
+    /// It is a gradient, with no edges in it.
+    pub is_sky_smooth: bool,
+    /// A texture that changes nothing.
+    pub white: u16,
     pub fog: Colour,
     pub fog_metres: f32,
 }
@@ -93,6 +97,8 @@ impl<'a> Builder<'a> {
             self.add_faces(Layer::Solid, plot.faces, Some((plot.distant, plot.error)));
         }
         let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
+        let [sky, white] = [sky, Texture::new(&Image::filled(1, 1, u32::MAX), [1.0; 2])]
+            .map(|texture| self.workshop.add(texture).index);
         let textures = self.workshop.textures;
         Stage {
             chunks: self.chunks,
@@ -101,6 +107,8 @@ impl<'a> Builder<'a> {
             textures,
             light: self.light,
             sky,
+            white,
+            is_sky_smooth: environment.sky.picture.is_none(),
             fog: environment.sky.colours[0],
             fog_metres: environment.fog_metres,
         }

@@ -1,6 +1,6 @@
 //! A camera fitted to a frame. Pixels have their middles at whole numbers.
 
-use bevy::math::{Mat3, Vec3, Vec4};
+use bevy::math::{Mat3, Mat4, Vec3, Vec4};
 
 use crate::{scene::camera::Camera, world::mesh::Layer};
 
@@ -91,14 +91,15 @@ impl Lens {
 
     /// Bounds some edges, each given by its two ends, as far as they are in front of the eye.
     /// Every corner must start or end an edge.
-    #[inline]
+    #[inline(always)]
     pub fn bound(&self, edges: &[[Corners; 2]]) -> Option<Bounds> {
         // As (least x, least y, -greatest x, -greatest y).
         let mut extent = Vec4::MAX;
         let mut nearest = f32::MAX;
         let mut include = |x: Vec4, y: Vec4, counts| {
-            let least = |values: Vec4| Vec4::select(counts, values, Vec4::MAX).min_element();
-            extent = extent.min(Vec4::new(least(x), least(y), least(-x), least(-y)));
+            let rows = [x, y, -x, -y].map(|values| Vec4::select(counts, values, Vec4::MAX));
+            let points = Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose();
+            extent = extent.min(points.x_axis.min(points.y_axis)).min(points.z_axis.min(points.w_axis));
         };
         for [from, to] in edges {
             let near = Vec4::splat(NEAR);

@@ -6,6 +6,7 @@
 
 mod lens;
 mod outline;
+mod plan;
 mod sky;
 mod spans;
 mod surface;
@@ -170,9 +171,10 @@ impl Job<'_> {
     }
 }
 
+#[simd]
 fn draw_band<S: Simd>(simd: S, job: &Job, (band, scratch): &mut (Band, Scratch), number: usize, pixels: &mut [u32]) {
     let width = job.lens.width;
-    band.reset(width, number * ROWS, pixels.len() / width);
+    band.reset(simd, width, number * ROWS, pixels.len() / width);
     settle_visibility(simd, job, band);
     job.shader.shade_band(simd, band, scratch, pixels);
     lay_veils(simd, &job.polygons.veils, band, pixels);
@@ -187,9 +189,16 @@ fn settle_visibility<S: Simd>(simd: S, job: &Job, band: &mut Band) {
     for entry in &job.polygons.in_view {
         if band.can_see(simd, &entry.bounds, entry.layer) {
             let batch = job.batch(entry);
-            for (&[first, last], (outline, surface)) in batch.bands.iter().zip(&batch.faces) {
-                if number.wrapping_sub(first) <= last - first {
+            for (bands, faces) in batch.bands.chunks(64).zip(batch.faces.chunks(64)) {
+                // Testing all of them before drawing any saves a wrong guess at each.
+                let mut here = 0_u64;
+                for (index, &[first, last]) in bands.iter().enumerate() {
+                    here |= u64::from(number.wrapping_sub(first) <= last - first) << index;
+                }
+                while here != 0 {
+                    let (outline, surface) = &faces[here.trailing_zeros() as usize];
                     band.add(simd, outline, surface, entry.layer);
+                    here &= here - 1;
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Fills spans with the sky, by the direction of each pixel's ray.
+//! Plans spans of sky, by the direction of each pixel's ray.
 
 use std::{
     f32::consts::{FRAC_PI_2, PI, TAU},
@@ -6,47 +6,60 @@ use std::{
 };
 
 use fearless_simd::prelude::*;
-use fearless_simd_macros::simd;
 
-use super::lens::Lens;
+use super::{lens::Lens, plan::Plan};
 use crate::{
-    render::lanes::{Block, Floats, LANES, blocks_over, counting, fetch, round_low_bits, truncate},
-    world::texture::Texture,
+    content::Colour,
+    render::lanes::{Floats, Grade, LANES, Words, counting, round_low_bits, truncate},
+    world::{stage::Stage, texture::Texture},
 };
 
+/// A smooth sky takes one colour for 16 pixels if they cross no more than this many texels.
+const FLAT_TEXELS: f32 = 2.2;
+
 /// The sky's place in its texture is exact at every 16th column, and runs straight between.
-#[simd]
-pub fn fill<S: Simd>(
-    simd: S,
-    sky: &Texture,
-    lens: &Lens,
-    y: f32,
-    span: &Range<usize>,
-    texels: &mut [Block],
-    pixels: &mut [u32],
-) {
-    let out = blocks_over(pixels, span);
+#[inline(always)]
+pub fn plan<S: Simd>(simd: S, stage: &Stage, lens: &Lens, y: f32, span: &Range<usize>, plan: &mut Plan) {
+    let sky = &stage.textures[usize::from(stage.sky)];
     let [width, height] = sky.size();
-    let first_texel = (2 << sky.height_bits << sky.width_bits) + (1 << sky.width_bits);
-    let mut columns = counting(simd) * LANES as f32 + span.start as i32 as f32;
-    for blocks in texels[..out.len()].chunks_mut(LANES - 1) {
-        let (turns, sines) = directions(simd, lens, columns, y);
+    let mut x = span.start;
+    while x < span.end {
+        let knots = counting(simd) * LANES as f32 + (x / LANES * LANES) as i32 as f32;
+        let (turns, sines) = directions(simd, lens, knots, y);
         let (across, down) =
             (turns * width - 0.5, ((Floats::splat(simd, 1.0) - sines) * height).max(0.0).min(height - 1.0));
         // The short way round, where a step crosses the south.
         let turn = turns.slide::<1>(turns) - turns;
-        let across_step = ((turn - turn.round_ties_even()) * (width / LANES as f32)).to_array();
-        let down_step = ((down.slide::<1>(down) - down) * (1.0 / LANES as f32)).to_array();
-        let (across, down) = (across.to_array(), down.to_array());
-        for (knot, block) in (0..LANES).zip(blocks) {
-            let column =
-                round_low_bits(counting(simd) * across_step[knot] + across[knot]) & ((1 << sky.width_bits) - 1);
-            let row = truncate(counting(simd) * down_step[knot] + down[knot]);
-            ((row << (sky.width_bits + 1)) + column + first_texel).store_array(&mut block.0);
+        let (across_step, down_step) = ((turn - turn.round_ties_even()) * width, down.slide::<1>(down) - down);
+        let flat = across_step
+            .abs()
+            .max(down_step.abs())
+            .simd_le(if stage.is_sky_smooth { FLAT_TEXELS } else { 0.0 })
+            .to_bitmask();
+        let middles = index(sky, across + across_step * 0.5, down + down_step * 0.5).to_array();
+        let [across, down, across_step, down_step] =
+            [across.to_array(), down.to_array(), across_step.to_array(), down_step.to_array()];
+        for knot in 0..(span.end.div_ceil(LANES) - x / LANES).min(LANES - 1) {
+            if flat >> knot & 1 != 0 {
+                plan.solid(x, Grade::solid(Colour(sky.texels[middles[knot] as usize])));
+            } else {
+                let t = ((counting(simd) + (x % LANES) as i32 as f32) * (1.0 / LANES as f32)).min(1.0);
+                plan.textured(
+                    x,
+                    Grade::NONE,
+                    stage.sky,
+                    index(sky, t * across_step[knot] + across[knot], t * down_step[knot] + down[knot]),
+                );
+            }
+            x = (x / LANES + 1) * LANES;
         }
-        columns += (LANES * (LANES - 1)) as f32;
     }
-    fetch(simd, &sky.texels, texels, out);
+}
+
+#[inline(always)]
+fn index<S: Simd>(sky: &Texture, across: Floats<S>, down: Floats<S>) -> Words<S> {
+    let first = (2 << sky.height_bits << sky.width_bits) + (1 << sky.width_bits);
+    (truncate(down) << (sky.width_bits + 1)) + (round_low_bits(across) & ((1 << sky.width_bits) - 1)) + first
 }
 
 /// Each pixel's bearing in turns, and the sine of its elevation.

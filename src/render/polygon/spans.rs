@@ -1,4 +1,4 @@
-//! Fills the spans of a row, left to right. Each may run over its end, since the next one follows.
+//! Turns each row of a band into spans, and works out where their pixels are in their textures.
 
 use std::ops::Range;
 
@@ -8,14 +8,13 @@ use fearless_simd_macros::simd;
 
 use super::{
     lens::Lens,
+    plan::{Lists, Plan},
     sky,
     surface::{Surface, Surfacer, Textured},
     visibility::{BACKGROUND, Band, NUMBER_MASK, SHADOW},
 };
 use crate::{
-    render::lanes::{
-        Block, Floats, Grade, LANES, Split, Words, blocks_over, counting, fetch, round_low_bits, truncate,
-    },
+    render::lanes::{Floats, Grade, LANES, Words, counting, round_low_bits},
     world::stage::Stage,
 };
 
@@ -23,7 +22,7 @@ use crate::{
 const SOFTNESS: f32 = 1.6;
 
 /// A span whose fog changes by less than this many 256ths has the same fog all along.
-const FOG_STEP: f32 = 4.0;
+pub const FOG_STEP: f32 = 4.0;
 
 pub struct Shader<'a> {
     stage: &'a Stage,
@@ -41,7 +40,7 @@ impl<'a> Shader<'a> {
             stage,
             lens: *lens,
             blocks_a_level: (lens.width / 640).max(1),
-            floor: stage.floor.each_ref().map(|face| surfacer.textured(face, nearness, lens)),
+            floor: stage.floor.each_ref().map(|face| surfacer.floor(face, nearness, lens)),
         }
     }
 
@@ -64,51 +63,58 @@ impl<'a> Shader<'a> {
     }
 
     #[simd]
-    fn shade_row<S: Simd>(&self, simd: S, band: &Band, row: usize, lists: &mut Lists, pixels: &mut [u32]) {
+    fn shade_row<S: Simd>(
+        &self,
+        simd: S,
+        band: &Band,
+        row: usize,
+        (edges, lists): &mut (Vec<u64>, Lists),
+        pixels: &mut [u32],
+    ) {
+        let mut plan = lists.plan();
+        self.plan_row(simd, band, row, edges, &mut plan);
+        plan.carry_out(simd, self.stage, pixels);
+    }
+
+    #[inline(always)]
+    fn plan_row<S: Simd>(&self, simd: S, band: &Band, row: usize, edges: &mut [u64], plan: &mut Plan) {
         let (y, keys) = ((band.top + row) as f32, band.row(row));
         let (horizon, is_floor_first) = self.horizon(y);
-        band.find_edges(simd, row, bytemuck::cast_slice_mut(&mut lists.edges));
-        lists.edges[band.width / 64] |= 1 << (band.width % 64);
-        let (mut start, mut word, mut edges) = (0, 0, lists.edges[0]);
+        band.find_edges(simd, row, bytemuck::cast_slice_mut(edges));
+        edges[band.width / 64] |= 1 << (band.width % 64);
+        let (mut start, mut word, mut ends) = (0, 0, edges[0]);
         while start < band.width {
-            while edges == 0 {
+            while ends == 0 {
                 word += 1;
-                edges = lists.edges[word];
+                ends = edges[word];
             }
-            let end = word * 64 + edges.trailing_zeros() as usize;
-            let (mut span, mut sky) = (start..end, 0..0);
             let number = keys[start / LANES].0[start % LANES] & NUMBER_MASK;
-            (start, edges) = (end, edges & (edges - 1));
+            let mut end = word * 64 + ends.trailing_zeros() as usize;
+            if number == BACKGROUND && (start + 1..end).contains(&horizon) {
+                end = horizon;
+            } else {
+                ends &= ends - 1;
+            }
+            let span = std::mem::replace(&mut start, end)..end;
             let textured = match number {
-                BACKGROUND => {
-                    let middle = horizon.clamp(span.start, end);
-                    (span, sky) = if is_floor_first {
-                        (span.start..middle, middle..end)
-                    } else {
-                        (middle..end, span.start..middle)
-                    };
-                    &self.floor[0]
+                BACKGROUND if (span.start < horizon) != is_floor_first => {
+                    sky::plan(simd, self.stage, &self.lens, y, &span, plan);
+                    continue;
                 }
-                SHADOW => &self.floor[1],
+                BACKGROUND | SHADOW => &self.floor[number as usize],
                 number => match band.surface(number) {
                     Surface::Textured(textured) => textured,
-                    Surface::Solid(colour) => {
-                        for block in blocks_over(pixels, &span) {
-                            Words::splat(simd, colour.0).store_array(block);
+                    Surface::Solid(grade) => {
+                        let mut x = span.start;
+                        while x < end {
+                            plan.solid(x, *grade);
+                            x += LANES;
                         }
                         continue;
                     }
                 },
             };
-            if !is_floor_first && !sky.is_empty() {
-                sky::fill(simd, &self.stage.sky, &self.lens, y, &sky, &mut lists.texels, pixels);
-            }
-            if !span.is_empty() {
-                self.fill_textured(simd, textured, y, &span, lists, pixels);
-            }
-            if is_floor_first && !sky.is_empty() {
-                sky::fill(simd, &self.stage.sky, &self.lens, y, &sky, &mut lists.texels, pixels);
-            }
+            self.plan_textured(simd, textured, y, &span, plan);
         }
     }
 
@@ -119,28 +125,32 @@ impl<'a> Shader<'a> {
         if nearness.x == 0.0 { (0, at_left <= 0.0) } else { ((1.0 - at_left / nearness.x) as usize, nearness.x < 0.0) }
     }
 
-    /// Three short passes: where each pixel is in the texture, what is there, and its light and fog.
     #[inline(always)]
-    fn fill_textured<S: Simd>(
-        &self,
-        simd: S,
-        surface: &Textured,
-        y: f32,
-        span: &Range<usize>,
-        lists: &mut Lists,
-        pixels: &mut [u32],
-    ) {
-        let (texels, [width_bits, height_bits]) =
-            match surface.texture.map(|index| &self.stage.textures[usize::from(index)]) {
-                Some(texture) => (&texture.texels[..], [texture.width_bits, texture.height_bits]),
-                None => (&[u32::MAX; 4][..], [0, 0]),
-            };
-        let out = blocks_over(pixels, span);
-        let (nearness, [u, v]) = (surface.nearness, surface.uv);
+    fn plan_textured<S: Simd>(&self, simd: S, surface: &Textured, y: f32, span: &Range<usize>, plan: &mut Plan) {
+        let (nearness, [u, v], [width_bits, height_bits]) =
+            (surface.nearness, surface.uv, surface.size_bits.map(u32::from));
         let at_left = |plane: Vec3| plane.y * y + plane.z;
+        let (texture, mut grade, mut is_fading) = (surface.texture, surface.grade, false);
+        if surface.fog_rate > 0.0 {
+            let [first, last] =
+                [span.start, span.end - 1].map(|x| (x as i32 as f32 * nearness.x + at_left(nearness)).max(1e-9));
+            if (first - last).abs() * surface.fog_rate <= FOG_STEP * first * last {
+                grade = Grade::new(
+                    surface.light,
+                    self.stage.fog,
+                    (2.0 * surface.fog_rate / (first + last)).min(256.0) as i32 as u32,
+                );
+            } else {
+                is_fading = true;
+            }
+        }
+        // Where the depth hardly changes along the row, nor does the scale of the texture.
+        let is_steady =
+            nearness.x.abs() * (self.lens.width as f32) < span.start as i32 as f32 * nearness.x + at_left(nearness);
+        let blocks_a_level = self.blocks_a_level * if is_steady { 4 } else { 1 };
         let mut columns = counting(simd) + span.start as i32 as f32;
-        let (mut levels, mut levels_last) = ([Words::splat(simd, 0); 2], 0);
-        for indices in &mut lists.texels[..out.len()] {
+        let (mut x, mut levels, mut levels_last) = (span.start, [Words::splat(simd, 0); 2], 0);
+        while x < span.end {
             let depth = (columns * nearness.x + at_left(nearness)).max(1e-5).recip();
             let (across, down) = ((columns * u.x + at_left(u)) * depth, (columns * v.x + at_left(v)) * depth);
             if levels_last == 0 {
@@ -148,31 +158,17 @@ impl<'a> Shader<'a> {
                     mip_level(across, u, nearness, depth, width_bits),
                     mip_level(down, v, nearness, depth, height_bits),
                 ];
-                levels_last = self.blocks_a_level;
+                levels_last = blocks_a_level;
             }
             let (across, down) = (wrap(across, width_bits) >> levels[0], wrap(down, height_bits) >> levels[1]);
-            ((down << (width_bits + 1)) | across).store_array(&mut indices.0);
-            (columns, levels_last) = (columns + LANES as f32, levels_last - 1);
+            plan.textured(x, grade, texture, (down << (width_bits + 1)) | across);
+            (x, columns, levels_last) = (x + LANES, columns + LANES as f32, levels_last - 1);
         }
-        fetch(simd, texels, &lists.texels, out);
-        let fog_at =
-            |x: usize| (surface.fog_rate / (x as i32 as f32 * nearness.x + at_left(nearness)).max(1e-5)).min(256.0);
-        let ends = [fog_at(span.start), fog_at(span.end - 1)];
-        if (ends[0] - ends[1]).abs() < FOG_STEP {
-            let grade = Grade::new(surface.light, self.stage.fog, ((ends[0] + ends[1]) / 2.0) as i32 as u32);
-            for block in out {
-                Split::new(Words::load_array_ref(simd, block)).graded(simd, &grade).store_array(block);
-            }
-            return;
-        }
-        let (grade, haze) = (Grade::new(surface.light, self.stage.fog, 0), Split::splat(simd, self.stage.fog));
-        let mut columns = counting(simd) + span.start as i32 as f32;
-        for block in out {
-            let shares = (Floats::splat(simd, surface.fog_rate) / (columns * nearness.x + at_left(nearness)).max(1e-5))
-                .min(256.0);
-            let lit = Split::new(Words::load_array_ref(simd, block)).graded(simd, &grade);
-            Split::new(lit).mix(haze, truncate(shares)).store_array(block);
-            columns += LANES as f32;
+        if is_fading {
+            plan.fade(
+                span.len().div_ceil(LANES),
+                [at_left(nearness) / surface.fog_rate, nearness.x / surface.fog_rate],
+            );
         }
     }
 }
@@ -181,7 +177,7 @@ impl<'a> Shader<'a> {
 #[inline(always)]
 fn mip_level<S: Simd>(texel: Floats<S>, plane: Vec3, nearness: Vec3, depth: Floats<S>, bits: u32) -> Words<S> {
     let change = (texel * nearness.x - plane.x).abs().max((texel * nearness.y - plane.y).abs()) * (depth * SOFTNESS);
-    ((change.bitcast::<i32x16<S>>() >> 23) - 127).max(0).min(bits as i32).bitcast()
+    ((change.bitcast::<i32x16<S>>() >> 23) - 127).max(0).min(bits as i32).bitcast::<Words<S>>() & 31
 }
 
 /// A texel's column or row in the full-size copy of the texture.
@@ -193,22 +189,16 @@ fn wrap<S: Simd>(texel: Floats<S>, bits: u32) -> Words<S> {
 /// Working space for one row.
 #[derive(Default)]
 pub struct Scratch {
-    lists: Lists,
+    /// A bit for each column at which a span ends, and the row's plan.
+    lists: (Vec<u64>, Lists),
     row: Vec<u32>,
-}
-
-#[derive(Default)]
-struct Lists {
-    /// A bit for each column at which a span ends.
-    edges: Vec<u64>,
-    texels: Vec<Block>,
 }
 
 impl Scratch {
     fn fit(&mut self, width: usize) {
         self.row.resize(width + LANES, 0);
-        self.lists.edges.clear();
-        self.lists.edges.resize(width / 64 + 1, 0);
-        self.lists.texels.resize(width.div_ceil(LANES), Block::default());
+        self.lists.0.clear();
+        self.lists.0.resize(width / 64 + 1, 0);
+        self.lists.1.fit(width);
     }
 }

@@ -2,9 +2,10 @@
 
 use bevy::math::Vec3;
 
-use super::{lens::Lens, outline::Outline};
+use super::{lens::Lens, outline::Outline, spans::FOG_STEP};
 use crate::{
     content::Colour,
+    render::lanes::Grade,
     world::{
         mesh::{Face, Layer},
         stage::Stage,
@@ -13,7 +14,7 @@ use crate::{
 
 #[derive(Clone, Copy, Debug)]
 pub enum Surface {
-    Solid(Colour),
+    Solid(Grade),
     Textured(Textured),
 }
 
@@ -24,10 +25,12 @@ pub struct Textured {
     pub nearness: Vec3,
     /// The texel across and down, over the depth.
     pub uv: [Vec3; 2],
-    /// `None` for white.
-    pub texture: Option<u16>,
+    pub texture: u16,
+    pub size_bits: [u8; 2],
     pub light: Colour,
-    /// 256ths of fog for each metre.
+    /// Its light, and its fog too if that is the same all over.
+    pub grade: Grade,
+    /// Otherwise, 256ths of fog for each metre.
     pub fog_rate: f32,
 }
 
@@ -46,29 +49,40 @@ impl<'a> Surfacer<'a> {
     #[inline]
     pub fn surface(&self, face: &Face, outline: &Outline, lens: &Lens, layer: Layer) -> Surface {
         let fog_rate = if matches!(layer, Layer::Sky | Layer::Skyline) { 0.0 } else { self.fog_rate };
-        if face.texture.is_none() || !self.textures {
-            let [far, near] = outline.nearness_range.map(|nearness| (fog_rate / nearness).min(256.0));
-            if far - near < 4.0 {
-                return Surface::Solid(face.plain.mix(self.stage.fog, ((far + near) / 2.0) as u32));
+        let [far, near] = outline.nearness_range.map(|nearness| (fog_rate / nearness).min(256.0));
+        let even_fog = (far - near < FOG_STEP).then_some(((far + near) / 2.0) as u32);
+        match even_fog {
+            Some(share) if face.texture.is_none() || !self.textures => {
+                Surface::Solid(Grade::solid(face.plain.mix(self.stage.fog, share)))
             }
+            _ => Surface::Textured(self.textured(face, outline.nearness, lens, even_fog)),
         }
-        Surface::Textured(Textured { fog_rate, ..self.textured(face, outline.nearness, lens) })
+    }
+
+    pub fn floor(&self, face: &Face, nearness: Vec3, lens: &Lens) -> Textured {
+        self.textured(face, nearness, lens, None)
     }
 
     #[inline]
-    pub fn textured(&self, face: &Face, nearness: Vec3, lens: &Lens) -> Textured {
+    fn textured(&self, face: &Face, nearness: Vec3, lens: &Lens, even_fog: Option<u32>) -> Textured {
         let uv = face.uv.map(|axis| {
             // Half a texel off, since the kernel rounds to the nearest.
             let at_eye = axis.w - 0.5 + axis.truncate().dot(lens.eye - face.corners[0]);
             lens.along(axis.truncate()) + nearness * at_eye
         });
-        let texture = face.texture.filter(|_| self.textures);
+        let (texture, light) = face
+            .texture
+            .filter(|_| self.textures)
+            .map_or((self.stage.white, face.plain), |texture| (texture, face.light));
+        let size = &self.stage.textures[usize::from(texture)];
         Textured {
             nearness,
             uv,
             texture,
-            light: if texture.is_some() { face.light } else { face.plain },
-            fog_rate: self.fog_rate,
+            size_bits: [size.width_bits as u8, size.height_bits as u8],
+            light,
+            grade: Grade::new(light, self.stage.fog, even_fog.unwrap_or(0)),
+            fog_rate: if even_fog.is_some() { 0.0 } else { self.fog_rate },
         }
     }
 }

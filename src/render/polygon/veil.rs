@@ -17,6 +17,9 @@ use crate::{
     world::mesh::{Layer, area_vector},
 };
 
+/// A shadow falls on what is between these multiples of its own nearness.
+const SHADOW_DEPTH: [f32; 2] = [0.85, 1.07];
+
 #[derive(Clone, Copy, Debug)]
 pub struct Veil {
     colour: Colour,
@@ -95,6 +98,11 @@ impl PlacedVeil {
                 let (y, row) = (top + cover.row, &mut pixels[cover.row * width..][..width]);
                 let (keys, own) = (Words::load_array_ref(simd, &block.0), depth_keys(cover.scaled));
                 let is_nearer = cover.lanes & own.simd_gt(keys);
+                if (cover.lanes & keys.simd_le(depth_keys((cover.scaled * SHADOW_DEPTH[1]).min(SCALED_RANGE[1]))))
+                    .all_false()
+                {
+                    return;
+                }
                 let (shown, opacity) = match self.veil.style {
                     Style::Dither { density } => {
                         let shown = is_nearer & Words::block_splat(BAYER[y % 4].simd_into(simd)).simd_lt(density);
@@ -111,7 +119,8 @@ impl PlacedVeil {
                         let (u, v) = self.squared_uv(&cover, y);
                         let solid: Floats<S> = (((keys & !NUMBER_MASK) >> 5) | 0x4000_0000).bitcast();
                         let nearness = solid.max(at(self.floor, &cover, y)).max(SCALED_RANGE[0]);
-                        let is_close = nearness.simd_lt(cover.scaled * 1.07) & nearness.simd_gt(cover.scaled * 0.85);
+                        let is_close = nearness.simd_lt(cover.scaled * SHADOW_DEPTH[1])
+                            & nearness.simd_gt(cover.scaled * SHADOW_DEPTH[0]);
                         (cover.lanes & is_close, ((u * u + v * v * v - 1.0) * -hardness).min(1.0) * opacity)
                     }
                 };

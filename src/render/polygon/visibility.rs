@@ -35,6 +35,8 @@ pub struct Band {
     /// Blocks to a row.
     stride: usize,
     keys: Vec<Block>,
+    /// For each column of blocks, its least key when that was last looked at. Keys only grow.
+    farthest: Vec<u32>,
     surfaces: Vec<Surface>,
 }
 
@@ -66,10 +68,15 @@ pub struct Cover<S: Simd> {
 }
 
 impl Band {
-    pub fn reset(&mut self, width: usize, top: usize, rows: usize) {
+    #[inline(always)]
+    pub fn reset<S: Simd>(&mut self, simd: S, width: usize, top: usize, rows: usize) {
         (self.top, self.rows, self.width, self.stride) = (top, rows, width, width.div_ceil(LANES));
-        self.keys.clear();
         self.keys.resize(self.stride * rows, Block::default());
+        for block in &mut self.keys {
+            Words::splat(simd, BACKGROUND).store_array(&mut block.0);
+        }
+        self.farthest.clear();
+        self.farthest.resize(self.stride, 0);
         self.surfaces.clear();
     }
 
@@ -89,20 +96,28 @@ impl Band {
 
     /// Whether anything within these bounds could win a pixel.
     #[inline(always)]
-    pub fn can_see<S: Simd>(&self, simd: S, bounds: &Bounds, layer: Layer) -> bool {
+    pub fn can_see<S: Simd>(&mut self, simd: S, bounds: &Bounds, layer: Layer) -> bool {
         let rows = self.rows_of(bounds.rows);
         if rows.is_empty() {
             return false;
         }
         let nearest = scaled_range([1.0 / bounds.nearest; 2], layer)[0];
-        let best = depth_keys(Floats::splat(simd, nearest)) | NUMBER_MASK;
+        let best = depth_keys(Floats::splat(simd, nearest))[0] | NUMBER_MASK;
         let [first, last] = bounds.columns.map(|column| usize::from(column) / LANES);
-        for row in rows {
-            for block in &self.row(row)[first..=last] {
-                if Words::load_array_ref(simd, &block.0).simd_le(best).any_true() {
-                    return true;
-                }
+        for column in first..last + 1 {
+            if self.farthest[column] > best {
+                continue;
             }
+            let (mut of_all, mut of_these) = (Words::splat(simd, u32::MAX), Words::splat(simd, u32::MAX));
+            for row in 0..self.rows {
+                let keys = Words::load_array_ref(simd, &self.keys[row * self.stride + column].0);
+                of_all = of_all.min(keys);
+                of_these = of_these.min(keys | u32::from(rows.contains(&row)).wrapping_sub(1));
+            }
+            if of_these.simd_le(best).any_true() {
+                return true;
+            }
+            self.farthest[column] = of_all.reduce_min();
         }
         false
     }
@@ -149,10 +164,11 @@ impl Band {
     pub fn add<S: Simd>(&mut self, simd: S, outline: &Outline, surface: &Surface, layer: Layer) {
         // Shadows share a number, so that their spans run together.
         let number = if layer == Layer::Shadow { SHADOW } else { self.surfaces.len() as u32 + FIRST_NUMBER };
-        // Once numbers run short, a hidden polygon is worth finding so that it does not use one up.
+        // A hidden polygon is worth finding if it is wide, or once numbers run short.
+        let is_suspect = outline.columns[1] - outline.columns[0] > 160 || number > NUMBER_MASK / 4;
         let bounds =
             || Bounds { columns: outline.columns, rows: outline.rows, nearest: 1.0 / outline.nearness_range[1] };
-        if number > NUMBER_MASK / 4 && (number > NUMBER_MASK || !self.can_see(simd, &bounds(), layer)) {
+        if number > NUMBER_MASK || (is_suspect && !self.can_see(simd, &bounds(), layer)) {
             return;
         }
         self.for_each_block(
