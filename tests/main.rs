@@ -1,1 +1,13 @@
+//! All the integration tests, in one binary.
 
+mod command_line;
+mod files;
+mod pictures;
+mod rasteriser;
+mod records;
+mod replays;
+mod sound;
+mod stunt;
+mod support;
+#[cfg(feature = "window")]
+mod window;

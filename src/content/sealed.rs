@@ -19,7 +19,7 @@ impl Format {
 
     pub fn seal<T: Serialize>(&self, body: &T) -> Result<Vec<u8>> {
         let body = postcard::to_stdvec(body).map_err(Error::new)?;
-        let mut bytes = [&self.magic[..], &[self.version], &miniz_oxide::deflate::compress_to_vec(&body, 9)].concat();
+        let mut bytes = [&self.magic[..], &[self.version], &deflate(&body)].concat();
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(bytes)
     }
@@ -43,9 +43,17 @@ impl Format {
                 self.version
             )));
         }
-        let body = miniz_oxide::inflate::decompress_to_vec_with_limit(body, MAX_FILE_BYTES).map_err(|error| {
-            source.error(format!("this {noun} does not unpack within the limit of 16 MiB: {error}"))
-        })?;
-        postcard::from_bytes(&body).map_err(|error| source.error(format!("this {noun} is malformed: {error}")))
+        postcard::from_bytes(&inflate(source, body)?)
+            .map_err(|error| source.error(format!("this {noun} is malformed: {error}")))
     }
+}
+
+pub fn deflate(bytes: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec(bytes, 9)
+}
+
+/// Unpacks part of a file.
+pub fn inflate(source: &Source, bytes: &[u8]) -> Result<Vec<u8>> {
+    miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, MAX_FILE_BYTES)
+        .map_err(|error| source.error(format!("it does not unpack within the limit of 16 MiB: {error}")))
 }

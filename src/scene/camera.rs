@@ -30,7 +30,9 @@ impl Camera {
 
     /// How many pixels a metre covers at one metre away.
     pub fn focal_length(&self, width: usize, height: usize) -> f32 {
-        (width as f32).min(height as f32 * 16.0 / 9.0) / 2.0 / self.spread
+        let wanted = (width as f32).min(height as f32 * 16.0 / 9.0) / 2.0 / self.spread;
+        // However thin the frame, it shows no more than about 150 degrees.
+        wanted.max(width.max(height) as f32 / 8.0)
     }
 
     pub fn lerp(&self, other: &Self, t: f64) -> Self {

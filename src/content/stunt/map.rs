@@ -12,6 +12,8 @@ use super::{
 };
 use crate::content::{Error, Name, Source, is_default, map::Medals, number::*, one, source::ron_options};
 
+pub const MAX_BLOCKS: usize = 1_000_000;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct StuntMap {

@@ -7,9 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     block::{Block, Material, Shape, Transform},
-    map::{Blocks, Piece},
+    map::{Blocks, MAX_BLOCKS, Piece},
 };
-use crate::content::{Error, Result, Source, map::Map, sealed::Format, source::ron_options};
+use crate::content::{
+    Error, Result, Source,
+    map::Map,
+    sealed::{Format, deflate, inflate},
+    source::ron_options,
+};
 
 pub const ENDING: &str = "odmap";
 pub const FORMAT: Format = Format { noun: "packed map", magic: *b"ODMP", version: 1 };
@@ -19,7 +24,7 @@ struct Packed {
     rest: String,
     /// How many single blocks stand before each piece of the rest.
     runs: Vec<u32>,
-    /// The steps in x, y and z, then the shapes, materials and transforms.
+    /// The steps in x, y and z, then the shapes, materials and transforms; each deflated by itself.
     columns: [Vec<u8>; 6],
 }
 
@@ -43,11 +48,17 @@ pub fn pack(map: &Map) -> Result<Vec<u8>> {
         }
     }
     packed.rest = ron_options().to_string(&Map::Stunt(map)).map_err(Error::new)?;
+    packed.columns = packed.columns.map(|column| deflate(&column));
     FORMAT.seal(&packed)
 }
 
 pub fn unpack(source: &Source) -> Result<Map> {
     let Packed { rest, runs, columns } = FORMAT.open(source)?;
+    let [x, y, z, shapes, materials, transforms] = columns.map(|column| inflate(source, &column));
+    let columns = [x?, y?, z?, shapes?, materials?, transforms?];
+    if columns[0].len() > MAX_BLOCKS {
+        return Err(source.error(format!("the map has more than the limit of {MAX_BLOCKS} blocks")));
+    }
     let Map::Stunt(mut map) = Source::new(format!("{} (unpacked)", source.label), rest).parse()?;
     if runs.len() != map.pieces.len() || columns.iter().any(|column| column.len() != columns[0].len()) {
         return Err(source.error("this packed map is malformed: its lists differ in length"));

@@ -5,7 +5,7 @@ use bevy::math::{Mat3, Mat4, Vec3, Vec4};
 use crate::{scene::camera::Camera, world::mesh::Layer};
 
 /// Nothing nearer than this many metres is drawn.
-pub const NEAR: f32 = 0.02;
+pub const NEAR: f32 = 0.01;
 /// How many pixels every polygon is grown by, which closes the gaps where a corner meets an edge.
 pub const OVERLAP: f32 = 1.0 / 48.0;
 

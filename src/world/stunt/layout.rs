@@ -14,7 +14,7 @@ use crate::{
         error::suggestion,
         stunt::{
             block::{Block, CELL, Material, Shape, Transform},
-            map::{Arch, Direction, Piece, Prop, StuntMap, piece_error},
+            map::{Arch, Direction, MAX_BLOCKS, Piece, Prop, StuntMap, piece_error},
             road::{Rails, Side, Step},
         },
     },
@@ -24,7 +24,6 @@ use crate::{
     },
 };
 
-const MAX_BLOCKS: usize = 1_000_000;
 /// How many cells a map may write, erase or mirror in all, counting each time.
 const MAX_WORK: u64 = 50_000_000;
 const MAX_DEPTH: usize = 128;

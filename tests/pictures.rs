@@ -1,0 +1,117 @@
+//! Reference pictures. `OVERDRAW_BLESS=1` writes them again; look at them before you commit.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use bevy::math::DVec3;
+use fearless_simd::Level;
+use overdraw::{
+    content::{Source, image::Image},
+    render::{Colours, Look, Renderer},
+    scene::{Show, camera::Camera},
+    sim::{Setup, replay::Replay},
+    world::Course,
+};
+
+use crate::support::{build, named, root};
+
+const FULL: Look = Look { colours: Colours::Full, textures: true };
+
+const REFERENCES: &[(&str, u32, Look)] = &[
+    ("stunt/first-light", 200, FULL),
+    ("stunt/dust-devil", 1500, FULL),
+    ("stunt/hoopla", 700, FULL),
+    ("stunt/cold-feet", 1500, FULL),
+    ("stunt/last-light", 1880, FULL),
+    ("stunt/hop-skip-jump", 900, Look { colours: Colours::Rgb565, ..FULL }),
+    ("stunt/drawbridge", 900, Look { colours: Colours::Sixteen, ..FULL }),
+    ("stunt/updraft", 450, Look { textures: false, ..FULL }),
+];
+
+fn show_at(course: &Arc<Course>, run: Option<&Replay>, tick: u32) -> Show {
+    let mut show = Show::new(course, run.map_or(Setup::new(course, 0), |run| run.setup.clone()));
+    run.inspect(|run| show.play_to(run, tick));
+    show
+}
+
+pub fn picture(course: &Arc<Course>, run: Option<&Replay>, tick: u32, look: Look) -> Image {
+    let mut frame = Image::filled(480, 270, 0);
+    Renderer::new(look).draw(&show_at(course, run, tick).scene(1.0), &mut frame);
+    frame
+}
+
+pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
+    let (show, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
+    let mut scene = show.scene(1.0);
+    scene.hud = None;
+    scene.look_from(Camera::looking(from.into(), DVec3::from(to) - DVec3::from(from), DVec3::Y, 1.0));
+    Renderer::new(FULL).draw(&scene, &mut frame);
+    frame
+}
+
+#[test]
+fn the_game_looks_as_it_did() {
+    for &(map, tick, look) in REFERENCES {
+        let (course, run) = named(map);
+        let (now, name) = (picture(&course, Some(&run), tick, look), format!("{}-{tick}.png", map.replace('/', "-")));
+        let (reference, new) =
+            (root().join("tests/pictures").join(&name), std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+        overdraw::store::save(
+            if std::env::var_os("OVERDRAW_BLESS").is_some() { &reference } else { &new },
+            &now.to_png().unwrap(),
+        )
+        .unwrap();
+        assert!(
+            Image::from_png(&Source::read(&reference).unwrap()).unwrap() == now,
+            "{} differs from {}",
+            new.display(),
+            reference.display()
+        );
+    }
+}
+
+#[test]
+fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
+    let mut levels = vec![Level::baseline(), Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    let mut used = Renderer::new(FULL);
+    for &(map, tick, look) in REFERENCES {
+        let (course, run) = named(map);
+        let show = show_at(&course, Some(&run), tick);
+        let mut expected = Image::filled(1301, 555, 0);
+        Renderer::new(look).draw(&show.scene(0.4), &mut expected);
+        for (threads, &level) in (1..).zip(&levels) {
+            let mut frame = Image::filled(1301, 555, 0x1234_5678);
+            (used.look, used.level) = (look, level);
+            let scene = show.scene(0.4);
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| used.draw(&scene, &mut frame));
+            assert!(frame == expected, "{map} with {level:?}");
+        }
+    }
+}
+
+#[test]
+fn the_reduced_modes_use_only_their_own_colours() {
+    for &(map, tick, _) in REFERENCES {
+        let (course, run) = named(map);
+        let used = |colours| BTreeSet::from_iter(picture(&course, Some(&run), tick, Look { colours, ..FULL }).pixels);
+        assert!(used(Colours::Sixteen).is_subset(&course.palette.iter().map(|colour| colour.0).collect()), "{map}");
+        let is_565 = |pixel: u32| matches!(pixel.to_le_bytes(), [r, g, b, _] if r & 7 == r >> 5 && g & 3 == g >> 6 && b & 7 == b >> 5);
+        assert!(used(Colours::Rgb565).into_iter().all(is_565), "{map}");
+    }
+}
+
+#[test]
+fn what_lies_behind_any_number_of_gates_shows_through() {
+    let view = |pieces: &str| {
+        let course = build(&format!("Stunt(walled: true, start: (at: (60, 0, 60)), pieces: [{pieces}])"));
+        view_from(&course, [42.0, 11.0, 84.0], [42.0, 11.0, 0.0])
+    };
+    let (clear, gated) = (view(""), view("Block(at: (10, 5, 0), size: (1, 1, 20), shape: Checkpoint)"));
+    let middle = (80..100).flat_map(|y| (150..170).map(move |x| (x, y)));
+    assert_eq!(middle.filter(|&(x, y)| clear.at(x, y) == gated.at(x, y)).count(), 200);
+}

@@ -1,0 +1,112 @@
+//! The polygon renderer, from any camera and at any size.
+
+use std::sync::{Arc, LazyLock};
+
+use bevy::math::{DVec3, Vec3};
+use overdraw::{
+    content::{Colour, image::Image},
+    render::{Look, Renderer},
+    scene::{Show, camera::Camera},
+    sim::Setup,
+    world::{
+        Course, Terrain,
+        mesh::{Chunk, Layer},
+        stage::Stage,
+    },
+};
+use proptest::{array::uniform3, prelude::*};
+
+use crate::support::{build, named, seeded};
+
+const SOLID: Colour = Colour::hex(0xff00ff);
+
+/// The course with every solid face one colour and no fog, after `change` has had its way.
+fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut Stage)) -> Arc<Course> {
+    match &mut Arc::get_mut(&mut course).unwrap().terrain {
+        Terrain::Stunt(track) => change(&mut Arc::get_mut(track).unwrap().stage),
+    }
+    course
+}
+
+fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -> Image {
+    let mut show = Show::new(course, Setup::new(course, 0));
+    show.bonnet_camera = true;
+    let (mut scene, mut frame) = (show.scene(1.0), Image::filled(width, height, 0));
+    scene.hud = None;
+    scene.look_from(camera);
+    Renderer::new(Look::default()).draw(&scene, &mut frame);
+    frame
+}
+
+/// A closed room whose walls are cut into faces of many sizes, so that corners meet edges all over.
+static ROOM: LazyLock<Arc<Course>> = LazyLock::new(|| {
+    let course = build(
+        "Stunt(start: (at: (60, 0, 60)), pieces: [
+            Block(at: (3, 1, 3), size: (22, 22, 22), hollow: true),
+            Repeat(times: 7, step: (3, 0, 2), pieces: [Block(at: (4, 1, 5), size: (2, 1, 3), material: Ice), Block(at: (5, 22, 4), material: Dirt)]),
+            Repeat(times: 6, step: (0, 3, 3), pieces: [Block(at: (3, 3, 4), size: (1, 2, 1), material: Fan), Block(at: (4, 2, 5), shape: Scoop)]),
+            Repeat(times: 9, step: (2, 2, 0), pieces: [Block(at: (4, 2, 4), shape: Brow), Block(at: (5, 3, 23), shape: CornerBulging)]),
+        ])",
+    );
+    altered(course, |stage| {
+        stage.fog_metres = 1e9;
+        let solid = stage.chunks.iter_mut().filter(|chunk| chunk.layer == Layer::Solid && chunk.distant.is_none());
+        solid.flat_map(|chunk| &mut chunk.faces).for_each(|face| (face.texture, face.plain) = (None, SOLID));
+    })
+});
+
+static TRACK: LazyLock<Arc<Course>> = LazyLock::new(|| named("stunt/drawbridge").0);
+
+/// The same track with bounds so large that no chunk is ever culled, and with no simpler chunks.
+static CULLING: LazyLock<[Arc<Course>; 2]> = LazyLock::new(|| {
+    [0.0, 9000.0].map(|margin| {
+        altered(named("stunt/drawbridge").0, |stage| {
+            let grow = |chunk: &mut Chunk| {
+                (chunk.min, chunk.max, chunk.distant) =
+                    (chunk.min - Vec3::splat(margin), chunk.max + Vec3::splat(margin), None)
+            };
+            stage.chunks.iter_mut().for_each(grow);
+        })
+    })
+});
+
+fn camera(low: [f64; 3], high: [f64; 3]) -> impl Strategy<Value = Camera> {
+    let axis = || prop_oneof![3 => -1.0..1.0, 1 => Just(0.0)];
+    (uniform3(0.0..1.0), uniform3(axis()), uniform3(axis()), 0.3..2.5).prop_map(move |(share, forward, up, spread)| {
+        Camera::looking(
+            DVec3::from(low) + (DVec3::from(high) - DVec3::from(low)) * DVec3::from(share),
+            forward.into(),
+            up.into(),
+            spread,
+        )
+    })
+}
+
+fn size() -> impl Strategy<Value = (usize, usize)> {
+    prop_oneof![8 => (1..700_usize, 1..400_usize), 2 => (1..20_usize, 1..40_usize), 1 => Just((8192, 3)), 1 => Just((2, 8192)), 1 => Just((1920, 1080))]
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_closed_room_shows_no_cracks(camera in camera([20.5, 4.1, 20.5], [95.9, 43.9, 91.5]), size in size()) {
+        prop_assert_eq!(draw(&ROOM, camera, size).pixels.iter().filter(|&&pixel| pixel != SOLID.0).count(), 0);
+    }
+
+    #[test]
+    fn every_pixel_is_written_from_anywhere(camera in prop_oneof![camera([0.0, -3.0, 0.0], [900.0, 30.0, 900.0]), camera([-9e3; 3], [9e3; 3])], size in size()) {
+        prop_assert!(draw(&TRACK, camera, size).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    /// Where two faces meet at the same depth, the order of chunks may settle a pixel either way.
+    #[test]
+    fn culling_hides_nothing_that_could_be_seen(camera in camera([100.0, 1.0, 100.0], [700.0, 25.0, 700.0])) {
+        let [culled, whole] = CULLING.each_ref().map(|course| draw(course, camera, (320, 180)));
+        prop_assert!(culled.pixels.iter().zip(&whole.pixels).filter(|(a, b)| a != b).count() < 60);
+    }
+}

@@ -1,0 +1,132 @@
+//! A run is the same however it is reached, and a replay that is not is refused.
+
+use overdraw::{
+    content::{Source, map::Mode},
+    sim::{Input, replay::Replay},
+};
+
+use crate::support::{SPRINT, build, inputs, maps_of, named, race, record, shipped};
+
+/// The runs were made by a release build and hold its hashes, so this also compares the profiles.
+#[test]
+fn every_authors_run_finishes_and_verifies() {
+    for id in Mode::ALL.into_iter().flat_map(maps_of) {
+        let (course, run) = shipped(&id);
+        let run = run.unwrap_or_else(|| panic!("{id} has no author's run"));
+        assert_eq!((run.finish_ms.is_some(), run.verify(&course)), (true, Ok(())), "{id}");
+    }
+}
+
+#[test]
+fn a_cut_or_altered_replay_is_refused() {
+    let bytes = record(&build(SPRINT), "0-9 throttle").to_bytes().unwrap();
+    let read = |bytes: &[u8]| Replay::read(&Source::new("run", bytes));
+    assert!(read(&bytes).is_ok());
+    for at in 0..bytes.len() {
+        let mut altered = bytes.clone();
+        altered[at] ^= 1;
+        assert!(read(&altered).is_err() && read(&bytes[..at]).is_err());
+    }
+}
+
+#[test]
+fn a_forged_replay_fails_to_verify() {
+    let course = build(SPRINT);
+    let honest = record(&course, "0-9 throttle");
+    let forgeries: [fn(&mut Replay); 4] = [
+        |run| run.finish_ms = Some(1000),
+        |run| run.splits_ms[0] -= 1,
+        |run| run.inputs[100] = Input::new(1.0, 1.0, 0.0),
+        |run| run.inputs.extend([Input::default(); 4]),
+    ];
+    for forge in forgeries {
+        let mut run = honest.clone();
+        forge(&mut run);
+        assert!(run.verify(&course).is_err());
+    }
+}
+
+#[test]
+fn only_what_affects_driving_outdates_a_replay() {
+    let run = record(&build(SPRINT), "0-9 throttle");
+    let with = |old: &str, new: &str| run.outdated_by(&build(&SPRINT.replace(old, new)));
+    assert_eq!(
+        with(
+            "Stunt(",
+            "// New.\nStunt(title: \"New\", environment: \"neon\", medals: (gold: 1, silver: 2, bronze: 3),"
+        ),
+        None
+    );
+    assert_eq!(with("[Road", "[Prop(model: \"tent\", at: (1, 0, 1)), Road"), None);
+    assert_eq!(with("Straight(40)", "Straight(41)"), Some("the map"));
+    assert_eq!(with("Stunt(", "Stunt(ground: Ice,"), Some("the map"));
+    assert_eq!(with("Stunt(", "Stunt(tuning: \"licar\","), Some("the tuning"));
+}
+
+#[test]
+fn a_ghost_stays_on_the_car_that_made_it() {
+    let (course, run) = named("stunt/first-light");
+    let mut race = race(&course);
+    for &input in &run.inputs[..run.inputs.len() - 4] {
+        race.step(input);
+        assert!(run.pose_at(race.tick().into()).unwrap().position.distance(race.motion().pose.position) < 0.03);
+    }
+}
+
+#[test]
+fn a_race_that_is_put_back_goes_on_as_it_did() {
+    for mode in Mode::ALL {
+        let (course, run) = shipped(&maps_of(mode)[0]);
+        let (run, mut race) = (run.unwrap(), race(&course));
+        let (before, after) = run.inputs.split_at(1000);
+        before.iter().for_each(|&input| race.step(input));
+        let snapshot = race.snapshot();
+        inputs("0-9 throttle; 0-9 steer 1; 5-6 respawn").into_iter().for_each(|input| race.step(input));
+        race.restore(&snapshot);
+        after.iter().for_each(|&input| race.step(input));
+        assert_eq!(race.hash(), run.hash);
+    }
+}
+
+#[cfg(feature = "window")]
+mod frame_rates {
+    use std::time::Duration;
+
+    use overdraw::game::session::Session;
+
+    use super::*;
+
+    #[test]
+    fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
+        let (course, run) = named("stunt/first-light");
+        for rate in [20, 60, 240] {
+            let mut session = Session::new(String::new(), &course, None);
+            let mut keys = std::iter::repeat_n(Input::default(), 90).chain(run.inputs.iter().copied());
+            for _ in 0..rate * 40 {
+                session.advance(Duration::from_secs(1) / rate, || keys.next().unwrap_or_default());
+            }
+            assert_eq!(session.result.as_deref(), Some(&run), "{rate}");
+        }
+    }
+
+    #[test]
+    fn a_long_stall_does_not_fast_forward() {
+        let (course, run) = named("stunt/first-light");
+        let mut session = Session::new(String::new(), &course, Some(run.into()));
+        session.advance(Duration::from_secs(5), Input::default);
+        assert_eq!(session.show.race.tick(), 10);
+    }
+
+    #[test]
+    fn a_reload_keeps_the_car_where_it_is_and_marks_the_run_only_if_driving_changed() {
+        let mut session = Session::new(String::new(), &build(SPRINT), None);
+        (0..20).for_each(|_| session.advance(Duration::from_millis(100), || Input::new(0.0, 1.0, 0.0)));
+        let pose = session.show.race.motion().pose;
+        session.change_course(&build(&SPRINT.replace("Stunt(", "Stunt(environment: \"neon\",")));
+        assert_eq!((session.show.race.motion().pose, session.taint), (pose, None));
+        session.change_course(&build(&SPRINT.replace("Checkpoint,", "")));
+        assert_eq!((session.show.race.motion().pose, session.taint.is_some()), (pose, true));
+        session.restart();
+        assert_eq!((session.show.race.tick(), session.taint), (0, None));
+    }
+}

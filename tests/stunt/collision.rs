@@ -1,0 +1,137 @@
+//! Nothing lets the car through a surface, and flat joins are flat.
+
+use bevy::math::{DQuat, DVec3};
+use overdraw::{
+    content::{
+        map::Mode,
+        stunt::block::{Block, CELL, Shape, Transform},
+    },
+    sim::{Input, Race, stunt::car::Car},
+    world::{Course, dice::Dice, mesh::area_vector, stunt::shapes::solid},
+};
+use proptest::prelude::*;
+use rayon::prelude::*;
+
+use super::{car, field, moving, position, road, track};
+use crate::support::{build, kmh, maps_of, race, seeded, shipped, watch};
+
+fn throw(race: &mut Race, at: DVec3, velocity: DVec3, turn: DQuat) {
+    let mut car = race.get_mut::<Car>();
+    (car.pose.position, car.velocity, car.pose.rotation) = (at, velocity, turn);
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn at_350_the_car_passes_through_no_wall_rail_or_floor(aside in -0.9..0.9, phase in 0.0..1.0, spin in proptest::array::uniform3(-3.0..3.0)) {
+        let speed = 350.0 / 3.6;
+        let tumbled = DQuat::from_scaled_axis(spin.into());
+        let mut race = field("Concrete", "Block(at: (0, 0, 240), size: (256, 30, 1), shape: HalfWall, facing: East)");
+        throw(&mut race, DVec3::new(514.0, 0.62, 980.0 + phase), DVec3::new(aside, 0.0, -1.0).normalize() * speed, DQuat::IDENTITY);
+        prop_assert!(watch(&mut race, "0-1 throttle", position).iter().all(|at| at.z > 962.0));
+        throw(&mut race, DVec3::new(514.0, 10.0, 980.0 + phase), DVec3::new(aside, 0.0, -1.0).normalize() * speed, tumbled);
+        prop_assert!(watch(&mut race, "0-1 throttle", position).iter().all(|at| at.z > 962.0 && at.y > 0.0));
+
+        let mut race = road("Straight(600)");
+        throw(&mut race, DVec3::new(512.0, 30.0 + phase, 900.0), DVec3::new(0.0, -1.0, aside).normalize() * speed, tumbled);
+        prop_assert!(watch(&mut race, "0-0.3 throttle", position).iter().all(|at| at.y > 20.0));
+        throw(&mut race, DVec3::new(512.0 + phase, 20.62, 900.0), DVec3::new(1.0, 0.0, aside).normalize() * speed, DQuat::IDENTITY);
+        prop_assert!(watch(&mut race, "0-0.3 throttle", position).iter().all(|at| (at.x - 512.0).abs() < 8.0));
+    }
+}
+
+#[test]
+fn flat_joins_between_roads_and_blocks_do_not_bump_the_car() {
+    let course = build(
+        "Stunt(size: (64, 16, 256), pieces: [
+            Road(at: (32, 3, 255), steps: [Straight(60)]),
+            Repeat(times: 10, step: (0, 0, -2), pieces: [
+                Block(at: (28, 2, 239), size: (8, 1, 1)),
+                Block(at: (28, 2, 238), size: (8, 1, 1), shape: Slab, flip: true),
+            ]),
+            Road(at: (32, 3, 220), steps: [Straight(400)]),
+        ])",
+    );
+    let ticks = watch(&mut moving(race(&course), 220.0), "0-4 throttle", |race| (car(race), kmh(race)));
+    assert!(ticks.iter().all(|(car, kmh)| car.velocity.y.abs() < 0.02 && car.knock.is_none() && *kmh > 219.0));
+}
+
+#[test]
+fn a_block_ramp_turns_the_car_up_and_keeps_most_of_its_speed() {
+    let ramp = "Repeat(times: 8, step: (0, 1, -1), pieces: [Block(at: (126, 0, 244), size: (5, 1, 1), shape: Ramp)])";
+    let ticks = watch(&mut moving(field("Concrete", ramp), 150.0), "0-1.4 throttle", car);
+    let last = ticks[139];
+    assert!(last.pose.position.y > 7.0 && last.velocity.length() * 3.6 > 125.0 && last.pose.up().y > 0.85, "{last:?}");
+}
+
+#[test]
+fn every_shape_is_closed_and_faces_outwards_under_every_transform() {
+    for &shape in Shape::ALL.iter().filter(|shape| !matches!(shape, Shape::Checkpoint | Shape::Finish)) {
+        let volumes = (0..Transform::COUNT).map(|index| {
+            let facets = &solid(Block { shape, transform: Transform::from_index(index), ..Block::default() }).facets;
+            assert!(
+                facets.iter().map(|facet| area_vector(&facet.corners)).sum::<bevy::math::Vec3>().length() < 1e-5,
+                "{shape:?}"
+            );
+            facets.iter().map(|facet| area_vector(&facet.corners).dot(facet.corners[0]) / 6.0).sum::<f32>()
+        });
+        let volumes: Vec<f32> = volumes.collect();
+        assert!(
+            volumes.iter().all(|volume| (0.04..=1.0001).contains(volume) && (volume - volumes[0]).abs() < 1e-5),
+            "{shape:?}"
+        );
+    }
+}
+
+/// By counting the surfaces that a line straight up from the point enters and leaves.
+fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
+    let (cell, within) = ((at / CELL).floor().as_ivec3(), (at / CELL).fract_gl().as_vec3());
+    let facets = track(course).grid.get(cell).map_or(&[][..], |block| &solid(block).facets);
+    let crossings = facets.iter().map(|facet| {
+        let normal = area_vector(&facet.corners);
+        let is_over = (0..4).all(|i| {
+            (facet.corners[(i + 1) % 4] - facet.corners[i]).cross(within - facet.corners[i]).y * normal.y >= 0.0
+        });
+        if normal.y.abs() > 1e-6 && is_over && normal.dot(facet.corners[0] - within) * normal.y > 0.0 {
+            normal.y.signum()
+        } else {
+            0.0
+        }
+    });
+    crossings.sum::<f32>() > 0.0
+}
+
+/// Follows a run to some point, then thrashes about, over and over.
+pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
+    for seed in 0..rounds {
+        let (mut race, mut dice, mut input) = (race(course), Dice::new(seed), Input::default());
+        run[..dice.below(run.len() + 1)].iter().for_each(|&input| race.step(input));
+        for _ in 0..3000 {
+            if dice.chance(0.04) {
+                let pedals =
+                    Input::new(dice.signed().round().into(), dice.chance(0.85).into(), dice.chance(0.1).into());
+                input = Input { handbrake: dice.chance(0.1), respawn: dice.chance(0.02), ..pedals };
+            }
+            race.step(input);
+            let (car, motion) = (car(&race), race.motion());
+            let place = format_args!("{} with seed {seed} at {}", course.card.id, car.pose.position);
+            assert!(
+                car.pose.position.is_finite() && car.velocity.is_finite() && car.pose.rotation.is_normalized(),
+                "{place}"
+            );
+            assert!(car.pose.position.y > 0.0 && !is_inside_a_block(course, car.pose.position), "{place}");
+            let (direction, length) = (car.pose.position - motion.from).normalize_and_length();
+            assert!(track(course).collider.ray(motion.from, direction, length).is_none(), "through a surface: {place}");
+        }
+    }
+}
+
+#[test]
+fn long_random_drives_end_in_no_nan_and_never_inside_a_solid() {
+    let rounds = std::env::var("OVERDRAW_SOAK_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
+    maps_of(Mode::Stunt)
+        .par_iter()
+        .map(shipped)
+        .for_each(|(course, run)| thrash(&course, &run.unwrap().inputs, rounds));
+}

@@ -1,0 +1,123 @@
+//! What many tests need: content, small maps, scripted drives and the real binary.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    sync::Arc,
+};
+
+use overdraw::{
+    content::{
+        Library, Loader, Name, Result, Source,
+        map::{MapFile, MapId, Mode, catalogue},
+    },
+    sim::{
+        Input, Race, Setup,
+        driver::{self, Skill},
+        replay::Replay,
+        script,
+    },
+    world::Course,
+};
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Outside data. Tests that read it are ignored unless asked for, and fail if it is missing.
+pub fn shared(path: &str) -> PathBuf {
+    root().join("../shared").join(path)
+}
+
+pub fn library() -> Library {
+    Library { roots: vec![root().into()] }
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn try_build(bytes: impl Into<Vec<u8>>) -> Result<Arc<Course>> {
+    Course::build(&Loader::new(&library()), &MapFile::new(Name::like("test"), Source::new("test.ron", bytes))?)
+}
+
+pub fn build(text: &str) -> Arc<Course> {
+    try_build(text).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn refusal(bytes: impl Into<Vec<u8>>) -> String {
+    try_build(bytes).err().expect("the map should be refused").to_string()
+}
+
+/// A shipped map, and its author's run if it has one.
+pub fn shipped(id: &MapId) -> (Arc<Course>, Option<Replay>) {
+    let library = library();
+    let loader = Loader::new(&library);
+    let file = MapFile::find(&loader, id).unwrap();
+    (Course::build(&loader, &file).unwrap(), Replay::of_author(&loader, &file).unwrap())
+}
+
+pub fn named(map: &str) -> (Arc<Course>, Replay) {
+    let (course, run) = shipped(&MapId::parse(map).unwrap());
+    (course, run.unwrap())
+}
+
+/// In playing order.
+pub fn maps_of(mode: Mode) -> Vec<MapId> {
+    let (cards, errors) = catalogue(&library());
+    assert_eq!(errors, []);
+    let maps: Vec<MapId> = cards.into_iter().map(|card| card.id).filter(|id| id.mode == mode).collect();
+    assert!(!maps.is_empty());
+    maps
+}
+
+pub fn inputs(script: &str) -> Vec<Input> {
+    script::parse(&Source::new("script", script.replace(';', "\n"))).unwrap()
+}
+
+pub fn race(course: &Arc<Course>) -> Race {
+    Race::new(course, Setup::new(course, 0))
+}
+
+/// Drives on by a script, whose lines may be split by `;`, and reads something after each tick.
+pub fn watch<T>(race: &mut Race, script: &str, mut read: impl FnMut(&Race) -> T) -> Vec<T> {
+    let step = |input| {
+        race.step(input);
+        read(race)
+    };
+    inputs(script).into_iter().map(step).collect()
+}
+
+pub fn record(course: &Arc<Course>, script: &str) -> Replay {
+    let mut inputs = inputs(script);
+    let ticks = inputs.len() as u32;
+    driver::drive(&mut race(course), &mut inputs, ticks, |_| {})
+}
+
+pub fn follow(course: &Arc<Course>, skill: Skill, seed: u64) -> Replay {
+    let mut follower = driver::follower(course, skill, seed).unwrap();
+    driver::drive(&mut Race::new(course, Setup::new(course, seed)), &mut *follower, driver::PATIENCE_TICKS, |_| {})
+}
+
+pub fn kmh(race: &Race) -> f64 {
+    race.motion().velocity.length() * 3.6
+}
+
+/// The game, working in a folder that is also the player's.
+pub fn overdraw(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_overdraw"));
+    command.current_dir(folder).env("OVERDRAW_CONTENT", root()).env("OVERDRAW_HOME", folder);
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command
+}
+
+/// A straight of 90 m to a finish, with a checkpoint on the way.
+pub const SPRINT: &str =
+    "Stunt(pieces: [Road(at: (32, 1, 60), steps: [Straight(50), Checkpoint, Straight(40), Finish, Straight(100)])])";
+
+#[track_caller]
+pub fn assert_within(value: f64, low: f64, high: f64) {
+    assert!((low..=high).contains(&value), "{value} is not within {low} to {high}");
+}

@@ -1,0 +1,121 @@
+//! The real window, under Xvfb, with real key presses.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use overdraw::store::records::Records;
+
+use crate::support::{SPRINT, build, overdraw};
+
+const SIZE: (usize, usize) = (1280, 720);
+
+/// Ends its process, even if the test fails.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+struct Desktop {
+    folder: tempfile::TempDir,
+    display: String,
+    _server: Running,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24", "-fbdir"])
+            .arg(folder.path());
+        let mut server =
+            Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is needed; scripts/test installs it"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { folder, display: format!(":{number}"), _server: server }
+    }
+
+    fn game(&self) -> Command {
+        let mut game = overdraw(self.folder.path());
+        game.env("DISPLAY", &self.display);
+        game
+    }
+
+    fn press(&self, keys: &str) {
+        assert!(
+            Command::new("xdotool").env("DISPLAY", &self.display).args(keys.split(' ')).status().unwrap().success()
+        );
+    }
+
+    /// Each pixel as blue, green, red and nothing.
+    fn screen(&self) -> Vec<[u8; 4]> {
+        let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        file[file.len() - SIZE.0 * SIZE.1 * 4..].as_chunks().0.to_vec()
+    }
+
+    fn count(&self, rgb: u32) -> usize {
+        self.screen().iter().filter(|pixel| pixel[..3] == rgb.to_le_bytes()[..3]).count()
+    }
+}
+
+/// The limit is only there to end a failing test.
+fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(120), "never saw {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+#[test]
+fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_it() {
+    const CHOSEN: u32 = 0xffc83c;
+    const OUTLINE: u32 = 0x10142a;
+    const ERROR: u32 = 0x701424;
+    let desktop = Desktop::new();
+    let home = desktop.folder.path();
+    let (path, map) = (home.join("maps/stunt/test.ron"), SPRINT.replace("Stunt(", "Stunt(order: 0,"));
+    overdraw::store::save(&path, map.as_bytes()).unwrap();
+    let _game = Running(desktop.game().spawn().unwrap());
+    let is_racing = || desktop.count(CHOSEN) < 4000 && desktop.count(OUTLINE) > 2000;
+
+    wait_until("the track list", || desktop.count(CHOSEN) > 10_000);
+    desktop.press("search --sync --name Overdraw windowfocus --sync key Return");
+    wait_until("the race", is_racing);
+    let at_rest = desktop.screen();
+    desktop.press("keydown Up");
+    wait_until("the car move", || {
+        desktop.screen().iter().zip(&at_rest).filter(|(now, before)| now != before).count() > 300_000
+    });
+    let (course, records) = (build(&map), Records::new(home));
+    wait_until("a record", || records.best(&course).unwrap().is_some());
+    assert_eq!(records.best(&course).unwrap().unwrap().verify(&course), Ok(()));
+
+    desktop.press("keyup Up");
+    wait_until("the results", || desktop.count(CHOSEN) > 10_000);
+    desktop.press("key r");
+    wait_until("the restart", is_racing);
+
+    fs::write(&path, "Stunt(oops").unwrap();
+    wait_until("the error", || desktop.count(ERROR) > 10_000);
+    let by_day = desktop.screen()[SIZE.0 * 150 + 20];
+    overdraw::store::save(&path, map.replace("Stunt(", "Stunt(environment: \"neon\",").as_bytes()).unwrap();
+    wait_until("the mended map", || desktop.count(ERROR) == 0 && desktop.screen()[SIZE.0 * 150 + 20] != by_day);
+}
+
+#[test]
+fn with_no_vulkan_driver_the_game_says_how_to_get_one() {
+    let desktop = Desktop::new();
+    let output = desktop.game().env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none").output().unwrap();
+    let messages = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(1) && messages.contains("mesa-vulkan-drivers") && !messages.contains("panicked"),
+        "{messages}"
+    );
+}
