@@ -100,7 +100,7 @@ mod frame_rates {
     fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
         let (course, run) = named("stunt/first-light");
         for rate in [20, 60, 240] {
-            let mut session = Session::new(String::new(), &course, None);
+            let mut session = Session::new(String::new(), &course, None, 0);
             let mut keys = std::iter::repeat_n(Input::default(), 90).chain(run.inputs.iter().copied());
             for _ in 0..rate * 40 {
                 session.advance(Duration::from_secs(1) / rate, || keys.next().unwrap_or_default());
@@ -112,14 +112,14 @@ mod frame_rates {
     #[test]
     fn a_long_stall_does_not_fast_forward() {
         let (course, run) = named("stunt/first-light");
-        let mut session = Session::new(String::new(), &course, Some(run.into()));
+        let mut session = Session::new(String::new(), &course, Some(run.into()), 0);
         session.advance(Duration::from_secs(5), Input::default);
         assert_eq!(session.show.race.tick(), 10);
     }
 
     #[test]
     fn a_reload_keeps_the_car_where_it_is_and_marks_the_run_only_if_driving_changed() {
-        let mut session = Session::new(String::new(), &build(SPRINT), None);
+        let mut session = Session::new(String::new(), &build(SPRINT), None, 0);
         (0..20).for_each(|_| session.advance(Duration::from_millis(100), || Input::new(0.0, 1.0, 0.0)));
         let pose = session.show.race.motion().pose;
         session.change_course(&build(&SPRINT.replace("Stunt(", "Stunt(environment: \"neon\",")));

@@ -55,7 +55,7 @@ pub fn refusal(bytes: impl Into<Vec<u8>>) -> String {
 pub fn shipped(id: &MapId) -> (Arc<Course>, Option<Replay>) {
     let library = library();
     let loader = Loader::new(&library);
-    let file = MapFile::find(&loader, id).unwrap();
+    let file = MapFile::find(&loader, id, None).unwrap();
     (Course::build(&loader, &file).unwrap(), Replay::of_author(&loader, &file).unwrap())
 }
 

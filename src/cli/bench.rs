@@ -68,6 +68,9 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
         Some(path) => Replay::read_current(&Source::read(path)?, &course)?,
         None => Replay::showcase(&context.loader(), &file, &course),
     };
+    if let Some(&camera) = cameras.and_then(<[Camera]>::first) {
+        Show::new(&course, run.setup.clone()).scene(1.0).look_from(camera)?;
+    }
     let loads = repeat(OTHER_BUDGET, |times| times.push(timed(|| context.open(map))));
     let races = repeat(OTHER_BUDGET, |times| {
         let mut race = Race::new(&course, run.setup.clone());
@@ -118,8 +121,7 @@ fn time_frames(course: &Arc<Course>, run: &Replay, options: &Options, cameras: O
 
 /// Looks from a camera, with the car and its shadow in front of it as they would be in a race.
 fn chase_from(scene: &mut Scene, camera: Camera) {
-    scene.look_from(camera);
-    let View::Stunt(view) = &mut scene.view;
+    let (Ok(()), View::Stunt(view)) = (scene.look_from(camera), &mut scene.view) else { return };
     let ahead = camera.forward.with_y(0.0).normalize_or(camera.up).as_dvec3();
     let pose = Pose {
         position: camera.position.as_dvec3() + ahead * 5.5 - DVec3::Y * 1.9,

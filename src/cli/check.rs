@@ -10,34 +10,45 @@ use crate::{
         Error, Name, Result, Source,
         environment::Environment,
         font::Font,
+        highway::theme::Theme,
         image::Image,
         library::Asset,
         map::{MAP_ENDINGS, MapFile},
         model::Design,
         sound,
-        stunt::tuning::Tuning,
         texture::Recipe,
+        tuning::{self, AnyTuning},
     },
     sim::replay::{self, Replay},
-    world::{Course, Terrain, workshop::Workshop},
+    world::{
+        Course, Terrain,
+        highway::{
+            leg::Leg,
+            setting::{Setting, Shelf},
+        },
+        workshop::Workshop,
+    },
 };
 
 type Checker = fn(&Context, &Source) -> Result<()>;
 
-/// Each folder of assets, and how to check a file of it.
-const ASSETS: [(&str, Checker); 6] = [
-    (sound::Recipe::FOLDER, |_, source| source.parse::<sound::Recipe>().map(drop)),
-    (Tuning::FOLDER, |_, source| source.parse::<Tuning>().map(drop)),
-    (Font::FOLDER, |_, source| source.parse::<Font>().map(drop)),
-    (Recipe::FOLDER, |context, source| Workshop::new(&context.loader(), None)?.paint(source).map(drop)),
-    (Design::FOLDER, |context, source| Workshop::new(&context.loader(), None)?.shape(source).map(drop)),
-    (Environment::FOLDER, check_environment),
+/// Each folder of assets, the word that its files start with, and how to check a file of it.
+const ASSETS: [(&str, &str, Checker); 7] = [
+    (Theme::FOLDER, "Theme", |context, source| {
+        Setting::new(&mut Shelf::new(Workshop::new(&context.loader(), None)?), source).map(drop)
+    }),
+    (sound::Recipe::FOLDER, "Sound", |_, source| source.parse::<sound::Recipe>().map(drop)),
+    (tuning::FOLDER, "Tuning", |_, source| source.parse::<AnyTuning>().map(drop)),
+    (Font::FOLDER, "Font", |_, source| source.parse::<Font>().map(drop)),
+    (Recipe::FOLDER, "Texture", |context, source| Workshop::new(&context.loader(), None)?.paint(source).map(drop)),
+    (Design::FOLDER, "Model", |context, source| Workshop::new(&context.loader(), None)?.shape(source).map(drop)),
+    (Environment::FOLDER, "Environment", check_environment),
 ];
 
 pub fn run(context: &Context, targets: &[String]) -> Result<()> {
     let report = |result: Result<()>| result.unwrap_or_else(|error| context.output.fail(error));
     if targets.is_empty() {
-        for (folder, checker) in ASSETS {
+        for (folder, _, checker) in ASSETS {
             for name in context.library.names(folder, &["ron"]) {
                 report(
                     context
@@ -55,28 +66,47 @@ pub fn run(context: &Context, targets: &[String]) -> Result<()> {
 fn check_target(context: &Context, target: &str) -> Result<()> {
     let path = Path::new(target);
     if path.is_dir() {
-        return check_folder(context, path);
+        let files = content_in(path)?;
+        files.iter().filter_map(|file| check_target(context, file).err()).for_each(|error| context.output.fail(error));
+        return if files.is_empty() {
+            Err(Error::in_file(target, "there are no content files in this folder"))
+        } else {
+            Ok(())
+        };
     }
     let folder = std::path::absolute(path).ok().and_then(|path| Some(path.parent()?.file_name()?.to_owned()));
-    let asset = ASSETS.iter().find(|(known, _)| path.is_file() && Path::new(known).file_name() == folder.as_deref());
+    let text = Source::read(path).map(|source| source.text().into_owned()).unwrap_or_default();
+    let first_word = text
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with("//"))
+        .and_then(|line| line.split('(').next())
+        .unwrap_or("");
+    let asset = ASSETS.iter().find(|(known, word, _)| {
+        path.is_file() && (first_word.ends_with(word) || Path::new(known).file_name() == folder.as_deref())
+    });
     match (path.extension().and_then(|ending| ending.to_str()), asset) {
         (Some("png"), _) => Image::from_png(&Source::read(path)?).map(drop),
         (Some(replay::ENDING), _) => Replay::read(&Source::read(path)?).map(drop),
         (Some("licar"), _) => Err(Error::in_file(target, "this is a Licar map; convert it with `overdraw import`")),
-        (_, Some((_, checker))) => checker(context, &Source::read(path)?),
+        (_, Some((.., checker))) => checker(context, &Source::read(path)?),
         _ => check_map(context, target),
     }
 }
 
-fn check_folder(context: &Context, folder: &Path) -> Result<()> {
-    let entries = fs::read_dir(folder).map_err(|error| Error::in_file(folder.display(), error))?.flatten();
-    let is_content =
-        |path: &Path| path.extension().is_some_and(|ending| MAP_ENDINGS.iter().any(|known| ending == *known));
-    let wanted = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_content(&entry.path()));
-    let mut paths: Vec<String> = wanted.map(|entry| entry.path().to_string_lossy().into()).collect();
-    paths.sort();
-    paths.iter().filter_map(|path| check_target(context, path).err()).for_each(|error| context.output.fail(error));
-    Ok(())
+/// In this folder and those within it, in order.
+fn content_in(folder: &Path) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).map_err(|error| Error::in_file(folder.display(), error))?.flatten() {
+        let path = entry.path();
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            files.extend(content_in(&path)?);
+        } else if path.extension().is_some_and(|ending| MAP_ENDINGS.iter().any(|known| ending == *known)) {
+            files.push(path.to_string_lossy().into());
+        }
+    }
+    files.sort();
+    Ok(files)
 }
 
 fn check_environment(context: &Context, source: &Source) -> Result<()> {
@@ -103,16 +133,26 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
     let (file, course) = context.open(target)?;
     let load_ms = started.elapsed().as_secs_f64() * 1000.0;
     let (id, checkpoints) = (&course.card.id, course.checkpoints());
-    let finishes = course.gates.len() - checkpoints;
-    let Terrain::Stunt(track) = &course.terrain;
-    let (blocks, triangles) = (track.grid.blocks, track.stage.triangles());
-    context.output.row(
-        json!({
-            "name": id.to_string(), "mode": id.mode.name(), "load_ms": load_ms, "blocks": blocks,
-            "checkpoints": checkpoints, "finishes": finishes, "triangles": triangles,
-        }),
-        format_args!("{id}: {blocks} blocks, {checkpoints} checkpoints, {finishes} finishes, {triangles} triangles, loaded in {load_ms:.1} ms"),
-    );
+    let counts = match &course.terrain {
+        Terrain::Stunt(track) => vec![
+            ("blocks", track.grid.blocks),
+            ("checkpoints", checkpoints),
+            ("finishes", course.gates.len() - checkpoints),
+            ("triangles", track.stage.triangles()),
+        ],
+        Terrain::Highway(highway) => {
+            let total = |count: fn(&Leg) -> usize| highway.stages.iter().map(|stage| count(&stage.leg)).sum();
+            vec![
+                ("stages", highway.stages.len()),
+                ("metres", total(|leg| leg.length() as usize)),
+                ("props", total(|leg| leg.props.len())),
+            ]
+        }
+    };
+    let mut fields = json!({ "name": id.to_string(), "mode": id.mode.name(), "load_ms": load_ms });
+    counts.iter().for_each(|&(things, count)| fields[things] = count.into());
+    let summary: String = counts.iter().map(|(things, count)| format!("{count} {things}, ")).collect();
+    context.output.row(fields, format_args!("{id}: {summary}loaded in {load_ms:.1} ms"));
     if let Some(warning) = warning(context, &file, &course) {
         context.output.note("warning", file.source.error(warning));
     }
@@ -120,7 +160,7 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
 }
 
 fn warning(context: &Context, file: &MapFile, course: &Course) -> Option<String> {
-    if course.gates.len() == course.checkpoints() {
+    if course.card.ends && course.gates.len() == course.checkpoints() {
         return Some("the map has no finish".into());
     }
     match Replay::of_author(&context.loader(), file) {

@@ -5,17 +5,14 @@ use std::{fs, path::Path};
 use serde_json::json;
 
 use super::Context;
-use crate::{
-    content::{
-        Name, Result, Source,
-        map::Map,
-        stunt::{licar, packed},
-    },
-    store,
+use crate::content::{
+    Name, Result,
+    map::Map,
+    stunt::{licar, packed},
 };
 
 pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
-    let import = licar::import(&Source::read(file)?)?;
+    let import = licar::import(&context.read(file)?)?;
     for map in import.maps {
         let stem = Name::like(&map.title.chars().take(48).collect::<String>());
         let map = Map::Stunt(map);
@@ -29,7 +26,7 @@ pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
         else {
             continue;
         };
-        store::save(&path, text.as_bytes())?;
+        context.save(&path, text.as_bytes())?;
         let id = map.card(name).id;
         context.output.row(
             json!({ "name": id.to_string(), "path": path.to_string_lossy() }),
@@ -46,12 +43,9 @@ pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
 
 pub fn pack(context: &Context, map: &str, out: &Path) -> Result<()> {
     let (file, course) = context.open(map)?;
-    if fs::canonicalize(out).is_ok_and(|out| fs::canonicalize(&file.source.label).is_ok_and(|own| own == out)) {
-        return Err(file.source.error("--out is the map itself, whose comments would be lost; choose another name"));
-    }
     let is_ron = out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
     let bytes = if is_ron { file.map.to_ron()?.into_bytes() } else { packed::pack(&file.map)? };
-    store::save(out, &bytes)?;
+    context.save(out, &bytes)?;
     let fields = json!({ "name": course.card.id.to_string(), "path": out.to_string_lossy(), "bytes": bytes.len() });
     context.output.row(fields, format_args!("{}: {} bytes", out.display(), bytes.len()));
     Ok(())

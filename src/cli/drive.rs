@@ -6,13 +6,12 @@ use serde_json::json;
 
 use super::Context;
 use crate::{
-    content::{Result, Source},
+    content::Result,
     sim::{
         Input, KMH, MAX_TICKS, Race, Setup,
         driver::{self, Driver, PATIENCE_TICKS, Skill},
         script,
     },
-    store,
 };
 
 #[derive(clap::Args)]
@@ -28,9 +27,10 @@ pub struct Options {
     /// It drives as a new player would: 200 ms late, with on-off keys
     #[arg(long, requires = "bot")]
     new_player: bool,
+    /// Chooses the traffic and the endless road. Its low bits are the route follower's forks: 0 left, 1 right
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// Stop after this many ticks [default: the end of the script, or ten minutes]
+    /// Stop after this many ticks [default: the end of the script, or 20 minutes]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_TICKS)))]
     ticks: Option<u32>,
     /// Save the run
@@ -45,7 +45,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     let (file, course) = context.open(&options.map)?;
     let (mut driver, ticks): (Box<dyn Driver>, u32) = match &options.script {
         Some(path) => {
-            let inputs = script::parse(&Source::read(path)?)?;
+            let inputs = script::parse(&context.read(path)?)?;
             let ticks = inputs.len() as u32;
             (Box::new(inputs), ticks)
         }
@@ -68,9 +68,9 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
             add_row(&mut trace, race);
         }
     });
-    options.trace.as_ref().map_or(Ok(()), |path| store::save(path, trace.as_bytes()))?;
-    options.out.as_ref().map_or(Ok(()), |path| store::save(path, &run.to_bytes()?))?;
-    let medal = course.card.medals.zip(run.finish_ms).and_then(|(medals, time_ms)| medals.earned(time_ms));
+    options.trace.as_ref().map_or(Ok(()), |path| context.save(path, trace.as_bytes()))?;
+    options.out.as_ref().map_or(Ok(()), |path| context.save(path, &run.to_bytes()?))?;
+    let medal = run.mark().and_then(|mark| course.card.medal_for(mark));
     context.output.run(&run, json!({ "medal": medal.map(|medal| medal.name()) }), &course.card.id);
     Ok(())
 }

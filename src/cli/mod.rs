@@ -9,7 +9,11 @@ mod picture;
 mod solve;
 mod verify;
 
-use std::{path::PathBuf, process::ExitCode, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::{Arc, Mutex},
+};
 
 use clap::{Parser, Subcommand};
 use serde_json::json;
@@ -17,9 +21,10 @@ use serde_json::json;
 use self::output::Output;
 use crate::{
     content::{
-        Library, Loader, Result,
+        Error, Library, Loader, Result, Source,
         map::{MapFile, catalogue},
     },
+    store,
     world::Course,
 };
 
@@ -47,6 +52,9 @@ enum Command {
         /// Race against this run
         #[arg(long, value_name = "FILE")]
         ghost: Option<PathBuf>,
+        /// Chooses the traffic and the endless road. Only seed 0 sets records
+        #[arg(long, default_value_t = 0, value_name = "N")]
+        seed: u64,
     },
     /// List every map, in playing order
     List,
@@ -87,6 +95,8 @@ enum Command {
 struct Context {
     library: Library,
     output: Output,
+    /// The files that the command was given to read.
+    inputs: Mutex<Vec<PathBuf>>,
 }
 
 impl Context {
@@ -96,8 +106,29 @@ impl Context {
 
     fn open(&self, map: &str) -> Result<(MapFile, Arc<Course>)> {
         let file = MapFile::open(&self.loader(), map)?;
+        self.protect(file.source.label.as_ref());
         let course = Course::build(&self.loader(), &file)?;
         Ok((file, course))
+    }
+
+    fn read(&self, path: &Path) -> Result<Source> {
+        self.protect(path);
+        Source::read(path)
+    }
+
+    fn protect(&self, path: &Path) {
+        self.inputs.lock().into_iter().for_each(|mut inputs| inputs.extend(path.canonicalize()));
+    }
+
+    /// Writes a result, but never over something that the command read.
+    fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        if path.canonicalize().is_ok_and(|path| self.inputs.lock().is_ok_and(|inputs| inputs.contains(&path))) {
+            return Err(Error::in_file(
+                path.display(),
+                "this is one of the command's own inputs, which would be lost; choose another name",
+            ));
+        }
+        store::save(path, bytes)
     }
 
     /// These maps, or all of them if there are none.
@@ -113,7 +144,7 @@ impl Context {
 
 pub fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
-    let context = Context { library: Library::from_environment(), output: Output::new(json) };
+    let context = Context { library: Library::from_environment(), output: Output::new(json), inputs: Mutex::default() };
     if let Err(error) = run(command, &context) {
         context.output.fail(&error);
     }
@@ -122,8 +153,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Option<Command>, context: &Context) -> Result<()> {
     match command {
-        None => play(context, None, None, None),
-        Some(Command::Play { map, replay, ghost }) => play(context, Some(map), replay, ghost),
+        None => play(context, None, None, None, 0),
+        Some(Command::Play { map, replay, ghost, seed }) => play(context, Some(map), replay, ghost, seed),
         Some(Command::List) => list(context),
         Some(Command::Check { targets }) => check::run(context, &targets),
         Some(Command::Drive(options)) => drive::run(context, &options),
@@ -138,27 +169,31 @@ fn run(command: Option<Command>, context: &Context) -> Result<()> {
 }
 
 #[cfg(feature = "window")]
-fn play(context: &Context, map: Option<String>, replay: Option<PathBuf>, ghost: Option<PathBuf>) -> Result<()> {
-    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost })
+fn play(
+    context: &Context,
+    map: Option<String>,
+    replay: Option<PathBuf>,
+    ghost: Option<PathBuf>,
+    seed: u64,
+) -> Result<()> {
+    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost, seed })
 }
 
 #[cfg(not(feature = "window"))]
-fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>) -> Result<()> {
-    Err(crate::content::Error::new("this build has no window; build it with the default feature `window` to play"))
+fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>, _: u64) -> Result<()> {
+    Err(Error::new("this build has no window; build it with the default feature `window` to play"))
 }
 
 fn list(context: &Context) -> Result<()> {
     let (cards, errors) = catalogue(&context.library);
     for card in &cards {
         let name = card.id.to_string();
-        let fields = json!({ "name": name, "mode": card.id.mode.name(), "title": card.title, "about": card.about, "ends": true });
+        let fields = json!({ "name": name, "mode": card.id.mode.name(), "title": card.title, "about": card.about, "ends": card.ends });
         context.output.row(fields, format_args!("{name:<26}{:<22}{}", card.title, card.about));
     }
     errors.iter().for_each(|error| context.output.fail(error));
     if cards.is_empty() && errors.is_empty() {
-        return Err(crate::content::Error::new(
-            "there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/",
-        ));
+        return Err(Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/"));
     }
     Ok(())
 }

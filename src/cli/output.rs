@@ -1,24 +1,26 @@
 //! Results go to standard output, as text or JSON. Messages go to standard error.
 
 use std::{
+    collections::BTreeSet,
     fmt::Display,
     io::{self, Write},
     process::ExitCode,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::Mutex,
 };
 
 use serde_json::{Value, json};
 
-use crate::{scene::hud::Time, sim::replay::Replay};
+use crate::{content::medals::Measure, sim::replay::Replay};
 
 pub struct Output {
     json: bool,
-    failed: AtomicBool,
+    /// The errors so far. Many files may fail by one fault, which is shown once.
+    errors: Mutex<BTreeSet<String>>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, failed: AtomicBool::new(false) }
+        Self { json, errors: Mutex::default() }
     }
 
     pub fn row(&self, fields: Value, text: impl Display) {
@@ -36,13 +38,19 @@ impl Output {
             "ticks": run.ticks(),
             "hash": hash,
             "time_ms": run.finish_ms,
+        "score": run.score,
+        "route": run.route,
             "splits_ms": run.splits_ms,
             "respawns": run.respawns(),
         });
         for (key, value) in more.as_object().into_iter().flatten() {
             fields[key] = value.clone();
         }
-        let result = run.finish_ms.map_or("did not finish".into(), |time_ms| format!("finished in {}", Time(time_ms)));
+        let result = match (run.score, run.finish_ms) {
+            (Some(score), _) => format!("scored {score}"),
+            (None, Some(time_ms)) => format!("finished in {}", Measure::Time.show(time_ms)),
+            (None, None) => "did not finish".into(),
+        };
         self.row(
             fields,
             format_args!("{label}: {result} ({} ticks, {} respawns, hash {hash})", run.ticks(), run.respawns()),
@@ -55,12 +63,13 @@ impl Output {
 
     /// Reports an error, which makes the command fail once it has done the rest.
     pub fn fail(&self, error: impl Display) {
-        self.failed.store(true, Ordering::Relaxed);
-        self.note("error", error);
+        if self.errors.lock().is_ok_and(|mut errors| errors.insert(error.to_string())) {
+            self.note("error", error);
+        }
     }
 
     pub fn exit_code(&self) -> ExitCode {
-        u8::from(self.failed.load(Ordering::Relaxed)).into()
+        u8::from(!self.errors.lock().is_ok_and(|errors| errors.is_empty())).into()
     }
 }
 

@@ -8,14 +8,13 @@ use serde_json::json;
 use super::Context;
 use crate::{
     content::{
-        Error, Result, Source,
+        Error, Result,
         image::{Image, MAX_SIDE},
     },
     render::{Colours, Look, Renderer},
     scene::{Show, camera::Camera},
     sim::replay::Replay,
     sound::{Mix, load_bank, mixer::Mixer},
-    store,
 };
 
 /// A sheet's columns and rows.
@@ -91,15 +90,15 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     };
     let (file, course) = context.open(&options.map)?;
     let run = match &options.replay {
-        Some(path) => Replay::read_current(&Source::read(path)?, &course)?,
+        Some(path) => Replay::read_current(&context.read(path)?, &course)?,
         None => Replay::showcase(&context.loader(), &file, &course),
     };
     let mut show = Show::new(&course, run.setup.clone());
     show.bonnet_camera = options.bonnet;
     if let Some(path) = &options.ghost {
-        show.ghosts.push(Arc::new(Replay::read(&Source::read(path)?)?));
+        show.ghosts.push(Arc::new(Replay::read(&context.read(path)?)?));
     }
-    store::save(&options.out, &make(context, &mut show, &run, options)?)?;
+    context.save(&options.out, &make(context, &mut show, &run, options)?)?;
     let tick = show.race.tick();
     context.output.row(
         json!({ "path": options.out.to_string_lossy(), "tick": tick }),
@@ -114,6 +113,12 @@ fn recording(context: &Context, show: &mut Show, run: &Replay, _: &Options) -> R
     for &input in &run.inputs {
         show.step(input);
         mixer.add(&Mix::of(show));
+    }
+    // The last sounds ring on while the rest fades.
+    for tick in (0..150_u8).rev() {
+        let mut mix = Mix { cues: Default::default(), ..Mix::of(show) };
+        mix.loops.iter_mut().for_each(|voice| voice.gain *= f32::from(tick.saturating_sub(100)) / 50.0);
+        mixer.add(&mix);
     }
     mixer.to_wav()
 }
@@ -131,7 +136,7 @@ fn picture(_: &Context, show: &mut Show, run: &Replay, options: &Options) -> Res
         show.play_to(run, if options.sheet { moment } else { options.tick });
         let mut scene = show.scene(1.0);
         if let Some(camera) = options.camera {
-            scene.look_from(camera);
+            scene.look_from(camera)?;
             scene.hud = None;
         }
         renderer.draw(&scene, &mut frame);

@@ -12,15 +12,15 @@ use serde_json::json;
 
 use super::Context;
 use crate::{
-    content::{Result, map::Medals},
-    scene::hud::Time,
-    sim::{
-        driver::best_follower_run,
-        replay::{ENDING, Replay},
-        stunt::solver,
+    content::{
+        Result,
+        medals::{Measure, Medals},
     },
-    store,
-    world::{Course, Terrain},
+    sim::{
+        driver::{self, best_follower_run},
+        replay::{ENDING, Replay},
+    },
+    world::Course,
 };
 
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
     let (file, course) = context.open(&options.map)?;
-    if course.gates.len() == course.checkpoints() {
+    if course.card.ends && course.gates.len() == course.checkpoints() {
         return Err(file.source.error("the map has no finish"));
     }
     let Some((run, first_after)) = search(&course, options.seconds, options.seed, None, options.first) else {
@@ -69,7 +69,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
             .source
             .error(format!("the solver found no way to the finish in {} s", options.seconds.as_secs_f64())));
     };
-    store::save(&options.out, &run.to_bytes()?)?;
+    context.save(&options.out, &run.to_bytes()?)?;
     context.output.run(&run, json!({ "first_finish_after_s": first_after.as_secs_f64() }), &course.card.id);
     Ok(())
 }
@@ -82,14 +82,13 @@ fn search(
     old: Option<&Replay>,
     stop_at_first: bool,
 ) -> Option<(Replay, Duration)> {
-    let Terrain::Stunt(track) = &course.terrain;
     let style =
         ProgressStyle::with_template("{bar:40} {elapsed} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::new(limit.as_millis() as u64).with_style(style);
     let (started, mut first_after) = (Instant::now(), None);
-    let run = solver::solve(course, track, seed, old, |best_ms| {
+    let run = driver::solve(course, seed, old, |best_ms| {
         bar.set_position(started.elapsed().as_millis() as u64);
-        bar.set_message(best_ms.map_or("exploring".into(), |time_ms| format!("best {}", Time(time_ms))));
+        bar.set_message(best_ms.map_or("exploring".into(), |time_ms| format!("best {}", Measure::Time.show(time_ms))));
         first_after = first_after.or(best_ms.map(|_| started.elapsed()));
         if started.elapsed() >= limit || (stop_at_first && best_ms.is_some()) {
             ControlFlow::Break(())
@@ -111,7 +110,7 @@ pub fn prove(context: &Context, options: &ProveOptions) -> Result<()> {
 fn prove_one(context: &Context, map: &str, options: &ProveOptions) -> Result<()> {
     let (file, course) = context.open(map)?;
     let id = &course.card.id;
-    let old = Replay::of_author(&context.loader(), &file)?.filter(|run| run.finish_ms.is_some());
+    let old = Replay::of_author(&context.loader(), &file)?.filter(|run| run.mark().is_some());
     if let Some(run) = old.as_ref().filter(|run| !options.force && run.verify(&course).is_ok()) {
         context.output.run(run, json!({ "by": "kept" }), format_args!("{id} is up to date"));
         return Ok(());
@@ -124,10 +123,10 @@ fn prove_one(context: &Context, map: &str, options: &ProveOptions) -> Result<()>
     let found = followed.or_else(|| Some((search(&course, options.seconds, 0, old.as_ref(), false)?.0, "solver")));
     let (run, by) =
         found.ok_or_else(|| file.source.error("neither the route follower nor the solver could finish the map"))?;
-    store::save(&beside.with_extension(ENDING), &run.to_bytes()?)?;
+    context.save(&beside.with_extension(ENDING), &run.to_bytes()?)?;
     context.output.run(&run, json!({ "by": by }), format_args!("{id} by the {by}"));
-    if let (Some(time_ms), "follower") = (run.finish_ms, by) {
-        let Medals { gold, silver, bronze } = Medals::from_good_run(f64::from(time_ms) / 1000.0);
+    if let (Some(mark), "follower") = (run.mark(), by) {
+        let Medals { gold, silver, bronze } = Medals::from_good_run(course.card.measure, mark.into());
         context.output.note(
             "note",
             format_args!("this run suggests medals: (gold: {gold:.1}, silver: {silver:.1}, bronze: {bronze:.1})"),

@@ -54,7 +54,7 @@ fn verify(context: &Context, path: &Path, map: Option<&str>) -> Result<Replay> {
         .find(|path| path.is_file());
     let file = match map.or(beside.as_deref().and_then(Path::to_str)) {
         Some(map) => MapFile::open(&context.loader(), map)?,
-        None => MapFile::find(&context.loader(), id)
+        None => MapFile::find(&context.loader(), id, None)
             .map_err(|error| source.error(format!("name its map with --map: {error}")))?,
     };
     run.verify(&Course::build(&context.loader(), &file)?).map_err(|reason| source.error(reason))?;

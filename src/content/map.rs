@@ -1,4 +1,4 @@
-//! What the maps of all modes have in common: a mode, a name, a title and medals.
+//! What the maps of all modes have in common: a mode, a name, and a card for the menus.
 
 use std::{
     fmt,
@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Error, Library, Loader, Name, Result, Source,
     error::suggestion,
-    number::*,
+    highway::map::{Endless, Stage, Trip},
+    medals::{Measure, Medal, Medals},
     stunt::{map::StuntMap, packed},
 };
 
@@ -19,14 +20,16 @@ pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mode {
     Stunt,
+    Highway,
 }
 
 impl Mode {
-    pub const ALL: [Self; 1] = [Self::Stunt];
+    pub const ALL: [Self; 2] = [Self::Stunt, Self::Highway];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Stunt => "stunt",
+            Self::Highway => "highway",
         }
     }
 
@@ -39,6 +42,9 @@ impl Mode {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Map {
     Stunt(StuntMap),
+    Highway(Stage),
+    Trip(Trip),
+    Endless(Endless),
 }
 
 /// What menus and lists show of a map.
@@ -49,6 +55,16 @@ pub struct Card {
     pub about: String,
     pub order: Option<u32>,
     pub medals: Option<Medals>,
+    pub measure: Measure,
+    /// It has a finish.
+    pub ends: bool,
+}
+
+impl Card {
+    pub fn medal_for(&self, mark: u32) -> Option<Medal> {
+        let earned = self.medals?.targets().into_iter().find(|&(_, target)| self.measure.shortfall(mark, target) <= 0);
+        earned.map(|(medal, _)| medal)
+    }
 }
 
 impl Map {
@@ -66,15 +82,16 @@ impl Map {
     }
 
     pub fn card(&self, name: Name) -> Card {
-        let Self::Stunt(map) = self;
-        let title = if map.title.trim().is_empty() { name.to_string() } else { map.title.clone() };
-        Card {
-            id: MapId { mode: Mode::Stunt, name },
-            title,
-            about: map.about.clone(),
-            order: map.order,
-            medals: map.medals,
-        }
+        let (mode, title, about, order, medals) = match self {
+            Self::Stunt(map) => (Mode::Stunt, &map.title, &map.about, map.order, map.medals),
+            Self::Highway(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
+            Self::Trip(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
+            Self::Endless(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
+        };
+        let title = if title.trim().is_empty() { name.to_string() } else { title.clone() };
+        let ends = !matches!(self, Self::Endless(_));
+        let measure = if ends { Measure::Time } else { Measure::Distance };
+        Card { id: MapId { mode, name }, title, about: about.clone(), order, medals, measure, ends }
     }
 }
 
@@ -90,18 +107,26 @@ pub struct MapFile {
 impl MapFile {
     pub fn new(name: Name, source: Source) -> Result<Self> {
         let map = Map::parse(&source)?;
-        Ok(Self { card: map.card(name), map, source, path: None })
+        let card = map.card(name);
+        let is_out_of_order = |[(_, gold), (_, silver), (_, bronze)]: [(Medal, u32); 3]| {
+            card.measure.shortfall(gold, silver).max(card.measure.shortfall(silver, bronze)) > 0
+        };
+        if card.medals.is_some_and(|medals| is_out_of_order(medals.targets())) {
+            let place = source.text().find("medals").map_or(0..0, |start| start..start + 6);
+            return Err(source.error_at(place, "gold must be the hardest of the medals, and bronze the easiest"));
+        }
+        Ok(Self { card, map, source, path: None })
     }
 
-    pub fn find(loader: &Loader, id: &MapId) -> Result<Self> {
-        Self::new(id.name.clone(), loader.require(&id.mode.folder(), &id.name, MAP_ENDINGS, None)?)
+    pub fn find(loader: &Loader, id: &MapId, named_in: Option<&Source>) -> Result<Self> {
+        Self::new(id.name.clone(), loader.require(&id.mode.folder(), &id.name, MAP_ENDINGS, named_in)?)
     }
 
     /// Opens `MODE/NAME`, or a path.
     pub fn open(loader: &Loader, map: &str) -> Result<Self> {
         let path = Path::new(map);
         match MapId::parse(map).filter(|_| !path.is_file()) {
-            Some(id) => Self::find(loader, &id),
+            Some(id) => Self::find(loader, &id, None),
             None if path.exists() || path.extension().is_some() => {
                 let name = Name::like(&path.file_stem().unwrap_or_default().to_string_lossy());
                 Ok(Self { path: Some(path.to_owned()), ..Self::new(name, loader.read(path)?)? })
@@ -120,7 +145,7 @@ impl MapFile {
 pub fn catalogue(library: &Library) -> (Vec<Card>, Vec<Error>) {
     let (mut cards, mut errors) = (Vec::new(), Vec::new());
     for id in MapId::all(library) {
-        match MapFile::find(&Loader::new(library), &id) {
+        match MapFile::find(&Loader::new(library), &id, None) {
             Ok(file) => cards.push(file.card),
             Err(error) => errors.push(error),
         }
@@ -153,53 +178,5 @@ impl MapId {
 impl fmt::Display for MapId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}/{}", self.mode.name(), self.name)
-    }
-}
-
-/// The times to beat, in seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Medals {
-    #[serde(deserialize_with = "positive::<7200, _, _>")]
-    pub gold: f64,
-    #[serde(deserialize_with = "positive::<7200, _, _>")]
-    pub silver: f64,
-    #[serde(deserialize_with = "positive::<7200, _, _>")]
-    pub bronze: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Medal {
-    Bronze,
-    Silver,
-    Gold,
-}
-
-impl Medal {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bronze => "bronze",
-            Self::Silver => "silver",
-            Self::Gold => "gold",
-        }
-    }
-}
-
-impl Medals {
-    /// The usual targets for a map on which a good run takes this long.
-    pub fn from_good_run(seconds: f64) -> Self {
-        let [gold, silver, bronze] =
-            [1.06, 1.2, 1.5].map(|factor| ((seconds * factor * 10.0).ceil() / 10.0).clamp(0.1, 7200.0));
-        Self { gold, silver, bronze }
-    }
-
-    /// Each medal and its time in milliseconds, best first.
-    pub fn targets(&self) -> [(Medal, u32); 3] {
-        [(Medal::Gold, self.gold), (Medal::Silver, self.silver), (Medal::Bronze, self.bronze)]
-            .map(|(medal, seconds)| (medal, (seconds * 1000.0).round() as u32))
-    }
-
-    pub fn earned(&self, time_ms: u32) -> Option<Medal> {
-        self.targets().into_iter().find(|&(_, target)| time_ms <= target).map(|(medal, _)| medal)
     }
 }

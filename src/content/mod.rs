@@ -4,22 +4,27 @@ pub mod colour;
 pub mod environment;
 pub mod error;
 pub mod font;
+pub mod highway;
 pub mod image;
 pub mod library;
 pub mod map;
+pub mod medals;
 pub mod model;
 pub mod name;
 pub mod number;
 pub mod sealed;
+mod side;
 pub mod sound;
 pub mod source;
 pub mod stunt;
 pub mod texture;
+pub mod tuning;
 
 pub use colour::Colour;
 pub use error::{Error, Result};
 pub use library::{Library, Loader};
 pub use name::Name;
+pub use side::Side;
 pub use source::Source;
 
 /// Lets a written file leave out the fields that say nothing.

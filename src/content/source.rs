@@ -50,7 +50,8 @@ impl Source {
     /// An error that shows the line holding `span`, a range of bytes in [`Self::text`].
     pub fn error_at(&self, span: Range<usize>, message: impl Display) -> Error {
         let text = self.text();
-        let start = text.floor_char_boundary(span.start);
+        // An error at the very end belongs to the last line that has anything on it.
+        let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
         let end = text.floor_char_boundary(span.end).clamp(start, line_end);
         let line = text[..start].matches('\n').count() + 1;
@@ -69,7 +70,7 @@ impl Source {
     }
 
     fn explain(&self, error: &SpannedError) -> Error {
-        use ron::Error::{ExceededRecursionLimit, NoSuchEnumVariant, NoSuchStructField};
+        use ron::Error::{ExceededRecursionLimit, NoSuchEnumVariant, NoSuchStructField, SuggestRawIdentifier};
         let text = self.text();
         let offset = |position: &ron::error::Position| {
             let line: usize = text.split_inclusive('\n').take(position.line - 1).map(str::len).sum();
@@ -78,6 +79,7 @@ impl Source {
         let (start, end) = (offset(&error.span.start), offset(&error.span.end));
         let start = end - text[start.min(end)..end].trim_start().len();
         let message = match &error.code {
+            SuggestRawIdentifier(found) => format!("expected a field's name, as in `degrees: 90`, but found `{found}`"),
             ExceededRecursionLimit => format!("this is nested more than {MAX_NESTING} levels deep"),
             NoSuchEnumVariant { expected, found, .. } | NoSuchStructField { expected, found, .. } => {
                 format!("{}{}", error.code, suggestion(found, expected.iter().copied()))

@@ -19,6 +19,9 @@ pub struct Recipe {
     /// Stands in for the texture when textures are off. The default is its average.
     #[serde(default)]
     pub plain: Option<Colour>,
+    /// Takes turns with `plain` along a road, so that kerbs and arrows still flash past.
+    #[serde(default)]
+    pub stripe: Option<Colour>,
     /// Shines by itself, and takes no shade.
     #[serde(default)]
     pub glow: bool,

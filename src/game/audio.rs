@@ -63,7 +63,7 @@ fn play(
         _ if !preferences.sound => 0.0,
         Screen::Race => 1.0,
         Screen::Results => 0.5,
-        Screen::Tracks | Screen::Settings { from_race: false } => 0.2,
+        Screen::Title | Screen::Tracks | Screen::Settings { from_race: false } => 0.2,
         Screen::Paused | Screen::Settings { from_race: true } => 0.0,
     };
     let mix = Mix::of(&session.show);

@@ -27,12 +27,14 @@ pub struct Launch {
     pub map: Option<String>,
     pub replay: Option<PathBuf>,
     pub ghost: Option<PathBuf>,
+    pub seed: u64,
 }
 
 /// What is on top of the picture, and so what the controls do.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Resource)]
-enum Screen {
+pub(crate) enum Screen {
+    Title,
     Tracks,
     Race,
     Paused,
@@ -64,7 +66,7 @@ pub fn run(library: Library, launch: Launch) -> content::Result<()> {
     let mut notices = Notices::default();
     let settings =
         folders.player.as_deref().and_then(|folder| notices.report(Settings::load(folder))).unwrap_or_default();
-    let screen = if launch.map.is_some() { Screen::Race } else { Screen::Tracks };
+    let screen = if launch.map.is_some() { Screen::Race } else { Screen::Title };
     let session = racing::first_session(&folders, launch, &mut notices)?;
 
     let mut app = startup::open_window()?;

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     content::{
         self, Error, Loader, Source,
-        map::{MapFile, MapId, catalogue},
+        map::{Card, MapFile, MapId, Mode, catalogue},
     },
     sim::replay::Replay,
     store::records::Records,
@@ -32,26 +32,28 @@ pub fn plugin(app: &mut App) {
 #[derive(Message)]
 pub struct Visit {
     pub map: MapId,
-    pub race: bool,
+    pub screen: Screen,
 }
 
 /// How the last finish stands against the record.
 #[derive(Resource, Default)]
 pub struct Verdict {
-    pub best_before_ms: Option<u32>,
+    /// On the same route.
+    pub best_before: Option<u32>,
     pub is_record: bool,
 }
 
 pub fn first_session(folders: &Folders, launch: Launch, notices: &mut Notices) -> content::Result<Session> {
     let Some(map) = launch.map else {
-        let mut sessions =
-            catalogue(&folders.library).0.into_iter().map(|card| open(folders, card.id.to_string(), false, notices));
+        let mut cards = catalogue(&folders.library).0;
+        cards.sort_by_key(|card| !is_title_road(card));
+        let mut sessions = cards.into_iter().map(|card| open(folders, card.id.to_string(), None, notices));
         let first = sessions.next().ok_or_else(|| {
             Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/")
         })?;
         return first.or_else(|error| sessions.find(Result::is_ok).unwrap_or(Err(error)));
     };
-    let mut session = open(folders, map, true, notices)?;
+    let mut session = open(folders, map, Some(launch.seed), notices)?;
     let mut ghosts =
         Vec::from_iter(launch.ghost.map(|path| Replay::read(&Source::read(&path)?)).transpose()?.map(Arc::new));
     if let Some(path) = launch.replay {
@@ -68,11 +70,22 @@ pub fn first_session(folders: &Folders, launch: Launch, notices: &mut Notices) -
     Ok(session)
 }
 
-fn open(folders: &Folders, map: String, race: bool, notices: &mut Notices) -> content::Result<Session> {
-    let loader = Loader::new(&folders.library);
+/// Whether this is a map to show behind the title.
+pub fn is_title_road(card: &Card) -> bool {
+    card.id.mode == Mode::Highway && !card.ends
+}
+
+/// With a seed it is a race, and without one the map's own run plays.
+fn open(folders: &Folders, map: String, seed: Option<u64>, notices: &mut Notices) -> content::Result<Session> {
+    let (loader, race) = (Loader::new(&folders.library), seed.is_some());
     let file = MapFile::open(&loader, &map)?;
     let course = Course::build(&loader, &file)?;
-    let mut session = Session::new(map, &course, (!race).then(|| Arc::new(Replay::showcase(&loader, &file, &course))));
+    let mut session = Session::new(
+        map,
+        &course,
+        (!race).then(|| Arc::new(Replay::showcase(&loader, &file, &course))),
+        seed.unwrap_or(0),
+    );
     if let Some(folder) = folders.player.as_ref().filter(|_| race) {
         session.show.ghosts.extend(notices.report(Records::new(folder).best(&course)).flatten().map(Arc::new));
     }
@@ -88,12 +101,12 @@ fn visit(
     mut notices: ResMut<Notices>,
 ) {
     let Some(visit) = visits.read().last() else { return };
-    let opened = open(&folders, visit.map.to_string(), visit.race, &mut notices);
+    let opened = open(&folders, visit.map.to_string(), (visit.screen == Screen::Race).then_some(0), &mut notices);
     if let Some(opened) = notices.report(opened) {
-        let bonnet_camera = visit.race && session.show.bonnet_camera;
+        let bonnet_camera = visit.screen == Screen::Race && session.show.bonnet_camera;
         *session = opened;
         session.show.bonnet_camera = bonnet_camera;
-        *screen = if visit.race { Screen::Race } else { Screen::Tracks };
+        *screen = visit.screen;
     }
 }
 
@@ -152,11 +165,18 @@ fn judge(folders: &Folders, session: &mut Session, run: Arc<Replay>, notices: &m
         notices.toast("There is no home folder, so records are not saved. Set OVERDRAW_HOME to a folder for them.");
         return Verdict::default();
     };
-    let best = records.best(session.course()).ok().flatten();
+    let [best, on_route] = [records.best(session.course()), records.on_route(session.course(), &run.route)]
+        .map(|best| best.ok().flatten());
+    let measure = session.course().card.measure;
+    let is_best = best
+        .as_ref()
+        .and_then(Replay::mark)
+        .zip(run.mark())
+        .is_none_or(|(best, mark)| measure.shortfall(mark, best) < 0);
     let is_record = session.taint.is_none() && notices.report(records.offer(session.course(), &run)).unwrap_or(false);
-    if is_record {
+    if is_record && is_best {
         session.show.ghosts.retain(|ghost| Some(&**ghost) != best.as_ref());
         session.next_ghost = Some(run);
     }
-    Verdict { best_before_ms: best.and_then(|best| best.finish_ms), is_record }
+    Verdict { best_before: on_route.and_then(|best| best.mark()), is_record }
 }

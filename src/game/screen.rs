@@ -13,6 +13,7 @@ use super::{Preferences, Screen, Step, session::Session};
 use crate::{
     content::image::{Image as Frame, MAX_SIDE},
     render::{Look, Renderer},
+    scene::View,
 };
 
 pub fn plugin(app: &mut App) {
@@ -43,6 +44,7 @@ fn draw(
     picture: Single<(&mut Canvas, &mut Sprite, &mut Transform)>,
     (session, screen, preferences): (Res<Session>, Res<Screen>, Res<Preferences>),
     mut images: ResMut<Assets<Image>>,
+    (time, mut toy): (Res<Time<Real>>, Local<Vec2>),
 ) -> Result {
     let (canvas, mut sprite, mut transform) = picture.into_inner();
     let Canvas { renderer, frame } = canvas.into_inner();
@@ -52,6 +54,16 @@ fn draw(
     }
     let mut scene = session.scene();
     scene.hud = scene.hud.filter(|_| *screen == Screen::Race);
+    if let (Screen::Title, View::Highway(view)) = (*screen, &mut scene.view) {
+        let pointer =
+            window.cursor_position().map_or(Vec2::ZERO, |at| (at / window.size() * 2.0 - 1.0) * Vec2::new(1.0, -1.0));
+        *toy = toy.lerp(pointer.clamp(Vec2::NEG_ONE, Vec2::ONE), 1.0 - ops::exp(-8.0 * time.delta_secs()));
+        view.toy = Some(*toy);
+    }
+    renderer.centre = match *screen {
+        Screen::Tracks => 0.5 + 0.3 * (window.height() * 16.0 / 9.0 / window.width()).min(1.0),
+        _ => 0.5,
+    };
     renderer.look = Look { colours: preferences.colours, textures: preferences.textures };
     renderer.draw(&scene, frame);
 

@@ -25,6 +25,7 @@ pub struct Session {
     pub show: Show,
     /// `MODE/NAME` or a path, to load the map again from.
     pub map: String,
+    pub seed: u64,
     /// The files that the course depends on.
     pub files: BTreeSet<PathBuf>,
     /// A new record, which becomes a ghost at the next start.
@@ -47,8 +48,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>) -> Self {
-        let show = Show::new(course, watching.as_ref().map_or_else(|| Setup::new(course, 0), |run| run.setup.clone()));
+    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>, seed: u64) -> Self {
+        let show =
+            Show::new(course, watching.as_ref().map_or_else(|| Setup::new(course, seed), |run| run.setup.clone()));
         Self {
             recorder: Recorder::new(&show.race),
             countdown_ticks: if watching.is_some() { 0 } else { COUNTDOWN_TICKS },
@@ -57,7 +59,8 @@ impl Session {
             watching,
             files: BTreeSet::new(),
             next_ghost: None,
-            taint: None,
+            seed,
+            taint: (seed != 0).then_some("records are kept for seed 0 alone"),
             steering: (0, false),
             result: None,
             ticks_since_end: 0,
@@ -82,7 +85,7 @@ impl Session {
 
     /// Returns the session as it was.
     fn restart_on(&mut self, course: &Arc<Course>) -> Self {
-        let old = std::mem::replace(self, Self::new(self.map.clone(), course, self.watching.clone()));
+        let old = std::mem::replace(self, Self::new(self.map.clone(), course, self.watching.clone(), self.seed));
         self.show.ghosts = old.show.ghosts.iter().chain(&old.next_ghost).cloned().collect();
         (self.files, self.show.bonnet_camera) = (old.files.clone(), old.show.bonnet_camera);
         old
@@ -91,7 +94,7 @@ impl Session {
     /// Goes on with a new version of the course, with the car where it is.
     pub fn change_course(&mut self, course: &Arc<Course>) {
         let old = self.restart_on(course);
-        if old.show.race.tick() > 0 && old.watching.is_none() {
+        if old.show.race.tick() > 0 && old.watching.is_none() && old.course().card.id.mode == course.card.id.mode {
             self.show.take_over(&old.show);
             let drives_the_same = course.fingerprints == old.course().fingerprints;
             let taint = old.taint.or((!drives_the_same).then_some("the map or tuning changed during this run"));

@@ -2,8 +2,11 @@
 
 use super::text::{Align::*, Pen};
 use crate::{
-    content::{Colour, map::Medal},
-    scene::hud::{Banner, Gap, Hud, Split, Time},
+    content::{
+        Colour,
+        medals::{Measure, Medal},
+    },
+    scene::hud::{Banner, Hud, Split},
 };
 
 const MARGIN: f32 = 12.0;
@@ -12,22 +15,90 @@ const AMBER: Colour = Colour::hex(0xffc83c);
 const CYAN: Colour = Colour::hex(0x50e8ff);
 const GREEN: Colour = Colour::hex(0x6cf08c);
 const RED: Colour = Colour::hex(0xff6454);
+const PLATE: Colour = Colour::hex(0x1c2444);
 const DIM: Colour = Colour::hex(0x465070);
 
 pub fn draw(pen: &mut Pen, hud: &Hud) {
     let (width, height) = pen.size();
-    pen.write((width / 2.0, MARGIN), Centre, 3.0, WHITE, format_args!("{}", Time(hud.time_ms)));
-    progress(pen, hud);
+    clock(pen, hud, width / 2.0);
+    match (hud.route, hud.score) {
+        (Some(route), _) => route_map(pen, route),
+        (None, Some(score)) => {
+            pen.write((MARGIN, MARGIN), Left, 2.0, WHITE, format_args!("{}", hud.measure.show(score)))
+        }
+        (None, None) => progress(pen, hud),
+    }
+    if let Some(boost) = hud.boost {
+        boost_gauge(pen, boost, height - MARGIN);
+    }
     targets(pen, hud, width - MARGIN);
     speedometer(pen, hud, width - MARGIN, height - MARGIN);
     if hud.unranked {
-        pen.write((MARGIN, height - MARGIN - 7.0), Left, 1.0, RED, format_args!("NO RECORD FOR THIS RUN"));
+        pen.write((MARGIN, height - MARGIN - 36.0), Left, 1.0, RED, format_args!("NO RECORD FOR THIS RUN"));
     }
     if let Some(split) = hud.split {
         show_split(pen, split, width / 2.0);
     }
     if let Some(banner) = hud.banner {
         show_banner(pen, banner, (width / 2.0, height * 0.27));
+    }
+}
+
+fn clock(pen: &mut Pen, hud: &Hud, middle: f32) {
+    let elapsed = Measure::Time.show(hud.time_ms);
+    match hud.seconds_left {
+        Some(seconds) => {
+            pen.write(
+                (middle, MARGIN - 4.0),
+                Centre,
+                4.0,
+                if seconds <= 10 { RED } else { AMBER },
+                format_args!("{seconds}"),
+            );
+            pen.write((middle + 40.0, MARGIN), Left, 1.0, WHITE, format_args!("{elapsed}"));
+        }
+        None => {
+            let half_width = if hud.time_ms < 600_000 { 80.0 } else { 90.0 };
+            pen.bar([middle - half_width, MARGIN - 5.0, 2.0 * half_width + 3.0, 31.0], PLATE);
+            pen.write((middle, MARGIN), Centre, 3.0, WHITE, format_args!("{elapsed}"));
+        }
+    }
+}
+
+/// The pyramid of stages, growing upward, with the way taken picked out.
+fn route_map(pen: &mut Pen, [rows, taken, rights]: [u32; 3]) {
+    const STEP: [f32; 2] = [9.0, 13.0];
+    pen.write((MARGIN, MARGIN), Left, 1.0, CYAN, format_args!("STAGE {}/{rows}", taken + 1));
+    let place = |row: f32, column: f32| {
+        (
+            MARGIN + 4.0 + STEP[0] * ((rows - 1) as f32 + 2.0 * column - row),
+            MARGIN + 18.0 + STEP[1] * ((rows - 1) as f32 - row),
+        )
+    };
+    let column_in = |row: u32| (rights & ((1 << row) - 1)).count_ones();
+    for row in 0..rows {
+        for column in 0..=row {
+            let (x, y) = place(row as f32, column as f32);
+            let is_visited = row <= taken && column == column_in(row);
+            let (size, colour) =
+                if is_visited { (8.0, if row == taken { AMBER } else { WHITE }) } else { (4.0, DIM.lerp(WHITE, 0.3)) };
+            pen.bar([x - size / 2.0, y - size / 2.0, size, size], colour);
+        }
+        if row < taken {
+            let (x, y) = place(row as f32 + 0.5, (column_in(row) + column_in(row + 1)) as f32 / 2.0);
+            pen.bar([x - 1.5, y - 1.5, 3.0, 3.0], WHITE);
+        }
+    }
+}
+
+fn boost_gauge(pen: &mut Pen, boost: f32, bottom: f32) {
+    const BARS: usize = 10;
+    pen.write((MARGIN, bottom - 21.0), Left, 1.0, if boost > 0.15 { CYAN } else { WHITE }, format_args!("BOOST"));
+    for bar in 0..BARS {
+        pen.bar(
+            [MARGIN + 9.0 * bar as f32, bottom - 9.0, 6.0, 9.0],
+            if (bar as f32 + 0.5) < boost * BARS as f32 { CYAN } else { DIM },
+        );
     }
 }
 
@@ -43,11 +114,11 @@ fn progress(pen: &mut Pen, hud: &Hud) {
 }
 
 fn targets(pen: &mut Pen, hud: &Hud, right: f32) {
-    let medal = hud.medal.map(|(medal, time_ms)| (medal.name(), medal_colour(medal), time_ms));
-    let ghost = hud.ghost_ms.map(|time_ms| ("GHOST", CYAN, time_ms));
-    for (line, (label, colour, time_ms)) in medal.into_iter().chain(ghost).enumerate() {
+    let medal = hud.medal.map(|(medal, mark)| (medal.name(), medal_colour(medal), mark));
+    let ghost = hud.ghost.map(|mark| ("GHOST", CYAN, mark));
+    for (line, (label, colour, mark)) in medal.into_iter().chain(ghost).enumerate() {
         let y = MARGIN + 12.0 * line as f32;
-        pen.write((right, y), Right, 1.0, colour, format_args!("{label} {}", Time(time_ms)));
+        pen.write((right, y), Right, 1.0, colour, format_args!("{label} {}", hud.measure.show(mark)));
     }
 }
 
@@ -63,7 +134,7 @@ fn speedometer(pen: &mut Pen, hud: &Hud, right: f32, bottom: f32) {
     const BARS: usize = 14;
     pen.write((right - 32.0, bottom - 28.0), Right, 4.0, WHITE, format_args!("{}", hud.speed_kmh));
     pen.write((right, bottom - 7.0), Right, 1.0, WHITE, format_args!("KM/H"));
-    pen.write((right - 4.0, bottom - 28.0), Right, 2.0, AMBER, format_args!("{}", hud.gear));
+    pen.write((right - 4.0, bottom - 28.0), Right, 2.0, AMBER, format_args!("{}", b"R123456"[hud.gear] as char));
     for bar in 0..BARS {
         let share = (bar as f32 + 0.5) / BARS as f32;
         let colour = match share {
@@ -78,11 +149,18 @@ fn speedometer(pen: &mut Pen, hud: &Hud, right: f32, bottom: f32) {
 }
 
 fn show_split(pen: &mut Pen, split: Split, middle: f32) {
-    match split.gap_ms {
-        Some(gap) => {
-            pen.write((middle, 44.0), Centre, 2.0, if gap <= 0 { GREEN } else { RED }, format_args!("{}", Gap(gap)))
+    match split.ghost_ms {
+        Some(ghost_ms) => {
+            let gap = Measure::Time.show_difference(split.time_ms, ghost_ms);
+            pen.write(
+                (middle, 44.0),
+                Centre,
+                2.0,
+                if split.time_ms <= ghost_ms { GREEN } else { RED },
+                format_args!("{gap}"),
+            );
         }
-        None => pen.write((middle, 44.0), Centre, 2.0, CYAN, format_args!("{}", Time(split.time_ms))),
+        None => pen.write((middle, 44.0), Centre, 2.0, CYAN, format_args!("{}", Measure::Time.show(split.time_ms))),
     }
 }
 
@@ -90,6 +168,10 @@ fn show_banner(pen: &mut Pen, banner: Banner, at: (f32, f32)) {
     let warning = match banner {
         Banner::Countdown(count) => return pen.write(at, Centre, 8.0, AMBER, format_args!("{count}")),
         Banner::Go => return pen.write(at, Centre, 7.0, GREEN, format_args!("GO!")),
+        Banner::MoreTime(seconds) => return pen.write(at, Centre, 3.0, GREEN, format_args!("+{seconds} SECONDS")),
+        Banner::NearMiss => return pen.write((at.0, at.1 + 20.0), Centre, 2.0, CYAN, format_args!("NEAR MISS")),
+        Banner::TimeUp => return pen.write(at, Centre, 5.0, RED, format_args!("TIME UP")),
+        Banner::GatesLeft(gates) => return pen.write(at, Centre, 2.0, CYAN, format_args!("GATES TO GO: {gates}")),
         Banner::WrongWay => "WRONG WAY",
         Banner::MissedCheckpoint => "MISSED A GATE",
         Banner::OffTrack => "OFF TRACK",

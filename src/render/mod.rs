@@ -1,10 +1,12 @@
 //! Pixels. A renderer is a function of a scene and a frame size: it knows nothing of the window,
 //! and draws the same picture on any processor and any number of threads.
 
+mod car;
 mod colours;
 mod hud;
 mod lanes;
 pub mod polygon;
+pub mod scanline;
 mod stunt;
 mod text;
 
@@ -36,8 +38,11 @@ pub struct Renderer {
     pub look: Look,
     /// The vector instructions to use. The default is the best that this processor has.
     pub level: Level,
+    /// How far across the frame the view's middle is. A menu moves it out from behind itself.
+    pub centre: f32,
     reducer: Reducer,
     stunt: stunt::Painter,
+    highway: scanline::Scanlines,
 }
 
 /// What a mode's renderer draws into.
@@ -45,12 +50,20 @@ pub struct Target<'a> {
     pub frame: &'a mut Image,
     pub textures: bool,
     pub level: Level,
+    pub centre: f32,
     reducer: &'a Reducer,
 }
 
 impl Renderer {
     pub fn new(look: Look) -> Self {
-        Self { look, level: Level::new(), reducer: Reducer::default(), stunt: stunt::Painter::default() }
+        Self {
+            look,
+            level: Level::new(),
+            centre: 0.5,
+            reducer: Reducer::default(),
+            stunt: stunt::Painter::default(),
+            highway: scanline::Scanlines::default(),
+        }
     }
 
     /// Writes every pixel of the frame.
@@ -58,11 +71,12 @@ impl Renderer {
         if frame.pixels.is_empty() {
             return;
         }
-        self.reducer.prepare(self.look.colours, &scene.course.palette);
+        self.reducer.prepare(self.look.colours, scene.palette());
         let textures = self.look.textures && self.look.colours != Colours::Sixteen;
-        let target = Target { frame, textures, level: self.level, reducer: &self.reducer };
+        let target = Target { frame, textures, level: self.level, centre: self.centre, reducer: &self.reducer };
         match &scene.view {
             View::Stunt(view) => self.stunt.draw(view, &scene.course.gates, target),
+            View::Highway(view) => self.highway.draw(view, target),
         }
         if let Some(values) = &scene.hud {
             hud::draw(&mut text::Pen::new(frame, &scene.course.font, &self.reducer), values);

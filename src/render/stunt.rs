@@ -4,19 +4,19 @@ use bevy::math::{DMat3, Mat3, Vec2, Vec3};
 
 use super::{
     Target,
+    car::{colour_of, for_each_polygon},
     polygon::{Cast, Polygons, Veil},
 };
 use crate::{
     content::{Colour, model::Finish},
     scene::{
         camera::Camera,
-        stunt::{CarLook, Shadow, View, WHEEL_RADIUS},
+        car::CarLook,
+        stunt::{Shadow, View},
     },
-    sim::stunt::car::{MOUNTS, RIDE_HEIGHT},
     world::{
         gate::{Gate, Kind},
-        mesh::{Face, Polygon, area_vector},
-        model::Model,
+        mesh::{Face, area_vector},
     },
 };
 
@@ -60,41 +60,11 @@ impl Painter {
     }
 }
 
-/// Visits the polygons of a car's body and wheels that face `eye`, with their normals and the line of sight.
-fn for_each_polygon(model: &Model, car: &CarLook, eye: Vec3, mut visit: impl FnMut(&Polygon, Vec3, Vec3)) {
-    let (axes, middle) = (DMat3::from_quat(car.pose.rotation).as_mat3(), car.pose.position.as_vec3());
-    let mut pose = |model: &Model, turn: Mat3, at: Vec3| {
-        for polygon in model.polygons.iter().map(|polygon| polygon.moved(turn, at)) {
-            let sight = (polygon.corners[0] + polygon.corners[2]) / 2.0 - eye;
-            if area_vector(&polygon.corners).dot(sight) < 0.0 {
-                visit(&polygon, polygon.normal(), sight.normalize());
-            }
-        }
-    };
-    let body = axes * Mat3::from_rotation_x(car.lean[0] as f32) * Mat3::from_rotation_z(car.lean[1] as f32);
-    pose(model, body, middle - body.y_axis * RIDE_HEIGHT as f32);
-    let Some(wheel) = &model.wheel else { return };
-    for (mount, droop) in MOUNTS.iter().zip(car.droop) {
-        let steer = Mat3::from_rotation_y(if mount.z < 0.0 { -car.steer as f32 } else { 0.0 });
-        let roll = Mat3::from_rotation_x(-(car.roll % std::f64::consts::TAU) as f32);
-        let side = Mat3::from_diagonal(Vec3::new(mount.x.signum() as f32, 1.0, 1.0));
-        pose(
-            wheel,
-            axes * steer * roll * side,
-            middle + axes * mount.with_y(WHEEL_RADIUS - RIDE_HEIGHT - droop).as_vec3(),
-        );
-    }
-}
-
 fn add_car(cast: &mut Cast, view: &View, car: &CarLook) {
     let stage = &view.track.stage;
     for_each_polygon(&view.track.car, car, view.camera.position, |polygon, normal, sight| {
         let is_lit = car.braking && polygon.finish == Finish::BrakeLight;
-        let colour = if is_lit {
-            polygon.paint.lerp(Colour::WHITE, 0.3)
-        } else {
-            stage.light.shine(polygon.paint, polygon.finish, normal, sight)
-        };
+        let colour = colour_of(polygon, car, &stage.light, normal, sight);
         cast.faces.push(Face::new(polygon, normal, colour, &stage.textures));
         if is_lit && normal.dot(sight) < -0.6 {
             let middle = (polygon.corners[0] + polygon.corners[2]) / 2.0 - sight * 0.3;
@@ -150,18 +120,12 @@ fn add_gate(cast: &mut Cast, gate: &Gate, is_waiting: bool, view: &View) {
 fn add_puffs(cast: &mut Cast, view: &View) {
     let daylight = view.track.stage.light.on(Vec3::Y);
     for puff in &view.particles.puffs {
-        let (kind, at) = (puff.kind, puff.position - puff.velocity * view.particle_lead_seconds);
+        let at = puff.position - puff.velocity * view.particle_lead_seconds;
+        let (colour, radius, opacity) = puff.look(daylight);
         // One that drifts close to the camera would fill the picture.
-        let nearness = (((at - view.camera.position).dot(view.camera.forward) - 2.0) / 1.5).min(1.0);
-        let opacity = kind.opacity * (1.0 - puff.age * puff.age) * nearness;
+        let opacity = opacity * (((at - view.camera.position).dot(view.camera.forward) - 2.0) / 1.5).min(1.0);
         if opacity > 0.03 {
-            let colour = kind.colours[0].lerp(kind.colours[1], puff.age);
-            let radius = kind.radii[0] + (kind.radii[1] - kind.radii[0]) * puff.age;
-            let veil = Veil::soft(
-                if kind.glows { colour } else { colour.lit(daylight) },
-                opacity,
-                if radius < 0.2 { 4.0 } else { 1.3 },
-            );
+            let veil = Veil::soft(colour, opacity, if radius < 0.2 { 4.0 } else { 1.3 });
             cast.veils.push((facing(&view.camera, at, Vec2::splat(radius)), veil));
         }
     }

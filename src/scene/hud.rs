@@ -2,8 +2,8 @@
 
 use super::engine::Engine;
 use crate::{
-    content::map::Medal,
-    sim::{KMH, Race, TICKS_PER_SECOND, replay::Replay},
+    content::medals::{Measure, Medal},
+    sim::{Input, KMH, Race, TICKS_PER_SECOND, replay::Replay},
 };
 
 const SPLIT_TICKS: u32 = 220;
@@ -13,15 +13,24 @@ const GO_TICKS: u32 = 60;
 pub struct Hud {
     pub time_ms: u32,
     pub speed_kmh: u32,
+    /// 0 in reverse.
     pub gear: usize,
     pub revs: f32,
     /// Taken, and in all.
     pub checkpoints: [u32; 2],
     /// This one, counted from 1, and in all.
     pub laps: [u32; 2],
-    /// The best medal still within reach, and its time.
+    pub measure: Measure,
+    pub score: Option<u32>,
+    /// If the race is against a clock that runs down.
+    pub seconds_left: Option<u32>,
+    /// How full the boost is, if the car has one.
+    pub boost: Option<f32>,
+    /// The rows of a trip's pyramid, the forks taken, and a bit for each that went right.
+    pub route: Option<[u32; 3]>,
+    /// The medal to aim for, and its mark.
     pub medal: Option<(Medal, u32)>,
-    pub ghost_ms: Option<u32>,
+    pub ghost: Option<u32>,
     pub split: Option<Split>,
     pub banner: Option<Banner>,
     /// This run can set no record.
@@ -31,8 +40,7 @@ pub struct Hud {
 #[derive(Clone, Copy, Debug)]
 pub struct Split {
     pub time_ms: u32,
-    /// Negative when ahead of the ghost.
-    pub gap_ms: Option<i64>,
+    pub ghost_ms: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +50,10 @@ pub enum Banner {
     WrongWay,
     MissedCheckpoint,
     OffTrack,
+    GatesLeft(u32),
+    MoreTime(u32),
+    NearMiss,
+    TimeUp,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,10 +69,7 @@ impl Announcer {
         self.warning = warning.filter(|_| progress.finish_ms.is_none());
         if let (Some(_), Some(&time_ms)) = (progress.just_passed, progress.splits_ms.last()) {
             let rival = ghost.and_then(|run| run.splits_ms.get(progress.splits_ms.len() - 1));
-            self.split = Some((
-                Split { time_ms, gap_ms: rival.map(|&rival| i64::from(time_ms) - i64::from(rival)) },
-                race.tick(),
-            ));
+            self.split = Some((Split { time_ms, ghost_ms: rival.copied() }, race.tick()));
         }
     }
 
@@ -71,36 +80,33 @@ impl Announcer {
         Hud {
             time_ms,
             speed_kmh: (race.motion().velocity.length() * KMH).round() as u32,
-            gear: engine.gear + 1,
+            gear: if race.motion().velocity.dot(race.motion().pose.forward()) < -1.0
+                && engine.gear < 2
+                && race.get::<Input>().brake > 0
+            {
+                0
+            } else {
+                engine.gear + 1
+            },
             revs: engine.revs as f32,
             checkpoints: [checkpoints.saturating_sub(progress.waiting), checkpoints],
             laps: [(progress.laps + 1).min(course.laps), course.laps],
-            medal: course
-                .card
-                .medals
-                .and_then(|medals| medals.targets().into_iter().find(|&(_, target)| time_ms <= target)),
-            ghost_ms: ghost.and_then(|run| run.finish_ms),
+            medal: course.card.medals.map(|medals| medals.targets()).and_then(|targets| match progress.score {
+                Some(score) => targets.into_iter().rfind(|&(_, target)| score < target),
+                None => targets.into_iter().find(|&(_, target)| time_ms <= target),
+            }),
+            ghost: ghost.and_then(Replay::mark),
+            measure: course.card.measure,
+            score: progress.score,
+            seconds_left: progress.ticks_left.map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
+            boost: None,
+            route: None,
             split: self.split.filter(|&(_, at)| tick.saturating_sub(at) < SPLIT_TICKS).map(|(split, _)| split),
-            banner: (tick < GO_TICKS).then_some(Banner::Go).or(self.warning),
+            banner: (tick < GO_TICKS)
+                .then_some(Banner::Go)
+                .or((progress.ticks_left == Some(0)).then_some(Banner::TimeUp))
+                .or(self.warning),
             unranked: false,
         }
-    }
-}
-
-/// `m:ss.mmm`, without allocating.
-pub struct Time(pub u32);
-
-impl std::fmt::Display for Time {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}:{:02}.{:03}", self.0 / 60_000, self.0 / 1000 % 60, self.0 % 1000)
-    }
-}
-
-/// A signed number of seconds, such as `-0.125`.
-pub struct Gap(pub i64);
-
-impl std::fmt::Display for Gap {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{:+.3}", self.0 as f64 / 1000.0)
     }
 }

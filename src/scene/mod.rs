@@ -3,7 +3,9 @@
 //! All that has a history advances by ticks, so a tick looks the same however it was reached.
 
 pub mod camera;
+pub mod car;
 pub mod engine;
+pub mod highway;
 pub mod hud;
 pub mod particles;
 pub mod stunt;
@@ -17,6 +19,7 @@ use self::{
     hud::{Announcer, Hud},
 };
 use crate::{
+    content::{Colour, Error, Result},
     sim::{Input, Pose, Race, Setup, replay::Replay},
     world::{Course, Terrain},
 };
@@ -36,13 +39,15 @@ pub struct Show {
 
 /// A mode's cameras and effects.
 enum Director {
-    Stunt(stunt::Director),
+    Stunt(Box<stunt::Director>),
+    Highway(Box<highway::Director>),
 }
 
 impl Director {
     fn new(race: &Race) -> Self {
         match &race.course.terrain {
-            Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track)),
+            Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track).into()),
+            Terrain::Highway(road) => Self::Highway(highway::Director::new(race, road).into()),
         }
     }
 }
@@ -54,15 +59,28 @@ pub struct Scene<'a> {
     pub hud: Option<Hud>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would be an allocation in every frame")]
 pub enum View<'a> {
     Stunt(stunt::View<'a>),
+    Highway(highway::View<'a>),
 }
 
 impl Scene<'_> {
-    /// Shows the same moment from another camera.
-    pub fn look_from(&mut self, camera: camera::Camera) {
-        let View::Stunt(view) = &mut self.view;
-        view.camera = camera;
+    /// Shows the same moment from another camera, in a mode whose camera can go anywhere.
+    pub fn look_from(&mut self, camera: camera::Camera) -> Result<()> {
+        match &mut self.view {
+            View::Stunt(view) => view.camera = camera,
+            View::Highway(_) => return Err(Error::new("a highway is not a 3D scene, so it has no other camera")),
+        }
+        Ok(())
+    }
+
+    /// The colours of the 16-colour mode.
+    pub fn palette(&self) -> &[Colour] {
+        match &self.view {
+            View::Stunt(view) => &view.track.palette,
+            View::Highway(view) => &view.melt.main(view.highway).theme.palette,
+        }
     }
 }
 
@@ -90,14 +108,7 @@ impl Show {
 
     /// Puts the cars where they are in a show of an earlier version of the course.
     pub fn take_over(&mut self, old: &Self) {
-        let (fresh, before) = (self.race.progress().clone(), &old.race.course);
-        if before.card.id.mode != self.race.course.card.id.mode {
-            return;
-        }
-        self.race.restore(&old.race.snapshot());
-        if !before.gates.iter().map(|gate| gate.kind).eq(self.race.course.gates.iter().map(|gate| gate.kind)) {
-            *self.race.get_mut() = fresh;
-        }
+        self.race.take_over(&old.race);
         (self.engine, self.director) = (old.engine, Director::new(&self.race));
     }
 
@@ -105,6 +116,7 @@ impl Show {
         self.race.step(input);
         let (top_kmh, warning) = match &mut self.director {
             Director::Stunt(director) => director.follow(&self.race),
+            Director::Highway(director) => director.follow(&self.race),
         };
         self.engine.follow(self.race.motion().velocity.length(), top_kmh, input);
         self.announcer.follow(&self.race, warning, self.ghosts.first().map(Arc::as_ref));
@@ -114,6 +126,15 @@ impl Show {
     pub fn is_inverted(&self) -> bool {
         match &self.director {
             Director::Stunt(director) => !self.bonnet_camera && director.is_inverted(),
+            Director::Highway(_) => false,
+        }
+    }
+
+    /// The title and the words of the ending that a finished trip has reached.
+    pub fn ending(&self) -> Option<(&str, &str)> {
+        match &self.director {
+            Director::Highway(director) => director.ending(&self.race),
+            Director::Stunt(_) => None,
         }
     }
 
@@ -134,13 +155,11 @@ impl Show {
             ghosts,
             bonnet_camera: self.bonnet_camera,
         };
+        let mut hud = self.announcer.hud(&self.race, &self.engine, self.ghosts.first().map(Arc::as_ref));
         let view = match &self.director {
             Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
+            Director::Highway(director) => View::Highway(director.view(&self.race, moment, &mut hud)),
         };
-        Scene {
-            course: &self.race.course,
-            view,
-            hud: Some(self.announcer.hud(&self.race, &self.engine, self.ghosts.first().map(Arc::as_ref))),
-        }
+        Scene { course: &self.race.course, view, hud: Some(hud) }
     }
 }

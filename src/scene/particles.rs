@@ -18,6 +18,19 @@ pub struct Puff {
     pub age: f32,
 }
 
+impl Puff {
+    /// Its colour in this light, its radius, and its opacity.
+    pub fn look(&self, light: Vec3) -> (Colour, f32, f32) {
+        let PuffKind { colours, radii, opacity, glows, .. } = self.kind;
+        let colour = colours[0].lerp(colours[1], self.age);
+        (
+            if *glows { colour } else { colour.lit(light) },
+            radii[0] + (radii[1] - radii[0]) * self.age,
+            opacity * (1.0 - self.age * self.age),
+        )
+    }
+}
+
 #[derive(Debug)]
 pub struct PuffKind {
     /// At birth and at the end.
@@ -59,6 +72,7 @@ pub const SPARK: PuffKind = PuffKind {
 };
 pub const FLAME: PuffKind =
     PuffKind { radii: [0.24, 0.08], seconds: 0.11, lift: 0.0, scatter: 0.9, opacity: 0.9, ..SPARK };
+pub const SPLASH: PuffKind = PuffKind { lift: -12.0, scatter: 7.0, ..cloud(0xe4f6ff, 0.8) };
 pub const GUST: PuffKind = PuffKind { radii: [0.12, 0.4], lift: 20.0, glows: true, ..cloud(0xc8f4ff, 0.5) };
 
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +115,11 @@ impl Particles {
     pub fn puff(&mut self, kind: &'static PuffKind, position: Vec3, velocity: Vec3) {
         let scatter = Vec3::new(self.dice.signed(), self.dice.unit(), self.dice.signed()) * kind.scatter;
         push_bounded(&mut self.puffs, Puff { position, velocity: velocity + scatter, kind, age: 0.0 }, MAX_PUFFS);
+    }
+
+    /// Moves every puff, for a scene whose origin moves with the car.
+    pub fn carry(&mut self, by: Vec3) {
+        self.puffs.iter_mut().for_each(|puff| puff.position += by);
     }
 
     pub fn mark(&mut self, mark: Mark) {

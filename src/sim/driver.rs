@@ -1,13 +1,15 @@
 //! Whatever gives a race its input when no player does.
 
-use std::sync::Arc;
+use std::{ops::ControlFlow, sync::Arc};
+
+use rayon::prelude::*;
 
 use super::{
-    Input, Race, Setup,
+    Input, Race, Setup, highway,
     replay::{Recorder, Replay},
     stunt,
 };
-use crate::world::{Course, Terrain};
+use crate::world::{Course, Terrain, dice::Dice};
 
 pub trait Driver: Send + Sync {
     fn input(&mut self, race: &Race) -> Input;
@@ -29,6 +31,7 @@ pub struct Skill {
     pub delay_ticks: usize,
     /// It steers with on-off keys.
     pub keys: bool,
+    /// It drifts even where grip would do.
     pub drifts: bool,
 }
 
@@ -41,6 +44,7 @@ impl Skill {
 pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driver>> {
     match &course.terrain {
         Terrain::Stunt(track) => Some(Box::new(stunt::follower::Follower::new(track, skill, seed)?)),
+        Terrain::Highway(road) => Some(Box::new(highway::follower::Follower::new(road, skill, seed))),
     }
 }
 
@@ -58,16 +62,51 @@ pub fn drive(race: &mut Race, driver: &mut dyn Driver, ticks: u32, mut watch: im
 }
 
 /// The longest that the route follower is given when nothing else limits it.
-pub const PATIENCE_TICKS: u32 = 60_000;
+pub const PATIENCE_TICKS: u32 = 120_000;
 
-/// The route follower's fastest finish over a range of skills.
+fn follow(course: &Arc<Course>, skill: Skill, seed: u64, style: u64) -> Option<Replay> {
+    let mut race = Race::new(course, Setup::new(course, seed));
+    Some(drive(&mut race, &mut *follower(course, skill, style)?, PATIENCE_TICKS, |_| {}))
+        .filter(|run| run.mark().is_some())
+}
+
+fn best_of(course: &Course, runs: impl IntoIterator<Item = Replay>) -> Option<Replay> {
+    runs.into_iter().min_by_key(|run| (run.respawns(), run.mark().map(|mark| course.card.measure.shortfall(mark, 0))))
+}
+
+/// The route follower's best run over a range of skills.
 pub fn best_follower_run(course: &Arc<Course>) -> Option<Replay> {
     let skills = [0.7, 0.85, 0.92, 1.0, 1.08]
         .into_iter()
         .flat_map(|daring| [false, true].map(|drifts| Skill { daring, drifts, ..Skill::GOOD }));
-    let runs = skills.filter_map(|skill| {
-        let mut race = Race::new(course, Setup::new(course, 0));
-        Some(drive(&mut race, &mut *follower(course, skill, 0)?, PATIENCE_TICKS, |_| {}))
-    });
-    runs.filter(|run| run.finish_ms.is_some()).min_by_key(|run| (run.respawns(), run.finish_ms))
+    best_of(course, skills.filter_map(|skill| follow(course, skill, 0, 0)))
+}
+
+/// Searches for a good run until `report`, which is told the best time so far, breaks.
+/// `old` is a run on an earlier version of the map, to start from.
+pub fn solve(
+    course: &Arc<Course>,
+    seed: u64,
+    old: Option<&Replay>,
+    mut report: impl FnMut(Option<u32>) -> ControlFlow<()>,
+) -> Option<Replay> {
+    if let Terrain::Stunt(track) = &course.terrain {
+        return stunt::solver::solve(course, track, seed, old, report);
+    }
+    // Where the way is never in doubt, the search is over how the route follower takes it.
+    let (mut dice, mut best) = (Dice::new(seed), None);
+    while report(best.as_ref().map(|run: &Replay| run.finish_ms.unwrap_or(run.ticks() * 10))).is_continue() {
+        let tries: Vec<_> = (0..8)
+            .map(|_| {
+                (
+                    Skill { daring: dice.between(0.8, 1.15).into(), drifts: dice.chance(0.5), ..Skill::GOOD },
+                    dice.below(1 << 16),
+                )
+            })
+            .collect();
+        let runs: Vec<_> =
+            tries.into_par_iter().filter_map(|(skill, style)| follow(course, skill, seed, style as u64)).collect();
+        best = best_of(course, best.into_iter().chain(runs));
+    }
+    best
 }

@@ -2,7 +2,10 @@
 //!
 //! The same course, setup and inputs give the same state, bit for bit, on every machine.
 
+pub mod drift;
 pub mod driver;
+mod hands;
+pub mod highway;
 pub mod input;
 pub mod progress;
 pub mod race;

@@ -4,7 +4,10 @@ use bevy::{math::DVec3, prelude::*};
 use serde::Serialize;
 
 use super::{Motion, TICKS_PER_SECOND, race::Clock};
-use crate::world::gate::{Gate, Kind};
+use crate::{
+    content::Side,
+    world::gate::{Gate, Kind},
+};
 
 #[derive(Resource, Clone, Copy, Debug, Reflect)]
 #[reflect(Resource)]
@@ -29,6 +32,13 @@ pub struct Progress {
     /// The time at each gate that counted, in order.
     pub splits_ms: Vec<u32>,
     pub finish_ms: Option<u32>,
+    /// If the race is against a clock that runs down.
+    pub ticks_left: Option<u32>,
+    /// If the race is judged by something other than time.
+    pub score: Option<u32>,
+    /// The way taken at each fork.
+    #[reflect(ignore)]
+    pub route: Vec<Side>,
     /// The gate that counted in the last tick.
     pub just_passed: Option<usize>,
 }
@@ -37,6 +47,10 @@ impl Progress {
     pub fn new(gates: &[Gate]) -> Self {
         let waiting = gates.iter().filter(|gate| gate.kind == Kind::Checkpoint).count() as u32;
         Self { taken: vec![false; gates.len()], waiting, ..Self::default() }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.finish_ms.is_some() || self.ticks_left == Some(0)
     }
 
     /// Whether touching this gate now would count.
@@ -53,6 +67,9 @@ impl Progress {
         G: Iterator<Item = (usize, &'a Gate)>,
     {
         self.just_passed = None;
+        if self.is_over() {
+            return;
+        }
         let mut elapsed = 0.0;
         loop {
             let open = gates().filter(|(number, gate)| self.taken.len() > *number && self.awaits(*number, gate));

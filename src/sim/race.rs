@@ -10,7 +10,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Input, MAX_TICKS,
+    Input, MAX_TICKS, highway,
     progress::{self, GateNumber, Laps, Progress},
     stunt,
 };
@@ -74,6 +74,11 @@ pub struct Motion {
 #[reflect(Resource)]
 pub struct Clock(pub u32);
 
+/// The race's own copy of its tuning, which the inspector can change.
+#[derive(Resource, Reflect)]
+#[reflect(Resource)]
+pub struct LiveTuning<T: Send + Sync + 'static>(pub T);
+
 /// The order of a tick.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
@@ -86,17 +91,18 @@ pub enum Phase {
 pub struct Rules {
     /// Goes up when a change to the code makes old replays drive differently.
     pub physics_version: u32,
-    /// Spawns what the mode needs, completes the player's car, and adds the systems.
-    pub install: fn(&mut Race),
     /// Copies the mode's own state.
     pub save: fn(&World, &mut Snapshot),
     pub hash: fn(&Race) -> u64,
+    /// Fits state that was copied from a race on an earlier version of the course to this one.
+    pub mend: fn(&mut Race, &Race),
 }
 
 impl Rules {
     pub fn of(course: &Course) -> &'static Self {
         match course.terrain {
             Terrain::Stunt(_) => &stunt::RULES,
+            Terrain::Highway(_) => &highway::RULES,
         }
     }
 }
@@ -125,7 +131,11 @@ impl Race {
         schedule.configure_sets((Phase::Move, Phase::Gates, Phase::Rules).chain());
         schedule.add_systems(progress::pass_gates.in_set(Phase::Gates));
         let mut race = Self { course: course.clone(), setup, world, player, schedule };
-        (Rules::of(course).install)(&mut race);
+        // Each mode spawns what it needs, completes the player's car, and adds its systems.
+        match &course.terrain {
+            Terrain::Stunt(track) => stunt::install(&mut race, track),
+            Terrain::Highway(highway) => highway::install(&mut race, highway),
+        }
         race
     }
 
@@ -157,7 +167,7 @@ impl Race {
     }
 
     pub fn is_over(&self) -> bool {
-        self.progress().finish_ms.is_some() || self.tick() >= MAX_TICKS
+        self.progress().is_over() || self.tick() >= MAX_TICKS
     }
 
     pub fn hash(&self) -> u64 {
@@ -172,6 +182,16 @@ impl Race {
         snapshot.keep::<Progress>(&self.world);
         (Rules::of(&self.course).save)(&self.world, &mut snapshot);
         snapshot
+    }
+
+    /// Puts the cars where they are in a race of the same mode, on an earlier version of the course.
+    pub fn take_over(&mut self, old: &Self) {
+        let fresh = self.progress().clone();
+        self.restore(&old.snapshot());
+        if !old.course.gates.iter().map(|gate| gate.kind).eq(self.course.gates.iter().map(|gate| gate.kind)) {
+            *self.get_mut() = fresh;
+        }
+        (Rules::of(&self.course).mend)(self, old);
     }
 
     /// Puts back a snapshot of this race, or of another with the same course and setup.

@@ -11,7 +11,7 @@ use super::{
     race::Rules,
 };
 use crate::{
-    content::{Loader, Result, Source, map::MapFile, sealed::Format},
+    content::{Loader, Result, Side, Source, map::MapFile, sealed::Format},
     world::{Course, Fingerprints},
 };
 
@@ -29,6 +29,8 @@ pub struct Replay {
     pub fingerprints: Fingerprints,
     pub splits_ms: Vec<u32>,
     pub finish_ms: Option<u32>,
+    pub score: Option<u32>,
+    pub route: Vec<Side>,
     /// Of the race's last state.
     pub hash: u64,
     pub inputs: Vec<Input>,
@@ -102,6 +104,11 @@ impl Replay {
         })
     }
 
+    /// What it is judged by: its score, or else its time if it finished.
+    pub fn mark(&self) -> Option<u32> {
+        self.score.or(self.finish_ms)
+    }
+
     pub fn ticks(&self) -> u32 {
         self.inputs.len() as u32
     }
@@ -129,6 +136,12 @@ impl Replay {
     /// Fails, with the reason, unless its inputs give just the result that it holds.
     pub fn verify(&self, course: &Arc<Course>) -> std::result::Result<(), String> {
         if let Some(what) = self.outdated_by(course) {
+            if self.setup.map != course.card.id {
+                return Err(format!(
+                    "it was recorded on {}, and {what} of {} is not the same",
+                    self.setup.map, course.card.id
+                ));
+            }
             return Err(format!("it is outdated: {what} has changed since it was recorded"));
         }
         let again = self.rerun(course);
@@ -187,6 +200,8 @@ impl Recorder {
             fingerprints: race.course.fingerprints,
             splits_ms: race.progress().splits_ms.clone(),
             finish_ms: race.progress().finish_ms,
+            score: race.progress().score,
+            route: race.progress().route.clone(),
             hash: race.hash(),
             inputs: self.inputs,
             poses: self.poses,

@@ -1,5 +1,6 @@
 //! Samples, with no audio device: what each sound is, and which are heard at each tick.
 
+mod highway;
 pub mod mixer;
 mod stunt;
 pub mod synth;
@@ -11,6 +12,7 @@ use arrayvec::ArrayVec;
 use crate::{
     content::{Loader, Result, library::Asset, sound::Recipe},
     scene::Show,
+    sim::TICKS_PER_SECOND,
     world::Terrain,
 };
 
@@ -65,8 +67,15 @@ impl Mix {
         if progress.just_passed.is_some() {
             mix.cues.push(Voice::plain(if progress.finish_ms.is_some() { "finish" } else { "gate" }));
         }
+        if progress
+            .ticks_left
+            .is_some_and(|ticks| (1..=1000).contains(&ticks) && ticks.is_multiple_of(TICKS_PER_SECOND))
+        {
+            mix.cues.push(Voice::plain("count"));
+        }
         match show.race.course.terrain {
             Terrain::Stunt(_) => stunt::add(&mut mix, show.race.get()),
+            Terrain::Highway(_) => highway::add(&mut mix, show.race.get()),
         }
         mix
     }

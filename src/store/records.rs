@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    content::{Error, Result, Source},
+    content::{Error, Result, Side, Source},
     sim::{
         race::Rules,
         replay::{ENDING, Replay},
@@ -24,27 +24,54 @@ impl Records {
         Self { folder: player_folder.join("records") }
     }
 
-    pub fn path(&self, course: &Course) -> PathBuf {
+    /// The folder of a course's records, and how their names start.
+    fn place(&self, course: &Course) -> (PathBuf, String) {
         let (id, version) = (&course.card.id, fingerprint(&(course.fingerprints, Rules::of(course).physics_version)));
-        self.folder.join(id.mode.name()).join(format!("{}.{version:016x}.{ENDING}", id.name))
+        (self.folder.join(id.mode.name()), format!("{}.{version:016x}", id.name))
     }
 
-    pub fn best(&self, course: &Course) -> Result<Option<Replay>> {
-        let path = self.path(course);
+    pub fn path(&self, course: &Course, route: &[Side]) -> PathBuf {
+        let (folder, start) = self.place(course);
+        folder.join(format!(
+            "{start}{}.{ENDING}",
+            route.iter().map(|&side| ["-L", "-R"][side as usize]).collect::<String>()
+        ))
+    }
+
+    /// The record for one way through a map's forks.
+    pub fn on_route(&self, course: &Course, route: &[Side]) -> Result<Option<Replay>> {
+        let path = self.path(course, route);
         path.exists().then(|| Replay::read(&Source::read(&path)?)).transpose()
     }
 
-    /// Keeps a finished run if it beats the record, and says whether it did.
+    /// The best by any route.
+    pub fn best(&self, course: &Course) -> Result<Option<Replay>> {
+        let (folder, start) = self.place(course);
+        let is_record = |name: &str| name.starts_with(&start) && name.ends_with(ENDING);
+        let files = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|file| file.file_name().to_str().is_some_and(is_record));
+        let runs = files.map(|file| Replay::read(&Source::read(&file.path())?)).collect::<Result<Vec<_>>>()?;
+        Ok(runs
+            .into_iter()
+            .min_by_key(|run| run.mark().map_or(i64::MAX, |mark| course.card.measure.shortfall(mark, 0))))
+    }
+
+    /// Keeps a run if it beats the record for its route, and says whether it did.
     pub fn offer(&self, course: &Course, run: &Replay) -> Result<bool> {
-        let Some(time_ms) = run.finish_ms else { return Ok(false) };
-        let path = self.path(course);
+        let Some(mark) = run.mark() else { return Ok(false) };
+        let path = self.path(course, &run.route);
         let failed = |error| Error::in_file(path.display(), format!("cannot save the record: {error}"));
         // Another running game may have set a better time since this one last looked.
         let lock =
             fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join("lock"))).map_err(failed)?;
         lock.lock().map_err(failed)?;
-        match self.best(course) {
-            Ok(Some(best)) if best.finish_ms.is_some_and(|best_ms| best_ms <= time_ms) => return Ok(false),
+        match self.on_route(course, &run.route) {
+            Ok(Some(best)) if best.mark().is_some_and(|best| course.card.measure.shortfall(mark, best) >= 0) => {
+                return Ok(false);
+            }
             Ok(_) => {}
             Err(_) => super::set_aside(&path)?,
         }

@@ -4,6 +4,7 @@ pub mod backdrop;
 pub mod curve;
 pub mod dice;
 pub mod gate;
+pub mod highway;
 pub mod light;
 pub mod mesh;
 pub mod model;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::content::{
-    Colour, Loader, Result,
+    Loader, Result,
     font::Font,
     map::{Card, Map, MapFile},
 };
@@ -32,14 +33,13 @@ pub struct Course {
     pub gates: Vec<gate::Gate>,
     pub laps: u32,
     pub font: Font,
-    /// The colours of the 16-colour mode.
-    pub palette: Vec<Colour>,
     pub terrain: Terrain,
 }
 
 /// The part of a course that is particular to its mode.
 pub enum Terrain {
     Stunt(Arc<stunt::Track>),
+    Highway(Arc<highway::Highway>),
 }
 
 /// Hashes of all that affects driving, and of nothing else.
@@ -53,6 +53,9 @@ impl Course {
     pub fn build(loader: &Loader, file: &MapFile) -> Result<Arc<Self>> {
         let course = match &file.map {
             Map::Stunt(map) => stunt::build(loader, file, map)?,
+            Map::Highway(stage) => highway::build_stage(loader, file, stage)?,
+            Map::Trip(trip) => highway::build_trip(loader, file, trip)?,
+            Map::Endless(endless) => highway::build_endless(loader, file, endless)?,
         };
         Ok(Arc::new(course))
     }

@@ -34,6 +34,34 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// What an empty stage shows wherever nothing stands. No light gives a model this colour.
+    pub const NOTHING: Colour = Colour::hex(0xfe01fd);
+
+    pub fn empty(mut textures: Vec<Texture>) -> Self {
+        let (sky, white) = (textures.len() as u16, textures.len() as u16 + 1);
+        textures.extend(
+            [Self::NOTHING, Colour::WHITE].map(|colour| Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])),
+        );
+        let floor = Face::new(
+            &Polygon::painted([Vec3::ZERO; 4], Self::NOTHING, Finish::Glow),
+            Vec3::Y,
+            Self::NOTHING,
+            &textures,
+        );
+        let light = Light { to_sun: Vec3::Y, sun: Vec3::ONE, shade: Vec3::ONE, sky: Vec3::ONE };
+        Self {
+            chunks: Vec::new(),
+            textures,
+            light,
+            floor: [floor; 2],
+            sky,
+            is_sky_smooth: true,
+            white,
+            fog: Self::NOTHING,
+            fog_metres: f32::INFINITY,
+        }
+    }
+
     pub fn triangles(&self) -> usize {
         let faces = self.chunks.iter().filter(|chunk| chunk.layer == Layer::Solid).flat_map(|chunk| &chunk.faces);
         faces.map(|face| if face.corners[2] == face.corners[3] { 1 } else { 2 }).sum()

@@ -19,6 +19,7 @@ pub struct Texture {
     pub metres: [f32; 2],
     /// Stands in for it when textures are off.
     pub plain: Colour,
+    pub stripe: Option<Colour>,
     pub glow: bool,
 }
 
@@ -46,7 +47,15 @@ impl Texture {
             }
         }
         let plain = Colour(texels[stride + 1]);
-        Self { width_bits: width.ilog2(), height_bits: height.ilog2(), texels, metres, plain, glow: false }
+        Self {
+            width_bits: width.ilog2(),
+            height_bits: height.ilog2(),
+            texels,
+            metres,
+            plain,
+            stripe: None,
+            glow: false,
+        }
     }
 
     pub fn size(&self) -> [f32; 2] {

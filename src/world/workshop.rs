@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{model::Model, painter, texture::Texture};
 use crate::content::{
-    Loader, Name, Result, Source,
+    Colour, Loader, Name, Result, Source,
     font::Font,
     image::Image,
     library::Asset,
@@ -17,6 +17,7 @@ use crate::content::{
 pub struct Skin {
     pub index: u16,
     pub metres: [f32; 2],
+    pub stripe: Option<Colour>,
 }
 
 /// Names to use in place of others, and the file that says so.
@@ -38,7 +39,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn add(&mut self, texture: Texture) -> Skin {
-        let skin = Skin { index: self.textures.len() as u16, metres: texture.metres };
+        let skin = Skin { index: self.textures.len() as u16, metres: texture.metres, stripe: texture.stripe };
         self.textures.push(texture);
         skin
     }
@@ -78,7 +79,12 @@ impl<'a> Workshop<'a> {
             let picture =
                 |name: &Name| Image::from_png(&self.loader.require(Recipe::FOLDER, name, &["png"], Some(source))?);
             let texture = Texture::new(&painter::paint(&recipe, &self.font, picture)?, recipe.metres);
-            Texture { glow: recipe.glow, plain: recipe.plain.unwrap_or(texture.plain), ..texture }
+            Texture {
+                glow: recipe.glow,
+                stripe: recipe.stripe,
+                plain: recipe.plain.unwrap_or(texture.plain),
+                ..texture
+            }
         })
     }
 

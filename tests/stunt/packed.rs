@@ -20,7 +20,7 @@ fn parse(bytes: impl Into<Vec<u8>>) -> Map {
 #[test]
 fn every_track_packs_unpacks_and_drives_the_same() {
     for id in maps_of(Mode::Stunt) {
-        let map = MapFile::find(&Loader::new(&library()), &id).unwrap().map;
+        let map = MapFile::find(&Loader::new(&library()), &id, None).unwrap().map;
         let packed = pack(&map).unwrap();
         assert_eq!(parse(parse(packed.clone()).to_ron().unwrap()), map);
         assert_eq!(try_build(packed).unwrap().fingerprints, shipped(&id).0.fingerprints);

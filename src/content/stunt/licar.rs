@@ -8,10 +8,13 @@ use super::{
     block::{Block, Facing, Material, Shape, Transform},
     map::{Blocks, Direction, Piece, Start, StuntMap},
 };
-use crate::content::{Error, Name, Result, Source, map::Medals};
+use crate::content::{
+    Error, Name, Result, Source,
+    medals::{Measure, Medals},
+};
 
 const SIDE: i32 = 64;
-const TICK_SECONDS: f64 = 0.033;
+const TICK_MS: f64 = 33.0;
 const DIGITS: &[u8] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@&";
 const ENVIRONMENTS: [&str; 4] = ["meadow", "desert", "glacier", "neon"];
 
@@ -89,7 +92,7 @@ impl Reader<'_> {
             tuning: Name::like("licar"),
             ground: Material::Concrete,
             walled: true,
-            medals: (ticks > 0.0).then(|| Medals::from_good_run(ticks * TICK_SECONDS)),
+            medals: (ticks > 0.0).then(|| Medals::from_good_run(Measure::Time, ticks * TICK_MS)),
             start: Some(start(IVec3::ZERO, Transform::default())),
             ..StuntMap::default()
         })

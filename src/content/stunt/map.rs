@@ -10,7 +10,7 @@ use super::{
     block::{Block, Facing, Material, Shape, Transform},
     road::{Road, usual_width},
 };
-use crate::content::{Error, Name, Source, is_default, map::Medals, number::*, one, source::ron_options};
+use crate::content::{Error, Name, Source, is_default, medals::Medals, number::*, one, source::ron_options};
 
 pub const MAX_BLOCKS: usize = 1_000_000;
 
@@ -31,6 +31,9 @@ pub struct StuntMap {
     pub size: [i32; 3],
     /// How the floor drives.
     pub ground: Material,
+    /// The floor is water, and a car that falls in goes back to its last gate.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sea: bool,
     /// Closes the grid with unseen walls and a ceiling.
     #[serde(skip_serializing_if = "is_default")]
     pub walled: bool,
@@ -57,6 +60,7 @@ impl Default for StuntMap {
             car: Name::like("comet"),
             size: [64; 3],
             ground: Material::Grass,
+            sea: false,
             walled: false,
             laps: 1,
             medals: None,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     block::{Block, Material, Shape, Transform},
-    map::{Blocks, MAX_BLOCKS, Piece},
+    map::{Blocks, MAX_BLOCKS, Piece, StuntMap},
 };
 use crate::content::{
     Error, Result, Source,
@@ -29,8 +29,16 @@ struct Packed {
 }
 
 pub fn pack(map: &Map) -> Result<Vec<u8>> {
-    let Map::Stunt(mut map) = map.clone();
-    let mut packed = Packed::default();
+    let (mut rest, mut packed) = (map.clone(), Packed::default());
+    if let Map::Stunt(map) = &mut rest {
+        take_out_single_blocks(map, &mut packed);
+    }
+    packed.rest = ron_options().to_string(&rest).map_err(Error::new)?;
+    packed.columns = packed.columns.map(|column| deflate(&column));
+    FORMAT.seal(&packed)
+}
+
+fn take_out_single_blocks(map: &mut StuntMap, packed: &mut Packed) {
     let (mut last, mut run) = ([0; 3], 0);
     for piece in std::mem::take(&mut map.pieces) {
         let inside = |at: [i32; 3]| (0..3).all(|axis| (0..map.size[axis]).contains(&at[axis]));
@@ -47,9 +55,6 @@ pub fn pack(map: &Map) -> Result<Vec<u8>> {
             }
         }
     }
-    packed.rest = ron_options().to_string(&Map::Stunt(map)).map_err(Error::new)?;
-    packed.columns = packed.columns.map(|column| deflate(&column));
-    FORMAT.seal(&packed)
 }
 
 pub fn unpack(source: &Source) -> Result<Map> {
@@ -59,7 +64,10 @@ pub fn unpack(source: &Source) -> Result<Map> {
     if columns[0].len() > MAX_BLOCKS {
         return Err(source.error(format!("the map has more than the limit of {MAX_BLOCKS} blocks")));
     }
-    let Map::Stunt(mut map) = Source::new(format!("{} (unpacked)", source.label), rest).parse()?;
+    let mut map = match Source::new(format!("{} (unpacked)", source.label), rest).parse()? {
+        Map::Stunt(map) => map,
+        other => return Ok(other),
+    };
     if runs.len() != map.pieces.len() || columns.iter().any(|column| column.len() != columns[0].len()) {
         return Err(source.error("this packed map is malformed: its lists differ in length"));
     }

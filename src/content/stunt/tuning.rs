@@ -4,10 +4,14 @@ use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::block::Material;
-use crate::content::{library::Asset, number::*};
+use crate::content::{
+    library::Asset,
+    number::*,
+    tuning::{Engine, FOLDER, numbers},
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename = "StuntTuning")]
 pub struct Tuning {
     #[serde(deserialize_with = "within::<1, 60, _, _>")]
     pub gravity: f64,
@@ -26,30 +30,8 @@ pub struct Tuning {
 }
 
 impl Asset for Tuning {
-    const FOLDER: &'static str = "assets/tuning";
+    const FOLDER: &'static str = FOLDER;
 }
-
-/// Declares a group of numbers, each with its range.
-macro_rules! numbers {
-    ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $range:literal,)* }) => {
-        #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            $($(#[$doc])* #[serde(deserialize_with = $range)] pub $field: $kind,)*
-        }
-    };
-}
-
-numbers!(Engine {
-    /// Pairs of km/h and the push at that speed. The last speed is the top speed.
-    push: Vec<[f64; 2]> = "within::<0, 400, _, _>",
-    braking: f64 = "positive::<200, _, _>",
-    /// The slowing with no throttle.
-    coasting: f64 = "within::<0, 50, _, _>",
-    /// The rate at which speed above the top speed is lost.
-    overspeed_drag: f64 = "within::<0, 20, _, _>",
-    reverse_kmh: f64 = "positive::<200, _, _>",
-});
 
 numbers!(Steering {
     /// The most sideways acceleration that the tyres hold, which sets the lock at speed.
@@ -104,6 +86,9 @@ numbers!(Walls {
     bounce: f64 = "within::<0, 1, _, _>",
     /// The speed lost along a wall, as a share of the speed into it.
     friction: f64 = "within::<0, 2, _, _>",
+    /// How long after touching a wall the engine gives nothing above `stun_kmh`.
+    stun_seconds: f64 = "within::<0, 10, _, _>",
+    stun_kmh: f64 = "within::<0, 400, _, _>",
 });
 
 numbers!(Surface {
@@ -149,21 +134,6 @@ impl Tuning {
             Material::Dirt => &self.surfaces.dirt,
             Material::Ice => &self.surfaces.ice,
             Material::Concrete | Material::Accelerator | Material::Fan | Material::Magnet => &self.surfaces.concrete,
-        }
-    }
-}
-
-impl Engine {
-    pub fn top_kmh(&self) -> f64 {
-        self.push.last().map_or(0.0, |point| point[0])
-    }
-
-    pub fn push_at(&self, kmh: f64) -> f64 {
-        let above = self.push.iter().position(|point| point[0] > kmh);
-        match above.map(|index| (self.push[index.saturating_sub(1)], self.push[index])) {
-            Some((low, high)) if low[0] < high[0] => low[1] + (high[1] - low[1]) * (kmh - low[0]) / (high[0] - low[0]),
-            Some((low, _)) => low[1],
-            None => 0.0,
         }
     }
 }

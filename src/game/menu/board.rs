@@ -72,6 +72,11 @@ impl<'a> Board<'a> {
 
     pub fn disc(&self, centre: Pos2, radius: f32, colour: Color32) {
         self.painter.circle(self.place(centre), radius * self.scale, colour, (self.scale * 1.5, INK));
+        self.painter.circle_stroke(
+            self.place(centre),
+            0.72 * radius * self.scale,
+            (self.scale, INK.gamma_multiply(0.3)),
+        );
     }
 
     /// Cuts text short to fit a width.
@@ -85,10 +90,24 @@ impl<'a> Board<'a> {
         text
     }
 
+    /// Breaks text into lines that fit a width.
+    pub fn folded(&self, text: &str, size: f32, width: f32) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split_whitespace().take(40) {
+            match lines.last_mut().filter(|line| self.font.width(&format!("{line} {word}")) as f32 * size <= width) {
+                Some(line) => *line += &format!(" {word}"),
+                None => lines.push(self.clipped(word, size, width)),
+            }
+        }
+        lines
+    }
+
     /// `at` is level with the top of the letters, and `size` is the units to a pixel of the font.
     pub fn write(&self, at: Pos2, align: Align, size: f32, colour: Color32, text: &str) {
         let pixels = self.context.pixels_per_point();
-        let dot = (size * self.scale * pixels + 0.3).floor().max(1.0) / pixels;
+        // Whole pixels keep the letters crisp, unless the window is too small for that.
+        let wanted = size * self.scale * pixels;
+        let dot = if wanted < 1.0 { wanted } else { (wanted + 0.15).floor() } / pixels;
         if !text.chars().all(|letter| self.font.has(letter)) {
             let font = egui::FontId::proportional(dot * 10.0);
             self.painter.text(

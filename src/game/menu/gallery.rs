@@ -9,9 +9,9 @@ use crate::{
     content::{
         self, Loader,
         image::Image as Frame,
-        map::{Card, MapFile, MapId, catalogue},
+        map::{Card, MapFile, MapId, Mode, catalogue},
     },
-    game::{Folders, Screen, notices::Notices},
+    game::{Folders, Screen, notices::Notices, session::Session},
     render::{Look, Renderer},
     scene::Show,
     sim::replay::Replay,
@@ -32,21 +32,30 @@ pub struct Gallery {
     arrivals: Option<Mutex<mpsc::Receiver<Portrait>>>,
 }
 
+impl Gallery {
+    pub fn of(&self, mode: Mode) -> &[Entry] {
+        self.entries
+            .chunk_by(|a, b| a.card.id.mode == b.card.id.mode)
+            .find(|list| list[0].card.id.mode == mode)
+            .unwrap_or(&[])
+    }
+}
+
 pub struct Entry {
     pub card: Card,
     pub picture: Option<egui::TextureHandle>,
-    pub best_ms: Option<u32>,
+    pub best: Option<u32>,
 }
 
 struct Portrait {
     id: MapId,
     picture: Frame,
-    best_ms: Option<u32>,
+    best: Option<u32>,
 }
 
 /// Reads the maps again each time that the list opens, so that it shows new files and records.
 fn refresh(
-    screen: Res<Screen>,
+    (screen, session): (Res<Screen>, Res<Session>),
     folders: Res<Folders>,
     mut gallery: ResMut<Gallery>,
     mut notices: ResMut<Notices>,
@@ -57,10 +66,11 @@ fn refresh(
         return;
     }
     let (cards, errors) = catalogue(&folders.library);
-    let ids: Vec<MapId> = cards.iter().map(|card| card.id.clone()).collect();
+    let mode = session.course().card.id.mode;
+    let ids: Vec<MapId> = cards.iter().map(|card| card.id.clone()).filter(|id| id.mode == mode).collect();
     let entry = |card: Card| {
         let old = gallery.entries.iter().find(|entry| entry.card.id == card.id);
-        Entry { picture: old.and_then(|old| old.picture.clone()), best_ms: old.and_then(|old| old.best_ms), card }
+        Entry { picture: old.and_then(|old| old.picture.clone()), best: old.and_then(|old| old.best), card }
     };
     gallery.entries = cards.into_iter().map(entry).collect();
     if opened {
@@ -76,16 +86,16 @@ fn refresh(
 
 fn portray(folders: &Folders, id: MapId) -> content::Result<Portrait> {
     let loader = Loader::new(&folders.library);
-    let file = MapFile::find(&loader, &id)?;
+    let file = MapFile::find(&loader, &id, None)?;
     let course = Course::build(&loader, &file)?;
     let run = Replay::showcase(&loader, &file, &course);
     let mut show = Show::new(&course, run.setup.clone());
-    show.play_to(&run, run.ticks() * 2 / 5);
+    show.play_to(&run, (run.ticks() * 2 / 5).min(2400));
     let (mut scene, mut picture) = (show.scene(1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
     scene.hud = None;
     Renderer::new(Look::default()).draw(&scene, &mut picture);
     let best = folders.player.as_deref().and_then(|folder| Records::new(folder).best(&course).ok()?);
-    Ok(Portrait { id, picture, best_ms: best.and_then(|run| run.finish_ms) })
+    Ok(Portrait { id, picture, best: best.and_then(|run| run.mark()) })
 }
 
 fn receive(mut contexts: EguiContexts, gallery: ResMut<Gallery>) -> Result {
@@ -95,7 +105,7 @@ fn receive(mut contexts: EguiContexts, gallery: ResMut<Gallery>) -> Result {
             let image = egui::ColorImage::from_rgba_unmultiplied(PICTURE, portrait.picture.bytes());
             entry.picture =
                 Some(contexts.ctx_mut()?.load_texture(portrait.id.to_string(), image, egui::TextureOptions::LINEAR));
-            entry.best_ms = portrait.best_ms;
+            entry.best = portrait.best;
         }
     }
     Ok(())

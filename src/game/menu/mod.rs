@@ -5,17 +5,21 @@ mod gallery;
 mod pause;
 mod results;
 mod settings;
+mod title;
 mod tracks;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 
-use self::{board::Board, gallery::Gallery};
+use self::{
+    board::Board,
+    gallery::{Entry, Gallery},
+};
 use super::{
     Folders, Preferences, Screen,
     controls::Presses,
     notices::Notices,
-    racing::{Verdict, Visit},
+    racing::{Verdict, Visit, is_title_road},
     session::Session,
 };
 use crate::sound::Voice;
@@ -44,19 +48,32 @@ impl Game<'_> {
         *self.screen = Screen::Race;
     }
 
-    /// The place in the list of the map that is running.
-    fn place_in_list(&self) -> Option<usize> {
-        self.gallery.entries.iter().position(|entry| entry.card.id.to_string() == self.session.map)
+    /// The maps of the mode that is running.
+    fn list(&self) -> &[Entry] {
+        self.gallery.of(self.session.course().card.id.mode)
     }
 
-    fn visit(&mut self, place: usize, race: bool) {
-        if let Some(entry) = self.gallery.entries.get(place) {
-            self.visits.write(Visit { map: entry.card.id.clone(), race });
+    /// The place in that list of the map that is running.
+    fn place_in_list(&self) -> Option<usize> {
+        self.list().iter().position(|entry| entry.card.id.to_string() == self.session.map)
+    }
+
+    fn visit(&mut self, place: usize, screen: Screen) {
+        match self.list().get(place) {
+            Some(entry) => drop(self.visits.write(Visit { map: entry.card.id.clone(), screen })),
+            None => self.go_to_title(),
         }
     }
 
     fn leave_race(&mut self) {
-        self.visit(self.place_in_list().unwrap_or(0), false);
+        self.visit(self.place_in_list().unwrap_or(0), Screen::Tracks);
+    }
+
+    fn go_to_title(&mut self) {
+        let cards = || self.gallery.entries.iter().map(|entry| &entry.card);
+        if let Some(card) = cards().find(|card| is_title_road(card)).or(cards().next()) {
+            self.visits.write(Visit { map: card.id.clone(), screen: Screen::Title });
+        }
     }
 }
 
@@ -78,6 +95,7 @@ fn show(mut contexts: EguiContexts, mut game: Game, mut presses: ResMut<Presses>
     let mut board = Board::new(contexts.ctx_mut()?, &course.font, presses, cursor.item);
     match screen {
         Screen::Race => pause::hint(&board, &game),
+        Screen::Title => title::show(&mut board, &mut game),
         Screen::Tracks => tracks::show(&mut board, &mut game),
         Screen::Paused => pause::show(&mut board, &mut game),
         Screen::Results => results::show(&mut board, &mut game),

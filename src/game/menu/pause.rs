@@ -4,12 +4,13 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align, pos2};
 
 use super::{Game, board::*};
-use crate::game::Screen;
+use crate::{content::map::Mode, game::Screen};
 
 /// What each control does, its keys, and its pad buttons.
-const CONTROLS: [[&str; 3]; 7] = [
+const CONTROLS: [[&str; 3]; 8] = [
     ["DRIVE", "ARROWS, WASD", "STICK, TRIGGERS"],
     ["DRIFT", "SPACE + STEER", "X + STEER"],
+    ["BOOST", "SHIFT", "LB"],
     ["LAST GATE", "ENTER", "B"],
     ["..AT REST", "ENTER TWICE", "B TWICE"],
     ["RESTART", "R", "Y"],
@@ -31,7 +32,7 @@ pub fn show(board: &mut Board, game: &mut Game) {
     for (row, texts) in [["", "KEYS", "PAD"]].iter().chain(&CONTROLS).enumerate() {
         for (text, (x, colour)) in texts.iter().zip([(176.0, CYAN), (256.0, WHITE), (364.0, WHITE)]) {
             board.write(
-                pos2(x, 222.0 + 14.0 * row as f32),
+                pos2(x, 214.0 + 14.0 * row as f32),
                 Align::Min,
                 1.0,
                 if row == 0 { AMBER } else { colour },
@@ -45,9 +46,13 @@ pub fn show(board: &mut Board, game: &mut Game) {
 pub fn hint(board: &Board, game: &Game) {
     let show = &game.session.show;
     if show.race.tick() < HINT_TICKS && show.ghosts.is_empty() && game.session.watching.is_none() {
-        board.shade(area(12.0, 296.0, 138.0, 52.0), 0.8);
-        for (row, text) in ["ARROWS: DRIVE", "SPACE: DRIFT", "ENTER: LAST GATE", "R: RESTART"].into_iter().enumerate() {
-            board.write(pos2(18.0, 302.0 + 11.0 * row as f32), Align::Min, 1.0, WHITE, text);
+        let particular = match game.session.course().card.id.mode {
+            Mode::Stunt => "ENTER: LAST GATE",
+            Mode::Highway => "SHIFT: BOOST",
+        };
+        board.shade(area(12.0, 256.0, 138.0, 52.0), 0.8);
+        for (row, text) in ["ARROWS: DRIVE", "SPACE: DRIFT", particular, "R: RESTART"].into_iter().enumerate() {
+            board.write(pos2(18.0, 262.0 + 11.0 * row as f32), Align::Min, 1.0, WHITE, text);
         }
     }
 }

@@ -16,7 +16,7 @@ pub fn show(board: &mut Board, game: &mut Game, from_race: bool) {
     let labels = [
         if rows + 1 == ROWS.len() { "PIXELS: SHARPEST".into() } else { format!("PIXELS: {} ROWS", settings.rows) },
         format!("COLOURS: {}", COLOURS[colours].1),
-        switch("TEXTURES", settings.textures),
+        switch("TEXTURES", settings.textures && settings.colours != Colours::Sixteen),
         switch("FULL SCREEN", settings.full_screen),
         switch("SOUND", settings.sound),
         "BACK".into(),
@@ -30,7 +30,7 @@ pub fn show(board: &mut Board, game: &mut Game, from_race: bool) {
         Some(2) => settings.textures ^= true,
         Some(3) => settings.full_screen ^= true,
         Some(4) => settings.sound ^= true,
-        Some(_) => *game.screen = if from_race { Screen::Paused } else { Screen::Tracks },
+        Some(_) => *game.screen = if from_race { Screen::Paused } else { Screen::Title },
         None => {}
     }
     if settings != **game.preferences {

@@ -1,6 +1,6 @@
 //! A camera fitted to a frame. Pixels have their middles at whole numbers.
 
-use bevy::math::{Mat3, Mat4, Vec3, Vec4};
+use bevy::math::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::{scene::camera::Camera, world::mesh::Layer};
 
@@ -38,9 +38,9 @@ pub struct Corners {
 }
 
 impl Lens {
-    pub fn new(camera: &Camera, width: usize, height: usize) -> Self {
-        let focal = camera.focal_length(width, height);
-        let [middle_x, middle_y] = [width, height].map(|side| (side as f32 - 1.0) / 2.0);
+    /// The camera looks straight at the pixel `middle`.
+    pub fn new(camera: &Camera, focal: f32, middle: Vec2, width: usize, height: usize) -> Self {
+        let [middle_x, middle_y] = middle.to_array();
         let (right, down, forward) = (camera.right(), -camera.up, camera.forward);
         Self {
             eye: camera.position,

@@ -15,7 +15,7 @@ mod visibility;
 
 use std::{cell::RefCell, sync::RwLock};
 
-use bevy::math::Vec3;
+use bevy::math::{Vec2, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -97,12 +97,27 @@ thread_local! {
 
 impl Polygons {
     pub fn draw(&mut self, stage: &Stage, cast: &Cast, camera: &Camera, target: Target) {
+        let (width, height) = (target.frame.width, target.frame.height);
+        let middle = Vec2::new(width as f32 * target.centre, height as f32 / 2.0) - 0.5;
+        self.draw_through(stage, cast, camera, camera.focal_length(width, height), middle, target);
+    }
+
+    /// As [`Self::draw`], with any focal length, and the camera looking straight at any pixel.
+    pub fn draw_through(
+        &mut self,
+        stage: &Stage,
+        cast: &Cast,
+        camera: &Camera,
+        focal: f32,
+        middle: Vec2,
+        target: Target,
+    ) {
         let (width, level) = (target.frame.width, target.level);
-        let lens = Lens::new(camera, width, target.frame.height);
+        let lens = Lens::new(camera, focal, middle, width, target.frame.height);
         self.frame_number += 1;
         self.cull(stage, &lens);
         self.veils.clear();
-        self.veils.extend(cast.veils.iter().filter_map(|(corners, veil)| veil.place(corners, &lens)));
+        self.veils.extend(cast.veils.iter().filter_map(|(corners, veil)| veil.place(corners, &lens, target.textures)));
         let surfacer = Surfacer::new(stage, target.textures);
         let job = Job {
             polygons: self,

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A smaller copy of the texture is used once a pixel covers 2 / this many of the texels.
-const SOFTNESS: f32 = 1.6;
+const SOFTNESS: f32 = 1.9;
 
 /// A span whose fog changes by less than this many 256ths has the same fog all along.
 pub const FOG_STEP: f32 = 4.0;

@@ -55,19 +55,19 @@ impl Veil {
         Self { colour, style: Style::Shadow { opacity, hardness } }
     }
 
-    pub(super) fn place(&self, corners: &[Vec3; 4], lens: &Lens) -> Option<PlacedVeil> {
+    pub(super) fn place(&self, corners: &[Vec3; 4], lens: &Lens, is_soft: bool) -> Option<PlacedVeil> {
+        let mut veil = *self;
+        // A soft edge would be out of place among plain colours.
+        if let (Style::Soft { hardness, .. } | Style::Shadow { hardness, .. }, false) = (&mut veil.style, is_soft) {
+            *hardness = 100.0;
+        }
         let outline = Outline::new(corners, area_vector(corners).try_normalize()?, lens)?;
         let middle = (corners[0] + corners[2]) / 2.0;
         let uv = [corners[1], corners[3]].map(|corner| {
             let axis = (corner - corners[0]) * (2.0 / corner.distance_squared(corners[0]).max(1e-9));
             (lens.along(axis) + outline.nearness * axis.dot(lens.eye - middle)) * NEARNESS_SCALE
         });
-        Some(PlacedVeil {
-            veil: *self,
-            outline,
-            uv,
-            floor: lens.along(Vec3::NEG_Y / lens.eye.y.max(0.01)) * NEARNESS_SCALE,
-        })
+        Some(PlacedVeil { veil, outline, uv, floor: lens.along(Vec3::NEG_Y / lens.eye.y.max(0.01)) * NEARNESS_SCALE })
     }
 }
 

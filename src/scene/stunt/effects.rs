@@ -37,6 +37,11 @@ impl Effects {
                 self.particles.puff(&FLAME, place(pipe), velocity - car.pose.forward().as_vec3() * 8.0)
             });
         }
+        if car.pose.position.y < 0.4 && car.surface().is_none() {
+            (0..8).for_each(|_| {
+                self.particles.puff(&SPLASH, car.pose.position.as_vec3().with_y(0.2), velocity.with_y(4.0) * 0.8)
+            });
+        }
         if car.fan_seconds > 0.0 {
             self.particles.puff(&GUST, place(MOUNTS[tick as usize % 4] - DVec3::Y), velocity * 0.8);
         }

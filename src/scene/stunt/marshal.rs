@@ -3,7 +3,11 @@
 use crate::{
     scene::hud::Banner,
     sim::{Race, stunt::car::Car},
-    world::{Course, gate::Kind, stunt::Track},
+    world::{
+        Course,
+        gate::{Gate, Kind},
+        stunt::Track,
+    },
 };
 
 /// How long something must be wrong before it is called.
@@ -25,7 +29,7 @@ impl Marshal {
     pub fn new(course: &Course, track: &Track) -> Self {
         let route = &track.route;
         let start = route.nearest_facing(track.start.0, track.start.1 * bevy::math::DVec3::NEG_Z);
-        let place = |gate: &crate::world::gate::Gate| {
+        let place = |gate: &Gate| {
             let mut steps = route.points.array_windows().map(|pair| pair.map(|point| point.position + point.up));
             steps.position(|[from, to]| gate.kind == Kind::Checkpoint && gate.entry(from, to).is_some())
         };
@@ -44,27 +48,31 @@ impl Marshal {
             .map(|banner| (banner, self.trouble.filter(|(last, _)| *last == banner).map_or(0, |(_, ticks)| ticks + 1)));
         let called =
             self.trouble.filter(|&(banner, ticks)| ticks > PATIENCE_TICKS || banner == Banner::MissedCheckpoint);
-        called.map(|(banner, _)| banner)
+        let gates_left = self.early_finish(race);
+        called.map(|(banner, _)| banner).or(gates_left)
+    }
+
+    /// For a while after the car crosses a finish that does not count yet.
+    fn early_finish(&mut self, race: &Race) -> Option<Banner> {
+        let (progress, motion) = (race.progress(), race.motion());
+        let crossed =
+            |gate: &Gate| gate.kind == Kind::Finish && gate.entry(motion.from, motion.pose.position).is_some();
+        // A lap starts on the line, or just before it.
+        let is_new_lap = race.course.laps > 1 && progress.waiting as usize == race.course.checkpoints();
+        let is_early = progress.waiting > 0 && !is_new_lap && race.course.gates.iter().any(crossed);
+        self.since_early_finish = if is_early {
+            Some(0)
+        } else {
+            self.since_early_finish.map(|ticks| ticks + 1).filter(|&ticks| ticks < 150)
+        };
+        self.since_early_finish.map(|_| Banner::GatesLeft(progress.waiting)).filter(|_| progress.waiting > 0)
     }
 
     fn judge(&mut self, race: &Race, track: &Track) -> Option<Banner> {
         let (car, route, progress, motion): (&Car, _, _, _) =
             (race.get(), &track.route, race.progress(), race.motion());
         if route.is_empty() {
-            // With no route, the first sign of a missed checkpoint is a finish that does not count.
-            let crossed = |gate: &crate::world::gate::Gate| {
-                gate.kind == Kind::Finish && gate.entry(motion.from, car.pose.position).is_some()
-            };
-            let is_early = progress.waiting > 0
-                && progress.just_passed.is_none()
-                && race.tick() > 300
-                && race.course.gates.iter().any(crossed);
-            self.since_early_finish = if is_early {
-                Some(0)
-            } else {
-                self.since_early_finish.map(|ticks| ticks + 1).filter(|&ticks| ticks < 200)
-            };
-            return self.since_early_finish.map(|_| Banner::MissedCheckpoint);
+            return None;
         }
         let is_near = |index: usize| {
             route.points[index].position.distance(car.pose.position) < route.points[index].half_width + 3.0

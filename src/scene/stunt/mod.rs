@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3};
 
 use self::{chase::Chase, effects::Effects, marshal::Marshal};
-use super::{MAX_GHOSTS, Moment, camera::Camera, hud::Banner, particles::Particles};
+use super::{MAX_GHOSTS, Moment, camera::Camera, car::CarLook, hud::Banner, particles::Particles};
 use crate::{
     sim::{
         Input, Pose, Race, TICK_SECONDS,
@@ -20,7 +20,6 @@ use crate::{
     world::stunt::Track,
 };
 
-pub const WHEEL_RADIUS: f64 = 0.37;
 /// A ghost this near the camera would hide the road.
 const GHOST_CLEARANCE: f32 = 3.5;
 
@@ -36,20 +35,6 @@ pub struct View<'a> {
     pub particle_lead_seconds: f32,
     pub progress: &'a Progress,
     pub seconds: f32,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CarLook {
-    pub pose: Pose,
-    /// The body's extra pitch and roll, in radians.
-    pub lean: [f64; 2],
-    /// The front wheels' angle, clockwise.
-    pub steer: f64,
-    /// How far the wheels have turned.
-    pub roll: f64,
-    /// How far each wheel hangs below where it rests.
-    pub droop: [f64; 4],
-    pub braking: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,14 +99,12 @@ impl Director {
         };
         let lean = [(-felt.z * 0.0011).clamp(-0.03, 0.03), (felt.x * 0.0014).clamp(-0.07, 0.07)];
         // In a drift the front wheels point along the path.
-        let steer = if car.drift == 0.0 { 0.42 * input.steer() } else { car.slip() };
-        // Faster than this, the spokes would seem to stand still or run backwards.
-        let turning = (car.velocity.dot(car.pose.forward()) / WHEEL_RADIUS).clamp(-26.0, 26.0);
+        let steer = if car.drift.is_on() { car.slip() } else { 0.42 * input.steer() };
         CarLook {
             pose: car.pose,
             lean: [0, 1].map(|axis| ease(last.lean[axis], lean[axis], 0.12)),
             steer: ease(last.steer, steer, 0.25),
-            roll: last.roll + turning * TICK_SECONDS,
+            roll: last.rolled_on(car.velocity.dot(car.pose.forward())),
             droop: car.wheels.map(|wheel| (wheel.reach - RIDE_HEIGHT).clamp(-0.16, 0.14)),
             braking: input.brake > 0 || input.handbrake,
         }
@@ -129,12 +112,14 @@ impl Director {
 
     pub fn view<'a>(&'a self, race: &'a Race, moment: Moment) -> View<'a> {
         let ([before, now], t) = (self.looks, moment.share);
-        let car =
-            CarLook { pose: before.pose.lerp(&now.pose, t), roll: before.roll + (now.roll - before.roll) * t, ..now };
+        let car = before.lerp(&now, t);
         let chase = self.cameras[0].lerp(&self.cameras[1], t);
         let camera = if moment.bonnet_camera { chase::bonnet(&car.pose, chase.spread) } else { chase };
-        let ghosts =
-            moment.ghosts.iter().filter(|pose| pose.position.as_vec3().distance(camera.position) > GHOST_CLEARANCE);
+        let ghosts = moment
+            .ghosts
+            .iter()
+            .filter(|pose| pose.position.as_vec3().distance(camera.position) > GHOST_CLEARANCE)
+            .filter(|pose| pose.position.distance(car.pose.position) > 0.3);
         View {
             track: &self.track,
             camera,

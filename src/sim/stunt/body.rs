@@ -116,8 +116,9 @@ fn glance(car: &mut Car, axes: &DMat3, normal: DVec3, speed: f64, tuning: &Tunin
         let wanted = (nose_in * tuning.steering.response).min(5.0).min(car.velocity.length() * 0.4);
         car.spin += away * (wanted - car.spin.dot(away)).max(0.0);
     }
+    car.stun_seconds = tuning.walls.stun_seconds;
     if speed > 4.0 {
-        car.drift = 0.0;
+        car.drift.side = 0.0;
     }
 }
 

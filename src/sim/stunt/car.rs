@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{body, handling, wheels};
 use crate::{
     content::stunt::{block::Material, tuning::Tuning},
-    sim::{Input, Motion, Pose, TICK_SECONDS},
+    sim::{Input, Motion, Pose, TICK_SECONDS, drift::Drift},
     world::stunt::{
         Track,
         collision::{Collider, Nearby},
@@ -38,12 +38,11 @@ pub struct Car {
     pub wheels: [Wheel; 4],
     /// How long it has had a wheel on the ground.
     pub grounded_ticks: u32,
-    /// 1 in a drift to the right, -1 to the left, and otherwise 0.
-    pub drift: f64,
-    /// How long the wheel has been centred in this drift.
-    pub drift_slack_seconds: f64,
+    pub drift: Drift,
     pub boost_seconds: f64,
     pub fan_seconds: f64,
+    /// How much longer a wall holds the engine back.
+    pub stun_seconds: f64,
     /// A fan threw it, and it has not landed.
     pub lifted: bool,
     /// How long it has lain on its roof or side.

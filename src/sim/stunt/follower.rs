@@ -1,22 +1,22 @@
 //! The route follower: steers along a racing line at a set skill, by the same input as a player.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     car::Car,
-    handling::{DRIFT_CENTRED, DRIFT_LOCK, lock},
+    handling::{DRIFT_CENTRED, lock},
     line::{self, Mark},
 };
 use crate::{
     sim::{
-        Input, Race, TICK_SECONDS,
+        Input, Race,
+        drift::DRIFT_LOCK,
         driver::{Driver, Skill},
+        hands::Hands,
     },
-    world::{dice::Dice, route::SPACING, stunt::Track},
+    world::{route::SPACING, stunt::Track},
 };
 
-/// A finger stays on a key, or off it, for at least this long.
-const KEY_TICKS: u32 = 6;
 const GENTLE: f64 = DRIFT_LOCK - 0.02;
 const PATIENCE_TICKS: u32 = 120;
 
@@ -27,13 +27,7 @@ pub struct Follower {
     /// Its place on the route now, and when it last passed a gate.
     index: usize,
     index_at_gate: usize,
-    /// What it has decided and not yet done, oldest first.
-    pending: VecDeque<Input>,
-    /// The steering that the keys have not yet given.
-    owed: f64,
-    /// How far to the right of the line it believes the line to be.
-    misjudgement: f64,
-    dice: Dice,
+    hands: Hands,
     astray_ticks: u32,
     /// Since it last passed a gate.
     respawns: u32,
@@ -51,10 +45,7 @@ impl Follower {
             line: line::plan(&track.route, &track.tuning, skill),
             index,
             index_at_gate: index,
-            pending: vec![Input::new(0.0, 1.0, 0.0); skill.delay_ticks].into(),
-            owed: 0.0,
-            misjudgement: 0.0,
-            dice: Dice::new(seed),
+            hands: Hands::new(skill, seed),
             astray_ticks: 0,
             respawns: 0,
         })
@@ -68,17 +59,17 @@ impl Follower {
         let Some(surface) = car.surface() else { return Input::new(0.0, 1.0, 0.0) };
         let tuning = &self.track.tuning;
         let (speed, grip) = (car.velocity.length(), tuning.surface(surface).grip);
-        let delay = self.skill.delay_ticks as f64 * TICK_SECONDS;
+        let delay = self.hands.delay_seconds();
         let full_lock = lock(speed, grip, tuning).max(0.2);
         let yaw = self.wanted_yaw(car, delay, full_lock, grip);
         let excess = speed - self.mark(speed * (delay + 0.08)).speed;
         let (throttle, brake) = (f64::from(excess < 0.0), f64::from(excess > 1.0));
 
-        if car.drift != 0.0 {
-            let share = yaw * car.drift * speed / (tuning.drift.grip * grip);
+        if car.drift.is_on() {
+            let share = yaw * car.drift.side * speed / (tuning.drift.grip * grip);
             let into_turn =
                 if share < 0.4 { -0.5 } else { ((share - DRIFT_CENTRED) / (1.0 - DRIFT_CENTRED)).max(0.15) };
-            return Input::new(car.drift * into_turn, throttle, brake);
+            return Input::new(car.drift.side * into_turn, throttle, brake);
         }
         let steer = yaw / full_lock;
         let bend = self.mark(speed * 0.3).curvature * speed * speed / (tuning.steering.grip * grip);
@@ -87,7 +78,7 @@ impl Follower {
         }
         // Braking at much lock would start a drift.
         if self.skill.keys {
-            let key = self.press_key(steer, tick);
+            let key = self.hands.press_key(steer, tick);
             Input::new(key, throttle, if key == 0.0 { brake } else { 0.0 })
         } else if brake > 0.0 && (excess > 4.0 || steer.abs() < GENTLE) {
             Input::new(steer.clamp(-GENTLE, GENTLE), 0.0, 1.0)
@@ -104,29 +95,17 @@ impl Follower {
         let past = (car.pose.position - here.position).dot(here.forward);
         let path = car.velocity.normalize_or(car.pose.forward());
         let heading =
-            if car.drift == 0.0 { path.lerp(car.pose.forward(), if speed < 8.0 { 1.0 } else { 0.35 }) } else { path };
+            if !car.drift.is_on() { path.lerp(car.pose.forward(), if speed < 8.0 { 1.0 } else { 0.35 }) } else { path };
         let mut angle = libm::atan2(heading.dot(right), heading.dot(here.forward)) - here.curvature * past;
-        let mut offset = (car.pose.position - here.position).dot(right) - self.misjudgement;
+        let mut offset = (car.pose.position - here.position).dot(right) - self.hands.misjudgement;
         // Allow for what its late hands will have done by the time that this takes effect.
-        let steered = self.pending.iter().map(|input| input.steer()).sum::<f64>() * TICK_SECONDS * full_lock;
+        let steered = self.hands.pending_steering() * full_lock;
         let swing = steered - self.mark(speed * delay / 2.0).curvature * speed * delay;
         offset += speed * delay * (angle + swing / 2.0);
         angle += swing;
         let eagerness = 3.0 * grip.sqrt() / (1.0 + 1.5 * delay);
         let approach = (offset * eagerness / (1.8 * speed)).clamp(-0.6, 0.6);
         self.mark(speed * (delay + 0.1)).curvature * speed - 1.8 * eagerness * (angle + approach)
-    }
-
-    /// Taps a key so that, over time, it gives the wanted steering.
-    fn press_key(&mut self, steer: f64, tick: u32) -> f64 {
-        if !tick.is_multiple_of(KEY_TICKS) {
-            return self.pending.back().map_or(0.0, |input| input.steer());
-        }
-        self.misjudgement += 0.25 * self.dice.signed() as f64 - 0.03 * self.misjudgement;
-        self.owed = 0.8 * self.owed + steer.clamp(-1.0, 1.0);
-        let key = self.owed.round().clamp(-1.0, 1.0);
-        self.owed -= key;
-        key
     }
 
     /// Whether to press respawn. Every other time it presses twice, for a standing start.
@@ -161,7 +140,6 @@ impl Driver for Follower {
             (self.index_at_gate, self.respawns) = (self.index, 0);
         }
         let decision = Input { respawn: self.gives_up(car), ..self.decide(car, race.tick()) };
-        self.pending.push_back(decision);
-        self.pending.pop_front().unwrap_or(decision)
+        self.hands.carry_out(decision)
     }
 }

@@ -7,12 +7,10 @@ use bevy::math::{DMat3, DVec2, DVec3};
 use super::{car::Car, wheels::Ground};
 use crate::{
     content::stunt::{block::Material, tuning::Tuning},
-    sim::{Input, KMH, TICK_SECONDS as DT},
+    sim::{Input, KMH, TICK_SECONDS as DT, drift::Drift},
     world::curve::approach,
 };
 
-/// A drift needs at least this much lock to start.
-pub const DRIFT_LOCK: f64 = 0.5;
 /// The share of its full turn that a drift keeps with the wheel centred.
 pub const DRIFT_CENTRED: f64 = 0.5;
 /// The tyres hold a little more than the steering asks of them, so that a slide always ends.
@@ -24,6 +22,7 @@ pub(super) fn apply_pads(car: &mut Car, tuning: &Tuning) {
     car.boost_seconds =
         if car.is_on(Material::Accelerator) { tuning.accelerator.seconds } else { (car.boost_seconds - DT).max(0.0) };
     car.fan_seconds = if car.is_on(Material::Fan) { tuning.fan.seconds } else { (car.fan_seconds - DT).max(0.0) };
+    car.stun_seconds = (car.stun_seconds - DT).max(0.0);
     car.lifted = car.fan_seconds > 0.0 || (car.lifted && car.grounded_ticks == 0);
     car.accelerate(DVec3::Y * (tuning.fan.lift * car.fan_seconds / tuning.fan.seconds));
 }
@@ -33,11 +32,11 @@ pub(super) fn drive(car: &mut Car, axes: &DMat3, input: Input, ground: &Ground, 
     let forward = ground.normal.cross(right);
     // As (to the right, ahead).
     let before = DVec2::new(car.velocity.dot(right), car.velocity.dot(forward));
-    update_drift(car, input, before, tuning);
-    let (turned, yaw) = if car.drift == 0.0 {
-        grip(before, input, ground.pull.dot(right), ground, tuning)
+    car.drift.update(input, before.y * KMH, tuning.drift.least_kmh, tuning.drift.hold_seconds);
+    let (turned, yaw) = if car.drift.is_on() {
+        slide(before, &car.drift, input, ground, tuning)
     } else {
-        slide(before, car.drift, input, ground, tuning)
+        grip(before, input, ground.pull.dot(right), ground, tuning)
     };
     let after = pedal(turned, car, input, ground, tuning);
     car.velocity += right * (after.x - before.x) + forward * (after.y - before.y);
@@ -55,22 +54,6 @@ pub fn lock(speed: f64, grip: f64, tuning: &Tuning) -> f64 {
     (speed / steering.radius_metres)
         .min(steering.grip * grip.sqrt() / speed.max(1.0))
         .min(steering.turn_rate.to_radians())
-}
-
-fn update_drift(car: &mut Car, input: Input, velocity: DVec2, tuning: &Tuning) {
-    let kmh = velocity.y * KMH;
-    if car.drift == 0.0 {
-        if (input.handbrake || input.brake() > 0.3) && input.steer().abs() >= DRIFT_LOCK && kmh > tuning.drift.least_kmh
-        {
-            (car.drift, car.drift_slack_seconds) = (input.steer().signum(), 0.0);
-        }
-        return;
-    }
-    let into_turn = input.steer() * car.drift;
-    car.drift_slack_seconds = if into_turn > 0.1 { 0.0 } else { car.drift_slack_seconds + DT };
-    if into_turn < -0.25 || car.drift_slack_seconds > tuning.drift.hold_seconds || kmh < tuning.drift.least_kmh * 0.5 {
-        car.drift = 0.0;
-    }
 }
 
 /// Ordinary cornering. Returns the new velocity and the wanted rate of turn.
@@ -95,12 +78,11 @@ fn grip(velocity: DVec2, input: Input, sideways_pull: f64, ground: &Ground, tuni
 }
 
 /// A drift: the wheel sets both the angle of slip and how hard the path bends.
-fn slide(velocity: DVec2, side: f64, input: Input, ground: &Ground, tuning: &Tuning) -> (DVec2, f64) {
+fn slide(velocity: DVec2, drift: &Drift, input: Input, ground: &Ground, tuning: &Tuning) -> (DVec2, f64) {
     const SLIP_RESPONSE: f64 = 6.0;
-    let speed = velocity.length().max(1.0);
+    let (speed, side) = (velocity.length().max(1.0), drift.side);
     let into_turn = (input.steer() * side).max(0.0);
-    let [centred, full] = tuning.drift.degrees;
-    let wanted = libm::sin((centred + (full - centred) * into_turn).to_radians());
+    let wanted = libm::sin(drift.angle(input, tuning.drift.degrees));
     let slip = -velocity.x * side / speed;
     let strength = (DRIFT_CENTRED + (1.0 - DRIFT_CENTRED) * into_turn) * (0.5 + slip / wanted).clamp(0.0, 1.0);
     let bend = (tuning.drift.grip * ground.surface.grip * ground.traction * strength / speed)
@@ -118,7 +100,7 @@ fn pedal(mut velocity: DVec2, car: &Car, input: Input, ground: &Ground, tuning: 
     } else {
         input.throttle() * (1.0 - input.brake()) * engine.push_at(kmh * velocity.y.signum())
     };
-    push *= surface.push;
+    push *= if car.stun_seconds > 0.0 && kmh > tuning.walls.stun_kmh { 0.0 } else { surface.push };
     let mut slowing = velocity.length() * surface.drag;
     if car.boost_seconds > 0.0 {
         push += tuning.accelerator.push.min((tuning.accelerator.top_kmh - kmh).max(0.0) / KMH / DT);
@@ -127,12 +109,12 @@ fn pedal(mut velocity: DVec2, car: &Car, input: Input, ground: &Ground, tuning: 
     }
     if !reversing {
         let brakes =
-            input.brake().max(if input.handbrake { 0.35 } else { 0.0 }) * if car.drift == 0.0 { 1.0 } else { 0.5 };
+            input.brake().max(if input.handbrake { 0.35 } else { 0.0 }) * if car.drift.is_on() { 0.5 } else { 1.0 };
         slowing +=
             brakes * engine.braking * surface.grip + (1.0 - input.throttle()) * engine.coasting * surface.grip.min(1.0);
     }
     // In a drift the push follows the path, or it would tighten the turn and gain no speed.
-    let along = if car.drift == 0.0 { DVec2::Y } else { velocity.normalize_or(DVec2::Y) };
+    let along = if car.drift.is_on() { velocity.normalize_or(DVec2::Y) } else { DVec2::Y };
     velocity += along * (push * ground.traction * DT);
     velocity.move_towards(DVec2::ZERO, slowing * ground.traction * DT)
 }

@@ -17,21 +17,21 @@ use self::{car::Car, respawn::Respawn};
 use super::{
     Input, Motion, Race,
     progress::Progress,
-    race::{Clock, Phase, Rules},
+    race::{Clock, LiveTuning, Phase, Rules},
 };
 use crate::{
     content::stunt::tuning::Tuning,
-    world::{Course, Terrain, fingerprint, stunt::Track},
+    world::{Course, fingerprint, stunt::Track},
 };
 
 pub(super) const RULES: Rules = Rules {
     physics_version: 1,
-    install,
     save: |world, snapshot| {
         snapshot.keep::<Car>(world);
         snapshot.keep::<Respawn>(world);
     },
     hash: |race| fingerprint(race.get::<Car>()),
+    mend: |_, _| {},
 };
 
 #[derive(Resource)]
@@ -40,13 +40,7 @@ struct Venue {
     track: Arc<Track>,
 }
 
-/// The race's own copy of the tuning, which the inspector can change.
-#[derive(Resource, Reflect)]
-#[reflect(Resource)]
-pub struct LiveTuning(pub Tuning);
-
-fn install(race: &mut Race) {
-    let Terrain::Stunt(track) = &race.course.terrain;
+pub(super) fn install(race: &mut Race, track: &Arc<Track>) {
     let car = Car::at_start(track);
     race.world.insert_resource(Venue { course: race.course.clone(), track: track.clone() });
     race.world.insert_resource(LiveTuning(track.tuning.clone()));
@@ -57,7 +51,7 @@ fn install(race: &mut Race) {
 fn drive(
     clock: Res<Clock>,
     venue: Res<Venue>,
-    tuning: Res<LiveTuning>,
+    tuning: Res<LiveTuning<Tuning>>,
     mut cars: Query<(&Input, &mut Car, &mut Respawn, &mut Motion)>,
 ) {
     for (&input, mut car, mut respawn, mut motion) in &mut cars {

@@ -58,9 +58,9 @@ impl Respawn {
     }
 }
 
-/// Whether the car has gone so far beyond the grid that it must be brought back.
+/// Whether the car has sunk, or gone so far beyond the grid that it must be brought back.
 pub fn is_lost(car: &Car, track: &Track) -> bool {
     let half = track.grid.size.as_dvec3() * CELL / 2.0;
     let beyond = (car.pose.position - half).abs() - half;
-    !(beyond.x < OUTSKIRTS_METRES && beyond.z < OUTSKIRTS_METRES && car.pose.position.y > -5.0)
+    !(beyond.x < OUTSKIRTS_METRES && beyond.z < OUTSKIRTS_METRES && car.pose.position.y > -0.5)
 }

@@ -10,12 +10,9 @@ use super::{
 };
 use crate::{
     content::{
-        Name, Result, Source,
+        Name, Result, Side, Source,
         environment::Environment,
-        stunt::{
-            block::{CELL, Material},
-            road::Side,
-        },
+        stunt::block::{CELL, Material},
     },
     world::{
         gate::{Gate, Kind},

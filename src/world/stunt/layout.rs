@@ -10,12 +10,12 @@ use super::{
 };
 use crate::{
     content::{
-        Error, Name, Result, Source,
+        Error, Name, Result, Side, Source,
         error::suggestion,
         stunt::{
             block::{Block, CELL, Material, Shape, Transform},
             map::{Arch, Direction, MAX_BLOCKS, Piece, Prop, StuntMap, piece_error},
-            road::{Rails, Side, Step},
+            road::{Rails, Step},
         },
     },
     world::{

@@ -31,7 +31,7 @@ use super::{
     workshop::Workshop,
 };
 use crate::content::{
-    Loader, Result, Source,
+    Colour, Loader, Result, Source,
     environment::Environment,
     map::MapFile,
     stunt::{
@@ -44,6 +44,8 @@ use crate::content::{
 /// How far beyond the grid a car may drive before it is brought back.
 pub const OUTSKIRTS_METRES: f64 = 200.0;
 
+const SEA_METRES: f32 = 8.0;
+
 pub struct Track {
     pub grid: Grid,
     pub collider: Collider,
@@ -53,6 +55,8 @@ pub struct Track {
     pub route: Route,
     pub stage: Stage,
     pub car: Arc<Model>,
+    /// The colours of the 16-colour mode.
+    pub palette: Vec<Colour>,
 }
 
 pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<Course> {
@@ -83,14 +87,13 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         point.surface =
             collider.ray(point.position + point.up, -point.up, 2.0).map(|touch| touch.material).or(point.surface);
     }
-    let track = Track { grid: layout.grid, collider, tuning, start, route, stage, car };
+    let track = Track { grid: layout.grid, collider, tuning, start, route, stage, car, palette: environment.palette };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,
         gates: layout.gates,
         laps: map.laps,
         font,
-        palette: environment.palette,
         terrain: Terrain::Stunt(Arc::new(track)),
     })
 }
@@ -161,7 +164,8 @@ fn add_blocks(builder: &mut Builder, grid: &Grid, triangles: &mut Vec<Triangle>)
 /// The floor, and the walls and ceiling if the map has them.
 fn limits(map: &StuntMap) -> Vec<Triangle> {
     // A hair under y = 0, so that a road laid on the floor is what the wheels find.
-    let floor = [[-1.0, -1.0], [0.0, 1.0], [1.0, -1.0]].map(|[x, z]| Vec3::new(x * 8192.0, -0.005, z * 8192.0));
+    let height = if map.sea { -SEA_METRES } else { -0.005 };
+    let floor = [[-1.0, -1.0], [0.0, 1.0], [1.0, -1.0]].map(|[x, z]| Vec3::new(x * 8192.0, height, z * 8192.0));
     let half = (bevy::math::IVec3::from(map.size).as_dvec3() * CELL / 2.0).as_vec3();
     let walls = cuboid(half).into_iter().filter(|quad| map.walled && area_vector(quad).y >= 0.0);
     let inward =

@@ -7,10 +7,7 @@ use super::{
     turtle::{Section, Style},
 };
 use crate::{
-    content::{
-        Colour, Result,
-        stunt::{block::Material, road::Side},
-    },
+    content::{Result, Side, stunt::block::Material},
     world::{
         mesh::{Layer, Polygon, area_vector, flat_parts},
         stage::Builder,
@@ -135,13 +132,8 @@ impl Skinner {
         let under = [Spot(1.0, rail(Side::Right), -THICKNESS), Spot(-1.0, -rail(Side::Left), -THICKNESS)];
 
         self.sheet(pair, inner, strips, skins.deck, Some(material));
-        let kerbs = self.polygons.len();
         self.sheet(pair, [left, inner[0]], 1, skins.kerb, Some(material));
         self.sheet(pair, [inner[1], right], 1, skins.kerb, Some(material));
-        // Without textures, kerbs keep their stripes by changing colour from one segment to the next.
-        if from.index.is_multiple_of(2) {
-            self.polygons[kerbs..].iter_mut().for_each(|kerb| kerb.plain = Some(Colour::WHITE));
-        }
         self.sheet(pair, under, if is_curled { 5 } else { strips.min(2) }, skins.under, None);
         for (side, skin) in Side::BOTH.into_iter().zip(skins.rails) {
             self.edge(pair, side, skin, skins.trim);
@@ -199,7 +191,8 @@ impl Skinner {
             // A texture is fitted to three corners, which is not enough where the road widens.
             let widens = driven.is_some() && from.half_width != to.half_width;
             for part in if widens { &[[0, 1, 2, 2], [0, 2, 3, 3]] } else { flat_parts(&corners) } {
-                self.polygons.push(Polygon::mapped(part.map(|i| corners[i]), skin, [0, 1, 2].map(|i| uv[part[i]])));
+                let polygon = Polygon::mapped(part.map(|i| corners[i]), skin, [0, 1, 2].map(|i| uv[part[i]]));
+                self.polygons.push(Polygon { plain: skin.stripe.filter(|_| from.index.is_multiple_of(2)), ..polygon });
             }
             for half in [[0, 1, 2], [0, 2, 3]] {
                 let smooth = driven.map(|_| half.map(|i| points[i].1));

@@ -6,9 +6,10 @@ use bevy::math::{DMat3, DQuat, DVec3};
 use libm::{cos, sin, sincos, tan};
 
 use crate::{
+    content::Side,
     content::stunt::{
         block::{CELL, Material},
-        road::{Rails, Road, Side, Step, Stretch, Turn},
+        road::{Rails, Road, Step, Stretch, Turn},
     },
     world::curve::{hermite, plateau, smoothstep},
 };

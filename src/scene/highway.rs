@@ -1,0 +1,255 @@
+//! Watches a highway race: the camera, how the cars look, and how one theme melts into the next.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use bevy::math::{DQuat, DVec3, Vec2, Vec3};
+
+use super::{
+    MAX_GHOSTS, Moment,
+    car::CarLook,
+    hud::{Banner, Hud},
+    particles::{DUST, FLAME, Particles, SMOKE, SPARK},
+};
+use crate::{
+    content::Side,
+    sim::{
+        Input, Pose, Race, TICK_SECONDS, TICKS_PER_SECOND,
+        highway::{
+            car::{Car, Event, HALF_WIDTH},
+            journey::Journey,
+            traffic::SLOTS,
+            vehicles,
+        },
+    },
+    world::{
+        curve::{approach, smoothstep},
+        highway::{Highway, Plan, leg::BEND_PER_CURVE, setting::Setting},
+    },
+};
+
+pub struct View<'a> {
+    pub highway: &'a Arc<Highway>,
+    pub journey: &'a Journey,
+    /// Positions are an offset, a height, and minus a distance.
+    pub car: CarLook,
+    pub shows_car: bool,
+    pub ghosts: ArrayVec<Pose, MAX_GHOSTS>,
+    pub traffic: ArrayVec<TrafficLook, SLOTS>,
+    pub eye: Eye,
+    pub melt: Melt,
+    /// Their z is measured from the car.
+    pub particles: &'a Particles,
+    pub seconds: f32,
+    /// For the title screen: the curve and the horizon's height, each from -1 to 1, in place of the road's own.
+    pub toy: Option<Vec2>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Eye {
+    pub offset: f64,
+    /// The slope that it tilts with.
+    pub pitch: f64,
+    /// How far the road has turned right since each of the melt's themes began, in radians.
+    pub headings: [f64; 2],
+    /// From 0 at rest to 1 at top speed.
+    pub rush: f64,
+}
+
+/// Two stages, and how far the look has gone from the first to the second.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Melt {
+    pub stages: [usize; 2],
+    pub share: f32,
+}
+
+impl Melt {
+    fn at(journey: &Journey, metres: f64) -> Self {
+        let (leg, along) = journey.leg_at(metres);
+        let share = if leg.stages[0] == leg.stages[1] { 0.0 } else { smoothstep((along / leg.length() - 0.15) / 0.7) };
+        Self { stages: leg.stages, share: share as f32 }
+    }
+
+    pub fn settings(self, highway: &Highway) -> [&Setting; 2] {
+        self.stages.map(|stage| &highway.stages[stage].setting)
+    }
+
+    /// The one that it is nearer to.
+    pub fn main(self, highway: &Highway) -> &Setting {
+        self.settings(highway)[usize::from(self.share > 0.5)]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TrafficLook {
+    pub model: u16,
+    pub look: CarLook,
+    /// The side on which its indicator is lit just now.
+    pub blink: Option<Side>,
+}
+
+pub(super) struct Director {
+    highway: Arc<Highway>,
+    /// At the tick before and at this one.
+    looks: [CarLook; 2],
+    eyes: [Eye; 2],
+    /// How far the camera trails to the left of the car.
+    lag: f64,
+    stage: usize,
+    particles: Particles,
+    /// What is being announced, and for how many more ticks.
+    news: Option<(Banner, u32)>,
+    ticks_left: Option<u32>,
+}
+
+impl Director {
+    pub fn new(race: &Race, highway: &Arc<Highway>) -> Self {
+        let car: &Car = race.get();
+        Self {
+            highway: highway.clone(),
+            looks: [CarLook { pose: car.pose(), ..CarLook::default() }; 2],
+            eyes: [Eye { offset: car.offset, ..Eye::default() }; 2],
+            lag: 0.0,
+            stage: Melt::at(race.get(), car.metres).stages[0],
+            particles: Particles::default(),
+            news: None,
+            ticks_left: race.progress().ticks_left,
+        }
+    }
+
+    /// Returns the car's top speed in km/h, and any announcement.
+    pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
+        let (car, input): (&Car, Input) = (race.get(), *race.get());
+        let (last, mut pose) = (self.looks[1], car.pose());
+        if car.is_on_verge && car.speed > 5.0 {
+            pose.position.y += 0.04 * libm::sin(car.metres * 1.7).abs();
+        }
+        let look = CarLook {
+            pose,
+            lean: [0.0, car.sideways / self.highway.tuning.steering.sideways * 0.05],
+            steer: if car.drift.is_on() { -car.yaw } else { 1.8 * car.yaw },
+            roll: last.rolled_on(car.speed),
+            braking: input.brake > 0 || input.handbrake,
+            ..last
+        };
+        let eye = self.next_eye(car, race.get());
+        (self.looks, self.eyes) = ([last, look], [self.eyes[1], eye]);
+        if race.motion().jumped {
+            (self.looks[0].pose.position.x, self.eyes[0].offset) = (car.offset, eye.offset);
+        }
+        self.particles.carry(
+            (Vec3::Z * (last.pose.position.z - pose.position.z) as f32)
+                .with_x((self.looks[0].pose.position.x - last.pose.position.x) as f32),
+        );
+        self.throw_up(car, input, race.tick());
+        (self.highway.tuning.engine.top_kmh(), self.announce(car, race))
+    }
+
+    fn next_eye(&mut self, car: &Car, journey: &Journey) -> Eye {
+        let (mut eye, slice) = (self.eyes[1], journey.at(car.metres));
+        let melt = Melt::at(journey, car.metres);
+        if std::mem::replace(&mut self.stage, melt.stages[0]) != melt.stages[0] {
+            eye.headings[0] = eye.headings[1];
+            self.eyes[1].headings[0] = eye.headings[1];
+        }
+        let turn = f64::from(slice.curve * BEND_PER_CURVE) * car.speed * TICK_SECONDS;
+        self.lag += (0.05 * car.sideways - self.lag) * approach(6.0, TICK_SECONDS);
+        let rush = car.speed / 80.0 + if car.is_boosting { 0.5 } else { 0.0 };
+        Eye {
+            offset: car.offset - self.lag,
+            pitch: eye.pitch + (0.65 * f64::from(slice.slope) - eye.pitch) * approach(9.0, TICK_SECONDS),
+            headings: [eye.headings[0] + turn, if melt.share > 0.0 { eye.headings[1] + turn } else { 0.0 }],
+            rush: eye.rush + (rush - eye.rush) * approach(3.0, TICK_SECONDS),
+        }
+    }
+
+    fn throw_up(&mut self, car: &Car, input: Input, tick: u32) {
+        self.particles.advance();
+        let pose = car.pose();
+        let place = |local: DVec3| (pose.position.with_z(0.0) + pose.rotation * local).as_vec3();
+        let velocity = Vec3::NEG_Z * car.speed as f32;
+        let is_smoking =
+            car.drift.is_on() || car.crash.is_some() || (input.throttle > 200 && (0.3..12.0).contains(&car.speed));
+        for side in [-1.0, 1.0] {
+            if (is_smoking || (car.is_on_verge && car.speed > 4.0)) && tick.is_multiple_of(3) {
+                self.particles.puff(
+                    if car.is_on_verge { &DUST } else { &SMOKE },
+                    place(DVec3::new(0.85 * side, 0.2, 1.4)),
+                    velocity * 0.97,
+                );
+            }
+            if car.is_boosting {
+                self.particles.puff(&FLAME, place(DVec3::new(0.3 * side, 0.4, 2.2)), velocity * 0.97);
+            }
+        }
+        let (sparks, at) = match car.event {
+            Some(Event::Knock(side, speed)) => (2 + (speed as u32).min(20), DVec3::new(side * HALF_WIDTH, 0.6, 0.0)),
+            Some(Event::Crash) => (50, DVec3::Y),
+            _ => (0, DVec3::ZERO),
+        };
+        (0..sparks).for_each(|_| self.particles.puff(&SPARK, place(at), velocity));
+    }
+
+    fn announce(&mut self, car: &Car, race: &Race) -> Option<Banner> {
+        let (before, now) =
+            (std::mem::replace(&mut self.ticks_left, race.progress().ticks_left), race.progress().ticks_left);
+        self.news = self.news.and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
+        if let Some((before, now)) = before.zip(now).filter(|(before, now)| now > before && !race.is_over()) {
+            self.news = Some((Banner::MoreTime((now + 1 - before) / TICKS_PER_SECOND), 180));
+        } else if car.event == Some(Event::NearMiss) {
+            self.news = self.news.or(Some((Banner::NearMiss, 45)));
+        }
+        self.news.map(|(banner, _)| banner)
+    }
+
+    pub fn ending(&self, race: &Race) -> Option<(&str, &str)> {
+        let has_arrived = matches!(self.highway.plan, Plan::Trip { .. }) && race.progress().finish_ms.is_some();
+        has_arrived
+            .then(|| &self.highway.stages[race.get::<Journey>().stage()])
+            .map(|stage| (&*stage.title, &*stage.ending))
+    }
+
+    pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
+        let (journey, t): (&Journey, _) = (race.get(), moment.share);
+        hud.boost = Some(race.get::<Car>().boost as f32);
+        if let Plan::Trip { rows } = self.highway.plan {
+            let rights = journey.route.iter().rev().fold(0, |bits, &side| bits << 1 | side as u32);
+            hud.route = Some([rows as u32, journey.route.len() as u32, rights]);
+        }
+        let (car, [before, now]) = (self.looks[0].lerp(&self.looks[1], t), self.eyes);
+        let mix = |a: f64, b: f64| a + (b - a) * t;
+        let is_lit = (moment.seconds * 3.5).fract() < 0.6;
+        let traffic = vehicles(race).map(|vehicle| {
+            let position =
+                DVec3::new(vehicle.offset(journey), 0.0, vehicle.speed * TICK_SECONDS * (1.0 - t) - vehicle.metres);
+            let look = CarLook {
+                pose: Pose { position, rotation: DQuat::IDENTITY },
+                braking: vehicle.is_braking,
+                ..CarLook::default()
+            };
+            TrafficLook {
+                model: self.highway.vehicles[vehicle.kind].1,
+                look,
+                blink: vehicle.signal().filter(|_| is_lit),
+            }
+        });
+        View {
+            highway: &self.highway,
+            journey,
+            car,
+            shows_car: !moment.bonnet_camera,
+            ghosts: moment.ghosts,
+            traffic: traffic.collect(),
+            eye: Eye {
+                offset: mix(before.offset, now.offset),
+                pitch: mix(before.pitch, now.pitch),
+                headings: [0, 1].map(|i| mix(before.headings[i], now.headings[i])),
+                ..now
+            },
+            melt: Melt::at(journey, -car.pose.position.z),
+            particles: &self.particles,
+            seconds: moment.seconds,
+            toy: None,
+        }
+    }
+}

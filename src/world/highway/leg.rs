@@ -1,0 +1,237 @@
+//! A leg of highway: its shape every few metres, and what stands beside it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::{
+    content::{
+        Name, Side,
+        highway::map::{Form, Placing, Planting, Section, USUAL_WIDTH, Verge},
+    },
+    world::{
+        curve::{plateau, smoothstep},
+        dice::Dice,
+    },
+};
+
+pub const SLICE_METRES: f64 = 4.0;
+/// Radians a metre in a curve of 1. It is far more than a real road has, or it would not be seen.
+pub const BEND_PER_CURVE: f32 = 1.0 / 620.0;
+/// How far beyond the road's edge a rail, cliff or tunnel wall stands.
+pub const WALL_METRES: f32 = 2.0;
+/// The road widens, splits and joins over at most this distance.
+const EASE_METRES: f32 = 160.0;
+
+/// The road at one place.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Slice {
+    pub curve: f32,
+    /// Hills are only for the eye.
+    #[serde(skip)]
+    pub slope: f32,
+    /// The middles of the left and right roads, which are one until it splits.
+    pub centres: [f32; 2],
+    pub half_width: f32,
+    pub form: Form,
+    pub verges: [Verge; 2],
+}
+
+impl Slice {
+    /// The outer edge of the road on one side.
+    pub fn edge(&self, side: Side) -> f32 {
+        self.centres[side as usize] + side.sign() as f32 * self.half_width
+    }
+
+    pub fn has_wall(&self, side: Side) -> bool {
+        self.form != Form::Open || self.verges[side as usize] != Verge::Ground
+    }
+
+    /// The road that is nearer to an offset. Dead centre counts as the left.
+    pub fn side_of(&self, offset: f32) -> Side {
+        if offset <= (self.centres[0] + self.centres[1]) / 2.0 { Side::Left } else { Side::Right }
+    }
+
+    pub fn is_road(&self, offset: f32) -> bool {
+        (offset - self.centres[self.side_of(offset) as usize]).abs() <= self.half_width
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Prop {
+    /// From the start of its leg.
+    pub metres: f32,
+    pub offset: f32,
+    /// Its place in the highway's list of models.
+    pub model: u16,
+    pub scale: f32,
+    /// 0 if it is not solid.
+    pub radius: f32,
+    /// The side of the road that it stands on, and so how it is turned.
+    pub side: Option<Side>,
+    pub mirrored: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Leg {
+    pub slices: Vec<Slice>,
+    /// In order along the road.
+    pub props: Vec<Prop>,
+    /// The stage whose look it starts with, and the one that it melts into.
+    pub stages: [usize; 2],
+    /// Multiplies the stage's traffic.
+    pub crowding: f64,
+}
+
+/// Each named set of scenery, with its models' places in the highway's list.
+pub type Nursery = BTreeMap<Name, Vec<(Planting, u16)>>;
+
+impl Leg {
+    /// Ends at the usual width, as one road.
+    pub fn shaped(sections: &[Section], stage: usize) -> Self {
+        let mut leg = Self { slices: Vec::new(), props: Vec::new(), stages: [stage; 2], crowding: 1.0 };
+        let mut before = Section::straight(0.0, &[]);
+        for section in sections {
+            leg.add_slices(&before, section);
+            before = section.clone();
+        }
+        if before.width != USUAL_WIDTH || before.split != 0.0 {
+            leg.add_slices(&before, &Section::straight(EASE_METRES, &[]));
+        }
+        leg
+    }
+
+    fn add_slices(&mut self, before: &Section, section: &Section) {
+        let count = slice_count(section);
+        let length = count as f32 * SLICE_METRES as f32;
+        let apart = |section: &Section| if section.split > 0.0 { (section.width + section.split) / 2.0 } else { 0.0 };
+        self.slices.extend((0..count).map(|index| {
+            let t = index as f32 / count as f32;
+            let eased = smoothstep(f64::from(t * length / length.min(EASE_METRES))) as f32;
+            let centre = apart(before) + (apart(section) - apart(before)) * eased;
+            Slice {
+                curve: section.curve * plateau(t.into(), f64::from(70.0 / length).min(0.4)) as f32,
+                slope: (section.hill / length * 6.0 * t * (1.0 - t)).clamp(-0.6, 0.6),
+                centres: [-centre, centre],
+                half_width: (before.width + (section.width - before.width) * eased) / 2.0,
+                form: section.form,
+                verges: [section.left, section.right],
+            }
+        }));
+    }
+
+    pub fn length(&self) -> f64 {
+        self.slices.len() as f64 * SLICE_METRES
+    }
+
+    /// Before its start and past its end, the road goes on as it is there.
+    pub fn at(&self, metres: f64) -> Slice {
+        let place = (metres / SLICE_METRES).clamp(0.0, (self.slices.len() - 1) as f64);
+        let (index, t) = (place as usize, (place - (place as usize) as f64) as f32);
+        let (from, to) = (&self.slices[index], &self.slices[(index + 1).min(self.slices.len() - 1)]);
+        let mix = |a: f32, b: f32| a + (b - a) * t;
+        Slice {
+            curve: mix(from.curve, to.curve),
+            slope: mix(from.slope, to.slope),
+            centres: [0, 1].map(|side| mix(from.centres[side], to.centres[side])),
+            half_width: mix(from.half_width, to.half_width),
+            ..*from
+        }
+    }
+
+    pub fn plant(&mut self, sections: &[Section], nursery: &Nursery, seed: u64) {
+        let (mut dice, mut start) = (Dice::new(seed), 0.0);
+        for section in sections {
+            let end = start + slice_count(section) as f32 * SLICE_METRES as f32;
+            for (planting, model) in section.scenery.iter().filter_map(|name| nursery.get(name)).flatten() {
+                // A row keeps its step from one section to the next. A rare thing stands mid-section.
+                let first = if planting.every > end - start {
+                    (start + end) / 2.0
+                } else {
+                    (start / planting.every).ceil() * planting.every
+                };
+                for metres in (0..).map(|step| first + planting.every * step as f32).take_while(|&metres| metres < end)
+                {
+                    self.place(planting, *model, [metres, end], &mut dice);
+                }
+            }
+            start = end;
+        }
+        self.props.sort_by(|a, b| a.metres.total_cmp(&b.metres));
+    }
+
+    fn place(&mut self, planting: &Planting, model: u16, [metres, end]: [f32; 2], dice: &mut Dice) {
+        for side in Side::BOTH {
+            let (away, scale) =
+                (dice.between(planting.away[0], planting.away[1]), dice.between(planting.scale[0], planting.scale[1]));
+            let stagger =
+                if planting.away[0] == planting.away[1] { 0.0 } else { planting.every.min(40.0) * dice.unit() };
+            let metres = (metres + stagger).min(end - 1.0);
+            let (slice, sign) = (self.at(metres.into()), side.sign() as f32);
+            let radius = planting.solid * scale;
+            let prop = Prop {
+                metres,
+                offset: slice.edge(side) + sign * (away + radius),
+                model,
+                scale,
+                radius,
+                side: Some(side),
+                mirrored: false,
+            };
+            let gap = slice.centres[1] - slice.centres[0] - 2.0 * slice.half_width;
+            let is_free =
+                slice.form != Form::Tunnel && (slice.verges[side as usize] != Verge::Cliff || away < WALL_METRES);
+            self.props.extend(match (planting.on, side) {
+                (Placing::Both, _) | (Placing::Left, Side::Left) | (Placing::Right, Side::Right) => {
+                    is_free.then_some(prop)
+                }
+                (Placing::Outside, _) => {
+                    (is_free && slice.curve * sign < -0.5).then_some(Prop { mirrored: side == Side::Left, ..prop })
+                }
+                (Placing::Between, Side::Left) if gap > 2.0 * radius + 2.0 => {
+                    Some(Prop { offset: (slice.centres[0] + slice.centres[1]) / 2.0, side: None, ..prop })
+                }
+                (Placing::Over, _) if side == Side::Left || gap > 0.0 => Some(arch(&slice, side, metres, model, scale)),
+                _ => None,
+            });
+        }
+    }
+
+    /// Stands an arch over the road, or over each half if it is split there.
+    pub fn span(&mut self, metres: f32, model: u16) {
+        let slice = self.at(metres.into());
+        let sides = if slice.centres[0] == slice.centres[1] { &Side::BOTH[..1] } else { &Side::BOTH };
+        sides.iter().for_each(|&side| self.insert(arch(&slice, side, metres, model, 1.0)));
+    }
+
+    pub fn insert(&mut self, prop: Prop) {
+        self.props.insert(self.props.partition_point(|other| other.metres < prop.metres), prop);
+    }
+
+    /// The props from one distance along the leg up to another.
+    pub fn props_between(&self, from: f64, to: f64) -> &[Prop] {
+        let [first, end] =
+            [from, to.max(from)].map(|metres| self.props.partition_point(|prop| f64::from(prop.metres) < metres));
+        &self.props[first..end]
+    }
+
+    /// A hash of all that affects driving.
+    pub fn fingerprint(&self) -> u64 {
+        let solid: Vec<_> = self
+            .props
+            .iter()
+            .filter(|prop| prop.radius > 0.0)
+            .map(|prop| [prop.metres, prop.offset, prop.radius])
+            .collect();
+        crate::world::fingerprint(&(&self.slices, solid))
+    }
+}
+
+fn slice_count(section: &Section) -> usize {
+    (f64::from(section.length) / SLICE_METRES).round() as usize
+}
+
+fn arch(slice: &Slice, side: Side, metres: f32, model: u16, scale: f32) -> Prop {
+    let scale = scale * slice.half_width * 2.0 / USUAL_WIDTH;
+    Prop { metres, offset: slice.centres[side as usize], model, scale, radius: 0.0, side: None, mirrored: false }
+}

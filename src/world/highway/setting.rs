@@ -1,0 +1,73 @@
+//! A theme made ready to draw, and the numbered list of models that sprites are baked from.
+
+use std::sync::Arc;
+
+use crate::{
+    content::{Loader, Name, Result, Source, highway::theme::Theme},
+    world::{dice::Dice, model::Model, workshop::Workshop},
+};
+
+pub struct Shelf<'a> {
+    pub workshop: Workshop<'a>,
+    pub models: Vec<Arc<Model>>,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn new(workshop: Workshop<'a>) -> Self {
+        Self { workshop, models: Vec::new() }
+    }
+
+    pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
+        let model = self.workshop.model(name, named_in)?;
+        let known = self.models.iter().position(|known| Arc::ptr_eq(known, &model));
+        self.models.extend(known.is_none().then_some(model));
+        Ok(known.unwrap_or(self.models.len() - 1) as u16)
+    }
+}
+
+pub struct Setting {
+    pub theme: Theme,
+    pub road: u16,
+    /// Far to near.
+    pub ornaments: Vec<Ornament>,
+}
+
+/// One thing in a parallax layer. Its measures are as in [`Layer`](crate::content::highway::theme::Layer).
+#[derive(Clone, Copy, Debug)]
+pub struct Ornament {
+    pub model: u16,
+    /// From 0 to 1 along its layer.
+    pub place: f32,
+    pub height: f32,
+    pub lift: f32,
+    pub haze: f32,
+    pub slide: f32,
+    pub mirrored: bool,
+}
+
+impl Setting {
+    pub fn load(loader: &Loader, shelf: &mut Shelf, name: &Name, named_in: &Source) -> Result<Self> {
+        Self::new(
+            shelf,
+            &loader.require(<Theme as crate::content::library::Asset>::FOLDER, name, &["ron"], Some(named_in))?,
+        )
+    }
+
+    pub fn new(shelf: &mut Shelf, source: &Source) -> Result<Self> {
+        let theme: Theme = source.parse()?;
+        let (mut dice, mut ornaments) = (Dice::new(4), Vec::new());
+        for layer in &theme.layers {
+            let models = layer.models.iter().map(|name| shelf.model(name, Some(source))).collect::<Result<Vec<_>>>()?;
+            ornaments.extend((0..layer.count).map(|index| Ornament {
+                model: models[dice.below(models.len())],
+                place: (index as f32 + if layer.count > 1 { 0.45 * dice.signed() } else { 0.0 }) / layer.count as f32,
+                height: dice.between(layer.height[0], layer.height[1]),
+                lift: dice.between(layer.lift[0], layer.lift[1]),
+                haze: layer.haze,
+                slide: layer.slide,
+                mirrored: index > 0 && dice.chance(0.5),
+            }));
+        }
+        Ok(Self { road: shelf.workshop.texture(&theme.road, Some(source))?.index, theme, ornaments })
+    }
+}
