@@ -3,13 +3,12 @@
 use std::{fs, path::Path};
 
 use overdraw::{
-    content::{Library, Loader, Source, image::Image},
+    content::{Source, image::Image},
     sim::{Input, script},
-    world::Course,
 };
 use proptest::prelude::*;
 
-use crate::support::{SPRINT, build, inputs, race, refusal, root, seeded, try_build};
+use crate::support::{SPRINT, build, inputs, race, refusal, root, seeded, try_build, with_files};
 
 fn as_saved(text: &str) -> [Vec<u8>; 5] {
     let wide = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
@@ -79,13 +78,6 @@ fn a_wrong_script_line_says_what_is_wrong() {
     }
 }
 
-/// Loads a map from a folder that comes before the game's own, and holds these files.
-fn with_files(files: &[(&str, &[u8])], map: &str) -> overdraw::content::Result<std::sync::Arc<Course>> {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(path, bytes)| overdraw::store::save(&folder.path().join(path), bytes).unwrap());
-    Course::load(&Loader::new(&Library { roots: vec![folder.path().into(), root().into()] }), map)
-}
-
 #[test]
 fn a_file_past_the_size_limit_is_refused() {
     let error = with_files(&[("maps/stunt/big.ron", &vec![b' '; (16 << 20) + 1])], "stunt/big").err().unwrap();
@@ -109,10 +101,13 @@ fn a_sky_and_a_floor_may_be_pngs_of_any_size() {
     assert!(matches!(picture.at(160, 179).to_le_bytes(), [0..20, 0..20, 200..=255, _]));
 }
 
-/// Files that the first map of each mode depends on.
+/// Files, each with a map that depends on it.
 const MUTATED: &[(&str, &str)] = &[
     ("maps/stunt/drawbridge.ron", "stunt/drawbridge"),
     ("maps/stunt/last-light.ron", "stunt/last-light"),
+    ("maps/highway/endless.ron", "highway/endless"),
+    ("assets/tuning/highway.ron", "highway/endless"),
+    ("assets/themes/coast.ron", "highway/trip"),
     ("assets/tuning/stunt.ron", "stunt/first-light"),
     ("assets/environments/meadow.ron", "stunt/first-light"),
     ("assets/models/comet.ron", "stunt/first-light"),
@@ -143,6 +138,19 @@ proptest! {
             Err(error) => prop_assert!(error.to_string().contains(Path::new(path).file_name().unwrap().to_str().unwrap()), "{}", error),
         }
     }
+}
+
+#[test]
+fn every_map_in_the_docs_loads() {
+    let pages =
+        fs::read_dir(root().join("docs")).unwrap().filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    let text: String = pages.collect();
+    let blocks = text.split("```ron\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let maps: Vec<_> = blocks
+        .filter(|block| ["Stunt(", "Highway(", "Trip(", "Endless("].iter().any(|mode| block.starts_with(mode)))
+        .map(build)
+        .collect();
+    assert!(maps.len() >= 4);
 }
 
 #[test]

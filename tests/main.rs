@@ -2,6 +2,7 @@
 
 mod command_line;
 mod files;
+mod highway;
 mod pictures;
 mod rasteriser;
 mod records;

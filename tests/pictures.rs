@@ -24,6 +24,10 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ("stunt/last-light", 1880, FULL),
     ("stunt/hop-skip-jump", 900, Look { colours: Colours::Rgb565, ..FULL }),
     ("stunt/drawbridge", 900, Look { colours: Colours::Sixteen, ..FULL }),
+    ("highway/trip", 1500, FULL),
+    ("highway/trip", 6600, FULL),
+    ("highway/trip", 9000, Look { colours: Colours::Sixteen, ..FULL }),
+    ("highway/endless", 5000, Look { colours: Colours::Rgb565, ..FULL }),
     ("stunt/updraft", 450, Look { textures: false, ..FULL }),
 ];
 
@@ -43,7 +47,7 @@ pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
     let (show, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
     let mut scene = show.scene(1.0);
     scene.hud = None;
-    scene.look_from(Camera::looking(from.into(), DVec3::from(to) - DVec3::from(from), DVec3::Y, 1.0));
+    scene.look_from(Camera::looking(from.into(), DVec3::from(to) - DVec3::from(from), DVec3::Y, 1.0)).unwrap();
     Renderer::new(FULL).draw(&scene, &mut frame);
     frame
 }
@@ -99,7 +103,12 @@ fn the_reduced_modes_use_only_their_own_colours() {
     for &(map, tick, _) in REFERENCES {
         let (course, run) = named(map);
         let used = |colours| BTreeSet::from_iter(picture(&course, Some(&run), tick, Look { colours, ..FULL }).pixels);
-        assert!(used(Colours::Sixteen).is_subset(&course.palette.iter().map(|colour| colour.0).collect()), "{map}");
+        assert!(
+            used(Colours::Sixteen).is_subset(
+                &show_at(&course, Some(&run), tick).scene(1.0).palette().iter().map(|colour| colour.0).collect()
+            ),
+            "{map}"
+        );
         let is_565 = |pixel: u32| matches!(pixel.to_le_bytes(), [r, g, b, _] if r & 7 == r >> 5 && g & 3 == g >> 6 && b & 7 == b >> 5);
         assert!(used(Colours::Rgb565).into_iter().all(is_565), "{map}");
     }

@@ -24,6 +24,7 @@ const SOLID: Colour = Colour::hex(0xff00ff);
 fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut Stage)) -> Arc<Course> {
     match &mut Arc::get_mut(&mut course).unwrap().terrain {
         Terrain::Stunt(track) => change(&mut Arc::get_mut(track).unwrap().stage),
+        _ => panic!("not a stunt map"),
     }
     course
 }
@@ -33,7 +34,7 @@ fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -
     show.bonnet_camera = true;
     let (mut scene, mut frame) = (show.scene(1.0), Image::filled(width, height, 0));
     scene.hud = None;
-    scene.look_from(camera);
+    scene.look_from(camera).unwrap();
     Renderer::new(Look::default()).draw(&scene, &mut frame);
     frame
 }

@@ -36,7 +36,7 @@ fn changing_a_map_destroys_no_old_record() {
 fn files_that_cannot_be_read_are_kept_aside() {
     let (home, course) = (tempfile::tempdir().unwrap(), build(SPRINT));
     let records = Records::new(home.path());
-    let (record_path, settings_path) = (records.path(&course), home.path().join("settings.ron"));
+    let (record_path, settings_path) = (records.path(&course, &[]), home.path().join("settings.ron"));
     overdraw::store::save(&record_path, b"from the future").unwrap();
     fs::write(&settings_path, "(version: 9)").unwrap();
     assert!(records.best(&course).is_err() && Settings::load(home.path()).is_err());

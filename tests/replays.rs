@@ -13,7 +13,7 @@ fn every_authors_run_finishes_and_verifies() {
     for id in Mode::ALL.into_iter().flat_map(maps_of) {
         let (course, run) = shipped(&id);
         let run = run.unwrap_or_else(|| panic!("{id} has no author's run"));
-        assert_eq!((run.finish_ms.is_some(), run.verify(&course)), (true, Ok(())), "{id}");
+        assert_eq!((run.mark().is_some(), run.verify(&course)), (true, Ok(())), "{id}");
     }
 }
 

@@ -121,3 +121,10 @@ pub const SPRINT: &str =
 pub fn assert_within(value: f64, low: f64, high: f64) {
     assert!((low..=high).contains(&value), "{value} is not within {low} to {high}");
 }
+
+/// Loads a map from a folder that comes before the game's own, and holds these files.
+pub fn with_files(files: &[(&str, &[u8])], map: &str) -> Result<Arc<Course>> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(path, bytes)| overdraw::store::save(&folder.path().join(path), bytes).unwrap());
+    Course::load(&Loader::new(&Library { roots: vec![folder.path().into(), root().into()] }), map)
+}

@@ -85,8 +85,10 @@ fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_i
     let _game = Running(desktop.game().spawn().unwrap());
     let is_racing = || desktop.count(CHOSEN) < 4000 && desktop.count(OUTLINE) > 2000;
 
-    wait_until("the track list", || desktop.count(CHOSEN) > 10_000);
+    wait_until("the title", || desktop.count(CHOSEN) > 40_000);
     desktop.press("search --sync --name Overdraw windowfocus --sync key Return");
+    wait_until("the track list", || (8000..30_000).contains(&desktop.count(CHOSEN)));
+    desktop.press("key Return");
     wait_until("the race", is_racing);
     let at_rest = desktop.screen();
     desktop.press("keydown Up");

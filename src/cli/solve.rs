@@ -46,7 +46,7 @@ pub struct ProveOptions {
     /// How long the solver may search on a map that the route follower cannot finish
     #[arg(long, default_value = "60", value_name = "S", value_parser = duration)]
     seconds: Duration,
-    /// Remake runs that are still valid too
+    /// Remake runs that are still valid, or cannot be read, too
     #[arg(long)]
     force: bool,
 }
@@ -110,7 +110,10 @@ pub fn prove(context: &Context, options: &ProveOptions) -> Result<()> {
 fn prove_one(context: &Context, map: &str, options: &ProveOptions) -> Result<()> {
     let (file, course) = context.open(map)?;
     let id = &course.card.id;
-    let old = Replay::of_author(&context.loader(), &file)?.filter(|run| run.mark().is_some());
+    // A run that cannot be read may be a newer game's, and is replaced only on request.
+    let old = Replay::of_author(&context.loader(), &file)
+        .or_else(|error| if options.force { Ok(None) } else { Err(error) })?
+        .filter(|run| run.mark().is_some());
     if let Some(run) = old.as_ref().filter(|run| !options.force && run.verify(&course).is_ok()) {
         context.output.run(run, json!({ "by": "kept" }), format_args!("{id} is up to date"));
         return Ok(());

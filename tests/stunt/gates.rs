@@ -68,6 +68,13 @@ fn a_respawn_costs_time_and_a_car_that_leaves_the_map_is_brought_back() {
     assert!(watch(&mut field("Concrete", ""), "0-30 brake", position).iter().all(|at| at.z < 1226.0));
 }
 
+#[test]
+fn a_car_that_falls_in_the_sea_is_put_back_on_the_road() {
+    let mut race = race(&build(&SPRINT.replace("Stunt(", "Stunt(sea: true,")));
+    let ticks = watch(&mut race, "0-4 brake", |race| (position(race).y, race.motion().jumped));
+    assert!(ticks.iter().any(|&(_, jumped)| jumped) && ticks.iter().all(|&(height, _)| height > -1.0));
+}
+
 fn banners(map: &str, script: &str) -> Vec<Banner> {
     let course = build(map);
     let mut show = Show::new(&course, Setup::new(&course, 0));
@@ -85,6 +92,13 @@ fn a_missed_checkpoint_and_the_wrong_way_are_called() {
     let beside = "Stunt(ground: Concrete, start: (at: (33, 0, 60)), pieces: [Route([(32, 0, 63), (32, 0, 0)]), Checkpoint(at: (32, 0, 50), width: 4)])";
     assert_eq!(banners(beside, "0-3 throttle"), [Banner::Go, Banner::MissedCheckpoint]);
     assert_eq!(banners(OVAL, "0-3 throttle"), [Banner::Go]);
+    assert_eq!(
+        banners(
+            &SPRINT.replace("Checkpoint", "Finish").replace("), Finish, Straight(100)", "), Checkpoint, Straight(100)"),
+            "0-3 throttle"
+        ),
+        [Banner::Go, Banner::GatesLeft(1)]
+    );
     let backwards =
         "Stunt(start: (at: (32, 1, 20), facing: South), pieces: [Road(at: (32, 1, 60), steps: [Straight(200)])])";
     assert_eq!(banners(backwards, "0-2 throttle"), [Banner::Go, Banner::WrongWay]);

@@ -116,6 +116,7 @@ fn camera_roll(steps: &str) -> (f32, f32) {
         show.step(input);
         match show.scene(1.0).view {
             View::Stunt(view) => view.camera.up,
+            _ => panic!("not a stunt map"),
         }
     };
     let ups: Vec<_> = follow(&course, Skill::GOOD, 0).inputs.into_iter().map(up).collect();

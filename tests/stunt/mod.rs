@@ -22,6 +22,7 @@ use crate::support::{build, race};
 pub fn track(course: &Course) -> &Arc<Track> {
     match &course.terrain {
         Terrain::Stunt(track) => track,
+        _ => panic!("not a stunt map"),
     }
 }
 

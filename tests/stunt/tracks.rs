@@ -3,17 +3,17 @@
 use std::ops::ControlFlow;
 
 use overdraw::{
-    content::map::{Medal, Mode},
+    content::{map::Mode, medals::Medal},
     sim::{driver::Skill, replay::Replay, stunt::solver::solve},
     world::Course,
 };
 use rayon::prelude::*;
 
 use super::track;
-use crate::support::{build, follow, maps_of, shipped};
+use crate::support::{build, follow, maps_of, record, shipped};
 
 fn medal(course: &Course, run: &Replay) -> Option<Medal> {
-    course.card.medals.unwrap().earned(run.finish_ms?)
+    course.card.medal_for(run.finish_ms?)
 }
 
 #[test]
@@ -39,6 +39,13 @@ fn a_new_player_earns_bronze_on_the_first_four_and_misses_gold_on_the_last_four(
                 "{id} with seed {seed}: {medal:?}"
             );
         }
+    }
+}
+
+#[test]
+fn leaning_on_the_rails_with_the_throttle_held_earns_no_medal() {
+    for (course, _) in maps_of(Mode::Stunt).iter().map(shipped) {
+        assert_eq!(medal(&course, &record(&course, "0-80 throttle")), None, "{}", course.card.id);
     }
 }
 

@@ -1,0 +1,28 @@
+//! The highway mode.
+
+mod driving;
+mod picture;
+mod trip;
+
+use std::sync::Arc;
+
+use overdraw::{
+    sim::{Race, highway::car::Car},
+    world::Course,
+};
+
+use crate::support::{build, race};
+
+fn stage(fields: &str, sections: &str) -> Arc<Course> {
+    build(&format!("Highway({fields} sections: [{sections}])"))
+}
+
+fn at(kmh: f64, course: &Arc<Course>) -> Race {
+    let mut race = race(course);
+    race.get_mut::<Car>().speed = kmh / 3.6;
+    race
+}
+
+fn car(race: &Race) -> Car {
+    *race.get()
+}

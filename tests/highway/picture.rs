@@ -1,0 +1,130 @@
+//! The scanline renderer.
+
+use std::sync::Arc;
+
+use overdraw::{
+    content::{Colour, highway::theme::Depth, image::Image},
+    render::{Look, Renderer, scanline::ribbon::distance_at},
+    scene::{Show, View},
+    sim::{Input, Setup, highway::car::Car},
+    world::Course,
+};
+use proptest::prelude::*;
+
+use crate::support::{named, seeded, with_files};
+
+const MARKER: Colour = Colour::hex(0xff0000);
+
+/// A stage with no fog, one red marker on the horizon, and a set of scenery called `post`.
+fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
+    let pairs = ["ground", "shore", "water", "cliff", "rail", "tunnel"]
+        .map(|field| format!(r##"{field}: ("#008000", "#00a000"),"##))
+        .concat();
+    let layer = if layers { r#"(models: ["post"], count: 1, height: (0.1, 0.1), lift: (0.1, 0.1))"# } else { "" };
+    let palette = [r##""#000000""##; 16].join(",");
+    let theme = format!(
+        r##"Theme(sky: ["#0000ff"], light: "#ffffff", shade: "#ffffff", fog_metres: 5000, road: "bare", {pairs}
+            depth: {depth}, layers: [{layer}], palette: [{palette}])"##
+    );
+    let post = r##"Model(parts: [(form: Box(4, 4, 4), at: (0, 2, 0), paint: "#ff0000", finish: Glow)])"##;
+    let map = format!(
+        r#"Highway(theme: "bare", scenery: {{"post": [(model: "post", every: 9000, on: Left)]}}, sections: [{sections}])"#
+    );
+    let road = r##"Texture(size: (16, 16), metres: (16, 24), base: "#808080", layers: [Rect(colour: "#ffffff", at: (0, 0), size: (1, 0.3))])"##;
+    let files = [
+        ("assets/themes/bare.ron", &*theme),
+        ("assets/models/post.ron", post),
+        ("maps/highway/bare.ron", &map),
+        ("assets/textures/bare.ron", road),
+    ];
+    with_files(&files.map(|(path, text)| (path, text.as_bytes())), "highway/bare").unwrap()
+}
+
+fn draw(show: &Show, size: (usize, usize)) -> Image {
+    let (mut scene, mut frame) = (show.scene(1.0), Image::filled(size.0, size.1, 0));
+    scene.hud = None;
+    if let View::Highway(view) = &mut scene.view {
+        view.shows_car = false;
+    }
+    Renderer::new(Look::default()).draw(&scene, &mut frame);
+    frame
+}
+
+fn parked(course: &Arc<Course>, metres: f64, ticks: u32) -> Image {
+    let mut show = Show::new(course, Setup::new(course, 0));
+    show.race.get_mut::<Car>().metres = metres;
+    (0..ticks).for_each(|_| show.step(Input::default()));
+    draw(&show, (480, 270))
+}
+
+/// The columns of the pixels that are mostly the marker's colour.
+fn marked(frame: &Image) -> Vec<usize> {
+    let is_red = |pixel: u32| Colour(pixel).rgb().distance(MARKER.rgb()) < 0.15;
+    (0..frame.pixels.len()).filter(|&index| is_red(frame.pixels[index])).map(|index| index % frame.width).collect()
+}
+
+fn differences(a: &Image, b: &Image) -> usize {
+    a.pixels.iter().zip(&b.pixels).filter(|(a, b)| a != b).count()
+}
+
+#[test]
+fn a_car_at_rest_sees_a_still_road_and_the_picture_wraps_round_however_far_it_has_come() {
+    let course = bare("Perspective", false, &["(length: 5000)"; 10].join(","));
+    let start = parked(&course, 100.0, 1);
+    assert_eq!(differences(&start, &parked(&course, 100.0, 50)), 0);
+    assert!(differences(&start, &parked(&course, 106.0, 1)) > 10_000);
+    assert_eq!(differences(&start, &parked(&course, 100.0 + 48.0 * 900.0, 1)), 0);
+}
+
+#[test]
+fn both_depth_curves_start_at_the_car_and_follow_their_formulas() {
+    for scale in [1.0_f32, 0.5, 0.25, 0.04] {
+        let depth = 7.5 / scale;
+        assert!((7.5 / (7.5 + distance_at(depth, Depth::Perspective)) - scale).abs() < 1e-5);
+        let t = distance_at(depth, Depth::EaseOutQuad) / 330.0;
+        assert!((1.0 - t * (2.0 - t) - scale).abs() < 1e-5);
+    }
+    let [true_size, eased] = ["Perspective", "EaseOutQuad"].map(|depth| {
+        marked(&parked(&bare(depth, false, r#"(length: 400, scenery: ["post"]), (length: 5000)"#), 0.0, 1)).len()
+    });
+    assert!(true_size > 0 && eased > 9 * true_size, "{true_size} {eased}");
+}
+
+#[test]
+fn the_horizon_slides_against_the_curve() {
+    for (curve, direction) in [(2, -1.0), (-2, 1.0)] {
+        let course = bare("Perspective", true, &format!("(length: 900, curve: {curve}, width: 32), (length: 5000)"));
+        let mut show = Show::new(&course, Setup::new(&course, 0));
+        let middle = |show: &Show| {
+            let columns = marked(&draw(show, (480, 270)));
+            columns.iter().sum::<usize>() as f64 / columns.len() as f64
+        };
+        let before = middle(&show);
+        (0..500).for_each(|_| show.step(Input::new(0.0, 1.0, 0.0)));
+        assert!((middle(&show) - before) * direction > 20.0);
+    }
+}
+
+#[test]
+fn a_crest_hides_what_is_behind_it_and_cuts_off_what_is_partly_behind() {
+    let seen = |hill: f32| {
+        let sections = format!(
+            r#"(length: 60, hill: {hill}), (length: 60, hill: -{hill}), (length: 20, scenery: ["post"]), (length: 5000)"#
+        );
+        marked(&parked(&bare("Perspective", false, &sections), 0.0, 1)).len()
+    };
+    let (whole, part) = (seen(0.0), seen(2.3));
+    assert!(part > 0 && part < whole * 3 / 4 && seen(8.0) == 0, "{whole} {part}");
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    #[test]
+    fn every_pixel_is_written_at_any_size_anywhere_on_the_trip(width in prop_oneof![1..40_usize, 1..900_usize], height in 1..500_usize, tick in 0..20_000_u32) {
+        static TRIP: std::sync::LazyLock<(Arc<Course>, overdraw::sim::replay::Replay)> = std::sync::LazyLock::new(|| named("highway/trip"));
+        let mut show = Show::new(&TRIP.0, TRIP.1.setup.clone());
+        show.play_to(&TRIP.1, tick);
+        prop_assert!(draw(&show, (width, height)).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+    }
+}
