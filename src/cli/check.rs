@@ -22,6 +22,7 @@ use crate::{
     sim::replay::{self, Replay},
     world::{
         Course, Terrain,
+        city::cells::CHUNK,
         highway::{
             leg::Leg,
             setting::{Setting, Shelf},
@@ -140,6 +141,15 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
             ("finishes", course.gates.len() - checkpoints),
             ("triangles", track.stage.triangles()),
         ],
+        Terrain::City(town) => {
+            let (grid, cells) = (&town.fabric.grid, town.fabric.grid.span * CHUNK);
+            vec![
+                ("columns", cells.x as usize),
+                ("rows", cells.y as usize),
+                ("chunks", grid.places.len()),
+                ("distinct", grid.chunks.len()),
+            ]
+        }
         Terrain::Highway(highway) => {
             let total = |count: fn(&Leg) -> usize| highway.stages.iter().map(|stage| count(&stage.leg)).sum();
             vec![
@@ -160,7 +170,10 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
 }
 
 fn warning(context: &Context, file: &MapFile, course: &Course) -> Option<String> {
-    if course.card.ends && course.gates.len() == course.checkpoints() {
+    if course.card.is_free() {
+        return None;
+    }
+    if course.lacks_a_finish() {
         return Some("the map has no finish".into());
     }
     match Replay::of_author(&context.loader(), file) {

@@ -14,6 +14,7 @@ use super::Context;
 use crate::{
     content::{
         Result,
+        map::Mode,
         medals::{Measure, Medals},
     },
     sim::{
@@ -58,7 +59,7 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
     let (file, course) = context.open(&options.map)?;
-    if course.card.ends && course.gates.len() == course.checkpoints() {
+    if course.lacks_a_finish() {
         return Err(file.source.error("the map has no finish"));
     }
     let Some((run, first_after)) = search(&course, options.seconds, options.seed, None, options.first) else {
@@ -110,6 +111,9 @@ pub fn prove(context: &Context, options: &ProveOptions) -> Result<()> {
 fn prove_one(context: &Context, map: &str, options: &ProveOptions) -> Result<()> {
     let (file, course) = context.open(map)?;
     let id = &course.card.id;
+    if course.card.is_free() {
+        return Ok(());
+    }
     // A run that cannot be read may be a newer game's, and is replaced only on request.
     let old = Replay::of_author(&context.loader(), &file)
         .or_else(|error| if options.force { Ok(None) } else { Err(error) })?
@@ -122,7 +126,9 @@ fn prove_one(context: &Context, map: &str, options: &ProveOptions) -> Result<()>
     if !beside.is_file() {
         return Err(file.source.error("this map is built in, so there is nowhere to save its run"));
     }
-    let followed = best_follower_run(&course).filter(|run| run.respawns() == 0).map(|run| (run, "follower"));
+    let followed = best_follower_run(&course)
+        .filter(|run| run.respawns() == 0 || id.mode != Mode::Stunt)
+        .map(|run| (run, "follower"));
     let found = followed.or_else(|| Some((search(&course, options.seconds, 0, old.as_ref(), false)?.0, "solver")));
     let (run, by) =
         found.ok_or_else(|| file.source.error("neither the route follower nor the solver could finish the map"))?;

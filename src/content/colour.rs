@@ -1,11 +1,11 @@
 //! A colour, written `"#rrggbb"` or `"#rrggbbaa"`, and laid out as a frame's pixels are.
 
 use bevy::math::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// Red in the lowest byte and opacity in the highest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Colour(pub u32);
 
 impl Colour {
@@ -48,6 +48,12 @@ impl Colour {
 
     pub(super) fn white() -> Self {
         Self::WHITE
+    }
+}
+
+impl From<Colour> for String {
+    fn from(colour: Colour) -> Self {
+        format!("#{:08x}", colour.0.swap_bytes())
     }
 }
 

@@ -16,6 +16,9 @@ pub struct Environment {
     /// How far away things have faded wholly into the horizon's colour.
     #[serde(deserialize_with = "within::<50, 10000, _, _>")]
     pub fog_metres: f32,
+    /// In a city, how strongly lamps and headlights shine, from 0 by day to 1 at night.
+    #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
+    pub lamps: f32,
     /// The ground's texture.
     pub floor: Name,
     #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]

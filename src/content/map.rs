@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Error, Library, Loader, Name, Result, Source,
+    city::map::{Circuit, City, Shift},
     error::suggestion,
     highway::map::{Endless, Stage, Trip},
     medals::{Measure, Medal, Medals},
@@ -21,15 +22,17 @@ pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
 pub enum Mode {
     Stunt,
     Highway,
+    City,
 }
 
 impl Mode {
-    pub const ALL: [Self; 2] = [Self::Stunt, Self::Highway];
+    pub const ALL: [Self; 3] = [Self::Stunt, Self::Highway, Self::City];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Stunt => "stunt",
             Self::Highway => "highway",
+            Self::City => "city",
         }
     }
 
@@ -45,6 +48,9 @@ pub enum Map {
     Highway(Stage),
     Trip(Trip),
     Endless(Endless),
+    City(City),
+    Shift(Shift),
+    Circuit(Circuit),
 }
 
 /// What menus and lists show of a map.
@@ -58,9 +64,16 @@ pub struct Card {
     pub measure: Measure,
     /// It has a finish.
     pub ends: bool,
+    /// It can be raced against other cars, as well as against the clock.
+    pub has_rivals: bool,
 }
 
 impl Card {
+    /// A free drive has no goal, so no records and no author's run.
+    pub fn is_free(&self) -> bool {
+        !self.ends && self.measure == Measure::Money
+    }
+
     pub fn medal_for(&self, mark: u32) -> Option<Medal> {
         let earned = self.medals?.targets().into_iter().find(|&(_, target)| self.measure.shortfall(mark, target) <= 0);
         earned.map(|(medal, _)| medal)
@@ -85,13 +98,29 @@ impl Map {
         let (mode, title, about, order, medals) = match self {
             Self::Stunt(map) => (Mode::Stunt, &map.title, &map.about, map.order, map.medals),
             Self::Highway(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
+            Self::City(map) => (Mode::City, &map.title, &map.about, map.order, None),
+            Self::Shift(map) => (Mode::City, &map.title, &map.about, map.order, map.medals),
+            Self::Circuit(map) => (Mode::City, &map.title, &map.about, map.order, map.medals),
             Self::Trip(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
             Self::Endless(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
         };
         let title = if title.trim().is_empty() { name.to_string() } else { title.clone() };
-        let ends = !matches!(self, Self::Endless(_));
-        let measure = if ends { Measure::Time } else { Measure::Distance };
-        Card { id: MapId { mode, name }, title, about: about.clone(), order, medals, measure, ends }
+        let ends = !matches!(self, Self::Endless(_) | Self::City(_));
+        let measure = match self {
+            Self::Endless(_) => Measure::Distance,
+            Self::City(_) | Self::Shift(_) => Measure::Money,
+            _ => Measure::Time,
+        };
+        Card {
+            id: MapId { mode, name },
+            title,
+            about: about.clone(),
+            order,
+            medals,
+            measure,
+            ends,
+            has_rivals: matches!(self, Self::Circuit(_)),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a map's runs are judged by, and its medals. A run's mark is in milliseconds or metres.
+//! What a map's runs are judged by, and its medals. A run's mark is in thousandths of a second, kilometre or dollar.
 
 use std::fmt;
 
@@ -11,6 +11,7 @@ pub enum Measure {
     #[default]
     Time,
     Distance,
+    Money,
 }
 
 impl Measure {
@@ -24,24 +25,26 @@ impl Measure {
         fmt::from_fn(move |f| match self {
             Self::Time => write!(f, "{}:{:02}.{:03}", mark / 60_000, mark / 1000 % 60, mark % 1000),
             Self::Distance => write!(f, "{}.{:02} km", mark / 1000, mark % 1000 / 10),
+            Self::Money => write!(f, "${}", mark / 1000),
         })
     }
 
     /// Such as `-0.125`.
     pub fn show_difference(self, mark: u32, other: u32) -> impl fmt::Display {
-        fmt::from_fn(move |f| write!(f, "{:+.3}", (f64::from(mark) - f64::from(other)) / 1000.0))
+        let decimals = if self == Self::Money { 0 } else { 3 };
+        fmt::from_fn(move |f| write!(f, "{:+.decimals$}", (f64::from(mark) - f64::from(other)) / 1000.0))
     }
 }
 
-/// The marks to beat, in seconds or kilometres.
+/// The marks to beat, in seconds, kilometres or dollars.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Medals {
-    #[serde(deserialize_with = "positive::<7200, _, _>")]
+    #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub gold: f64,
-    #[serde(deserialize_with = "positive::<7200, _, _>")]
+    #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub silver: f64,
-    #[serde(deserialize_with = "positive::<7200, _, _>")]
+    #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub bronze: f64,
 }
 
@@ -68,7 +71,7 @@ impl Medals {
         let target = |factor: f64| {
             if measure == Measure::Time { (mark * factor / 100.0).ceil() } else { (mark / factor / 100.0).floor() }
         };
-        let [gold, silver, bronze] = [1.06, 1.2, 1.5].map(|factor| (target(factor) / 10.0).clamp(0.1, 7200.0));
+        let [gold, silver, bronze] = [1.06, 1.2, 1.5].map(|factor| (target(factor) / 10.0).clamp(0.1, 100_000.0));
         Self { gold, silver, bronze }
     }
 

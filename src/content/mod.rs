@@ -1,5 +1,6 @@
 //! What files say: their types, their validation, and where they are found.
 
+pub mod city;
 pub mod colour;
 pub mod environment;
 pub mod error;

@@ -22,6 +22,12 @@ pub struct Recipe {
     /// Takes turns with `plain` along a road, so that kerbs and arrows still flash past.
     #[serde(default)]
     pub stripe: Option<Colour>,
+    /// On a city's wall: this colour is a hole.
+    #[serde(default)]
+    pub clear: Option<Colour>,
+    /// On a city's wall with no holes: these colours shine by themselves.
+    #[serde(default)]
+    pub shining: Vec<Colour>,
     /// Shines by itself, and takes no shade.
     #[serde(default)]
     pub glow: bool,

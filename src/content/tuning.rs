@@ -3,7 +3,7 @@
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
-use super::{highway, number::*, stunt};
+use super::{city, highway, number::*, stunt};
 
 pub const FOLDER: &str = "assets/tuning";
 
@@ -11,6 +11,7 @@ pub const FOLDER: &str = "assets/tuning";
 #[derive(Deserialize)]
 pub enum AnyTuning {
     StuntTuning(Box<stunt::tuning::Tuning>),
+    CityTuning(Box<city::tuning::Tuning>),
     HighwayTuning(Box<highway::tuning::Tuning>),
 }
 
@@ -37,6 +38,69 @@ numbers!(Engine {
     overspeed_drag: f64 = "within::<0, 20, _, _>",
     reverse_kmh: f64 = "positive::<200, _, _>",
 });
+
+numbers!(Steering {
+    /// The most sideways acceleration that the tyres hold, which sets the lock at speed.
+    grip: f64 = "positive::<200, _, _>",
+    /// The tightest circle, at low speed.
+    radius_metres: f64 = "within::<2, 100, _, _>",
+    /// The fastest that the car turns, in degrees a second.
+    turn_rate: f64 = "positive::<360, _, _>",
+    /// The rate at which the turn follows the wheel.
+    response: f64 = "positive::<100, _, _>",
+    /// The rate at which a slide is pulled straight.
+    straightening: f64 = "within::<0, 30, _, _>",
+});
+
+numbers!(Drift {
+    least_kmh: f64 = "within::<10, 400, _, _>",
+    /// The slip with the wheel centred, and at full lock.
+    degrees: [f64; 2] = "within::<1, 60, _, _>",
+    /// The sideways acceleration at full lock.
+    grip: f64 = "positive::<200, _, _>",
+    /// The rate at which a drift loses speed.
+    scrub: f64 = "within::<0, 10, _, _>",
+    /// How long a drift lasts with the wheel centred.
+    hold_seconds: f64 = "within::<0, 10, _, _>",
+});
+
+numbers!(Walls {
+    /// The share of the speed into a wall that comes back.
+    bounce: f64 = "within::<0, 1, _, _>",
+    /// The speed lost along a wall, as a share of the speed into it.
+    friction: f64 = "within::<0, 2, _, _>",
+    /// How long after touching a wall the engine gives nothing above `stun_kmh`.
+    stun_seconds: f64 = "within::<0, 10, _, _>",
+    stun_kmh: f64 = "within::<0, 400, _, _>",
+});
+
+numbers!(Surface {
+    /// The share of the steering's grip, and of the brakes.
+    grip: f64 = "positive::<3, _, _>",
+    /// The rate at which the car's path follows its nose. Less makes it slide.
+    bite: f64 = "positive::<50, _, _>",
+    /// The share of the engine's push.
+    push: f64 = "within::<0, 3, _, _>",
+    /// The rate at which speed is lost.
+    drag: f64 = "within::<0, 10, _, _>",
+});
+
+numbers!(Accelerator {
+    push: f64 = "within::<0, 400, _, _>",
+    top_kmh: f64 = "positive::<400, _, _>",
+    /// How long the push goes on after the pad.
+    seconds: f64 = "positive::<10, _, _>",
+});
+
+/// The parts of a tuning that every car that steers freely has.
+#[derive(Clone, Copy)]
+pub struct Chassis<'a> {
+    pub engine: &'a Engine,
+    pub steering: &'a Steering,
+    pub drift: &'a Drift,
+    pub walls: &'a Walls,
+    pub accelerator: &'a Accelerator,
+}
 
 fn push_curve<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<[f64; 2]>, D::Error> {
     let curve: Vec<[f64; 2]> = within::<0, 400, _, _>(reader)?;

@@ -7,6 +7,7 @@ use crate::{
         medals::{Measure, Medal},
     },
     scene::hud::{Banner, Hud, Split},
+    sim::city::fares::News,
 };
 
 const MARGIN: f32 = 12.0;
@@ -104,7 +105,11 @@ fn boost_gauge(pen: &mut Pen, boost: f32, bottom: f32) {
 
 fn progress(pen: &mut Pen, hud: &Hud) {
     let mut y = MARGIN;
-    for (label, [done, all], least, colour) in [("LAP", hud.laps, 2, AMBER), ("GATES", hud.checkpoints, 1, CYAN)] {
+    for (label, [done, all], least, colour) in [
+        ("PLACE", hud.places.unwrap_or_default(), 2, GREEN),
+        ("LAP", hud.laps, 2, AMBER),
+        ("GATES", hud.checkpoints, 1, CYAN),
+    ] {
         if all >= least {
             pen.write((MARGIN, y), Left, 1.0, colour, format_args!("{label}"));
             pen.write((MARGIN, y + 11.0), Left, 2.0, WHITE, format_args!("{done}/{all}"));
@@ -164,6 +169,19 @@ fn show_split(pen: &mut Pen, split: Split, middle: f32) {
     }
 }
 
+fn show_news(pen: &mut Pen, news: News, at: (f32, f32)) {
+    match news {
+        News::Aboard => pen.write(at, Centre, 3.0, CYAN, format_args!("GO, GO, GO!")),
+        News::Delivered(dollars, 0) => pen.write(at, Centre, 3.0, GREEN, format_args!("+${dollars}")),
+        News::Delivered(dollars, seconds) => {
+            pen.write(at, Centre, 3.0, GREEN, format_args!("+${dollars}  +{seconds} S"))
+        }
+        News::Tip(dollars) => pen.write(at, Centre, 2.0, AMBER, format_args!("TIP +${dollars}")),
+        News::ChainBroken => pen.write(at, Centre, 2.0, RED, format_args!("CHAIN BROKEN")),
+        News::Left => pen.write(at, Centre, 3.0, RED, format_args!("TOO SLOW")),
+    }
+}
+
 fn show_banner(pen: &mut Pen, banner: Banner, at: (f32, f32)) {
     let warning = match banner {
         Banner::Countdown(count) => return pen.write(at, Centre, 8.0, AMBER, format_args!("{count}")),
@@ -172,6 +190,7 @@ fn show_banner(pen: &mut Pen, banner: Banner, at: (f32, f32)) {
         Banner::NearMiss => return pen.write((at.0, at.1 + 20.0), Centre, 2.0, CYAN, format_args!("NEAR MISS")),
         Banner::TimeUp => return pen.write(at, Centre, 5.0, RED, format_args!("TIME UP")),
         Banner::GatesLeft(gates) => return pen.write(at, Centre, 2.0, CYAN, format_args!("GATES TO GO: {gates}")),
+        Banner::Taxi(news) => return show_news(pen, news, at),
         Banner::WrongWay => "WRONG WAY",
         Banner::MissedCheckpoint => "MISSED A GATE",
         Banner::OffTrack => "OFF TRACK",

@@ -1,11 +1,14 @@
 //! Pixels. A renderer is a function of a scene and a frame size: it knows nothing of the window,
 //! and draws the same picture on any processor and any number of threads.
 
+mod brush;
 mod car;
 mod colours;
+mod guide;
 mod hud;
 mod lanes;
 pub mod polygon;
+mod raycast;
 pub mod scanline;
 mod stunt;
 mod text;
@@ -43,6 +46,7 @@ pub struct Renderer {
     reducer: Reducer,
     stunt: stunt::Painter,
     highway: scanline::Scanlines,
+    city: raycast::Raycaster,
 }
 
 /// What a mode's renderer draws into.
@@ -63,6 +67,7 @@ impl Renderer {
             reducer: Reducer::default(),
             stunt: stunt::Painter::default(),
             highway: scanline::Scanlines::default(),
+            city: raycast::Raycaster::default(),
         }
     }
 
@@ -77,9 +82,14 @@ impl Renderer {
         match &scene.view {
             View::Stunt(view) => self.stunt.draw(view, &scene.course.gates, target),
             View::Highway(view) => self.highway.draw(view, target),
+            View::City(view) => self.city.draw(view, target),
         }
         if let Some(values) = &scene.hud {
-            hud::draw(&mut text::Pen::new(frame, &scene.course.font, &self.reducer), values);
+            let mut pen = text::Pen::new(frame, &scene.course.font, &self.reducer);
+            if let View::City(view) = &scene.view {
+                guide::draw(&mut pen, &view.guide);
+            }
+            hud::draw(&mut pen, values);
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::fmt::{Arguments, Write};
 
 use arrayvec::ArrayString;
+use bevy::math::Vec2;
 
-use super::colours::Reducer;
+use super::{brush::Quad, colours::Reducer};
 use crate::content::{
     Colour,
     font::{Font, ROWS},
@@ -74,6 +75,31 @@ impl<'a> Pen<'a> {
         let edge = self.pixels(1.0).max(1);
         self.fill([x - edge, y - edge, width + 2 * edge, height + 2 * edge], self.reducer.solid(OUTLINE));
         self.fill([x, y, width, height], self.reducer.solid(colour));
+    }
+
+    pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, colour: Colour) {
+        let along = (to - from).normalize_or(Vec2::X) * (width / 2.0).max(0.5 / self.unit);
+        self.polygon(
+            [
+                from - along - along.perp(),
+                to + along - along.perp(),
+                to + along + along.perp(),
+                from - along + along.perp(),
+            ],
+            colour,
+        );
+    }
+
+    /// A convex quad.
+    pub fn polygon(&mut self, corners: [Vec2; 4], colour: Colour) {
+        let (quad, pixel) = (Quad::new(corners.map(|corner| corner * self.unit)), self.reducer.solid(colour));
+        let [top, bottom] = corners.iter().fold([i32::MAX, 0], |[top, bottom], corner| {
+            [top.min(self.pixels(corner.y)), bottom.max(self.pixels(corner.y))]
+        });
+        for y in top.max(0)..bottom {
+            let [left, right] = quad.between(y as usize).map(|x| (x + 0.5).clamp(-1.0, 1e5) as i32);
+            self.fill([left, y, (right - left).max(0), 1], pixel);
+        }
     }
 
     fn fill(&mut self, [x, y, width, height]: [i32; 4], pixel: u32) {

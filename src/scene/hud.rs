@@ -3,7 +3,7 @@
 use super::engine::Engine;
 use crate::{
     content::medals::{Measure, Medal},
-    sim::{Input, KMH, Race, TICKS_PER_SECOND, replay::Replay},
+    sim::{Input, KMH, Race, TICKS_PER_SECOND, city::fares::News, replay::Replay},
 };
 
 const SPLIT_TICKS: u32 = 220;
@@ -20,6 +20,8 @@ pub struct Hud {
     pub checkpoints: [u32; 2],
     /// This one, counted from 1, and in all.
     pub laps: [u32; 2],
+    /// Its place in a race, and how many are racing.
+    pub places: Option<[u32; 2]>,
     pub measure: Measure,
     pub score: Option<u32>,
     /// If the race is against a clock that runs down.
@@ -54,6 +56,7 @@ pub enum Banner {
     MoreTime(u32),
     NearMiss,
     TimeUp,
+    Taxi(News),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -99,6 +102,7 @@ impl Announcer {
             measure: course.card.measure,
             score: progress.score,
             seconds_left: progress.ticks_left.map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
+            places: None,
             boost: None,
             route: None,
             split: self.split.filter(|&(_, at)| tick.saturating_sub(at) < SPLIT_TICKS).map(|(split, _)| split),

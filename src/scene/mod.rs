@@ -4,15 +4,18 @@
 
 pub mod camera;
 pub mod car;
+pub mod city;
 pub mod engine;
 pub mod highway;
 pub mod hud;
+mod marshal;
 pub mod particles;
 pub mod stunt;
 
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
+use bevy::math::{Vec2, Vec3Swizzles};
 
 use self::{
     engine::Engine,
@@ -41,6 +44,7 @@ pub struct Show {
 enum Director {
     Stunt(Box<stunt::Director>),
     Highway(Box<highway::Director>),
+    City(Box<city::Director>),
 }
 
 impl Director {
@@ -48,6 +52,7 @@ impl Director {
         match &race.course.terrain {
             Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track).into()),
             Terrain::Highway(road) => Self::Highway(highway::Director::new(race, road).into()),
+            Terrain::City(town) => Self::City(city::Director::new(race, town).into()),
         }
     }
 }
@@ -63,13 +68,21 @@ pub struct Scene<'a> {
 pub enum View<'a> {
     Stunt(stunt::View<'a>),
     Highway(highway::View<'a>),
+    City(city::View<'a>),
 }
 
 impl Scene<'_> {
-    /// Shows the same moment from another camera, in a mode whose camera can go anywhere.
+    /// Shows the same moment from another camera, in a mode whose camera can go anywhere. A city's stays level.
     pub fn look_from(&mut self, camera: camera::Camera) -> Result<()> {
         match &mut self.view {
             View::Stunt(view) => view.camera = camera,
+            View::City(view) => {
+                (view.eye, view.forward, view.spread) = (
+                    camera.position.with_y(camera.position.y.max(0.2)),
+                    camera.forward.xz().normalize_or(Vec2::NEG_Y),
+                    camera.spread.into(),
+                )
+            }
             View::Highway(_) => return Err(Error::new("a highway is not a 3D scene, so it has no other camera")),
         }
         Ok(())
@@ -80,6 +93,7 @@ impl Scene<'_> {
         match &self.view {
             View::Stunt(view) => &view.track.palette,
             View::Highway(view) => &view.melt.main(view.highway).theme.palette,
+            View::City(view) => &view.town.environment.palette,
         }
     }
 }
@@ -117,6 +131,7 @@ impl Show {
         let (top_kmh, warning) = match &mut self.director {
             Director::Stunt(director) => director.follow(&self.race),
             Director::Highway(director) => director.follow(&self.race),
+            Director::City(director) => director.follow(&self.race),
         };
         self.engine.follow(self.race.motion().velocity.length(), top_kmh, input);
         self.announcer.follow(&self.race, warning, self.ghosts.first().map(Arc::as_ref));
@@ -126,7 +141,7 @@ impl Show {
     pub fn is_inverted(&self) -> bool {
         match &self.director {
             Director::Stunt(director) => !self.bonnet_camera && director.is_inverted(),
-            Director::Highway(_) => false,
+            Director::Highway(_) | Director::City(_) => false,
         }
     }
 
@@ -134,7 +149,7 @@ impl Show {
     pub fn ending(&self) -> Option<(&str, &str)> {
         match &self.director {
             Director::Highway(director) => director.ending(&self.race),
-            Director::Stunt(_) => None,
+            Director::Stunt(_) | Director::City(_) => None,
         }
     }
 
@@ -159,6 +174,7 @@ impl Show {
         let view = match &self.director {
             Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
             Director::Highway(director) => View::Highway(director.view(&self.race, moment, &mut hud)),
+            Director::City(director) => View::City(director.view(&self.race, moment, &mut hud)),
         };
         Scene { course: &self.race.course, view, hud: Some(hud) }
     }

@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use rayon::prelude::*;
 
 use super::{
-    Input, Race, Setup, highway,
+    Input, Race, Setup, city, highway,
     replay::{Recorder, Replay},
     stunt,
 };
@@ -45,6 +45,7 @@ pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driv
     match &course.terrain {
         Terrain::Stunt(track) => Some(Box::new(stunt::follower::Follower::new(track, skill, seed)?)),
         Terrain::Highway(road) => Some(Box::new(highway::follower::Follower::new(road, skill, seed))),
+        Terrain::City(town) => Some(city::follower(town, skill, seed)),
     }
 }
 

@@ -8,6 +8,7 @@ use crate::world::dice::Dice;
 /// A finger stays on a key, or off it, for at least this long.
 const KEY_TICKS: u32 = 6;
 
+#[derive(Clone)]
 pub struct Hands {
     /// What has been decided and not yet done, oldest first.
     pending: VecDeque<Input>,

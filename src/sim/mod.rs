@@ -2,16 +2,21 @@
 //!
 //! The same course, setup and inputs give the same state, bit for bit, on every machine.
 
+pub mod city;
 pub mod drift;
 pub mod driver;
 mod hands;
 pub mod highway;
 pub mod input;
+mod line;
+mod pilot;
+pub mod planar;
 pub mod progress;
 pub mod race;
 pub mod replay;
 pub mod script;
 pub mod stunt;
+pub mod tyres;
 
 pub use input::Input;
 pub use race::{Motion, Pose, Race, Setup};

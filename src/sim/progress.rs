@@ -36,6 +36,8 @@ pub struct Progress {
     pub ticks_left: Option<u32>,
     /// If the race is judged by something other than time.
     pub score: Option<u32>,
+    /// Its place in a race, from 1.
+    pub place: Option<u32>,
     /// The way taken at each fork.
     #[reflect(ignore)]
     pub route: Vec<Side>,

@@ -10,7 +10,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Input, MAX_TICKS, highway,
+    Input, MAX_TICKS, city, highway,
     progress::{self, GateNumber, Laps, Progress},
     stunt,
 };
@@ -29,12 +29,19 @@ pub struct Setup {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
+    /// Alone.
     TimeTrial,
+    /// Against rivals.
+    Race,
 }
 
 impl Setup {
     pub fn new(course: &Course, seed: u64) -> Self {
-        Self { map: course.card.id.clone(), event: Event::TimeTrial, seed }
+        Self {
+            map: course.card.id.clone(),
+            event: if course.card.has_rivals { Event::Race } else { Event::TimeTrial },
+            seed,
+        }
     }
 }
 
@@ -103,6 +110,7 @@ impl Rules {
         match course.terrain {
             Terrain::Stunt(_) => &stunt::RULES,
             Terrain::Highway(_) => &highway::RULES,
+            Terrain::City(_) => &city::RULES,
         }
     }
 }
@@ -135,6 +143,7 @@ impl Race {
         match &course.terrain {
             Terrain::Stunt(track) => stunt::install(&mut race, track),
             Terrain::Highway(highway) => highway::install(&mut race, highway),
+            Terrain::City(town) => city::install(&mut race, town),
         }
         race
     }

@@ -1,5 +1,6 @@
 //! Samples, with no audio device: what each sound is, and which are heard at each tick.
 
+mod city;
 mod highway;
 pub mod mixer;
 mod stunt;
@@ -50,7 +51,7 @@ pub struct Mix {
     /// Loops that are not listed are silent.
     pub loops: ArrayVec<Voice, 12>,
     /// Sounds that start now, and play once.
-    pub cues: ArrayVec<Voice, 4>,
+    pub cues: ArrayVec<Voice, 6>,
 }
 
 impl Mix {
@@ -76,6 +77,7 @@ impl Mix {
         match show.race.course.terrain {
             Terrain::Stunt(_) => stunt::add(&mut mix, show.race.get()),
             Terrain::Highway(_) => highway::add(&mut mix, show.race.get()),
+            Terrain::City(_) => city::add(&mut mix, &show.race),
         }
         mix
     }

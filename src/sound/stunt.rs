@@ -24,7 +24,7 @@ pub fn add(mix: &mut Mix, car: &Car) {
             mix.loops.push(Voice::new("skid", slide, 0.9 + 0.2 * slide));
         }
     }
-    mix.loops.push(Voice::new("boost", car.boost_seconds * 4.0, 0.6 + speed / 100.0));
+    mix.loops.push(Voice::new("boost", car.tyres.boost_seconds * 4.0, 0.6 + speed / 100.0));
     mix.loops.push(Voice::new("fan", car.fan_seconds * 2.0, 0.8 + car.fan_seconds * 0.5));
     match car.knock {
         Some(knock) if knock.is_wall && knock.speed > 2.5 => {

@@ -85,11 +85,11 @@ fn gradient(environment: &Environment, to_sun: Vec3) -> Image {
 
 /// Respaces a picture's rows from even angles to even sines.
 fn panorama(picture: &Texture) -> Image {
-    let (width, height) = (1 << picture.width_bits, 1 << picture.height_bits);
+    let (width, height): (usize, usize) = (1 << picture.width_bits, 1 << picture.height_bits);
     let from_zenith = |y: usize| ops::acos(1.0 - (y as f32 + 0.5) / (2 * height) as f32) / FRAC_PI_2;
     let rows: Vec<usize> =
         (0..2 * height).map(|y| ((from_zenith(y) * height as f32) as usize).min(height - 1)).collect();
-    Image::from_fn(width, 2 * height, |x, y| picture.texels[(height + rows[y]) * 2 * width + width + x])
+    Image::from_fn(width, 2 * height, |x, y| picture.at(x, rows[y]))
 }
 
 /// An ellipse facing the origin, from the angle `lowest` to its top, in level slices.
@@ -220,7 +220,7 @@ fn add_skyline(builder: &mut Builder, ring: &Skyline, haze: Colour, centre: Vec3
     }
 }
 
-fn skyline_colour(ring: &Skyline, sunlit: f32, x: usize, y: usize, up: f32) -> Colour {
+pub fn skyline_colour(ring: &Skyline, sunlit: f32, x: usize, y: usize, up: f32) -> Colour {
     let base = ring.shade.lerp(ring.lit, sunlit);
     let Some(trim) = ring.trim else { return base };
     match ring.form {

@@ -1,6 +1,7 @@
 //! Content made ready for use: geometry, textures, collision and routes.
 
 pub mod backdrop;
+pub mod city;
 pub mod curve;
 pub mod dice;
 pub mod gate;
@@ -24,6 +25,7 @@ use crate::content::{
     Loader, Result,
     font::Font,
     map::{Card, Map, MapFile},
+    medals::Measure,
 };
 
 /// A map with all that it names, ready to be raced and drawn.
@@ -40,6 +42,7 @@ pub struct Course {
 pub enum Terrain {
     Stunt(Arc<stunt::Track>),
     Highway(Arc<highway::Highway>),
+    City(Arc<city::Town>),
 }
 
 /// Hashes of all that affects driving, and of nothing else.
@@ -54,6 +57,9 @@ impl Course {
         let course = match &file.map {
             Map::Stunt(map) => stunt::build(loader, file, map)?,
             Map::Highway(stage) => highway::build_stage(loader, file, stage)?,
+            Map::City(city) => city::build_city(loader, file, city)?,
+            Map::Shift(shift) => city::build_shift(loader, file, shift)?,
+            Map::Circuit(circuit) => city::build_circuit(loader, file, circuit)?,
             Map::Trip(trip) => highway::build_trip(loader, file, trip)?,
             Map::Endless(endless) => highway::build_endless(loader, file, endless)?,
         };
@@ -63,6 +69,11 @@ impl Course {
     /// Opens and builds `MODE/NAME` or a path.
     pub fn load(loader: &Loader, map: &str) -> Result<Arc<Self>> {
         Self::build(loader, &MapFile::open(loader, map)?)
+    }
+
+    /// Whether it is raced to a finish, and has none.
+    pub fn lacks_a_finish(&self) -> bool {
+        self.card.measure == Measure::Time && self.gates.len() == self.checkpoints()
     }
 
     pub fn checkpoints(&self) -> usize {

@@ -1,6 +1,6 @@
 //! The way round a map, as evenly spaced points that computer drivers follow.
 
-use bevy::math::DVec3;
+use bevy::math::{DVec2, DVec3};
 
 use crate::content::stunt::block::Material;
 
@@ -48,6 +48,32 @@ impl Route {
             along -= length;
         }
         Self { points, closed }
+    }
+
+    /// A level route through corners on the floor, each rounded from up to `reach` before it.
+    /// A closed one starts halfway from the first corner to the second.
+    pub fn rounding(corners: &[DVec2], reach: f64, half_width: f64, closed: bool) -> Self {
+        let count = corners.len();
+        let mut line = vec![if closed { corners[0].midpoint(corners[1]) } else { corners[0] }];
+        for index in 1..if closed { count + 1 } else { count - 1 } {
+            let [before, corner, after] = [index - 1, index, index + 1].map(|index| corners[index % count]);
+            let reach = (corner.distance(before).min(corner.distance(after)) / 2.0).min(reach);
+            let [from, to] = [before, after].map(|end| corner.move_towards(end, reach));
+            line.extend(
+                (0..=8).map(|step| f64::from(step) / 8.0).map(|t| from.lerp(corner, t).lerp(corner.lerp(to, t), t)),
+            );
+        }
+        line.extend(corners.last().filter(|_| !closed));
+        let surface = Some(Material::Concrete);
+        let waypoint = |at: DVec2| Waypoint {
+            position: DVec3::new(at.x, 0.0, at.y),
+            up: DVec3::Y,
+            half_width,
+            surface,
+            pace_kmh: None,
+            railed: true,
+        };
+        Self::through(&line.into_iter().map(waypoint).collect::<Vec<_>>(), closed)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -25,13 +25,18 @@ pub struct Texture {
 
 impl Texture {
     pub fn new(image: &Image, metres: [f32; 2]) -> Self {
+        Self::with_top_bytes(image, metres, 0xff00_0000)
+    }
+
+    /// Sets these bits in every texel.
+    pub fn with_top_bytes(image: &Image, metres: [f32; 2], bits: u32) -> Self {
         let [width, height] = [image.width, image.height].map(|side| side.next_power_of_two().min(MAX_SIDE));
         let stride = 2 * width;
         let mut texels = vec![0; stride * 2 * height];
         for (y, row) in texels[stride * height..].chunks_exact_mut(stride).enumerate() {
             let source = &image.pixels[y * image.height / height * image.width..][..image.width];
             for (x, texel) in row[width..].iter_mut().enumerate() {
-                *texel = source[(x * image.width) >> width.ilog2()] | 0xff00_0000;
+                *texel = source[(x * image.width) >> width.ilog2()] | bits;
             }
             for level in (0..width.ilog2()).rev() {
                 let (smaller, larger) = row.split_at_mut(2 << level);
@@ -46,7 +51,7 @@ impl Texture {
                 *texel = average(*a, *b);
             }
         }
-        let plain = Colour(texels[stride + 1]);
+        let plain = Colour(texels[stride + 1] | 0xff00_0000);
         Self {
             width_bits: width.ilog2(),
             height_bits: height.ilog2(),
@@ -56,6 +61,12 @@ impl Texture {
             stripe: None,
             glow: false,
         }
+    }
+
+    /// A texel of the full-size copy, wrapping round.
+    pub fn at(&self, x: usize, y: usize) -> u32 {
+        let (width, height) = (1 << self.width_bits, 1 << self.height_bits);
+        self.texels[(height + y % height) * 2 * width + width + x % width]
     }
 
     pub fn size(&self) -> [f32; 2] {

@@ -88,6 +88,44 @@ impl<'a> Workshop<'a> {
         })
     }
 
+    /// A texture for a wall of cells, turned on its side so that a column is a row, and whether it has holes.
+    /// A texel's top byte is its opacity if so, and otherwise how much it shines.
+    pub fn facade(&mut self, name: &Name, named_in: Option<&Source>) -> Result<(Texture, bool)> {
+        let (real_name, named_in) = self.swapped(name, named_in);
+        let source = self.loader.require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
+        let flat = self.paint(&source)?;
+        let (clear, shining) = if source.label.ends_with("png") {
+            Default::default()
+        } else {
+            source.parse().map(|recipe: Recipe| (recipe.clear, recipe.shining))?
+        };
+        let [width, height] = flat.size().map(|side| side as usize);
+        let is = |texel: u32, colour: &Colour| texel << 8 == colour.0 << 8;
+        let solid = (0..width * height)
+            .map(|index| flat.at(index, index / width))
+            .find(|&texel| !clear.iter().any(|hole| is(texel, hole)))
+            .unwrap_or(0);
+        let turned = Image::from_fn(height, width, |y, x| match (flat.at(x, y), clear) {
+            // A hole keeps a solid colour, so that none of its own bleeds into the smaller copies.
+            (texel, Some(hole)) => {
+                if is(texel, &hole) {
+                    solid & 0xff_ffff
+                } else {
+                    texel
+                }
+            }
+            (texel, None) => {
+                if flat.glow || shining.iter().any(|colour| is(texel, colour)) {
+                    texel
+                } else {
+                    texel & 0xff_ffff
+                }
+            }
+        });
+        let plain = if clear.is_some() { Colour(solid) } else { flat.plain };
+        Ok((Texture { plain, ..Texture::with_top_bytes(&turned, flat.metres, 0) }, clear.is_some()))
+    }
+
     /// Makes the model in a file.
     pub fn shape(&mut self, source: &Source) -> Result<Model> {
         let design: Design = source.parse()?;

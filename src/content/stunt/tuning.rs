@@ -7,7 +7,7 @@ use super::block::Material;
 use crate::content::{
     library::Asset,
     number::*,
-    tuning::{Engine, FOLDER, numbers},
+    tuning::{Accelerator, Chassis, Drift, Engine, FOLDER, Steering, Surface, Walls, numbers},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
@@ -33,31 +33,6 @@ impl Asset for Tuning {
     const FOLDER: &'static str = FOLDER;
 }
 
-numbers!(Steering {
-    /// The most sideways acceleration that the tyres hold, which sets the lock at speed.
-    grip: f64 = "positive::<200, _, _>",
-    /// The tightest circle, at low speed.
-    radius_metres: f64 = "within::<2, 100, _, _>",
-    /// The fastest that the car turns, in degrees a second.
-    turn_rate: f64 = "positive::<360, _, _>",
-    /// The rate at which the turn follows the wheel.
-    response: f64 = "positive::<100, _, _>",
-    /// The rate at which a slide is pulled straight.
-    straightening: f64 = "within::<0, 30, _, _>",
-});
-
-numbers!(Drift {
-    least_kmh: f64 = "within::<10, 400, _, _>",
-    /// The slip with the wheel centred, and at full lock.
-    degrees: [f64; 2] = "within::<1, 60, _, _>",
-    /// The sideways acceleration at full lock.
-    grip: f64 = "positive::<200, _, _>",
-    /// The rate at which a drift loses speed.
-    scrub: f64 = "within::<0, 10, _, _>",
-    /// How long a drift lasts with the wheel centred.
-    hold_seconds: f64 = "within::<0, 10, _, _>",
-});
-
 numbers!(Suspension {
     /// How far the springs are squashed at rest.
     sag_metres: f64 = "positive::<1, _, _>",
@@ -81,34 +56,6 @@ numbers!(Air {
     turn_rate: f64 = "within::<0, 360, _, _>",
 });
 
-numbers!(Walls {
-    /// The share of the speed into a wall that comes back.
-    bounce: f64 = "within::<0, 1, _, _>",
-    /// The speed lost along a wall, as a share of the speed into it.
-    friction: f64 = "within::<0, 2, _, _>",
-    /// How long after touching a wall the engine gives nothing above `stun_kmh`.
-    stun_seconds: f64 = "within::<0, 10, _, _>",
-    stun_kmh: f64 = "within::<0, 400, _, _>",
-});
-
-numbers!(Surface {
-    /// The share of the steering's grip, and of the brakes.
-    grip: f64 = "positive::<3, _, _>",
-    /// The rate at which the car's path follows its nose. Less makes it slide.
-    bite: f64 = "positive::<50, _, _>",
-    /// The share of the engine's push.
-    push: f64 = "within::<0, 3, _, _>",
-    /// The rate at which speed is lost.
-    drag: f64 = "within::<0, 10, _, _>",
-});
-
-numbers!(Accelerator {
-    push: f64 = "within::<0, 400, _, _>",
-    top_kmh: f64 = "positive::<400, _, _>",
-    /// How long the push goes on after the pad.
-    seconds: f64 = "positive::<10, _, _>",
-});
-
 numbers!(Fan {
     /// The first upward push, which fades to nothing.
     lift: f64 = "within::<0, 400, _, _>",
@@ -128,6 +75,16 @@ pub struct Surfaces {
 }
 
 impl Tuning {
+    pub fn chassis(&self) -> Chassis<'_> {
+        Chassis {
+            engine: &self.engine,
+            steering: &self.steering,
+            drift: &self.drift,
+            walls: &self.walls,
+            accelerator: &self.accelerator,
+        }
+    }
+
     pub fn surface(&self, material: Material) -> &Surface {
         match material {
             Material::Grass => &self.surfaces.grass,

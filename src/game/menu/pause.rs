@@ -49,10 +49,11 @@ pub fn hint(board: &Board, game: &Game) {
         let particular = match game.session.course().card.id.mode {
             Mode::Stunt => "ENTER: LAST GATE",
             Mode::Highway => "SHIFT: BOOST",
+            Mode::City => "C: CAMERA",
         };
-        board.shade(area(12.0, 256.0, 138.0, 52.0), 0.8);
+        board.shade(area(12.0, 196.0, 138.0, 52.0), 0.8);
         for (row, text) in ["ARROWS: DRIVE", "SPACE: DRIFT", particular, "R: RESTART"].into_iter().enumerate() {
-            board.write(pos2(18.0, 262.0 + 11.0 * row as f32), Align::Min, 1.0, WHITE, text);
+            board.write(pos2(18.0, 202.0 + 11.0 * row as f32), Align::Min, 1.0, WHITE, text);
         }
     }
 }

@@ -24,7 +24,7 @@ pub fn show(board: &mut Board, game: &mut Game) {
     let place = |number: usize| area(15.0 + width * number as f32, 326.0, width - 6.0, 24.0);
     match (0..labels.len()).filter(|&number| board.button(number, place(number), 1.5, labels[number])).last() {
         Some(number) if number < firsts.len() => {
-            drop(game.visits.write(Visit { map: firsts[number].clone(), screen: Screen::Tracks }))
+            game.visits.write(Visit { map: firsts[number].clone(), screen: Screen::Tracks });
         }
         Some(number) if number == firsts.len() => *game.screen = Screen::Settings { from_race: false },
         Some(_) => drop(game.exit.write(AppExit::Success)),

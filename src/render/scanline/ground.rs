@@ -1,9 +1,8 @@
 //! The rows of a frame: sky, or ground in bands with a row of the road's picture on it.
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::prelude::*;
 
 use super::{
-    brush::{columns, fill},
     palette::Palette,
     ribbon::{Ribbon, Spot},
 };
@@ -12,6 +11,7 @@ use crate::{
         Colour, Side,
         highway::map::{Form, Verge},
     },
+    render::brush::{brightened, columns, fill},
     render::lanes::{Block, Grade, LANES, Split, Words, counting, fetch, truncate, update},
     scene::highway::View,
     world::{highway::leg::WALL_METRES, texture::Texture},
@@ -168,11 +168,7 @@ impl Row {
                     pixels,
                     x,
                     #[inline(always)]
-                    |dark| {
-                        let bytes = dark.bitcast::<u8x64<S>>();
-                        Split::new(dark)
-                            .mix(Split::new(bytes.saturating_add(bytes).saturating_add(bytes).bitcast()), shares)
-                    },
+                    |dark| Split::new(dark).mix(brightened(dark), shares),
                 );
             }
         }

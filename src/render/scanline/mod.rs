@@ -2,11 +2,11 @@
 //! one fog and one row of the road's picture. Sprites and walls are painted over that, far to near.
 
 mod bakery;
-mod brush;
 mod ground;
 mod palette;
 mod props;
 pub mod ribbon;
+mod shape;
 mod sprite;
 mod walls;
 
@@ -16,7 +16,7 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use self::{bakery::Bakery, brush::Shape, ground::Row, palette::Palette, ribbon::Ribbon};
+use self::{bakery::Bakery, ground::Row, palette::Palette, ribbon::Ribbon, shape::Shape};
 use super::{Target, colours::Reducer, lanes::Block};
 use crate::scene::highway::View;
 

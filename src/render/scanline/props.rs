@@ -5,9 +5,9 @@ use bevy::math::{EulerRot, Vec2, Vec3, ops};
 use super::{
     Easel,
     bakery::{LIGHT_STEPS, Order},
-    brush::Shape,
     palette,
     ribbon::{ABOVE, BEHIND, Spot},
+    shape::Shape,
     sprite::{Haze, Placed},
 };
 use crate::{

@@ -3,9 +3,9 @@
 use bevy::math::Vec2;
 use fearless_simd::prelude::*;
 
-use super::brush::{columns, fill};
 use crate::{
     content::{Colour, image::Image},
+    render::brush::{columns, fill},
     render::lanes::{LANES, Words, counting, update},
     world::stage::Stage,
 };

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::{Easel, brush::Shape, ribbon::Spot};
+use super::{Easel, ribbon::Spot, shape::Shape};
 use crate::{
     content::{
         Colour, Side,

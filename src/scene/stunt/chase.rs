@@ -82,7 +82,7 @@ impl Chase {
 }
 
 fn rush(car: &Car) -> f64 {
-    (car.velocity.length() / 55.0).min(1.6) + if car.boost_seconds > 0.0 { 0.3 } else { 0.0 }
+    (car.velocity.length() / 55.0).min(1.6) + if car.tyres.boost_seconds > 0.0 { 0.3 } else { 0.0 }
 }
 
 fn wanted_heading(car: &Car, is_guided: bool) -> Option<DVec3> {

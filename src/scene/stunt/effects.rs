@@ -32,7 +32,7 @@ impl Effects {
         if tick.is_multiple_of(3) {
             (0..2).for_each(|side| self.tyre(car, input, side));
         }
-        if car.boost_seconds > 0.0 {
+        if car.tyres.boost_seconds > 0.0 {
             EXHAUSTS.into_iter().for_each(|pipe| {
                 self.particles.puff(&FLAME, place(pipe), velocity - car.pose.forward().as_vec3() * 8.0)
             });

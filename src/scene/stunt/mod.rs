@@ -2,15 +2,14 @@
 
 mod chase;
 mod effects;
-mod marshal;
 
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3};
 
-use self::{chase::Chase, effects::Effects, marshal::Marshal};
-use super::{MAX_GHOSTS, Moment, camera::Camera, car::CarLook, hud::Banner, particles::Particles};
+use self::{chase::Chase, effects::Effects};
+use super::{MAX_GHOSTS, Moment, camera::Camera, car::CarLook, hud::Banner, marshal::Marshal, particles::Particles};
 use crate::{
     sim::{
         Input, Pose, Race, TICK_SECONDS,
@@ -62,7 +61,7 @@ impl Director {
         Self {
             cameras: [chase.follow(car, &track.collider); 2],
             looks: [CarLook { pose: car.pose, ..CarLook::default() }; 2],
-            marshal: Marshal::new(&race.course, track),
+            marshal: Marshal::new(race, &track.route),
             track: track.clone(),
             chase,
             effects: Effects::default(),
@@ -81,7 +80,7 @@ impl Director {
         self.cameras = [if jumped { camera } else { self.cameras[1] }, camera];
         self.effects.follow(car, input, race.tick(), jumped);
         self.velocity = car.velocity;
-        (self.track.tuning.engine.top_kmh(), self.marshal.follow(race, &self.track))
+        (self.track.tuning.engine.top_kmh(), self.marshal.follow(race, &self.track.route, car.surface().is_some()))
     }
 
     pub fn is_inverted(&self) -> bool {
@@ -99,7 +98,7 @@ impl Director {
         };
         let lean = [(-felt.z * 0.0011).clamp(-0.03, 0.03), (felt.x * 0.0014).clamp(-0.07, 0.07)];
         // In a drift the front wheels point along the path.
-        let steer = if car.drift.is_on() { car.slip() } else { 0.42 * input.steer() };
+        let steer = if car.tyres.drift.is_on() { car.slip() } else { 0.42 * input.steer() };
         CarLook {
             pose: car.pose,
             lean: [0, 1].map(|axis| ease(last.lean[axis], lean[axis], 0.12)),

@@ -110,15 +110,10 @@ fn rebound(car: &mut Car, axes: &DMat3, arm: DVec3, touch: &Touch, tuning: &Tuni
 fn glance(car: &mut Car, axes: &DMat3, normal: DVec3, speed: f64, tuning: &Tuning) {
     car.velocity += normal * (speed * (1.0 + tuning.walls.bounce));
     scrape(car, normal, tuning.walls.friction * speed);
-    let nose_in = normal.dot(axes.z_axis);
-    if (0.0..0.85).contains(&nose_in) && car.velocity.dot(axes.z_axis) < 0.0 {
+    let wanted = car.tyres.hit_wall(speed, normal.dot(axes.z_axis), -car.velocity.dot(axes.z_axis), tuning.chassis());
+    if wanted > 0.0 {
         let away = axes.y_axis * -normal.dot(axes.x_axis).signum();
-        let wanted = (nose_in * tuning.steering.response).min(5.0).min(car.velocity.length() * 0.4);
         car.spin += away * (wanted - car.spin.dot(away)).max(0.0);
-    }
-    car.stun_seconds = tuning.walls.stun_seconds;
-    if speed > 4.0 {
-        car.drift.side = 0.0;
     }
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{body, handling, wheels};
 use crate::{
     content::stunt::{block::Material, tuning::Tuning},
-    sim::{Input, Motion, Pose, TICK_SECONDS, drift::Drift},
+    sim::{Input, Motion, Pose, TICK_SECONDS, tyres::Tyres},
     world::stunt::{
         Track,
         collision::{Collider, Nearby},
@@ -38,11 +38,8 @@ pub struct Car {
     pub wheels: [Wheel; 4],
     /// How long it has had a wheel on the ground.
     pub grounded_ticks: u32,
-    pub drift: Drift,
-    pub boost_seconds: f64,
+    pub tyres: Tyres,
     pub fan_seconds: f64,
-    /// How much longer a wall holds the engine back.
-    pub stun_seconds: f64,
     /// A fan threw it, and it has not landed.
     pub lifted: bool,
     /// How long it has lain on its roof or side.

@@ -3,8 +3,7 @@
 mod body;
 pub mod car;
 pub mod follower;
-pub mod handling;
-mod line;
+mod handling;
 pub mod respawn;
 pub mod solver;
 mod wheels;

@@ -4,9 +4,9 @@ use bevy::math::{DMat3, DVec3};
 
 use super::car::{Car, MOUNTS, RIDE_HEIGHT, Wheel};
 use crate::{
-    content::stunt::{
-        block::Material,
-        tuning::{Surface, Tuning},
+    content::{
+        stunt::{block::Material, tuning::Tuning},
+        tuning::Surface,
     },
     sim::{KMH, TICK_SECONDS},
     world::stunt::collision::{Nearby, Touch},

@@ -52,7 +52,7 @@ pub struct Track {
     pub tuning: Tuning,
     /// A point a little above the road, and the way that the car faces there.
     pub start: (DVec3, DQuat),
-    pub route: Route,
+    pub route: Arc<Route>,
     pub stage: Stage,
     pub car: Arc<Model>,
     /// The colours of the 16-colour mode.
@@ -87,7 +87,16 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         point.surface =
             collider.ray(point.position + point.up, -point.up, 2.0).map(|touch| touch.material).or(point.surface);
     }
-    let track = Track { grid: layout.grid, collider, tuning, start, route, stage, car, palette: environment.palette };
+    let track = Track {
+        grid: layout.grid,
+        collider,
+        tuning,
+        start,
+        route: route.into(),
+        stage,
+        car,
+        palette: environment.palette,
+    };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,

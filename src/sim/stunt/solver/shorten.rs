@@ -152,7 +152,7 @@ fn thin_out(best_first: Vec<Runner>, width: usize) -> Vec<Runner> {
     let (mut fine, mut coarse) = (FxHashSet::default(), FxHashSet::default());
     let key = |runner: &Runner, metres: f64, speed: f64| {
         let car = &runner.state.car;
-        ((car.pose.position / metres).as_ivec3(), (car.velocity / speed).round().as_ivec3(), car.drift.side as i8)
+        ((car.pose.position / metres).as_ivec3(), (car.velocity / speed).round().as_ivec3(), car.tyres.drift.side as i8)
     };
     let mut kept = Vec::new();
     for runner in best_first {

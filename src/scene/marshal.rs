@@ -2,11 +2,10 @@
 
 use crate::{
     scene::hud::Banner,
-    sim::{Race, stunt::car::Car},
+    sim::Race,
     world::{
-        Course,
         gate::{Gate, Kind},
-        stunt::Track,
+        route::Route,
     },
 };
 
@@ -26,9 +25,9 @@ pub struct Marshal {
 }
 
 impl Marshal {
-    pub fn new(course: &Course, track: &Track) -> Self {
-        let route = &track.route;
-        let start = route.nearest_facing(track.start.0, track.start.1 * bevy::math::DVec3::NEG_Z);
+    pub fn new(race: &Race, route: &Route) -> Self {
+        let (course, pose) = (&race.course, race.motion().pose);
+        let start = route.nearest_facing(pose.position, pose.forward());
         let place = |gate: &Gate| {
             let mut steps = route.points.array_windows().map(|pair| pair.map(|point| point.position + point.up));
             steps.position(|[from, to]| gate.kind == Kind::Checkpoint && gate.entry(from, to).is_some())
@@ -42,8 +41,8 @@ impl Marshal {
         }
     }
 
-    pub fn follow(&mut self, race: &Race, track: &Track) -> Option<Banner> {
-        let now = self.judge(race, track);
+    pub fn follow(&mut self, race: &Race, route: &Route, is_grounded: bool) -> Option<Banner> {
+        let now = self.judge(race, route, is_grounded);
         self.trouble = now
             .map(|banner| (banner, self.trouble.filter(|(last, _)| *last == banner).map_or(0, |(_, ticks)| ticks + 1)));
         let called =
@@ -68,22 +67,20 @@ impl Marshal {
         self.since_early_finish.map(|_| Banner::GatesLeft(progress.waiting)).filter(|_| progress.waiting > 0)
     }
 
-    fn judge(&mut self, race: &Race, track: &Track) -> Option<Banner> {
-        let (car, route, progress, motion): (&Car, _, _, _) =
-            (race.get(), &track.route, race.progress(), race.motion());
+    fn judge(&mut self, race: &Race, route: &Route, is_grounded: bool) -> Option<Banner> {
+        let (progress, motion) = (race.progress(), race.motion());
         if route.is_empty() {
             return None;
         }
         let is_near = |index: usize| {
-            route.points[index].position.distance(car.pose.position) < route.points[index].half_width + 3.0
+            route.points[index].position.distance(motion.pose.position) < route.points[index].half_width + 3.0
         };
-        self.index = route.nearest_from(self.index, 8, car.pose.position);
+        self.index = route.nearest_from(self.index, 8, motion.pose.position);
         if motion.jumped || (!is_near(self.index) && race.tick().is_multiple_of(20)) {
-            self.index = route.nearest_facing(car.pose.position, car.pose.forward());
+            self.index = route.nearest_facing(motion.pose.position, motion.pose.forward());
         }
         if !is_near(self.index) {
-            let has_fallen =
-                car.surface().is_some() && car.pose.position.y < 0.8 && route.points[self.index].position.y > 1.0;
+            let has_fallen = is_grounded && motion.pose.position.y < 0.8 && route.points[self.index].position.y > 1.0;
             return has_fallen.then_some(Banner::OffTrack);
         }
         // Places are counted from the start, round the end of a closed route.
@@ -92,8 +89,8 @@ impl Marshal {
         let is_on_line = route.closed && along(self.index) < 4 || progress.waiting == 0;
         let has_missed =
             self.places.iter().zip(&progress.taken).any(|(place, taken)| !taken && place.is_some_and(is_behind));
-        let is_heading_on = car.velocity.dot(route.forward(self.index)) > -4.0
-            || car.pose.forward().dot(route.forward(self.index)) > 0.0;
+        let is_heading_on = motion.velocity.dot(route.forward(self.index)) > -4.0
+            || motion.pose.forward().dot(route.forward(self.index)) > 0.0;
         match (has_missed && !is_on_line, is_heading_on) {
             (true, true) => Some(Banner::MissedCheckpoint),
             (false, false) => Some(Banner::WrongWay),

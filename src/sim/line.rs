@@ -3,7 +3,7 @@
 use bevy::math::DVec3;
 
 use crate::{
-    content::stunt::tuning::Tuning,
+    content::tuning::Chassis,
     sim::{KMH, driver::Skill},
     world::route::{Route, SPACING},
 };
@@ -17,8 +17,15 @@ pub struct Mark {
     pub speed: f64,
 }
 
-pub fn plan(route: &Route, tuning: &Tuning, skill: Skill) -> Vec<Mark> {
-    let positions = smooth_line(route, skill);
+/// `grip` gives the surface's grip at each point that is not in the air. The line keeps `margin` metres from the edges.
+pub fn plan(
+    route: &Route,
+    tuning: Chassis,
+    grip: impl Fn(usize) -> Option<f64>,
+    margin: f64,
+    skill: Skill,
+) -> Vec<Mark> {
+    let positions = smooth_line(route, margin);
     let mut marks: Vec<Mark> = (0..positions.len())
         .map(|index| {
             let [behind, here, ahead] = [-3, 0, 3].map(|step| positions[route.ahead(index, step)]);
@@ -30,8 +37,7 @@ pub fn plan(route: &Route, tuning: &Tuning, skill: Skill) -> Vec<Mark> {
             let point = &route.points[index];
             let curvature = turn.dot(forward.cross(point.up)) * 2.0 / ahead.distance(behind).max(SPACING);
             let cornering = if skill.drifts { tuning.drift.grip * 0.9 } else { tuning.steering.grip };
-            let grip =
-                point.surface.map_or(f64::MAX, |material| tuning.surface(material).grip * cornering * skill.daring);
+            let grip = grip(index).map_or(f64::MAX, |grip| grip * cornering * skill.daring);
             // Slowing down upside down would be worse than any corner.
             let grip = if point.up.y < 0.3 { grip.max(tuning.steering.grip) } else { grip };
             let speed = (grip / curvature.abs().max(1e-5)).sqrt().min(point.pace_kmh.unwrap_or(500.0) / KMH);
@@ -40,7 +46,7 @@ pub fn plan(route: &Route, tuning: &Tuning, skill: Skill) -> Vec<Mark> {
         .collect();
     // Brake in time. A closed route needs a second pass, to carry that back over the line.
     for index in (0..marks.len()).rev().chain((0..marks.len()).rev()) {
-        let grip = route.points[index].surface.map_or(0.0, |material| tuning.surface(material).grip);
+        let grip = grip(index).unwrap_or(0.0);
         // Less of the brakes can be used in a bend.
         let bending =
             (marks[index].curvature.abs() * marks[index].speed * marks[index].speed / tuning.steering.grip).min(1.0);
@@ -52,8 +58,8 @@ pub fn plan(route: &Route, tuning: &Tuning, skill: Skill) -> Vec<Mark> {
 }
 
 /// Pulls the line as straight as the road allows, first over long reaches and then over short ones.
-fn smooth_line(route: &Route, skill: Skill) -> Vec<DVec3> {
-    let room = room(route, skill);
+fn smooth_line(route: &Route, margin: f64) -> Vec<DVec3> {
+    let room = room(route, margin);
     let rights: Vec<DVec3> = (0..room.len()).map(|index| route.forward(index).cross(route.points[index].up)).collect();
     let mut line: Vec<DVec3> = route.points.iter().map(|point| point.position).collect();
     for reach in [12, 8, 5, 3, 2, 1].into_iter().flat_map(|reach| [reach; 24]) {
@@ -69,9 +75,8 @@ fn smooth_line(route: &Route, skill: Skill) -> Vec<DVec3> {
 }
 
 /// How far from the middle the line may run. Jumps, loops and walls are taken down the middle.
-fn room(route: &Route, skill: Skill) -> Vec<f64> {
+fn room(route: &Route, margin: f64) -> Vec<f64> {
     const TAPER: f64 = 0.2;
-    let margin = if skill.keys { 5.0 } else { 2.6 };
     let near_gap = |index: usize| (-4..12).any(|step| route.points[route.ahead(index, step)].surface.is_none());
     let mut room: Vec<f64> = (0..route.points.len())
         .map(|index| {

@@ -1,14 +1,13 @@
 //! The shapes that are painted over the ground, a row at a time.
 
-use std::ops::Range;
-
 use bevy::math::Vec2;
 use fearless_simd::prelude::*;
 
 use super::sprite::{Placed, Sprite};
 use crate::{
     content::Colour,
-    render::lanes::{LANES, Split, Words, counting, truncate, update},
+    render::brush::{Quad, columns, fill},
+    render::lanes::{LANES, Split, counting, truncate, update},
 };
 
 #[derive(Clone, Copy)]
@@ -23,34 +22,6 @@ pub enum Shape {
         colour: Colour,
         opacity: f32,
     },
-}
-
-/// The columns of a row whose middles lie between two places.
-#[inline(always)]
-pub fn columns([from, to]: [f32; 2], row: &[u32]) -> Range<usize> {
-    let column = |x: f32| (x + 0.5).min(row.len() as f32) as u32 as usize;
-    column(from)..column(to.max(from))
-}
-
-#[inline(always)]
-pub fn fill<S: Simd>(simd: S, row: &mut [u32], between: [f32; 2], colour: Colour) {
-    let (span, paint) = (columns(between, row), Words::splat(simd, colour.0));
-    if span.len() >= LANES {
-        let pixels = &mut row[span];
-        for block in pixels.as_chunks_mut().0 {
-            paint.store_array(block);
-        }
-        let last = pixels.len() - LANES;
-        paint.store_slice(&mut pixels[last..]);
-    } else if !span.is_empty() {
-        update(
-            simd,
-            row,
-            span.start,
-            #[inline(always)]
-            |old| counting(simd).simd_lt(span.len() as f32).select(paint, old),
-        );
-    }
 }
 
 impl Shape {
@@ -75,19 +46,9 @@ impl Shape {
                 }
             }
             Self::Quad(corners, colour) => {
-                let edges = [0, 1, 2, 3]
-                    .map(|i| (corners[i], corners[(i + 1) % 4]))
-                    .map(|(a, b)| (a, b.y, (b.x - a.x) / (b.y - a.y)));
+                let quad = Quad::new(corners);
                 for (y, row) in rows {
-                    let (y, mut between) = (y as f32 + 0.5, [f32::MAX, f32::MIN]);
-                    for (start, end_y, slope) in edges {
-                        if (start.y <= y) != (end_y <= y) {
-                            let x = start.x + (y - start.y) * slope;
-                            // A little over, so that no gap shows between neighbours.
-                            between = [between[0].min(x - 0.05), between[1].max(x + 0.05)];
-                        }
-                    }
-                    fill(simd, row, between, colour);
+                    fill(simd, row, quad.between(y), colour);
                 }
             }
             Self::Blot { middle, radii, colour, opacity } => {

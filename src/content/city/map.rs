@@ -1,0 +1,214 @@
+//! A city, a taxi shift in one, and a kart circuit.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::piece::{Ground, Piece, Storey};
+use crate::content::{Colour, Name, medals::Medals, number::*, one, stunt::block::Facing};
+
+/// Blocks between a full grid of streets. By itself it is a free drive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct City {
+    pub title: String,
+    pub about: String,
+    pub order: Option<u32>,
+    pub environment: Name,
+    pub tuning: Name,
+    pub car: Name,
+    /// Varies the buildings and the parks.
+    pub seed: u64,
+    /// A row of letters for each row of blocks, from the north. Each letter is a district.
+    #[serde(deserialize_with = "counted::<2, 31, _, _>")]
+    pub plan: Vec<String>,
+    pub districts: BTreeMap<char, District>,
+    pub styles: BTreeMap<Name, Style>,
+    /// Where fares want to go.
+    #[serde(deserialize_with = "counted::<2, 64, _, _>")]
+    pub landmarks: Vec<Landmark>,
+    /// The models of the traffic and of the people.
+    #[serde(deserialize_with = "counted::<0, 16, _, _>")]
+    pub traffic: Vec<Name>,
+    #[serde(deserialize_with = "counted::<1, 16, _, _>")]
+    pub people: Vec<Name>,
+    pub pieces: Vec<Piece>,
+}
+
+impl Default for City {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            about: String::new(),
+            order: None,
+            environment: Name::like("city_dusk"),
+            tuning: Name::like("taxi"),
+            car: Name::like("taxi"),
+            seed: 0,
+            plan: Vec::new(),
+            districts: BTreeMap::new(),
+            styles: BTreeMap::new(),
+            landmarks: Vec::new(),
+            traffic: Vec::new(),
+            people: vec![Name::like("person")],
+            pieces: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct District {
+    #[serde(default)]
+    pub form: Form,
+    /// The textures of the pavement, and of the floor within it.
+    pub pavement: Name,
+    pub floor: Name,
+    #[serde(default)]
+    pub styles: Vec<Name>,
+    /// The fewest and most above the street front.
+    #[serde(default, deserialize_with = "within::<0, 40, _, _>")]
+    pub storeys: [u32; 2],
+    /// Models that stand along the kerb in turn, one every 8 m. Each faces the street.
+    #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
+    pub kerbside: Vec<Name>,
+    /// Models that are strewn over a park or a water.
+    #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
+    pub scattered: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    /// Nine buildings, wall to wall.
+    #[default]
+    Buildings,
+    /// Four, with alleys between them.
+    Alleys,
+    /// One on pillars, which can be driven under from any side.
+    Garage,
+    /// Grass, crossed by paths.
+    Park,
+    /// A railed basin.
+    Water,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Style {
+    /// The textures of the street front, which is one repeat high, and of each storey above.
+    pub front: Name,
+    pub upper: Name,
+    pub roof: Colour,
+    /// The light that the front spills on the pavement.
+    #[serde(default)]
+    pub spill: Option<Colour>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Landmark {
+    pub name: String,
+    /// Its column and row in the plan. Fares get out on the street to its south.
+    #[serde(deserialize_with = "within::<0, 30, _, _>")]
+    pub block: [u32; 2],
+    /// Stands in place of the block's buildings. It must fit within 44 m.
+    #[serde(default)]
+    pub model: Option<Name>,
+    #[serde(default = "south")]
+    pub facing: Facing,
+    #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
+    pub scale: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shift {
+    #[serde(default)]
+    pub title: String,
+    #[serde(default)]
+    pub about: String,
+    #[serde(default)]
+    pub order: Option<u32>,
+    /// In dollars.
+    #[serde(default)]
+    pub medals: Option<Medals>,
+    /// The name of a `City` map.
+    pub city: Name,
+    /// In place of the city's own.
+    #[serde(default)]
+    pub environment: Option<Name>,
+    #[serde(deserialize_with = "within::<1, 3600, _, _>")]
+    pub seconds: u32,
+    /// The dollars that make it a finish.
+    #[serde(deserialize_with = "within::<0, 100000, _, _>")]
+    pub target: u32,
+    /// The landmark at which it starts, counted from 0.
+    #[serde(default)]
+    pub start: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Circuit {
+    pub title: String,
+    pub about: String,
+    pub order: Option<u32>,
+    pub medals: Option<Medals>,
+    pub environment: Name,
+    pub tuning: Name,
+    /// The player's kart, then those that the rivals share out.
+    #[serde(deserialize_with = "counted::<1, 8, _, _>")]
+    pub karts: Vec<Name>,
+    /// In metres. A fence closes it.
+    #[serde(deserialize_with = "within::<32, 2048, _, _>")]
+    pub size: [u32; 2],
+    #[serde(deserialize_with = "within::<1, 99, _, _>")]
+    pub laps: u32,
+    /// The corners of the track's middle line. The start is halfway from the first to the second.
+    #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+    pub points: Vec<[f32; 2]>,
+    #[serde(deserialize_with = "within::<6, 30, _, _>")]
+    pub width: f32,
+    /// The track's texture. With none, it is left to a `Picture`.
+    pub road: Option<Name>,
+    pub kerbs: [Colour; 2],
+    /// How the floor off the track drives.
+    pub ground: Ground,
+    /// With walls, every stretch must run straight or at 45 degrees. Without, the corners are rounded.
+    #[serde(deserialize_with = "counted::<0, 16, _, _>")]
+    pub walls: Vec<Storey>,
+    /// The colour of the walls' tops.
+    pub cap: Colour,
+    /// Laid before the walls and the track, which cut through them.
+    pub under: Vec<Piece>,
+    pub pieces: Vec<Piece>,
+}
+
+impl Default for Circuit {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            about: String::new(),
+            order: None,
+            medals: None,
+            environment: Name::like("city_day"),
+            tuning: Name::like("kart"),
+            karts: vec![Name::like("kart")],
+            size: [256; 2],
+            laps: 3,
+            points: Vec::new(),
+            width: 11.0,
+            road: Some(Name::like("city_road")),
+            kerbs: [Colour::hex(0xec3c38), Colour::WHITE],
+            ground: Ground::Grass,
+            walls: Vec::new(),
+            cap: Colour::WHITE,
+            under: Vec::new(),
+            pieces: Vec::new(),
+        }
+    }
+}
+
+fn south() -> Facing {
+    Facing::South
+}

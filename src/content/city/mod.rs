@@ -1,0 +1,5 @@
+//! The files of the city mode.
+
+pub mod map;
+pub mod piece;
+pub mod tuning;

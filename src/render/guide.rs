@@ -1,0 +1,40 @@
+//! Draws the minimap, and the cab's arrow.
+
+use bevy::math::Vec2;
+
+use super::text::{Align, Pen};
+use crate::{content::Colour, scene::city::Guide};
+
+const CHART_UNITS: f32 = 76.0;
+const MARGIN: f32 = 12.0;
+
+pub fn draw(pen: &mut Pen, guide: &Guide) {
+    let (width, height) = pen.size();
+    let corner = Vec2::new(MARGIN, height - MARGIN - CHART_UNITS);
+    let place = |at: Vec2| corner + 3.0 + at.clamp(Vec2::ZERO, Vec2::ONE) * (CHART_UNITS - 6.0);
+    pen.bar([corner.x, corner.y, CHART_UNITS, CHART_UNITS], Colour::hex(0x1c2444));
+    guide.chart.iter().for_each(|ends| pen.line(ends.map(place), 1.4, Colour::hex(0x7c88b0)));
+    let colour = guide.arrow.map_or(Colour::WHITE, |(_, colour)| colour);
+    guide.way.array_windows().for_each(|ends| pen.line(ends.map(place), 2.0, colour));
+    for &(at, colour, size) in &guide.dots {
+        pen.bar([place(at).x - size / 2.0, place(at).y - size / 2.0, size, size], colour);
+    }
+    if let Some((angle, colour)) = guide.arrow {
+        let point = |[x, y]: [f32; 2], grown: f32| {
+            Vec2::new(width / 2.0, 62.0)
+                + Vec2::from_angle(angle).rotate(Vec2::new(x, y) * grown) * Vec2::new(1.0, 0.75)
+        };
+        for (grown, colour) in [(1.22, Colour::hex(0x10142a)), (1.0, colour)] {
+            pen.polygon([[0.0, -18.0], [15.0, 0.0], [-15.0, 0.0], [-15.0, 0.0]].map(|at| point(at, grown)), colour);
+            pen.polygon([[-6.0, -1.0], [6.0, -1.0], [6.0, 14.0], [-6.0, 14.0]].map(|at| point(at, grown)), colour);
+        }
+    }
+    if let Some((name, seconds, chain)) = guide.ride {
+        let colour = Colour::hex(if seconds <= 5 { 0xff6454 } else { 0x50e8ff });
+        pen.write((MARGIN, 40.0), Align::Left, 1.0, Colour::WHITE, format_args!("TO {name}"));
+        pen.write((MARGIN, 52.0), Align::Left, 2.0, colour, format_args!("{seconds} S"));
+        if chain > 0 {
+            pen.write((MARGIN, 72.0), Align::Left, 1.0, Colour::hex(0xffc83c), format_args!("TIPS X{chain}"));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What shows the way: a minimap, and for a cab an arrow along the streets.
+
+use arrayvec::ArrayVec;
+use bevy::math::{DVec2, IVec2, Vec2, Vec3Swizzles};
+
+use super::street::{FARE_COLOURS, GOAL_COLOUR};
+use crate::{
+    content::Colour,
+    sim::{
+        Race, TICKS_PER_SECOND,
+        city::{cars, fares::Cab},
+        planar::Car,
+    },
+    world::city::{
+        Game, Rank, Town,
+        streets::{WAYS, junction},
+    },
+};
+
+/// Places on the minimap run from 0 to 1 along the town's longer side.
+pub struct Guide<'a> {
+    pub chart: &'a [[Vec2; 2]],
+    /// The corners of the way to go.
+    pub way: ArrayVec<Vec2, 64>,
+    /// Each with its colour and size. The last is the player.
+    pub dots: ArrayVec<(Vec2, Colour, f32), 24>,
+    /// Clockwise from straight ahead, and its colour.
+    pub arrow: Option<(f32, Colour)>,
+    /// Where the fare is going, the seconds that they have left, and the chain of tips.
+    pub ride: Option<(&'a str, u32, u32)>,
+}
+
+fn on_chart(town: &Town, at: DVec2) -> Vec2 {
+    (at.as_vec2() + (town.size.max_element() - town.size) / 2.0) / town.size.max_element()
+}
+
+pub fn chart(town: &Town) -> Vec<[Vec2; 2]> {
+    let lines: Vec<[DVec2; 2]> = match &town.game {
+        Game::Karts(route) => (0..route.points.len())
+            .step_by(2)
+            .map(|index| [index, route.ahead(index, 2)].map(|index| route.points[index].position.xz()))
+            .collect(),
+        Game::Taxi(Rank { streets, .. }) => {
+            let IVec2 { x: across, y: down } = streets.blocks;
+            let rows = (0..=down).map(|row| [IVec2::new(0, row), IVec2::new(across, row)]);
+            rows.chain((0..=across).map(|column| [IVec2::new(column, 0), IVec2::new(column, down)]))
+                .map(|ends| ends.map(junction))
+                .collect()
+        }
+    };
+    lines.into_iter().map(|ends| ends.map(|end| on_chart(town, end))).collect()
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(race: &Race, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
+        let mut guide = Self { chart, way: ArrayVec::new(), dots: ArrayVec::new(), arrow: None, ride: None };
+        let at = race.get::<Car>().position;
+        guide
+            .dots
+            .extend(cars(race).skip(1).map(|(_, car)| (on_chart(town, car.position), Colour::hex(0xff6454), 3.0)));
+        if let Game::Taxi(rank) = &town.game {
+            guide.lead(race.get(), at, looking, town, rank);
+        }
+        guide.dots.push((on_chart(town, at), Colour::WHITE, 4.0));
+        guide
+    }
+
+    fn lead(&mut self, cab: &Cab, at: DVec2, looking: DVec2, town: &'a Town, rank: &'a Rank) {
+        let goal = cab.goal(rank, at);
+        let length = |heading: &DVec2| {
+            rank.streets
+                .path(at, *heading, goal)
+                .fold((0.0, at), |(sum, last), corner| (sum + corner.distance(last), corner))
+                .0
+        };
+        // Turning round costs about as much as this many metres.
+        let cost = |heading: &DVec2| length(heading) - 20.0 * heading.dot(looking);
+        let heading =
+            WAYS.map(|way| way.as_dvec2()).into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(looking);
+        let path = || rank.streets.path(at, heading, goal);
+        self.way.extend(path().take(64).map(|corner| on_chart(town, corner)));
+        // It points at a place a little way along, so that it swings in good time before a turn.
+        let (ahead, _) = path().fold((path().next().unwrap_or(at), 26.0), |(from, left), corner| {
+            (from.move_towards(corner, left), (left - from.distance(corner)).max(0.0))
+        });
+        let colour = cab
+            .waiting
+            .iter()
+            .find(|fare| cab.ride.is_none() && fare.stop == goal)
+            .map_or(GOAL_COLOUR, |fare| FARE_COLOURS[fare.length_class()]);
+        self.arrow = Some((looking.angle_to((ahead - at).normalize_or(looking)) as f32, colour));
+        self.ride = cab
+            .ride
+            .map(|ride| (&*rank.landmarks[ride.fare.to].0, ride.ticks_left.div_ceil(TICKS_PER_SECOND), cab.chain));
+        match cab.ride {
+            Some(_) => self.dots.push((on_chart(town, goal), GOAL_COLOUR, 5.0)),
+            None => self.dots.extend(cab.waiting.iter().map(|fare| {
+                (on_chart(town, fare.stop), FARE_COLOURS[fare.length_class()], 2.0 + fare.length_class() as f32)
+            })),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! A very fine grid of cells, each a stack of slabs, and the walk of a ray across it.
+
+use bevy::math::{IVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+use crate::content::Colour;
+
+pub const CELLS_A_METRE: f32 = 8.0;
+pub const CHUNK_BITS: u32 = 5;
+pub const CHUNK: i32 = 1 << CHUNK_BITS;
+pub const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
+/// A region is 8 x 8 chunks.
+const REGION_BITS: u32 = CHUNK_BITS + 3;
+/// What hangs lower than this stops a car.
+const HEADROOM_METRES: f32 = 1.6;
+
+/// Part of a cell's column. One that does not start at the ground is a ceiling.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slab {
+    pub bottom: f32,
+    pub top: f32,
+    /// Its sides' texture, or else they are the colour of its caps.
+    pub facade: Option<u16>,
+    /// The colour of its top and its underside. Its top byte is 0 if it shines.
+    pub cap: Colour,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Stack(Box<[Slab]>),
+    /// Split by a diagonal, along which x + z or else x - z is constant, into its lower and higher sides.
+    Cut {
+        is_sum: bool,
+        sides: [u32; 2],
+    },
+}
+
+/// Every kind of cell, each once. Kind 0 is empty.
+pub struct Kinds {
+    pub list: Vec<Kind>,
+    known: FxHashMap<Vec<u32>, u32>,
+}
+
+impl Default for Kinds {
+    fn default() -> Self {
+        Self { list: vec![Kind::Stack(Box::default())], known: FxHashMap::from_iter([(Vec::new(), 0)]) }
+    }
+}
+
+impl Kinds {
+    pub fn stack(&mut self, slabs: &[Slab]) -> u32 {
+        let key = slabs.iter().flat_map(|slab| {
+            [slab.bottom.to_bits(), slab.top.to_bits(), slab.facade.map_or(u32::MAX, u32::from), slab.cap.0]
+        });
+        self.number(key.collect(), || Kind::Stack(slabs.into()))
+    }
+
+    /// The cell `old`, with one side of a diagonal replaced.
+    pub fn cut(&mut self, old: u32, is_sum: bool, side: usize, new: u32) -> u32 {
+        let mut sides = match self.list[old as usize] {
+            Kind::Cut { is_sum: same, sides } if same == is_sum => sides,
+            Kind::Cut { sides, .. } => [sides[0].max(sides[1]); 2],
+            Kind::Stack(_) => [old; 2],
+        };
+        sides[side] = new;
+        if sides[0] == sides[1] {
+            new
+        } else {
+            self.number(vec![is_sum.into(), sides[0], sides[1]], || Kind::Cut { is_sum, sides })
+        }
+    }
+
+    fn number(&mut self, key: Vec<u32>, kind: impl FnOnce() -> Kind) -> u32 {
+        *self.known.entry(key).or_insert_with(|| {
+            self.list.push(kind());
+            self.list.len() as u32 - 1
+        })
+    }
+
+    /// None for a cut cell.
+    #[inline]
+    pub fn slabs(&self, kind: u32) -> &[Slab] {
+        match &self.list[kind as usize] {
+            Kind::Stack(slabs) => slabs,
+            Kind::Cut { .. } => &[],
+        }
+    }
+
+    pub fn is_solid(&self, kind: u32) -> bool {
+        self.slabs(kind).first().is_some_and(|slab| slab.bottom < HEADROOM_METRES)
+    }
+
+    fn top(&self, kind: u32) -> f32 {
+        match &self.list[kind as usize] {
+            Kind::Stack(slabs) => slabs.last().map_or(0.0, |slab| slab.top),
+            Kind::Cut { sides, .. } => self.top(sides[0]).max(self.top(sides[1])),
+        }
+    }
+}
+
+/// Cells as a ray reads them: the kind, above three bits that say how large a square round it is all alike.
+pub struct Chunk {
+    cells: Box<[u32; CHUNK_CELLS]>,
+    top: f32,
+}
+
+/// The level that marks a cut cell.
+const CUT: u32 = 7;
+
+impl Chunk {
+    pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Self {
+        let mut packed = Box::new(
+            cells.map(|kind| kind << 3 | if matches!(kinds.list[kind as usize], Kind::Cut { .. }) { CUT } else { 0 }),
+        );
+        for level in 1..=CHUNK_BITS {
+            let (side, half) = (1 << level, 1 << (level - 1));
+            for corner in (0..CHUNK as usize)
+                .step_by(side)
+                .flat_map(|z| (0..CHUNK as usize).step_by(side).map(move |x| z * CHUNK as usize + x))
+            {
+                let wanted = packed[corner] & !7 | (level - 1);
+                if [0, half, half * CHUNK as usize, half * (CHUNK as usize + 1)]
+                    .iter()
+                    .all(|quarter| packed[corner + quarter] == wanted)
+                {
+                    (0..side).for_each(|row| packed[corner + row * CHUNK as usize..][..side].fill(wanted + 1));
+                }
+            }
+        }
+        Self { cells: packed, top: cells.chunk_by(PartialEq::eq).map(|run| kinds.top(run[0])).fold(0.0, f32::max) }
+    }
+}
+
+pub struct Grid {
+    /// In chunks.
+    pub span: IVec2,
+    /// For each place, row by row, its chunk in `chunks`. Repeats share one.
+    pub places: Vec<u32>,
+    pub chunks: Vec<Chunk>,
+    region_tops: Vec<f32>,
+    pub top: f32,
+}
+
+/// The side of a cell that a ray came in by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edge {
+    X,
+    Z,
+    Sum,
+    Difference,
+}
+
+/// What walks a ray is told, in lengths of the ray's direction.
+pub trait Walker {
+    /// The ray passes into another kind of cell. Returns whether to go on.
+    fn enter(&mut self, distance: f32, edge: Edge, kind: u32) -> bool;
+
+    /// Whether all that is no taller than this, from this distance on, may be passed over as empty.
+    fn ignores(&self, _distance: f32, _top: f32) -> bool {
+        false
+    }
+}
+
+impl<F: FnMut(f32, Edge, u32) -> bool> Walker for F {
+    fn enter(&mut self, distance: f32, edge: Edge, kind: u32) -> bool {
+        self(distance, edge, kind)
+    }
+}
+
+impl Grid {
+    pub fn new(span: IVec2, places: Vec<u32>, chunks: Vec<Chunk>) -> Self {
+        let regions = (span + 7) / 8;
+        let mut region_tops = vec![0.0_f32; regions.element_product() as usize];
+        for (place, &chunk) in (0..).zip(&places) {
+            let top = &mut region_tops[(place / span.x / 8 * regions.x + place % span.x / 8) as usize];
+            *top = top.max(chunks[chunk as usize].top);
+        }
+        Self { span, places, chunks, top: region_tops.iter().copied().fold(0.0, f32::max), region_tops }
+    }
+
+    /// The place in `places` of the chunk that holds a cell.
+    #[inline]
+    pub fn place_of(&self, cell: IVec2) -> Option<usize> {
+        let chunk = cell >> CHUNK_BITS;
+        chunk.as_uvec2().cmplt(self.span.as_uvec2()).all().then(|| (chunk.y * self.span.x + chunk.x) as usize)
+    }
+
+    /// Walks from `origin`, in cells, between two distances. Unless it `skips`, it goes cell by cell.
+    #[inline(always)]
+    pub fn walk(
+        &self,
+        kinds: &Kinds,
+        origin: Vec2,
+        direction: Vec2,
+        [near, far]: [f32; 2],
+        skips: bool,
+        walker: &mut impl Walker,
+    ) {
+        let direction = Vec2::select(direction.abs().cmplt(Vec2::splat(1e-9)), Vec2::splat(1e-9), direction);
+        let (per_step, size) = (direction.recip(), self.span << CHUNK_BITS);
+        let ahead = IVec2::new((direction.x > 0.0).into(), (direction.y > 0.0).into());
+        let to_line = |line: IVec2| (line.as_vec2() - origin) * per_step;
+        let entry = to_line(size * (1 - ahead));
+        let (mut distance, far) = (entry.max_element().max(near), to_line(size * ahead).min_element().min(far));
+        let mut edge = if entry.x > entry.y { Edge::X } else { Edge::Z };
+        let mut cell = (origin + direction * distance).as_ivec2().clamp(IVec2::ZERO, size - 1);
+        let mut current = 0;
+        while distance < far {
+            let Some(place) = self.place_of(cell) else { break };
+            let (kind, level) = self.read(place, cell, distance, walker);
+            let bits = if level == CUT || !skips { 0 } else { level };
+            let corner = cell >> bits << bits;
+            let exits = to_line(corner + (ahead << bits));
+            let exit = exits.min_element();
+            let mut crossing = None;
+            let first = match kinds.list.get(if level == CUT { kind as usize } else { usize::MAX }) {
+                Some(&Kind::Cut { is_sum, sides }) => {
+                    let across = Vec2::new(1.0, if is_sum { 1.0 } else { -1.0 });
+                    let (start, rate) =
+                        (across.dot(origin - corner.as_vec2()) - f32::from(is_sum), across.dot(direction));
+                    let side = usize::from(start + rate * distance > 0.0);
+                    let has_crossed = side != usize::from(start + rate * exit > 0.0);
+                    crossing = has_crossed.then(|| {
+                        (
+                            (-start / rate).max(distance),
+                            if is_sum { Edge::Sum } else { Edge::Difference },
+                            sides[1 - side],
+                        )
+                    });
+                    sides[side]
+                }
+                _ => kind,
+            };
+            if std::mem::replace(&mut current, first) != first && !walker.enter(distance, edge, first) {
+                return;
+            }
+            if let Some((distance, edge, kind)) = crossing {
+                current = kind;
+                if !walker.enter(distance, edge, kind) {
+                    return;
+                }
+            }
+            let inside = (origin + direction * exit).as_ivec2().clamp(corner, corner + (1 << bits) - 1);
+            let beyond = corner + (ahead << bits) + ahead - 1;
+            // Never back along the other axis, whatever rounding says.
+            let inside = IVec2::select(ahead.cmpgt(IVec2::ZERO), inside.max(cell), inside.min(cell));
+            (cell, edge) =
+                if exits.x < exits.y { (inside.with_x(beyond.x), Edge::X) } else { (inside.with_y(beyond.y), Edge::Z) };
+            distance = exit.max(distance);
+        }
+        if current != 0 {
+            walker.enter(distance.min(far), edge, 0);
+        }
+    }
+
+    /// A cell's kind, and the bits of the side of the square round it that is the same.
+    #[inline(always)]
+    fn read(&self, place: usize, cell: IVec2, distance: f32, walker: &impl Walker) -> (u32, u32) {
+        let chunk = &self.chunks[self.places[place] as usize];
+        if chunk.top == 0.0 || walker.ignores(distance, chunk.top) {
+            let region = cell >> REGION_BITS;
+            let top = self.region_tops[(region.y * ((self.span.x + 7) / 8) + region.x) as usize];
+            return (0, if top == 0.0 || walker.ignores(distance, top) { REGION_BITS } else { CHUNK_BITS });
+        }
+        let packed = chunk.cells[index_in_chunk(cell)];
+        (packed >> 3, packed & 7)
+    }
+}
+
+#[inline]
+pub fn index_in_chunk(cell: IVec2) -> usize {
+    ((cell.y & (CHUNK - 1)) << CHUNK_BITS | cell.x & (CHUNK - 1)) as usize
+}
+
+/// Each cell of a chunk, in order, from its corner.
+pub fn chunk_cells() -> impl Iterator<Item = IVec2> {
+    (0..CHUNK_CELLS as i32).map(|index| IVec2::new(index & (CHUNK - 1), index >> CHUNK_BITS))
+}
