@@ -147,7 +147,11 @@ fn every_map_in_the_docs_loads() {
     let text: String = pages.collect();
     let blocks = text.split("```ron\n").skip(1).filter_map(|rest| rest.split("```").next());
     let maps: Vec<_> = blocks
-        .filter(|block| ["Stunt(", "Highway(", "Trip(", "Endless("].iter().any(|mode| block.starts_with(mode)))
+        .filter(|block| {
+            ["Stunt(", "Highway(", "Trip(", "Endless(", "City(", "Shift(", "Circuit("]
+                .iter()
+                .any(|mode| block.starts_with(mode))
+        })
         .map(build)
         .collect();
     assert!(maps.len() >= 4);

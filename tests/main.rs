@@ -1,5 +1,6 @@
 //! All the integration tests, in one binary.
 
+mod city;
 mod command_line;
 mod files;
 mod highway;

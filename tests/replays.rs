@@ -12,6 +12,9 @@ use crate::support::{SPRINT, build, inputs, maps_of, named, race, record, shippe
 fn every_authors_run_finishes_and_verifies() {
     for id in Mode::ALL.into_iter().flat_map(maps_of) {
         let (course, run) = shipped(&id);
+        if course.card.is_free() {
+            continue;
+        }
         let run = run.unwrap_or_else(|| panic!("{id} has no author's run"));
         assert_eq!((run.mark().is_some(), run.verify(&course)), (true, Ok(())), "{id}");
     }
@@ -100,7 +103,7 @@ mod frame_rates {
     fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
         let (course, run) = named("stunt/first-light");
         for rate in [20, 60, 240] {
-            let mut session = Session::new(String::new(), &course, None, 0);
+            let mut session = Session::new(String::new(), &course, None, 0, false);
             let mut keys = std::iter::repeat_n(Input::default(), 90).chain(run.inputs.iter().copied());
             for _ in 0..rate * 40 {
                 session.advance(Duration::from_secs(1) / rate, || keys.next().unwrap_or_default());
@@ -112,14 +115,14 @@ mod frame_rates {
     #[test]
     fn a_long_stall_does_not_fast_forward() {
         let (course, run) = named("stunt/first-light");
-        let mut session = Session::new(String::new(), &course, Some(run.into()), 0);
+        let mut session = Session::new(String::new(), &course, Some(run.into()), 0, false);
         session.advance(Duration::from_secs(5), Input::default);
         assert_eq!(session.show.race.tick(), 10);
     }
 
     #[test]
     fn a_reload_keeps_the_car_where_it_is_and_marks_the_run_only_if_driving_changed() {
-        let mut session = Session::new(String::new(), &build(SPRINT), None, 0);
+        let mut session = Session::new(String::new(), &build(SPRINT), None, 0, false);
         (0..20).for_each(|_| session.advance(Duration::from_millis(100), || Input::new(0.0, 1.0, 0.0)));
         let pose = session.show.race.motion().pose;
         session.change_course(&build(&SPRINT.replace("Stunt(", "Stunt(environment: \"neon\",")));

@@ -16,6 +16,9 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
     let bank = load_bank(&Loader::new(&library())).unwrap();
     for id in Mode::ALL.into_iter().flat_map(maps_of) {
         let (course, run) = shipped(&id);
+        if course.card.is_free() {
+            continue;
+        }
         let run = run.unwrap();
         let (mut show, mut mixer) = (Show::new(&course, run.setup.clone()), Mixer::new(&bank));
         for &input in run.inputs.iter().take(4000) {

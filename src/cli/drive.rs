@@ -30,6 +30,9 @@ pub struct Options {
     /// Chooses the traffic and the endless road. Its low bits are the route follower's forks: 0 left, 1 right
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
+    /// Drive a circuit alone, with no rivals
+    #[arg(long)]
+    time_trial: bool,
     /// Stop after this many ticks [default: the end of the script, or 20 minutes]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_TICKS)))]
     ticks: Option<u32>,
@@ -62,7 +65,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         }
     };
     let mut trace = String::from("tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsteer\tthrottle\tbrake\tup_y\tgates\n");
-    let mut race = Race::new(&course, Setup::new(&course, options.seed));
+    let mut race = Race::new(&course, Setup::new(&course, options.seed).without_rivals_if(options.time_trial));
     let run = driver::drive(&mut race, &mut *driver, options.ticks.unwrap_or(ticks), |race| {
         if options.trace.is_some() {
             add_row(&mut trace, race);

@@ -55,6 +55,9 @@ enum Command {
         /// Chooses the traffic and the endless road. Only seed 0 sets records
         #[arg(long, default_value_t = 0, value_name = "N")]
         seed: u64,
+        /// Drive a circuit alone, with no rivals
+        #[arg(long)]
+        time_trial: bool,
     },
     /// List every map, in playing order
     List,
@@ -153,8 +156,10 @@ pub fn main() -> ExitCode {
 
 fn run(command: Option<Command>, context: &Context) -> Result<()> {
     match command {
-        None => play(context, None, None, None, 0),
-        Some(Command::Play { map, replay, ghost, seed }) => play(context, Some(map), replay, ghost, seed),
+        None => play(context, None, None, None, 0, false),
+        Some(Command::Play { map, replay, ghost, seed, time_trial }) => {
+            play(context, Some(map), replay, ghost, seed, time_trial)
+        }
         Some(Command::List) => list(context),
         Some(Command::Check { targets }) => check::run(context, &targets),
         Some(Command::Drive(options)) => drive::run(context, &options),
@@ -175,12 +180,13 @@ fn play(
     replay: Option<PathBuf>,
     ghost: Option<PathBuf>,
     seed: u64,
+    time_trial: bool,
 ) -> Result<()> {
-    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost, seed })
+    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost, seed, time_trial })
 }
 
 #[cfg(not(feature = "window"))]
-fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>, _: u64) -> Result<()> {
+fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>, _: u64, _: bool) -> Result<()> {
     Err(Error::new("this build has no window; build it with the default feature `window` to play"))
 }
 

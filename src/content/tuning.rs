@@ -17,7 +17,7 @@ pub enum AnyTuning {
 
 /// Declares a group of numbers, each with its range.
 macro_rules! numbers {
-    ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $range:literal,)* }) => {
+    ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $range:literal),* $(,)? }) => {
         #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
         #[serde(deny_unknown_fields)]
         pub struct $name {

@@ -47,13 +47,13 @@ pub fn first_session(folders: &Folders, launch: Launch, notices: &mut Notices) -
     let Some(map) = launch.map else {
         let mut cards = catalogue(&folders.library).0;
         cards.sort_by_key(|card| !is_title_road(card));
-        let mut sessions = cards.into_iter().map(|card| open(folders, card.id.to_string(), None, notices));
+        let mut sessions = cards.into_iter().map(|card| open(folders, card.id.to_string(), None, false, notices));
         let first = sessions.next().ok_or_else(|| {
             Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/")
         })?;
         return first.or_else(|error| sessions.find(Result::is_ok).unwrap_or(Err(error)));
     };
-    let mut session = open(folders, map, Some(launch.seed), notices)?;
+    let mut session = open(folders, map, Some(launch.seed), launch.time_trial, notices)?;
     let mut ghosts =
         Vec::from_iter(launch.ghost.map(|path| Replay::read(&Source::read(&path)?)).transpose()?.map(Arc::new));
     if let Some(path) = launch.replay {
@@ -76,7 +76,13 @@ pub fn is_title_road(card: &Card) -> bool {
 }
 
 /// With a seed it is a race, and without one the map's own run plays.
-fn open(folders: &Folders, map: String, seed: Option<u64>, notices: &mut Notices) -> content::Result<Session> {
+fn open(
+    folders: &Folders,
+    map: String,
+    seed: Option<u64>,
+    is_alone: bool,
+    notices: &mut Notices,
+) -> content::Result<Session> {
     let (loader, race) = (Loader::new(&folders.library), seed.is_some());
     let file = MapFile::open(&loader, &map)?;
     let course = Course::build(&loader, &file)?;
@@ -85,9 +91,12 @@ fn open(folders: &Folders, map: String, seed: Option<u64>, notices: &mut Notices
         &course,
         (!race).then(|| Arc::new(Replay::showcase(&loader, &file, &course))),
         seed.unwrap_or(0),
+        is_alone,
     );
     if let Some(folder) = folders.player.as_ref().filter(|_| race) {
-        session.show.ghosts.extend(notices.report(Records::new(folder).best(&course)).flatten().map(Arc::new));
+        session.show.ghosts.extend(
+            notices.report(Records::new(folder).without_rivals_if(is_alone).best(&course)).flatten().map(Arc::new),
+        );
     }
     session.files = loader.dependencies();
     Ok(session)
@@ -101,7 +110,13 @@ fn visit(
     mut notices: ResMut<Notices>,
 ) {
     let Some(visit) = visits.read().last() else { return };
-    let opened = open(&folders, visit.map.to_string(), (visit.screen == Screen::Race).then_some(0), &mut notices);
+    let opened = open(
+        &folders,
+        visit.map.to_string(),
+        (visit.screen == Screen::Race).then_some(0),
+        session.is_alone,
+        &mut notices,
+    );
     if let Some(opened) = notices.report(opened) {
         let bonnet_camera = visit.screen == Screen::Race && session.show.bonnet_camera;
         *session = opened;
@@ -161,7 +176,9 @@ fn advance(
 
 /// Saves a run if it is a record, and makes it the ghost in place of the old one.
 fn judge(folders: &Folders, session: &mut Session, run: Arc<Replay>, notices: &mut Notices) -> Verdict {
-    let Some(records) = folders.player.as_deref().map(Records::new) else {
+    let Some(records) =
+        folders.player.as_deref().map(|folder| Records::new(folder).without_rivals_if(session.is_alone))
+    else {
         notices.toast("There is no home folder, so records are not saved. Set OVERDRAW_HOME to a folder for them.");
         return Verdict::default();
     };

@@ -26,6 +26,8 @@ pub struct Session {
     /// `MODE/NAME` or a path, to load the map again from.
     pub map: String,
     pub seed: u64,
+    /// Maps with rivals are raced as time trials.
+    pub is_alone: bool,
     /// The files that the course depends on.
     pub files: BTreeSet<PathBuf>,
     /// A new record, which becomes a ghost at the next start.
@@ -48,9 +50,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>, seed: u64) -> Self {
-        let show =
-            Show::new(course, watching.as_ref().map_or_else(|| Setup::new(course, seed), |run| run.setup.clone()));
+    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>, seed: u64, is_alone: bool) -> Self {
+        let own = || Setup::new(course, seed).without_rivals_if(is_alone);
+        let show = Show::new(course, watching.as_ref().map_or_else(own, |run| run.setup.clone()));
         Self {
             recorder: Recorder::new(&show.race),
             countdown_ticks: if watching.is_some() { 0 } else { COUNTDOWN_TICKS },
@@ -60,6 +62,7 @@ impl Session {
             files: BTreeSet::new(),
             next_ghost: None,
             seed,
+            is_alone,
             taint: (seed != 0).then_some("records are kept for seed 0 alone"),
             steering: (0, false),
             result: None,
@@ -85,7 +88,10 @@ impl Session {
 
     /// Returns the session as it was.
     fn restart_on(&mut self, course: &Arc<Course>) -> Self {
-        let old = std::mem::replace(self, Self::new(self.map.clone(), course, self.watching.clone(), self.seed));
+        let old = std::mem::replace(
+            self,
+            Self::new(self.map.clone(), course, self.watching.clone(), self.seed, self.is_alone),
+        );
         self.show.ghosts = old.show.ghosts.iter().chain(&old.next_ghost).cloned().collect();
         (self.files, self.show.bonnet_camera) = (old.files.clone(), old.show.bonnet_camera);
         old

@@ -1,4 +1,4 @@
-//! Draws the minimap, and the cab's arrow.
+//! Shows the way: the minimap, the cab's arrow, and the highway's signposts.
 
 use bevy::math::Vec2;
 
@@ -7,6 +7,14 @@ use crate::{content::Colour, scene::city::Guide};
 
 const CHART_UNITS: f32 = 76.0;
 const MARGIN: f32 = 12.0;
+
+pub fn signposts(pen: &mut Pen, names: [Option<&str>; 3]) {
+    let (middle, colour) = (pen.size().0 / 2.0, Colour::hex(0xffc83c));
+    let [left, begun, right] = names;
+    left.inspect(|name| pen.write((middle - 24.0, 68.0), Align::Right, 2.0, colour, format_args!("< {name}")));
+    begun.inspect(|name| pen.write((middle, 68.0), Align::Centre, 2.0, Colour::WHITE, format_args!("{name}")));
+    right.inspect(|name| pen.write((middle + 24.0, 68.0), Align::Left, 2.0, colour, format_args!("{name} >")));
+}
 
 pub fn draw(pen: &mut Pen, guide: &Guide) {
     let (width, height) = pen.size();

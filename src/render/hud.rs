@@ -56,7 +56,13 @@ fn clock(pen: &mut Pen, hud: &Hud, middle: f32) {
                 if seconds <= 10 { RED } else { AMBER },
                 format_args!("{seconds}"),
             );
-            pen.write((middle + 40.0, MARGIN), Left, 1.0, WHITE, format_args!("{elapsed}"));
+            pen.write(
+                (middle + if seconds < 100 { 40.0 } else { 54.0 }, MARGIN),
+                Left,
+                1.0,
+                WHITE,
+                format_args!("{elapsed}"),
+            );
         }
         None => {
             let half_width = if hud.time_ms < 600_000 { 80.0 } else { 90.0 };
@@ -69,6 +75,8 @@ fn clock(pen: &mut Pen, hud: &Hud, middle: f32) {
 /// The pyramid of stages, growing upward, with the way taken picked out.
 fn route_map(pen: &mut Pen, [rows, taken, rights]: [u32; 3]) {
     const STEP: [f32; 2] = [9.0, 13.0];
+    let spread = (rows - 1) as f32;
+    pen.bar([MARGIN - 4.0, MARGIN - 4.0, 17.0 + 2.0 * STEP[0] * spread.max(3.0), 30.0 + STEP[1] * spread], PLATE);
     pen.write((MARGIN, MARGIN), Left, 1.0, CYAN, format_args!("STAGE {}/{rows}", taken + 1));
     let place = |row: f32, column: f32| {
         (
@@ -186,8 +194,9 @@ fn show_banner(pen: &mut Pen, banner: Banner, at: (f32, f32)) {
     let warning = match banner {
         Banner::Countdown(count) => return pen.write(at, Centre, 8.0, AMBER, format_args!("{count}")),
         Banner::Go => return pen.write(at, Centre, 7.0, GREEN, format_args!("GO!")),
-        Banner::MoreTime(seconds) => return pen.write(at, Centre, 3.0, GREEN, format_args!("+{seconds} SECONDS")),
+        Banner::MoreTime(seconds) => return pen.write(at, Centre, 3.0, AMBER, format_args!("+{seconds} SECONDS")),
         Banner::NearMiss => return pen.write((at.0, at.1 + 20.0), Centre, 2.0, CYAN, format_args!("NEAR MISS")),
+        Banner::Finish => return pen.write(at, Centre, 5.0, AMBER, format_args!("FINISH")),
         Banner::TimeUp => return pen.write(at, Centre, 5.0, RED, format_args!("TIME UP")),
         Banner::GatesLeft(gates) => return pen.write(at, Centre, 2.0, CYAN, format_args!("GATES TO GO: {gates}")),
         Banner::Taxi(news) => return show_news(pen, news, at),

@@ -86,8 +86,10 @@ impl Renderer {
         }
         if let Some(values) = &scene.hud {
             let mut pen = text::Pen::new(frame, &scene.course.font, &self.reducer);
-            if let View::City(view) = &scene.view {
-                guide::draw(&mut pen, &view.guide);
+            match &scene.view {
+                View::Stunt(_) => {}
+                View::Highway(view) => guide::signposts(&mut pen, view.signs),
+                View::City(view) => guide::draw(&mut pen, &view.guide),
             }
             hud::draw(&mut pen, values);
         }

@@ -28,6 +28,8 @@ use crate::{
     },
 };
 
+const SIGNPOSTED_METRES: f64 = 520.0;
+
 pub struct View<'a> {
     pub highway: &'a Arc<Highway>,
     pub journey: &'a Journey,
@@ -41,6 +43,8 @@ pub struct View<'a> {
     /// Their z is measured from the car.
     pub particles: &'a Particles,
     pub seconds: f32,
+    /// The names of the stages to the left and right of a fork ahead, or between them that of the one just begun.
+    pub signs: [Option<&'a str>; 3],
     /// For the title screen: the curve and the horizon's height, each from -1 to 1, in place of the road's own.
     pub toy: Option<Vec2>,
 }
@@ -202,6 +206,17 @@ impl Director {
         self.news.map(|(banner, _)| banner)
     }
 
+    fn signs(&self, race: &Race) -> [Option<&str>; 3] {
+        let (journey, car): (&Journey, &Car) = (race.get(), race.get());
+        let title = |stage: usize| Some(&*self.highway.stages.get(stage)?.title);
+        let left = journey.stage() + journey.route.len() + 1;
+        match (journey.fork_metres, self.news) {
+            (Some(fork), _) if fork - car.metres < SIGNPOSTED_METRES => [title(left), None, title(left + 1)],
+            (_, Some((Banner::MoreTime(_), _))) => [None, title(Melt::at(journey, car.metres).stages[1]), None],
+            _ => [None; 3],
+        }
+    }
+
     pub fn ending(&self, race: &Race) -> Option<(&str, &str)> {
         let has_arrived = matches!(self.highway.plan, Plan::Trip { .. }) && race.progress().finish_ms.is_some();
         has_arrived
@@ -249,6 +264,7 @@ impl Director {
             melt: Melt::at(journey, -car.pose.position.z),
             particles: &self.particles,
             seconds: moment.seconds,
+            signs: self.signs(race),
             toy: None,
         }
     }

@@ -56,6 +56,7 @@ pub enum Banner {
     MoreTime(u32),
     NearMiss,
     TimeUp,
+    Finish,
     Taxi(News),
 }
 
@@ -108,6 +109,7 @@ impl Announcer {
             split: self.split.filter(|&(_, at)| tick.saturating_sub(at) < SPLIT_TICKS).map(|(split, _)| split),
             banner: (tick < GO_TICKS)
                 .then_some(Banner::Go)
+                .or(progress.finish_ms.map(|_| Banner::Finish))
                 .or((progress.ticks_left == Some(0)).then_some(Banner::TimeUp))
                 .or(self.warning),
             unranked: false,

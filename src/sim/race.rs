@@ -43,6 +43,10 @@ impl Setup {
             seed,
         }
     }
+
+    pub fn without_rivals_if(self, is_alone: bool) -> Self {
+        Self { event: if is_alone { Event::TimeTrial } else { self.event }, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Reflect)]

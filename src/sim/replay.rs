@@ -98,7 +98,9 @@ impl Replay {
         authors.unwrap_or_else(|| {
             let mut race = Race::new(course, Setup::new(course, 0));
             match follower(course, Skill::GOOD, 0) {
-                Some(mut driver) => drive(&mut race, &mut *driver, 120 * TICKS_PER_SECOND, |_| {}),
+                Some(mut driver) => {
+                    drive(&mut race, &mut *driver, if course.card.ends { 600 } else { 120 } * TICKS_PER_SECOND, |_| {})
+                }
                 None => drive(&mut race, &mut Vec::new(), 6 * TICKS_PER_SECOND, |_| {}),
             }
         })

@@ -17,17 +17,24 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Records {
     folder: PathBuf,
+    is_alone: bool,
 }
 
 impl Records {
     pub fn new(player_folder: &Path) -> Self {
-        Self { folder: player_folder.join("records") }
+        Self { folder: player_folder.join("records"), is_alone: false }
+    }
+
+    /// A map with rivals keeps its time trials' records apart from its races'.
+    pub fn without_rivals_if(self, is_alone: bool) -> Self {
+        Self { is_alone, ..self }
     }
 
     /// The folder of a course's records, and how their names start.
     fn place(&self, course: &Course) -> (PathBuf, String) {
         let (id, version) = (&course.card.id, fingerprint(&(course.fingerprints, Rules::of(course).physics_version)));
-        (self.folder.join(id.mode.name()), format!("{}.{version:016x}", id.name))
+        let event = if self.is_alone && course.card.has_rivals { "alone." } else { "" };
+        (self.folder.join(id.mode.name()), format!("{}.{event}{version:016x}", id.name))
     }
 
     pub fn path(&self, course: &Course, route: &[Side]) -> PathBuf {

@@ -12,7 +12,7 @@ use overdraw::sim::{
 };
 
 use super::{at, car, stage};
-use crate::support::{assert_within, kmh, watch};
+use crate::support::{assert_within, kmh, named, race, watch};
 
 fn straight(kmh: f64) -> Race {
     at(kmh, &stage("", "(length: 5000, width: 32)"))
@@ -159,4 +159,11 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
         });
     }
     assert!(changes > 0);
+}
+
+#[test]
+fn there_is_traffic_close_ahead_of_a_flying_start() {
+    let mut race = race(&named("highway/palm-coast").0);
+    race.step(Input::new(0.0, 1.0, 0.0));
+    assert!(vehicles(&race).filter(|vehicle| vehicle.metres < 500.0).count() >= 2);
 }

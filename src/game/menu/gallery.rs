@@ -44,13 +44,14 @@ impl Gallery {
 pub struct Entry {
     pub card: Card,
     pub picture: Option<egui::TextureHandle>,
-    pub best: Option<u32>,
+    /// With rivals, and alone.
+    pub best: [Option<u32>; 2],
 }
 
 struct Portrait {
     id: MapId,
     picture: Frame,
-    best: Option<u32>,
+    best: [Option<u32>; 2],
 }
 
 /// Reads the maps again each time that the list opens, so that it shows new files and records.
@@ -70,7 +71,7 @@ fn refresh(
     let ids: Vec<MapId> = cards.iter().map(|card| card.id.clone()).filter(|id| id.mode == mode).collect();
     let entry = |card: Card| {
         let old = gallery.entries.iter().find(|entry| entry.card.id == card.id);
-        Entry { picture: old.and_then(|old| old.picture.clone()), best: old.and_then(|old| old.best), card }
+        Entry { picture: old.and_then(|old| old.picture.clone()), best: old.map_or([None; 2], |old| old.best), card }
     };
     gallery.entries = cards.into_iter().map(entry).collect();
     if opened {
@@ -94,8 +95,9 @@ fn portray(folders: &Folders, id: MapId) -> content::Result<Portrait> {
     let (mut scene, mut picture) = (show.scene(1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
     scene.hud = None;
     Renderer::new(Look::default()).draw(&scene, &mut picture);
-    let best = folders.player.as_deref().and_then(|folder| Records::new(folder).best(&course).ok()?);
-    Ok(Portrait { id, picture, best: best.and_then(|run| run.mark()) })
+    let best =
+        |is_alone| Records::new(folders.player.as_deref()?).without_rivals_if(is_alone).best(&course).ok()??.mark();
+    Ok(Portrait { id, picture, best: [false, true].map(best) })
 }
 
 fn receive(mut contexts: EguiContexts, gallery: ResMut<Gallery>) -> Result {

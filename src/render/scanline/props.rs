@@ -162,8 +162,10 @@ fn add_car(easel: &mut Easel, model: u16, car: &CarLook, step: i16, is_ghost: bo
         return None;
     }
     let (yaw, pitch, _) = car.pose.rotation.to_euler(EulerRot::YXZ);
-    let bearing = ops::atan((at.x - ribbon.middle) / ribbon.focal);
-    let elevation = ops::atan((foot.y - ribbon.horizon) / ribbon.focal) + spot.slope;
+    // A sprite has one scale, so a long vehicle that was turned fully would reach across the road.
+    let turning = (4.6 / (size.max.z - size.min.z)).min(1.0);
+    let bearing = turning * ops::atan((at.x - ribbon.middle) / ribbon.focal);
+    let elevation = turning * ops::atan((foot.y - ribbon.horizon) / ribbon.focal) + spot.slope;
     // A tumbling car passes through many angles, and needs fewer of them.
     let step = if pitch.abs() > 0.01 || yaw.abs() > 0.8 { 15 } else { step };
     let degrees = |radians: f32, step: i16| (radians.to_degrees() / f32::from(step)).round() as i16 * step;

@@ -56,6 +56,10 @@ pub struct Ribbon {
 /// How far ahead of the car the road at this depth is.
 pub fn distance_at(depth: f32, curve: Depth) -> f32 {
     match curve {
+        // Behind the car it gives way to perspective, or what has been passed would stay in view for seconds.
+        Depth::EaseOutQuad if depth < BEHIND => {
+            (depth - BEHIND) * (1.0 + (EASED_METRES / (2.0 * BEHIND) - 1.0) / (1.0 + 2.5 * (BEHIND - depth)))
+        }
         // The scale falls as (1 - t)², where t is the share of the way to the horizon.
         Depth::EaseOutQuad => EASED_METRES * (1.0 - (BEHIND / depth).sqrt()),
         Depth::Perspective => depth - BEHIND,

@@ -76,6 +76,10 @@ impl Follower {
                 cost +=
                     (4.0 + (margin - clearance).min(3.0)) / (seconds + 0.4) * if clearance < 0.0 { 1.0 } else { 0.3 };
             }
+            // Crossing behind a vehicle is better than staying behind it.
+            if room > 0.0 && (left - target).max(target - right) < size.width / 2.0 + HALF_WIDTH {
+                cost += 4.0 / (seconds + 0.4);
+            }
             let is_blocked = (left - reached).max(reached - right) < size.width / 2.0 + HALF_WIDTH;
             if is_blocked && room > 0.0 {
                 limit = limit.min(vehicle.speed + (self.highway.tuning.engine.braking * room).sqrt());

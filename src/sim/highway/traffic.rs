@@ -71,11 +71,12 @@ pub struct Flow {
     groups: u32,
     /// How far ahead of the leading group the next one appears.
     next_gap: f64,
+    has_started: bool,
 }
 
 impl Flow {
     pub fn new(seed: u64) -> Self {
-        Self { dice: Dice::new(seed), groups: 0, next_gap: 0.0 }
+        Self { dice: Dice::new(seed), groups: 0, next_gap: 0.0, has_started: false }
     }
 
     pub fn step(&mut self, slots: &mut [Option<Vehicle>; SLOTS], car: &Car, journey: &Journey, highway: &Highway) {
@@ -84,7 +85,8 @@ impl Flow {
                 || (vehicle.offset(journey) - car.offset).abs() > 0.9 * (vehicle.metres - car.metres).abs() + 200.0
         };
         slots.iter_mut().for_each(|slot| slot.take_if(is_gone).map_or((), drop));
-        while self.add_group(slots, car, journey, highway) {}
+        let is_start = !std::mem::replace(&mut self.has_started, true);
+        while self.add_group(slots, car, journey, highway, is_start) {}
         let before = *slots;
         for vehicle in slots.iter_mut().flatten() {
             keep_distance(vehicle, &before, car, journey);
@@ -99,13 +101,13 @@ impl Flow {
         car: &Car,
         journey: &Journey,
         highway: &Highway,
+        is_start: bool,
     ) -> bool {
         let horizon = car.metres + RANGE_METRES[0];
         let leader = slots.iter().flatten().map(|vehicle| vehicle.metres).reduce(f64::max);
         // At the start, the road is filled from close by.
-        let metres =
-            leader.map_or(if self.groups == 0 { car.metres + 130.0 } else { horizon }, |leader| leader + self.next_gap);
-        let metres = if car.metres > 0.0 { metres.max(horizon) } else { metres };
+        let metres = leader.map_or(car.metres + 70.0, |leader| leader + self.next_gap);
+        let metres = if is_start { metres } else { metres.max(horizon) };
         let (leg, _) = journey.leg_at(metres);
         let stage = &highway.stages[leg.stages[1]];
         let per_km = stage.traffic_per_km * leg.crowding;

@@ -179,8 +179,9 @@ impl Leg {
                 mirrored: false,
             };
             let gap = slice.centres[1] - slice.centres[0] - 2.0 * slice.half_width;
-            let is_free =
-                slice.form != Form::Tunnel && (slice.verges[side as usize] != Verge::Cliff || away < WALL_METRES);
+            let has_no_ground =
+                slice.verges[side as usize] == Verge::Cliff || (slice.form == Form::Bridge && radius > 0.0);
+            let is_free = slice.form != Form::Tunnel && (!has_no_ground || away < WALL_METRES);
             self.props.extend(match (planting.on, side) {
                 (Placing::Both, _) | (Placing::Left, Side::Left) | (Placing::Right, Side::Right) => {
                     is_free.then_some(prop)

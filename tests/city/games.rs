@@ -1,0 +1,106 @@
+//! Taxi shifts, traffic and kart races, on the shipped maps.
+
+use std::sync::Arc;
+
+use bevy::math::{DVec2, IVec2};
+use overdraw::{
+    content::map::Mode,
+    sim::{
+        Input, Race, Setup,
+        city::{cars, taxi::Life},
+        driver::{self, Skill},
+        progress::Progress,
+    },
+    store::records::Records,
+    world::{
+        Course,
+        city::{
+            Game,
+            streets::{KERB, PITCH, WAYS, junction},
+        },
+    },
+};
+use rayon::prelude::*;
+
+use super::town;
+use crate::support::{follow, maps_of, race, shipped};
+
+fn courses(wanted: impl Fn(&Game) -> bool) -> Vec<Arc<Course>> {
+    let all = maps_of(Mode::City).into_iter().map(|id| shipped(&id).0);
+    let courses: Vec<_> = all.filter(|course| wanted(&town(course).game)).collect();
+    assert!(!courses.is_empty());
+    courses
+}
+
+fn circuits() -> Vec<Arc<Course>> {
+    courses(|game| matches!(game, Game::Karts(_)))
+}
+
+fn free_drive() -> Arc<Course> {
+    courses(|game| matches!(game, Game::Taxi(rank) if rank.shift.is_none())).remove(0)
+}
+
+#[test]
+fn the_route_follower_earns_each_shifts_target_whatever_the_seed() {
+    for course in courses(|game| matches!(game, Game::Taxi(rank) if rank.shift.is_some())) {
+        (100..116).into_par_iter().for_each(|seed| {
+            assert!(follow(&course, Skill::GOOD, seed).finish_ms.is_some(), "{} {seed}", course.card.id);
+        });
+    }
+}
+
+#[test]
+fn all_eight_karts_finish_every_circuit_whatever_the_seed() {
+    assert!(circuits().len() >= 4);
+    for course in circuits() {
+        (100..108).into_par_iter().for_each(|seed| {
+            let mut race = Race::new(&course, Setup::new(&course, seed));
+            let mut follower = driver::follower(&course, Skill::GOOD, seed).unwrap();
+            for _ in 0..16_000 {
+                race.step(follower.input(&race));
+            }
+            let finishes = cars(&race).filter_map(|(kart, _)| race.world.get::<Progress>(kart)?.finish_ms);
+            assert_eq!(finishes.count(), 8, "{} {seed}", course.card.id);
+        });
+    }
+}
+
+#[test]
+fn a_time_trial_has_one_kart_and_its_own_record() {
+    let (course, home) = (circuits().remove(0), tempfile::tempdir().unwrap());
+    let mut race = Race::new(&course, Setup::new(&course, 0).without_rivals_if(true));
+    let run = driver::drive(&mut race, &mut *driver::follower(&course, Skill::GOOD, 0).unwrap(), 20_000, |_| {});
+    assert_eq!((cars(&race).count(), run.verify(&course)), (1, Ok(())));
+    let [races, trials] = [false, true].map(|is_alone| Records::new(home.path()).without_rivals_if(is_alone));
+    assert!(trials.offer(&course, &run).unwrap());
+    assert_eq!((races.best(&course).unwrap(), trials.best(&course).unwrap()), (None, Some(run)));
+}
+
+#[test]
+fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
+    let course = free_drive();
+    let (town, Game::Taxi(rank)) = (town(&course), &town(&course).game) else { unreachable!() };
+    assert!(town.size.min_element() * 8.0 >= 4096.0 && rank.landmarks.len() >= 12);
+    let is_clear = |at: DVec2| town.fabric.nearest_wall(at, 1.2).is_none();
+    assert!(rank.landmarks.iter().all(|landmark| is_clear(landmark.1)));
+    let blocks = rank.streets.blocks;
+    for block in (0..blocks.element_product()).map(|index| IVec2::new(index % blocks.x, index / blocks.x)) {
+        for out in WAYS.map(|way| way.as_dvec2()) {
+            let street = junction(block) + PITCH / 2.0 + out * (PITCH / 2.0);
+            assert!(is_clear(street - out * (KERB / 2.0)), "{block}");
+            assert!((-32..=32).all(|metres| is_clear(street + out.perp() * f64::from(metres))), "{block}");
+        }
+    }
+}
+
+#[test]
+fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
+    let mut race = race(&free_drive());
+    (0..354_000).for_each(|_| race.step(Input::default()));
+    let mut metres = vec![0.0; race.get::<Life>().vehicles.len()];
+    for _ in 0..6000 {
+        race.step(Input::default());
+        metres.iter_mut().zip(&race.get::<Life>().vehicles).for_each(|(sum, vehicle)| *sum += vehicle.speed / 100.0);
+    }
+    assert!(metres.len() >= 30 && metres.iter().all(|&metres| metres > 30.0), "{metres:?}");
+}
