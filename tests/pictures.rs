@@ -28,6 +28,15 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ("highway/trip", 6600, FULL),
     ("highway/trip", 9000, Look { colours: Colours::Sixteen, ..FULL }),
     ("highway/endless", 5000, Look { colours: Colours::Rgb565, ..FULL }),
+    ("city/day-shift", 2500, FULL),
+    ("city/dusk-shift", 2500, FULL),
+    ("city/night-shift", 9000, FULL),
+    ("city/dusk-shift", 9000, Look { colours: Colours::Rgb565, ..FULL }),
+    ("city/day-shift", 9000, Look { colours: Colours::Sixteen, ..FULL }),
+    ("city/meadow-ring", 700, FULL),
+    ("city/glacier-lake", 1080, FULL),
+    ("city/warehouse", 600, FULL),
+    ("city/neon-streets", 615, FULL),
     ("stunt/updraft", 450, Look { textures: false, ..FULL }),
 ];
 

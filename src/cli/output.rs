@@ -10,7 +10,10 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{content::medals::Measure, sim::replay::Replay};
+use crate::{
+    content::{map::Mode, medals::Measure},
+    sim::replay::Replay,
+};
 
 pub struct Output {
     json: bool,
@@ -47,7 +50,10 @@ impl Output {
             fields[key] = value.clone();
         }
         let result = match (run.score, run.finish_ms) {
-            (Some(score), _) => format!("scored {score}"),
+            (Some(score), _) => {
+                let measure = if run.setup.map.mode == Mode::City { Measure::Money } else { Measure::Distance };
+                format!("scored {}", measure.show(score))
+            }
             (None, Some(time_ms)) => format!("finished in {}", Measure::Time.show(time_ms)),
             (None, None) => "did not finish".into(),
         };

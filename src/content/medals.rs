@@ -69,7 +69,12 @@ impl Medals {
     /// The usual targets for a map on which a good run has this mark.
     pub fn from_good_run(measure: Measure, mark: f64) -> Self {
         let target = |factor: f64| {
-            if measure == Measure::Time { (mark * factor / 100.0).ceil() } else { (mark / factor / 100.0).floor() }
+            match measure {
+                Measure::Time => (mark * factor / 100.0).ceil(),
+                Measure::Distance => (mark / factor / 100.0).floor(),
+                // Earnings vary far more than times do.
+                Measure::Money => (mark / factor / factor / 1000.0).floor() * 10.0,
+            }
         };
         let [gold, silver, bronze] = [1.06, 1.2, 1.5].map(|factor| (target(factor) / 10.0).clamp(0.1, 100_000.0));
         Self { gold, silver, bronze }

@@ -79,7 +79,9 @@ impl Source {
         let (start, end) = (offset(&error.span.start), offset(&error.span.end));
         let start = end - text[start.min(end)..end].trim_start().len();
         let message = match &error.code {
-            SuggestRawIdentifier(found) => format!("expected a field's name, as in `degrees: 90`, but found `{found}`"),
+            SuggestRawIdentifier(found) => {
+                format!("expected a field's name, as in `degrees: 90`, but found `{found}`{}", typing_hint(&text, end))
+            }
             ExceededRecursionLimit => format!("this is nested more than {MAX_NESTING} levels deep"),
             NoSuchEnumVariant { expected, found, .. } | NoSuchStructField { expected, found, .. } => {
                 format!("{}{}", error.code, suggestion(found, expected.iter().copied()))

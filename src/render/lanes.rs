@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use fearless_simd::{f32x16, i32x16, prelude::*, u16x32, u32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u16x32, u32x16};
 
 use crate::content::Colour;
 
@@ -32,6 +32,17 @@ pub fn truncate<S: Simd>(values: Floats<S>) -> Words<S> {
 #[inline(always)]
 pub fn round_low_bits<S: Simd>(values: Floats<S>) -> Words<S> {
     (values + 12_582_912.0).bitcast()
+}
+
+/// A bit for each lane, from the lowest.
+#[inline(always)]
+pub fn bits<S: Simd>(mask: mask32x16<S>) -> u16 {
+    mask.to_bitmask() as u16
+}
+
+#[inline(always)]
+pub fn mask<S: Simd>(simd: S, bits: u16) -> mask32x16<S> {
+    mask32x16::from_bitmask(simd, bits.into())
 }
 
 /// Sixteen values on one cache line.

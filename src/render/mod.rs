@@ -8,7 +8,7 @@ mod guide;
 mod hud;
 mod lanes;
 pub mod polygon;
-mod raycast;
+pub mod raycast;
 pub mod scanline;
 mod stunt;
 mod text;

@@ -25,7 +25,7 @@ fn they_pull_away_and_top_out_as_specified() {
 fn steering_bites_at_once_and_lets_go_without_a_wobble() {
     for tuning in ["taxi", "kart"] {
         let mut race = launch(&yard(tuning, ""), [100.0, 100.0], DVec2::X, 80.0);
-        let cars = watch(&mut race, "0-2 throttle; 0-0.8 right", car);
+        let cars = watch(&mut race, "0-2 throttle; 0-0.8 steer 1", car);
         assert!(cars[0].yaw > 0.0 && cars[14].yaw > 0.75 * cars[79].yaw, "{tuning}");
         assert!(cars[120..].iter().all(|car| (-1e-9..0.03).contains(&car.yaw)), "{tuning}");
     }
@@ -35,7 +35,7 @@ fn steering_bites_at_once_and_lets_go_without_a_wobble() {
 fn a_dab_of_handbrake_starts_a_drift_that_holds_and_ends_on_counter_steer() {
     for tuning in ["taxi", "kart"] {
         let mut race = launch(&yard(tuning, ""), [200.0, 100.0], DVec2::X, 85.0);
-        let cars = watch(&mut race, "0-3 throttle; 0-2 right; 0.2-0.3 handbrake; 2-2.5 left", car);
+        let cars = watch(&mut race, "0-3 throttle; 0-2 steer 1; 0.2-0.3 handbrake; 2-2.5 steer -1", car);
         cars[90..200].iter().for_each(|car| assert_within(-libm::asin(car.slip()).to_degrees(), 20.0, 40.0));
         assert!(cars[299].slip().abs() < 0.05, "{tuning}");
     }
@@ -63,10 +63,10 @@ fn no_car_passes_a_wall_one_cell_thick_or_sticks_in_a_corner() {
         0.0..std::f64::consts::TAU,
         (0..8).prop_map(|eighth| f64::from(eighth) * std::f64::consts::FRAC_PI_4)
     ];
-    proptest!(seeded(96), |(pen in 0..2_usize, aim in aims, speed in 5.0..600.0, side in "left|right")| {
+    proptest!(seeded(96), |(pen in 0..2_usize, aim in aims, speed in 5.0..600.0, side in "-?1")| {
         let mut race = launch(&pens[pen], [130.0, 130.0], DVec2::from_angle(aim), speed);
         let charge = watch(&mut race, "0-6 throttle", car);
-        let escape = watch(&mut race, &format!("0-1.5 brake; 1.5-5 throttle; 1.5-2.5 {side}"), car);
+        let escape = watch(&mut race, &format!("0-1.5 brake; 1.5-5 throttle; 1.5-2.5 steer {side}"), car);
         prop_assert!(charge.iter().chain(&escape).all(|car| is_inside(car.position)));
         prop_assert!(escape.iter().any(|car| car.position.distance(escape[0].position) > 4.0));
     });

@@ -1,7 +1,12 @@
 //! Rays through the grid, and what they draw.
 
-use bevy::math::Vec2;
-use overdraw::content::map::MapId;
+use bevy::math::{DVec2, Vec2};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use overdraw::{
+    content::map::MapId,
+    render::raycast::beam::{Beam, Crossing, Visitor},
+    world::city::{Fabric, cells::Kind},
+};
 use proptest::prelude::*;
 
 use super::{town, wall, yard};
@@ -10,28 +15,66 @@ use crate::{
     support::{seeded, shipped},
 };
 
+/// For each ray, the distances between which it crosses each kind of cell.
+struct Log([Vec<([f32; 2], u32)>; 16]);
+
+impl<S: Simd> Visitor<S> for Log {
+    fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
+        for lane in (0..16).filter(|lane| crossing.lanes >> lane & 1 == 1) {
+            self.0[lane].push((crossing.distances.map(|distances| distances[lane]), crossing.kind));
+        }
+        0
+    }
+}
+
+fn skip<S: Simd>(simd: S, fabric: &Fabric, origin: Vec2, ways: [Vec2; 16]) -> Log {
+    let directions = [0, 1].map(|axis| f32x16::from_fn(simd, |lane| ways[lane][axis]));
+    let mut log = Log(Default::default());
+    Beam { origin, directions, lanes: 0xffff }.walk(simd, &fabric.grid, &fabric.kinds, [0.0, 1000.0], &mut log);
+    log
+}
+
+/// The distance to the middle of each cell on the way, and what is there. Bare corners are left out.
+fn step(fabric: &Fabric, origin: DVec2, way: DVec2) -> impl Iterator<Item = (f32, u32)> {
+    let ahead = DVec2::select(way.cmpge(DVec2::ZERO), DVec2::ONE, DVec2::ZERO);
+    let next = move |&from: &f64| {
+        Some((((origin + way * (from + 1e-6)).floor() + ahead - origin) / way).abs().min_element())
+            .filter(|&to| to < 999.0)
+    };
+    let lines: Vec<f64> = std::iter::successors(Some(0.0), next).collect();
+    (1..lines.len()).filter_map(move |index| {
+        let middle = (lines[index - 1] + lines[index]) / 2.0;
+        let at = origin + way * middle;
+        let (kind, within) = (fabric.grid.kind_at(at.floor().as_ivec2()), at.fract_gl());
+        let (kind, margin) = match fabric.kinds.list[kind as usize] {
+            Kind::Stack(_) => (kind, 1.0),
+            Kind::Cut { is_sum, sides } => {
+                let across = if is_sum { within.x + within.y - 1.0 } else { within.x - within.y };
+                (sides[usize::from(across > 0.0)], across.abs())
+            }
+        };
+        (within.min(1.0 - within).min_element().min(margin) > 0.01).then_some((middle as f32, kind))
+    })
+}
+
 #[test]
 fn skipping_finds_the_same_hits_as_stepping_cell_by_cell() {
     let courses = ["city/port-neon", "city/warehouse"].map(|map| shipped(&MapId::parse(map).unwrap()).0);
-    proptest!(seeded(400), |(which in 0..2_usize, x in -0.1..1.1_f32, z in -0.1..1.1_f32, aim in 0.0..6.3_f32)| {
+    let hits = std::cell::Cell::new(0);
+    proptest!(seeded(300), |(which in 0..2_usize, x in -0.1..1.1_f32, z in -0.1..1.1_f32, aim in 0.0..6.3_f32, fan in 0.0..0.02_f32)| {
         let town = town(&courses[which]);
-        let [skipped, stepped] = [true, false].map(|skips| {
-            let mut hits = Vec::new();
-            let mut note = |distance: f32, edge, kind: u32| {
-                hits.push((distance, edge, kind));
-                true
-            };
-            let (origin, way) = (town.size * Vec2::new(x, z) * 8.0, Vec2::from_angle(aim) * 8.0);
-            town.fabric.grid.walk(&town.fabric.kinds, origin, way, [0.0, 300.0], skips, &mut note);
-            // Rounding decides whether a ray clips the very corner of a cell, and where it leaves the range.
-            let spans = hits.windows(2).filter(|pair| pair[1].0 - pair[0].0 > 1e-3 && pair[0].0 < 299.0);
-            let mut spans: Vec<_> = spans.map(|pair| (pair[0].0, pair[0].2)).collect();
-            spans.dedup_by_key(|span| span.1);
-            spans
-        });
-        prop_assert_eq!(skipped.len(), stepped.len());
-        prop_assert!(skipped.iter().zip(&stepped).all(|(a, b)| a.1 == b.1 && (a.0 - b.0).abs() < 2e-3));
+        let origin = town.size * Vec2::new(x, z) * 8.0;
+        let ways = std::array::from_fn(|lane| Vec2::from_angle(aim + fan * lane as f32));
+        let log = dispatch!(Level::new(), simd => skip(simd, &town.fabric, origin, ways));
+        for (spans, way) in log.0.iter().zip(ways) {
+            for (distance, kind) in step(&town.fabric, origin.into(), way.into()) {
+                let span = spans.get(spans.partition_point(|span| span.0[1] < distance));
+                prop_assert_eq!(span.filter(|span| span.0[0] < distance).map_or(0, |span| span.1), kind);
+                hits.set(hits.get() + u32::from(kind != 0));
+            }
+        }
     });
+    assert!(hits.get() > 100_000);
 }
 
 #[test]

@@ -120,7 +120,13 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
                 car.pose.position.is_finite() && car.velocity.is_finite() && car.pose.rotation.is_normalized(),
                 "{place}"
             );
-            assert!(car.pose.position.y > 0.0 && !is_inside_a_block(course, car.pose.position), "{place}");
+            // Over the sea, it falls a little way before it is put back.
+            let lowest = if track(course).collider.ray(car.pose.position.with_y(0.01), DVec3::NEG_Y, 0.02).is_some() {
+                0.0
+            } else {
+                -1.5
+            };
+            assert!(car.pose.position.y > lowest && !is_inside_a_block(course, car.pose.position), "{place}");
             let (direction, length) = (car.pose.position - motion.from).normalize_and_length();
             assert!(track(course).collider.ray(motion.from, direction, length).is_none(), "through a surface: {place}");
         }

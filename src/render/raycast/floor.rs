@@ -1,14 +1,14 @@
 //! The rows behind the walls: the sky's gradient, and the floor with the marks on it.
 
 use bevy::math::{Vec2, Vec3Swizzles};
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::{i32x16, prelude::*, u8x64};
 
 use super::Eye;
 use crate::{
     content::Colour,
     render::{
         brush::{brightened, columns, fill},
-        lanes::{Block, Floats, Grade, LANES, Split, Words, counting, fetch, round_low_bits, truncate, update},
+        lanes::{Block, Floats, Grade, LANES, Split, Words, counting, fetch, truncate, update},
     },
     scene::city::PoolStyle,
     world::{
@@ -31,64 +31,63 @@ impl Eye<'_> {
     }
 }
 
+/// A row crosses far fewer texels than it has pixels. Those are listed in `line`, lit once, and then spread out.
 #[inline(always)]
-pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, texels: &mut Vec<Block>, row: &mut [u32]) {
+pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, line: &mut Vec<u32>, row: &mut [u32]) {
     let depth = eye.depth_of(y);
     if !(0.0..eye.far).contains(&depth) {
         return fill(simd, row, [0.0, f32::MAX], eye.sky(y as f32));
     }
-    let floor = &eye.view.town.fabric.floor;
-    let start = (eye.view.eye.xz() + eye.ray(0.0) * depth) * CELLS_A_METRE;
     let step = eye.view.forward.perp() * (depth * CELLS_A_METRE / eye.focal);
     // A row covers far more floor in depth than a pixel does across. Half of that is a fair trade of blur and shimmer.
-    let level = ((step.length() * (0.6 * depth / eye.view.eye.y).max(1.4)) as u32).max(1).ilog2().min(CHUNK_BITS);
-    let blocks = row.len().div_ceil(LANES);
-    texels.resize(texels.len().max(2 * blocks), Block::default());
-    let (places, within) = texels.split_at_mut(blocks);
+    let blurred = ((step.length() * 0.6 * depth / eye.view.eye.y) as u32).max(1).ilog2().min(CHUNK_BITS);
+    // Sixteen pixels must cross no more than sixteen texels.
+    let level = blurred.max(((step.abs().element_sum() / 0.45) as u32).max(1).ilog2()).min(24);
+    let (signs, texel) = (step.signum(), (1 << level) as f32);
+    // Mirrored so that the row runs up both axes, the texel at (i, j) from its first is number i + j along it.
+    let start = (eye.view.eye.xz() + eye.ray(0.0) * depth) * CELLS_A_METRE / texel * signs;
+    let (first, offset, step) = (start.floor().as_ivec2(), start - start.floor(), step.abs() / texel);
+
+    let floor = &eye.view.town.fabric.floor;
+    let (grade, mip) = (Grade::new(Colour::WHITE, eye.fog, eye.fog_at(depth)), level.min(CHUNK_BITS));
+    let count = (step.element_sum() * row.len() as f32) as usize + 2;
+    line.resize(line.len().max(row.len() + 4 * LANES), 0);
+    let mut numbers = counting(simd);
+    for colours in line.as_chunks_mut().0.iter_mut().take(count.div_ceil(LANES)) {
+        let i = ((numbers + (1.0 - offset.element_sum())) * (step.x / step.element_sum()) + offset.x).floor();
+        let east = cell(i, first.x, signs.x, level, floor.span.x);
+        let south = cell(numbers - i, first.y, signs.y, level, floor.span.y);
+        let mut block = Block::default();
+        (south.0 * floor.span.x as u32 + east.0).store_array(&mut block.0);
+        fetch(simd, &floor.starts, &mut block);
+        let within = ((south.1 >> mip) << (CHUNK_BITS - mip)) + (east.1 >> mip) + LEVEL_STARTS[mip as usize];
+        (Words::load_array_ref(simd, &block.0) + within).store_array(&mut block.0);
+        fetch(simd, &floor.texels[usize::from(!eye.textures)], &mut block);
+        Split::new(Words::load_array_ref(simd, &block.0)).graded(simd, &grade).store_array(colours);
+        numbers += LANES as f32;
+    }
     let mut across = counting(simd);
-    for (place, within) in places.iter_mut().zip(&mut *within) {
-        let (east, south) =
-            (cell(across * step.x + start.x, floor.span.x), cell(across * step.y + start.y, floor.span.y));
-        (south.0 * floor.span.x as u32 + east.0).store_array(&mut place.0);
-        (((south.1 >> level) << (CHUNK_BITS - level)) + (east.1 >> level) + LEVEL_STARTS[level as usize])
-            .store_array(&mut within.0);
-        across += LANES as f32;
-    }
-    for place in &mut *places {
-        // A straight line that starts and ends in one chunk stays in it.
-        if place.0[0] == place.0[LANES - 1] {
-            Words::splat(simd, floor.starts[place.0[0] as usize]).store_array(&mut place.0);
-        } else {
-            fetch(simd, &floor.starts, place);
-        }
-    }
-    for (place, within) in places.iter_mut().zip(&*within) {
-        (Words::load_array_ref(simd, &place.0) + Words::load_array_ref(simd, &within.0)).store_array(&mut place.0);
-    }
-    for block in &mut *places {
-        fetch(simd, &floor.texels[usize::from(!eye.textures)], block);
-    }
-    let grade = Grade::new(Colour::WHITE, eye.fog, eye.fog_at(depth));
-    for (index, block) in places.iter().enumerate() {
+    for x in (0..row.len()).step_by(LANES) {
+        let numbers = truncate(across * step.x + offset.x) + truncate(across * step.y + offset.y);
+        let lowest = numbers[0];
+        let window = Words::from_slice(simd, &line[lowest as usize..][..LANES]);
+        let picks = ((numbers - lowest) * 0x0404_0404 + 0x0302_0100).bitcast::<u8x64<S>>();
         update(
             simd,
             row,
-            index * LANES,
+            x,
             #[inline(always)]
-            |_| Split::new(Words::load_array_ref(simd, &block.0)).graded(simd, &grade),
+            |_| window.swizzle_dyn(picks),
         );
+        across += LANES as f32;
     }
 }
 
-/// Along one axis: the place of each cell's chunk, with the border first and last, and the cell within it.
+/// Along one axis: the place of each texel's chunk, with the border first and last, and its cell within that.
 #[inline(always)]
-fn cell<S: Simd>(cells: Floats<S>, span: i32) -> (Words<S>, Words<S>) {
-    const OFFSET: i32 = 1 << 20;
-    let whole = (round_low_bits(cells + (OFFSET as f32 - 0.5)) & 0x3f_ffff).bitcast::<i32x16<S>>();
-    (
-        ((whole >> CHUNK_BITS) + (1 - (OFFSET >> CHUNK_BITS))).max(0).min(span - 1).bitcast(),
-        (whole & (CHUNK - 1)).bitcast(),
-    )
+fn cell<S: Simd>(texels: Floats<S>, first: i32, sign: f32, level: u32, span: i32) -> (Words<S>, Words<S>) {
+    let cells = ((texels.to_int::<i32x16<S>>() + first) ^ -i32::from(sign < 0.0)) << level;
+    (((cells >> CHUNK_BITS) + 1).max(0).min(span - 1).bitcast(), (cells & (CHUNK - 1)).bitcast())
 }
 
 /// `pixels` holds whole rows from `top`.

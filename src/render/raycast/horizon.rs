@@ -1,85 +1,112 @@
-//! What a column shows beyond the town: rings of skyline that shift with the camera, clouds, the sun and stars.
+//! What a strip shows beyond the town: rings of skyline that shift with the camera, clouds, the sun and stars.
 
 use std::f32::consts::TAU;
 
-use bevy::math::{Vec3Swizzles, ops};
+use arrayvec::ArrayVec;
+use bevy::math::{Vec2, Vec3Swizzles, ops};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Eye, column::Column};
+use super::{
+    Eye,
+    strip::{Canvas, Cover},
+};
 use crate::{
     content::{
         Colour,
-        environment::{Landform, Skyline},
+        environment::{Clouds, Landform, Skyline},
     },
-    render::lanes::Grade,
+    render::lanes::{Floats, LANES, Split, Words, bits, truncate},
     world::dice::Dice,
 };
 
 /// How far away the nearest ring of skyline seems; each one behind it seems that much further again.
 const RING_METRES: f32 = 900.0;
-const SHADES: u32 = 4;
+/// As slopes: a storey of a far tower, and each of the four steps in which a ring comes out of the fog.
+const STOREY: f32 = 0.007;
+const SHADE: f32 = 0.011;
 
 #[simd]
-pub fn paint<S: Simd>(simd: S, eye: &Eye, column: &mut Column) {
-    if column.uncovered(0.0, eye.horizon).is_empty() {
+pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
+    if canvas.clip(0xffff, [Floats::splat(simd, 0.0), Floats::splat(simd, eye.horizon)]).is_none() {
         return;
     }
-    let (environment, ray) = (&eye.view.town.environment, eye.ray(column.x as f32));
-    // The rows to a unit of slope, and the bearing in turns.
-    let (scale, turns) = (eye.focal * ray.length(), ops::atan2(ray.x, -ray.y) / TAU + 1.0);
-    let sideways = (eye.view.eye.xz() - eye.view.town.size / 2.0).dot(ray.normalize().perp());
+    let environment = &eye.view.town.environment;
+    let rays: [Vec2; LANES] = std::array::from_fn(|lane| eye.ray((left + lane) as f32));
+    // The rows to a unit of slope, and the bearings in turns.
+    let scale = Floats::load_array_ref(simd, &rays.map(|ray| eye.focal * ray.length()));
+    let turns = rays.map(|ray| ops::atan2(ray.x, -ray.y) / TAU + 1.0);
+    let sideways = rays.map(|ray| (eye.view.eye.xz() - eye.view.town.size / 2.0).dot(ray.normalize().perp()));
     for (depth, ring) in (1..).zip(environment.skyline.iter().rev()) {
-        let place = (turns + sideways / (TAU * RING_METRES * depth as f32)) * ring.count as f32;
-        let (height, colour, windows) = outline(ring, place, depth);
-        for window in (1..(height / 0.007) as u32).filter(|_| windows != 0) {
-            if let Some(lit) = ring.trim.filter(|_| windows >> (window % 32) & 1 == 1) {
-                band(
-                    simd,
-                    eye,
-                    column,
-                    scale,
-                    [0.007 * window as f32 - 0.003, 0.007 * window as f32],
-                    lit.lerp(colour, 0.3),
-                );
-            }
+        if canvas.open[1].simd_lt(-scale * ring.height.to_radians() + eye.horizon).all_true() {
+            continue;
         }
-        for shade in 0..SHADES {
-            let [low, high] = [shade, shade + 1].map(|step| if step == SHADES { 1.0 } else { 0.011 * step as f32 });
-            band(
-                simd,
-                eye,
-                column,
-                scale,
-                [low, high.min(height)],
-                eye.fog.lerp(colour, (shade + 1) as f32 / SHADES as f32),
-            );
-        }
-    }
-    if let Some(clouds) = &environment.clouds {
-        let place = turns * clouds.count as f32;
-        let mut dice = Dice::new((place as u32 % clouds.count.max(1)).into());
-        let (base, across) = (dice.between(0.13, 0.42), (place.fract() - 0.5) * 2.2);
-        let puffs = [-0.55, -0.05, 0.5].map(|middle: f32| {
-            (0.2 - (across - middle) * (across - middle)).max(0.0).sqrt()
-                * dice.between(0.6, 1.0)
-                * (1.2 - middle.abs())
+        let outlines: [_; LANES] = std::array::from_fn(|lane| {
+            outline(
+                ring,
+                (turns[lane] + sideways[lane] / (TAU * RING_METRES * depth as f32)) * ring.count as f32,
+                depth,
+            )
         });
-        let height = puffs.into_iter().fold(0.0, f32::max) * (0.05 + 0.3 * base);
-        band(simd, eye, column, scale, [base, base + 0.3 * height], clouds.shade);
-        band(simd, eye, column, scale, [base, base + height], clouds.lit);
+        let tops = -Floats::load_array_ref(simd, &outlines.map(|outline| outline.0)) * scale + eye.horizon;
+        let Some(shape) = canvas.clip(0xffff, [tops, Floats::splat(simd, eye.horizon)]) else { continue };
+        let colours = Split::new(Words::load_array_ref(simd, &outlines.map(|outline| outline.1.0)));
+        let windows = Words::load_array_ref(simd, &outlines.map(|outline| outline.2 * u32::from(ring.trim.is_some())));
+        let lit = Split::splat(simd, ring.trim.unwrap_or(eye.fog)).mix(colours, Words::splat(simd, 77));
+        let per_row = Floats::splat(simd, 1.0) / scale;
+        canvas.paint(
+            shape,
+            Cover::Solid,
+            #[inline(always)]
+            |row| {
+                let slopes = per_row * (eye.horizon - row);
+                let (storeys, shades) = (slopes * (1.0 / STOREY), truncate((slopes * (1.0 / SHADE)).min(3.0)) + 1);
+                let is_lit =
+                    ((windows >> (truncate(storeys) & 31)) & 1).simd_eq(1) & (storeys - storeys.floor()).simd_gt(0.57);
+                (is_lit.select(lit, Split::splat(simd, eye.fog).mix(colours, shades << 6)), 0xffff)
+            },
+        );
+    }
+    let mut bands = ArrayVec::<([[f32; 2]; LANES], Colour), 4>::new();
+    if let Some(clouds) = &environment.clouds {
+        let spans = turns.map(|turns| cloud(clouds, turns));
+        bands.push((spans.map(|[base, height]| [base, base + 0.3 * height]), clouds.shade));
+        bands.push((spans.map(|[base, height]| [base, base + height]), clouds.lit));
     }
     let (sun, radius) = (&environment.sun, environment.sun.size / 720.0);
-    let from_sun = (turns - sun.bearing / 360.0 + 1.5).fract() - 0.5;
-    let (middle, half) =
-        (ops::tan(sun.elevation.min(80.0).to_radians()), TAU * (radius * radius - from_sun * from_sun).max(0.0).sqrt());
-    band(simd, eye, column, scale, [middle - half, middle + half], sun.disc);
+    let middle = ops::tan(sun.elevation.min(80.0).to_radians());
+    let disc = |turns: f32| {
+        let from_sun = (turns - sun.bearing / 360.0 + 1.5).fract() - 0.5;
+        let half = TAU * (radius * radius - from_sun * from_sun).max(0.0).sqrt();
+        [(middle - half).max(0.0), middle + half]
+    };
     // A star is about one pixel of a picture 360 rows high.
-    let mut dice = Dice::new((turns.fract() * 2000.0) as u64);
-    if dice.chance(environment.stars as f32 / 2000.0) {
-        let height = dice.between(0.1, 0.7);
-        band(simd, eye, column, scale, [height, height + 0.003], Colour::hex(0xe8ecff));
+    let star = |turns: f32| {
+        let mut dice = Dice::new((turns.fract() * 2000.0) as u64);
+        let (is_there, height) = (dice.chance(environment.stars as f32 / 2000.0), dice.between(0.1, 0.7));
+        [height, height + if is_there { 0.003 } else { 0.0 }]
+    };
+    bands.extend([(turns.map(disc), sun.disc), (turns.map(star), Colour::hex(0xe8ecff))]);
+    for (slopes, colour) in bands {
+        let low = Floats::load_array_ref(simd, &slopes.map(|slopes| slopes[0]));
+        let high = Floats::load_array_ref(simd, &slopes.map(|slopes| slopes[1]));
+        if let Some(shape) =
+            canvas.clip(bits(low.simd_lt(high)), [-high * scale + eye.horizon, -low * scale + eye.horizon])
+        {
+            canvas.fill(shape, Cover::Solid, Words::splat(simd, colour.0));
+        }
     }
+}
+
+/// The slope of a cloud's base at a bearing, and its height there.
+fn cloud(clouds: &Clouds, turns: f32) -> [f32; 2] {
+    let place = turns * clouds.count as f32;
+    let mut dice = Dice::new((place as u32 % clouds.count.max(1)).into());
+    let (base, across) = (dice.between(0.13, 0.42), (place.fract() - 0.5) * 2.2);
+    let puffs = [-0.55, -0.05, 0.5].map(|middle: f32| {
+        (0.2 - (across - middle) * (across - middle)).max(0.0).sqrt() * dice.between(0.6, 1.0) * (1.2 - middle.abs())
+    });
+    [base, puffs.into_iter().fold(0.0, f32::max) * (0.05 + 0.3 * base)]
 }
 
 /// A ring's height as a slope, its colour, and a bit for each lit window, at a place counted in its landforms.
@@ -108,13 +135,4 @@ fn outline(ring: &Skyline, place: f32, seed: u64) -> (f32, Colour, u32) {
         .into_iter()
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .unwrap_or_default()
-}
-
-/// Fills what is still uncovered between two slopes above the horizon.
-#[inline(always)]
-fn band<S: Simd>(simd: S, eye: &Eye, column: &mut Column, rows_per_slope: f32, [low, high]: [f32; 2], colour: Colour) {
-    let rows = column.uncovered(eye.horizon - high * rows_per_slope, eye.horizon - low.max(0.0) * rows_per_slope);
-    if !rows.is_empty() {
-        column.fill(simd, rows, colour, &Grade::NONE, false);
-    }
 }

@@ -1,12 +1,14 @@
-//! The raycast renderer. One ray for each column walks the cells from near to far and paints what
-//! it meets under a mask of what is already there. Columns are kept in strips of 16, each column
-//! along memory, and are then turned and laid over the floor and the sky, which are drawn by rows.
+//! The raycast renderer. One ray for each column walks the cells from near to far and paints what it
+//! meets under a mask of what is already there. Rays go in strips of 16, one to each vector lane. The
+//! strips are then laid over the floor and the sky, which are drawn by rows.
 
-mod column;
+pub mod beam;
 mod floor;
 mod horizon;
-mod ray;
+mod slabs;
+mod strip;
 mod things;
+mod town;
 
 use std::cell::RefCell;
 
@@ -15,17 +17,21 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use self::{column::Column, things::Sighting};
+use self::{
+    strip::{Canvas, Strip},
+    things::Sighting,
+};
 use super::{
     Target,
     colours::Reducer,
-    lanes::{Block, LANES, Words, update},
+    lanes::{Floats, LANES, Words, counting, mask, update},
 };
 use crate::{
     content::Colour,
     scene::{camera::Camera, city::View},
 };
 
+const NEAR: f32 = 0.1;
 /// Nothing further away is drawn, however thin the fog.
 const MAX_METRES: f32 = 600.0;
 
@@ -34,14 +40,6 @@ pub struct Raycaster {
     strips: Vec<Strip>,
     /// Near to far.
     sightings: Vec<Sighting>,
-}
-
-#[derive(Default)]
-struct Strip {
-    /// Each of 16 columns, top to bottom. A pixel that nothing has covered is 0.
-    blocks: Vec<Block>,
-    /// The blocks down each column that may hold anything.
-    used: std::ops::Range<usize>,
 }
 
 /// The camera, fitted to the frame.
@@ -64,6 +62,18 @@ impl Eye<'_> {
         self.view.forward + self.view.forward.perp() * ((x + 0.5 - self.middle) / self.focal)
     }
 
+    /// Those of the strip that starts at a column, as (east, south).
+    #[inline(always)]
+    fn rays<S: Simd>(&self, simd: S, left: usize) -> [Floats<S>; 2] {
+        let (aside, forward) = ((counting(simd) + (left as f32 + 0.5 - self.middle)) / self.focal, self.view.forward);
+        [aside * -forward.y + forward.x, aside * forward.x + forward.y]
+    }
+
+    #[inline(always)]
+    fn floor_rows<S: Simd>(&self, simd: S, depths: Floats<S>) -> Floats<S> {
+        Floats::splat(simd, self.focal) / depths * self.view.eye.y + self.horizon
+    }
+
     /// As (to the right, ahead).
     fn relative(&self, at: Vec2) -> Vec2 {
         let offset = at - self.view.eye.xz();
@@ -78,7 +88,7 @@ impl Eye<'_> {
 }
 
 thread_local! {
-    static TEXELS: RefCell<Vec<Block>> = RefCell::default();
+    static LINE: RefCell<Vec<u32>> = RefCell::default();
 }
 
 impl Raycaster {
@@ -101,44 +111,19 @@ impl Raycaster {
         things::sight(&mut self.sightings, &eye);
         self.strips.resize_with(width.div_ceil(LANES), Strip::default);
         self.strips.par_iter_mut().with_max_len(2).enumerate().for_each(|(number, strip)| {
-            TEXELS.with_borrow_mut(|texels| dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, texels, strip)));
+            dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, strip));
         });
         target.frame.pixels.par_chunks_mut(width * LANES).with_max_len(1).enumerate().for_each(|(band, pixels)| {
-            TEXELS.with_borrow_mut(|texels| dispatch!(level, simd => compose_band(simd, &eye, &self.strips, band, target.reducer, texels, pixels)));
+            LINE.with_borrow_mut(|line| dispatch!(level, simd => compose_band(simd, &eye, &self.strips, band * LANES, target.reducer, line, pixels)));
         });
     }
 }
 
 #[simd]
-fn cast_strip<S: Simd>(
-    simd: S,
-    eye: &Eye,
-    sightings: &[Sighting],
-    left: usize,
-    texels: &mut Vec<Block>,
-    strip: &mut Strip,
-) {
-    let bands = eye.height.div_ceil(LANES);
-    if strip.blocks.len() != LANES * bands {
-        *strip = Strip { blocks: vec![Block::default(); LANES * bands], used: 0..0 };
-    }
-    texels.resize(texels.len().max(bands), Block::default());
-    let stale = std::mem::replace(&mut strip.used, bands..0);
-    let here: arrayvec::ArrayVec<&Sighting, { crate::scene::city::MAX_THINGS }> = sightings
-        .iter()
-        .filter(|sighting| sighting.columns.start < left + LANES && sighting.columns.end > left)
-        .collect();
-    for (x, blocks) in (left..).zip(strip.blocks.chunks_exact_mut(bands)) {
-        for block in blocks.get_mut(stale.clone()).unwrap_or_default() {
-            Words::splat(simd, 0).store_array(&mut block.0);
-        }
-        if x < eye.width {
-            let mut column = Column::new(blocks, texels, eye.height, x);
-            ray::cast(simd, eye, &here, &mut column);
-            horizon::paint(simd, eye, &mut column);
-            strip.used = strip.used.start.min(column.touched.start)..strip.used.end.max(column.touched.end);
-        }
-    }
+fn cast_strip<S: Simd>(simd: S, eye: &Eye, sightings: &[Sighting], left: usize, strip: &mut Strip) {
+    let mut canvas = Canvas::new(simd, strip, eye.height);
+    town::cast(simd, eye, sightings, left, &mut canvas);
+    horizon::paint(simd, eye, left, &mut canvas);
 }
 
 #[simd]
@@ -146,44 +131,33 @@ fn compose_band<S: Simd>(
     simd: S,
     eye: &Eye,
     strips: &[Strip],
-    band: usize,
+    top: usize,
     reducer: &Reducer,
-    texels: &mut Vec<Block>,
+    line: &mut Vec<u32>,
     pixels: &mut [u32],
 ) {
-    let (width, bands) = (eye.width, eye.height.div_ceil(LANES));
-    for (y, row) in (band * LANES..).zip(pixels.chunks_exact_mut(width)) {
-        floor::paint_row(simd, eye, y, texels, row);
+    let rows = top..top + pixels.len() / eye.width;
+    for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
+        floor::paint_row(simd, eye, y, line, row);
     }
-    floor::paint_pools(simd, eye, band * LANES, pixels);
-    for (number, strip) in strips.iter().enumerate().filter(|(_, strip)| strip.used.contains(&band)) {
-        let mut tile = [Words::splat(simd, 0); LANES];
-        for (column, lanes) in tile.iter_mut().enumerate() {
-            *lanes = Words::load_array_ref(simd, &strip.blocks[column * bands + band].0);
+    floor::paint_pools(simd, eye, top, pixels);
+    for (number, strip) in strips.iter().enumerate() {
+        let painted = &strip.painted[rows.clone()];
+        if painted.iter().fold(0, |any, row| any | row) == 0 {
+            continue;
         }
-        for (row, lanes) in pixels.chunks_exact_mut(width).zip(transposed(tile)) {
+        for ((row, &painted), block) in pixels.chunks_exact_mut(eye.width).zip(painted).zip(&strip.rows[top..]) {
+            let front = Words::load_array_ref(simd, &block.0);
             update(
                 simd,
                 row,
                 number * LANES,
                 #[inline(always)]
-                |behind| lanes.simd_eq(0).select(behind, lanes),
+                |behind| mask(simd, painted).select(front, behind),
             );
         }
     }
-    for (y, row) in (band * LANES..).zip(pixels.chunks_exact_mut(width)) {
+    for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
         reducer.reduce(simd, row, y);
     }
-}
-
-/// Four perfect shuffles turn columns into rows.
-#[inline(always)]
-fn transposed<S: Simd>(mut tile: [Words<S>; LANES]) -> [Words<S>; LANES] {
-    for _ in 0..4 {
-        let before = tile;
-        for index in 0..LANES / 2 {
-            (tile[2 * index], tile[2 * index + 1]) = before[index].interleave(before[index + LANES / 2]);
-        }
-    }
-    tile
 }

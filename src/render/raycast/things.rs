@@ -7,22 +7,23 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
-    Eye,
-    column::Column,
-    ray::{NEAR, Ruler, paint_caps, shines},
+    Eye, NEAR,
+    beam::{Beam, Crossing, Visitor},
+    slabs::{self, Face, Painter, Stand, shines},
+    strip::{Canvas, Cover, Shape},
 };
 use crate::{
     content::Colour,
-    render::lanes::Grade,
+    render::lanes::{Floats, Grade, LANES, Split, bits},
     scene::city::Thing,
-    world::city::cells::{Edge, Kinds, Slab, Walker},
+    world::city::cells::Slab,
 };
 
 /// A thing in view.
 pub struct Sighting {
     thing: Thing,
     pub depth: f32,
-    pub columns: Range<usize>,
+    columns: Range<usize>,
     pub top_row: f32,
     /// The eye, in the figure's cells.
     origin: Vec2,
@@ -45,6 +46,12 @@ pub fn sight(sightings: &mut Vec<Sighting>, eye: &Eye) {
 }
 
 impl Sighting {
+    /// A bit for each column of a strip that it may show in.
+    pub fn lanes_from(&self, left: usize) -> u16 {
+        let [start, end] = [self.columns.start, self.columns.end].map(|x| 1_u32 << x.saturating_sub(left).min(LANES));
+        (end - start) as u16
+    }
+
     fn new(thing: &Thing, eye: &Eye) -> Option<Self> {
         let fabric = &eye.view.town.fabric;
         let (figure, at) = (&fabric.figures[usize::from(thing.figure)], thing.position.xz());
@@ -77,53 +84,56 @@ impl Sighting {
     }
 }
 
-struct Tracer<'a, 'b, S> {
-    simd: S,
+struct Tracer<'a, 'b, S: Simd> {
     eye: &'a Eye<'a>,
     sighting: &'a Sighting,
-    kinds: &'a Kinds,
-    column: &'a mut Column<'b>,
-    slabs: &'a [Slab],
-    entered: Ruler,
+    canvas: &'a mut Canvas<'b, S>,
 }
 
 #[simd]
-pub fn trace<S: Simd>(simd: S, eye: &Eye, sighting: &Sighting, direction: Vec2, column: &mut Column) {
+pub fn trace<S: Simd>(
+    simd: S,
+    eye: &Eye,
+    sighting: &Sighting,
+    rays: [Floats<S>; 2],
+    lanes: u16,
+    canvas: &mut Canvas<S>,
+) {
     let (fabric, thing) = (&eye.view.town.fabric, &sighting.thing);
     let figure = &fabric.figures[usize::from(thing.figure)];
-    let direction = thing.local(direction) * (figure.cells_a_metre / thing.scale);
-    let mut tracer =
-        Tracer { simd, eye, sighting, kinds: &fabric.kinds, column, slabs: &[], entered: Ruler::default() };
-    figure.grid.walk(&fabric.kinds, sighting.origin, direction, [NEAR, eye.far], true, &mut tracer);
+    let [east, south] = Vec2::AXES.map(|axis| thing.local(axis) * (figure.cells_a_metre / thing.scale));
+    let directions = [rays[0] * east.x + rays[1] * south.x, rays[0] * east.y + rays[1] * south.y];
+    let beam = Beam { origin: sighting.origin, directions, lanes };
+    beam.walk(simd, &figure.grid, &fabric.kinds, [NEAR, eye.far], &mut Tracer { eye, sighting, canvas });
 }
 
-impl<S: Simd> Walker for Tracer<'_, '_, S> {
+impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
     #[inline(always)]
-    fn enter(&mut self, distance: f32, edge: Edge, kind: u32) -> bool {
-        let (Sighting { thing, grades, top_row, .. }, scale) = (self.sighting, self.eye.focal / distance);
-        let ruler = Ruler {
-            ground: self.eye.horizon + (self.eye.view.eye.y - thing.position.y) * scale,
-            scale: scale * thing.scale,
+    fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
+        let (simd, eye, thing) = (self.canvas.simd, self.eye, &self.sighting.thing);
+        self.canvas.raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
+        let stand = Stand { height: thing.position.y, scale: thing.scale };
+        slabs::paint(simd, eye, stand, eye.view.town.fabric.kinds.slabs(crossing.kind), crossing, self);
+        bits(self.canvas.open[1].simd_le(self.sighting.top_row))
+    }
+}
+
+impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
+    #[inline(always)]
+    fn canvas(&self) -> &Canvas<'_, S> {
+        self.canvas
+    }
+
+    #[inline(always)]
+    fn paint(&mut self, shape: Shape<S>, slab: &Slab, face: Face, _: usize, _: &Crossing<S>) {
+        let (simd, Sighting { thing, grades, .. }) = (self.canvas.simd, self.sighting);
+        let grade = match face {
+            _ if shines(slab.cap) => 3,
+            Face::Top => 2,
+            Face::Side(edge) => edge as usize,
+            Face::Underside => 0,
         };
-        let grade = |slab: &Slab, side: usize| grades[if shines(slab.cap) { 3 } else { side }];
-        paint_caps(
-            self.simd,
-            self.column,
-            self.slabs,
-            [self.entered, ruler],
-            thing.is_ghost,
-            #[inline(always)]
-            |slab, is_top| Some(grade(slab, if is_top { 2 } else { 0 })),
-        );
-        (self.slabs, self.entered) = (self.kinds.slabs(kind), ruler);
-        for slab in self.slabs {
-            let rows = self.column.uncovered(ruler.row(slab.top), ruler.row(slab.bottom));
-            if !rows.is_empty() {
-                self.column.fill(self.simd, rows, slab.cap, &grade(slab, edge as usize), thing.is_ghost);
-            }
-        }
-        // The floor fills all below here.
-        self.column.open.end = self.column.open.end.min((self.eye.horizon + self.eye.view.eye.y * scale + 0.5) as i32);
-        self.column.open.end as f32 > *top_row
+        let cover = if thing.is_ghost { Cover::Ghost } else { Cover::Solid };
+        self.canvas.fill(shape, cover, Split::splat(simd, slab.cap).graded(simd, &grades[grade]));
     }
 }

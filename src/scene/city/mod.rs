@@ -185,25 +185,15 @@ impl Director {
         self.rush += (car.velocity.length() / top - self.rush) * approach(3.0, TICK_SECONDS);
 
         let (fabric, height) = (&self.town.fabric, eye_height(&self.town));
-        let mut room = (distance + 6.0 * TICK_SECONDS).min(behind(&self.town)) as f32;
-        let mut stop_at_wall = |metres: f32, _, kind: u32| {
-            let is_in_way = fabric
-                .kinds
-                .slabs(kind)
-                .iter()
-                .any(|slab| slab.top > height - 0.5 && slab.bottom < height + 0.3 && slab.facade.is_some());
-            room = if is_in_way { room.min(metres - 0.4).max(0.3) } else { room };
-            !is_in_way
+        let longest = (distance + 6.0 * TICK_SECONDS).min(behind(&self.town)) as f32;
+        let is_in_way = |&metres: &f32| {
+            let cell =
+                ((car.position.as_vec2() - forward(heading).as_vec2() * metres) * CELLS_A_METRE).floor().as_ivec2();
+            let slabs = fabric.kinds.slabs(fabric.grid.kind_at(cell));
+            slabs.iter().any(|slab| slab.top > height - 0.5 && slab.bottom < height + 0.3 && slab.facade.is_some())
         };
-        let back = -forward(heading).as_vec2() * CELLS_A_METRE;
-        fabric.grid.walk(
-            &fabric.kinds,
-            car.position.as_vec2() * CELLS_A_METRE,
-            back,
-            [0.0, behind(&self.town) as f32 + 0.5],
-            true,
-            &mut stop_at_wall,
-        );
+        let wall = (0..).map(|step| 0.1 * step as f32).take_while(|&metres| metres < longest + 0.4).find(is_in_way);
+        let room = wall.map_or(longest, |metres| (metres - 0.4).max(0.3));
         (heading, room.into())
     }
 
@@ -262,10 +252,11 @@ impl Director {
                 (1 + (number - 1) % (town.cars.len() - 1).max(1)).min(town.cars.len() - 1)
             };
             let figure = town.cars[livery][usize::from(input.brake > 0 || input.handbrake)];
-            view.show_car(
-                Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead)),
-                &[[3.0, 3.0], [7.0, 4.5], [12.0, 6.0]],
-            );
+            let thing = Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead));
+            // A rival on the player's tail must not hide the player.
+            let is_ghost = (place(motion) - at).dot(looking) < -0.8 * town.tuning.body.length && !moment.bonnet_camera;
+            let beams: &[_] = if number == 0 { &[[3.0, 3.0], [7.0, 4.5], [12.0, 6.0]] } else { &[[2.0, 1.8]] };
+            view.show_car(Thing { is_ghost, ..thing }, beams);
         }
         for ghost in moment.ghosts.iter().filter(|ghost| ghost.position.xz().distance(at) > 0.3) {
             let thing = Thing::new(town.cars[0][0], ghost.position.xz(), forward(heading_of(ghost.forward().xz())));
@@ -292,7 +283,7 @@ impl Director {
             .collect::<ArrayVec<_, 60>>()
         {
             let (colour, radius, _) = puff.look(light);
-            let scale = radius.min(0.35) * 1.3 * (1.0 - puff.age * puff.age);
+            let scale = radius.min(0.35) * 0.28 * self.town.tuning.body.length as f32 * (1.0 - puff.age * puff.age);
             view.show(Thing {
                 figure: self.town.puff,
                 position: puff.position,

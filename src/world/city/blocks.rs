@@ -56,6 +56,9 @@ pub fn build(site: &mut Site, city: &City) -> Result<Streets> {
                 dice: Dice::new(city.seed ^ ((row * 64 + column + 1) as u64 * 0x9e37_79b9)),
             };
             block.pave()?;
+            if district.form == Form::Water {
+                fence(block.site, corner, Vec2::splat(BLOCK))?;
+            }
             match city
                 .landmarks
                 .iter()
@@ -180,10 +183,7 @@ impl<'a> Block<'a, '_> {
                 }
                 self.scatter(&[3.0, 12.0, 32.0, 41.0])
             }
-            Form::Water => {
-                fence(self.site, self.corner, Vec2::splat(BLOCK))?;
-                self.scatter(&[12.0, 32.0])
-            }
+            Form::Water => self.scatter(&[12.0, 32.0]),
         }
     }
 

@@ -1,4 +1,4 @@
-//! A very fine grid of cells, each a stack of slabs, and the walk of a ray across it.
+//! A very fine grid of cells, each a stack of slabs.
 
 use bevy::math::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ pub const CHUNK_BITS: u32 = 5;
 pub const CHUNK: i32 = 1 << CHUNK_BITS;
 pub const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
 /// A region is 8 x 8 chunks.
-const REGION_BITS: u32 = CHUNK_BITS + 3;
+pub const REGION_BITS: u32 = CHUNK_BITS + 3;
 /// What hangs lower than this stops a car.
 const HEADROOM_METRES: f32 = 1.6;
 
@@ -101,13 +101,20 @@ impl Kinds {
 /// Cells as a ray reads them: the kind, above three bits that say how large a square round it is all alike.
 pub struct Chunk {
     cells: Box<[u32; CHUNK_CELLS]>,
-    top: f32,
+    pub top: f32,
 }
 
 /// The level that marks a cut cell.
-const CUT: u32 = 7;
+pub const CUT: u32 = 7;
 
 impl Chunk {
+    /// A cell's kind, and its level.
+    #[inline]
+    pub fn at(&self, cell: IVec2) -> (u32, u32) {
+        let packed = self.cells[index_in_chunk(cell)];
+        (packed >> 3, packed & 7)
+    }
+
     pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Self {
         let mut packed = Box::new(
             cells.map(|kind| kind << 3 | if matches!(kinds.list[kind as usize], Kind::Cut { .. }) { CUT } else { 0 }),
@@ -150,20 +157,14 @@ pub enum Edge {
     Difference,
 }
 
-/// What walks a ray is told, in lengths of the ray's direction.
-pub trait Walker {
-    /// The ray passes into another kind of cell. Returns whether to go on.
-    fn enter(&mut self, distance: f32, edge: Edge, kind: u32) -> bool;
+impl Edge {
+    pub const ALL: [Self; 4] = [Self::X, Self::Z, Self::Sum, Self::Difference];
 
-    /// Whether all that is no taller than this, from this distance on, may be passed over as empty.
-    fn ignores(&self, _distance: f32, _top: f32) -> bool {
-        false
-    }
-}
-
-impl<F: FnMut(f32, Edge, u32) -> bool> Walker for F {
-    fn enter(&mut self, distance: f32, edge: Edge, kind: u32) -> bool {
-        self(distance, edge, kind)
+    /// One of its two normals.
+    #[inline]
+    pub fn normal(self) -> Vec2 {
+        const HALF: f32 = std::f32::consts::FRAC_1_SQRT_2;
+        [Vec2::X, Vec2::Y, Vec2::new(HALF, HALF), Vec2::new(HALF, -HALF)][self as usize]
     }
 }
 
@@ -185,85 +186,15 @@ impl Grid {
         chunk.as_uvec2().cmplt(self.span.as_uvec2()).all().then(|| (chunk.y * self.span.x + chunk.x) as usize)
     }
 
-    /// Walks from `origin`, in cells, between two distances. Unless it `skips`, it goes cell by cell.
-    #[inline(always)]
-    pub fn walk(
-        &self,
-        kinds: &Kinds,
-        origin: Vec2,
-        direction: Vec2,
-        [near, far]: [f32; 2],
-        skips: bool,
-        walker: &mut impl Walker,
-    ) {
-        let direction = Vec2::select(direction.abs().cmplt(Vec2::splat(1e-9)), Vec2::splat(1e-9), direction);
-        let (per_step, size) = (direction.recip(), self.span << CHUNK_BITS);
-        let ahead = IVec2::new((direction.x > 0.0).into(), (direction.y > 0.0).into());
-        let to_line = |line: IVec2| (line.as_vec2() - origin) * per_step;
-        let entry = to_line(size * (1 - ahead));
-        let (mut distance, far) = (entry.max_element().max(near), to_line(size * ahead).min_element().min(far));
-        let mut edge = if entry.x > entry.y { Edge::X } else { Edge::Z };
-        let mut cell = (origin + direction * distance).as_ivec2().clamp(IVec2::ZERO, size - 1);
-        let mut current = 0;
-        while distance < far {
-            let Some(place) = self.place_of(cell) else { break };
-            let (kind, level) = self.read(place, cell, distance, walker);
-            let bits = if level == CUT || !skips { 0 } else { level };
-            let corner = cell >> bits << bits;
-            let exits = to_line(corner + (ahead << bits));
-            let exit = exits.min_element();
-            let mut crossing = None;
-            let first = match kinds.list.get(if level == CUT { kind as usize } else { usize::MAX }) {
-                Some(&Kind::Cut { is_sum, sides }) => {
-                    let across = Vec2::new(1.0, if is_sum { 1.0 } else { -1.0 });
-                    let (start, rate) =
-                        (across.dot(origin - corner.as_vec2()) - f32::from(is_sum), across.dot(direction));
-                    let side = usize::from(start + rate * distance > 0.0);
-                    let has_crossed = side != usize::from(start + rate * exit > 0.0);
-                    crossing = has_crossed.then(|| {
-                        (
-                            (-start / rate).max(distance),
-                            if is_sum { Edge::Sum } else { Edge::Difference },
-                            sides[1 - side],
-                        )
-                    });
-                    sides[side]
-                }
-                _ => kind,
-            };
-            if std::mem::replace(&mut current, first) != first && !walker.enter(distance, edge, first) {
-                return;
-            }
-            if let Some((distance, edge, kind)) = crossing {
-                current = kind;
-                if !walker.enter(distance, edge, kind) {
-                    return;
-                }
-            }
-            let inside = (origin + direction * exit).as_ivec2().clamp(corner, corner + (1 << bits) - 1);
-            let beyond = corner + (ahead << bits) + ahead - 1;
-            // Never back along the other axis, whatever rounding says.
-            let inside = IVec2::select(ahead.cmpgt(IVec2::ZERO), inside.max(cell), inside.min(cell));
-            (cell, edge) =
-                if exits.x < exits.y { (inside.with_x(beyond.x), Edge::X) } else { (inside.with_y(beyond.y), Edge::Z) };
-            distance = exit.max(distance);
-        }
-        if current != 0 {
-            walker.enter(distance.min(far), edge, 0);
-        }
+    /// The chunk that holds a cell, and the top of its region.
+    #[inline]
+    pub fn chunk_at(&self, cell: IVec2) -> Option<(&Chunk, f32)> {
+        let (chunk, region) = (&self.chunks[self.places[self.place_of(cell)?] as usize], cell >> REGION_BITS);
+        Some((chunk, self.region_tops[(region.y * ((self.span.x + 7) >> 3) + region.x) as usize]))
     }
 
-    /// A cell's kind, and the bits of the side of the square round it that is the same.
-    #[inline(always)]
-    fn read(&self, place: usize, cell: IVec2, distance: f32, walker: &impl Walker) -> (u32, u32) {
-        let chunk = &self.chunks[self.places[place] as usize];
-        if chunk.top == 0.0 || walker.ignores(distance, chunk.top) {
-            let region = cell >> REGION_BITS;
-            let top = self.region_tops[(region.y * ((self.span.x + 7) / 8) + region.x) as usize];
-            return (0, if top == 0.0 || walker.ignores(distance, top) { REGION_BITS } else { CHUNK_BITS });
-        }
-        let packed = chunk.cells[index_in_chunk(cell)];
-        (packed >> 3, packed & 7)
+    pub fn kind_at(&self, cell: IVec2) -> u32 {
+        self.chunk_at(cell).map_or(0, |(chunk, _)| chunk.at(cell).0)
     }
 }
 

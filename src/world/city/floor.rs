@@ -126,7 +126,8 @@ impl Materials<'_> {
                 _ => {}
             }
         }
-        lamplight + if is_shaded { self.light.in_shadow() } else { self.light.on(Vec3::Y) }
+        lamplight / lamplight.max_element().max(0.8) * 0.8
+            + if is_shaded { self.light.in_shadow() } else { self.light.on(Vec3::Y) }
     }
 
     /// A chunk's texels. At full size, the top byte of each is its ground.
