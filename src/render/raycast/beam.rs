@@ -5,7 +5,7 @@ use bevy::math::{IVec2, Vec2};
 use fearless_simd::prelude::*;
 
 use crate::{
-    render::lanes::{Floats, LANES, Words, bits, mask},
+    render::lanes::{Floats, LANES, Words, bits, mask, truncate},
     world::city::cells::{CHUNK_BITS, CUT, Edge, Grid, Kind, Kinds, REGION_BITS},
 };
 
@@ -66,7 +66,7 @@ impl<S: Simd> Beam<S> {
             }
             let waiting = mask(simd, walk.beam.lanes).select(distances, Floats::splat(simd, f32::MAX));
             let leader = bits(waiting.simd_eq(waiting.reduce_min())).trailing_zeros() as usize % LANES;
-            let cell = IVec2::new(probes[0][leader] as i32, probes[1][leader] as i32);
+            let cell = IVec2::new(truncate(probes[0])[leader] as i32, truncate(probes[1])[leader] as i32);
             let (kind, level, sharers) = read(grid, cell, 1 << leader, distances, visitor);
             let side = if level == CUT { 0 } else { level };
             let low = (cell >> side << side).as_vec2();

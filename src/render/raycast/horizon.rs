@@ -28,7 +28,7 @@ const SHADE: f32 = 0.011;
 
 #[simd]
 pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
-    if canvas.clip(0xffff, [Floats::splat(simd, 0.0), Floats::splat(simd, eye.horizon)]).is_none() {
+    if canvas.shows([Floats::splat(simd, 0.0), Floats::splat(simd, eye.horizon)]) == 0 {
         return;
     }
     let environment = &eye.view.town.environment;

@@ -45,6 +45,12 @@ pub fn paint<S: Simd>(
     let focal = Floats::splat(simd, eye.focal);
     let [near, far] = [focal / crossing.distances[0], focal / crossing.distances[1]];
     let drop = |height: f32| eye.view.eye.y - stand.height - height * stand.scale;
+    let (Some(lowest), Some(highest)) = (slabs.first(), slabs.last()) else { return };
+    let [top, bottom] = [drop(highest.top), drop(lowest.bottom)];
+    let reach = [(near * top).min(far * top) + eye.horizon, (near * bottom).max(far * bottom) + eye.horizon];
+    if crossing.lanes & painter.canvas().shows(reach) == 0 {
+        return;
+    }
     for (index, slab) in slabs.iter().enumerate() {
         let [top, bottom] = [drop(slab.top), drop(slab.bottom)];
         let sides = [near * top + eye.horizon, near * bottom + eye.horizon];
@@ -58,8 +64,9 @@ pub fn paint<S: Simd>(
         } else {
             None
         };
-        for (edge, lanes) in Edge::ALL.into_iter().zip(crossing.entries) {
-            if lanes != 0
+        let entering = crossing.entries.iter().fold(0, |all, lanes| all | lanes) & painter.canvas().shows(sides);
+        for (edge, lanes) in Edge::ALL.into_iter().zip(crossing.entries).take_while(|_| entering != 0) {
+            if lanes & entering != 0
                 && let Some(shape) = painter.canvas().clip(lanes, sides)
             {
                 painter.paint(shape, slab, Face::Side(edge), lanes.trailing_zeros() as usize, crossing);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::render::lanes::{Block, Floats, Words, bits, mask};
+use crate::render::lanes::{Block, Floats, LANES, Words, bits, mask, truncate};
 
 #[derive(Default)]
 pub struct Strip {
@@ -18,6 +18,8 @@ pub struct Canvas<'a, S: Simd> {
     strip: &'a mut Strip,
     /// In each column, the heights between which something may still show.
     pub open: [Floats<S>; 2],
+    /// And one run between those that is known to be covered.
+    island: [Floats<S>; 2],
 }
 
 /// Which pixels of a shape are drawn.
@@ -35,33 +37,65 @@ impl<'a, S: Simd> Canvas<'a, S> {
         strip.rows.resize(height, Block::default());
         strip.painted.clear();
         strip.painted.resize(height, 0);
-        Self { simd, strip, open: [Floats::splat(simd, 0.0), Floats::splat(simd, height as f32)] }
+        Self {
+            simd,
+            strip,
+            open: [Floats::splat(simd, 0.0), Floats::splat(simd, height as f32)],
+            island: [Floats::splat(simd, 0.0); 2],
+        }
     }
 
     /// The floor fills all below these heights.
     #[inline(always)]
     pub fn raise_floor(&mut self, lanes: u16, heights: Floats<S>) {
-        self.open[1] = mask(self.simd, lanes).select(self.open[1].min(heights), self.open[1]);
+        self.open[1] = mask(self.simd, lanes).select(self.open[1].min(whole(heights)), self.open[1]);
+        self.join_island();
+    }
+
+    #[inline(always)]
+    fn join_island(&mut self) {
+        let ([start, end], [from, to]) = (self.open, self.island);
+        self.open = [from.simd_le(start).select(start.max(to), start), to.simd_ge(end).select(end.min(from), end)];
+    }
+
+    /// Whole rows, less those that are known to be covered.
+    #[inline(always)]
+    fn trim(&self, [top, bottom]: [Floats<S>; 2]) -> [Floats<S>; 2] {
+        let (top, bottom, [from, to]) = (whole(top).max(self.open[0]), whole(bottom).min(self.open[1]), self.island);
+        [top.simd_ge(from).select(top.max(to), top), bottom.simd_le(to).select(bottom.min(from), bottom)]
+    }
+
+    /// The columns in which something between two heights may show.
+    #[inline(always)]
+    pub fn shows(&self, heights: [Floats<S>; 2]) -> u16 {
+        let [top, bottom] = self.trim(heights);
+        bits(top.simd_lt(bottom))
     }
 
     /// What may show of a shape that lies between two heights in some of the columns.
     #[inline(always)]
-    pub fn clip(&self, lanes: u16, [top, bottom]: [Floats<S>; 2]) -> Option<Shape<S>> {
-        let (top, bottom) = (top.max(self.open[0]), bottom.min(self.open[1]));
-        let shown = mask(self.simd, lanes) & top.simd_lt(bottom);
-        if !shown.any_true() {
+    pub fn clip(&self, lanes: u16, heights: [Floats<S>; 2]) -> Option<Shape<S>> {
+        let [top, bottom] = self.trim(heights);
+        let lanes = lanes & bits(top.simd_lt(bottom));
+        if lanes == 0 {
             return None;
         }
-        let [top, bottom] =
-            [shown.select(top, Floats::splat(self.simd, 1e9)), shown.select(bottom, Floats::splat(self.simd, -1e9))];
-        let rows = (top.reduce_min() + 0.5) as i32 as usize..(bottom.reduce_max() + 0.5) as i32 as usize;
-        Some(Shape { top, bottom, rows })
+        let shown = mask(self.simd, lanes);
+        let top = shown.select(top, Floats::splat(self.simd, 1e6));
+        let bottom = shown.select(bottom, Floats::splat(self.simd, 0.0));
+        let rows = if lanes.is_power_of_two() {
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            truncate(top)[lane] as usize..truncate(bottom)[lane] as usize
+        } else {
+            truncate(top).reduce_min() as usize..truncate(bottom).reduce_max() as usize
+        };
+        Some(Shape { lanes, top, bottom, rows })
     }
 
     /// `shade` is given the middle of a row, and returns its colours and a bit for each that is not a hole.
     #[inline(always)]
     pub fn paint(&mut self, shape: Shape<S>, cover: Cover, mut shade: impl FnMut(f32) -> (Words<S>, u16)) {
-        let (lanes, Shape { top, bottom, rows }) = (shape.lanes(), shape);
+        let Shape { lanes, top, bottom, rows } = shape;
 
         let mut weave = if cover == Cover::Ghost { 0x5555_u16 << (rows.start & 1) } else { 0xffff };
         let pixels = self.strip.rows[rows.clone()].iter_mut().zip(&mut self.strip.painted[rows.clone()]);
@@ -77,8 +111,18 @@ impl<'a, S: Simd> Canvas<'a, S> {
             }
         }
         if cover == Cover::Solid {
-            let [start, end] = self.open;
-            self.open = [top.simd_le(start).select(bottom, start), bottom.simd_ge(end).select(top, end)];
+            let ([start, end], [from, to]) = (self.open, self.island);
+            let (at_start, at_end, joins) =
+                (top.simd_le(start), bottom.simd_ge(end), top.simd_le(to) & bottom.simd_ge(from));
+            let shown = mask(self.simd, lanes);
+            self.open = [(at_start & shown).select(bottom, start), (at_end & shown).select(top, end)];
+            let is_spent = to.simd_le(start) | from.simd_ge(end);
+            let replaces = shown & !(at_start | at_end) & (is_spent | ((bottom - top) * 2.0).simd_gt(to - from));
+            self.island = [
+                joins.select(from.min(top), replaces.select(top, from)),
+                joins.select(to.max(bottom), replaces.select(bottom, to)),
+            ];
+            self.join_island();
         }
     }
 
@@ -95,14 +139,14 @@ impl<'a, S: Simd> Canvas<'a, S> {
 
 /// Where a column has none of it, its top is below its bottom.
 pub struct Shape<S: Simd> {
+    pub lanes: u16,
     top: Floats<S>,
     bottom: Floats<S>,
     rows: Range<usize>,
 }
 
-impl<S: Simd> Shape<S> {
-    #[inline(always)]
-    pub fn lanes(&self) -> u16 {
-        bits(self.top.simd_lt(self.bottom))
-    }
+/// The nearest line between rows.
+#[inline(always)]
+fn whole<S: Simd>(heights: Floats<S>) -> Floats<S> {
+    heights + 12_582_912.0 - 12_582_912.0
 }

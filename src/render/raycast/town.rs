@@ -32,12 +32,14 @@ struct Tracer<'a, 'b, S: Simd> {
     rays: [Floats<S>; 2],
     /// The things still to be met, far to near, each with the rays that have yet to meet it.
     ahead: ArrayVec<(&'a Sighting, u16), MAX_THINGS>,
+    /// For the untextured faces of this crossing: the sides by each edge, then tops, undersides, and what shines.
+    grades: [Option<Grade>; 7],
 }
 
 #[simd]
 pub fn cast<S: Simd>(simd: S, eye: &Eye, sightings: &[Sighting], left: usize, canvas: &mut Canvas<S>) {
     let (fabric, rays) = (&eye.view.town.fabric, eye.rays(simd, left));
-    let mut tracer = Tracer { eye, canvas, rays, ahead: ArrayVec::new() };
+    let mut tracer = Tracer { eye, canvas, rays, ahead: ArrayVec::new(), grades: [None; 7] };
     tracer.ahead.extend(
         sightings.iter().rev().map(|sighting| (sighting, sighting.lanes_from(left))).filter(|(_, lanes)| *lanes != 0),
     );
@@ -51,6 +53,7 @@ impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
     #[inline(always)]
     fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
         let (simd, eye, fabric) = (self.canvas.simd, self.eye, &self.eye.view.town.fabric);
+        self.grades = [None; 7];
         self.meet_things(crossing.lanes, crossing.distances[0]);
         self.canvas.raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
         slabs::paint(simd, eye, Stand { height: 0.0, scale: 1.0 }, fabric.kinds.slabs(crossing.kind), crossing, self);
@@ -77,32 +80,38 @@ impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
         let (simd, eye, fabric) = (self.canvas.simd, self.eye, &self.eye.view.town.fabric);
         let (ray, distance) = (Vec2::new(self.rays[0][lane], self.rays[1][lane]), crossing.distances[0][lane]);
         let facade = slab.facade.map(|facade| &fabric.facades[usize::from(facade)]);
-        let (colour, light, cover) = match face {
-            Face::Side(edge) => {
-                let normal = edge.normal() * -edge.normal().dot(ray).signum();
-                let light = light_on_side(eye, slab, normal, eye.view.eye.xz() + ray * distance);
-                match facade {
-                    Some((texture, has_holes)) if eye.textures => {
-                        let side =
-                            Side { edge, normal, slant: -normal.dot(ray), distance, light, has_holes: *has_holes };
-                        return self.paint_texture(shape, slab, texture, &side, crossing.distances[0]);
-                    }
-                    Some((texture, has_holes)) => {
-                        (texture.plain, light, if *has_holes { Cover::Ghost } else { Cover::Solid })
-                    }
-                    None => (slab.cap, light, Cover::Solid),
-                }
-            }
-            _ if facade.is_some_and(|(_, has_holes)| *has_holes) => return,
-            Face::Top => (slab.cap, fabric.light.on(Vec3::Y), Cover::Solid),
-            Face::Underside => (slab.cap, fabric.light.in_shadow() * 0.8, Cover::Solid),
+        let normal = |edge: Edge| edge.normal() * -edge.normal().dot(ray).signum();
+        let light = |face: &Face| match *face {
+            Face::Side(edge) => light_on_side(eye, slab, normal(edge), eye.view.eye.xz() + ray * distance),
+            Face::Top => fabric.light.on(Vec3::Y),
+            Face::Underside => fabric.light.in_shadow() * 0.8,
         };
-        let light = if shines(colour) { Colour::WHITE } else { Colour::from_rgb(light) };
-        self.canvas.fill(
-            shape,
-            cover,
-            Split::splat(simd, colour).graded(simd, &Grade::new(light, eye.fog, eye.fog_at(distance))),
-        );
+        let (colour, cover) = match (&face, facade) {
+            (&Face::Side(edge), Some(&(ref texture, has_holes))) if eye.textures => {
+                let (normal, light) = (normal(edge), light(&face));
+                let side = Side { edge, normal, slant: -normal.dot(ray), distance, light, has_holes };
+                return self.paint_texture(shape, slab, texture, &side, crossing.distances[0]);
+            }
+            (Face::Side(_), Some((texture, has_holes))) => {
+                (texture.plain, if *has_holes { Cover::Ghost } else { Cover::Solid })
+            }
+            (_, Some((_, true))) => return,
+            _ => (slab.cap, Cover::Solid),
+        };
+        let slot = match face {
+            _ if shines(colour) => 6,
+            Face::Side(edge) => edge as usize,
+            Face::Top => 4,
+            Face::Underside => 5,
+        };
+        let grade = self.grades[slot].get_or_insert_with(|| {
+            Grade::new(
+                if shines(colour) { Colour::WHITE } else { Colour::from_rgb(light(&face)) },
+                eye.fog,
+                eye.fog_at(distance),
+            )
+        });
+        self.canvas.fill(shape, cover, Split::splat(simd, colour).graded(simd, grade));
     }
 }
 
@@ -163,7 +172,7 @@ impl<S: Simd> Tracer<'_, '_, S> {
         // A near wall is magnified, so most rows repeat the one above.
         let (mut last, mut shaded) = (Words::splat(simd, u32::MAX), (Words::splat(simd, 0), 0));
         let cover = if side.has_holes { Cover::Holed } else { Cover::Solid };
-        let lanes = shape.lanes();
+        let lanes = shape.lanes;
         self.canvas.paint(
             shape,
             cover,

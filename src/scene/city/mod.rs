@@ -186,9 +186,9 @@ impl Director {
 
         let (fabric, height) = (&self.town.fabric, eye_height(&self.town));
         let longest = (distance + 6.0 * TICK_SECONDS).min(behind(&self.town)) as f32;
+        let back = -forward(heading).as_vec2();
         let is_in_way = |&metres: &f32| {
-            let cell =
-                ((car.position.as_vec2() - forward(heading).as_vec2() * metres) * CELLS_A_METRE).floor().as_ivec2();
+            let cell = ((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2();
             let slabs = fabric.kinds.slabs(fabric.grid.kind_at(cell));
             slabs.iter().any(|slab| slab.top > height - 0.5 && slab.bottom < height + 0.3 && slab.facade.is_some())
         };
