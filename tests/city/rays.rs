@@ -19,6 +19,10 @@ use crate::{
 struct Log([Vec<([f32; 2], u32)>; 16]);
 
 impl<S: Simd> Visitor<S> for Log {
+    fn is_costly(&self, kind: u32) -> bool {
+        kind.is_multiple_of(2)
+    }
+
     fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
         for lane in (0..16).filter(|lane| crossing.lanes >> lane & 1 == 1) {
             self.0[lane].push((crossing.distances.map(|distances| distances[lane]), crossing.kind));

@@ -1,5 +1,6 @@
 //! Walks sixteen rays across a grid together. It always moves the one that lags, and with it all the
-//! others in the same square of like cells, so that neighbours share the work of what they meet.
+//! others in the same square of like cells, so that neighbours share the steps. A ray that meets a textured wall
+//! waits a little for its neighbours, so that they also share the work of painting it.
 
 use bevy::math::{IVec2, Vec2};
 use fearless_simd::prelude::*;
@@ -8,6 +9,9 @@ use crate::{
     render::lanes::{Floats, LANES, Words, bits, mask, truncate},
     world::city::cells::{CHUNK_BITS, CUT, Edge, Grid, Kind, Kinds, REGION_BITS},
 };
+
+/// A ray waits until the others are this many times as far away.
+const PATIENCE: f32 = 1.06;
 
 /// In cells. Distances are in lengths of each ray's direction.
 #[derive(Clone, Copy)]
@@ -25,9 +29,16 @@ pub struct Crossing<S: Simd> {
     pub kind: u32,
     /// The rays that came from another kind, by each of [`Edge::ALL`].
     pub entries: [u16; 4],
+    /// For every ray, the distance up to which all its crossings have been told.
+    pub reached: Floats<S>,
 }
 
 pub trait Visitor<S: Simd> {
+    /// Whether rays that come into this kind should wait for their neighbours.
+    fn is_costly(&self, _kind: u32) -> bool {
+        false
+    }
+
     /// Returns the rays that have no need to go on.
     fn cross(&mut self, crossing: &Crossing<S>) -> u16;
 
@@ -44,6 +55,10 @@ struct Walk<'a, S: Simd> {
     /// The kind that each ray last crossed, and the rays that last crossed a line of constant x.
     current: Words<S>,
     by_x: u16,
+    /// What the rays that wait have met, each of its `current` kind.
+    met: Crossing<S>,
+    /// One of them has met something that is not worth waiting at.
+    is_urgent: bool,
 }
 
 impl<S: Simd> Beam<S> {
@@ -58,14 +73,24 @@ impl<S: Simd> Beam<S> {
         // A point in each ray's cell.
         let mut probes = [x.within(distances, 0.0, size.x), z.within(distances, 0.0, size.y)];
         let by_x = bits(entries[0].simd_gt(entries[1]));
-        let mut walk = Walk { simd, kinds, beam: self, current: Words::splat(simd, 0), by_x };
+        let met = Crossing { lanes: 0, distances: [distances; 2], kind: 0, entries: [0; 4], reached: distances };
+        let mut walk = Walk { simd, kinds, beam: self, current: Words::splat(simd, 0), by_x, met, is_urgent: false };
+        let mut limit = 0.0;
         loop {
             walk.beam.lanes &= bits(distances.simd_lt(far));
-            if walk.beam.lanes == 0 {
-                return;
+            let free = walk.beam.lanes & !walk.met.lanes;
+            let lagging = mask(simd, free).select(distances, Floats::splat(simd, f32::MAX));
+            let nearest = lagging.reduce_min();
+            if walk.met.lanes == 0 {
+                if free == 0 {
+                    return;
+                }
+                limit = nearest * PATIENCE;
+            } else if nearest > limit || walk.is_urgent {
+                walk.tell(distances, visitor);
+                continue;
             }
-            let waiting = mask(simd, walk.beam.lanes).select(distances, Floats::splat(simd, f32::MAX));
-            let leader = bits(waiting.simd_eq(waiting.reduce_min())).trailing_zeros() as usize % LANES;
+            let leader = bits(lagging.simd_eq(nearest)).trailing_zeros() as usize % LANES;
             let cell = IVec2::new(truncate(probes[0])[leader] as i32, truncate(probes[1])[leader] as i32);
             let (kind, level, sharers) = read(grid, cell, 1 << leader, distances, visitor);
             let side = if level == CUT { 0 } else { level };
@@ -75,7 +100,7 @@ impl<S: Simd> Beam<S> {
                 & probes[0].simd_lt(high.x)
                 & probes[1].simd_ge(low.y)
                 & probes[1].simd_lt(high.y);
-            let lanes = walk.beam.lanes & sharers & bits(is_inside) | 1 << leader;
+            let lanes = free & sharers & bits(is_inside) | 1 << leader;
 
             let exits = [x.leaves(low.x, high.x), z.leaves(low.y, high.y)];
             let exit = exits[0].min(exits[1]).max(distances);
@@ -120,21 +145,40 @@ impl<S: Simd> Walk<'_, S> {
     fn cross(
         &mut self,
         lanes: u16,
-        distances: [Floats<S>; 2],
+        [near, far]: [Floats<S>; 2],
         kind: u32,
         edge: Option<Edge>,
-        visitor: &mut impl Visitor<S>,
+        visitor: &impl Visitor<S>,
     ) {
+        let (met, chosen) = (&mut self.met, mask(self.simd, lanes));
         if kind != 0 && lanes != 0 {
             let fresh = lanes & !bits(self.current.simd_eq(kind));
-            let mut entries = [0; 4];
             match edge {
-                Some(edge) => entries[edge as usize] = fresh,
-                None => entries = [fresh & self.by_x, fresh & !self.by_x, 0, 0],
+                Some(edge) => met.entries[edge as usize] |= fresh,
+                None => {
+                    met.entries[Edge::X as usize] |= fresh & self.by_x;
+                    met.entries[Edge::Z as usize] |= fresh & !self.by_x;
+                }
             }
-            self.beam.lanes &= !visitor.cross(&Crossing { lanes, distances, kind, entries });
+            met.lanes |= lanes;
+            self.is_urgent |= fresh == 0 || !visitor.is_costly(kind);
+            met.distances = [chosen.select(near, met.distances[0]), chosen.select(far, met.distances[1])];
         }
-        self.current = mask(self.simd, lanes).select(Words::splat(self.simd, kind), self.current);
+        self.current = chosen.select(Words::splat(self.simd, kind), self.current);
+    }
+
+    /// Tells the visitor what the waiting rays have met, a kind at a time. The others have got to `distances`.
+    #[inline(always)]
+    fn tell(&mut self, distances: Floats<S>, visitor: &mut impl Visitor<S>) {
+        let reached = mask(self.simd, self.met.lanes).select(self.met.distances[0], distances);
+        while self.met.lanes != 0 {
+            let kind = self.current[self.met.lanes.trailing_zeros() as usize % LANES];
+            let lanes = self.met.lanes & bits(self.current.simd_eq(kind));
+            let entries = self.met.entries.map(|entering| entering & lanes);
+            self.beam.lanes &= !visitor.cross(&Crossing { lanes, kind, entries, reached, ..self.met }) | !lanes;
+            self.met.lanes &= !lanes;
+        }
+        (self.met.entries, self.is_urgent) = ([0; 4], false);
     }
 
     #[inline(always)]
@@ -154,12 +198,13 @@ impl<S: Simd> Walk<'_, S> {
             [bits((rate * near + start).simd_gt(0.0)), bits((rate * far + start).simd_gt(0.0))];
         let changes = lanes & (starts_high ^ ends_high);
         let middle = mask(self.simd, changes).select((Floats::splat(self.simd, -start) / rate).max(near).min(far), far);
-        for step in 0..4 {
-            let (side, is_first) = (step & 1, step < 2);
-            let (some, high) = if is_first { (lanes, starts_high) } else { (changes, ends_high) };
-            let (distances, edge) = if is_first { ([near, middle], None) } else { ([middle, far], Some(edge)) };
-            self.cross(some & if side == 1 { high } else { !high }, distances, sides[side], edge, visitor);
+        self.cross(lanes & !starts_high, [near, middle], sides[0], None, visitor);
+        self.cross(lanes & starts_high, [near, middle], sides[1], None, visitor);
+        if self.met.lanes & changes != 0 {
+            self.tell(near, visitor);
         }
+        self.cross(changes & !ends_high, [middle, far], sides[0], Some(edge), visitor);
+        self.cross(changes & ends_high, [middle, far], sides[1], Some(edge), visitor);
     }
 }
 

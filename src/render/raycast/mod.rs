@@ -3,6 +3,7 @@
 //! strips are then laid over the floor and the sky, which are drawn by rows.
 
 pub mod beam;
+mod facade;
 mod floor;
 mod horizon;
 mod slabs;
@@ -88,6 +89,7 @@ impl Eye<'_> {
 }
 
 thread_local! {
+static SWATCHES: RefCell<facade::Swatches> = RefCell::default();
     static LINE: RefCell<Vec<u32>> = RefCell::default();
 }
 
@@ -111,7 +113,7 @@ impl Raycaster {
         things::sight(&mut self.sightings, &eye);
         self.strips.resize_with(width.div_ceil(LANES), Strip::default);
         self.strips.par_iter_mut().with_max_len(2).enumerate().for_each(|(number, strip)| {
-            dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, strip));
+            SWATCHES.with_borrow_mut(|swatches| dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, swatches, strip)));
         });
         target.frame.pixels.par_chunks_mut(width * LANES).with_max_len(1).enumerate().for_each(|(band, pixels)| {
             LINE.with_borrow_mut(|line| dispatch!(level, simd => compose_band(simd, &eye, &self.strips, band * LANES, target.reducer, line, pixels)));
@@ -120,9 +122,16 @@ impl Raycaster {
 }
 
 #[simd]
-fn cast_strip<S: Simd>(simd: S, eye: &Eye, sightings: &[Sighting], left: usize, strip: &mut Strip) {
+fn cast_strip<S: Simd>(
+    simd: S,
+    eye: &Eye,
+    sightings: &[Sighting],
+    left: usize,
+    swatches: &mut facade::Swatches,
+    strip: &mut Strip,
+) {
     let mut canvas = Canvas::new(simd, strip, eye.height);
-    town::cast(simd, eye, sightings, left, &mut canvas);
+    town::cast(simd, eye, sightings, left, swatches, &mut canvas);
     horizon::paint(simd, eye, left, &mut canvas);
 }
 

@@ -92,9 +92,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
         Some(Shape { lanes, top, bottom, rows })
     }
 
-    /// `shade` is given the middle of a row, and returns its colours and a bit for each that is not a hole.
+    /// `shade` is given the number of a row, and returns its colours and a bit for each that is not a hole.
     #[inline(always)]
-    pub fn paint(&mut self, shape: Shape<S>, cover: Cover, mut shade: impl FnMut(f32) -> (Words<S>, u16)) {
+    pub fn paint(&mut self, shape: Shape<S>, cover: Cover, mut shade: impl FnMut(usize) -> (Words<S>, u16)) {
         let Shape { lanes, top, bottom, rows } = shape;
 
         let mut weave = if cover == Cover::Ghost { 0x5555_u16 << (rows.start & 1) } else { 0xffff };
@@ -104,7 +104,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
             weave = weave.rotate_left(1);
             if wanted != 0 {
                 let middle = y as f32 + 0.5;
-                let (colours, solid) = shade(middle);
+                let (colours, solid) = shade(y as usize);
                 let fresh = wanted & solid & bits(top.simd_lt(middle) & bottom.simd_ge(middle));
                 mask(self.simd, fresh).select(colours, Words::load_array_ref(self.simd, row)).store_array(row);
                 *painted |= fresh;
@@ -142,7 +142,7 @@ pub struct Shape<S: Simd> {
     pub lanes: u16,
     top: Floats<S>,
     bottom: Floats<S>,
-    rows: Range<usize>,
+    pub rows: Range<usize>,
 }
 
 /// The nearest line between rows.
