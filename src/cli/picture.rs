@@ -39,7 +39,7 @@ pub struct Options {
     size: (usize, usize),
     #[command(flatten)]
     look: LookOptions,
-    /// Look from one point to another, in metres, with no HUD
+    /// Look from one point to another, in metres, with no HUD. In the city mode the view is always level
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", value_parser = camera, allow_hyphen_values = true)]
     camera: Option<Camera>,
     /// Look from the bonnet

@@ -37,12 +37,15 @@ pub fn draw(pen: &mut Pen, guide: &Guide) {
             pen.polygon([[-6.0, -1.0], [6.0, -1.0], [6.0, 14.0], [-6.0, 14.0]].map(|at| point(at, grown)), colour);
         }
     }
+    if let Some(dollars) = guide.target {
+        pen.write((MARGIN, 30.0), Align::Left, 1.0, Colour::hex(0xffc83c), format_args!("TARGET ${dollars}"));
+    }
     if let Some((name, seconds, chain)) = guide.ride {
         let colour = Colour::hex(if seconds <= 5 { 0xff6454 } else { 0x50e8ff });
-        pen.write((MARGIN, 40.0), Align::Left, 1.0, Colour::WHITE, format_args!("TO {name}"));
-        pen.write((MARGIN, 52.0), Align::Left, 2.0, colour, format_args!("{seconds} S"));
+        pen.write((MARGIN, 44.0), Align::Left, 1.0, Colour::WHITE, format_args!("TO {name}"));
+        pen.write((MARGIN, 56.0), Align::Left, 2.0, colour, format_args!("{seconds} S"));
         if chain > 0 {
-            pen.write((MARGIN, 72.0), Align::Left, 1.0, Colour::hex(0xffc83c), format_args!("TIPS X{chain}"));
+            pen.write((MARGIN, 76.0), Align::Left, 1.0, Colour::hex(0xffc83c), format_args!("TIPS X{chain}"));
         }
     }
 }

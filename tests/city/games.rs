@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::math::{DVec2, IVec2};
+use bevy::math::DVec2;
 use overdraw::{
     content::map::Mode,
     sim::{
@@ -12,18 +12,12 @@ use overdraw::{
         progress::Progress,
     },
     store::records::Records,
-    world::{
-        Course,
-        city::{
-            Game,
-            streets::{KERB, PITCH, WAYS, junction},
-        },
-    },
+    world::{Course, city::Game},
 };
 use rayon::prelude::*;
 
-use super::town;
-use crate::support::{follow, maps_of, race, shipped};
+use super::{town, wall};
+use crate::support::{follow, maps_of, race, refusal, root, shipped};
 
 fn courses(wanted: impl Fn(&Game) -> bool) -> Vec<Arc<Course>> {
     let all = maps_of(Mode::City).into_iter().map(|id| shipped(&id).0);
@@ -83,14 +77,14 @@ fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
     assert!(town.size.min_element() * 8.0 >= 4096.0 && rank.landmarks.len() >= 12);
     let is_clear = |at: DVec2| town.fabric.nearest_wall(at, 1.2).is_none();
     assert!(rank.landmarks.iter().all(|landmark| is_clear(landmark.1)));
-    let blocks = rank.streets.blocks;
-    for block in (0..blocks.element_product()).map(|index| IVec2::new(index % blocks.x, index / blocks.x)) {
-        for out in WAYS.map(|way| way.as_dvec2()) {
-            let street = junction(block) + PITCH / 2.0 + out * (PITCH / 2.0);
-            assert!(is_clear(street - out * (KERB / 2.0)), "{block}");
-            assert!((-32..=32).all(|metres| is_clear(street + out.perp() * f64::from(metres))), "{block}");
-        }
-    }
+    assert!(rank.streets.thoroughfare().all(is_clear));
+}
+
+#[test]
+fn a_city_whose_street_is_blocked_is_refused() {
+    let city = std::fs::read_to_string(root().join("maps/city/port-neon.ron")).unwrap();
+    let barrier = format!("pieces: [{}", wall("Rect(at: (100, 0), size: (0.25, 20))"));
+    assert!(refusal(city.replacen("pieces: [", &barrier, 1)).contains("blocks the street at ("));
 }
 
 #[test]

@@ -49,7 +49,8 @@ pub fn hint(board: &Board, game: &Game) {
         let particular = match game.session.course().card.id.mode {
             Mode::Stunt => "ENTER: LAST GATE",
             Mode::Highway => "SHIFT: BOOST",
-            Mode::City => "C: CAMERA",
+            Mode::City if game.session.course().card.has_rivals => "ENTER: TO THE TRACK",
+            Mode::City => "STOP IN A RING",
         };
         board.shade(area(12.0, 196.0, 138.0, 52.0), 0.8);
         for (row, text) in ["ARROWS: DRIVE", "SPACE: DRIFT", particular, "R: RESTART"].into_iter().enumerate() {

@@ -26,6 +26,8 @@ pub struct Guide<'a> {
     pub dots: ArrayVec<(Vec2, Colour, f32), 24>,
     /// Clockwise from straight ahead, and its colour.
     pub arrow: Option<(f32, Colour)>,
+    /// The dollars that finish the shift, until they have been earned.
+    pub target: Option<u32>,
     /// Where the fare is going, the seconds that they have left, and the chain of tips.
     pub ride: Option<(&'a str, u32, u32)>,
 }
@@ -53,12 +55,15 @@ pub fn chart(town: &Town) -> Vec<[Vec2; 2]> {
 
 impl<'a> Guide<'a> {
     pub fn new(race: &Race, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
-        let mut guide = Self { chart, way: ArrayVec::new(), dots: ArrayVec::new(), arrow: None, ride: None };
+        let mut guide =
+            Self { chart, way: ArrayVec::new(), dots: ArrayVec::new(), arrow: None, target: None, ride: None };
         let at = race.get::<Car>().position;
         guide
             .dots
             .extend(cars(race).skip(1).map(|(_, car)| (on_chart(town, car.position), Colour::hex(0xff6454), 3.0)));
         if let Game::Taxi(rank) = &town.game {
+            guide.target =
+                rank.shift.map(|[_, target]| target).filter(|&target| race.progress().score < Some(1000 * target));
             guide.lead(race.get(), at, looking, town, rank);
         }
         guide.dots.push((on_chart(town, at), Colour::WHITE, 4.0));

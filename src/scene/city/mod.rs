@@ -23,7 +23,10 @@ use crate::{
         planar::{Car, forward, heading_of, lift},
     },
     world::{
-        city::{Game, Town, cells::CELLS_A_METRE},
+        city::{
+            Game, Town,
+            cells::{CELLS_A_METRE, Slab},
+        },
         curve::approach,
     },
 };
@@ -187,10 +190,17 @@ impl Director {
         let (fabric, height) = (&self.town.fabric, eye_height(&self.town));
         let longest = (distance + 6.0 * TICK_SECONDS).min(behind(&self.town)) as f32;
         let back = -forward(heading).as_vec2();
+        let slabs_at = |metres: f32| {
+            fabric
+                .kinds
+                .slabs(fabric.grid.kind_at(((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2()))
+        };
+        let blinds =
+            |slabs: &[Slab]| slabs.iter().any(|slab| slab.top > height - 0.5) && slabs[0].bottom < height + 0.3;
+        // A wall, or a prop that is thicker than a lamp post.
         let is_in_way = |&metres: &f32| {
-            let cell = ((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2();
-            let slabs = fabric.kinds.slabs(fabric.grid.kind_at(cell));
-            slabs.iter().any(|slab| slab.top > height - 0.5 && slab.bottom < height + 0.3 && slab.facade.is_some())
+            let slabs = slabs_at(metres);
+            blinds(slabs) && (slabs[0].facade.is_some() || blinds(slabs_at(metres + 0.7)))
         };
         let wall = (0..).map(|step| 0.1 * step as f32).take_while(|&metres| metres < longest + 0.4).find(is_in_way);
         let room = wall.map_or(longest, |metres| (metres - 0.4).max(0.3));

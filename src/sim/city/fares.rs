@@ -76,7 +76,11 @@ impl Fare {
     fn near(rank: &Rank, round: DVec2, dice: &mut Dice) -> Self {
         let shift = IVec2::new(dice.below(4) as i32, dice.below(4) as i32) - 2;
         let block = (rank.streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, rank.streets.blocks - 1);
-        let (middle, out) = (junction(block) + PITCH / 2.0, WAYS[dice.below(4)].as_dvec2());
+        Self::beside(rank, block, WAYS[dice.below(4)].as_dvec2(), dice)
+    }
+
+    fn beside(rank: &Rank, block: IVec2, out: DVec2, dice: &mut Dice) -> Self {
+        let middle = junction(block) + PITCH / 2.0;
         let stop = middle + out * (PITCH / 2.0 - KERB / 2.0);
         let first = dice.below(rank.landmarks.len());
         let choices = (0..rank.landmarks.len())
@@ -97,7 +101,10 @@ impl Fare {
 impl Cab {
     pub(super) fn new(rank: &Rank, at: DVec2, seed: u64) -> Self {
         let mut dice = Dice::new(!seed);
-        let waiting = [(); WAITING].map(|()| Fare::near(rank, at, &mut dice));
+        let mut waiting = [(); WAITING].map(|()| Fare::near(rank, at, &mut dice));
+        // One waits at the landmark just ahead of the start.
+        let block = rank.streets.nearest_junction(rank.landmarks[rank.start].1 - DVec2::new(PITCH / 2.0, PITCH));
+        waiting[0] = Fare::beside(rank, block, DVec2::Y, &mut dice);
         Self { waiting, ride: None, chain: 0, near_misses: 0, news: None, drift_ticks: 0, dice }
     }
 

@@ -49,14 +49,16 @@ pub fn lay_floor(
             other => other,
         }
     };
-    let paint = |change: &(dyn Fn(&Stroke) -> Stroke + Sync)| {
-        let chunks: Vec<_> =
-            lists.par_iter().map(|strokes| materials.paint(&strokes.iter().map(change).collect::<Vec<_>>())).collect();
-        chunks.into_flattened()
+    let paint = |strokes: &Vec<Stroke>| {
+        let (lights, plain) = (materials.light_chunk(strokes), strokes.iter().map(untextured).collect::<Vec<_>>());
+        (materials.paint(strokes, &lights), materials.paint(&plain, &lights))
     };
+    let mut texels = [Vec::new(), Vec::new()];
+    let [textured, plain] = &mut texels;
+    lists.par_iter().map(paint).unzip_into_vecs(textured, plain);
     Ok(Floor {
         span: span + 2,
-        texels: [paint(&|stroke| *stroke), paint(&untextured)],
+        texels: texels.map(Vec::into_flattened),
         lights: places
             .iter()
             .map(|&chunk| materials.light_at(&lists[chunk as usize], IVec2::splat(CHUNK / 2)))

@@ -130,8 +130,14 @@ impl Materials<'_> {
             + if is_shaded { self.light.in_shadow() } else { self.light.on(Vec3::Y) }
     }
 
+    /// The light at each cell of a chunk.
+    pub fn light_chunk(&self, strokes: &[Stroke]) -> Vec<Vec3> {
+        let lights: Vec<Stroke> = strokes.iter().copied().filter(Stroke::is_light).collect();
+        chunk_cells().map(|cell| self.light_at(&lights, cell)).collect()
+    }
+
     /// A chunk's texels. At full size, the top byte of each is its ground.
-    pub fn paint(&self, strokes: &[Stroke]) -> [u32; CHUNK_TEXELS] {
+    pub fn paint(&self, strokes: &[Stroke], lights: &[Vec3]) -> [u32; CHUNK_TEXELS] {
         let mut texels = [0; CHUNK_TEXELS];
         for stroke in strokes.iter().filter(|stroke| !stroke.is_light()) {
             let [min, max] = self.bounds(stroke).map(|cell| cell.clamp(IVec2::ZERO, IVec2::splat(CHUNK)));
@@ -141,10 +147,9 @@ impl Materials<'_> {
                 }
             }
         }
-        let lights: Vec<Stroke> = strokes.iter().copied().filter(Stroke::is_light).collect();
-        for (texel, cell) in texels.iter_mut().zip(chunk_cells()) {
+        for (texel, &light) in texels.iter_mut().zip(lights) {
             // Boost pads shine.
-            let light = if *texel >> 24 == Ground::Boost as u32 { Vec3::ONE } else { self.light_at(&lights, cell) };
+            let light = if *texel >> 24 == Ground::Boost as u32 { Vec3::ONE } else { light };
             *texel = Colour(*texel).lit(light).0 & 0xff_ffff | *texel & 0xff00_0000;
         }
         for (level, [from, to]) in

@@ -142,10 +142,12 @@ fn build_streets(
     shift: Option<&Shift>,
 ) -> Result<Course> {
     let start = shift.map_or(0, |shift| shift.start);
-    if city.landmarks.len() < 2 || start >= city.landmarks.len() {
-        return Err(file
-            .source
-            .error("a city needs two `landmarks` or more, and a shift's `start` must be one of them"));
+    match city.landmarks.len() {
+        ..2 => return Err(source.error("a city needs two `landmarks` or more")),
+        count if start >= count => {
+            return Err(file.source.error(format!("`start` must be a landmark of the city, from 0 to {}", count - 1)));
+        }
+        _ => {}
     }
     let environment = shift
         .and_then(|shift| Some((shift.environment.as_ref()?, &file.source)))
@@ -219,6 +221,11 @@ fn build(
     let outside =
         floor::Paint::Texture(site.workshop.texture(&environment.floor, Some(&environment_source))?.index, IVec2::ZERO);
     let fabric = site.finish(size, (outside, parts.ground), &environment)?;
+    if let Game::Taxi(rank) = &game
+        && let Some(at) = rank.streets.thoroughfare().find(|&at| fabric.nearest_wall(at, 1.0).is_some())
+    {
+        return Err(source.error(format!("a wall, prop or landmark blocks the street at ({:.0}, {:.0})", at.x, at.y)));
+    }
     let rules = match &game {
         Game::Taxi(rank) => fingerprint(&(
             rank.streets,

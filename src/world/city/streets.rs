@@ -48,6 +48,19 @@ impl Streets {
         (at - offset * (1 - axis).as_dvec2(), if heading.dot(axis.as_dvec2()) < 0.0 { -axis } else { axis })
     }
 
+    /// The places that must be clear: each metre of the middle of each street, and where fares are picked up.
+    pub fn thoroughfare(self) -> impl Iterator<Item = DVec2> {
+        let blocks = (0..self.blocks.y).flat_map(move |z| (0..self.blocks.x).map(move |x| IVec2::new(x, z)));
+        blocks.flat_map(|block| WAYS.map(|way| (junction(block) + PITCH / 2.0, way.as_dvec2()))).flat_map(
+            |(middle, out)| {
+                let street = middle + out * (PITCH / 2.0);
+                (-32..32)
+                    .map(move |metres| street + out.perp() * f64::from(metres))
+                    .chain([street - out * (KERB / 2.0)])
+            },
+        )
+    }
+
     /// The corners of a way along the streets that starts along `heading`, and never turns back.
     pub fn path(self, from: DVec2, heading: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
         let ((start, mut way), (end, _)) = (self.snap(from, heading), self.snap(to, DVec2::X));
