@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u16x32, u32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u8x64, u16x32, u32x16};
 
 use crate::content::Colour;
 
@@ -77,6 +77,34 @@ pub fn fetch<S: Simd>(simd: S, table: &[u32], Block(lanes): &mut Block) {
         // SAFETY: all the lanes were checked at once above; checking each would double the cost.
         *lane = unsafe { *table.get_unchecked(*lane as usize) };
     }
+}
+
+/// As [`fetch`], if every index is near the first or the last, as in a magnified texture. Returns whether it was.
+#[inline(always)]
+pub fn fetch_nearby<S: Simd>(simd: S, table: &[u32], Block(lanes): &mut Block) -> bool {
+    // Only a processor that holds all the lanes in one register can shuffle them quickly.
+    if size_of::<S::u32s>() < size_of::<Block>() {
+        return false;
+    }
+    let (indices, [first, last]) =
+        (Words::load_array_ref(simd, lanes), [lanes[0], lanes[LANES - 1]].map(|index| index.wrapping_sub(8)));
+    let (from_first, from_last) = (indices - first, indices - last);
+    let is_first = from_first.simd_lt(LANES as u32);
+    let picks = is_first.select(from_first, from_last);
+    let window = |start: u32| table.get(start as usize..).and_then(<[u32]>::first_chunk::<LANES>);
+    let (true, Some(first), Some(last)) = (picks.simd_lt(LANES as u32).all_true(), window(first), window(last)) else {
+        return false;
+    };
+    is_first
+        .select(pick(Words::load_array_ref(simd, first), picks), pick(Words::load_array_ref(simd, last), picks))
+        .store_array(lanes);
+    true
+}
+
+/// For each lane, the lane of `values` that it names.
+#[inline(always)]
+pub fn pick<S: Simd>(values: Words<S>, lanes: Words<S>) -> Words<S> {
+    values.swizzle_dyn((lanes * 0x0404_0404 + 0x0302_0100).bitcast::<u8x64<S>>())
 }
 
 /// A colour as (red and blue, green and opacity).

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::{
-    render::lanes::{Block, Grade, LANES, Split, Words, counting, fetch, truncate},
+    render::lanes::{Block, Grade, LANES, Split, Words, counting, fetch, fetch_nearby, truncate},
     world::stage::Stage,
 };
 
@@ -92,7 +92,10 @@ impl Plan<'_> {
     pub fn carry_out<S: Simd>(self, simd: S, stage: &Stage, pixels: &mut [u32]) {
         let textures = &stage.textures[..];
         for (block, &texture) in self.blocks[..self.block_count].iter_mut().zip(&*self.textures) {
-            fetch(simd, &textures[usize::from(texture)].texels, block);
+            let texels = &textures[usize::from(texture)].texels;
+            if !fetch_nearby(simd, texels, block) {
+                fetch(simd, texels, block);
+            }
         }
         for Fade { strokes, clearness } in &*self.fades {
             for stroke in &mut self.strokes[strokes.clone()] {

@@ -1,14 +1,14 @@
 //! The rows behind the walls: the sky's gradient, and the floor with the marks on it.
 
 use bevy::math::{Vec2, Vec3Swizzles};
-use fearless_simd::{i32x16, prelude::*, u8x64};
+use fearless_simd::{i32x16, prelude::*};
 
 use super::Eye;
 use crate::{
     content::Colour,
     render::{
         brush::{brightened, columns, fill},
-        lanes::{Block, Floats, Grade, LANES, Split, Words, counting, fetch, truncate, update},
+        lanes::{Block, Floats, Grade, LANES, Split, Words, counting, fetch, pick, truncate, update},
     },
     scene::city::PoolStyle,
     world::{
@@ -71,13 +71,13 @@ pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, line: &mut Vec<u32>, row
         let numbers = truncate(across * step.x + offset.x) + truncate(across * step.y + offset.y);
         let lowest = numbers[0];
         let window = Words::from_slice(simd, &line[lowest as usize..][..LANES]);
-        let picks = ((numbers - lowest) * 0x0404_0404 + 0x0302_0100).bitcast::<u8x64<S>>();
+
         update(
             simd,
             row,
             x,
             #[inline(always)]
-            |_| window.swizzle_dyn(picks),
+            |_| pick(window, numbers - lowest),
         );
         across += LANES as f32;
     }
