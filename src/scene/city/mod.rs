@@ -263,8 +263,12 @@ impl Director {
             };
             let figure = town.cars[livery][usize::from(input.brake > 0 || input.handbrake)];
             let thing = Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead));
-            // A rival on the player's tail must not hide the player.
-            let is_ghost = (place(motion) - at).dot(looking) < -0.8 * town.tuning.body.length && !moment.bonnet_camera;
+            // A rival on the player's tail fades and then goes, so that it never hides the player.
+            let lengths_behind = (at - place(motion)).dot(looking) / town.tuning.body.length;
+            if lengths_behind > 0.95 {
+                continue;
+            }
+            let is_ghost = lengths_behind > 0.75;
             let beams: &[_] = if number == 0 { &[[3.0, 3.0], [7.0, 4.5], [12.0, 6.0]] } else { &[[2.0, 1.8]] };
             view.show_car(Thing { is_ghost, ..thing }, beams);
         }
