@@ -2,14 +2,16 @@
 
 use bevy::math::Vec2;
 
-use super::text::{Align, Pen};
+use super::{
+    hud::{AMBER, CYAN, MARGIN, PLATE, RED},
+    text::{Align, Pen},
+};
 use crate::{content::Colour, scene::city::Guide};
 
 const CHART_UNITS: f32 = 76.0;
-const MARGIN: f32 = 12.0;
 
 pub fn signposts(pen: &mut Pen, names: [Option<&str>; 3]) {
-    let (middle, colour) = (pen.size().0 / 2.0, Colour::hex(0xffc83c));
+    let (middle, colour) = (pen.size().0 / 2.0, AMBER);
     let [left, begun, right] = names;
     left.inspect(|name| pen.write((middle - 24.0, 68.0), Align::Right, 2.0, colour, format_args!("< {name}")));
     begun.inspect(|name| pen.write((middle, 68.0), Align::Centre, 2.0, Colour::WHITE, format_args!("{name}")));
@@ -20,7 +22,7 @@ pub fn draw(pen: &mut Pen, guide: &Guide) {
     let (width, height) = pen.size();
     let corner = Vec2::new(MARGIN, height - MARGIN - CHART_UNITS);
     let place = |at: Vec2| corner + 3.0 + at.clamp(Vec2::ZERO, Vec2::ONE) * (CHART_UNITS - 6.0);
-    pen.bar([corner.x, corner.y, CHART_UNITS, CHART_UNITS], Colour::hex(0x1c2444));
+    pen.bar([corner.x, corner.y, CHART_UNITS, CHART_UNITS], PLATE);
     guide.chart.iter().for_each(|ends| pen.line(ends.map(place), 1.4, Colour::hex(0x7c88b0)));
     let colour = guide.arrow.map_or(Colour::WHITE, |(_, colour)| colour);
     guide.way.array_windows().for_each(|ends| pen.line(ends.map(place), 2.0, colour));
@@ -38,14 +40,14 @@ pub fn draw(pen: &mut Pen, guide: &Guide) {
         }
     }
     if let Some(dollars) = guide.target {
-        pen.write((MARGIN, 30.0), Align::Left, 1.0, Colour::hex(0xffc83c), format_args!("TARGET ${dollars}"));
+        pen.write((MARGIN, 30.0), Align::Left, 1.0, AMBER, format_args!("TARGET ${dollars}"));
     }
     if let Some((name, seconds, chain)) = guide.ride {
-        let colour = Colour::hex(if seconds <= 5 { 0xff6454 } else { 0x50e8ff });
+        let colour = if seconds <= 5 { RED } else { CYAN };
         pen.write((MARGIN, 44.0), Align::Left, 1.0, Colour::WHITE, format_args!("TO {name}"));
         pen.write((MARGIN, 56.0), Align::Left, 2.0, colour, format_args!("{seconds} S"));
         if chain > 0 {
-            pen.write((MARGIN, 76.0), Align::Left, 1.0, Colour::hex(0xffc83c), format_args!("TIPS X{chain}"));
+            pen.write((MARGIN, 76.0), Align::Left, 1.0, AMBER, format_args!("TIPS X{chain}"));
         }
     }
 }

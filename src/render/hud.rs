@@ -10,13 +10,13 @@ use crate::{
     sim::city::fares::News,
 };
 
-const MARGIN: f32 = 12.0;
+pub const MARGIN: f32 = 12.0;
 const WHITE: Colour = Colour::WHITE;
-const AMBER: Colour = Colour::hex(0xffc83c);
-const CYAN: Colour = Colour::hex(0x50e8ff);
+pub const AMBER: Colour = Colour::hex(0xffc83c);
+pub const CYAN: Colour = Colour::hex(0x50e8ff);
 const GREEN: Colour = Colour::hex(0x6cf08c);
-const RED: Colour = Colour::hex(0xff6454);
-const PLATE: Colour = Colour::hex(0x1c2444);
+pub const RED: Colour = Colour::hex(0xff6454);
+pub const PLATE: Colour = Colour::hex(0x1c2444);
 const DIM: Colour = Colour::hex(0x465070);
 
 pub fn draw(pen: &mut Pen, hud: &Hud) {

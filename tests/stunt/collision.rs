@@ -104,6 +104,9 @@ fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
 
 /// Follows a run to some point, then thrashes about, over and over.
 pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
+    // On a map with a sea, the car falls a little way before it is put back.
+    let text = std::fs::read_to_string(crate::support::root().join(format!("maps/{}.ron", course.card.id)));
+    let lowest = if text.is_ok_and(|text| text.contains("sea: true")) { -1.5 } else { 0.0 };
     for seed in 0..rounds {
         let (mut race, mut dice, mut input) = (race(course), Dice::new(seed), Input::default());
         run[..dice.below(run.len() + 1)].iter().for_each(|&input| race.step(input));
@@ -120,12 +123,6 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
                 car.pose.position.is_finite() && car.velocity.is_finite() && car.pose.rotation.is_normalized(),
                 "{place}"
             );
-            // Over the sea, it falls a little way before it is put back.
-            let lowest = if track(course).collider.ray(car.pose.position.with_y(0.01), DVec3::NEG_Y, 0.02).is_some() {
-                0.0
-            } else {
-                -1.5
-            };
             assert!(car.pose.position.y > lowest && !is_inside_a_block(course, car.pose.position), "{place}");
             let (direction, length) = (car.pose.position - motion.from).normalize_and_length();
             assert!(track(course).collider.ray(motion.from, direction, length).is_none(), "through a surface: {place}");

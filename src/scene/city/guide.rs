@@ -72,14 +72,8 @@ impl<'a> Guide<'a> {
 
     fn lead(&mut self, cab: &Cab, at: DVec2, looking: DVec2, town: &'a Town, rank: &'a Rank) {
         let goal = cab.goal(rank, at);
-        let length = |heading: &DVec2| {
-            rank.streets
-                .path(at, *heading, goal)
-                .fold((0.0, at), |(sum, last), corner| (sum + corner.distance(last), corner))
-                .0
-        };
         // Turning round costs about as much as this many metres.
-        let cost = |heading: &DVec2| length(heading) - 20.0 * heading.dot(looking);
+        let cost = |heading: &DVec2| rank.streets.metres(at, *heading, goal) - 20.0 * heading.dot(looking);
         let heading =
             WAYS.map(|way| way.as_dvec2()).into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(looking);
         let path = || rank.streets.path(at, heading, goal);

@@ -40,9 +40,7 @@ impl Cabbie {
 
     fn plan(&mut self, car: &Car, cab: &Cab, rank: &Rank) {
         let path = |to: DVec2| rank.streets.path(car.position, forward(car.heading), to);
-        let length = |to: &DVec2| {
-            path(*to).fold((0.0, car.position), |(sum, last), corner| (sum + corner.distance(last), corner)).0
-        };
+        let length = |to: &DVec2| rank.streets.metres(car.position, forward(car.heading), *to);
         let nearest = cab.waiting.iter().map(|fare| fare.stop).min_by(|a, b| length(a).total_cmp(&length(b)));
         let goal = nearest.filter(|_| cab.ride.is_none()).unwrap_or(cab.goal(rank, car.position));
         // It starts a little behind the car, so that even the shortest route has a direction.

@@ -61,6 +61,11 @@ impl Streets {
         )
     }
 
+    /// The length of [`Self::path`].
+    pub fn metres(self, from: DVec2, heading: DVec2, to: DVec2) -> f64 {
+        self.path(from, heading, to).fold((0.0, from), |(sum, last), corner| (sum + corner.distance(last), corner)).0
+    }
+
     /// The corners of a way along the streets that starts along `heading`, and never turns back.
     pub fn path(self, from: DVec2, heading: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
         let ((start, mut way), (end, _)) = (self.snap(from, heading), self.snap(to, DVec2::X));
