@@ -6,7 +6,7 @@ use bevy::math::DVec3;
 use fearless_simd::Level;
 use overdraw::{
     content::{Source, image::Image},
-    render::{Colours, Look, Renderer},
+    render::{Colours, Look, Renderer, Warp},
     scene::{Show, camera::Camera},
     sim::{Setup, replay::Replay},
     world::Course,
@@ -14,7 +14,7 @@ use overdraw::{
 
 use crate::support::{build, named, root};
 
-const FULL: Look = Look { colours: Colours::Full, textures: true };
+const FULL: Look = Look { colours: Colours::Full, textures: true, warp: Warp::None };
 
 const REFERENCES: &[(&str, u32, Look)] = &[
     ("stunt/first-light", 200, FULL),

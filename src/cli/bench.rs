@@ -16,7 +16,7 @@ use super::{
     picture::{LookOptions, size},
 };
 use crate::{
-    content::{Error, Result, Source, image::Image},
+    content::{Error, Result, Source, image::Image, map::Mode},
     scene::{Scene, Show, View, camera::Camera},
     sim::{Pose, Race, replay::Replay},
     world::Course,
@@ -103,7 +103,9 @@ fn time_frames(course: &Arc<Course>, run: &Replay, options: &Options, cameras: O
         _ => renderer.level,
     };
     let mut frame = Image::filled(options.size.0, options.size.1, 0);
-    let count = cameras.map_or(FRAMES_A_RUN, |cameras| cameras.len() as u32);
+    // A picture that scrolls costs what has changed, so it is timed as it is played, at 60 frames a second.
+    let frames = if course.card.id.mode == Mode::Rally { (run.ticks() * 3 / 5).max(1) } else { FRAMES_A_RUN };
+    let count = cameras.map_or(frames, |cameras| cameras.len() as u32);
     repeat(FRAME_BUDGET, |times| {
         let mut show = Show::new(course, run.setup.clone());
         for index in 0..count {

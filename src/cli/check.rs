@@ -13,8 +13,10 @@ use crate::{
         highway::theme::Theme,
         image::Image,
         library::Asset,
+        livery::Liveries,
         map::{MAP_ENDINGS, MapFile},
         model::Design,
+        rally::landscape::Landscape,
         sound,
         texture::Recipe,
         tuning::{self, AnyTuning},
@@ -27,6 +29,7 @@ use crate::{
             leg::Leg,
             setting::{Setting, Shelf},
         },
+        route::SPACING,
         workshop::Workshop,
     },
 };
@@ -34,7 +37,9 @@ use crate::{
 type Checker = fn(&Context, &Source) -> Result<()>;
 
 /// Each folder of assets, the word that its files start with, and how to check a file of it.
-const ASSETS: [(&str, &str, Checker); 7] = [
+const ASSETS: [(&str, &str, Checker); 9] = [
+    (Landscape::FOLDER, "Landscape", |_, source| source.parse::<Landscape>().map(drop)),
+    (Liveries::FOLDER, "Liveries", |_, source| source.parse::<Liveries>().map(drop)),
     (Theme::FOLDER, "Theme", |context, source| {
         Setting::new(&mut Shelf::new(Workshop::new(&context.loader(), None)?), source).map(drop)
     }),
@@ -89,7 +94,9 @@ fn check_target(context: &Context, target: &str) -> Result<()> {
     match (path.extension().and_then(|ending| ending.to_str()), asset) {
         (Some("png"), _) => Image::from_png(&Source::read(path)?).map(drop),
         (Some(replay::ENDING), _) => Replay::read(&Source::read(path)?).map(drop),
-        (Some("licar"), _) => Err(Error::in_file(target, "this is a Licar map; convert it with `overdraw import`")),
+        (Some("licar" | "tmx"), _) => {
+            Err(Error::in_file(target, "this is another program's map; convert it with `overdraw import`"))
+        }
         (_, Some((.., checker))) => checker(context, &Source::read(path)?),
         _ => check_map(context, target),
     }
@@ -150,6 +157,11 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
                 ("distinct", grid.chunks.len()),
             ]
         }
+        Terrain::Rally(diorama) => vec![
+            ("metres", if diorama.route.closed { (diorama.route.points.len() as f64 * SPACING) as usize } else { 0 }),
+            ("props", diorama.props.all.len()),
+            ("loose", diorama.loose.len()),
+        ],
         Terrain::Highway(highway) => {
             let total = |count: fn(&Leg) -> usize| highway.stages.iter().map(|stage| count(&stage.leg)).sum();
             vec![

@@ -8,15 +8,32 @@ use super::Context;
 use crate::content::{
     Name, Result,
     map::Map,
+    rally::tiled,
+    source::MAX_FILE_BYTES,
     stunt::{licar, packed},
 };
 
 pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
-    let import = licar::import(&context.read(file)?)?;
-    for map in import.maps {
-        let stem = Name::like(&map.title.chars().take(48).collect::<String>());
-        let map = Map::Stunt(map);
+    let source = context.read(file)?;
+    let (maps, notices) = if source.text().trim_start().starts_with('<') {
+        let import = tiled::import(&source, file)?;
+        (
+            vec![(file.file_stem().unwrap_or_default().to_string_lossy().into(), Map::Rally(import.map))],
+            Vec::from_iter(import.notices),
+        )
+    } else {
+        let import = licar::import(&source)?;
+        let skipped = (import.replays_skipped > 0)
+            .then(|| format!("skipped {} replays, which need Licar's own physics", import.replays_skipped));
+        (import.maps.into_iter().map(|map| (map.title.clone(), Map::Stunt(map))).collect(), Vec::from_iter(skipped))
+    };
+    notices.iter().for_each(|notice| context.output.note("note", notice));
+    for (name, map) in maps {
+        let stem = Name::like(&name.chars().take(48).collect::<String>());
         let text = map.to_ron()?;
+        if text.len() > MAX_FILE_BYTES {
+            return Err(source.error("as RON, the map would be larger than the limit of 16 MiB"));
+        }
         // Another map of the same name, or one that has been edited since, is never overwritten.
         let names =
             (1..).map(|number: u32| if number == 1 { stem.clone() } else { Name::like(&format!("{stem}-{number}")) });
@@ -32,11 +49,6 @@ pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
             json!({ "name": id.to_string(), "path": path.to_string_lossy() }),
             format_args!("{id}: {}", path.display()),
         );
-    }
-    if import.replays_skipped > 0 {
-        context
-            .output
-            .note("note", format_args!("skipped {} replays, which need Licar's own physics", import.replays_skipped));
     }
     Ok(())
 }

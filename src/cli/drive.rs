@@ -8,7 +8,7 @@ use super::Context;
 use crate::{
     content::Result,
     sim::{
-        Input, KMH, MAX_TICKS, Race, Setup,
+        Input, KMH, MAX_TICKS, Race, Rivals, Setup,
         driver::{self, Driver, PATIENCE_TICKS, Skill},
         script,
     },
@@ -30,9 +30,9 @@ pub struct Options {
     /// Chooses the traffic and the endless road. Its low bits are the route follower's forks: 0 left, 1 right
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// Drive a circuit alone, with no rivals
-    #[arg(long)]
-    time_trial: bool,
+    /// Who to race against, on a map that has rivals
+    #[arg(long, default_value = "medium")]
+    rivals: Rivals,
     /// Stop after this many ticks [default: the end of the script, or 20 minutes]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_TICKS)))]
     ticks: Option<u32>,
@@ -58,14 +58,12 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
                 if options.new_player { Skill::NEW_PLAYER } else { Skill::GOOD },
                 options.seed,
             );
-            let no_route = || {
-                file.source.error("the map has no route to follow; add a `Road` or `Route`, or use `overdraw solve`")
-            };
+            let no_route = || file.source.error("the map has no route to follow; drive it with --script");
             (follower.ok_or_else(no_route)?, PATIENCE_TICKS)
         }
     };
     let mut trace = String::from("tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsteer\tthrottle\tbrake\tup_y\tgates\n");
-    let mut race = Race::new(&course, Setup::new(&course, options.seed).without_rivals_if(options.time_trial));
+    let mut race = Race::new(&course, Setup::against(&course, options.rivals, options.seed));
     let run = driver::drive(&mut race, &mut *driver, options.ticks.unwrap_or(ticks), |race| {
         if options.trace.is_some() {
             add_row(&mut trace, race);
@@ -74,7 +72,11 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     options.trace.as_ref().map_or(Ok(()), |path| context.save(path, trace.as_bytes()))?;
     options.out.as_ref().map_or(Ok(()), |path| context.save(path, &run.to_bytes()?))?;
     let medal = run.mark().and_then(|mark| course.card.medal_for(mark));
-    context.output.run(&run, json!({ "medal": medal.map(|medal| medal.name()) }), &course.card.id);
+    context.output.run(
+        &run,
+        json!({ "medal": medal.map(|medal| medal.name()), "place": race.progress().place }),
+        &course.card.id,
+    );
     Ok(())
 }
 

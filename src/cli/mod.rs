@@ -24,6 +24,7 @@ use crate::{
         Error, Library, Loader, Result, Source,
         map::{MapFile, catalogue},
     },
+    sim::Rivals,
     store,
     world::Course,
 };
@@ -55,9 +56,9 @@ enum Command {
         /// Chooses the traffic and the endless road. Only seed 0 sets records
         #[arg(long, default_value_t = 0, value_name = "N")]
         seed: u64,
-        /// Drive a circuit alone, with no rivals
-        #[arg(long)]
-        time_trial: bool,
+        /// Who to race against, on a map that has rivals
+        #[arg(long, default_value = "medium")]
+        rivals: Rivals,
     },
     /// List every map, in playing order
     List,
@@ -78,7 +79,7 @@ enum Command {
     Render(picture::Options),
     /// Time whole frames, the simulation and loading
     Bench(bench::Options),
-    /// Convert a Licar map or data file to RON
+    /// Convert a Tiled map, or a Licar map or data file, to RON
     Import {
         file: PathBuf,
         #[arg(long, value_name = "DIR")]
@@ -156,9 +157,9 @@ pub fn main() -> ExitCode {
 
 fn run(command: Option<Command>, context: &Context) -> Result<()> {
     match command {
-        None => play(context, None, None, None, 0, false),
-        Some(Command::Play { map, replay, ghost, seed, time_trial }) => {
-            play(context, Some(map), replay, ghost, seed, time_trial)
+        None => play(context, None, None, None, 0, Rivals::default()),
+        Some(Command::Play { map, replay, ghost, seed, rivals }) => {
+            play(context, Some(map), replay, ghost, seed, rivals)
         }
         Some(Command::List) => list(context),
         Some(Command::Check { targets }) => check::run(context, &targets),
@@ -180,13 +181,13 @@ fn play(
     replay: Option<PathBuf>,
     ghost: Option<PathBuf>,
     seed: u64,
-    time_trial: bool,
+    rivals: Rivals,
 ) -> Result<()> {
-    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost, seed, time_trial })
+    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost, seed, rivals })
 }
 
 #[cfg(not(feature = "window"))]
-fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>, _: u64, _: bool) -> Result<()> {
+fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>, _: u64, _: Rivals) -> Result<()> {
     Err(Error::new("this build has no window; build it with the default feature `window` to play"))
 }
 

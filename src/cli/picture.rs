@@ -11,7 +11,7 @@ use crate::{
         Error, Result,
         image::{Image, MAX_SIDE},
     },
-    render::{Colours, Look, Renderer},
+    render::{Colours, Look, Renderer, Warp},
     scene::{Show, camera::Camera},
     sim::replay::Replay,
     sound::{Mix, load_bank, mixer::Mixer},
@@ -57,11 +57,14 @@ pub struct LookOptions {
     /// Draw plain colours in place of textures
     #[arg(long)]
     no_textures: bool,
+    /// Bend a rally's picture
+    #[arg(long, default_value = "none")]
+    warp: Warp,
 }
 
 impl LookOptions {
     pub fn renderer(&self) -> Renderer {
-        Renderer::new(Look { colours: self.colours, textures: !self.no_textures })
+        Renderer::new(Look { colours: self.colours, textures: !self.no_textures, warp: self.warp })
     }
 }
 

@@ -46,6 +46,13 @@ impl Colour {
         Self::from_rgb(self.rgb() * light)
     }
 
+    /// Each channel times the other's, and opaque.
+    #[inline]
+    pub fn times(self, other: Self) -> Self {
+        let channel = |shift: u32| ((self.0 >> shift & 0xff) * ((other.0 >> shift & 0xff) + 1)) >> 8 << shift;
+        Self(channel(0) | channel(8) | channel(16) | 0xff00_0000)
+    }
+
     pub(super) fn white() -> Self {
         Self::WHITE
     }

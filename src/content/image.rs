@@ -2,6 +2,8 @@
 
 use std::io::Cursor;
 
+use bevy::math::IVec2;
+
 use super::{Error, Result, Source};
 
 pub const MAX_SIDE: usize = 8192;
@@ -25,6 +27,17 @@ impl Image {
             pixels.extend((0..width).map(|x| pixel(x, y)));
         }
         Self { width, height, pixels }
+    }
+
+    pub fn size(&self) -> IVec2 {
+        IVec2::new(self.width as i32, self.height as i32)
+    }
+
+    /// Its pixels are then in no order.
+    pub fn resized(&mut self, size: IVec2) -> &mut Self {
+        (self.width, self.height) = (size.x as usize, size.y as usize);
+        self.pixels.resize(self.width * self.height, 0);
+        self
     }
 
     pub fn at(&self, x: usize, y: usize) -> u32 {

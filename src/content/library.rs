@@ -64,12 +64,14 @@ fn built_in(path: &str) -> Option<(&'static Dir<'static>, &str)> {
 /// Reads from a library, and remembers every path on which the result depends.
 pub struct Loader<'a> {
     pub library: &'a Library,
+    /// The livery that the player has chosen.
+    pub livery: Option<Name>,
     tried: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(library: &'a Library) -> Self {
-        Self { library, tried: RefCell::default() }
+        Self { library, livery: None, tried: RefCell::default() }
     }
 
     /// The files that were read, and those that would have been had they existed.

@@ -13,6 +13,7 @@ use super::{
     error::suggestion,
     highway::map::{Endless, Stage, Trip},
     medals::{Measure, Medal, Medals},
+    rally::map::Rally,
     stunt::{map::StuntMap, packed},
 };
 
@@ -23,16 +24,18 @@ pub enum Mode {
     Stunt,
     Highway,
     City,
+    Rally,
 }
 
 impl Mode {
-    pub const ALL: [Self; 3] = [Self::Stunt, Self::Highway, Self::City];
+    pub const ALL: [Self; 4] = [Self::Stunt, Self::Highway, Self::City, Self::Rally];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Stunt => "stunt",
             Self::Highway => "highway",
             Self::City => "city",
+            Self::Rally => "rally",
         }
     }
 
@@ -51,6 +54,7 @@ pub enum Map {
     City(City),
     Shift(Shift),
     Circuit(Circuit),
+    Rally(Rally),
 }
 
 /// What menus and lists show of a map.
@@ -71,7 +75,7 @@ pub struct Card {
 impl Card {
     /// A free drive has no goal, so no records and no author's run.
     pub fn is_free(&self) -> bool {
-        !self.ends && self.measure == Measure::Money
+        !self.ends && self.measure != Measure::Distance
     }
 
     pub fn medal_for(&self, mark: u32) -> Option<Medal> {
@@ -91,7 +95,7 @@ impl Map {
     }
 
     pub fn to_ron(&self) -> Result<String> {
-        super::source::to_ron(self, 2)
+        super::source::to_ron(self, if matches!(self, Self::Rally(Rally { mosaic: Some(_), .. })) { 4 } else { 2 })
     }
 
     pub fn card(&self, name: Name) -> Card {
@@ -101,11 +105,15 @@ impl Map {
             Self::City(map) => (Mode::City, &map.title, &map.about, map.order, None),
             Self::Shift(map) => (Mode::City, &map.title, &map.about, map.order, map.medals),
             Self::Circuit(map) => (Mode::City, &map.title, &map.about, map.order, map.medals),
+            Self::Rally(map) => (Mode::Rally, &map.title, &map.about, map.order, map.medals),
             Self::Trip(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
             Self::Endless(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
         };
         let title = if title.trim().is_empty() { name.to_string() } else { title.clone() };
-        let ends = !matches!(self, Self::Endless(_) | Self::City(_));
+        let ends = match self {
+            Self::Rally(map) => !map.points.is_empty(),
+            _ => !matches!(self, Self::Endless(_) | Self::City(_)),
+        };
         let measure = match self {
             Self::Endless(_) => Measure::Distance,
             Self::City(_) | Self::Shift(_) => Measure::Money,
@@ -119,7 +127,7 @@ impl Map {
             medals,
             measure,
             ends,
-            has_rivals: matches!(self, Self::Circuit(_)),
+            has_rivals: ends && matches!(self, Self::Circuit(_) | Self::Rally(_)),
         }
     }
 }
@@ -141,8 +149,9 @@ impl MapFile {
             card.measure.shortfall(gold, silver).max(card.measure.shortfall(silver, bronze)) > 0
         };
         if card.medals.is_some_and(|medals| is_out_of_order(medals.targets())) {
-            let place = source.text().find("medals").map_or(0..0, |start| start..start + 6);
-            return Err(source.error_at(place, "gold must be the hardest of the medals, and bronze the easiest"));
+            return Err(
+                source.error_at_word("medals", "gold must be the hardest of the medals, and bronze the easiest")
+            );
         }
         Ok(Self { card, map, source, path: None })
     }

@@ -12,6 +12,9 @@ pub struct Design {
     /// For a car, the model of its right wheels, centred on the axle.
     #[serde(default)]
     pub wheel: Option<Name>,
+    /// For a car, the paints that take a livery's main colour, and those that take its trim. The first of each is the brightest.
+    #[serde(default)]
+    pub livery: [Vec<Colour>; 2],
 }
 
 impl Asset for Design {

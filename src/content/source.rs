@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use ron::{error::SpannedError, extensions::Extensions};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Error, Result, error::suggestion};
+use super::{Error, Result, error::suggestion, outline::Outline};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 const MAX_NESTING: usize = 128;
@@ -65,6 +65,25 @@ impl Source {
     pub fn error_at_name(&self, name: &str, message: impl Display) -> Error {
         match self.text().find(&format!("\"{name}\"")) {
             Some(start) => self.error_at(start..start + name.len() + 2, message),
+            None => self.error(message),
+        }
+    }
+
+    /// An error that points at the first use of a word outside comments.
+    pub fn error_at_word(&self, word: &str, message: impl Display) -> Error {
+        let text = self.text();
+        let code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
+        match code.filter_map(|line| Some(line.as_ptr().addr() - text.as_ptr().addr() + line.find(word)?)).next() {
+            Some(start) => self.error_at(start..start + word.len(), message),
+            None => self.error(message),
+        }
+    }
+
+    /// An error that points at one entry, counted from 0, of the list in one of the file's own fields.
+    pub fn error_at_entry(&self, field: &str, number: usize, message: impl Display) -> Error {
+        match Outline::of(&self.text()).and_then(|outline| Some(outline.field(field)?.parts.get(number)?.span.clone()))
+        {
+            Some(span) => self.error_at(span, message),
             None => self.error(message),
         }
     }

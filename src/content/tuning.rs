@@ -3,7 +3,7 @@
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
-use super::{city, highway, number::*, stunt};
+use super::{highway, number::*, planar, stunt};
 
 pub const FOLDER: &str = "assets/tuning";
 
@@ -11,7 +11,7 @@ pub const FOLDER: &str = "assets/tuning";
 #[derive(Deserialize)]
 pub enum AnyTuning {
     StuntTuning(Box<stunt::tuning::Tuning>),
-    CityTuning(Box<city::tuning::Tuning>),
+    CarTuning(Box<planar::Tuning>),
     HighwayTuning(Box<highway::tuning::Tuning>),
 }
 

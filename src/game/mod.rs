@@ -28,7 +28,7 @@ pub struct Launch {
     pub replay: Option<PathBuf>,
     pub ghost: Option<PathBuf>,
     pub seed: u64,
-    pub time_trial: bool,
+    pub rivals: crate::sim::Rivals,
 }
 
 /// What is on top of the picture, and so what the controls do.

@@ -15,7 +15,7 @@ use crate::{
         self, Error, Loader, Source,
         map::{Card, MapFile, MapId, Mode, catalogue},
     },
-    sim::replay::Replay,
+    sim::{Rivals, replay::Replay},
     store::records::Records,
     world::Course,
 };
@@ -47,13 +47,14 @@ pub fn first_session(folders: &Folders, launch: Launch, notices: &mut Notices) -
     let Some(map) = launch.map else {
         let mut cards = catalogue(&folders.library).0;
         cards.sort_by_key(|card| !is_title_road(card));
-        let mut sessions = cards.into_iter().map(|card| open(folders, card.id.to_string(), None, false, notices));
+        let mut sessions =
+            cards.into_iter().map(|card| open(folders, card.id.to_string(), None, Rivals::default(), notices));
         let first = sessions.next().ok_or_else(|| {
             Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/")
         })?;
         return first.or_else(|error| sessions.find(Result::is_ok).unwrap_or(Err(error)));
     };
-    let mut session = open(folders, map, Some(launch.seed), launch.time_trial, notices)?;
+    let mut session = open(folders, map, Some(launch.seed), launch.rivals, notices)?;
     let mut ghosts =
         Vec::from_iter(launch.ghost.map(|path| Replay::read(&Source::read(&path)?)).transpose()?.map(Arc::new));
     if let Some(path) = launch.replay {
@@ -80,7 +81,7 @@ fn open(
     folders: &Folders,
     map: String,
     seed: Option<u64>,
-    is_alone: bool,
+    rivals: Rivals,
     notices: &mut Notices,
 ) -> content::Result<Session> {
     let (loader, race) = (Loader::new(&folders.library), seed.is_some());
@@ -91,12 +92,13 @@ fn open(
         &course,
         (!race).then(|| Arc::new(Replay::showcase(&loader, &file, &course))),
         seed.unwrap_or(0),
-        is_alone,
+        rivals,
     );
     if let Some(folder) = folders.player.as_ref().filter(|_| race) {
-        session.show.ghosts.extend(
-            notices.report(Records::new(folder).without_rivals_if(is_alone).best(&course)).flatten().map(Arc::new),
-        );
+        session
+            .show
+            .ghosts
+            .extend(notices.report(Records::new(folder).against(rivals).best(&course)).flatten().map(Arc::new));
     }
     session.files = loader.dependencies();
     Ok(session)
@@ -114,7 +116,7 @@ fn visit(
         &folders,
         visit.map.to_string(),
         (visit.screen == Screen::Race).then_some(0),
-        session.is_alone,
+        session.rivals,
         &mut notices,
     );
     if let Some(opened) = notices.report(opened) {
@@ -176,9 +178,7 @@ fn advance(
 
 /// Saves a run if it is a record, and makes it the ghost in place of the old one.
 fn judge(folders: &Folders, session: &mut Session, run: Arc<Replay>, notices: &mut Notices) -> Verdict {
-    let Some(records) =
-        folders.player.as_deref().map(|folder| Records::new(folder).without_rivals_if(session.is_alone))
-    else {
+    let Some(records) = folders.player.as_deref().map(|folder| Records::new(folder).against(session.rivals)) else {
         notices.toast("There is no home folder, so records are not saved. Set OVERDRAW_HOME to a folder for them.");
         return Verdict::default();
     };

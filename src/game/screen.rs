@@ -64,7 +64,7 @@ fn draw(
         Screen::Tracks => 0.5 + 0.3 * (window.height() * 16.0 / 9.0 / window.width()).min(1.0),
         _ => 0.5,
     };
-    renderer.look = Look { colours: preferences.colours, textures: preferences.textures };
+    renderer.look = Look { colours: preferences.colours, textures: preferences.textures, ..Look::default() };
     renderer.draw(&scene, frame);
 
     let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };

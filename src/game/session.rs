@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::{
     scene::{Scene, Show, hud::Banner},
     sim::{
-        Input, Setup, TICKS_PER_SECOND,
+        Input, Rivals, Setup, TICKS_PER_SECOND,
         replay::{Recorder, Replay},
     },
     sound::{Mix, Voice},
@@ -27,7 +27,7 @@ pub struct Session {
     pub map: String,
     pub seed: u64,
     /// Maps with rivals are raced as time trials.
-    pub is_alone: bool,
+    pub rivals: Rivals,
     /// The files that the course depends on.
     pub files: BTreeSet<PathBuf>,
     /// A new record, which becomes a ghost at the next start.
@@ -50,8 +50,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>, seed: u64, is_alone: bool) -> Self {
-        let own = || Setup::new(course, seed).without_rivals_if(is_alone);
+    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>, seed: u64, rivals: Rivals) -> Self {
+        let own = || Setup::against(course, rivals, seed);
         let show = Show::new(course, watching.as_ref().map_or_else(own, |run| run.setup.clone()));
         Self {
             recorder: Recorder::new(&show.race),
@@ -62,7 +62,7 @@ impl Session {
             files: BTreeSet::new(),
             next_ghost: None,
             seed,
-            is_alone,
+            rivals,
             taint: (seed != 0).then_some("records are kept for seed 0 alone"),
             steering: (0, false),
             result: None,
@@ -88,10 +88,8 @@ impl Session {
 
     /// Returns the session as it was.
     fn restart_on(&mut self, course: &Arc<Course>) -> Self {
-        let old = std::mem::replace(
-            self,
-            Self::new(self.map.clone(), course, self.watching.clone(), self.seed, self.is_alone),
-        );
+        let old =
+            std::mem::replace(self, Self::new(self.map.clone(), course, self.watching.clone(), self.seed, self.rivals));
         self.show.ghosts = old.show.ghosts.iter().chain(&old.next_ghost).cloned().collect();
         (self.files, self.show.bonnet_camera) = (old.files.clone(), old.show.bonnet_camera);
         old

@@ -6,7 +6,7 @@ use super::{
     hud::{AMBER, CYAN, MARGIN, PLATE, RED},
     text::{Align, Pen},
 };
-use crate::{content::Colour, scene::city::Guide};
+use crate::{content::Colour, scene::guide::Guide};
 
 const CHART_UNITS: f32 = 76.0;
 
@@ -19,6 +19,9 @@ pub fn signposts(pen: &mut Pen, names: [Option<&str>; 3]) {
 }
 
 pub fn draw(pen: &mut Pen, guide: &Guide) {
+    if guide.chart.is_empty() {
+        return;
+    }
     let (width, height) = pen.size();
     let corner = Vec2::new(MARGIN, height - MARGIN - CHART_UNITS);
     let place = |at: Vec2| corner + 3.0 + at.clamp(Vec2::ZERO, Vec2::ONE) * (CHART_UNITS - 6.0);

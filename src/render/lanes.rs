@@ -133,6 +133,12 @@ impl<S: Simd> Split<S> {
         )
     }
 
+    /// Each channel times the other's.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Words<S> {
+        Self::join(self.0 * (other.0 + 1), self.1 * (other.1 + 1))
+    }
+
     /// From channels that are 256 times too large.
     #[inline(always)]
     fn join(low: Channels<S>, high: Channels<S>) -> Words<S> {

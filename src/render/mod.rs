@@ -6,6 +6,7 @@ mod car;
 mod colours;
 mod guide;
 mod hud;
+pub mod isometric;
 mod lanes;
 pub mod polygon;
 pub mod raycast;
@@ -16,6 +17,7 @@ mod text;
 pub use colours::Colours;
 use fearless_simd::Level;
 pub use hud::medal_colour;
+pub use isometric::warp::Warp;
 
 use self::colours::Reducer;
 use crate::{
@@ -28,11 +30,13 @@ use crate::{
 pub struct Look {
     pub colours: Colours,
     pub textures: bool,
+    /// Only the rally is warped.
+    pub warp: Warp,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { colours: Colours::Full, textures: true }
+        Self { colours: Colours::Full, textures: true, warp: Warp::None }
     }
 }
 
@@ -47,6 +51,7 @@ pub struct Renderer {
     stunt: stunt::Painter,
     highway: scanline::Scanlines,
     city: raycast::Raycaster,
+    rally: isometric::Isometric,
 }
 
 /// What a mode's renderer draws into.
@@ -68,6 +73,7 @@ impl Renderer {
             stunt: stunt::Painter::default(),
             highway: scanline::Scanlines::default(),
             city: raycast::Raycaster::default(),
+            rally: isometric::Isometric::default(),
         }
     }
 
@@ -83,6 +89,7 @@ impl Renderer {
             View::Stunt(view) => self.stunt.draw(view, &scene.course.gates, target),
             View::Highway(view) => self.highway.draw(view, target),
             View::City(view) => self.city.draw(view, target),
+            View::Rally(view) => self.rally.draw(view, self.look.warp, target),
         }
         if let Some(values) = &scene.hud {
             let mut pen = text::Pen::new(frame, &scene.course.font, &self.reducer);
@@ -90,6 +97,7 @@ impl Renderer {
                 View::Stunt(_) => {}
                 View::Highway(view) => guide::signposts(&mut pen, view.signs),
                 View::City(view) => guide::draw(&mut pen, &view.guide),
+                View::Rally(view) => guide::draw(&mut pen, &view.guide),
             }
             hud::draw(&mut pen, values);
         }

@@ -28,10 +28,7 @@ impl Marshal {
     pub fn new(race: &Race, route: &Route) -> Self {
         let (course, pose) = (&race.course, race.motion().pose);
         let start = route.nearest_facing(pose.position, pose.forward());
-        let place = |gate: &Gate| {
-            let mut steps = route.points.array_windows().map(|pair| pair.map(|point| point.position + point.up));
-            steps.position(|[from, to]| gate.kind == Kind::Checkpoint && gate.entry(from, to).is_some())
-        };
+        let place = |gate: &Gate| route.crossing(gate).filter(|_| gate.kind == Kind::Checkpoint);
         Self {
             index: start,
             places: course.gates.iter().map(place).collect(),

@@ -6,10 +6,13 @@ pub mod camera;
 pub mod car;
 pub mod city;
 pub mod engine;
+pub mod guide;
 pub mod highway;
 pub mod hud;
 mod marshal;
 pub mod particles;
+pub mod rally;
+pub mod ruts;
 pub mod stunt;
 
 use std::sync::Arc;
@@ -45,6 +48,7 @@ enum Director {
     Stunt(Box<stunt::Director>),
     Highway(Box<highway::Director>),
     City(Box<city::Director>),
+    Rally(Box<rally::Director>),
 }
 
 impl Director {
@@ -53,6 +57,7 @@ impl Director {
             Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track).into()),
             Terrain::Highway(road) => Self::Highway(highway::Director::new(race, road).into()),
             Terrain::City(town) => Self::City(city::Director::new(race, town).into()),
+            Terrain::Rally(diorama) => Self::Rally(rally::Director::new(race, diorama).into()),
         }
     }
 }
@@ -69,10 +74,12 @@ pub enum View<'a> {
     Stunt(stunt::View<'a>),
     Highway(highway::View<'a>),
     City(city::View<'a>),
+    Rally(rally::View<'a>),
 }
 
 impl Scene<'_> {
     /// Shows the same moment from another camera, in a mode whose camera can go anywhere. A city's stays level.
+    /// A rally's keeps its angle, looks at the same ground, and shows more from above 40 m.
     pub fn look_from(&mut self, camera: camera::Camera) -> Result<()> {
         match &mut self.view {
             View::Stunt(view) => view.camera = camera,
@@ -82,6 +89,11 @@ impl Scene<'_> {
                     camera.forward.xz().normalize_or(Vec2::NEG_Y),
                     camera.spread.into(),
                 )
+            }
+            View::Rally(view) => {
+                let down = camera.position.y / (-camera.forward.y).max(1e-3);
+                view.centre = view.diorama.projection.to_plane((camera.position + camera.forward * down).with_y(0.0));
+                view.zoom = (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0);
             }
             View::Highway(_) => return Err(Error::new("a highway is not a 3D scene, so it has no other camera")),
         }
@@ -94,6 +106,7 @@ impl Scene<'_> {
             View::Stunt(view) => &view.track.palette,
             View::Highway(view) => &view.melt.main(view.highway).theme.palette,
             View::City(view) => &view.town.environment.palette,
+            View::Rally(view) => &view.diorama.landscape.palette,
         }
     }
 }
@@ -132,6 +145,7 @@ impl Show {
             Director::Stunt(director) => director.follow(&self.race),
             Director::Highway(director) => director.follow(&self.race),
             Director::City(director) => director.follow(&self.race),
+            Director::Rally(director) => director.follow(&self.race),
         };
         self.engine.follow(self.race.motion().velocity.length(), top_kmh, input);
         self.announcer.follow(&self.race, warning, self.ghosts.first().map(Arc::as_ref));
@@ -141,7 +155,7 @@ impl Show {
     pub fn is_inverted(&self) -> bool {
         match &self.director {
             Director::Stunt(director) => !self.bonnet_camera && director.is_inverted(),
-            Director::Highway(_) | Director::City(_) => false,
+            _ => false,
         }
     }
 
@@ -149,7 +163,7 @@ impl Show {
     pub fn ending(&self) -> Option<(&str, &str)> {
         match &self.director {
             Director::Highway(director) => director.ending(&self.race),
-            Director::Stunt(_) | Director::City(_) => None,
+            _ => None,
         }
     }
 
@@ -175,6 +189,7 @@ impl Show {
             Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
             Director::Highway(director) => View::Highway(director.view(&self.race, moment, &mut hud)),
             Director::City(director) => View::City(director.view(&self.race, moment, &mut hud)),
+            Director::Rally(director) => View::Rally(director.view(&self.race, moment, &mut hud)),
         };
         Scene { course: &self.race.course, view, hud: Some(hud) }
     }

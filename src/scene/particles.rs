@@ -75,6 +75,27 @@ pub const FLAME: PuffKind =
 pub const SPLASH: PuffKind = PuffKind { lift: -12.0, scatter: 7.0, ..cloud(0xe4f6ff, 0.8) };
 pub const GUST: PuffKind = PuffKind { radii: [0.12, 0.4], lift: 20.0, glows: true, ..cloud(0xc8f4ff, 0.5) };
 
+/// Seen from far above, so larger and slower.
+pub mod rally {
+    use super::{PuffKind, SPARK, cloud};
+
+    const fn plume(rgb: u32, opacity: f32) -> PuffKind {
+        PuffKind { radii: [0.3, 1.05], seconds: 0.6, lift: 2.0, scatter: 2.2, ..cloud(rgb, opacity) }
+    }
+
+    const fn clods(rgb: u32, radius: f32) -> PuffKind {
+        PuffKind { radii: [radius, 0.6 * radius], seconds: 0.5, lift: -14.0, scatter: 6.0, ..cloud(rgb, 0.95) }
+    }
+
+    pub const GRAVEL: PuffKind = plume(0xf0d8ac, 0.5);
+    pub const RUBBER: PuffKind = plume(0xf4f2f0, 0.4);
+    pub const POWDER: PuffKind = plume(0xffffff, 0.6);
+    pub const TURF: PuffKind = clods(0x78a83c, 0.2);
+    pub const MUD: PuffKind = clods(0x583820, 0.26);
+    pub const SPRAY: PuffKind = clods(0xe8faff, 0.5);
+    pub const GRIT: PuffKind = PuffKind { radii: [0.16, 0.1], ..SPARK };
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
     /// Anticlockwise from above.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{
     Input, Race, Setup, city, highway,
     replay::{Recorder, Replay},
+    rival::Follower,
     stunt,
 };
 use crate::world::{Course, Terrain, dice::Dice};
@@ -46,6 +47,7 @@ pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driv
         Terrain::Stunt(track) => Some(Box::new(stunt::follower::Follower::new(track, skill, seed)?)),
         Terrain::Highway(road) => Some(Box::new(highway::follower::Follower::new(road, skill, seed))),
         Terrain::City(town) => Some(city::follower(town, skill, seed)),
+        Terrain::Rally(diorama) => diorama.route.closed.then(|| Box::new(Follower::new(skill, seed)) as _),
     }
 }
 

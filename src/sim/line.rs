@@ -25,7 +25,17 @@ pub fn plan(
     margin: f64,
     skill: Skill,
 ) -> Vec<Mark> {
-    let positions = smooth_line(route, margin);
+    along(route, &smooth(route, margin), tuning, grip, skill)
+}
+
+/// As [`plan`], for a line that has been smoothed already.
+pub fn along(
+    route: &Route,
+    positions: &[DVec3],
+    tuning: Chassis,
+    grip: impl Fn(usize) -> Option<f64>,
+    skill: Skill,
+) -> Vec<Mark> {
     let mut marks: Vec<Mark> = (0..positions.len())
         .map(|index| {
             let [behind, here, ahead] = [-3, 0, 3].map(|step| positions[route.ahead(index, step)]);
@@ -58,7 +68,7 @@ pub fn plan(
 }
 
 /// Pulls the line as straight as the road allows, first over long reaches and then over short ones.
-fn smooth_line(route: &Route, margin: f64) -> Vec<DVec3> {
+pub fn smooth(route: &Route, margin: f64) -> Vec<DVec3> {
     let room = room(route, margin);
     let rights: Vec<DVec3> = (0..room.len()).map(|index| route.forward(index).cross(route.points[index].up)).collect();
     let mut line: Vec<DVec3> = route.points.iter().map(|point| point.position).collect();

@@ -9,17 +9,20 @@ mod hands;
 pub mod highway;
 pub mod input;
 mod line;
+pub mod pack;
 mod pilot;
 pub mod planar;
 pub mod progress;
 pub mod race;
+pub mod rally;
 pub mod replay;
+pub mod rival;
 pub mod script;
 pub mod stunt;
 pub mod tyres;
 
 pub use input::Input;
-pub use race::{Motion, Pose, Race, Setup};
+pub use race::{Motion, Pose, Race, Rivals, Setup};
 
 pub const TICKS_PER_SECOND: u32 = 100;
 pub const TICK_SECONDS: f64 = 1.0 / TICKS_PER_SECOND as f64;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Input, MAX_TICKS, city, highway,
     progress::{self, GateNumber, Laps, Progress},
-    stunt,
+    rally, stunt,
 };
 use crate::{
     content::map::MapId,
@@ -23,29 +23,29 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub map: MapId,
-    pub event: Event,
+    pub rivals: Rivals,
     pub seed: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Event {
-    /// Alone.
-    TimeTrial,
-    /// Against rivals.
-    Race,
+/// Who the player races against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Rivals {
+    /// A time trial
+    None,
+    #[default]
+    Medium,
+    Easy,
+    Hard,
 }
 
 impl Setup {
     pub fn new(course: &Course, seed: u64) -> Self {
-        Self {
-            map: course.card.id.clone(),
-            event: if course.card.has_rivals { Event::Race } else { Event::TimeTrial },
-            seed,
-        }
+        Self::against(course, Rivals::default(), seed)
     }
 
-    pub fn without_rivals_if(self, is_alone: bool) -> Self {
-        Self { event: if is_alone { Event::TimeTrial } else { self.event }, ..self }
+    /// On a map that has no rivals, there are none.
+    pub fn against(course: &Course, rivals: Rivals, seed: u64) -> Self {
+        Self { map: course.card.id.clone(), rivals: if course.card.has_rivals { rivals } else { Rivals::None }, seed }
     }
 }
 
@@ -115,6 +115,7 @@ impl Rules {
             Terrain::Stunt(_) => &stunt::RULES,
             Terrain::Highway(_) => &highway::RULES,
             Terrain::City(_) => &city::RULES,
+            Terrain::Rally(_) => &rally::RULES,
         }
     }
 }
@@ -148,6 +149,7 @@ impl Race {
             Terrain::Stunt(track) => stunt::install(&mut race, track),
             Terrain::Highway(highway) => highway::install(&mut race, highway),
             Terrain::City(town) => city::install(&mut race, town),
+            Terrain::Rally(diorama) => rally::install(&mut race, diorama),
         }
         race
     }

@@ -1,8 +1,8 @@
 //! Samples, with no audio device: what each sound is, and which are heard at each tick.
 
-mod city;
 mod highway;
 pub mod mixer;
+mod planar;
 mod stunt;
 pub mod synth;
 
@@ -77,7 +77,7 @@ impl Mix {
         match show.race.course.terrain {
             Terrain::Stunt(_) => stunt::add(&mut mix, show.race.get()),
             Terrain::Highway(_) => highway::add(&mut mix, show.race.get()),
-            Terrain::City(_) => city::add(&mut mix, &show.race),
+            Terrain::City(_) | Terrain::Rally(_) => planar::add(&mut mix, &show.race),
         }
         mix
     }

@@ -8,7 +8,7 @@ use std::{
 use crate::{
     content::{Error, Result, Side, Source},
     sim::{
-        race::Rules,
+        race::{Rivals, Rules},
         replay::{ENDING, Replay},
     },
     world::{Course, fingerprint},
@@ -17,23 +17,23 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Records {
     folder: PathBuf,
-    is_alone: bool,
+    rivals: Rivals,
 }
 
 impl Records {
     pub fn new(player_folder: &Path) -> Self {
-        Self { folder: player_folder.join("records"), is_alone: false }
+        Self { folder: player_folder.join("records"), rivals: Rivals::default() }
     }
 
-    /// A map with rivals keeps its time trials' records apart from its races'.
-    pub fn without_rivals_if(self, is_alone: bool) -> Self {
-        Self { is_alone, ..self }
+    /// A map with rivals keeps records for each level of them, and for time trials.
+    pub fn against(self, rivals: Rivals) -> Self {
+        Self { rivals, ..self }
     }
 
     /// The folder of a course's records, and how their names start.
     fn place(&self, course: &Course) -> (PathBuf, String) {
         let (id, version) = (&course.card.id, fingerprint(&(course.fingerprints, Rules::of(course).physics_version)));
-        let event = if self.is_alone && course.card.has_rivals { "alone." } else { "" };
+        let event = if course.card.has_rivals { format!("{:?}.", self.rivals).to_lowercase() } else { String::new() };
         (self.folder.join(id.mode.name()), format!("{}.{event}{version:016x}", id.name))
     }
 

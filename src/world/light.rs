@@ -51,6 +51,11 @@ impl Light {
         self.shade
     }
 
+    /// Where a point's shadow falls on the ground.
+    pub fn shadow_of(&self, point: Vec3) -> Vec3 {
+        (point - self.to_sun * (point.y.max(0.0) / self.to_sun.y)).with_y(0.0)
+    }
+
     /// A paint as it looks on a face, seen along `sight`.
     pub fn shine(&self, paint: Colour, finish: Finish, normal: Vec3, sight: Vec3) -> Colour {
         let matte = paint.rgb() * self.on(normal);

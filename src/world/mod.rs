@@ -1,5 +1,6 @@
 //! Content made ready for use: geometry, textures, collision and routes.
 
+pub mod arena;
 pub mod backdrop;
 pub mod city;
 pub mod curve;
@@ -10,6 +11,7 @@ pub mod light;
 pub mod mesh;
 pub mod model;
 pub mod painter;
+pub mod rally;
 pub mod route;
 pub mod scenery;
 pub mod stage;
@@ -43,6 +45,7 @@ pub enum Terrain {
     Stunt(Arc<stunt::Track>),
     Highway(Arc<highway::Highway>),
     City(Arc<city::Town>),
+    Rally(Arc<rally::Diorama>),
 }
 
 /// Hashes of all that affects driving, and of nothing else.
@@ -60,6 +63,7 @@ impl Course {
             Map::City(city) => city::build_city(loader, file, city)?,
             Map::Shift(shift) => city::build_shift(loader, file, shift)?,
             Map::Circuit(circuit) => city::build_circuit(loader, file, circuit)?,
+            Map::Rally(map) => rally::build(loader, file, map)?,
             Map::Trip(trip) => highway::build_trip(loader, file, trip)?,
             Map::Endless(endless) => highway::build_endless(loader, file, endless)?,
         };
@@ -73,7 +77,7 @@ impl Course {
 
     /// Whether it is raced to a finish, and has none.
     pub fn lacks_a_finish(&self) -> bool {
-        self.card.measure == Measure::Time && self.gates.len() == self.checkpoints()
+        self.card.ends && self.card.measure == Measure::Time && self.gates.len() == self.checkpoints()
     }
 
     pub fn checkpoints(&self) -> usize {

@@ -10,7 +10,7 @@ use super::{
     workshop::{Skin, Workshop},
 };
 use crate::content::{
-    Result, Source,
+    Colour, Result, Source,
     model::{Design, Form, Part, Rib},
 };
 
@@ -27,6 +27,7 @@ pub struct Model {
     pub min: Vec3,
     pub max: Vec3,
     pub wheel: Option<Box<Model>>,
+    livery: [Vec<Colour>; 2],
 }
 
 /// Corners, and the band of its form that they belong to.
@@ -53,7 +54,27 @@ impl Model {
         let error = (max - min).max_element() * DETAIL;
         let distant =
             parts.into_iter().filter(|(_, thickness)| *thickness > error).flat_map(|(part, _)| part).collect();
-        Ok(Self { polygons, distant, error, min, max, wheel: None })
+        Ok(Self { distant, error, livery: design.livery.clone(), ..Self::of(polygons) })
+    }
+
+    pub fn of(polygons: Vec<Polygon>) -> Self {
+        let (min, max) = bounds(&polygons);
+        Self { polygons, distant: Vec::new(), error: 0.0, min, max, wheel: None, livery: Default::default() }
+    }
+
+    /// Which of a livery's two colours a paint takes, if any, and how much of its brightness.
+    pub fn livery_part(&self, paint: Colour) -> Option<(usize, f32)> {
+        let part = self.livery.iter().position(|paints| paints.contains(&paint))?;
+        Some((part, (paint.rgb().max_element() / self.livery[part][0].rgb().max_element().max(0.01)).min(1.0)))
+    }
+
+    pub fn repainted(&self, colours: [Colour; 2]) -> Self {
+        let mut model = self.clone();
+        for polygon in model.polygons.iter_mut().chain(&mut model.distant) {
+            let part = self.livery_part(polygon.paint);
+            polygon.paint = part.map_or(polygon.paint, |(part, brightness)| colours[part].lit(Vec3::splat(brightness)));
+        }
+        model
     }
 
     /// How far it reaches from its own y axis.

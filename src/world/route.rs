@@ -2,6 +2,7 @@
 
 use bevy::math::{DVec2, DVec3};
 
+use super::gate::Gate;
 use crate::content::stunt::block::Material;
 
 /// The distance between neighbouring points.
@@ -99,6 +100,12 @@ impl Route {
     /// The nearest point at which the route runs roughly this way.
     pub fn nearest_facing(&self, position: DVec3, forward: DVec3) -> usize {
         self.nearest_of((0..self.points.len()).filter(|&index| self.forward(index).dot(forward) > 0.0), position)
+    }
+
+    /// The point just before the route first passes through a gate.
+    pub fn crossing(&self, gate: &Gate) -> Option<usize> {
+        let raised = |index: usize| self.points[index].position + self.points[index].up;
+        (0..self.points.len()).find(|&index| gate.entry(raised(index), raised(self.ahead(index, 1))).is_some())
     }
 
     fn nearest_of(&self, indices: impl Iterator<Item = usize>, position: DVec3) -> usize {

@@ -68,7 +68,7 @@ impl Clearing {
         (square.min_element() >= 0.0 && square.x < self.columns as f32 && index < self.metres.len()).then_some(index)
     }
 
-    fn clearance(&self, at: Vec2) -> f32 {
+    pub fn clearance(&self, at: Vec2) -> f32 {
         self.square(at).map_or(f32::MAX, |square| self.metres[square] - SQUARE_METRES)
     }
 

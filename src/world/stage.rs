@@ -101,10 +101,11 @@ impl<'a> Builder<'a> {
 
     /// Lays the shadows of those polygons that face the sun on the floor.
     pub fn cast_shadows(&mut self, casters: impl IntoIterator<Item = [Vec3; 4]>) {
-        let to_sun = self.light.to_sun;
+        let Light { to_sun, .. } = self.light;
+        let light = self.light;
         let sunlit = casters.into_iter().filter(|corners| area_vector(corners).dot(to_sun) > 0.05);
         let raised = sunlit.filter(|corners| corners.iter().any(|corner| corner.y > 0.1));
-        let fallen = raised.map(|corners| corners.map(|p| (p - to_sun * (p.y.max(0.0) / to_sun.y)).with_y(0.0)));
+        let fallen = raised.map(|corners| corners.map(|p| light.shadow_of(p)));
         self.add(Layer::Shadow, fallen.map(|corners| Polygon::painted(corners, Colour::WHITE, Finish::Glow)));
     }
 

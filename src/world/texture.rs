@@ -65,8 +65,23 @@ impl Texture {
 
     /// A texel of the full-size copy, wrapping round.
     pub fn at(&self, x: usize, y: usize) -> u32 {
+        self.halved_at(x, y, [0; 2])
+    }
+
+    /// The same place in a copy that is halved so many times across and down.
+    #[inline]
+    pub fn halved_at(&self, x: usize, y: usize, [across, down]: [u32; 2]) -> u32 {
         let (width, height) = (1 << self.width_bits, 1 << self.height_bits);
-        self.texels[(height + y % height) * 2 * width + width + x % width]
+        self.texels[((height + y % height) >> down) * 2 * width + ((width + x % width) >> across)]
+    }
+
+    /// How often to halve it where one pixel covers so many texels across and down.
+    pub fn halvings(&self, texels: [f32; 2]) -> [u32; 2] {
+        [0, 1].map(|axis| ((texels[axis] * 1.3) as u32).max(1).ilog2().min([self.width_bits, self.height_bits][axis]))
+    }
+
+    pub fn has_holes(&self) -> bool {
+        self.texels[(2 << self.width_bits) + 1] >> 24 < 0xff
     }
 
     pub fn size(&self) -> [f32; 2] {

@@ -8,6 +8,7 @@ use crate::content::{
     font::Font,
     image::Image,
     library::Asset,
+    livery::Liveries,
     model::Design,
     texture::{Recipe, one_cell},
 };
@@ -68,6 +69,12 @@ impl<'a> Workshop<'a> {
         let (real_name, named_in) = self.swapped(name, named_in);
         let model = self.shape(&self.loader.require(Design::FOLDER, real_name, &["ron"], named_in)?)?;
         Ok(self.models.entry(name.clone()).or_insert(Arc::new(model)).clone())
+    }
+
+    /// A model in the livery of the player, who is number 0, or of a rival.
+    pub fn car(&mut self, name: &Name, named_in: Option<&Source>, number: usize) -> Result<Arc<Model>> {
+        let liveries = Liveries::for_a_field(self.loader)?;
+        Ok(self.model(name, named_in)?.repainted(liveries[number % liveries.len()].colours).into())
     }
 
     /// Makes the texture in a recipe or PNG file.

@@ -6,9 +6,10 @@ use bevy::math::DVec2;
 use overdraw::{
     content::map::Mode,
     sim::{
-        Input, Race, Setup,
-        city::{cars, taxi::Life},
+        Input, Race, Rivals, Setup,
+        city::taxi::Life,
         driver::{self, Skill},
+        planar::cars,
         progress::Progress,
     },
     store::records::Records,
@@ -62,10 +63,10 @@ fn all_eight_karts_finish_every_circuit_whatever_the_seed() {
 #[test]
 fn a_time_trial_has_one_kart_and_its_own_record() {
     let (course, home) = (circuits().remove(0), tempfile::tempdir().unwrap());
-    let mut race = Race::new(&course, Setup::new(&course, 0).without_rivals_if(true));
+    let mut race = Race::new(&course, Setup::against(&course, Rivals::None, 0));
     let run = driver::drive(&mut race, &mut *driver::follower(&course, Skill::GOOD, 0).unwrap(), 20_000, |_| {});
     assert_eq!((cars(&race).count(), run.verify(&course)), (1, Ok(())));
-    let [races, trials] = [false, true].map(|is_alone| Records::new(home.path()).without_rivals_if(is_alone));
+    let [races, trials] = [Rivals::Medium, Rivals::None].map(|rivals| Records::new(home.path()).against(rivals));
     assert!(trials.offer(&course, &run).unwrap());
     assert_eq!((races.best(&course).unwrap(), trials.best(&course).unwrap()), (None, Some(run)));
 }

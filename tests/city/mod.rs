@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bevy::math::DVec2;
 use overdraw::{
-    sim::{Race, Setup, planar::Car},
+    sim::{Race, Rivals, Setup, planar::Car},
     world::{Course, Terrain, city::Town},
 };
 
@@ -29,7 +29,7 @@ fn town(course: &Course) -> &Town {
 
 /// A car alone, moving the way that it faces.
 fn launch(course: &Arc<Course>, at: [f64; 2], way: DVec2, kmh: f64) -> Race {
-    let mut race = Race::new(course, Setup::new(course, 0).without_rivals_if(true));
+    let mut race = Race::new(course, Setup::against(course, Rivals::None, 0));
     let mut car = race.get_mut::<Car>();
     *car = Car::standing(at.into(), way);
     car.velocity = way * (kmh / 3.6);

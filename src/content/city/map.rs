@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::piece::{Ground, Piece, Storey};
-use crate::content::{Colour, Name, medals::Medals, number::*, one, stunt::block::Facing};
+use super::piece::{Piece, Storey};
+use crate::content::{Colour, Name, medals::Medals, number::*, one, planar::Ground, stunt::block::Facing};
 
 /// Blocks between a full grid of streets. By itself it is a free drive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,9 +156,7 @@ pub struct Circuit {
     pub medals: Option<Medals>,
     pub environment: Name,
     pub tuning: Name,
-    /// The player's kart, then those that the rivals share out.
-    #[serde(deserialize_with = "counted::<1, 8, _, _>")]
-    pub karts: Vec<Name>,
+    pub car: Name,
     /// In metres. A fence closes it.
     #[serde(deserialize_with = "within::<32, 2048, _, _>")]
     pub size: [u32; 2],
@@ -193,7 +191,7 @@ impl Default for Circuit {
             medals: None,
             environment: Name::like("city_day"),
             tuning: Name::like("kart"),
-            karts: vec![Name::like("kart")],
+            car: Name::like("kart"),
             size: [256; 2],
             laps: 3,
             points: Vec::new(),

@@ -2,4 +2,3 @@
 
 pub mod map;
 pub mod piece;
-pub mod tuning;

@@ -1,24 +1,8 @@
 //! What can be placed by hand in a city or a circuit. Places are (east, south), in metres.
 
-use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Colour, Name, number::*, one, stunt::block::Facing};
-
-/// How the floor drives.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Reflect)]
-pub enum Ground {
-    #[default]
-    Tarmac,
-    Grass,
-    Dirt,
-    Ice,
-    Boost,
-}
-
-impl Ground {
-    pub const ALL: [Self; 5] = [Self::Tarmac, Self::Grass, Self::Dirt, Self::Ice, Self::Boost];
-}
+use crate::content::{Colour, Name, number::*, one, planar::Ground, stunt::block::Facing};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -14,7 +14,7 @@ use crate::{
     game::{Folders, Screen, notices::Notices, session::Session},
     render::{Look, Renderer},
     scene::Show,
-    sim::replay::Replay,
+    sim::{Rivals, replay::Replay},
     store::records::Records,
     world::Course,
 };
@@ -95,9 +95,8 @@ fn portray(folders: &Folders, id: MapId) -> content::Result<Portrait> {
     let (mut scene, mut picture) = (show.scene(1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
     scene.hud = None;
     Renderer::new(Look::default()).draw(&scene, &mut picture);
-    let best =
-        |is_alone| Records::new(folders.player.as_deref()?).without_rivals_if(is_alone).best(&course).ok()??.mark();
-    Ok(Portrait { id, picture, best: [false, true].map(best) })
+    let best = |rivals| Records::new(folders.player.as_deref()?).against(rivals).best(&course).ok()??.mark();
+    Ok(Portrait { id, picture, best: [Rivals::Medium, Rivals::None].map(best) })
 }
 
 fn receive(mut contexts: EguiContexts, gallery: ResMut<Gallery>) -> Result {

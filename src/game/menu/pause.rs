@@ -50,6 +50,7 @@ pub fn hint(board: &Board, game: &Game) {
             Mode::Stunt => "ENTER: LAST GATE",
             Mode::Highway => "SHIFT: BOOST",
             Mode::City if game.session.course().card.has_rivals => "ENTER: TO THE TRACK",
+            Mode::Rally => "ENTER: TO THE TRACK",
             Mode::City => "STOP IN A RING",
         };
         board.shade(area(12.0, 196.0, 138.0, 52.0), 0.8);

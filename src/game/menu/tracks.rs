@@ -4,7 +4,7 @@ use bevy::math::IVec2;
 use bevy_egui::egui::{Align, Rect, pos2, vec2};
 
 use super::{Game, board::*, gallery::Entry};
-use crate::{game::Screen, render::medal_colour};
+use crate::{game::Screen, render::medal_colour, sim::Rivals};
 
 const COLUMNS: usize = 3;
 const PAGE: usize = 12;
@@ -14,7 +14,7 @@ pub fn show(board: &mut Board, game: &mut Game) {
     let (before, has_rivals) = (board.chosen, game.list().iter().any(|entry| entry.card.has_rivals));
     let last = count + usize::from(has_rivals);
     board.chosen = step(board.chosen.min(last), board.presses.step, count, last);
-    let event = usize::from(game.session.is_alone);
+    let event = usize::from(game.session.rivals == Rivals::None);
     board.shade(area(-4000.0, -4000.0, 4392.0, 9000.0), 0.94);
     board.write(pos2(16.0, 12.0), Align::Min, 4.0, AMBER, game.session.course().card.id.mode.name());
     let shown = if board.chosen < count { board.chosen } else { game.place_in_list().unwrap_or(0) };
@@ -38,10 +38,8 @@ pub fn show(board: &mut Board, game: &mut Game) {
     if board.button(count, area(16.0, 326.0, 116.0, 20.0), 1.0, "BACK") || board.presses.back {
         return game.go_to_title();
     }
-    if has_rivals
-        && board.button(last, area(138.0, 326.0, 140.0, 20.0), 1.0, ["KARTS: RACE", "KARTS: TIME TRIAL"][event])
-    {
-        game.session.is_alone ^= true;
+    if has_rivals && board.button(last, area(138.0, 326.0, 140.0, 20.0), 1.0, ["RACE", "TIME TRIAL"][event]) {
+        game.session.rivals = [Rivals::None, Rivals::Medium][event];
     }
     board.write(pos2(376.0, 333.0), Align::Max, 1.0, MIST, "ENTER: RACE");
     if let Some(entry) = game.list().get(shown) {

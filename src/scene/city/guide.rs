@@ -1,15 +1,15 @@
-//! What shows the way: a minimap, and for a cab an arrow along the streets.
+//! What shows the way in a town: a minimap, and for a cab an arrow along the streets.
 
-use arrayvec::ArrayVec;
-use bevy::math::{DVec2, IVec2, Vec2, Vec3Swizzles};
+use bevy::math::{DVec2, IVec2, Vec2};
 
 use super::street::{FARE_COLOURS, GOAL_COLOUR};
 use crate::{
     content::Colour,
+    scene::guide::{Guide, outline},
     sim::{
         Race, TICKS_PER_SECOND,
-        city::{cars, fares::Cab},
-        planar::Car,
+        city::fares::Cab,
+        planar::{Car, cars},
     },
     world::city::{
         Game, Rank, Town,
@@ -17,31 +17,13 @@ use crate::{
     },
 };
 
-/// Places on the minimap run from 0 to 1 along the town's longer side.
-pub struct Guide<'a> {
-    pub chart: &'a [[Vec2; 2]],
-    /// The corners of the way to go.
-    pub way: ArrayVec<Vec2, 64>,
-    /// Each with its colour and size. The last is the player.
-    pub dots: ArrayVec<(Vec2, Colour, f32), 24>,
-    /// Clockwise from straight ahead, and its colour.
-    pub arrow: Option<(f32, Colour)>,
-    /// The dollars that finish the shift, until they have been earned.
-    pub target: Option<u32>,
-    /// Where the fare is going, the seconds that they have left, and the chain of tips.
-    pub ride: Option<(&'a str, u32, u32)>,
-}
-
 fn on_chart(town: &Town, at: DVec2) -> Vec2 {
     (at.as_vec2() + (town.size.max_element() - town.size) / 2.0) / town.size.max_element()
 }
 
 pub fn chart(town: &Town) -> Vec<[Vec2; 2]> {
     let lines: Vec<[DVec2; 2]> = match &town.game {
-        Game::Karts(route) => (0..route.points.len())
-            .step_by(2)
-            .map(|index| [index, route.ahead(index, 2)].map(|index| route.points[index].position.xz()))
-            .collect(),
+        Game::Karts(route) => outline(route),
         Game::Taxi(Rank { streets, .. }) => {
             let IVec2 { x: across, y: down } = streets.blocks;
             let rows = (0..=down).map(|row| [IVec2::new(0, row), IVec2::new(across, row)]);
@@ -54,9 +36,8 @@ pub fn chart(town: &Town) -> Vec<[Vec2; 2]> {
 }
 
 impl<'a> Guide<'a> {
-    pub fn new(race: &Race, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
-        let mut guide =
-            Self { chart, way: ArrayVec::new(), dots: ArrayVec::new(), arrow: None, target: None, ride: None };
+    pub fn of_town(race: &Race, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
+        let mut guide = Self::new(chart);
         let at = race.get::<Car>().position;
         guide
             .dots

@@ -8,19 +8,19 @@ use std::{collections::VecDeque, sync::Arc};
 use arrayvec::ArrayVec;
 use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
-pub use self::guide::Guide;
 use super::{
     Moment,
+    guide::Guide,
     hud::{Banner, Hud},
     marshal::Marshal,
     particles::{CLIPPINGS, DUST, FLAME, FROST, Particles, SMOKE, SPARK},
 };
 use crate::{
-    content::{Colour, city::piece::Ground},
+    content::{Colour, planar::Ground},
     sim::{
         Input, Motion, Race, TICK_SECONDS,
-        city::{cars, fares::Cab},
-        planar::{Car, forward, heading_of, lift},
+        city::fares::Cab,
+        planar::{Car, cars, forward, heading_of, lift},
     },
     world::{
         city::{
@@ -214,9 +214,9 @@ impl Director {
             && (car.slip().abs() > 0.22 || input.handbrake || input.brake > 200 && car.velocity.dot(ahead) > 9.0);
         let kind = match car.ground {
             _ if car.tyres.boost_seconds > 0.0 => Some(&FLAME),
-            Ground::Dirt if car.velocity.length() > 4.0 => Some(&DUST),
+            Ground::Dirt | Ground::Gravel | Ground::Mud if car.velocity.length() > 4.0 => Some(&DUST),
             Ground::Grass if car.velocity.length() > 4.0 => Some(&CLIPPINGS),
-            Ground::Ice if is_sliding => Some(&FROST),
+            Ground::Ice | Ground::Snow | Ground::Water if is_sliding => Some(&FROST),
             _ => is_sliding.then_some(&SMOKE),
         };
         for side in [-0.42, 0.42].into_iter().filter(|_| tick.is_multiple_of(2)) {
@@ -249,19 +249,15 @@ impl Director {
             spread: 0.9 + 0.16 * self.rush,
             things: ArrayVec::new(),
             pools: ArrayVec::new(),
-            guide: Guide::new(race, town, &self.chart, looking),
+            guide: Guide::of_town(race, town, &self.chart, looking),
         };
         for (number, (entity, car)) in cars(race).enumerate().skip(moment.bonnet_camera.into()) {
             let (Some(motion), Some(input)) = (race.world.get::<Motion>(entity), race.world.get::<Input>(entity))
             else {
                 continue;
             };
-            let livery = if number == 0 {
-                0
-            } else {
-                (1 + (number - 1) % (town.cars.len() - 1).max(1)).min(town.cars.len() - 1)
-            };
-            let figure = town.cars[livery][usize::from(input.brake > 0 || input.handbrake)];
+
+            let figure = town.cars[number][usize::from(input.brake > 0 || input.handbrake)];
             let thing = Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead));
             // A rival on the player's tail fades and then goes, so that it never hides the player.
             let lengths_behind = (at - place(motion)).dot(looking) / town.tuning.body.length;

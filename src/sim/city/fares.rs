@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    content::city::tuning::Fares,
+    content::planar::Fares,
     sim::{KMH, TICKS_PER_SECOND, planar::Car},
     world::{
         city::{

@@ -9,7 +9,7 @@ use super::{
     traffic::{self, Vehicle},
 };
 use crate::{
-    content::city::tuning::Tuning,
+    content::planar::Tuning,
     sim::{
         Input, Motion, Race, TICKS_PER_SECOND,
         planar::{self, Car, forward},
@@ -45,14 +45,15 @@ impl Life {
     }
 }
 
-pub(super) fn install(race: &mut Race, town: &Town, rank: &Rank) -> Vec<Entity> {
+pub(super) fn install(race: &mut Race, town: &Town, rank: &Rank) {
     let (car, seed) = (Car::standing(rank.landmarks[rank.start].1 - DVec2::X * 16.0, DVec2::X), race.setup.seed);
     let state = (Life::new(town, rank, car.position, seed), Cab::new(rank, car.position, seed));
-    race.world.entity_mut(race.player).insert((car, car.motion(car.position, true), state));
+    race.world.entity_mut(race.player).insert((car, car.motion(car.place(), true), state));
     let mut progress = race.get_mut::<Progress>();
     (progress.score, progress.ticks_left) = (Some(0), rank.shift.map(|[seconds, _]| seconds * TICKS_PER_SECOND));
     race.schedule.add_systems((drive.in_set(Phase::Move), work.in_set(Phase::Rules)));
-    vec![race.player]
+    race.world.insert_resource(planar::Cars(vec![race.player]));
+    race.world.insert_resource(LiveTuning(town.tuning.clone()));
 }
 
 /// The streets and landmarks may have moved, so the traffic and the fares start afresh.
@@ -75,14 +76,14 @@ fn drive(
     let respawns = car.asks_to_respawn(input);
     if respawns {
         let (at, way) = rank.streets.snap(car.position, forward(car.heading));
-        car.put_back(at, way.as_dvec2());
+        car.put_back(planar::lift(at), way.as_dvec2());
     }
     let Life { vehicles, people, dice } = life.into_inner();
     car.knock = 0.0;
     traffic::step(vehicles, rank.streets, &car, clock.0, dice);
     cab.near_misses = vehicles.iter_mut().map(|vehicle| u32::from(vehicle.meet(&mut car, &tuning.0))).sum();
-    let from = car.position;
-    planar::step(&mut car, input, &venue.town.fabric, &tuning.0);
+    let from = car.place();
+    planar::step(&mut car, input, &*venue.town, &tuning.0);
     *motion = car.motion(from, respawns);
     // People never affect the cab, and have dice of their own so that they never affect the traffic.
     let mut whims = Dice::new(clock.0.into());

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    content::city::tuning::Tuning,
+    content::planar::Tuning,
     sim::{
         TICK_SECONDS as DT, TICKS_PER_SECOND,
         planar::{Car, Hull, forward, shove},

@@ -13,9 +13,10 @@ use crate::{
         Colour, Name, Result,
         city::{
             map::{City, District, Form, Style},
-            piece::{Ground, Storey},
+            piece::Storey,
         },
         error::suggestion,
+        planar::Ground,
         stunt::block::Facing,
     },
     world::dice::Dice,

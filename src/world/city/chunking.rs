@@ -9,7 +9,7 @@ use super::{
     floor::{CHUNK_TEXELS, Floor, Materials, Paint, Stroke},
     octagon::Octagon,
 };
-use crate::content::{Result, Source, city::piece::Ground};
+use crate::content::{Result, Source, planar::Ground};
 
 /// The most times that orders may touch chunks, and the most distinct chunks that may come of them.
 const MAX_TOUCHES: u64 = 8_000_000;

@@ -1,6 +1,6 @@
 //! Builds a kart circuit from its middle line.
 
-use bevy::math::{DQuat, DVec3, Vec2};
+use bevy::math::{DVec3, Vec2};
 
 use super::{
     blocks::fence,
@@ -11,15 +11,10 @@ use super::{
 use crate::{
     content::{
         Colour, Result, Source,
-        city::{
-            map::Circuit,
-            piece::{Area, Ground},
-        },
+        city::{map::Circuit, piece::Area},
+        planar::Ground,
     },
-    world::{
-        gate::{Gate, Kind},
-        route::Route,
-    },
+    world::{arena::lap_gates, gate::Gate, route::Route},
 };
 
 const KERB_METRES: f32 = 0.75;
@@ -58,8 +53,8 @@ pub fn build(site: &mut Site, circuit: &Circuit) -> Result<(Route, Vec<Gate>)> {
         lay_start_line(site, corners[0].midpoint(corners[1]), (corners[1] - corners[0]).normalize(), circuit.width);
     }
     circuit.pieces.iter().try_for_each(|piece| site.piece(piece))?;
-    let reach = f64::from(circuit.width) / 2.0 + if is_walled { 2.0 } else { 8.0 };
-    let gates = (0..=CHECKPOINTS).map(|number| gate(&route, number, reach)).collect();
+
+    let gates = lap_gates(&route, CHECKPOINTS, if is_walled { 2.6 } else { 8.0 });
     Ok((route, gates))
 }
 
@@ -122,18 +117,5 @@ fn lay_start_line(site: &mut Site, middle: Vec2, ahead: Vec2, width: f32) {
         let at = middle + ahead.perp() * (column as f32 + 0.5) + ahead * (row as f32 - 0.5);
         let colour = if (column + row) & 1 == 0 { Colour::WHITE } else { Colour::hex(0x181c30) };
         site.floor(Octagon::rect(at - 0.5, Vec2::ONE, 0.0), Paint::Plain(colour), Ground::Tarmac);
-    }
-}
-
-/// The finish is number 0, and the checkpoints are evenly spaced after it.
-fn gate(route: &Route, number: usize, reach: f64) -> Gate {
-    let index = route.points.len() * number / (CHECKPOINTS + 1);
-    let ahead = route.forward(index);
-    Gate {
-        kind: if number == 0 { Kind::Finish } else { Kind::Checkpoint },
-        centre: route.points[index].position,
-        rotation: DQuat::from_rotation_y(libm::atan2(-ahead.x, -ahead.z)),
-        half_size: DVec3::new(reach, 4.0, 0.0),
-        is_arch: true,
     }
 }

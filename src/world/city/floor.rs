@@ -7,7 +7,7 @@ use super::{
     octagon::{Octagon, Share},
 };
 use crate::{
-    content::{Colour, city::piece::Ground, image::Image},
+    content::{Colour, image::Image, planar::Ground},
     world::{light::Light, texture::Texture},
 };
 

@@ -23,18 +23,21 @@ use self::{
     voxels::Figure,
 };
 use super::{
-    Course, Fingerprints, Terrain, fingerprint, gate::Gate, light::Light, route::Route, texture::Texture,
+    Course, Fingerprints, Terrain,
+    arena::{self, Arena},
+    fingerprint,
+    gate::Gate,
+    light::Light,
+    route::Route,
+    texture::Texture,
     workshop::Workshop,
 };
 use crate::content::{
     Loader, Name, Result, Source,
-    city::{
-        map::{Circuit, City, Shift},
-        piece::Ground,
-        tuning::Tuning,
-    },
+    city::map::{Circuit, City, Shift},
     environment::Environment,
     map::{Map, MapFile, MapId, Mode},
+    planar::{Ground, Tuning},
 };
 
 pub struct Town {
@@ -79,6 +82,16 @@ pub struct Rank {
     /// The figures of a traffic light at red and at green, and of the marker over a fare.
     pub signals: [u16; 2],
     pub marker: u16,
+}
+
+impl Arena for Town {
+    fn floor(&self, at: DVec2, _: f64) -> arena::Floor {
+        arena::Floor::level(self.fabric.ground(at))
+    }
+
+    fn nearest_wall(&self, at: DVec2, _: f64, reach: f64) -> Option<DVec2> {
+        self.fabric.nearest_wall(at, reach)
+    }
 }
 
 impl Fabric {
@@ -179,7 +192,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
     let parts = Parts {
         environment: (&circuit.environment, &file.source),
         tuning: &circuit.tuning,
-        cars: &circuit.karts,
+        cars: &vec![circuit.car.clone(); 8],
         ground: circuit.ground,
         laps: circuit.laps,
     };
@@ -215,8 +228,14 @@ fn build(
     if matches!(game, Game::Taxi(_)) && tuning.fares.is_none() {
         return Err(source.error_at_name(parts.tuning, "a taxi's tuning needs `fares`"));
     }
-    let both = |model: &Name| Ok([site.figure(model, Some(source), false)?, site.figure(model, Some(source), true)?]);
-    let cars: Vec<[u16; 2]> = parts.cars.iter().map(both).collect::<Result<_>>()?;
+    if matches!(game, Game::Karts(_)) && tuning.rivals.is_none() {
+        return Err(source.error_at_name(parts.tuning, "a kart's tuning needs `rivals`"));
+    }
+    let both = |(number, name): (usize, &Name)| {
+        let model = site.workshop.car(name, Some(source), number)?;
+        Ok([false, true].map(|is_braking| site.figure_of(&model, is_braking)))
+    };
+    let cars: Vec<[u16; 2]> = parts.cars.iter().enumerate().map(both).collect::<Result<_>>()?;
     let (puff, font) = (site.cube(), site.workshop.font.clone());
     let outside =
         floor::Paint::Texture(site.workshop.texture(&environment.floor, Some(&environment_source))?.index, IVec2::ZERO);

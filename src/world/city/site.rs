@@ -17,11 +17,12 @@ use super::{
 use crate::{
     content::{
         Colour, Loader, Name, Result, Source,
-        city::piece::{Area, Ground, Piece, Storey},
+        city::piece::{Area, Piece, Storey},
         environment::Environment,
         image::Image,
         library::Asset,
         model::Finish,
+        planar::Ground,
         stunt::block::Facing,
         texture::Recipe,
     },
@@ -180,10 +181,14 @@ impl<'a> Site<'a> {
     /// Bakes something that moves, and returns its place among the figures.
     pub fn figure(&mut self, model: &Name, named_in: Option<&Source>, is_braking: bool) -> Result<u16> {
         let model = self.workshop.model(model, named_in)?;
+        Ok(self.figure_of(&model, is_braking))
+    }
+
+    pub fn figure_of(&mut self, model: &crate::world::model::Model, is_braking: bool) -> u16 {
         let grain = ((model.max - model.min).max_element() / 64.0).max(0.045);
         let voxels = Voxels::bake(&model.polygons, grain, is_braking, &self.workshop.textures, &mut self.kinds);
         self.figures.push(Figure::new(&voxels, &self.kinds));
-        Ok(self.figures.len() as u16 - 1)
+        self.figures.len() as u16 - 1
     }
 
     /// A white figure one metre a side.

@@ -116,7 +116,7 @@ fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]
     let [checkpoint, finish, fork] =
         ["checkpoint", "finish", "fork"].map(|name| shelf.model(&Name::like(&format!("highway_{name}")), None));
     let fixtures = Fixtures {
-        car: shelf.model(&first.car, Some(first_source))?,
+        car: shelf.car(&first.car, Some(first_source))?,
         checkpoint: checkpoint?,
         finish: finish?,
         fork: fork?,

@@ -17,6 +17,12 @@ impl<'a> Shelf<'a> {
         Self { workshop, models: Vec::new() }
     }
 
+    /// The player's car, in its livery.
+    pub fn car(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
+        self.models.push(self.workshop.car(name, named_in, 0)?);
+        Ok(self.models.len() as u16 - 1)
+    }
+
     pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
         let model = self.workshop.model(name, named_in)?;
         let known = self.models.iter().position(|known| Arc::ptr_eq(known, &model));

@@ -73,7 +73,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     add_blocks(&mut builder, &layout.grid, &mut triangles)?;
     layout.roads.iter().try_for_each(|road| ribbon::build(&mut builder, road, &mut triangles))?;
     fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
-    let car = builder.workshop.model(&map.car, Some(source))?;
+    let car = builder.workshop.car(&map.car, Some(source), 0)?;
     let font = builder.workshop.font.clone();
     let stage = dress(builder, map, &layout, source, (&environment, &environment_source))?;
 

@@ -1,0 +1,43 @@
+//! Liveries: the two colours of a car. They never affect its handling.
+
+use serde::Deserialize;
+
+use super::{Colour, Loader, Name, Result, library::Asset, number::*};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Liveries {
+    /// Rivals wear the first that the player does not.
+    #[serde(deserialize_with = "counted::<8, 64, _, _>")]
+    pub liveries: Vec<Livery>,
+}
+
+impl Asset for Liveries {
+    const FOLDER: &'static str = "assets/cars";
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Livery {
+    pub name: Name,
+    /// The main colour and the trim.
+    pub colours: [Colour; 2],
+    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold.
+    #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
+    pub points: u32,
+}
+
+impl Liveries {
+    pub fn load(loader: &Loader) -> Result<Vec<Livery>> {
+        Ok(loader.asset::<Self>(&Name::like("liveries"), None)?.0.liveries)
+    }
+
+    /// The player's livery, or else the first, and then those of seven rivals.
+    pub fn for_a_field(loader: &Loader) -> Result<Vec<Livery>> {
+        let mut liveries = Self::load(loader)?;
+        let own = liveries.iter().position(|livery| Some(&livery.name) == loader.livery.as_ref()).unwrap_or(0);
+        liveries[..=own].rotate_right(1);
+        liveries.truncate(8);
+        Ok(liveries)
+    }
+}

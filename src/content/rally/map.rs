@@ -1,0 +1,226 @@
+//! A rally track: a curve through control points, and what stands round it. Places are (east, south), in metres.
+
+use serde::{Deserialize, Serialize};
+
+use super::mosaic::Mosaic;
+use crate::content::{Name, Side, is_default, medals::Medals, number::*, one, planar::Ground};
+
+pub const TILE_METRES: f64 = 4.0;
+pub const MAX_TILES: u32 = 1024;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Rally {
+    pub title: String,
+    pub about: String,
+    pub order: Option<u32>,
+    pub medals: Option<Medals>,
+    pub landscape: Name,
+    pub tuning: Name,
+    pub car: Name,
+    #[serde(deserialize_with = "within::<1, 99, _, _>")]
+    pub laps: u32,
+    /// In tiles of 4 m.
+    #[serde(deserialize_with = "within::<1, 1024, _, _>")]
+    pub size: [u32; 2],
+    /// How many times as wide as high a tile looks.
+    #[serde(deserialize_with = "within::<1, 8, _, _>")]
+    pub ratio: f64,
+    /// The land ends about this many metres from the road. Without it, the land fills `size`.
+    #[serde(deserialize_with = "within::<4, 200, _, _>")]
+    pub shore: Option<f64>,
+    /// Varies the scenery.
+    pub seed: u64,
+    /// The road runs through these and back to the first, which is the start. With none, it is a free drive.
+    #[serde(deserialize_with = "counted::<0, 1024, _, _>")]
+    pub points: Vec<Point>,
+    /// Where a free drive starts: east, south, and degrees clockwise from the north.
+    #[serde(deserialize_with = "within::<-360, 4096, _, _>")]
+    pub start: Option<[f64; 3]>,
+    /// In place of the landscape's own.
+    pub scenery: Option<Vec<Scatter>>,
+    #[serde(deserialize_with = "counted::<0, 65536, _, _>")]
+    pub pieces: Vec<Piece>,
+    /// Pictures laid tile by tile, in place of the land and the road. `import` writes it.
+    pub mosaic: Option<Mosaic>,
+}
+
+impl Default for Rally {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            about: String::new(),
+            order: None,
+            medals: None,
+            landscape: Name::like("forest"),
+            tuning: Name::like("rally"),
+            car: Name::like("rally_car"),
+            laps: 3,
+            size: [128; 2],
+            ratio: 2.0,
+            shore: None,
+            seed: 0,
+            points: Vec::new(),
+            start: None,
+            scenery: None,
+            pieces: Vec::new(),
+            mosaic: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Point {
+    #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+    pub at: [f64; 2],
+    /// Left out, it stays as it was. It begins as 12.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<6, 30, _, _>")]
+    pub width: Option<f64>,
+    /// From here on. It begins as `Gravel`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub surface: Option<Ground>,
+    /// Above 0, the road is on a viaduct. It needs 4 m or more to cross another.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<0, 10, _, _>")]
+    pub height: f64,
+}
+
+/// A model strewn over the open land, wherever it hides no road.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scatter {
+    pub model: Name,
+    /// How many stand in a square of 100 m, where they grow.
+    #[serde(deserialize_with = "positive::<1000, _, _>")]
+    pub density: f64,
+    /// The share of the land on which they grow, in clumps.
+    #[serde(default = "one", deserialize_with = "positive::<1, _, _>")]
+    pub cover: f64,
+    /// The least and greatest distance from the road's edge.
+    #[serde(deserialize_with = "within::<0, 6000, _, _>")]
+    pub distance: [f64; 2],
+    /// The smallest and largest.
+    #[serde(default = "unscaled", deserialize_with = "positive::<8, _, _>")]
+    pub scale: [f32; 2],
+    #[serde(default)]
+    pub body: Body,
+}
+
+/// What a car meets when it drives into something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Body {
+    #[default]
+    Nothing,
+    /// A post of this radius, in metres.
+    Solid(#[serde(deserialize_with = "positive::<40, _, _>")] f64),
+    /// It is knocked over.
+    Loose,
+    /// In a `Row`, a wall joins each to the next.
+    Fence,
+}
+
+/// `along` counts control points from 0, so 2.5 is halfway from the third to the fourth.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Piece {
+    /// Models beside the road. Each faces it, with its own x along it.
+    Row {
+        model: Name,
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        along: [f64; 2],
+        /// Left out, it stands on both sides.
+        #[serde(default)]
+        side: Option<Side>,
+        /// From the road's edge; below 0 it is on the road.
+        #[serde(default = "one", deserialize_with = "within::<-30, 100, _, _>")]
+        gap: f64,
+        #[serde(deserialize_with = "within::<1, 1000, _, _>")]
+        every: f64,
+        #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
+        scale: f32,
+        #[serde(default)]
+        body: Body,
+    },
+    /// A jump across the road, whose lip is at `along`.
+    Ramp {
+        #[serde(deserialize_with = "within::<0, 1024, _, _>")]
+        along: f64,
+        #[serde(deserialize_with = "within::<3, 30, _, _>")]
+        length: f64,
+        #[serde(deserialize_with = "positive::<3, _, _>")]
+        height: f64,
+        /// On this half of the road alone.
+        #[serde(default)]
+        side: Option<Side>,
+    },
+    /// A pond, a stream or a slick: a band of another surface, over the road too. One point makes a disc.
+    Patch {
+        surface: Ground,
+        #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+        points: Vec<[f64; 2]>,
+        #[serde(deserialize_with = "within::<1, 400, _, _>")]
+        width: f64,
+    },
+    /// A band of another texture, under the road. No scenery grows on it.
+    Field {
+        texture: Name,
+        #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+        points: Vec<[f64; 2]>,
+        #[serde(deserialize_with = "within::<1, 400, _, _>")]
+        width: f64,
+    },
+    /// More land, beyond the `shore`.
+    Land {
+        #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+        points: Vec<[f64; 2]>,
+        #[serde(deserialize_with = "within::<1, 400, _, _>")]
+        width: f64,
+    },
+    /// A gap in the land, which cars fall into. The road crosses it on a causeway.
+    Chasm {
+        #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+        points: Vec<[f64; 2]>,
+        #[serde(deserialize_with = "within::<1, 400, _, _>")]
+        width: f64,
+    },
+    /// A surface on single tiles, counted east and south from 0.
+    Tiles {
+        surface: Ground,
+        #[serde(deserialize_with = "within::<0, 1023, _, _>")]
+        at: [u32; 2],
+        #[serde(default = "one_tile", deserialize_with = "within::<1, 1024, _, _>")]
+        size: [u32; 2],
+    },
+    Prop {
+        model: Name,
+        #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+        at: [f64; 2],
+        /// Degrees clockwise from the north. At 135 it faces the viewer.
+        #[serde(default, deserialize_with = "within::<-360, 360, _, _>")]
+        facing: f64,
+        #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
+        scale: f32,
+        #[serde(default)]
+        body: Body,
+    },
+    /// One of the mosaic's stamps, counted from 1, standing upright.
+    Stamp {
+        stamp: u16,
+        #[serde(deserialize_with = "within::<0, 4096, _, _>")]
+        at: [f64; 2],
+        #[serde(default, skip_serializing_if = "is_default")]
+        body: Body,
+    },
+    /// A wall that is not drawn, for what a model or a picture already shows.
+    Wall(#[serde(deserialize_with = "within::<0, 4096, _, _>")] Vec<[f64; 2]>),
+    /// A checkpoint between two places. With none, the game sets its own.
+    Gate(#[serde(deserialize_with = "within::<0, 4096, _, _>")] [[f64; 2]; 2]),
+}
+
+fn unscaled() -> [f32; 2] {
+    [1.0; 2]
+}
+
+fn one_tile() -> [u32; 2] {
+    [1; 2]
+}

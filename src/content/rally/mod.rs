@@ -1,0 +1,6 @@
+//! The files of the rally mode.
+
+pub mod landscape;
+pub mod map;
+pub mod mosaic;
+pub mod tiled;

@@ -1,0 +1,158 @@
+//! Bakes models and their shadows into sprites, each the first time that it is needed.
+//!
+//! A sprite depends only on its order, so what has been baked before never changes a picture.
+
+use std::f64::consts::TAU;
+
+use bevy::math::{DQuat, DVec3, EulerRot, IVec2, Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Style,
+    sprite::{Facet, Sprite},
+    window::TILE,
+};
+use crate::{
+    content::{Colour, model::Finish},
+    render::car::for_each_polygon,
+    scene::car::CarLook,
+    sim::{Pose, stunt::car::RIDE_HEIGHT},
+    world::rally::{Diorama, Prop},
+};
+
+/// Past this, all the sprites are dropped and baked again as they are needed.
+const MAX_BYTES: usize = 72 << 20;
+/// What stands still and is larger than this is drawn a tile at a time.
+const MAX_SIDE: i32 = 2048;
+/// The steps in a whole turn of heading, pitch and roll.
+pub const STEPS: f64 = 96.0;
+
+/// All that decides how a sprite looks.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Order {
+    pub model: u32,
+    /// In steps: clockwise seen from above, nose up, and to the left.
+    pub turn: [i8; 3],
+    /// In 64ths.
+    pub scale: u16,
+    pub is_shadow: bool,
+    /// It has an outline, and is left white where a livery will tint it.
+    pub is_car: bool,
+}
+
+impl Order {
+    pub fn new(model: u32, radians: [f64; 3], scale: f32) -> Self {
+        let turn = radians.map(|angle| ((angle / TAU * STEPS).round() as i64).rem_euclid(STEPS as i64) as i8);
+        Self { model, turn, scale: (scale * 64.0).round() as u16, ..Self::default() }
+    }
+
+    pub fn of(prop: &Prop) -> Self {
+        Self::new(prop.model, [prop.heading, 0.0, 0.0], prop.scale)
+    }
+}
+
+#[derive(Default)]
+pub struct Bakery {
+    pub style: Style,
+    pub sprites: Vec<Sprite>,
+    /// `None` for one that is too large to keep.
+    known: FxHashMap<Order, Option<usize>>,
+    bytes: usize,
+    /// Working space.
+    pub found: Vec<u32>,
+    facets: Vec<Facet>,
+    heights: Vec<f32>,
+    /// The last part of a model that is not kept.
+    part: Sprite,
+}
+
+impl Bakery {
+    pub fn new(style: Style) -> Self {
+        Self { style, ..Self::default() }
+    }
+
+    /// Call between frames.
+    pub fn tidy(&mut self) {
+        if self.bytes > MAX_BYTES {
+            *self = Self::new(self.style);
+        }
+    }
+
+    /// Its place in `sprites`, unless it is too large.
+    pub fn sprite(&mut self, diorama: &Diorama, order: Order) -> Option<usize> {
+        if let Some(&known) = self.known.get(&order) {
+            return known;
+        }
+        let corners = self.pose(diorama, order);
+        let number = ((corners[1] - corners[0]).max_element() <= MAX_SIDE).then(|| {
+            let mut sprite = Sprite::default();
+            sprite.draw(&self.facets, &diorama.textures, corners, &mut self.heights);
+            if order.is_car && !order.is_shadow {
+                sprite.outline(((self.style.scale / 14.0).round() as i32).max(1));
+            }
+            self.bytes += sprite.bytes();
+            self.sprites.push(sprite);
+            self.sprites.len() - 1
+        });
+        *self.known.entry(order).or_insert(number)
+    }
+
+    /// A sprite that has all of a model that falls in the tile at `corner`, from the model's foot.
+    pub fn part(&mut self, diorama: &Diorama, order: Order, is_unique: bool, corner: IVec2) -> &Sprite {
+        if let Some(number) = (!is_unique && self.bytes <= 2 * MAX_BYTES).then(|| self.sprite(diorama, order)).flatten()
+        {
+            return &self.sprites[number];
+        }
+        let [low, high] = self.pose(diorama, order);
+        self.part.draw(&self.facets, &diorama.textures, [low.max(corner), high.min(corner + TILE)], &mut self.heights);
+        &self.part
+    }
+
+    /// Fills `facets`, and returns the corners of the pixels that they cover.
+    fn pose(&mut self, diorama: &Diorama, order: Order) -> [IVec2; 2] {
+        let (model, light, Style { scale, textures }) =
+            (&diorama.models[order.model as usize], &diorama.light, self.style);
+        let [heading, pitch, roll] =
+            order.turn.map(|steps| ((f64::from(steps) + STEPS / 2.0) % STEPS - STEPS / 2.0) * TAU / STEPS);
+        let pose =
+            Pose { position: DVec3::Y * RIDE_HEIGHT, rotation: DQuat::from_euler(EulerRot::YXZ, -heading, pitch, 0.0) };
+        let look = CarLook { pose, lean: [0.0, roll], steer: 3.0 * roll, ..CarLook::default() };
+        let eye = if order.is_shadow { light.to_sun } else { diorama.projection.to_viewer() } * 1e6;
+        self.facets.clear();
+        for_each_polygon(model, &look, eye, |polygon, normal, sight| {
+            let points = polygon.corners.map(|corner| corner * (f32::from(order.scale) / 64.0));
+            let heights = points.map(|point| if order.is_car { point.y.max(0.0) } else { point.y });
+            let fallen = |point: Vec3| if order.is_shadow { light.shadow_of(point) } else { point };
+            let (paint, finish, tint) = match model.livery_part(polygon.paint).filter(|_| order.is_car) {
+                Some((part, brightness)) => {
+                    (Colour::from_rgb(Vec3::splat(brightness)), polygon.finish, part as u32 + 1)
+                }
+                None if order.is_car && polygon.finish == Finish::BrakeLight => (polygon.paint, Finish::Glow, 3),
+                None => (polygon.paint, polygon.finish, 0),
+            };
+            let texture = polygon.skin.map(|skin| &diorama.textures[usize::from(skin.index)]);
+            let lit = if texture.is_some_and(|texture| texture.glow) {
+                paint
+            } else {
+                light.shine(paint, finish, normal, sight)
+            };
+            // Only a picture with holes shapes a shadow, or must be shown with textures off.
+            let is_sampled = texture.is_some_and(|texture| texture.has_holes() || textures && !order.is_shadow);
+            let (size, whole) = (texture.map_or(Vec2::ZERO, |texture| texture.size().into()), polygon.uv[0].floor());
+            self.facets.push(Facet {
+                corners: points.map(|point| diorama.projection.to_plane(fallen(point)) * scale),
+                values: [0, 1, 2].map(|corner| ((polygon.uv[corner] - whole) * size).extend(heights[corner]).zxy()),
+                heights: [f32::min, f32::max].map(|pick| heights.into_iter().fold(heights[0], pick)),
+                texture: polygon.skin.filter(|_| is_sampled).map(|skin| skin.index),
+                colour: texture.filter(|_| !is_sampled).map_or(lit, |texture| texture.plain.times(lit)),
+                tint,
+            });
+        });
+        let corners = || self.facets.iter().flat_map(|facet| facet.corners);
+        [
+            corners().reduce(Vec2::min).unwrap_or_default().floor(),
+            corners().reduce(Vec2::max).unwrap_or_default().ceil(),
+        ]
+        .map(|corner| corner.as_ivec2())
+    }
+}

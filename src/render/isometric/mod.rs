@@ -1,0 +1,169 @@
+//! The isometric renderer.
+//!
+//! All that stands still is drawn once, tile by tile, into a window that wraps round as the view scrolls.
+//! A frame is a copy of that window, with the plane below in its holes, and then all that moves.
+
+mod bakery;
+mod below;
+mod ground;
+mod mosaic;
+mod movers;
+mod ruts;
+mod sprite;
+mod tile;
+pub mod warp;
+mod window;
+
+use std::sync::{Arc, Weak};
+
+use bevy::math::{IVec2, Vec2};
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use rayon::prelude::*;
+
+use self::{
+    bakery::Bakery,
+    below::Below,
+    movers::Mover,
+    ruts::RutIndex,
+    tile::Tile,
+    warp::Warp,
+    window::{TILE, Window},
+};
+use super::{Target, colours::Reducer};
+use crate::{
+    content::image::Image,
+    scene::rally::{VIEW_METRES, View},
+    world::rally::Diorama,
+};
+
+const BAND_ROWS: usize = 32;
+
+/// What has been drawn and baked so far, none of which changes a picture.
+#[derive(Default)]
+pub struct Isometric {
+    /// What it was all drawn for.
+    diorama: Weak<Diorama>,
+    style: Style,
+    window: Window,
+    bakery: Bakery,
+    below: Below,
+    ruts: RutIndex,
+    tile: Box<Tile>,
+    movers: Vec<Mover>,
+    unwarped: Image,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Style {
+    /// Pixels to a metre of the plane.
+    scale: f32,
+    textures: bool,
+}
+
+/// Where a frame lies in the plane.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewport {
+    pub scale: f32,
+    /// The frame's top left corner, in pixels of the plane: as it is drawn, and exactly.
+    pub corner: IVec2,
+    exact_corner: Vec2,
+    pub size: IVec2,
+}
+
+impl Viewport {
+    /// `centre` is how far across the frame the view's middle is.
+    pub fn new(view: &View, size: IVec2, centre: f32) -> Self {
+        let rows = (size.y as f32).min(size.x as f32 * 9.0 / 16.0).max(size.max_element() as f32 / 6.0);
+        let scale = (rows * view.zoom / VIEW_METRES).max(1.0);
+        let exact_corner = view.centre * scale - size.as_vec2() * Vec2::new(centre, 0.5);
+        Self { scale, corner: exact_corner.round().as_ivec2(), exact_corner, size }
+    }
+
+    /// Where a place in the plane is in the frame. What moves with the camera keeps still by this.
+    pub fn to_frame(&self, plane: Vec2) -> Vec2 {
+        plane * self.scale - self.exact_corner
+    }
+
+    pub fn to_plane(&self, pixel: Vec2) -> Vec2 {
+        (pixel + self.exact_corner) / self.scale
+    }
+}
+
+impl Isometric {
+    pub fn draw(&mut self, view: &View, warp: Warp, target: Target) {
+        let Target { frame, textures, level, centre, reducer } = target;
+        let port = Viewport::new(view, frame.size(), centre);
+        self.open(view, &port, textures);
+        dispatch!(level, simd => self.scroll(simd, view, &port));
+        movers::list(&mut self.movers, view, &port, &mut self.bakery);
+        let mut unwarped = std::mem::take(&mut self.unwarped);
+        let (flat, flat_reducer) = if warp == Warp::None {
+            (&mut *frame, reducer)
+        } else {
+            (unwarped.resized(frame.size()), &Reducer::default())
+        };
+        let (width, drift) = (flat.width, self.below.corner(view, &port));
+        flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(number, pixels)| {
+            dispatch!(level, simd => self.draw_band(simd, &port, drift, flat_reducer, number * BAND_ROWS, pixels));
+        });
+        if warp != Warp::None {
+            let car = port.to_frame(view.diorama.projection.to_plane(view.cars[0].position));
+            warp.apply(level, &unwarped, car, reducer, frame);
+        }
+        self.unwarped = unwarped;
+    }
+
+    /// Forgets whatever no longer suits.
+    fn open(&mut self, view: &View, port: &Viewport, textures: bool) {
+        let style = Style { scale: port.scale, textures };
+        if self.style != style || self.diorama.as_ptr() != Arc::as_ptr(view.diorama) {
+            (self.style, self.diorama) = (style, Arc::downgrade(view.diorama));
+            self.bakery = Bakery::new(style);
+            self.below = Below::new(view.diorama, style);
+            self.ruts = RutIndex::default();
+            self.window.forget();
+        }
+        self.bakery.tidy();
+        self.window.fit(port);
+    }
+
+    /// Draws the tiles that have come into view, and the newest ruts on those that were there.
+    #[simd]
+    fn scroll<S: Simd>(&mut self, simd: S, view: &View, port: &Viewport) {
+        self.ruts.catch_up(view, port.scale, &mut self.window);
+        let [first, last] = Window::tiles_for(port);
+        for y in first.y..=last.y {
+            for x in first.x..=last.x {
+                let place = IVec2::new(x, y);
+                if !self.window.holds(place) {
+                    self.tile.paint(simd, view.diorama, place * TILE, &mut self.bakery);
+                    self.window.store(simd, place, &self.tile);
+                    self.ruts.press_into(place, view, port.scale, &mut self.window);
+                }
+            }
+        }
+    }
+
+    #[simd]
+    fn draw_band<S: Simd>(
+        &self,
+        simd: S,
+        port: &Viewport,
+        drift: IVec2,
+        reducer: &Reducer,
+        top: usize,
+        pixels: &mut [u32],
+    ) {
+        let (width, pane) = (port.size.x as usize, self.window.pane(port));
+        for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
+            pane.copy_row(simd, y, &self.below.row(drift, y), row);
+        }
+        for mover in &self.movers {
+            mover.paint(simd, &self.bakery.sprites, &pane, top, pixels);
+        }
+        for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
+            reducer.reduce(simd, row, y);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! What a car that steers on a floor needs to know of a town or a rally track. Places are (east, south).
+
+use bevy::math::{DQuat, DVec2, DVec3};
+
+use super::{
+    gate::{Gate, Kind},
+    route::Route,
+};
+use crate::content::planar::Ground;
+
+pub trait Arena: Send + Sync {
+    /// What lies under something at this height: on a bridge or beneath it.
+    fn floor(&self, at: DVec2, height: f64) -> Floor;
+
+    /// The way from the nearest wall to a place, if one is within `reach`.
+    fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Floor {
+    pub ground: Ground,
+    pub height: f64,
+    /// The rise for each metre east and south.
+    pub slope: DVec2,
+}
+
+impl Floor {
+    /// Past the land's edge.
+    pub const NONE: Self = Self { height: -1000.0, ..Self::level(Ground::Grass) };
+
+    pub const fn level(ground: Ground) -> Self {
+        Self { ground, height: 0.0, slope: DVec2::ZERO }
+    }
+}
+
+/// The finish at a closed route's first point, and evenly spaced checkpoints after it.
+/// Each reaches `margin` past the route's edges.
+pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
+    let gate = |number: usize| {
+        let index = route.points.len() * number / (checkpoints + 1);
+        let (point, kind) = (&route.points[index], if number == 0 { Kind::Finish } else { Kind::Checkpoint });
+        line_gate(kind, point.position, route.forward(index), point.half_width + margin)
+    };
+    (0..=checkpoints).map(gate).collect()
+}
+
+pub fn line_gate(kind: Kind, centre: DVec3, ahead: DVec3, reach: f64) -> Gate {
+    let rotation = DQuat::from_rotation_y(libm::atan2(-ahead.x, -ahead.z));
+    Gate { kind, centre, rotation, half_size: DVec3::new(reach, 12.0, 0.0), is_arch: true }
+}

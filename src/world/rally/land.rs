@@ -1,0 +1,179 @@
+//! The ground of a rally track, as shapes with round ends: one description, both to drive on and to draw.
+
+use bevy::math::DVec2;
+use serde::Serialize;
+
+use super::{bins::Bins, mosaic::Tiling};
+use crate::{
+    content::{Colour, planar::Ground},
+    world::arena::{Arena, Floor},
+};
+
+/// The highest step that a car climbs.
+const STEP_METRES: f64 = 0.6;
+/// How far past its own edge a stroke can show: its rim, and the wander of that.
+pub const FRINGE_METRES: f64 = 3.5;
+
+/// A rectangle, grown by a radius. With no width, that is a line with round ends.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Shape {
+    pub centre: DVec2,
+    pub ahead: DVec2,
+    /// Ahead and across.
+    pub half: DVec2,
+    pub radius: f64,
+}
+
+impl Shape {
+    pub fn line(from: DVec2, to: DVec2, radius: f64) -> Self {
+        let (ahead, half) = ((to - from).normalize_or(DVec2::X), DVec2::new(from.distance(to) / 2.0, 0.0));
+        Self { centre: from.midpoint(to), ahead, half, radius }
+    }
+
+    /// A line through these points; one point makes a disc.
+    pub fn band(points: &[[f64; 2]], radius: f64) -> impl Iterator<Item = Self> {
+        let ends = points.iter().skip(usize::from(points.len() > 1));
+        points.iter().zip(ends).map(move |(&from, &to)| Self::line(from.into(), to.into(), radius))
+    }
+
+    /// A rectangle whose corners are rounded by up to `radius`.
+    pub fn rectangle(corner: DVec2, size: DVec2, radius: f64) -> Self {
+        let radius = radius.min(size.min_element() / 2.0);
+        Self { centre: corner + size / 2.0, ahead: DVec2::X, half: size / 2.0 - radius, radius }
+    }
+
+    /// How far a place is ahead of its middle, and to the right.
+    #[inline]
+    pub fn local(&self, at: DVec2) -> DVec2 {
+        DVec2::new(self.ahead.dot(at - self.centre), self.ahead.perp_dot(at - self.centre))
+    }
+
+    /// From its edge; negative within it.
+    #[inline]
+    pub fn distance(&self, at: DVec2) -> f64 {
+        (self.local(at).abs() - self.half).max(DVec2::ZERO).length() - self.radius
+    }
+
+    pub fn bounds(&self, margin: f64) -> [DVec2; 2] {
+        let reach = self.ahead.abs() * self.half.x + self.ahead.perp().abs() * self.half.y + self.radius + margin;
+        [self.centre - reach, self.centre + reach]
+    }
+}
+
+/// What a stroke lays down. Later kinds lie on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Layer {
+    Land,
+    Chasm,
+    Causeway,
+    /// With its texture.
+    Field(u16),
+    Road(Ground),
+    StartLine,
+    Patch(Ground),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stroke {
+    pub shape: Shape,
+    pub layer: Layer,
+    /// On a road, the metres from the start to its middle.
+    pub along: f32,
+}
+
+/// How a layer looks.
+#[derive(Clone, Copy, Debug)]
+pub struct Paint {
+    pub texture: u16,
+    pub rim: Colour,
+    pub ragged: f32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Wall {
+    pub shape: Shape,
+    /// The heights of the cars that it stops.
+    pub heights: [f64; 2],
+}
+
+/// A sloping piece of a viaduct, or a ramp.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Deck {
+    pub shape: Shape,
+    /// At its middle, and the rise for each metre ahead.
+    pub height: f64,
+    pub slope: f64,
+    pub ground: Ground,
+    /// Its sides and its lip slope down to the ground, so that no car is stopped by them.
+    pub is_bevelled: bool,
+}
+
+impl Deck {
+    /// Its floor at a place, and how far that is from its middle.
+    fn floor(&self, at: DVec2) -> Option<(Floor, f64)> {
+        let local = self.shape.local(at);
+        let inside = (self.shape.half - local.abs()).min_element();
+        let height = (self.height + self.slope * local.x).min(if self.is_bevelled { 1.5 * inside } else { f64::MAX });
+        let floor = Floor { ground: self.ground, height: height.max(0.0), slope: self.shape.ahead * self.slope };
+        (inside >= 0.0).then_some((floor, local.x.abs()))
+    }
+}
+
+pub struct Land {
+    /// In the order of their layers.
+    pub strokes: Bins<Stroke>,
+    pub walls: Bins<Wall>,
+    pub decks: Bins<Deck>,
+    pub tiling: Option<Tiling>,
+}
+
+/// The topmost layer at a place, where none is a hole.
+pub fn layer_at(strokes: &Bins<Stroke>, at: DVec2, margin: f64) -> Option<Layer> {
+    let margin = |layer| if matches!(layer, Layer::Land | Layer::Causeway) { -margin } else { margin };
+    let covers =
+        |stroke: &&Stroke| stroke.layer != Layer::StartLine && stroke.shape.distance(at) < margin(stroke.layer);
+    let (mut land, mut top) = (None, None);
+    for stroke in strokes.near(at, 0.0).filter(covers) {
+        match stroke.layer {
+            Layer::Land | Layer::Causeway => land = Some(Layer::Land),
+            Layer::Chasm => land = None,
+            layer => top = Some(layer),
+        }
+    }
+    land.map(|land| top.unwrap_or(land))
+}
+
+impl Arena for Land {
+    fn floor(&self, at: DVec2, height: f64) -> Floor {
+        let decks = self.decks.near(at, 0.0).filter_map(|deck| deck.floor(at));
+        let underfoot = decks.filter(|(floor, _)| floor.height <= height + STEP_METRES);
+        // Of two decks, the upper; of two pieces of one, the nearer.
+        let best = underfoot.max_by(|a, b| (a.0.height - a.1).total_cmp(&(b.0.height - b.1)));
+        let ground = || match (layer_at(&self.strokes, at, 0.0), &self.tiling) {
+            _ if height < -STEP_METRES => None,
+            (Some(Layer::Road(ground) | Layer::Patch(ground)), _) => Some(ground),
+            (_, Some(tiling)) => tiling.ground(at),
+            (layer, None) => layer.map(|_| Ground::Grass),
+        };
+        best.map_or_else(|| ground().map_or(Floor::NONE, Floor::level), |(floor, _)| floor)
+    }
+
+    fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
+        let mut nearest = (reach, None);
+        for Wall { shape, heights } in self.walls.near(at, reach) {
+            let away = at - shape.centre - shape.ahead * shape.local(at).x.clamp(-shape.half.x, shape.half.x);
+            let distance = (away.length() - shape.radius).max(1e-3);
+            if distance < nearest.0 && (heights[0]..heights[1]).contains(&height) {
+                nearest = (distance, Some(away.normalize_or(shape.ahead.perp()) * distance));
+            }
+        }
+        nearest.1
+    }
+}
+
+impl Wall {
+    /// One that no car jumps.
+    pub fn tall(shape: Shape) -> Self {
+        Self { shape, heights: [-1.0, 100.0] }
+    }
+}
