@@ -9,7 +9,7 @@ use std::{
 
 use bevy::math::{DQuat, DVec3};
 use fearless_simd::Level;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Context,
@@ -17,12 +17,14 @@ use super::{
 };
 use crate::{
     content::{Error, Result, Source, image::Image, map::Mode},
+    render::{Renderer, probe::Counts},
     scene::{Scene, Show, View, camera::Camera},
     sim::{Pose, Race, replay::Replay},
     world::Course,
 };
 
 const FRAMES_A_RUN: u32 = 240;
+const COUNTED_FRAMES: u32 = 3;
 const FRAME_BUDGET: Duration = Duration::from_millis(1200);
 const OTHER_BUDGET: Duration = Duration::from_millis(120);
 
@@ -45,6 +47,9 @@ pub struct Options {
     /// Use no better vector instructions than these [default: the best that there are]
     #[arg(long, value_parser = ["baseline", "avx2"])]
     simd: Option<String>,
+    /// Leave out the stages and the counts
+    #[arg(long)]
+    brief: bool,
     #[command(flatten)]
     look: LookOptions,
 }
@@ -68,25 +73,39 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
         Some(path) => Replay::read_current(&Source::read(path)?, &course)?,
         None => Replay::showcase(&context.loader(), &file, &course),
     };
-    if let Some(&camera) = cameras.and_then(<[Camera]>::first) {
-        Show::new(&course, run.setup.clone()).scene(1.0).look_from(camera)?;
+    if cameras.is_some() && course.card.id.mode == Mode::Highway {
+        return Err(Error::new("a highway is not a 3D scene, so it has no other camera"));
     }
     let loads = repeat(OTHER_BUDGET, |times| times.push(timed(|| context.open(map))));
     let races = repeat(OTHER_BUDGET, |times| {
         let mut race = Race::new(&course, run.setup.clone());
         times.push(timed(|| run.inputs.iter().for_each(|&input| race.step(input))));
     });
-    let frames = time_frames(&course, &run, options, cameras);
+    let mut reel = Reel::new(&course, &run, options, cameras);
+    let frames = repeat(FRAME_BUDGET, |times| {
+        times.extend(reel.play([reel.frames(); 2], |renderer, scene, frame| renderer.draw(scene, frame)))
+    });
     let (median, p99) = (percentile(&frames, 50), percentile(&frames, 99));
     let (load_ms, tick_us) = (percentile(&loads, 50), percentile(&races, 50) * 1000.0 / f64::from(run.ticks().max(1)));
-    let id = &course.card.id;
+    let (id, [stages, counts]) =
+        (&course.card.id, if options.brief { Default::default() } else { reel.split(tick_us) });
+    let split = stages.iter().map(|(stage, ms)| format!("{stage} {ms:.3}"));
+    let counted = counts
+        .iter()
+        .map(|(things, count)| format!("{count:.*} {}", if *count < 10.0 { 2 } else { 0 }, things.replace('_', " ")));
+    let details: String = [split.collect::<Vec<_>>(), counted.collect()]
+        .iter()
+        .filter(|list| !list.is_empty())
+        .map(|list| format!("\n    {}", list.join(", ")))
+        .collect();
     context.output.row(
         json!({
             "name": id.to_string(), "mode": id.mode.name(), "frames": frames.len(),
             "frame_ms": { "median": median, "p99": p99 }, "tick_us": tick_us, "load_ms": load_ms,
+            "stages_ms": Value::from_iter(stages), "counts": Value::from_iter(counts),
         }),
         format_args!(
-            "{:<26}frame {median:.3} ms (p99 {p99:.3}, {} frames), tick {tick_us:.2} us, load {load_ms:.1} ms",
+            "{:<26}frame {median:.3} ms (p99 {p99:.3}, {} frames), tick {tick_us:.2} us, load {load_ms:.1} ms{details}",
             id.to_string(),
             frames.len()
         ),
@@ -94,36 +113,80 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
     Ok(())
 }
 
-fn time_frames(course: &Arc<Course>, run: &Replay, options: &Options, cameras: Option<&[Camera]>) -> Vec<f64> {
-    let mut renderer = options.look.renderer();
-    renderer.level = match options.simd.as_deref() {
-        Some("baseline") => Level::baseline(),
-        #[cfg(target_arch = "x86_64")]
-        Some(_) => renderer.level.as_avx2().map_or(renderer.level, Level::Avx2),
-        _ => renderer.level,
-    };
-    let mut frame = Image::filled(options.size.0, options.size.1, 0);
-    // A picture that scrolls costs what has changed, so it is timed as it is played, at 60 frames a second.
-    let frames = if course.card.id.mode == Mode::Rally { (run.ticks() * 3 / 5).max(1) } else { FRAMES_A_RUN };
-    let count = cameras.map_or(frames, |cameras| cameras.len() as u32);
-    repeat(FRAME_BUDGET, |times| {
-        let mut show = Show::new(course, run.setup.clone());
-        for index in 0..count {
-            show.play_to(run, (u64::from(run.ticks()) * u64::from(index) / u64::from(count)) as u32);
-            times.push(timed(|| {
-                let mut scene = show.scene(1.0);
-                if let Some(cameras) = cameras {
-                    chase_from(&mut scene, cameras[index as usize]);
-                }
-                renderer.draw(&scene, &mut frame);
-            }));
-        }
-    })
+/// Goes through the frames of a run.
+struct Reel<'a> {
+    course: &'a Arc<Course>,
+    run: &'a Replay,
+    cameras: Option<&'a [Camera]>,
+    renderer: Renderer,
+    frame: Image,
 }
 
-/// Looks from a camera, with the car and its shadow in front of it as they would be in a race.
-fn chase_from(scene: &mut Scene, camera: Camera) {
-    let (Ok(()), View::Stunt(view)) = (scene.look_from(camera), &mut scene.view) else { return };
+impl<'a> Reel<'a> {
+    fn new(course: &'a Arc<Course>, run: &'a Replay, options: &Options, cameras: Option<&'a [Camera]>) -> Self {
+        let mut renderer = options.look.renderer();
+        renderer.level = match options.simd.as_deref() {
+            Some("baseline") => Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            Some(_) => renderer.level.as_avx2().map_or(renderer.level, Level::Avx2),
+            _ => renderer.level,
+        };
+        Self { course, run, cameras, renderer, frame: Image::filled(options.size.0, options.size.1, 0) }
+    }
+
+    /// A picture that scrolls costs what has changed, so it is timed as it is played, at 60 frames a second.
+    fn frames(&self) -> u32 {
+        let own =
+            if self.course.card.id.mode == Mode::Rally { (self.run.ticks() * 3 / 5).max(1) } else { FRAMES_A_RUN };
+        self.cameras.map_or(own, |cameras| cameras.len() as u32)
+    }
+
+    /// Visits the first `count` of `of` evenly spaced moments, and returns how long each took, its scene included.
+    fn play(&mut self, [count, of]: [u32; 2], mut visit: impl FnMut(&mut Renderer, &Scene, &mut Image)) -> Vec<f64> {
+        let mut show = Show::new(self.course, self.run.setup.clone());
+        let frame = |index: u32| {
+            show.play_to(self.run, (u64::from(self.run.ticks()) * u64::from(index) / u64::from(of)) as u32);
+            show.camera = self.cameras.map(|cameras| cameras[index as usize * cameras.len() / of as usize]);
+            timed(|| {
+                let mut scene = show.scene(1.0);
+                show.camera.inspect(|&camera| put_car_before(&mut scene, camera));
+                visit(&mut self.renderer, &scene, &mut self.frame);
+            })
+        };
+        (0..count.min(of)).map(frame).collect()
+    }
+
+    /// The mean milliseconds of each stage, and the mean counts, from further passes that do not touch the frame times.
+    fn split(&mut self, tick_us: f64) -> [Vec<(String, f64)>; 2] {
+        let (frames, mean) = ([self.frames().min(1200), self.frames()], |times: Vec<f64>| {
+            times.iter().sum::<f64>() / times.len() as f64
+        });
+        let mut stages =
+            vec![("simulation".into(), tick_us / 600.0), ("scene".into(), mean(self.play(frames, |_, _, _| {})))];
+        self.renderer.stopwatch.is_on = true;
+        self.play(frames, |renderer, scene, frame| renderer.draw(scene, frame));
+        stages.extend(self.renderer.stopwatch.take().into_iter().map(|(stage, ms)| (stage, ms / f64::from(frames[0]))));
+        let mut counts = Counts::default().named();
+        self.play([COUNTED_FRAMES; 2], |renderer, scene, frame| {
+            counts
+                .iter_mut()
+                .zip(renderer.probe(scene, frame).counts.named())
+                .for_each(|(sum, count)| sum.1 += count.1 / f64::from(COUNTED_FRAMES));
+        });
+        [
+            stages,
+            counts
+                .into_iter()
+                .filter(|(_, count)| *count > 0.0)
+                .map(|(things, count)| (things.into(), count))
+                .collect(),
+        ]
+    }
+}
+
+/// Puts the car and its shadow in front of a camera, as they would be in a race.
+fn put_car_before(scene: &mut Scene, camera: Camera) {
+    let View::Stunt(view) = &mut scene.view else { return };
     let ahead = camera.forward.with_y(0.0).normalize_or(camera.up).as_dvec3();
     let pose = Pose {
         position: camera.position.as_dvec3() + ahead * 5.5 - DVec3::Y * 1.9,

@@ -1,27 +1,36 @@
 //! `check`: reads content as the game would, and reports all that is wrong.
 
-use std::{fs, path::Path, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use serde_json::json;
 
 use super::Context;
 use crate::{
     content::{
-        Error, Name, Result, Source,
+        self, Error, Name, Result, Source,
+        campaign::Campaign,
         environment::Environment,
+        error::suggestion,
         font::Font,
         highway::theme::Theme,
         image::Image,
         library::Asset,
         livery::Liveries,
-        map::{MAP_ENDINGS, MapFile},
+        map::{MAP_ENDINGS, MapFile, MapId, Mode, TEMPLATES},
         model::Design,
+        music::Tune,
+        planar,
         rally::landscape::Landscape,
         sound,
         texture::Recipe,
-        tuning::{self, AnyTuning},
+        tuning,
     },
     sim::replay::{self, Replay},
+    sound::music,
+    store::files_in,
     world::{
         Course, Terrain,
         city::cells::CHUNK,
@@ -34,22 +43,57 @@ use crate::{
     },
 };
 
-type Checker = fn(&Context, &Source) -> Result<()>;
+pub type Checker = fn(&Context, &Source) -> Result<()>;
 
 /// Each folder of assets, the word that its files start with, and how to check a file of it.
-const ASSETS: [(&str, &str, Checker); 9] = [
-    (Landscape::FOLDER, "Landscape", |_, source| source.parse::<Landscape>().map(drop)),
-    (Liveries::FOLDER, "Liveries", |_, source| source.parse::<Liveries>().map(drop)),
+pub const ASSETS: [(&str, &str, Checker); 12] = [
+    (Landscape::FOLDER, "Landscape", parse::<Landscape>),
+    (Liveries::FOLDER, "Liveries", parse::<Liveries>),
+    (Campaign::FOLDER, "Campaign", check_campaign),
+    (Tune::FOLDER, "Tune", |_, source| music::check(&source.parse()?, source)),
     (Theme::FOLDER, "Theme", |context, source| {
         Setting::new(&mut Shelf::new(Workshop::new(&context.loader(), None)?), source).map(drop)
     }),
-    (sound::Recipe::FOLDER, "Sound", |_, source| source.parse::<sound::Recipe>().map(drop)),
-    (tuning::FOLDER, "Tuning", |_, source| source.parse::<AnyTuning>().map(drop)),
-    (Font::FOLDER, "Font", |_, source| source.parse::<Font>().map(drop)),
+    (sound::Recipe::FOLDER, "Sound", parse::<sound::Recipe>),
+    (tuning::FOLDER, "Tuning", |context, source| match &*first_word(source) {
+        "CarTuning" => parse::<planar::Tuning>(context, source),
+        "HighwayTuning" => parse::<content::highway::tuning::Tuning>(context, source),
+        _ => parse::<content::stunt::tuning::Tuning>(context, source),
+    }),
+    (Font::FOLDER, "Font", parse::<Font>),
     (Recipe::FOLDER, "Texture", |context, source| Workshop::new(&context.loader(), None)?.paint(source).map(drop)),
     (Design::FOLDER, "Model", |context, source| Workshop::new(&context.loader(), None)?.shape(source).map(drop)),
     (Environment::FOLDER, "Environment", check_environment),
+    (TEMPLATES, "Template", |context, source| {
+        Course::build(&context.loader(), &MapFile::new(Name::like("template"), source.clone())?).map(drop)
+    }),
 ];
+
+fn parse<T: Asset>(context: &Context, source: &Source) -> Result<()> {
+    T::read(&context.loader(), source).map(drop)
+}
+
+/// The word that says what kind of file it is.
+fn first_word(source: &Source) -> String {
+    let text = source.text();
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//"));
+    line.and_then(|line| line.split('(').next()).unwrap_or("").trim().into()
+}
+
+/// A build may leave maps out, so a missing one is only a warning.
+fn check_campaign(context: &Context, source: &Source) -> Result<()> {
+    let (campaign, known): (Campaign, Vec<String>) =
+        (source.parse()?, MapId::all(&context.loader()).iter().map(MapId::to_string).collect());
+    let named =
+        campaign.cups.iter().flat_map(|cup| &cup.maps).chain(&campaign.championship.rounds).map(MapId::to_string);
+    for name in named.filter(|name| !known.contains(name) && Path::new(&source.label).is_file()) {
+        let hint = suggestion(&name, known.iter().map(String::as_str));
+        context
+            .output
+            .note("warning", source.error_at_name(&name, format!("there is no map {name}, so it is left out{hint}")));
+    }
+    Ok(())
+}
 
 pub fn run(context: &Context, targets: &[String]) -> Result<()> {
     let report = |result: Result<()>| result.unwrap_or_else(|error| context.output.fail(error));
@@ -72,7 +116,10 @@ pub fn run(context: &Context, targets: &[String]) -> Result<()> {
 fn check_target(context: &Context, target: &str) -> Result<()> {
     let path = Path::new(target);
     if path.is_dir() {
-        let files = content_in(path)?;
+        let is_content =
+            |path: &PathBuf| path.extension().is_some_and(|ending| MAP_ENDINGS.iter().any(|known| ending == *known));
+        let files: Vec<String> =
+            files_in(path)?.into_iter().filter(is_content).map(|path| path.to_string_lossy().into()).collect();
         files.iter().filter_map(|file| check_target(context, file).err()).for_each(|error| context.output.fail(error));
         return if files.is_empty() {
             Err(Error::in_file(target, "there are no content files in this folder"))
@@ -81,13 +128,7 @@ fn check_target(context: &Context, target: &str) -> Result<()> {
         };
     }
     let folder = std::path::absolute(path).ok().and_then(|path| Some(path.parent()?.file_name()?.to_owned()));
-    let text = Source::read(path).map(|source| source.text().into_owned()).unwrap_or_default();
-    let first_word = text
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !line.starts_with("//"))
-        .and_then(|line| line.split('(').next())
-        .unwrap_or("");
+    let first_word = Source::read(path).map(|source| first_word(&source)).unwrap_or_default();
     let asset = ASSETS.iter().find(|(known, word, _)| {
         path.is_file() && (first_word.ends_with(word) || Path::new(known).file_name() == folder.as_deref())
     });
@@ -100,21 +141,6 @@ fn check_target(context: &Context, target: &str) -> Result<()> {
         (_, Some((.., checker))) => checker(context, &Source::read(path)?),
         _ => check_map(context, target),
     }
-}
-
-/// In this folder and those within it, in order.
-fn content_in(folder: &Path) -> Result<Vec<String>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| Error::in_file(folder.display(), error))?.flatten() {
-        let path = entry.path();
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            files.extend(content_in(&path)?);
-        } else if path.extension().is_some_and(|ending| MAP_ENDINGS.iter().any(|known| ending == *known)) {
-            files.push(path.to_string_lossy().into());
-        }
-    }
-    files.sort();
-    Ok(files)
 }
 
 fn check_environment(context: &Context, source: &Source) -> Result<()> {
@@ -187,6 +213,9 @@ fn warning(context: &Context, file: &MapFile, course: &Course) -> Option<String>
     }
     if course.lacks_a_finish() {
         return Some("the map has no finish".into());
+    }
+    if let Some(at) = course.route().and_then(|route| route.clash(course.card.id.mode != Mode::Stunt)) {
+        return Some(format!("the road runs into itself at ({:.0}, {:.0}, {:.0}), in metres", at.x, at.y, at.z));
     }
     match Replay::of_author(&context.loader(), file) {
         Ok(Some(run)) => run

@@ -1,4 +1,4 @@
-//! `import` and `pack`: maps from one form to another.
+//! `import`, `pack` and `script`: maps and runs from one form to another.
 
 use std::{fs, path::Path};
 
@@ -6,16 +6,22 @@ use serde_json::json;
 
 use super::Context;
 use crate::content::{
-    Name, Result,
-    map::Map,
+    Name, Result, Source,
+    map::{Map, MapFile},
     rally::tiled,
     source::MAX_FILE_BYTES,
     stunt::{licar, packed},
 };
+use crate::{
+    sim::{replay::Replay, script},
+    world::Course,
+};
 
 pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
     let source = context.read(file)?;
-    let (maps, notices) = if source.text().trim_start().starts_with('<') {
+    let (maps, notices) = if source.text().trim_start().starts_with('<')
+        || file.extension().is_some_and(|ending| ending == "tmx" || ending == "tmj")
+    {
         let import = tiled::import(&source, file)?;
         (
             vec![(file.file_stem().unwrap_or_default().to_string_lossy().into(), Map::Rally(import.map))],
@@ -33,6 +39,16 @@ pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
         let text = map.to_ron()?;
         if text.len() > MAX_FILE_BYTES {
             return Err(source.error("as RON, the map would be larger than the limit of 16 MiB"));
+        }
+        if matches!(map, Map::Rally(_)) {
+            // The cause is in the .tmx, so the RON's lines would only mislead.
+            let file = MapFile {
+                card: map.card(stem.clone()),
+                map: map.clone(),
+                source: Source::new(&source.label, ""),
+                path: None,
+            };
+            Course::build(&context.loader(), &file)?;
         }
         // Another map of the same name, or one that has been edited since, is never overwritten.
         let names =
@@ -60,5 +76,12 @@ pub fn pack(context: &Context, map: &str, out: &Path) -> Result<()> {
     context.save(out, &bytes)?;
     let fields = json!({ "name": course.card.id.to_string(), "path": out.to_string_lossy(), "bytes": bytes.len() });
     context.output.row(fields, format_args!("{}: {} bytes", out.display(), bytes.len()));
+    Ok(())
+}
+
+pub fn script(context: &Context, replay: &Path, out: &Path) -> Result<()> {
+    let run = Replay::read(&context.read(replay)?)?;
+    context.save(out, script::write(&run.setup, &run.inputs).as_bytes())?;
+    context.output.run(&run, json!({ "path": out.to_string_lossy() }), out.display());
     Ok(())
 }

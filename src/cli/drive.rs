@@ -8,9 +8,10 @@ use super::Context;
 use crate::{
     content::Result,
     sim::{
-        Input, KMH, MAX_TICKS, Race, Rivals, Setup,
+        MAX_TICKS, Race, Rivals, Setup,
         driver::{self, Driver, PATIENCE_TICKS, Skill},
         script,
+        telemetry::Sample,
     },
 };
 
@@ -62,7 +63,8 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
             (follower.ok_or_else(no_route)?, PATIENCE_TICKS)
         }
     };
-    let mut trace = String::from("tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsteer\tthrottle\tbrake\tup_y\tgates\n");
+    let mut trace =
+        String::from("tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsuspension_cm\tsteer\tthrottle\tbrake\tup_y\tgates\n");
     let mut race = Race::new(&course, Setup::against(&course, options.rivals, options.seed));
     let run = driver::drive(&mut race, &mut *driver, options.ticks.unwrap_or(ticks), |race| {
         if options.trace.is_some() {
@@ -81,19 +83,19 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
 }
 
 fn add_row(trace: &mut String, race: &Race) {
-    let (motion, input) = (race.motion(), race.get::<Input>());
-    let (at, local) = (motion.pose.position, motion.pose.rotation.inverse() * motion.velocity);
-    let slip = libm::atan2(local.x, local.z.abs().max(0.5)).to_degrees();
+    let (pose, Sample { speed_kmh, slip_degrees, suspension_cm, input, .. }) = (race.motion().pose, Sample::of(race));
+    let at = pose.position;
     let numbers = [
         at.x,
         at.y,
         at.z,
-        motion.velocity.length() * KMH,
-        slip,
+        speed_kmh,
+        slip_degrees,
+        suspension_cm,
         input.steer(),
         input.throttle(),
         input.brake(),
-        motion.pose.up().y,
+        pose.up().y,
     ];
     let columns = numbers.map(|number| format!("{number:.3}")).join("\t");
     let _ = writeln!(trace, "{}\t{columns}\t{}", race.tick(), race.progress().splits_ms.len());

@@ -7,6 +7,7 @@ mod drive;
 mod output;
 mod picture;
 mod solve;
+mod starter;
 mod verify;
 
 use std::{
@@ -15,14 +16,15 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 
 use self::output::Output;
 use crate::{
     content::{
         Error, Library, Loader, Result, Source,
-        map::{MapFile, catalogue},
+        font::Font,
+        map::{MapFile, Mode, catalogue},
     },
     sim::Rivals,
     store,
@@ -50,16 +52,18 @@ enum Command {
         /// Watch this run
         #[arg(long, value_name = "FILE")]
         replay: Option<PathBuf>,
-        /// Race against this run
+        /// Race against this run; give it again for more
         #[arg(long, value_name = "FILE")]
-        ghost: Option<PathBuf>,
+        ghost: Vec<PathBuf>,
         /// Chooses the traffic and the endless road. Only seed 0 sets records
         #[arg(long, default_value_t = 0, value_name = "N")]
         seed: u64,
-        /// Who to race against, on a map that has rivals
-        #[arg(long, default_value = "medium")]
-        rivals: Rivals,
+        /// Who to race against, on a map that has rivals [default: as in the settings]
+        #[arg(long)]
+        rivals: Option<Rivals>,
     },
+    /// Open a stunt track in the editor
+    Edit { map: String },
     /// List every map, in playing order
     List,
     /// Validate these maps, files or folders, or all content
@@ -75,7 +79,7 @@ enum Command {
     Prove(solve::ProveOptions),
     /// Simulate replays again, and fail unless each gives its stored result
     Verify(verify::Options),
-    /// Draw a moment of a run
+    /// Make a picture, a GIF or a recording of a run
     Render(picture::Options),
     /// Time whole frames, the simulation and loading
     Bench(bench::Options),
@@ -93,6 +97,40 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// Convert a replay to an input script, which `drive` turns back into the same run
+    Script {
+        replay: PathBuf,
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Write a small, commented map that can be raced
+    New {
+        mode: Mode,
+        name: String,
+        /// The folder that holds maps/ [default: the player's]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Copy the game's content to the player's folder, to be changed there. Nothing is overwritten
+    CopyContent {
+        /// Only the files whose paths start like this, such as assets/tuning [default: all]
+        #[arg(value_name = "PATH")]
+        only: Vec<String>,
+        /// In place of the player's folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Play a tune of assets/music into a .wav file
+    Music {
+        name: String,
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
 }
 
 /// What every command works with.
@@ -109,9 +147,13 @@ impl Context {
     }
 
     fn open(&self, map: &str) -> Result<(MapFile, Arc<Course>)> {
-        let file = MapFile::open(&self.loader(), map)?;
+        self.open_with(&self.loader(), map)
+    }
+
+    fn open_with(&self, loader: &Loader, map: &str) -> Result<(MapFile, Arc<Course>)> {
+        let file = MapFile::open(loader, map)?;
         self.protect(file.source.label.as_ref());
-        let course = Course::build(&self.loader(), &file)?;
+        let course = Course::build(loader, &file)?;
         Ok((file, course))
     }
 
@@ -140,7 +182,7 @@ impl Context {
         if !maps.is_empty() {
             return maps.to_vec();
         }
-        let (cards, errors) = catalogue(&self.library);
+        let (cards, errors) = catalogue(&self.loader());
         errors.iter().for_each(|error| self.output.fail(error));
         cards.iter().map(|card| card.id.to_string()).collect()
     }
@@ -157,10 +199,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Option<Command>, context: &Context) -> Result<()> {
     match command {
-        None => play(context, None, None, None, 0, Rivals::default()),
-        Some(Command::Play { map, replay, ghost, seed, rivals }) => {
-            play(context, Some(map), replay, ghost, seed, rivals)
-        }
+        None | Some(Command::Play { .. } | Command::Edit { .. }) => play(context, command),
         Some(Command::List) => list(context),
         Some(Command::Check { targets }) => check::run(context, &targets),
         Some(Command::Drive(options)) => drive::run(context, &options),
@@ -171,35 +210,48 @@ fn run(command: Option<Command>, context: &Context) -> Result<()> {
         Some(Command::Bench(options)) => bench::run(context, &options),
         Some(Command::Import { file, out }) => convert::import(context, &file, &out),
         Some(Command::Pack { map, out }) => convert::pack(context, &map, &out),
+        Some(Command::Script { replay, out }) => convert::script(context, &replay, &out),
+        Some(Command::New { mode, name, out }) => starter::new(context, mode, &name, out.as_deref()),
+        Some(Command::CopyContent { only, out }) => starter::copy(context, &only, out.as_deref()),
+        Some(Command::Music { name, out }) => picture::tune(context, &name, &out),
+        Some(Command::Completions { shell }) => {
+            let mut text = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "overdraw", &mut text);
+            // As for a row, a reader that has stopped listening is no error.
+            std::io::Write::write_all(&mut std::io::stdout(), &text).or(Ok(()))
+        }
+        Some(Command::Manual { folder }) => clap_mangen::generate_to(Arguments::command(), &folder)
+            .map_err(|error| Error::in_file(folder.display(), error)),
     }
 }
 
 #[cfg(feature = "window")]
-fn play(
-    context: &Context,
-    map: Option<String>,
-    replay: Option<PathBuf>,
-    ghost: Option<PathBuf>,
-    seed: u64,
-    rivals: Rivals,
-) -> Result<()> {
-    crate::game::run(context.library.clone(), crate::game::Launch { map, replay, ghost, seed, rivals })
+fn play(context: &Context, command: Option<Command>) -> Result<()> {
+    use crate::game::Launch;
+    let launch = match command {
+        Some(Command::Play { map, replay, ghost, seed, rivals }) => {
+            Launch::Race { map, replay, ghosts: ghost, seed, rivals }
+        }
+        Some(Command::Edit { map }) => Launch::Editor { map },
+        _ => Launch::Title,
+    };
+    crate::game::run(context.library.clone(), launch)
 }
 
 #[cfg(not(feature = "window"))]
-fn play(_: &Context, _: Option<String>, _: Option<PathBuf>, _: Option<PathBuf>, _: u64, _: Rivals) -> Result<()> {
+fn play(_: &Context, _: Option<Command>) -> Result<()> {
     Err(Error::new("this build has no window; build it with the default feature `window` to play"))
 }
 
 fn list(context: &Context) -> Result<()> {
-    let (cards, errors) = catalogue(&context.library);
+    let (cards, errors) = catalogue(&context.loader());
     for card in &cards {
         let name = card.id.to_string();
         let fields = json!({ "name": name, "mode": card.id.mode.name(), "title": card.title, "about": card.about, "ends": card.ends });
         context.output.row(fields, format_args!("{name:<26}{:<22}{}", card.title, card.about));
     }
     errors.iter().for_each(|error| context.output.fail(error));
-    if cards.is_empty() && errors.is_empty() {
+    if cards.is_empty() && errors.is_empty() && Font::load(&context.loader()).is_err() {
         return Err(Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/"));
     }
     Ok(())

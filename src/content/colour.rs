@@ -3,6 +3,8 @@
 use bevy::math::Vec3;
 use serde::{Deserialize, Serialize};
 
+/// Written `"#rrggbb"`, or `"#rrggbbaa"` with an opacity.
+///
 /// Red in the lowest byte and opacity in the highest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -72,7 +74,10 @@ impl TryFrom<String> for Colour {
         match (u32::from_str_radix(digits, 16), digits.len()) {
             (Ok(rgb), 6) => Ok(Self::hex(rgb)),
             (Ok(rgba), 8) => Ok(Self(rgba.swap_bytes())),
-            _ => Err("expected a colour such as \"#ff8800\", or \"#ff880080\" with an opacity"),
+            _ => super::number::refuse(
+                Self::WHITE,
+                "expected a colour such as \"#ff8800\", or \"#ff880080\" with an opacity",
+            ),
         }
     }
 }

@@ -9,28 +9,36 @@ use super::{Colour, Name, library::Asset, number::*, one};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Environment {
+    /// The sky's colours or picture.
     pub sky: Sky,
+    /// Where the sun is, and its light.
     pub sun: Sun,
     /// The light on what faces away from the sun.
     pub shade: Colour,
     /// How far away things have faded wholly into the horizon's colour.
     #[serde(deserialize_with = "within::<50, 10000, _, _>")]
     pub fog_metres: f32,
-    /// In a city, how strongly lamps and headlights shine, from 0 by day to 1 at night.
+    /// How strongly a city's lamps and headlights shine, from 0 by day to 1 at night.
     #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
     pub lamps: f32,
     /// The ground's texture.
     pub floor: Name,
+    /// Fields, lakes or drifts on the floor.
     #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
     pub patches: Vec<Patches>,
+    /// Rings of distant land or buildings, the farthest first.
     #[serde(default, deserialize_with = "counted::<0, 8, _, _>")]
     pub skyline: Vec<Skyline>,
+    /// The clouds, if there are any.
     #[serde(default)]
     pub clouds: Option<Clouds>,
+    /// How many stars there are.
     #[serde(default, deserialize_with = "within::<0, 2000, _, _>")]
     pub stars: u32,
+    /// Models strewn over the floor.
     #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
     pub scenery: Vec<Scatter>,
+    /// Models on the edges of roads.
     #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
     pub roadside: Vec<Roadside>,
     /// Textures and models to use in place of others, such as `{"kerb": "kerb_neon"}`.
@@ -59,15 +67,17 @@ pub struct Sky {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sun {
-    /// Degrees clockwise from the north.
+    /// Its direction, clockwise from the north. In degrees.
     #[serde(deserialize_with = "within::<-360, 360, _, _>")]
     pub bearing: f32,
+    /// Its height above the horizon. In degrees.
     #[serde(deserialize_with = "within::<5, 90, _, _>")]
     pub elevation: f32,
     /// The light on what faces the sun.
     pub light: Colour,
+    /// The colour of the sun itself.
     pub disc: Colour,
-    /// The disc's width in degrees.
+    /// The disc's width. In degrees.
     #[serde(deserialize_with = "within::<0, 40, _, _>")]
     pub size: f32,
     /// The glow round the disc; its opacity is its strength.
@@ -78,11 +88,15 @@ pub struct Sun {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Patches {
+    /// The texture that covers each.
     pub texture: Name,
+    /// Tints the texture.
     #[serde(default = "Colour::white")]
     pub tint: Colour,
+    /// The most that are laid.
     #[serde(deserialize_with = "within::<0, 200, _, _>")]
     pub count: u32,
+    /// The radius of the largest. In metres.
     #[serde(deserialize_with = "positive::<500, _, _>")]
     pub radius: f32,
     /// Keeps scenery off them, as a lake would.
@@ -94,14 +108,17 @@ pub struct Patches {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Skyline {
+    /// What the ring is made of.
     pub form: Landform,
-    /// How tall the tallest looks, in degrees.
+    /// How tall the tallest looks. In degrees.
     #[serde(deserialize_with = "positive::<30, _, _>")]
     pub height: f32,
     /// How many stand round the horizon.
     #[serde(deserialize_with = "within::<6, 200, _, _>")]
     pub count: u32,
+    /// Their colour in the light.
     pub lit: Colour,
+    /// Their colour in the shade.
     pub shade: Colour,
     /// Snow on peaks, a band on mesas, windows in towers.
     #[serde(default)]
@@ -119,9 +136,12 @@ pub enum Landform {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Clouds {
+    /// How many there are.
     #[serde(deserialize_with = "within::<0, 100, _, _>")]
     pub count: u32,
+    /// Their colour in the light.
     pub lit: Colour,
+    /// Their colour in the shade.
     pub shade: Colour,
 }
 
@@ -129,16 +149,18 @@ pub struct Clouds {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scatter {
+    /// The model to strew.
     pub model: Name,
+    /// The most that are placed.
     #[serde(deserialize_with = "within::<0, 2000, _, _>")]
     pub count: u32,
     /// How many stand together.
     #[serde(default = "one", deserialize_with = "within::<1, 50, _, _>")]
     pub clump: u32,
-    /// The smallest and largest.
+    /// The smallest and largest scale.
     #[serde(deserialize_with = "positive::<50, _, _>")]
     pub scale: [f32; 2],
-    /// The least and greatest distance from the track, in metres.
+    /// The least and greatest distance from the track. In metres.
     #[serde(deserialize_with = "within::<0, 1000, _, _>")]
     pub distance: [f32; 2],
 }
@@ -147,7 +169,9 @@ pub struct Scatter {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Roadside {
+    /// The model to place.
     pub model: Name,
+    /// The spacing along the road.
     #[serde(deserialize_with = "within::<8, 2000, _, _>")]
     pub every_metres: f32,
 }

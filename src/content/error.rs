@@ -22,11 +22,11 @@ impl Error {
 
 /// "; did you mean `x`?" for the known word that is most like `word`, if any is close.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    likest(word, known).map_or_else(String::new, |other| format!("; did you mean `{other}`?"))
+}
+
+pub fn likest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(100).collect();
-    known
-        .into_iter()
-        .map(|other| (strsim::jaro_winkler(&word, &other.to_lowercase()), other))
-        .filter(|(likeness, _)| *likeness > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or_else(String::new, |(_, other)| format!("; did you mean `{other}`?"))
+    let scored = known.into_iter().map(|other| (strsim::jaro_winkler(&word, &other.to_lowercase()), other));
+    scored.filter(|(likeness, _)| *likeness > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
 }

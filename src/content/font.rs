@@ -12,6 +12,7 @@ pub const ROWS: usize = 7;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Font {
+    /// The picture of each letter. Capitals serve for both cases, and `?` for any that is missing.
     glyphs: BTreeMap<char, Glyph>,
 }
 
@@ -19,6 +20,7 @@ impl Asset for Font {
     const FOLDER: &'static str = "assets/fonts";
 }
 
+/// Text of 7 rows of `#` and `.`, with spaces or line breaks between them, all of one length up to 16.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Glyph {

@@ -9,19 +9,12 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
-use include_dir::Dir;
 use serde::de::DeserializeOwned;
 
-use super::{Error, Name, Result, Source, error::suggestion};
+use super::{Error, Name, Result, Source, error::suggestion, watchlist::Watchlist};
 
-#[cfg(not(debug_assertions))]
-static BUILT_IN: &[(&str, Dir)] = &[
-    ("assets", include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets")),
-    ("maps", include_dir::include_dir!("$CARGO_MANIFEST_DIR/maps")),
-];
-/// Debug builds carry nothing, so that editing content recompiles nothing.
-#[cfg(debug_assertions)]
-static BUILT_IN: &[(&str, Dir)] = &[];
+/// Each file's path, its bytes, and whether it shows in lists.
+static BUILT_IN: &[(&str, &[u8], bool)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 /// Where settings, records, replays and the player's own content are kept.
 pub fn player_folder() -> Option<PathBuf> {
@@ -46,19 +39,16 @@ impl Library {
     /// The names of the files in `folder` that have one of these endings.
     pub fn names(&self, folder: &str, endings: &[&str]) -> BTreeSet<Name> {
         let on_disk = self.roots.iter().flat_map(|root| fs::read_dir(root.join(folder))).flatten().flatten();
-        let built_in = built_in(folder).and_then(|(dir, inner)| dir.get_dir(inner)).into_iter().flat_map(Dir::files);
+        let built_in = BUILT_IN
+            .iter()
+            .filter(|(path, _, is_listed)| *is_listed && Path::new(path).parent() == Some(folder.as_ref()));
         on_disk
             .map(|entry| entry.path())
-            .chain(built_in.map(|file| file.path().to_owned()))
+            .chain(built_in.map(|(path, ..)| path.into()))
             .filter(|path| endings.iter().any(|ending| path.extension().is_some_and(|own| own == *ending)))
             .filter_map(|path| Name::try_from(path.file_stem()?.to_str()?.to_owned()).ok())
             .collect()
     }
-}
-
-fn built_in(path: &str) -> Option<(&'static Dir<'static>, &str)> {
-    let (top, inner) = path.split_once('/')?;
-    BUILT_IN.iter().find(|(name, _)| *name == top).map(|(_, dir)| (dir, inner))
 }
 
 /// Reads from a library, and remembers every path on which the result depends.
@@ -66,44 +56,59 @@ pub struct Loader<'a> {
     pub library: &'a Library,
     /// The livery that the player has chosen.
     pub livery: Option<Name>,
-    tried: RefCell<BTreeSet<PathBuf>>,
+    /// For the editor, where scenery would move about with every change.
+    pub skips_scenery: bool,
+    tried: RefCell<Watchlist>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(library: &'a Library) -> Self {
-        Self { library, livery: None, tried: RefCell::default() }
+        Self { library, livery: None, skips_scenery: false, tried: RefCell::default() }
     }
 
-    /// The files that were read, and those that would have been had they existed.
-    pub fn dependencies(self) -> BTreeSet<PathBuf> {
-        self.tried.into_inner()
+    pub fn with_livery(self, livery: Option<Name>) -> Self {
+        Self { livery, ..self }
+    }
+
+    /// The files that were read, those that would have been had they existed, and the folders that were listed.
+    pub fn dependencies(&self) -> Watchlist {
+        self.tried.borrow().clone()
     }
 
     pub fn read(&self, path: &Path) -> Result<Source> {
-        self.tried.borrow_mut().extend(std::path::absolute(path));
+        self.tried.borrow_mut().add(path);
         Source::read(path)
+    }
+
+    /// As [`Library::names`].
+    pub fn names(&self, folder: &str, endings: &[&str]) -> BTreeSet<Name> {
+        self.library.roots.iter().for_each(|root| _ = self.tried.borrow_mut().add(&root.join(folder)));
+        self.library.names(folder, endings)
+    }
+
+    /// Every `folder/name` with one of these endings, from the one that wins. Each is read when it is asked for.
+    pub fn versions(&self, folder: &str, name: &Name, endings: &[&str]) -> impl Iterator<Item = Result<Source>> {
+        let files: Vec<String> = endings.iter().map(|ending| format!("{folder}/{name}.{ending}")).collect();
+        let paths: Vec<PathBuf> =
+            self.library.roots.iter().flat_map(|root| files.iter().map(|file| root.join(file))).collect();
+        let on_disk = paths.into_iter().filter(|path| self.tried.borrow_mut().add(path) && path.is_file());
+        let built_in = files.into_iter().filter_map(|label| {
+            let (_, bytes, _) = BUILT_IN.iter().find(|(path, ..)| *path == label)?;
+            Some(Ok(Source { bytes: Cow::Borrowed(*bytes), label }))
+        });
+        on_disk.map(|path| Source::read(&path)).chain(built_in)
     }
 
     /// `folder/name`, with the first of `endings` that exists.
     pub fn find(&self, folder: &str, name: &Name, endings: &[&str]) -> Result<Option<Source>> {
-        let files = || endings.iter().map(|ending| format!("{folder}/{name}.{ending}"));
-        for path in self.library.roots.iter().flat_map(|root| files().map(|file| root.join(file))) {
-            self.tried.borrow_mut().insert(path.clone());
-            if path.is_file() {
-                return Source::read(&path).map(Some);
-            }
-        }
-        Ok(files().find_map(|label| {
-            let (dir, inner) = built_in(&label)?;
-            Some(Source { bytes: Cow::Borrowed(dir.get_file(inner)?.contents()), label })
-        }))
+        self.versions(folder, name, endings).next().transpose()
     }
 
     /// As [`Self::find`], but a missing file is an error, which points into the file that named it.
     pub fn require(&self, folder: &str, name: &Name, endings: &[&str], named_in: Option<&Source>) -> Result<Source> {
         self.find(folder, name, endings)?.ok_or_else(|| {
             let known = self.library.names(folder, endings);
-            let hint = if known.is_empty() {
+            let hint = if self.library.names("assets/fonts", &["ron"]).is_empty() {
                 "; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/".into()
             } else {
                 suggestion(name, known.iter().map(|name| &**name))
@@ -116,11 +121,15 @@ impl<'a> Loader<'a> {
     /// Reads the RON asset of this type and name.
     pub fn asset<T: Asset>(&self, name: &Name, named_in: Option<&Source>) -> Result<(T, Source)> {
         let source = self.require(T::FOLDER, name, &["ron"], named_in)?;
-        Ok((source.parse()?, source))
+        Ok((T::read(self, &source)?, source))
     }
 }
 
 /// A kind of RON file, and the folder that holds it.
 pub trait Asset: DeserializeOwned {
     const FOLDER: &'static str;
+
+    fn read(_: &Loader, source: &Source) -> Result<Self> {
+        source.parse()
+    }
 }

@@ -19,6 +19,7 @@ impl Asset for Liveries {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Livery {
+    /// What the garage calls it.
     pub name: Name,
     /// The main colour and the trim.
     pub colours: [Colour; 2],
@@ -32,12 +33,16 @@ impl Liveries {
         Ok(loader.asset::<Self>(&Name::like("liveries"), None)?.0.liveries)
     }
 
-    /// The player's livery, or else the first, and then those of seven rivals.
     pub fn for_a_field(loader: &Loader) -> Result<Vec<Livery>> {
-        let mut liveries = Self::load(loader)?;
-        let own = liveries.iter().position(|livery| Some(&livery.name) == loader.livery.as_ref()).unwrap_or(0);
-        liveries[..=own].rotate_right(1);
-        liveries.truncate(8);
-        Ok(liveries)
+        Ok(field(Self::load(loader)?, loader.livery.as_ref()))
     }
+}
+
+/// The player's livery, or else the first, and then those of seven rivals.
+pub fn field(mut liveries: Vec<Livery>, own: Option<&Name>) -> Vec<Livery> {
+    if let Some(own) = liveries.iter().position(|livery| Some(&livery.name) == own) {
+        liveries[..=own].rotate_right(1);
+    }
+    liveries.truncate(8);
+    liveries
 }

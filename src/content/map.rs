@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Error, Library, Loader, Name, Result, Source,
+    Error, Loader, Name, Result, Source,
     city::map::{Circuit, City, Shift},
     error::suggestion,
     highway::map::{Endless, Stage, Trip},
@@ -17,9 +17,10 @@ use super::{
     stunt::{map::StuntMap, packed},
 };
 
+pub const TEMPLATES: &str = "assets/templates";
 pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Mode {
     Stunt,
     Highway,
@@ -170,7 +171,7 @@ impl MapFile {
                 Ok(Self { path: Some(path.to_owned()), ..Self::new(name, loader.read(path)?)? })
             }
             None => {
-                let known: Vec<String> = MapId::all(loader.library).iter().map(MapId::to_string).collect();
+                let known: Vec<String> = MapId::all(loader).iter().map(MapId::to_string).collect();
                 let guess = format!("{}/{map}", Mode::ALL[0].name());
                 let hint = suggestion(if map.contains('/') { map } else { &guess }, known.iter().map(String::as_str));
                 Err(Error::new(format!("`{map}` is neither a file nor a MODE/NAME from `overdraw list`{hint}")))
@@ -180,10 +181,10 @@ impl MapFile {
 }
 
 /// Every map in playing order, and the errors of those that cannot be read.
-pub fn catalogue(library: &Library) -> (Vec<Card>, Vec<Error>) {
+pub fn catalogue(loader: &Loader) -> (Vec<Card>, Vec<Error>) {
     let (mut cards, mut errors) = (Vec::new(), Vec::new());
-    for id in MapId::all(library) {
-        match MapFile::find(&Loader::new(library), &id, None) {
+    for id in MapId::all(loader) {
+        match MapFile::find(loader, &id, None) {
             Ok(file) => cards.push(file.card),
             Err(error) => errors.push(error),
         }
@@ -206,9 +207,9 @@ impl MapId {
         Some(Self { mode, name: Name::try_from(name.to_owned()).ok()? })
     }
 
-    pub fn all(library: &Library) -> Vec<Self> {
+    pub fn all(loader: &Loader) -> Vec<Self> {
         let of_mode =
-            |mode: Mode| library.names(&mode.folder(), MAP_ENDINGS).into_iter().map(move |name| Self { mode, name });
+            |mode: Mode| loader.names(&mode.folder(), MAP_ENDINGS).into_iter().map(move |name| Self { mode, name });
         Mode::ALL.into_iter().flat_map(of_mode).collect()
     }
 }
@@ -217,4 +218,10 @@ impl fmt::Display for MapId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}/{}", self.mode.name(), self.name)
     }
+}
+
+/// The text of a small, commented map to start from.
+pub fn template(loader: &Loader, id: &MapId) -> Result<String> {
+    let source = loader.require(TEMPLATES, &Name::like(id.mode.name()), &["ron"], None)?;
+    Ok(source.text().replacen("\"New map\"", &format!("\"{}\"", id.name), 1))
 }

@@ -40,15 +40,18 @@ impl Measure {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Medals {
+    /// The hardest mark.
     #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub gold: f64,
+    /// The mark between the other two.
     #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub silver: f64,
+    /// The easiest mark.
     #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub bronze: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Medal {
     Bronze,
     Silver,

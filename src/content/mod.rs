@@ -1,20 +1,25 @@
 //! What files say: their types, their validation, and where they are found.
 
+pub mod campaign;
 pub mod city;
 pub mod colour;
 pub mod environment;
 pub mod error;
+mod explain;
 pub mod font;
 pub mod highway;
 pub mod image;
+mod inherit;
 pub mod library;
 pub mod livery;
 pub mod map;
 pub mod medals;
 pub mod model;
+pub mod music;
 pub mod name;
 pub mod number;
 pub mod outline;
+pub mod patch;
 pub mod planar;
 pub mod rally;
 pub mod sealed;
@@ -24,6 +29,7 @@ pub mod source;
 pub mod stunt;
 pub mod texture;
 pub mod tuning;
+pub mod watchlist;
 
 pub use colour::Colour;
 pub use error::{Error, Result};

@@ -7,6 +7,7 @@ use super::{Colour, Name, library::Asset, number::*, one};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Model")]
 pub struct Design {
+    /// The forms that it is made of.
     #[serde(deserialize_with = "counted::<1, 256, _, _>")]
     pub parts: Vec<Part>,
     /// For a car, the model of its right wheels, centred on the axle.
@@ -24,22 +25,27 @@ impl Asset for Design {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Part {
+    /// Its shape.
     pub form: Form,
+    /// Its colour.
     #[serde(default = "Colour::white")]
     pub paint: Colour,
     /// Paints for each band of a loft or lathe, in place of `paint`. The list repeats.
     #[serde(default)]
     pub bands: Vec<Colour>,
+    /// How it takes the light.
     #[serde(default)]
     pub finish: Finish,
     /// Tinted by the paint. It is stretched over a `Panel`, and repeats on other forms.
     #[serde(default)]
     pub texture: Option<Name>,
+    /// Where its origin goes. In metres.
     #[serde(default, deserialize_with = "within::<-1000, 1000, _, _>")]
     pub at: [f32; 3],
-    /// Degrees about x, then y, then z.
+    /// Turns it about x, then y, then z. In degrees.
     #[serde(default, deserialize_with = "within::<-360, 360, _, _>")]
     pub turn: [f32; 3],
+    /// Stretches it along x, y and z, before it is turned.
     #[serde(default = "unscaled", deserialize_with = "positive::<100, _, _>")]
     pub scale: [f32; 3],
     /// Adds the part's reflection across x = 0.
@@ -48,6 +54,7 @@ pub struct Part {
     /// Places the part so many times, each one `step` on from the last.
     #[serde(default = "one", deserialize_with = "within::<1, 32, _, _>")]
     pub times: u32,
+    /// From each copy to the next. In metres.
     #[serde(default, deserialize_with = "within::<-1000, 1000, _, _>")]
     pub step: [f32; 3],
 }
@@ -55,12 +62,14 @@ pub struct Part {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Form {
-    /// A box of this size, centred on `at`.
+    /// A box of this size, centred on `at`. In metres.
     Box(#[serde(deserialize_with = "positive::<1000, _, _>")] [f32; 3]),
     /// A profile of (radius, height), from the bottom up, spun round the y axis.
     Lathe {
+        /// How many sides it has.
         #[serde(deserialize_with = "within::<3, 32, _, _>")]
         sides: u32,
+        /// From 2 to 64 points of (radius, height), from the bottom up. In metres.
         #[serde(deserialize_with = "within::<-1000, 1000, _, _>")]
         profile: Vec<[f32; 2]>,
         /// Moves each corner at random by up to this share of its radius, for rocks and leaves.
@@ -69,16 +78,17 @@ pub enum Form {
     },
     /// A skin over ribs, from front to back, the same on both sides of x = 0.
     Loft(#[serde(deserialize_with = "counted::<2, 64, _, _>")] Vec<Rib>),
-    /// A flat, convex, one-sided polygon, anticlockwise from its bottom left corner.
+    /// A flat, convex, one-sided polygon, anticlockwise from its bottom left corner. In metres.
     Panel(#[serde(deserialize_with = "within::<-1000, 1000, _, _>")] Vec<[f32; 3]>),
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rib {
+    /// Its place along the model. In metres.
     #[serde(deserialize_with = "within::<-1000, 1000, _, _>")]
     pub z: f32,
-    /// The right half, as (x, y) from the bottom up. Every rib has as many points.
+    /// The right half, as (x, y) from the bottom up. Every rib has as many points. In metres.
     #[serde(deserialize_with = "within::<-1000, 1000, _, _>")]
     pub outline: Vec<[f32; 2]>,
 }

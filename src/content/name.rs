@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 const MAX_LENGTH: usize = 64;
 
+/// Text of up to 64 letters, digits, spaces, `-` and `_`. A file's name has no folder or ending.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Name(String);
@@ -29,9 +30,12 @@ impl TryFrom<String> for Name {
         if (1..=MAX_LENGTH).contains(&text.chars().count()) && text.chars().all(allowed) {
             Ok(Self(text))
         } else {
-            Err(format!(
-                "expected a name of up to {MAX_LENGTH} letters, digits, spaces, `-` and `_`, with no folder or ending"
-            ))
+            super::number::refuse(
+                Self::like(&text),
+                format!(
+                    "expected a name of up to {MAX_LENGTH} letters, digits, spaces, `-` and `_`, with no folder or ending"
+                ),
+            )
         }
     }
 }

@@ -2,10 +2,30 @@
 //!
 //! Name one on a field: `#[serde(deserialize_with = "within::<0, 90, _, _>")]`.
 
+use std::cell::Cell;
+
 use serde::{Deserialize, Deserializer, de::Error};
 
 /// The least that counts as above zero; anything smaller would overflow when divided by.
-const SMALLEST: f64 = 0.001;
+pub const SMALLEST: f64 = 0.001;
+
+thread_local! {
+    /// How many more bad values pass, and whether one has been refused.
+    static LENIENCE: Cell<(usize, bool)> = const { Cell::new((0, false)) };
+}
+
+/// Reads with the first `count` bad values let through, to find the next. Returns whether there was a next.
+pub(super) fn forgiving<T>(count: usize, read: impl FnOnce() -> T) -> (T, bool) {
+    LENIENCE.set((count, false));
+    (read(), LENIENCE.take().1)
+}
+
+/// The fault, unless it has been reported already; then `stand_in` lets the reading go on.
+pub(super) fn refuse<T, E>(stand_in: T, fault: E) -> Result<T, E> {
+    let (count, _) = LENIENCE.get();
+    LENIENCE.set((count.saturating_sub(1), count == 0));
+    if count == 0 { Err(fault) } else { Ok(stand_in) }
+}
 
 /// Every number in the value lies from `MIN` to `MAX`.
 pub fn within<'de, const MIN: i32, const MAX: i32, D, T>(reader: D) -> Result<T, D::Error>
@@ -34,7 +54,9 @@ where
     let list = Vec::deserialize(reader)?;
     match list.len() {
         length if (MIN..=MAX).contains(&length) => Ok(list),
-        length => Err(D::Error::custom(format!("expected {MIN} to {MAX} entries in this list, found {length}"))),
+        length => {
+            refuse(list, D::Error::custom(format!("expected {MIN} to {MAX} entries in this list, found {length}")))
+        }
     }
 }
 
@@ -46,7 +68,7 @@ where
     let value = T::deserialize(reader)?;
     match value.first_outside(min, max) {
         None => Ok(value),
-        Some(found) => Err(D::Error::custom(format!("expected a number from {min} to {max}, found {found}"))),
+        Some(found) => refuse(value, D::Error::custom(format!("expected a number from {min} to {max}, found {found}"))),
     }
 }
 

@@ -47,6 +47,12 @@ impl Outline {
         Self { name: String::new(), start: span.start, span, parts }
     }
 
+    /// The innermost field that a place is in.
+    pub fn field_at(&self, place: usize) -> Option<&Self> {
+        let part = self.parts.iter().find(|part| (part.start..=part.span.end).contains(&place))?;
+        part.field_at(place).or((!part.name.is_empty()).then_some(part))
+    }
+
     pub fn field(&self, name: &str) -> Option<&Self> {
         self.parts.iter().find(|part| part.name == name)
     }

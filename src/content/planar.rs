@@ -4,9 +4,8 @@ use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use crate::content::{
-    library::Asset,
     number::*,
-    tuning::{Accelerator, Chassis, Drift, Engine, FOLDER, Steering, Surface, Walls, numbers},
+    tuning::{Accelerator, Chassis, Drift, Engine, Steering, Surface, Walls, numbers, tuning_file},
 };
 
 /// How the floor drives. Where two meet on a rally track, the later in this list lies on top.
@@ -38,45 +37,55 @@ impl Ground {
     ];
 }
 
+/// How a taxi, a kart or a rally car drives.
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
 #[serde(deny_unknown_fields, rename = "CarTuning")]
 pub struct Tuning {
+    /// The car's size, and how it falls.
     pub body: Body,
+    /// How the car gains and loses speed.
     pub engine: Engine,
+    /// How the car turns.
     pub steering: Steering,
+    /// How the car drifts.
     pub drift: Drift,
+    /// What touching a wall costs.
     pub walls: Walls,
+    /// What a boost pad does to the car.
     pub accelerator: Accelerator,
+    /// How each ground drives.
     pub surfaces: Surfaces,
-    /// For a taxi.
+    /// For a taxi, what rides pay and the time that they allow.
     #[serde(default)]
     pub fares: Option<Fares>,
-    /// For a kart or a rally car.
+    /// For a kart or a rally car, how well the rivals drive.
     #[serde(default)]
     pub rivals: Option<Levels>,
 }
 
-impl Asset for Tuning {
-    const FOLDER: &'static str = FOLDER;
-}
+tuning_file!(Tuning);
 
 numbers!(Body {
+    /// From nose to tail. In metres.
     length: f64 = "within::<1, 8, _, _>",
+    /// From side to side. In metres.
     width: f64 = "within::<1, 4, _, _>",
-    /// What pulls it down in a jump.
+    /// What pulls it down in a jump. In m/s².
     gravity: f64 = "within::<1, 100, _, _>",
 });
 
 numbers!(Fares {
-    /// Dollars for any ride, and for each 100 m of it.
+    /// The pay for any ride, and for each 100 m of it. In dollars.
     price: [f64; 2] = "within::<0, 1000, _, _>",
-    /// A fare's clock allows this speed along the streets, and this many seconds more.
+    /// A fare's clock allows this speed along the streets.
     pace_kmh: f64 = "within::<1, 400, _, _>",
+    /// The time that a fare's clock allows on top of that.
     grace_seconds: f64 = "within::<0, 600, _, _>",
     /// The most that a quick delivery adds to the shift. It shrinks to nothing over `tiring_seconds`.
     bonus_seconds: f64 = "within::<0, 600, _, _>",
+    /// How far into the shift the bonus has shrunk to nothing.
     tiring_seconds: f64 = "within::<1, 3600, _, _>",
-    /// Dollars for a near miss or a drift, times the length of the chain.
+    /// The pay for a near miss or a drift, times the length of the chain. In dollars.
     tip: f64 = "within::<0, 100, _, _>",
 });
 
@@ -85,33 +94,42 @@ numbers!(Level {
     daring: [f64; 2] = "positive::<2, _, _>",
     /// The share of its top speed at which those two lift.
     pace: [f64; 2] = "positive::<2, _, _>",
-    /// How many times a minute a rival runs wide.
+    /// How often a rival runs wide. In 1/min.
     mistakes: f64 = "within::<0, 20, _, _>",
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 pub struct Levels {
+    /// The rivals of an easy race.
     pub easy: Level,
+    /// The rivals of a medium race.
     pub medium: Level,
+    /// The rivals of a hard race.
     pub hard: Level,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 pub struct Surfaces {
-    /// Also boost pads.
+    /// How tarmac drives, and boost pads too.
     pub tarmac: Surface,
+    /// How grass drives.
     pub grass: Surface,
-    /// Also each of the last four that is left out.
+    /// How dirt drives, and each of the last four that is left out.
     pub dirt: Surface,
+    /// How ice drives.
     pub ice: Surface,
+    /// How gravel drives.
     #[serde(default)]
     pub gravel: Option<Surface>,
+    /// How snow drives.
     #[serde(default)]
     pub snow: Option<Surface>,
+    /// How mud drives.
     #[serde(default)]
     pub mud: Option<Surface>,
+    /// How water drives.
     #[serde(default)]
     pub water: Option<Surface>,
 }

@@ -3,13 +3,13 @@
 use std::{borrow::Cow, fmt::Display, fs::File, io::Read, ops::Range, path::Path};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use ron::{error::SpannedError, extensions::Extensions};
+use ron::extensions::Extensions;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Error, Result, error::suggestion, outline::Outline};
+use super::{Error, Result, outline::Outline, patch::Patch};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
-const MAX_NESTING: usize = 128;
+pub const MAX_NESTING: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -36,11 +36,13 @@ impl Source {
 
     /// The text, from UTF-8 or, after a byte order mark, UTF-16.
     pub fn text(&self) -> Cow<'_, str> {
-        encoding_rs::UTF_8.decode(&self.bytes).0
+        let text = encoding_rs::UTF_8.decode(&self.bytes).0;
+        // A comment would never end in a file whose lines end with CR alone.
+        if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        ron_options().from_str(&self.text()).map_err(|error| self.explain(&error))
+        self.parse_patched(Patch::default())
     }
 
     pub fn error(&self, message: impl Display) -> Error {
@@ -79,6 +81,13 @@ impl Source {
         }
     }
 
+    /// An error that points at one of the file's own fields, or at its start if it leaves that out.
+    pub fn error_at_field(&self, field: &str, message: impl Display) -> Error {
+        let whole = Outline::of(&self.text()).unwrap_or_default();
+        let part = whole.field(field).unwrap_or(&whole);
+        self.error_at(part.start..part.span.end, message)
+    }
+
     /// An error that points at one entry, counted from 0, of the list in one of the file's own fields.
     pub fn error_at_entry(&self, field: &str, number: usize, message: impl Display) -> Error {
         match Outline::of(&self.text()).and_then(|outline| Some(outline.field(field)?.parts.get(number)?.span.clone()))
@@ -86,47 +95,6 @@ impl Source {
             Some(span) => self.error_at(span, message),
             None => self.error(message),
         }
-    }
-
-    fn explain(&self, error: &SpannedError) -> Error {
-        use ron::Error::{ExceededRecursionLimit, NoSuchEnumVariant, NoSuchStructField, SuggestRawIdentifier};
-        let text = self.text();
-        let offset = |position: &ron::error::Position| {
-            let line: usize = text.split_inclusive('\n').take(position.line - 1).map(str::len).sum();
-            line + text[line..].chars().take(position.col - 1).map(char::len_utf8).sum::<usize>()
-        };
-        let (start, end) = (offset(&error.span.start), offset(&error.span.end));
-        let start = end - text[start.min(end)..end].trim_start().len();
-        let message = match &error.code {
-            SuggestRawIdentifier(found) => {
-                format!("expected a field's name, as in `degrees: 90`, but found `{found}`{}", typing_hint(&text, end))
-            }
-            ExceededRecursionLimit => format!("this is nested more than {MAX_NESTING} levels deep"),
-            NoSuchEnumVariant { expected, found, .. } | NoSuchStructField { expected, found, .. } => {
-                format!("{}{}", error.code, suggestion(found, expected.iter().copied()))
-            }
-            code => format!("{code}{}", typing_hint(&text, end)),
-        };
-        self.error_at(start..end, message)
-    }
-}
-
-/// Names the habits of word processors and other languages that RON does not accept.
-fn typing_hint(text: &str, at: usize) -> &'static str {
-    let (before, after) = text.split_at(at);
-    let next = after.chars().next().unwrap_or(' ');
-    let number_start = before.trim_end_matches(|c: char| c.is_ascii_digit());
-    let after_digit_and_comma =
-        number_start.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
-    match next {
-        '“' | '”' | '„' | '‘' | '’' => "; use straight quotes, not curly ones",
-        '\u{a0}' => "; this is a no-break space, not a plain one",
-        '−' | '–' => "; write a minus sign as a plain hyphen",
-        '\0' => "; if this is UTF-16, save it with a byte order mark or as UTF-8",
-        _ if after_digit_and_comma && (next.is_ascii_digit() || number_start.len() < before.len()) => {
-            "; write decimals with a point, not a comma"
-        }
-        _ => "",
     }
 }
 
@@ -136,8 +104,20 @@ pub fn ron_options() -> ron::Options {
         .with_recursion_limit(MAX_NESTING)
 }
 
-/// Tidy RON, with everything below `depth` levels kept on one line.
+/// Tidy RON, with everything below `depth` levels kept on one line, and no `.0` on whole numbers.
 pub fn to_ron<T: Serialize>(value: &T, depth: usize) -> Result<String> {
     let style = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n");
-    ron_options().to_string_pretty(value, style).map(|text| text + "\n").map_err(Error::new)
+    ron_options().to_string_pretty(value, style).map(|text| without_points(&text) + "\n").map_err(Error::new)
+}
+
+fn without_points(text: &str) -> String {
+    let (mut tidy, mut is_quoted, mut is_escaped) = (String::with_capacity(text.len()), false, false);
+    for letter in text.chars() {
+        if !is_quoted && ",)]\n".contains(letter) && tidy.ends_with(".0") {
+            tidy.truncate(tidy.len() - 2);
+        }
+        (is_quoted, is_escaped) = (is_quoted != (letter == '"' && !is_escaped), letter == '\\' && !is_escaped);
+        tidy.push(letter);
+    }
+    tidy
 }

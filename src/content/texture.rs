@@ -9,12 +9,13 @@ use super::{Colour, Name, library::Asset, number::*, one};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Texture")]
 pub struct Recipe {
-    /// In texels. Each side is rounded up to a power of two.
+    /// Its width and height, each rounded up to a power of two. In texels.
     #[serde(deserialize_with = "within::<1, 1024, _, _>")]
     pub size: [u32; 2],
     /// How much of the world one repeat covers.
     #[serde(default = "one_cell", deserialize_with = "positive::<1000, _, _>")]
     pub metres: [f32; 2],
+    /// The colour under the layers.
     pub base: Colour,
     /// Stands in for the texture when textures are off. The default is its average.
     #[serde(default)]
@@ -31,6 +32,7 @@ pub struct Recipe {
     /// Shines by itself, and takes no shade.
     #[serde(default)]
     pub glow: bool,
+    /// What is painted over the base, in order.
     #[serde(default, deserialize_with = "counted::<0, 64, _, _>")]
     pub layers: Vec<Layer>,
 }
@@ -44,7 +46,9 @@ impl Asset for Recipe {
 pub enum Layer {
     /// Soft blotches, so many across and down.
     Noise {
+        /// The colour that it paints.
         colour: Colour,
+        /// How many blotches there are across and down.
         #[serde(deserialize_with = "within::<1, 512, _, _>")]
         cells: [u32; 2],
         /// Above 1, the blotches get harder edges.
@@ -53,42 +57,61 @@ pub enum Layer {
     },
     /// Single texels, on this share of the picture.
     Speckle {
+        /// The colour that it paints.
         colour: Colour,
+        /// The share of the texels that are painted.
         #[serde(deserialize_with = "within::<0, 1, _, _>")]
         share: f32,
     },
+    /// A rectangle.
     Rect {
+        /// The colour that it paints.
         colour: Colour,
+        /// Its top left corner, as shares of the picture.
         #[serde(deserialize_with = "within::<-1, 2, _, _>")]
         at: [f32; 2],
+        /// Its width and height, as shares of the picture.
         #[serde(deserialize_with = "positive::<2, _, _>")]
         size: [f32; 2],
         /// Tiles the layer so many times across and down.
         #[serde(default = "once", deserialize_with = "within::<1, 64, _, _>")]
         repeat: [u32; 2],
     },
+    /// A filled circle.
     Disc {
+        /// The colour that it paints.
         colour: Colour,
+        /// Its middle, as shares of the picture.
         #[serde(deserialize_with = "within::<-1, 2, _, _>")]
         at: [f32; 2],
+        /// Its radius, as a share of the picture.
         #[serde(deserialize_with = "positive::<2, _, _>")]
         radius: f32,
+        /// Tiles the layer so many times across and down.
         #[serde(default = "once", deserialize_with = "within::<1, 64, _, _>")]
         repeat: [u32; 2],
     },
+    /// A filled outline.
     Polygon {
+        /// The colour that it paints.
         colour: Colour,
+        /// Its corners, as shares of the picture.
         #[serde(deserialize_with = "within::<-1, 2, _, _>")]
         points: Vec<[f32; 2]>,
+        /// Tiles the layer so many times across and down.
         #[serde(default = "once", deserialize_with = "within::<1, 64, _, _>")]
         repeat: [u32; 2],
     },
     /// Centred on `at`, with `scale` texels to a pixel of the font.
     Text {
+        /// The colour that it paints.
         colour: Colour,
+        /// What it says.
         text: String,
+        /// Its middle, as shares of the picture.
         #[serde(deserialize_with = "within::<0, 1, _, _>")]
         at: [f32; 2],
+        /// The size of a pixel of the font. In texels.
         #[serde(default = "one", deserialize_with = "within::<1, 64, _, _>")]
         scale: u32,
     },

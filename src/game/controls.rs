@@ -1,35 +1,50 @@
-//! Keys and pads. Keys go by their place on the keyboard, so WASD suits any layout.
+//! Reads the keys and the pads. The menus' controls are fixed, so that no rebinding can lock a player out of them.
 
-use bevy::{input::gamepad::GamepadButton as Pad, prelude::*};
-use bevy_egui::input::EguiWantsInput;
+use std::time::Duration;
 
-use super::Step;
-use crate::sim::Input;
+use bevy::{
+    input::gamepad::{GamepadButton as Pad, GamepadRumbleIntensity, GamepadRumbleRequest},
+    prelude::*,
+};
 
-/// A stick must be pushed this far to move through a menu.
-const MENU_PUSH: f32 = 0.6;
-const DEAD_ZONE: f32 = 0.12;
+use super::{
+    Interface, Screen, Step,
+    bindings::Control::{self, Axis, Button, Key},
+    player::Player,
+    session::Session,
+};
+use crate::{sim::Input, store::settings::Action};
 
-type Binding = (&'static [KeyCode], &'static [Pad]);
+/// A stick or a trigger must be pushed this far to count as a press.
+const PRESS: f32 = 0.6;
+/// A held direction repeats after the first of these seconds, and then every second of them.
+const REPEAT: [f32; 2] = [0.4, 0.09];
 
-const LEFT: Binding = (&[KeyCode::ArrowLeft, KeyCode::KeyA], &[Pad::DPadLeft]);
-const RIGHT: Binding = (&[KeyCode::ArrowRight, KeyCode::KeyD], &[Pad::DPadRight]);
-const UP: Binding = (&[KeyCode::ArrowUp, KeyCode::KeyW], &[Pad::DPadUp]);
-const DOWN: Binding = (&[KeyCode::ArrowDown, KeyCode::KeyS], &[Pad::DPadDown]);
-const THROTTLE: Binding = (UP.0, &[Pad::South]);
-const BRAKE: Binding = (DOWN.0, &[]);
-const HANDBRAKE: Binding = (&[KeyCode::Space], &[Pad::West, Pad::RightTrigger]);
-const BOOST: Binding = (&[KeyCode::ShiftLeft, KeyCode::ShiftRight], &[Pad::LeftTrigger]);
-const RESPAWN: Binding = (&[KeyCode::Enter, KeyCode::NumpadEnter], &[Pad::East]);
-const RESTART: Binding = (&[KeyCode::KeyR, KeyCode::Backspace], &[Pad::North]);
-const CAMERA: Binding = (&[KeyCode::KeyC], &[Pad::Select]);
-const PAUSE: Binding = (&[KeyCode::Escape], &[Pad::Start]);
-const ACCEPT: Binding = (&[KeyCode::Enter, KeyCode::NumpadEnter, KeyCode::Space], &[Pad::South]);
-const BACK: Binding = (&[KeyCode::Escape], &[Pad::East, Pad::Start]);
+const ACCEPT: &[Control] = &[Key(KeyCode::Enter), Key(KeyCode::NumpadEnter), Key(KeyCode::Space), Button(Pad::South)];
+const BACK: &[Control] = &[Key(KeyCode::Escape), Button(Pad::East), Button(Pad::Start)];
+const OTHER: &[Control] = &[Key(KeyCode::Delete), Key(KeyCode::KeyV), Button(Pad::West)];
+const DIRECTIONS: [(IVec2, [Control; 4]); 4] = [
+    (
+        IVec2::NEG_X,
+        [Key(KeyCode::ArrowLeft), Key(KeyCode::KeyA), Button(Pad::DPadLeft), Axis(GamepadAxis::LeftStickX, false)],
+    ),
+    (
+        IVec2::X,
+        [Key(KeyCode::ArrowRight), Key(KeyCode::KeyD), Button(Pad::DPadRight), Axis(GamepadAxis::LeftStickX, true)],
+    ),
+    (
+        IVec2::NEG_Y,
+        [Key(KeyCode::ArrowUp), Key(KeyCode::KeyW), Button(Pad::DPadUp), Axis(GamepadAxis::LeftStickY, true)],
+    ),
+    (
+        IVec2::Y,
+        [Key(KeyCode::ArrowDown), Key(KeyCode::KeyS), Button(Pad::DPadDown), Axis(GamepadAxis::LeftStickY, false)],
+    ),
+];
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Driving>().init_resource::<Presses>();
-    app.add_systems(Update, (read_driving, read_presses).in_set(Step::Controls));
+    app.add_systems(Update, (read.in_set(Step::Controls), rumble.after(Step::Race).before(Step::Show)));
 }
 
 /// The input for the next ticks.
@@ -38,6 +53,7 @@ pub struct Driving {
     held: Input,
     /// What has been pressed since the last tick, even if it has been let go again.
     tapped: Input,
+    pub is_rewinding: bool,
 }
 
 impl Driving {
@@ -51,46 +67,67 @@ impl Driving {
 }
 
 /// The buttons that went down in this frame.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Copy, Default)]
 pub struct Presses {
     pub restart: bool,
     pub camera: bool,
     pub pause: bool,
     pub accept: bool,
     pub back: bool,
+    /// A screen's second action.
+    pub other: bool,
     /// Right and down are positive.
     pub step: IVec2,
+    /// Any one of them.
+    pub any: Option<Control>,
+    /// Whether the last thing to be pressed, in any frame, was on a pad.
+    pub is_on_pad: bool,
+    /// For a free camera, while held: right, up and closer.
+    pub look: Vec3,
 }
 
-#[derive(bevy::ecs::system::SystemParam)]
-struct Devices<'w, 's> {
-    keys: Res<'w, ButtonInput<KeyCode>>,
-    pads: Query<'w, 's, &'static Gamepad>,
-    egui: Res<'w, EguiWantsInput>,
-}
-
-impl Devices<'_, '_> {
-    fn is_held(&self, (keys, buttons): Binding) -> bool {
-        (!self.egui.wants_keyboard_input() && self.keys.any_pressed(keys.iter().copied()))
-            || self.pads.iter().any(|pad| pad.any_pressed(buttons.iter().copied()))
-    }
-
-    fn went_down(&self, (keys, buttons): Binding) -> bool {
-        (!self.egui.wants_keyboard_input() && self.keys.any_just_pressed(keys.iter().copied()))
-            || self.pads.iter().any(|pad| pad.any_just_pressed(buttons.iter().copied()))
-    }
-
-    fn stick(&self) -> Vec2 {
-        self.pads.iter().map(Gamepad::left_stick).sum()
-    }
-
-    fn trigger(&self, trigger: Pad) -> f64 {
-        self.pads.iter().filter_map(|pad| pad.get(trigger)).map(past_dead_zone).sum()
+impl Presses {
+    /// So that each acts once.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { is_on_pad: self.is_on_pad, look: self.look, ..Self::default() })
     }
 }
 
-fn past_dead_zone(value: f32) -> f64 {
-    f64::from(((value.abs() - DEAD_ZONE) / (0.97 - DEAD_ZONE)).clamp(0.0, 1.0).copysign(value))
+#[derive(Default)]
+struct Memory {
+    /// The sticks that were pushed in the last frame.
+    pushed: Vec<Control>,
+    latest_side: f64,
+    until_repeat: f32,
+}
+
+struct Devices<'a> {
+    /// None while someone is typing.
+    keys: Option<&'a ButtonInput<KeyCode>>,
+    pads: Vec<&'a Gamepad>,
+    dead_zone: f32,
+}
+
+impl Devices<'_> {
+    /// From 0 to 1.
+    fn value(&self, control: Control) -> f32 {
+        let of_pad = |pad: &&Gamepad| match control {
+            Key(_) => 0.0,
+            Button(button) => pad.get(button).filter(|&value| value > 0.0).unwrap_or(pad.pressed(button).into()),
+            Axis(axis, is_positive) => pad.get(axis).unwrap_or(0.0) * if is_positive { 1.0 } else { -1.0 },
+        };
+        let pushed = self.pads.iter().map(of_pad).fold(0.0, f32::max);
+        let is_held = matches!(control, Key(key) if self.keys.is_some_and(|keys| keys.pressed(key)));
+        ((pushed - self.dead_zone) / (0.97 - self.dead_zone)).clamp(is_held.into(), 1.0)
+    }
+
+    fn went_down(&self, memory: &mut Memory) -> Vec<Control> {
+        let axes = GamepadAxis::all().into_iter().flat_map(|axis| [Axis(axis, false), Axis(axis, true)]);
+        let before = std::mem::replace(&mut memory.pushed, axes.filter(|&axis| self.value(axis) > PRESS).collect());
+        let keys = self.keys.into_iter().flat_map(|keys| keys.get_just_pressed()).map(|&key| Key(key));
+        let buttons = self.pads.iter().flat_map(|pad| pad.get_just_pressed()).map(|&button| Button(button));
+        keys.chain(buttons).chain(memory.pushed.iter().copied().filter(|axis| !before.contains(axis))).collect()
+    }
 }
 
 /// The first one's steering, if it has any, and the more of each pedal and button.
@@ -105,101 +142,94 @@ fn either(a: Input, b: Input) -> Input {
     }
 }
 
-fn buttons(is_down: impl Fn(Binding) -> bool, if_both: f64) -> Input {
-    let steer =
-        if is_down(LEFT) && is_down(RIGHT) { if_both } else { f64::from(is_down(RIGHT)) - f64::from(is_down(LEFT)) };
+/// With both ways held, the later one wins.
+fn input(value: impl Fn(Action) -> f64, latest_side: f64) -> Input {
+    let (left, right) = (value(Action::Left), value(Action::Right));
     Input {
-        handbrake: is_down(HANDBRAKE),
-        boost: is_down(BOOST),
-        respawn: is_down(RESPAWN),
-        ..Input::new(steer, is_down(THROTTLE).into(), is_down(BRAKE).into())
+        handbrake: value(Action::Handbrake) > 0.5,
+        boost: value(Action::Boost) > 0.5,
+        respawn: value(Action::Respawn) > 0.5,
+        ..Input::new(
+            if left == 1.0 && right == 1.0 { latest_side } else { right - left },
+            value(Action::Throttle),
+            value(Action::Brake),
+        )
     }
 }
 
-/// With both steering keys held, the later one wins.
-fn read_driving(devices: Devices, mut driving: ResMut<Driving>, mut latest_side: Local<f64>) {
-    let tapped = buttons(|binding| devices.went_down(binding), 0.0);
-    if tapped.steer != 0 {
-        *latest_side = tapped.steer();
-    }
-    let analogue = Input::new(
-        past_dead_zone(devices.stick().x),
-        devices.trigger(Pad::RightTrigger2),
-        devices.trigger(Pad::LeftTrigger2),
+fn read(
+    (keys, pads): (Res<ButtonInput<KeyCode>>, Query<&Gamepad>),
+    (player, interface, time): (Res<Player>, Res<Interface>, Res<Time<Real>>),
+    (mut driving, mut presses): (ResMut<Driving>, ResMut<Presses>),
+    mut memory: Local<Memory>,
+) {
+    let keys = (!interface.egui_wants_keyboard_input()).then_some(&*keys);
+    let devices = Devices { keys, pads: pads.iter().collect(), dead_zone: player.settings.dead_zone as f32 / 100.0 };
+    let down = devices.went_down(&mut memory);
+    let controls = |action| player.bindings.slots(action).into_iter().flatten();
+    let held = |action| f64::from(controls(action).map(|control| devices.value(control)).fold(0.0, f32::max));
+    let pressed = |action| controls(action).any(|control| down.contains(&control));
+    // What is still held counts for as much as it is pushed.
+    let tapped = input(
+        |action| if pressed(action) && held(action) == 0.0 { 1.0 } else { f64::from(pressed(action)) * held(action) },
+        0.0,
     );
-    driving.held = either(buttons(|binding| devices.is_held(binding), *latest_side), analogue);
+    if tapped.steer != 0 {
+        memory.latest_side = tapped.steer().signum();
+    }
+    (driving.held, driving.is_rewinding) = (input(held, memory.latest_side), held(Action::Rewind) > 0.5);
     driving.tapped = either(tapped, driving.tapped);
-}
+    if player.settings.auto_throttle && driving.held.brake == 0 {
+        driving.held.throttle = u8::MAX;
+    }
 
-fn read_presses(devices: Devices, mut presses: ResMut<Presses>, mut last_push: Local<IVec2>) {
-    let axis = |less, more| i32::from(devices.went_down(more)) - i32::from(devices.went_down(less));
-    let push = (devices.stick() * Vec2::new(1.0, -1.0) / MENU_PUSH).as_ivec2().signum();
-    let flick = if std::mem::replace(&mut *last_push, push) == IVec2::ZERO { push } else { IVec2::ZERO };
+    let direction = |is_so: &dyn Fn(Control) -> bool| {
+        DIRECTIONS.iter().filter(|(_, own)| own.iter().copied().any(is_so)).map(|(way, _)| way).sum()
+    };
+    let (first, kept): (IVec2, IVec2) =
+        (direction(&|control| down.contains(&control)), direction(&|control| devices.value(control) > PRESS));
+    memory.until_repeat = if first != IVec2::ZERO || kept == IVec2::ZERO {
+        REPEAT[0]
+    } else {
+        memory.until_repeat - time.delta_secs().min(0.1)
+    };
+    let repeats = memory.until_repeat <= 0.0;
+    memory.until_repeat = if repeats { REPEAT[1] } else { memory.until_repeat };
+    let any = |own: &[Control]| own.iter().any(|control| down.contains(control));
+    let axis = |less: [Control; 2], more: [Control; 2]| {
+        (0..2).map(|kind| devices.value(more[kind]) - devices.value(less[kind])).sum::<f32>()
+    };
+    let stick = |axis, keys: [KeyCode; 2]| ([Key(keys[0]), Axis(axis, false)], [Key(keys[1]), Axis(axis, true)]);
+    let zoom = ([Key(KeyCode::KeyU), Button(Pad::LeftTrigger2)], [Key(KeyCode::KeyO), Button(Pad::RightTrigger2)]);
+    let look = [
+        stick(GamepadAxis::RightStickX, [KeyCode::KeyJ, KeyCode::KeyL]),
+        stick(GamepadAxis::RightStickY, [KeyCode::KeyK, KeyCode::KeyI]),
+        zoom,
+    ];
     *presses = Presses {
-        restart: devices.went_down(RESTART),
-        camera: devices.went_down(CAMERA),
-        pause: devices.went_down(PAUSE),
-        accept: devices.went_down(ACCEPT),
-        back: devices.went_down(BACK),
-        step: (IVec2::new(axis(LEFT, RIGHT), axis(UP, DOWN)) + flick).signum(),
+        restart: pressed(Action::Restart),
+        camera: pressed(Action::Camera),
+        pause: pressed(Action::Pause) || any(&[Key(KeyCode::Escape), Button(Pad::Start)]),
+        accept: any(ACCEPT),
+        back: any(BACK),
+        other: any(OTHER),
+        step: if repeats { kept } else { first },
+        any: down.first().copied(),
+        is_on_pad: down.first().map_or(presses.is_on_pad, |control| control.is_pad()),
+        look: look.map(|(less, more)| axis(less, more)).into(),
     };
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn app() -> App {
-        let mut app = App::new();
-        app.init_resource::<ButtonInput<KeyCode>>().init_resource::<EguiWantsInput>().add_plugins(plugin);
-        app
-    }
-
-    /// Runs a frame in which these keys go down, and then these go up.
-    fn frame(app: &mut App, down: &[KeyCode], up: &[KeyCode]) {
-        let mut keys = app.world_mut().resource_mut::<ButtonInput<KeyCode>>();
-        keys.clear();
-        down.iter().for_each(|&key| keys.press(key));
-        up.iter().for_each(|&key| keys.release(key));
-        app.update();
-    }
-
-    fn tick(app: &mut App) -> Input {
-        app.world_mut().resource_mut::<Driving>().take()
-    }
-
-    #[test]
-    fn a_tap_shorter_than_a_frame_counts_once_even_if_no_tick_falls_in_that_frame() {
-        let mut app = app();
-        frame(&mut app, &[KeyCode::Enter, KeyCode::KeyA], &[KeyCode::Enter, KeyCode::KeyA]);
-        frame(&mut app, &[], &[]);
-        assert_eq!(tick(&mut app), Input { respawn: true, ..Input::new(-1.0, 0.0, 0.0) });
-        assert_eq!(tick(&mut app), Input::default());
-    }
-
-    #[test]
-    fn the_later_of_two_steering_keys_wins() {
-        let mut app = app();
-        frame(&mut app, &[KeyCode::ArrowLeft], &[]);
-        frame(&mut app, &[KeyCode::ArrowRight], &[]);
-        assert_eq!([tick(&mut app).steer, tick(&mut app).steer], [127, 127]);
-        frame(&mut app, &[], &[KeyCode::ArrowRight]);
-        assert_eq!(tick(&mut app).steer, -127);
-    }
-
-    #[test]
-    fn a_pad_drives_by_degrees_and_lets_go_when_it_is_unplugged() {
-        let mut app = app();
-        let mut pad = Gamepad::default();
-        pad.analog_mut().set(GamepadAxis::LeftStickX, 0.545);
-        pad.analog_mut().set(Pad::RightTrigger2, 1.0);
-        pad.analog_mut().set(Pad::LeftTrigger2, 0.1);
-        let pad = app.world_mut().spawn(pad).id();
-        app.update();
-        let input = tick(&mut app);
-        assert!((input.steer() - 0.5).abs() < 0.01 && (input.throttle, input.brake) == (255, 0), "{input:?}");
-        app.world_mut().despawn(pad);
-        app.update();
-        assert_eq!(tick(&mut app), Input::default());
+/// A pad shakes with the knocks that are heard.
+fn rumble(
+    (session, player, screen): (Res<Session>, Res<Player>, Res<Screen>),
+    pads: Query<Entity, With<Gamepad>>,
+    mut requests: MessageWriter<GamepadRumbleRequest>,
+) {
+    let knocks = session.cues.iter().filter(|cue| ["hit", "landing"].contains(&cue.name)).map(|cue| cue.gain);
+    if let Some(force) = knocks.reduce(f32::max).filter(|_| player.settings.rumble && *screen == Screen::Race) {
+        let (intensity, duration) =
+            (GamepadRumbleIntensity { strong_motor: force, weak_motor: force.sqrt() }, Duration::from_millis(130));
+        requests.write_batch(pads.iter().map(|gamepad| GamepadRumbleRequest::Add { gamepad, intensity, duration }));
     }
 }

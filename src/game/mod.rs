@@ -1,86 +1,199 @@
 //! The window: the only part of the game that knows of Bevy's renderer, egui and kira.
 
 mod audio;
+pub mod bindings;
 mod controls;
-mod inspector;
+pub mod editor;
+mod job;
+mod jukebox;
+pub mod loading;
 mod menu;
-mod notices;
+pub mod notices;
+mod orbit;
+pub mod player;
 mod racing;
 mod reload;
 mod screen;
 pub mod session;
+pub mod shelf;
+pub mod sounds;
 mod startup;
+mod theatre;
+pub mod tools;
+mod window;
 
 use std::path::PathBuf;
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_egui::{EguiPrimaryContextPass, egui};
 
-use self::{notices::Notices, session::Session};
+use self::{
+    controls::Presses,
+    loading::{Loading, Purpose},
+    notices::Notices,
+    player::Player,
+    session::Session,
+    shelf::Shelf,
+};
 use crate::{
-    content::{self, Library, library::player_folder},
-    store::settings::Settings,
+    content::{self, Library, library::player_folder, map::Mode},
+    sim::Rivals,
+    store::{career::Career, settings::Settings},
 };
 
 /// What the command line asked to see first.
-#[derive(Default)]
-pub struct Launch {
-    pub map: Option<String>,
-    pub replay: Option<PathBuf>,
-    pub ghost: Option<PathBuf>,
-    pub seed: u64,
-    pub rivals: crate::sim::Rivals,
+pub enum Launch {
+    Title,
+    Race { map: String, replay: Option<PathBuf>, ghosts: Vec<PathBuf>, seed: u64, rivals: Option<Rivals> },
+    Editor { map: String },
 }
 
 /// What is on top of the picture, and so what the controls do.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[reflect(Resource)]
-pub(crate) enum Screen {
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Screen {
     Title,
-    Tracks,
+    Cups,
+    Modes,
+    Tracks(Mode),
+    Championship,
+    Garage,
+    Replays,
+    Workshop,
+    Settings,
+    Controls,
+    Credits,
     Race,
     Paused,
     Results,
-    Settings { from_race: bool },
+    Theatre,
+    Editor,
 }
+
+/// The screen that the race or the replay was chosen on.
+#[derive(Resource, Clone, Copy)]
+struct Lobby(Screen);
 
 /// The order of a frame.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Step {
-    Reload,
+    Load,
     Controls,
     Race,
     Show,
 }
 
-/// Where content is found, and where the player's files go.
-#[derive(Resource, Clone)]
-struct Folders {
-    library: Library,
-    player: Option<PathBuf>,
+/// The order of egui's part of it.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Layer {
+    Begin,
+    Menus,
+    Tools,
+    End,
 }
 
-#[derive(Resource, Deref, DerefMut)]
-struct Preferences(Settings);
+#[derive(Resource, Clone, Default, Deref)]
+pub struct Interface(pub egui::Context);
+
+/// What most of the window's systems work with.
+#[derive(SystemParam)]
+struct Game<'w> {
+    screen: ResMut<'w, Screen>,
+    lobby: ResMut<'w, Lobby>,
+    session: ResMut<'w, Session>,
+    player: ResMut<'w, Player>,
+    shelf: ResMut<'w, Shelf>,
+    loading: ResMut<'w, Loading>,
+    notices: ResMut<'w, Notices>,
+    presses: ResMut<'w, Presses>,
+    interface: Res<'w, Interface>,
+    time: Res<'w, Time<Real>>,
+}
+
+impl Game<'_> {
+    fn restart(&mut self) {
+        self.session.restart();
+        *self.screen = if self.session.watching.is_some() { Screen::Theatre } else { Screen::Race };
+    }
+
+    /// Loads a map, and then goes to the screen that suits the purpose, if it has one.
+    fn visit(&mut self, map: impl ToString, purpose: Purpose) {
+        let is_playing = matches!(*self.screen, Screen::Race | Screen::Paused | Screen::Results | Screen::Theatre);
+        if !is_playing && !matches!(purpose, Purpose::Backdrop) {
+            self.lobby.0 = *self.screen;
+        }
+        self.loading.ask(map.to_string(), purpose);
+    }
+
+    fn race(&mut self, map: impl ToString, rivals: Rivals) {
+        self.visit(map, Purpose::Race { seed: 0, rivals, ghosts: Vec::new() });
+    }
+
+    /// Goes back to where the race or the replay was chosen.
+    fn leave(&mut self) {
+        *self.screen = self.lobby.0;
+        self.session.retire();
+        if self.lobby.0 != Screen::Editor {
+            self.visit(self.session.venue.map.clone(), Purpose::Backdrop);
+        }
+    }
+
+    fn change_settings(&mut self, change: impl Fn(&mut Settings)) {
+        self.notices.report(self.player.change_settings(change));
+    }
+
+    fn change_career(&mut self, change: impl Fn(&mut Career)) {
+        self.notices.report(self.player.change_career(change));
+    }
+}
 
 pub fn run(library: Library, launch: Launch) -> content::Result<()> {
-    let folders = Folders { library, player: player_folder() };
-    let mut notices = Notices::default();
-    let settings =
-        folders.player.as_deref().and_then(|folder| notices.report(Settings::load(folder))).unwrap_or_default();
-    let screen = if launch.map.is_some() { Screen::Race } else { Screen::Title };
-    let session = racing::first_session(&folders, launch, &mut notices)?;
-
+    let start = prepare(library, player_folder(), launch)?;
     let mut app = startup::open_window()?;
-    app.insert_resource(folders)
-        .insert_resource(Preferences(settings))
-        .insert_resource(notices)
-        .insert_resource(screen);
-    app.insert_resource::<Session>(session);
-    app.configure_sets(Update, (Step::Reload, Step::Controls, Step::Race, Step::Show).chain());
-    app.add_plugins((screen::plugin, controls::plugin, racing::plugin, reload::plugin, audio::plugin));
-    app.add_plugins((menu::plugin, notices::plugin, inspector::plugin));
+    app.add_plugins((
+        start,
+        screen::plugin,
+        window::plugin,
+        audio::plugin,
+        jukebox::plugin,
+        tools::report::catch_panics,
+    ));
     match app.run() {
         AppExit::Success => Ok(()),
         AppExit::Error(_) => Err(content::Error::new("the window closed with an error")),
     }
+}
+
+/// Loads what is seen first, and gives the whole game but for its window and its speakers.
+pub fn prepare(library: Library, player_folder: Option<PathBuf>, launch: Launch) -> content::Result<impl Plugin> {
+    let mut notices = Notices::default();
+    let player = Player::new(library, player_folder, &mut notices);
+    let shelf = Shelf::new(&player.library);
+    let editor =
+        if let Launch::Editor { map } = &launch { Some(editor::Editor::open(&player, Some(map))?) } else { None };
+    let (session, screen) = loading::first_session(&player, &shelf, launch, &mut notices)?;
+    let parts = std::sync::Mutex::new(Some((player, shelf, notices, session, editor)));
+    Ok(move |app: &mut App| {
+        let Some((player, shelf, notices, session, editor)) = parts.lock().ok().and_then(|mut parts| parts.take())
+        else {
+            return;
+        };
+        let lobby = Lobby(if screen == Screen::Editor { Screen::Workshop } else { Screen::Title });
+        app.insert_resource(player).insert_resource(shelf).insert_resource(notices).insert_resource(session);
+        app.insert_resource(screen)
+            .insert_resource(lobby)
+            .insert_resource(editor::Desk(editor))
+            .init_resource::<Interface>();
+        app.init_resource::<screen::Canvas>();
+        app.configure_sets(Update, (Step::Load, Step::Controls, Step::Race, Step::Show).chain());
+        app.configure_sets(EguiPrimaryContextPass, (Layer::Begin, Layer::Menus, Layer::Tools, Layer::End).chain());
+        app.add_plugins((
+            loading::plugin,
+            reload::plugin,
+            shelf::plugin,
+            sounds::plugin,
+            controls::plugin,
+            racing::plugin,
+        ));
+        app.add_plugins((theatre::plugin, menu::plugin, editor::plugin, tools::plugin, notices::plugin));
+    })
 }

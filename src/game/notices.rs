@@ -1,26 +1,30 @@
 //! Messages on top of everything: short ones that fade, and a broken file's error until it is mended.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use bevy_egui::{
-    EguiContexts, EguiPrimaryContextPass,
+    EguiPrimaryContextPass,
     egui::{self, Color32, RichText},
 };
 
+use super::{Interface, Layer, job::Made, tools::report};
 use crate::content::{self, Error};
 
-const SECONDS: f32 = 2.5;
+const SECONDS: f32 = 3.0;
 const ERROR_SECONDS: f32 = 8.0;
+const MOST_LINES: usize = 26;
 
-pub fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, show);
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(EguiPrimaryContextPass, show.in_set(Layer::End));
 }
 
 #[derive(Resource, Default)]
 pub struct Notices {
-    /// Why the running course could not be loaded again.
-    pub broken: Option<Error>,
+    /// Why each kind of content could not be loaded again.
+    pub broken: BTreeMap<&'static str, Error>,
     /// Each message, whether it is an error, and the seconds that it has left.
-    passing: Vec<(String, bool, f32)>,
+    pub passing: Vec<(String, bool, f32)>,
 }
 
 impl Notices {
@@ -37,34 +41,55 @@ impl Notices {
         self.add(error.to_string(), true, ERROR_SECONDS);
     }
 
+    /// Says that a kind of content has been reloaded, or else why not until it has.
+    pub(super) fn receive<T>(&mut self, kind: &'static str, Made { result, cause }: Made<T>) -> Option<T> {
+        self.broken.remove(kind);
+        match (&result, cause) {
+            (Ok(_), Some(name)) => self.toast(format!("Reloaded {name}")),
+            (Ok(_), None) => {}
+            (Err(error), _) => {
+                report::log(&error.to_string());
+                self.broken.insert(kind, error.clone());
+            }
+        }
+        result.ok()
+    }
+
     fn add(&mut self, message: String, is_error: bool, seconds: f32) {
-        self.passing.retain(|(shown, ..)| *shown != message);
+        if self.passing.extract_if(.., |(shown, ..)| *shown == message).count() == 0 {
+            report::log(&message);
+        }
         self.passing.push((message, is_error, seconds));
     }
 }
 
-fn show(mut contexts: EguiContexts, time: Res<Time<Real>>, mut notices: ResMut<Notices>) -> Result {
+fn show(context: Res<Interface>, time: Res<Time<Real>>, mut notices: ResMut<Notices>) {
     notices.passing.retain_mut(|(.., seconds)| {
         *seconds -= time.delta_secs().min(0.1);
         *seconds > 0.0
     });
-    let broken =
-        notices.broken.iter().map(|error| (format!("{error}\n\nThe last good version is still running."), true));
-    let messages: Vec<_> = broken
-        .chain(notices.passing.iter().rev().take(3).map(|(text, is_error, _)| (text.clone(), *is_error)))
-        .collect();
+    let cut = |text: &str| {
+        let more = if text.lines().count() > MOST_LINES { "\n... `overdraw check` lists the rest." } else { "" };
+        text.lines().take(MOST_LINES).collect::<Vec<_>>().join("\n") + more
+    };
+    let broken = notices
+        .broken
+        .values()
+        .map(|error| (cut(&error.to_string()) + "\n\nThe last good version is still running.", true));
+    let passing = notices.passing.iter().rev().take(3).map(|(text, is_error, _)| (cut(text), *is_error));
+    let mut messages: Vec<_> = broken.chain(passing).collect();
+    messages.dedup();
     if messages.is_empty() {
-        return Ok(());
+        return;
     }
-    let context = contexts.ctx_mut()?;
-    let area = egui::Area::new("notices".into()).order(egui::Order::Tooltip).interactable(false);
-    area.anchor(egui::Align2::LEFT_BOTTOM, [16.0, -48.0]).show(context, |ui| {
-        ui.set_max_width((context.content_rect().width() - 56.0).max(40.0));
+    let (area, screen) =
+        (egui::Area::new("notices".into()).order(egui::Order::Tooltip).interactable(false), context.content_rect());
+    area.anchor(egui::Align2::CENTER_BOTTOM, [0.0, -0.2 * screen.height()]).show(&context, |ui| {
+        ui.set_max_width((screen.width() - 56.0).max(40.0));
         for (text, is_error) in messages {
             let fill = if is_error { Color32::from_rgb(0x70, 0x14, 0x24) } else { Color32::from_rgb(0x10, 0x14, 0x2a) };
-            let label = RichText::new(text).monospace().size(15.0).color(Color32::WHITE);
-            egui::Frame::new().fill(fill).inner_margin(10.0).show(ui, |ui| ui.label(label));
+            let label = RichText::new(text).monospace().size(14.0).color(Color32::WHITE);
+            egui::Frame::new().fill(fill).inner_margin(8.0).show(ui, |ui| ui.label(label));
         }
     });
-    Ok(())
 }

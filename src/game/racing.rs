@@ -1,199 +1,168 @@
-//! Drives the session: starts races, feeds them the controls, and keeps records.
+//! Drives the session: feeds it the controls, pauses it, and keeps what is won.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
-use bevy::{prelude::*, window::WindowFocused};
+use bevy::{input::gamepad::GamepadConnectionEvent, prelude::*, window::WindowFocused};
 
-use super::{
-    Folders, Launch, Screen, Step,
-    controls::{Driving, Presses},
-    notices::Notices,
-    session::Session,
-};
+use super::{Game, Screen, Step, controls::Driving, loading::BEST, session::Taint, tools::profiler::Profile};
 use crate::{
-    content::{
-        self, Error, Loader, Source,
-        map::{Card, MapFile, MapId, Mode, catalogue},
-    },
-    sim::{Rivals, replay::Replay},
-    store::records::Records,
-    world::Course,
+    content::medals::Medal,
+    scene::Ghost,
+    sim::{pack::CARS, planar::cars, progress::Progress, replay::Replay},
+    sound::Voice,
+    store::runs,
 };
 
 const RESULTS_AFTER_TICKS: u32 = 90;
 const REPEAT_AFTER_TICKS: u32 = 150;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Verdict>().add_message::<Visit>();
-    app.add_systems(Update, (visit, pause_when_focus_is_lost, obey_buttons, advance).chain().in_set(Step::Race));
+    app.init_resource::<Verdict>().add_message::<WindowFocused>();
+    app.add_systems(Update, (pause_when_left, obey_buttons, advance).chain().in_set(Step::Race));
 }
 
-/// Asks for a race on a map, or for its author's run to play behind the menus.
-#[derive(Message)]
-pub struct Visit {
-    pub map: MapId,
-    pub screen: Screen,
-}
-
-/// How the last finish stands against the record.
+/// How the last finish stands against what came before.
 #[derive(Resource, Default)]
 pub struct Verdict {
     /// On the same route.
-    pub best_before: Option<u32>,
+    pub best_before: Option<Replay>,
     pub is_record: bool,
+    pub medal: Option<Medal>,
+    /// The cups and liveries that it has opened.
+    pub prizes: Vec<String>,
+    /// Where each car was when the player finished.
+    pub places: Vec<u32>,
 }
 
-pub fn first_session(folders: &Folders, launch: Launch, notices: &mut Notices) -> content::Result<Session> {
-    let Some(map) = launch.map else {
-        let mut cards = catalogue(&folders.library).0;
-        cards.sort_by_key(|card| !is_title_road(card));
-        let mut sessions =
-            cards.into_iter().map(|card| open(folders, card.id.to_string(), None, Rivals::default(), notices));
-        let first = sessions.next().ok_or_else(|| {
-            Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/")
-        })?;
-        return first.or_else(|error| sessions.find(Result::is_ok).unwrap_or(Err(error)));
-    };
-    let mut session = open(folders, map, Some(launch.seed), launch.rivals, notices)?;
-    let mut ghosts =
-        Vec::from_iter(launch.ghost.map(|path| Replay::read(&Source::read(&path)?)).transpose()?.map(Arc::new));
-    if let Some(path) = launch.replay {
-        let run = Arc::new(Replay::read(&Source::read(&path)?)?);
-        match run.outdated_by(session.course()) {
-            None => session.watch(run),
-            Some(what) => {
-                notices.toast(format!("This replay is outdated ({what} differs), so it is shown as a ghost."));
-                ghosts.push(run);
-            }
-        }
-    }
-    session.show.ghosts.splice(..0, ghosts);
-    Ok(session)
-}
-
-/// Whether this is a map to show behind the title.
-pub fn is_title_road(card: &Card) -> bool {
-    card.id.mode == Mode::Highway && !card.ends
-}
-
-/// With a seed it is a race, and without one the map's own run plays.
-fn open(
-    folders: &Folders,
-    map: String,
-    seed: Option<u64>,
-    rivals: Rivals,
-    notices: &mut Notices,
-) -> content::Result<Session> {
-    let (loader, race) = (Loader::new(&folders.library), seed.is_some());
-    let file = MapFile::open(&loader, &map)?;
-    let course = Course::build(&loader, &file)?;
-    let mut session = Session::new(
-        map,
-        &course,
-        (!race).then(|| Arc::new(Replay::showcase(&loader, &file, &course))),
-        seed.unwrap_or(0),
-        rivals,
-    );
-    if let Some(folder) = folders.player.as_ref().filter(|_| race) {
-        session
-            .show
-            .ghosts
-            .extend(notices.report(Records::new(folder).against(rivals).best(&course)).flatten().map(Arc::new));
-    }
-    session.files = loader.dependencies();
-    Ok(session)
-}
-
-fn visit(
-    mut visits: MessageReader<Visit>,
-    folders: Res<Folders>,
-    mut session: ResMut<Session>,
-    mut screen: ResMut<Screen>,
-    mut notices: ResMut<Notices>,
-) {
-    let Some(visit) = visits.read().last() else { return };
-    let opened = open(
-        &folders,
-        visit.map.to_string(),
-        (visit.screen == Screen::Race).then_some(0),
-        session.rivals,
-        &mut notices,
-    );
-    if let Some(opened) = notices.report(opened) {
-        let bonnet_camera = visit.screen == Screen::Race && session.show.bonnet_camera;
-        *session = opened;
-        session.show.bonnet_camera = bonnet_camera;
-        *screen = visit.screen;
+impl Game<'_> {
+    /// Whether a menu is over a race that has not ended.
+    pub fn is_paused(&self) -> bool {
+        self.session.watching.is_none() && matches!(*self.screen, Screen::Paused | Screen::Settings | Screen::Controls)
     }
 }
 
-fn pause_when_focus_is_lost(
-    mut changes: MessageReader<WindowFocused>,
-    mut screen: ResMut<Screen>,
+/// The window has lost the focus, or a pad that was in use has gone.
+fn pause_when_left(
+    (mut focus, mut pads): (MessageReader<WindowFocused>, MessageReader<GamepadConnectionEvent>),
+    mut game: Game,
     mut had_focus: Local<bool>,
 ) {
-    for change in changes.read() {
-        // A window that opens without focus reports losing it.
-        if std::mem::replace(&mut *had_focus, change.focused) && !change.focused && *screen == Screen::Race {
-            *screen = Screen::Paused;
-        }
+    // A window that opens without focus reports losing it.
+    let losses =
+        focus.read().filter(|change| std::mem::replace(&mut *had_focus, change.focused) && !change.focused).count();
+    let unplugged = pads.read().filter(|change| change.disconnected() && game.presses.is_on_pad).count();
+    if losses + unplugged > 0 && *game.screen == Screen::Race {
+        *game.screen = Screen::Paused;
     }
 }
 
-fn obey_buttons(mut presses: ResMut<Presses>, mut session: ResMut<Session>, mut screen: ResMut<Screen>) {
-    if presses.restart && matches!(*screen, Screen::Race | Screen::Paused | Screen::Results) {
-        session.restart();
-        *screen = Screen::Race;
+fn obey_buttons(mut game: Game) {
+    // In a menu, a key that has been bound to restart still does the menu's own work.
+    let is_free =
+        *game.screen == Screen::Race || !(game.presses.accept || game.presses.back || game.presses.step != IVec2::ZERO);
+    if game.presses.restart && is_free && matches!(*game.screen, Screen::Race | Screen::Paused | Screen::Results) {
+        game.restart();
     }
-    if *screen == Screen::Race {
-        session.show.bonnet_camera ^= presses.camera;
-        if presses.pause {
-            *screen = Screen::Paused;
-        }
+    if *game.screen == Screen::Race {
         // The menu that opens in this frame must not see the press that opened it.
-        *presses = Presses::default();
+        let presses = game.presses.take();
+        game.session.show.bonnet_camera ^= presses.camera;
+        match (presses.pause, game.lobby.0) {
+            (true, Screen::Editor) => game.leave(),
+            (true, _) => *game.screen = Screen::Paused,
+            (false, _) => {}
+        }
     }
 }
 
-fn advance(
-    time: Res<Time<Real>>,
-    folders: Res<Folders>,
-    (mut session, mut driving): (ResMut<Session>, ResMut<Driving>),
-    (mut screen, mut verdict, mut notices): (ResMut<Screen>, ResMut<Verdict>, ResMut<Notices>),
-) {
-    if matches!(*screen, Screen::Paused | Screen::Settings { from_race: true }) {
+fn advance(mut game: Game, mut driving: ResMut<Driving>, mut verdict: ResMut<Verdict>, mut profile: ResMut<Profile>) {
+    if game.is_paused() || *game.screen == Screen::Editor {
         return driving.forget_taps();
     }
-    let was_running = session.result.is_none();
-    session.advance(time.delta(), || driving.take());
-    if let Some(run) = session.result.clone().filter(|_| was_running) {
-        *verdict = judge(&folders, &mut session, run, &mut notices);
+    let (was_running, frame, started) = (game.session.result.is_none(), game.time.delta(), Instant::now());
+    if driving.is_rewinding && was_running && *game.screen == Screen::Race {
+        game.session.rewind(frame);
+        driving.forget_taps();
+    } else {
+        game.session.advance(frame, || driving.take());
     }
-    if session.result.is_some() && session.ticks_since_end > RESULTS_AFTER_TICKS && *screen == Screen::Race {
-        *screen = Screen::Results;
-    } else if session.watching.is_some() && session.ticks_since_end > REPEAT_AFTER_TICKS {
-        session.restart();
+    profile.note("simulation", started);
+    if let Some(run) = game.session.result.clone().filter(|_| was_running && game.lobby.0 != Screen::Editor) {
+        *verdict = judge(&mut game, run);
+    }
+    let waited = game.session.ticks_since_end;
+    match (*game.screen, &game.session.result) {
+        (Screen::Race, Some(_)) if waited > RESULTS_AFTER_TICKS && game.lobby.0 == Screen::Editor => game.leave(),
+        (Screen::Race, Some(_)) if waited > RESULTS_AFTER_TICKS => {
+            *game.screen = Screen::Results;
+            game.session.cues.extend(verdict.medal.map(|_| Voice::plain("medal")));
+        }
+        (Screen::Theatre, _) if waited > 0 => {
+            game.session.seek(u32::MAX);
+            game.session.is_held = true;
+        }
+        _ if game.session.watching.is_some() && waited > REPEAT_AFTER_TICKS => game.session.restart(),
+        _ => {}
     }
 }
 
-/// Saves a run if it is a record, and makes it the ghost in place of the old one.
-fn judge(folders: &Folders, session: &mut Session, run: Arc<Replay>, notices: &mut Notices) -> Verdict {
-    let Some(records) = folders.player.as_deref().map(|folder| Records::new(folder).against(session.rivals)) else {
-        notices.toast("There is no home folder, so records are not saved. Set OVERDRAW_HOME to a folder for them.");
-        return Verdict::default();
+/// Keeps a run. If it is a record, it takes the old one's place as a ghost.
+fn judge(game: &mut Game, run: Arc<Replay>) -> Verdict {
+    let (course, taint, race) = (game.session.course().clone(), game.session.taint, &game.session.show.race);
+    let places = cars(race).filter_map(|(car, _)| race.world.get::<Progress>(car)?.place).collect();
+    let mut verdict = Verdict {
+        places,
+        medal: run.mark().filter(|_| taint.is_none()).and_then(|mark| course.card.medal_for(mark)),
+        ..default()
     };
-    let [best, on_route] = [records.best(session.course()), records.on_route(session.course(), &run.route)]
-        .map(|best| best.ok().flatten());
-    let measure = session.course().card.measure;
-    let is_best = best
-        .as_ref()
-        .and_then(Replay::mark)
-        .zip(run.mark())
-        .is_none_or(|(best, mark)| measure.shortfall(mark, best) < 0);
-    let is_record = session.taint.is_none() && notices.report(records.offer(session.course(), &run)).unwrap_or(false);
-    if is_record && is_best {
-        session.show.ghosts.retain(|ghost| Some(&**ghost) != best.as_ref());
-        session.next_ghost = Some(run);
+    if let Some(records) = game.notices.report(game.player.records(run.setup.rivals)) {
+        let best = records.best(&course).ok().flatten().and_then(|best| best.mark());
+        verdict.best_before = records.on_route(&course, &run.route).ok().flatten();
+        verdict.is_record = taint.is_none() && game.notices.report(records.offer(&course, &run)).unwrap_or(false);
+        if let Some(mark) = run
+            .mark()
+            .filter(|&mark| verdict.is_record && best.is_none_or(|best| course.card.measure.shortfall(mark, best) < 0))
+        {
+            game.session.next_ghost =
+                game.player.settings.best_ghost.then(|| Ghost { label: BEST.into(), run: run.clone() });
+            game.shelf
+                .portraits
+                .entry(course.card.id.clone())
+                .and_modify(|portrait| _ = portrait.best.insert(run.setup.rivals, mark));
+        }
+        if taint < Some(Taint::Reloaded) {
+            game.notices.report(game.player.folder().and_then(|folder| runs::keep(folder, &run)));
+        }
     }
-    Verdict { best_before: on_route.and_then(|best| best.mark()), is_record }
+    if taint.is_none() {
+        advance_career(game, &mut verdict);
+    }
+    verdict
+}
+
+fn advance_career(game: &mut Game, verdict: &mut Verdict) {
+    let (id, before) = (game.session.course().card.id.clone(), game.player.career.points());
+    // A map that was opened by its path may only share its name with one of the game's.
+    let medal = verdict.medal.filter(|_| game.session.venue.map.eq_ignore_ascii_case(&id.to_string()));
+    let championship = game.shelf.campaign.championship.clone();
+    let round = game.player.career.season.map(|season| season.rounds).filter(|&round| {
+        game.lobby.0 == Screen::Championship
+            && championship.rounds.get(round) == Some(&id)
+            && verdict.places.len() == CARS
+    });
+    game.change_career(|career| {
+        career.is_taught = true;
+        medal.inspect(|&medal| career.win(&id, medal));
+        let points = || std::array::from_fn(|car| championship.points[verdict.places[car] as usize - 1]);
+        round.inspect(|&round| career.score_round(round, points(), championship.rounds.len()));
+    });
+    let opened = before + 1..=game.player.career.points();
+    let cups = game.shelf.campaign.cups.iter().filter(|cup| opened.contains(&cup.points)).map(|cup| cup.title.clone());
+    let liveries = game
+        .shelf
+        .liveries
+        .iter()
+        .filter(|livery| opened.contains(&livery.points))
+        .map(|livery| format!("{} livery", livery.name));
+    verdict.prizes = cups.chain(liveries).collect();
 }

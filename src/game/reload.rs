@@ -1,67 +1,59 @@
-//! Loads the course again when any file that it depends on is saved, made or removed.
+//! Loads the course again, in the background, when any file that it depends on is saved, made or removed.
 
 use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::{Duration, SystemTime},
+    sync::{Arc, Weak},
+    time::Duration,
 };
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
 
-use super::{Folders, Step, notices::Notices, session::Session};
-use crate::{
-    content::{Loader, map::MapFile},
-    sim::replay::Replay,
-    world::Course,
-};
+use super::{Game, Step, job::Watcher, loading::Venue};
+use crate::{content::Loader, sim::replay::Replay, world::Course};
 
-/// Looking at a few dozen files is cheap, and sees saves by rename and on any file system.
-const LOOK_EVERY: Duration = Duration::from_millis(200);
+const KIND: &str = "course";
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, reload.run_if(on_real_timer(LOOK_EVERY)).in_set(Step::Reload));
+    app.init_resource::<Reloader>()
+        .add_systems(Update, (receive, look.run_if(now_and_then())).chain().in_set(Step::Load));
 }
 
-type Stamp = Option<(SystemTime, u64)>;
-
-#[derive(Default)]
-struct Watch {
-    map: String,
-    files: Vec<(PathBuf, Stamp)>,
+/// How often files are looked at.
+pub fn now_and_then() -> impl FnMut(Res<Time<Real>>) -> bool + Clone {
+    on_real_timer(Duration::from_millis(200))
 }
 
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
+#[derive(Resource, Default)]
+struct Reloader {
+    /// The course whose files are being watched.
+    course: Weak<Course>,
+    /// With a run to show on it, if the one being watched no longer fits.
+    watcher: Watcher<(Venue, Option<Arc<Replay>>)>,
 }
 
-fn reload(folders: Res<Folders>, mut session: ResMut<Session>, mut notices: ResMut<Notices>, mut watch: Local<Watch>) {
-    if watch.map != session.map {
-        let files = session.files.iter().map(|path| (path.clone(), stamp(path))).collect();
-        (*watch, notices.broken) = (Watch { map: session.map.clone(), files }, None);
-    }
-    let mut changed = None;
-    for (path, seen) in &mut watch.files {
-        let now = stamp(path);
-        if std::mem::replace(seen, now) != now {
-            changed = path.file_name().map(|name| name.to_string_lossy().into_owned());
+fn look(game: Game, mut reloader: ResMut<Reloader>) {
+    reloader.watcher.look(&game.player.library, || {
+        let (Venue { map, livery, .. }, watched) = (game.session.venue.clone(), game.session.watching.clone());
+        move |loader: &mut Loader| {
+            loader.livery = livery;
+            let venue = Venue::load(loader, &map)?;
+            let run = watched.filter(|run| run.outdated_by(&venue.course).is_some()).map(|_| venue.showcase());
+            Ok((venue, run))
         }
+    });
+}
+
+fn receive(mut game: Game, mut reloader: ResMut<Reloader>) {
+    if reloader.course.as_ptr() != Arc::as_ptr(game.session.course()) {
+        *reloader = Reloader {
+            course: Arc::downgrade(game.session.course()),
+            watcher: Watcher::over(game.session.venue.files.clone()),
+        };
+        game.notices.broken.remove(KIND);
     }
-    let Some(name) = changed else { return };
-    let loader = Loader::new(&folders.library);
-    let loaded = MapFile::open(&loader, &session.map).and_then(|file| Ok((Course::build(&loader, &file)?, file)));
-    notices.broken = loaded.as_ref().err().cloned();
-    if let Ok((course, file)) = loaded {
-        if session.watching.as_ref().is_some_and(|run| run.outdated_by(&course).is_some()) {
-            session.watching = Some(Arc::new(Replay::showcase(&loader, &file, &course)));
+    if let Some((venue, run)) = reloader.watcher.finished().and_then(|made| game.notices.receive(KIND, made)) {
+        if game.session.watching.is_some() && run.is_some() {
+            game.session.watching = run;
         }
-        session.change_course(&course);
-        notices.toast(format!("Reloaded {name}"));
-    }
-    for path in loader.dependencies() {
-        if watch.files.iter().all(|(known, _)| *known != path) {
-            let now = stamp(&path);
-            watch.files.push((path, now));
-        }
+        game.session.change_venue(venue);
     }
 }

@@ -1,36 +1,74 @@
 //! Fills an `Image` with the CPU's picture each frame, and shows it as a full-screen sprite.
 
+use std::{fmt::Write, time::Instant};
+
 use bevy::{
     asset::RenderAssetUsages,
     core_pipeline::tonemapping::Tonemapping,
+    math::DVec3,
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
     sprite::Anchor,
-    window::WindowMode,
 };
 
-use super::{Preferences, Screen, Step, session::Session};
+use super::{
+    Game, Screen, Step,
+    editor::Desk,
+    tools::{Tools, inspector::Selection, profiler::Profile},
+};
 use crate::{
     content::image::{Image as Frame, MAX_SIDE},
     render::{Look, Renderer},
-    scene::View,
+    scene::{Scene, View, hud::Banner},
+    store::settings::{Action, Settings},
 };
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn_canvas);
-    app.add_systems(Update, (draw, set_window_mode.run_if(resource_changed::<Preferences>)).in_set(Step::Show));
+    app.add_systems(Startup, spawn_picture).add_systems(Update, draw.in_set(Step::Show));
 }
 
-#[derive(Component)]
-struct Canvas {
-    renderer: Renderer,
-    frame: Frame,
+#[derive(Resource)]
+pub struct Canvas {
+    pub renderer: Renderer,
+    pub frame: Frame,
+    /// The frame's pixels to one of egui's points.
+    pub pixels_a_point: f32,
+    pub is_hidden: bool,
+    /// What a paused picture was last drawn for.
+    still: Option<(UVec2, Settings, usize)>,
+    /// The pointer, smoothed, for the title's road.
+    toy: Vec2,
 }
 
-fn spawn_canvas(mut commands: Commands, images: Res<Assets<Image>>) {
+impl Default for Canvas {
+    fn default() -> Self {
+        let (renderer, frame) = (Renderer::new(Look::default()), Frame::filled(640, 360, 0));
+        Self { renderer, frame, pixels_a_point: 0.5, is_hidden: false, still: None, toy: Vec2::ZERO }
+    }
+}
+
+impl Canvas {
+    /// Where the mouse is in the frame.
+    pub(super) fn pointer(&self, game: &Game) -> Option<Vec2> {
+        game.interface.pointer_latest_pos().map(|at| Vec2::new(at.x, at.y) * self.pixels_a_point)
+    }
+
+    /// In the stunt mode, the eye and the way from it to what the mouse is over.
+    pub(super) fn ray(&self, game: &Game) -> Option<[DVec3; 2]> {
+        let mut scene = game.session.scene();
+        dress(&mut scene, game, self.toy);
+        let View::Stunt(crate::scene::stunt::View { camera, .. }) = scene.view else { return None };
+        let offset = self.pointer(game)? - self.frame.size().as_vec2() * Vec2::new(self.renderer.centre, 0.5);
+        Some([
+            camera.position.as_dvec3(),
+            camera.ray(offset / camera.focal_length(self.frame.width, self.frame.height)),
+        ])
+    }
+}
+
+fn spawn_picture(mut commands: Commands, images: Res<Assets<Image>>) {
     commands.spawn((Name::new("Camera"), Camera2d, Msaa::Off, Tonemapping::None));
-    let canvas = Canvas { renderer: Renderer::new(Look::default()), frame: Frame::default() };
-    commands.spawn((Name::new("Picture"), Sprite::from_image(images.reserve_handle()), Anchor::TOP_LEFT, canvas));
+    commands.spawn((Name::new("Picture"), Sprite::from_image(images.reserve_handle()), Anchor::TOP_LEFT));
 }
 
 /// The whole number that a frame is scaled by, and the size of frame that then covers the window.
@@ -40,54 +78,77 @@ fn fit(window: UVec2, rows: u32) -> (u32, UVec2) {
 }
 
 fn draw(
-    window: Single<&Window>,
-    picture: Single<(&mut Canvas, &mut Sprite, &mut Transform)>,
-    (session, screen, preferences): (Res<Session>, Res<Screen>, Res<Preferences>),
-    mut images: ResMut<Assets<Image>>,
-    (time, mut toy): (Res<Time<Real>>, Local<Vec2>),
+    (window, picture, mut images): (Single<&Window>, Single<(&mut Sprite, &mut Transform)>, ResMut<Assets<Image>>),
+    (canvas, mut profile): (ResMut<Canvas>, ResMut<Profile>),
+    (tools, desk, selection): (Res<Tools>, Res<Desk>, Res<Selection>),
+    mut game: Game,
 ) -> Result {
-    let (canvas, mut sprite, mut transform) = picture.into_inner();
-    let Canvas { renderer, frame } = canvas.into_inner();
-    let (scale, size) = fit(window.physical_size(), preferences.rows);
-    if (frame.width, frame.height) != (size.x as usize, size.y as usize) {
-        *frame = Frame::filled(size.x as usize, size.y as usize, 0);
+    game.session.show.is_calm = game.player.settings.calm;
+    let ((mut sprite, mut transform), canvas, settings) =
+        (picture.into_inner(), canvas.into_inner(), &game.player.settings);
+    let course = std::sync::Arc::as_ptr(game.session.course()).addr();
+    let still = (game.is_paused() && !tools.is_open).then(|| (window.physical_size(), settings.clone(), course));
+    if canvas.is_hidden || (still.is_some() && still == canvas.still) {
+        return Ok(());
     }
-    let mut scene = session.scene();
-    scene.hud = scene.hud.filter(|_| *screen == Screen::Race);
-    if let (Screen::Title, View::Highway(view)) = (*screen, &mut scene.view) {
-        let pointer =
-            window.cursor_position().map_or(Vec2::ZERO, |at| (at / window.size() * 2.0 - 1.0) * Vec2::new(1.0, -1.0));
-        *toy = toy.lerp(pointer.clamp(Vec2::NEG_ONE, Vec2::ONE), 1.0 - ops::exp(-8.0 * time.delta_secs()));
-        view.toy = Some(*toy);
-    }
-    renderer.centre = match *screen {
-        Screen::Tracks => 0.5 + 0.3 * (window.height() * 16.0 / 9.0 / window.width()).min(1.0),
+    let (scale, size) = fit(
+        window.physical_size(),
+        if *game.screen == Screen::Editor { settings.rows.max(720) } else { settings.rows },
+    );
+    (canvas.still, canvas.pixels_a_point) = (still, window.scale_factor() / scale as f32);
+    let pointer =
+        window.cursor_position().map_or(Vec2::ZERO, |at| (at / window.size() * 2.0 - 1.0) * Vec2::new(1.0, -1.0));
+    canvas.toy =
+        canvas.toy.lerp(pointer.clamp(Vec2::NEG_ONE, Vec2::ONE), 1.0 - ops::exp(-8.0 * game.time.delta_secs()));
+
+    let started = Instant::now();
+    let mut scene = game.session.scene();
+    dress(&mut scene, &game, canvas.toy);
+    desk.draw_on(&mut scene, *game.screen);
+    selection.draw_on(&mut scene.sketch, &game.session.show.race, &tools);
+    profile.note("scene", started);
+    let (renderer, board) = (&mut canvas.renderer, (window.height() * 16.0 / 9.0 / window.width().max(1.0)).min(1.0));
+    renderer.centre = match *game.screen {
+        _ if tools.is_open => 0.5 - (0.5 * super::tools::WIDTH / window.width().max(1.0)).min(0.25),
+        Screen::Tracks(_) | Screen::Cups | Screen::Replays | Screen::Workshop | Screen::Championship => {
+            0.5 + 0.3 * board
+        }
+        Screen::Title | Screen::Garage => 0.5 + 0.15 * board,
         _ => 0.5,
     };
-    renderer.look = Look { colours: preferences.colours, textures: preferences.textures, ..Look::default() };
-    renderer.draw(&scene, frame);
+    (renderer.look, renderer.hud_scale) = (settings.look(), settings.interface as f32 / 100.0);
+    profile.draw(renderer, &scene, canvas.frame.resized(size.as_ivec2()));
 
-    let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
-    // With any other usage, Bevy would copy the pixels again.
-    let image = Image::new(
-        extent,
-        TextureDimension::D2,
-        frame.bytes().to_vec(),
-        TextureFormat::Rgba8UnormSrgb,
-        RenderAssetUsages::RENDER_WORLD,
-    );
-    images.insert(&sprite.image, image)?;
+    let (started, extent) = (Instant::now(), Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 });
+    // This is the frame's one copy. With any other usage, Bevy would make another.
+    let (bytes, usage) = (canvas.frame.bytes().to_vec(), RenderAssetUsages::RENDER_WORLD);
+    images
+        .insert(&sprite.image, Image::new(extent, TextureDimension::D2, bytes, TextureFormat::Rgba8UnormSrgb, usage))?;
     sprite.custom_size = Some((size * scale).as_vec2() / window.scale_factor());
     transform.translation = (window.size() * Vec2::new(-0.5, 0.5)).extend(0.0);
+    profile.note("upload", started);
     Ok(())
 }
 
-fn set_window_mode(mut window: Single<&mut Window>, preferences: Res<Preferences>) {
-    window.mode = if preferences.full_screen {
-        WindowMode::BorderlessFullscreen(MonitorSelection::Current)
-    } else {
-        WindowMode::Windowed
-    };
+/// Suits a scene to the screen and to the player's settings.
+fn dress(scene: &mut Scene, game: &Game, toy: Vec2) {
+    let (player, is_on_pad) = (&game.player, game.presses.is_on_pad);
+    if game.session.show.camera.is_none() {
+        scene.widen(player.settings.view as f32 / 100.0);
+    }
+    if let (Screen::Title, View::Highway(view)) = (*game.screen, &mut scene.view) {
+        view.toy = Some(toy);
+    }
+    scene.hud.take_if(|_| *game.screen != Screen::Race);
+    if let Some(hud) = &mut scene.hud {
+        hud.is_in_mph = player.settings.mph;
+        if let Some(Banner::WrongWay | Banner::MissedCheckpoint | Banner::OffTrack) = hud.banner {
+            let [respawn, restart] =
+                [Action::Respawn, Action::Restart].map(|action| player.bindings.label(action, is_on_pad));
+            // Words that do not fit are cut short.
+            let _ = write!(hud.advice, "{respawn}: BACK TO ROAD    {restart}: RESTART");
+        }
+    }
 }
 
 #[cfg(test)]

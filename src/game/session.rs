@@ -1,13 +1,14 @@
 //! One run as a player lives it: a countdown, ticks paced by real time, a recording and a result.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
+use super::{job::Job, loading::Venue};
 use crate::{
-    scene::{Scene, Show, hud::Banner},
+    scene::{Ghost, Scene, Show, hud::Banner, timeline::Timeline},
     sim::{
-        Input, Rivals, Setup, TICKS_PER_SECOND,
+        Input, Setup, TICKS_PER_SECOND,
         replay::{Recorder, Replay},
     },
     sound::{Mix, Voice},
@@ -19,30 +20,56 @@ const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND as u64);
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
 const BEAT_TICKS: u32 = 30;
 const COUNTDOWN_TICKS: u32 = 3 * BEAT_TICKS;
+const REWIND_SPEED: u32 = 2;
+
+/// Why a run can set no record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Taint {
+    Seed,
+    Rewound,
+    Slowed,
+    TakenOver,
+    /// From here on, its inputs alone no longer give the run.
+    Reloaded,
+    Edited,
+}
+
+impl Taint {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Seed => "records are kept for seed 0 alone",
+            Self::Rewound => "practice: this run was rewound",
+            Self::Slowed => "time was paused or slowed during this run",
+            Self::TakenOver => "this run was taken over from a replay",
+            Self::Reloaded => "the map or tuning changed during this run",
+            Self::Edited => "the car or the race was edited during this run",
+        }
+    }
+}
 
 #[derive(Resource)]
 pub struct Session {
     pub show: Show,
-    /// `MODE/NAME` or a path, to load the map again from.
-    pub map: String,
-    pub seed: u64,
-    /// Maps with rivals are raced as time trials.
-    pub rivals: Rivals,
-    /// The files that the course depends on.
-    pub files: BTreeSet<PathBuf>,
-    /// A new record, which becomes a ghost at the next start.
-    pub next_ghost: Option<Arc<Replay>>,
+    pub venue: Venue,
+    /// A new record, which becomes the first ghost at the next start.
+    pub next_ghost: Option<Ghost>,
     /// The run being watched, if the player is not driving.
     pub watching: Option<Arc<Replay>>,
-    /// Why this run can set no record, if it cannot.
-    pub taint: Option<&'static str>,
+    pub taint: Option<Taint>,
     /// The run, once the player has finished it.
     pub result: Option<Arc<Replay>>,
     pub ticks_since_end: u32,
     /// Sounds that have started and are not yet playing.
     pub cues: Vec<Voice>,
+    /// How fast time goes, and whether it stands still.
+    pub speed: f64,
+    pub is_held: bool,
     countdown_ticks: u32,
+    /// All the inputs that are known, which may reach past the present.
     recorder: Recorder,
+    timeline: Timeline,
+    /// The timeline of all the run being watched.
+    survey: Job<Timeline>,
     /// The side being steered to, and whether the car was upside down when that began.
     steering: (i8, bool),
     /// Real time that no tick has covered yet.
@@ -50,24 +77,24 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(map: String, course: &Arc<Course>, watching: Option<Arc<Replay>>, seed: u64, rivals: Rivals) -> Self {
-        let own = || Setup::against(course, rivals, seed);
-        let show = Show::new(course, watching.as_ref().map_or_else(own, |run| run.setup.clone()));
+    pub fn new(venue: Venue, setup: Setup, watching: Option<Arc<Replay>>) -> Self {
+        let show = Show::new(&venue.course, setup);
         Self {
-            recorder: Recorder::new(&show.race),
+            recorder: watching.as_deref().map_or_else(|| Recorder::new(&show.race), Recorder::resume),
             countdown_ticks: if watching.is_some() { 0 } else { COUNTDOWN_TICKS },
+            taint: (show.race.setup.seed != 0 && watching.is_none()).then_some(Taint::Seed),
+            timeline: Timeline::new(&show),
+            survey: Job::default(),
             show,
-            map,
+            venue,
             watching,
-            files: BTreeSet::new(),
             next_ghost: None,
-            seed,
-            rivals,
-            taint: (seed != 0).then_some("records are kept for seed 0 alone"),
             steering: (0, false),
             result: None,
             ticks_since_end: 0,
             cues: Vec::new(),
+            speed: 1.0,
+            is_held: false,
             spare: Duration::ZERO,
         }
     }
@@ -76,45 +103,127 @@ impl Session {
         &self.show.race.course
     }
 
+    pub fn inputs(&self) -> &[Input] {
+        self.recorder.inputs()
+    }
+
+    /// The tick that it has got to among its inputs. After them the car only rolls on.
+    pub fn tick(&self) -> u32 {
+        self.show.race.tick().min(self.inputs().len() as u32)
+    }
+
+    pub fn mark(&mut self, taint: Taint) {
+        if self.result.is_none() && self.watching.is_none() {
+            self.taint = self.taint.max(Some(taint));
+        }
+    }
+
+    /// Call when something other than the inputs has changed the race.
+    pub fn note_edit(&mut self) {
+        self.take_over();
+        self.mark(Taint::Edited);
+        self.recorder.cut(self.show.race.tick());
+        self.timeline.branch(&self.show);
+    }
+
+    /// Shows a run from its start, with all of it soon in reach.
     pub fn watch(&mut self, run: Arc<Replay>) {
-        self.watching = Some(run);
-        self.show.ghosts.clear();
+        self.watching = Some(run.clone());
         self.restart();
+        let (course, ghosts) = (self.course().clone(), self.show.ghosts.clone());
+        self.survey = Job::start(move || Timeline::survey(&course, &run, ghosts));
+    }
+
+    /// The player drives on from this tick of the run being watched.
+    pub fn take_over(&mut self) {
+        if self.watching.take().is_some() {
+            self.seek(self.tick());
+            (self.survey, self.taint) = (Job::default(), Some(Taint::TakenOver));
+        }
+    }
+
+    /// The player lets go, and the car rolls to a stop.
+    pub fn retire(&mut self) {
+        (self.speed, self.is_held, self.show.camera) = (1.0, false, None);
+        if self.watching.is_none() {
+            self.watching = Some(self.recorder.clone().finish(&self.show.race).into());
+        }
     }
 
     pub fn restart(&mut self) {
-        self.restart_on(&self.course().clone());
+        self.restart_at(self.venue.clone());
     }
 
     /// Returns the session as it was.
-    fn restart_on(&mut self, course: &Arc<Course>) -> Self {
-        let old =
-            std::mem::replace(self, Self::new(self.map.clone(), course, self.watching.clone(), self.seed, self.rivals));
-        self.show.ghosts = old.show.ghosts.iter().chain(&old.next_ghost).cloned().collect();
-        (self.files, self.show.bonnet_camera) = (old.files.clone(), old.show.bonnet_camera);
+    fn restart_at(&mut self, venue: Venue) -> Self {
+        let own = &self.show.race.setup;
+        let setup = self
+            .watching
+            .as_ref()
+            .map_or_else(|| Setup::against(&venue.course, own.rivals, own.seed), |run| run.setup.clone());
+        let mut old = std::mem::replace(self, Self::new(venue, setup, self.watching.clone()));
+        let is_beaten = |ghost: &&Ghost| old.next_ghost.as_ref().is_some_and(|new| new.label == ghost.label);
+        self.show.ghosts =
+            old.next_ghost.iter().chain(old.show.ghosts.iter().filter(|ghost| !is_beaten(ghost))).cloned().collect();
+        (self.show.bonnet_camera, self.show.overlay, self.cues) =
+            (old.show.bonnet_camera, old.show.overlay, std::mem::take(&mut old.cues));
         old
     }
 
     /// Goes on with a new version of the course, with the car where it is.
-    pub fn change_course(&mut self, course: &Arc<Course>) {
-        let old = self.restart_on(course);
-        if old.show.race.tick() > 0 && old.watching.is_none() && old.course().card.id.mode == course.card.id.mode {
+    pub fn change_venue(&mut self, venue: Venue) {
+        let old = self.restart_at(venue);
+        (self.speed, self.is_held) = (old.speed, old.is_held);
+        if self.course().fingerprints == old.course().fingerprints && old.taint < Some(Taint::Reloaded) {
+            // Nothing drives differently, so the run goes on as it was, and may still set a record.
+            (self.taint, self.result, self.ticks_since_end) = (old.taint, old.result, old.ticks_since_end);
+            (self.recorder, self.countdown_ticks) = (old.recorder, old.countdown_ticks);
             self.show.take_over(&old.show);
-            let drives_the_same = course.fingerprints == old.course().fingerprints;
-            let taint = old.taint.or((!drives_the_same).then_some("the map or tuning changed during this run"));
-            (self.taint, self.result, self.ticks_since_end) = (taint, old.result, old.ticks_since_end);
-            (self.recorder, self.countdown_ticks) = (old.recorder, 0);
+            self.timeline.branch(&self.show);
+        } else if old.show.race.tick() > 0 && old.watching.is_none() && old.show.race.can_become(&self.show.race) {
+            self.show.take_over(&old.show);
+            (self.taint, self.result, self.ticks_since_end) =
+                (old.taint.max(Some(Taint::Reloaded)), old.result, old.ticks_since_end);
+            (self.recorder, self.countdown_ticks, self.timeline) = (old.recorder, 0, Timeline::new(&self.show));
         }
     }
 
     /// Runs the ticks that fit in a frame. `controls` is asked once for each.
     pub fn advance(&mut self, frame: Duration, mut controls: impl FnMut() -> Input) {
-        self.spare += frame.min(LONGEST_FRAME);
+        if self.is_held || self.speed != 1.0 {
+            self.mark(Taint::Slowed);
+        }
+        self.spare += frame.min(LONGEST_FRAME).mul_f64(if self.is_held { 0.0 } else { self.speed });
         while self.spare >= TICK {
             self.spare -= TICK;
             let input = self.as_seen(controls());
-            self.tick(input);
+            self.step(input);
         }
+    }
+
+    /// Goes back by a frame's worth of ticks.
+    pub fn rewind(&mut self, frame: Duration) {
+        self.spare += frame.min(LONGEST_FRAME) * REWIND_SPEED;
+        let ticks = (self.spare.as_nanos() / TICK.as_nanos()) as u32;
+        self.spare -= TICK * ticks;
+        self.seek(self.tick().saturating_sub(ticks));
+    }
+
+    /// Goes to any tick of the known inputs.
+    pub fn seek(&mut self, tick: u32) {
+        if let Some(whole) = self.survey.finished() {
+            self.timeline = whole;
+        }
+        if tick != self.show.race.tick() {
+            (self.result, self.ticks_since_end) = (None, 0);
+            self.mark(Taint::Rewound);
+            self.timeline.seek(&mut self.show, self.recorder.inputs(), tick);
+        }
+    }
+
+    /// One tick on: by the known inputs, or else by this one.
+    pub fn step_forward(&mut self, input: Input) {
+        if self.tick() < self.inputs().len() as u32 { self.seek(self.tick() + 1) } else { self.step(input) }
     }
 
     /// Makes the car go to the side of the picture that is pressed, even upside down.
@@ -126,29 +235,42 @@ impl Session {
         Input { steer: if self.steering.1 { -input.steer } else { input.steer }, ..input }
     }
 
-    fn tick(&mut self, input: Input) {
+    fn step(&mut self, input: Input) {
         if self.countdown_ticks > 0 {
             self.cues.extend(self.countdown_ticks.is_multiple_of(BEAT_TICKS).then_some(Voice::plain("count")));
             self.countdown_ticks -= 1;
             self.cues.extend((self.countdown_ticks == 0).then_some(Voice::plain("go")));
             return self.show.engine.follow(0.0, 1.0, input);
         }
-        let recorded = self.watching.as_ref().map(|run| run.inputs.get(self.show.race.tick() as usize).copied());
-        let input = if self.show.race.is_over() { None } else { recorded.unwrap_or(Some(input)) };
+        let (tick, is_driven) = (self.show.race.tick(), self.watching.is_none());
+        let input = if is_driven { Some(input) } else { self.inputs().get(tick as usize).copied() };
+        let input = input.filter(|_| !self.show.race.is_over());
+        if is_driven && input.is_some() {
+            self.recorder.cut(tick);
+            self.timeline.cut(&self.show);
+        }
         // With no driver, the car rolls to a stop.
         self.show.step(input.unwrap_or(Input { handbrake: true, ..Input::new(0.0, 0.01, 1.0) }));
         self.cues.extend(Mix::of(&self.show).cues);
-        match input {
-            Some(input) => self.recorder.record(input, &self.show.race),
-            None => self.ticks_since_end += 1,
-        }
-        if input.is_some() && self.watching.is_none() && self.show.race.is_over() {
-            self.result = Some(Arc::new(self.recorder.clone().finish(&self.show.race)));
+        let Some(input) = input else { return self.ticks_since_end += 1 };
+        self.timeline.note(&self.show);
+        if is_driven {
+            self.recorder.record(input, &self.show.race);
+            let run = || Replay {
+                is_helped: self.taint > Some(Taint::Seed),
+                ..self.recorder.clone().finish(&self.show.race)
+            };
+            self.result = self.show.race.is_over().then(|| run().into());
         }
     }
 
+    /// How far it is from the tick before to this one.
+    pub fn share(&self) -> f64 {
+        if self.is_held { 1.0 } else { self.spare.div_duration_f64(TICK).min(1.0) }
+    }
+
     pub fn scene(&self) -> Scene<'_> {
-        let mut scene = self.show.scene(self.spare.div_duration_f64(TICK));
+        let mut scene = self.show.scene(self.share());
         if let Some(hud) = &mut scene.hud {
             if self.countdown_ticks > 0 {
                 hud.banner = Some(Banner::Countdown(self.countdown_ticks.div_ceil(BEAT_TICKS)));

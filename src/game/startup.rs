@@ -29,6 +29,7 @@ pub fn open_window() -> Result<App> {
         .set(LogPlugin {
             level: Level::WARN,
             filter: "wgpu=error,bevy_render=error,bevy_kira_audio=error".into(),
+            custom_layer: super::tools::report::log_layer,
             ..default()
         })
         // Drawing on another thread would show each picture a frame late.

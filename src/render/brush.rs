@@ -5,7 +5,10 @@ use std::ops::Range;
 use bevy::math::Vec2;
 use fearless_simd::{prelude::*, u8x64};
 
-use super::lanes::{LANES, Split, Words, counting, update};
+use super::{
+    lanes::{LANES, Split, Words, counting, update},
+    probe,
+};
 use crate::content::Colour;
 
 /// The columns of a row whose middles lie between two places.
@@ -20,6 +23,7 @@ pub fn fill<S: Simd>(simd: S, row: &mut [u32], between: [f32; 2], colour: Colour
     let (span, paint) = (columns(between, row), Words::splat(simd, colour.0));
     if span.len() >= LANES {
         let pixels = &mut row[span];
+        probe::wrote(simd, pixels);
         for block in pixels.as_chunks_mut().0 {
             paint.store_array(block);
         }

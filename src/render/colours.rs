@@ -36,8 +36,7 @@ impl Reducer {
             self.palette = palette.to_vec();
             let choices: Vec<_> = palette.iter().map(|&colour| (appearance(colour), colour.0 | 0xff00_0000)).collect();
             let nearest = |code: u32| {
-                let wanted =
-                    appearance(Colour((code & 31) << 3 | (code >> 5 & 31) << 11 | (code >> 10) << 19 | 0x04_0404));
+                let wanted = appearance(colour_of_code(code));
                 choices
                     .iter()
                     .min_by_key(|(choice, _)| (*choice - wanted).length_squared())
@@ -63,6 +62,16 @@ impl Reducer {
         fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => self.reduce(simd, &mut pixel, 0));
         pixel[0]
     }
+}
+
+/// A pixel's top five bits of each channel.
+pub fn code(pixel: u32) -> u32 {
+    (pixel >> 3 & 31) | (pixel >> 6 & 31 << 5) | (pixel >> 9 & 31 << 10)
+}
+
+/// The middle of the colours that have a code.
+pub fn colour_of_code(code: u32) -> Colour {
+    Colour((code & 31) << 3 | (code >> 5 & 31) << 11 | (code >> 10) << 19 | 0x04_0404)
 }
 
 /// Brightness and two opposed hues, weighted so that a near colour keeps its hue.

@@ -34,7 +34,7 @@ pub fn draw(pen: &mut Pen, guide: &Guide) {
     }
     if let Some((angle, colour)) = guide.arrow {
         let point = |[x, y]: [f32; 2], grown: f32| {
-            Vec2::new(width / 2.0, 62.0)
+            Vec2::new(width / 2.0, if guide.is_arrow_low { height - 26.0 } else { 62.0 })
                 + Vec2::from_angle(angle).rotate(Vec2::new(x, y) * grown) * Vec2::new(1.0, 0.75)
         };
         for (grown, colour) in [(1.22, Colour::hex(0x10142a)), (1.0, colour)] {

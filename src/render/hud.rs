@@ -6,7 +6,7 @@ use crate::{
         Colour,
         medals::{Measure, Medal},
     },
-    scene::hud::{Banner, Hud, Split},
+    scene::hud::{Banner, Gap, Hud, Split},
     sim::city::fares::News,
 };
 
@@ -35,13 +35,13 @@ pub fn draw(pen: &mut Pen, hud: &Hud) {
     targets(pen, hud, width - MARGIN);
     speedometer(pen, hud, width - MARGIN, height - MARGIN);
     if hud.unranked {
-        pen.write((MARGIN, height - MARGIN - 36.0), Left, 1.0, RED, format_args!("NO RECORD FOR THIS RUN"));
+        pen.write((width - MARGIN, height - MARGIN - 62.0), Right, 1.0, RED, format_args!("PRACTICE: NO RECORD"));
     }
     if let Some(split) = hud.split {
         show_split(pen, split, width / 2.0);
     }
     if let Some(banner) = hud.banner {
-        show_banner(pen, banner, (width / 2.0, height * 0.27));
+        show_banner(pen, banner, &hud.advice, (width / 2.0, height * if hud.is_banner_aside { 0.58 } else { 0.27 }));
     }
 }
 
@@ -127,11 +127,28 @@ fn progress(pen: &mut Pen, hud: &Hud) {
 }
 
 fn targets(pen: &mut Pen, hud: &Hud, right: f32) {
-    let medal = hud.medal.map(|(medal, mark)| (medal.name(), medal_colour(medal), mark));
-    let ghost = hud.ghost.map(|mark| ("GHOST", CYAN, mark));
-    for (line, (label, colour, mark)) in medal.into_iter().chain(ghost).enumerate() {
-        let y = MARGIN + 12.0 * line as f32;
-        pen.write((right, y), Right, 1.0, colour, format_args!("{label} {}", hud.measure.show(mark)));
+    if let Some((medal, mark)) = hud.medal {
+        pen.write(
+            (right, MARGIN),
+            Right,
+            1.0,
+            medal_colour(medal),
+            format_args!("{} {}", medal.name(), hud.measure.show(mark)),
+        );
+    }
+    for (line, Gap { label, mark, seconds }) in (1_u8..).zip(hud.ghosts.iter().flatten()) {
+        let at = (right, MARGIN + 12.0 * f32::from(line));
+        match (seconds, mark) {
+            (Some(seconds), _) => pen.write(
+                at,
+                Right,
+                1.0,
+                if *seconds > 0.0 { RED } else { GREEN },
+                format_args!("{label} {seconds:+.2}"),
+            ),
+            (None, Some(mark)) => pen.write(at, Right, 1.0, CYAN, format_args!("{label} {}", hud.measure.show(*mark))),
+            (None, None) => {}
+        }
     }
 }
 
@@ -145,8 +162,10 @@ pub fn medal_colour(medal: Medal) -> Colour {
 
 fn speedometer(pen: &mut Pen, hud: &Hud, right: f32, bottom: f32) {
     const BARS: usize = 14;
-    pen.write((right - 32.0, bottom - 28.0), Right, 4.0, WHITE, format_args!("{}", hud.speed_kmh));
-    pen.write((right, bottom - 7.0), Right, 1.0, WHITE, format_args!("KM/H"));
+    let (speed, unit) =
+        if hud.is_in_mph { ((hud.speed_kmh * 1000 + 805) / 1609, "MPH") } else { (hud.speed_kmh, "KM/H") };
+    pen.write((right - 32.0, bottom - 28.0), Right, 4.0, WHITE, format_args!("{speed}"));
+    pen.write((right, bottom - 7.0), Right, 1.0, WHITE, format_args!("{unit}"));
     pen.write((right - 4.0, bottom - 28.0), Right, 2.0, AMBER, format_args!("{}", b"R123456"[hud.gear] as char));
     for bar in 0..BARS {
         let share = (bar as f32 + 0.5) / BARS as f32;
@@ -190,7 +209,7 @@ fn show_news(pen: &mut Pen, news: News, at: (f32, f32)) {
     }
 }
 
-fn show_banner(pen: &mut Pen, banner: Banner, at: (f32, f32)) {
+fn show_banner(pen: &mut Pen, banner: Banner, advice: &str, at: (f32, f32)) {
     let warning = match banner {
         Banner::Countdown(count) => return pen.write(at, Centre, 8.0, AMBER, format_args!("{count}")),
         Banner::Go => return pen.write(at, Centre, 7.0, GREEN, format_args!("GO!")),
@@ -205,5 +224,5 @@ fn show_banner(pen: &mut Pen, banner: Banner, at: (f32, f32)) {
         Banner::OffTrack => "OFF TRACK",
     };
     pen.write(at, Centre, 3.0, RED, format_args!("{warning}"));
-    pen.write((at.0, at.1 + 29.0), Centre, 1.0, WHITE, format_args!("ENTER: LAST GATE    R: RESTART"));
+    pen.write((at.0, at.1 + 29.0), Centre, 1.0, WHITE, format_args!("{advice}"));
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u8x64, u16x32, u32x16};
 
+use super::probe;
 use crate::content::Colour;
 
 pub const LANES: usize = 16;
@@ -59,6 +60,7 @@ pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(W
         None => Words::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0)),
     };
     let new = change(old);
+    probe::wrote(simd, &rest[..rest.len().min(LANES)]);
     match rest.first_chunk_mut() {
         Some(whole) => new.store_array(whole),
         None => (0..LANES).for_each(|lane| rest.get_mut(lane).into_iter().for_each(|pixel| *pixel = new[lane])),
@@ -165,6 +167,10 @@ pub struct Grade([u32; 4]);
 
 impl Grade {
     pub const NONE: Self = Self([0x100_0100, 0x100_0100, 0, 0]);
+
+    pub fn signature(&self) -> f32 {
+        (self.0[2] >> 8 | self.0[3]) as f32
+    }
 
     /// Turns any pixel into this colour.
     #[inline(always)]

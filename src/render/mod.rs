@@ -4,22 +4,34 @@
 mod brush;
 mod car;
 mod colours;
+pub mod film;
 mod guide;
 mod hud;
 pub mod isometric;
 mod lanes;
+mod overlay;
 pub mod polygon;
+pub mod probe;
 pub mod raycast;
 pub mod scanline;
+pub mod stopwatch;
 mod stunt;
 mod text;
 
+use std::sync::LazyLock;
+
+use bevy::math::{DVec3, IVec2, Vec2};
 pub use colours::Colours;
 use fearless_simd::Level;
 pub use hud::medal_colour;
 pub use isometric::warp::Warp;
 
-use self::colours::Reducer;
+use self::{
+    colours::Reducer,
+    probe::Record,
+    stopwatch::{Stage, Stopwatch},
+    text::Pen,
+};
 use crate::{
     content::image::Image,
     scene::{Scene, View},
@@ -47,11 +59,22 @@ pub struct Renderer {
     pub level: Level,
     /// How far across the frame the view's middle is. A menu moves it out from behind itself.
     pub centre: f32,
+    /// How large the HUD is, where 1 is usual.
+    pub hud_scale: f32,
+    pub stopwatch: Stopwatch,
     reducer: Reducer,
-    stunt: stunt::Painter,
-    highway: scanline::Scanlines,
-    city: raycast::Raycaster,
-    rally: isometric::Isometric,
+    /// The working space of the mode that was drawn last. The others' is let go.
+    painter: Painter,
+}
+
+#[derive(Default)]
+enum Painter {
+    #[default]
+    None,
+    Stunt(Box<stunt::Painter>),
+    Highway(Box<scanline::Scanlines>),
+    City(raycast::Raycaster),
+    Rally(Box<isometric::Isometric>),
 }
 
 /// What a mode's renderer draws into.
@@ -60,21 +83,24 @@ pub struct Target<'a> {
     pub textures: bool,
     pub level: Level,
     pub centre: f32,
-    reducer: &'a Reducer,
+    darkroom: Darkroom<'a>,
 }
+
+/// What every band is finished with.
+#[derive(Clone, Copy)]
+struct Darkroom<'a> {
+    reducer: &'a Reducer,
+    stopwatch: &'a Stopwatch,
+}
+
+/// A probe watches one thread.
+static PROBED: LazyLock<rayon::ThreadPool> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started"));
 
 impl Renderer {
     pub fn new(look: Look) -> Self {
-        Self {
-            look,
-            level: Level::new(),
-            centre: 0.5,
-            reducer: Reducer::default(),
-            stunt: stunt::Painter::default(),
-            highway: scanline::Scanlines::default(),
-            city: raycast::Raycaster::default(),
-            rally: isometric::Isometric::default(),
-        }
+        let (stopwatch, reducer, painter) = Default::default();
+        Self { look, level: Level::new(), centre: 0.5, hud_scale: 1.0, stopwatch, reducer, painter }
     }
 
     /// Writes every pixel of the frame.
@@ -82,17 +108,23 @@ impl Renderer {
         if frame.pixels.is_empty() {
             return;
         }
-        self.reducer.prepare(self.look.colours, scene.palette());
-        let textures = self.look.textures && self.look.colours != Colours::Sixteen;
-        let target = Target { frame, textures, level: self.level, centre: self.centre, reducer: &self.reducer };
-        match &scene.view {
-            View::Stunt(view) => self.stunt.draw(view, &scene.course.gates, target),
-            View::Highway(view) => self.highway.draw(view, target),
-            View::City(view) => self.city.draw(view, target),
-            View::Rally(view) => self.rally.draw(view, self.look.warp, target),
+        match scene.overlay {
+            Some(kind) if overlay::is_probed(kind) => overlay::paint(kind, &self.probe(scene, frame), frame),
+            _ => self.draw_world(scene, frame, self.level),
         }
-        if let Some(values) = &scene.hud {
-            let mut pen = text::Pen::new(frame, &scene.course.font, &self.reducer);
+        let (mut lap, size) = (self.stopwatch.lap(), frame.size());
+        let mut pen = Pen::new(frame, &scene.course.font, &self.reducer, self.hud_scale);
+        for &([from, to], colour) in &scene.sketch.lines {
+            // In pieces, since a line may pass behind the camera, or bend with a highway.
+            let pieces = (from.distance(to) / 2.0).clamp(1.0, 64.0).ceil();
+            let end = |piece: u32| self.project(scene, size, from.lerp(to, f64::from(piece) / pieces));
+            (0..pieces as u32)
+                .filter_map(|piece| Some([end(piece)?, end(piece + 1)?]))
+                .for_each(|ends| pen.hairline(ends, colour));
+        }
+        if let Some(kind) = scene.overlay {
+            overlay::key(&mut pen, kind);
+        } else if let Some(values) = &scene.hud {
             match &scene.view {
                 View::Stunt(_) => {}
                 View::Highway(view) => guide::signposts(&mut pen, view.signs),
@@ -100,6 +132,55 @@ impl Renderer {
                 View::Rally(view) => guide::draw(&mut pen, &view.guide),
             }
             hud::draw(&mut pen, values);
+        }
+        lap.mark(Stage::Hud);
+    }
+
+    /// Draws the world, far more slowly, and returns what its kernels did.
+    pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> Record {
+        let was_on = std::mem::take(&mut self.stopwatch.is_on);
+        let record = PROBED
+            .install(|| probe::watch(frame, scene.overlay, |frame| self.draw_world(scene, frame, Level::fallback())));
+        self.stopwatch.is_on = was_on;
+        record
+    }
+
+    fn draw_world(&mut self, scene: &Scene, frame: &mut Image, level: Level) {
+        self.reducer.prepare(self.look.colours, scene.palette());
+        let textures = self.look.textures && self.look.colours != Colours::Sixteen;
+        let darkroom = Darkroom { reducer: &self.reducer, stopwatch: &self.stopwatch };
+        let target = Target { frame, textures, level, centre: self.centre, darkroom };
+        let fresh = match (&scene.view, &mut self.painter) {
+            (View::Stunt(view), Painter::Stunt(painter)) => return painter.draw(view, scene, target),
+            (View::Highway(view), Painter::Highway(painter)) => return painter.draw(view, target),
+            (View::City(view), Painter::City(painter)) => return painter.draw(view, target),
+            (View::Rally(view), Painter::Rally(painter)) => {
+                return painter.draw(view, if scene.overlay.is_some() { Warp::None } else { self.look.warp }, target);
+            }
+            (View::Stunt(_), _) => Painter::Stunt(Box::default()),
+            (View::Highway(_), _) => Painter::Highway(Box::default()),
+            (View::City(_), _) => Painter::City(Default::default()),
+            (View::Rally(_), _) => Painter::Rally(Box::default()),
+        };
+        self.painter = fresh;
+        self.draw_world(scene, frame, level);
+    }
+
+    /// Where a point of the world is in the frame that was last drawn, before any warp; `None` if it is behind.
+    pub fn project(&self, scene: &Scene, size: IVec2, point: DVec3) -> Option<Vec2> {
+        let (width, height) = (size.x as usize, size.y as usize);
+        match (&scene.view, &self.painter) {
+            (View::Stunt(view), _) => {
+                let offset = view.camera.project(point.as_vec3())?;
+                Some(size.as_vec2() * Vec2::new(self.centre, 0.5) + offset * view.camera.focal_length(width, height))
+            }
+            (View::Highway(view), Painter::Highway(painter)) => painter.project(view, point),
+            (View::Highway(_), _) => None,
+            (View::City(view), _) => raycast::project(view, width, height, self.centre, point.as_vec3()),
+            (View::Rally(view), _) => Some(
+                isometric::Viewport::new(view, size, self.centre)
+                    .to_frame(view.diorama.projection.to_plane(point.as_vec3())),
+            ),
         }
     }
 }

@@ -6,10 +6,12 @@ use super::{
     Target,
     car::{colour_of, for_each_polygon},
     polygon::{Cast, Polygons, Veil},
+    stopwatch::Stage,
 };
 use crate::{
     content::{Colour, model::Finish},
     scene::{
+        Scene,
         camera::Camera,
         car::CarLook,
         stunt::{Shadow, View},
@@ -32,7 +34,8 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn draw(&mut self, view: &View, gates: &[Gate], target: Target) {
+    pub fn draw(&mut self, view: &View, scene: &Scene, target: Target) {
+        let mut lap = target.darkroom.stopwatch.lap();
         let cast = &mut self.cast;
         cast.clear();
         cast.veils
@@ -52,10 +55,19 @@ impl Painter {
                 ));
             });
         }
-        for (number, gate) in gates.iter().enumerate() {
+        for (number, gate) in scene.course.gates.iter().enumerate() {
             add_gate(cast, gate, view.progress.awaits(number, gate), view);
         }
         add_puffs(cast, view);
+        cast.veils.extend(
+            scene.sketch.faces.iter().map(|&(corners, colour)| (corners, Veil::tint(colour, colour.opacity()))),
+        );
+        lap.mark(Stage::Setup);
+        self.polygons.frozen = None;
+        if let Some(camera) = &view.culling {
+            self.polygons.draw(&view.track.stage, cast, camera, Target { frame: &mut *target.frame, ..target });
+            self.polygons.freeze();
+        }
         self.polygons.draw(&view.track.stage, cast, &view.camera, target);
     }
 }
@@ -91,7 +103,7 @@ fn add_shadow(cast: &mut Cast, shadow: &Shadow) {
 }
 
 fn add_gate(cast: &mut Cast, gate: &Gate, is_waiting: bool, view: &View) {
-    let is_bright = is_waiting && (view.seconds * BLINKS_PER_SECOND).fract() < 0.6;
+    let is_bright = is_waiting && (view.is_calm || (view.seconds * BLINKS_PER_SECOND).fract() < 0.6);
     let colour = if gate.kind == Kind::Finish { FINISH } else { CHECKPOINT };
     let (axes, centre, half) =
         (DMat3::from_quat(gate.rotation).as_mat3(), gate.centre.as_vec3(), gate.half_size.as_vec3());

@@ -31,8 +31,8 @@ pub struct Pen<'a> {
 }
 
 impl<'a> Pen<'a> {
-    pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer) -> Self {
-        let unit = (frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
+    pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer, scale: f32) -> Self {
+        let unit = (scale * frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
         Self { frame, font, reducer, unit }
     }
 
@@ -90,13 +90,21 @@ impl<'a> Pen<'a> {
         );
     }
 
+    /// Its ends are in pixels, and may be far outside the frame.
+    pub fn hairline(&mut self, ends: [Vec2; 2], colour: Colour) {
+        let size = self.frame.size().as_vec2();
+        if ends[0].min(ends[1]).cmplt(size).all() && ends[0].max(ends[1]).cmpgt(Vec2::ZERO).all() {
+            self.line(ends.map(|end| end / self.unit), 0.8, colour);
+        }
+    }
+
     /// A convex quad.
     pub fn polygon(&mut self, corners: [Vec2; 4], colour: Colour) {
         let (quad, pixel) = (Quad::new(corners.map(|corner| corner * self.unit)), self.reducer.solid(colour));
         let [top, bottom] = corners.iter().fold([i32::MAX, 0], |[top, bottom], corner| {
             [top.min(self.pixels(corner.y)), bottom.max(self.pixels(corner.y))]
         });
-        for y in top.max(0)..bottom {
+        for y in top.max(0)..bottom.min(self.frame.height as i32) {
             let [left, right] = quad.between(y as usize).map(|x| (x + 0.5).clamp(-1.0, 1e5) as i32);
             self.fill([left, y, (right - left).max(0), 1], pixel);
         }

@@ -1,6 +1,11 @@
 //! Where a picture is taken from.
 
-use bevy::math::{DVec3, Vec3};
+use bevy::math::{DVec3, Vec2, Vec3};
+
+use crate::{content::map::Mode, sim::replay::Replay};
+
+/// A trackside camera watches for this many ticks.
+const SHOT_TICKS: f64 = 260.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -22,6 +27,31 @@ impl Camera {
             up: right.cross(forward).as_vec3(),
             spread: spread as f32,
         }
+    }
+
+    /// It stands by a place that the car will soon pass, and zooms to keep it in view.
+    pub fn trackside(run: &Replay, tick: f64) -> Option<Self> {
+        let (last, shot) = (f64::from(run.ticks().saturating_sub(5)), (tick / SHOT_TICKS).floor());
+        let (car, stand) =
+            (run.pose_at(tick.min(last))?.position, run.pose_at(((shot + 0.65) * SHOT_TICKS).min(last))?);
+        // A city's streets are narrow.
+        let [aside, up] = if run.setup.map.mode == Mode::City { [2.2, 2.6] } else { [4.5, 4.0] };
+        let from =
+            stand.position + stand.rotation * DVec3::new(if shot % 2.0 == 0.0 { aside } else { -aside }, up, 0.0);
+        let widest = if run.setup.map.mode == Mode::City { 1.4 } else { 1.0 };
+        Some(Self::looking(from, car - from, DVec3::Y, (10.0 / from.distance(car)).clamp(0.2, widest)))
+    }
+
+    /// Where a point is from the middle of the picture, right and down, in focal lengths; `None` if it is behind.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let offset = point - self.position;
+        let depth = Some(offset.dot(self.forward)).filter(|&depth| depth > 0.2)?;
+        Some(Vec2::new(offset.dot(self.right()), -offset.dot(self.up)) / depth)
+    }
+
+    /// The way through such a place in the picture.
+    pub fn ray(&self, place: Vec2) -> DVec3 {
+        (self.forward + self.right() * place.x - self.up * place.y).normalize().as_dvec3()
     }
 
     pub fn right(&self) -> Vec3 {

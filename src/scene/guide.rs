@@ -14,6 +14,8 @@ pub struct Guide<'a> {
     pub dots: ArrayVec<(Vec2, Colour, f32), 24>,
     /// Clockwise from straight up, and its colour.
     pub arrow: Option<(f32, Colour)>,
+    /// It goes at the bottom of the picture, since the car may be at the top.
+    pub is_arrow_low: bool,
     /// The dollars that finish the shift, until they have been earned.
     pub target: Option<u32>,
     /// Where the fare is going, the seconds that they have left, and the chain of tips.
@@ -22,7 +24,15 @@ pub struct Guide<'a> {
 
 impl<'a> Guide<'a> {
     pub fn new(chart: &'a [[Vec2; 2]]) -> Self {
-        Self { chart, way: ArrayVec::new(), dots: ArrayVec::new(), arrow: None, target: None, ride: None }
+        Self {
+            chart,
+            way: ArrayVec::new(),
+            dots: ArrayVec::new(),
+            arrow: None,
+            is_arrow_low: false,
+            target: None,
+            ride: None,
+        }
     }
 }
 

@@ -39,6 +39,8 @@ pub struct View<'a> {
     pub ghosts: ArrayVec<Pose, MAX_GHOSTS>,
     pub traffic: ArrayVec<TrafficLook, SLOTS>,
     pub eye: Eye,
+    /// As a [`Camera`](super::camera::Camera)'s.
+    pub spread: f64,
     pub melt: Melt,
     /// Their z is measured from the car.
     pub particles: &'a Particles,
@@ -92,6 +94,7 @@ pub struct TrafficLook {
     pub blink: Option<Side>,
 }
 
+#[derive(Clone)]
 pub(super) struct Director {
     highway: Arc<Highway>,
     /// At the tick before and at this one.
@@ -231,9 +234,12 @@ impl Director {
             let rights = journey.route.iter().rev().fold(0, |bits, &side| bits << 1 | side as u32);
             hud.route = Some([rows as u32, journey.route.len() as u32, rights]);
         }
-        let (car, [before, now]) = (self.looks[0].lerp(&self.looks[1], t), self.eyes);
+        let (mut car, [before, now]) = (self.looks[0].lerp(&self.looks[1], t), self.eyes);
+        if moment.is_calm && race.get::<Car>().crash.is_none() {
+            car.pose.position.y = 0.0;
+        }
         let mix = |a: f64, b: f64| a + (b - a) * t;
-        let is_lit = (moment.seconds * 3.5).fract() < 0.6;
+        let is_lit = moment.is_calm || (moment.seconds * 3.5).fract() < 0.6;
         let traffic = vehicles(race).map(|vehicle| {
             let position =
                 DVec3::new(vehicle.offset(journey), 0.0, vehicle.speed * TICK_SECONDS * (1.0 - t) - vehicle.metres);
@@ -256,11 +262,14 @@ impl Director {
             ghosts: moment.ghosts,
             traffic: traffic.collect(),
             eye: Eye {
-                offset: mix(before.offset, now.offset),
+                offset: moment
+                    .camera
+                    .map_or(mix(before.offset, now.offset), |camera| f64::from(camera.position.x).clamp(-60.0, 60.0)),
                 pitch: mix(before.pitch, now.pitch),
                 headings: [0, 1].map(|i| mix(before.headings[i], now.headings[i])),
                 ..now
             },
+            spread: 0.86 + 0.12 * now.rush,
             melt: Melt::at(journey, -car.pose.position.z),
             particles: &self.particles,
             seconds: moment.seconds,

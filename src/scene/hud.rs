@@ -1,6 +1,8 @@
 //! The values that the HUD shows.
 
-use super::engine::Engine;
+use arrayvec::ArrayString;
+
+use super::{Ghost, MAX_GHOSTS, engine::Engine};
 use crate::{
     content::medals::{Measure, Medal},
     sim::{Input, KMH, Race, TICKS_PER_SECOND, city::fares::News, replay::Replay},
@@ -32,11 +34,44 @@ pub struct Hud {
     pub route: Option<[u32; 3]>,
     /// The medal to aim for, and its mark.
     pub medal: Option<(Medal, u32)>,
-    pub ghost: Option<u32>,
+    pub ghosts: [Option<Gap>; MAX_GHOSTS],
+    pub is_in_mph: bool,
+    /// The car is where a banner would be, so that goes lower.
+    pub is_banner_aside: bool,
+    /// The keys that get a car out of trouble, in words.
+    pub advice: ArrayString<48>,
     pub split: Option<Split>,
     pub banner: Option<Banner>,
     /// This run can set no record.
     pub unranked: bool,
+}
+
+/// How the player stands against a ghost.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    pub label: ArrayString<10>,
+    pub mark: Option<u32>,
+    /// How much later the player is at this place, in a race against time.
+    pub seconds: Option<f64>,
+}
+
+impl Gap {
+    fn to(ghost: &Ghost, race: &Race, time_ms: u32) -> Self {
+        let (progress, is_timed) =
+            (race.progress(), race.course.card.measure == Measure::Time && race.tick() > GO_TICKS);
+        let theirs = match progress.finish_ms {
+            Some(_) => ghost.run.finish_ms.map(f64::from),
+            None => {
+                is_timed.then(|| ghost.run.time_at(race.motion().pose.position, progress.splits_ms.len())).flatten()
+            }
+        };
+        let label = ArrayString::from(&ghost.label[..ghost.label.floor_char_boundary(10)]).unwrap_or_default();
+        Self {
+            label,
+            mark: ghost.run.mark(),
+            seconds: theirs.filter(|_| is_timed).map(|theirs| (f64::from(time_ms) - theirs) / 1000.0),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +112,7 @@ impl Announcer {
         }
     }
 
-    pub fn hud(&self, race: &Race, engine: &Engine, ghost: Option<&Replay>) -> Hud {
+    pub fn hud(&self, race: &Race, engine: &Engine, ghosts: &[Ghost]) -> Hud {
         let (course, progress, tick) = (&race.course, race.progress(), race.tick());
         let time_ms = progress.finish_ms.unwrap_or(tick * (1000 / TICKS_PER_SECOND));
         let checkpoints = course.checkpoints() as u32;
@@ -99,7 +134,10 @@ impl Announcer {
                 Some(score) => targets.into_iter().rfind(|&(_, target)| score < target),
                 None => targets.into_iter().find(|&(_, target)| time_ms <= target),
             }),
-            ghost: ghost.and_then(Replay::mark),
+            ghosts: std::array::from_fn(|number| Some(Gap::to(ghosts.get(number)?, race, time_ms))),
+            is_in_mph: false,
+            is_banner_aside: false,
+            advice: ArrayString::new(),
             measure: course.card.measure,
             score: progress.score,
             seconds_left: progress.ticks_left.map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),

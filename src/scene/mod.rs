@@ -10,40 +10,83 @@ pub mod guide;
 pub mod highway;
 pub mod hud;
 mod marshal;
+pub mod overlay;
 pub mod particles;
 pub mod rally;
 pub mod ruts;
+pub mod sketch;
 pub mod stunt;
+pub mod timeline;
 
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use bevy::math::{Vec2, Vec3Swizzles};
 
 use self::{
+    camera::Camera,
     engine::Engine,
     hud::{Announcer, Hud},
+    overlay::Overlay,
+    sketch::Sketch,
 };
 use crate::{
-    content::{Colour, Error, Result},
-    sim::{Input, Pose, Race, Setup, replay::Replay},
+    content::{Colour, Result, Source, map::Mode},
+    sim::{Input, Pose, Race, Setup, race::Snapshot, replay::Replay},
     world::{Course, Terrain},
 };
 
-const MAX_GHOSTS: usize = 4;
+pub const MAX_GHOSTS: usize = 4;
 
 /// A race, and all that is needed to watch it.
 pub struct Show {
     pub race: Race,
     /// Runs to race against. Splits are measured against the first.
-    pub ghosts: Vec<Arc<Replay>>,
+    pub ghosts: Vec<Ghost>,
     pub engine: Engine,
     pub bonnet_camera: bool,
+    /// In place of the game's own. A city's stays level. A rally's keeps its angle, looks at the same ground, and
+    /// shows more from above 40 m. A highway's can only move sideways.
+    pub camera: Option<Camera>,
+    /// What is drawn is still chosen by the game's own camera.
+    pub freezes_culling: bool,
+    /// Nothing shakes or blinks.
+    pub is_calm: bool,
+    pub overlay: Option<Overlay>,
     announcer: Announcer,
     director: Director,
 }
 
+#[derive(Clone)]
+pub struct Ghost {
+    pub label: String,
+    pub run: Arc<Replay>,
+}
+
+impl Ghost {
+    /// It is called by its file's name.
+    pub fn read(source: &Source, mode: Mode) -> Result<Self> {
+        let run = Replay::read(source)?;
+        if run.setup.map.mode != mode {
+            return Err(source.error(format!(
+                "this run is on {}, so it cannot be a ghost in the {} mode",
+                run.setup.map,
+                mode.name()
+            )));
+        }
+        let label = std::path::Path::new(&source.label).file_stem().unwrap_or_default().to_string_lossy().into();
+        Ok(Self { label, run: run.into() })
+    }
+}
+
+/// A copy of a show at one tick.
+pub struct Keyframe {
+    tick: u32,
+    race: Snapshot,
+    watchers: (Engine, Announcer, Director),
+}
+
 /// A mode's cameras and effects.
+#[derive(Clone)]
 enum Director {
     Stunt(Box<stunt::Director>),
     Highway(Box<highway::Director>),
@@ -67,6 +110,8 @@ pub struct Scene<'a> {
     pub course: &'a Course,
     pub view: View<'a>,
     pub hud: Option<Hud>,
+    pub overlay: Option<Overlay>,
+    pub sketch: Sketch,
 }
 
 #[expect(clippy::large_enum_variant, reason = "a box would be an allocation in every frame")]
@@ -78,26 +123,14 @@ pub enum View<'a> {
 }
 
 impl Scene<'_> {
-    /// Shows the same moment from another camera, in a mode whose camera can go anywhere. A city's stays level.
-    /// A rally's keeps its angle, looks at the same ground, and shows more from above 40 m.
-    pub fn look_from(&mut self, camera: camera::Camera) -> Result<()> {
+    /// Shows so many times as much from side to side.
+    pub fn widen(&mut self, factor: f32) {
         match &mut self.view {
-            View::Stunt(view) => view.camera = camera,
-            View::City(view) => {
-                (view.eye, view.forward, view.spread) = (
-                    camera.position.with_y(camera.position.y.max(0.2)),
-                    camera.forward.xz().normalize_or(Vec2::NEG_Y),
-                    camera.spread.into(),
-                )
-            }
-            View::Rally(view) => {
-                let down = camera.position.y / (-camera.forward.y).max(1e-3);
-                view.centre = view.diorama.projection.to_plane((camera.position + camera.forward * down).with_y(0.0));
-                view.zoom = (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0);
-            }
-            View::Highway(_) => return Err(Error::new("a highway is not a 3D scene, so it has no other camera")),
+            View::Stunt(view) => view.camera.spread *= factor,
+            View::Highway(view) => view.spread *= f64::from(factor),
+            View::City(view) => view.spread *= f64::from(factor),
+            View::Rally(view) => view.zoom /= factor,
         }
-        Ok(())
     }
 
     /// The colours of the 16-colour mode.
@@ -117,6 +150,9 @@ struct Moment {
     seconds: f32,
     ghosts: ArrayVec<Pose, MAX_GHOSTS>,
     bonnet_camera: bool,
+    camera: Option<Camera>,
+    freezes_culling: bool,
+    is_calm: bool,
 }
 
 impl Show {
@@ -129,6 +165,10 @@ impl Show {
             race,
             ghosts: Vec::new(),
             bonnet_camera: false,
+            camera: None,
+            freezes_culling: false,
+            is_calm: false,
+            overlay: None,
             director,
         }
     }
@@ -137,6 +177,20 @@ impl Show {
     pub fn take_over(&mut self, old: &Self) {
         self.race.take_over(&old.race);
         (self.engine, self.director) = (old.engine, Director::new(&self.race));
+    }
+
+    pub fn keyframe(&self) -> Keyframe {
+        Keyframe {
+            tick: self.race.tick(),
+            race: self.race.snapshot(),
+            watchers: (self.engine, self.announcer.clone(), self.director.clone()),
+        }
+    }
+
+    /// Puts back a keyframe of this show, or of another with the same course and setup.
+    pub fn restore(&mut self, keyframe: &Keyframe) {
+        self.race.restore(&keyframe.race);
+        (self.engine, self.announcer, self.director) = keyframe.watchers.clone();
     }
 
     pub fn step(&mut self, input: Input) {
@@ -148,7 +202,7 @@ impl Show {
             Director::Rally(director) => director.follow(&self.race),
         };
         self.engine.follow(self.race.motion().velocity.length(), top_kmh, input);
-        self.announcer.follow(&self.race, warning, self.ghosts.first().map(Arc::as_ref));
+        self.announcer.follow(&self.race, warning, self.ghosts.first().map(|ghost| &*ghost.run));
     }
 
     /// Whether the player's car is upside down in the picture, so that its right is on the left.
@@ -177,20 +231,29 @@ impl Show {
     /// The race `share` of the way from the tick before to this one.
     pub fn scene(&self, share: f64) -> Scene<'_> {
         let tick = (f64::from(self.race.tick()) - 1.0 + share).max(0.0);
-        let ghosts = self.ghosts.iter().filter_map(|run| run.pose_at(tick)).take(MAX_GHOSTS).collect();
+        let ghosts = self.ghosts.iter().filter_map(|ghost| ghost.run.pose_at(tick)).take(MAX_GHOSTS).collect();
         let moment = Moment {
             share,
             seconds: (tick * crate::sim::TICK_SECONDS) as f32,
             ghosts,
-            bonnet_camera: self.bonnet_camera,
+            bonnet_camera: self.bonnet_camera && self.camera.is_none(),
+            camera: self.camera,
+            freezes_culling: self.freezes_culling,
+            is_calm: self.is_calm,
         };
-        let mut hud = self.announcer.hud(&self.race, &self.engine, self.ghosts.first().map(Arc::as_ref));
+        let mut hud = self.announcer.hud(&self.race, &self.engine, &self.ghosts);
         let view = match &self.director {
             Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
             Director::Highway(director) => View::Highway(director.view(&self.race, moment, &mut hud)),
             Director::City(director) => View::City(director.view(&self.race, moment, &mut hud)),
             Director::Rally(director) => View::Rally(director.view(&self.race, moment, &mut hud)),
         };
-        Scene { course: &self.race.course, view, hud: Some(hud) }
+        let overlay = self.overlay.filter(|overlay| overlay.suits(self.race.course.card.id.mode));
+        let sketch = match overlay {
+            Some(Overlay::Collision) => Sketch::collision(&self.race),
+            Some(Overlay::Route) => Sketch::route(&self.race),
+            _ => Sketch::default(),
+        };
+        Scene { course: &self.race.course, view, hud: Some(hud), overlay, sketch }
     }
 }

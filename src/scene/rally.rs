@@ -32,7 +32,7 @@ use crate::{
 /// How much of the plane a 16:9 frame shows from top to bottom: seven and a half tiles' widths.
 pub const VIEW_METRES: f32 = 30.0 * std::f32::consts::SQRT_2;
 /// The furthest that the camera leads the car, in the plane.
-const LEAD: Vec2 = Vec2::new(23.0, 12.5);
+const LEAD: Vec2 = Vec2::new(23.0, 10.5);
 const CLOSE_ZOOM: f32 = 1.5;
 const RUT_METRES: f64 = 2.4;
 
@@ -190,6 +190,7 @@ impl Director {
                 if number == 0 { (Colour::WHITE, 5.0) } else { (diorama.liveries[number].colours[0], 3.0) };
             guide.dots.push((self.fitted(on_chart(car.position.xz().as_dvec2())), colour, size));
         }
+        guide.is_arrow_low = true;
         guide.arrow = self.pace_note(race).map(|angle| (angle, Colour::hex(0xffc83c)));
         let ghosts = moment.ghosts.iter().filter(|ghost| ghost.position.as_vec3().distance(own) > 0.3);
         sprites.extend(ghosts.map(|ghost| {
@@ -200,15 +201,21 @@ impl Director {
                 None,
             )
         }));
+        hud.is_banner_aside = self.leads[1].y > 2.0;
         hud.places = race.progress().place.map(|place| [place, count as u32]);
         let zoom = if moment.bonnet_camera { CLOSE_ZOOM } else { 1.0 };
+        let centre = diorama.projection.to_plane(own.with_y(0.0))
+            + self.leads[0].lerp(self.leads[1], moment.share as f32) / zoom;
+        let (centre, zoom) = moment.camera.map_or((centre, zoom), |camera| {
+            let seen = camera.position + camera.forward * (camera.position.y / (-camera.forward.y).max(0.1));
+            (diorama.projection.to_plane(seen.with_y(0.0)), (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0))
+        });
         View {
             diorama,
-            centre: diorama.projection.to_plane(own.with_y(0.0))
-                + self.leads[0].lerp(self.leads[1], moment.share as f32) / zoom,
+            centre,
             zoom,
             cars: sprites,
-            is_marked: count > 1 && (is_crowded || moment.seconds < 3.0),
+            is_marked: count > 1 && moment.camera.is_none() && (is_crowded || moment.seconds < 3.0),
             loose: &race.get::<Clutter>().0,
             particles: &self.particles,
             ruts: &self.ruts,

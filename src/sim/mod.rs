@@ -19,6 +19,7 @@ pub mod replay;
 pub mod rival;
 pub mod script;
 pub mod stunt;
+pub mod telemetry;
 pub mod tyres;
 
 pub use input::Input;

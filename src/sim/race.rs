@@ -135,9 +135,6 @@ impl Race {
         world.insert_resource(Laps(course.laps));
         let player =
             world.spawn((Name::new("Player"), Input::default(), Motion::default(), Progress::new(&course.gates))).id();
-        for (number, gate) in course.gates.iter().enumerate() {
-            world.spawn((Name::new(format!("{:?} {number}", gate.kind)), GateNumber { number, gate: *gate }));
-        }
         let mut schedule = Schedule::default();
         // Handing a tick to other threads costs more than the tick.
         schedule.set_executor(SingleThreadedExecutor::new());
@@ -150,6 +147,10 @@ impl Race {
             Terrain::Highway(highway) => highway::install(&mut race, highway),
             Terrain::City(town) => city::install(&mut race, town),
             Terrain::Rally(diorama) => rally::install(&mut race, diorama),
+        }
+        // Last, so that the cars are the same entities however many gates there are.
+        for (number, gate) in course.gates.iter().enumerate() {
+            race.world.spawn((Name::new(format!("{:?} {number}", gate.kind)), GateNumber { number, gate: *gate }));
         }
         race
     }
@@ -199,10 +200,21 @@ impl Race {
         snapshot
     }
 
+    /// Whether another race has the same kinds of car as this one, and as many, so that it can take over from it.
+    pub fn can_become(&self, other: &Self) -> bool {
+        let kind = |race: &Self| {
+            (race.course.card.id.mode, race.course.card.measure, race.course.card.has_rivals, race.setup.rivals)
+        };
+        kind(self) == kind(other)
+    }
+
     /// Puts the cars where they are in a race of the same mode, on an earlier version of the course.
     pub fn take_over(&mut self, old: &Self) {
         let fresh = self.progress().clone();
         self.restore(&old.snapshot());
+        if self.course.fingerprints == old.course.fingerprints {
+            return;
+        }
         if !old.course.gates.iter().map(|gate| gate.kind).eq(self.course.gates.iter().map(|gate| gate.kind)) {
             *self.get_mut() = fresh;
         }

@@ -82,9 +82,12 @@ fn knock_over(
 }
 
 impl Loose {
+    pub fn hull(&self) -> Hull {
+        Hull::new(self.position, DVec2::X, 0.0, 2.0 * RADIUS_METRES)
+    }
+
     fn meet(&mut self, car: &mut Car, tuning: &Tuning) {
-        let own = Hull::new(self.position, DVec2::X, 0.0, 2.0 * RADIUS_METRES);
-        let (gap, normal) = own.gap(&car.hull(forward(car.heading), tuning));
+        let (gap, normal) = self.hull().gap(&car.hull(forward(car.heading), tuning));
         let speed = (car.velocity - self.velocity).dot(normal);
         if gap < 0.0 && speed > 0.0 && (self.height - car.height).abs() < 1.0 {
             self.velocity += normal * (1.25 * speed + 0.5);

@@ -35,6 +35,8 @@ pub struct Replay {
     pub hash: u64,
     pub inputs: Vec<Input>,
     pub poses: Vec<StoredPose>,
+    /// It was rewound, slowed or otherwise helped, and so is no record.
+    pub is_helped: bool,
 }
 
 /// Millimetres, and a quaternion in 32,767ths.
@@ -95,15 +97,18 @@ impl Replay {
     /// The author's run if that is current, else the route follower's, else a car at rest.
     pub fn showcase(loader: &Loader, file: &MapFile, course: &Arc<Course>) -> Self {
         let authors = Self::of_author(loader, file).ok().flatten().filter(|run| run.outdated_by(course).is_none());
-        authors.unwrap_or_else(|| {
-            let mut race = Race::new(course, Setup::new(course, 0));
-            match follower(course, Skill::GOOD, 0) {
-                Some(mut driver) => {
-                    drive(&mut race, &mut *driver, if course.card.ends { 600 } else { 120 } * TICKS_PER_SECOND, |_| {})
-                }
-                None => drive(&mut race, &mut Vec::new(), 6 * TICKS_PER_SECOND, |_| {}),
+        authors.unwrap_or_else(|| Self::improvised(course))
+    }
+
+    /// The route follower's run, else a car at rest.
+    pub fn improvised(course: &Arc<Course>) -> Self {
+        let mut race = Race::new(course, Setup::new(course, 0));
+        match follower(course, Skill::GOOD, 0) {
+            Some(mut driver) => {
+                drive(&mut race, &mut *driver, if course.card.ends { 600 } else { 120 } * TICKS_PER_SECOND, |_| {})
             }
-        })
+            None => drive(&mut race, &mut Vec::new(), 6 * TICKS_PER_SECOND, |_| {}),
+        }
     }
 
     /// What it is judged by: its score, or else its time if it finished.
@@ -146,12 +151,33 @@ impl Replay {
             }
             return Err(format!("it is outdated: {what} has changed since it was recorded"));
         }
-        let again = self.rerun(course);
+        let again = Self { is_helped: self.is_helped, ..self.rerun(course) };
         match self.poses.iter().zip(&again.poses).position(|(stored, real)| stored != real) {
-            Some(index) => Err(format!("its inputs stray from its stored poses by tick {}", index as u32 * POSE_TICKS)),
+            Some(index) => {
+                let [stored, real] = [self, &again].map(|run| run.poses[index].pose());
+                let degrees = 2.0 * libm::acos(stored.rotation.dot(real.rotation).abs().min(1.0)).to_degrees();
+                let (tick, metres) = (index as u32 * POSE_TICKS, stored.position.distance(real.position));
+                Err(format!(
+                    "its inputs stray from stored pose {index}, at tick {tick}, by {metres:.3} m and {degrees:.2} degrees"
+                ))
+            }
             None if again != *self => Err("its inputs do not give the times and final state that it holds".into()),
             None => Ok(()),
         }
+    }
+
+    /// The milliseconds at which it came nearest to a place, between the gates that a car with so many splits is between.
+    pub fn time_at(&self, position: DVec3, splits: usize) -> Option<f64> {
+        const POSE_MS: u32 = POSE_TICKS * 1000 / TICKS_PER_SECOND;
+        let index = |split: usize| self.splits_ms.get(split).map(|time_ms| (time_ms / POSE_MS) as usize);
+        let first = splits.checked_sub(1).map_or(Some(0), index)?;
+        let last = self.poses.len().checked_sub(2)?.min(index(splits).unwrap_or(usize::MAX));
+        let place = |index: usize| IVec3::from(self.poses[index].0).as_dvec3() / 1000.0;
+        let nearest = (first..=last)
+            .min_by(|&a, &b| place(a).distance_squared(position).total_cmp(&place(b).distance_squared(position)))?;
+        let step = place(nearest + 1) - place(nearest);
+        let share = ((position - place(nearest)).dot(step) / step.length_squared().max(1e-4)).clamp(-1.0, 1.0);
+        Some((nearest as f64 + share) * f64::from(POSE_MS))
     }
 
     /// Where its ghost is at any moment, between ticks too; `None` once the run has ended.
@@ -187,6 +213,21 @@ impl Recorder {
         Self { inputs: Vec::new(), poses: vec![StoredPose::new(&race.motion().pose)] }
     }
 
+    /// Goes on from a run.
+    pub fn resume(run: &Replay) -> Self {
+        Self { inputs: run.inputs.clone(), poses: run.poses.clone() }
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    /// Forgets what follows a tick.
+    pub fn cut(&mut self, tick: u32) {
+        self.inputs.truncate(tick as usize);
+        self.poses.truncate((tick / POSE_TICKS) as usize + 1);
+    }
+
     /// Call after each step of the race.
     pub fn record(&mut self, input: Input, race: &Race) {
         self.inputs.push(input);
@@ -207,6 +248,7 @@ impl Recorder {
             hash: race.hash(),
             inputs: self.inputs,
             poses: self.poses,
+            is_helped: false,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Input, MAX_TICKS, TICKS_PER_SECOND};
+use super::{Input, MAX_TICKS, Setup, TICKS_PER_SECOND};
 use crate::content::{Result, Source, error::suggestion};
 
 const ACTIONS: [&str; 6] = ["steer", "throttle", "brake", "handbrake", "boost", "respawn"];
@@ -36,6 +36,40 @@ pub fn parse(source: &Source) -> Result<Vec<Input>> {
         ..Input::new(steer[tick], throttle[tick], brake[tick])
     };
     Ok((0..length).map(input).collect())
+}
+
+/// A script that gives just these inputs.
+pub fn write(setup: &Setup, inputs: &[Input]) -> String {
+    let values = |input: &Input| {
+        [
+            input.steer(),
+            input.throttle(),
+            input.brake(),
+            input.handbrake.into(),
+            input.boost.into(),
+            input.respawn.into(),
+        ]
+    };
+    let seconds = |tick: usize| format!("{}.{:02}", tick / 100, tick % 100);
+    let mut lines = Vec::new();
+    for (action, word) in ACTIONS.into_iter().enumerate() {
+        let mut start = 0;
+        for held in inputs.chunk_by(|a, b| values(a)[action] == values(b)[action]) {
+            let (value, end) = ((values(&held[0])[action] * 1e4).round() / 1e4, start + held.len());
+            let amount = if value == 1.0 && word != "steer" { String::new() } else { format!(" {value}") };
+            lines.extend(
+                (value != 0.0).then(|| (start, format!("{}-{} {word}{amount}\n", seconds(start), seconds(end)))),
+            );
+            start = end;
+        }
+    }
+    lines.sort_by_key(|(start, _)| *start);
+    let (Setup { map, seed, .. }, rivals) = (setup, format!("{:?}", setup.rivals).to_lowercase());
+    let head = format!(
+        "# overdraw drive '{map}' --seed {seed} --rivals {rivals} --script FILE\n0-{} brake 0 # sets its length\n",
+        seconds(inputs.len())
+    );
+    head + &lines.into_iter().map(|(_, line)| line).collect::<String>()
 }
 
 /// One action's value at each tick. Later lines win, so it is filled from the last, each tick once.

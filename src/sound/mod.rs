@@ -2,29 +2,49 @@
 
 mod highway;
 pub mod mixer;
+pub mod music;
+mod others;
 mod planar;
 mod stunt;
 pub mod synth;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use arrayvec::ArrayVec;
+use bevy::math::Vec2;
 
 use crate::{
-    content::{Loader, Result, library::Asset, sound::Recipe},
+    content::{Loader, Name, Result, library::Asset, sound::Recipe},
     scene::Show,
     sim::TICKS_PER_SECOND,
-    world::Terrain,
+    world::{Terrain, fingerprint},
 };
 
 pub const SAMPLE_RATE: u32 = 44_100;
 
 /// Every sound, by name.
-pub type Bank = BTreeMap<String, Vec<f32>>;
+pub type Bank = BTreeMap<String, Sound>;
+
+#[derive(Clone)]
+pub struct Sound {
+    pub samples: Arc<[f32]>,
+    /// A hash of its file.
+    recipe: u64,
+}
 
 pub fn load_bank(loader: &Loader) -> Result<Bank> {
-    let names = loader.library.names(Recipe::FOLDER, &["ron"]);
-    names.iter().map(|name| Ok((name.to_string(), synth::render(&loader.asset(name, None)?.0)))).collect()
+    update_bank(loader, &Bank::new())
+}
+
+/// Makes only the sounds whose files differ from those of the old bank.
+pub fn update_bank(loader: &Loader, old: &Bank) -> Result<Bank> {
+    let sound = |name: Name| {
+        let (recipe, source) = loader.asset::<Recipe>(&name, None)?;
+        let hash = fingerprint(&source.bytes);
+        let kept = old.get(&*name).filter(|sound| sound.recipe == hash).cloned();
+        Ok((name.into(), kept.unwrap_or_else(|| Sound { samples: synth::render(&recipe).into(), recipe: hash })))
+    };
+    loader.names(Recipe::FOLDER, &["ron"]).into_iter().map(sound).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,11 +53,28 @@ pub struct Voice {
     pub gain: f32,
     /// 1 plays it as written.
     pub pitch: f32,
+    /// From -1 on the left to 1 on the right.
+    pub pan: f32,
+    /// Tells apart loops of one sound. The player's own car has 0.
+    pub channel: u8,
+}
+
+/// The gains on the left and the right for a place between them.
+pub fn balance(pan: f32) -> Vec2 {
+    (1.0 + Vec2::new(-pan, pan)).clamp(Vec2::ZERO, Vec2::splat(2.0)).map(f32::sqrt)
 }
 
 impl Voice {
     pub fn new(name: &'static str, gain: f64, pitch: f64) -> Self {
-        Self { name, gain: gain.clamp(0.0, 1.0) as f32, pitch: pitch.clamp(0.1, 8.0) as f32 }
+        Self { name, gain: gain.clamp(0.0, 1.0) as f32, pitch: pitch.clamp(0.1, 8.0) as f32, pan: 0.0, channel: 0 }
+    }
+
+    pub fn key(&self) -> (&'static str, u8) {
+        (self.name, self.channel)
+    }
+
+    pub fn is_engine(&self) -> bool {
+        self.name.starts_with("engine") || self.name == "traffic"
     }
 
     pub fn plain(name: &'static str) -> Self {
@@ -49,7 +86,7 @@ impl Voice {
 #[derive(Clone, Debug, Default)]
 pub struct Mix {
     /// Loops that are not listed are silent.
-    pub loops: ArrayVec<Voice, 12>,
+    pub loops: ArrayVec<Voice, 16>,
     /// Sounds that start now, and play once.
     pub cues: ArrayVec<Voice, 6>,
 }
@@ -59,10 +96,17 @@ impl Mix {
         let (engine, progress) = (&show.engine, show.race.progress());
         let (pitch, loudness) = (0.62 + 1.75 * engine.revs, 0.65 + 0.35 * engine.revs);
         let speed = show.race.motion().velocity.length();
-        let mut mix = Self::default();
+        let (mut mix, course) = (Self::default(), &show.race.course);
+        let [pulling, coasting] = match course.terrain {
+            Terrain::Stunt(_) => ["engine_pulling", "engine_coasting"],
+            Terrain::Highway(_) => ["engine_tourer_pulling", "engine_tourer_coasting"],
+            Terrain::City(_) if course.card.has_rivals => ["engine_kart_pulling", "engine_kart_coasting"],
+            Terrain::City(_) => ["engine_cab_pulling", "engine_cab_coasting"],
+            Terrain::Rally(_) => ["engine_rally_pulling", "engine_rally_coasting"],
+        };
         mix.loops.extend([
-            Voice::new("engine_pulling", loudness * engine.load.sqrt(), pitch),
-            Voice::new("engine_coasting", loudness * (1.0 - engine.load).sqrt(), pitch),
+            Voice::new(pulling, loudness * engine.load.sqrt(), pitch),
+            Voice::new(coasting, loudness * (1.0 - engine.load).sqrt(), pitch),
             Voice::new("wind", (speed / 80.0) * (speed / 80.0).sqrt(), 0.6 + speed / 70.0),
         ]);
         if progress.just_passed.is_some() {
@@ -79,6 +123,7 @@ impl Mix {
             Terrain::Highway(_) => highway::add(&mut mix, show.race.get()),
             Terrain::City(_) | Terrain::Rally(_) => planar::add(&mut mix, &show.race),
         }
+        others::add(&mut mix, &show.race, pulling);
         mix
     }
 }

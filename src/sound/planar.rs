@@ -31,8 +31,8 @@ pub fn add(mix: &mut Mix, race: &Race) {
     mix.cues.extend((car.knock > 2.0).then(|| Voice::new("hit", 0.15 + car.knock / 25.0, 1.1)));
     mix.cues.extend((car.landing > 3.0).then(|| Voice::new("landing", car.landing / 12.0, 1.0)));
     mix.cues.extend(race.world.get::<Cab>(race.player).and_then(|cab| cab.news).map(|news| match news {
-        News::Aboard => Voice::plain("gate"),
-        News::Delivered(..) => Voice::plain("finish"),
+        News::Aboard => Voice::plain("fare_in"),
+        News::Delivered(..) => Voice::plain("fare_paid"),
         News::Tip(_) => Voice::plain("near_miss"),
         News::ChainBroken | News::Left => Voice::new("count", 1.0, 0.5),
     }));

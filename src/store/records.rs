@@ -1,12 +1,12 @@
 //! The player's best runs. A record is a replay, filed under the map, tuning and physics that it was set on.
 
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
 };
 
 use crate::{
-    content::{Error, Result, Side, Source},
+    content::{Result, Side, Source},
     sim::{
         race::{Rivals, Rules},
         replay::{ENDING, Replay},
@@ -68,13 +68,10 @@ impl Records {
 
     /// Keeps a run if it beats the record for its route, and says whether it did.
     pub fn offer(&self, course: &Course, run: &Replay) -> Result<bool> {
-        let Some(mark) = run.mark() else { return Ok(false) };
+        let Some(mark) = run.mark().filter(|_| !run.is_helped) else { return Ok(false) };
         let path = self.path(course, &run.route);
-        let failed = |error| Error::in_file(path.display(), format!("cannot save the record: {error}"));
         // Another running game may have set a better time since this one last looked.
-        let lock =
-            fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join("lock"))).map_err(failed)?;
-        lock.lock().map_err(failed)?;
+        let _lock = super::lock(&self.folder, &path)?;
         match self.on_route(course, &run.route) {
             Ok(Some(best)) if best.mark().is_some_and(|best| course.card.measure.shortfall(mark, best) >= 0) => {
                 return Ok(false);

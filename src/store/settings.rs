@@ -1,47 +1,130 @@
 //! The player's choices, kept in `settings.ron`.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Saved;
 use crate::{
-    content::{Result, Source, number::within, source::to_ron},
-    render::Colours,
+    content::{Name, number::within},
+    render::{Colours, Look, Warp},
+    sim::Rivals,
 };
 
-const FILE: &str = "settings.ron";
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
+    /// The version of this file's format.
     #[serde(deserialize_with = "within::<1, 1, _, _>")]
     version: u32,
+    /// The game fills the screen.
+    pub full_screen: bool,
+    /// Frames wait for the display.
+    pub vsync: bool,
+    /// The most frames that are drawn; 0 sets no limit. In frames per second.
+    #[serde(deserialize_with = "within::<0, 1000, _, _>")]
+    pub frame_limit: u32,
     /// About how many rows the frame has. It never has more than the window.
     #[serde(deserialize_with = "within::<90, 8192, _, _>")]
     pub rows: u32,
+    /// How many colours the picture has.
     pub colours: Colours,
+    /// Surfaces show their textures, and not plain colours.
     pub textures: bool,
-    pub sound: bool,
-    pub full_screen: bool,
+    /// How the rally's picture is bent.
+    pub warp: Warp,
+    /// How wide the view is. In percent.
+    #[serde(deserialize_with = "within::<60, 150, _, _>")]
+    pub view: u32,
+    /// How large the HUD and the menus are. In percent.
+    #[serde(deserialize_with = "within::<60, 130, _, _>")]
+    pub interface: u32,
+    /// Speeds are shown in miles an hour.
+    pub mph: bool,
+    /// How loud engines are. In percent.
+    #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    pub engine_volume: u32,
+    /// How loud the other sounds are. In percent.
+    #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    pub effects_volume: u32,
+    /// How loud the music is. In percent.
+    #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    pub music_volume: u32,
+    /// Music plays.
+    pub music: bool,
+    /// Nothing shakes or blinks.
+    pub calm: bool,
+    /// The throttle is down whenever the brake is not.
+    pub auto_throttle: bool,
+    /// How far a stick or a trigger moves before it counts. In percent.
+    #[serde(deserialize_with = "within::<0, 50, _, _>")]
+    pub dead_zone: u32,
+    /// A pad shakes.
+    pub rumble: bool,
+    /// Shows the ghost of the player's best run.
+    pub best_ghost: bool,
+    /// Shows the ghost of the author's run.
+    pub authors_ghost: bool,
+    /// Who the player races against, on maps that have rivals.
+    pub rivals: Rivals,
+    /// The name of the player's livery.
+    pub livery: Option<Name>,
+    /// The controls that have been changed: two keys and then two of a pad's controls, each by name or `""`.
+    pub controls: BTreeMap<Action, [String; 4]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Action {
+    Throttle,
+    Brake,
+    Left,
+    Right,
+    Handbrake,
+    Boost,
+    Respawn,
+    Restart,
+    Rewind,
+    Camera,
+    Pause,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { version: 1, rows: 360, colours: Colours::Full, textures: true, sound: true, full_screen: false }
+        Self {
+            version: 1,
+            full_screen: false,
+            vsync: true,
+            frame_limit: 0,
+            rows: 360,
+            colours: Colours::Full,
+            textures: true,
+            warp: Warp::None,
+            view: 100,
+            interface: 100,
+            mph: false,
+            engine_volume: 100,
+            effects_volume: 100,
+            music_volume: 80,
+            music: true,
+            calm: false,
+            auto_throttle: false,
+            dead_zone: 12,
+            rumble: true,
+            best_ghost: true,
+            authors_ghost: false,
+            rivals: Rivals::Medium,
+            livery: None,
+            controls: BTreeMap::new(),
+        }
     }
 }
 
-impl Settings {
-    pub fn load(player_folder: &Path) -> Result<Self> {
-        let path = player_folder.join(FILE);
-        if path.exists() { Source::read(&path)?.parse() } else { Ok(Self::default()) }
-    }
+impl Saved for Settings {
+    const FILE: &'static str = "settings.ron";
+}
 
-    pub fn save(&self, player_folder: &Path) -> Result<()> {
-        let path = player_folder.join(FILE);
-        if Self::load(player_folder).is_err() {
-            super::set_aside(&path)?;
-        }
-        super::save(&path, to_ron(self, 1)?.as_bytes())
+impl Settings {
+    pub fn look(&self) -> Look {
+        Look { colours: self.colours, textures: self.textures, warp: self.warp }
     }
 }

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::content::{
-    Loader, Result,
+    Loader, Name, Result,
     font::Font,
     map::{Card, Map, MapFile},
     medals::Measure,
@@ -36,6 +36,8 @@ pub struct Course {
     pub fingerprints: Fingerprints,
     pub gates: Vec<gate::Gate>,
     pub laps: u32,
+    /// The name of its tuning file.
+    pub tuning: Name,
     pub font: Font,
     pub terrain: Terrain,
 }
@@ -78,6 +80,23 @@ impl Course {
     /// Whether it is raced to a finish, and has none.
     pub fn lacks_a_finish(&self) -> bool {
         self.card.ends && self.card.measure == Measure::Time && self.gates.len() == self.checkpoints()
+    }
+
+    /// The way round, in the modes that have one.
+    pub fn route(&self) -> Option<&route::Route> {
+        let route = match &self.terrain {
+            Terrain::Stunt(track) => &track.route,
+            Terrain::Rally(diorama) if diorama.route.closed => &diorama.route,
+            Terrain::City(town) => {
+                if let city::Game::Karts(route) = &town.game {
+                    route
+                } else {
+                    return None;
+                }
+            }
+            Terrain::Highway(_) | Terrain::Rally(_) => return None,
+        };
+        Some(route)
     }
 
     pub fn checkpoints(&self) -> usize {

@@ -38,11 +38,15 @@ impl Model {
         let mut parts = Vec::new();
         let mut polygons = Vec::new();
         for (index, part) in design.parts.iter().enumerate() {
-            check(&part.form).map_err(|fault| source.error(format!("part {}: {fault}", index + 1)))?;
+            check(&part.form).map_err(|fault| source.error_at_entry("parts", index, fault))?;
             let skin = part.texture.as_ref().map(|name| workshop.texture(name, Some(source))).transpose()?;
             let single = shape(part, skin, index, false);
             if polygons.len() + single.len() * part.times as usize > MAX_POLYGONS {
-                return Err(source.error(format!("the model has more than the limit of {MAX_POLYGONS} polygons")));
+                return Err(source.error_at_entry(
+                    "parts",
+                    index,
+                    format!("the model has more than the limit of {MAX_POLYGONS} polygons"),
+                ));
             }
             polygons.extend(copies(part, &single));
             let (min, max) = bounds(&single);

@@ -108,6 +108,25 @@ impl Route {
         (0..self.points.len()).find(|&index| gate.entry(raised(index), raised(self.ahead(index, 1))).is_some())
     }
 
+    /// A place where it runs into itself: two far parts of it overlap, with rails between or at a shallow angle.
+    pub fn clash(&self, may_cross: bool) -> Option<DVec3> {
+        let count = self.points.len();
+        let clashes = |&(first, second): &(usize, usize)| {
+            let (a, b) = (&self.points[first], &self.points[second]);
+            let (apart, reach) = (a.position - b.position, 0.7 * (a.half_width + b.half_width));
+
+            apart.length_squared() < reach * reach
+                && apart.dot(a.up).abs() < 2.0
+                && a.railed
+                && b.railed
+                && (second - first).min(count - (second - first)) as f64 * SPACING > 4.0 * reach
+                && (!may_cross || self.forward(first).dot(self.forward(second)).abs() > 0.85)
+        };
+        let pairs =
+            (0..count).step_by(2).flat_map(|first| (first..count).step_by(2).map(move |second| (first, second)));
+        pairs.into_iter().find(clashes).map(|(first, _)| self.points[first].position)
+    }
+
     fn nearest_of(&self, indices: impl Iterator<Item = usize>, position: DVec3) -> usize {
         let distances = indices.map(|index| (self.points[index].position.distance_squared(position), index));
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, index)| index)

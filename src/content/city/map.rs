@@ -11,27 +11,37 @@ use crate::content::{Colour, Name, medals::Medals, number::*, one, planar::Groun
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct City {
+    /// What the menus call it. Left empty, it is the file's name.
     pub title: String,
+    /// One line on the map's idea.
     pub about: String,
+    /// Its place in the list. Maps without one come last.
     pub order: Option<u32>,
+    /// Its sky, light and floor: a file in `assets/environments`.
     pub environment: Name,
+    /// How the car drives: a file in `assets/tuning`.
     pub tuning: Name,
+    /// How the car looks: a file in `assets/models`.
     pub car: Name,
     /// Varies the buildings and the parks.
     pub seed: u64,
     /// A row of letters for each row of blocks, from the north. Each letter is a district.
     #[serde(deserialize_with = "counted::<2, 31, _, _>")]
     pub plan: Vec<String>,
+    /// What each letter of the plan stands for.
     pub districts: BTreeMap<char, District>,
+    /// The looks of buildings, by name, for districts to choose from.
     pub styles: BTreeMap<Name, Style>,
     /// Where fares want to go.
     #[serde(deserialize_with = "counted::<2, 64, _, _>")]
     pub landmarks: Vec<Landmark>,
-    /// The models of the traffic and of the people.
+    /// The models of the traffic.
     #[serde(deserialize_with = "counted::<0, 16, _, _>")]
     pub traffic: Vec<Name>,
+    /// The models of the people.
     #[serde(deserialize_with = "counted::<1, 16, _, _>")]
     pub people: Vec<Name>,
+    /// Laid in order, after the blocks.
     pub pieces: Vec<Piece>,
 }
 
@@ -59,14 +69,17 @@ impl Default for City {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct District {
+    /// What stands on each block.
     #[serde(default)]
     pub form: Form,
-    /// The textures of the pavement, and of the floor within it.
+    /// The texture of the pavement.
     pub pavement: Name,
+    /// The texture of the floor within the pavement.
     pub floor: Name,
+    /// Names from the city's `styles`. A form with buildings needs at least one.
     #[serde(default)]
     pub styles: Vec<Name>,
-    /// The fewest and most above the street front.
+    /// The fewest and most storeys above the street front.
     #[serde(default, deserialize_with = "within::<0, 40, _, _>")]
     pub storeys: [u32; 2],
     /// Models that stand along the kerb in turn, one every 8 m. Each faces the street.
@@ -95,9 +108,11 @@ pub enum Form {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Style {
-    /// The textures of the street front, which is one repeat high, and of each storey above.
+    /// The texture of the street front, which is one repeat high.
     pub front: Name,
+    /// The texture of each storey above the front.
     pub upper: Name,
+    /// The colour of the roof.
     pub roof: Colour,
     /// The light that the front spills on the pavement.
     #[serde(default)]
@@ -107,6 +122,7 @@ pub struct Style {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Landmark {
+    /// What the HUD calls it.
     pub name: String,
     /// Its column and row in the plan. Fares get out on the street to its south.
     #[serde(deserialize_with = "within::<0, 30, _, _>")]
@@ -114,32 +130,39 @@ pub struct Landmark {
     /// Stands in place of the block's buildings. It must fit within 44 m.
     #[serde(default)]
     pub model: Option<Name>,
+    /// The way that its model faces.
     #[serde(default = "south")]
     pub facing: Facing,
+    /// Scales its model.
     #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
     pub scale: f32,
 }
 
+/// A taxi shift: a clock and a sum to earn in a city.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shift {
+    /// What the menus call it. Left empty, it is the file's name.
     #[serde(default)]
     pub title: String,
+    /// One line on the map's idea.
     #[serde(default)]
     pub about: String,
+    /// Its place in the list. Maps without one come last.
     #[serde(default)]
     pub order: Option<u32>,
-    /// In dollars.
+    /// The earnings to beat. In dollars.
     #[serde(default)]
     pub medals: Option<Medals>,
     /// The name of a `City` map.
     pub city: Name,
-    /// In place of the city's own.
+    /// An environment to use in place of the city's own.
     #[serde(default)]
     pub environment: Option<Name>,
+    /// The time on the clock at the start.
     #[serde(deserialize_with = "within::<1, 3600, _, _>")]
     pub seconds: u32,
-    /// The dollars that make it a finish.
+    /// The earnings that make it a finish. In dollars.
     #[serde(deserialize_with = "within::<0, 100000, _, _>")]
     pub target: u32,
     /// The landmark at which it starts, counted from 0.
@@ -147,38 +170,51 @@ pub struct Shift {
     pub start: usize,
 }
 
+/// A kart circuit. Places are (east, south).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Circuit {
+    /// What the menus call it. Left empty, it is the file's name.
     pub title: String,
+    /// One line on the map's idea.
     pub about: String,
+    /// Its place in the list. Maps without one come last.
     pub order: Option<u32>,
+    /// The times to beat. In seconds.
     pub medals: Option<Medals>,
+    /// Its sky, light and floor: a file in `assets/environments`.
     pub environment: Name,
+    /// How the car drives: a file in `assets/tuning`.
     pub tuning: Name,
+    /// How the car looks: a file in `assets/models`.
     pub car: Name,
-    /// In metres. A fence closes it.
+    /// The ground's extent, east and south. A fence closes it. In metres.
     #[serde(deserialize_with = "within::<32, 2048, _, _>")]
     pub size: [u32; 2],
+    /// How many laps a race has.
     #[serde(deserialize_with = "within::<1, 99, _, _>")]
     pub laps: u32,
-    /// The corners of the track's middle line. The start is halfway from the first to the second.
+    /// Three or more corners of the track's middle line. The start is halfway from the first to the second. In metres.
     #[serde(deserialize_with = "within::<0, 2048, _, _>")]
     pub points: Vec<[f32; 2]>,
+    /// The track's width, with its kerbs. In metres.
     #[serde(deserialize_with = "within::<6, 30, _, _>")]
     pub width: f32,
     /// The track's texture. With none, it is left to a `Picture`.
     pub road: Option<Name>,
+    /// The colours of the kerbs' stripes.
     pub kerbs: [Colour; 2],
     /// How the floor off the track drives.
     pub ground: Ground,
-    /// With walls, every stretch must run straight or at 45 degrees. Without, the corners are rounded.
+    /// The storeys of a wall on each side. With walls, every stretch must run straight or at 45 degrees.
+    /// Without, the corners are rounded.
     #[serde(deserialize_with = "counted::<0, 16, _, _>")]
     pub walls: Vec<Storey>,
     /// The colour of the walls' tops.
     pub cap: Colour,
     /// Laid before the walls and the track, which cut through them.
     pub under: Vec<Piece>,
+    /// Laid in order, after the track.
     pub pieces: Vec<Piece>,
 }
 

@@ -7,53 +7,72 @@ use crate::content::{Colour, Name, number::*, one, planar::Ground, stunt::block:
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Piece {
+    /// A stretch of floor with its own look and feel.
     Floor {
+        /// Where it lies.
         area: Area,
+        /// How it looks.
         texture: Name,
+        /// How it drives.
         #[serde(default)]
         ground: Ground,
     },
     /// A PNG laid on the floor from its north-west corner. Where it is transparent, the floor stays.
     Picture {
+        /// A PNG in `assets/textures`.
         name: Name,
+        /// Its north-west corner, as (east, south). In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         at: [f32; 2],
+        /// The width of floor that one pixel covers. In metres.
         #[serde(deserialize_with = "positive::<16, _, _>")]
         metres_a_pixel: f32,
         /// Each pixel drives as the nearest of these colours does.
         #[serde(default, deserialize_with = "counted::<0, 32, _, _>")]
         legend: Vec<(Colour, Ground)>,
     },
-    /// It replaces whatever stood there.
+    /// A solid, which replaces whatever stood there.
     Wall {
+        /// Where it stands.
         area: Area,
+        /// Its storeys, from the bottom up.
         #[serde(deserialize_with = "counted::<1, 16, _, _>")]
         storeys: Vec<Storey>,
-        /// Above 0, it is a roof that can be driven under.
+        /// The height of its underside. Above 0, it is a roof that can be driven under. In metres.
         #[serde(default, deserialize_with = "within::<0, 200, _, _>")]
         from: f32,
         /// The colour of its top and its underside.
         #[serde(default = "Colour::white")]
         cap: Colour,
     },
+    /// Removes walls and props.
     Clear {
+        /// What is cleared.
         area: Area,
     },
+    /// A solid model.
     Prop {
+        /// The model to place.
         model: Name,
+        /// Where it stands, as (east, south). In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         at: [f32; 2],
+        /// The way that it faces.
         #[serde(default)]
         facing: Facing,
+        /// Scales the model.
         #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
         scale: f32,
     },
     /// A pool of light on the floor.
     Lamp {
+        /// Its middle, as (east, south). In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         at: [f32; 2],
+        /// How far the light reaches. In metres.
         #[serde(deserialize_with = "positive::<40, _, _>")]
         radius: f32,
+        /// The colour of the light.
         colour: Colour,
     },
 }
@@ -62,20 +81,27 @@ pub enum Piece {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Area {
+    /// A rectangle.
     Rect {
+        /// Its north-west corner, as (east, south). In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         at: [f32; 2],
+        /// Its extent, east and south. In metres.
         #[serde(deserialize_with = "positive::<2048, _, _>")]
         size: [f32; 2],
-        /// How much is cut off each corner.
+        /// How much is cut off each corner. In metres.
         #[serde(default, deserialize_with = "within::<0, 1024, _, _>")]
         chamfer: f32,
     },
+    /// A strip between two places.
     Line {
+        /// One end, as (east, south). In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         from: [f32; 2],
+        /// The other end. In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         to: [f32; 2],
+        /// The strip's width. In metres.
         #[serde(deserialize_with = "positive::<200, _, _>")]
         width: f32,
     },
@@ -84,7 +110,9 @@ pub enum Area {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Storey {
+    /// The texture of its sides.
     pub texture: Name,
+    /// How tall it is. In metres.
     #[serde(deserialize_with = "positive::<200, _, _>")]
     pub height: f32,
 }

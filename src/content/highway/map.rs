@@ -9,17 +9,25 @@ use crate::content::{Name, medals::Medals, number::*};
 /// The width at which every stage begins and ends, so that any two can be joined.
 pub const USUAL_WIDTH: f32 = 16.0;
 
+/// A stage, which is a time attack by itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Stage {
+    /// What the menus call it. Left empty, it is the file's name.
     pub title: String,
+    /// One line on the map's idea.
     pub about: String,
+    /// Its place in the list. Maps without one come last.
     pub order: Option<u32>,
+    /// The times to beat. In seconds.
     pub medals: Option<Medals>,
     /// What the results say when a trip ends here.
     pub ending: String,
+    /// Its colours, light and weather: a file in `assets/themes`.
     pub theme: Name,
+    /// How the car drives: a file in `assets/tuning`.
     pub tuning: Name,
+    /// How the car looks: a file in `assets/models`.
     pub car: Name,
     /// The time that a trip is given for this stage.
     #[serde(deserialize_with = "within::<1, 999, _, _>")]
@@ -27,9 +35,11 @@ pub struct Stage {
     /// How many lanes the traffic keeps to.
     #[serde(deserialize_with = "within::<3, 6, _, _>")]
     pub lanes: u32,
+    /// How much traffic there is, and of what kinds.
     pub traffic: Traffic,
     /// Named sets of rules, for sections to choose from.
     pub scenery: BTreeMap<Name, Vec<Planting>>,
+    /// The road, from start to finish.
     #[serde(deserialize_with = "counted::<1, 1000, _, _>")]
     pub sections: Vec<Section>,
 }
@@ -57,6 +67,7 @@ impl Default for Stage {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Traffic {
+    /// About how thick the traffic is. In vehicles per km.
     #[serde(deserialize_with = "within::<0, 25, _, _>")]
     pub per_km: f64,
     /// Vehicles from the tuning. With none listed, it has them all.
@@ -67,25 +78,31 @@ pub struct Traffic {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Section {
+    /// How long it is. In metres.
     #[serde(deserialize_with = "within::<20, 5000, _, _>")]
     pub length: f32,
     /// To the right if positive. Up to 4 is flat out, 6 needs a drift, and 9 the brakes as well.
     #[serde(default, deserialize_with = "within::<-10, 10, _, _>")]
     pub curve: f32,
-    /// How far it climbs, or falls if negative.
+    /// How far it climbs, or falls if negative. In metres.
     #[serde(default, deserialize_with = "within::<-200, 200, _, _>")]
     pub hill: f32,
+    /// The width of the road, or of each half if it is split. In metres.
     #[serde(default = "usual_width", deserialize_with = "within::<10, 32, _, _>")]
     pub width: f32,
-    /// Splits the road in two, with this much ground between them.
+    /// Splits the road in two, with this much ground between them. In metres.
     #[serde(default, deserialize_with = "within::<0, 30, _, _>")]
     pub split: f32,
+    /// Open road, a tunnel or a bridge.
     #[serde(default)]
     pub form: Form,
+    /// What lies to the left of an open road.
     #[serde(default)]
     pub left: Verge,
+    /// What lies to the right of an open road.
     #[serde(default)]
     pub right: Verge,
+    /// Names from the stage's `scenery`.
     #[serde(default, deserialize_with = "counted::<0, 8, _, _>")]
     pub scenery: Vec<Name>,
 }
@@ -131,17 +148,21 @@ pub enum Verge {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Planting {
+    /// The model to place. The driver sees its +z side.
     pub model: Name,
+    /// The spacing. If that is longer than the section, the model stands once, in the middle. In metres.
     #[serde(deserialize_with = "within::<6, 10000, _, _>")]
     pub every: f32,
+    /// Where it stands.
     #[serde(default)]
     pub on: Placing,
-    /// The least and greatest distance from the road's edge. If they differ, the spacing varies too.
+    /// The least and greatest distance from the road's edge. If they differ, the spacing varies too. In metres.
     #[serde(default = "roadside", deserialize_with = "within::<0, 500, _, _>")]
     pub away: [f32; 2],
+    /// The smallest and largest scale.
     #[serde(default = "unscaled", deserialize_with = "positive::<50, _, _>")]
     pub scale: [f32; 2],
-    /// The radius that crashes the car, before scaling. With 0 it can be driven through.
+    /// The radius that crashes the car, before scaling. With 0 it can be driven through. In metres.
     #[serde(default = "trunk", deserialize_with = "within::<0, 50, _, _>")]
     pub solid: f32,
 }
@@ -164,9 +185,13 @@ pub enum Placing {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Trip {
+    /// What the menus call it. Left empty, it is the file's name.
     pub title: String,
+    /// One line on the map's idea.
     pub about: String,
+    /// Its place in the list. Maps without one come last.
     pub order: Option<u32>,
+    /// The times to beat. In seconds.
     pub medals: Option<Medals>,
     /// One stage, then two from left to right, then three, and so on.
     #[serde(deserialize_with = "counted::<1, 6, _, _>")]
@@ -177,11 +202,15 @@ pub struct Trip {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Endless {
+    /// What the menus call it. Left empty, it is the file's name.
     pub title: String,
+    /// One line on the map's idea.
     pub about: String,
+    /// Its place in the list. Maps without one come last.
     pub order: Option<u32>,
-    /// In kilometres.
+    /// The distances to beat. In kilometres.
     pub medals: Option<Medals>,
+    /// The stages that lend their themes, scenery and traffic.
     #[serde(deserialize_with = "counted::<1, 32, _, _>")]
     pub stages: Vec<Name>,
     /// The average speed that the clock asks for at first, and how much more at each checkpoint.

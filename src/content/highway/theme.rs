@@ -12,6 +12,7 @@ pub struct Theme {
     pub sky: Vec<Colour>,
     /// The light on models where they face the sun, which is over the driver's left shoulder.
     pub light: Colour,
+    /// The light on models where they face away from the sun.
     pub shade: Colour,
     /// How far away things have faded wholly. Nothing is drawn past 720 m.
     #[serde(deserialize_with = "within::<100, 5000, _, _>")]
@@ -21,20 +22,28 @@ pub struct Theme {
     /// The light on the road's texture.
     #[serde(default = "Colour::white")]
     pub road_light: Colour,
-    /// Each of these is a pair of colours, which alternate in bands along the road.
+    /// The colours of the ground. Each of these pairs alternates in bands along the road.
     pub ground: [Colour; 2],
+    /// The colours of the strip between a rail and water.
     pub shore: [Colour; 2],
+    /// The colours of water.
     pub water: [Colour; 2],
+    /// The colours of cliffs.
     pub cliff: [Colour; 2],
+    /// The colours of rails. The first also paints a bridge's verge and a tunnel's mouth.
     pub rail: [Colour; 2],
+    /// The colours of a tunnel's inside.
     pub tunnel: [Colour; 2],
-    /// Far to near.
+    /// Rows of models along the horizon, from far to near.
     #[serde(default, deserialize_with = "counted::<0, 12, _, _>")]
     pub layers: Vec<Layer>,
+    /// How distance along the road maps to rows of the picture.
     #[serde(default)]
     pub depth: Depth,
+    /// What falls from the sky.
     #[serde(default)]
     pub weather: Weather,
+    /// The car's headlights are on.
     #[serde(default)]
     pub headlights: bool,
     /// The colours of the 16-colour mode.
@@ -51,15 +60,16 @@ impl Asset for Theme {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
+    /// The models, which are chosen at random.
     #[serde(deserialize_with = "counted::<1, 8, _, _>")]
     pub models: Vec<Name>,
-    /// The first stands straight ahead at the start.
+    /// How many stand in the row. The first is straight ahead at the start.
     #[serde(deserialize_with = "within::<1, 400, _, _>")]
     pub count: u32,
-    /// The least and greatest.
+    /// The least and greatest height. In picture heights.
     #[serde(deserialize_with = "positive::<1, _, _>")]
     pub height: [f32; 2],
-    /// How far above the horizon their feet are.
+    /// The least and greatest height of their feet above the horizon. In picture heights.
     #[serde(default, deserialize_with = "within::<-1, 1, _, _>")]
     pub lift: [f32; 2],
     /// How much of the sky's colour they take.

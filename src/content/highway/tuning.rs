@@ -7,58 +7,65 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{
     Name,
-    library::Asset,
     number::*,
-    tuning::{Engine, FOLDER, numbers},
+    tuning::{Engine, numbers, tuning_file},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
 #[serde(deny_unknown_fields, rename = "HighwayTuning")]
 pub struct Tuning {
+    /// How the car gains and loses speed.
     pub engine: Engine,
+    /// How the car crosses the road.
     pub steering: Steering,
+    /// How the car drifts.
     pub drift: Drift,
+    /// What leaving the road costs.
     pub verge: Verge,
+    /// What hitting something costs.
     pub crash: Crash,
+    /// What the boost gives, and what fills it.
     pub boost: Boost,
-    /// By the names of their models.
+    /// The kinds of traffic, by the names of their models.
     #[reflect(ignore)]
     pub vehicles: BTreeMap<Name, Vehicle>,
 }
 
-impl Asset for Tuning {
-    const FOLDER: &'static str = FOLDER;
-}
+tuning_file!(Tuning);
 
 numbers!(Steering {
-    /// How fast the car crosses the road at full lock, in m/s.
+    /// How fast the car crosses the road at full lock. In m/s.
     sideways: f64 = "positive::<100, _, _>",
-    /// The rate at which that follows the wheel.
+    /// The rate at which the speed across the road follows the wheel. In 1/s.
     response: f64 = "positive::<100, _, _>",
-    /// How fast a curve of 1 carries the car outward at 290 km/h. It grows with the square of the speed.
+    /// How fast a curve of 1 carries the car outward at 290 km/h. It grows with the square of the speed. In m/s.
     curve_push: f64 = "within::<0, 100, _, _>",
 });
 
 numbers!(Drift {
+    /// The least speed at which a drift can start.
     least_kmh: f64 = "within::<10, 400, _, _>",
     /// The slip with the wheel centred, and at full lock.
     degrees: [f64; 2] = "within::<1, 60, _, _>",
     /// The share of a curve's push that a drift holds.
     hold: f64 = "within::<0, 1, _, _>",
-    /// The slowing that it costs.
+    /// The slowing that a drift costs. In m/s².
     scrub: f64 = "within::<0, 100, _, _>",
+    /// How long a drift lasts with the wheel centred.
     hold_seconds: f64 = "within::<0, 10, _, _>",
 });
 
 numbers!(Verge {
+    /// The speed above which the verge drags the car.
     top_kmh: f64 = "positive::<400, _, _>",
-    /// The rate at which speed above that is lost.
+    /// The rate at which speed above that is lost. In 1/s.
     drag: f64 = "within::<0, 20, _, _>",
     /// The speed lost along a wall, as a share of the speed into it.
     wall_friction: f64 = "within::<0, 2, _, _>",
 });
 
 numbers!(Crash {
+    /// How long a violent crash lasts. A mild one takes two thirds of that.
     seconds: f64 = "positive::<10, _, _>",
     /// The speed at which the car goes on.
     recovery_kmh: f64 = "within::<0, 400, _, _>",
@@ -67,17 +74,23 @@ numbers!(Crash {
 });
 
 numbers!(Boost {
+    /// The push that the boost gives. In m/s².
     push: f64 = "within::<0, 100, _, _>",
+    /// The top speed with the boost on.
     top_kmh: f64 = "positive::<400, _, _>",
     /// How long a full boost lasts.
     seconds: f64 = "positive::<60, _, _>",
-    /// The share of it that a second of slipstream fills, and that a near miss does.
+    /// The share of a full boost that a second of slipstream fills. In 1/s.
     slipstream: f64 = "within::<0, 10, _, _>",
+    /// The share of a full boost that a near miss fills.
     near_miss: f64 = "within::<0, 1, _, _>",
 });
 
 numbers!(Vehicle {
+    /// From nose to tail. In metres.
     length: f64 = "within::<1, 16, _, _>",
+    /// From side to side. In metres.
     width: f64 = "positive::<3, _, _>",
+    /// How fast it drives.
     kmh: f64 = "within::<20, 220, _, _>",
 });

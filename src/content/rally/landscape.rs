@@ -10,13 +10,15 @@ use crate::content::{Colour, Name, library::Asset, number::*, one, planar::Groun
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Landscape {
-    /// The sun's degrees clockwise from the north, which is up and to the right in the picture.
+    /// The sun's direction, clockwise from the north, which is up and to the right in the picture. In degrees.
     #[serde(deserialize_with = "within::<-360, 360, _, _>")]
     pub bearing: f32,
+    /// The sun's height above the horizon. In degrees.
     #[serde(deserialize_with = "within::<15, 90, _, _>")]
     pub elevation: f32,
-    /// The light on what faces the sun, and on what does not.
+    /// The light on what faces the sun.
     pub light: Colour,
+    /// The light on what faces away from the sun.
     pub shade: Colour,
     /// The texture of the open land, which drives as `Grass`.
     pub ground: Name,
@@ -30,12 +32,16 @@ pub struct Landscape {
     /// How each surface looks, where that is not the textures `rally_NAME` and `rally_NAME_road`.
     #[serde(default)]
     pub surfaces: BTreeMap<Ground, Coat>,
-    /// The texture of a viaduct's walls, and the two colours of its parapet.
+    /// The texture of a viaduct's walls.
     pub viaduct: Name,
+    /// The two colours of a viaduct's parapet.
     pub parapet: [Colour; 2],
+    /// The sea or the valley past the land's edge.
     pub below: Below,
+    /// Clouds or treetops that pass overhead.
     #[serde(default, deserialize_with = "counted::<0, 8, _, _>")]
     pub above: Vec<Above>,
+    /// Models strewn over the open land.
     #[serde(default, deserialize_with = "counted::<0, 32, _, _>")]
     pub scenery: Vec<Scatter>,
     /// The colours of the 16-colour mode.
@@ -50,12 +56,13 @@ impl Asset for Landscape {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Coat {
-    /// The texture of a road, which is stretched from edge to edge, and of a patch.
+    /// The texture of a road, which is stretched from edge to edge.
     pub road: Option<Name>,
+    /// The texture of a patch.
     pub patch: Option<Name>,
     /// A band a metre wide round it, as strong as it is opaque.
     pub rim: Colour,
-    /// How many metres its edge wanders.
+    /// How far its edge wanders. In metres.
     #[serde(deserialize_with = "within::<0, 2, _, _>")]
     pub ragged: f32,
 }
@@ -64,11 +71,12 @@ pub struct Coat {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Below {
+    /// How it looks.
     pub texture: Name,
     /// How fast it passes, where the ground is 1.
     #[serde(deserialize_with = "within::<0, 1, _, _>")]
     pub speed: f32,
-    /// In metres a second, to the right.
+    /// How fast it moves to the right by itself. In m/s.
     #[serde(default, deserialize_with = "within::<-20, 20, _, _>")]
     pub drift: f32,
 }
@@ -77,18 +85,21 @@ pub struct Below {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Above {
+    /// The model to strew.
     pub model: Name,
     /// How fast they pass, where the ground is 1.
     #[serde(deserialize_with = "within::<1, 3, _, _>")]
     pub speed: f32,
-    /// How many are over a square of 100 m.
+    /// How many are over a square of 100 m. In 1/hectare.
     #[serde(deserialize_with = "positive::<20, _, _>")]
     pub density: f64,
-    /// The least and greatest distance from the road's edge.
+    /// The least and greatest distance from the road's edge. In metres.
     #[serde(deserialize_with = "within::<0, 6000, _, _>")]
     pub distance: [f64; 2],
+    /// The smallest and largest scale.
     #[serde(deserialize_with = "positive::<8, _, _>")]
     pub scale: [f32; 2],
+    /// How much they hide of what is under them.
     #[serde(default = "one", deserialize_with = "positive::<1, _, _>")]
     pub opacity: f32,
 }

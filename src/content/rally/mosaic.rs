@@ -11,9 +11,10 @@ pub const MAX_STAMPS: usize = 8192;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Mosaic {
-    /// How many pixels wide a tile's diamond is.
+    /// How wide a tile's diamond is. In pixels.
     #[serde(deserialize_with = "within::<2, 1024, _, _>")]
     pub tile_pixels: u32,
+    /// The pictures that tiles can show.
     #[serde(deserialize_with = "counted::<1, 8192, _, _>")]
     pub stamps: Vec<Stamp>,
     /// From the bottom up, each as rows from the north: the number of each tile's stamp, from 1, or 0 for none.
@@ -24,9 +25,10 @@ pub struct Mosaic {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Stamp {
-    /// From the middle of its tile to its top left corner, in pixels.
+    /// From the middle of its tile to its top left corner. In pixels.
     #[serde(deserialize_with = "within::<-4096, 4096, _, _>")]
     pub offset: [i32; 2],
+    /// How its tile drives.
     #[serde(skip_serializing_if = "is_default")]
     pub surface: Option<Ground>,
     /// Cars cannot enter its tile.

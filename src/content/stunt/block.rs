@@ -20,6 +20,8 @@ macro_rules! listed {
 }
 
 listed! {
+    /// The form of a block.
+    ///
     /// Packed maps store a shape's number, so new shapes go at the end.
     Shape {
         Full, Slab, HalfWall, Kerb, Post, Stub,

@@ -3,20 +3,21 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use bevy::math::IVec3;
-use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::{
     block::{Block, Facing, Material, Shape, Transform},
     road::{Road, usual_width},
 };
-use crate::content::{Error, Name, Source, is_default, medals::Medals, number::*, one, source::ron_options};
+use crate::content::{Error, Name, Source, is_default, medals::Medals, number::*, one, outline::Outline};
 
 pub const MAX_BLOCKS: usize = 1_000_000;
 
+/// Pieces laid in order on a grid of cells, each 4 m by 4 m and 2 m high. East is +x, up is +y and south is +z.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct StuntMap {
+    /// What the menus call it. Left empty, it is the file's name.
     pub title: String,
     /// One line on the map's idea.
     #[serde(skip_serializing_if = "is_default")]
@@ -24,9 +25,13 @@ pub struct StuntMap {
     /// Its place in the list. Maps without one come last.
     #[serde(skip_serializing_if = "is_default")]
     pub order: Option<u32>,
+    /// Its sky, light and floor: a file in `assets/environments`.
     pub environment: Name,
+    /// How the car drives: a file in `assets/tuning`.
     pub tuning: Name,
+    /// How the car looks: a file in `assets/models`.
     pub car: Name,
+    /// The grid's extent in x, y and z. In cells.
     #[serde(deserialize_with = "within::<1, 256, _, _>")]
     pub size: [i32; 3],
     /// How the floor drives.
@@ -37,15 +42,19 @@ pub struct StuntMap {
     /// Closes the grid with unseen walls and a ceiling.
     #[serde(skip_serializing_if = "is_default")]
     pub walled: bool,
+    /// How many laps a race has.
     #[serde(deserialize_with = "within::<1, 99, _, _>")]
     pub laps: u32,
+    /// The times to beat. In seconds.
     #[serde(skip_serializing_if = "is_default")]
     pub medals: Option<Medals>,
-    /// Without one, the car starts on the first road.
+    /// Where the car starts. Without one, it starts on the first road.
     #[serde(skip_serializing_if = "is_default")]
     pub start: Option<Start>,
+    /// Named lists of pieces, for `Group` to lay.
     #[serde(skip_serializing_if = "is_default")]
     pub groups: BTreeMap<Name, Vec<Piece>>,
+    /// What to lay, in order.
     pub pieces: Vec<Piece>,
 }
 
@@ -74,9 +83,10 @@ impl Default for StuntMap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Start {
-    /// The cell in whose middle the car starts.
+    /// The cell in whose middle the car starts. In cells.
     #[serde(deserialize_with = "within::<0, 255, _, _>")]
     pub at: [i32; 3],
+    /// The way that the car faces.
     #[serde(default)]
     pub facing: Facing,
     /// Upside down.
@@ -87,49 +97,69 @@ pub struct Start {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Piece {
+    /// Fills a box with one kind of block.
     Block(Blocks),
+    /// Empties a box of blocks.
     Erase {
+        /// The box's cell with the least x, y and z. In cells.
         #[serde(deserialize_with = "within::<-256, 256, _, _>")]
         at: [i32; 3],
+        /// The box's extent in x, y and z. In cells.
         #[serde(default = "single", skip_serializing_if = "is_single", deserialize_with = "within::<1, 256, _, _>")]
         size: [i32; 3],
+        /// Empties only the box's six walls.
         #[serde(default, skip_serializing_if = "is_default")]
         hollow: bool,
     },
     /// Lays its pieces so many times, each one `step` on from the last.
     Repeat {
+        /// How many copies there are.
         #[serde(deserialize_with = "within::<1, 256, _, _>")]
         times: u32,
+        /// From each copy to the next. In cells.
         #[serde(deserialize_with = "within::<-256, 256, _, _>")]
         step: [i32; 3],
+        /// What to repeat.
         pieces: Vec<Piece>,
     },
     /// Reflects the blocks now in a box across these of its faces, and every combination of them.
     Mirror {
+        /// The box's cell with the least x, y and z. In cells.
         #[serde(deserialize_with = "within::<-256, 256, _, _>")]
         at: [i32; 3],
+        /// The box's extent in x, y and z. In cells.
         #[serde(deserialize_with = "within::<1, 256, _, _>")]
         size: [i32; 3],
+        /// The faces to reflect across.
         #[serde(deserialize_with = "counted::<1, 3, _, _>")]
         across: Vec<Direction>,
     },
     /// Lays a group from `groups`, with its cell (0, 0, 0) at `at`.
     Group {
+        /// A name from the map's `groups`.
         name: Name,
+        /// Where its cell (0, 0, 0) goes. In cells.
         #[serde(deserialize_with = "within::<-256, 256, _, _>")]
         at: [i32; 3],
+        /// The way that its north side is turned.
         #[serde(default, skip_serializing_if = "is_default")]
         facing: Facing,
+        /// Swaps east and west, before it is turned.
         #[serde(default, skip_serializing_if = "is_default")]
         mirror: bool,
+        /// Turns it upside down.
         #[serde(default, skip_serializing_if = "is_default")]
         flip: bool,
     },
+    /// A smooth road.
     Road(Road),
-    /// Points, in cells, that carry the route over blocks.
+    /// Points that carry the route over blocks. In cells.
     Route(#[serde(deserialize_with = "within::<-256, 256, _, _>")] Vec<[f64; 3]>),
+    /// A checkpoint's arch.
     Checkpoint(Arch),
+    /// A finish's arch.
     Finish(Arch),
+    /// A model that the car passes through.
     Prop(Prop),
 }
 
@@ -137,20 +167,28 @@ pub enum Piece {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Blocks {
+    /// The box's cell with the least x, y and z. In cells.
     #[serde(deserialize_with = "within::<-256, 256, _, _>")]
     pub at: [i32; 3],
+    /// The box's extent in x, y and z. In cells.
     #[serde(default = "single", skip_serializing_if = "is_single", deserialize_with = "within::<1, 256, _, _>")]
     pub size: [i32; 3],
+    /// Fills only the box's six walls.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hollow: bool,
+    /// The form of each block.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shape: Shape,
+    /// How the blocks look and drive.
     #[serde(default, skip_serializing_if = "is_default")]
     pub material: Material,
+    /// The way that its north side is turned.
     #[serde(default, skip_serializing_if = "is_default")]
     pub facing: Facing,
+    /// Swaps east and west, before it is turned.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mirror: bool,
+    /// Turns it upside down.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flip: bool,
 }
@@ -171,13 +209,16 @@ impl Blocks {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arch {
-    /// The middle of its foot, in cells.
+    /// The middle of its foot. In cells.
     #[serde(deserialize_with = "within::<-256, 256, _, _>")]
     pub at: [f64; 3],
+    /// The way that the road runs through it.
     #[serde(default)]
     pub facing: Facing,
+    /// The width that it spans. In metres.
     #[serde(default = "usual_width", deserialize_with = "within::<4, 256, _, _>")]
     pub width: f64,
+    /// Hangs it upside down.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flip: bool,
 }
@@ -186,13 +227,15 @@ pub struct Arch {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Prop {
+    /// The model to place.
     pub model: Name,
-    /// In cells. It may lie outside the grid.
+    /// Where it stands, which may be outside the grid. In cells.
     #[serde(deserialize_with = "within::<-256, 512, _, _>")]
     pub at: [f64; 3],
-    /// Degrees clockwise from the north.
+    /// The way that it faces, clockwise from the north. In degrees.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-360, 360, _, _>")]
     pub heading: f64,
+    /// Scales the model.
     #[serde(default = "one", deserialize_with = "positive::<50, _, _>")]
     pub scale: f64,
 }
@@ -223,28 +266,9 @@ fn is_single(size: &[i32; 3]) -> bool {
 
 /// An error that points at the map's piece with this index, or at one step of it if it is a road.
 pub fn piece_error(source: &Source, piece: usize, step: Option<usize>, message: impl Display) -> Error {
-    #[derive(Deserialize)]
-    enum Outline<'a> {
-        Stunt {
-            #[serde(borrow)]
-            pieces: Vec<&'a RawValue>,
-        },
-        Road {
-            #[serde(borrow)]
-            steps: Vec<&'a RawValue>,
-        },
-    }
-    fn entry(text: &str, index: usize) -> Option<&str> {
-        let (Outline::Stunt { pieces: list } | Outline::Road { steps: list }) = ron_options().from_str(text).ok()?;
-        Some(list.get(index)?.trim().get_ron())
-    }
-
-    let text = source.text();
-    match entry(&text, piece).map(|whole| step.and_then(|step| entry(whole, step)).unwrap_or(whole)) {
-        Some(found) => {
-            let start = found.as_ptr().addr() - text.as_ptr().addr();
-            source.error_at(start..start + found.len(), message)
-        }
-        None => source.error(format!("piece {}: {message}", piece + 1)),
-    }
+    let whole = Outline::of(&source.text()).unwrap_or_default();
+    let Some(entry) = whole.field("pieces").and_then(|pieces| pieces.parts.get(piece)) else {
+        return source.error(format!("piece {}: {message}", piece + 1));
+    };
+    source.error_at(step.and_then(|step| entry.field("steps")?.parts.get(step)).unwrap_or(entry).span.clone(), message)
 }

@@ -5,40 +5,49 @@ use serde::{Deserialize, Serialize};
 
 use super::block::Material;
 use crate::content::{
-    library::Asset,
     number::*,
-    tuning::{Accelerator, Chassis, Drift, Engine, FOLDER, Steering, Surface, Walls, numbers},
+    tuning::{Accelerator, Chassis, Checked, Drift, Engine, Steering, Surface, Walls, numbers, tuning_file},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
 #[serde(deny_unknown_fields, rename = "StuntTuning")]
 pub struct Tuning {
+    /// What pulls the car down. In m/s².
     #[serde(deserialize_with = "within::<1, 60, _, _>")]
+    #[reflect(@Checked("within::<1, 60, _, _>"))]
     pub gravity: f64,
+    /// How the car gains and loses speed.
     pub engine: Engine,
+    /// How the car turns.
     pub steering: Steering,
+    /// How the car drifts.
     pub drift: Drift,
+    /// The springs, and what holds the car to the road.
     pub suspension: Suspension,
+    /// How the car handles in flight.
     pub air: Air,
+    /// What touching a wall costs.
     pub walls: Walls,
+    /// How each material drives.
     pub surfaces: Surfaces,
+    /// What a boost pad does to the car.
     pub accelerator: Accelerator,
+    /// What a fan does to the car.
     pub fan: Fan,
-    /// How hard a magnet pulls the car on to itself, in place of gravity.
+    /// How hard a magnet pulls the car on to itself, in place of gravity. In m/s².
     #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    #[reflect(@Checked("within::<0, 100, _, _>"))]
     pub magnet_pull: f64,
 }
 
-impl Asset for Tuning {
-    const FOLDER: &'static str = FOLDER;
-}
+tuning_file!(Tuning);
 
 numbers!(Suspension {
     /// How far the springs are squashed at rest.
     sag_metres: f64 = "positive::<1, _, _>",
     /// 1 stops a bounce as fast as can be.
     damping: f64 = "within::<0, 2, _, _>",
-    /// The pull towards a road that falls away, at 200 km/h. It grows with the square of the speed.
+    /// The pull towards a road that falls away, at 200 km/h. It grows with the square of the speed. In m/s².
     downforce: f64 = "within::<0, 400, _, _>",
     /// The share of its grip that the car keeps on a wall with nothing to press it there.
     cling: f64 = "within::<0, 1, _, _>",
@@ -47,30 +56,35 @@ numbers!(Suspension {
 });
 
 numbers!(Air {
-    /// How hard a flying car is turned level.
+    /// How hard a flying car is turned level. In 1/s².
     levelling: f64 = "within::<0, 100, _, _>",
+    /// The slowing over the ground that the brake gives in flight. In m/s².
     braking: f64 = "within::<0, 100, _, _>",
-    /// The rate at which braking stops a spin.
+    /// The rate at which braking stops a spin. In 1/s.
     spin_braking: f64 = "within::<0, 100, _, _>",
-    /// Degrees a second.
+    /// How fast steering turns a flying car. In degrees per second.
     turn_rate: f64 = "within::<0, 360, _, _>",
 });
 
 numbers!(Fan {
-    /// The first upward push, which fades to nothing.
+    /// The first upward push, which fades to nothing. In m/s².
     lift: f64 = "within::<0, 400, _, _>",
+    /// How long the lift takes to fade.
     seconds: f64 = "positive::<10, _, _>",
-    /// The push that steering and throttle give until the car lands.
+    /// The push that steering and throttle give until the car lands. In m/s².
     control: f64 = "within::<0, 100, _, _>",
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 pub struct Surfaces {
-    /// Also accelerators, fans and magnets.
+    /// How concrete drives, and accelerators, fans and magnets too.
     pub concrete: Surface,
+    /// How grass drives.
     pub grass: Surface,
+    /// How dirt drives.
     pub dirt: Surface,
+    /// How ice drives.
     pub ice: Surface,
 }
 

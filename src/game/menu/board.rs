@@ -1,4 +1,4 @@
-//! The menus' look and their widgets, in the game's own font and colours.
+//! What menus are drawn on, in the game's own font and colours, and how an item on it is chosen.
 
 use bevy_egui::egui::{self, Align, Color32, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 
@@ -7,7 +7,7 @@ use crate::{
         Colour,
         font::{Font, ROWS},
     },
-    game::controls::Presses,
+    game::{controls::Presses, orbit::is_over_a_window},
 };
 
 pub const INK: Color32 = Color32::from_rgb(0x10, 0x14, 0x2a);
@@ -21,7 +21,6 @@ pub const RED: Color32 = Color32::from_rgb(0xff, 0x64, 0x54);
 
 /// Menus are laid out on a board of this size, which is scaled to fit the window and centred in it.
 pub const SIZE: Vec2 = vec2(640.0, 360.0);
-const BUTTON: Vec2 = vec2(250.0, 24.0);
 
 pub fn colour(colour: Colour) -> Color32 {
     let [r, g, b, _] = colour.0.to_le_bytes();
@@ -40,12 +39,26 @@ pub struct Board<'a> {
     scale: f32,
     pub presses: Presses,
     pub chosen: usize,
+    /// While it is not, nothing can be pressed.
+    pub is_live: bool,
+    pub was_pressed: bool,
+    items: Vec<Rect>,
 }
 
 impl<'a> Board<'a> {
-    pub fn new(context: &'a egui::Context, font: &'a Font, presses: Presses, chosen: usize) -> Self {
-        let scale = (context.content_rect().size() / SIZE).min_elem().max(0.01);
-        Self { context, painter: context.layer_painter(egui::LayerId::background()), font, scale, presses, chosen }
+    pub fn new(context: &'a egui::Context, font: &'a Font, presses: Presses, chosen: usize, size: f32) -> Self {
+        let scale = (context.content_rect().size() / SIZE).min_elem().max(0.01) * size.min(1.0);
+        Self {
+            context,
+            painter: context.layer_painter(egui::LayerId::background()),
+            font,
+            scale,
+            presses,
+            chosen,
+            is_live: true,
+            was_pressed: false,
+            items: Vec::new(),
+        }
     }
 
     fn place(&self, at: Pos2) -> Pos2 {
@@ -66,8 +79,15 @@ impl<'a> Board<'a> {
         self.fill(rect, INK.gamma_multiply(opacity));
     }
 
+    /// The picture is cut to fill the area.
     pub fn picture(&self, rect: Rect, texture: &egui::TextureHandle) {
-        self.painter.image(texture.id(), self.frame(rect), area(0.0, 0.0, 1.0, 1.0), WHITE);
+        let shares = rect.size() / texture.size_vec2();
+        self.painter.image(
+            texture.id(),
+            self.frame(rect),
+            Rect::from_center_size(pos2(0.5, 0.5), shares / shares.max_elem()),
+            WHITE,
+        );
     }
 
     pub fn disc(&self, centre: Pos2, radius: f32, colour: Color32) {
@@ -108,6 +128,7 @@ impl<'a> Board<'a> {
         // Whole pixels keep the letters crisp, unless the window is too small for that.
         let wanted = size * self.scale * pixels;
         let dot = if wanted < 1.0 { wanted } else { (wanted + 0.15).floor() } / pixels;
+        let at = at + vec2(0.0, 3.5 * (size - dot / self.scale));
         if !text.chars().all(|letter| self.font.has(letter)) {
             let font = egui::FontId::proportional(dot * 10.0);
             self.painter.text(
@@ -133,42 +154,56 @@ impl<'a> Board<'a> {
         self.painter.add(mesh);
     }
 
-    /// Makes an area the item with this number. Returns whether it was pressed.
-    pub fn item(&mut self, number: usize, rect: Rect) -> bool {
-        let rect = self.frame(rect);
-        let (pointer, is_moving, clicked) = self.context.input(|input| {
-            (input.pointer.latest_pos(), input.pointer.delta() != Vec2::ZERO, input.pointer.primary_clicked())
-        });
-        let is_free =
-            |at: Pos2| self.context.layer_id_at(at).is_none_or(|layer| layer.order == egui::Order::Background);
-        let is_under = pointer.is_some_and(|at| rect.contains(at) && is_free(at));
+    /// Makes an area the next item. Returns whether it is the chosen one, and whether it was pressed.
+    pub fn item(&mut self, rect: Rect) -> (bool, bool) {
+        let (is_moving, clicked) =
+            self.context.input(|input| (input.pointer.delta() != Vec2::ZERO, input.pointer.primary_clicked()));
+        let is_under = self.pointer().is_some_and(|at| rect.contains(at));
         if is_under && (is_moving || clicked) {
-            self.chosen = number;
+            self.chosen = self.items.len();
         }
-        (is_under && clicked) || (self.chosen == number && self.presses.accept)
+        let is_chosen = self.chosen == self.items.len();
+        let is_pressed = self.is_live && ((is_under && clicked) || (is_chosen && self.presses.accept));
+        self.items.push(rect);
+        self.was_pressed |= is_pressed;
+        (is_chosen, is_pressed)
     }
 
-    pub fn button(&mut self, number: usize, rect: Rect, size: f32, label: &str) -> bool {
-        let pressed = self.item(number, rect);
-        let (back, front) = if self.chosen == number { (AMBER, INK) } else { (SLATE, WHITE) };
-        self.fill(rect, back);
-        self.write(rect.center() - vec2(0.0, 3.5 * size), Align::Center, size, front, label);
-        pressed
+    /// On the board, unless it is over one of egui's own windows.
+    pub fn pointer(&self) -> Option<Pos2> {
+        let at = self.context.pointer_latest_pos().filter(|_| !is_over_a_window(self.context))?;
+        Some(((at - self.context.content_rect().center()) / self.scale + SIZE / 2.0).to_pos2())
     }
 
-    /// A column of buttons. Returns the one that was pressed.
-    pub fn column(&mut self, top: f32, labels: &[&str]) -> Option<usize> {
-        self.chosen = (self.chosen as i32 + self.presses.step.y).rem_euclid(labels.len() as i32) as usize;
-        let rect = |number: usize| {
-            Rect::from_min_size(pos2((SIZE.x - BUTTON.x) / 2.0, top + (BUTTON.y + 4.0) * number as f32), BUTTON)
+    /// Where the mouse is being held down, or has just been clicked, in an area.
+    pub fn held_in(&self, rect: Rect) -> Option<Pos2> {
+        self.pointer().filter(|&at| {
+            rect.contains(at)
+                && self.context.input(|input| input.pointer.primary_down() || input.pointer.primary_clicked())
+        })
+    }
+
+    /// The number that the next item will have.
+    pub fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Moves the choice to the nearest item in the direction that was pressed, or round to the furthest the other way.
+    pub fn finish(&mut self) {
+        self.chosen = self.chosen.min(self.items.len().saturating_sub(1));
+        let (step, Some(&from)) = (self.presses.step, self.items.get(self.chosen)) else { return };
+        let way = if step.y == 0 { vec2(step.x as f32, 0.0) } else { vec2(0.0, step.y as f32) };
+        let cost = |rect: &Rect| {
+            let (ahead, across) =
+                ((rect.center() - from.center()).dot(way), (rect.center() - from.center()).dot(way.rot90()).abs());
+            let gap = (across - (rect.size() + from.size()).dot(way.rot90()).abs() / 2.0).max(0.0);
+            let is_beside = ahead.abs() < (rect.size() + from.size()).dot(way).abs() / 2.0 - 1.0;
+            (!is_beside).then_some(ahead + 6.0 * gap + 0.1 * across + if ahead < 0.0 { 1e4 } else { 0.0 })
         };
-        (0..labels.len()).filter(|&number| self.button(number, rect(number), 1.5, labels[number])).last()
-    }
-
-    /// A dark strip down the middle of the window, with a heading.
-    pub fn panel(&self, heading: &str) {
-        self.shade(area(160.0, -4000.0, 320.0, 9000.0), 0.95);
-        self.write(pos2(SIZE.x / 2.0, 24.0), Align::Center, 2.0, WHITE, &self.clipped(heading, 2.0, 300.0));
-        self.fill(area(195.0, 46.0, 250.0, 2.0), AMBER);
+        let costs = self.items.iter().enumerate().filter_map(|(number, rect)| Some((cost(rect)?, number)));
+        self.chosen = costs
+            .filter(|_| way != Vec2::ZERO)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(self.chosen, |(_, number)| number);
     }
 }

@@ -1,108 +1,119 @@
 //! The egui menus, drawn over the running picture. Keys, pad and mouse each reach everything.
 
-mod board;
-mod gallery;
+pub mod board;
+mod cards;
+mod championship;
+mod coach;
+mod controls;
+mod cups;
+mod garage;
+mod lists;
 mod pause;
 mod results;
 mod settings;
+mod theatre;
 mod title;
 mod tracks;
+mod widgets;
 
-use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+use std::path::PathBuf;
 
-use self::{
-    board::Board,
-    gallery::{Entry, Gallery},
-};
-use super::{
-    Folders, Preferences, Screen,
-    controls::Presses,
-    notices::Notices,
-    racing::{Verdict, Visit, is_title_road},
-    session::Session,
-};
-use crate::sound::Voice;
+use bevy::prelude::*;
+use bevy_egui::EguiPrimaryContextPass;
+
+use self::board::Board;
+use super::{Game, Layer, Screen, editor::Desk, loading::Purpose, racing::Verdict, sounds::Sounds, theatre::Theatre};
+use crate::{content::map::MapId, sound::Voice, store::settings::Action};
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(gallery::plugin).add_systems(EguiPrimaryContextPass, show);
+    app.init_resource::<Cursor>().add_systems(EguiPrimaryContextPass, show.in_set(Layer::Menus));
 }
 
-/// All that a menu may read and change.
-#[derive(SystemParam)]
-struct Game<'w> {
-    screen: ResMut<'w, Screen>,
-    session: ResMut<'w, Session>,
-    gallery: Res<'w, Gallery>,
-    verdict: Res<'w, Verdict>,
-    preferences: ResMut<'w, Preferences>,
-    folders: Res<'w, Folders>,
-    notices: ResMut<'w, Notices>,
-    visits: MessageWriter<'w, Visit>,
-    exit: MessageWriter<'w, AppExit>,
-}
-
-impl Game<'_> {
-    fn restart(&mut self) {
-        self.session.restart();
-        *self.screen = Screen::Race;
-    }
-
-    /// The maps of the mode that is running.
-    fn list(&self) -> &[Entry] {
-        self.gallery.of(self.session.course().card.id.mode)
-    }
-
-    /// The place in that list of the map that is running.
-    fn place_in_list(&self) -> Option<usize> {
-        self.list().iter().position(|entry| entry.card.id.to_string() == self.session.map)
-    }
-
-    fn visit(&mut self, place: usize, screen: Screen) {
-        match self.list().get(place) {
-            Some(entry) => drop(self.visits.write(Visit { map: entry.card.id.clone(), screen })),
-            None => self.go_to_title(),
-        }
-    }
-
-    fn leave_race(&mut self) {
-        self.visit(self.place_in_list().unwrap_or(0), Screen::Tracks);
-    }
-
-    fn go_to_title(&mut self) {
-        let cards = || self.gallery.entries.iter().map(|entry| &entry.card);
-        if let Some(card) = cards().find(|card| is_title_road(card)).or(cards().next()) {
-            self.visits.write(Visit { map: card.id.clone(), screen: Screen::Title });
-        }
-    }
-}
-
-/// Which screen was last shown, and the item chosen on it.
-#[derive(Default)]
+/// Where the player is in the menus.
+#[derive(Resource, Default)]
 struct Cursor {
     screen: Option<Screen>,
+    /// The screen has just opened, so it may choose its first item.
+    is_new: bool,
     item: usize,
+    /// The item that was last chosen on each screen that is come back to.
+    remembered: Vec<(Screen, usize)>,
+    /// The cup, tab or page.
+    page: usize,
+    /// The map that has been asked for as a backdrop.
+    backdrop: Option<MapId>,
+    /// The binding that waits for a control, and the seconds that it has left.
+    listening: Option<(Action, usize, f32)>,
+    replays: Vec<(PathBuf, Option<[String; 3]>)>,
+    coach: coach::Coach,
 }
 
-fn show(mut contexts: EguiContexts, mut game: Game, mut presses: ResMut<Presses>, mut cursor: Local<Cursor>) -> Result {
-    let screen = *game.screen;
+impl Cursor {
+    /// Plays a map's own run behind the menu.
+    fn preview(&mut self, game: &mut Game, map: &MapId) {
+        if self.backdrop.as_ref() != Some(map) && game.loading.waiting.is_none() {
+            game.visit(self.backdrop.insert(map.clone()), Purpose::Backdrop);
+        }
+    }
+
+    fn open(&mut self, screen: Screen, game: &Game) {
+        let last = self.screen.replace(screen);
+        self.is_new = last != Some(screen);
+        if self.is_new {
+            self.remembered.retain(|(known, _)| Some(*known) != last);
+            self.remembered.extend(
+                last.filter(|last| matches!(last, Screen::Title | Screen::Modes)).map(|last| (last, self.item)),
+            );
+            self.item = self.remembered.iter().find(|(known, _)| *known == screen).map_or(0, |(_, item)| *item);
+            (self.page, self.listening, self.backdrop) = (0, None, MapId::parse(&game.session.venue.map));
+        }
+    }
+}
+
+fn show(
+    mut game: Game,
+    (cursor, verdict, mut stage): (ResMut<Cursor>, Res<Verdict>, ResMut<Theatre>),
+    (mut desk, mut sounds, mut exit): (ResMut<Desk>, ResMut<Sounds>, MessageWriter<AppExit>),
+) {
+    let (screen, cursor, course, context) =
+        (*game.screen, cursor.into_inner(), game.session.course().clone(), game.interface.0.clone());
+    cursor.open(screen, &game);
+    game.shelf.wanted.clear();
     // egui may run this twice in a frame, and a press must act once.
-    let presses = std::mem::take(&mut *presses);
-    if cursor.screen.replace(screen) != Some(screen) {
-        cursor.item = if screen == Screen::Tracks { game.place_in_list().unwrap_or(0) } else { 0 };
-    }
-    let course = game.session.course().clone();
-    let mut board = Board::new(contexts.ctx_mut()?, &course.font, presses, cursor.item);
+    let (presses, waiting) = (game.presses.take(), game.loading.waiting);
+    let presses = if waiting.is_some() { game.presses.take() } else { presses };
+    let mut board =
+        Board::new(&context, &course.font, presses, cursor.item, game.player.settings.interface as f32 / 100.0);
+    board.is_live = waiting.is_none();
+    let (board, game) = (&mut board, &mut game);
+    let mut quits = false;
     match screen {
-        Screen::Race => pause::hint(&board, &game),
-        Screen::Title => title::show(&mut board, &mut game),
-        Screen::Tracks => tracks::show(&mut board, &mut game),
-        Screen::Paused => pause::show(&mut board, &mut game),
-        Screen::Results => results::show(&mut board, &mut game),
-        Screen::Settings { from_race } => settings::show(&mut board, &mut game, from_race),
+        Screen::Race => cursor.coach.show(board, game),
+        Screen::Editor => {}
+        Screen::Title => quits = title::show(board, game, cursor),
+        Screen::Credits => title::credits(board, game),
+        Screen::Cups => cups::show(board, game, cursor),
+        Screen::Modes => tracks::modes(board, game, cursor),
+        Screen::Tracks(mode) => tracks::show(board, game, cursor, mode),
+        Screen::Championship => championship::show(board, game, cursor),
+        Screen::Garage => garage::show(board, game, cursor),
+        Screen::Replays => lists::replays(board, game, cursor),
+        Screen::Workshop => lists::workshop(board, game, cursor, &mut desk),
+        Screen::Settings => settings::show(board, game, cursor, &mut sounds),
+        Screen::Controls => controls::show(board, game, cursor),
+        Screen::Paused => quits = pause::show(board, game),
+        Screen::Results => results::show(board, game, &verdict),
+        Screen::Theatre => theatre::show(board, game, &mut stage),
     }
-    if std::mem::replace(&mut cursor.item, board.chosen) != board.chosen {
-        game.session.cues.push(Voice::plain("menu"));
-    }
-    Ok(())
+    waiting
+        .map(|since| since.elapsed().as_secs_f32())
+        .filter(|&seconds| seconds > 0.15)
+        .inspect(|&seconds| board.progress("LOADING", seconds));
+    board.finish();
+    let has_moved = std::mem::replace(&mut cursor.item, board.chosen) != board.chosen && !cursor.is_new;
+    let sounds = [(board.was_pressed, "menu_accept"), (board.presses.back, "menu_back"), (has_moved, "menu")];
+    game.session.cues.extend(
+        sounds.into_iter().find(|(is_so, _)| *is_so && screen != Screen::Editor).map(|(_, name)| Voice::plain(name)),
+    );
+    exit.write_batch(quits.then_some(AppExit::Success));
 }

@@ -1,102 +1,74 @@
-//! The track list: a card for each map, over the chosen map's author's run.
+//! Free play: the modes, and a card for each map of one.
 
-use bevy::math::IVec2;
-use bevy_egui::egui::{Align, Rect, pos2, vec2};
+use bevy_egui::egui::{Align, pos2};
 
-use super::{Game, board::*, gallery::Entry};
-use crate::{game::Screen, render::medal_colour, sim::Rivals};
+use super::{Cursor, board::*, cards, widgets::inks};
+use crate::{
+    content::map::Mode,
+    game::{Game, Screen},
+};
 
 const COLUMNS: usize = 3;
 const PAGE: usize = 12;
 
-pub fn show(board: &mut Board, game: &mut Game) {
-    let count = game.list().len();
-    let (before, has_rivals) = (board.chosen, game.list().iter().any(|entry| entry.card.has_rivals));
-    let last = count + usize::from(has_rivals);
-    board.chosen = step(board.chosen.min(last), board.presses.step, count, last);
-    let event = usize::from(game.session.rivals == Rivals::None);
-    board.shade(area(-4000.0, -4000.0, 4392.0, 9000.0), 0.94);
-    board.write(pos2(16.0, 12.0), Align::Min, 4.0, AMBER, game.session.course().card.id.mode.name());
-    let shown = if board.chosen < count { board.chosen } else { game.place_in_list().unwrap_or(0) };
-    let (page, pages) = (shown / PAGE, count.div_ceil(PAGE));
-    for place in page * PAGE..count.min((page + 1) * PAGE) {
-        let (column, row) = (place % COLUMNS, place % PAGE / COLUMNS);
-        let rect = area(16.0 + 122.0 * column as f32, 50.0 + 68.0 * row as f32, 116.0, 62.0);
-        if board.item(place, rect) {
-            game.visit(place, Screen::Race);
-            return;
+pub fn modes(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
+    board.page(4640.0, "FREE PLAY");
+    let modes: Vec<_> =
+        Mode::ALL.into_iter().map(|mode| (mode, game.shelf.of(mode))).filter(|(_, maps)| !maps.is_empty()).collect();
+    for (number, (mode, maps)) in modes.iter().enumerate() {
+        let rect = area(16.0 + 154.0 * number as f32, 52.0, 146.0, 250.0);
+        let (is_chosen, is_pressed) = board.item(rect);
+        let (back, front) = inks(is_chosen);
+        board.fill(rect.expand(if is_chosen { 2.0 } else { 0.0 }), back);
+        cards::picture(board, game, rect.with_max_y(200.0), &maps[0]);
+        board.write(pos2(rect.left() + 8.0, 210.0), Align::Min, 2.0, front, mode.name());
+        let about = match mode {
+            Mode::Stunt => "Time attack through loops, jumps and wall rides.",
+            Mode::Highway => "Beat the clock through traffic and forking roads.",
+            Mode::City => "Taxi shifts in an open city, and kart races.",
+            Mode::Rally => "Eight cars on gravel, mud, snow and ice.",
+        };
+        for (line, text) in board.folded(about, 1.0, 132.0).iter().enumerate() {
+            board.write(pos2(rect.left() + 8.0, 234.0 + 11.0 * line as f32), Align::Min, 1.0, front, text);
         }
-        card(board, rect, &game.list()[place], event, board.chosen == place);
+        let won = maps.iter().filter(|map| game.player.career.medal(map).is_some()).count();
+        board.write(pos2(rect.left() + 8.0, 286.0), Align::Min, 1.0, front, &format!("{} MAPS, {won} WON", maps.len()));
+        if is_pressed {
+            (*game.screen, cursor.backdrop) = (Screen::Tracks(*mode), None);
+        }
     }
-    if pages > 1
-        && board.button(usize::MAX, area(300.0, 20.0, 76.0, 18.0), 1.0, &format!("PAGE {}/{pages} >", page + 1))
+    if board.back(16.0) {
+        *game.screen = Screen::Title;
+    }
+    if !game.shelf.campaign.championship.rounds.is_empty()
+        && board.button(area(478.0, 312.0, 146.0, 28.0), 1.0, "RALLY CHAMPIONSHIP")
     {
-        board.chosen = (page + 1) % pages * PAGE;
-    } else if board.chosen == usize::MAX {
-        board.chosen = shown;
+        *game.screen = Screen::Championship;
     }
-    if board.button(count, area(16.0, 326.0, 116.0, 20.0), 1.0, "BACK") || board.presses.back {
-        return game.go_to_title();
-    }
-    if has_rivals && board.button(last, area(138.0, 326.0, 140.0, 20.0), 1.0, ["RACE", "TIME TRIAL"][event]) {
-        game.session.rivals = [Rivals::None, Rivals::Medium][event];
-    }
-    board.write(pos2(376.0, 333.0), Align::Max, 1.0, MIST, "ENTER: RACE");
-    if let Some(entry) = game.list().get(shown) {
-        details(board, entry, event);
-    }
-    if board.chosen != before && board.chosen < count {
-        game.visit(board.chosen, Screen::Tracks);
-    }
+    board.hints(16.0, Align::Min, "CHOOSE", "");
 }
 
-/// Moves through the cards, and from their last row to the buttons below, which are numbered `count` to `last`.
-fn step(chosen: usize, step: IVec2, count: usize, last: usize) -> usize {
-    match step.y {
-        1 if chosen < count => (chosen + COLUMNS).min(count),
-        1 => 0,
-        -1 if chosen >= count => count.saturating_sub(1),
-        -1 => chosen.checked_sub(COLUMNS).unwrap_or(count),
-        _ => chosen.saturating_add_signed(step.x as isize).min(last),
+pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor, mode: Mode) {
+    let maps = game.shelf.of(mode);
+    if let Some(place) = maps.iter().position(|map| cursor.is_new && Some(map) == cursor.backdrop.as_ref()) {
+        (cursor.page, board.chosen) = (place / PAGE, place % PAGE);
     }
-}
-
-fn card(board: &Board, rect: Rect, entry: &Entry, event: usize, is_chosen: bool) {
-    let (back, front) = if is_chosen { (AMBER, INK) } else { (SLATE, WHITE) };
-    board.fill(rect.expand(if is_chosen { 2.0 } else { 0.0 }), back);
-    if let Some(picture) = &entry.picture {
-        board.picture(rect.with_max_y(rect.max.y - 16.0), picture);
+    let pages = maps.len().div_ceil(PAGE).max(1);
+    cursor.page %= pages;
+    board.page(392.0, mode.name());
+    for (place, map) in maps.iter().skip(cursor.page * PAGE).take(PAGE).enumerate() {
+        let rect = area(16.0 + 122.0 * (place % COLUMNS) as f32, 44.0 + 69.0 * (place / COLUMNS) as f32, 116.0, 63.0);
+        cards::card(board, game, cursor, rect, map, true);
     }
-    board.write(
-        rect.left_bottom() + vec2(4.0, -11.0),
-        Align::Min,
-        1.0,
-        front,
-        &board.clipped(&entry.card.title, 1.0, rect.width() - 8.0),
-    );
-    let Some(best) = entry.best[event] else { return };
-    board.shade(Rect::from_min_size(rect.min, vec2(56.0, 12.0)), 0.85);
-    board.write(rect.min + vec2(3.0, 2.0), Align::Min, 1.0, WHITE, &entry.card.measure.show(best).to_string());
-    if let Some(medal) = entry.card.medal_for(best) {
-        let centre = rect.right_top() + vec2(-10.0, 10.0);
-        board.disc(centre, 7.0, colour(medal_colour(medal)));
-        board.write(centre - vec2(0.0, 3.5), Align::Center, 1.0, INK, &medal.name()[..1]);
+    if board.back(16.0) {
+        *game.screen = Screen::Modes;
     }
-}
-
-fn details(board: &Board, entry: &Entry, event: usize) {
-    let (left, right) = (412.0, 620.0);
-    board.shade(area(left - 8.0, 12.0, right - left + 16.0, 104.0), 0.94);
-    board.write(pos2(left, 20.0), Align::Min, 2.0, WHITE, &board.clipped(&entry.card.title, 2.0, right - left));
-    for (line, text) in board.folded(&entry.card.about, 1.0, right - left + 4.0).iter().take(2).enumerate() {
-        board.write(pos2(left, 41.0 + 10.0 * line as f32), Align::Min, 1.0, MIST, text);
+    if pages > 1 && board.button(area(102.0, 322.0, 88.0, 18.0), 1.0, &format!("PAGE {}/{pages} >", cursor.page + 1)) {
+        (cursor.page, board.chosen) = (cursor.page + 1, 0);
     }
-    let medals = entry.card.medals.iter().flat_map(|medals| medals.targets());
-    let rows = medals.map(|(medal, mark)| (medal.name(), colour(medal_colour(medal)), mark));
-    for (row, (label, colour, mark)) in rows.chain(entry.best[event].map(|mark| ("YOUR BEST", CYAN, mark))).enumerate()
-    {
-        let y = 68.0 + 11.0 * row as f32;
-        board.write(pos2(left, y), Align::Min, 1.0, colour, label);
-        board.write(pos2(right, y), Align::Max, 1.0, colour, &entry.card.measure.show(mark).to_string());
+    if maps.iter().filter_map(|map| game.shelf.card(map)).any(|card| card.has_rivals) {
+        cards::choose_rivals(board, game, area(196.0, 322.0, 180.0, 18.0));
     }
+    cards::details(board, game, cursor);
+    board.hints(16.0, Align::Min, "RACE", "WATCH");
 }

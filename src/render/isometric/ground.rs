@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 
 use super::{
     Style,
-    tile::{ACROSS, BLOCKS, Layer as Pixels},
+    tile::{ACROSS, Layer as Pixels},
     window::{CLIFF, GROUND, TILE},
 };
 use crate::{
@@ -202,8 +202,8 @@ fn coat<S: Simd>(simd: S, strokes: &[Near], diorama: &Diorama, patch: &Patch, st
     let (layer, paint) = (strokes[0].layer, &diorama.paints[&strokes[0].layer]);
     let is_road = matches!(layer, Layer::Road(_));
     let sampler = Sampler::new(diorama, paint, is_road.then_some(2.0 * strokes[0].radius), style);
-    for block in 0..BLOCKS {
-        let [x, z] = patch.at(simd, block);
+    for (index, block) in pixels.iter_mut().enumerate() {
+        let [x, z] = patch.at(simd, index);
         let (mut outside, mut u, mut v) = (Floats::splat(simd, FAR), x, z);
         for near in strokes {
             let (distance, ahead, right) = measure(near, x, z);
@@ -220,10 +220,10 @@ fn coat<S: Simd>(simd: S, strokes: &[Near], diorama: &Diorama, patch: &Patch, st
             outside += wander(x, z) * paint.ragged;
         }
         if outside.simd_lt(RIM_METRES).any_true() {
-            let old = Split::new(Words::load_array(simd, pixels[block].0));
+            let old = Split::new(Words::load_array(simd, block.0));
             let rimmed = old.mix(Split::splat(simd, paint.rim), share(-outside + RIM_METRES, 0.3, paint.rim.opacity()));
             let texels = Split::new(sampler.sample(simd, u, v));
-            Split::new(rimmed).mix(texels, share(-outside, 1.5 / style.scale, 1.0)).store_array(&mut pixels[block].0);
+            Split::new(rimmed).mix(texels, share(-outside, 1.5 / style.scale, 1.0)).store_array(&mut block.0);
         }
     }
 }

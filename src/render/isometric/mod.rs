@@ -30,11 +30,11 @@ use self::{
     warp::Warp,
     window::{TILE, Window},
 };
-use super::{Target, colours::Reducer};
+use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::{
     content::image::Image,
     scene::rally::{VIEW_METRES, View},
-    world::rally::Diorama,
+    world::rally::{Diorama, projection::Projection},
 };
 
 const BAND_ROWS: usize = 32;
@@ -69,6 +69,7 @@ pub struct Viewport {
     pub corner: IVec2,
     exact_corner: Vec2,
     pub size: IVec2,
+    projection: Projection,
 }
 
 impl Viewport {
@@ -77,12 +78,18 @@ impl Viewport {
         let rows = (size.y as f32).min(size.x as f32 * 9.0 / 16.0).max(size.max_element() as f32 / 6.0);
         let scale = (rows * view.zoom / VIEW_METRES).max(1.0);
         let exact_corner = view.centre * scale - size.as_vec2() * Vec2::new(centre, 0.5);
-        Self { scale, corner: exact_corner.round().as_ivec2(), exact_corner, size }
+        Self { scale, corner: exact_corner.round().as_ivec2(), exact_corner, size, projection: view.diorama.projection }
     }
 
     /// Where a place in the plane is in the frame. What moves with the camera keeps still by this.
     pub fn to_frame(&self, plane: Vec2) -> Vec2 {
         plane * self.scale - self.exact_corner
+    }
+
+    /// How far something at this height in a row is from a viewer who is 20 m from the bottom of the frame.
+    fn distance(&self, y: f32, height: f32) -> f32 {
+        let Projection { sin, cos } = self.projection;
+        (20.0 + ((self.size.y as f32 - y) / self.scale * cos - height) / sin).max(1.0)
     }
 
     pub fn to_plane(&self, pixel: Vec2) -> Vec2 {
@@ -92,24 +99,29 @@ impl Viewport {
 
 impl Isometric {
     pub fn draw(&mut self, view: &View, warp: Warp, target: Target) {
-        let Target { frame, textures, level, centre, reducer } = target;
+        let Target { frame, textures, level, centre, darkroom } = target;
+        let mut lap = darkroom.stopwatch.lap();
         let port = Viewport::new(view, frame.size(), centre);
         self.open(view, &port, textures);
         dispatch!(level, simd => self.scroll(simd, view, &port));
+        lap.mark(Stage::Tiles);
         movers::list(&mut self.movers, view, &port, &mut self.bakery);
+        lap.mark(Stage::Setup);
         let mut unwarped = std::mem::take(&mut self.unwarped);
-        let (flat, flat_reducer) = if warp == Warp::None {
-            (&mut *frame, reducer)
+        let (flat, flat_darkroom) = if warp == Warp::None {
+            (&mut *frame, darkroom)
         } else {
-            (unwarped.resized(frame.size()), &Reducer::default())
+            (unwarped.resized(frame.size()), Darkroom { reducer: &Default::default(), ..darkroom })
         };
         let (width, drift) = (flat.width, self.below.corner(view, &port));
         flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(number, pixels)| {
-            dispatch!(level, simd => self.draw_band(simd, &port, drift, flat_reducer, number * BAND_ROWS, pixels));
+            dispatch!(level, simd => self.draw_band(simd, &port, drift, flat_darkroom, number * BAND_ROWS, pixels));
         });
         if warp != Warp::None {
             let car = port.to_frame(view.diorama.projection.to_plane(view.cars[0].position));
-            warp.apply(level, &unwarped, car, reducer, frame);
+            let mut lap = darkroom.stopwatch.lap();
+            warp.apply(level, &unwarped, car, darkroom.reducer, frame);
+            lap.mark(Stage::Warp);
         }
         self.unwarped = unwarped;
     }
@@ -151,19 +163,32 @@ impl Isometric {
         simd: S,
         port: &Viewport,
         drift: IVec2,
-        reducer: &Reducer,
+        Darkroom { reducer, stopwatch }: Darkroom,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let (width, pane) = (port.size.x as usize, self.window.pane(port));
+        let (width, pane, mut lap) = (port.size.x as usize, self.window.pane(port), stopwatch.lap());
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
             pane.copy_row(simd, y, &self.below.row(drift, y), row);
         }
+        probe::with(simd, |record| {
+            (top..top + pixels.len() / width).for_each(|y| pane.report(record, y, port));
+            record.counts.sprites = self.movers.len() as u64;
+        });
+        lap.mark(Stage::Copy);
         for mover in &self.movers {
-            mover.paint(simd, &self.bakery.sprites, &pane, top, pixels);
+            probe::at_depth(
+                simd,
+                mover.distance,
+                pixels,
+                #[inline(always)]
+                |pixels| mover.paint(simd, &self.bakery.sprites, &pane, top, pixels),
+            );
         }
+        lap.mark(Stage::Sprites);
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
             reducer.reduce(simd, row, y);
         }
+        lap.mark(Stage::Colours);
     }
 }

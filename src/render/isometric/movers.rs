@@ -22,6 +22,8 @@ const WAIST_METRES: f32 = 0.9;
 pub struct Mover {
     /// Shadows go first, then what is near the ground from far to near, then the planes above.
     rank: (u8, f32, u32),
+    /// For the depth overlay.
+    pub distance: f32,
     /// In the frame.
     corner: IVec2,
     size: IVec2,
@@ -110,7 +112,9 @@ fn height_code(metres: f32) -> i32 {
 impl Lister<'_> {
     fn add(&mut self, (layer, depth): (u8, f32), corner: IVec2, size: IVec2, kind: Kind) {
         if corner.cmplt(self.port.size).all() && (corner + size).cmpgt(IVec2::ZERO).all() {
-            self.movers.push(Mover { rank: (layer, depth, self.movers.len() as u32), corner, size, kind });
+            let distance =
+                self.port.distance((corner.y + size.y / 2) as f32, [0.0, 3.0, 30.0, 8.0][usize::from(layer)]);
+            self.movers.push(Mover { distance, rank: (layer, depth, self.movers.len() as u32), corner, size, kind });
         }
     }
 

@@ -4,7 +4,13 @@ use bevy::math::IVec2;
 use fearless_simd::prelude::*;
 
 use super::{Viewport, below::Stripe, tile::Tile};
-use crate::render::lanes::{LANES, Words, update};
+use crate::{
+    render::{
+        lanes::{LANES, Words, update},
+        probe::{self, Record},
+    },
+    scene::overlay::Overlay,
+};
 
 /// In pixels.
 pub const TILE: IVec2 = IVec2::new(64, 32);
@@ -130,31 +136,42 @@ impl Pane<'_> {
 
     #[inline(always)]
     pub fn copy_row<S: Simd>(&self, simd: S, y: usize, below: &Stripe, row: &mut [u32]) {
-        // Stores that start on a cache line are quicker, so the first block overlaps the second.
+        // A plain copy is the quickest way through memory, and leaves the row in the nearest cache.
+        let (start, line) = (self.index(0, y), self.index(0, y) - self.start.x as usize);
+        let (before, after) = row.split_at_mut(row.len().min((self.whole.x - self.start.x) as usize));
+        before.copy_from_slice(&self.window.pixels[start..][..before.len()]);
+        after.copy_from_slice(&self.window.pixels[line..][..after.len()]);
         let aligned = row.as_ptr().align_offset(size_of::<[u32; LANES]>()).min(row.len());
-        update(
-            simd,
-            row,
-            0,
-            #[inline(always)]
-            |_| finished(simd, self.load(simd, 0, y), below, 0),
-        );
-        let (mut x, line) = (aligned, self.index(0, y) - self.start.x as usize);
-        while row.len() - x >= LANES {
-            let source = &self.window.pixels[self.index(x, y)..line + self.window.stride()];
-            for (to, from) in row[x..].as_chunks_mut().0.iter_mut().zip(source.as_chunks().0) {
-                finished(simd, Words::load_array_ref(simd, from), below, x).store_array(to);
-                x += LANES;
-            }
+        probe::wrote(simd, row);
+        for (x, block) in (aligned..).step_by(LANES).zip(row[aligned..].as_chunks_mut().0) {
+            finished(simd, Words::load_array_ref(simd, block), below, x).store_array(block);
+            probe::wrote(simd, block);
         }
-        let last = row.len().saturating_sub(LANES);
-        update(
-            simd,
-            row,
-            last,
-            #[inline(always)]
-            |_| finished(simd, self.load(simd, last, y), below, last),
-        );
+        for x in [0, row.len().saturating_sub(LANES)] {
+            update(
+                simd,
+                row,
+                x,
+                #[inline(always)]
+                |pixels| finished(simd, pixels, below, x),
+            );
+        }
+    }
+
+    /// Tells a probe what a row holds.
+    pub fn report(&self, record: &mut Record, y: usize, port: &Viewport) {
+        let height = |x: usize| self.window.pixels[self.index(x, y)] >> 24;
+        let layer = |x: usize| match height(x) {
+            GROUND | RUTTED if u32::from(self.window.shadows[self.index(x, y)]) > FOOT => 4.0,
+            FOOT.. => 5.0,
+            low => low as f32,
+        };
+        let slot =
+            |x: usize| self.window.slot((port.corner + IVec2::new(x as i32, y as i32)).div_euclid(TILE)).0 as f32;
+        let distance = |x: usize| port.distance(y as f32, height(x).saturating_sub(FOOT) as f32 / STEPS_A_METRE);
+        record.note_row(Overlay::Layers, y, layer);
+        record.note_row(Overlay::Window, y, slot);
+        record.note_row(Overlay::Depth, y, |x| if height(x) == HOLE { f32::NAN } else { distance(x) });
     }
 }
 

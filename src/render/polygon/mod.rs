@@ -29,7 +29,7 @@ use self::{
     veil::PlacedVeil,
     visibility::{Band, ROWS},
 };
-use super::{Target, colours::Reducer};
+use super::{Darkroom, Target, probe, stopwatch};
 use crate::{
     scene::camera::Camera,
     world::{
@@ -63,6 +63,8 @@ pub struct Polygons {
     batches: Vec<RwLock<Batch>>,
     veils: Vec<PlacedVeil>,
     frame_number: u64,
+    /// Whether to draw each chunk, while culling is frozen.
+    pub frozen: Option<Vec<bool>>,
 }
 
 struct InView {
@@ -88,7 +90,7 @@ struct Job<'a> {
     lens: Lens,
     surfacer: Surfacer<'a>,
     shader: Shader<'a>,
-    reducer: &'a Reducer,
+    darkroom: Darkroom<'a>,
 }
 
 thread_local! {
@@ -112,7 +114,7 @@ impl Polygons {
         middle: Vec2,
         target: Target,
     ) {
-        let (width, level) = (target.frame.width, target.level);
+        let (width, level, mut lap) = (target.frame.width, target.level, target.darkroom.stopwatch.lap());
         let lens = Lens::new(camera, focal, middle, width, target.frame.height);
         self.frame_number += 1;
         self.cull(stage, &lens);
@@ -126,11 +128,18 @@ impl Polygons {
             lens,
             surfacer,
             shader: Shader::new(stage, &lens, &surfacer),
-            reducer: target.reducer,
+            darkroom: target.darkroom,
         };
+        lap.mark(stopwatch::Stage::Setup);
         target.frame.pixels.par_chunks_mut(width * ROWS).with_max_len(1).enumerate().for_each(|(number, pixels)| {
             BAND.with_borrow_mut(|band| dispatch!(level, simd => draw_band(simd, &job, band, number, pixels)));
         });
+    }
+
+    /// From now on, draws only the chunks that were drawn in the last frame.
+    pub fn freeze(&mut self) {
+        let was_drawn = |batch: &RwLock<Batch>| batch.read().is_ok_and(|batch| batch.frame_number == self.frame_number);
+        self.frozen = Some(self.batches.iter().map(was_drawn).collect());
     }
 
     /// Lists the chunks in view, in the order that hides the most.
@@ -138,7 +147,9 @@ impl Polygons {
         self.batches.resize_with(stage.chunks.len() + 1, RwLock::default);
         self.in_view.clear();
         self.in_view.push(InView { batch: stage.chunks.len(), bounds: lens.whole_frame(), layer: Layer::Solid });
-        for (batch, chunk) in stage.chunks.iter().enumerate() {
+        for (batch, chunk) in
+            stage.chunks.iter().enumerate().filter(|(batch, _)| self.frozen.as_ref().is_none_or(|drawn| drawn[*batch]))
+        {
             let bounds = lens.for_layer(chunk.layer).bound_box(chunk.min, chunk.max);
             self.in_view.extend(bounds.map(|bounds| InView { batch, bounds, layer: chunk.layer }));
         }
@@ -188,14 +199,19 @@ impl Job<'_> {
 
 #[simd]
 fn draw_band<S: Simd>(simd: S, job: &Job, (band, scratch): &mut (Band, Scratch), number: usize, pixels: &mut [u32]) {
-    let width = job.lens.width;
+    let (width, mut lap) = (job.lens.width, job.darkroom.stopwatch.lap());
     band.reset(simd, width, number * ROWS, pixels.len() / width);
     settle_visibility(simd, job, band);
+    lap.mark(stopwatch::Stage::Visibility);
+    probe::with(simd, |record| band.report(record, &job.lens));
     job.shader.shade_band(simd, band, scratch, pixels);
+    lap.mark(stopwatch::Stage::Texturing);
     lay_veils(simd, &job.polygons.veils, band, pixels);
+    lap.mark(stopwatch::Stage::Veils);
     for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
-        job.reducer.reduce(simd, pixels, band.top + row);
+        job.darkroom.reducer.reduce(simd, pixels, band.top + row);
     }
+    lap.mark(stopwatch::Stage::Colours);
 }
 
 #[simd]
@@ -213,6 +229,10 @@ fn settle_visibility<S: Simd>(simd: S, job: &Job, band: &mut Band) {
                 while here != 0 {
                     let (outline, surface) = &faces[here.trailing_zeros() as usize];
                     band.add(simd, outline, surface, entry.layer);
+                    probe::with(simd, |record| {
+                        band.own_by(entry.batch);
+                        record.counts.triangles += if outline.rows[0] / ROWS as u16 == number { 2 } else { 0 };
+                    });
                     here &= here - 1;
                 }
             }

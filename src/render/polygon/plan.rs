@@ -3,7 +3,10 @@
 use fearless_simd::prelude::*;
 
 use crate::{
-    render::lanes::{Block, Grade, LANES, Split, Words, counting, fetch, fetch_nearby, truncate},
+    render::{
+        lanes::{Block, Grade, LANES, Split, Words, counting, fetch, fetch_nearby, truncate},
+        probe,
+    },
     world::stage::Stage,
 };
 
@@ -112,6 +115,7 @@ impl Plan<'_> {
             let texels = Words::load_array_ref(simd, &self.blocks[usize::from(stroke.block)].0);
             let x = usize::from(stroke.x).min(last);
             Split::new(texels).graded(simd, &stroke.grade).store_slice(&mut pixels[x..x + LANES]);
+            probe::wrote(simd, &pixels[x..x + LANES]);
         }
     }
 }

@@ -14,7 +14,11 @@ use super::{
     visibility::{BACKGROUND, Band, NUMBER_MASK, SHADOW},
 };
 use crate::{
-    render::lanes::{Floats, Grade, LANES, Words, counting, round_low_bits},
+    render::{
+        lanes::{Floats, Grade, LANES, Words, counting, round_low_bits},
+        probe,
+    },
+    scene::overlay::Overlay,
     world::stage::Stage,
 };
 
@@ -58,6 +62,7 @@ impl<'a> Shader<'a> {
     }
 
     fn shade_aside<S: Simd>(&self, simd: S, band: &Band, row: usize, scratch: &mut Scratch, pixels: &mut [u32]) {
+        probe::with(simd, |record| record.stand_in(&scratch.row, band.top + row));
         self.shade_row(simd, band, row, &mut scratch.lists, &mut scratch.row);
         pixels[row * band.width..][..band.width].copy_from_slice(&scratch.row[..band.width]);
     }
@@ -96,6 +101,7 @@ impl<'a> Shader<'a> {
                 ends &= ends - 1;
             }
             let span = std::mem::replace(&mut start, end)..end;
+            probe::with(simd, |record| record.counts.spans += 1);
             let textured = match number {
                 BACKGROUND if (span.start < horizon) != is_floor_first => {
                     sky::plan(simd, self.stage, &self.lens, y, &span, plan);
@@ -161,6 +167,10 @@ impl<'a> Shader<'a> {
                 levels_last = blocks_a_level;
             }
             let (across, down) = (wrap(across, width_bits) >> levels[0], wrap(down, height_bits) >> levels[1]);
+            probe::with(simd, |record| {
+                let inside = u16::MAX >> LANES.saturating_sub(span.end - x);
+                record.note(Overlay::Mips, (x, y as usize), inside, |lane| levels[0][lane].max(levels[1][lane]) as f32);
+            });
             plan.textured(x, grade, texture, (down << (width_bits + 1)) | across);
             (x, columns, levels_last) = (x + LANES, columns + LANES as f32, levels_last - 1);
         }

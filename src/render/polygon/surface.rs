@@ -18,6 +18,18 @@ pub enum Surface {
     Textured(Textured),
 }
 
+impl Surface {
+    /// A number that few other surfaces of the frame have.
+    pub fn signature(&self) -> f32 {
+        match self {
+            Self::Solid(grade) => grade.signature(),
+            Self::Textured(Textured { nearness, uv, texture, .. }) => {
+                nearness.element_sum() * 1e3 + uv[0].z + uv[1].z + f32::from(*texture)
+            }
+        }
+    }
+}
+
 /// The vectors are functions of a pixel (x, y, 1).
 #[derive(Clone, Copy, Debug)]
 pub struct Textured {

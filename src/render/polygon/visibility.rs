@@ -6,9 +6,17 @@ use std::hint::black_box;
 
 use fearless_simd::{mask32x16, prelude::*};
 
-use super::{lens::Bounds, outline::Outline, surface::Surface};
+use super::{
+    lens::{Bounds, Lens},
+    outline::Outline,
+    surface::Surface,
+};
 use crate::{
-    render::lanes::{Block, Floats, LANES, Words, counting, truncate},
+    render::{
+        lanes::{Block, Floats, LANES, Words, bits, counting, truncate},
+        probe::{self, Record},
+    },
+    scene::overlay::Overlay,
     world::mesh::Layer,
 };
 
@@ -38,6 +46,8 @@ pub struct Band {
     /// For each column of blocks, its least key when that was last looked at. Keys only grow.
     farthest: Vec<u32>,
     surfaces: Vec<Surface>,
+    /// For a probe, the chunk of each surface.
+    chunks: Vec<usize>,
 }
 
 /// The nearness part of keys, from scaled nearness.
@@ -78,6 +88,7 @@ impl Band {
         self.farthest.clear();
         self.farthest.resize(self.stride, 0);
         self.surfaces.clear();
+        self.chunks.clear();
     }
 
     pub fn row(&self, row: usize) -> &[Block] {
@@ -171,6 +182,7 @@ impl Band {
         if number > NUMBER_MASK || (is_suspect && !self.can_see(simd, &bounds(), layer)) {
             return;
         }
+        let top = self.top;
         self.for_each_block(
             simd,
             outline,
@@ -178,11 +190,37 @@ impl Band {
             #[inline(always)]
             |block, cover| {
                 let old = Words::load_array_ref(simd, &block.0);
+                probe::with(simd, |record| record.wrote_lanes(cover.x, top + cover.row, bits(cover.lanes)));
                 cover.lanes.select(old.max(depth_keys(cover.scaled) | number), old).store_array(&mut block.0);
             },
         );
         if number != SHADOW {
             self.surfaces.push(*surface);
+        }
+    }
+
+    /// Says which chunk the newest surface is from.
+    pub fn own_by(&mut self, chunk: usize) {
+        self.chunks.resize(self.surfaces.len(), chunk);
+    }
+
+    /// Tells a probe what has won each pixel.
+    pub fn report(&self, record: &mut Record, lens: &Lens) {
+        let floor = lens.along(bevy::math::Vec3::NEG_Y / lens.eye.y.max(0.01));
+        for (row, y) in (0..self.rows).zip(self.top..) {
+            let key = |x: usize| self.row(row)[x / LANES].0[x % LANES];
+            let surface = |x: usize| (key(x) & NUMBER_MASK).checked_sub(FIRST_NUMBER).map(|number| number as usize);
+            let nearness = |x: usize| {
+                let solid = surface(x)
+                    .map_or(0.0, |_| f32::from_bits((key(x) & !NUMBER_MASK) >> 5 | 0x4000_0000) / NEARNESS_SCALE);
+                solid.max(floor.x * x as f32 + floor.y * y as f32 + floor.z)
+            };
+            record.note_row(Overlay::Depth, y, |x| if nearness(x) > 0.0 { 1.0 / nearness(x) } else { f32::NAN });
+            record.note_row(Overlay::Chunks, y, |x| surface(x).map_or(f32::NAN, |number| self.chunks[number] as f32));
+            // A face has another number in each band, so it is known by its plane or its colour.
+            record.note_row(Overlay::Wireframe, y, |x| {
+                surface(x).map_or(f32::NAN, |number| self.surfaces[number].signature())
+            });
         }
     }
 

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 
 use crate::{
     render::lanes::{Floats, LANES, Words, bits, mask, truncate},
+    render::probe,
     world::city::cells::{CHUNK_BITS, CUT, Edge, Grid, Kind, Kinds, REGION_BITS},
 };
 
@@ -102,6 +103,7 @@ impl<S: Simd> Beam<S> {
                 & probes[1].simd_lt(high.y);
             let lanes = free & sharers & bits(is_inside) | 1 << leader;
 
+            probe::with(simd, |record| record.step(lanes));
             let exits = [x.leaves(low.x, high.x), z.leaves(low.y, high.y)];
             let exit = exits[0].min(exits[1]).max(distances);
             if level == CUT {

@@ -26,7 +26,7 @@ impl Eye<'_> {
     }
 
     /// Of the floor in a row below the horizon.
-    fn depth_of(&self, y: usize) -> f32 {
+    pub fn depth_of(&self, y: usize) -> f32 {
         self.view.eye.y * self.focal / (y as f32 + 0.5 - self.horizon)
     }
 }

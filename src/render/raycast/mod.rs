@@ -13,7 +13,7 @@ mod town;
 
 use std::cell::RefCell;
 
-use bevy::math::{DVec3, Vec2, Vec3Swizzles};
+use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -23,13 +23,14 @@ use self::{
     things::Sighting,
 };
 use super::{
-    Target,
-    colours::Reducer,
+    Darkroom, Target,
     lanes::{Floats, LANES, Words, counting, mask, update},
+    probe,
+    stopwatch::{Lap, Stage},
 };
 use crate::{
     content::Colour,
-    scene::{camera::Camera, city::View},
+    scene::{camera::Camera, city::View, overlay::Overlay},
 };
 
 const NEAR: f32 = 0.1;
@@ -57,7 +58,22 @@ struct Eye<'a> {
     far: f32,
 }
 
-impl Eye<'_> {
+/// Where a point is in a frame.
+pub fn project(view: &View, width: usize, height: usize, centre: f32, point: Vec3) -> Option<Vec2> {
+    let eye = Eye::new(view, width, height, centre, false);
+    let Vec2 { x: aside, y: depth } = Some(eye.relative(point.xz())).filter(|at| at.y > NEAR)?;
+    Some(Vec2::new(eye.middle, eye.horizon) + Vec2::new(aside, view.eye.y - point.y) * (eye.focal / depth))
+}
+
+impl<'a> Eye<'a> {
+    fn new(view: &'a View<'a>, width: usize, height: usize, centre: f32, textures: bool) -> Self {
+        let focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread).focal_length(width, height);
+        let (middle, horizon) = (width as f32 * centre, (height as f32 / 2.0 - 0.1 * focal).round());
+        let environment = &view.town.environment;
+        let (fog, far) = (environment.sky.colours[0], environment.fog_metres.min(MAX_METRES));
+        Self { view, width, height, focal, middle, horizon, textures, fog, far }
+    }
+
     /// A column's ray, which goes one metre deeper for each of its lengths.
     fn ray(&self, x: f32) -> Vec2 {
         self.view.forward + self.view.forward.perp() * ((x + 0.5 - self.middle) / self.focal)
@@ -96,27 +112,16 @@ static SWATCHES: RefCell<facade::Swatches> = RefCell::default();
 impl Raycaster {
     pub fn draw(&mut self, view: &View, target: Target) {
         let (width, height, level) = (target.frame.width, target.frame.height, target.level);
-        let focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread).focal_length(width, height);
-        let environment = &view.town.environment;
-        let (fog, far) = (environment.sky.colours[0], environment.fog_metres.min(MAX_METRES));
-        let eye = Eye {
-            view,
-            width,
-            height,
-            focal,
-            middle: width as f32 * target.centre,
-            horizon: (height as f32 / 2.0 - 0.1 * focal).round(),
-            textures: target.textures,
-            fog,
-            far,
-        };
+        let (eye, darkroom) = (Eye::new(view, width, height, target.centre, target.textures), target.darkroom);
+        let mut lap = darkroom.stopwatch.lap();
         things::sight(&mut self.sightings, &eye);
         self.strips.resize_with(width.div_ceil(LANES), Strip::default);
+        lap.mark(Stage::Setup);
         self.strips.par_iter_mut().with_max_len(2).enumerate().for_each(|(number, strip)| {
-            SWATCHES.with_borrow_mut(|swatches| dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, swatches, strip)));
+            SWATCHES.with_borrow_mut(|swatches| dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, swatches, strip, darkroom.stopwatch.lap())));
         });
         target.frame.pixels.par_chunks_mut(width * LANES).with_max_len(1).enumerate().for_each(|(band, pixels)| {
-            LINE.with_borrow_mut(|line| dispatch!(level, simd => compose_band(simd, &eye, &self.strips, band * LANES, target.reducer, line, pixels)));
+            LINE.with_borrow_mut(|line| dispatch!(level, simd => compose_band(simd, &eye, &self.strips, band * LANES, darkroom, line, pixels)));
         });
     }
 }
@@ -129,10 +134,15 @@ fn cast_strip<S: Simd>(
     left: usize,
     swatches: &mut facade::Swatches,
     strip: &mut Strip,
+    mut lap: Lap,
 ) {
     let mut canvas = Canvas::new(simd, strip, eye.height);
+    probe::with(simd, |record| (record.strip.0, record.counts.sprites) = (left, sightings.len() as u64));
     town::cast(simd, eye, sightings, left, swatches, &mut canvas);
+    lap.mark(Stage::Rays);
+    probe::with(simd, |record| record.strip.1 = [1e3; LANES]);
     horizon::paint(simd, eye, left, &mut canvas);
+    lap.mark(Stage::Horizon);
 }
 
 #[simd]
@@ -141,15 +151,20 @@ fn compose_band<S: Simd>(
     eye: &Eye,
     strips: &[Strip],
     top: usize,
-    reducer: &Reducer,
+    Darkroom { reducer, stopwatch }: Darkroom,
     line: &mut Vec<u32>,
     pixels: &mut [u32],
 ) {
-    let rows = top..top + pixels.len() / eye.width;
+    let (rows, mut lap) = (top..top + pixels.len() / eye.width, stopwatch.lap());
     for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
         floor::paint_row(simd, eye, y, line, row);
+        probe::with(simd, |record| {
+            record
+                .note_row(Overlay::Depth, y, |_| Some(eye.depth_of(y)).filter(|depth| *depth > 0.0).unwrap_or(f32::NAN))
+        });
     }
     floor::paint_pools(simd, eye, top, pixels);
+    lap.mark(Stage::Ground);
     for (number, strip) in strips.iter().enumerate() {
         let painted = &strip.painted[rows.clone()];
         if painted.iter().fold(0, |any, row| any | row) == 0 {
@@ -166,7 +181,9 @@ fn compose_band<S: Simd>(
             );
         }
     }
+    lap.mark(Stage::Copy);
     for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
         reducer.reduce(simd, row, y);
     }
+    lap.mark(Stage::Colours);
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::lanes::Floats,
+    render::{lanes::Floats, probe},
     world::city::cells::{Edge, Slab},
 };
 
@@ -42,6 +42,7 @@ pub fn paint<S: Simd>(
     crossing: &Crossing<S>,
     painter: &mut impl Painter<S>,
 ) {
+    probe::with(simd, |record| record.strip.1 = crossing.distances[0].to_array());
     let focal = Floats::splat(simd, eye.focal);
     let [near, far] = [focal / crossing.distances[0], focal / crossing.distances[1]];
     let drop = |height: f32| eye.view.eye.y - stand.height - height * stand.scale;

@@ -4,7 +4,13 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::render::lanes::{Block, Floats, LANES, Words, bits, mask, truncate};
+use crate::{
+    render::{
+        lanes::{Block, Floats, LANES, Words, bits, mask, truncate},
+        probe,
+    },
+    scene::overlay::Overlay,
+};
 
 #[derive(Default)]
 pub struct Strip {
@@ -98,6 +104,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
         let Shape { lanes, top, bottom, rows } = shape;
 
         let mut weave = if cover == Cover::Ghost { 0x5555_u16 << (rows.start & 1) } else { 0xffff };
+        probe::with(self.simd, |record| record.counts.spans += 1);
         let pixels = self.strip.rows[rows.clone()].iter_mut().zip(&mut self.strip.painted[rows.clone()]);
         for (y, (Block(row), painted)) in (rows.start as i32..).zip(pixels) {
             let wanted = lanes & weave & !*painted;
@@ -108,6 +115,12 @@ impl<'a, S: Simd> Canvas<'a, S> {
                 let fresh = wanted & solid & bits(top.simd_lt(middle) & bottom.simd_ge(middle));
                 mask(self.simd, fresh).select(colours, Words::load_array_ref(self.simd, row)).store_array(row);
                 *painted |= fresh;
+                probe::with(self.simd, |record| {
+                    let ((left, distances), shape) = (record.strip, record.counts.spans as f32);
+                    record.wrote_lanes(left, y as usize, fresh);
+                    record.note(Overlay::Depth, (left, y as usize), fresh, |lane| distances[lane]);
+                    record.note(Overlay::Masks, (left, y as usize), fresh, |_| shape);
+                });
             }
         }
         if cover == Cover::Solid {

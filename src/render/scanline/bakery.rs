@@ -12,9 +12,8 @@ use super::{palette, sprite::Sprite};
 use crate::{
     content::image::Image,
     render::{
-        Target,
+        Darkroom, Target,
         car::{colour_of, for_each_polygon},
-        colours::Reducer,
         polygon::{Cast, Polygons},
     },
     scene::{camera::Camera, car::CarLook},
@@ -113,7 +112,7 @@ impl Bakery {
             textures: self.textures,
             centre: 0.5,
             level: Level::new(),
-            reducer: &Reducer::default(),
+            darkroom: Darkroom { reducer: &Default::default(), stopwatch: &Default::default() },
         };
         self.polygons.draw_through(&highway.studio, &self.cast, &level, focal, anchor - 0.5, target);
         Sprite::new(&self.picture, anchor, pixels_a_metre)

@@ -13,6 +13,7 @@ use crate::{
     },
     render::brush::{brightened, columns, fill},
     render::lanes::{Block, Grade, LANES, Split, Words, counting, fetch, truncate, update},
+    render::probe,
     scene::highway::View,
     world::{highway::leg::WALL_METRES, texture::Texture},
 };
@@ -30,6 +31,8 @@ pub struct Row {
     road: Option<Road>,
     /// The middle of the headlights' beam, half its width, and its strength.
     beam: Option<[f32; 3]>,
+    /// The stretch of the ribbon that it shows, and how far ahead that is.
+    pub source: Option<(u8, f32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,12 +61,15 @@ pub fn plan(rows: &mut Vec<Row>, view: &View, ribbon: &Ribbon, palette: &Palette
     rows.extend((0..ribbon.size.y as usize).map(sky));
     // Each stretch of road takes the rows above all that is nearer, so a crest hides what is behind it.
     let mut free = rows.len();
-    for [near, far] in ribbon.spots.array_windows() {
+    for (segment, [near, far]) in (0..).zip(ribbon.spots.array_windows()) {
         while free > 0 && free as f32 - 0.5 >= far.at.y && near.at.y > far.at.y {
             free -= 1;
             let spot = Ribbon::between(near, far, ((near.at.y - free as f32 - 0.5) / (near.at.y - far.at.y)).max(0.0));
             let depth_of_row = (far.distance - near.distance) / (near.at.y - far.at.y);
-            rows[free] = ground_row(view, palette, &spot, depth_of_row, textures);
+            rows[free] = Row {
+                source: Some((segment, spot.distance)),
+                ..ground_row(view, palette, &spot, depth_of_row, textures)
+            };
         }
     }
 }
@@ -125,6 +131,7 @@ fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: 
         ],
         road: Some(Road { lefts, middle: (lefts[0] + lefts[1] + width) / 2.0, width, surface }),
         beam: (strength > 0.0).then(|| [x(view.car.pose.position.x as f32), beam_width, strength]),
+        source: None,
     }
 }
 
@@ -210,6 +217,7 @@ impl Road {
                     );
                     if span.len() >= LANES {
                         road.store_slice(&mut pixels[x..x + LANES]);
+                        probe::wrote(simd, &pixels[x..x + LANES]);
                     } else {
                         update(
                             simd,

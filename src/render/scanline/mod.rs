@@ -12,13 +12,14 @@ mod walls;
 
 use std::cell::RefCell;
 
+use bevy::math::{DVec3, Vec2};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use self::{bakery::Bakery, ground::Row, palette::Palette, ribbon::Ribbon, shape::Shape};
-use super::{Target, colours::Reducer, lanes::Block};
-use crate::scene::highway::View;
+use super::{Darkroom, Target, lanes::Block, probe, stopwatch::Stage};
+use crate::scene::{highway::View, overlay::Overlay};
 
 const BAND_ROWS: usize = 32;
 
@@ -68,7 +69,7 @@ thread_local! {
 
 impl Scanlines {
     pub fn draw(&mut self, view: &View, target: Target) {
-        let (width, level) = (target.frame.width, target.level);
+        let (width, level, mut lap) = (target.frame.width, target.level, target.darkroom.stopwatch.lap());
         let palette = Palette::of(view);
         self.ribbon.lay(view, width, target.frame.height, target.centre);
         ground::plan(&mut self.rows, view, &self.ribbon, &palette, target.textures);
@@ -79,9 +80,16 @@ impl Scanlines {
         props::add_all(&mut easel);
         walls::add_all(&mut easel);
         self.items.sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(a.order.cmp(&b.order)));
+        lap.mark(Stage::Setup);
         target.frame.pixels.par_chunks_mut(width * BAND_ROWS).with_max_len(1).enumerate().for_each(|(number, pixels)| {
-            TEXELS.with_borrow_mut(|texels| dispatch!(level, simd => self.draw_band(simd, view, target.reducer, number * BAND_ROWS, texels, pixels)));
+            TEXELS.with_borrow_mut(|texels| dispatch!(level, simd => self.draw_band(simd, view, target.darkroom, number * BAND_ROWS, texels, pixels)));
         });
+    }
+
+    /// Where a point is in the frame that was last drawn.
+    pub fn project(&self, view: &View, point: DVec3) -> Option<Vec2> {
+        let spot = self.ribbon.at((view.car.pose.position.z - point.z) as f32)?;
+        Some(spot.place(point.x as f32, point.y as f32)).filter(|at| at.y < spot.clip)
     }
 
     #[simd]
@@ -89,30 +97,43 @@ impl Scanlines {
         &self,
         simd: S,
         view: &View,
-        reducer: &Reducer,
+        Darkroom { reducer, stopwatch }: Darkroom,
         top: usize,
         texels: &mut Vec<Block>,
         pixels: &mut [u32],
     ) {
         let width = self.ribbon.size.x as usize;
-        let bottom = top + pixels.len() / width;
+        let (bottom, mut lap) = (top + pixels.len() / width, stopwatch.lap());
         for (row, pixels) in self.rows[top..].iter().zip(pixels.chunks_exact_mut(width)) {
             row.paint(simd, &view.highway.studio.textures, texels, pixels);
         }
+        probe::with(simd, |record| {
+            for (y, Row { source, .. }) in (top..bottom).zip(&self.rows[top..]) {
+                record.note_row(Overlay::Segments, y, |_| source.map_or(f32::NAN, |(segment, _)| segment.into()));
+                record.note_row(Overlay::Depth, y, |_| {
+                    source.map_or(f32::NAN, |(_, distance)| distance + ribbon::BEHIND)
+                });
+            }
+            record.counts.sprites = self.items.len() as u64;
+        });
+        lap.mark(Stage::Ground);
         for item in &self.items {
             let rows = (item.rows[0] as usize).max(top)..(item.rows[1] as usize).min(bottom);
             if rows.start < rows.end {
-                item.shape.paint(
+                let pixels = &mut pixels[(rows.start - top) * width..(rows.end - top) * width];
+                probe::at_depth(
                     simd,
-                    &self.bakery.sprites,
-                    rows.start,
-                    width,
-                    &mut pixels[(rows.start - top) * width..(rows.end - top) * width],
+                    item.distance + ribbon::BEHIND,
+                    pixels,
+                    #[inline(always)]
+                    |pixels| item.shape.paint(simd, &self.bakery.sprites, rows.start, width, pixels),
                 );
             }
         }
+        lap.mark(Stage::Sprites);
         for (y, pixels) in (top..).zip(pixels.chunks_exact_mut(width)) {
             reducer.reduce(simd, pixels, y);
         }
+        lap.mark(Stage::Colours);
     }
 }

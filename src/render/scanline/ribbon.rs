@@ -70,8 +70,7 @@ impl Ribbon {
     pub fn lay(&mut self, view: &View, width: usize, height: usize, centre: f32) {
         self.middle = width as f32 * centre;
         self.size = Vec2::new(width as f32, height as f32);
-        self.focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, 0.86 + 0.12 * view.eye.rush)
-            .focal_length(width, height);
+        self.focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread).focal_length(width, height);
         let pitch = view.toy.map_or(view.eye.pitch as f32, |_| 0.0);
         self.level_horizon = self.size.y / 2.0 - self.focal * (0.06 + view.toy.map_or(0.0, |toy| 0.3 * toy.y));
         self.horizon = self.level_horizon + pitch * self.focal;

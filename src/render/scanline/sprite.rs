@@ -7,6 +7,7 @@ use crate::{
     content::{Colour, image::Image},
     render::brush::{columns, fill},
     render::lanes::{LANES, Words, counting, update},
+    render::probe,
     world::stage::Stage,
 };
 
@@ -117,6 +118,7 @@ impl Sprite {
                     );
                     loop {
                         paint.store_slice(&mut row[x..x + LANES]);
+                        probe::wrote(simd, &row[x..x + LANES]);
                         x += LANES;
                         if x >= end {
                             break;
@@ -125,6 +127,7 @@ impl Sprite {
                     x = end;
                 }
                 after.store_slice(&mut row[span.end..span.end + LANES]);
+                probe::wrote(simd, &row[span.end..span.end + LANES]);
             }
         }
     }

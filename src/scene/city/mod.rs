@@ -126,6 +126,7 @@ impl View<'_> {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Director {
     town: Arc<Town>,
     /// At the tick before and at this one: the camera's heading, and how far back it is.
@@ -251,6 +252,16 @@ impl Director {
             pools: ArrayVec::new(),
             guide: Guide::of_town(race, town, &self.chart, looking),
         };
+        let other = moment.camera.map(|camera| {
+            (
+                camera.position.with_y(camera.position.y.max(0.2)),
+                camera.forward.xz().normalize_or(Vec2::NEG_Y),
+                camera.spread.into(),
+            )
+        });
+        if let Some(other) = other.filter(|_| !moment.freezes_culling) {
+            (view.eye, view.forward, view.spread) = other;
+        }
         for (number, (entity, car)) in cars(race).enumerate().skip(moment.bonnet_camera.into()) {
             let (Some(motion), Some(input)) = (race.world.get::<Motion>(entity), race.world.get::<Input>(entity))
             else {
@@ -260,7 +271,8 @@ impl Director {
             let figure = town.cars[number][usize::from(input.brake > 0 || input.handbrake)];
             let thing = Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead));
             // A rival on the player's tail fades and then goes, so that it never hides the player.
-            let lengths_behind = (at - place(motion)).dot(looking) / town.tuning.body.length;
+            let lengths_behind =
+                if other.is_some() { 0.0 } else { (at - place(motion)).dot(looking) / town.tuning.body.length };
             if lengths_behind > 0.95 {
                 continue;
             }
@@ -273,9 +285,10 @@ impl Director {
             view.show(Thing { glow: Some(Colour::hex(0x80e0ff)), is_ghost: true, ..thing });
         }
         if let Game::Taxi(rank) = &town.game {
-            street::show(&mut view, race, rank, lead, moment.seconds);
+            street::show(&mut view, race, rank, lead, if moment.is_calm { 0.0 } else { moment.seconds });
         }
         self.show_effects(&mut view);
+        (view.eye, view.forward, view.spread) = other.unwrap_or((view.eye, view.forward, view.spread));
         hud.places = race.progress().place.map(|place| [place, cars(race).count() as u32]);
         view
     }

@@ -25,6 +25,9 @@ const GHOST_CLEARANCE: f32 = 3.5;
 pub struct View<'a> {
     pub track: &'a Track,
     pub camera: Camera,
+    /// If only what this camera would draw is drawn.
+    pub culling: Option<Camera>,
+    pub is_calm: bool,
     /// `None` from the bonnet.
     pub car: Option<CarLook>,
     pub shadow: Option<Shadow>,
@@ -43,6 +46,7 @@ pub struct Shadow {
     pub height: f64,
 }
 
+#[derive(Clone)]
 pub(super) struct Director {
     track: Arc<Track>,
     chase: Chase,
@@ -113,7 +117,8 @@ impl Director {
         let ([before, now], t) = (self.looks, moment.share);
         let car = before.lerp(&now, t);
         let chase = self.cameras[0].lerp(&self.cameras[1], t);
-        let camera = if moment.bonnet_camera { chase::bonnet(&car.pose, chase.spread) } else { chase };
+        let own = if moment.bonnet_camera { chase::bonnet(&car.pose, chase.spread) } else { chase };
+        let camera = moment.camera.unwrap_or(own);
         let ghosts = moment
             .ghosts
             .iter()
@@ -122,6 +127,8 @@ impl Director {
         View {
             track: &self.track,
             camera,
+            culling: moment.camera.filter(|_| moment.freezes_culling).map(|_| own),
+            is_calm: moment.is_calm,
             car: (!moment.bonnet_camera).then_some(car),
             shadow: self.shadow(&car.pose, race.get()).filter(|_| !moment.bonnet_camera),
             ghosts: ghosts

@@ -92,6 +92,10 @@ pub fn step(vehicles: &mut [Vehicle], streets: Streets, cab: &Car, tick: u32, di
 }
 
 impl Vehicle {
+    pub fn hull(&self) -> Hull {
+        Hull::new(self.position, self.forward, SIZE.0, SIZE.1)
+    }
+
     fn near(streets: Streets, round: DVec2, dice: &mut Dice) -> Self {
         let shift = IVec2::new(dice.below(5) as i32, dice.below(5) as i32) - 2;
         let from = (streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, streets.blocks);
@@ -175,8 +179,7 @@ impl Vehicle {
             self.was_close = false;
             return false;
         }
-        let (gap, normal) =
-            cab.hull(forward(cab.heading), tuning).gap(&Hull::new(self.position, self.forward, SIZE.0, SIZE.1));
+        let (gap, normal) = cab.hull(forward(cab.heading), tuning).gap(&self.hull());
         let relative = cab.velocity - self.forward * self.speed - self.shove_velocity;
         if gap < 0.0 {
             let change = shove(gap, normal, relative);

@@ -1,6 +1,6 @@
 //! The stunt mode's systems. The mathematics is in plain functions, which the solver calls too.
 
-mod body;
+pub mod body;
 pub mod car;
 pub mod follower;
 mod handling;

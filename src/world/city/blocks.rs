@@ -32,7 +32,9 @@ pub fn build(site: &mut Site, city: &City) -> Result<Streets> {
         city.plan.iter().map(|row| row.chars().filter(|letter| !letter.is_whitespace()).collect()).collect();
     let columns = rows.first().map_or(0, Vec::len);
     if !(2..=31).contains(&columns) || rows.iter().any(|row| row.len() != columns) {
-        return Err(site.source.error("`plan` needs 2 to 31 rows, all with the same number of letters, from 2 to 31"));
+        return Err(site
+            .source
+            .error_at_field("plan", "`plan` needs 2 to 31 rows, all with the same number of letters, from 2 to 31"));
     }
     let streets = Streets { blocks: IVec2::new(columns as i32, rows.len() as i32) };
     if let Some(lost) = city
@@ -211,7 +213,7 @@ impl<'a> Block<'a, '_> {
         let (names, [fewest, most], source) = (&self.district.styles, self.district.storeys, self.site.source);
         let name = names
             .get(self.dice.below(names.len()))
-            .ok_or_else(|| source.error("a district with buildings needs `styles`"))?;
+            .ok_or_else(|| source.error_at_field("districts", "a district with buildings needs `styles`"))?;
         let hint = || suggestion(name, self.city.styles.keys().map(|known| &**known));
         let style = self
             .city

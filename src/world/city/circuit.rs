@@ -69,12 +69,13 @@ fn flat(position: DVec3) -> Vec2 {
 fn check(circuit: &Circuit, corners: &[Vec2], source: &Source) -> Result<()> {
     let size = Vec2::from(circuit.size.map(|side| side as f32));
     if corners.len() < 3 || corners[0].distance(corners[1]) < 40.0 {
-        return Err(
-            source.error("`points` needs three corners or more, the first two at least 40 m apart for the grid")
-        );
+        return Err(source.error_at_field(
+            "points",
+            "`points` needs three corners or more, the first two at least 40 m apart for the grid",
+        ));
     }
     if stretches(corners).map(|[from, to]| from.distance(to)).sum::<f32>() > MAX_METRES {
-        return Err(source.error(format!("the track is longer than the limit of {MAX_METRES} m")));
+        return Err(source.error_at_field("points", format!("the track is longer than the limit of {MAX_METRES} m")));
     }
     for (number, [from, to]) in (1..).zip(stretches(corners)) {
         let fault = match () {
@@ -87,7 +88,11 @@ fn check(circuit: &Circuit, corners: &[Vec2], source: &Source) -> Result<()> {
             }
             () => continue,
         };
-        return Err(source.error(format!("point {number}, {:?}, {fault}", (from.x, from.y))));
+        return Err(source.error_at_entry(
+            "points",
+            number - 1,
+            format!("point {number}, {:?}, {fault}", (from.x, from.y)),
+        ));
     }
     Ok(())
 }

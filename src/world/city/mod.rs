@@ -156,9 +156,11 @@ fn build_streets(
 ) -> Result<Course> {
     let start = shift.map_or(0, |shift| shift.start);
     match city.landmarks.len() {
-        ..2 => return Err(source.error("a city needs two `landmarks` or more")),
+        ..2 => return Err(source.error_at_field("landmarks", "a city needs two `landmarks` or more")),
         count if start >= count => {
-            return Err(file.source.error(format!("`start` must be a landmark of the city, from 0 to {}", count - 1)));
+            return Err(file
+                .source
+                .error_at_field("start", format!("`start` must be a landmark of the city, from 0 to {}", count - 1)));
         }
         _ => {}
     }
@@ -243,7 +245,10 @@ fn build(
     if let Game::Taxi(rank) = &game
         && let Some(at) = rank.streets.thoroughfare().find(|&at| fabric.nearest_wall(at, 1.0).is_some())
     {
-        return Err(source.error(format!("a wall, prop or landmark blocks the street at ({:.0}, {:.0})", at.x, at.y)));
+        return Err(source.error_at_field(
+            "pieces",
+            format!("a wall, prop or landmark blocks the street at ({:.0}, {:.0})", at.x, at.y),
+        ));
     }
     let rules = match &game {
         Game::Taxi(rank) => fingerprint(&(
@@ -265,6 +270,7 @@ fn build(
         fingerprints,
         gates,
         laps: parts.laps,
+        tuning: parts.tuning.clone(),
         font,
         terrain: Terrain::City(Arc::new(town)),
     })

@@ -202,11 +202,14 @@ impl<'a> Site<'a> {
     pub fn piece(&mut self, piece: &Piece) -> Result<()> {
         let source = self.source;
         let outline = |area: Area| match area {
-            Area::Line { from, to, .. } if !is_on_compass(from.into(), to.into()) => Err(source.error(format!(
-                "the line from {:?} to {:?} must run straight or at 45 degrees",
-                (from[0], from[1]),
-                (to[0], to[1])
-            ))),
+            Area::Line { from, to, .. } if !is_on_compass(from.into(), to.into()) => Err(source.error_at_word(
+                &format!("from: ({}, {})", from[0], from[1]),
+                format!(
+                    "the line from {:?} to {:?} must run straight or at 45 degrees",
+                    (from[0], from[1]),
+                    (to[0], to[1])
+                ),
+            )),
             area => Ok(Octagon::of(area)),
         };
         match piece {

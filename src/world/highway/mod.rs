@@ -81,9 +81,11 @@ pub(super) fn build_stage(loader: &Loader, file: &MapFile, stage: &Stage) -> Res
 
 pub(super) fn build_trip(loader: &Loader, file: &MapFile, trip: &Trip) -> Result<Course> {
     if let Some((row, names)) = (1..).zip(&trip.stages).find(|(row, names)| names.len() != *row) {
-        return Err(file
-            .source
-            .error(format!("row {row} of `stages` should have {row} of them, and has {}", names.len())));
+        return Err(file.source.error_at_entry(
+            "stages",
+            row - 1,
+            format!("row {row} of `stages` should have {row} of them, and has {}", names.len()),
+        ));
     }
     build(loader, file, Plan::Trip { rows: trip.stages.len() }, &read_stages(loader, file, &trip.stages.concat())?)
 }
@@ -108,7 +110,8 @@ fn read_stages(loader: &Loader, file: &MapFile, names: &[Name]) -> Result<Vec<(S
 
 /// The first stage chooses the car and the tuning.
 fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]) -> Result<Course> {
-    let (first, first_source) = stages.first().ok_or_else(|| file.source.error("the map has no `stages`"))?;
+    let (first, first_source) =
+        stages.first().ok_or_else(|| file.source.error_at_field("stages", "the map has no `stages`"))?;
     let (tuning, tuning_source) = loader.asset::<Tuning>(&first.tuning, Some(first_source))?;
     let mut shelf = Shelf::new(Workshop::new(loader, None)?);
     let vehicle = |(name, vehicle): (&Name, &Vehicle)| Ok((vehicle.clone(), shelf.model(name, Some(&tuning_source))?));
@@ -155,6 +158,7 @@ fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]
         fingerprints,
         gates,
         laps: 1,
+        tuning: first.tuning.clone(),
         font,
         terrain: Terrain::Highway(Arc::new(highway)),
     })
@@ -233,13 +237,15 @@ fn check(stage: &Stage, source: &Source) -> Result<()> {
         }
     }
     match stage.sections.iter().map(|section| section.length).sum::<f32>() {
-        0.0 => Err(source.error("the stage has no `sections`")),
+        0.0 => Err(source.error_at_field("sections", "the stage has no `sections`")),
         metres if metres > MAX_STAGE_METRES => {
-            Err(source.error(format!("the stage is longer than the limit of {MAX_STAGE_METRES} m")))
+            Err(source
+                .error_at_field("sections", format!("the stage is longer than the limit of {MAX_STAGE_METRES} m")))
         }
-        _ if props > MAX_STAGE_PROPS => {
-            Err(source.error(format!("the stage has more than the limit of {MAX_STAGE_PROPS} pieces of scenery")))
-        }
+        _ if props > MAX_STAGE_PROPS => Err(source.error_at_field(
+            "scenery",
+            format!("the stage has more than the limit of {MAX_STAGE_PROPS} pieces of scenery"),
+        )),
         _ => Ok(()),
     }
 }

@@ -193,7 +193,15 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         marker,
     };
     let laps = if gates.is_empty() { 1 } else { map.laps };
-    Ok(Course { card: file.card.clone(), fingerprints, gates, laps, font, terrain: Terrain::Rally(diorama.into()) })
+    Ok(Course {
+        card: file.card.clone(),
+        fingerprints,
+        gates,
+        laps,
+        tuning: map.tuning.clone(),
+        font,
+        terrain: Terrain::Rally(diorama.into()),
+    })
 }
 
 fn free_start(map: &Rally, tiling: Option<&Tiling>) -> Road {

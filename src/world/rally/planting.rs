@@ -60,9 +60,8 @@ impl Site<'_> {
     /// An arch over the finish, and a flag on each side of a checkpoint.
     pub fn mark_gates(&mut self) -> Result<()> {
         for gate in self.gates.clone() {
-            let ahead = gate.rotation * bevy::math::DVec3::NEG_Z;
-            let index = self.road.route.nearest_facing(gate.centre, ahead);
-            let station = self.road.station(index);
+            let station =
+                self.road.station(self.road.route.crossing(&gate).filter(|_| gate.kind != Kind::Finish).unwrap_or(0));
             let heading = libm::atan2(station.ahead.x, -station.ahead.y);
             if gate.kind == Kind::Finish {
                 let scale = (station.half_width as f32 + 1.5) / 7.5;

@@ -182,7 +182,7 @@ impl Site<'_> {
                 None => return wrong("the `mosaic` has no stamp of this number"),
             },
             Piece::Wall(ref points) => self.walls.extend(Shape::band(points, 0.1).map(Wall::tall)),
-            Piece::Gate([from, to]) => {
+            Piece::Gate { from, to } => {
                 let Shape { centre, ahead, half, .. } = Shape::line(from.into(), to.into(), 0.0);
                 let lift = |at: DVec2| bevy::math::DVec3::new(at.x, 0.0, at.y);
                 self.gates.push(line_gate(Kind::Checkpoint, lift(centre), lift(ahead.perp()), half.x));

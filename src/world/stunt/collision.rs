@@ -229,6 +229,10 @@ impl Collider {
 pub struct Nearby<'a>(ArrayVec<&'a Triangle, 1024>);
 
 impl<'a> Nearby<'a> {
+    pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.0.iter().map(|triangle| triangle.corners)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -2,6 +2,7 @@
 
 pub mod blocks;
 pub mod collision;
+pub mod draft;
 mod fittings;
 pub mod grid;
 pub mod layout;
@@ -75,8 +76,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
     let car = builder.workshop.car(&map.car, Some(source), 0)?;
     let font = builder.workshop.font.clone();
-    let stage = dress(builder, map, &layout, source, (&environment, &environment_source))?;
-
+    let stage = dress(builder, map, &layout, source, (&environment, &environment_source), loader.skips_scenery)?;
     let collider = Collider::new(triangles, limits(map));
     let fingerprints = Fingerprints {
         map: fingerprint(&(collider.fingerprint(), &layout.gates, start, map.laps, map.size)),
@@ -93,6 +93,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         tuning,
         start,
         route: route.into(),
+
         stage,
         car,
         palette: environment.palette,
@@ -102,6 +103,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         fingerprints,
         gates: layout.gates,
         laps: map.laps,
+        tuning: map.tuning.clone(),
         font,
         terrain: Terrain::Stunt(Arc::new(track)),
     })
@@ -110,7 +112,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
 fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3, DQuat)> {
     match (map.start, layout.start) {
         (Some(start), _) if !layout.grid.contains(start.at.into()) => {
-            Err(source.error("`start` lies outside the grid"))
+            Err(source.error_at_field("start", "`start` lies outside the grid"))
         }
         (Some(start), _) => {
             let roll = DQuat::from_rotation_z(if start.flip { std::f64::consts::PI } else { 0.0 });
@@ -120,13 +122,18 @@ fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3
             ))
         }
         (None, Some(section)) => Ok((section.centre + section.up, section.rotation())),
-        (None, None) => Err(source.error("the map has no start: give it a `start`, or a `Road` at least 8 m long")),
+        (None, None) => {
+            Err(source
+                .error_at_field("start", "the map has no start: give it a `start`, or a `Road` at least 8 m long"))
+        }
     }
 }
 
 fn check_gates(map: &StuntMap, layout: &Layout, source: &Source) -> Result<()> {
     if map.laps > 1 && !layout.gates.iter().any(|gate| gate.kind == Kind::Checkpoint) {
-        return Err(source.error("a map with laps needs a checkpoint, or standing on the finish would win"));
+        return Err(
+            source.error_at_field("laps", "a map with laps needs a checkpoint, or standing on the finish would win")
+        );
     }
     Ok(())
 }
@@ -189,18 +196,21 @@ fn dress(
     layout: &Layout,
     source: &Source,
     setting: (&Environment, &Source),
+    skips_scenery: bool,
 ) -> Result<Stage> {
     let (environment, environment_source) = setting;
     layout.gates.iter().filter(|gate| gate.is_arch).try_for_each(|gate| fittings::add_arch(&mut builder, gate))?;
     fittings::add_roadside(&mut builder, layout, environment, environment_source)?;
-    let mut taken = footprint(map, layout);
+    let mut taken = if skips_scenery { Vec::new() } else { footprint(map, layout) };
     for (name, turn, at) in &layout.props {
         let model = builder.workshop.model(name, Some(source))?;
         builder.place(&model, DMat3::as_mat3(turn), at.as_vec3());
         taken.push((at.xz().as_vec2(), model.radius() * turn.y_axis.length() as f32));
     }
     let clearing = Clearing::round(&taken);
-    scenery::strew(&mut builder, environment, environment_source, &clearing)?;
+    if !skips_scenery {
+        scenery::strew(&mut builder, environment, environment_source, &clearing)?;
+    }
     let sky = backdrop::build(&mut builder, environment, environment_source, clearing.centre())?;
     let floor = builder.workshop.texture(&environment.floor, Some(environment_source))?;
     Ok(builder.finish(environment, floor, sky))

@@ -75,6 +75,14 @@ pub fn import(source: &Source, path: &Path) -> Result<Import> {
     rally.landscape = text(&map.properties, "landscape").map_or(rally.landscape, |name| Name::like(&name));
     let import = Import { map: rally, notices: BTreeSet::new() };
     let mut importer = Importer { source, tile, origin, size, stamps: Stamps::default(), layers: Vec::new(), import };
+    if (map.tile_width | map.tile_height) % 2 == 1 {
+        importer.import.notices.insert(
+            "the tiles have an odd width or height, so they may lie a pixel from where Tiled draws them".into(),
+        );
+    }
+    if property(&map.properties, "laps").is_some() && number(&map.properties, "laps").is_none() {
+        importer.leave_out("the property `laps`, which is not a number");
+    }
     layers.iter().try_for_each(|(layer, inherited)| importer.add_layer(*layer, inherited))?;
     importer.finish(map.tile_width)
 }

@@ -25,10 +25,10 @@ impl Importer<'_> {
         let rounded = |at: DVec2| ((at * 100.0).round() / 100.0).to_array();
         let size = self.size.as_dvec2() * TILE_METRES;
         let (surface, map) = (self.surface(&properties)?, &mut self.import.map);
-        if outline.is_empty()
-            || !outline.iter().all(|at| (at.cmpge(DVec2::splat(-0.004)) & at.cmple(size + 0.004)).all())
-        {
-            self.leave_out(format_args!("{label}, which is text or reaches outside the map"));
+        if outline.is_empty() {
+            self.leave_out(format_args!("{label}, which is text"));
+        } else if !outline.iter().all(|at| (at.cmpge(DVec2::splat(-0.004)) & at.cmple(size + 0.004)).all()) {
+            self.leave_out(format_args!("{label}, which reaches outside the map"));
         } else if is("start") {
             map.start =
                 Some([rounded(middle)[0], rounded(middle)[1], number(&properties, "heading").unwrap_or(90.0) % 360.0]);
@@ -60,7 +60,9 @@ impl Importer<'_> {
                 .for_each(|first| first.width = number(&properties, "width").map(|width| width.clamp(6.0, 30.0)));
         } else if (is("gate") || is("checkpoint")) && outline.len() >= 2 {
             let far = if is_closed { outline.len() / 2 } else { outline.len() - 1 };
-            map.pieces.push(Piece::Gate([outline[0], outline[far]].map(rounded)));
+            map.pieces.push(Piece::Gate { from: rounded(outline[0]), to: rounded(outline[far]) });
+        } else if is("route") || is("gate") || is("checkpoint") {
+            self.leave_out(format_args!("{label}: a map has one route, of three points or more, and a gate needs two"));
         } else if is("wall") || is_set(&properties, "wall") {
             map.pieces.push(Piece::Wall(
                 outline.iter().chain(outline.first().filter(|_| is_closed)).copied().map(rounded).collect(),
@@ -132,10 +134,10 @@ impl Importer<'_> {
     pub(super) fn start_the_route(&mut self) {
         let map = &mut self.import.map;
         if map.points.is_empty() {
-            map.pieces.retain(|piece| !matches!(piece, Piece::Gate(_)));
+            map.pieces.retain(|piece| !matches!(piece, Piece::Gate { .. }));
             self.import
                 .notices
-                .insert("there is no object named `route`, so the map is a free drive, with no gates".into());
+                .insert("there is no usable object named `route`, so the map is a free drive, with no gates".into());
             return;
         }
         let Some([east, south, _]) = map.start.take() else { return };

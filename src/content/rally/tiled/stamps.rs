@@ -53,7 +53,8 @@ impl Importer<'_> {
                 tileset.name
             ));
         }
-        let whole = self.cut(tileset, id)?;
+        let first_frame = tile.as_ref().and_then(|tile| Some(tile.animation.as_ref()?.first()?.tile_id));
+        let whole = self.cut(tileset, first_frame.unwrap_or(id))?;
         let own = if flips[0] { DVec2::new(whole.height as f64, whole.width as f64) } else { whole.size().as_dvec2() };
         let (size, corner) = match placing {
             Placing::Tile => {
@@ -72,10 +73,10 @@ impl Importer<'_> {
             )));
         }
         let (picture, skipped) = trimmed(&transformed(&whole, flips, size.round().as_ivec2(), layer.tint));
-        let offset = (corner
-            + DVec2::new(tileset.offset_x.into(), tileset.offset_y.into()) * size / own.max(DVec2::ONE))
-        .round()
-        .clamp(DVec2::splat(-2048.0), DVec2::splat(2048.0));
+        let offset =
+            (corner + DVec2::new(tileset.offset_x.into(), tileset.offset_y.into()) * size / own.max(DVec2::ONE) + 0.5)
+                .floor()
+                .clamp(DVec2::splat(-2048.0), DVec2::splat(2048.0));
         let stamp = Stamp {
             offset: (offset.as_ivec2() + skipped).into(),
             surface: self.surface(&properties)?,

@@ -32,6 +32,7 @@ const LIMITS: [(&str, &str, usize); 9] = [
 #[derive(Default)]
 struct Walk {
     depth: usize,
+    skips_end: bool,
     /// How many tiles the current layer or chunk must have, and how many have been read in all.
     expected: usize,
     total: usize,
@@ -49,6 +50,9 @@ fn attribute(element: &BytesStart, name: &str) -> String {
 /// The same file in UTF-8, with any plain XML layers as CSV.
 pub fn vet(source: &Source) -> Result<Vec<u8>> {
     let text = source.text();
+    if !text.trim_start().starts_with('<') {
+        return Err(source.error("this is not XML; in Tiled, save maps as .tmx and tilesets as .tsx"));
+    }
     let (mut reader, mut writer, mut walk) = (Reader::from_str(&text), Writer::new(Vec::new()), Walk::default());
     reader.expand_empty_elements(true);
     loop {
@@ -74,6 +78,14 @@ impl Walk {
                 return Ok(Vec::new());
             }
             Event::End(element) if is_plain && element.name().as_ref() == b"tile" => return Ok(Vec::new()),
+            // The crate takes the end of a tileset that is in another file for the end of the map.
+            Event::Start(element)
+                if element.name().as_ref() == b"tileset" && !attribute(element, "source").is_empty() =>
+            {
+                self.skips_end = true;
+                return Ok(vec![Event::Empty(element.clone())]);
+            }
+            Event::End(_) if std::mem::take(&mut self.skips_end) => return Ok(Vec::new()),
             Event::Start(element) => return Ok(vec![Event::Start(self.open(element)?)]),
             Event::Text(text) if self.data.is_some() && !text.trim_ascii().is_empty() => {
                 self.count(self.tiles_in(text.trim_ascii())?)?
@@ -108,6 +120,9 @@ impl Walk {
         }
         match &*name {
             "layer" | "chunk" => self.expected = number("width") * number("height"),
+            "tileset" if attribute(&element, "tilecount").is_empty() => {
+                return Err("this tileset has no `tilecount`; save it again with Tiled".into());
+            }
             "data" => {
                 let data = self.data.insert(["encoding", "compression"].map(|field| attribute(&element, field)));
                 element.extend_attributes(data[0].is_empty().then_some(("encoding", "csv")));
@@ -120,7 +135,16 @@ impl Walk {
     /// It stops a little past the number that there should be.
     fn tiles_in(&self, text: &[u8]) -> std::result::Result<usize, String> {
         let Some(["base64", compression]) = self.data.as_ref().map(|data| data.each_ref().map(String::as_str)) else {
-            return Ok(text.split(|&byte| byte == b',').count());
+            let is_number =
+                |word: &[u8]| str::from_utf8(word.trim_ascii()).is_ok_and(|word| word.parse::<u32>().is_ok());
+            let mut words = text.split(|&byte| byte == b',');
+            return words.try_fold(0, |count, word| {
+                if is_number(word) {
+                    Ok(count + 1)
+                } else {
+                    Err(format!("tile {} of this layer is not a number", count + 1))
+                }
+            });
         };
         let unreadable = |error: &dyn std::error::Error| format!("cannot read this layer: {error}");
         let bytes = BASE64_STANDARD.decode(text).map_err(|error| unreadable(&error))?;
@@ -128,7 +152,8 @@ impl Walk {
             "zlib" => Box::new(flate2::read::ZlibDecoder::new(&*bytes)),
             "gzip" => Box::new(flate2::read::GzDecoder::new(&*bytes)),
             "zstd" => Box::new(zstd::Decoder::new(&*bytes).map_err(|error| unreadable(&error))?),
-            _ => Box::new(&*bytes),
+            "" => Box::new(&*bytes),
+            other => return Err(format!("expected the compression zlib, gzip or zstd, found `{other}`")),
         };
         let length = std::io::copy(&mut reader.take(4 * self.expected as u64 + 4), &mut std::io::sink());
         Ok(length.map_err(|error| unreadable(&error))? as usize / 4)

@@ -1,0 +1,131 @@
+//! The theatre's controls: a timeline, the inputs, and a row of buttons.
+
+use bevy_egui::egui::{Align, Rect, pos2};
+
+use super::board::*;
+use crate::{
+    content::medals::Measure,
+    game::{
+        Game,
+        loading::Purpose,
+        theatre::{Shot, Theatre},
+    },
+    scene::Ghost,
+    sim::{Input, KMH},
+};
+
+const SEEK_TICKS: i32 = 200;
+const SPEEDS: [f64; 2] = [0.125, 8.0];
+
+pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
+    let Some(run) = game.session.watching.clone() else { return game.restart() };
+    let (session, mode) = (&mut game.session, run.setup.map.mode);
+    board.shade(area(-4000.0, 296.0, 9000.0, 4000.0), 0.88);
+    let toggles = timeline(board, session);
+    let speed = if session.speed < 1.0 { format!("1/{}X", 1.0 / session.speed) } else { format!("{}X", session.speed) };
+    let (amount, unit) = if game.player.settings.mph { (KMH / 1.609, "MPH") } else { (KMH, "KM/H") };
+    let (now, whole) =
+        (Measure::Time.show(session.tick() * 10), Measure::Time.show(run.finish_ms.unwrap_or(run.ticks() * 10)));
+    let status = format!(
+        "{now} / {whole}   {speed}   {:.0} {unit}{}",
+        session.show.race.motion().velocity.length() * amount,
+        if run.is_helped { "   PRACTICE" } else { "" }
+    );
+    board.write(pos2(16.0, 303.0), Align::Min, 1.0, WHITE, &status);
+    inputs(board, *session.show.race.get());
+    let shot = if theatre.shot == Shot::Bonnet && mode == crate::content::map::Mode::Rally {
+        "CLOSE".into()
+    } else {
+        format!("{:?}", theatre.shot)
+    };
+    let labels = [
+        (if session.is_held { "PLAY" } else { "PAUSE" }, 50.0),
+        ("< STEP", 54.0),
+        ("STEP >", 54.0),
+        ("SLOWER", 54.0),
+        ("FASTER", 54.0),
+        (&shot, 78.0),
+        ("PNG", 38.0),
+        ("GIF", 38.0),
+        ("RACE THIS", 78.0),
+        ("BACK", 50.0),
+    ];
+    let (mut left, mut pressed) = (16.0, None);
+    for (number, (label, width)) in labels.into_iter().enumerate() {
+        pressed = pressed.or(board.button(area(left, 336.0, width + 3.0, 18.0), 1.0, label).then_some(number));
+        left += width + 6.3;
+    }
+    match pressed.or(toggles.then_some(0)).or(board.presses.camera.then_some(5)).or(board.presses.back.then_some(9)) {
+        Some(0) => {
+            if session.tick() == run.ticks() {
+                session.seek(0);
+            }
+            session.is_held ^= true;
+        }
+        Some(way @ (1 | 2)) => {
+            let tick = session.tick().saturating_add_signed(2 * way as i32 - 3);
+            session.seek(tick);
+            session.is_held = true;
+        }
+        Some(way @ (3 | 4)) => {
+            session.speed = (session.speed * if way == 3 { 0.5 } else { 2.0 }).clamp(SPEEDS[0], SPEEDS[1])
+        }
+        Some(5) => theatre.shot = theatre.shot.next(mode),
+        Some(kind @ (6 | 7)) => theatre.export(game, kind == 7),
+        Some(8) => {
+            let (map, ghosts) = (session.venue.map.clone(), vec![Ghost { label: "REPLAY".into(), run: run.clone() }]);
+            game.visit(map, Purpose::Race { seed: run.setup.seed, rivals: run.setup.rivals, ghosts });
+        }
+        Some(_) => game.leave(),
+        None => {}
+    }
+    let note = match theatre.shot {
+        _ if theatre.export.is_running() => "SAVING...",
+        Shot::Free if board.presses.is_on_pad => "RIGHT STICK: MOVE   TRIGGERS: ZOOM",
+        Shot::Free => "RIGHT BUTTON OR IJKL: MOVE   WHEEL OR U, O: ZOOM",
+        _ => "",
+    };
+    board.write(pos2(SIZE.x / 2.0, 284.0), Align::Center, 1.0, WHITE, note);
+}
+
+/// Left and right seek along it. Returns whether it was pressed by a key.
+fn timeline(board: &mut Board, session: &mut crate::game::session::Session) -> bool {
+    let (rect, ticks) = (area(16.0, 315.0, 608.0, 16.0), session.inputs().len().max(1) as f32);
+    let (is_chosen, is_pressed) = board.item(rect);
+    let step = if is_chosen { std::mem::take(&mut board.presses.step.x) } else { 0 };
+    match board.held_in(rect) {
+        Some(at) => session.seek(((at.x - rect.left()) / rect.width() * ticks) as u32),
+        None if step != 0 => {
+            session.seek(session.tick().saturating_add_signed(step * SEEK_TICKS.max(ticks as i32 / 60)))
+        }
+        None => {}
+    }
+    let (bar, place) = (rect.shrink2([0.0, 5.0].into()), |tick: f32| rect.left() + rect.width() * tick / ticks);
+    let (now, ink) = (place(session.tick() as f32), if is_chosen { AMBER } else { MIST });
+    board.fill(bar, SLATE);
+    board.fill(bar.with_max_x(now), ink);
+    for &time_ms in session.watching.iter().flat_map(|run| run.splits_ms.iter().take(200)) {
+        board.fill(area(place(time_ms as f32 / 10.0).min(rect.right()) - 0.5, bar.top(), 1.0, bar.height()), CYAN);
+    }
+    board.fill(area(now - 2.0, rect.top(), 4.0, rect.height()), ink);
+    is_pressed && board.presses.accept
+}
+
+fn inputs(board: &Board, input: Input) {
+    let steering = area(340.0, 302.0, 70.0, 9.0);
+    let [from, to] = [0.0, input.steer() as f32].map(|steer| steering.center().x + 35.0 * steer);
+    board.fill(steering, SLATE);
+    board.fill(Rect::from_x_y_ranges(from.min(to) - 0.5..=from.max(to) + 0.5, steering.y_range()), CYAN);
+    let pedals = [
+        ("GAS", input.throttle(), GREEN),
+        ("BRAKE", input.brake(), RED),
+        ("DRIFT", input.handbrake.into(), AMBER),
+        ("BOOST", input.boost.into(), CYAN),
+    ];
+    for (number, (name, share, colour)) in pedals.into_iter().enumerate() {
+        let rect = area(416.0 + 53.0 * number as f32, 301.0, 49.0, 11.0);
+        board.fill(rect, SLATE);
+        board.fill(rect.with_max_x(rect.left() + rect.width() * share as f32), colour);
+        board.label(rect, Align::Center, if share > 0.5 { INK } else { MIST }, name);
+    }
+}
