@@ -1,25 +1,13 @@
 //! The real binary, as a script would use it.
 
-use std::{fs, path::Path};
+use std::fs;
 
-use overdraw::content::{Source, image::Image};
-use serde_json::Value;
+use overdraw::{
+    content::{Source, image::Image, map::Mode},
+    scene::overlay::Overlay,
+};
 
-use crate::support::{SPRINT, overdraw};
-
-/// The exit status, the rows of JSON, and the messages.
-fn run(folder: &Path, arguments: &str) -> (i32, Vec<Value>, String) {
-    let output = overdraw(folder).args(arguments.split(' ')).arg("--json").output().unwrap();
-    let rows =
-        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    (output.status.code().unwrap(), rows, String::from_utf8(output.stderr).unwrap())
-}
-
-fn succeed(folder: &Path, arguments: &str) -> Vec<Value> {
-    let (status, rows, messages) = run(folder, arguments);
-    assert_eq!(status, 0, "{arguments}: {messages}");
-    rows
-}
+use crate::support::{SPRINT, run, succeed};
 
 fn workshop() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -116,5 +104,71 @@ fn bad_input_exits_with_1_wrong_usage_with_2_and_not_finishing_with_0() {
             status == expected_status && messages.contains(expected) && !messages.contains("panicked"),
             "{arguments}: {status} {messages}"
         );
+    }
+}
+
+#[test]
+fn in_each_mode_a_new_map_is_raced_and_every_command_and_overlay_works_on_it() {
+    for mode in Mode::ALL {
+        let (folder, map) = (tempfile::tempdir().unwrap(), format!("{}/café", mode.name()));
+        let folder = folder.path();
+        succeed(folder, &format!("new {} café", mode.name()));
+        assert_eq!(run(folder, &format!("new {} café", mode.name())).0, 1);
+        let driven = succeed(folder, &format!("drive {map} --bot --out run.replay")).remove(0);
+        succeed(folder, "script run.replay --out run.txt");
+        let scripted = succeed(folder, &format!("drive {map} --script run.txt")).remove(0);
+        assert_eq!((&driven["finished"], &driven["hash"]), (&true.into(), &scripted["hash"]), "{map}");
+        for line in
+            [format!("pack {map} --out a.odmap"), "check a.odmap".into(), "verify run.replay --map a.odmap".into()]
+        {
+            succeed(folder, &line);
+        }
+        let looks = ["full", "565", "16"].map(|colours| format!("--colours {colours}")).into_iter();
+        let looks =
+            Vec::from_iter(looks.chain(Overlay::of(mode).map(|overlay| format!("--overlay {}", overlay.name()))));
+        let picture = |look: &String| {
+            succeed(folder, &format!("render {map} --replay run.replay --tick 300 --size 160x90 {look} --out a.png"));
+            fs::read(folder.join("a.png")).unwrap()
+        };
+        assert_eq!(std::collections::BTreeSet::from_iter(looks.iter().map(picture)).len(), looks.len());
+        succeed(folder, &format!("render {map} --replay run.replay --ticks 100-130 --size 64x36 --out a.gif"));
+        assert!(fs::read(folder.join("a.gif")).unwrap().starts_with(b"GIF89a"));
+    }
+}
+
+#[test]
+fn copying_the_content_overwrites_nothing_and_a_tuning_may_hold_only_what_differs() {
+    let folder = workshop();
+    let (folder, own) = (folder.path(), "StuntTuning(like: \"licar\", engine: (braking: 9))");
+    overdraw::store::save(&folder.join("assets/tuning/stunt.ron"), own.as_bytes()).unwrap();
+    succeed(folder, "copy-content assets/tuning");
+    assert_eq!(fs::read_to_string(folder.join("assets/tuning/stunt.ron")).unwrap(), own);
+    let library = overdraw::content::Library { roots: vec![folder.into()] };
+    let [own, licar] = ["stunt", "licar"].map(|name| {
+        let loader = overdraw::content::Loader::new(&library);
+        loader
+            .asset::<overdraw::content::stunt::tuning::Tuning>(&overdraw::content::Name::like(name), None)
+            .unwrap()
+            .0
+            .engine
+    });
+    assert_eq!((own.braking, own.top_kmh()), (9.0, licar.top_kmh()));
+}
+
+#[test]
+fn check_lists_all_of_a_files_bad_values_and_finds_maps_that_make_no_sense() {
+    let folder = workshop();
+    succeed(folder.path(), "prove sprint.ron");
+    let cases: [(String, &[&str]); 5] = [
+        (SPRINT.replace("Stunt(", "Stunt(laps: 0,\nground: Grsas,"), &["sprint.ron:1:13", "sprint.ron:2:9", "`Grass`"]),
+        ("Stunt()".into(), &["start"]),
+        (SPRINT.replace("Finish,", ""), &["inish"]),
+        (SPRINT.replace("Checkpoint,", "Left(degrees: 270, radius: 20),"), &["runs into itself"]),
+        (SPRINT.replace("(40)", "(41)"), &["outdated"]),
+    ];
+    for (text, expected) in cases {
+        fs::write(folder.path().join("sprint.ron"), text).unwrap();
+        let messages = run(folder.path(), "check sprint.ron").2;
+        assert!(expected.iter().all(|words| messages.contains(words)), "{expected:?}: {messages}");
     }
 }

@@ -4,11 +4,10 @@ use std::{fs, path::Path};
 
 use overdraw::{
     content::{Source, image::Image},
-    sim::{Input, script},
+    sim::script,
 };
-use proptest::prelude::*;
 
-use crate::support::{SPRINT, build, inputs, race, refusal, root, seeded, try_build, with_files};
+use crate::support::{SPRINT, build, inputs, refusal, root, try_build, with_files};
 
 fn as_saved(text: &str) -> [Vec<u8>; 5] {
     let wide = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
@@ -99,62 +98,6 @@ fn a_sky_and_a_floor_may_be_pngs_of_any_size() {
     let picture = crate::pictures::view_from(&course, [-600.0, 30.0, 0.0], [-700.0, 30.0, 0.0]);
     assert!(picture.pixels.iter().filter(|&&pixel| pixel == 0xff00_00ff).count() > 5000);
     assert!(matches!(picture.at(160, 179).to_le_bytes(), [0..20, 0..20, 200..=255, _]));
-}
-
-/// Files, each with a map that depends on it.
-const MUTATED: &[(&str, &str)] = &[
-    ("maps/stunt/drawbridge.ron", "stunt/drawbridge"),
-    ("maps/stunt/last-light.ron", "stunt/last-light"),
-    ("maps/highway/endless.ron", "highway/endless"),
-    ("assets/tuning/highway.ron", "highway/endless"),
-    ("assets/themes/coast.ron", "highway/trip"),
-    ("assets/tuning/stunt.ron", "stunt/first-light"),
-    ("assets/environments/meadow.ron", "stunt/first-light"),
-    ("assets/models/comet.ron", "stunt/first-light"),
-    ("assets/textures/road_concrete.ron", "stunt/first-light"),
-];
-
-proptest! {
-    #![proptest_config(seeded(std::env::var("OVERDRAW_SOAK_ROUNDS").map_or(150, |rounds| rounds.parse::<u32>().unwrap() * 10)))]
-
-    #[test]
-    fn a_file_with_any_number_changed_or_cut_short_plays_or_is_refused_by_name(
-        (path, map) in proptest::sample::select(MUTATED),
-        place: proptest::sample::Index,
-        number in proptest::sample::select(&["0", "1", "-1", "0.001", "2", "60", "255", "1000", "1e30", "inf", ""][..]),
-    ) {
-        let mut text = fs::read_to_string(root().join(path)).unwrap();
-        let is_start = |&at: &usize| text.as_bytes()[at].is_ascii_digit() && b" (".contains(&text.as_bytes()[at - 1]);
-        let start = *place.get(&(1..text.len()).filter(is_start).collect::<Vec<_>>());
-        let end = start + text[start..].find(|c: char| !c.is_ascii_digit() && c != '.').unwrap();
-        text.replace_range(start..if number.is_empty() { text.len() } else { end }, number);
-        match with_files(&[(path, text.as_bytes())], map) {
-            Ok(course) => {
-                let mut race = race(&course);
-                (0..300).for_each(|_| race.step(Input::new(0.2, 1.0, 0.0)));
-                prop_assert!(race.motion().pose.position.is_finite());
-                prop_assert!(crate::pictures::picture(&course, None, 0, Default::default()).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
-            }
-            Err(error) => prop_assert!(error.to_string().contains(Path::new(path).file_name().unwrap().to_str().unwrap()), "{}", error),
-        }
-    }
-}
-
-#[test]
-fn every_map_in_the_docs_loads() {
-    let pages =
-        fs::read_dir(root().join("docs")).unwrap().filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
-    let text: String = pages.collect();
-    let blocks = text.split("```ron\n").skip(1).filter_map(|rest| rest.split("```").next());
-    let maps: Vec<_> = blocks
-        .filter(|block| {
-            ["Stunt(", "Highway(", "Trip(", "Endless(", "City(", "Shift(", "Circuit("]
-                .iter()
-                .any(|mode| block.starts_with(mode))
-        })
-        .map(build)
-        .collect();
-    assert!(maps.len() >= 4);
 }
 
 #[test]

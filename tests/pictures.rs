@@ -37,6 +37,10 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ("city/glacier-lake", 1080, FULL),
     ("city/warehouse", 600, FULL),
     ("city/neon-streets", 615, FULL),
+    ("rally/pine-loop", 700, FULL),
+    ("rally/windmill-eight", 1500, Look { warp: Warp::Both, ..FULL }),
+    ("rally/four-leaps", 900, Look { colours: Colours::Rgb565, ..FULL }),
+    ("rally/thin-ice", 1200, Look { colours: Colours::Sixteen, ..FULL }),
     ("stunt/updraft", 450, Look { textures: false, ..FULL }),
 ];
 
@@ -53,10 +57,11 @@ pub fn picture(course: &Arc<Course>, run: Option<&Replay>, tick: u32, look: Look
 }
 
 pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
-    let (show, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
+    let (mut show, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
+    show.camera = Some(Camera::looking(from.into(), DVec3::from(to) - DVec3::from(from), DVec3::Y, 1.0));
     let mut scene = show.scene(1.0);
     scene.hud = None;
-    scene.look_from(Camera::looking(from.into(), DVec3::from(to) - DVec3::from(from), DVec3::Y, 1.0)).unwrap();
+
     Renderer::new(FULL).draw(&scene, &mut frame);
     frame
 }

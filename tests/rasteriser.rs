@@ -31,10 +31,12 @@ fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut Stage)) -> Arc<Cour
 
 fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -> Image {
     let mut show = Show::new(course, Setup::new(course, 0));
-    show.bonnet_camera = true;
+    show.camera = Some(camera);
     let (mut scene, mut frame) = (show.scene(1.0), Image::filled(width, height, 0));
     scene.hud = None;
-    scene.look_from(camera).unwrap();
+    if let overdraw::scene::View::Stunt(view) = &mut scene.view {
+        (view.car, view.shadow) = (None, None);
+    }
     Renderer::new(Look::default()).draw(&scene, &mut frame);
     frame
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use overdraw::store::{records::Records, settings::Settings};
+use overdraw::store::{Saved, records::Records, settings::Settings};
 
 use crate::support::{SPRINT, build, record};
 
@@ -42,7 +42,7 @@ fn files_that_cannot_be_read_are_kept_aside() {
     assert!(records.best(&course).is_err() && Settings::load(home.path()).is_err());
 
     records.offer(&course, &record(&course, "0-9 throttle")).unwrap();
-    Settings::default().save(home.path()).unwrap();
+    Settings::update(home.path(), |_| {}).unwrap();
     assert_eq!(fs::read(record_path.with_extension("unreadable-1")).unwrap(), b"from the future");
     assert_eq!(fs::read(settings_path.with_extension("unreadable-1")).unwrap(), b"(version: 9)");
     assert_eq!(Settings::load(home.path()), Ok(Settings::default()));

@@ -6,10 +6,10 @@ use overdraw::{
     content::{Loader, Name, map::Mode, sound::Recipe},
     scene::Show,
     sim::{Input, Setup},
-    sound::{Mix, load_bank, mixer::Mixer, synth::loudness},
+    sound::{Mix, Sound, load_bank, mixer::Mixer, synth::loudness},
 };
 
-use crate::support::{assert_within, build, library, maps_of, shipped};
+use crate::support::{assert_within, build, library, maps_of, shipped, succeed};
 
 #[test]
 fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
@@ -27,8 +27,12 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
             assert!(mix.loops.iter().chain(&mix.cues).all(|voice| bank.contains_key(voice.name)));
             mixer.add(&mix);
         }
-        assert_within(20.0 * libm::log10(loudness(&mixer.track).into()), -23.0, -17.0);
-        assert!(mixer.track.iter().all(|sample| sample.abs() < 1.0), "{id}");
+        assert_within(
+            20.0 * libm::log10(loudness(&Vec::from_iter(mixer.track.iter().map(|sample| sample.x))).into()),
+            -23.0,
+            -17.0,
+        );
+        assert!(mixer.track.iter().all(|sample| sample.abs().max_element() < 1.0), "{id}");
     }
 }
 
@@ -36,7 +40,7 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
 fn loops_join_and_other_sounds_end_without_a_click() {
     let library = library();
     let loader = Loader::new(&library);
-    for (name, samples) in load_bank(&loader).unwrap() {
+    for (name, Sound { samples, .. }) in load_bank(&loader).unwrap() {
         let (first, last) = (samples[0], samples[samples.len() - 1]);
         let steepest = samples.array_windows().map(|[a, b]| (a - b).abs()).fold(0.0, f32::max);
         let looped = loader.asset::<Recipe>(&Name::like(&name), None).unwrap().0.looped;
@@ -69,4 +73,33 @@ fn each_material_has_a_sound_of_its_own() {
         BTreeSet::from(["Concrete", "Grass", "Dirt", "Ice", "Accelerator", "Fan", "Magnet"].map(heard)).len(),
         7
     );
+}
+
+/// How much of a frequency some samples hold.
+fn strength(samples: &[f32], hz: f32) -> f32 {
+    let turn = |index: usize| bevy::math::Vec2::from_angle(index as f32 * hz * std::f32::consts::TAU / 44_100.0);
+    samples.iter().enumerate().map(|(index, sample)| turn(index) * *sample).sum::<bevy::math::Vec2>().length()
+}
+
+#[test]
+fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_the_revs() {
+    let (folder, bank) = (tempfile::tempdir().unwrap(), load_bank(&Loader::new(&library())).unwrap());
+    for id in Mode::ALL.map(|mode| maps_of(mode).remove(0)) {
+        succeed(folder.path(), &format!("render {id} --ticks 0-1500 --out run.wav"));
+        let wav = hound::WavReader::open(folder.path().join("run.wav")).unwrap().into_samples::<i16>();
+        let left = Vec::from_iter(wav.step_by(2).map(|sample| f32::from(sample.unwrap()) / 32767.0));
+        assert!(loudness(&left) > 0.03 && left.iter().all(|sample| sample.abs() < 0.99), "{id}");
+
+        let (course, run) = shipped(&id);
+        let (run, mut show, mut sums) = (run.unwrap(), Show::new(&course, Setup::new(&course, 0)), [0.0; 3]);
+        let engine = &bank[Mix::of(&show).loops[0].name].samples;
+        let peaks = (80..800).map(|halves| halves as f32 / 2.0).map(|hz| (strength(&engine[..8820], hz), hz));
+        let note = peaks.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
+        for tick in (50..1450).step_by(20) {
+            show.play_to(&run, tick);
+            let (heard, hz) = (&left[(tick as usize - 8) * 441..][..16 * 441], note * Mix::of(&show).loops[0].pitch);
+            sums.iter_mut().zip([1.0, 0.87, 1.13]).for_each(|(sum, detuning)| *sum += strength(heard, hz * detuning));
+        }
+        assert!(sums[0] > 1.5 * sums[1].max(sums[2]), "{id}: {sums:?}");
+    }
 }

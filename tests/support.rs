@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Output},
     sync::Arc,
 };
 
@@ -14,12 +14,15 @@ use overdraw::{
     sim::{
         Input, Race, Setup,
         driver::{self, Skill},
+        planar::cars,
+        progress::Progress,
         replay::Replay,
         script,
     },
     world::Course,
 };
 use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -37,6 +40,11 @@ pub fn library() -> Library {
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// How many rounds of a random test to run: these few, or as many as `scripts/soak` asks for.
+pub fn rounds(few: u32) -> u32 {
+    std::env::var("OVERDRAW_SOAK_ROUNDS").map_or(few, |rounds| rounds.parse().unwrap())
 }
 
 pub fn try_build(bytes: impl Into<Vec<u8>>) -> Result<Arc<Course>> {
@@ -66,7 +74,7 @@ pub fn named(map: &str) -> (Arc<Course>, Replay) {
 
 /// In playing order.
 pub fn maps_of(mode: Mode) -> Vec<MapId> {
-    let (cards, errors) = catalogue(&library());
+    let (cards, errors) = catalogue(&Loader::new(&library()));
     assert_eq!(errors, []);
     let maps: Vec<MapId> = cards.into_iter().map(|card| card.id).filter(|id| id.mode == mode).collect();
     assert!(!maps.is_empty());
@@ -101,16 +109,48 @@ pub fn follow(course: &Arc<Course>, skill: Skill, seed: u64) -> Replay {
     driver::drive(&mut Race::new(course, Setup::new(course, seed)), &mut *follower, driver::PATIENCE_TICKS, |_| {})
 }
 
+/// How many cars have finished after so many ticks, with the route follower in the player's.
+pub fn finishers(course: &Arc<Course>, setup: Setup, ticks: u32) -> usize {
+    let mut follower = driver::follower(course, Skill::GOOD, setup.seed).unwrap();
+    let mut race = Race::new(course, setup);
+    (0..ticks).for_each(|_| race.step(follower.input(&race)));
+    cars(&race).filter_map(|(car, _)| race.world.get::<Progress>(car)?.finish_ms).count()
+}
+
 pub fn kmh(race: &Race) -> f64 {
     race.motion().velocity.length() * 3.6
 }
 
 /// The game, working in a folder that is also the player's.
 pub fn overdraw(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_overdraw"));
+    working_in(folder, env!("CARGO_BIN_EXE_overdraw"))
+}
+
+/// Runs a shell script, in which `overdraw` is the game.
+pub fn in_shell(folder: &Path, script: &str) -> Output {
+    let script = format!("overdraw() {{ \"$0\" \"$@\"; }}\n{script}");
+    working_in(folder, "sh").args(["-c", &script, env!("CARGO_BIN_EXE_overdraw")]).output().unwrap()
+}
+
+fn working_in(folder: &Path, program: &str) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(folder).env("OVERDRAW_CONTENT", root()).env("OVERDRAW_HOME", folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command
+}
+
+/// The exit status, the rows of JSON, and the messages.
+pub fn run(folder: &Path, arguments: &str) -> (i32, Vec<Value>, String) {
+    let output = overdraw(folder).args(arguments.split(' ')).arg("--json").output().unwrap();
+    let rows =
+        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    (output.status.code().unwrap(), rows, String::from_utf8(output.stderr).unwrap())
+}
+
+pub fn succeed(folder: &Path, arguments: &str) -> Vec<Value> {
+    let (status, rows, messages) = run(folder, arguments);
+    assert_eq!(status, 0, "{arguments}: {messages}");
+    rows
 }
 
 /// A straight of 90 m to a finish, with a checkpoint on the way.

@@ -1,4 +1,4 @@
-//! The command line. Only `play` needs a display.
+//! The command line. Only `play` and `edit` need a display.
 
 mod bench;
 mod check;

@@ -25,8 +25,9 @@ fn read_within<T: Asset + Serialize>(loader: &Loader, source: &Source, heirs: &m
         .filter(|other| !other.as_ref().is_ok_and(|other| heirs.contains(&other.label)));
     let parent = others.next().filter(|_| heirs.len() < MAX_DEPTH);
     drop(others);
-    let parent = parent
-        .ok_or_else(|| wrong(format!("these files are `like` each other in a circle: {}", heirs.join(", "))))??;
+    let parent = parent.ok_or_else(|| {
+        wrong(format!("these files are `like` each other in a circle, or over {MAX_DEPTH} deep: {}", heirs.join(", ")))
+    })??;
     let inherited = to_ron(&read_within::<T>(loader, &parent, heirs)?, 0)?;
     let mut patch = Patch::default();
     patch.remove(&text, like);

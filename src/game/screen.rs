@@ -78,8 +78,8 @@ fn fit(window: UVec2, rows: u32) -> (u32, UVec2) {
 }
 
 fn draw(
-    (window, picture, mut images): (Single<&Window>, Single<(&mut Sprite, &mut Transform)>, ResMut<Assets<Image>>),
-    (canvas, mut profile): (ResMut<Canvas>, ResMut<Profile>),
+    (window, picture): (Single<&Window>, Single<(&mut Sprite, &mut Transform)>),
+    (canvas, mut profile, mut images): (ResMut<Canvas>, ResMut<Profile>, ResMut<Assets<Image>>),
     (tools, desk, selection): (Res<Tools>, Res<Desk>, Res<Selection>),
     mut game: Game,
 ) -> Result {

@@ -1,4 +1,4 @@
-//! How the taxi and the kart handle, and meet walls.
+//! How the taxi, the kart and the rally car handle, and meet walls.
 
 use bevy::math::DVec2;
 use overdraw::sim::{Race, planar::Car};
@@ -11,10 +11,16 @@ fn car(race: &Race) -> Car {
     *race.get()
 }
 
+fn open_ground(tuning: &str) -> std::sync::Arc<overdraw::world::Course> {
+    if tuning == "rally" { crate::rally::yard("") } else { yard(tuning, "") }
+}
+
 #[test]
 fn they_pull_away_and_top_out_as_specified() {
-    for (tuning, mark, seconds, top) in [("taxi", 100.0, 3.0, 130.0), ("kart", 60.0, 1.5, 90.0)] {
-        let speeds = watch(&mut launch(&yard(tuning, ""), [10.0, 100.0], DVec2::X, 0.0), "0-12 throttle", kmh);
+    for (tuning, mark, seconds, top) in
+        [("taxi", 100.0, 3.0, 130.0), ("kart", 60.0, 1.5, 90.0), ("rally", 100.0, 2.5, 140.0)]
+    {
+        let speeds = watch(&mut launch(&open_ground(tuning), [10.0, 100.0], DVec2::X, 0.0), "0-12 throttle", kmh);
         let ticks = speeds.iter().position(|&speed| speed >= mark).unwrap();
         assert_within(ticks as f64 / 100.0, 0.9 * seconds, 1.1 * seconds);
         assert_within(speeds[1199], top - 3.0, top + 1.0);
@@ -23,8 +29,8 @@ fn they_pull_away_and_top_out_as_specified() {
 
 #[test]
 fn steering_bites_at_once_and_lets_go_without_a_wobble() {
-    for tuning in ["taxi", "kart"] {
-        let mut race = launch(&yard(tuning, ""), [100.0, 100.0], DVec2::X, 80.0);
+    for tuning in ["taxi", "kart", "rally"] {
+        let mut race = launch(&open_ground(tuning), [100.0, 100.0], DVec2::X, 80.0);
         let cars = watch(&mut race, "0-2 throttle; 0-0.8 steer 1", car);
         assert!(cars[0].yaw > 0.0 && cars[14].yaw > 0.75 * cars[79].yaw, "{tuning}");
         assert!(cars[120..].iter().all(|car| (-1e-9..0.03).contains(&car.yaw)), "{tuning}");
@@ -33,8 +39,8 @@ fn steering_bites_at_once_and_lets_go_without_a_wobble() {
 
 #[test]
 fn a_dab_of_handbrake_starts_a_drift_that_holds_and_ends_on_counter_steer() {
-    for tuning in ["taxi", "kart"] {
-        let mut race = launch(&yard(tuning, ""), [200.0, 100.0], DVec2::X, 85.0);
+    for tuning in ["taxi", "kart", "rally"] {
+        let mut race = launch(&open_ground(tuning), [200.0, 100.0], DVec2::X, 85.0);
         let cars = watch(&mut race, "0-3 throttle; 0-2 steer 1; 0.2-0.3 handbrake; 2-2.5 steer -1", car);
         cars[90..200].iter().for_each(|car| assert_within(-libm::asin(car.slip()).to_degrees(), 20.0, 40.0));
         assert!(cars[299].slip().abs() < 0.05, "{tuning}");

@@ -10,7 +10,6 @@ use overdraw::{
         city::taxi::Life,
         driver::{self, Skill},
         planar::cars,
-        progress::Progress,
     },
     store::records::Records,
     world::{Course, city::Game},
@@ -18,7 +17,7 @@ use overdraw::{
 use rayon::prelude::*;
 
 use super::{town, wall};
-use crate::support::{follow, maps_of, race, refusal, root, shipped};
+use crate::support::{finishers, follow, maps_of, race, refusal, root, shipped};
 
 fn courses(wanted: impl Fn(&Game) -> bool) -> Vec<Arc<Course>> {
     let all = maps_of(Mode::City).into_iter().map(|id| shipped(&id).0);
@@ -49,13 +48,7 @@ fn all_eight_karts_finish_every_circuit_whatever_the_seed() {
     assert!(circuits().len() >= 4);
     for course in circuits() {
         (100..108).into_par_iter().for_each(|seed| {
-            let mut race = Race::new(&course, Setup::new(&course, seed));
-            let mut follower = driver::follower(&course, Skill::GOOD, seed).unwrap();
-            for _ in 0..16_000 {
-                race.step(follower.input(&race));
-            }
-            let finishes = cars(&race).filter_map(|(kart, _)| race.world.get::<Progress>(kart)?.finish_ms);
-            assert_eq!(finishes.count(), 8, "{} {seed}", course.card.id);
+            assert_eq!(finishers(&course, Setup::new(&course, seed), 16_000), 8, "{} {seed}", course.card.id);
         });
     }
 }

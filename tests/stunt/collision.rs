@@ -132,7 +132,7 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
 
 #[test]
 fn long_random_drives_end_in_no_nan_and_never_inside_a_solid() {
-    let rounds = std::env::var("OVERDRAW_SOAK_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
+    let rounds = u64::from(crate::support::rounds(12));
     maps_of(Mode::Stunt)
         .par_iter()
         .map(shipped)

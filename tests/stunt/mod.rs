@@ -1,6 +1,7 @@
 //! The stunt mode.
 
 mod collision;
+mod drafts;
 mod gates;
 mod handling;
 mod layout;

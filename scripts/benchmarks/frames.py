@@ -1,0 +1,100 @@
+"""Frame times."""
+
+import os
+import subprocess
+from pathlib import Path
+from random import Random
+from statistics import geometric_mean
+
+from . import maps
+from .game import Game, Row, heading, line
+
+# Each mode's yardstick, its target and its aim.
+GOALS = {"stunt": ("polygons", 8, 12), "highway": ("road", 6, 10), "city": ("columns", 1.25, 2), "rally": ("tiles", 1.5, 2)}
+TYPICAL = ["stunt/hoopla", "highway/palm-coast", "city/day-shift", "rally/pine-loop"]
+CORES = os.cpu_count() or 1
+
+
+def median(rows: list[Row]) -> float:
+    return geometric_mean(row["frame_ms"]["median"] for row in rows)
+
+
+def both(row: Row) -> str:
+    return f"{row['frame_ms']['median']:.2f} ({row['frame_ms']['p99']:.2f})"
+
+
+def yardstick(folder: Path, name: str) -> float:
+    return float(subprocess.run([folder / "run", name], capture_output=True, text=True, check=True).stdout.split()[-3])
+
+
+def licar_row(game: Game, licar: Path, name: str) -> Row:
+    game.run("import", licar / f"maps/{name}.licar", "--out", "licar")
+    return game.bench(f"licar/{name}.ron", "--cameras", licar / f"cameras/{name}.tsv")[0]
+
+
+def targets(game: Game, yardsticks: Path) -> None:
+    """Each yardstick is timed just before and just after the maps that it is compared with."""
+    heading("Work", "ms", "Yardstick", "ms", "Ratio", "Target", "Aim")
+    cards, licar, every = game.run("list"), yardsticks.parent / "licar", []
+    for mode, (name, target, aim) in GOALS.items():
+        before = yardstick(yardsticks, name)
+        sets = {mode: game.bench(*(card["name"] for card in cards if card["mode"] == mode))}
+        if mode == "stunt" and licar.exists():
+            sets["stunt, Licar"] = [licar_row(game, licar, lc) for lc in ["LC1", "LC2", "LC4"]]
+        theirs = (before + yardstick(yardsticks, name)) / 2
+        work = [(f"a frame of {label}", median(rows), target, aim) for label, rows in sets.items()]
+        if mode == "stunt":
+            work += [("a minute of stunt simulation", 6 * geometric_mean(row["tick_us"] for row in sets[mode]), 2, 4)]
+            work += [("loading LC4", row["load_ms"], 1, 3) for row in sets.get("stunt, Licar", [])[2:]]
+        for label, ms, *goals in work:
+            line([label, ms, name, theirs, theirs / ms, *goals])
+        every += [row for rows in sets.values() for row in rows]
+    line(["", "", "copy", yardstick(yardsticks, "copy"), "", "", ""])
+
+    def overshoot(row: Row) -> float:
+        return float(row["frame_ms"]["p99"] / (row["frame_ms"]["median"] + max(row["frame_ms"]["median"], 1)))
+
+    late = [f"{row['name']} {both(row)}" for row in every if overshoot(row) > 1]
+    print(f"\nThe 99th percentile is at most {max(map(overshoot, every)):.2f} of its limit. Over it: {late or 'none'}.")
+    slow = [row["name"] for row in every if row["frame_ms"]["median"] > 1.5 and row["name"] in {card["name"] for card in cards}]
+    gains = sorted(median(game.bench(name)) / median(game.bench(name, threads=2)) for name in slow)
+    print(f"Two threads give {geometric_mean(gains):.2f} times the speed ({gains[0]:.2f} to {gains[-1]:.2f}) on {len(gains)} maps over 1.5 ms.")
+
+
+def table(game: Game) -> None:
+    kinds = [(threads, colours) for threads in (1, CORES) for colours in ("full", "565", "16")]
+    heading("Map", "Size", *(f"{threads} thread{'s' * (threads > 1)}, {colours}" for threads, colours in kinds))
+    for name in TYPICAL:
+        for size in ["640x360", "1280x720", "1920x1080", "3840x2160"]:
+            rows = [game.bench(name, "--size", size, "--colours", colours, threads=threads)[0] for threads, colours in kinds]
+            line([name, size, *map(both, rows)])
+
+
+def worst(game: Game, seed: int) -> None:
+    def seen(name: str, views: list[tuple[maps.Point, maps.Point]]) -> list[str]:
+        return [name, "--cameras", game.write(f"{len(os.listdir(game.folder))}.tsv", maps.cameras(views))]
+
+    dice, steps = Random(seed), [step / 10 for step in range(60)]
+    wall = game.write("wall.ron", "Stunt(start: (at: (40, 0, 40)), pieces: [Block(at: (0, 0, 9), size: (30, 20, 1))])")
+    usual, large = (maps.of_each_mode(game, seed, times) for times in (1, 10))
+    cases = {
+        "A wall filling the view": seen(wall, [((50 + step, 12, 48), (0.1, 0, -1)) for step in steps]),
+        "A whole track from above": seen("stunt/last-light", [((400 + step, 450, 700), (0, -1, -0.6)) for step in steps]),
+        "An avenue through 60 fences": seen(game.write("fences.ron", maps.fences()), [((10 + step, 2, 50), (1, 0, 0)) for step in steps]),
+        "Both rally warps": ["rally/pine-loop", "--warp", "both"],
+        "Theme changes": ["highway/trip"],
+        "A jump across the rally map in every frame": seen("rally/pine-loop", [((dice.uniform(80, 400), 40, dice.uniform(80, 400)), (0, -1, 0)) for _ in steps]),
+        "New stunt track": [usual["stunt"]],
+        "... ten times the blocks": [large["stunt"]],
+        "New highway: crests in a dense wood": [usual["highway"]],
+        "... ten times as long": [large["highway"]],
+        "New city": [usual["city"]],
+        "... ten times the area": [large["city"]],
+        "New rally: eight cars in dust": [usual["rally"]],
+        "... ten times the area ": [large["rally"]],
+        "... 1,024 tiles a side": [game.write("vast.ron", maps.rally(dice, 1, 1024))],
+    }
+    heading("At 1920 x 1080 on one thread", "Median (99th percentile), ms", "Loading, ms")
+    for label, arguments in cases.items():
+        row = game.bench(*arguments)[0]
+        line([label.strip(), both(row), round(row["load_ms"])])

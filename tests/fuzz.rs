@@ -1,0 +1,216 @@
+//! Damaged files and wild driving. Each test tries a few cases, or goes on for `OVERDRAW_FUZZ_SECONDS`.
+//!
+//! A file that makes one panic is left in `target/tmp`. Once that is fixed, it belongs in `tests/findings`.
+
+use std::{fs, path::Path, sync::Arc, time::Instant};
+
+use overdraw::{
+    content::{
+        Source,
+        campaign::Campaign,
+        image::Image,
+        map::{Map, MapId, Mode},
+        music::Tune,
+        rally::tiled,
+        sealed::{deflate, inflate},
+        sound::Recipe,
+        stunt::{licar, packed},
+    },
+    render::Renderer,
+    scene::{Ghost, Show},
+    sim::{Input, Setup, replay::Replay, script},
+    sound::{Mix, music, synth},
+    store::{career::Career, files_in, settings::Settings},
+    world::{Course, dice::Dice},
+};
+
+use crate::support::{SPRINT, build, maps_of, record, root, rounds, shipped, try_build, with_files};
+
+const NUMBERS: [&str; 14] =
+    ["0", "1", "-1", "0.001", "2", "7", "60", "255", "1000", "16384", "4294967295", "1e30", "inf", "NaN"];
+
+fn mutate(dice: &mut Dice, bytes: &mut Vec<u8>) {
+    let at = dice.below(bytes.len() + 1);
+    let end = (at + 1 + dice.below(24)).min(bytes.len());
+    let find = |from: usize, wanted: &dyn Fn(u8) -> bool| (from..bytes.len()).find(|&at| wanted(bytes[at]));
+    let (place, new) = match dice.below(10) {
+        0 => (at..end, Vec::new()),
+        1 => (at..at, bytes[at..end].repeat(1 + dice.below(3))),
+        2 => (at..end.min(at + 1), vec![dice.below(256) as u8]),
+        3 => (at..end.min(at + 4), [0xff, 0xff, 0xff, 0x7f][dice.below(4)..].to_vec()),
+        4 | 5 => {
+            let start = find(at, &|byte| byte == b'\n').unwrap_or(at);
+            let line = start..find(start + 1, &|byte| byte == b'\n').unwrap_or(start);
+            (line.clone(), bytes[line].repeat(2 * dice.below(2)))
+        }
+        _ => {
+            let start = find(at, &|byte| byte.is_ascii_digit()).unwrap_or(at);
+            let end = find(start, &|byte| !byte.is_ascii_digit() && byte != b'.').unwrap_or(start);
+            (start..end, NUMBERS[dice.below(NUMBERS.len())].into())
+        }
+    };
+    bytes.splice(place, new);
+}
+
+/// `read` is given a sample's number and a damaged copy of it, and says whether it accepts that.
+fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8]) -> bool) {
+    let seconds = std::env::var("OVERDRAW_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let (mut dice, started, mut verdicts) = (Dice::new(seconds), Instant::now(), [0_u32; 2]);
+    assert!(samples.iter().enumerate().take(3).all(|(number, sample)| read(number, sample)));
+    while verdicts[0] + verdicts[1] < cases || started.elapsed().as_secs() < seconds {
+        let number = dice.below(samples.len());
+        let mut bytes = samples[number].clone();
+        (0..=dice.below(3)).for_each(|_| mutate(&mut dice, &mut bytes));
+        fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}")), &bytes).unwrap();
+        verdicts[usize::from(read(number, &bytes))] += 1;
+    }
+    println!("{name}: {} refused, {} accepted", verdicts[0], verdicts[1]);
+    assert!(!verdicts.contains(&0));
+}
+
+/// Drives at random, and draws now and then.
+fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
+    let (mut show, mut dice) = (Show::new(course, Setup::new(course, ticks.into())), Dice::new(ticks.into()));
+    let (mut renderer, mut frame, mut input) =
+        (Renderer::new(Default::default()), Image::filled(96, 54, 0), Input::default());
+    show.ghosts = ghosts;
+    for tick in 0..ticks {
+        if dice.chance(0.03) {
+            let pedals = Input::new(dice.between(-1.2, 1.2).into(), dice.chance(0.8).into(), dice.chance(0.15).into());
+            input =
+                Input { handbrake: dice.chance(0.1), boost: dice.chance(0.2), respawn: dice.chance(0.02), ..pedals };
+        }
+        show.step(input);
+        assert!(show.race.motion().pose.position.is_finite() && show.race.motion().velocity.is_finite());
+        assert!(Mix::of(&show).loops.iter().all(|voice| voice.gain.is_finite() && voice.pitch.is_finite()));
+        if tick % 150 == 0 {
+            renderer.draw(&show.scene(0.5), &mut frame);
+            assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+        }
+        if show.race.is_over() {
+            show = Show::new(course, Setup::new(course, tick.into()));
+        }
+    }
+}
+
+fn plays(bytes: impl Into<Vec<u8>>) -> bool {
+    try_build(bytes).map(|course| play(&course, 301, Vec::new())).is_ok()
+}
+
+/// A binary file's body, and the file with a right checksum for another body.
+fn body(sealed: &[u8]) -> Vec<u8> {
+    inflate(&Source::new("body", ""), &sealed[5..sealed.len() - 8]).unwrap()
+}
+
+fn reseal(sealed: &[u8], body: &[u8]) -> Vec<u8> {
+    let bytes = [&sealed[..5], &deflate(body)].concat();
+    [&bytes[..], &xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes()].concat()
+}
+
+fn read_all(folder: &str, ending: &str) -> Vec<Vec<u8>> {
+    let files = files_in(&root().join(folder)).unwrap();
+    files.iter().filter(|path| path.extension().unwrap() == ending).map(|path| fs::read(path).unwrap()).collect()
+}
+
+#[test]
+fn replays() {
+    let course = build(SPRINT);
+    let sealed = record(&course, "0-9 throttle; 1-1.1 steer 1").to_bytes().unwrap();
+    fuzz("replay", 300, &[body(&sealed)], |_, body| {
+        let Ok(run) = Replay::read(&Source::new("run", reseal(&sealed, body))) else { return false };
+        assert!(run.verify(&course).is_err() || run.finish_ms.is_some());
+        play(&course, 301, vec![Ghost { label: "A".into(), run: run.into() }]);
+        true
+    });
+}
+
+#[test]
+fn packed_maps() {
+    let blocks = "pieces: [Block(at: (1, 0, 1)), Block(at: (2, 0, 1), shape: Ramp), ";
+    let map = Map::parse(&Source::new("map", SPRINT.replace("pieces: [", blocks))).unwrap();
+    let sealed = packed::pack(&map).unwrap();
+    fuzz("packed", 200, &[body(&sealed)], |_, body| plays(reseal(&sealed, body)));
+}
+
+#[test]
+fn licar_maps() {
+    let samples = ["Ma;90 0:*505:!509", "Mb;90 1:*505:=000:f000455:+503:!508#Mc;1 2:*505L:^5050:!5191|"];
+    fuzz("licar", 300, &samples.map(Vec::from), |_, bytes| {
+        let import = licar::import(&Source::new("data", bytes));
+        import.is_ok_and(|import| import.maps.into_iter().all(|map| plays(Map::Stunt(map).to_ron().unwrap())))
+    });
+}
+
+#[test]
+fn scripts() {
+    let sample = "# A run\n0-9.5 throttle\n1 - 2 steer -0.25 # left\n3-3.1 RESPAWN\n4-5 brake 0.5\n";
+    fuzz("script", 300, &[sample.into()], |_, bytes| {
+        let Ok(inputs) = script::parse(&Source::new("script", bytes)) else { return false };
+        let setup = Setup { map: MapId::parse("stunt/a").unwrap(), rivals: Default::default(), seed: 0 };
+        assert!(script::parse(&Source::new("again", script::write(&setup, &inputs))).unwrap() == inputs);
+        true
+    });
+}
+
+#[test]
+fn tiled_maps() {
+    let path = root().join("tests/tiled/garden.tmx");
+    fuzz("tiled", 40, &[fs::read(&path).unwrap()], |_, bytes| {
+        let import = tiled::import(&Source::new("garden.tmx", bytes), &path);
+        import.is_ok_and(|import| plays(Map::Rally(import.map).to_ron().unwrap()))
+    });
+}
+
+#[test]
+fn maps() {
+    fuzz("map", 120, &[read_all("assets/templates", "ron"), read_all("maps", "ron")].concat(), |_, bytes| plays(bytes));
+    assert!(read_all("tests/findings", "ron").into_iter().map(plays).count() > 0);
+}
+
+#[test]
+fn what_maps_are_made_from() {
+    let files = [
+        ("tuning/stunt", "stunt/first-light"),
+        ("environments/meadow", "stunt/first-light"),
+        ("models/comet", "stunt/first-light"),
+        ("textures/road_concrete", "stunt/first-light"),
+        ("tuning/highway", "highway/palm-coast"),
+        ("themes/coast", "highway/palm-coast"),
+        ("tuning/kart", "city/warehouse"),
+        ("tuning/taxi", "city/day-shift"),
+        ("tuning/rally", "rally/pine-loop"),
+        ("landscapes/forest", "rally/pine-loop"),
+        ("models/rally_car", "rally/pine-loop"),
+        ("cars/liveries", "rally/pine-loop"),
+    ]
+    .map(|(file, map)| (format!("assets/{file}.ron"), map));
+    let samples = files.each_ref().map(|(path, _)| fs::read(root().join(path)).unwrap());
+    fuzz("asset", 150, &samples, |number, bytes| {
+        let (path, map) = &files[number];
+        let built = with_files(&[(path, bytes)], map).map(|course| play(&course, 301, Vec::new()));
+        built.inspect_err(|error| assert!(error.to_string().contains(".ron"), "{error}")).is_ok()
+    });
+}
+
+#[test]
+fn sounds_scores_campaigns_and_saves() {
+    let kinds = ["assets/sounds", "assets/campaigns", "tests/kept"].map(|folder| read_all(folder, "ron"));
+    fuzz("other", 100, &[kinds.concat(), read_all("assets/music", "ron")].concat(), |_, bytes| {
+        let source = Source::new("file", bytes);
+        let sound = source.parse::<Recipe>().map(|recipe| synth::render(&recipe));
+        let tune = source.parse::<Tune>().and_then(|tune| music::render(&tune, &source));
+        assert!(sound.iter().flatten().all(|sample| sample.is_finite()));
+        assert!(tune.iter().flatten().all(|sample| sample.is_finite()));
+        let others =
+            [source.parse::<Campaign>().is_ok(), source.parse::<Settings>().is_ok(), source.parse::<Career>().is_ok()];
+        sound.is_ok() || tune.is_ok() || others.contains(&true)
+    });
+}
+
+/// A round is a second on each map.
+#[test]
+fn random_driving_on_every_map() {
+    for id in Mode::ALL.into_iter().flat_map(maps_of) {
+        play(&shipped(&id).0, 100 * rounds(15), Vec::new());
+    }
+}

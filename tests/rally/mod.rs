@@ -1,0 +1,23 @@
+//! The rally mode.
+
+mod picture;
+mod races;
+mod tiled;
+
+use std::sync::Arc;
+
+use overdraw::world::{Course, Terrain, rally::Diorama};
+
+use crate::support::build;
+
+/// A square of gravel 800 m a side.
+pub fn yard(pieces: &str) -> Arc<Course> {
+    build(&format!(
+        "Rally(size: (200, 200), scenery: [], pieces: [Tiles(surface: Gravel, at: (0, 0), size: (200, 200)), {pieces}])"
+    ))
+}
+
+fn diorama(course: &Course) -> &Diorama {
+    let Terrain::Rally(diorama) = &course.terrain else { panic!("not a rally") };
+    diorama
+}
