@@ -19,7 +19,7 @@ fn steady_ticks_and_frames_allocate_nothing() {
                     Mix::of(&show);
                     renderer.draw(&show.scene(0.5), &mut frame);
                 });
-                counts.count_total > 0 && show.race.progress().just_passed.is_none()
+                counts.count_total > 0
             };
             (501..1000).filter(is_busy).collect::<Vec<_>>()
         };

@@ -164,7 +164,7 @@ fn check_lists_all_of_a_files_bad_values_and_finds_maps_that_make_no_sense() {
         ("Stunt()".into(), &["start"]),
         (SPRINT.replace("Finish,", ""), &["inish"]),
         (SPRINT.replace("Checkpoint,", "Left(degrees: 270, radius: 20),"), &["runs into itself"]),
-        (SPRINT.replace("(40)", "(41)"), &["outdated"]),
+        (SPRINT.replace("(40)", "(41)"), &["has changed since the author's run"]),
     ];
     for (text, expected) in cases {
         fs::write(folder.path().join("sprint.ron"), text).unwrap();

@@ -33,7 +33,7 @@ fn mutate(dice: &mut Dice, bytes: &mut Vec<u8>) {
     let at = dice.below(bytes.len() + 1);
     let end = (at + 1 + dice.below(24)).min(bytes.len());
     let find = |from: usize, wanted: &dyn Fn(u8) -> bool| (from..bytes.len()).find(|&at| wanted(bytes[at]));
-    let (place, new) = match dice.below(10) {
+    let (place, new) = match dice.below(16) {
         0 => (at..end, Vec::new()),
         1 => (at..at, bytes[at..end].repeat(1 + dice.below(3))),
         2 => (at..end.min(at + 1), vec![dice.below(256) as u8]),
@@ -60,7 +60,7 @@ fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8])
     while verdicts[0] + verdicts[1] < cases || started.elapsed().as_secs() < seconds {
         let number = dice.below(samples.len());
         let mut bytes = samples[number].clone();
-        (0..=dice.below(3)).for_each(|_| mutate(&mut dice, &mut bytes));
+        (0..=dice.below(2)).for_each(|_| mutate(&mut dice, &mut bytes));
         fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}")), &bytes).unwrap();
         verdicts[usize::from(read(number, &bytes))] += 1;
     }
@@ -156,7 +156,7 @@ fn scripts() {
 fn tiled_maps() {
     let path = root().join("tests/tiled/garden.tmx");
     fuzz("tiled", 40, &[fs::read(&path).unwrap()], |_, bytes| {
-        let import = tiled::import(&Source::new("garden.tmx", bytes), &path);
+        let import = tiled::import(&Source::new("garden.tmx", bytes), &path, root());
         import.is_ok_and(|import| plays(Map::Rally(import.map).to_ron().unwrap()))
     });
 }

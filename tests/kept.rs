@@ -32,7 +32,8 @@ fn what_each_release_stored_still_opens() {
         assert!(Records::new(&home).best(&load("stunt/kept")).unwrap().is_some());
         let (runs, maps): (Vec<_>, Vec<_>) =
             files_in(&home.join("maps")).unwrap().into_iter().partition(|path| path.extension().unwrap() == "replay");
-        assert!(maps.iter().map(|path| load(path.to_str().unwrap())).count() >= 9 && runs.len() >= 4);
+        let courses = Vec::from_iter(maps.iter().map(|path| load(path.to_str().unwrap())));
+        assert!(courses.len() >= 9 && runs.len() >= 4);
         for run in runs.iter().map(|path| Replay::read(&Source::read(path).unwrap()).unwrap()) {
             assert_eq!(run.verify(&load(&run.setup.map.to_string())), Ok(()));
         }

@@ -134,7 +134,7 @@ pub fn in_shell(folder: &Path, script: &str) -> Output {
 
 fn working_in(folder: &Path, program: &str) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(folder).env("OVERDRAW_CONTENT", root()).env("OVERDRAW_HOME", folder);
+    command.current_dir(folder).env("OVERDRAW_CONTENT", root()).env("OVERDRAW_HOME", folder).env("HOME", folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command
 }

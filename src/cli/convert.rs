@@ -17,12 +17,12 @@ use crate::{
     world::Course,
 };
 
-pub fn import(context: &Context, file: &Path, folder: &Path) -> Result<()> {
+pub fn import(context: &Context, file: &Path, within: Option<&Path>, folder: &Path) -> Result<()> {
     let source = context.read(file)?;
     let (maps, notices) = if source.text().trim_start().starts_with('<')
         || file.extension().is_some_and(|ending| ending == "tmx" || ending == "tmj")
     {
-        let import = tiled::import(&source, file)?;
+        let import = tiled::import(&source, file, within.unwrap_or(&file.with_file_name(".")))?;
         (
             vec![(file.file_stem().unwrap_or_default().to_string_lossy().into(), Map::Rally(import.map))],
             Vec::from_iter(import.notices),

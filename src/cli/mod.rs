@@ -86,6 +86,9 @@ enum Command {
     /// Convert a Tiled map, or a Licar map or data file, to RON
     Import {
         file: PathBuf,
+        /// The folder that a Tiled map's tilesets and pictures may be read from [default: the map's own]
+        #[arg(long, value_name = "DIR")]
+        within: Option<PathBuf>,
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
@@ -208,7 +211,7 @@ fn run(command: Option<Command>, context: &Context) -> Result<()> {
         Some(Command::Verify(options)) => verify::run(context, &options),
         Some(Command::Render(options)) => picture::run(context, &options),
         Some(Command::Bench(options)) => bench::run(context, &options),
-        Some(Command::Import { file, out }) => convert::import(context, &file, &out),
+        Some(Command::Import { file, within, out }) => convert::import(context, &file, within.as_deref(), &out),
         Some(Command::Pack { map, out }) => convert::pack(context, &map, &out),
         Some(Command::Script { replay, out }) => convert::script(context, &replay, &out),
         Some(Command::New { mode, name, out }) => starter::new(context, mode, &name, out.as_deref()),

@@ -23,7 +23,7 @@ impl Asset for Campaign {
 pub struct Cup {
     /// What the menus call it.
     pub title: String,
-    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold, on any map.
+    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold, on maps with an `order`.
     #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
     pub points: u32,
     /// Up to six, each as `"MODE/NAME"`.

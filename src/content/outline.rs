@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ron2::ast::{Expr, StructBody, StructField};
+use super::source::MAX_NESTING;
 
 /// A value, and those within it.
 #[derive(Clone, Debug, Default)]
@@ -17,34 +17,11 @@ pub struct Outline {
 impl Outline {
     /// `None` unless the text is well formed.
     pub fn of(text: &str) -> Option<Self> {
-        Some(Self::new(&ron2::ast::parse_document(text).ok()?.value?))
-    }
-
-    fn new(value: &Expr) -> Self {
-        let field = |field: &StructField| Self {
-            name: field.name.name.to_string(),
-            start: field.name.span.start_offset,
-            ..Self::new(&field.value)
-        };
-        let parts = match value {
-            Expr::Seq(list) => list.items.iter().map(|item| Self::new(&item.expr)).collect(),
-            Expr::Tuple(tuple) => tuple.elements.iter().map(|item| Self::new(&item.expr)).collect(),
-            Expr::Map(map) => map
-                .entries
-                .iter()
-                .map(|entry| Self { start: entry.key.span().start_offset, ..Self::new(&entry.value) })
-                .collect(),
-            Expr::AnonStruct(body) => body.fields.iter().map(field).collect(),
-            Expr::Option(option) => option.value.iter().flat_map(|some| Self::new(&some.expr).parts).collect(),
-            Expr::Struct(named) => match &named.body {
-                Some(StructBody::Fields(body)) => body.fields.iter().map(field).collect(),
-                Some(StructBody::Tuple(body)) => body.elements.iter().map(|item| Self::new(&item.expr)).collect(),
-                None => Vec::new(),
-            },
-            _ => Vec::new(),
-        };
-        let span = value.span().start_offset..value.span().end_offset;
-        Self { name: String::new(), start: span.start, span, parts }
+        let mut reader = Reader { text, rest: text };
+        while reader.take("#!") {
+            reader.value(0)?;
+        }
+        reader.value(0).filter(|_| reader.next().is_none())
     }
 
     /// The innermost field that a place is in.
@@ -55,5 +32,104 @@ impl Outline {
 
     pub fn field(&self, name: &str) -> Option<&Self> {
         self.parts.iter().find(|part| part.name == name)
+    }
+}
+
+/// `ron` keeps no places, and the crates that do can run out of memory on a malformed text.
+struct Reader<'a> {
+    text: &'a str,
+    rest: &'a str,
+}
+
+impl Reader<'_> {
+    fn place(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    /// Passes spaces and comments, and looks at the letter after them.
+    fn next(&mut self) -> Option<char> {
+        let mut open_comments = 0;
+        loop {
+            let letter = self.rest.chars().next()?;
+            let (length, change) = match self.rest.get(..2) {
+                Some("/*") => (2, 1),
+                Some("*/") if open_comments > 0 => (2, -1),
+                Some("//") if open_comments == 0 => (self.rest.find('\n').unwrap_or(self.rest.len()), 0),
+                _ if open_comments > 0 || letter.is_whitespace() => (letter.len_utf8(), 0),
+                _ => return Some(letter),
+            };
+            (self.rest, open_comments) = (&self.rest[length..], open_comments + change);
+        }
+    }
+
+    fn take(&mut self, sign: &str) -> bool {
+        self.next();
+        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Passes a number, a name, or what is in quotes.
+    fn word(&mut self) -> Option<()> {
+        let (word, rest) = self.rest.split_at(
+            self.rest
+                .find(|letter: char| letter.is_whitespace() || "()[]{},:/\"'".contains(letter))
+                .unwrap_or(self.rest.len()),
+        );
+        self.rest = match (rest.chars().next(), word.strip_prefix('r')) {
+            (Some('"'), Some(hashes)) => rest[1..].split_once(&format!("\"{hashes}"))?.1,
+            (Some(quote @ ('"' | '\'')), _) => {
+                let mut is_escaped = false;
+                let ends = |letter| {
+                    let was_escaped = std::mem::take(&mut is_escaped);
+                    is_escaped = letter == '\\' && !was_escaped;
+                    letter == quote && !was_escaped
+                };
+                rest[1..].split_once(ends)?.1
+            }
+            _ => rest,
+        };
+        Some(())
+    }
+
+    fn value(&mut self, depth: usize) -> Option<Outline> {
+        self.next().filter(|_| depth <= MAX_NESTING)?;
+        let start = self.place();
+        self.word()?;
+        let (mut end, mut parts, is_some) = (self.place(), Vec::new(), &self.text[start..self.place()] == "Some");
+        if let Some([_, close]) = [["(", ")"], ["[", "]"], ["{", "}"]].into_iter().find(|[open, _]| self.take(open)) {
+            while !self.take(close) {
+                parts.push(self.part(depth + 1, close == ")")?);
+                (self.take(",") || self.rest.starts_with(close)).then_some(())?;
+            }
+            end = self.place();
+        }
+        let parts = if is_some { parts.pop()?.parts } else { parts };
+        (end > start).then(|| Outline { name: String::new(), start, span: start..end, parts })
+    }
+
+    /// An entry of a list, of a map, or else a field, which has a name.
+    fn part(&mut self, depth: usize, is_field: bool) -> Option<Outline> {
+        let first = self.value(depth)?;
+        if !self.take(":") {
+            return Some(first);
+        }
+        let name = if is_field { self.text[first.span].into() } else { String::new() };
+        Some(Outline { name, start: first.start, ..self.value(depth)? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signs_within_quotes_and_comments_are_passed_over() {
+        let text = r##"#![enable(implicit_some)] A( /* ( /* ] */ */ a: "\"),\\", // )
+            b : Some([')', r#"a")"#, -1.5e3]), c: {"k": B}, ) // end"##;
+        let whole = Outline::of(text).unwrap();
+        let spans = |parts: &[Outline]| Vec::from_iter(parts.iter().map(|part| &text[part.start..part.span.end]));
+        assert_eq!(spans(&whole.field("b").unwrap().parts), ["')'", r##"r#"a")"#"##, "-1.5e3"]);
+        assert_eq!(spans(&whole.field("c").unwrap().parts), ["\"k\": B"]);
+        assert_eq!(spans(&whole.parts)[0], r#"a: "\"),\\""#);
+        assert!(["A(", "A(a b)", "A() B", "[,]", &"[".repeat(100_000)].iter().all(|text| Outline::of(text).is_none()));
     }
 }

@@ -51,10 +51,13 @@ impl Control {
 
     /// As a player would call it.
     pub fn label(self) -> String {
-        const WORDS: [(&str, &str); 24] = [
+        const WORDS: [(&str, &str); 27] = [
             ("Key", ""),
             ("Digit", ""),
-            ("Arrow", ""),
+            ("ArrowUp", "UP ARROW"),
+            ("ArrowDown", "DOWN ARROW"),
+            ("ArrowLeft", "LEFT ARROW"),
+            ("ArrowRight", "RIGHT ARROW"),
             ("Numpad", "NUM "),
             ("Escape", "ESC"),
             ("ShiftLeft", "SHIFT"),

@@ -61,6 +61,10 @@ impl Driving {
         either(self.held, std::mem::take(&mut self.tapped))
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.held.throttle == 0
+    }
+
     pub fn forget_taps(&mut self) {
         self.tapped = Input::default();
     }

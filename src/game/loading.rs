@@ -85,6 +85,8 @@ pub(super) struct Loading {
     next: Option<(String, Purpose)>,
     /// Since when the player has been waiting for a race or a replay.
     pub waiting: Option<Instant>,
+    /// What the garage is showing, in place of the player's own.
+    pub livery: Option<Name>,
 }
 
 impl Loading {
@@ -112,7 +114,8 @@ fn load(mut game: Game) {
     if !game.loading.job.is_running()
         && let Some((map, purpose)) = game.loading.next.take()
     {
-        let (player, known) = (game.player.clone(), game.session.venue.clone());
+        let (mut player, known) = (game.player.clone(), game.session.venue.clone());
+        player.settings.livery = game.loading.livery.clone().or(player.settings.livery);
         game.loading.job = Job::start(move || {
             let is_fresh =
                 known.map == map && known.livery == player.settings.livery && known.files.changed().is_none();

@@ -88,7 +88,8 @@ fn show(context: Res<Interface>, time: Res<Time<Real>>, mut notices: ResMut<Noti
         ui.set_max_width((screen.width() - 56.0).max(40.0));
         for (text, is_error) in messages {
             let fill = if is_error { Color32::from_rgb(0x70, 0x14, 0x24) } else { Color32::from_rgb(0x10, 0x14, 0x2a) };
-            let label = RichText::new(text).monospace().size(14.0).color(Color32::WHITE);
+            let (label, size) = (RichText::new(text).color(Color32::WHITE), (screen.height() / 720.0).max(1.0));
+            let label = if is_error { label.monospace().size(14.0 * size) } else { label.size(18.0 * size) };
             egui::Frame::new().fill(fill).inner_margin(8.0).show(ui, |ui| ui.label(label));
         }
     });

@@ -24,8 +24,8 @@ impl Player {
     /// A file that cannot be read is left as it is until something is saved, and is then set aside.
     pub(super) fn new(library: Library, folder: Option<PathBuf>, notices: &mut Notices) -> Self {
         let settings: Settings =
-            folder.as_deref().and_then(|folder| notices.report(Saved::load(folder))).unwrap_or_default();
-        let career = folder.as_deref().and_then(|folder| notices.report(Saved::load(folder))).unwrap_or_default();
+            folder.as_deref().and_then(|folder| read(folder, "settings", notices)).unwrap_or_default();
+        let career = folder.as_deref().and_then(|folder| read(folder, "medals", notices)).unwrap_or_default();
         Self { library, folder, bindings: Bindings::of(&settings), settings, career }
     }
 
@@ -54,4 +54,10 @@ impl Player {
         change(&mut self.career);
         Career::update(self.folder()?, change)
     }
+}
+
+fn read<T: Saved>(folder: &Path, what: &str, notices: &mut Notices) -> Option<T> {
+    let explain =
+        |error| format!("Your {what} cannot be read, so the game starts without them. The file is kept.\n{error}");
+    notices.report(T::load(folder).map_err(|error| Error::new(explain(error))))
 }

@@ -76,7 +76,12 @@ fn obey_buttons(mut game: Game) {
 }
 
 fn advance(mut game: Game, mut driving: ResMut<Driving>, mut verdict: ResMut<Verdict>, mut profile: ResMut<Profile>) {
-    if game.is_paused() || *game.screen == Screen::Editor {
+    // The first race waits until the player has found the throttle.
+    let waits = !game.player.career.is_taught
+        && !game.session.has_begun()
+        && driving.is_idle()
+        && game.lobby.0 != Screen::Editor;
+    if waits || game.is_paused() || matches!(*game.screen, Screen::Editor | Screen::Garage) {
         return driving.forget_taps();
     }
     let (was_running, frame, started) = (game.session.result.is_none(), game.time.delta(), Instant::now());
@@ -142,8 +147,10 @@ fn judge(game: &mut Game, run: Arc<Replay>) -> Verdict {
 
 fn advance_career(game: &mut Game, verdict: &mut Verdict) {
     let (id, before) = (game.session.course().card.id.clone(), game.player.career.points());
-    // A map that was opened by its path may only share its name with one of the game's.
-    let medal = verdict.medal.filter(|_| game.session.venue.map.eq_ignore_ascii_case(&id.to_string()));
+    // A home-made map has no place in the order, and one that was opened by its path may only share a name.
+    let counts =
+        game.session.course().card.order.is_some() && game.session.venue.map.eq_ignore_ascii_case(&id.to_string());
+    let medal = verdict.medal.filter(|_| counts);
     let championship = game.shelf.campaign.championship.clone();
     let round = game.player.career.season.map(|season| season.rounds).filter(|&round| {
         game.lobby.0 == Screen::Championship

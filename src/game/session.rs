@@ -112,6 +112,10 @@ impl Session {
         self.show.race.tick().min(self.inputs().len() as u32)
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.countdown_ticks < COUNTDOWN_TICKS
+    }
+
     pub fn mark(&mut self, taint: Taint) {
         if self.result.is_none() && self.watching.is_none() {
             self.taint = self.taint.max(Some(taint));
@@ -273,7 +277,7 @@ impl Session {
         let mut scene = self.show.scene(self.share());
         if let Some(hud) = &mut scene.hud {
             if self.countdown_ticks > 0 {
-                hud.banner = Some(Banner::Countdown(self.countdown_ticks.div_ceil(BEAT_TICKS)));
+                hud.banner = self.has_begun().then(|| Banner::Countdown(self.countdown_ticks.div_ceil(BEAT_TICKS)));
             }
             hud.unranked = self.taint.is_some();
         }

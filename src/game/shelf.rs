@@ -23,7 +23,7 @@ use crate::{
     },
     render::{Look, Renderer},
     scene::Show,
-    sim::Rivals,
+    sim::{Rivals, replay::Replay},
 };
 
 const PICTURE: [usize; 2] = [360, 180];
@@ -160,11 +160,22 @@ fn portray(player: &Player, id: &MapId) -> (Option<Frame>, Portrait) {
     };
     let run = venue.showcase();
     let mut show = Show::new(&venue.course, run.setup.clone());
-    show.play_to(&run, (run.ticks() * 2 / 5).min(if id.mode == Mode::Rally { 700 } else { 2400 }));
+    show.play_to(&run, best_moment(&run));
     show.bonnet_camera = id.mode == Mode::Rally;
     let (mut scene, mut picture) = (show.scene(1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
     scene.hud = None;
     Renderer::new(Look::default()).draw(&scene, &mut picture);
     let best = |rivals| Some((rivals, player.records(rivals).ok()?.best(&venue.course).ok()??.mark()?));
     (Some(picture), Portrait { best: LEVELS.into_iter().filter_map(best).collect(), files: venue.files, ..default() })
+}
+
+/// On a stunt track, just before the car is tipped furthest over; in a race, while the pack is still together.
+fn best_moment(run: &Replay) -> u32 {
+    let tilt = |tick: &u32| run.pose_at(f64::from(*tick)).map_or(0, |pose| (pose.up().y.max(0.3) * -20.0) as i32);
+    match run.setup.map.mode {
+        Mode::Stunt => (run.ticks() / 5..run.ticks() * 4 / 5).rev().max_by_key(tilt).unwrap_or(0).saturating_sub(25),
+        Mode::Highway => (run.ticks() * 2 / 5).min(12_000),
+        Mode::City => (run.ticks() * 2 / 5).min(2400),
+        Mode::Rally => 700,
+    }
 }

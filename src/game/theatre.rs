@@ -34,6 +34,8 @@ pub enum Shot {
 pub struct Theatre {
     pub shot: Shot,
     orbit: Option<Orbit>,
+    /// How long it has played with nothing touched.
+    pub idle_seconds: f32,
     pub export: Job<Result<PathBuf>>,
 }
 
@@ -64,7 +66,7 @@ fn direct(mut game: Game, mut theatre: ResMut<Theatre>) {
         game.notices.toast(format!("Saved {}", path.display()));
     }
     let Some(run) = game.session.watching.clone().filter(|_| *game.screen == Screen::Theatre) else {
-        (theatre.shot, theatre.orbit) = (Shot::Chase, None);
+        (theatre.shot, theatre.orbit, theatre.idle_seconds) = (Shot::Chase, None, 0.0);
         return;
     };
     if theatre.shot == Shot::Free {

@@ -43,7 +43,7 @@ pub fn draw(pen: &mut Pen, guide: &Guide) {
         }
     }
     if let Some(dollars) = guide.target {
-        pen.write((MARGIN, 30.0), Align::Left, 1.0, AMBER, format_args!("TARGET ${dollars}"));
+        pen.write((MARGIN, 30.0), Align::Left, 1.0, AMBER, format_args!("EARN ${dollars} TO PASS"));
     }
     if let Some((name, seconds, chain)) = guide.ride {
         let colour = if seconds <= 5 { RED } else { CYAN };

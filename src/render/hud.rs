@@ -121,7 +121,7 @@ fn progress(pen: &mut Pen, hud: &Hud) {
         if all >= least {
             pen.write((MARGIN, y), Left, 1.0, colour, format_args!("{label}"));
             pen.write((MARGIN, y + 11.0), Left, 2.0, WHITE, format_args!("{done}/{all}"));
-            y += 33.0;
+            y += 36.0;
         }
     }
 }

@@ -113,7 +113,7 @@ impl Renderer {
             _ => self.draw_world(scene, frame, self.level),
         }
         let (mut lap, size) = (self.stopwatch.lap(), frame.size());
-        let mut pen = Pen::new(frame, &scene.course.font, &self.reducer, self.hud_scale);
+        let mut pen = Pen::new(frame, &scene.course.font, &self.reducer, self.level, self.hud_scale);
         for &([from, to], colour) in &scene.sketch.lines {
             // In pieces, since a line may pass behind the camera, or bend with a highway.
             let pieces = (from.distance(to) / 2.0).clamp(1.0, 64.0).ceil();

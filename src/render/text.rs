@@ -4,8 +4,13 @@ use std::fmt::{Arguments, Write};
 
 use arrayvec::ArrayString;
 use bevy::math::Vec2;
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
 
-use super::{brush::Quad, colours::Reducer};
+use super::{
+    brush::{Quad, fill},
+    colours::Reducer,
+};
 use crate::content::{
     Colour,
     font::{Font, ROWS},
@@ -26,14 +31,15 @@ pub struct Pen<'a> {
     frame: &'a mut Image,
     font: &'a Font,
     reducer: &'a Reducer,
+    level: Level,
     /// Pixels to a unit.
     unit: f32,
 }
 
 impl<'a> Pen<'a> {
-    pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer, scale: f32) -> Self {
+    pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer, level: Level, scale: f32) -> Self {
         let unit = (scale * frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
-        Self { frame, font, reducer, unit }
+        Self { frame, font, reducer, level, unit }
     }
 
     /// The frame's width and height in units.
@@ -110,12 +116,15 @@ impl<'a> Pen<'a> {
         }
     }
 
-    fn fill(&mut self, [x, y, width, height]: [i32; 4], pixel: u32) {
-        let Image { width: columns, height: rows, pixels } = &mut *self.frame;
-        let [left, right] = [x, x + width].map(|x| x.clamp(0, *columns as i32) as usize);
-        let [top, bottom] = [y, y + height].map(|y| y.clamp(0, *rows as i32) as usize);
-        for row in top..bottom {
-            pixels[row * *columns..][left..right].fill(pixel);
-        }
+    fn fill(&mut self, rect: [i32; 4], pixel: u32) {
+        dispatch!(self.level, simd => fill_rect(simd, self.frame, rect, Colour(pixel)));
+    }
+}
+
+#[simd]
+fn fill_rect<S: Simd>(simd: S, frame: &mut Image, [x, y, width, height]: [i32; 4], colour: Colour) {
+    let [top, bottom] = [y, y + height].map(|y| y.clamp(0, frame.height as i32) as usize);
+    for row in top..bottom {
+        fill(simd, &mut frame.pixels[row * frame.width..][..frame.width], [x as f32, (x + width) as f32], colour);
     }
 }

@@ -5,7 +5,7 @@ use bevy::math::{DVec3, Vec2, Vec3};
 use crate::{content::map::Mode, sim::replay::Replay};
 
 /// A trackside camera watches for this many ticks.
-const SHOT_TICKS: f64 = 260.0;
+const SHOT_TICKS: f64 = 170.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -32,10 +32,9 @@ impl Camera {
     /// It stands by a place that the car will soon pass, and zooms to keep it in view.
     pub fn trackside(run: &Replay, tick: f64) -> Option<Self> {
         let (last, shot) = (f64::from(run.ticks().saturating_sub(5)), (tick / SHOT_TICKS).floor());
-        let (car, stand) =
-            (run.pose_at(tick.min(last))?.position, run.pose_at(((shot + 0.65) * SHOT_TICKS).min(last))?);
+        let (car, stand) = (run.pose_at(tick.min(last))?.position, run.pose_at(((shot + 0.6) * SHOT_TICKS).min(last))?);
         // A city's streets are narrow.
-        let [aside, up] = if run.setup.map.mode == Mode::City { [2.2, 2.6] } else { [4.5, 4.0] };
+        let [aside, up] = if run.setup.map.mode == Mode::City { [2.2, 2.6] } else { [3.0, 3.2] };
         let from =
             stand.position + stand.rotation * DVec3::new(if shot % 2.0 == 0.0 { aside } else { -aside }, up, 0.0);
         let widest = if run.setup.map.mode == Mode::City { 1.4 } else { 1.0 };

@@ -49,7 +49,7 @@ pub struct Hud {
 /// How the player stands against a ghost.
 #[derive(Clone, Copy, Debug)]
 pub struct Gap {
-    pub label: ArrayString<10>,
+    pub label: ArrayString<20>,
     pub mark: Option<u32>,
     /// How much later the player is at this place, in a race against time.
     pub seconds: Option<f64>,
@@ -65,7 +65,7 @@ impl Gap {
                 is_timed.then(|| ghost.run.time_at(race.motion().pose.position, progress.splits_ms.len())).flatten()
             }
         };
-        let label = ArrayString::from(&ghost.label[..ghost.label.floor_char_boundary(10)]).unwrap_or_default();
+        let label = ArrayString::from(&ghost.label[..ghost.label.floor_char_boundary(20)]).unwrap_or_default();
         Self {
             label,
             mark: ghost.run.mark(),

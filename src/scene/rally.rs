@@ -183,7 +183,7 @@ impl Director {
         });
         let mut sprites: ArrayVec<CarSprite, _> = racing.collect();
         let (own, count) = (sprites[0].position, sprites.len());
-        let is_crowded = sprites[1..].iter().any(|other| other.position.distance(own) < 12.0);
+
         let mut guide = Guide::new(if diorama.route.closed { &self.chart } else { &[] });
         for (number, car) in sprites.iter().enumerate().rev().filter(|_| diorama.route.closed) {
             let (colour, size) =
@@ -215,7 +215,7 @@ impl Director {
             centre,
             zoom,
             cars: sprites,
-            is_marked: count > 1 && moment.camera.is_none() && (is_crowded || moment.seconds < 3.0),
+            is_marked: count > 1 && moment.camera.is_none(),
             loose: &race.get::<Clutter>().0,
             particles: &self.particles,
             ruts: &self.ruts,

@@ -48,7 +48,7 @@ pub struct Progress {
 impl Progress {
     pub fn new(gates: &[Gate]) -> Self {
         let waiting = gates.iter().filter(|gate| gate.kind == Kind::Checkpoint).count() as u32;
-        Self { taken: vec![false; gates.len()], waiting, ..Self::default() }
+        Self { taken: vec![false; gates.len()], waiting, splits_ms: Vec::with_capacity(64), ..Self::default() }
     }
 
     pub fn is_over(&self) -> bool {

@@ -12,14 +12,18 @@ use overdraw::{
     world::{Course, Terrain, city::Town},
 };
 
-use crate::support::build;
+use crate::support::with_files;
 
 /// A square of tarmac 512 m a side, with its track out of the way.
 fn yard(tuning: &str, pieces: &str) -> Arc<Course> {
-    build(&format!(
-        "Circuit(size: (512, 512), ground: Tarmac, tuning: {tuning:?}, pieces: [{pieces}],
-        points: [(420, 420), (490, 420), (490, 490), (420, 490)])"
-    ))
+    let map = format!(
+        "Circuit(size: (512, 512), ground: Tarmac, tuning: \"own\", pieces: [{pieces}], points: [(420, 420), (490, 420), (490, 490), (420, 490)])"
+    );
+    // A circuit's car must have rivals, which the taxi has not.
+    let level = "(daring: (1, 1), pace: (1, 1), mistakes: 0)";
+    let own = format!("CarTuning(like: {tuning:?}, rivals: (easy: {level}, medium: {level}, hard: {level}))");
+    with_files(&[("maps/city/yard.ron", map.as_bytes()), ("assets/tuning/own.ron", own.as_bytes())], "city/yard")
+        .unwrap()
 }
 
 fn town(course: &Course) -> &Town {

@@ -72,12 +72,12 @@ fn losing_the_focus_once_it_has_been_held_pauses_and_lets_go_of_the_keys() {
 
 #[test]
 fn a_key_is_rebound_in_the_menu_and_its_conflict_is_known() {
-    use KeyCode::{ArrowDown, ArrowRight, ArrowUp, Enter, KeyR};
+    use KeyCode::{ArrowDown, ArrowUp, Enter, KeyR};
     let home = home();
     let mut rig = Rig::new(home.path(), Launch::Title);
     rig.keys(&[ArrowUp, ArrowUp, ArrowUp, Enter]);
     rig.keys(&[ArrowDown; 9]);
-    rig.keys(&[ArrowRight, Enter]);
+    rig.keys(&[Enter]);
     assert_eq!(rig.screen(), Screen::Controls);
     rig.keys(&[Enter, KeyR]);
     let bindings = Bindings::of(&Settings::load(home.path()).unwrap());

@@ -19,7 +19,7 @@ fn open(home: &Path) -> Rig {
 
 fn blocks(rig: &Rig) -> usize {
     let Terrain::Stunt(track) = &rig.session().course().terrain else { panic!("not a stunt track") };
-    track.grid.blocks as usize
+    track.grid.blocks
 }
 
 fn type_keys(rig: &mut Rig, keys: &[Key]) {

@@ -43,11 +43,12 @@ struct Rig {
     words: Vec<(String, egui::Rect)>,
 }
 
-/// A player's folder with the map `stunt/sprint`, and no music to make.
+/// A player's folder with the map `stunt/sprint`, no music to make and no first lesson.
 fn home() -> tempfile::TempDir {
     let home = tempfile::tempdir().unwrap();
     save(&home.path().join("maps/stunt/sprint.ron"), SPRINT.as_bytes()).unwrap();
     save(&home.path().join("settings.ron"), b"(music: false)").unwrap();
+    save(&home.path().join("progress.ron"), b"(is_taught: true)").unwrap();
     home
 }
 
@@ -201,6 +202,6 @@ impl Rig {
         self.until("the finish", |rig| rig.session().result.is_some());
         self.set(Control::Key(KeyCode::ArrowUp), 0.0);
         self.until("the results", |rig| rig.screen() != Screen::Race);
-        self.frames(2);
+        self.frames(60);
     }
 }

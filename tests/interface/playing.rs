@@ -28,14 +28,16 @@ fn best(rig: &Rig) -> Option<Replay> {
 /// The route follower says what to press.
 fn drive(rig: &mut Rig, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64)>) {
     let mut driver = follower(rig.session().course(), skill, 0).unwrap();
-    rig.until("the start", |rig| rig.session().tick() > 0);
+    let mut input = Input::new(0.0, 1.0, 0.0);
     while rig.screen() == Screen::Race {
-        let is_over = rig.session().result.is_some();
-        let input = if is_over { Input::default() } else { driver.input(&rig.session().show.race) };
+        if rig.session().tick() > 0 {
+            let is_over = rig.session().result.is_some();
+            input = if is_over { Input::default() } else { driver.input(&rig.session().show.race) };
+        }
         hands(input).into_iter().for_each(|(control, value)| rig.set(control, value as f32));
         rig.frames(1);
     }
-    rig.frames(2);
+    rig.frames(60);
 }
 
 fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64)>) {
@@ -47,6 +49,8 @@ fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec
         rig.until("the race", |rig| rig.screen() == Screen::Race);
         drive(&mut rig, skill, &hands);
         assert_eq!((rig.screen(), best(&rig).as_ref()), (Screen::Results, rig.session().result.as_deref()));
+        let (card, mark) = (&rig.session().course().card, best(&rig).unwrap().mark().unwrap());
+        assert!(card.medal_for(mark).is_some(), "{} {mark}", card.id);
         won.push((rig.session().course().clone(), best(&rig).unwrap()));
     }
     assert_eq!(BTreeSet::from_iter(won.iter().map(|(course, _)| course.card.id.mode)).len(), 4);
@@ -62,7 +66,7 @@ fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec
 
 #[test]
 fn a_medal_is_won_in_each_mode_by_keys_alone_and_outlasts_a_restart() {
-    win_the_first_cup(Key(KeyCode::Enter), Skill { keys: true, daring: 0.8, ..Skill::GOOD }, |input| {
+    win_the_first_cup(Key(KeyCode::Enter), Skill::NEW_PLAYER, |input| {
         vec![
             (Key(KeyCode::ArrowUp), input.throttle()),
             (Key(KeyCode::ArrowDown), input.brake()),

@@ -63,4 +63,5 @@ fn another_orientation_and_a_file_outside_the_maps_folder_are_refused() {
         let (status, _, messages) = run(folder.path(), &format!("import {name} --out out"));
         assert!(status == 1 && messages.contains(expected), "{messages}");
     }
+    succeed(folder.path(), "import inner/map.tmx --within . --out out");
 }

@@ -37,6 +37,8 @@ pub struct Board<'a> {
     font: &'a Font,
     /// Points to a unit of the board.
     scale: f32,
+    /// Where its middle is in the window.
+    middle: Pos2,
     pub presses: Presses,
     pub chosen: usize,
     /// While it is not, nothing can be pressed.
@@ -53,6 +55,7 @@ impl<'a> Board<'a> {
             painter: context.layer_painter(egui::LayerId::background()),
             font,
             scale,
+            middle: context.content_rect().center(),
             presses,
             chosen,
             is_live: true,
@@ -61,9 +64,14 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// Moves all that is drawn from now on to the bottom of the window, and so many units past it.
+    pub fn lower(&mut self, units: f32) {
+        self.middle.y = self.context.content_rect().bottom() + (units - SIZE.y / 2.0) * self.scale;
+    }
+
     fn place(&self, at: Pos2) -> Pos2 {
         let pixels = self.context.pixels_per_point();
-        ((self.context.content_rect().center() + (at.to_vec2() - SIZE / 2.0) * self.scale) * pixels).round() / pixels
+        ((self.middle + (at.to_vec2() - SIZE / 2.0) * self.scale) * pixels).round() / pixels
     }
 
     fn frame(&self, rect: Rect) -> Rect {
@@ -97,6 +105,11 @@ impl<'a> Board<'a> {
             0.72 * radius * self.scale,
             (self.scale, INK.gamma_multiply(0.3)),
         );
+    }
+
+    /// Of small letters.
+    pub fn width(&self, text: &str) -> f32 {
+        self.font.width(text) as f32
     }
 
     /// Cuts text short to fit a width.
@@ -172,7 +185,7 @@ impl<'a> Board<'a> {
     /// On the board, unless it is over one of egui's own windows.
     pub fn pointer(&self) -> Option<Pos2> {
         let at = self.context.pointer_latest_pos().filter(|_| !is_over_a_window(self.context))?;
-        Some(((at - self.context.content_rect().center()) / self.scale + SIZE / 2.0).to_pos2())
+        Some(((at - self.middle) / self.scale + SIZE / 2.0).to_pos2())
     }
 
     /// Where the mouse is being held down, or has just been clicked, in an area.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     content::map::MapId,
-    game::{Game, loading::Purpose, shelf::LEVELS},
+    game::{Game, Screen, loading::Purpose, shelf::LEVELS},
     render::medal_colour,
     sim::Rivals,
 };
@@ -40,6 +40,9 @@ pub fn card(board: &mut Board, game: &mut Game, cursor: &mut Cursor, rect: Rect,
         board.shade(plate, 0.85);
         board.label(plate, Align::Min, WHITE, &card.measure.show(best).to_string());
     }
+    if *game.screen == Screen::Cups {
+        board.plate(top.left_bottom() - vec2(0.0, 17.0), Align::Min, CYAN, id.mode.name());
+    }
     if let Some(medal) = game.player.career.medal(id).max(best.and_then(|best| card.medal_for(best))) {
         board.medal(rect.right_top() + vec2(-10.0, 10.0), 7.0, Some(medal));
     }
@@ -61,9 +64,9 @@ pub fn card(board: &mut Board, game: &mut Game, cursor: &mut Cursor, rect: Rect,
 pub fn details(board: &Board, game: &Game, cursor: &Cursor) {
     let Some(card) = cursor.backdrop.as_ref().and_then(|id| game.shelf.card(id)) else { return };
     let (left, right) = (412.0, 620.0);
-    board.shade(area(left - 8.0, 12.0, right - left + 16.0, 114.0), 0.94);
+    board.shade(area(left - 8.0, 12.0, right - left + 16.0, 114.0), 0.97);
     board.write(pos2(left, 20.0), Align::Min, 1.5, WHITE, &board.clipped(&card.title, 1.5, right - left));
-    for (line, text) in board.folded(&card.about, 1.0, right - left + 4.0).iter().take(3).enumerate() {
+    for (line, text) in board.folded(&card.about, 1.0, right - left).iter().take(3).enumerate() {
         board.write(pos2(left, 38.0 + 10.0 * line as f32), Align::Min, 1.0, MIST, text);
     }
     let medals = card

@@ -71,16 +71,15 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
             });
         }
     } else if next.is_some()
-        && board.button(rect, 1.0, ["GIVE UP THIS SEASON", "PRESS AGAIN TO LOSE ITS POINTS"][cursor.page])
+        && board.sure(rect, &mut cursor.page, ["GIVE UP THIS SEASON", "PRESS AGAIN TO LOSE ITS POINTS"])
     {
-        if cursor.page == 1 {
-            game.change_career(|career| career.season = fresh(season.rivals));
-        }
-        cursor.page = 1 - cursor.page;
+        game.change_career(|career| career.season = fresh(season.rivals));
     }
     if board.back(16.0) {
         *game.screen = Screen::Modes;
     }
+    let points = game.shelf.campaign.championship.points.map(|points| points.to_string()).join(" ");
+    board.write(pos2(376.0, 328.0), Align::Max, 1.0, MIST, &format!("POINTS BY PLACE: {points}"));
     cards::details(board, game, cursor);
     board.hints(16.0, Align::Min, "CHOOSE", "");
 }

@@ -12,7 +12,7 @@ use crate::{
 
 /// Each lesson stays for at least the first of these seconds, and passes by itself after the second.
 const SECONDS: [f32; 2] = [1.5, 5.0];
-const HINT_TICKS: u32 = 300;
+const HINT_TICKS: u32 = 600;
 
 #[derive(Default)]
 pub struct Coach {
@@ -22,31 +22,32 @@ pub struct Coach {
 }
 
 impl Coach {
-    pub fn show(&mut self, board: &Board, game: &Game) {
+    pub fn show(&mut self, board: &Board, game: &Game, is_rewinding: bool) {
         let (race, key) =
             (&game.session.show.race, |action| game.player.bindings.label(action, board.presses.is_on_pad));
         let text = match race.course.card.id.mode {
+            _ if is_rewinding => Some("<< REWINDING".into()),
             _ if game.lobby.0 == Screen::Editor => {
                 Some(format!("ESC: BACK TO THE EDITOR    {}: RESTART", key(Action::Restart)))
             }
             _ if !game.player.career.is_taught => self.teach(*race.get(), game.time.delta_secs(), key),
             _ if race.tick() > HINT_TICKS || game.player.career.medal(&race.course.card.id).is_some() => None,
             Mode::Highway => Some(format!("NEAR MISSES FILL THE BOOST. {}: BOOST", key(Action::Boost))),
-            Mode::City if !race.course.card.has_rivals => Some("STOP IN A RING TO PICK UP A FARE".into()),
+            Mode::City if !race.course.card.has_rivals => {
+                Some("STOP IN A RING TO PICK UP A FARE. EACH FARE BUYS MORE TIME".into())
+            }
             _ => {
                 Some(format!("{} + STEER: DRIFT    {}: BACK TO THE ROAD", key(Action::Handbrake), key(Action::Respawn)))
             }
         };
         if let Some(text) = text {
-            let width = 7.0 * text.len() as f32 + 16.0;
-            board.shade(area((SIZE.x - width) / 2.0, 68.0, width, 19.0), 0.85);
-            board.write(pos2(SIZE.x / 2.0, 74.0), Align::Center, 1.0, WHITE, &text);
+            board.plate(pos2(SIZE.x / 2.0, 64.0), Align::Center, AMBER, &text);
         }
     }
 
     fn teach(&mut self, input: Input, elapsed: f32, key: impl Fn(Action) -> String) -> Option<String> {
         let (text, is_done) = match self.lesson {
-            0 => (format!("HOLD {} TO GO", key(Action::Throttle)), input.throttle > 0),
+            0 => (format!("TO DRIVE, HOLD {}", key(Action::Throttle)), input.throttle > 0),
             1 => (
                 format!("{} AND {} STEER. {} BRAKES", key(Action::Left), key(Action::Right), key(Action::Brake)),
                 input.steer != 0,

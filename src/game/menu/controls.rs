@@ -54,7 +54,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
     if board.back(185.0) {
         *game.screen = Screen::Settings;
     }
-    if board.button(area(435.0, 322.0, 130.0, 18.0), 1.0, "RESET THEM ALL") {
+    if board.sure(area(435.0, 322.0, 130.0, 18.0), &mut cursor.page, ["RESET THEM ALL", "SURE? PRESS AGAIN"]) {
         game.change_settings(|settings| settings.controls.clear());
     }
     board.hints(SIZE.x / 2.0, Align::Center, "CHANGE", "CLEAR");

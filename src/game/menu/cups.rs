@@ -30,7 +30,8 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
         (cursor.page, board.chosen) = (cup, cups.len() + place);
     }
     board.page(392.0, "CAMPAIGN");
-    board.write(pos2(376.0, 22.0), Align::Max, 1.0, CYAN, &format!("{points} MEDAL POINTS"));
+    board.write(pos2(376.0, 14.0), Align::Max, 1.0, CYAN, &format!("{points} MEDAL POINTS"));
+    board.write(pos2(376.0, 26.0), Align::Max, 1.0, MIST, "BRONZE 1, SILVER 2, GOLD 3");
     let height = (272.0 / cups.len().max(1) as f32).min(39.0);
     // From a card, left leads to its own cup.
     if board.presses.step.x < 0

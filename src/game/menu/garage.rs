@@ -17,16 +17,18 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
     if cursor.is_new {
         (cursor.page, board.chosen) = (worn / PAGE, worn % PAGE);
     }
-    if let Some(map) = game.shelf.of(Mode::Stunt).first() {
-        cursor.preview(game, map);
+    let shown = liveries.get(cursor.page * PAGE + board.chosen).filter(|_| board.chosen < PAGE).or(liveries.get(worn));
+    if shown.map(|livery| &livery.name) != game.loading.livery.as_ref() {
+        game.loading.livery = shown.map(|livery| livery.name.clone());
+        let map = game.shelf.of(Mode::Stunt).first().map_or(game.session.venue.map.clone(), ToString::to_string);
+        game.visit(map, Purpose::Backdrop);
     }
-    let (motion, share) = (*game.session.show.race.motion(), game.session.share());
+    let car = game.session.show.race.motion().pose.position;
     let orbit =
         Orbit { heading: 0.4 * game.time.elapsed_secs_f64(), pitch: 0.32, metres: 6.5, ..Orbit::of_car(Mode::Stunt) };
-    game.session.show.camera = (game.session.course().card.id.mode == Mode::Stunt)
-        .then(|| orbit.camera(motion.from.lerp(motion.pose.position, share)));
+    game.session.show.camera = (game.session.course().card.id.mode == Mode::Stunt).then(|| orbit.camera(car));
     board.page(236.0, "GARAGE");
-    board.write(pos2(220.0, 22.0), Align::Max, 1.0, CYAN, &format!("{points} POINTS"));
+    board.write(pos2(220.0, 22.0), Align::Max, 1.0, CYAN, &format!("YOU HAVE {points}"));
     for (number, livery) in liveries.iter().enumerate().skip(cursor.page * PAGE).take(PAGE) {
         let rect = area(16.0, 44.0 + 23.0 * (number % PAGE) as f32, 204.0, 20.0);
         let (is_chosen, is_pressed) = board.item(rect);
@@ -41,16 +43,16 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
         } else if is_open {
             String::new()
         } else {
-            format!("NEEDS {}", livery.points)
+            format!("{} POINTS", livery.points)
         };
         board.label(rect, Align::Max, if is_chosen { INK } else { MIST }, &state);
         if is_pressed && is_open {
             game.change_settings(|settings| settings.livery = Some(livery.name.clone()));
-            game.visit(game.session.venue.map.clone(), Purpose::Backdrop);
         }
     }
     if board.back(16.0) {
-        (*game.screen, game.session.show.camera) = (Screen::Title, None);
+        (*game.screen, game.session.show.camera, game.loading.livery) = (Screen::Title, None, None);
+        game.visit(game.session.venue.map.clone(), Purpose::Backdrop);
     }
     if liveries.len() > PAGE && board.button(area(102.0, 322.0, 80.0, 18.0), 1.0, "MORE >") {
         cursor.page = (cursor.page + 1) % liveries.len().div_ceil(PAGE);

@@ -76,14 +76,24 @@ fn describe(game: &Game, path: &Path) -> [String; 3] {
     let (card, is_record) =
         (game.shelf.card(&run.setup.map), path.ancestors().nth(2).is_some_and(|folder| folder.ends_with("records")));
     let kind = if run.is_helped {
-        "PRACTICE"
+        "PRACTICE".into()
     } else if is_record {
-        "RECORD"
+        "RECORD".into()
     } else {
-        "RECENT RUN"
+        age(path)
     };
     let mark = run.mark().map(|mark| card.map(|card| card.measure).unwrap_or_default().show(mark).to_string());
-    [card.map_or(run.setup.map.to_string(), |card| card.title.clone()), kind.into(), mark.unwrap_or("TIME UP".into())]
+    [card.map_or(run.setup.map.to_string(), |card| card.title.clone()), kind, mark.unwrap_or("TIME UP".into())]
+}
+
+fn age(path: &Path) -> String {
+    let written = path.metadata().and_then(|file| file.modified()).ok();
+    match written.and_then(|time| time.elapsed().ok()).map_or(0, |age| age.as_secs() / 60) {
+        0 => "JUST NOW".into(),
+        minutes @ ..120 => format!("{minutes} MIN AGO"),
+        minutes @ ..2880 => format!("{} HOURS AGO", minutes / 60),
+        minutes => format!("{} DAYS AGO", minutes / 1440),
+    }
 }
 
 pub fn workshop(board: &mut Board, game: &mut Game, cursor: &mut Cursor, desk: &mut Desk) {

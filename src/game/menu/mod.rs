@@ -22,7 +22,10 @@ use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
 
 use self::board::Board;
-use super::{Game, Layer, Screen, editor::Desk, loading::Purpose, racing::Verdict, sounds::Sounds, theatre::Theatre};
+use super::{
+    Game, Layer, Screen, controls::Driving, editor::Desk, loading::Purpose, racing::Verdict, sounds::Sounds,
+    theatre::Theatre,
+};
 use crate::{content::map::MapId, sound::Voice, store::settings::Action};
 
 pub fn plugin(app: &mut App) {
@@ -72,7 +75,7 @@ impl Cursor {
 
 fn show(
     mut game: Game,
-    (cursor, verdict, mut stage): (ResMut<Cursor>, Res<Verdict>, ResMut<Theatre>),
+    (cursor, verdict, mut stage, driving): (ResMut<Cursor>, Res<Verdict>, ResMut<Theatre>, Res<Driving>),
     (mut desk, mut sounds, mut exit): (ResMut<Desk>, ResMut<Sounds>, MessageWriter<AppExit>),
 ) {
     let (screen, cursor, course, context) =
@@ -88,7 +91,7 @@ fn show(
     let (board, game) = (&mut board, &mut game);
     let mut quits = false;
     match screen {
-        Screen::Race => cursor.coach.show(board, game),
+        Screen::Race => cursor.coach.show(board, game, driving.is_rewinding),
         Screen::Editor => {}
         Screen::Title => quits = title::show(board, game, cursor),
         Screen::Credits => title::credits(board, game),

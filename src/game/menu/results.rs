@@ -15,11 +15,14 @@ use crate::{
 };
 
 const MOST_SPLITS: usize = 8;
+/// From the finish. Until then a key that was meant for the car presses nothing.
+const DEAF_TICKS: u32 = 140;
 
 pub fn show(board: &mut Board, game: &mut Game, verdict: &Verdict) {
     let (card, Some(run)) = (game.session.course().card.clone(), game.session.result.clone()) else {
         return *game.screen = Screen::Race;
     };
+    board.is_live &= game.session.ticks_since_end > DEAF_TICKS;
     let ending = game.session.show.ending();
     board.panel(440.0, ending.map_or(&card.title, |(title, _)| title));
     let line = |y: f32, size: f32, colour: Color32, text: &str| {
@@ -47,13 +50,14 @@ pub fn show(board: &mut Board, game: &mut Game, verdict: &Verdict) {
         (None, false, None) => {}
     }
     let prizes = (!verdict.prizes.is_empty()).then(|| format!("OPENED: {}", verdict.prizes.join(", ")));
+    let (size, ink) = if prizes.is_some() { (1.5, AMBER) } else { (1.0, CYAN) };
     for (row, text) in board
-        .folded(prizes.as_deref().unwrap_or(ending.map_or("", |(_, words)| words)), 1.0, 400.0)
+        .folded(prizes.as_deref().unwrap_or(ending.map_or("", |(_, words)| words)), size, 400.0)
         .iter()
         .take(2)
         .enumerate()
     {
-        line(264.0 + 11.0 * row as f32, 1.0, CYAN, text);
+        line(260.0 + 11.0 * size * row as f32, size, ink, text);
     }
     let has_splits = card.measure == Measure::Time && run.splits_ms.len() > 1;
     if has_splits {
@@ -108,10 +112,9 @@ fn choose(board: &mut Board, game: &mut Game, id: &MapId, has_won: bool) {
     let pressed =
         board.buttons(area(120.0, 298.0, 97.0, 26.0), [101.0, 0.0], 1.5, &labels).map(|number| labels[number]);
     let retry = game.player.bindings.label(Action::Restart, board.presses.is_on_pad);
-    let hint = format!(
-        "{retry}: RETRY   {}",
-        if board.presses.is_on_pad { "X: NEXT   B: MENU" } else { "V: NEXT   ESC: MENU" }
-    );
+    let [next, menu] = if board.presses.is_on_pad { ["X", "B"] } else { ["V", "ESC"] };
+    let title = next_map(game, id).and_then(|map| game.shelf.card(&map)).map_or("THE TABLE", |card| &card.title);
+    let hint = format!("{retry}: RETRY   {next}: ON TO {}   {menu}: MENU", board.clipped(title, 1.0, 160.0));
     board.write(pos2(SIZE.x / 2.0, 338.0), Align::Center, 1.0, MIST, &hint);
     match pressed.or(board.presses.back.then_some("MENU")).or(board.presses.other.then_some("NEXT")) {
         Some("RETRY") => game.restart(),

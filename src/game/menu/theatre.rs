@@ -8,18 +8,28 @@ use crate::{
     game::{
         Game,
         loading::Purpose,
+        session::Session,
         theatre::{Shot, Theatre},
     },
     scene::Ghost,
-    sim::{Input, KMH},
+    sim::{Input, KMH, Rivals},
 };
 
 const SEEK_TICKS: i32 = 200;
+/// After this long with nothing touched, the controls give way to the picture, but for the inputs.
+const IDLE_SECONDS: f32 = 4.0;
 const SPEEDS: [f64; 2] = [0.125, 8.0];
 
 pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
     let Some(run) = game.session.watching.clone() else { return game.restart() };
     let (session, mode) = (&mut game.session, run.setup.map.mode);
+    let is_touched = board.presses.any.is_some()
+        || board.presses.step.x != 0
+        || game.interface.input(|input| input.pointer.is_moving());
+    let is_wanted = is_touched || session.is_held || theatre.export.is_running();
+    theatre.idle_seconds = if is_wanted { 0.0 } else { theatre.idle_seconds + game.time.delta_secs() };
+    caption(board, session, theatre.idle_seconds < IDLE_SECONDS);
+    board.lower(((theatre.idle_seconds - IDLE_SECONDS) * 160.0).clamp(0.0, 45.0));
     board.shade(area(-4000.0, 296.0, 9000.0, 4000.0), 0.88);
     let toggles = timeline(board, session);
     let speed = if session.speed < 1.0 { format!("1/{}X", 1.0 / session.speed) } else { format!("{}X", session.speed) };
@@ -82,14 +92,28 @@ pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
     let note = match theatre.shot {
         _ if theatre.export.is_running() => "SAVING...",
         Shot::Free if board.presses.is_on_pad => "RIGHT STICK: MOVE   TRIGGERS: ZOOM",
-        Shot::Free => "RIGHT BUTTON OR IJKL: MOVE   WHEEL OR U, O: ZOOM",
+        Shot::Free => "RIGHT MOUSE BUTTON OR IJKL: MOVE   WHEEL OR U, O: ZOOM",
         _ => "",
     };
-    board.write(pos2(SIZE.x / 2.0, 284.0), Align::Center, 1.0, WHITE, note);
+    board.plate(pos2(SIZE.x / 2.0, 276.0), Align::Center, WHITE, note);
+}
+
+/// How the race stands.
+fn caption(board: &Board, session: &Session, has_hints: bool) {
+    let (course, progress) = (session.course(), session.show.race.progress());
+    let facts = [
+        Some(board.clipped(&course.card.title, 1.0, 160.0)),
+        progress.place.filter(|_| session.show.race.setup.rivals != Rivals::None).map(|place| format!("PLACE {place}")),
+        (course.laps > 1).then(|| format!("LAP {}/{}", course.laps.min(progress.laps + 1), course.laps)),
+        progress.score.map(|score| course.card.measure.show(score).to_string()),
+    ];
+    board.plate(pos2(16.0, 12.0), Align::Min, WHITE, &facts.into_iter().flatten().collect::<Vec<_>>().join("   "));
+    let hints = if board.presses.is_on_pad { "A: PAUSE   SELECT: CAMERA" } else { "SPACE: PAUSE   C: CAMERA" };
+    board.plate(pos2(624.0, 12.0), Align::Max, MIST, if has_hints { hints } else { "" });
 }
 
 /// Left and right seek along it. Returns whether it was pressed by a key.
-fn timeline(board: &mut Board, session: &mut crate::game::session::Session) -> bool {
+fn timeline(board: &mut Board, session: &mut Session) -> bool {
     let (rect, ticks) = (area(16.0, 315.0, 608.0, 16.0), session.inputs().len().max(1) as f32);
     let (is_chosen, is_pressed) = board.item(rect);
     let step = if is_chosen { std::mem::take(&mut board.presses.step.x) } else { 0 };

@@ -41,7 +41,7 @@ pub fn modes(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
         *game.screen = Screen::Title;
     }
     if !game.shelf.campaign.championship.rounds.is_empty()
-        && board.button(area(478.0, 312.0, 146.0, 28.0), 1.0, "RALLY CHAMPIONSHIP")
+        && board.button(area(478.0, 322.0, 146.0, 18.0), 1.0, "RALLY CHAMPIONSHIP")
     {
         *game.screen = Screen::Championship;
     }

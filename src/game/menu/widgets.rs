@@ -31,6 +31,13 @@ impl Board<'_> {
         is_pressed
     }
 
+    /// A button that must be pressed twice running. `presses` counts them.
+    pub fn sure(&mut self, rect: Rect, presses: &mut usize, labels: [&str; 2]) -> bool {
+        let is_pressed = self.button(rect, 1.0, labels[*presses]);
+        *presses = if self.chosen + 1 == self.count() { (*presses + usize::from(is_pressed)) % 2 } else { 0 };
+        is_pressed && *presses == 0
+    }
+
     /// Buttons like the first, each a step on. Returns the one that was pressed.
     pub fn buttons(&mut self, first: Rect, step: [f32; 2], size: f32, labels: &[&str]) -> Option<usize> {
         let rect = |number: usize| first.translate(vec2(step[0], step[1]) * number as f32);
@@ -57,15 +64,22 @@ impl Board<'_> {
 
     /// Darkens the left of the window, up to `right` on the board, under a heading.
     pub fn page(&self, right: f32, heading: &str) {
-        self.shade(area(-4000.0, -4000.0, 4000.0 + right, 9000.0), 0.94);
+        self.shade(area(-4000.0, -4000.0, 4000.0 + right, 9000.0), 0.97);
         self.write(pos2(16.0, 12.0), Align::Min, 3.0, AMBER, heading);
     }
 
     /// A dark strip down the middle of the window, with a heading.
     pub fn panel(&self, width: f32, heading: &str) {
-        self.shade(area((SIZE.x - width) / 2.0, -4000.0, width, 9000.0), 0.95);
+        self.shade(area((SIZE.x - width) / 2.0, -4000.0, width, 9000.0), 0.985);
         self.write(pos2(SIZE.x / 2.0, 14.0), Align::Center, 2.0, WHITE, &self.clipped(heading, 2.0, width - 20.0));
         self.fill(area((SIZE.x - width) / 2.0 + 20.0, 34.0, width - 40.0, 2.0), AMBER);
+    }
+
+    /// A line of small words that can be read over any picture.
+    pub fn plate(&self, at: Pos2, align: Align, colour: Color32, text: &str) {
+        let width = self.width(text) + 12.0;
+        self.fill(area(at.x - width * align.to_factor(), at.y, width, if text.is_empty() { 0.0 } else { 17.0 }), INK);
+        self.write(pos2(at.x + 6.0 - 12.0 * align.to_factor(), at.y + 5.0), align, 1.0, colour, text);
     }
 
     /// What accepting does here, and what the second action does, if anything.
@@ -88,7 +102,7 @@ impl Board<'_> {
 
     /// It has its letter too, for those who cannot tell the colours apart.
     pub fn medal(&self, centre: Pos2, radius: f32, medal: Option<Medal>) {
-        self.disc(centre, radius, medal.map_or(SLATE, |medal| colour(medal_colour(medal))));
+        self.disc(centre, radius, medal.map_or(SLATE.lerp_to_gamma(MIST, 0.25), |medal| colour(medal_colour(medal))));
         let size = (radius / 7.0).floor().max(1.0);
         self.write(
             centre - vec2(0.0, 3.5 * size),

@@ -169,8 +169,9 @@ impl Isometric {
     ) {
         let (width, pane, mut lap) = (port.size.x as usize, self.window.pane(port), stopwatch.lap());
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
-            pane.copy_row(simd, y, &self.below.row(drift, y), row);
+            pane.copy_row(simd, y, row);
         }
+        pane.fill_holes(simd, &self.below, drift, top, pixels);
         probe::with(simd, |record| {
             (top..top + pixels.len() / width).for_each(|y| pane.report(record, y, port));
             record.counts.sprites = self.movers.len() as u64;

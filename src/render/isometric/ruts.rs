@@ -2,7 +2,7 @@
 
 use bevy::math::{IVec2, Vec2, Vec3};
 
-use super::window::{GROUND, RUTTED, TILE, Window};
+use super::window::{TILE, Window};
 use crate::{
     content::Colour,
     render::brush::Quad,
@@ -96,9 +96,6 @@ fn press(corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut Window) {
     let quad = Quad::new(corners);
     for y in low.y as usize..((high.y + 1.0) as usize).min(TILE.y as usize) {
         let [from, to] = quad.between(y).map(|x| ((x + 0.5) as usize).min(TILE.x as usize));
-        let stained = |pixel: u32| {
-            if pixel >> 24 == GROUND { Colour(pixel).mix(STAIN, 56).0 & 0xff_ffff | RUTTED << 24 } else { pixel }
-        };
-        window.change(tile, y, from..to.max(from), stained);
+        window.press(tile, y, from..to.max(from), |pixel| Colour(pixel).mix(STAIN, 56).0);
     }
 }

@@ -22,6 +22,7 @@ pub const BLOCKS: usize = ACROSS * TILE.y as usize;
 pub type Layer = [Block; BLOCKS];
 
 pub struct Tile {
+    /// A pixel's top byte is its height.
     pub pixels: Layer,
     pub shadows: Layer,
     ground: Ground,

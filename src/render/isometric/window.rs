@@ -1,9 +1,9 @@
-//! The tiles round the view, in a buffer that wraps at its edges. A pixel's top byte is its height.
+//! The tiles round the view, in a buffer that wraps at its edges.
 
 use bevy::math::IVec2;
 use fearless_simd::prelude::*;
 
-use super::{Viewport, below::Stripe, tile::Tile};
+use super::{Viewport, below::Below, tile::Tile};
 use crate::{
     render::{
         lanes::{LANES, Words, update},
@@ -14,6 +14,7 @@ use crate::{
 
 /// In pixels.
 pub const TILE: IVec2 = IVec2::new(64, 32);
+const OPAQUE: u32 = 0xff00_0000;
 const NO_TILE: IVec2 = IVec2::MIN;
 
 /// The heights of what is not a model.
@@ -31,8 +32,11 @@ pub struct Window {
     size: IVec2,
     /// Which tile each slot holds.
     held: Vec<IVec2>,
+    /// Whether the plane below shows through it.
+    has_holes: Vec<bool>,
     /// Each row ends with a copy of its first pixels, so that a load never has to wrap.
     pixels: Vec<u32>,
+    heights: Vec<u8>,
     /// The height of the highest thing that shades each pixel's ground.
     shadows: Vec<u8>,
 }
@@ -48,8 +52,9 @@ impl Window {
         if size != self.size {
             self.size = size;
             let pixels = self.stride() * (size.y * TILE.y) as usize;
-            (self.held, self.pixels, self.shadows) =
-                (vec![NO_TILE; size.element_product() as usize], vec![0; pixels], vec![0; pixels]);
+            let slots = size.element_product() as usize;
+            (self.held, self.has_holes) = (vec![NO_TILE; slots], vec![false; slots]);
+            (self.pixels, self.heights, self.shadows) = (vec![0; pixels], vec![0; pixels], vec![0; pixels]);
         }
     }
 
@@ -74,23 +79,30 @@ impl Window {
     pub fn store<S: Simd>(&mut self, simd: S, place: IVec2, tile: &Tile) {
         const ACROSS: usize = TILE.x as usize / LANES;
         let ((slot, corner), stride) = (self.slot(place), self.stride());
-        self.held[slot] = place;
+        let mut least = Words::splat(simd, u32::MAX);
         for (index, (pixels, shadows)) in tile.pixels.iter().zip(&tile.shadows).enumerate() {
             let (row, x) = ((corner.y as usize + index / ACROSS) * stride, corner.x as usize + index % ACROSS * LANES);
             for &start in &[row + x, row + stride - LANES][..1 + usize::from(x == 0)] {
-                Words::load_array(simd, pixels.0).store_slice(&mut self.pixels[start..start + LANES]);
+                (Words::load_array(simd, pixels.0) | OPAQUE).store_slice(&mut self.pixels[start..start + LANES]);
+                self.heights[start..start + LANES].copy_from_slice(&pixels.0.map(|pixel| (pixel >> 24) as u8));
                 self.shadows[start..start + LANES].copy_from_slice(&shadows.0.map(|shadow| (shadow >> 24) as u8));
             }
+            least = least.min(Words::load_array(simd, pixels.0));
         }
+        (self.held[slot], self.has_holes[slot]) = (place, least.reduce_min() >> 24 == HOLE);
     }
 
-    /// Changes some pixels of one row of a tile that it holds. They are counted from the tile's corner.
-    pub fn change(&mut self, tile: IVec2, y: usize, columns: std::ops::Range<usize>, change: impl Fn(u32) -> u32) {
+    /// Stains the bare ground in part of a row of a tile that it holds, which is counted from the tile's corner.
+    pub fn press(&mut self, tile: IVec2, y: usize, columns: std::ops::Range<usize>, stain: impl Fn(u32) -> u32) {
         let (corner, stride) = (self.slot(tile).1, self.stride());
-        let row = &mut self.pixels[(corner.y as usize + y) * stride..][..stride];
-        row[corner.x as usize..][columns].iter_mut().for_each(|pixel| *pixel = change(*pixel));
-        if corner.x == 0 {
-            row.copy_within(..LANES, stride - LANES);
+        let row = (corner.y as usize + y) * stride;
+        for x in columns.map(|x| corner.x as usize + x) {
+            if u32::from(self.heights[row + x]) == GROUND {
+                let pixel = stain(self.pixels[row + x]) | OPAQUE;
+                for &index in &[row + x, row + x + stride - LANES][..1 + usize::from(x < LANES)] {
+                    (self.pixels[index], self.heights[index]) = (pixel, RUTTED as u8);
+                }
+            }
         }
     }
 
@@ -117,50 +129,56 @@ impl Pane<'_> {
     }
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, x: usize, y: usize) -> Words<S> {
-        Words::from_slice(simd, &self.window.pixels[self.index(x, y)..][..LANES])
-    }
-
-    #[inline(always)]
     pub fn heights<S: Simd>(&self, simd: S, x: usize, y: usize) -> Words<S> {
-        self.load(simd, x, y) >> 24
+        widen(simd, &self.window.heights[self.index(x, y)..])
     }
 
     /// A place outside the frame gives the shadows at its edge.
     #[inline(always)]
     pub fn shadows<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
         let at = at.clamp(IVec2::ZERO, self.size - 1);
-        let bytes = &self.window.shadows[self.index(at.x as usize, at.y as usize)..][..LANES];
-        Words::from_fn(simd, |lane| bytes[lane].into())
+        widen(simd, &self.window.shadows[self.index(at.x as usize, at.y as usize)..])
     }
 
     #[inline(always)]
-    pub fn copy_row<S: Simd>(&self, simd: S, y: usize, below: &Stripe, row: &mut [u32]) {
-        // A plain copy is the quickest way through memory, and leaves the row in the nearest cache.
+    pub fn copy_row<S: Simd>(&self, simd: S, y: usize, row: &mut [u32]) {
         let (start, line) = (self.index(0, y), self.index(0, y) - self.start.x as usize);
         let (before, after) = row.split_at_mut(row.len().min((self.whole.x - self.start.x) as usize));
         before.copy_from_slice(&self.window.pixels[start..][..before.len()]);
         after.copy_from_slice(&self.window.pixels[line..][..after.len()]);
-        let aligned = row.as_ptr().align_offset(size_of::<[u32; LANES]>()).min(row.len());
         probe::wrote(simd, row);
-        for (x, block) in (aligned..).step_by(LANES).zip(row[aligned..].as_chunks_mut().0) {
-            finished(simd, Words::load_array_ref(simd, block), below, x).store_array(block);
-            probe::wrote(simd, block);
-        }
-        for x in [0, row.len().saturating_sub(LANES)] {
-            update(
-                simd,
-                row,
-                x,
-                #[inline(always)]
-                |pixels| finished(simd, pixels, below, x),
-            );
+    }
+
+    /// Shows the plane below, whose corner is at `drift`, in the holes of a band whose first row is `top`.
+    #[inline(always)]
+    pub fn fill_holes<S: Simd>(&self, simd: S, below: &Below, drift: IVec2, top: usize, pixels: &mut [u32]) {
+        let width = self.size.x as usize;
+        let band = [IVec2::new(0, top as i32), IVec2::new(self.size.x, (top + pixels.len() / width) as i32)];
+        let [first, last] = [band[0], band[1] - 1].map(|pixel| (self.start + pixel) / TILE);
+        for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
+            if !self.window.has_holes[self.window.slot(tile).0] {
+                continue;
+            }
+            let [from, to] = [tile, tile + 1].map(|corner| (corner * TILE - self.start).clamp(band[0], band[1]));
+            for y in from.y as usize..to.y as usize {
+                let (stripe, row) = (below.row(drift, y), &mut pixels[(y - top) * width..][..width]);
+                for x in (from.x as usize..to.x as usize).step_by(LANES) {
+                    let is_hole = self.heights(simd, x, y).simd_eq(HOLE);
+                    update(
+                        simd,
+                        row,
+                        x,
+                        #[inline(always)]
+                        |old| is_hole.select(stripe.load(simd, x) | OPAQUE, old),
+                    );
+                }
+            }
         }
     }
 
     /// Tells a probe what a row holds.
     pub fn report(&self, record: &mut Record, y: usize, port: &Viewport) {
-        let height = |x: usize| self.window.pixels[self.index(x, y)] >> 24;
+        let height = |x: usize| u32::from(self.window.heights[self.index(x, y)]);
         let layer = |x: usize| match height(x) {
             GROUND | RUTTED if u32::from(self.window.shadows[self.index(x, y)]) > FOOT => 4.0,
             FOOT.. => 5.0,
@@ -175,9 +193,8 @@ impl Pane<'_> {
     }
 }
 
-/// Pixels of the window as the frame has them: opaque, and with the plane below in their holes.
 #[inline(always)]
-fn finished<S: Simd>(simd: S, pixels: Words<S>, below: &Stripe, x: usize) -> Words<S> {
-    let is_hole = pixels.simd_lt((HOLE + 1) << 24);
-    (if is_hole.any_true() { is_hole.select(below.load(simd, x), pixels) } else { pixels }) | 0xff00_0000
+fn widen<S: Simd>(simd: S, bytes: &[u8]) -> Words<S> {
+    let bytes = &bytes[..LANES];
+    Words::from_fn(simd, |lane| bytes[lane].into())
 }

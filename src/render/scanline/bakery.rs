@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Past this, all the sprites are dropped and baked again as they are needed.
-const MAX_BYTES: usize = 24 << 20;
+const MAX_BYTES: usize = 64 << 20;
 /// The least and the most pixels along a sprite's longest side.
 const SIDES: [f32; 2] = [40.0, 900.0];
 /// Light changes in this many steps as one theme melts into the next.

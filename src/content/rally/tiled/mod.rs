@@ -25,6 +25,7 @@ pub struct Import {
 /// A conversion under way.
 struct Importer<'a> {
     source: &'a Source,
+    folder: &'a Path,
     tile: DVec2,
     /// The first tile, which on an infinite map need not be (0, 0), and how many there are.
     origin: IVec2,
@@ -43,8 +44,9 @@ struct Inherited {
     properties: Properties,
 }
 
-pub fn import(source: &Source, path: &Path) -> Result<Import> {
-    let map = read(source, path)?;
+/// The tilesets and pictures that it names must be in `folder`.
+pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
+    let map = read(source, path, folder)?;
     let (tile, ratio) = (
         DVec2::new(map.tile_width.into(), map.tile_height.into()),
         f64::from(map.tile_width) / f64::from(map.tile_height),
@@ -74,7 +76,8 @@ pub fn import(source: &Source, path: &Path) -> Result<Import> {
     rally.laps = number(&map.properties, "laps").map_or(rally.laps, |laps| (laps as u32).clamp(1, 99));
     rally.landscape = text(&map.properties, "landscape").map_or(rally.landscape, |name| Name::like(&name));
     let import = Import { map: rally, notices: BTreeSet::new() };
-    let mut importer = Importer { source, tile, origin, size, stamps: Stamps::default(), layers: Vec::new(), import };
+    let mut importer =
+        Importer { source, folder, tile, origin, size, stamps: Stamps::default(), layers: Vec::new(), import };
     if (map.tile_width | map.tile_height) % 2 == 1 {
         importer.import.notices.insert(
             "the tiles have an odd width or height, so they may lie a pixel from where Tiled draws them".into(),
@@ -87,12 +90,22 @@ pub fn import(source: &Source, path: &Path) -> Result<Import> {
     importer.finish(map.tile_width)
 }
 
-fn read(source: &Source, path: &Path) -> Result<tiled::Map> {
+/// A map from a stranger could otherwise carry off any picture on the disk.
+fn read_within(folder: &Path, path: &Path) -> Result<Source> {
+    match (path.canonicalize(), folder.canonicalize()) {
+        (Ok(real), folder) if !folder.as_ref().is_ok_and(|folder| real.starts_with(folder)) => {
+            Err(Error::in_file(path.display(), "it is outside the map's folder; allow a wider one with --within DIR"))
+        }
+        _ => Source::read(path),
+    }
+}
+
+fn read(source: &Source, path: &Path, folder: &Path) -> Result<tiled::Map> {
     // The crate would bury the reason that a file could not be read.
     let failure = RefCell::new(None);
     let reader = |wanted: &Path| {
         let read =
-            || Source::read(wanted).map_err(|error| source.error(format!("a tileset or template is missing: {error}")));
+            || read_within(folder, wanted).map_err(|error| source.error(format!("a tileset or template: {error}")));
         let bytes = if wanted == path { xml::vet(source) } else { read().and_then(|source| xml::vet(&source)) };
         bytes.map(Cursor::new).inspect_err(|error| *failure.borrow_mut() = Some(error.clone()))
     };

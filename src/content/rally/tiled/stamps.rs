@@ -7,7 +7,7 @@ use tiled::{ObjectAlignment, Properties, TileRenderSize, Tileset};
 
 use super::{Importer, Inherited, is_set, merged};
 use crate::content::{
-    Result, Source,
+    Result,
     image::Image,
     rally::mosaic::{MAX_STAMPS, Stamp},
 };
@@ -106,7 +106,7 @@ impl Importer<'_> {
         let missing = || self.source.error(format!("the tileset `{}` has no tile {id}", tileset.name));
         let image = own.or(tileset.image.as_ref()).ok_or_else(missing)?;
         if self.stamps.sheet.0 != image.source {
-            let picture = Source::read(&image.source).and_then(|source| Image::from_png(&source));
+            let picture = super::read_within(self.folder, &image.source).and_then(|source| Image::from_png(&source));
             let picture = picture.map_err(|error| {
                 self.source.error(format!("the picture of the tileset `{}`: {error}", tileset.name))
             })?;
