@@ -77,17 +77,20 @@ fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_it() {
     const CHOSEN: u32 = 0xffc83c;
     const OUTLINE: u32 = 0x10142a;
+    const SLATE: u32 = 0x2a325a;
     const ERROR: u32 = 0x701424;
     let desktop = Desktop::new();
     let home = desktop.folder.path();
     let (path, map) = (home.join("maps/stunt/test.ron"), SPRINT.replace("Stunt(", "Stunt(order: 0,"));
     overdraw::store::save(&path, map.as_bytes()).unwrap();
     let _game = Running(desktop.game().spawn().unwrap());
-    let is_racing = || desktop.count(CHOSEN) < 4000 && desktop.count(OUTLINE) > 2000;
+    let is_racing = || desktop.count(CHOSEN) < 8000 && desktop.count(SLATE) < 1000 && desktop.count(OUTLINE) > 2000;
 
     wait_until("the title", || desktop.count(CHOSEN) > 40_000);
-    desktop.press("search --sync --name Overdraw windowfocus --sync key Return");
-    wait_until("the track list", || (8000..30_000).contains(&desktop.count(CHOSEN)));
+    desktop.press("search --sync --name Overdraw windowfocus --sync mousemove 200 302 sleep 1 click 1");
+    wait_until("the modes", || desktop.count(SLATE) > 130_000);
+    desktop.press("key Return");
+    wait_until("the track list", || (8000..30_000).contains(&desktop.count(CHOSEN)) && desktop.count(SLATE) > 10_000);
     desktop.press("key Return");
     wait_until("the race", is_racing);
     let at_rest = desktop.screen();

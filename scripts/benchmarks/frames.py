@@ -94,7 +94,7 @@ def worst(game: Game, seed: int) -> None:
         "... ten times the area ": [large["rally"]],
         "... 1,024 tiles a side": [game.write("vast.ron", maps.rally(dice, 1, 1024))],
     }
-    heading("At 1920 x 1080 on one thread", "Median (99th percentile), ms", "Loading, ms")
+    heading("At 1920 x 1080 on one thread", "Median (99th percentile), ms", "Loading", "First frame", "Restart", "Slowest seek")
     for label, arguments in cases.items():
         row = game.bench(*arguments)[0]
-        line([label.strip(), both(row), round(row["load_ms"])])
+        line([label.strip(), both(row), *(f"{row[wait + '_ms']:.1f}" for wait in ["load", "first_frame", "restart", "seek"])])

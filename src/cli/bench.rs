@@ -18,7 +18,7 @@ use super::{
 use crate::{
     content::{Error, Result, Source, image::Image, map::Mode},
     render::{Renderer, probe::Counts},
-    scene::{Scene, Show, View, camera::Camera},
+    scene::{Scene, Show, View, camera::Camera, timeline::Timeline},
     sim::{Pose, Race, replay::Replay},
     world::Course,
 };
@@ -82,10 +82,12 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
         times.push(timed(|| run.inputs.iter().for_each(|&input| race.step(input))));
     });
     let mut reel = Reel::new(&course, &run, options, cameras);
-    let frames = repeat(FRAME_BUDGET, |times| {
+    let first_frame_ms = reel.play([1; 2], |renderer, scene, frame| renderer.draw(scene, frame))[0];
+let frames = repeat(FRAME_BUDGET, |times| {
         times.extend(reel.play([reel.frames(); 2], |renderer, scene, frame| renderer.draw(scene, frame)))
     });
-    let (median, p99) = (percentile(&frames, 50), percentile(&frames, 99));
+    let (restart_ms, seek_ms) = (timed(|| Show::new(&course, run.setup.clone())), slowest_seek(&course, &run));
+let (median, p99) = (percentile(&frames, 50), percentile(&frames, 99));
     let (load_ms, tick_us) = (percentile(&loads, 50), percentile(&races, 50) * 1000.0 / f64::from(run.ticks().max(1)));
     let (id, [stages, counts]) =
         (&course.card.id, if options.brief { Default::default() } else { reel.split(tick_us) });
@@ -101,7 +103,7 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
     context.output.row(
         json!({
             "name": id.to_string(), "mode": id.mode.name(), "frames": frames.len(),
-            "frame_ms": { "median": median, "p99": p99 }, "tick_us": tick_us, "load_ms": load_ms,
+            "frame_ms": { "median": median, "p99": p99 }, "tick_us": tick_us, "load_ms": load_ms, "first_frame_ms": first_frame_ms, "restart_ms": restart_ms, "seek_ms": seek_ms,
             "stages_ms": Value::from_iter(stages), "counts": Value::from_iter(counts),
         }),
         format_args!(
@@ -111,6 +113,13 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
         ),
     );
     Ok(())
+}
+
+/// Of twenty, in milliseconds.
+fn slowest_seek(course: &Arc<Course>, run: &Replay) -> f64 {
+    let (mut timeline, mut show) = (Timeline::survey(course, run, Vec::new()), Show::new(course, run.setup.clone()));
+    let seek = |step: u32| timed(|| timeline.seek(&mut show, &run.inputs, run.ticks() / 20 * step));
+    (1..=20).rev().map(seek).fold(0.0, f64::max)
 }
 
 /// Goes through the frames of a run.

@@ -59,6 +59,6 @@ pub fn copy(context: &Context, only: &[String], out: Option<&Path>) -> Result<()
     let fields = json!({ "path": root.to_string_lossy(), "copied": copied, "kept": kept });
     context
         .output
-        .row(fields, format_args!("{}: copied {copied} files, and kept {kept} that were there", root.display()));
+        .row(fields, format_args!("{}: files copied: {copied}; already there, and kept: {kept}", root.display()));
     Ok(())
 }

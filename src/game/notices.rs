@@ -84,7 +84,11 @@ fn show(context: Res<Interface>, time: Res<Time<Real>>, mut notices: ResMut<Noti
     }
     let (area, screen) =
         (egui::Area::new("notices".into()).order(egui::Order::Tooltip).interactable(false), context.content_rect());
-    area.anchor(egui::Align2::CENTER_BOTTOM, [0.0, -0.2 * screen.height()]).show(&context, |ui| {
+    area.anchor(
+        egui::Align2::CENTER_BOTTOM,
+        [0.0, if notices.broken.is_empty() { -40.0 } else { -0.2 * screen.height() }],
+    )
+    .show(&context, |ui| {
         ui.set_max_width((screen.width() - 56.0).max(40.0));
         for (text, is_error) in messages {
             let fill = if is_error { Color32::from_rgb(0x70, 0x14, 0x24) } else { Color32::from_rgb(0x10, 0x14, 0x2a) };

@@ -125,9 +125,10 @@ fn receive(mut game: Game) {
     for error in errors.iter().filter(is_new).collect::<Vec<_>>() {
         game.notices.complain(error);
     }
-    if let Some((campaign, liveries)) =
-        game.notices.receive("campaign", Made { result: rest, cause: cause.filter(|_| errors.is_empty()) })
-    {
+    if let Some((campaign, liveries)) = game.notices.receive(
+        "campaign",
+        Made { result: rest, cause: cause.filter(|_| errors.is_empty() && *game.screen != Screen::Editor) },
+    ) {
         game.shelf.campaign = campaign.fitted_to(|id| cards.iter().any(|card| card.id == *id));
         game.shelf.liveries = liveries;
     }

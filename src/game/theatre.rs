@@ -61,7 +61,7 @@ impl Shot {
     }
 }
 
-fn direct(mut game: Game, mut theatre: ResMut<Theatre>) {
+pub fn direct(mut game: Game, mut theatre: ResMut<Theatre>) {
     if let Some(path) = theatre.export.finished().and_then(|saved| game.notices.report(saved)) {
         game.notices.toast(format!("Saved {}", path.display()));
     }

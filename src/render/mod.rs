@@ -114,6 +114,7 @@ impl Renderer {
         }
         let (mut lap, size) = (self.stopwatch.lap(), frame.size());
         let mut pen = Pen::new(frame, &scene.course.font, &self.reducer, self.level, self.hud_scale);
+        pen.share = (2.0 * self.centre).min(1.0);
         for &([from, to], colour) in &scene.sketch.lines {
             // In pieces, since a line may pass behind the camera, or bend with a highway.
             let pieces = (from.distance(to) / 2.0).clamp(1.0, 64.0).ceil();

@@ -8,8 +8,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{
-    brush::{Quad, fill},
+    brush::Quad,
     colours::Reducer,
+    lanes::{LANES, Words, counting, update},
 };
 use crate::content::{
     Colour,
@@ -32,6 +33,8 @@ pub struct Pen<'a> {
     font: &'a Font,
     reducer: &'a Reducer,
     level: Level,
+    /// How much of the width it lays things out in.
+    pub share: f32,
     /// Pixels to a unit.
     unit: f32,
 }
@@ -39,12 +42,12 @@ pub struct Pen<'a> {
 impl<'a> Pen<'a> {
     pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer, level: Level, scale: f32) -> Self {
         let unit = (scale * frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
-        Self { frame, font, reducer, level, unit }
+        Self { frame, font, reducer, level, share: 1.0, unit }
     }
 
     /// The frame's width and height in units.
     pub fn size(&self) -> (f32, f32) {
-        (self.frame.width as f32 / self.unit, self.frame.height as f32 / self.unit)
+        (self.share * self.frame.width as f32 / self.unit, self.frame.height as f32 / self.unit)
     }
 
     fn pixels(&self, units: f32) -> i32 {
@@ -79,8 +82,10 @@ impl<'a> Pen<'a> {
     pub fn bar(&mut self, rect: [f32; 4], colour: Colour) {
         let [x, y, width, height] = rect.map(|units| self.pixels(units));
         let edge = self.pixels(1.0).max(1);
-        self.fill([x - edge, y - edge, width + 2 * edge, height + 2 * edge], self.reducer.solid(OUTLINE));
-        self.fill([x, y, width, height], self.reducer.solid(colour));
+        let [outline, inside] = [OUTLINE, colour].map(|colour| self.reducer.solid(colour));
+        [y - edge, y + height].into_iter().for_each(|y| self.fill([x - edge, y, width + 2 * edge, edge], outline));
+        [x - edge, x + width].into_iter().for_each(|x| self.fill([x, y, edge, height], outline));
+        self.fill([x, y, width, height], inside);
     }
 
     pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, colour: Colour) {
@@ -100,7 +105,7 @@ impl<'a> Pen<'a> {
     pub fn hairline(&mut self, ends: [Vec2; 2], colour: Colour) {
         let size = self.frame.size().as_vec2();
         if ends[0].min(ends[1]).cmplt(size).all() && ends[0].max(ends[1]).cmpgt(Vec2::ZERO).all() {
-            self.line(ends.map(|end| end / self.unit), 0.8, colour);
+            self.line(ends.map(|end| end / self.unit), 1.2, colour);
         }
     }
 
@@ -117,14 +122,30 @@ impl<'a> Pen<'a> {
     }
 
     fn fill(&mut self, rect: [i32; 4], pixel: u32) {
-        dispatch!(self.level, simd => fill_rect(simd, self.frame, rect, Colour(pixel)));
+        dispatch!(self.level, simd => fill_rect(simd, self.frame, rect, pixel));
     }
 }
 
 #[simd]
-fn fill_rect<S: Simd>(simd: S, frame: &mut Image, [x, y, width, height]: [i32; 4], colour: Colour) {
+fn fill_rect<S: Simd>(simd: S, frame: &mut Image, [x, y, width, height]: [i32; 4], pixel: u32) {
+    let [left, right] = [x, x + width].map(|x| x.clamp(0, frame.width as i32) as usize);
     let [top, bottom] = [y, y + height].map(|y| y.clamp(0, frame.height as i32) as usize);
-    for row in top..bottom {
-        fill(simd, &mut frame.pixels[row * frame.width..][..frame.width], [x as f32, (x + width) as f32], colour);
+    let (paint, stride) = (Words::splat(simd, pixel), frame.width);
+    for x in (left..right).step_by(LANES) {
+        // A last block that would stick out is moved back, if there is room.
+        let (x, count) = if right - left >= LANES { (x.min(right - LANES), LANES) } else { (x, right - left) };
+        let inside = counting(simd).simd_lt(count as f32);
+        for place in (top..bottom).map(|y| y * stride + x) {
+            match &mut frame.pixels[place..] {
+                rest if count == LANES => paint.store_slice(&mut rest[..LANES]),
+                rest => update(
+                    simd,
+                    rest,
+                    0,
+                    #[inline(always)]
+                    |old| inside.select(paint, old),
+                ),
+            }
+        }
     }
 }

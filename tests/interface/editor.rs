@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use bevy::prelude::*;
-use bevy_egui::egui::{Key, Modifiers};
+use bevy_egui::egui::{Event, Key, Modifiers};
 use overdraw::{
     game::{Launch, Screen, editor::Desk, shelf::Shelf},
     store::files_in,
@@ -89,7 +89,17 @@ fn unsaved_work_outlives_a_crash() {
     let mut rig = open(home.path());
     place_a_block(&mut rig);
     rig.until("the autosave", |_| files_in(&home.path().join("drafts")).is_ok_and(|files| !files.is_empty()));
-    let mut again = open(home.path());
+    let mut again = Rig::new(home.path(), Launch::Title);
+    again.keys(&[KeyCode::ArrowDown; 4]);
+    again.keys(&[KeyCode::Enter, KeyCode::ArrowDown]);
+    again.events.push(Event::Key {
+        key: Key::Enter,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: default(),
+    });
+    again.keys(&[KeyCode::Enter]);
     again.click("Recover it");
     assert_eq!(again.get::<Desk>().0.as_ref().unwrap().map(), rig.get::<Desk>().0.as_ref().unwrap().map());
 }

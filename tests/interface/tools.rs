@@ -76,6 +76,8 @@ fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
     let path = home.path().join("assets/tuning/stunt.ron");
     save(&path, before.as_bytes()).unwrap();
     let mut rig = Rig::racing(home.path(), "stunt/sprint");
+    save(&path, before.replace("gravity: 22", "gravity: 21").as_bytes()).unwrap();
+    rig.until("the reload", |rig| rig.session().taint.is_some());
     rig.keys(&[KeyCode::F2]);
     let slider = rig.find("gravity").left_center() - vec2(120.0, 0.0);
     rig.drag(slider, slider);
@@ -83,7 +85,7 @@ fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
     rig.click("Save");
     let after = fs::read_to_string(&path).unwrap();
     assert_eq!(before.lines().zip(after.lines()).filter(|(old, new)| old != new).count(), 1);
-    assert!(Loader::new(&rig.player().library).asset::<Tuning>(&Name::like("stunt"), None).unwrap().0.gravity != 22.0);
+    assert!(Loader::new(&rig.player().library).asset::<Tuning>(&Name::like("stunt"), None).unwrap().0.gravity < 20.0);
 }
 
 #[test]

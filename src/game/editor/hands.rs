@@ -9,7 +9,7 @@ use crate::{
         block::{Block, CELL, Facing, Material, Shape, Transform},
         map::Start,
     },
-    game::{Game, Screen, orbit::is_over_a_window, screen::Canvas},
+    game::{Game, orbit::is_over_a_window, screen::Canvas},
     world::stunt::{
         draft::{copy, fill},
         grid::cells_of,
@@ -26,17 +26,15 @@ pub const TOOLS: [(Tool, Key); 6] = [
 ];
 const MAX_COPIED_ROWS: usize = 5000;
 
-pub fn work(mut desk: ResMut<Desk>, mut game: Game, canvas: Res<Canvas>, mut was_here: Local<bool>) {
-    // The key that brought the player here must not act again.
-    let is_here = *game.screen == Screen::Editor;
-    let was_here = std::mem::replace(&mut *was_here, is_here);
-    let Some(editor) = desk.0.as_mut().filter(|editor| is_here && was_here && editor.question.is_none()) else {
+pub fn work(mut desk: ResMut<Desk>, mut game: Game, canvas: Res<Canvas>, mut was_typing: Local<bool>) {
+    let Some(editor) = desk.0.as_mut().filter(|editor| editor.question.is_none()) else {
         return;
     };
     let context = game.interface.0.clone();
     editor.is_dragging &= context.input(|input| input.pointer.primary_down());
     editor.orbit.steer(&game);
-    if !context.egui_wants_keyboard_input() {
+    // The key that ends the typing must do nothing else.
+    if !std::mem::replace(&mut *was_typing, context.egui_wants_keyboard_input()) && !*was_typing {
         editor.move_by_keys(&game);
         editor.obey_keys(&mut game);
     }

@@ -15,7 +15,9 @@ use bevy::{
 use bevy_egui::EguiPrimaryContextPass;
 
 use self::file::File;
-use super::{Game, Layer, Screen, Step, job::Job, loading::Venue, orbit::Orbit, player::Player, session::Session};
+use super::{
+    Game, Layer, Screen, Step, job::Job, loading::Venue, menu, orbit::Orbit, player::Player, session::Session,
+};
 use crate::{
     content::{
         Colour, Loader, Result, Source,
@@ -42,7 +44,18 @@ const SOLVER_SECONDS: f32 = 30.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, keep_up.after(Step::Race).before(Step::Show));
-    app.add_systems(EguiPrimaryContextPass, (panels::show, hands::work, keep_up).chain().in_set(Layer::Menus));
+    app.add_systems(
+        EguiPrimaryContextPass,
+        ((panels::show, hands::work).chain().run_if(has_settled), keep_up)
+            .chain()
+            .in_set(Layer::Menus)
+            .after(menu::show),
+    );
+}
+
+/// The key that brought the player here must not act again.
+fn has_settled(screen: Res<Screen>, mut was_here: Local<bool>) -> bool {
+    std::mem::replace(&mut *was_here, *screen == Screen::Editor) && *was_here
 }
 
 /// The editor, while it is open or its track is being driven.
@@ -107,6 +120,8 @@ impl Editor {
         let (file, proof) = File::open(player, map)?;
         let course = build(player, &file, &file.saved, true)?;
         let start = if let Terrain::Stunt(track) = &course.terrain { track.start.0 } else { DVec3::ZERO };
+        let places = course.route().into_iter().flat_map(|route| &route.points).map(|point| point.position);
+        let [low, high] = places.fold([start; 2], |[low, high], at| [low.min(at), high.max(at)]);
         Ok(Self {
             draft: Draft::new(file.saved.clone()),
             question: file.autosaved(player).map(|map| Question::Recover(map.into())),
@@ -114,7 +129,12 @@ impl Editor {
             brush: Block::default(),
             cursor: (start / CELL).as_ivec3(),
             level: 0,
-            orbit: Orbit { target: start - DVec3::Z * 50.0, heading: 0.5, pitch: 0.7, metres: 150.0 },
+            orbit: Orbit {
+                target: low.midpoint(high),
+                heading: 0.5,
+                pitch: 0.7,
+                metres: (1.5 * low.distance(high)).clamp(120.0, 700.0),
+            },
             selection: None,
             clipboard: Vec::new(),
             is_pasting: false,
@@ -249,7 +269,8 @@ fn keep_up(mut desk: ResMut<Desk>, mut game: Game) {
         && let Some(run) = game.session.result.clone().filter(|_| game.session.taint.is_none())
     {
         let medals = run.mark().map(|mark| Medals::from_good_run(Measure::Time, mark.into()));
-        (editor.question, editor.proof) = (medals.map(Question::Medals), Some(run));
+        let best = editor.valid_proof().filter(|old| old.mark() < run.mark()).cloned().unwrap_or(run);
+        (editor.question, editor.proof) = (medals.map(Question::Medals), Some(best));
         editor.file.note_change();
     }
     match editor.solver.0.finished() {

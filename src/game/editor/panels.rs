@@ -12,7 +12,7 @@ use crate::{
         stunt::block::{Facing, Transform},
     },
     game::{
-        Game, Screen,
+        Game,
         menu::board::{AMBER, GREEN},
     },
 };
@@ -21,7 +21,7 @@ const WIDTH: f32 = 210.0;
 const KEYS: &str = "Right button: orbit    Middle button or WASD: move    Wheel: zoom    Arrows, Q, E: cursor    Click or Space: use the tool";
 
 pub fn show(mut desk: ResMut<Desk>, mut game: Game) {
-    let Some(editor) = desk.0.as_mut().filter(|_| *game.screen == Screen::Editor) else { return };
+    let Some(editor) = desk.0.as_mut() else { return };
     let (context, game) = (game.interface.0.clone(), &mut game);
     panel(&context, "Tools", Align2::LEFT_TOP, |ui| tools(ui, editor, game));
     panel(&context, "Track", Align2::RIGHT_TOP, |ui| track(ui, editor, game));

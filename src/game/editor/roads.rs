@@ -168,10 +168,11 @@ pub fn panel(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
     } else if place == 0 && ui.button("Remove this road").clicked() {
         editor.edit(game, |map| drop(map.pieces.remove(piece)));
     } else if (&road, place) != (&before.0, before.1) {
-        let is_longer = road.steps.len() > before.0.steps.len();
         set(editor, game, piece, road, place);
         // The camera follows the road as it grows.
-        if let Some((_, mut road, place)) = chosen(editor).filter(|_| is_longer) {
+        if let Some((_, mut road, place)) =
+            chosen(editor).filter(|(_, road, _)| road.steps.len() > before.0.steps.len())
+        {
             road.steps.truncate(place);
             editor.orbit.target = sections(&road).last().map_or(editor.orbit.target, |end| end.centre);
         }

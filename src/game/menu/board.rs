@@ -64,6 +64,12 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// Keeps out of so many points at the right of the window.
+    pub fn leave_room(&mut self, points: f32) {
+        self.middle.x -= points / 2.0;
+        self.scale = self.scale.min((self.context.content_rect().width() - points) / SIZE.x).max(0.01);
+    }
+
     /// Moves all that is drawn from now on to the bottom of the window, and so many units past it.
     pub fn lower(&mut self, units: f32) {
         self.middle.y = self.context.content_rect().bottom() + (units - SIZE.y / 2.0) * self.scale;

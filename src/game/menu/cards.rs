@@ -66,7 +66,12 @@ pub fn details(board: &Board, game: &Game, cursor: &Cursor) {
     let (left, right) = (412.0, 620.0);
     board.shade(area(left - 8.0, 12.0, right - left + 16.0, 114.0), 0.97);
     board.write(pos2(left, 20.0), Align::Min, 1.5, WHITE, &board.clipped(&card.title, 1.5, right - left));
-    for (line, text) in board.folded(&card.about, 1.0, right - left).iter().take(3).enumerate() {
+    for (line, text) in board
+        .folded(if card.about.is_empty() { "A home-made map." } else { &card.about }, 1.0, right - left)
+        .iter()
+        .take(3)
+        .enumerate()
+    {
         board.write(pos2(left, 38.0 + 10.0 * line as f32), Align::Min, 1.0, MIST, text);
     }
     let medals = card

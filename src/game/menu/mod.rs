@@ -23,8 +23,14 @@ use bevy_egui::EguiPrimaryContextPass;
 
 use self::board::Board;
 use super::{
-    Game, Layer, Screen, controls::Driving, editor::Desk, loading::Purpose, racing::Verdict, sounds::Sounds,
+    Game, Layer, Screen,
+    controls::Driving,
+    editor::Desk,
+    loading::Purpose,
+    racing::Verdict,
+    sounds::Sounds,
     theatre::Theatre,
+    tools::{self, Tools},
 };
 use crate::{content::map::MapId, sound::Voice, store::settings::Action};
 
@@ -34,7 +40,7 @@ pub fn plugin(app: &mut App) {
 
 /// Where the player is in the menus.
 #[derive(Resource, Default)]
-struct Cursor {
+pub(super) struct Cursor {
     screen: Option<Screen>,
     /// The screen has just opened, so it may choose its first item.
     is_new: bool,
@@ -73,10 +79,11 @@ impl Cursor {
     }
 }
 
-fn show(
+pub(super) fn show(
     mut game: Game,
     (cursor, verdict, mut stage, driving): (ResMut<Cursor>, Res<Verdict>, ResMut<Theatre>, Res<Driving>),
     (mut desk, mut sounds, mut exit): (ResMut<Desk>, ResMut<Sounds>, MessageWriter<AppExit>),
+    tools: Res<Tools>,
 ) {
     let (screen, cursor, course, context) =
         (*game.screen, cursor.into_inner(), game.session.course().clone(), game.interface.0.clone());
@@ -87,10 +94,12 @@ fn show(
     let presses = if waiting.is_some() { game.presses.take() } else { presses };
     let mut board =
         Board::new(&context, &course.font, presses, cursor.item, game.player.settings.interface as f32 / 100.0);
+    board.leave_room(if tools.is_open { tools::WIDTH } else { 0.0 });
     board.is_live = waiting.is_none();
     let (board, game) = (&mut board, &mut game);
     let mut quits = false;
     match screen {
+        Screen::Race if tools.is_open => {}
         Screen::Race => cursor.coach.show(board, game, driving.is_rewinding),
         Screen::Editor => {}
         Screen::Title => quits = title::show(board, game, cursor),

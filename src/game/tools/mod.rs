@@ -13,6 +13,8 @@ use bevy_egui::{
     egui::{self, Align2, Context, Ui},
 };
 
+use egui_plot::{AxisHints, Line, Plot};
+
 use super::{Game, Layer, Screen, Step};
 use crate::scene::overlay::Overlay;
 
@@ -117,12 +119,20 @@ fn head(mut tools: ResMut<Tools>, mut game: Game, mut clock: ResMut<time::Clockw
     }
 }
 
-/// Lines that share a plot, each with its name.
-fn plot(ui: &mut Ui, title: &str, height: f32, lines: impl IntoIterator<Item = egui_plot::Line<'static>>) {
+/// A plot that stays still, takes in these corners whatever it is given, and has room for its numbers.
+fn still_plot(name: &str, height: f32, [low, high]: [[f64; 2]; 2]) -> Plot<'static> {
+    let plot =
+        Plot::new(name).height(height).width(WIDTH - 32.0).allow_drag(false).allow_zoom(false).allow_scroll(false);
+    let side = AxisHints::new_y()
+        .min_thickness(28.0)
+        .label_spacing(9.0..=12.0)
+        .formatter(|mark, _| format!("{}", mark.value as f32));
+    plot.custom_y_axes(vec![side]).include_x(low[0]).include_x(high[0]).include_y(low[1]).include_y(high[1])
+}
+
+/// Lines that share a plot over these seconds.
+fn plot(ui: &mut Ui, title: &str, height: f32, [from, to]: [f64; 2], lines: impl IntoIterator<Item = Line<'static>>) {
     ui.label(title);
-    let plot = egui_plot::Plot::new(title).height(height).width(WIDTH - 32.0).include_y(0.0).y_axis_min_width(28.0);
-    plot.allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
+    still_plot(title, height, [[from, 0.0], [to, 1.0]])
         .show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line)));
 }

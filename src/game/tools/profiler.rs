@@ -7,9 +7,9 @@ use bevy_egui::{
     EguiPrimaryContextPass,
     egui::{self, Color32, ecolor::Hsva},
 };
-use egui_plot::{Bar, BarChart, Plot};
+use egui_plot::{Bar, BarChart};
 
-use super::{Tab, Tools, WIDTH, body, shows};
+use super::{Tab, Tools, body, shows, still_plot};
 use crate::{
     content::image::Image as Frame,
     game::{Interface, Layer},
@@ -86,7 +86,7 @@ fn begin_frame(tools: Res<Tools>, mut profile: ResMut<Profile>, time: Res<Time<R
 }
 
 fn colour(stage: usize) -> Color32 {
-    Hsva::new((stage as f32 * 0.382).fract(), 0.7, 0.9, 1.0).into()
+    Hsva::new((stage as f32 * 0.382).fract(), [0.8, 0.35, 0.6][stage % 3], 0.95, 1.0).into()
 }
 
 fn show(context: Res<Interface>, mut profile: ResMut<Profile>) {
@@ -104,14 +104,7 @@ fn show(context: Res<Interface>, mut profile: ResMut<Profile>) {
             };
             BarChart::new(name, frames.iter().enumerate().map(bar).collect())
         };
-        let plot = Plot::new("frames")
-            .height(150.0)
-            .width(WIDTH - 32.0)
-            .show_axes([false, true])
-            .include_x(FRAMES as f64)
-            .allow_drag(false)
-            .allow_zoom(false)
-            .allow_scroll(false);
+        let plot = still_plot("frames", 150.0, [[0.0; 2], [FRAMES as f64, 1.0]]).show_axes([false, true]);
         plot.show(ui, |plot| profile.stages.iter().enumerate().for_each(|stage| plot.bar_chart(chart(stage))));
         let worst = frames.iter().max_by(|a, b| a.iter().sum::<f64>().total_cmp(&b.iter().sum()));
         egui::Grid::new("stages").striped(true).min_col_width(100.0).show(ui, |ui| {
@@ -133,6 +126,8 @@ fn show(context: Res<Interface>, mut profile: ResMut<Profile>) {
                 ui.monospace(format!("{:7.3}", worst.map_or(0.0, |frame| time(frame, stage))));
                 ui.end_row();
             }
+            ui.label("In one frame:");
+            ui.end_row();
             for (things, count) in profile.counts.iter().flat_map(Counts::named).filter(|(_, count)| *count > 0.0) {
                 ui.label(things.replace('_', " "));
                 ui.monospace(format!("{count:7.*}", if count < 10.0 { 2 } else { 0 }));

@@ -90,7 +90,13 @@ impl Telemetry {
             shown.iter().map(|sample| [f64::from(sample.tick) * TICK_SECONDS, value(sample)]).collect::<Vec<_>>()
         };
         let ghost = Line::new("ghost", points(&self.ghost.2)).color(CYAN).style(LineStyle::dashed_dense());
-        plot(ui, title, height, [ghost, Line::new("car", points(&self.own)).color(AMBER)]);
+        plot(
+            ui,
+            title,
+            height,
+            [end - TICKS, end].map(|tick| f64::from(tick) * TICK_SECONDS),
+            [ghost, Line::new("car", points(&self.own)).color(AMBER)],
+        );
     }
 }
 

@@ -4,10 +4,11 @@ use bevy::{math::DVec3, prelude::*};
 use bevy_egui::egui::{Button, Slider, Ui};
 
 use super::is_open;
-use crate::game::{Game, Screen, Step, controls::Driving, orbit::Orbit};
+use crate::game::{Game, Screen, Step, controls::Driving, orbit::Orbit, theatre};
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Clockwork>().add_systems(Update, work.run_if(is_open).after(Step::Race).before(Step::Show));
+    app.init_resource::<Clockwork>()
+        .add_systems(Update, work.run_if(is_open).after(theatre::direct).before(Step::Show));
 }
 
 #[derive(Resource, Default)]

@@ -121,7 +121,7 @@ fn show<T: Tunable>(mut bench: ResMut<Bench<T>>, mut game: Game, mut telemetry: 
             bench.0 = game.notices.report(checked).map(|values| (values, Arc::downgrade(&course))).or(bench.0.take());
         }
     });
-    egui::Window::new("Plots").default_pos([8.0, 120.0]).resizable(false).show(&context, |ui| {
+    egui::Window::new("Plots").default_pos([8.0, 240.0]).resizable(false).show(&context, |ui| {
         let curve = figures
             .speeds_kmh
             .iter()
@@ -133,6 +133,7 @@ fn show<T: Tunable>(mut bench: ResMut<Bench<T>>, mut game: Game, mut telemetry: 
             ui,
             "Flat out from rest, km/h by seconds",
             70.0,
+            [0.0, 15.0],
             [Line::new("speed", curve.collect::<Vec<_>>()).color(AMBER)],
         );
         [SPEED, SLIP].into_iter().for_each(|series| telemetry.plot(ui, series, 70.0));
@@ -176,7 +177,10 @@ fn fields(ui: &mut Ui, value: &mut dyn PartialReflect) -> bool {
     let mut is_changed = false;
     for (number, field) in group.get_represented_struct_info().into_iter().flat_map(|info| info.iter().enumerate()) {
         let Some(value) = group.field_at_mut(number) else { continue };
-        let (name, help) = (field.name().replace('_', " "), field.docs().unwrap_or("").trim().replace("\n ", " "));
+        let (name, help) = (
+            field.name().trim_end_matches("_metres").replace('_', " "),
+            field.docs().unwrap_or("").trim().replace("\n ", " "),
+        );
         match field.get_attribute::<Checked>() {
             Some(checked) => is_changed |= sliders(ui, value, (&name, &help, unit(field, &help)), checked),
             None if matches!(value.reflect_mut(), ReflectMut::Enum(option) if option.field_len() == 0) => {}

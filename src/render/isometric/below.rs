@@ -1,19 +1,13 @@
 //! The plane below the ground: a picture that repeats, scaled to the frame once.
 
 use bevy::math::{IVec2, Vec2};
-use fearless_simd::prelude::*;
 
 use super::{Style, Viewport};
-use crate::{
-    content::image::Image,
-    render::lanes::{LANES, Words},
-    scene::rally::View,
-    world::rally::Diorama,
-};
+use crate::{content::image::Image, scene::rally::View, world::rally::Diorama};
 
 #[derive(Default)]
 pub struct Below {
-    /// Of one repeat. The picture is wider, so that a load never has to wrap.
+    /// Of one repeat. The picture holds enough of them side by side to be copied in long runs.
     size: IVec2,
     picture: Image,
 }
@@ -21,8 +15,7 @@ pub struct Below {
 /// One row of it.
 pub struct Stripe<'a> {
     pixels: &'a [u32],
-    start: u32,
-    period: u32,
+    start: usize,
 }
 
 impl Below {
@@ -41,7 +34,10 @@ impl Below {
                 texture.plain.0
             }
         };
-        Self { size, picture: Image::from_fn(width + LANES, height, pixel) }
+        Self {
+            size,
+            picture: Image::from_fn(width * 256_usize.div_ceil(width), height, |x, y| pixel(x, y) | 0xff00_0000),
+        }
     }
 
     /// Where the frame's top left corner is in it.
@@ -54,17 +50,17 @@ impl Below {
     #[inline(always)]
     pub fn row(&self, corner: IVec2, y: usize) -> Stripe<'_> {
         let Image { width, height, pixels } = &self.picture;
-        Stripe {
-            pixels: &pixels[(corner.y as usize + y) % height * width..][..*width],
-            start: corner.x as u32,
-            period: self.size.x as u32,
-        }
+        Stripe { pixels: &pixels[(corner.y as usize + y) % height * width..][..*width], start: corner.x as usize }
     }
 }
 
 impl Stripe<'_> {
+    /// `part` starts at column `x` of the frame.
     #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S, x: usize) -> Words<S> {
-        Words::from_slice(simd, &self.pixels[((self.start + x as u32) % self.period) as usize..][..LANES])
+    pub fn copy(&self, x: usize, part: &mut [u32]) {
+        let from = &self.pixels[(self.start + x) % self.pixels.len()..];
+        let (first, rest) = part.split_at_mut(part.len().min(from.len()));
+        first.copy_from_slice(&from[..first.len()]);
+        rest.chunks_mut(self.pixels.len()).for_each(|repeat| repeat.copy_from_slice(&self.pixels[..repeat.len()]));
     }
 }

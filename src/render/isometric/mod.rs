@@ -52,6 +52,7 @@ pub struct Isometric {
     tile: Box<Tile>,
     movers: Vec<Mover>,
     unwarped: Image,
+    goes_up: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -114,9 +115,17 @@ impl Isometric {
             (unwarped.resized(frame.size()), Darkroom { reducer: &Default::default(), ..darkroom })
         };
         let (width, drift) = (flat.width, self.below.corner(view, &port));
-        flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(number, pixels)| {
+        // Going up and down by turns starts with what is still in the cache.
+        self.goes_up ^= true;
+        let bands = flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate();
+        let draw = |(number, pixels)| {
             dispatch!(level, simd => self.draw_band(simd, &port, drift, flat_darkroom, number * BAND_ROWS, pixels));
-        });
+        };
+        if self.goes_up {
+            bands.rev().for_each(draw)
+        } else {
+            bands.for_each(draw)
+        }
         if warp != Warp::None {
             let car = port.to_frame(view.diorama.projection.to_plane(view.cars[0].position));
             let mut lap = darkroom.stopwatch.lap();
@@ -168,10 +177,7 @@ impl Isometric {
         pixels: &mut [u32],
     ) {
         let (width, pane, mut lap) = (port.size.x as usize, self.window.pane(port), stopwatch.lap());
-        for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
-            pane.copy_row(simd, y, row);
-        }
-        pane.fill_holes(simd, &self.below, drift, top, pixels);
+        pane.copy(simd, &self.below, drift, top, pixels);
         probe::with(simd, |record| {
             (top..top + pixels.len() / width).for_each(|y| pane.report(record, y, port));
             record.counts.sprites = self.movers.len() as u64;

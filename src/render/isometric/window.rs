@@ -1,10 +1,18 @@
 //! The tiles round the view, in a buffer that wraps at its edges.
 
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
 use bevy::math::IVec2;
 use fearless_simd::prelude::*;
 
-use super::{Viewport, below::Below, tile::Tile};
+use super::{
+    Viewport,
+    below::{Below, Stripe},
+    tile::Tile,
+};
 use crate::{
+    content::image::MAX_SIDE,
     render::{
         lanes::{LANES, Words, update},
         probe::{self, Record},
@@ -26,14 +34,21 @@ pub const RUTTED: u32 = 3;
 pub const FOOT: u32 = 4;
 pub const STEPS_A_METRE: f32 = 10.0;
 
+/// How much of the plane below a tile hides.
+#[derive(Clone, Copy, PartialEq)]
+enum Cover {
+    Nothing,
+    Part,
+    Whole,
+}
+
 #[derive(Default)]
 pub struct Window {
     /// In tiles.
     size: IVec2,
     /// Which tile each slot holds.
     held: Vec<IVec2>,
-    /// Whether the plane below shows through it.
-    has_holes: Vec<bool>,
+    covers: Vec<Cover>,
     /// Each row ends with a copy of its first pixels, so that a load never has to wrap.
     pixels: Vec<u32>,
     heights: Vec<u8>,
@@ -53,7 +68,7 @@ impl Window {
             self.size = size;
             let pixels = self.stride() * (size.y * TILE.y) as usize;
             let slots = size.element_product() as usize;
-            (self.held, self.has_holes) = (vec![NO_TILE; slots], vec![false; slots]);
+            (self.held, self.covers) = (vec![NO_TILE; slots], vec![Cover::Whole; slots]);
             (self.pixels, self.heights, self.shadows) = (vec![0; pixels], vec![0; pixels], vec![0; pixels]);
         }
     }
@@ -79,7 +94,7 @@ impl Window {
     pub fn store<S: Simd>(&mut self, simd: S, place: IVec2, tile: &Tile) {
         const ACROSS: usize = TILE.x as usize / LANES;
         let ((slot, corner), stride) = (self.slot(place), self.stride());
-        let mut least = Words::splat(simd, u32::MAX);
+        let (mut least, mut most) = (Words::splat(simd, u32::MAX), Words::splat(simd, 0));
         for (index, (pixels, shadows)) in tile.pixels.iter().zip(&tile.shadows).enumerate() {
             let (row, x) = ((corner.y as usize + index / ACROSS) * stride, corner.x as usize + index % ACROSS * LANES);
             for &start in &[row + x, row + stride - LANES][..1 + usize::from(x == 0)] {
@@ -87,13 +102,19 @@ impl Window {
                 self.heights[start..start + LANES].copy_from_slice(&pixels.0.map(|pixel| (pixel >> 24) as u8));
                 self.shadows[start..start + LANES].copy_from_slice(&shadows.0.map(|shadow| (shadow >> 24) as u8));
             }
-            least = least.min(Words::load_array(simd, pixels.0));
+            let pixels = Words::load_array(simd, pixels.0);
+            (least, most) = (least.min(pixels), most.max(pixels));
         }
-        (self.held[slot], self.has_holes[slot]) = (place, least.reduce_min() >> 24 == HOLE);
+        self.held[slot] = place;
+        self.covers[slot] = match [least.reduce_min(), most.reduce_max()].map(|pixel| pixel >> 24) {
+            [_, HOLE] => Cover::Nothing,
+            [HOLE, _] => Cover::Part,
+            _ => Cover::Whole,
+        };
     }
 
     /// Stains the bare ground in part of a row of a tile that it holds, which is counted from the tile's corner.
-    pub fn press(&mut self, tile: IVec2, y: usize, columns: std::ops::Range<usize>, stain: impl Fn(u32) -> u32) {
+    pub fn press(&mut self, tile: IVec2, y: usize, columns: Range<usize>, stain: impl Fn(u32) -> u32) {
         let (corner, stride) = (self.slot(tile).1, self.stride());
         let row = (corner.y as usize + y) * stride;
         for x in columns.map(|x| corner.x as usize + x) {
@@ -111,6 +132,8 @@ impl Window {
         Pane { window: self, start: port.corner.rem_euclid(whole), whole, size: port.size }
     }
 }
+
+type Runs = ArrayVec<(Range<usize>, Cover), { MAX_SIDE / TILE.x as usize + 2 }>;
 
 /// The window, by the frame's own columns and rows.
 pub struct Pane<'a> {
@@ -140,39 +163,57 @@ impl Pane<'_> {
         widen(simd, &self.window.shadows[self.index(at.x as usize, at.y as usize)..])
     }
 
+    /// Fills a band, whose first row is `top`. In the holes goes the plane below, whose corner is at `drift`.
     #[inline(always)]
-    pub fn copy_row<S: Simd>(&self, simd: S, y: usize, row: &mut [u32]) {
-        let (start, line) = (self.index(0, y), self.index(0, y) - self.start.x as usize);
-        let (before, after) = row.split_at_mut(row.len().min((self.whole.x - self.start.x) as usize));
-        before.copy_from_slice(&self.window.pixels[start..][..before.len()]);
-        after.copy_from_slice(&self.window.pixels[line..][..after.len()]);
-        probe::wrote(simd, row);
+    pub fn copy<S: Simd>(&self, simd: S, below: &Below, drift: IVec2, top: usize, pixels: &mut [u32]) {
+        let mut runs = Runs::new();
+        for (y, row) in (top..).zip(pixels.chunks_exact_mut(self.size.x as usize)) {
+            if y == top || (self.start.y + y as i32) % TILE.y == 0 {
+                self.find_runs(y, &mut runs);
+            }
+            let stripe = below.row(drift, y);
+            for (columns, cover) in &runs {
+                let (x, part) = (columns.start, &mut row[columns.clone()]);
+                match cover {
+                    Cover::Nothing => stripe.copy(x, part),
+                    Cover::Part => self.blend(simd, &stripe, x, y, part),
+                    Cover::Whole => part.copy_from_slice(&self.window.pixels[self.index(x, y)..][..part.len()]),
+                }
+                probe::wrote(simd, if *cover == Cover::Part { &[] } else { part });
+            }
+        }
     }
 
-    /// Shows the plane below, whose corner is at `drift`, in the holes of a band whose first row is `top`.
+    /// Splits a row into stretches of like tiles, none of which wraps.
+    fn find_runs(&self, y: usize, runs: &mut Runs) {
+        runs.clear();
+        let first = (self.start + IVec2::Y * y as i32) / TILE;
+        for column in first.x..=(self.start.x + self.size.x - 1) / TILE.x {
+            let (slot, corner) = self.window.slot(first.with_x(column));
+            let [from, to] =
+                [column, column + 1].map(|edge| (edge * TILE.x - self.start.x).clamp(0, self.size.x) as usize);
+            match runs.last_mut() {
+                Some((columns, cover)) if *cover == self.window.covers[slot] && corner.x > 0 => columns.end = to,
+                _ => runs.push((from..to, self.window.covers[slot])),
+            }
+        }
+    }
+
     #[inline(always)]
-    pub fn fill_holes<S: Simd>(&self, simd: S, below: &Below, drift: IVec2, top: usize, pixels: &mut [u32]) {
-        let width = self.size.x as usize;
-        let band = [IVec2::new(0, top as i32), IVec2::new(self.size.x, (top + pixels.len() / width) as i32)];
-        let [first, last] = [band[0], band[1] - 1].map(|pixel| (self.start + pixel) / TILE);
-        for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
-            if !self.window.has_holes[self.window.slot(tile).0] {
-                continue;
-            }
-            let [from, to] = [tile, tile + 1].map(|corner| (corner * TILE - self.start).clamp(band[0], band[1]));
-            for y in from.y as usize..to.y as usize {
-                let (stripe, row) = (below.row(drift, y), &mut pixels[(y - top) * width..][..width]);
-                for x in (from.x as usize..to.x as usize).step_by(LANES) {
-                    let is_hole = self.heights(simd, x, y).simd_eq(HOLE);
-                    update(
-                        simd,
-                        row,
-                        x,
-                        #[inline(always)]
-                        |old| is_hole.select(stripe.load(simd, x) | OPAQUE, old),
-                    );
-                }
-            }
+    fn blend<S: Simd>(&self, simd: S, stripe: &Stripe, x: usize, y: usize, part: &mut [u32]) {
+        stripe.copy(x, part);
+        probe::wrote(simd, part);
+        let start = self.index(x, y);
+        for along in (0..part.len()).step_by(LANES) {
+            let is_hole = widen(simd, &self.window.heights[start + along..]).simd_eq(HOLE);
+            let own = Words::from_slice(simd, &self.window.pixels[start + along..][..LANES]);
+            update(
+                simd,
+                part,
+                along,
+                #[inline(always)]
+                |below| is_hole.select(below, own),
+            );
         }
     }
 
