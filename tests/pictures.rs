@@ -116,7 +116,8 @@ fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
 fn the_reduced_modes_use_only_their_own_colours() {
     for &(map, tick, _) in REFERENCES {
         let (course, run) = named(map);
-        let used = |colours| BTreeSet::from_iter(picture(&course, Some(&run), tick, Look { colours, ..FULL }).pixels);
+        let used =
+            |colours| BTreeSet::from_iter(picture(&course, Some(&run), tick, Look { colours, ..FULL }).pixels.to_vec());
         assert!(
             used(Colours::Sixteen).is_subset(
                 &show_at(&course, Some(&run), tick).scene(1.0).palette().iter().map(|colour| colour.0).collect()

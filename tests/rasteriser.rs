@@ -110,6 +110,6 @@ proptest! {
     #[test]
     fn culling_hides_nothing_that_could_be_seen(camera in camera([100.0, 1.0, 100.0], [700.0, 25.0, 700.0])) {
         let [culled, whole] = CULLING.each_ref().map(|course| draw(course, camera, (320, 180)));
-        prop_assert!(culled.pixels.iter().zip(&whole.pixels).filter(|(a, b)| a != b).count() < 60);
+        prop_assert!(culled.pixels.iter().zip(whole.pixels.iter()).filter(|(a, b)| a != b).count() < 60);
     }
 }

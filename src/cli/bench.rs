@@ -83,11 +83,11 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
     });
     let mut reel = Reel::new(&course, &run, options, cameras);
     let first_frame_ms = reel.play([1; 2], |renderer, scene, frame| renderer.draw(scene, frame))[0];
-let frames = repeat(FRAME_BUDGET, |times| {
+    let frames = repeat(FRAME_BUDGET, |times| {
         times.extend(reel.play([reel.frames(); 2], |renderer, scene, frame| renderer.draw(scene, frame)))
     });
     let (restart_ms, seek_ms) = (timed(|| Show::new(&course, run.setup.clone())), slowest_seek(&course, &run));
-let (median, p99) = (percentile(&frames, 50), percentile(&frames, 99));
+    let (median, p99) = (percentile(&frames, 50), percentile(&frames, 99));
     let (load_ms, tick_us) = (percentile(&loads, 50), percentile(&races, 50) * 1000.0 / f64::from(run.ticks().max(1)));
     let (id, [stages, counts]) =
         (&course.card.id, if options.brief { Default::default() } else { reel.split(tick_us) });

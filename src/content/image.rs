@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use bevy::math::IVec2;
 
-use super::{Error, Result, Source};
+use super::{Error, Result, Source, pixels::Pixels};
 
 pub const MAX_SIDE: usize = 8192;
 
@@ -13,12 +13,12 @@ pub const MAX_SIDE: usize = 8192;
 pub struct Image {
     pub width: usize,
     pub height: usize,
-    pub pixels: Vec<u32>,
+    pub pixels: Pixels,
 }
 
 impl Image {
     pub fn filled(width: usize, height: usize, pixel: u32) -> Self {
-        Self { width, height, pixels: vec![pixel; width * height] }
+        Self { width, height, pixels: vec![pixel; width * height].into() }
     }
 
     pub fn from_fn(width: usize, height: usize, mut pixel: impl FnMut(usize, usize) -> u32) -> Self {
@@ -26,17 +26,17 @@ impl Image {
         for y in 0..height {
             pixels.extend((0..width).map(|x| pixel(x, y)));
         }
-        Self { width, height, pixels }
+        Self { width, height, pixels: pixels.into() }
     }
 
     pub fn size(&self) -> IVec2 {
         IVec2::new(self.width as i32, self.height as i32)
     }
 
-    /// Its pixels are then in no order.
+    /// At another size, its pixels are then in no order.
     pub fn resized(&mut self, size: IVec2) -> &mut Self {
         (self.width, self.height) = (size.x as usize, size.y as usize);
-        self.pixels.resize(self.width * self.height, 0);
+        self.pixels.resize(self.width * self.height);
         self
     }
 
@@ -70,7 +70,7 @@ impl Image {
         let pixel = |p: &[u8]| {
             u32::from_le_bytes(if channels == 2 { [p[0], p[0], p[0], p[1]] } else { [p[0], p[1], p[2], p[3]] })
         };
-        Ok(Self { width, height, pixels: bytes.chunks_exact(channels).map(pixel).collect() })
+        Ok(Self { width, height, pixels: bytes.chunks_exact(channels).map(pixel).collect::<Vec<_>>().into() })
     }
 
     pub fn to_png(&self) -> Result<Vec<u8>> {

@@ -20,6 +20,7 @@ pub mod name;
 pub mod number;
 pub mod outline;
 pub mod patch;
+pub mod pixels;
 pub mod planar;
 pub mod rally;
 pub mod sealed;

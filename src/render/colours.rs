@@ -46,6 +46,10 @@ impl Reducer {
         }
     }
 
+    pub fn is_full(&self) -> bool {
+        self.colours == Colours::Full
+    }
+
     /// `y` is the row's place in the frame.
     #[inline(always)]
     pub fn reduce<S: Simd>(&self, simd: S, row: &mut [u32], y: usize) {

@@ -135,6 +135,10 @@ impl Renderer {
             hud::draw(&mut pen, values);
         }
         lap.mark(Stage::Hud);
+        let smudges = pen.smudges;
+        if let (Painter::Rally(painter), None) = (&mut self.painter, scene.overlay) {
+            painter.finish(frame, &smudges);
+        }
     }
 
     /// Draws the world, far more slowly, and returns what its kernels did.

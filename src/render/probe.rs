@@ -87,9 +87,9 @@ pub fn at_depth<S: Simd>(simd: S, depth: f32, pixels: &mut [u32], paint: impl Fn
     });
 }
 
-/// Records what `draw` does to a frame on this thread.
+/// Records what `draw` does to a frame on this thread. It draws from scratch, since this breaks the frame's seal.
 pub fn watch(frame: &mut Image, overlay: Option<Overlay>, draw: impl FnOnce(&mut Image)) -> Record {
-    let (pixels, address) = (frame.pixels.len(), frame.pixels.as_ptr().addr());
+    let (pixels, address) = (frame.pixels.len(), frame.pixels.as_mut_ptr().addr());
     RECORD.set(Record {
         writes: vec![0; pixels],
         values: vec![f32::NAN; pixels],

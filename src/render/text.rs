@@ -2,8 +2,8 @@
 
 use std::fmt::{Arguments, Write};
 
-use arrayvec::ArrayString;
-use bevy::math::Vec2;
+use arrayvec::{ArrayString, ArrayVec};
+use bevy::math::{IRect, IVec2, Vec2};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -33,6 +33,8 @@ pub struct Pen<'a> {
     font: &'a Font,
     reducer: &'a Reducer,
     level: Level,
+    /// Rectangles round all that it has drawn.
+    pub smudges: ArrayVec<IRect, 64>,
     /// How much of the width it lays things out in.
     pub share: f32,
     /// Pixels to a unit.
@@ -42,7 +44,7 @@ pub struct Pen<'a> {
 impl<'a> Pen<'a> {
     pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer, level: Level, scale: f32) -> Self {
         let unit = (scale * frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
-        Self { frame, font, reducer, level, share: 1.0, unit }
+        Self { frame, font, reducer, level, smudges: ArrayVec::new(), share: 1.0, unit }
     }
 
     /// The frame's width and height in units.
@@ -122,6 +124,12 @@ impl<'a> Pen<'a> {
     }
 
     fn fill(&mut self, rect: [i32; 4], pixel: u32) {
+        let (min, is_full) = (IVec2::from_slice(&rect), self.smudges.is_full());
+        let own = IRect { min, max: min + IVec2::from_slice(&rect[2..]) };
+        match self.smudges.iter_mut().rev().find(|known| is_full || known.inflate(32).contains(min)) {
+            Some(known) => *known = known.union(own),
+            None => self.smudges.push(own),
+        }
         dispatch!(self.level, simd => fill_rect(simd, self.frame, rect, pixel));
     }
 }

@@ -95,7 +95,7 @@ fn a_wall_shows_through_forty_fences_and_never_covers_a_nearer_one() {
     let (none, one, many, backed) = (view(0, ""), view(1, ""), view(40, ""), view(40, &far));
     let bars: Vec<usize> = (0..none.len() / 2).filter(|&pixel| none[pixel] != one[pixel]).collect();
     assert!(bars.len() > 500 && bars.iter().all(|&pixel| backed[pixel] == one[pixel]));
-    assert!(many.iter().zip(&backed).any(|(open, walled)| open != walled));
+    assert!(many.iter().zip(backed.iter()).any(|(open, walled)| open != walled));
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn marked(frame: &Image) -> Vec<usize> {
 }
 
 fn differences(a: &Image, b: &Image) -> usize {
-    a.pixels.iter().zip(&b.pixels).filter(|(a, b)| a != b).count()
+    a.pixels.iter().zip(b.pixels.iter()).filter(|(a, b)| a != b).count()
 }
 
 #[test]

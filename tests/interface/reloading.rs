@@ -17,7 +17,7 @@ use crate::support::root;
 fn picture(rig: &Rig) -> u64 {
     let (race, mut frame) = (&rig.session().show.race, Image::filled(160, 90, 0));
     Renderer::new(Default::default()).draw(&Show::new(&race.course, race.setup.clone()).scene(1.0), &mut frame);
-    fingerprint(&frame.pixels)
+    fingerprint(&frame.bytes())
 }
 
 fn driving(rig: &Rig) -> u64 {

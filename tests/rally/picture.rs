@@ -5,7 +5,7 @@ use std::{cell::RefCell, fs, sync::Arc};
 use bevy::math::{IVec2, Vec2, Vec3};
 use overdraw::{
     content::image::Image,
-    render::{Look, Renderer, Warp, isometric::Viewport},
+    render::{Colours, Look, Renderer, Warp, isometric::Viewport},
     scene::{Show, View, rally},
     sim::{Rivals, Setup},
     world::{Course, rally::projection::Projection},
@@ -21,34 +21,43 @@ fn alone(course: &Arc<Course>) -> Show {
     Show::new(course, Setup::against(course, Rivals::None, 0))
 }
 
-fn draw_with(renderer: &mut Renderer, show: &Show, size: IVec2, change: impl Fn(&mut rally::View)) -> Image {
-    let (mut scene, mut frame) = (show.scene(1.0), Image::filled(size.x as usize, size.y as usize, 0));
+fn draw_with(renderer: &mut Renderer, show: &Show, frame: &mut Image, change: impl Fn(&mut rally::View)) {
+    let mut scene = show.scene(1.0);
     let View::Rally(view) = &mut scene.view else { panic!("not a rally") };
     change(view);
-    scene.hud = None;
-    renderer.draw(&scene, &mut frame);
-    frame
+    scene.hud.take_if(|_| show.race.tick() == 0);
+    renderer.draw(&scene, frame);
 }
 
 fn draw(show: &Show, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
-    draw_with(&mut Renderer::new(Look { warp, ..Look::default() }), show, SIZE, change)
+    let mut frame = Image::default();
+    draw_with(&mut Renderer::new(Look { warp, ..Look::default() }), show, frame.resized(SIZE), change);
+    frame
 }
 
 #[test]
 fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
     let (course, run) = named("rally/windmill-eight");
     let used = RefCell::new(Renderer::new(Look::default()));
-    let reach = prop_oneof![3 => Just(1.0_f32), 3 => Just(12.0), 1 => Just(150.0)];
-    let moves = proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, 0..90_u32), 1..12);
-    proptest!(seeded(24), |(moves in moves, width in 40..400, height in 30..220, start in 0..3000_u32)| {
+    let reach = prop_oneof![4 => Just(0.0_f32), 4 => Just(1.0), 2 => Just(12.0), 1 => Just(150.0)];
+    let ticks = prop_oneof![4 => 0..3_u32, 1 => 0..90_u32];
+    let moves = proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
+    proptest!(seeded(24), |(moves in moves, width in 40..700, height in 30..400, start in 0..3000_u32)| {
         let (mut show, mut offset) = (Show::new(&course, run.setup.clone()), Vec2::ZERO);
+        let (mut scrolled, size) = (Image::default(), IVec2::new(width, height));
         show.play_to(&run, start);
-        for (reach, x, y, ticks) in moves {
+        for (reach, x, y, ticks, mishap) in moves {
             offset += Vec2::new(x, y) * reach;
             show.play_to(&run, show.race.tick() + ticks);
-            let [scrolled, fresh] = [&mut *used.borrow_mut(), &mut Renderer::new(Look::default())]
-                .map(|renderer| draw_with(renderer, &show, IVec2::new(width, height), |view| view.centre += offset));
+            let look = Look { colours: if mishap == 0 { Colours::Rgb565 } else { Colours::Full }, ..Look::default() };
+            let (mut fresh, mut used) = (Image::default(), used.borrow_mut());
+            used.look = look;
+            draw_with(&mut used, &show, scrolled.resized(size), |view| view.centre += offset);
+            draw_with(&mut Renderer::new(look), &show, fresh.resized(size), |view| view.centre += offset);
             prop_assert!(scrolled == fresh);
+            if mishap == 1 {
+                scrolled.pixels.fill(0);
+            }
         }
     });
 }
@@ -77,7 +86,7 @@ fn car_at(show: &Show, warp: Warp, place: f32) -> Vec<u32> {
             (view.cars[0].position, view.cars[0].floor) = (Vec3::new(place, height, place), -1.0);
         })
     });
-    with.pixels.into_iter().zip(without.pixels).filter(|(new, old)| new != old).map(|(new, _)| new).collect()
+    with.pixels.iter().zip(&*without.pixels).filter(|(new, old)| new != old).map(|(new, _)| *new).collect()
 }
 
 #[test]

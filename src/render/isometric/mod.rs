@@ -1,7 +1,8 @@
 //! The isometric renderer.
 //!
 //! All that stands still is drawn once, tile by tile, into a window that wraps round as the view scrolls.
-//! A frame is a copy of that window, with the plane below in its holes, and then all that moves.
+//! A frame is a copy of that window, with the plane below in its holes, and then all that moves. A frame that
+//! still holds the last picture slides with the view, and only the tiles that now differ are copied.
 
 mod bakery;
 mod below;
@@ -16,7 +17,7 @@ mod window;
 
 use std::sync::{Arc, Weak};
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{IRect, IVec2, Vec2};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -28,11 +29,11 @@ use self::{
     ruts::RutIndex,
     tile::Tile,
     warp::Warp,
-    window::{TILE, Window},
+    window::{Pane, TILE, Window, tiles},
 };
 use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::{
-    content::image::Image,
+    content::{image::Image, pixels::Seal},
     scene::rally::{VIEW_METRES, View},
     world::rally::{Diorama, projection::Projection},
 };
@@ -52,7 +53,9 @@ pub struct Isometric {
     tile: Box<Tile>,
     movers: Vec<Mover>,
     unwarped: Image,
-    goes_up: bool,
+    /// The view of the last frame, unless its pixels were bent or reduced; and that frame's seal.
+    last: Option<Viewport>,
+    seal: Option<Seal>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -114,18 +117,13 @@ impl Isometric {
         } else {
             (unwarped.resized(frame.size()), Darkroom { reducer: &Default::default(), ..darkroom })
         };
-        let (width, drift) = (flat.width, self.below.corner(view, &port));
-        // Going up and down by turns starts with what is still in the cache.
-        self.goes_up ^= true;
-        let bands = flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate();
-        let draw = |(number, pixels)| {
-            dispatch!(level, simd => self.draw_band(simd, &port, drift, flat_darkroom, number * BAND_ROWS, pixels));
-        };
-        if self.goes_up {
-            bands.rev().for_each(draw)
-        } else {
-            bands.for_each(draw)
-        }
+        let kept = self.slide(&port, flat);
+        self.seal = None;
+        self.last = (warp == Warp::None && darkroom.reducer.is_full()).then_some(port);
+        let (width, drift, pane) = (flat.width, self.below.corner(view, &port), self.window.pane(&port, kept));
+        flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(number, pixels)| {
+dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkroom, number * BAND_ROWS, pixels));
+});
         if warp != Warp::None {
             let car = port.to_frame(view.diorama.projection.to_plane(view.cars[0].position));
             let mut lap = darkroom.stopwatch.lap();
@@ -133,6 +131,25 @@ impl Isometric {
             lap.mark(Stage::Warp);
         }
         self.unwarped = unwarped;
+    }
+
+    /// Scrolls a frame that holds the last picture, and returns where that now is.
+    fn slide(&self, port: &Viewport, frame: &mut Image) -> IRect {
+        let is_there = |last: &Viewport| last.size == port.size && self.seal.is_some_and(|seal| frame.pixels.has(seal));
+        match self.last.filter(is_there).map(|last| port.corner - last.corner) {
+            Some(by) if frame.pixels.slide(by.y as isize * frame.width as isize + by.x as isize) => {
+                IRect { min: -by, max: port.size - by }
+            }
+            _ => IRect::EMPTY,
+        }
+    }
+
+    /// Call once these parts of the frame have been painted over too, if the next may be drawn from it.
+    pub fn finish(&mut self, frame: &mut Image, smudges: &[IRect]) {
+        if let Some(port) = &self.last {
+            self.window.note_smudges(port, self.movers.iter().map(Mover::bounds).chain(smudges.iter().copied()));
+            self.seal = Some(frame.pixels.seal());
+        }
     }
 
     /// Forgets whatever no longer suits.
@@ -153,15 +170,11 @@ impl Isometric {
     #[simd]
     fn scroll<S: Simd>(&mut self, simd: S, view: &View, port: &Viewport) {
         self.ruts.catch_up(view, port.scale, &mut self.window);
-        let [first, last] = Window::tiles_for(port);
-        for y in first.y..=last.y {
-            for x in first.x..=last.x {
-                let place = IVec2::new(x, y);
-                if !self.window.holds(place) {
-                    self.tile.paint(simd, view.diorama, place * TILE, &mut self.bakery);
-                    self.window.store(simd, place, &self.tile);
-                    self.ruts.press_into(place, view, port.scale, &mut self.window);
-                }
+        for place in tiles(Window::tiles_for(port)) {
+            if !self.window.holds(place) {
+                self.tile.paint(simd, view.diorama, place * TILE, &mut self.bakery);
+                self.window.store(simd, place, &self.tile);
+                self.ruts.press_into(place, view, port.scale, &mut self.window);
             }
         }
     }
@@ -170,13 +183,13 @@ impl Isometric {
     fn draw_band<S: Simd>(
         &self,
         simd: S,
-        port: &Viewport,
+        (port, pane): (&Viewport, &Pane),
         drift: IVec2,
         Darkroom { reducer, stopwatch }: Darkroom,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let (width, pane, mut lap) = (port.size.x as usize, self.window.pane(port), stopwatch.lap());
+        let (width, mut lap) = (port.size.x as usize, stopwatch.lap());
         pane.copy(simd, &self.below, drift, top, pixels);
         probe::with(simd, |record| {
             (top..top + pixels.len() / width).for_each(|y| pane.report(record, y, port));
@@ -189,7 +202,7 @@ impl Isometric {
                 mover.distance,
                 pixels,
                 #[inline(always)]
-                |pixels| mover.paint(simd, &self.bakery.sprites, &pane, top, pixels),
+                |pixels| mover.paint(simd, &self.bakery.sprites, pane, top, pixels),
             );
         }
         lap.mark(Stage::Sprites);

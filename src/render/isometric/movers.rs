@@ -1,6 +1,6 @@
 //! All that moves, drawn over the frame from far to near: cars and their shadows, dust, and the planes above.
 
-use bevy::math::{IVec2, Vec2, Vec3};
+use bevy::math::{IRect, IVec2, Vec2, Vec3};
 use fearless_simd::prelude::*;
 
 use super::{
@@ -213,6 +213,10 @@ impl Lister<'_> {
 }
 
 impl Mover {
+    pub fn bounds(&self) -> IRect {
+        IRect { min: self.corner, max: self.corner + self.size }
+    }
+
     /// Paints its part of a band, whose first row is `top`.
     #[inline(always)]
     pub fn paint<S: Simd>(&self, simd: S, sprites: &[Sprite], pane: &Pane, top: usize, pixels: &mut [u32]) {

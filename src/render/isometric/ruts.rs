@@ -2,7 +2,7 @@
 
 use bevy::math::{IVec2, Vec2, Vec3};
 
-use super::window::{TILE, Window};
+use super::window::{TILE, Window, tiles};
 use crate::{
     content::Colour,
     render::brush::Quad,
@@ -65,7 +65,7 @@ impl RutIndex {
             let [first, last] = [Vec2::min, Vec2::max]
                 .map(|pick| (corners.into_iter().fold(corners[0], pick) * scale).floor().as_ivec2());
             let [first, last] = [first - 1, last + 1].map(|pixel| pixel.div_euclid(TILE));
-            for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
+            for tile in tiles([first, last]) {
                 if window.holds(tile) {
                     press(corners, tile, scale, window);
                 }
@@ -77,7 +77,7 @@ impl RutIndex {
     pub fn press_into(&self, tile: IVec2, view: &View, scale: f32, window: &mut Window) {
         let [first, last] = [(tile, -0.5), (tile + 1, 0.5)]
             .map(|(tile, margin)| square((tile * TILE).as_vec2() / scale + margin * SQUARE_METRES));
-        for place in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
+        for place in tiles([first, last]) {
             let mut number = self.heads[list(place)];
             while number != END {
                 press(corners(&view.ruts.all()[number as usize], view), tile, scale, window);

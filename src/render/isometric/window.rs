@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use bevy::math::IVec2;
+use bevy::math::{IRect, IVec2};
 use fearless_simd::prelude::*;
 
 use super::{
@@ -49,6 +49,8 @@ pub struct Window {
     /// Which tile each slot holds.
     held: Vec<IVec2>,
     covers: Vec<Cover>,
+    /// Whether the last frame shows anything else in its place.
+    is_stale: Vec<bool>,
     /// Each row ends with a copy of its first pixels, so that a load never has to wrap.
     pixels: Vec<u32>,
     heights: Vec<u8>,
@@ -69,6 +71,7 @@ impl Window {
             let pixels = self.stride() * (size.y * TILE.y) as usize;
             let slots = size.element_product() as usize;
             (self.held, self.covers) = (vec![NO_TILE; slots], vec![Cover::Whole; slots]);
+            self.is_stale = vec![true; slots];
             (self.pixels, self.heights, self.shadows) = (vec![0; pixels], vec![0; pixels], vec![0; pixels]);
         }
     }
@@ -105,7 +108,7 @@ impl Window {
             let pixels = Words::load_array(simd, pixels.0);
             (least, most) = (least.min(pixels), most.max(pixels));
         }
-        self.held[slot] = place;
+        (self.held[slot], self.is_stale[slot]) = (place, true);
         self.covers[slot] = match [least.reduce_min(), most.reduce_max()].map(|pixel| pixel >> 24) {
             [_, HOLE] => Cover::Nothing,
             [HOLE, _] => Cover::Part,
@@ -115,7 +118,8 @@ impl Window {
 
     /// Stains the bare ground in part of a row of a tile that it holds, which is counted from the tile's corner.
     pub fn press(&mut self, tile: IVec2, y: usize, columns: Range<usize>, stain: impl Fn(u32) -> u32) {
-        let (corner, stride) = (self.slot(tile).1, self.stride());
+        let ((slot, corner), stride) = (self.slot(tile), self.stride());
+        self.is_stale[slot] = true;
         let row = (corner.y as usize + y) * stride;
         for x in columns.map(|x| corner.x as usize + x) {
             if u32::from(self.heights[row + x]) == GROUND {
@@ -127,10 +131,29 @@ impl Window {
         }
     }
 
-    pub fn pane(&self, port: &Viewport) -> Pane<'_> {
-        let whole = self.size * TILE;
-        Pane { window: self, start: port.corner.rem_euclid(whole), whole, size: port.size }
+    /// Call once a frame is drawn, with all the parts of it that were painted over.
+    pub fn note_smudges(&mut self, port: &Viewport, smudges: impl Iterator<Item = IRect>) {
+        self.is_stale.fill(false);
+        for IRect { min, max } in smudges {
+            let [first, last] =
+                [min.max(IVec2::ZERO), max.min(port.size) - 1].map(|pixel| (port.corner + pixel).div_euclid(TILE));
+            for tile in tiles([first, last]) {
+                let slot = self.slot(tile).0;
+                self.is_stale[slot] = true;
+            }
+        }
     }
+
+    /// `kept` is the part of the frame that still has the last one's pixels.
+    pub fn pane(&self, port: &Viewport, kept: IRect) -> Pane<'_> {
+        let whole = self.size * TILE;
+        Pane { window: self, start: port.corner.rem_euclid(whole), whole, size: port.size, kept }
+    }
+}
+
+/// From the first to the last, row by row.
+pub fn tiles([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
+    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
 }
 
 type Runs = ArrayVec<(Range<usize>, Cover), { MAX_SIDE / TILE.x as usize + 2 }>;
@@ -140,6 +163,7 @@ pub struct Pane<'a> {
     window: &'a Window,
     start: IVec2,
     whole: IVec2,
+    kept: IRect,
     pub size: IVec2,
 }
 
@@ -184,17 +208,22 @@ impl Pane<'_> {
         }
     }
 
-    /// Splits a row into stretches of like tiles, none of which wraps.
+    /// Lists the stretches of like tiles along a row that need copying. None of them wraps.
     fn find_runs(&self, y: usize, runs: &mut Runs) {
         runs.clear();
         let first = (self.start + IVec2::Y * y as i32) / TILE;
         for column in first.x..=(self.start.x + self.size.x - 1) / TILE.x {
             let (slot, corner) = self.window.slot(first.with_x(column));
-            let [from, to] =
-                [column, column + 1].map(|edge| (edge * TILE.x - self.start.x).clamp(0, self.size.x) as usize);
+            let [min, max] =
+                [0, 1].map(|far| ((first.with_x(column) + far) * TILE - self.start).clamp(IVec2::ZERO, self.size));
+            let (from, to, own) = (min.x as usize, max.x as usize, self.window.covers[slot]);
+            if own == Cover::Whole && !self.window.is_stale[slot] && self.kept.contains(min) && self.kept.contains(max)
+            {
+                continue;
+            }
             match runs.last_mut() {
-                Some((columns, cover)) if *cover == self.window.covers[slot] && corner.x > 0 => columns.end = to,
-                _ => runs.push((from..to, self.window.covers[slot])),
+                Some((columns, cover)) if *cover == own && columns.end == from && corner.x > 0 => columns.end = to,
+                _ => runs.push((from..to, own)),
             }
         }
     }

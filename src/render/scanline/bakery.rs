@@ -103,12 +103,11 @@ impl Bakery {
             corners().map(flat).fold((Vec2::ZERO, Vec2::ZERO), |(min, max), point| (min.min(point), max.max(point)));
         let focal = pixels_a_metre * distance;
         let size = ((max - min) * focal + 3.0).min(Vec2::splat(4096.0));
-        let (width, height) = (size.x as usize, size.y as usize);
+
         let anchor = Vec2::new(1.0 - min.x * focal, 1.0 + max.y * focal).round();
-        self.picture.pixels.resize(width * height, 0);
-        (self.picture.width, self.picture.height) = (width, height);
+
         let target = Target {
-            frame: &mut self.picture,
+            frame: self.picture.resized(size.as_ivec2()),
             textures: self.textures,
             centre: 0.5,
             level: Level::new(),

@@ -1,0 +1,77 @@
+//! A picture's memory, which can slide along a larger buffer. That scrolls the picture without moving a pixel.
+
+use std::{
+    ops::{Deref, DerefMut, Range},
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Pixels {
+    buffer: Vec<u32>,
+    shown: Range<usize>,
+    /// Any change takes it off.
+    seal: Option<Seal>,
+}
+
+/// Proof that some pixels are as they were. No two are alike.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seal(u64);
+
+impl Pixels {
+    pub fn seal(&mut self) -> Seal {
+        static SEALS: AtomicU64 = AtomicU64::new(0);
+        *self.seal.insert(Seal(SEALS.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    pub fn has(&self, seal: Seal) -> bool {
+        self.seal == Some(seal)
+    }
+
+    /// Makes each pixel the one that was `places` further on. Where there is no room for that, it makes room for
+    /// next time and returns false. Pixels that come into view, and after a failure all of them, may be anything.
+    pub fn slide(&mut self, places: isize) -> bool {
+        let length = self.len();
+        let start = self.shown.start.checked_add_signed(places).filter(|start| start + length <= self.buffer.len());
+        self.buffer.resize(2 * length, 0);
+        let first = start.unwrap_or(length / 2);
+        (self.shown, self.seal) = (first..first + length, None);
+        start.is_some()
+    }
+
+    /// They may then be anything, unless the length is the same.
+    pub fn resize(&mut self, length: usize) {
+        if length != self.len() {
+            self.buffer.resize(length, 0);
+            (self.shown, self.seal) = (0..length, None);
+        }
+    }
+}
+
+impl From<Vec<u32>> for Pixels {
+    fn from(buffer: Vec<u32>) -> Self {
+        Self { shown: 0..buffer.len(), buffer, seal: None }
+    }
+}
+
+impl PartialEq for Pixels {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Deref for Pixels {
+    type Target = [u32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u32] {
+        &self.buffer[self.shown.clone()]
+    }
+}
+
+impl DerefMut for Pixels {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u32] {
+        self.seal = None;
+        &mut self.buffer[self.shown.clone()]
+    }
+}
