@@ -51,6 +51,18 @@ pub fn mask<S: Simd>(simd: S, bits: u16) -> mask32x16<S> {
 #[repr(align(64))]
 pub struct Block(pub [u32; LANES]);
 
+/// Starts to bring a place in a list, which may be past its end, into the cache.
+#[inline(always)]
+pub fn prefetch<T>(list: &[T], index: usize) {
+    let place = list.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, which reads nothing and cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(place.cast());
+    }
+    let _ = place;
+}
+
 /// Replaces the 16 pixels from `x`, or as many of them as the row has.
 #[inline(always)]
 pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(Words<S>) -> Words<S>) {

@@ -67,12 +67,12 @@ impl Lens {
         self.to_ray.mul_transpose_vec3(axis)
     }
 
-    #[inline]
-    pub fn project(&self, points: &[Vec3; 4]) -> Corners {
-        let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from(points.map(|point| point[axis])) - self.eye[axis]);
-        let [x, y, z] = [0, 1, 2]
-            .map(|row| x * self.to_frame.x_axis[row] + y * self.to_frame.y_axis[row] + z * self.to_frame.z_axis[row]);
-        Corners { x, y, z }
+    #[inline(always)]
+    pub fn project(&self, [a, b, c, d]: &[Vec3; 4]) -> Corners {
+        let offsets = |axis: usize| Vec4::new(a[axis], b[axis], c[axis], d[axis]) - self.eye[axis];
+        let (x, y, z, to) = (offsets(0), offsets(1), offsets(2), self.to_frame);
+        let row = |row: usize| x * to.x_axis[row] + y * to.y_axis[row] + z * to.z_axis[row];
+        Corners { x: row(0), y: row(1), z: row(2) }
     }
 
     pub fn whole_frame(&self) -> Bounds {
@@ -97,8 +97,8 @@ impl Lens {
         let mut extent = Vec4::MAX;
         let mut nearest = f32::MAX;
         let mut include = |x: Vec4, y: Vec4, counts| {
-            let rows = [x, y, -x, -y].map(|values| Vec4::select(counts, values, Vec4::MAX));
-            let points = Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose();
+            let counted = |values| Vec4::select(counts, values, Vec4::MAX);
+            let points = Mat4::from_cols(counted(x), counted(y), counted(-x), counted(-y)).transpose();
             extent = extent.min(points.x_axis.min(points.y_axis)).min(points.z_axis.min(points.w_axis));
         };
         for [from, to] in edges {

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::{
     render::{
-        lanes::{Block, Grade, LANES, Split, Words, counting, fetch, fetch_nearby, truncate},
+        lanes::{Block, Grade, LANES, Split, Words, counting, fetch, fetch_nearby, prefetch, truncate},
         probe,
     },
     world::stage::Stage,
@@ -42,6 +42,8 @@ pub struct Plan<'a> {
     fades: &'a mut Vec<Fade>,
     block_count: usize,
     stroke_count: usize,
+    /// The row, and room to run over.
+    pixels: &'a mut [u32],
 }
 
 impl Lists {
@@ -53,7 +55,7 @@ impl Lists {
     }
 
     #[inline(always)]
-    pub fn plan(&mut self) -> Plan<'_> {
+    pub fn plan<'a>(&'a mut self, pixels: &'a mut [u32]) -> Plan<'a> {
         self.fades.clear();
         let Self { blocks, textures, strokes, fades } = self;
         let room = blocks.len();
@@ -64,6 +66,7 @@ impl Lists {
             fades,
             block_count: 0,
             stroke_count: 0,
+            pixels,
         }
     }
 }
@@ -74,6 +77,7 @@ impl Plan<'_> {
     pub fn solid(&mut self, x: usize, grade: Grade) {
         self.strokes[self.stroke_count] = Stroke { grade, x: x as u16, block: self.block_count as u16 };
         self.stroke_count += 1;
+        prefetch(self.pixels, x);
     }
 
     #[inline(always)]
@@ -92,8 +96,8 @@ impl Plan<'_> {
 
     /// Strokes are written from the left, and each may run over into the next, and past the row's end.
     #[inline(always)]
-    pub fn carry_out<S: Simd>(self, simd: S, stage: &Stage, pixels: &mut [u32]) {
-        let textures = &stage.textures[..];
+    pub fn carry_out<S: Simd>(self, simd: S, stage: &Stage) {
+        let (textures, pixels) = (&stage.textures[..], self.pixels);
         for (block, &texture) in self.blocks[..self.block_count].iter_mut().zip(&*self.textures) {
             let texels = &textures[usize::from(texture)].texels;
             if !fetch_nearby(simd, texels, block) {

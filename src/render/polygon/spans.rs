@@ -76,9 +76,9 @@ impl<'a> Shader<'a> {
         (edges, lists): &mut (Vec<u64>, Lists),
         pixels: &mut [u32],
     ) {
-        let mut plan = lists.plan();
+        let mut plan = lists.plan(pixels);
         self.plan_row(simd, band, row, edges, &mut plan);
-        plan.carry_out(simd, self.stage, pixels);
+        plan.carry_out(simd, self.stage);
     }
 
     #[inline(always)]

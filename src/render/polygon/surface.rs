@@ -1,6 +1,6 @@
 //! How to colour a polygon's pixels, worked out once a frame.
 
-use bevy::math::Vec3;
+use bevy::math::{Vec3, Vec4};
 
 use super::{lens::Lens, outline::Outline, spans::FOG_STEP};
 use crate::{
@@ -77,11 +77,11 @@ impl<'a> Surfacer<'a> {
 
     #[inline]
     fn textured(&self, face: &Face, nearness: Vec3, lens: &Lens, even_fog: Option<u32>) -> Textured {
-        let uv = face.uv.map(|axis| {
+        let plane = |axis: Vec4| {
             // Half a texel off, since the kernel rounds to the nearest.
             let at_eye = axis.w - 0.5 + axis.truncate().dot(lens.eye - face.corners[0]);
             lens.along(axis.truncate()) + nearness * at_eye
-        });
+        };
         let (texture, light) = face
             .texture
             .filter(|_| self.textures)
@@ -89,7 +89,7 @@ impl<'a> Surfacer<'a> {
         let size = &self.stage.textures[usize::from(texture)];
         Textured {
             nearness,
-            uv,
+            uv: [plane(face.uv[0]), plane(face.uv[1])],
             texture,
             size_bits: [size.width_bits as u8, size.height_bits as u8],
             light,

@@ -94,7 +94,8 @@ impl<S: Simd> Beam<S> {
             let leader = bits(lagging.simd_eq(nearest)).trailing_zeros() as usize % LANES;
             let cell = IVec2::new(truncate(probes[0])[leader] as i32, truncate(probes[1])[leader] as i32);
             let (kind, level, sharers) = read(grid, cell, 1 << leader, distances, visitor);
-            let side = if level == CUT { 0 } else { level };
+            let is_cut = kind != 0 && level == CUT;
+            let side = if is_cut { 0 } else { level };
             let low = (cell >> side << side).as_vec2();
             let high = low + (1 << side) as f32;
             let is_inside = probes[0].simd_ge(low.x)
@@ -106,7 +107,7 @@ impl<S: Simd> Beam<S> {
             probe::with(simd, |record| record.step(lanes));
             let exits = [x.leaves(low.x, high.x), z.leaves(low.y, high.y)];
             let exit = exits[0].min(exits[1]).max(distances);
-            if level == CUT {
+            if is_cut {
                 walk.cross_cut(lanes, [distances, exit], kind, low, visitor);
             } else {
                 walk.cross(lanes, [distances, exit], kind, None, visitor);
@@ -130,8 +131,8 @@ fn read<S: Simd>(
     distances: Floats<S>,
     visitor: &impl Visitor<S>,
 ) -> (u32, u32, u16) {
-    let Some((chunk, region_top)) = grid.chunk_at(cell) else { return (0, CHUNK_BITS, leader) };
-    for (top, level) in [(region_top, REGION_BITS), (chunk.top, CHUNK_BITS)] {
+    let Some((chunk, region_top, chunk_level)) = grid.chunk_at(cell) else { return (0, CHUNK_BITS, leader) };
+    for (top, level) in [(region_top, REGION_BITS), (chunk.top, chunk_level)] {
         let blind = if top == 0.0 { 0xffff } else { visitor.ignores(distances, top) };
         if blind & leader != 0 {
             return (0, level, blind);

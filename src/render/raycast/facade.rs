@@ -83,6 +83,8 @@ impl Swatches {
             let plain = colours.graded(simd, &lit);
             let shaded = if side.has_holes {
                 top_bytes.simd_ge(96).select(plain, Words::splat(simd, 0))
+            } else if top_bytes.simd_eq(0).all_true() {
+                plain
             } else {
                 Split::new(plain).mix(Split::new(colours.graded(simd, &shining)), top_bytes)
             };

@@ -1,5 +1,7 @@
 //! The rows behind the walls: the sky's gradient, and the floor with the marks on it.
 
+use std::ops::Range;
+
 use bevy::math::{Vec2, Vec3Swizzles};
 use fearless_simd::{i32x16, prelude::*};
 
@@ -32,11 +34,12 @@ impl Eye<'_> {
 }
 
 /// A row crosses far fewer texels than it has pixels. Those are listed in `line`, lit once, and then spread out.
+/// Only the `open` columns are painted.
 #[inline(always)]
-pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, line: &mut Vec<u32>, row: &mut [u32]) {
+pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, open: &Range<usize>, line: &mut Vec<u32>, row: &mut [u32]) {
     let depth = eye.depth_of(y);
     if !(0.0..eye.far).contains(&depth) {
-        return fill(simd, row, [0.0, f32::MAX], eye.sky(y as f32));
+        return fill(simd, row, [open.start as f32, open.end as f32], eye.sky(y as f32));
     }
     let step = eye.view.forward.perp() * (depth * CELLS_A_METRE / eye.focal);
     // A row covers far more floor in depth than a pixel does across. Half of that is a fair trade of blur and shimmer.
@@ -50,10 +53,11 @@ pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, line: &mut Vec<u32>, row
 
     let floor = &eye.view.town.fabric.floor;
     let (grade, mip) = (Grade::new(Colour::WHITE, eye.fog, eye.fog_at(depth)), level.min(CHUNK_BITS));
-    let count = (step.element_sum() * row.len() as f32) as usize + 2;
+    let [least, count] = [open.start, open.end].map(|x| (step.element_sum() * x as f32) as usize);
+    let blocks = least.saturating_sub(2) / LANES..(count + 2).div_ceil(LANES);
     line.resize(line.len().max(row.len() + 4 * LANES), 0);
-    let mut numbers = counting(simd);
-    for colours in line.as_chunks_mut().0.iter_mut().take(count.div_ceil(LANES)) {
+    let mut numbers = counting(simd) + (blocks.start * LANES) as f32;
+    for colours in &mut line.as_chunks_mut().0[blocks] {
         let i = ((numbers + (1.0 - offset.element_sum())) * (step.x / step.element_sum()) + offset.x).floor();
         let east = cell(i, first.x, signs.x, level, floor.span.x);
         let south = cell(numbers - i, first.y, signs.y, level, floor.span.y);
@@ -66,8 +70,8 @@ pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, line: &mut Vec<u32>, row
         Split::new(Words::load_array_ref(simd, &block.0)).graded(simd, &grade).store_array(colours);
         numbers += LANES as f32;
     }
-    let mut across = counting(simd);
-    for x in (0..row.len()).step_by(LANES) {
+    let mut across = counting(simd) + open.start as f32;
+    for x in open.clone().step_by(LANES) {
         let numbers = truncate(across * step.x + offset.x) + truncate(across * step.y + offset.y);
         let lowest = numbers[0];
         let window = Words::from_slice(simd, &line[lowest as usize..][..LANES]);

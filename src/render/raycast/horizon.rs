@@ -41,12 +41,9 @@ pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
         if canvas.open[1].simd_lt(-scale * ring.height.to_radians() + eye.horizon).all_true() {
             continue;
         }
+        let mut range = Range { ring, seed: depth, number: None, landforms: Default::default() };
         let outlines: [_; LANES] = std::array::from_fn(|lane| {
-            outline(
-                ring,
-                (turns[lane] + sideways[lane] / (TAU * RING_METRES * depth as f32)) * ring.count as f32,
-                depth,
-            )
+            range.outline((turns[lane] + sideways[lane] / (TAU * RING_METRES * depth as f32)) * ring.count as f32)
         });
         let tops = -Floats::load_array_ref(simd, &outlines.map(|outline| outline.0)) * scale + eye.horizon;
         let Some(shape) = canvas.clip(0xffff, [tops, Floats::splat(simd, eye.horizon)]) else { continue };
@@ -86,7 +83,8 @@ pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
         let (is_there, height) = (dice.chance(environment.stars as f32 / 2000.0), dice.between(0.1, 0.7));
         [height, height + if is_there { 0.003 } else { 0.0 }]
     };
-    bands.extend([(turns.map(disc), sun.disc), (turns.map(star), Colour::hex(0xe8ecff))]);
+    bands.push((turns.map(disc), sun.disc));
+    bands.extend((environment.stars > 0).then(|| (turns.map(star), Colour::hex(0xe8ecff))));
     for (slopes, colour) in bands {
         let low = Floats::load_array_ref(simd, &slopes.map(|slopes| slopes[0]));
         let high = Floats::load_array_ref(simd, &slopes.map(|slopes| slopes[1]));
@@ -109,30 +107,42 @@ fn cloud(clouds: &Clouds, turns: f32) -> [f32; 2] {
     [base, puffs.into_iter().fold(0.0, f32::max) * (0.05 + 0.3 * base)]
 }
 
-/// A ring's height as a slope, its colour, and a bit for each lit window, at a place counted in its landforms.
-fn outline(ring: &Skyline, place: f32, seed: u64) -> (f32, Colour, u32) {
-    let tallest = ring.height.to_radians();
-    let landform = |number: i32| {
-        let key = seed << 32 | number.rem_euclid(ring.count as i32) as u64;
-        let (mut dice, across) = (Dice::new(key), place - number as f32 - 0.5);
-        let (height, away) = (tallest * dice.between(0.35, 1.0), across.abs() / dice.between(0.7, 1.1));
-        let share = match ring.form {
-            Landform::Peaks => 1.0 - away,
-            Landform::Hills => (1.0 - away * away).max(0.0) * (1.0 - away * away).max(0.0),
-            Landform::Mesas => ((0.7 - away) * 5.0).min(1.0),
-            Landform::Towers => f32::from(away < 0.5),
-        };
-        let has_windows = ring.form == Landform::Towers && (across * 12.0 + 24.0).fract() < 0.5;
-        let windows = if has_windows {
-            Dice::new(key ^ ((across * 12.0 + 24.0) as u64) << 16).below(u32::MAX as usize) as u32
-        } else {
-            0
-        };
-        (height * share, if across < 0.1 { ring.lit } else { ring.shade }, windows & windows >> 1)
-    };
-    [-1, 0, 1]
-        .map(|step| landform(place as i32 + step))
-        .into_iter()
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .unwrap_or_default()
+/// The three landforms of a ring that can show at a place. Neighbouring columns share them.
+struct Range<'a> {
+    ring: &'a Skyline,
+    seed: u64,
+    /// The middle one's.
+    number: Option<i32>,
+    /// The key, height and width of each.
+    landforms: [(u64, f32, f32); 3],
+}
+
+impl Range<'_> {
+    /// The ring's height as a slope, its colour, and a bit for each lit window, at a place counted in its landforms.
+    fn outline(&mut self, place: f32) -> (f32, Colour, u32) {
+        let (ring, number) = (self.ring, place as i32);
+        if self.number.replace(number) != Some(number) {
+            self.landforms = [-1, 0, 1].map(|step| {
+                let key = self.seed << 32 | (number + step).rem_euclid(ring.count as i32) as u64;
+                let mut dice = Dice::new(key);
+                (key, ring.height.to_radians() * dice.between(0.35, 1.0), dice.between(0.7, 1.1))
+            });
+        }
+        let mut tallest = (f32::MIN, 0.0, 0);
+        for (own, &(key, height, width)) in (number - 1..).zip(&self.landforms) {
+            let across = place - own as f32 - 0.5;
+            let away = across.abs() / width;
+            let share = match ring.form {
+                Landform::Peaks => 1.0 - away,
+                Landform::Hills => (1.0 - away * away).max(0.0) * (1.0 - away * away).max(0.0),
+                Landform::Mesas => ((0.7 - away) * 5.0).min(1.0),
+                Landform::Towers => f32::from(away < 0.5),
+            };
+            tallest = if height * share >= tallest.0 { (height * share, across, key) } else { tallest };
+        }
+        let ((height, across, key), bay) = (tallest, tallest.1 * 12.0 + 24.0);
+        let has_windows = ring.form == Landform::Towers && ((2.0 * bay) as u32).is_multiple_of(2);
+        let windows = if has_windows { Dice::new(key ^ (bay as u64) << 16).below(u32::MAX as usize) as u32 } else { 0 };
+        (height, if across < 0.1 { ring.lit } else { ring.shade }, windows & windows >> 1)
+    }
 }

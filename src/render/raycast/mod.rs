@@ -24,7 +24,7 @@ use self::{
 };
 use super::{
     Darkroom, Target,
-    lanes::{Floats, LANES, Words, counting, mask, update},
+    lanes::{Floats, LANES, Words, counting, mask, prefetch, update},
     probe,
     stopwatch::{Lap, Stage},
 };
@@ -156,8 +156,11 @@ fn compose_band<S: Simd>(
     pixels: &mut [u32],
 ) {
     let (rows, mut lap) = (top..top + pixels.len() / eye.width, stopwatch.lap());
+    let has_gaps = |strip: &Strip| strip.painted[rows.clone()].iter().fold(!0, |all, row| all & row) != !0;
+    let (first, last) = (strips.iter().position(has_gaps), strips.iter().rposition(has_gaps));
+    let open = first.map_or(0, |first| first * LANES)..last.map_or(0, |last| eye.width.min((last + 1) * LANES));
     for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
-        floor::paint_row(simd, eye, y, line, row);
+        floor::paint_row(simd, eye, y, &open, line, row);
         probe::with(simd, |record| {
             record
                 .note_row(Overlay::Depth, y, |_| Some(eye.depth_of(y)).filter(|depth| *depth > 0.0).unwrap_or(f32::NAN))
@@ -166,6 +169,11 @@ fn compose_band<S: Simd>(
     floor::paint_pools(simd, eye, top, pixels);
     lap.mark(Stage::Ground);
     for (number, strip) in strips.iter().enumerate() {
+        if let Some(next) = strips.get(number + 2)
+            && next.painted[rows.clone()].iter().fold(0, |any, row| any | row) != 0
+        {
+            rows.clone().for_each(|y| prefetch(&next.rows, y));
+        }
         let painted = &strip.painted[rows.clone()];
         if painted.iter().fold(0, |any, row| any | row) == 0 {
             continue;

@@ -145,6 +145,8 @@ pub struct Grid {
     pub places: Vec<u32>,
     pub chunks: Vec<Chunk>,
     region_tops: Vec<f32>,
+    /// For each place, the bits of the side of the largest square of empty chunks, within its region, that it is in.
+    clearings: Vec<u8>,
     pub top: f32,
 }
 
@@ -176,7 +178,17 @@ impl Grid {
             let top = &mut region_tops[(place / span.x / 8 * regions.x + place % span.x / 8) as usize];
             *top = top.max(chunks[chunk as usize].top);
         }
-        Self { span, places, chunks, top: region_tops.iter().copied().fold(0.0, f32::max), region_tops }
+        let mut clearings = vec![CHUNK_BITS as u8; places.len()];
+        for level in CHUNK_BITS + 1..=REGION_BITS {
+            let side = 1 << (level - CHUNK_BITS);
+            for corner in (0..span.y / side).flat_map(|z| (0..span.x / side).map(move |x| (z * span.x + x) * side)) {
+                let square = (0..side * side).map(|number| (corner + number / side * span.x + number % side) as usize);
+                if square.clone().all(|place| chunks[places[place] as usize].top == 0.0) {
+                    square.for_each(|place| clearings[place] = level as u8);
+                }
+            }
+        }
+        Self { span, places, chunks, clearings, top: region_tops.iter().copied().fold(0.0, f32::max), region_tops }
     }
 
     /// The place in `places` of the chunk that holds a cell.
@@ -186,15 +198,16 @@ impl Grid {
         chunk.as_uvec2().cmplt(self.span.as_uvec2()).all().then(|| (chunk.y * self.span.x + chunk.x) as usize)
     }
 
-    /// The chunk that holds a cell, and the top of its region.
+    /// The chunk that holds a cell, the top of its region, and the bits of the side of the square that it is as high as.
     #[inline]
-    pub fn chunk_at(&self, cell: IVec2) -> Option<(&Chunk, f32)> {
-        let (chunk, region) = (&self.chunks[self.places[self.place_of(cell)?] as usize], cell >> REGION_BITS);
-        Some((chunk, self.region_tops[(region.y * ((self.span.x + 7) >> 3) + region.x) as usize]))
+    pub fn chunk_at(&self, cell: IVec2) -> Option<(&Chunk, f32, u32)> {
+        let (place, region) = (self.place_of(cell)?, cell >> REGION_BITS);
+        let region_top = self.region_tops[(region.y * ((self.span.x + 7) >> 3) + region.x) as usize];
+        Some((&self.chunks[self.places[place] as usize], region_top, self.clearings[place].into()))
     }
 
     pub fn kind_at(&self, cell: IVec2) -> u32 {
-        self.chunk_at(cell).map_or(0, |(chunk, _)| chunk.at(cell).0)
+        self.chunk_at(cell).map_or(0, |(chunk, ..)| chunk.at(cell).0)
     }
 }
 
