@@ -48,7 +48,7 @@ pub fn draw(pen: &mut Pen, guide: &Guide) {
     if let Some((name, seconds, chain)) = guide.ride {
         let colour = if seconds <= 5 { RED } else { CYAN };
         pen.write((MARGIN, 44.0), Align::Left, 1.0, Colour::WHITE, format_args!("TO {name}"));
-        pen.write((MARGIN, 56.0), Align::Left, 2.0, colour, format_args!("{seconds} S"));
+        pen.write((MARGIN, 56.0), Align::Left, 2.0, colour, format_args!("{seconds} SEC"));
         if chain > 0 {
             pen.write((MARGIN, 76.0), Align::Left, 1.0, AMBER, format_args!("TIPS X{chain}"));
         }

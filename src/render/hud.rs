@@ -201,7 +201,7 @@ fn show_news(pen: &mut Pen, news: News, at: (f32, f32)) {
         News::Aboard => pen.write(at, Centre, 3.0, CYAN, format_args!("GO, GO, GO!")),
         News::Delivered(dollars, 0) => pen.write(at, Centre, 3.0, GREEN, format_args!("+${dollars}")),
         News::Delivered(dollars, seconds) => {
-            pen.write(at, Centre, 3.0, GREEN, format_args!("+${dollars}  +{seconds} S"))
+            pen.write(at, Centre, 3.0, GREEN, format_args!("+${dollars}  +{seconds} SEC"))
         }
         News::Tip(dollars) => pen.write(at, Centre, 2.0, AMBER, format_args!("TIP +${dollars}")),
         News::ChainBroken => pen.write(at, Centre, 2.0, RED, format_args!("CHAIN BROKEN")),

@@ -10,7 +10,10 @@ mod ribbon;
 pub mod shapes;
 pub mod turtle;
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
 
 use bevy::math::{DMat3, DQuat, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -46,6 +49,8 @@ use crate::content::{
 pub const OUTSKIRTS_METRES: f64 = 200.0;
 
 const SEA_METRES: f32 = 8.0;
+/// Of blocks, once hidden ones are dropped and flat ones merged.
+const MAX_FACES: usize = 1_500_000;
 
 pub struct Track {
     pub grid: Grid,
@@ -71,7 +76,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     let workshop = Workshop::new(loader, Some((&environment.swap, &environment_source)))?;
     let mut builder = Builder::new(workshop, Light::of(&environment));
     let mut triangles = Vec::new();
-    add_blocks(&mut builder, &layout.grid, &mut triangles)?;
+    add_blocks(&mut builder, &layout.grid, source, &mut triangles)?;
     layout.roads.iter().try_for_each(|road| ribbon::build(&mut builder, road, &mut triangles))?;
     fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
     let car = builder.workshop.car(&map.car, Some(source), 0)?;
@@ -138,9 +143,14 @@ fn check_gates(map: &StuntMap, layout: &Layout, source: &Source) -> Result<()> {
     Ok(())
 }
 
-fn add_blocks(builder: &mut Builder, grid: &Grid, triangles: &mut Vec<Triangle>) -> Result<()> {
+fn add_blocks(builder: &mut Builder, grid: &Grid, source: &Source, triangles: &mut Vec<Triangle>) -> Result<()> {
     let corners: Vec<_> = grid.chunks().collect();
-    let surfaces: Vec<_> = corners.par_iter().with_min_len(32).map(|&corner| blocks::surface(grid, corner)).collect();
+    let faces = AtomicUsize::new(0);
+    let fits = |quads: &Vec<_>| faces.fetch_add(quads.len(), Ordering::Relaxed) + quads.len() <= MAX_FACES;
+    let surfaces = corners.par_iter().with_min_len(32).map(|&corner| Some(blocks::surface(grid, corner)).filter(fits));
+    let surfaces = surfaces
+        .collect::<Option<Vec<_>>>()
+        .ok_or_else(|| source.error(format!("the blocks show more than the limit of {MAX_FACES} faces")))?;
     // For each material, the texture of its walls and that of its tops and undersides.
     let mut skins = [None; Material::ALL.len()];
     for &(_, material) in surfaces.iter().flatten() {
