@@ -50,6 +50,15 @@ fn a_forged_replay_fails_to_verify() {
 }
 
 #[test]
+fn verify_names_the_first_pose_that_a_run_strays_from_and_by_how_much() {
+    let course = build(SPRINT);
+    let mut run = record(&course, "0-9 throttle");
+    run.inputs[101..].fill(Input::new(0.0, 0.0, 1.0));
+    let reason = run.verify(&course).unwrap_err();
+    assert!(reason.contains("pose 26, at tick 104, by 0.0") && !reason.contains("0.000 m"), "{reason}");
+}
+
+#[test]
 fn only_what_affects_driving_outdates_a_replay() {
     let run = record(&build(SPRINT), "0-9 throttle");
     let with = |old: &str, new: &str| run.outdated_by(&build(&SPRINT.replace(old, new)));

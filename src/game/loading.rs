@@ -115,6 +115,7 @@ fn load(mut game: Game) {
         && let Some((map, purpose)) = game.loading.next.take()
     {
         let (mut player, known) = (game.player.clone(), game.session.venue.clone());
+        game.loading.livery.take_if(|_| !matches!(purpose, Purpose::Backdrop));
         player.settings.livery = game.loading.livery.clone().or(player.settings.livery);
         game.loading.job = Job::start(move || {
             let is_fresh =

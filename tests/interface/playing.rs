@@ -78,17 +78,37 @@ fn a_medal_is_won_in_each_mode_by_keys_alone_and_outlasts_a_restart() {
     });
 }
 
+fn on_a_pad(input: Input) -> Vec<(Control, f64)> {
+    vec![
+        (Button(GamepadButton::RightTrigger2), input.throttle()),
+        (Button(GamepadButton::LeftTrigger2), input.brake()),
+        (Axis(GamepadAxis::LeftStickX, true), input.steer()),
+        (Button(GamepadButton::West), input.handbrake.into()),
+        (Button(GamepadButton::East), input.respawn.into()),
+    ]
+}
+
 #[test]
 fn a_medal_is_won_in_each_mode_by_pad_alone_and_outlasts_a_restart() {
-    win_the_first_cup(Button(GamepadButton::South), Skill { daring: 0.8, ..Skill::GOOD }, |input| {
-        vec![
-            (Button(GamepadButton::RightTrigger2), input.throttle()),
-            (Button(GamepadButton::LeftTrigger2), input.brake()),
-            (Axis(GamepadAxis::LeftStickX, true), input.steer()),
-            (Button(GamepadButton::West), input.handbrake.into()),
-            (Button(GamepadButton::East), input.respawn.into()),
-        ]
-    });
+    win_the_first_cup(Button(GamepadButton::South), Skill { daring: 0.8, ..Skill::GOOD }, on_a_pad);
+}
+
+#[test]
+fn a_championship_round_is_scored_once_and_the_table_is_kept() {
+    use KeyCode::{ArrowDown, ArrowLeft, Enter, KeyR};
+    let home = home();
+    let mut rig = Rig::new(home.path(), Launch::Title);
+    rig.keys(&[ArrowDown, Enter, ArrowDown, ArrowLeft, Enter, Enter]);
+    rig.until("the race", |rig| rig.screen() == Screen::Race);
+    drive(&mut rig, Skill::GOOD, on_a_pad);
+    let (place, season) = (rig.session().show.race.progress().place.unwrap(), rig.player().career.season.unwrap());
+    assert_eq!((season.rounds, season.points.iter().sum()), (1, 39));
+    assert_eq!(season.order()[place as usize - 1], 0);
+    rig.keys(&[KeyR]);
+    drive(&mut rig, Skill::NEW_PLAYER, on_a_pad);
+    rig.keys(&[Enter]);
+    assert_eq!(rig.screen(), Screen::Championship);
+    assert_eq!(Rig::new(home.path(), Launch::Title).player().career.season, Some(season));
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
         (cursor.page, board.chosen) = (worn / PAGE, worn % PAGE);
     }
     let shown = liveries.get(cursor.page * PAGE + board.chosen).filter(|_| board.chosen < PAGE).or(liveries.get(worn));
-    if shown.map(|livery| &livery.name) != game.loading.livery.as_ref() {
+    if board.is_live && shown.map(|livery| &livery.name) != game.loading.livery.as_ref() {
         game.loading.livery = shown.map(|livery| livery.name.clone());
         let map = game.shelf.of(Mode::Stunt).first().map_or(game.session.venue.map.clone(), ToString::to_string);
         game.visit(map, Purpose::Backdrop);
