@@ -24,6 +24,7 @@ use crate::{
 };
 
 const FRAMES_A_RUN: u32 = 240;
+const MOST_FRAMES: u32 = 7200;
 const COUNTED_FRAMES: u32 = 3;
 const FRAME_BUDGET: Duration = Duration::from_millis(1200);
 const OTHER_BUDGET: Duration = Duration::from_millis(120);
@@ -143,10 +144,14 @@ impl<'a> Reel<'a> {
         Self { course, run, cameras, renderer, frame: Image::filled(options.size.0, options.size.1, 0) }
     }
 
-    /// A picture that scrolls costs what has changed, so it is timed as it is played, at 60 frames a second.
+    /// A picture that scrolls, or whose sprites are baked as they come, costs what has changed. So it is timed as it
+    /// is played, at 60 frames a second, or at fewer if the run is long.
     fn frames(&self) -> u32 {
-        let own =
-            if self.course.card.id.mode == Mode::Rally { (self.run.ticks() * 3 / 5).max(1) } else { FRAMES_A_RUN };
+        let own = if matches!(self.course.card.id.mode, Mode::Rally | Mode::Highway) {
+            (self.run.ticks() * 3 / 5).clamp(1, MOST_FRAMES)
+        } else {
+            FRAMES_A_RUN
+        };
         self.cameras.map_or(own, |cameras| cameras.len() as u32)
     }
 

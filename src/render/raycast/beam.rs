@@ -1,5 +1,5 @@
 //! Walks sixteen rays across a grid together. It always moves the one that lags, and with it all the
-//! others in the same square of like cells, so that neighbours share the steps. A ray that meets a textured wall
+//! others in the same rectangle of like cells, so that neighbours share the steps. A ray that meets a textured wall
 //! waits a little for its neighbours, so that they also share the work of painting it.
 
 use bevy::math::{IVec2, Vec2};
@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use crate::{
     render::lanes::{Floats, LANES, Words, bits, mask, truncate},
     render::probe,
-    world::city::cells::{CHUNK_BITS, CUT, Edge, Grid, Kind, Kinds, REGION_BITS},
+    world::city::cells::{CHUNK_BITS, Edge, Grid, Kind, Kinds, Plot, REGION_BITS},
 };
 
 /// A ray waits until the others are this many times as far away.
@@ -93,11 +93,8 @@ impl<S: Simd> Beam<S> {
             }
             let leader = bits(lagging.simd_eq(nearest)).trailing_zeros() as usize % LANES;
             let cell = IVec2::new(truncate(probes[0])[leader] as i32, truncate(probes[1])[leader] as i32);
-            let (kind, level, sharers) = read(grid, cell, 1 << leader, distances, visitor);
-            let is_cut = kind != 0 && level == CUT;
-            let side = if is_cut { 0 } else { level };
-            let low = (cell >> side << side).as_vec2();
-            let high = low + (1 << side) as f32;
+            let Stride { kind, is_cut, corners: [low, high], sharers } =
+                read(grid, cell, 1 << leader, distances, visitor);
             let is_inside = probes[0].simd_ge(low.x)
                 & probes[0].simd_lt(high.x)
                 & probes[1].simd_ge(low.y)
@@ -122,24 +119,33 @@ impl<S: Simd> Beam<S> {
     }
 }
 
-/// A cell's kind, the bits of the side of the square round it that is the same, and the rays for which that holds.
+/// A rectangle of like cells, and the rays for which it is that.
+struct Stride {
+    kind: u32,
+    is_cut: bool,
+    corners: [Vec2; 2],
+    sharers: u16,
+}
+
 #[inline(always)]
-fn read<S: Simd>(
-    grid: &Grid,
-    cell: IVec2,
-    leader: u16,
-    distances: Floats<S>,
-    visitor: &impl Visitor<S>,
-) -> (u32, u32, u16) {
-    let Some((chunk, region_top, chunk_level)) = grid.chunk_at(cell) else { return (0, CHUNK_BITS, leader) };
+fn read<S: Simd>(grid: &Grid, cell: IVec2, leader: u16, distances: Floats<S>, visitor: &impl Visitor<S>) -> Stride {
+    let Some((chunk, region_top, chunk_level)) = grid.chunk_at(cell) else { return empty(cell, CHUNK_BITS, leader) };
     for (top, level) in [(region_top, REGION_BITS), (chunk.top, chunk_level)] {
         let blind = if top == 0.0 { 0xffff } else { visitor.ignores(distances, top) };
         if blind & leader != 0 {
-            return (0, level, blind);
+            return empty(cell, level, blind);
         }
     }
-    let (kind, level) = chunk.at(cell);
-    (kind, level, 0xffff)
+    let (Plot { kind, is_cut, corners: [low, high] }, origin) =
+        (chunk.at(cell), (cell >> CHUNK_BITS << CHUNK_BITS).as_vec2());
+    Stride { kind, is_cut, corners: [origin + low.as_vec2(), origin + high.as_vec2()], sharers: 0xffff }
+}
+
+/// The square round a cell whose side has so many bits.
+#[inline(always)]
+fn empty(cell: IVec2, level: u32, sharers: u16) -> Stride {
+    let low = (cell >> level << level).as_vec2();
+    Stride { kind: 0, is_cut: false, corners: [low, low + (1 << level) as f32], sharers }
 }
 
 impl<S: Simd> Walk<'_, S> {

@@ -1,6 +1,6 @@
 //! A very fine grid of cells, each a stack of slabs.
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{IVec2, U8Vec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::content::Colour;
@@ -98,43 +98,61 @@ impl Kinds {
     }
 }
 
-/// Cells as a ray reads them: the kind, above three bits that say how large a square round it is all alike.
+/// Cells as a ray reads them: each names a large rectangle of like cells that it is in.
 pub struct Chunk {
-    cells: Box<[u32; CHUNK_CELLS]>,
+    cells: Box<[u16; CHUNK_CELLS]>,
+    plots: Box<[Plot]>,
     pub top: f32,
 }
 
-/// The level that marks a cut cell.
-pub const CUT: u32 = 7;
+/// Plots may overlap. A cut cell is one by itself.
+#[derive(Clone, Copy)]
+pub struct Plot {
+    pub kind: u32,
+    pub is_cut: bool,
+    /// Its first cell and the one past its last, from the chunk's corner.
+    pub corners: [U8Vec2; 2],
+}
 
 impl Chunk {
-    /// A cell's kind, and its level.
     #[inline]
-    pub fn at(&self, cell: IVec2) -> (u32, u32) {
-        let packed = self.cells[index_in_chunk(cell)];
-        (packed >> 3, packed & 7)
+    pub fn at(&self, cell: IVec2) -> Plot {
+        self.plots[usize::from(self.cells[index_in_chunk(cell)])]
     }
 
     pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Self {
-        let mut packed = Box::new(
-            cells.map(|kind| kind << 3 | if matches!(kinds.list[kind as usize], Kind::Cut { .. }) { CUT } else { 0 }),
-        );
-        for level in 1..=CHUNK_BITS {
-            let (side, half) = (1 << level, 1 << (level - 1));
-            for corner in (0..CHUNK as usize)
-                .step_by(side)
-                .flat_map(|z| (0..CHUNK as usize).step_by(side).map(move |x| z * CHUNK as usize + x))
-            {
-                let wanted = packed[corner] & !7 | (level - 1);
-                if [0, half, half * CHUNK as usize, half * (CHUNK as usize + 1)]
-                    .iter()
-                    .all(|quarter| packed[corner + quarter] == wanted)
-                {
-                    (0..side).for_each(|row| packed[corner + row * CHUNK as usize..][..side].fill(wanted + 1));
+        const SIDE: usize = CHUNK as usize;
+        // How many like cells run east from each.
+        let mut runs = [1; CHUNK_CELLS];
+        for index in (0..CHUNK_CELLS).rev().filter(|index| (index + 1) % SIDE > 0 && cells[*index] == cells[index + 1])
+        {
+            runs[index] += runs[index + 1];
+        }
+        let (mut owners, mut areas, mut plots) = (Box::new([0; CHUNK_CELLS]), [0; CHUNK_CELLS], Vec::new());
+        for (first, &kind) in cells.iter().enumerate() {
+            if areas[first] > 0 {
+                continue;
+            }
+            let is_cut = matches!(kinds.list[kind as usize], Kind::Cut { .. });
+            let rows = (first..CHUNK_CELLS).step_by(SIDE).take_while(|&start| cells[start] == kind && !is_cut);
+            let widths = rows.scan(SIDE, |width, start| {
+                *width = runs[start].min(*width);
+                Some(*width)
+            });
+            let (width, height) = widths.zip(1..).max_by_key(|(width, height)| width * height).unwrap_or((1, 1));
+            for index in (0..height).flat_map(|row| (first + row * SIDE..).take(width)) {
+                if width * height > areas[index] {
+                    (owners[index], areas[index]) = (plots.len() as u16, width * height);
                 }
             }
+            let corner = U8Vec2::new((first % SIDE) as u8, (first / SIDE) as u8);
+            plots.push(Plot { kind, is_cut, corners: [corner, corner + U8Vec2::new(width as u8, height as u8)] });
         }
-        Self { cells: packed, top: cells.chunk_by(PartialEq::eq).map(|run| kinds.top(run[0])).fold(0.0, f32::max) }
+        Self {
+            cells: owners,
+            top: plots.iter().map(|plot| kinds.top(plot.kind)).fold(0.0, f32::max),
+            plots: plots.into(),
+        }
     }
 }
 
@@ -207,7 +225,7 @@ impl Grid {
     }
 
     pub fn kind_at(&self, cell: IVec2) -> u32 {
-        self.chunk_at(cell).map_or(0, |(chunk, ..)| chunk.at(cell).0)
+        self.chunk_at(cell).map_or(0, |(chunk, ..)| chunk.at(cell).kind)
     }
 }
 
