@@ -15,6 +15,11 @@ impl<T> Default for Job<T> {
 
 impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let work = || {
+            let result = work();
+            return_free_memory();
+            result
+        };
         Self(thread::Builder::new().stack_size(8 << 20).spawn(work).ok())
     }
 
@@ -26,6 +31,17 @@ impl<T: Send + 'static> Job<T> {
     pub fn finished(&mut self) -> Option<T> {
         let outcome = self.0.take_if(|thread| thread.is_finished())?.join();
         Some(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    }
+}
+
+/// glibc would keep, for each thread, the most that a map had ever needed while it was built.
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(padding: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
     }
 }
 

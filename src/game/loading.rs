@@ -90,6 +90,10 @@ pub(super) struct Loading {
 }
 
 impl Loading {
+    pub fn is_busy(&self) -> bool {
+        self.job.is_running() || self.next.is_some()
+    }
+
     pub fn ask(&mut self, map: String, purpose: Purpose) {
         self.waiting = (!matches!(purpose, Purpose::Backdrop)).then(Instant::now);
         self.next = Some((map, purpose));
@@ -106,7 +110,9 @@ fn load(mut game: Game) {
                 notes.iter().for_each(|note| game.notices.complain(note));
                 session.show.bonnet_camera = screen == Some(Screen::Race) && game.session.show.bonnet_camera;
                 session.cues = std::mem::take(&mut game.session.cues);
-                (*game.session, *game.screen) = (session, screen.unwrap_or(*game.screen));
+                let old = std::mem::replace(&mut *game.session, session);
+                Job::start(|| drop(old));
+                *game.screen = screen.unwrap_or(*game.screen);
             }
             Err(error) => game.notices.complain(&error),
         }

@@ -145,7 +145,7 @@ fn paint(mut game: Game) {
     }
     let shelf = &mut *game.shelf;
     let next = shelf.wanted.iter().find(|id| shelf.portraits.get(id).is_none_or(|portrait| portrait.is_stale));
-    if let Some(id) = next.filter(|_| !shelf.painting.is_running()).cloned() {
+    if let Some(id) = next.filter(|_| !shelf.painting.is_running() && !game.loading.is_busy()).cloned() {
         let player = game.player.clone();
         shelf.painting = Job::start(move || {
             let (frame, portrait) = portray(&player, &id);
