@@ -8,7 +8,8 @@ use crate::support::{SPRINT, in_shell, succeed};
 
 #[test]
 fn a_file_past_a_limit_or_in_a_circle_is_refused_by_name_under_a_cap_on_memory_and_time() {
-    let deep = format!("Stunt(pieces: {}{})", "[Group(pieces: ".repeat(300), ")]".repeat(300));
+    let deep =
+        format!("Stunt(pieces: {}{})", "[Repeat(times: 1, step: (0, 0, 0), pieces: ".repeat(300), ")]".repeat(300));
     let repeat = |inner: String, step| format!("Repeat(times: 99, step: {step:?}, pieces: [{inner}])");
     let apart = [(2, 0, 0), (0, 2, 0), (0, 0, 2)].into_iter().fold("Block(at: (0, 0, 0), shape: Scoop)".into(), repeat);
     let cases = [
