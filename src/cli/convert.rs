@@ -51,9 +51,7 @@ pub fn import(context: &Context, file: &Path, within: Option<&Path>, folder: &Pa
             Course::build(&context.loader(), &file)?;
         }
         // Another map of the same name, or one that has been edited since, is never overwritten.
-        let names =
-            (1..).map(|number: u32| if number == 1 { stem.clone() } else { Name::like(&format!("{stem}-{number}")) });
-        let mut places = names.map(|name| (folder.join(format!("{name}.ron")), name));
+        let mut places = stem.numbered().map(|name| (folder.join(format!("{name}.ron")), name));
         let Some((path, name)) =
             places.find(|(path, _)| !path.exists() || fs::read(path).is_ok_and(|old| old == text.as_bytes()))
         else {

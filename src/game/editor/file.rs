@@ -80,11 +80,7 @@ impl File {
                     player.library.names(&Mode::Stunt.folder(), MAP_ENDINGS),
                     Name::like(&map.title.to_lowercase().chars().take(48).collect::<String>().trim().replace(' ', "-")),
                 );
-                let mut names =
-                    (1..).map(
-                        |number: u32| if number == 1 { stem.clone() } else { Name::like(&format!("{stem}-{number}")) },
-                    );
-                let name = names.find(|name| !taken.contains(name)).unwrap_or(stem);
+                let name = stem.numbered().find(|name| !taken.contains(name)).unwrap_or(stem.clone());
                 (name.clone(), place(player, &name)?)
             }
         };

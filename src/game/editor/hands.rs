@@ -9,7 +9,7 @@ use crate::{
         block::{Block, CELL, Facing, Material, Shape, Transform},
         map::Start,
     },
-    game::{Game, orbit::is_over_a_window, screen::Canvas},
+    game::{Game, menu::widgets::cycle, orbit::is_over_a_window, screen::Canvas},
     world::stunt::{
         draft::{copy, fill},
         grid::cells_of,
@@ -146,11 +146,13 @@ impl Editor {
             () if plain(Key::R) => self.turn(Transform { facing: Facing::East, ..default() }),
             () if plain(Key::M) => self.turn(Transform::reflection(0)),
             () if plain(Key::F) => self.turn(Transform::reflection(1)),
-            () if plain(Key::CloseBracket) || plain(Key::X) => self.brush.shape = next(Shape::ALL, self.brush.shape, 1),
-            () if plain(Key::OpenBracket) || plain(Key::Z) => {
-                self.brush.shape = next(Shape::ALL, self.brush.shape, Shape::ALL.len() - 1)
+            () if plain(Key::CloseBracket) || plain(Key::X) => {
+                self.brush.shape = cycle(Shape::ALL, self.brush.shape, 1)
             }
-            () if plain(Key::C) => self.brush.material = next(Material::ALL, self.brush.material, 1),
+            () if plain(Key::OpenBracket) || plain(Key::Z) => {
+                self.brush.shape = cycle(Shape::ALL, self.brush.shape, -1)
+            }
+            () if plain(Key::C) => self.brush.material = cycle(Material::ALL, self.brush.material, 1),
             () => self.tool = TOOLS.iter().find(|(_, key)| plain(*key)).map_or(self.tool, |(tool, _)| *tool),
         }
     }
@@ -251,8 +253,4 @@ impl Editor {
             game.notices.toast(format!("Saved {}\nIt is in FREE PLAY, under STUNT.", path.display()));
         }
     }
-}
-
-fn next<T: Copy + PartialEq>(all: &[T], now: T, step: usize) -> T {
-    all[(all.iter().position(|&value| value == now).unwrap_or(0) + step) % all.len()]
 }

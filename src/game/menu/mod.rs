@@ -14,7 +14,7 @@ mod settings;
 mod theatre;
 mod title;
 mod tracks;
-mod widgets;
+pub mod widgets;
 
 use std::path::PathBuf;
 
