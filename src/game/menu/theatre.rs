@@ -25,7 +25,7 @@ pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
     let (session, mode) = (&mut game.session, run.setup.map.mode);
     let is_touched = board.presses.any.is_some()
         || board.presses.step.x != 0
-        || game.interface.input(|input| input.pointer.is_moving());
+        || game.interface.input(|input| input.pointer.delta() != bevy_egui::egui::Vec2::ZERO);
     let is_wanted = is_touched || session.is_held || theatre.export.is_running();
     theatre.idle_seconds = if is_wanted { 0.0 } else { theatre.idle_seconds + game.time.delta_secs() };
     caption(board, session, theatre.idle_seconds < IDLE_SECONDS);
