@@ -1,13 +1,22 @@
 //! Nothing lets the car through a surface, and flat joins are flat.
 
-use bevy::math::{DQuat, DVec3};
+use bevy::math::{DMat3, DQuat, DVec3, Vec3};
 use overdraw::{
     content::{
         map::Mode,
-        stunt::block::{Block, CELL, Shape, Transform},
+        stunt::block::{Block, CELL, Material, Shape, Transform},
     },
     sim::{Input, Race, stunt::car::Car},
-    world::{Course, dice::Dice, mesh::area_vector, stunt::shapes::solid},
+    world::{
+        Course,
+        dice::Dice,
+        mesh::area_vector,
+        stunt::{
+            bins::Region,
+            collision::{Collider, Nearby, Surroundings, Triangle},
+            shapes::solid,
+        },
+    },
 };
 use proptest::prelude::*;
 use rayon::prelude::*;
@@ -70,10 +79,7 @@ fn every_shape_is_closed_and_faces_outwards_under_every_transform() {
     for &shape in Shape::ALL.iter().filter(|shape| !matches!(shape, Shape::Checkpoint | Shape::Finish)) {
         let volumes = (0..Transform::COUNT).map(|index| {
             let facets = &solid(Block { shape, transform: Transform::from_index(index), ..Block::default() }).facets;
-            assert!(
-                facets.iter().map(|facet| area_vector(&facet.corners)).sum::<bevy::math::Vec3>().length() < 1e-5,
-                "{shape:?}"
-            );
+            assert!(facets.iter().map(|facet| area_vector(&facet.corners)).sum::<Vec3>().length() < 1e-5, "{shape:?}");
             facets.iter().map(|facet| area_vector(&facet.corners).dot(facet.corners[0]) / 6.0).sum::<f32>()
         });
         let volumes: Vec<f32> = volumes.collect();
@@ -137,4 +143,27 @@ fn long_random_drives_end_in_no_nan_and_never_inside_a_solid() {
         .par_iter()
         .map(shipped)
         .for_each(|(course, run)| thrash(&course, &run.unwrap().inputs, rounds));
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn bins_offer_every_triangle_that_a_ball_touches_and_each_once(seed: u64, far in 0.0..4000.0_f32) {
+        let mut dice = Dice::new(seed);
+        let mut point = |reach: f32| Vec3::new(dice.signed(), dice.signed(), dice.signed()) * reach;
+        let shapes: Vec<[Vec3; 3]> = (0..300).map(|_| [point(20.0) + far; 3].map(|middle| middle + point(5.0))).collect();
+        let triangles = shapes.iter().map(|&corners| Triangle::new(corners, None, Material::Concrete).unwrap());
+        let collider = Collider::new(triangles.collect(), Vec::new());
+        for corners in shapes.iter().map(|corners| corners.map(Vec3::as_dvec3)) {
+            let shares = (point(1.0).abs() + 1e-6).as_dvec3();
+            let on = DMat3::from_cols(corners[0], corners[1], corners[2]) * (shares / shares.element_sum());
+            let (centre, mut near, mut nearby) =
+                (on + point(1.0).normalize().as_dvec3() * 0.999, Surroundings::empty(&collider), Nearby::default());
+            near.gather(centre, DVec3::splat(6.0));
+            near.sift(&Region { centre, arms: [DVec3::ZERO; 3], radius: 1.0 }, &mut nearby);
+            prop_assert_eq!(nearby.triangles().filter(|found| *found == corners).count(), 1);
+            prop_assert!(nearby.triangles().count() < 30);
+        }
+    }
 }

@@ -9,7 +9,10 @@ use super::{
 use crate::{
     content::stunt::tuning::Tuning,
     sim::TICK_SECONDS,
-    world::stunt::collision::{Collider, Nearby, Touch},
+    world::stunt::{
+        bins::Region,
+        collision::{Nearby, Surroundings, Touch},
+    },
 };
 
 pub const RADIUS: f64 = 0.52;
@@ -29,16 +32,16 @@ const MAX_SPIN: f64 = 10.0;
 const WALL_COSINE: f64 = 0.55;
 
 /// Finds all that the wheels and the body can touch in this tick.
-pub fn gather_surroundings<'a>(car: &Car, axes: &DMat3, collider: &'a Collider, nearby: &mut Nearby<'a>) {
+pub fn gather_surroundings(car: &Car, axes: &DMat3, near: &mut Surroundings) {
     let top = BALLS[0].y + RADIUS;
     let half = DVec3::new(1.05, (top + MAGNET_REACH) / 2.0, 2.0);
     let travel = car.velocity * (TICK_SECONDS / 2.0);
     let centre = car.pose.position + axes.y_axis * (top - half.y) + travel;
     // The margin covers a bounce, which may send the car any way.
-    collider.gather(centre, axes.abs() * half + travel.abs() + 0.3, nearby);
+    near.gather(centre, axes.abs() * half + travel.abs() + 0.3);
 }
 
-pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
+pub fn sweep(car: &mut Car, near: &Surroundings, tuning: &Tuning) {
     car.velocity = car.velocity.clamp_length_max(MAX_SPEED);
     car.spin = car.spin.clamp_length_max(MAX_SPIN);
     car.knock = None;
@@ -53,8 +56,9 @@ pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
         car.pose.rotation =
             (DQuat::from_xyzw(half_turn.x, half_turn.y, half_turn.z, 1.0) * car.pose.rotation).normalize();
         let axes = DMat3::from_quat(car.pose.rotation);
-        let outline = [axes.x_axis * BALLS[0].x, axes.z_axis * BALLS[0].z];
-        nearby.close_to(car.pose.position + axes.y_axis * BALLS[0].y, outline, RADIUS, &mut close);
+        let arms = [axes.x_axis * BALLS[0].x, axes.z_axis * BALLS[0].z, DVec3::ZERO];
+        let body = |car: &Car| Region { centre: car.pose.position + axes.y_axis * BALLS[0].y, arms, radius: RADIUS };
+        near.sift(&body(car), &mut close);
         if close.is_empty() {
             continue;
         }
@@ -62,9 +66,10 @@ pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
             let arm = axes * ball;
             if let Some(touch) = close.ball(car.pose.position + arm, RADIUS) {
                 rebound(car, &axes, arm, &touch, tuning);
+                near.sift(&body(car), &mut close);
             }
         }
-        keep_out_of_solids(car, start, nearby);
+        keep_out_of_solids(car, start, near);
     }
     // A bend in the road turns the car's path, and should not also act as a brake.
     if car.grounded_ticks > 8 && car.knock.is_some_and(|knock| !knock.is_wall) {
@@ -74,10 +79,10 @@ pub fn sweep(car: &mut Car, nearby: &Nearby, tuning: &Tuning) {
 }
 
 /// The last defence, for when the balls are squeezed or a thin edge slips between them.
-fn keep_out_of_solids(car: &mut Car, start: DVec3, nearby: &Nearby) {
+fn keep_out_of_solids(car: &mut Car, start: DVec3, near: &Surroundings) {
     const SKIN: f64 = 0.05;
     let (direction, length) = (car.pose.position - start).normalize_and_length();
-    if let Some(touch) = nearby.ray(start, direction, length + SKIN) {
+    if let Some(touch) = near.ray(start, direction, length + SKIN) {
         car.pose.position = start;
         car.velocity -= touch.normal * car.velocity.dot(touch.normal).min(0.0);
     }

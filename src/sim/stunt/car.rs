@@ -12,7 +12,7 @@ use crate::{
     sim::{Input, Motion, Pose, TICK_SECONDS, tyres::Tyres},
     world::stunt::{
         Track,
-        collision::{Collider, Nearby},
+        collision::{Collider, Surroundings},
     },
 };
 
@@ -67,15 +67,15 @@ pub struct Knock {
 /// Advances one car by one tick.
 pub fn step(car: &mut Car, input: Input, collider: &Collider, tuning: &Tuning) {
     let axes = DMat3::from_quat(car.pose.rotation);
-    let mut nearby = Nearby::default();
-    body::gather_surroundings(car, &axes, collider, &mut nearby);
-    let ground = wheels::ride(car, &axes, &nearby, tuning);
+    let mut near = Surroundings::empty(collider);
+    body::gather_surroundings(car, &axes, &mut near);
+    let ground = wheels::ride(car, &axes, &near, tuning);
     handling::apply_pads(car, tuning);
     match ground {
         Some(ground) => handling::drive(car, &axes, input, &ground, tuning),
         None => handling::fly(car, &axes, input, tuning),
     }
-    body::sweep(car, &nearby, tuning);
+    body::sweep(car, &near, tuning);
     body::right_if_stranded(car, &axes, tuning);
 }
 

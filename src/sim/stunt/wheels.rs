@@ -9,7 +9,7 @@ use crate::{
         tuning::Surface,
     },
     sim::{KMH, TICK_SECONDS},
-    world::stunt::collision::{Nearby, Touch},
+    world::stunt::collision::{Surroundings, Touch},
 };
 
 /// How far below its mount a wheel finds the road, and a magnet.
@@ -29,9 +29,9 @@ pub struct Ground {
 }
 
 /// Applies gravity and the springs. Returns `None` in the air.
-pub fn ride(car: &mut Car, axes: &DMat3, nearby: &Nearby, tuning: &Tuning) -> Option<Ground> {
+pub fn ride(car: &mut Car, axes: &DMat3, near: &Surroundings, tuning: &Tuning) -> Option<Ground> {
     let arms = MOUNTS.map(|mount| *axes * mount);
-    let rays = nearby.four_rays(arms.map(|arm| car.pose.position + arm), -axes.y_axis, MAGNET_REACH);
+    let rays = near.four_rays(arms.map(|arm| car.pose.position + arm), -axes.y_axis, MAGNET_REACH);
     let touches = rays.map(|touch| touch.filter(|touch| bears_a_wheel(touch, axes.y_axis)));
     car.wheels = touches.map(|touch| Wheel {
         reach: touch.map_or(REACH, |touch| touch.distance),

@@ -1,15 +1,14 @@
-//! The solid surface of a track: one-sided triangles, sorted into bins for quick lookup.
-
-use std::hint::select_unpredictable;
+//! The solid surface of a track: one-sided triangles, and what rays and balls meet of them.
 
 use arrayvec::ArrayVec;
-use bevy::math::{DVec3, IVec3, Vec3};
+use bevy::math::{DVec3, Vec3};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use fearless_simd_macros::simd;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::grid::cells_of;
+use super::bins::{BIN_METRES, Bins, Groups, Region};
 use crate::content::stunt::block::Material;
 
-const BIN_METRES: f64 = 8.0;
 /// How far outside a triangle's edge a ray still hits, in its own proportions, so that none slips between two.
 const EDGE_SLACK: f64 = 1e-4;
 
@@ -51,14 +50,17 @@ impl Triangle {
         [[a, b, c], [a, c, d]].into_iter().filter_map(move |corners| Self::new(corners, None, material))
     }
 
-    fn height(&self, point: DVec3) -> f64 {
+    pub(super) fn height(&self, point: DVec3) -> f64 {
         self.normal.dot(point - self.corners[0])
     }
 
+    #[inline]
     fn shares(&self, point: DVec3) -> [f64; 2] {
-        self.to_shares.map(|axis| axis.dot(point - self.corners[0]))
+        let offset = point - self.corners[0];
+        [self.to_shares[0].dot(offset), self.to_shares[1].dot(offset)]
     }
 
+    #[inline]
     fn normal_at(&self, [b, c]: [f64; 2]) -> DVec3 {
         self.smooth
             .as_ref()
@@ -68,7 +70,7 @@ impl Triangle {
     /// The surface's normal under a point, if that lies over the triangle.
     fn normal_under(&self, point: DVec3) -> Option<DVec3> {
         let [b, c] = self.shares(point);
-        is_inside(b, c).then(|| self.normal_at([b, c]))
+        (b >= -EDGE_SLACK && c >= -EDGE_SLACK && b + c <= 1.0 + EDGE_SLACK).then(|| self.normal_at([b, c]))
     }
 
     fn ray(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<Touch> {
@@ -104,97 +106,29 @@ impl Triangle {
         })
     }
 
-    fn bounds(&self) -> [DVec3; 2] {
+    pub(super) fn bounds(&self) -> [DVec3; 2] {
         let [a, b, c] = self.corners;
         [a.min(b).min(c), a.max(b).max(c)]
     }
 }
 
-fn is_inside(b: f64, c: f64) -> bool {
-    (b >= -EDGE_SLACK) & (c >= -EDGE_SLACK) & (b + c <= 1.0 + EDGE_SLACK)
+#[inline(always)]
+fn dot<S: Simd>([x, y, z]: [f64x4<S>; 3], with: DVec3) -> f64x4<S> {
+    x * with.x + y * with.y + z * with.z
 }
 
 pub struct Collider {
     triangles: Vec<Triangle>,
-    /// The floor and any walls, which are too large for bins.
-    limits: Vec<Triangle>,
-    first_bin: IVec3,
-    bins: IVec3,
-    /// Where each bin's entries start.
-    starts: Vec<u32>,
-    entries: Vec<Entry>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    min: Vec3,
-    max: Vec3,
-    triangle: u32,
-    /// A bit for each axis on which this is the triangle's first bin.
-    first: u32,
-}
-
-fn bin_of(point: DVec3) -> IVec3 {
-    // The offset makes truncation round down for every point that can lie in a bin.
-    (point / BIN_METRES + 4096.0).as_ivec3()
+    bins: Bins,
+    level: Level,
 }
 
 impl Collider {
-    pub fn new(triangles: Vec<Triangle>, limits: Vec<Triangle>) -> Self {
-        let spans: Vec<[IVec3; 2]> = triangles.iter().map(|triangle| triangle.bounds().map(bin_of)).collect();
-        let [first_bin, last_bin] =
-            spans.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
-        let bins = last_bin - first_bin + 1;
-        let mut collider = Self { triangles, limits, first_bin, bins, starts: Vec::new(), entries: Vec::new() };
-        let mut starts = vec![0; bins.element_product() as usize + 1];
-        for &[low, high] in &spans {
-            cells_of(low, high - low + 1).for_each(|bin| starts[collider.index_of(bin)] += 1);
-        }
-        // Each now holds its bin's end, and counts back to its start as the bin fills.
-        let total = starts.iter_mut().fold(0, |sum, count| {
-            *count += sum;
-            *count
-        });
-        let mut entries = vec![Entry::default(); total as usize];
-        for (triangle, &[low, high]) in spans.iter().enumerate() {
-            let [min, max] = collider.triangles[triangle].bounds().map(DVec3::as_vec3);
-            cells_of(low, high - low + 1).for_each(|bin| {
-                let start = &mut starts[collider.index_of(bin)];
-                *start -= 1;
-                entries[*start as usize] =
-                    Entry { min, max, triangle: triangle as u32, first: bin.cmpeq(low).bitmask() };
-            });
-        }
-        (collider.starts, collider.entries) = (starts, entries);
-        collider
-    }
-
-    fn index_of(&self, bin: IVec3) -> usize {
-        let bin = bin - self.first_bin;
-        ((bin.y * self.bins.z + bin.z) * self.bins.x + bin.x) as usize
-    }
-
-    /// Fills `nearby` with the triangles that may touch the box reaching this far from `centre`.
-    pub fn gather<'a>(&'a self, centre: DVec3, reach: DVec3, nearby: &mut Nearby<'a>) {
-        let mut offer = |triangle: &'a Triangle| {
-            if triangle.height(centre).abs() <= triangle.normal.abs().dot(reach) && !nearby.0.is_full() {
-                nearby.0.push(triangle);
-            }
-        };
-        self.limits.iter().for_each(&mut offer);
-        let (min, max) = ((centre - reach).as_vec3(), (centre + reach).as_vec3());
-        let low = bin_of(centre - reach).max(self.first_bin);
-        let high = bin_of(centre + reach).min(self.first_bin + self.bins - 1);
-        cells_of(low, high - low + 1).for_each(|bin| {
-            let index = self.index_of(bin);
-            // A triangle in several of these bins is taken from the first of them alone.
-            let later = bin.cmpgt(low).bitmask();
-            for entry in &self.entries[self.starts[index] as usize..self.starts[index + 1] as usize] {
-                if (later & !entry.first == 0) & entry.min.cmple(max).all() & entry.max.cmpge(min).all() {
-                    offer(&self.triangles[entry.triangle as usize]);
-                }
-            }
-        });
+    /// `limits` are the floor and any walls, which are too large for bins.
+    pub fn new(mut triangles: Vec<Triangle>, limits: Vec<Triangle>) -> Self {
+        let binned = triangles.len();
+        triangles.extend(limits);
+        Self { bins: Bins::new(&triangles, binned), triangles, level: Level::new() }
     }
 
     /// The first surface along a ray of any length.
@@ -202,19 +136,15 @@ impl Collider {
         (0..(reach / BIN_METRES).ceil() as u32).find_map(|leg| {
             let start = f64::from(leg) * BIN_METRES;
             let length = (reach - start).min(BIN_METRES);
-            let mut nearby = Nearby::default();
-            self.gather(
-                from + direction * (start + length / 2.0),
-                direction.abs() * (length / 2.0) + 0.01,
-                &mut nearby,
-            );
-            nearby.ray(from, direction, start + length)
+            let mut near = Surroundings::empty(self);
+            near.gather(from + direction * (start + length / 2.0), direction.abs() * (length / 2.0) + 0.01);
+            near.ray(from, direction, start + length)
         })
     }
 
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3::new();
-        for triangle in self.triangles.iter().chain(&self.limits) {
+        for triangle in &self.triangles {
             hasher.update(bytemuck::cast_slice(
                 &triangle.corners.map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes)),
             ));
@@ -225,10 +155,54 @@ impl Collider {
 }
 
 /// The triangles round one place.
+pub struct Surroundings<'a> {
+    collider: &'a Collider,
+    groups: Groups,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn empty(collider: &'a Collider) -> Self {
+        Self { collider, groups: Groups::default() }
+    }
+
+    /// Takes in what may touch the box that reaches this far from `centre`.
+    pub fn gather(&mut self, centre: DVec3, reach: DVec3) {
+        dispatch!(self.collider.level, simd => self.collider.bins.gather(simd, centre, reach, &mut self.groups));
+    }
+
+    /// Fills `nearby` with those that may touch a region.
+    pub fn sift(&self, region: &Region, Nearby(nearby): &mut Nearby<'a>) {
+        let Collider { triangles, bins, level } = self.collider;
+        nearby.clear();
+        dispatch!(*level, simd => bins.sift(simd, &self.groups, region, |number| _ = nearby.try_push(&triangles[number])));
+    }
+
+    /// The nearest front face along a ray.
+    pub fn ray(&self, from: DVec3, direction: DVec3, mut reach: f64) -> Option<Touch> {
+        let (half, mut nearby, mut nearest) = (direction * (reach / 2.0), Nearby::default(), None);
+        self.sift(&Region { centre: from + half, arms: [half, DVec3::ZERO, DVec3::ZERO], radius: 0.0 }, &mut nearby);
+        for triangle in &nearby.0 {
+            if let Some(touch) = triangle.ray(from, direction, reach) {
+                (reach, nearest) = (touch.distance, Some(touch));
+            }
+        }
+        nearest
+    }
+
+    /// As [`Self::ray`] from each corner of a rectangle, whose first and last are opposite.
+    pub fn four_rays(&self, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
+        let arms = [(from[1] - from[0]) / 2.0, (from[2] - from[0]) / 2.0, direction * (reach / 2.0)];
+        let mut nearby = Nearby::default();
+        self.sift(&Region { centre: from[0].midpoint(from[3]) + arms[2], arms, radius: 0.0 }, &mut nearby);
+        dispatch!(self.collider.level, simd => nearby.four_rays(simd, from, direction, reach))
+    }
+}
+
+/// The triangles that may touch one shape.
 #[derive(Default)]
 pub struct Nearby<'a>(ArrayVec<&'a Triangle, 1024>);
 
-impl<'a> Nearby<'a> {
+impl Nearby<'_> {
     pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.0.iter().map(|triangle| triangle.corners)
     }
@@ -237,54 +211,35 @@ impl<'a> Nearby<'a> {
         self.0.is_empty()
     }
 
-    /// The nearest front face along a ray.
-    pub fn ray(&self, from: DVec3, direction: DVec3, mut reach: f64) -> Option<Touch> {
-        let mut nearest = None;
-        for triangle in &self.0 {
-            if let Some(touch) = triangle.ray(from, direction, reach) {
-                (reach, nearest) = (touch.distance, Some(touch));
+    /// A ray to a lane, with no branch that depends on a triangle.
+    #[simd]
+    fn four_rays<S: Simd>(&self, simd: S, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
+        let along = |axis: usize| [from[0][axis], from[1][axis], from[2][axis], from[3][axis]];
+        let [x, y, z] =
+            [f64x4::load_array(simd, along(0)), f64x4::load_array(simd, along(1)), f64x4::load_array(simd, along(2))];
+        let (mut nearest, mut owners) = (f64x4::splat(simd, reach), f64x4::splat(simd, f64::MAX));
+        for (index, &Triangle { normal, corners: [corner, ..], to_shares: [to_b, to_c], .. }) in
+            (0_u16..).zip(self.0.iter().copied())
+        {
+            let offsets = [x - corner.x, y - corner.y, z - corner.z];
+            let distances = dot(offsets, normal) * (1.0 / (-normal.dot(direction)).max(1e-9));
+            let (b, c) = (
+                dot(offsets, to_b) + distances * to_b.dot(direction),
+                dot(offsets, to_c) + distances * to_c.dot(direction),
+            );
+            let is_inside = b.simd_ge(-EDGE_SLACK) & c.simd_ge(-EDGE_SLACK) & (b + c).simd_le(1.0 + EDGE_SLACK);
+            let hits = distances.simd_ge(0.0) & distances.simd_lt(nearest) & is_inside;
+            (nearest, owners) =
+                (hits.select(distances, nearest), hits.select(f64x4::splat(simd, index.into()), owners));
+        }
+        let mut touches = [None; 4];
+        for (ray, touch) in touches.iter_mut().enumerate() {
+            if let Some(triangle) = self.0.get(owners[ray] as u32 as usize) {
+                let normal = triangle.normal_at(triangle.shares(from[ray] + direction * nearest[ray]));
+                *touch = Some(Touch { distance: nearest[ray], normal, material: triangle.material });
             }
         }
-        nearest
-    }
-
-    /// As [`Self::ray`] for four parallel rays, with no branch that depends on a triangle.
-    pub fn four_rays(&self, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
-        let [x, y, z] = [0, 1, 2].map(|axis| from.map(|point| point[axis]));
-        let (mut nearest, mut owners) = ([reach; 4], [usize::MAX; 4]);
-        for (index, triangle) in self.0.iter().enumerate() {
-            let (closing, corner) = (-triangle.normal.dot(direction), triangle.corners[0]);
-            let (per_closing, [to_b, to_c]) = (1.0 / closing.max(1e-9), triangle.to_shares);
-            let drift = [to_b.dot(direction), to_c.dot(direction)];
-            for ray in 0..4 {
-                let offset = DVec3::new(x[ray], y[ray], z[ray]) - corner;
-                let distance = triangle.normal.dot(offset) * per_closing;
-                let (b, c) = (to_b.dot(offset) + drift[0] * distance, to_c.dot(offset) + drift[1] * distance);
-                let hits = (distance >= 0.0) & (distance < nearest[ray]) & is_inside(b, c);
-                nearest[ray] = select_unpredictable(hits, distance, nearest[ray]);
-                owners[ray] = select_unpredictable(hits, index, owners[ray]);
-            }
-        }
-        std::array::from_fn(|ray| {
-            let (triangle, distance) = (self.0.get(owners[ray])?, nearest[ray]);
-            Some(Touch {
-                distance,
-                normal: triangle.normal_at(triangle.shares(from[ray] + direction * distance)),
-                material: triangle.material,
-            })
-        })
-    }
-
-    /// Fills `close` with the triangles whose fronts may be within `radius` of a rectangle.
-    pub fn close_to(&self, centre: DVec3, [across, along]: [DVec3; 2], radius: f64, close: &mut Self) {
-        close.0.clear();
-        for &triangle in &self.0 {
-            let (height, tilt) =
-                (triangle.height(centre), triangle.normal.dot(across).abs() + triangle.normal.dot(along).abs());
-            if (height - tilt < radius) & (height + tilt > -radius) {
-                close.0.push(triangle);
-            }
-        }
+        touches
     }
 
     /// Where a ball is deepest in the surface.

@@ -1,5 +1,6 @@
 //! A stunt track: what a map's pieces become, to drive on and to look at.
 
+pub mod bins;
 pub mod blocks;
 pub mod collision;
 pub mod draft;
