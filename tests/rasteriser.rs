@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use bevy::math::{DVec3, Vec3};
+use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use overdraw::{
     content::{Colour, image::Image},
     render::{Look, Renderer},
@@ -12,9 +12,13 @@ use overdraw::{
         Course, Terrain,
         mesh::{Chunk, Layer},
         stage::Stage,
+        texture::Texture,
     },
 };
-use proptest::{array::uniform3, prelude::*};
+use proptest::{
+    array::{uniform2, uniform3},
+    prelude::*,
+};
 
 use crate::support::{build, named, seeded};
 
@@ -111,5 +115,39 @@ proptest! {
     fn culling_hides_nothing_that_could_be_seen(camera in camera([100.0, 1.0, 100.0], [700.0, 25.0, 700.0])) {
         let [culled, whole] = CULLING.each_ref().map(|course| draw(course, camera, (320, 180)));
         prop_assert!(culled.pixels.iter().zip(whole.pixels.iter()).filter(|(a, b)| a != b).count() < 60);
+    }
+}
+
+/// A bare floor, in white light, whose every texel has its own colour: its column and row as red and green.
+static CHEQUER: LazyLock<Arc<Course>> = LazyLock::new(|| {
+    altered(build("Stunt(start: (at: (60, 0, 60)), pieces: [])"), |stage| {
+        let texels = Image::from_fn(32, 32, |x, y| (8 * x + ((8 * y) << 8)) as u32);
+        stage.textures.push(Texture::new(&texels, [32.0; 2]));
+        (stage.chunks, stage.fog_metres) = (Vec::new(), f32::INFINITY);
+        let floor = &mut stage.floor[0];
+        (floor.texture, floor.light) = (Some(stage.textures.len() as u16 - 1), Colour::WHITE);
+        (floor.corners[0], floor.uv) = (Vec3::ZERO, [Vec4::X, Vec4::Z]);
+    })
+});
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    /// From these heights, a tile of the frame shows from one texel to more than a hundred.
+    #[test]
+    fn a_magnified_texture_shows_the_texel_that_each_ray_meets(
+        (x, height, z) in (-300.0..300.0, 0.5..60.0, -300.0..300.0),
+        (lean, roll) in (uniform2(-0.3..0.3), 0.0..6.3),
+    ) {
+        let up = DVec3::new(libm::cos(roll), 0.0, libm::sin(roll));
+        let camera = Camera::looking(DVec3::new(x, height, z), DVec3::new(lean[0], -1.0, lean[1]), up, 0.5);
+        let (frame, focal) = (draw(&CHEQUER, camera, (203, 115)), camera.focal_length(203, 115));
+        for (place, &pixel) in frame.pixels.iter().enumerate() {
+            let ray = camera.ray((Vec2::new((place % 203) as f32, (place / 203) as f32) - Vec2::new(101.0, 57.0)) / focal);
+            let at = (camera.position.as_dvec3() - ray * (height / ray.y)).xz();
+            let texel = at.floor().as_ivec2() & 31;
+            let is_on_a_line = (at - at.round()).abs().min_element() < 0.002;
+            prop_assert!(is_on_a_line || pixel == (8 * texel.x + ((8 * texel.y) << 8)) as u32 | 0xff00_0000, "{place}");
+        }
     }
 }

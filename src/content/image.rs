@@ -18,7 +18,10 @@ pub struct Image {
 
 impl Image {
     pub fn filled(width: usize, height: usize, pixel: u32) -> Self {
-        Self { width, height, pixels: vec![pixel; width * height].into() }
+        let mut pixels = Pixels::default();
+        pixels.resize(width * height);
+        pixels.fill(pixel);
+        Self { width, height, pixels }
     }
 
     pub fn from_fn(width: usize, height: usize, mut pixel: impl FnMut(usize, usize) -> u32) -> Self {

@@ -5,6 +5,9 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
+/// The pixels in a cache line. A frame starts at the start of one, so that no block of its pixels lies across two.
+const SPARE: usize = 16;
+
 #[derive(Clone, Debug, Default)]
 pub struct Pixels {
     buffer: Vec<u32>,
@@ -32,18 +35,31 @@ impl Pixels {
     pub fn slide(&mut self, places: isize) -> bool {
         let length = self.len();
         let start = self.shown.start.checked_add_signed(places).filter(|start| start + length <= self.buffer.len());
-        self.buffer.resize(2 * length, 0);
+        self.buffer.resize(2 * length + SPARE, 0);
         let first = start.unwrap_or(length / 2);
         (self.shown, self.seal) = (first..first + length, None);
         start.is_some()
     }
 
+    /// Gives up the room to slide in, if it has any. The pixels may then be anything.
+    pub fn stop_sliding(&mut self) {
+        if self.buffer.len() > self.len() + SPARE {
+            let length = std::mem::take(self).len();
+            self.lay_out(length);
+        }
+    }
+
     /// They may then be anything, unless the length is the same.
     pub fn resize(&mut self, length: usize) {
         if length != self.len() {
-            self.buffer.resize(length, 0);
-            (self.shown, self.seal) = (0..length, None);
+            self.lay_out(length);
         }
+    }
+
+    fn lay_out(&mut self, length: usize) {
+        self.buffer.resize(length + SPARE, 0);
+        let first = self.buffer.as_ptr().addr().wrapping_neg() / size_of::<u32>() % SPARE;
+        (self.shown, self.seal) = (first..first + length, None);
     }
 }
 
@@ -73,5 +89,23 @@ impl DerefMut for Pixels {
     fn deref_mut(&mut self) -> &mut [u32] {
         self.seal = None;
         &mut self.buffer[self.shown.clone()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_starts_on_a_cache_line_and_does_so_again_after_sliding() {
+        let mut pixels = Pixels::default();
+        for length in [1, 1000, 333_333, 17] {
+            pixels.resize(length);
+            assert_eq!((pixels.len(), pixels.as_ptr().addr() % 64), (length, 0));
+            pixels.slide(0);
+            pixels.slide(3);
+            pixels.stop_sliding();
+            assert_eq!((pixels.len(), pixels.as_ptr().addr() % 64, pixels.buffer.len()), (length, 0, length + SPARE));
+        }
     }
 }

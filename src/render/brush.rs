@@ -6,7 +6,7 @@ use bevy::math::Vec2;
 use fearless_simd::{prelude::*, u8x64};
 
 use super::{
-    lanes::{LANES, Split, Words, counting, update},
+    lanes::{LANES, Split, Words, update},
     probe,
 };
 use crate::content::Colour;
@@ -14,28 +14,52 @@ use crate::content::Colour;
 /// The columns of a row whose middles lie between two places.
 #[inline(always)]
 pub fn columns([from, to]: [f32; 2], row: &[u32]) -> Range<usize> {
-    let column = |x: f32| (x + 0.5).min(row.len() as f32) as u32 as usize;
-    column(from)..column(to.max(from))
+    let (start, end) = (nearest_line(from, row.len()), nearest_line(to, row.len()));
+    start..end.max(start)
+}
+
+/// The first column of each block of a row that has any of those. Whole blocks are quicker to read and write.
+#[inline(always)]
+pub fn blocks(between: [f32; 2], row: &[u32]) -> impl Iterator<Item = usize> + use<> {
+    let span = columns(between, row);
+    (span.start / LANES..if span.is_empty() { 0 } else { span.end.div_ceil(LANES) }).map(|block| block * LANES)
+}
+
+/// Of those between pixels, from 0 to `last`. Adding 2^23 rounds far more quickly than `as` does.
+#[inline(always)]
+fn nearest_line(place: f32, last: usize) -> usize {
+    let held = if place > 0.0 { place } else { 0.0 };
+    (((held + 8_388_608.0).to_bits() - 8_388_608.0_f32.to_bits()) as usize).min(last)
 }
 
 #[inline(always)]
 pub fn fill<S: Simd>(simd: S, row: &mut [u32], between: [f32; 2], colour: Colour) {
-    let (span, paint) = (columns(between, row), Words::splat(simd, colour.0));
-    if span.len() >= LANES {
-        let pixels = &mut row[span];
+    let span = columns(between, row);
+    if !span.is_empty() {
+        fill_span(simd, row, span, Words::splat(simd, colour.0));
+    }
+}
+
+#[inline(always)]
+pub fn fill_span<S: Simd>(simd: S, pixels: &mut [u32], Range { start, end }: Range<usize>, paint: Words<S>) {
+    if end > start + LANES {
+        let pixels = &mut pixels[start..end];
         probe::wrote(simd, pixels);
-        for block in pixels.as_chunks_mut().0 {
+        paint.store_slice(&mut pixels[end - start - LANES..]);
+        paint.store_slice(&mut pixels[..LANES]);
+        // Between its ends, each store fills one cache line.
+        let skipped = LANES - pixels.as_ptr().addr() / size_of::<u32>() % LANES;
+        for block in pixels[skipped..].as_chunks_mut().0 {
             paint.store_array(block);
         }
-        let last = pixels.len() - LANES;
-        paint.store_slice(&mut pixels[last..]);
-    } else if !span.is_empty() {
+    } else {
+        let inside = Words::from_fn(simd, |lane| lane as u32).simd_lt((end - start) as u32);
         update(
             simd,
-            row,
-            span.start,
+            pixels,
+            start,
             #[inline(always)]
-            |old| counting(simd).simd_lt(span.len() as f32).select(paint, old),
+            |old| inside.select(paint, old),
         );
     }
 }

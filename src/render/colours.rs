@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
-use super::lanes::{Block, LANES, Words, fetch, update};
+use super::lanes::{LANES, Words, look_up, update};
 use crate::content::Colour;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
@@ -115,9 +115,7 @@ fn snap<S: Simd>(simd: S, row: &mut [u32], nearest: &[u32]) {
             #[inline(always)]
             |pixels| {
                 let codes = ((pixels >> 3) & 31) | ((pixels >> 6) & (31 << 5)) | ((pixels >> 9) & (31 << 10));
-                let mut block = Block(codes.to_array());
-                fetch(simd, nearest, &mut block);
-                Words::load_array(simd, block.0)
+                look_up(simd, nearest, codes)
             },
         );
     }

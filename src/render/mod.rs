@@ -108,6 +108,7 @@ impl Renderer {
         if frame.pixels.is_empty() {
             return;
         }
+        self.choose_painter(&scene.view, frame);
         match scene.overlay {
             Some(kind) if overlay::is_probed(kind) => overlay::paint(kind, &self.probe(scene, frame), frame),
             _ => self.draw_world(scene, frame, self.level),
@@ -143,6 +144,7 @@ impl Renderer {
 
     /// Draws the world, far more slowly, and returns what its kernels did.
     pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> Record {
+        self.choose_painter(&scene.view, frame);
         let was_on = std::mem::take(&mut self.stopwatch.is_on);
         let record = PROBED
             .install(|| probe::watch(frame, scene.overlay, |frame| self.draw_world(scene, frame, Level::fallback())));
@@ -155,20 +157,29 @@ impl Renderer {
         let textures = self.look.textures && self.look.colours != Colours::Sixteen;
         let darkroom = Darkroom { reducer: &self.reducer, stopwatch: &self.stopwatch };
         let target = Target { frame, textures, level, centre: self.centre, darkroom };
-        let fresh = match (&scene.view, &mut self.painter) {
-            (View::Stunt(view), Painter::Stunt(painter)) => return painter.draw(view, scene, target),
-            (View::Highway(view), Painter::Highway(painter)) => return painter.draw(view, target),
-            (View::City(view), Painter::City(painter)) => return painter.draw(view, target),
+        match (&scene.view, &mut self.painter) {
+            (View::Stunt(view), Painter::Stunt(painter)) => painter.draw(view, scene, target),
+            (View::Highway(view), Painter::Highway(painter)) => painter.draw(view, target),
+            (View::City(view), Painter::City(painter)) => painter.draw(view, target),
             (View::Rally(view), Painter::Rally(painter)) => {
-                return painter.draw(view, if scene.overlay.is_some() { Warp::None } else { self.look.warp }, target);
+                painter.draw(view, if scene.overlay.is_some() { Warp::None } else { self.look.warp }, target)
             }
+            _ => unreachable!("the painter has been chosen"),
+        }
+    }
+
+    fn choose_painter(&mut self, view: &View, frame: &mut Image) {
+        self.painter = match (view, &self.painter) {
+            (View::Stunt(_), Painter::Stunt(_))
+            | (View::Highway(_), Painter::Highway(_))
+            | (View::City(_), Painter::City(_))
+            | (View::Rally(_), Painter::Rally(_)) => return,
             (View::Stunt(_), _) => Painter::Stunt(Box::default()),
             (View::Highway(_), _) => Painter::Highway(Box::default()),
             (View::City(_), _) => Painter::City(Default::default()),
             (View::Rally(_), _) => Painter::Rally(Box::default()),
         };
-        self.painter = fresh;
-        self.draw_world(scene, frame, level);
+        frame.pixels.stop_sliding();
     }
 
     /// Where a point of the world is in the frame that was last drawn, before any warp; `None` if it is behind.

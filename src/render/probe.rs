@@ -20,9 +20,8 @@ pub struct Record {
     pub counts: Counts,
     overlay: Option<Overlay>,
     width: usize,
-    /// The address of the frame's first pixel; and that of a row which stands in for one of its own, with its place.
+    /// The address of the frame's first pixel.
     frame: usize,
-    stand_in: (usize, usize),
     /// The strip being cast: its first column, and how far its rays have got.
     pub strip: (usize, [f32; LANES]),
 }
@@ -106,19 +105,13 @@ pub fn watch(frame: &mut Image, overlay: Option<Overlay>, draw: impl FnOnce(&mut
 
 impl Record {
     fn place_of(&self, pixels: &[u32]) -> Option<usize> {
-        let from = |start: usize| pixels.as_ptr().addr().wrapping_sub(start) / size_of::<u32>();
-        let stood_in = Some(from(self.stand_in.0)).filter(|&x| x < self.width).map(|x| self.stand_in.1 + x);
-        Some(from(self.frame)).filter(|&place| place < self.writes.len()).or(stood_in)
+        Some(pixels.as_ptr().addr().wrapping_sub(self.frame) / size_of::<u32>())
+            .filter(|&place| place < self.writes.len())
     }
 
     fn wrote(&mut self, pixels: &[u32]) {
         let writes = self.place_of(pixels).and_then(|place| self.writes.get_mut(place..)).unwrap_or_default();
         writes.iter_mut().take(pixels.len()).for_each(|writes| *writes = writes.saturating_add(1));
-    }
-
-    /// Writes to `row` count as writes to this row of the frame.
-    pub fn stand_in(&mut self, row: &[u32], y: usize) {
-        self.stand_in = (row.as_ptr().addr(), y * self.width);
     }
 
     /// The places of the lanes that have a bit, from a pixel, and each lane's number.

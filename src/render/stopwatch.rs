@@ -10,8 +10,7 @@ pub enum Stage {
     /// Posing, culling, listing and baking.
     Setup,
     Tiles,
-    Visibility,
-    Texturing,
+    Polygons,
     Veils,
     Rays,
     Horizon,

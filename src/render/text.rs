@@ -8,9 +8,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{
-    brush::Quad,
+    brush::{Quad, fill_span},
     colours::Reducer,
-    lanes::{LANES, Words, counting, update},
+    lanes::Words,
 };
 use crate::content::{
     Colour,
@@ -72,12 +72,9 @@ impl<'a> Pen<'a> {
         };
         let [outline, upper, lower] =
             [OUTLINE, colour, colour.lerp(OUTLINE, 0.14)].map(|colour| self.reducer.solid(colour));
-        for [x, y, width, height] in font.strokes(&text).map(place) {
-            self.fill([x - edge, y - edge, width + 2 * edge, height + 3 * edge], outline);
-        }
-        for stroke in font.strokes(&text) {
-            self.fill(place(stroke), if stroke[1] <= ROWS / 2 { upper } else { lower });
-        }
+        let grown = |[x, y, width, height]: [i32; 4]| [x - edge, y - edge, width + 2 * edge, height + 3 * edge];
+        self.fill(font.strokes(&text).map(|stroke| (grown(place(stroke)), outline)));
+        self.fill(font.strokes(&text).map(|stroke| (place(stroke), if stroke[1] <= ROWS / 2 { upper } else { lower })));
     }
 
     /// An outlined bar: left, top, width and height.
@@ -85,9 +82,9 @@ impl<'a> Pen<'a> {
         let [x, y, width, height] = rect.map(|units| self.pixels(units));
         let edge = self.pixels(1.0).max(1);
         let [outline, inside] = [OUTLINE, colour].map(|colour| self.reducer.solid(colour));
-        [y - edge, y + height].into_iter().for_each(|y| self.fill([x - edge, y, width + 2 * edge, edge], outline));
-        [x - edge, x + width].into_iter().for_each(|x| self.fill([x, y, edge, height], outline));
-        self.fill([x, y, width, height], inside);
+        let ends = [y - edge, y + height].map(|y| [x - edge, y, width + 2 * edge, edge]);
+        let sides = [x - edge, x + width].map(|x| [x, y, edge, height]);
+        self.fill(ends.into_iter().chain(sides).map(|rect| (rect, outline)).chain([([x, y, width, height], inside)]));
     }
 
     pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, colour: Colour) {
@@ -117,43 +114,42 @@ impl<'a> Pen<'a> {
         let [top, bottom] = corners.iter().fold([i32::MAX, 0], |[top, bottom], corner| {
             [top.min(self.pixels(corner.y)), bottom.max(self.pixels(corner.y))]
         });
-        for y in top.max(0)..bottom.min(self.frame.height as i32) {
+        self.fill((top.max(0)..bottom.min(self.frame.height as i32)).map(|y| {
             let [left, right] = quad.between(y as usize).map(|x| (x + 0.5).clamp(-1.0, 1e5) as i32);
-            self.fill([left, y, (right - left).max(0), 1], pixel);
-        }
+            ([left, y, (right - left).max(0), 1], pixel)
+        }));
     }
 
-    fn fill(&mut self, rect: [i32; 4], pixel: u32) {
-        let (min, is_full) = (IVec2::from_slice(&rect), self.smudges.is_full());
-        let own = IRect { min, max: min + IVec2::from_slice(&rect[2..]) };
-        match self.smudges.iter_mut().rev().find(|known| is_full || known.inflate(32).contains(min)) {
+    /// Rectangles, as left, top, width and height, each with its colour.
+    fn fill(&mut self, rects: impl Iterator<Item = ([i32; 4], u32)>) {
+        let (size, mut own, mut batch) = (self.frame.size(), IRect::EMPTY, ArrayVec::<_, 64>::new());
+        let mut paint = |batch: &[(IRect, u32)]| dispatch!(self.level, simd => fill_rects(simd, self.frame, batch));
+        rects.for_each(|([x, y, width, height], pixel)| {
+            let rect =
+                IRect { min: IVec2::new(x, y).max(IVec2::ZERO), max: IVec2::new(x + width, y + height).min(size) };
+            if batch.is_full() {
+                paint(&batch.take());
+            }
+            if !rect.is_empty() {
+                own = own.union(rect);
+                batch.push((rect, pixel));
+            }
+        });
+        paint(&batch);
+        let is_full = self.smudges.is_full();
+        match self.smudges.iter_mut().rev().find(|known| is_full || known.inflate(32).contains(own.min)) {
             Some(known) => *known = known.union(own),
-            None => self.smudges.push(own),
+            None => self.smudges.extend((!own.is_empty()).then_some(own)),
         }
-        dispatch!(self.level, simd => fill_rect(simd, self.frame, rect, pixel));
     }
 }
 
 #[simd]
-fn fill_rect<S: Simd>(simd: S, frame: &mut Image, [x, y, width, height]: [i32; 4], pixel: u32) {
-    let [left, right] = [x, x + width].map(|x| x.clamp(0, frame.width as i32) as usize);
-    let [top, bottom] = [y, y + height].map(|y| y.clamp(0, frame.height as i32) as usize);
-    let (paint, stride) = (Words::splat(simd, pixel), frame.width);
-    for x in (left..right).step_by(LANES) {
-        // A last block that would stick out is moved back, if there is room.
-        let (x, count) = if right - left >= LANES { (x.min(right - LANES), LANES) } else { (x, right - left) };
-        let inside = counting(simd).simd_lt(count as f32);
-        for place in (top..bottom).map(|y| y * stride + x) {
-            match &mut frame.pixels[place..] {
-                rest if count == LANES => paint.store_slice(&mut rest[..LANES]),
-                rest => update(
-                    simd,
-                    rest,
-                    0,
-                    #[inline(always)]
-                    |old| inside.select(paint, old),
-                ),
-            }
+fn fill_rects<S: Simd>(simd: S, frame: &mut Image, rects: &[(IRect, u32)]) {
+    let (stride, pixels) = (frame.width, &mut *frame.pixels);
+    for &(IRect { min, max }, pixel) in rects {
+        for first in (min.y as usize..max.y as usize).map(|y| y * stride) {
+            fill_span(simd, pixels, first + min.x as usize..first + max.x as usize, Words::splat(simd, pixel));
         }
     }
 }

@@ -90,7 +90,7 @@ impl Texture {
 }
 
 /// Rounds halves to even, so that repeated halving neither darkens nor lightens.
-fn average(a: u32, b: u32) -> u32 {
+pub fn average(a: u32, b: u32) -> u32 {
     let floor = (a & b) + (((a ^ b) >> 1) & 0x7f7f_7f7f);
     floor + ((a ^ b) & floor & 0x0101_0101)
 }

@@ -107,3 +107,11 @@ fn a_roof_hides_the_sky_and_lets_a_car_under() {
     assert_ne!(top_middle(&open), top_middle(&roofed));
     assert_eq!(town(&roofed).fabric.nearest_wall([100.0, 100.0].into(), 3.0), None);
 }
+
+/// The menus may hold three cities at once: the one playing, the one loading, and one for a picture.
+#[test]
+fn the_floor_of_a_lamplit_city_takes_under_30_megabytes() {
+    let course = shipped(&MapId::parse("city/night-shift").unwrap()).0;
+    let floor = &town(&course).fabric.floor;
+    assert!(size_of::<u32>() * (floor.paints[0].len() + floor.paints[1].len() + floor.lights.len()) < 30 << 20);
+}

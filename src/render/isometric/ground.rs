@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::lanes::{Block, Floats, LANES, Split, Words, counting, fetch, round_low_bits, truncate},
+    render::lanes::{Floats, LANES, Split, Words, counting, look_up, round_low_bits, truncate},
     world::{
         rally::{
             Diorama,
@@ -286,8 +286,6 @@ impl<'a> Sampler<'a> {
             >> self.halvings[0];
         let row = (round_low_bits(v * self.texels[1] - 0.5) & ((1 << height_bits) - 1) | (1 << height_bits))
             >> self.halvings[1];
-        let mut block = Block((row << (width_bits + 1) | column).to_array());
-        fetch(simd, texels, &mut block);
-        Words::load_array(simd, block.0)
+        look_up(simd, texels, row << (width_bits + 1) | column)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     content::image::Image,
     render::{
         colours::Reducer,
-        lanes::{Block, LANES, Words, counting, fetch, fetch_nearby, truncate, update},
+        lanes::{Block, LANES, Words, counting, fetch_often_nearby, truncate, update},
     },
 };
 
@@ -56,9 +56,7 @@ impl Warp {
             let column = truncate((across - beside * pull).max(0.0).min(size.x - 1.0));
             let line = truncate((pull * -below_car + down).max(0.0).min(size.y - 1.0));
             let mut block = Block((line * flat.width as u32 + column).to_array());
-            if !fetch_nearby(simd, &flat.pixels, &mut block) {
-                fetch(simd, &flat.pixels, &mut block);
-            }
+            fetch_often_nearby(simd, &flat.pixels, &mut block);
             update(
                 simd,
                 row,

@@ -1,8 +1,13 @@
 //! A camera fitted to a frame. Pixels have their middles at whole numbers.
 
-use bevy::math::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use bevy::math::{Mat3, Vec2, Vec3};
+use fearless_simd::{mask32x16, prelude::*};
 
-use crate::{scene::camera::Camera, world::mesh::Layer};
+use crate::{
+    render::lanes::{Floats, LANES, bits},
+    scene::camera::Camera,
+    world::mesh::{Chunk, Layer},
+};
 
 /// Nothing nearer than this many metres is drawn.
 pub const NEAR: f32 = 0.01;
@@ -16,7 +21,7 @@ pub struct Lens {
     pub width: usize,
     pub height: usize,
     /// Takes an offset from the eye to (x z, y z, z), where z is its depth.
-    to_frame: Mat3,
+    pub to_frame: Mat3,
     /// Takes a pixel (x, y, 1) to the offset from the eye that it shows at a depth of 1.
     pub to_ray: Mat3,
 }
@@ -29,12 +34,58 @@ pub struct Bounds {
     pub nearest: f32,
 }
 
-/// Four points as (x z, y z, z).
-#[derive(Clone, Copy)]
-pub struct Corners {
-    pub x: Vec4,
-    pub y: Vec4,
-    pub z: Vec4,
+/// Sixteen vectors, as their x, y and z.
+#[derive(Clone, Copy, Default)]
+pub struct Vectors([[f32; LANES]; 3]);
+
+impl Vectors {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, vector: Vec3) {
+        (0..3).for_each(|axis| self.0[axis][lane] = vector[axis]);
+    }
+
+    #[inline(always)]
+    pub fn times<S: Simd>(&self, simd: S, matrix: Mat3) -> [Floats<S>; 3] {
+        let mut product = [Floats::splat(simd, 0.0); 3];
+        for (axis, values) in self.0.iter().enumerate() {
+            for (row, sum) in product.iter_mut().enumerate() {
+                *sum += Floats::load_array_ref(simd, values) * matrix.col(axis)[row];
+            }
+        }
+        product
+    }
+}
+
+/// The [`Bounds`] of sixteen things.
+pub struct Extents<S: Simd> {
+    /// The first column and row, and the last.
+    pub low: [Floats<S>; 2],
+    pub high: [Floats<S>; 2],
+    pub nearest: Floats<S>,
+}
+
+impl<S: Simd> Extents<S> {
+    #[inline(always)]
+    fn include(&mut self, lanes: mask32x16<S>, point: [Floats<S>; 2]) {
+        for (axis, at) in point.into_iter().enumerate() {
+            self.low[axis] = lanes.select(self.low[axis].min(at), self.low[axis]);
+            self.high[axis] = lanes.select(self.high[axis].max(at), self.high[axis]);
+        }
+    }
+
+    /// A bit for each that has the middle of a pixel in it.
+    #[inline(always)]
+    pub fn seen(&self) -> u16 {
+        bits(self.low[0].simd_le(self.high[0]) & self.low[1].simd_le(self.high[1]))
+    }
+
+    #[inline(always)]
+    pub fn of(&self, lane: usize) -> Bounds {
+        let ends = |axis: usize| {
+            [self.low[axis].as_array()[lane] as i32 as u16, self.high[axis].as_array()[lane] as i32 as u16]
+        };
+        Bounds { columns: ends(0), rows: ends(1), nearest: self.nearest.as_array()[lane] }
+    }
 }
 
 impl Lens {
@@ -67,68 +118,56 @@ impl Lens {
         self.to_ray.mul_transpose_vec3(axis)
     }
 
-    #[inline(always)]
-    pub fn project(&self, [a, b, c, d]: &[Vec3; 4]) -> Corners {
-        let offsets = |axis: usize| Vec4::new(a[axis], b[axis], c[axis], d[axis]) - self.eye[axis];
-        let (x, y, z, to) = (offsets(0), offsets(1), offsets(2), self.to_frame);
-        let row = |row: usize| x * to.x_axis[row] + y * to.y_axis[row] + z * to.z_axis[row];
-        Corners { x: row(0), y: row(1), z: row(2) }
+    /// The floor's nearness, as a function of a pixel (x, y, 1).
+    pub fn floor(&self) -> Vec3 {
+        self.along(Vec3::NEG_Y / self.eye.y.max(0.01))
     }
 
     pub fn whole_frame(&self) -> Bounds {
         Bounds { columns: [0, self.width as u16 - 1], rows: [0, self.height as u16 - 1], nearest: 0.0 }
     }
 
-    /// `None` if the box is out of view.
-    pub fn bound_box(&self, min: Vec3, max: Vec3) -> Option<Bounds> {
-        let [low, high] = [min.y, max.y].map(|y| {
-            self.project(
-                &[[min.x, min.z], [max.x, min.z], [max.x, max.z], [min.x, max.z]].map(|[x, z]| Vec3::new(x, y, z)),
-            )
-        });
-        self.bound(&[[low, low.next()], [high, high.next()], [low, high]])
+    /// Of up to sixteen chunks.
+    #[inline(always)]
+    pub fn bound_boxes<S: Simd>(&self, simd: S, chunks: &[Chunk]) -> Extents<S> {
+        // A corner's number has a bit for each axis along which it is the greater.
+        const EDGES: [[usize; 2]; 12] =
+            [[0, 1], [2, 3], [4, 5], [6, 7], [0, 2], [1, 3], [4, 6], [5, 7], [0, 4], [1, 5], [2, 6], [3, 7]];
+        let [mut min, mut max] = [Vectors::default(); 2];
+        for (lane, chunk) in chunks.iter().enumerate() {
+            min.set(lane, chunk.min - self.for_layer(chunk.layer).eye);
+            max.set(lane, chunk.max - self.for_layer(chunk.layer).eye);
+        }
+        let mut corners = [[Floats::splat(simd, 0.0); 3]; 8];
+        for (number, corner) in corners.iter_mut().enumerate() {
+            let offsets = Vectors(std::array::from_fn(|axis| [&min, &max][number >> axis & 1].0[axis]));
+            *corner = offsets.times(simd, self.to_frame);
+        }
+        self.bound(simd, &corners, &EDGES)
     }
 
-    /// Bounds some edges, each given by its two ends, as far as they are in front of the eye.
-    /// Every corner must start or end an edge.
+    /// Bounds shapes as far as they are in front of the eye, from their corners as (x z, y z, z).
     #[inline(always)]
-    pub fn bound(&self, edges: &[[Corners; 2]]) -> Option<Bounds> {
-        // As (least x, least y, -greatest x, -greatest y).
-        let mut extent = Vec4::MAX;
-        let mut nearest = f32::MAX;
-        let mut include = |x: Vec4, y: Vec4, counts| {
-            let counted = |values| Vec4::select(counts, values, Vec4::MAX);
-            let points = Mat4::from_cols(counted(x), counted(y), counted(-x), counted(-y)).transpose();
-            extent = extent.min(points.x_axis.min(points.y_axis)).min(points.z_axis.min(points.w_axis));
-        };
-        for [from, to] in edges {
-            let near = Vec4::splat(NEAR);
-            let is_ahead = from.z.cmpge(near);
-            let scale = from.z.max(near).recip();
-            include(from.x * scale, from.y * scale, is_ahead);
-            nearest = nearest.min(from.z.min_element());
-            let crosses = is_ahead ^ to.z.cmpge(near);
-            if crosses.any() {
-                let t = (near - from.z) / (to.z - from.z);
-                include((from.x + (to.x - from.x) * t) / NEAR, (from.y + (to.y - from.y) * t) / NEAR, crosses);
+    pub fn bound<S: Simd>(&self, simd: S, corners: &[[Floats<S>; 3]], edges: &[[usize; 2]]) -> Extents<S> {
+        let far = Floats::splat(simd, f32::MAX);
+        let mut extents = Extents { low: [far; 2], high: [-far; 2], nearest: far };
+        for &[x, y, z] in corners {
+            let scale = z.max(NEAR).recip();
+            extents.include(z.simd_ge(NEAR), [x * scale, y * scale]);
+            extents.nearest = extents.nearest.min(z.max(0.0));
+        }
+        if extents.nearest.simd_lt(NEAR).any_true() {
+            for &[from, to] in edges {
+                let ([x, y, z], [to_x, to_y, to_z]) = (corners[from], corners[to]);
+                let t = (z - NEAR) / (z - to_z);
+                let crossing = [(x + (to_x - x) * t) / NEAR, (y + (to_y - y) * t) / NEAR];
+                extents.include(z.simd_ge(NEAR) ^ to_z.simd_ge(NEAR), crossing);
             }
         }
-        let limits = Vec4::new(0.0, 0.0, 1.0 - self.width as f32, 1.0 - self.height as f32);
-        // Rounds up, by truncating what has been made negative.
-        let cut = ((extent - OVERLAP).max(limits).min(Vec4::splat(16_000.0)) - 16_384.0).as_ivec4() + 16_384;
-        (cut.x <= -cut.z && cut.y <= -cut.w).then(|| Bounds {
-            columns: [cut.x as u16, -cut.z as u16],
-            rows: [cut.y as u16, -cut.w as u16],
-            nearest: nearest.max(0.0),
-        })
-    }
-}
-
-impl Corners {
-    /// Each corner's neighbour.
-    #[inline]
-    pub fn next(&self) -> Self {
-        use bevy::math::Vec4Swizzles;
-        Self { x: self.x.yzwx(), y: self.y.yzwx(), z: self.z.yzwx() }
+        for (axis, size) in [self.width, self.height].into_iter().enumerate() {
+            extents.low[axis] = (extents.low[axis] - OVERLAP).ceil().max(0.0);
+            extents.high[axis] = (extents.high[axis] + OVERLAP).floor().min(size as f32 - 1.0);
+        }
+        extents
     }
 }

@@ -1,19 +1,21 @@
 //! The polygon renderer.
 //!
-//! The frame is drawn in bands of 16 rows, each finished while it is in the cache. A band first
-//! settles which polygon owns each pixel, from near chunks to far ones, and skips the chunks that
-//! are already hidden. Then it textures each pixel once, and lays the see-through things on top.
+//! The frame is drawn in bands of 16 rows, each finished while it is in the cache. A band takes the chunks from
+//! near to far, and skips those that are already hidden. Each polygon is drawn in tiles of 16 by 16, and textured
+//! only where it is nearest. The floor and the sky fill what is left, and see-through things are laid on top.
 
+mod band;
+mod canvas;
 mod lens;
 mod outline;
-mod plan;
+mod shading;
 mod sky;
-mod spans;
 mod surface;
+mod survey;
 mod veil;
 mod visibility;
 
-use std::{cell::RefCell, sync::RwLock};
+use std::sync::RwLock;
 
 use bevy::math::{Vec2, Vec3};
 use fearless_simd::{dispatch, prelude::*};
@@ -22,18 +24,21 @@ use rayon::prelude::*;
 
 pub use self::veil::Veil;
 use self::{
+    canvas::ROWS,
     lens::{Bounds, Lens},
-    outline::Outline,
-    spans::{Scratch, Shader},
-    surface::{Surface, Surfacer},
+    outline::{Outline, outline_each},
+    surface::{Surface, Surfacer, Textured},
     veil::PlacedVeil,
-    visibility::{Band, ROWS},
 };
-use super::{Darkroom, Target, probe, stopwatch};
+use super::{
+    Darkroom, Target,
+    lanes::{LANES, set_bits},
+    stopwatch,
+};
 use crate::{
     scene::camera::Camera,
     world::{
-        mesh::{Face, Layer},
+        mesh::{Face, Layer, area_vector},
         stage::Stage,
     },
 };
@@ -89,12 +94,9 @@ struct Job<'a> {
     cast: &'a Cast,
     lens: Lens,
     surfacer: Surfacer<'a>,
-    shader: Shader<'a>,
+    /// In the sun, and in shadow.
+    floor: [Textured; 2],
     darkroom: Darkroom<'a>,
-}
-
-thread_local! {
-    static BAND: RefCell<(Band, Scratch)> = RefCell::default();
 }
 
 impl Polygons {
@@ -117,9 +119,7 @@ impl Polygons {
         let (width, level, mut lap) = (target.frame.width, target.level, target.darkroom.stopwatch.lap());
         let lens = Lens::new(camera, focal, middle, width, target.frame.height);
         self.frame_number += 1;
-        self.cull(stage, &lens);
-        self.veils.clear();
-        self.veils.extend(cast.veils.iter().filter_map(|(corners, veil)| veil.place(corners, &lens, target.textures)));
+        dispatch!(level, simd => self.prepare(simd, stage, cast, &lens, target.textures));
         let surfacer = Surfacer::new(stage, target.textures);
         let job = Job {
             polygons: self,
@@ -127,12 +127,12 @@ impl Polygons {
             cast,
             lens,
             surfacer,
-            shader: Shader::new(stage, &lens, &surfacer),
+            floor: stage.floor.each_ref().map(|face| surfacer.floor(face, &lens)),
             darkroom: target.darkroom,
         };
         lap.mark(stopwatch::Stage::Setup);
         target.frame.pixels.par_chunks_mut(width * ROWS).with_max_len(1).enumerate().for_each(|(number, pixels)| {
-            BAND.with_borrow_mut(|band| dispatch!(level, simd => draw_band(simd, &job, band, number, pixels)));
+            band::draw(level, &job, number * ROWS, pixels);
         });
     }
 
@@ -142,23 +142,34 @@ impl Polygons {
         self.frozen = Some(self.batches.iter().map(was_drawn).collect());
     }
 
-    /// Lists the chunks in view, in the order that hides the most.
-    fn cull(&mut self, stage: &Stage, lens: &Lens) {
+    /// Lists the veils in view, and the chunks in the order that hides the most.
+    #[simd]
+    fn prepare<S: Simd>(&mut self, simd: S, stage: &Stage, cast: &Cast, lens: &Lens, textures: bool) {
+        self.veils.clear();
+        outline_each(
+            simd,
+            lens,
+            &cast.veils,
+            |(corners, _)| (corners, area_vector(corners).normalize_or_zero()),
+            |(corners, veil), outline| self.veils.push(veil.place(corners, outline, lens, textures)),
+        );
         self.batches.resize_with(stage.chunks.len() + 1, RwLock::default);
         self.in_view.clear();
         self.in_view.push(InView { batch: stage.chunks.len(), bounds: lens.whole_frame(), layer: Layer::Solid });
-        for (batch, chunk) in
-            stage.chunks.iter().enumerate().filter(|(batch, _)| self.frozen.as_ref().is_none_or(|drawn| drawn[*batch]))
-        {
-            let bounds = lens.for_layer(chunk.layer).bound_box(chunk.min, chunk.max);
-            self.in_view.extend(bounds.map(|bounds| InView { batch, bounds, layer: chunk.layer }));
+        for (first, chunks) in (0..).step_by(LANES).zip(stage.chunks.chunks(LANES)) {
+            let extents = lens.bound_boxes(simd, chunks);
+            for lane in set_bits(extents.seen()).take_while(|&lane| lane < chunks.len()) {
+                self.in_view.push(InView { batch: first + lane, bounds: extents.of(lane), layer: chunks[lane].layer });
+            }
         }
+        self.frozen.as_ref().inspect(|drawn| self.in_view.retain(|entry| drawn[entry.batch]));
         self.in_view[1..].sort_unstable_by_key(|entry| (entry.layer, entry.bounds.nearest.to_bits(), entry.batch));
     }
 }
 
 impl Job<'_> {
-    fn fill_batch(&self, entry: &InView, batch: &mut Batch) {
+    #[simd]
+    fn fill_batch<S: Simd>(&self, simd: S, entry: &InView, batch: &mut Batch) {
         let faces = match self.stage.chunks.get(entry.batch) {
             None => &self.cast.faces,
             Some(chunk) => match &chunk.distant {
@@ -170,15 +181,20 @@ impl Job<'_> {
         batch.frame_number = self.polygons.frame_number;
         batch.bands.clear();
         batch.faces.clear();
-        for face in faces {
-            if let Some(outline) = Outline::new(&face.corners, face.normal, &lens) {
+        outline_each(
+            simd,
+            &lens,
+            faces,
+            |face| (&face.corners, face.normal),
+            #[inline(always)]
+            |face, outline| {
                 batch.bands.push(outline.rows.map(|row| row / ROWS as u16));
                 batch.faces.push((outline, self.surfacer.surface(face, &outline, &lens, entry.layer)));
-            }
-        }
+            },
+        );
     }
 
-    fn batch(&self, entry: &InView) -> std::sync::RwLockReadGuard<'_, Batch> {
+    fn batch<S: Simd>(&self, simd: S, entry: &InView) -> std::sync::RwLockReadGuard<'_, Batch> {
         const POISONED: &str = "another band panicked";
         let lock = &self.polygons.batches[entry.batch];
         loop {
@@ -191,58 +207,8 @@ impl Job<'_> {
             if let Ok(mut batch) = lock.try_write()
                 && batch.frame_number != self.polygons.frame_number
             {
-                self.fill_batch(entry, &mut batch);
+                self.fill_batch(simd, entry, &mut batch);
             }
         }
-    }
-}
-
-#[simd]
-fn draw_band<S: Simd>(simd: S, job: &Job, (band, scratch): &mut (Band, Scratch), number: usize, pixels: &mut [u32]) {
-    let (width, mut lap) = (job.lens.width, job.darkroom.stopwatch.lap());
-    band.reset(simd, width, number * ROWS, pixels.len() / width);
-    settle_visibility(simd, job, band);
-    lap.mark(stopwatch::Stage::Visibility);
-    probe::with(simd, |record| band.report(record, &job.lens));
-    job.shader.shade_band(simd, band, scratch, pixels);
-    lap.mark(stopwatch::Stage::Texturing);
-    lay_veils(simd, &job.polygons.veils, band, pixels);
-    lap.mark(stopwatch::Stage::Veils);
-    for (row, pixels) in pixels.chunks_exact_mut(width).enumerate() {
-        job.darkroom.reducer.reduce(simd, pixels, band.top + row);
-    }
-    lap.mark(stopwatch::Stage::Colours);
-}
-
-#[simd]
-fn settle_visibility<S: Simd>(simd: S, job: &Job, band: &mut Band) {
-    let number = (band.top / ROWS) as u16;
-    for entry in &job.polygons.in_view {
-        if band.can_see(simd, &entry.bounds, entry.layer) {
-            let batch = job.batch(entry);
-            for (bands, faces) in batch.bands.chunks(64).zip(batch.faces.chunks(64)) {
-                // Testing all of them before drawing any saves a wrong guess at each.
-                let mut here = 0_u64;
-                for (index, &[first, last]) in bands.iter().enumerate() {
-                    here |= u64::from(number.wrapping_sub(first) <= last - first) << index;
-                }
-                while here != 0 {
-                    let (outline, surface) = &faces[here.trailing_zeros() as usize];
-                    band.add(simd, outline, surface, entry.layer);
-                    probe::with(simd, |record| {
-                        band.own_by(entry.batch);
-                        record.counts.triangles += if outline.rows[0] / ROWS as u16 == number { 2 } else { 0 };
-                    });
-                    here &= here - 1;
-                }
-            }
-        }
-    }
-}
-
-#[simd]
-fn lay_veils<S: Simd>(simd: S, veils: &[PlacedVeil], band: &mut Band, pixels: &mut [u32]) {
-    for veil in veils {
-        veil.lay(simd, band, pixels);
     }
 }

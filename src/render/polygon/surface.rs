@@ -2,7 +2,7 @@
 
 use bevy::math::{Vec3, Vec4};
 
-use super::{lens::Lens, outline::Outline, spans::FOG_STEP};
+use super::{lens::Lens, outline::Outline, survey::FOG_STEP};
 use crate::{
     content::Colour,
     render::lanes::Grade,
@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Clone, Copy, Debug)]
 pub enum Surface {
-    Solid(Grade),
+    Solid(Colour),
     Textured(Textured),
 }
 
@@ -22,7 +22,7 @@ impl Surface {
     /// A number that few other surfaces of the frame have.
     pub fn signature(&self) -> f32 {
         match self {
-            Self::Solid(grade) => grade.signature(),
+            Self::Solid(colour) => (colour.0 & 0xff_ffff) as f32,
             Self::Textured(Textured { nearness, uv, texture, .. }) => {
                 nearness.element_sum() * 1e3 + uv[0].z + uv[1].z + f32::from(*texture)
             }
@@ -65,14 +65,14 @@ impl<'a> Surfacer<'a> {
         let even_fog = (far - near < FOG_STEP).then_some(((far + near) / 2.0) as u32);
         match even_fog {
             Some(share) if face.texture.is_none() || !self.textures => {
-                Surface::Solid(Grade::solid(face.plain.mix(self.stage.fog, share)))
+                Surface::Solid(face.plain.mix(self.stage.fog, share))
             }
             _ => Surface::Textured(self.textured(face, outline.nearness, lens, even_fog)),
         }
     }
 
-    pub fn floor(&self, face: &Face, nearness: Vec3, lens: &Lens) -> Textured {
-        self.textured(face, nearness, lens, None)
+    pub fn floor(&self, face: &Face, lens: &Lens) -> Textured {
+        self.textured(face, lens.floor(), lens, None)
     }
 
     #[inline]

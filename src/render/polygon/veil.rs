@@ -1,20 +1,24 @@
 //! See-through quads, laid over a finished band: gates, ghosts, shadows, smoke and skid marks.
 
+use std::hint::black_box;
+
 use bevy::math::Vec3;
-use fearless_simd::prelude::*;
+use fearless_simd::{mask32x16, prelude::*};
 
 use super::{
+    canvas::{Canvas, ROWS, Stencil},
     lens::Lens,
     outline::Outline,
-    visibility::{Band, Cover, NEARNESS_SCALE, NUMBER_MASK, SCALED_RANGE, depth_keys},
+    shading::along_row,
+    visibility::{Depths, Slice, keys_of},
 };
 use crate::{
     content::Colour,
     render::{
         colours::BAYER,
-        lanes::{Floats, Split, Words, truncate, update},
+        lanes::{Floats, Split, Words, bits, mask, truncate},
     },
-    world::mesh::{Layer, area_vector},
+    world::mesh::Layer,
 };
 
 /// A shadow falls on what is between these multiples of its own nearness.
@@ -55,23 +59,22 @@ impl Veil {
         Self { colour, style: Style::Shadow { opacity, hardness } }
     }
 
-    pub(super) fn place(&self, corners: &[Vec3; 4], lens: &Lens, is_soft: bool) -> Option<PlacedVeil> {
+    pub(super) fn place(&self, corners: &[Vec3; 4], outline: Outline, lens: &Lens, is_soft: bool) -> PlacedVeil {
         let mut veil = *self;
         // A soft edge would be out of place among plain colours.
         if let (Style::Soft { hardness, .. } | Style::Shadow { hardness, .. }, false) = (&mut veil.style, is_soft) {
             *hardness = 100.0;
         }
-        let outline = Outline::new(corners, area_vector(corners).try_normalize()?, lens)?;
         let middle = (corners[0] + corners[2]) / 2.0;
         let uv = [corners[1], corners[3]].map(|corner| {
             let axis = (corner - corners[0]) * (2.0 / corner.distance_squared(corners[0]).max(1e-9));
-            (lens.along(axis) + outline.nearness * axis.dot(lens.eye - middle)) * NEARNESS_SCALE
+            lens.along(axis) + outline.nearness * axis.dot(lens.eye - middle)
         });
-        Some(PlacedVeil { veil, outline, uv, floor: lens.along(Vec3::NEG_Y / lens.eye.y.max(0.01)) * NEARNESS_SCALE })
+        PlacedVeil { veil, outline, uv, floor: lens.floor() }
     }
 }
 
-/// The vectors are functions of a pixel (x, y, 1), scaled as nearness is.
+/// The vectors are functions of a pixel (x, y, 1).
 pub(super) struct PlacedVeil {
     veil: Veil,
     outline: Outline,
@@ -83,68 +86,75 @@ pub(super) struct PlacedVeil {
 
 impl PlacedVeil {
     #[inline(always)]
-    pub fn lay<S: Simd>(&self, simd: S, band: &mut Band, pixels: &mut [u32]) {
-        if band.rows_of(self.outline.rows).is_empty() {
+    pub fn lay<S: Simd>(&self, simd: S, depths: &mut Depths, canvas: &mut Canvas) {
+        let [first, last] = self.outline.rows.map(usize::from);
+        if first >= canvas.top + ROWS || last < canvas.top {
             return;
         }
-        let (top, width, colour) = (band.top, band.width, self.veil.colour);
-        let paint = Split::splat(simd, colour);
-        band.for_each_block(
-            simd,
-            &self.outline,
-            Layer::Solid,
-            #[inline(always)]
-            |block, cover| {
-                let (y, row) = (top + cover.row, &mut pixels[cover.row * width..][..width]);
-                let (keys, own) = (Words::load_array_ref(simd, &block.0), depth_keys(cover.scaled));
-                let is_nearer = cover.lanes & own.simd_gt(keys);
-                if (cover.lanes & keys.simd_le(depth_keys((cover.scaled * SHADOW_DEPTH[1]).min(SCALED_RANGE[1]))))
-                    .all_false()
-                {
-                    return;
-                }
-                let (shown, opacity) = match self.veil.style {
-                    Style::Dither { density } => {
-                        let shown = is_nearer & Words::block_splat(BAYER[y % 4].simd_into(simd)).simd_lt(density);
+        let slice = Slice::new(simd, &self.outline, canvas.top, Layer::Solid);
+        let nearest = (self.outline.nearness_range[1] * SHADOW_DEPTH[1]).to_bits();
+        for tile in slice.tiles.clone() {
+            let cover = slice.cover(simd, tile);
+            let rows = bits(cover.simd_ne(0));
+            if !depths.is_open(simd, tile, nearest) || rows == 0 {
+                continue;
+            }
+            let (cover, top, paint) = (cover.to_array(), canvas.top, Split::splat(simd, self.veil.colour));
+            let (cover, nearness, tile_keys) =
+                (black_box(&cover), slice.plane.rows(simd, tile), depths.keys(simd, tile));
+            canvas.paint(
+                simd,
+                (tile, rows.trailing_zeros() as usize..ROWS - rows.leading_zeros() as usize),
+                Stencil::all(simd, true),
+                #[inline(always)]
+                |row, behind| {
+                    let (own, keys) = (keys_of(nearness(row)), Words::load_array_ref(simd, &tile_keys[row].0));
+                    let (shown, opacity) = self.look(simd, tile, top + row, own, keys);
+                    let shown = shown & mask(simd, cover[row] as u16);
+                    if let Style::Dither { .. } = self.veil.style {
                         // It hides its own far side, and other dithers behind it.
-                        shown.select(own, keys).store_array(&mut block.0);
-                        (shown, Floats::splat(simd, 1.0))
+                        shown.select(own, keys).store_array(&mut tile_keys[row].0);
                     }
-                    Style::Tint { opacity } => (is_nearer, Floats::splat(simd, opacity)),
-                    Style::Soft { opacity, hardness } => {
-                        let (u, v) = self.squared_uv(&cover, y);
-                        (is_nearer, ((u + v - 1.0) * -hardness).min(1.0) * opacity)
-                    }
-                    Style::Shadow { opacity, hardness } => {
-                        let (u, v) = self.squared_uv(&cover, y);
-                        let solid: Floats<S> = (((keys & !NUMBER_MASK) >> 5) | 0x4000_0000).bitcast();
-                        let nearness = solid.max(at(self.floor, &cover, y)).max(SCALED_RANGE[0]);
-                        let is_close = nearness.simd_lt(cover.scaled * SHADOW_DEPTH[1])
-                            & nearness.simd_gt(cover.scaled * SHADOW_DEPTH[0]);
-                        (cover.lanes & is_close, ((u * u + v * v * v - 1.0) * -hardness).min(1.0) * opacity)
-                    }
-                };
-                let shares = shown.select(truncate(opacity.max(0.0) * 256.0), Words::splat(simd, 0));
-                update(
-                    simd,
-                    row,
-                    cover.x,
-                    #[inline(always)]
-                    |behind| Split::new(behind).mix(paint, shares),
-                );
-            },
-        );
+                    shown.select(Split::new(behind).mix(paint, truncate(opacity.max(0.0) * 256.0)), behind)
+                },
+            );
+        }
+    }
+
+    /// Where it shows in a row of a tile, and how thickly, from its own keys and those that are there.
+    #[inline(always)]
+    fn look<S: Simd>(
+        &self,
+        simd: S,
+        tile: usize,
+        y: usize,
+        own: Words<S>,
+        keys: Words<S>,
+    ) -> (mask32x16<S>, Floats<S>) {
+        let (is_nearer, nearness) = (own.simd_gt(keys), own.bitcast::<Floats<S>>());
+        match self.veil.style {
+            Style::Dither { density } => (
+                is_nearer & Words::block_splat(BAYER[y % 4].simd_into(simd)).simd_lt(density),
+                Floats::splat(simd, 1.0),
+            ),
+            Style::Tint { opacity } => (is_nearer, Floats::splat(simd, opacity)),
+            Style::Soft { opacity, hardness } => {
+                let (u, v) = self.squared_uv(simd, tile, y, nearness);
+                (is_nearer, ((u + v - 1.0) * -hardness).min(1.0) * opacity)
+            }
+            Style::Shadow { opacity, hardness } => {
+                let (u, v) = self.squared_uv(simd, tile, y, nearness);
+                let solid = keys.bitcast::<Floats<S>>().max(along_row(simd, self.floor, tile, y));
+                let is_close = solid.simd_lt(nearness * SHADOW_DEPTH[1]) & solid.simd_gt(nearness * SHADOW_DEPTH[0]);
+                (is_close, ((u * u + v * v * v - 1.0) * -hardness).min(1.0) * opacity)
+            }
+        }
     }
 
     #[inline(always)]
-    fn squared_uv<S: Simd>(&self, cover: &Cover<S>, y: usize) -> (Floats<S>, Floats<S>) {
-        let depth = cover.scaled.recip();
-        let (u, v) = (at(self.uv[0], cover, y) * depth, at(self.uv[1], cover, y) * depth);
+    fn squared_uv<S: Simd>(&self, simd: S, tile: usize, y: usize, nearness: Floats<S>) -> (Floats<S>, Floats<S>) {
+        let depth = nearness.recip();
+        let (u, v) = (along_row(simd, self.uv[0], tile, y) * depth, along_row(simd, self.uv[1], tile, y) * depth);
         (u * u, v * v)
     }
-}
-
-#[inline(always)]
-fn at<S: Simd>(plane: Vec3, cover: &Cover<S>, y: usize) -> Floats<S> {
-    cover.columns * plane.x + (plane.y * y as i32 as f32 + plane.z)
 }

@@ -1,237 +1,211 @@
-//! Settles which surface owns each pixel of a band.
+//! Settles which surface is nearest at each pixel of a band.
 //!
-//! A pixel's key holds its nearness above its surface's number, so the greatest key wins.
+//! A pixel's key is the bits of its nearness, so the greatest wins. The last ten bits are dropped, and a tie goes to
+//! the later polygon, which lets a marking lie in the plane of what it marks.
 
-use std::hint::black_box;
+use std::{hint::black_box, ops::Range};
 
-use fearless_simd::{mask32x16, prelude::*};
+use bevy::math::Vec3;
+use fearless_simd::{i32x16, prelude::*};
 
 use super::{
-    lens::{Bounds, Lens},
+    canvas::{ROWS, Stencil},
+    lens::Bounds,
     outline::Outline,
-    surface::Surface,
 };
 use crate::{
-    render::{
-        lanes::{Block, Floats, LANES, Words, bits, counting, truncate},
-        probe::{self, Record},
-    },
-    scene::overlay::Overlay,
+    render::lanes::{Block, Floats, LANES, Words, counting, mask},
     world::mesh::Layer,
 };
 
-pub const ROWS: usize = LANES;
+/// A polygon is seen edge on if it goes from its nearest to its farthest this many times in a pixel.
+const SLIVER: f32 = 6.0;
+const KEY_STEP: u32 = 1 << 10;
+/// The keys of the floor or the sky, of a patch on the floor, and of the floor in shadow. All others are greater.
+const BACKGROUND: u32 = 0;
+const PATCH: u32 = 1e-20_f32.to_bits() / KEY_STEP * KEY_STEP;
+const SHADOW: u32 = PATCH + KEY_STEP;
 
-const NUMBER_BITS: u32 = 15;
-pub const NUMBER_MASK: u32 = (1 << NUMBER_BITS) - 1;
-/// The numbers of the floor or sky, and of the floor in shadow.
-pub const BACKGROUND: u32 = 0;
-pub const SHADOW: u32 = 1;
-const FIRST_NUMBER: u32 = 2;
+#[inline(always)]
+fn key(nearness: f32, layer: Layer) -> u32 {
+    match layer {
+        Layer::Shadow => SHADOW,
+        Layer::Patch => PATCH,
+        _ => nearness.to_bits(),
+    }
+}
 
-/// Nearness times this has its exponent in four bits, from a depth of 4 km to one of 13 cm.
-pub const NEARNESS_SCALE: f32 = 8192.0;
-pub const SCALED_RANGE: [f32; 2] = [2.002, 65_000.0];
-/// The scaled nearness of shadows and patches, which is less than anything else has.
-const ON_FLOOR: [f32; 2] = [2.001, 2.0];
+/// The part of a polygon that is in one band.
+pub struct Slice<S: Simd> {
+    pub tiles: Range<usize>,
+    /// For each row, its first column and the one past its last.
+    ends: [i32x16<S>; 2],
+    pub plane: Plane,
+    /// No key of it is greater.
+    pub greatest: u32,
+}
+
+/// Nearness, as a function of a column, a row of the band, and 1.
+#[derive(Clone, Copy, Default)]
+pub struct Plane(Vec3);
+
+impl Plane {
+    /// Along each row of a tile in turn.
+    #[inline(always)]
+    pub fn rows<S: Simd>(self, simd: S, tile: usize) -> impl Fn(usize) -> Floats<S> {
+        let along = (counting(simd) + (tile * LANES) as i32 as f32) * self.0.x;
+        let lefts = (counting(simd) * self.0.y + self.0.z).to_array();
+        #[inline(always)]
+        move |row| along + lefts[row % ROWS]
+    }
+}
+
+#[inline(always)]
+pub fn keys_of<S: Simd>(nearness: Floats<S>) -> Words<S> {
+    nearness.bitcast::<Words<S>>() & !(KEY_STEP - 1)
+}
+
+impl<S: Simd> Slice<S> {
+    #[inline(always)]
+    pub fn new(simd: S, outline: &Outline, top: usize, layer: Layer) -> Self {
+        let (ends, [least, most]) =
+            (outline.spans(simd, top), outline.nearness_range.map(|nearness| key(nearness, layer)));
+        // Where a polygon is seen edge on, its plane would be far out at the middle of a pixel that it only just covers.
+        let Vec3 { x, y, z } = outline.nearness;
+        let is_flat = x.abs() + y.abs() >= SLIVER * (f32::from_bits(most) - f32::from_bits(least));
+        let plane = if is_flat { Vec3::Z * f32::from_bits(least) } else { Vec3::new(x, y, y * top as i32 as f32 + z) };
+        let mut columns = outline.columns.map(usize::from);
+        // A wide polygon may cross the band in only a few of its tiles.
+        if columns[1] - columns[0] > 3 * LANES {
+            let has_pixels = ends[0].simd_lt(ends[1]);
+            let last = has_pixels.select(ends[1] - 1, i32x16::splat(simd, 0)).reduce_max();
+            columns = [has_pixels.select(ends[0], i32x16::splat(simd, i32::MAX)).reduce_min() as usize, last as usize];
+        }
+        Self { tiles: columns[0] / LANES..columns[1] / LANES + 1, ends, plane: Plane(plane), greatest: most }
+    }
+
+    #[inline(always)]
+    fn fills(&self, tile: usize) -> bool {
+        (self.ends[0].simd_le((tile * LANES) as i32) & self.ends[1].simd_ge(((tile + 1) * LANES) as i32)).all_true()
+    }
+
+    /// For each row of a tile, a bit for each pixel that it covers.
+    #[inline(always)]
+    pub fn cover(&self, simd: S, tile: usize) -> Words<S> {
+        let (all, left) = (Words::splat(simd, 0xffff), (tile * LANES) as i32);
+        let from_first = all << (self.ends[0] - left).max(0).min(LANES as i32).bitcast::<Words<S>>();
+        from_first & all & !(all << (self.ends[1] - left).max(0).min(LANES as i32).bitcast::<Words<S>>())
+    }
+}
+
+/// What a tile has in it. Most are never drawn in twice, so their keys are written only when they are needed.
+#[derive(Clone, Copy)]
+enum Holding {
+    Nothing,
+    Plane(Plane),
+    Keys,
+}
 
 #[derive(Default)]
-pub struct Band {
-    pub top: usize,
-    pub rows: usize,
-    pub width: usize,
-    /// Blocks to a row.
-    stride: usize,
-    keys: Vec<Block>,
-    /// For each column of blocks, its least key when that was last looked at. Keys only grow.
-    farthest: Vec<u32>,
-    surfaces: Vec<Surface>,
-    /// For a probe, the chunk of each surface.
-    chunks: Vec<usize>,
+pub struct Depths {
+    /// For each tile: what it holds, its keys, and the least key in each of its columns.
+    holdings: Vec<Holding>,
+    keys: Vec<[Block; ROWS]>,
+    farthest: Vec<Block>,
 }
 
-/// The nearness part of keys, from scaled nearness.
-#[inline(always)]
-pub fn depth_keys<S: Simd>(scaled: Floats<S>) -> Words<S> {
-    (scaled.bitcast::<Words<S>>() << 5) & !NUMBER_MASK
-}
-
-/// The least and greatest scaled nearness that something in this layer can have.
-#[inline(always)]
-pub fn scaled_range(nearness: [f32; 2], layer: Layer) -> [f32; 2] {
-    match layer {
-        Layer::Shadow => [ON_FLOOR[0]; 2],
-        Layer::Patch => [ON_FLOOR[1]; 2],
-        _ => nearness.map(|nearness| (nearness * NEARNESS_SCALE).clamp(SCALED_RANGE[0], SCALED_RANGE[1])),
-    }
-}
-
-/// The lanes of one block that a span covers.
-pub struct Cover<S: Simd> {
-    pub row: usize,
-    /// The block's first column.
-    pub x: usize,
-    pub columns: Floats<S>,
-    pub lanes: mask32x16<S>,
-    /// The polygon's nearness, scaled.
-    pub scaled: Floats<S>,
-}
-
-impl Band {
+impl Depths {
     #[inline(always)]
-    pub fn reset<S: Simd>(&mut self, simd: S, width: usize, top: usize, rows: usize) {
-        (self.top, self.rows, self.width, self.stride) = (top, rows, width, width.div_ceil(LANES));
-        self.keys.resize(self.stride * rows, Block::default());
-        for block in &mut self.keys {
-            Words::splat(simd, BACKGROUND).store_array(&mut block.0);
-        }
+    pub fn reset(&mut self, tiles: usize) {
+        self.keys.resize(tiles, Default::default());
+        self.holdings.clear();
+        self.holdings.resize(tiles, Holding::Nothing);
         self.farthest.clear();
-        self.farthest.resize(self.stride, 0);
-        self.surfaces.clear();
-        self.chunks.clear();
+        self.farthest.resize(tiles, Block([BACKGROUND; LANES]));
     }
 
-    pub fn row(&self, row: usize) -> &[Block] {
-        &self.keys[row * self.stride..][..self.stride]
-    }
-
-    pub fn surface(&self, number: u32) -> &Surface {
-        &self.surfaces[(number - FIRST_NUMBER) as usize]
-    }
-
-    /// This band's own rows, of those from `first` to `last` in the frame.
+    /// They may be raised, but never lowered.
     #[inline(always)]
-    pub fn rows_of(&self, [first, last]: [u16; 2]) -> std::ops::Range<usize> {
-        usize::from(first).saturating_sub(self.top)..(usize::from(last) + 1).saturating_sub(self.top).min(self.rows)
-    }
-
-    /// Whether anything within these bounds could win a pixel.
-    #[inline(always)]
-    pub fn can_see<S: Simd>(&mut self, simd: S, bounds: &Bounds, layer: Layer) -> bool {
-        let rows = self.rows_of(bounds.rows);
-        if rows.is_empty() {
-            return false;
+    pub fn keys<S: Simd>(&mut self, simd: S, tile: usize) -> &mut [Block; ROWS] {
+        let keys = &mut self.keys[tile];
+        let plane = match std::mem::replace(&mut self.holdings[tile], Holding::Keys) {
+            Holding::Keys => return keys,
+            Holding::Nothing => Plane::default(),
+            Holding::Plane(plane) => plane,
+        };
+        let nearness = plane.rows(simd, tile);
+        for (row, Block(keys)) in keys.iter_mut().enumerate() {
+            keys_of(nearness(row)).store_array(keys);
         }
-        let nearest = scaled_range([1.0 / bounds.nearest; 2], layer)[0];
-        let best = depth_keys(Floats::splat(simd, nearest))[0] | NUMBER_MASK;
-        let [first, last] = bounds.columns.map(|column| usize::from(column) / LANES);
-        for column in first..last + 1 {
-            if self.farthest[column] > best {
-                continue;
+        keys
+    }
+
+    /// Whether this key could win a pixel of a tile.
+    #[inline(always)]
+    pub fn is_open<S: Simd>(&self, simd: S, tile: usize, key: u32) -> bool {
+        Words::load_array_ref(simd, &self.farthest[tile].0).simd_le(key).any_true()
+    }
+
+    /// Whether anything within these bounds could win a pixel of the band that starts at `top`.
+    #[inline(always)]
+    pub fn can_see<S: Simd>(&self, simd: S, top: usize, bounds: &Bounds, layer: Layer) -> bool {
+        let ([first, last], best) = (bounds.rows.map(usize::from), key(1.0 / bounds.nearest, layer));
+        for tile in usize::from(bounds.columns[0]) / LANES..usize::from(bounds.columns[1]) / LANES + 1 {
+            if self.is_open(simd, tile, best) {
+                let (Holding::Keys, keys) = (self.holdings[tile], &self.keys[tile]) else { return true };
+                let mut farthest = Words::splat(simd, u32::MAX);
+                for row in top..top + ROWS {
+                    farthest = farthest.min(Words::load_array_ref(simd, &keys[row.max(first).min(last) % ROWS].0));
+                }
+                if farthest.simd_le(best).any_true() {
+                    return true;
+                }
             }
-            let (mut of_all, mut of_these) = (Words::splat(simd, u32::MAX), Words::splat(simd, u32::MAX));
-            for row in 0..self.rows {
-                let keys = Words::load_array_ref(simd, &self.keys[row * self.stride + column].0);
-                of_all = of_all.min(keys);
-                of_these = of_these.min(keys | u32::from(rows.contains(&row)).wrapping_sub(1));
-            }
-            if of_these.simd_le(best).any_true() {
-                return true;
-            }
-            self.farthest[column] = of_all.reduce_min();
         }
         false
     }
 
-    /// Visits the keys of each block that a polygon touches.
+    /// Gives a polygon the pixels of a tile at which it is nearest.
     #[inline(always)]
-    pub fn for_each_block<S: Simd>(
-        &mut self,
-        simd: S,
-        outline: &Outline,
-        layer: Layer,
-        mut visit: impl FnMut(&mut Block, Cover<S>),
-    ) {
-        let [left, right] = outline.spans(simd, self.top);
-        let [least, most] = scaled_range(outline.nearness_range, layer);
-        let plane = outline.nearness * NEARNESS_SCALE;
-        let at_left = (counting(simd) + self.top as i32 as f32) * plane.y + plane.z;
-        // A narrow polygon visits the same blocks in every row, which the processor learns to expect.
-        let [first, last] = outline.columns.map(f32::from);
-        let (from, to) = if last - first < LANES as f32 {
-            (Floats::splat(simd, first), Floats::splat(simd, last))
-        } else {
-            (left, right)
-        };
-        let firsts = (from.min(last) * (1.0 / LANES as f32)).floor();
-        let ends = (to.max(-1.0) * (1.0 / LANES as f32) + 1.0).max(firsts);
-        let rows = [left.to_array(), right.to_array(), at_left.to_array(), (firsts * LANES as f32).to_array()];
-        let blocks = [truncate(firsts).to_array(), truncate(ends).to_array()];
-        // Rows read these from memory, which is quicker than taking the vectors apart.
-        let ([left, right, at_left, first_columns], [firsts, ends]) = black_box((&rows, &blocks));
-        for row in self.rows_of(outline.rows).map(|row| row % ROWS) {
-            let (first, end) = (firsts[row] as usize, ends[row] as usize);
-            let mut columns = counting(simd) + first_columns[row];
-            for (index, block) in self.keys[row * self.stride + first..row * self.stride + end].iter_mut().enumerate() {
-                let lanes = columns.simd_ge(left[row]) & columns.simd_le(right[row]);
-                let scaled = (columns * plane.x + at_left[row]).max(least).min(most);
-                visit(block, Cover { row, x: (first + index) * LANES, columns, lanes, scaled });
-                columns += LANES as f32;
+    pub fn claim<S: Simd>(&mut self, simd: S, slice: &Slice<S>, tile: usize) -> Stencil<S> {
+        let nearness = slice.plane.rows(simd, tile);
+        if matches!(self.holdings[tile], Holding::Nothing) & slice.fills(tile) {
+            self.holdings[tile] = Holding::Plane(slice.plane);
+            keys_of(nearness(0).min(nearness(ROWS - 1))).store_array(&mut self.farthest[tile].0);
+            return Stencil::all(simd, true);
+        }
+        // Rows read this from memory, which is quicker than taking the vector apart.
+        let cover = slice.cover(simd, tile).to_array();
+        let (cover, mut farthest, mut won) =
+            (black_box(&cover), Words::splat(simd, u32::MAX), Stencil::all(simd, false));
+        let mut bit = Words::splat(simd, 1);
+        for (row, Block(keys)) in self.keys(simd, tile).iter_mut().enumerate() {
+            let (old, own) = (Words::load_array_ref(simd, keys), nearness(row));
+            let wins = mask(simd, cover[row] as u16) & own.simd_ge(old.bitcast::<Floats<S>>());
+            let new = wins.select(keys_of(own), old);
+            new.store_array(keys);
+            farthest = farthest.min(new);
+            won.0 = wins.select(won.0 | bit, won.0);
+            bit += bit;
+        }
+        farthest.store_array(&mut self.farthest[tile].0);
+        won
+    }
+
+    /// What no polygon has painted of a tile: out of any shadow, and in one.
+    #[inline(always)]
+    pub fn background<S: Simd>(&mut self, simd: S, tile: usize) -> Option<[Stencil<S>; 2]> {
+        if !self.is_open(simd, tile, SHADOW) {
+            return None;
+        }
+        let is_bare = matches!(self.holdings[tile], Holding::Nothing);
+        let [mut bare, mut shaded] = [Stencil::all(simd, is_bare), Stencil::all(simd, false)];
+        if !is_bare {
+            for (row, Block(keys)) in self.keys(simd, tile).iter().enumerate() {
+                bare.add(row, Words::load_array_ref(simd, keys).simd_eq(BACKGROUND));
+                shaded.add(row, Words::load_array_ref(simd, keys).simd_eq(SHADOW));
             }
         }
-    }
-
-    #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, outline: &Outline, surface: &Surface, layer: Layer) {
-        // Shadows share a number, so that their spans run together.
-        let number = if layer == Layer::Shadow { SHADOW } else { self.surfaces.len() as u32 + FIRST_NUMBER };
-        // A hidden polygon is worth finding if it is wide, or once numbers run short.
-        let is_suspect = outline.columns[1] - outline.columns[0] > 160 || number > NUMBER_MASK / 4;
-        let bounds =
-            || Bounds { columns: outline.columns, rows: outline.rows, nearest: 1.0 / outline.nearness_range[1] };
-        if number > NUMBER_MASK || (is_suspect && !self.can_see(simd, &bounds(), layer)) {
-            return;
-        }
-        let top = self.top;
-        self.for_each_block(
-            simd,
-            outline,
-            layer,
-            #[inline(always)]
-            |block, cover| {
-                let old = Words::load_array_ref(simd, &block.0);
-                probe::with(simd, |record| record.wrote_lanes(cover.x, top + cover.row, bits(cover.lanes)));
-                cover.lanes.select(old.max(depth_keys(cover.scaled) | number), old).store_array(&mut block.0);
-            },
-        );
-        if number != SHADOW {
-            self.surfaces.push(*surface);
-        }
-    }
-
-    /// Says which chunk the newest surface is from.
-    pub fn own_by(&mut self, chunk: usize) {
-        self.chunks.resize(self.surfaces.len(), chunk);
-    }
-
-    /// Tells a probe what has won each pixel.
-    pub fn report(&self, record: &mut Record, lens: &Lens) {
-        let floor = lens.along(bevy::math::Vec3::NEG_Y / lens.eye.y.max(0.01));
-        for (row, y) in (0..self.rows).zip(self.top..) {
-            let key = |x: usize| self.row(row)[x / LANES].0[x % LANES];
-            let surface = |x: usize| (key(x) & NUMBER_MASK).checked_sub(FIRST_NUMBER).map(|number| number as usize);
-            let nearness = |x: usize| {
-                let solid = surface(x)
-                    .map_or(0.0, |_| f32::from_bits((key(x) & !NUMBER_MASK) >> 5 | 0x4000_0000) / NEARNESS_SCALE);
-                solid.max(floor.x * x as f32 + floor.y * y as f32 + floor.z)
-            };
-            record.note_row(Overlay::Depth, y, |x| if nearness(x) > 0.0 { 1.0 / nearness(x) } else { f32::NAN });
-            record.note_row(Overlay::Chunks, y, |x| surface(x).map_or(f32::NAN, |number| self.chunks[number] as f32));
-            // A face has another number in each band, so it is known by its plane or its colour.
-            record.note_row(Overlay::Wireframe, y, |x| {
-                surface(x).map_or(f32::NAN, |number| self.surfaces[number].signature())
-            });
-        }
-    }
-
-    /// Sets a bit for each column of a row at which another surface starts, the first apart.
-    #[inline(always)]
-    pub fn find_edges<S: Simd>(&self, simd: S, row: usize, edges: &mut [u16]) {
-        let mut before = Words::splat(simd, self.row(row)[0].0[0]);
-        for (block, edges) in self.row(row).iter().zip(edges) {
-            let keys = Words::load_array_ref(simd, &block.0);
-            *edges = ((keys ^ before.slide::<15>(keys)) & NUMBER_MASK).simd_ne(0).to_bitmask() as u16;
-            before = keys;
-        }
+        Some([bare, shaded])
     }
 }

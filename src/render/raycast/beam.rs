@@ -129,15 +129,15 @@ struct Stride {
 
 #[inline(always)]
 fn read<S: Simd>(grid: &Grid, cell: IVec2, leader: u16, distances: Floats<S>, visitor: &impl Visitor<S>) -> Stride {
-    let Some((chunk, region_top, chunk_level)) = grid.chunk_at(cell) else { return empty(cell, CHUNK_BITS, leader) };
-    for (top, level) in [(region_top, REGION_BITS), (chunk.top, chunk_level)] {
+    let Some(place) = grid.place_of(cell) else { return empty(cell, CHUNK_BITS, leader) };
+    for (top, level) in [(place.region_top, REGION_BITS), (place.top, place.level)] {
         let blind = if top == 0.0 { 0xffff } else { visitor.ignores(distances, top) };
         if blind & leader != 0 {
             return empty(cell, level, blind);
         }
     }
     let (Plot { kind, is_cut, corners: [low, high] }, origin) =
-        (chunk.at(cell), (cell >> CHUNK_BITS << CHUNK_BITS).as_vec2());
+        (grid.chunks[place.chunk as usize].at(cell), (cell >> CHUNK_BITS << CHUNK_BITS).as_vec2());
     Stride { kind, is_cut, corners: [origin + low.as_vec2(), origin + high.as_vec2()], sharers: 0xffff }
 }
 

@@ -1,23 +1,26 @@
-//! The rows behind the walls: the sky's gradient, and the floor with the marks on it.
+//! The rows behind the walls: the sky's gradient, and the floor.
 
 use std::ops::Range;
 
-use bevy::math::{Vec2, Vec3Swizzles};
+use bevy::math::{IVec2, Vec2, Vec3Swizzles};
 use fearless_simd::{i32x16, prelude::*};
+use fearless_simd_macros::simd;
 
-use super::Eye;
+use super::{
+    Eye,
+    panel::{BAND_ROWS, MOST_STRIPS},
+};
 use crate::{
     content::Colour,
-    render::{
-        brush::{brightened, columns, fill},
-        lanes::{Block, Floats, Grade, LANES, Split, Words, counting, fetch, pick, truncate, update},
+    render::brush::fill_span,
+    render::lanes::{
+        Block, Floats, Grade, LANES, Split, Words, counting, fetch, fetch_often_nearby, overwrite, spread, truncate,
     },
-    scene::city::PoolStyle,
     world::{
         backdrop::along,
         city::{
             cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS},
-            floor::LEVEL_STARTS,
+            floor::{CHUNK_TEXELS, LEVEL_STARTS},
         },
     },
 };
@@ -33,57 +36,151 @@ impl Eye<'_> {
     }
 }
 
-/// A row crosses far fewer texels than it has pixels. Those are listed in `line`, lit once, and then spread out.
-/// Only the `open` columns are painted.
-#[inline(always)]
-pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, open: &Range<usize>, line: &mut Vec<u32>, row: &mut [u32]) {
-    let depth = eye.depth_of(y);
-    if !(0.0..eye.far).contains(&depth) {
-        return fill(simd, row, [open.start as f32, open.end as f32], eye.sky(y as f32));
-    }
-    let step = eye.view.forward.perp() * (depth * CELLS_A_METRE / eye.focal);
-    // A row covers far more floor in depth than a pixel does across. Half of that is a fair trade of blur and shimmer.
-    let blurred = ((step.length() * 0.6 * depth / eye.view.eye.y) as u32).max(1).ilog2().min(CHUNK_BITS);
-    // Sixteen pixels must cross no more than sixteen texels.
-    let level = blurred.max(((step.abs().element_sum() / 0.45) as u32).max(1).ilog2()).min(24);
-    let (signs, texel) = (step.signum(), (1 << level) as f32);
-    // Mirrored so that the row runs up both axes, the texel at (i, j) from its first is number i + j along it.
-    let start = (eye.view.eye.xz() + eye.ray(0.0) * depth) * CELLS_A_METRE / texel * signs;
-    let (first, offset, step) = (start.floor().as_ivec2(), start - start.floor(), step.abs() / texel);
+pub enum Row {
+    Sky(Colour),
+    Floor(Sweep),
+}
 
-    let floor = &eye.view.town.fabric.floor;
-    let (grade, mip) = (Grade::new(Colour::WHITE, eye.fog, eye.fog_at(depth)), level.min(CHUNK_BITS));
-    let [least, count] = [open.start, open.end].map(|x| (step.element_sum() * x as f32) as usize);
-    let blocks = least.saturating_sub(2) / LANES..(count + 2).div_ceil(LANES);
-    line.resize(line.len().max(row.len() + 4 * LANES), 0);
-    let mut numbers = counting(simd) + (blocks.start * LANES) as f32;
-    for colours in &mut line.as_chunks_mut().0[blocks] {
-        let i = ((numbers + (1.0 - offset.element_sum())) * (step.x / step.element_sum()) + offset.x).floor();
-        let east = cell(i, first.x, signs.x, level, floor.span.x);
-        let south = cell(numbers - i, first.y, signs.y, level, floor.span.y);
-        let mut block = Block::default();
-        (south.0 * floor.span.x as u32 + east.0).store_array(&mut block.0);
-        fetch(simd, &floor.starts, &mut block);
-        let within = ((south.1 >> mip) << (CHUNK_BITS - mip)) + (east.1 >> mip) + LEVEL_STARTS[mip as usize];
-        (Words::load_array_ref(simd, &block.0) + within).store_array(&mut block.0);
-        fetch(simd, &floor.texels[usize::from(!eye.textures)], &mut block);
-        Split::new(Words::load_array_ref(simd, &block.0)).graded(simd, &grade).store_array(colours);
-        numbers += LANES as f32;
-    }
-    let mut across = counting(simd) + open.start as f32;
-    for x in open.clone().step_by(LANES) {
-        let numbers = truncate(across * step.x + offset.x) + truncate(across * step.y + offset.y);
-        let lowest = numbers[0];
-        let window = Words::from_slice(simd, &line[lowest as usize..][..LANES]);
+/// A row's way over the floor, mirrored so that it runs up both axes. The texel at (i, j) from its first is then
+/// number i + j along it.
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    /// How many times the texels are halved.
+    level: u32,
+    signs: Vec2,
+    first: IVec2,
+    /// Where it starts within that texel, and how far it goes for each pixel.
+    offset: Vec2,
+    step: Vec2,
+    grade: Grade,
+}
 
-        update(
-            simd,
-            row,
-            x,
+/// A row crosses far fewer texels than it has pixels. Those of a band are listed here, lit once, and then spread out.
+#[derive(Default)]
+pub struct Lines {
+    /// For each row, what to add to a texel's number for its place in `paints`.
+    shifts: [u32; BAND_ROWS],
+    /// Sixteen texels at a time: their paint, their light and their row's fog.
+    paints: Vec<Block>,
+    lights: Vec<Block>,
+    grades: Vec<Grade>,
+}
+
+impl Row {
+    /// Those of a frame. It is compiled for each processor since `floor` is a slow call on the oldest.
+    #[simd]
+    pub fn list<S: Simd>(_simd: S, eye: &Eye, rows: &mut Vec<Self>) {
+        rows.clear();
+        for y in 0..eye.height {
+            rows.push(Self::new(eye, y));
+        }
+    }
+
+    #[inline(always)]
+    fn new(eye: &Eye, y: usize) -> Self {
+        let depth = eye.depth_of(y);
+        if !(0.0..eye.far).contains(&depth) {
+            return Self::Sky(eye.sky(y as f32));
+        }
+        let step = eye.view.forward.perp() * (depth * CELLS_A_METRE / eye.focal);
+        // A row covers far more floor in depth than a pixel does across. Half of that is a fair trade of blur and shimmer.
+        let blurred = ((step.length() * 0.6 * depth / eye.view.eye.y) as u32).max(1).ilog2().min(CHUNK_BITS);
+        // Sixteen pixels must cross no more than sixteen texels.
+        let level = blurred.max(((step.abs().element_sum() / 0.45) as u32).max(1).ilog2()).min(24);
+        let (signs, per_texel) = (step.signum(), 1.0 / (1 << level) as f32);
+        let start = (eye.view.eye.xz() + eye.ray(0.0) * depth) * CELLS_A_METRE * per_texel * signs;
+        let (first, grade) = (start.map(f32::floor), Grade::fog(eye.fog, eye.fog_at(depth)));
+        Self::Floor(Sweep {
+            level,
+            signs,
+            first: first.as_ivec2(),
+            offset: start - first,
+            step: step.abs() * per_texel,
+            grade,
+        })
+    }
+}
+
+impl Lines {
+    /// Lists the texels that some columns of these rows show. Each step is done for all of them before the next,
+    /// so that none waits for its own fetch.
+    #[inline(always)]
+    pub fn list<S: Simd>(&mut self, simd: S, eye: &Eye, rows: &[Row], columns: Range<usize>) {
+        let (floor, room) = (&eye.view.town.fabric.floor, BAND_ROWS * MOST_STRIPS + 1);
+        self.paints.resize(room, Block::default());
+        self.lights.resize(room, Block::default());
+        self.grades.clear();
+        let ends = Floats::from_fn(simd, |lane| [columns.start, columns.end - 1][lane % 2] as i32 as f32);
+        for (row, shift) in rows.iter().zip(&mut self.shifts) {
+            let Row::Floor(sweep) = row else { continue };
+            let (first, last) = (sweep.numbers(ends)[0], sweep.numbers(ends)[1]);
+            *shift = ((self.grades.len() * LANES) as u32).wrapping_sub(first);
+            for number in (first..last + 1).step_by(LANES) {
+                let (places, within) = sweep.find(floor.span, counting(simd) + number as i32 as f32);
+                places.store_array(&mut self.paints[self.grades.len()].0);
+                within.store_array(&mut self.lights[self.grades.len()].0);
+                self.grades.push(sweep.grade);
+            }
+        }
+        let (paints, lights) = (&mut self.paints[..self.grades.len()], &mut self.lights[..self.grades.len()]);
+        paints.iter_mut().for_each(
             #[inline(always)]
-            |_| pick(window, numbers - lowest),
+            |places| fetch_often_nearby(simd, &floor.places, places),
         );
-        across += LANES as f32;
+        for (Block(paint), Block(light)) in paints.iter_mut().zip(&mut *lights) {
+            let (chunks, within) = (Words::load_array_ref(simd, paint), Words::load_array_ref(simd, light));
+            ((chunks & 0xffff) * CHUNK_TEXELS as u32 + within).store_array(paint);
+            ((chunks >> 16) * CHUNK_TEXELS as u32 + within).store_array(light);
+        }
+        for (paint, light) in paints.iter_mut().zip(&mut *lights) {
+            fetch(simd, &floor.paints[usize::from(!eye.textures)], paint);
+            fetch(simd, &floor.lights, light);
+        }
+        for ((Block(paint), Block(light)), grade) in paints.iter_mut().zip(&*lights).zip(&self.grades) {
+            let light = Split::new(Words::load_array_ref(simd, light));
+            Split::new(Words::load_array_ref(simd, paint)).lit(light).graded(simd, grade).store_array(paint);
+        }
+    }
+
+    /// Paints the row that has this number among those listed, from the column `left`.
+    #[inline(always)]
+    pub fn paint<S: Simd>(&self, simd: S, row: &Row, number: usize, left: usize, pixels: &mut [u32]) {
+        let sweep = match *row {
+            Row::Sky(colour) => return fill_span(simd, pixels, 0..pixels.len(), Words::splat(simd, colour.0)),
+            Row::Floor(sweep) => sweep,
+        };
+        let (colours, shift) = (bytemuck::cast_slice(&self.paints), self.shifts[number]);
+        let mut across = counting(simd) + left as i32 as f32;
+        overwrite(
+            simd,
+            pixels,
+            #[inline(always)]
+            |_| {
+                let numbers = sweep.numbers(across);
+                across += LANES as f32;
+                spread(simd, colours, numbers + shift)
+            },
+        );
+    }
+}
+
+impl Sweep {
+    /// Of the texels in some columns.
+    #[inline(always)]
+    fn numbers<S: Simd>(&self, across: Floats<S>) -> Words<S> {
+        truncate(across * self.step.x + self.offset.x) + truncate(across * self.step.y + self.offset.y)
+    }
+
+    /// The places of some texels' chunks, and their own places within those.
+    #[inline(always)]
+    fn find<S: Simd>(&self, span: IVec2, numbers: Floats<S>) -> (Words<S>, Words<S>) {
+        let Self { level, signs, first, offset, step, .. } = *self;
+        let i = ((numbers + (1.0 - offset.element_sum())) * (step.x / step.element_sum()) + offset.x).floor();
+        let (east, south) =
+            (cell(i, first.x, signs.x, level, span.x), cell(numbers - i, first.y, signs.y, level, span.y));
+        let mip = level.min(CHUNK_BITS);
+        let within = ((south.1 >> mip) << (CHUNK_BITS - mip)) + (east.1 >> mip) + LEVEL_STARTS[mip as usize];
+        (south.0 * span.x as u32 + east.0, within)
     }
 }
 
@@ -92,50 +189,4 @@ pub fn paint_row<S: Simd>(simd: S, eye: &Eye, y: usize, open: &Range<usize>, lin
 fn cell<S: Simd>(texels: Floats<S>, first: i32, sign: f32, level: u32, span: i32) -> (Words<S>, Words<S>) {
     let cells = ((texels.to_int::<i32x16<S>>() + first) ^ -i32::from(sign < 0.0)) << level;
     (((cells >> CHUNK_BITS) + 1).max(0).min(span - 1).bitcast(), (cells & (CHUNK - 1)).bitcast())
-}
-
-/// `pixels` holds whole rows from `top`.
-#[inline(always)]
-pub fn paint_pools<S: Simd>(simd: S, eye: &Eye, top: usize, pixels: &mut [u32]) {
-    let bottom = top + pixels.len() / eye.width;
-    if bottom as f32 <= eye.horizon {
-        return;
-    }
-    let depths = eye.depth_of(bottom - 1)..if top as f32 > eye.horizon { eye.depth_of(top) } else { eye.far };
-    for pool in &eye.view.pools {
-        let Vec2 { x: aside, y: depth } = eye.relative(pool.at);
-        if depth + pool.radius < depths.start || depth - pool.radius > depths.end {
-            continue;
-        }
-        for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
-            let (scale, deep) = (eye.focal / eye.depth_of(y), (eye.depth_of(y) - depth) / pool.radius);
-            if scale <= 0.0 || deep.abs() >= 1.0 {
-                continue;
-            }
-            let (middle, reach) = (eye.middle + aside * scale, pool.radius * scale);
-            let (half, strength) =
-                (reach * (1.0 - deep * deep).sqrt(), pool.strength * (256 - eye.fog_at(eye.depth_of(y))) as f32);
-            for x in columns([middle - half, middle + half], row).step_by(LANES) {
-                let across = (counting(simd) + (x as f32 + 0.5 - middle)) * (1.0 / reach);
-                let inside = (-(across * across) + (1.0 - deep * deep)).max(0.0);
-                update(
-                    simd,
-                    row,
-                    x,
-                    #[inline(always)]
-                    |old| {
-                        let (paint, shares) = match pool.style {
-                            PoolStyle::Shade => (Split::splat(simd, Colour::hex(0x0c1028)), (inside * 2.2).min(1.0)),
-                            PoolStyle::Light => (brightened(old), (inside * 1.4).min(1.0)),
-                            PoolStyle::Ring(colour) => (
-                                Split::splat(simd, colour),
-                                (inside * 40.0).min(1.0) * (-inside * 12.0 + 3.2).max(0.18).min(1.0),
-                            ),
-                        };
-                        Split::new(old).mix(paint, truncate(shares * strength))
-                    },
-                );
-            }
-        }
-    }
 }

@@ -2,8 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use arrayvec::ArrayVec;
-use bevy::math::{Vec2, Vec3Swizzles, ops};
+use bevy::math::{Vec3Swizzles, ops};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -16,7 +15,7 @@ use crate::{
         Colour,
         environment::{Clouds, Landform, Skyline},
     },
-    render::lanes::{Floats, LANES, Split, Words, bits, truncate},
+    render::lanes::{Floats, LANES, Split, Words, bearings, bits, truncate},
     world::dice::Dice,
 };
 
@@ -32,19 +31,18 @@ pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
         return;
     }
     let environment = &eye.view.town.environment;
-    let rays: [Vec2; LANES] = std::array::from_fn(|lane| eye.ray((left + lane) as f32));
+    let ([east, south], from_middle) = (eye.rays(simd, left), eye.view.eye.xz() - eye.view.town.size / 2.0);
+    let lengths = (east * east + south * south).sqrt();
     // The rows to a unit of slope, and the bearings in turns.
-    let scale = Floats::load_array_ref(simd, &rays.map(|ray| eye.focal * ray.length()));
-    let turns = rays.map(|ray| ops::atan2(ray.x, -ray.y) / TAU + 1.0);
-    let sideways = rays.map(|ray| (eye.view.eye.xz() - eye.view.town.size / 2.0).dot(ray.normalize().perp()));
+    let (scale, turns) = (lengths * eye.focal, bearings(east, -south) + 1.0);
+    let sideways = (east * from_middle.y - south * from_middle.x) / lengths;
     for (depth, ring) in (1..).zip(environment.skyline.iter().rev()) {
         if canvas.open[1].simd_lt(-scale * ring.height.to_radians() + eye.horizon).all_true() {
             continue;
         }
         let mut range = Range { ring, seed: depth, number: None, landforms: Default::default() };
-        let outlines: [_; LANES] = std::array::from_fn(|lane| {
-            range.outline((turns[lane] + sideways[lane] / (TAU * RING_METRES * depth as f32)) * ring.count as f32)
-        });
+        let places = (turns + sideways * (1.0 / (TAU * RING_METRES * depth as f32))) * ring.count as f32;
+        let outlines = places.to_array().map(|place| range.outline(place));
         let tops = -Floats::load_array_ref(simd, &outlines.map(|outline| outline.0)) * scale + eye.horizon;
         let Some(shape) = canvas.clip(0xffff, [tops, Floats::splat(simd, eye.horizon)]) else { continue };
         let colours = Split::new(Words::load_array_ref(simd, &outlines.map(|outline| outline.1.0)));
@@ -64,47 +62,62 @@ pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
             },
         );
     }
-    let mut bands = ArrayVec::<([[f32; 2]; LANES], Colour), 4>::new();
+    let mut band =
+        |[low, high]: [Floats<S>; 2], colour: Colour| fill(simd, eye, [low * scale, high * scale], colour, canvas);
     if let Some(clouds) = &environment.clouds {
-        let spans = turns.map(|turns| cloud(clouds, turns));
-        bands.push((spans.map(|[base, height]| [base, base + 0.3 * height]), clouds.shade));
-        bands.push((spans.map(|[base, height]| [base, base + height]), clouds.lit));
+        let [base, height] = cloud(simd, clouds, turns);
+        band([base, base + height * 0.3], clouds.shade);
+        band([base, base + height], clouds.lit);
     }
     let (sun, radius) = (&environment.sun, environment.sun.size / 720.0);
-    let middle = ops::tan(sun.elevation.min(80.0).to_radians());
-    let disc = |turns: f32| {
-        let from_sun = (turns - sun.bearing / 360.0 + 1.5).fract() - 0.5;
-        let half = TAU * (radius * radius - from_sun * from_sun).max(0.0).sqrt();
-        [(middle - half).max(0.0), middle + half]
-    };
-    // A star is about one pixel of a picture 360 rows high.
-    let star = |turns: f32| {
-        let mut dice = Dice::new((turns.fract() * 2000.0) as u64);
-        let (is_there, height) = (dice.chance(environment.stars as f32 / 2000.0), dice.between(0.1, 0.7));
-        [height, height + if is_there { 0.003 } else { 0.0 }]
-    };
-    bands.push((turns.map(disc), sun.disc));
-    bands.extend((environment.stars > 0).then(|| (turns.map(star), Colour::hex(0xe8ecff))));
-    for (slopes, colour) in bands {
-        let low = Floats::load_array_ref(simd, &slopes.map(|slopes| slopes[0]));
-        let high = Floats::load_array_ref(simd, &slopes.map(|slopes| slopes[1]));
-        if let Some(shape) =
-            canvas.clip(bits(low.simd_lt(high)), [-high * scale + eye.horizon, -low * scale + eye.horizon])
-        {
-            canvas.fill(shape, Cover::Solid, Words::splat(simd, colour.0));
-        }
+    let from_sun = (turns + (1.5 - sun.bearing / 360.0)).fract() - 0.5;
+    if from_sun.abs().simd_lt(radius).any_true() {
+        let middle = ops::tan(sun.elevation.min(80.0).to_radians());
+        let half = (-(from_sun * from_sun) + radius * radius).max(0.0).sqrt() * TAU;
+        band([(-half + middle).max(0.0), half + middle], sun.disc);
+    }
+    if environment.stars > 0 {
+        // A star is about one pixel of a picture 360 rows high.
+        let [luck, height] = throws(simd, truncate(turns.fract() * 2000.0));
+        let low = height * 0.6 + 0.1;
+        band([low, luck.simd_lt(environment.stars as f32 / 2000.0).select(low + 0.003, low)], Colour::hex(0xe8ecff));
     }
 }
 
-/// The slope of a cloud's base at a bearing, and its height there.
-fn cloud(clouds: &Clouds, turns: f32) -> [f32; 2] {
-    let place = turns * clouds.count as f32;
-    let mut dice = Dice::new((place as u32 % clouds.count.max(1)).into());
-    let (base, across) = (dice.between(0.13, 0.42), (place.fract() - 0.5) * 2.2);
-    let puffs = [-0.55, -0.05, 0.5].map(|middle: f32| {
-        (0.2 - (across - middle) * (across - middle)).max(0.0).sqrt() * dice.between(0.6, 1.0) * (1.2 - middle.abs())
-    });
-    [base, puffs.into_iter().fold(0.0, f32::max) * (0.05 + 0.3 * base)]
+/// Between two heights above the horizon.
+#[simd]
+fn fill<S: Simd>(simd: S, eye: &Eye, [low, high]: [Floats<S>; 2], colour: Colour, canvas: &mut Canvas<S>) {
+    if let Some(shape) = canvas.clip(bits(low.simd_lt(high)), [-high + eye.horizon, -low + eye.horizon]) {
+        canvas.fill(shape, Cover::Solid, Words::splat(simd, colour.0));
+    }
+}
+
+/// The first throws, from 0 to 1, of each lane's own dice.
+#[inline(always)]
+fn throws<S: Simd, const N: usize>(simd: S, seeds: Words<S>) -> [Floats<S>; N] {
+    let (mut all, mut rest) = ([Floats::splat(simd, 0.0); N], u16::MAX);
+    while rest != 0 {
+        let seed = seeds[rest.trailing_zeros() as usize % LANES];
+        let mut dice = Dice::new(seed.into());
+        for throws in &mut all {
+            *throws = seeds.simd_eq(seed).select(Floats::splat(simd, dice.unit()), *throws);
+        }
+        rest &= !bits(seeds.simd_eq(seed));
+    }
+    all
+}
+
+/// The slope of a cloud's base at each bearing, and its height there.
+#[inline(always)]
+fn cloud<S: Simd>(simd: S, clouds: &Clouds, turns: Floats<S>) -> [Floats<S>; 2] {
+    let places = turns.fract() * clouds.count as f32;
+    let [base, sizes @ ..] = throws::<S, 4>(simd, truncate(places));
+    let (base, across, mut height) = (base * 0.29 + 0.13, (places.fract() - 0.5) * 2.2, Floats::splat(simd, 0.0));
+    for (middle, size) in [-0.55_f32, -0.05, 0.5].into_iter().zip(sizes) {
+        let puff = (-((across - middle) * (across - middle)) + 0.2).max(0.0).sqrt();
+        height = height.max(puff * (size * 0.4 + 0.6) * (1.2 - middle.abs()));
+    }
+    [base, height * (base * 0.3 + 0.05)]
 }
 
 /// The three landforms of a ring that can show at a place. Neighbouring columns share them.

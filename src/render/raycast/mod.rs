@@ -1,36 +1,32 @@
 //! The raycast renderer. One ray for each column walks the cells from near to far and paints what it
-//! meets under a mask of what is already there. Rays go in strips of 16, one to each vector lane. The
-//! strips are then laid over the floor and the sky, which are drawn by rows.
+//! meets under a mask of what is already there. Rays go in strips of 16, one to each vector lane. A panel
+//! of a few strips is then laid over the floor and the sky, which are drawn by rows, while it is in the cache.
 
 pub mod beam;
 mod facade;
 mod floor;
 mod horizon;
+mod panel;
+mod pools;
 mod slabs;
 mod strip;
 mod things;
 mod town;
 
-use std::cell::RefCell;
-
 use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use fearless_simd::{dispatch, prelude::*};
-use fearless_simd_macros::simd;
+use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
-use self::{
-    strip::{Canvas, Strip},
-    things::Sighting,
-};
+use self::{floor::Row, panel::Job, pools::PlacedPool, things::Sighting};
 use super::{
-    Darkroom, Target,
-    lanes::{Floats, LANES, Words, counting, mask, prefetch, update},
-    probe,
-    stopwatch::{Lap, Stage},
+    Target,
+    lanes::{Floats, counting},
+    stopwatch::Stage,
 };
 use crate::{
     content::Colour,
-    scene::{camera::Camera, city::View, overlay::Overlay},
+    scene::{camera::Camera, city::View},
 };
 
 const NEAR: f32 = 0.1;
@@ -39,7 +35,8 @@ const MAX_METRES: f32 = 600.0;
 
 #[derive(Default)]
 pub struct Raycaster {
-    strips: Vec<Strip>,
+    rows: Vec<Row>,
+    pools: Vec<PlacedPool>,
     /// Near to far.
     sightings: Vec<Sighting>,
 }
@@ -104,94 +101,25 @@ impl<'a> Eye<'a> {
     }
 }
 
-thread_local! {
-static SWATCHES: RefCell<facade::Swatches> = RefCell::default();
-    static LINE: RefCell<Vec<u32>> = RefCell::default();
-}
-
 impl Raycaster {
     pub fn draw(&mut self, view: &View, target: Target) {
         let (width, height, level) = (target.frame.width, target.frame.height, target.level);
         let (eye, darkroom) = (Eye::new(view, width, height, target.centre, target.textures), target.darkroom);
         let mut lap = darkroom.stopwatch.lap();
         things::sight(&mut self.sightings, &eye);
-        self.strips.resize_with(width.div_ceil(LANES), Strip::default);
+        dispatch!(level, simd => Row::list(simd, &eye, &mut self.rows));
+        self.pools.clear();
+        self.pools.extend(view.pools.iter().filter_map(|pool| PlacedPool::new(pool, &eye)));
+        let job = Job { eye, sightings: &self.sightings, rows: &self.rows, pools: &self.pools, darkroom, level };
         lap.mark(Stage::Setup);
-        self.strips.par_iter_mut().with_max_len(2).enumerate().for_each(|(number, strip)| {
-            SWATCHES.with_borrow_mut(|swatches| dispatch!(level, simd => cast_strip(simd, &eye, &self.sightings, number * LANES, swatches, strip, darkroom.stopwatch.lap())));
-        });
-        target.frame.pixels.par_chunks_mut(width * LANES).with_max_len(1).enumerate().for_each(|(band, pixels)| {
-            LINE.with_borrow_mut(|line| dispatch!(level, simd => compose_band(simd, &eye, &self.strips, band * LANES, darkroom, line, pixels)));
-        });
-    }
-}
 
-#[simd]
-fn cast_strip<S: Simd>(
-    simd: S,
-    eye: &Eye,
-    sightings: &[Sighting],
-    left: usize,
-    swatches: &mut facade::Swatches,
-    strip: &mut Strip,
-    mut lap: Lap,
-) {
-    let mut canvas = Canvas::new(simd, strip, eye.height);
-    probe::with(simd, |record| (record.strip.0, record.counts.sprites) = (left, sightings.len() as u64));
-    town::cast(simd, eye, sightings, left, swatches, &mut canvas);
-    lap.mark(Stage::Rays);
-    probe::with(simd, |record| record.strip.1 = [1e3; LANES]);
-    horizon::paint(simd, eye, left, &mut canvas);
-    lap.mark(Stage::Horizon);
-}
-
-#[simd]
-fn compose_band<S: Simd>(
-    simd: S,
-    eye: &Eye,
-    strips: &[Strip],
-    top: usize,
-    Darkroom { reducer, stopwatch }: Darkroom,
-    line: &mut Vec<u32>,
-    pixels: &mut [u32],
-) {
-    let (rows, mut lap) = (top..top + pixels.len() / eye.width, stopwatch.lap());
-    let has_gaps = |strip: &Strip| strip.painted[rows.clone()].iter().fold(!0, |all, row| all & row) != !0;
-    let (first, last) = (strips.iter().position(has_gaps), strips.iter().rposition(has_gaps));
-    let open = first.map_or(0, |first| first * LANES)..last.map_or(0, |last| eye.width.min((last + 1) * LANES));
-    for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
-        floor::paint_row(simd, eye, y, &open, line, row);
-        probe::with(simd, |record| {
-            record
-                .note_row(Overlay::Depth, y, |_| Some(eye.depth_of(y)).filter(|depth| *depth > 0.0).unwrap_or(f32::NAN))
-        });
+        let mut frame = ArrayViewMut2::from_shape((height, width), &mut target.frame.pixels).expect("a frame is whole");
+        let columns = panel::columns(width, rayon::current_num_threads());
+        let (count, panels) = (width.div_ceil(columns), frame.axis_chunks_iter_mut(Axis(1), columns));
+        // The middle of the picture has the most in it, so it goes first, and no thread is left with it at the end.
+        let (left, right) = panels.split_at(count / 2);
+        let [left, right] = [(left, 0..count / 2), (right, count / 2..count)]
+            .map(|(panels, numbers)| panels.into_par_iter().zip(numbers).with_max_len(1));
+        left.rev().chain(right).for_each(|(pixels, number)| job.draw(number * columns, pixels));
     }
-    floor::paint_pools(simd, eye, top, pixels);
-    lap.mark(Stage::Ground);
-    for (number, strip) in strips.iter().enumerate() {
-        if let Some(next) = strips.get(number + 2)
-            && next.painted[rows.clone()].iter().fold(0, |any, row| any | row) != 0
-        {
-            rows.clone().for_each(|y| prefetch(&next.rows, y));
-        }
-        let painted = &strip.painted[rows.clone()];
-        if painted.iter().fold(0, |any, row| any | row) == 0 {
-            continue;
-        }
-        for ((row, &painted), block) in pixels.chunks_exact_mut(eye.width).zip(painted).zip(&strip.rows[top..]) {
-            let front = Words::load_array_ref(simd, &block.0);
-            update(
-                simd,
-                row,
-                number * LANES,
-                #[inline(always)]
-                |behind| mask(simd, painted).select(front, behind),
-            );
-        }
-    }
-    lap.mark(Stage::Copy);
-    for (y, row) in (top..).zip(pixels.chunks_exact_mut(eye.width)) {
-        reducer.reduce(simd, row, y);
-    }
-    lap.mark(Stage::Colours);
 }

@@ -11,9 +11,8 @@ use crate::{
         Colour, Side,
         highway::map::{Form, Verge},
     },
-    render::brush::{brightened, columns, fill},
-    render::lanes::{Block, Grade, LANES, Split, Words, counting, fetch, truncate, update},
-    render::probe,
+    render::brush::{blocks, brightened, columns, fill},
+    render::lanes::{Grade, LANES, Split, counting, look_up, overwrite, prefetch, spread, truncate, update},
     scene::highway::View,
     world::{highway::leg::WALL_METRES, texture::Texture},
 };
@@ -74,9 +73,15 @@ pub fn plan(rows: &mut Vec<Row>, view: &View, ribbon: &Ribbon, palette: &Palette
     }
 }
 
+/// As `rem_euclid(1.0)`, with no call to the C library.
+fn fraction(turns: f64) -> f32 {
+    let part = (turns - turns as i64 as f64) as f32;
+    part + f32::from(part < 0.0)
+}
+
 /// How far a place is into the light band, from 0 to 1, over a row that covers `blur` metres.
 pub fn banding(metres: f64, blur: f32) -> f32 {
-    let wave = ((metres / BAND_METRES).rem_euclid(1.0) as f32 - 0.5).abs() - 0.25;
+    let wave = (fraction(metres / BAND_METRES) - 0.5).abs() - 0.25;
     let edge = (wave * BAND_METRES as f32 / blur.max(1e-3)).clamp(-0.5, 0.5);
     0.5 + edge * (2.0 - blur / 5.0).clamp(0.0, 1.0)
 }
@@ -139,7 +144,7 @@ fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: 
 fn picture_row(texture: &Texture, metres: f64, blur: f32, pixels: f32) -> (u32, u32) {
     let ([width, height], length) = (texture.size(), texture.metres[1]);
     let level = |texels_a_pixel: f32, bits: u32| ((texels_a_pixel * 1.5) as u32).max(1).ilog2().min(bits);
-    let row = ((-metres / f64::from(length)).rem_euclid(1.0) as f32 * height).min(height - 1.0) as u32;
+    let row = (fraction(-metres / f64::from(length)) * height).min(height - 1.0) as u32;
     let row = (row | 1 << texture.height_bits) >> level(blur / length * height, texture.height_bits);
     let count = 1 << (texture.width_bits - level(width / pixels, texture.width_bits));
     ((row << (texture.width_bits + 1)) + count, count)
@@ -147,7 +152,7 @@ fn picture_row(texture: &Texture, metres: f64, blur: f32, pixels: f32) -> (u32, 
 
 impl Row {
     #[inline(always)]
-    pub fn paint<S: Simd>(&self, simd: S, textures: &[Texture], texels: &mut Vec<Block>, pixels: &mut [u32]) {
+    pub fn paint<S: Simd>(&self, simd: S, textures: &[Texture], pixels: &mut [u32]) {
         // The road covers whatever ground is under it, so that is left out.
         let covered =
             self.road.map_or([0.0; 2], |road| [road.lefts[0] + road.width - 1.0, road.lefts[1] + road.width - 1.0]);
@@ -162,13 +167,15 @@ impl Row {
                 [road.lefts[0], road.middle.min(road.lefts[0] + road.width)],
                 [road.middle.max(road.lefts[1]), road.lefts[1] + road.width],
             ];
-            for (left, span) in road.lefts.into_iter().zip(halves) {
-                road.paint_half(simd, left, span, textures, texels, pixels);
+            // They are one but at a fork.
+            let halves = if road.lefts[0] == road.lefts[1] { &[[halves[0][0], halves[1][1]]] } else { &halves[..] };
+            for (left, &span) in road.lefts.into_iter().zip(halves) {
+                road.paint_half(simd, left, span, textures, pixels);
             }
         }
         if let Some([middle, half_width, strength]) = self.beam {
-            for x in columns([middle - half_width, middle + half_width], pixels).step_by(LANES) {
-                let across = (counting(simd) + (x as f32 - middle)) * (1.0 / half_width);
+            for x in blocks([middle - half_width, middle + half_width], pixels) {
+                let across = (counting(simd) + (x as i32 as f32 - middle)) * (1.0 / half_width);
                 let shares = truncate(((across * across - 1.0) * -1.8).max(0.0).min(1.0) * (strength * 256.0));
                 update(
                     simd,
@@ -184,50 +191,24 @@ impl Row {
 
 impl Road {
     #[inline(always)]
-    fn paint_half<S: Simd>(
-        &self,
-        simd: S,
-        left: f32,
-        [from, to]: [f32; 2],
-        textures: &[Texture],
-        texels: &mut Vec<Block>,
-        pixels: &mut [u32],
-    ) {
+    fn paint_half<S: Simd>(&self, simd: S, left: f32, [from, to]: [f32; 2], textures: &[Texture], pixels: &mut [u32]) {
         match self.surface {
             Surface::Picture { texture, first, count, grade } => {
-                let span = columns([from, to], pixels);
-                let table = &textures[usize::from(texture)].texels[first as usize..][..count as usize];
-                texels.resize(texels.len().max(span.len().div_ceil(LANES)), Block::default());
-                let texels = &mut texels[..span.len().div_ceil(LANES)];
-                // The last block is drawn back to end with the span, so that it need not run over.
-                let last = span.end.saturating_sub(LANES).max(span.start);
-                for (index, block) in texels.iter_mut().enumerate() {
-                    let across = counting(simd) + ((span.start + index * LANES).min(last) as f32 + 0.5 - left);
-                    truncate((across * (count as f32 / self.width)).max(0.0).min(count as f32 - 1.0))
-                        .store_array(&mut block.0);
-                }
-                for block in &mut *texels {
-                    fetch(simd, table, block);
-                }
-                let inside = counting(simd).simd_lt(span.len() as f32);
-                for (index, block) in texels.iter().enumerate() {
-                    let (x, road) = (
-                        (span.start + index * LANES).min(last),
-                        Split::new(Words::load_array_ref(simd, &block.0)).graded(simd, &grade),
-                    );
-                    if span.len() >= LANES {
-                        road.store_slice(&mut pixels[x..x + LANES]);
-                        probe::wrote(simd, &pixels[x..x + LANES]);
-                    } else {
-                        update(
-                            simd,
-                            pixels,
-                            x,
-                            #[inline(always)]
-                            |ground| inside.select(road, ground),
-                        );
-                    }
-                }
+                let line = &textures[usize::from(texture)].texels[first as usize..];
+                let (span, step, width) = (columns([from, to], pixels), count as f32 / self.width, pixels.len());
+                let mut across = counting(simd) + (span.start as i32 as f32 + 0.5 - left);
+                overwrite(
+                    simd,
+                    &mut pixels[span],
+                    #[inline(always)]
+                    |block| {
+                        prefetch(block, width);
+                        let indices = truncate((across * step).max(0.0).min(count as f32 - 1.0));
+                        let road = if step < 0.99 { spread(simd, line, indices) } else { look_up(simd, line, indices) };
+                        across += LANES as f32;
+                        Split::new(road).graded(simd, &grade)
+                    },
+                );
             }
             Surface::Plain(tarmac, kerb, marks) => {
                 let part =

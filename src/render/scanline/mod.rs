@@ -10,15 +10,13 @@ mod shape;
 mod sprite;
 mod walls;
 
-use std::cell::RefCell;
-
 use bevy::math::{DVec3, Vec2};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use self::{bakery::Bakery, ground::Row, palette::Palette, ribbon::Ribbon, shape::Shape};
-use super::{Darkroom, Target, lanes::Block, probe, stopwatch::Stage};
+use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::scene::{highway::View, overlay::Overlay};
 
 const BAND_ROWS: usize = 32;
@@ -63,10 +61,6 @@ impl Easel<'_> {
     }
 }
 
-thread_local! {
-    static TEXELS: RefCell<Vec<Block>> = RefCell::default();
-}
-
 impl Scanlines {
     pub fn draw(&mut self, view: &View, target: Target) {
         let (width, level, mut lap) = (target.frame.width, target.level, target.darkroom.stopwatch.lap());
@@ -81,9 +75,11 @@ impl Scanlines {
         walls::add_all(&mut easel);
         self.items.sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(a.order.cmp(&b.order)));
         lap.mark(Stage::Setup);
-        target.frame.pixels.par_chunks_mut(width * BAND_ROWS).with_max_len(1).enumerate().for_each(|(number, pixels)| {
-            TEXELS.with_borrow_mut(|texels| dispatch!(level, simd => self.draw_band(simd, view, target.darkroom, number * BAND_ROWS, texels, pixels)));
-        });
+        target.frame.pixels.par_chunks_mut(width * BAND_ROWS).with_max_len(1).enumerate().for_each(
+            |(number, pixels)| {
+                dispatch!(level, simd => self.draw_band(simd, view, target.darkroom, number * BAND_ROWS, pixels));
+            },
+        );
     }
 
     /// Where a point is in the frame that was last drawn.
@@ -99,13 +95,12 @@ impl Scanlines {
         view: &View,
         Darkroom { reducer, stopwatch }: Darkroom,
         top: usize,
-        texels: &mut Vec<Block>,
         pixels: &mut [u32],
     ) {
         let width = self.ribbon.size.x as usize;
         let (bottom, mut lap) = (top + pixels.len() / width, stopwatch.lap());
         for (row, pixels) in self.rows[top..].iter().zip(pixels.chunks_exact_mut(width)) {
-            row.paint(simd, &view.highway.studio.textures, texels, pixels);
+            row.paint(simd, &view.highway.studio.textures, pixels);
         }
         probe::with(simd, |record| {
             for (y, Row { source, .. }) in (top..bottom).zip(&self.rows[top..]) {

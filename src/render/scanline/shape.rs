@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use super::sprite::{Placed, Sprite};
 use crate::{
     content::Colour,
-    render::brush::{Quad, columns, fill},
-    render::lanes::{LANES, Split, counting, truncate, update},
+    render::brush::{Quad, blocks, fill},
+    render::lanes::{Split, counting, truncate, update},
 };
 
 #[derive(Clone, Copy)]
@@ -38,26 +38,21 @@ impl Shape {
     /// `pixels` holds whole rows from `top`.
     #[inline(always)]
     pub fn paint<S: Simd>(&self, simd: S, sprites: &[Sprite], top: usize, width: usize, pixels: &mut [u32]) {
-        let rows = (top..).zip(pixels.chunks_exact_mut(width));
         match *self {
-            Self::Sprite(ref placed) => {
-                for (y, row) in rows {
-                    sprites[placed.sprite].paint_row(simd, placed, y, row);
-                }
-            }
+            Self::Sprite(ref placed) => sprites[placed.sprite].paint(simd, placed, top, width, pixels),
             Self::Quad(corners, colour) => {
                 let quad = Quad::new(corners);
-                for (y, row) in rows {
+                for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
                     fill(simd, row, quad.between(y), colour);
                 }
             }
             Self::Blot { middle, radii, colour, opacity } => {
                 let paint = Split::splat(simd, colour);
-                for (y, row) in rows {
-                    let down = (y as f32 + 0.5 - middle.y) / radii.y;
+                for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
+                    let down = (y as i32 as f32 + 0.5 - middle.y) * (1.0 / radii.y);
                     let reach = radii.x * (1.0 - down * down).max(0.0).sqrt();
-                    for x in columns([middle.x - reach, middle.x + reach], row).step_by(LANES) {
-                        let across = (counting(simd) + (x as f32 + 0.5 - middle.x)) * (1.0 / radii.x);
+                    for x in blocks([middle.x - reach, middle.x + reach], row) {
+                        let across = (counting(simd) + (x as i32 as f32 + 0.5 - middle.x)) * (1.0 / radii.x);
                         let shares =
                             ((across * across + (down * down - 1.0)) * -2.2).max(0.0).min(1.0) * (opacity * 256.0);
                         update(

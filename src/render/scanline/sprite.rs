@@ -1,13 +1,14 @@
 //! A sprite, stored as runs of one colour. Scaling one moves only the ends of its runs.
 
+use std::ops::Range;
+
 use bevy::math::Vec2;
 use fearless_simd::prelude::*;
 
 use crate::{
     content::{Colour, image::Image},
-    render::brush::{columns, fill},
-    render::lanes::{LANES, Words, counting, update},
-    render::probe,
+    render::brush::fill_span,
+    render::lanes::{Grade, LANES, Split, Words, counting, update},
     world::stage::Stage,
 };
 
@@ -16,20 +17,13 @@ pub struct Sprite {
     /// Where the model's origin is, and how many pixels a metre there covers.
     pub anchor: Vec2,
     pub pixels_a_metre: f32,
-    /// Where each row's pieces start, and then where the last row's end.
+    /// Where each row's runs start, and then where the last row's end.
     rows: Vec<u32>,
-    pieces: Vec<Piece>,
     runs: Vec<Run>,
 }
 
-/// An opaque part of a row.
-struct Piece {
-    between: [f32; 2],
-    runs: std::ops::Range<u32>,
-}
-
 struct Run {
-    end: f32,
+    between: [u16; 2],
     colour: Colour,
 }
 
@@ -57,85 +51,78 @@ pub struct Haze {
 impl Sprite {
     pub fn new(picture: &Image, anchor: Vec2, pixels_a_metre: f32) -> Self {
         let size = Vec2::new(picture.width as f32, picture.height as f32);
-        let mut sprite = Self { size, anchor, pixels_a_metre, rows: vec![0], pieces: Vec::new(), runs: Vec::new() };
+        let mut sprite = Self { size, anchor, pixels_a_metre, rows: vec![0], runs: Vec::new() };
         for row in picture.pixels.chunks_exact(picture.width) {
-            let (mut x, mut is_open) = (0, false);
+            let mut x = 0;
             while let Some(&colour) = row.get(x) {
                 let start = x;
                 x += row[x..].as_chunks::<8>().0.iter().take_while(|block| **block == [colour; 8]).count() * 8;
                 x += row[x..].iter().take_while(|&&pixel| pixel == colour).count();
                 if colour != Stage::NOTHING.0 {
-                    sprite.add_run([start as f32, x as f32], Colour(colour), is_open);
+                    sprite.runs.push(Run { between: [start as u16, x as u16], colour: Colour(colour) });
                 }
-                is_open = colour != Stage::NOTHING.0;
             }
-            sprite.rows.push(sprite.pieces.len() as u32);
+            sprite.rows.push(sprite.runs.len() as u32);
         }
         sprite
     }
 
-    fn add_run(&mut self, between: [f32; 2], colour: Colour, joins_last: bool) {
-        let index = self.runs.len() as u32;
-        self.runs.push(Run { end: between[1], colour });
-        match self.pieces.last_mut().filter(|_| joins_last) {
-            Some(piece) => (piece.between[1], piece.runs.end) = (between[1], index + 1),
-            None => self.pieces.push(Piece { between, runs: index..index + 1 }),
-        }
-    }
-
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.rows) + size_of_val(&*self.pieces) + size_of_val(&*self.runs)
+        size_of_val(&*self.rows) + size_of_val(&*self.runs)
     }
 
+    /// `pixels` holds whole rows from `top`.
     #[inline(always)]
-    pub fn paint_row<S: Simd>(&self, simd: S, placed: &Placed, y: usize, row: &mut [u32]) {
-        let source = (((y as f32 + 0.5 - placed.corner.y) / placed.scale) as u32 as usize).min(self.rows.len() - 2);
-        let thick = placed.haze.map_or(0.0, |haze| haze.depth / (haze.depth + (haze.horizon - y as f32).max(0.0)));
-        let fog = placed.fog_share + ((256 - placed.fog_share) as f32 * thick * thick) as u32;
-        let place = |x: f32| placed.corner.x + x * placed.scale;
-        for piece in &self.pieces[self.rows[source] as usize..self.rows[source + 1] as usize] {
-            let span = columns([place(piece.between[0]), place(piece.between[1])], row);
-            let runs = &self.runs[piece.runs.start as usize..piece.runs.end as usize];
-            if placed.is_ghost || span.end + LANES > row.len() {
-                let mut from = place(piece.between[0]);
-                for run in runs {
-                    let (between, colour) = ([from, place(run.end)], run.colour.mix(placed.fog, fog));
-                    if placed.is_ghost {
-                        stipple(simd, row, between, colour, y)
-                    } else {
-                        fill(simd, row, between, colour)
-                    }
-                    from = between[1];
+    pub fn paint<S: Simd>(&self, simd: S, placed: &Placed, top: usize, width: usize, pixels: &mut [u32]) {
+        let (across, down) = (
+            Ruler::new(placed.corner.x + 0.5, placed.scale),
+            Ruler::new((0.5 - placed.corner.y) / placed.scale, 1.0 / placed.scale),
+        );
+        let mut grade = Grade::fog(placed.fog, placed.fog_share);
+        for (y, first) in (top..).zip((0..pixels.len()).step_by(width)) {
+            if let Some(haze) = placed.haze {
+                let thick = haze.depth / (haze.depth + (haze.horizon - y as i32 as f32).max(0.0));
+                grade =
+                    Grade::fog(placed.fog, placed.fog_share + ((256 - placed.fog_share) as f32 * thick * thick) as u32);
+            }
+            let source = down.at(y, self.rows.len() - 2);
+            for Run { between, colour } in &self.runs[self.rows[source] as usize..self.rows[source + 1] as usize] {
+                let [start, end] = [across.at(between[0].into(), width), across.at(between[1].into(), width)];
+                let paint = Split::splat(simd, *colour).graded(simd, &grade);
+                if placed.is_ghost {
+                    stipple(simd, &mut pixels[first..], start..end, paint, y);
+                } else {
+                    fill_span(simd, pixels, first + start..first + end, paint);
                 }
-            } else if !span.is_empty() {
-                // Each run spills over into the next, and what the last one spills on is put back.
-                let after = Words::from_slice(simd, &row[span.end..span.end + LANES]);
-                let mut x = span.start;
-                for run in runs {
-                    let (end, paint) = (
-                        columns([0.0, place(run.end)], row).end,
-                        Words::splat(simd, run.colour.mix(placed.fog, fog).0),
-                    );
-                    loop {
-                        paint.store_slice(&mut row[x..x + LANES]);
-                        probe::wrote(simd, &row[x..x + LANES]);
-                        x += LANES;
-                        if x >= end {
-                            break;
-                        }
-                    }
-                    x = end;
-                }
-                after.store_slice(&mut row[span.end..span.end + LANES]);
-                probe::wrote(simd, &row[span.end..span.end + LANES]);
             }
         }
     }
 }
 
+/// Evenly spaced places, in fixed point.
+struct Ruler {
+    first: i64,
+    step: i64,
+}
+
+impl Ruler {
+    const BITS: u32 = 20;
+
+    #[inline(always)]
+    fn new(first: f32, step: f32) -> Self {
+        let fixed = |value: f32| (value.clamp(-1e8, 1e8) * (1 << Self::BITS) as f32) as i64;
+        Self { first: fixed(first), step: fixed(step) }
+    }
+
+    /// Rounded down, and held between 0 and `last`.
+    #[inline(always)]
+    fn at(&self, number: usize, last: usize) -> usize {
+        (((self.first + self.step * number as i64) >> Self::BITS).max(0) as usize).min(last)
+    }
+}
+
 #[inline(always)]
-fn stipple<S: Simd>(simd: S, row: &mut [u32], between: [f32; 2], colour: Colour, y: usize) {
-    let span = columns(between, row);
+fn stipple<S: Simd>(simd: S, row: &mut [u32], span: Range<usize>, paint: Words<S>, y: usize) {
     for x in span.clone().step_by(LANES) {
         let is_even = ((Words::from_fn(simd, |lane| lane as u32) + (x + y) as u32) & 1).simd_eq(0);
         let shown = is_even & counting(simd).simd_lt((span.end - x) as f32);
@@ -144,7 +131,7 @@ fn stipple<S: Simd>(simd: S, row: &mut [u32], between: [f32; 2], colour: Colour,
             row,
             x,
             #[inline(always)]
-            |old| shown.select(Words::splat(simd, colour.0), old),
+            |old| shown.select(paint, old),
         );
     }
 }

@@ -3,10 +3,10 @@
 use bevy::math::{IVec2, Vec2};
 
 use super::{
-    floor::Paint,
     octagon::Octagon,
     site::Site,
     streets::{FRONTAGE, KERB, PITCH, Streets, junction},
+    strokes::Paint,
 };
 use crate::{
     content::{

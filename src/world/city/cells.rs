@@ -100,9 +100,9 @@ impl Kinds {
 
 /// Cells as a ray reads them: each names a large rectangle of like cells that it is in.
 pub struct Chunk {
-    cells: Box<[u16; CHUNK_CELLS]>,
+    cells: [u16; CHUNK_CELLS],
     plots: Box<[Plot]>,
-    pub top: f32,
+    top: f32,
 }
 
 /// Plots may overlap. A cut cell is one by itself.
@@ -128,7 +128,7 @@ impl Chunk {
         {
             runs[index] += runs[index + 1];
         }
-        let (mut owners, mut areas, mut plots) = (Box::new([0; CHUNK_CELLS]), [0; CHUNK_CELLS], Vec::new());
+        let (mut owners, mut areas, mut plots) = ([0; CHUNK_CELLS], [0; CHUNK_CELLS], Vec::new());
         for (first, &kind) in cells.iter().enumerate() {
             if areas[first] > 0 {
                 continue;
@@ -159,13 +159,21 @@ impl Chunk {
 pub struct Grid {
     /// In chunks.
     pub span: IVec2,
-    /// For each place, row by row, its chunk in `chunks`. Repeats share one.
-    pub places: Vec<u32>,
+    /// Row by row.
+    pub places: Vec<Place>,
     pub chunks: Vec<Chunk>,
-    region_tops: Vec<f32>,
-    /// For each place, the bits of the side of the largest square of empty chunks, within its region, that it is in.
-    clearings: Vec<u8>,
     pub top: f32,
+}
+
+/// All that a ray needs to pass a chunk by, in one read.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// Its number in `chunks`. Repeats share one.
+    pub chunk: u32,
+    pub top: f32,
+    pub region_top: f32,
+    /// The bits of the side of a square round it that is no higher: the largest that is empty, or else its own.
+    pub level: u32,
 }
 
 /// The side of a cell that a ray came in by.
@@ -189,43 +197,39 @@ impl Edge {
 }
 
 impl Grid {
-    pub fn new(span: IVec2, places: Vec<u32>, chunks: Vec<Chunk>) -> Self {
-        let regions = (span + 7) / 8;
-        let mut region_tops = vec![0.0_f32; regions.element_product() as usize];
-        for (place, &chunk) in (0..).zip(&places) {
-            let top = &mut region_tops[(place / span.x / 8 * regions.x + place % span.x / 8) as usize];
-            *top = top.max(chunks[chunk as usize].top);
-        }
-        let mut clearings = vec![CHUNK_BITS as u8; places.len()];
+    pub fn new(span: IVec2, numbers: Vec<u32>, chunks: Vec<Chunk>) -> Self {
+        let place = |chunk: u32| Place { chunk, top: chunks[chunk as usize].top, region_top: 0.0, level: CHUNK_BITS };
+        let mut places: Vec<_> = numbers.into_iter().map(place).collect();
         for level in CHUNK_BITS + 1..=REGION_BITS {
             let side = 1 << (level - CHUNK_BITS);
-            for corner in (0..span.y / side).flat_map(|z| (0..span.x / side).map(move |x| (z * span.x + x) * side)) {
-                let square = (0..side * side).map(|number| (corner + number / side * span.x + number % side) as usize);
-                if square.clone().all(|place| chunks[places[place] as usize].top == 0.0) {
-                    square.for_each(|place| clearings[place] = level as u8);
+            for corner in
+                (0..span.y).step_by(side).flat_map(|z| (0..span.x).step_by(side).map(move |x| IVec2::new(x, z)))
+            {
+                let end = span.min(corner + side as i32);
+                let square = (corner.y..end.y).flat_map(|z| (corner.x..end.x).map(move |x| (z * span.x + x) as usize));
+                let top = square.clone().map(|index| places[index].top).fold(0.0, f32::max);
+                for index in square {
+                    let place = &mut places[index];
+                    (place.region_top, place.level) = (top, if top == 0.0 { level } else { place.level });
                 }
             }
         }
-        Self { span, places, chunks, clearings, top: region_tops.iter().copied().fold(0.0, f32::max), region_tops }
+        Self { span, top: places.iter().map(|place| place.top).fold(0.0, f32::max), places, chunks }
     }
 
-    /// The place in `places` of the chunk that holds a cell.
+    /// That of the chunk that holds a cell.
     #[inline]
-    pub fn place_of(&self, cell: IVec2) -> Option<usize> {
+    pub fn place_of(&self, cell: IVec2) -> Option<&Place> {
         let chunk = cell >> CHUNK_BITS;
-        chunk.as_uvec2().cmplt(self.span.as_uvec2()).all().then(|| (chunk.y * self.span.x + chunk.x) as usize)
-    }
-
-    /// The chunk that holds a cell, the top of its region, and the bits of the side of the square that it is as high as.
-    #[inline]
-    pub fn chunk_at(&self, cell: IVec2) -> Option<(&Chunk, f32, u32)> {
-        let (place, region) = (self.place_of(cell)?, cell >> REGION_BITS);
-        let region_top = self.region_tops[(region.y * ((self.span.x + 7) >> 3) + region.x) as usize];
-        Some((&self.chunks[self.places[place] as usize], region_top, self.clearings[place].into()))
+        chunk
+            .as_uvec2()
+            .cmplt(self.span.as_uvec2())
+            .all()
+            .then(|| &self.places[(chunk.y * self.span.x + chunk.x) as usize])
     }
 
     pub fn kind_at(&self, cell: IVec2) -> u32 {
-        self.chunk_at(cell).map_or(0, |(chunk, ..)| chunk.at(cell).kind)
+        self.place_of(cell).map_or(0, |place| self.chunks[place.chunk as usize].at(cell).kind)
     }
 }
 

@@ -4,9 +4,9 @@ use bevy::math::{DVec3, Vec2};
 
 use super::{
     blocks::fence,
-    floor::Paint,
     octagon::Octagon,
     site::{Site, is_on_compass},
+    strokes::Paint,
 };
 use crate::{
     content::{

@@ -9,6 +9,7 @@ pub mod floor;
 mod octagon;
 mod site;
 pub mod streets;
+mod strokes;
 pub mod voxels;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use bevy::math::{DVec2, IVec2, Vec2};
 
 use self::{
-    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, Grid, Kinds},
+    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, Grid, Kinds},
     floor::Floor,
     site::Site,
     streets::Streets,
@@ -105,8 +106,7 @@ impl Fabric {
             [at - reach, at + reach].map(|corner| (corner * f64::from(CELLS_A_METRE)).as_ivec2() >> CHUNK_BITS);
         let mut nearest = (reach * reach, None);
         for corner in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z) * CHUNK)) {
-            let lines =
-                self.grid.place_of(corner).map_or(&[][..], |place| &self.edges[self.grid.places[place] as usize]);
+            let lines = self.grid.place_of(corner).map_or(&[][..], |place| &self.edges[place.chunk as usize]);
             for away in
                 lines.iter().map(|&line| edges::away_from(line, at - corner.as_dvec2() / f64::from(CELLS_A_METRE)))
             {
@@ -120,18 +120,8 @@ impl Fabric {
 
     fn fingerprint(&self) -> u64 {
         let walls: Vec<u64> = self.edges.iter().map(fingerprint).collect();
-        let ground = |texels: &[u32]| {
-            xxhash_rust::xxh3::xxh3_64(
-                &texels[..CHUNK_CELLS].iter().map(|texel| (texel >> 24) as u8).collect::<Vec<_>>(),
-            )
-        };
-        let grounds: Vec<u64> = self.floor.texels[0].chunks(floor::CHUNK_TEXELS).map(ground).collect();
-        let places = self.grid.places.iter().map(|&chunk| walls[chunk as usize]);
-        fingerprint(
-            &places
-                .chain(self.floor.starts.iter().map(|&start| grounds[start as usize / floor::CHUNK_TEXELS]))
-                .collect::<Vec<_>>(),
-        )
+        let places = self.grid.places.iter().map(|place| walls[place.chunk as usize]);
+        fingerprint(&places.chain(self.floor.ground_hashes()).collect::<Vec<_>>())
     }
 }
 
@@ -239,8 +229,10 @@ fn build(
     };
     let cars: Vec<[u16; 2]> = parts.cars.iter().enumerate().map(both).collect::<Result<_>>()?;
     let (puff, font) = (site.cube(), site.workshop.font.clone());
-    let outside =
-        floor::Paint::Texture(site.workshop.texture(&environment.floor, Some(&environment_source))?.index, IVec2::ZERO);
+    let outside = strokes::Paint::Texture(
+        site.workshop.texture(&environment.floor, Some(&environment_source))?.index,
+        IVec2::ZERO,
+    );
     let fabric = site.finish(size, (outside, parts.ground), &environment)?;
     if let Game::Taxi(rank) = &game
         && let Some(at) = rank.streets.thoroughfare().find(|&at| fabric.nearest_wall(at, 1.0).is_some())

@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::{
     Fabric,
     cells::{CELLS_A_METRE, CHUNK, CHUNK_CELLS, Chunk, Grid, Kinds, Slab, chunk_cells},
-    chunking::{lay_floor, sort_into_chunks},
+    chunking::sort_into_chunks,
     edges,
-    floor::{Materials, Paint, Picture, Stroke},
+    floor::Floor,
     octagon::{Octagon, Share},
+    strokes::{Materials, Paint, Picture, Stroke},
     voxels::{Figure, Voxels},
 };
 use crate::{
@@ -243,7 +244,7 @@ impl<'a> Site<'a> {
         let light = Light::of(environment);
         let materials =
             Materials { textures: &self.workshop.textures, pictures: &self.pictures, light, lamps: environment.lamps };
-        let floor = lay_floor(&self.strokes, outside, span, &materials, self.source)?;
+        let floor = Floor::lay(&self.strokes, outside, span, &materials, self.source)?;
         let facades = self.facades.into_iter().map(|(_, texture, has_holes)| (texture, has_holes)).collect();
         Ok(Fabric { grid, edges, kinds: self.kinds, floor, facades, figures: self.figures, light })
     }

@@ -1,19 +1,15 @@
-//! The floor: a lit texel for each cell, in chunks that repeats share, each with its smaller copies.
+//! What is done to the floor: paint, shadows and lamplight, and what they come to at each cell.
 
 use bevy::math::{IVec2, Vec2, Vec3};
 
 use super::{
-    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, chunk_cells, index_in_chunk},
+    cells::{CHUNK, CHUNK_CELLS, index_in_chunk},
     octagon::{Octagon, Share},
 };
 use crate::{
     content::{Colour, image::Image, planar::Ground},
     world::{light::Light, texture::Texture},
 };
-
-/// Where each copy of a chunk starts among its texels; the last is how many there are.
-pub const LEVEL_STARTS: [u32; CHUNK_BITS as usize + 2] = [0, 1024, 1280, 1344, 1360, 1364, 1365];
-pub const CHUNK_TEXELS: usize = LEVEL_STARTS[CHUNK_BITS as usize + 1] as usize;
 
 /// Something done to the floor. Once measured from a chunk's corner, like strokes make like chunks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -130,16 +126,10 @@ impl Materials<'_> {
             + if is_shaded { self.light.in_shadow() } else { self.light.on(Vec3::Y) }
     }
 
-    /// The light at each cell of a chunk.
-    pub fn light_chunk(&self, strokes: &[Stroke]) -> Vec<Vec3> {
-        let lights: Vec<Stroke> = strokes.iter().copied().filter(Stroke::is_light).collect();
-        chunk_cells().map(|cell| self.light_at(&lights, cell)).collect()
-    }
-
-    /// A chunk's texels. At full size, the top byte of each is its ground.
-    pub fn paint(&self, strokes: &[Stroke], lights: &[Vec3]) -> [u32; CHUNK_TEXELS] {
-        let mut texels = [0; CHUNK_TEXELS];
-        for stroke in strokes.iter().filter(|stroke| !stroke.is_light()) {
+    /// The colour of each cell of a chunk, with its ground as the top byte.
+    pub fn paint(&self, strokes: &[Stroke]) -> [u32; CHUNK_CELLS] {
+        let mut texels = [0; CHUNK_CELLS];
+        for stroke in strokes {
             let [min, max] = self.bounds(stroke).map(|cell| cell.clamp(IVec2::ZERO, IVec2::splat(CHUNK)));
             for cell in (min.y..max.y).flat_map(|z| (min.x..max.x).map(move |x| IVec2::new(x, z))) {
                 if let Some((colour, ground)) = self.mark(stroke, cell) {
@@ -147,22 +137,20 @@ impl Materials<'_> {
                 }
             }
         }
-        for (texel, &light) in texels.iter_mut().zip(lights) {
-            // Boost pads shine.
-            let light = if *texel >> 24 == Ground::Boost as u32 { Vec3::ONE } else { light };
-            *texel = Colour(*texel).lit(light).0 & 0xff_ffff | *texel & 0xff00_0000;
-        }
-        for (level, [from, to]) in
-            (1..=CHUNK_BITS).zip(LEVEL_STARTS.array_windows().map(|starts| starts.map(|start| start as usize)))
-        {
-            let side = CHUNK as usize >> level;
-            for index in 0..side * side {
-                let [a, b, c, d] = [0, 1, 2 * side, 2 * side + 1]
-                    .map(|step| Colour(texels[from + index / side * 4 * side + index % side * 2 + step]));
-                texels[to + index] = a.mix(b, 128).mix(c.mix(d, 128), 128).0;
-            }
-        }
         texels
+    }
+
+    /// The stroke as it is with textures off.
+    pub fn untextured(&self, stroke: Stroke) -> Stroke {
+        let plain = |paint| match paint {
+            Paint::Texture(index, _) => Paint::Plain(self.textures[usize::from(index)].plain),
+            plain => plain,
+        };
+        match stroke {
+            Stroke::Fill(area, paint, ground) => Stroke::Fill(area, plain(paint), ground),
+            Stroke::Band(ends, radius, paint, ground) => Stroke::Band(ends, radius, plain(paint), ground),
+            other => other,
+        }
     }
 
     fn mark(&self, stroke: &Stroke, cell: IVec2) -> Option<(u32, Ground)> {
@@ -196,7 +184,7 @@ impl Materials<'_> {
 impl Stroke {
     pub const WHOLE_SHADOW: Self = Self::Shadow(Octagon::WHOLE_CHUNK, [0; 2]);
 
-    fn is_light(&self) -> bool {
+    pub fn is_light(&self) -> bool {
         matches!(self, Self::Shadow(..) | Self::Lamp(..))
     }
 
@@ -215,39 +203,4 @@ impl Stroke {
 fn distance_to(ends: [IVec2; 2], point: Vec2) -> f32 {
     let (from, along) = (ends[0].as_vec2(), (ends[1] - ends[0]).as_vec2());
     point.distance(from + along * ((point - from).dot(along) / along.length_squared().max(1e-6)).clamp(0.0, 1.0))
-}
-
-pub struct Floor {
-    /// In chunks. It has a border one chunk wide, which goes on for ever.
-    pub span: IVec2,
-    /// For each place, where its chunk starts in `texels`.
-    pub starts: Vec<u32>,
-    /// With textures, and without.
-    pub texels: [Vec<u32>; 2],
-    /// The light in the middle of each place.
-    pub lights: Vec<Vec3>,
-}
-
-impl Floor {
-    fn place_of(&self, chunk: IVec2) -> usize {
-        let chunk = (chunk + 1).clamp(IVec2::ZERO, self.span - 1);
-        (chunk.y * self.span.x + chunk.x) as usize
-    }
-
-    pub fn ground(&self, cell: IVec2) -> Ground {
-        let texel = self.texels[0]
-            [self.starts[self.place_of(cell >> CHUNK_BITS)] as usize + index_in_chunk(cell) % CHUNK_CELLS];
-        Ground::ALL[(texel >> 24) as usize]
-    }
-
-    /// The light on things at a place in metres.
-    pub fn light(&self, at: Vec2) -> Vec3 {
-        let place = at * (CELLS_A_METRE / CHUNK as f32) + 7.5;
-        let (chunk, t) = (place.as_ivec2() - 8, place - place.as_ivec2().as_vec2());
-        let row = |z: i32| {
-            self.lights[self.place_of(chunk + IVec2::new(0, z))]
-                .lerp(self.lights[self.place_of(chunk + IVec2::new(1, z))], t.x)
-        };
-        row(0).lerp(row(1), t.y)
-    }
 }
