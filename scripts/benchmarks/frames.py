@@ -27,9 +27,18 @@ def yardstick(folder: Path, name: str) -> float:
     return float(subprocess.run([folder / "run", name], capture_output=True, text=True, check=True).stdout.split()[-3])
 
 
-def licar_row(game: Game, licar: Path, name: str) -> Row:
+def licar_map(game: Game, licar: Path, name: str) -> list[str]:
     game.run("import", licar / f"maps/{name}.licar", "--out", "licar")
-    return game.bench(f"licar/{name}.ron", "--cameras", licar / f"cameras/{name}.tsv")[0]
+    return [f"licar/{name}.ron", "--cameras", str(licar / f"cameras/{name}.tsv")]
+
+
+def timed(game: Game, arguments: list[str]) -> Row:
+    return game.bench(*arguments)[0] | {"arguments": arguments}
+
+
+def gain(game: Game, arguments: list[str]) -> float:
+    """Of two threads over one. The machine's speed drifts, so they take turns, and the middle of three ratios counts."""
+    return sorted(median(game.bench(*arguments)) / median(game.bench(*arguments, threads=2)) for _ in range(3))[1]
 
 
 def targets(game: Game, yardsticks: Path) -> None:
@@ -38,9 +47,9 @@ def targets(game: Game, yardsticks: Path) -> None:
     cards, licar, every = game.run("list"), yardsticks.parent / "licar", []
     for mode, (name, target, aim) in GOALS.items():
         before = yardstick(yardsticks, name)
-        sets = {mode: game.bench(*(card["name"] for card in cards if card["mode"] == mode))}
+        sets = {mode: [timed(game, [card["name"]]) for card in cards if card["mode"] == mode]}
         if mode == "stunt" and licar.exists():
-            sets["stunt, Licar"] = [licar_row(game, licar, lc) for lc in ["LC1", "LC2", "LC4"]]
+            sets["stunt, Licar"] = [timed(game, licar_map(game, licar, lc)) for lc in ["LC1", "LC2", "LC4"]]
         theirs = (before + yardstick(yardsticks, name)) / 2
         work = [(f"a frame of {label}", median(rows), target, aim) for label, rows in sets.items()]
         if mode == "stunt":
@@ -56,9 +65,8 @@ def targets(game: Game, yardsticks: Path) -> None:
 
     late = [f"{row['name']} {both(row)}" for row in every if overshoot(row) > 1]
     print(f"\nThe 99th percentile is at most {max(map(overshoot, every)):.2f} of its limit. Over it: {late or 'none'}.")
-    slow = [row["name"] for row in every if row["frame_ms"]["median"] > 1.5 and row["name"] in {card["name"] for card in cards}]
-    gains = sorted(median(game.bench(name)) / median(game.bench(name, threads=2)) for name in slow)
-    print(f"Two threads give {geometric_mean(gains):.2f} times the speed ({gains[0]:.2f} to {gains[-1]:.2f}) on {len(gains)} maps over 1.5 ms.")
+    gains = [f"{row['name']} {gain(game, row['arguments']):.2f}" for row in every if row["frame_ms"]["median"] > 1.5]
+    print(f"Where one thread takes over 1.5 ms, two give these times the speed: {', '.join(gains) or 'nowhere'}.")
 
 
 def table(game: Game) -> None:

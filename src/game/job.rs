@@ -34,14 +34,27 @@ impl<T: Send + 'static> Job<T> {
     }
 }
 
-/// glibc would keep, for each thread, the most that a map had ever needed while it was built.
+/// glibc would keep, for each thread, the most that a map had ever needed while it was built. It can give all that is
+/// free back to the system only from its first heap, so call this before there are threads.
+pub fn use_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    glibc::mallopt(glibc::M_ARENA_MAX, 1);
+}
+
 fn return_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        unsafe extern "C" {
-            safe fn malloc_trim(padding: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
+    glibc::malloc_trim(0);
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc {
+    use std::ffi::c_int;
+
+    pub const M_ARENA_MAX: c_int = -8;
+
+    unsafe extern "C" {
+        pub safe fn mallopt(option: c_int, value: c_int) -> c_int;
+        pub safe fn malloc_trim(padding: usize) -> c_int;
     }
 }
 

@@ -100,7 +100,11 @@ impl Loading {
     }
 }
 
-fn load(mut game: Game) {
+fn load(mut game: Game, mut old: Local<Option<Session>>) {
+    // A frame after it was replaced, nothing else holds its course, and the renderer has let go of its own part.
+    if let Some(old) = old.take() {
+        Job::start(|| drop(old));
+    }
     if let Some(opened) = game.loading.job.finished().filter(|_| game.loading.next.is_none()) {
         let was_awaited = game.loading.waiting.take().is_some();
         match opened {
@@ -110,8 +114,7 @@ fn load(mut game: Game) {
                 notes.iter().for_each(|note| game.notices.complain(note));
                 session.show.bonnet_camera = screen == Some(Screen::Race) && game.session.show.bonnet_camera;
                 session.cues = std::mem::take(&mut game.session.cues);
-                let old = std::mem::replace(&mut *game.session, session);
-                Job::start(|| drop(old));
+                *old = Some(std::mem::replace(&mut *game.session, session));
                 *game.screen = screen.unwrap_or(*game.screen);
             }
             Err(error) => game.notices.complain(&error),

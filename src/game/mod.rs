@@ -147,6 +147,7 @@ impl Game<'_> {
 }
 
 pub fn run(library: Library, launch: Launch) -> content::Result<()> {
+    job::use_one_heap();
     let start = prepare(library, player_folder(), launch)?;
     let mut app = startup::open_window()?;
     app.add_plugins((

@@ -83,11 +83,22 @@ fn make_tune(loader: &Loader, number: usize, folder: Option<PathBuf>) -> Result<
     let Some(number) = number.checked_rem(scores.len() + files.len()) else { return Ok(None) };
     if let Some(name) = scores.get(number) {
         let (tune, source) = loader.asset::<Tune>(name, None)?;
-        let frames = music::render(&tune, &source)?.into_iter().map(|sample| Frame::new(sample.x, sample.y));
+        let frames = dwindling(music::render(&tune, &source)?).map(|sample| Frame::new(sample.x, sample.y));
         return Ok(Some((tune.title, sound_data(frames))));
     }
     let path = &files[number - scores.len()];
     let sound = StaticSoundData::from_cursor(std::io::Cursor::new(loader.read(path)?.bytes));
     let sound = sound.map_err(|error| Error::in_file(path.display(), format!("cannot play it: {error}")))?;
     Ok(Some((path.file_stem().unwrap_or_default().to_string_lossy().into(), sound)))
+}
+
+/// Frees a long list as it goes through it, so that a copy of it needs no more room than the list did.
+fn dwindling<T: Default>(mut list: Vec<T>) -> impl Iterator<Item = T> {
+    list.reverse();
+    (0..list.len()).map(move |done| {
+        if done % (1 << 18) == 0 {
+            list.shrink_to_fit();
+        }
+        list.pop().unwrap_or_default()
+    })
 }
