@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
-use super::lanes::{LANES, Words, look_up, update};
+use super::lanes::{LANES, Words, load_some, look_up_often_nearby, overwrite, update};
 use crate::content::Colour;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
@@ -107,16 +107,19 @@ fn dither<S: Simd>(simd: S, row: &mut [u32], thresholds: [u32; 4]) {
 
 #[simd]
 fn snap<S: Simd>(simd: S, row: &mut [u32], nearest: &[u32]) {
-    for x in (0..row.len()).step_by(LANES) {
-        update(
-            simd,
-            row,
-            x,
-            #[inline(always)]
-            |pixels| {
+    // A picture with no textures is mostly runs of one colour, so one answer often serves for many blocks.
+    let (mut known, mut answer) = (Words::splat(simd, 0), Words::splat(simd, nearest[0]));
+    overwrite(
+        simd,
+        row,
+        #[inline(always)]
+        |pixels| {
+            let pixels = load_some(simd, pixels);
+            if !pixels.simd_eq(known).all_true() {
                 let codes = ((pixels >> 3) & 31) | ((pixels >> 6) & (31 << 5)) | ((pixels >> 9) & (31 << 10));
-                look_up(simd, nearest, codes)
-            },
-        );
-    }
+                (known, answer) = (pixels, look_up_often_nearby(simd, nearest, codes));
+            }
+            answer
+        },
+    );
 }

@@ -10,7 +10,7 @@ use crate::{
     content::image::Image,
     render::{
         colours::Reducer,
-        lanes::{Block, LANES, Words, counting, fetch_often_nearby, truncate, update},
+        lanes::{LANES, counting, look_up_often_nearby, overwrite, spread, truncate},
     },
 };
 
@@ -48,23 +48,26 @@ impl Warp {
         }
         let (radius, below_car) = (LENS * size.min_element(), down - car.y);
         let bulge = if matches!(self, Self::FishEye | Self::Both) { BULGE } else { 0.0 };
-        for x in (0..row.len()).step_by(LANES) {
-            let across = (counting(simd) + (x as f32 + 0.5 - size.x / 2.0)) * step + size.x / 2.0;
-            let beside = across - car.x;
-            let nearness = ((beside * beside + below_car * below_car) * (-1.0 / (radius * radius)) + 1.0).max(0.0);
-            let pull = nearness * nearness * bulge;
-            let column = truncate((across - beside * pull).max(0.0).min(size.x - 1.0));
-            let line = truncate((pull * -below_car + down).max(0.0).min(size.y - 1.0));
-            let mut block = Block((line * flat.width as u32 + column).to_array());
-            fetch_often_nearby(simd, &flat.pixels, &mut block);
-            update(
-                simd,
-                row,
-                x,
-                #[inline(always)]
-                |_| Words::load_array(simd, block.0),
-            );
-        }
+        let (mut columns, level) =
+            (counting(simd) + (0.5 - size.x / 2.0), down.min(size.y - 1.0) as usize * flat.width);
+        overwrite(
+            simd,
+            row,
+            #[inline(always)]
+            |_| {
+                let across = columns * step + size.x / 2.0;
+                columns += LANES as f32;
+                let beside = across - car.x;
+                let nearness = ((beside * beside + below_car * below_car) * (-1.0 / (radius * radius)) + 1.0).max(0.0);
+                let pull = nearness * nearness * bulge;
+                let column = truncate((across - beside * pull).max(0.0).min(size.x - 1.0));
+                if pull.simd_eq(0.0).all_true() {
+                    return spread(simd, &flat.pixels[level..], column);
+                }
+                let line = truncate((pull * -below_car + down).max(0.0).min(size.y - 1.0));
+                look_up_often_nearby(simd, &flat.pixels, line * flat.width as u32 + column)
+            },
+        );
         reducer.reduce(simd, row, y);
     }
 }

@@ -1,7 +1,7 @@
 //! Textures the pixels that a surface has won, a tile at a time.
 
 use bevy::math::Vec3;
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
@@ -22,9 +22,7 @@ use crate::{
 };
 
 /// A smaller copy of the texture is used once a pixel covers 2 / this many of the texels.
-const SOFTNESS: f32 = 1.9;
-/// The copy is chosen again where the depth has changed by this share.
-const DEPTH_STEP: f32 = 0.1;
+const SOFTNESS: f32 = 1.6;
 
 /// Working space: a tile's texels.
 pub type Texels = [Block; ROWS];
@@ -61,7 +59,7 @@ pub fn paint<S: Simd>(
                 (Some(grade), ..=16) => shader.magnified::<1>(mark, &lie, &grade),
                 (Some(grade), ..=32) => shader.magnified::<2>(mark, &lie, &grade),
                 (Some(grade), ..=64) => shader.magnified::<4>(mark, &lie, &grade),
-                _ => shader.fetched(mark, &lie, grade),
+                _ => shader.fetched(mark, grade),
             }
             marks.next();
         }
@@ -144,18 +142,12 @@ impl<S: Simd> Shader<'_, '_, S> {
 
     /// Any other tile fetches a texel for each pixel. With no grade, each pixel has its own fog.
     #[inline(always)]
-    fn fetched(&mut self, mark: &Mark, lie: &Lie, grade: Option<Grade>) {
-        let (simd, Textured { nearness, uv, size_bits, fog_rate, .. }) = (self.simd, self.surface);
-        let (mut walk, mut levels, mut slack) = (self.walk(mark), [Words::splat(simd, 0); 2], 0.0);
+    fn fetched(&mut self, mark: &Mark, grade: Option<Grade>) {
+        let (simd, fog_rate, mut walk) = (self.simd, self.surface.fog_rate, self.walk(mark));
+        let mut mips = [Mips::new(&self.surface, &walk, 0), Mips::new(&self.surface, &walk, 1)];
         for row in mark.rows() {
             let (depth, texel) = walk.next();
-            if slack <= 0.0 {
-                for axis in 0..2 {
-                    levels[axis] = mip_level(texel[axis], uv[axis], nearness, depth, size_bits[axis]);
-                }
-                slack = DEPTH_STEP * lie.farthest;
-            }
-            slack -= nearness.y.abs();
+            let levels = [mips[0].next(depth), mips[1].next(depth)];
             self.index([round_low_bits(texel[0]), round_low_bits(texel[1])], levels)
                 .store_array(&mut self.texels[row].0);
             self.note_levels(mark, row, levels);
@@ -190,9 +182,35 @@ impl<S: Simd> Shader<'_, '_, S> {
     }
 }
 
-/// How many times to halve the texture along one axis, from how fast the texel changes along it.
-#[inline(always)]
-fn mip_level<S: Simd>(texel: Floats<S>, plane: Vec3, nearness: Vec3, depth: Floats<S>, bits: u8) -> Words<S> {
-    let change = (texel * nearness.x - plane.x).abs().max((texel * nearness.y - plane.y).abs()) * (depth * SOFTNESS);
-    ((change.bitcast::<i32x16<S>>() >> 23) - 127).max(0).min(i32::from(bits)).bitcast::<Words<S>>() & 31
+/// How many times to halve a texture along one axis, in each row of a tile in turn.
+///
+/// The texel's change for each pixel is the square of the depth times one of these.
+struct Mips<S: Simd> {
+    /// Going across; and its own change for each row.
+    across: Floats<S>,
+    step: f32,
+    /// Going down, which is the same in every row.
+    down: Floats<S>,
+    most: f32,
+}
+
+impl<S: Simd> Mips<S> {
+    #[inline(always)]
+    fn new(surface: &Textured, walk: &Walk<S>, axis: usize) -> Self {
+        // Doubled, so that the level is the low bits of the exponent.
+        let (nearness, texel) = (surface.nearness * (2.0 * SOFTNESS), surface.uv[axis] * (2.0 * SOFTNESS));
+        Self {
+            across: walk.now[1 + axis] * nearness.x - walk.now[0] * texel.x,
+            step: walk.steps[1 + axis] * nearness.x - walk.steps[0] * texel.x,
+            down: (walk.now[1 + axis] * nearness.y - walk.now[0] * texel.y).abs(),
+            most: (2 << surface.size_bits[axis]) as f32,
+        }
+    }
+
+    #[inline(always)]
+    fn next(&mut self, depth: Floats<S>) -> Words<S> {
+        let change = self.across.abs().max(self.down) * (depth * depth);
+        self.across += self.step;
+        change.max(2.0).min(self.most).bitcast::<Words<S>>() >> 23 & 31
+    }
 }

@@ -14,7 +14,6 @@ const MARGIN: f32 = 0.02;
 #[derive(Default)]
 pub struct Survey {
     first: usize,
-    farthest: [f32; LANES],
     fogs: [u32; LANES],
     corners: [[i32; LANES]; 2],
     sizes: [[u32; LANES]; 2],
@@ -22,8 +21,6 @@ pub struct Survey {
 
 /// What it found in one tile.
 pub struct Lie {
-    /// The least nearness.
-    pub farthest: f32,
     /// In 256ths, if it is the same all over.
     pub fog: Option<u32>,
     /// The texels that the tile lies within, if they are magnified; or else the size is very large.
@@ -41,8 +38,7 @@ impl Survey {
         let is_ahead = farthest.simd_gt(0.0);
         let [near, far] = [(near * surface.fog_rate).min(256.0), (far * surface.fog_rate).min(256.0)];
         let fogs = (is_ahead & (far - near).simd_le(FOG_STEP)).select((near + far) * 0.5, Floats::splat(simd, 1e3));
-        let mut survey =
-            Self { first, farthest: farthest.to_array(), fogs: truncate(fogs).to_array(), ..Self::default() };
+        let mut survey = Self { first, fogs: truncate(fogs).to_array(), ..Self::default() };
         for axis in 0..2 {
             let [a, b, c, d] = at_corners(surface.uv[axis], lefts, top);
             let [least, most] = extremes([a * depths[0], b * depths[1], c * depths[2], d * depths[3]]);
@@ -59,7 +55,6 @@ impl Survey {
     pub fn of(&self, tile: usize) -> Option<Lie> {
         let lane = Some(tile - self.first).filter(|&lane| lane < LANES)?;
         Some(Lie {
-            farthest: self.farthest[lane],
             fog: Some(self.fogs[lane]).filter(|&share| share <= 256),
             corner: [self.corners[0][lane], self.corners[1][lane]],
             size: [self.sizes[0][lane], self.sizes[1][lane]],

@@ -2,19 +2,19 @@
 //!
 //! Paint repeats far more often than light does, so a city is much smaller with the two apart.
 
-use bevy::math::{IVec2, Vec2, Vec3};
+use bevy::math::{IVec2, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
-    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, chunk_cells, index_in_chunk},
+    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, index_in_chunk},
     chunking::{number_alike, sort_into_chunks},
     octagon::Octagon,
     strokes::{Materials, Paint, Stroke},
 };
 use crate::{
-    content::{Colour, Result, Source, planar::Ground},
+    content::{Result, Source, planar::Ground},
     world::texture::average,
 };
 
@@ -59,14 +59,12 @@ impl Floor {
             sort_into_chunks(&all, [IVec2::NEG_ONE, span + 1], |stroke| materials.bounds(stroke), join, source)?;
         let (paintings, lightings): (Vec<Vec<_>>, Vec<Vec<_>>) =
             lists.into_iter().map(|list| list.into_iter().partition(|stroke| !stroke.is_light())).unzip();
-        let middles: Vec<_> = lightings.iter().map(|list| materials.light_at(list, IVec2::splat(CHUNK / 2))).collect();
+        let middle = |list: &Vec<Stroke>| Vec3::from(materials.light::<1>(list, IVec2::splat(CHUNK / 2))[0]);
+        let middles: Vec<_> = lightings.iter().map(middle).collect();
 
         let (paint_numbers, paintings) = number_alike(paintings);
-        let paint = |change: &(dyn Fn(Stroke) -> Stroke + Sync)| {
-            let chunk = |list: &Vec<Stroke>| materials.paint(&Vec::from_iter(list.iter().copied().map(change)));
-            paintings.par_iter().map(|list| with_smaller_copies(chunk(list))).collect::<Vec<_>>()
-        };
-        let paints = [paint(&|stroke| stroke), paint(&|stroke| materials.untextured(stroke))];
+        let paint = |list: &Vec<Stroke>| materials.paint(list).map(with_smaller_copies).into();
+        let paints: [Vec<_>; 2] = paintings.par_iter().map(paint).unzip::<_, _, Vec<_>, Vec<_>>().into();
 
         let pads: Vec<_> = paints[0].iter().map(|chunk| chunk[..CHUNK_CELLS].iter().any(is_pad)).collect();
         let pads = paint_numbers.iter().map(|&number| Some(number as usize).filter(|&number| pads[number]));
@@ -120,12 +118,14 @@ fn is_pad(paint: &u32) -> bool {
 
 /// Any boost pads among `paints` shine.
 fn light_chunk(materials: &Materials, strokes: &[Stroke], paints: &[u32]) -> [u32; CHUNK_TEXELS] {
-    let mut lights = [0; CHUNK_CELLS];
-    for (index, cell) in chunk_cells().enumerate() {
-        let light = if paints.get(index).is_some_and(is_pad) { Vec3::ONE } else { materials.light_at(strokes, cell) };
-        lights[index] = Colour::from_rgb(light * (128.0 / 255.0)).0;
+    let (lights, mut texels) = (materials.light::<CHUNK_CELLS>(strokes, IVec2::ZERO), [0; CHUNK_CELLS]);
+    for (index, texel) in texels.iter_mut().enumerate() {
+        let light = if paints.get(index).is_some_and(is_pad) { Vec3A::ONE } else { lights[index] };
+        // Adding 2^23 rounds each channel into the last byte of its bits.
+        let [red, green, blue] = ((light * 128.0).min(Vec3A::splat(255.0)) + 8_388_608.0).to_array();
+        *texel = u32::from_le_bytes([red.to_bits() as u8, green.to_bits() as u8, blue.to_bits() as u8, 0xff]);
     }
-    with_smaller_copies(lights)
+    with_smaller_copies(texels)
 }
 
 /// The number of each recipe's chunk, and the chunks. Those that come out alike are kept once.

@@ -1,9 +1,9 @@
 //! What is done to the floor: paint, shadows and lamplight, and what they come to at each cell.
 
-use bevy::math::{IVec2, Vec2, Vec3};
+use bevy::math::{IVec2, Vec2, Vec3, Vec3A};
 
 use super::{
-    cells::{CHUNK, CHUNK_CELLS, index_in_chunk},
+    cells::{CHUNK, CHUNK_CELLS},
     octagon::{Octagon, Share},
 };
 use crate::{
@@ -106,66 +106,73 @@ impl Materials<'_> {
         })
     }
 
-    /// The light at a cell, given the strokes that touch it.
-    pub fn light_at(&self, strokes: &[Stroke], cell: IVec2) -> Vec3 {
-        let (mut is_shaded, mut lamplight) = (false, Vec3::ZERO);
+    /// The cells of a stroke's bounds that lie in a square, each with its number there.
+    fn cells(&self, stroke: &Stroke, corner: IVec2, side: i32) -> impl Iterator<Item = (IVec2, usize)> + use<> {
+        let [min, max] = self.bounds(stroke).map(|cell| (cell - corner).clamp(IVec2::ZERO, IVec2::splat(side)));
+        (min.y..max.y)
+            .flat_map(move |z| (min.x..max.x).map(move |x| (corner + IVec2::new(x, z), (z * side + x) as usize)))
+    }
+
+    /// The light at each of the `N` cells of a square, given the strokes that touch it.
+    pub fn light<const N: usize>(&self, strokes: &[Stroke], corner: IVec2) -> [Vec3A; N] {
+        let (mut shaded, mut lights, sunward) = ([false; N], [Vec3A::ZERO; N], self.sunward());
         for stroke in strokes {
+            let cells = self.cells(stroke, corner, N.isqrt() as i32);
             match *stroke {
-                Stroke::Shadow(area, [low, high]) => {
-                    is_shaded =
-                        is_shaded || area.is_hit(cell.as_vec2() + 0.5, self.sunward(), [low as f32, high as f32])
-                }
+                Stroke::WHOLE_SHADOW => shaded.fill(true),
+                Stroke::Shadow(area, [low, high]) => cells.for_each(|(cell, index)| {
+                    shaded[index] =
+                        shaded[index] || area.is_hit(cell.as_vec2() + 0.5, sunward, [low as f32, high as f32]);
+                }),
                 Stroke::Lamp(at, radius, colour) => {
-                    let nearness = (1.0 - cell.distance_squared(at) as f32 / (radius * radius) as f32).max(0.0);
-                    lamplight += colour.rgb() * (nearness * nearness * self.lamps);
+                    let colour = Vec3A::from(colour.rgb());
+                    cells.for_each(|(cell, index)| {
+                        let nearness = (1.0 - cell.distance_squared(at) as f32 / (radius * radius) as f32).max(0.0);
+                        lights[index] += colour * (nearness * nearness * self.lamps);
+                    });
                 }
                 _ => {}
             }
         }
-        lamplight / lamplight.max_element().max(0.8) * 0.8
-            + if is_shaded { self.light.in_shadow() } else { self.light.on(Vec3::Y) }
+        let daylight = [self.light.on(Vec3::Y), self.light.in_shadow()].map(Vec3A::from);
+        for (light, is_shaded) in lights.iter_mut().zip(shaded) {
+            *light = *light / light.max_element().max(0.8) * 0.8 + daylight[usize::from(is_shaded)];
+        }
+        lights
     }
 
-    /// The colour of each cell of a chunk, with its ground as the top byte.
-    pub fn paint(&self, strokes: &[Stroke]) -> [u32; CHUNK_CELLS] {
-        let mut texels = [0; CHUNK_CELLS];
-        for stroke in strokes {
-            let [min, max] = self.bounds(stroke).map(|cell| cell.clamp(IVec2::ZERO, IVec2::splat(CHUNK)));
-            for cell in (min.y..max.y).flat_map(|z| (min.x..max.x).map(move |x| IVec2::new(x, z))) {
-                if let Some((colour, ground)) = self.mark(stroke, cell) {
-                    texels[index_in_chunk(cell)] = colour & 0xff_ffff | (ground as u32) << 24;
+    /// The colour of each cell of a chunk, with textures and without. The top byte is its ground.
+    pub fn paint(&self, strokes: &[Stroke]) -> [[u32; CHUNK_CELLS]; 2] {
+        let (mut texels, mut is_painted) = ([[0; CHUNK_CELLS]; 2], [false; CHUNK_CELLS]);
+        for stroke in strokes.iter().rev() {
+            self.cells(stroke, IVec2::ZERO, CHUNK).for_each(|(cell, index)| {
+                if !is_painted[index]
+                    && let Some((colours, ground)) = self.mark(stroke, cell)
+                {
+                    [texels[0][index], texels[1][index]] =
+                        colours.map(|colour| colour & 0xff_ffff | (ground as u32) << 24);
+                    is_painted[index] = true;
                 }
-            }
+            });
         }
         texels
     }
 
-    /// The stroke as it is with textures off.
-    pub fn untextured(&self, stroke: Stroke) -> Stroke {
-        let plain = |paint| match paint {
-            Paint::Texture(index, _) => Paint::Plain(self.textures[usize::from(index)].plain),
-            plain => plain,
-        };
-        match stroke {
-            Stroke::Fill(area, paint, ground) => Stroke::Fill(area, plain(paint), ground),
-            Stroke::Band(ends, radius, paint, ground) => Stroke::Band(ends, radius, plain(paint), ground),
-            other => other,
-        }
-    }
-
-    fn mark(&self, stroke: &Stroke, cell: IVec2) -> Option<(u32, Ground)> {
-        let colour = |paint: Paint| match paint {
-            Paint::Plain(colour) => colour.0,
+    #[inline]
+    fn mark(&self, stroke: &Stroke, cell: IVec2) -> Option<([u32; 2], Ground)> {
+        let colours = |paint: Paint| match paint {
+            Paint::Plain(colour) => [colour.0; 2],
             Paint::Texture(index, first) => {
-                self.textures[usize::from(index)].at((first.x + cell.x) as usize, (first.y + cell.y) as usize)
+                let texture = &self.textures[usize::from(index)];
+                [texture.at((first.x + cell.x) as usize, (first.y + cell.y) as usize), texture.plain.0]
             }
         };
         match *stroke {
             Stroke::Fill(area, paint, ground) => {
-                (!matches!(area.share(cell), Share::None)).then(|| (colour(paint), ground))
+                (!matches!(area.share(cell), Share::None)).then(|| (colours(paint), ground))
             }
             Stroke::Band(ends, radius, paint, ground) => {
-                (distance_to(ends, cell.as_vec2() + 0.5) <= radius as f32).then(|| (colour(paint), ground))
+                (distance_to(ends, cell.as_vec2() + 0.5) <= radius as f32).then(|| (colours(paint), ground))
             }
             Stroke::Picture(index, at) => {
                 let Picture { image, cells_a_pixel, legend } = &self.pictures[index];
@@ -174,7 +181,7 @@ impl Materials<'_> {
                     Colour(image.at((pixel.x as usize).min(image.width - 1), (pixel.y as usize).min(image.height - 1)));
                 let nearest =
                     legend.iter().min_by_key(|(key, _)| (key.rgb().distance_squared(colour.rgb()) * 1e6) as u32);
-                (colour.opacity() >= 0.5).then(|| (colour.0, nearest.map_or(Ground::Tarmac, |entry| entry.1)))
+                (colour.opacity() >= 0.5).then(|| ([colour.0; 2], nearest.map_or(Ground::Tarmac, |entry| entry.1)))
             }
             Stroke::Shadow(..) | Stroke::Lamp(..) => None,
         }
