@@ -4,6 +4,7 @@
 //! They loop with `for`: a closure that is not inlined loses its processor's vector instructions.
 
 mod shades;
+mod stencil;
 mod tables;
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
@@ -12,6 +13,7 @@ use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
 pub use self::{
     shades::{Grade, Split},
+    stencil::{Stencil, bits_between},
     tables::{fetch, fetch_often_nearby, look_up, look_up_often_nearby, pick, pick_among, spread},
 };
 use super::probe;

@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 
 use super::{
     InView, Job,
-    canvas::{Canvas, Marks, ROWS, Stencil},
+    canvas::{Canvas, Marks, ROWS},
     outline::Outline,
     shading::{self, Texels, along_row},
     sky,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     render::{
-        lanes::{Floats, LANES, Words, bits, set_bits},
+        lanes::{Floats, LANES, Stencil, Words, bits, set_bits},
         probe,
         stopwatch::Stage,
     },

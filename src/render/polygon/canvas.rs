@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{mask32x16, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::render::{
-    lanes::{Block, Floats, LANES, Words, bits, prefetch, truncate},
+    lanes::{Block, LANES, Stencil, Words, bits, prefetch},
     probe,
 };
 
@@ -16,35 +16,6 @@ pub struct Canvas<'a> {
     /// To a row.
     pub tiles: usize,
     blocks: &'a mut [[u32; LANES]],
-}
-
-/// Some of a tile's pixels: for each column, a bit for each row.
-#[derive(Clone, Copy)]
-pub struct Stencil<S: Simd>(pub Words<S>);
-
-impl<S: Simd> Stencil<S> {
-    #[inline(always)]
-    pub fn all(simd: S, is_set: bool) -> Self {
-        Self(Words::splat(simd, if is_set { (1 << ROWS) - 1 } else { 0 }))
-    }
-
-    /// Where a function of a pixel is positive, from its values in the first row and their change for each row.
-    #[inline(always)]
-    pub fn where_positive(simd: S, first: Floats<S>, step: f32) -> Self {
-        let step = if step.abs() < 1e-20 { 1e-20 } else { step };
-        let before = truncate((first * (-1.0 / step)).ceil().max(0.0).min(ROWS as f32));
-        Self((Words::splat(simd, !0) << before) ^ if step > 0.0 { 0 } else { !0 })
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, row: usize, lanes: mask32x16<S>) {
-        self.0 = lanes.select(self.0 | 1 << row, self.0);
-    }
-
-    #[inline(always)]
-    pub fn row(self, row: usize) -> mask32x16<S> {
-        (self.0 & 1 << row).simd_ne(0)
-    }
 }
 
 /// A stencil that is not empty, and its place.

@@ -6,7 +6,7 @@ use bevy::math::Vec3;
 use fearless_simd::{mask32x16, prelude::*};
 
 use super::{
-    canvas::{Canvas, ROWS, Stencil},
+    canvas::{Canvas, ROWS},
     lens::Lens,
     outline::Outline,
     shading::along_row,
@@ -16,7 +16,7 @@ use crate::{
     content::Colour,
     render::{
         colours::BAYER,
-        lanes::{Floats, Split, Words, bits, mask, truncate},
+        lanes::{Floats, Split, Stencil, Words, bits, mask, truncate},
     },
     world::mesh::Layer,
 };

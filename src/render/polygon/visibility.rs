@@ -8,13 +8,9 @@ use std::{hint::black_box, ops::Range};
 use bevy::math::Vec3;
 use fearless_simd::{i32x16, prelude::*};
 
-use super::{
-    canvas::{ROWS, Stencil},
-    lens::Bounds,
-    outline::Outline,
-};
+use super::{canvas::ROWS, lens::Bounds, outline::Outline};
 use crate::{
-    render::lanes::{Block, Floats, LANES, Words, counting, mask},
+    render::lanes::{Block, Floats, LANES, Stencil, Words, bits_between, counting, mask, prefetch},
     world::mesh::Layer,
 };
 
@@ -92,9 +88,7 @@ impl<S: Simd> Slice<S> {
     /// For each row of a tile, a bit for each pixel that it covers.
     #[inline(always)]
     pub fn cover(&self, simd: S, tile: usize) -> Words<S> {
-        let (all, left) = (Words::splat(simd, 0xffff), (tile * LANES) as i32);
-        let from_first = all << (self.ends[0] - left).max(0).min(LANES as i32).bitcast::<Words<S>>();
-        from_first & all & !(all << (self.ends[1] - left).max(0).min(LANES as i32).bitcast::<Words<S>>())
+        bits_between(simd, [self.ends[0] - (tile * LANES) as i32, self.ends[1] - (tile * LANES) as i32])
     }
 }
 
@@ -180,6 +174,7 @@ impl Depths {
             (black_box(&cover), Words::splat(simd, u32::MAX), Stencil::all(simd, false));
         let mut bit = Words::splat(simd, 1);
         for (row, Block(keys)) in self.keys(simd, tile).iter_mut().enumerate() {
+            prefetch(keys, ROWS * LANES);
             let (old, own) = (Words::load_array_ref(simd, keys), nearness(row));
             let wins = mask(simd, cover[row] as u16) & own.simd_ge(old.bitcast::<Floats<S>>());
             let new = wins.select(keys_of(own), old);

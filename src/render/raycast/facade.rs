@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::{
     Eye,
-    strip::{Canvas, Cover, Shape},
+    strip::{BAND_ROWS, Canvas, Cover, Shape},
 };
 use crate::{
     content::Colour,
@@ -64,8 +64,8 @@ impl Swatches {
         let [lit, shining] =
             lights.map(|light| Grade::new(Colour::from_rgb(light), eye.fog, eye.fog_at(side.distance)));
 
-        self.distinct.resize(eye.height + 1, Block::default());
-        self.chosen.resize(eye.height, 0);
+        self.distinct.resize(self.distinct.len().max(eye.height + 1), Block::default());
+        self.chosen.resize(eye.height.next_multiple_of(BAND_ROWS), 0);
         let (mut last, mut found) = (Words::splat(simd, u32::MAX), 0);
         let mut below_horizon = Floats::splat(simd, shape.rows.start as f32 + 0.5 - eye.horizon);
         for chosen in &mut self.chosen[shape.rows.clone()] {
@@ -95,10 +95,7 @@ impl Swatches {
             shape,
             if side.has_holes { Cover::Holed } else { Cover::Solid },
             #[inline(always)]
-            |row| {
-                let colours = Words::load_array_ref(simd, &distinct[usize::from(chosen[row])].0);
-                (colours, !bits(colours.simd_eq(0)))
-            },
+            |row| Words::load_array_ref(simd, &distinct[usize::from(chosen[row])].0),
         );
     }
 }

@@ -6,10 +6,7 @@ use bevy::math::{IVec2, Vec2, Vec3Swizzles};
 use fearless_simd::{i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{
-    Eye,
-    panel::{BAND_ROWS, MOST_STRIPS},
-};
+use super::{Eye, panel::MOST_STRIPS, strip::BAND_ROWS};
 use crate::{
     content::Colour,
     render::brush::fill_span,

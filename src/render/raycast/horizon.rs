@@ -54,11 +54,11 @@ pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
             Cover::Solid,
             #[inline(always)]
             |row| {
-                let slopes = per_row * (eye.horizon - 0.5 - row as f32);
+                let slopes = per_row * (eye.horizon - 0.5 - row as i32 as f32).max(0.0);
                 let (storeys, shades) = (slopes * (1.0 / STOREY), truncate((slopes * (1.0 / SHADE)).min(3.0)) + 1);
                 let is_lit =
                     ((windows >> (truncate(storeys) & 31)) & 1).simd_eq(1) & (storeys - storeys.floor()).simd_gt(0.57);
-                (is_lit.select(lit, Split::splat(simd, eye.fog).mix(colours, shades << 6)), 0xffff)
+                is_lit.select(lit, Split::splat(simd, eye.fog).mix(colours, shades << 6))
             },
         );
     }

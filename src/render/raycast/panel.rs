@@ -13,14 +13,14 @@ use super::{
     floor::{Lines, Row},
     horizon,
     pools::PlacedPool,
-    strip::{Canvas, Strip},
+    strip::{BAND_ROWS, Canvas, Strip},
     things::Sighting,
     town,
 };
 use crate::{
     render::{
         Darkroom,
-        lanes::{Block, LANES, Words, mask, prefetch, update},
+        lanes::{Block, LANES, Words, prefetch, update},
         probe,
         stopwatch::Stage,
     },
@@ -29,7 +29,6 @@ use crate::{
 
 /// More would not stay in a core's own cache.
 pub const MOST_STRIPS: usize = 15;
-pub const BAND_ROWS: usize = 16;
 
 /// How wide a panel is. Each thread needs a few, so that they all finish together.
 pub fn columns(width: usize, threads: usize) -> usize {
@@ -104,11 +103,13 @@ fn draw_panel<S: Simd>(simd: S, job: &Job, scratch: &mut Scratch, left: usize, m
 /// Paints the floor and the sky, between the first strip that they show through and the last.
 #[simd]
 fn lay_ground<S: Simd>(simd: S, job: &Job, strips: &[Strip], lines: &mut Lines, band: &mut Band) {
-    let has_gaps = |strip: &Strip| strip.painted[band.rows.clone()].iter().fold(!0, |all, row| all & row) != !0;
-    let (Some(first), Some(last)) = (strips.iter().position(has_gaps), strips.iter().rposition(has_gaps)) else {
-        return;
-    };
-    let (rows, open) = (&job.rows[band.rows.clone()], first * LANES..(last + 1) * LANES);
+    let mut gaps = 0_u32;
+    for (number, strip) in strips.iter().enumerate() {
+        gaps |= u32::from(!strip.painted(simd, band.rows.start / BAND_ROWS).is_whole()) << number;
+    }
+    let Some(last) = gaps.checked_ilog2() else { return };
+    let (rows, open) =
+        (&job.rows[band.rows.clone()], gaps.trailing_zeros() as usize * LANES..(last as usize + 1) * LANES);
     lines.list(simd, &job.eye, rows, band.left + open.start..band.left + open.end);
     for (number, (row, pixels)) in rows.iter().zip(&mut band.pixels).enumerate() {
         let end = open.end.min(pixels.len());
@@ -123,17 +124,19 @@ fn lay_ground<S: Simd>(simd: S, job: &Job, strips: &[Strip], lines: &mut Lines, 
 #[simd]
 fn lay_strips<S: Simd>(simd: S, strips: &[Strip], band: &mut Band) {
     for (x, strip) in (0..).step_by(LANES).zip(strips) {
-        let (painted, fronts) = (&strip.painted[band.rows.clone()], &strip.rows[band.rows.clone()]);
-        if painted.iter().fold(0, |any, row| any | row) == 0 {
+        let painted = strip.painted(simd, band.rows.start / BAND_ROWS);
+        if painted.is_empty() {
             continue;
         }
-        for ((&painted, Block(front)), pixels) in painted.iter().zip(fronts).zip(&mut band.pixels) {
+        for (row, (Block(front), pixels)) in
+            strip.tiles[band.rows.start / BAND_ROWS].iter().zip(&mut band.pixels).enumerate()
+        {
             update(
                 simd,
                 pixels,
                 x,
                 #[inline(always)]
-                |behind| mask(simd, painted).select(Words::load_array_ref(simd, front), behind),
+                |behind| painted.row(row).select(Words::load_array_ref(simd, front), behind),
             );
         }
     }

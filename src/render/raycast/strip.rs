@@ -2,21 +2,30 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, prelude::*};
 
 use crate::{
     render::{
-        lanes::{Block, Floats, LANES, Words, bits, mask, truncate},
+        lanes::{Block, Floats, LANES, Stencil, Words, bits, bits_between, mask, truncate},
         probe,
     },
     scene::overlay::Overlay,
 };
 
+pub const BAND_ROWS: usize = LANES;
+
 #[derive(Default)]
 pub struct Strip {
-    pub rows: Vec<Block>,
-    /// For each row, a bit for each of its pixels that has been painted.
-    pub painted: Vec<u16>,
+    /// For each band: its rows, and the stencil of what has been painted.
+    pub tiles: Vec<[Block; BAND_ROWS]>,
+    painted: Vec<Block>,
+}
+
+impl Strip {
+    #[inline(always)]
+    pub fn painted<S: Simd>(&self, simd: S, band: usize) -> Stencil<S> {
+        Stencil(Words::load_array_ref(simd, &self.painted[band].0))
+    }
 }
 
 pub struct Canvas<'a, S: Simd> {
@@ -40,9 +49,9 @@ pub enum Cover {
 impl<'a, S: Simd> Canvas<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, strip: &'a mut Strip, height: usize) -> Self {
-        strip.rows.resize(height, Block::default());
+        strip.tiles.resize(height.div_ceil(BAND_ROWS), Default::default());
         strip.painted.clear();
-        strip.painted.resize(height, 0);
+        strip.painted.resize(strip.tiles.len(), Block::default());
         Self {
             simd,
             strip,
@@ -98,30 +107,42 @@ impl<'a, S: Simd> Canvas<'a, S> {
         Some(Shape { lanes, top, bottom, rows })
     }
 
-    /// `shade` is given the number of a row, and returns its colours and a bit for each that is not a hole.
+    /// `shade` is given the number of each row of the bands that the shape is in, and returns its colours. In a
+    /// shape that has holes, those are 0.
     #[inline(always)]
-    pub fn paint(&mut self, shape: Shape<S>, cover: Cover, mut shade: impl FnMut(usize) -> (Words<S>, u16)) {
-        let Shape { lanes, top, bottom, rows } = shape;
-
-        let mut weave = if cover == Cover::Ghost { 0x5555_u16 << (rows.start & 1) } else { 0xffff };
-        probe::with(self.simd, |record| record.counts.spans += 1);
-        let pixels = self.strip.rows[rows.clone()].iter_mut().zip(&mut self.strip.painted[rows.clone()]);
-        for (y, (Block(row), painted)) in (rows.start as i32..).zip(pixels) {
-            let wanted = lanes & weave & !*painted;
-            weave = weave.rotate_left(1);
-            if wanted != 0 {
-                let middle = y as f32 + 0.5;
-                let (colours, solid) = shade(y as usize);
-                let fresh = wanted & solid & bits(top.simd_lt(middle) & bottom.simd_ge(middle));
-                mask(self.simd, fresh).select(colours, Words::load_array_ref(self.simd, row)).store_array(row);
-                *painted |= fresh;
-                probe::with(self.simd, |record| {
-                    let ((left, distances), shape) = (record.strip, record.counts.spans as f32);
-                    record.wrote_lanes(left, y as usize, fresh);
-                    record.note(Overlay::Depth, (left, y as usize), fresh, |lane| distances[lane]);
-                    record.note(Overlay::Masks, (left, y as usize), fresh, |_| shape);
-                });
+    pub fn paint(&mut self, shape: Shape<S>, cover: Cover, mut shade: impl FnMut(usize) -> Words<S>) {
+        let (simd, Shape { lanes, top, bottom, rows }) = (self.simd, shape);
+        let weave = if cover == Cover::Ghost {
+            Words::from_fn(simd, |lane| 0x5555 << (lane % 2))
+        } else {
+            Words::splat(simd, !0)
+        };
+        probe::with(simd, |record| record.counts.spans += 1);
+        for band in rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS) {
+            let (first, painted) = (band * BAND_ROWS, self.strip.painted(simd, band).0);
+            let ends = [top.to_int::<i32x16<S>>() - first as i32, bottom.to_int::<i32x16<S>>() - first as i32];
+            let mut fresh = Stencil(bits_between(simd, ends) & weave & !painted);
+            if fresh.is_empty() {
+                continue;
             }
+            let mut bit = Words::splat(simd, 1);
+            for (y, Block(row)) in (first..).zip(&mut self.strip.tiles[band]) {
+                let colours = shade(y);
+                (fresh.0 & bit).simd_ne(0).select(colours, Words::load_array_ref(simd, row)).store_array(row);
+                if cover == Cover::Holed {
+                    fresh.0 = colours.simd_eq(0).select(fresh.0 & !bit, fresh.0);
+                }
+                bit += bit;
+            }
+            (painted | fresh.0).store_array(&mut self.strip.painted[band].0);
+            probe::with(simd, |record| {
+                let ((left, distances), shape) = (record.strip, record.counts.spans as f32);
+                for (y, lanes) in (0..BAND_ROWS).map(|row| (first + row, bits(fresh.row(row)))) {
+                    record.wrote_lanes(left, y, lanes);
+                    record.note(Overlay::Depth, (left, y), lanes, |lane| distances[lane]);
+                    record.note(Overlay::Masks, (left, y), lanes, |_| shape);
+                }
+            });
         }
         if cover == Cover::Solid {
             let ([start, end], [from, to]) = (self.open, self.island);
@@ -145,7 +166,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
             shape,
             cover,
             #[inline(always)]
-            |_| (colours, 0xffff),
+            |_| colours,
         );
     }
 }
