@@ -32,7 +32,7 @@ pub const MOST_STRIPS: usize = 15;
 
 /// How wide a panel is. Each thread needs a few, so that they all finish together.
 pub fn columns(width: usize, threads: usize) -> usize {
-    (width / (4 * threads * LANES)).clamp(1, MOST_STRIPS) * LANES
+    (width / (6 * threads * LANES)).clamp(1, MOST_STRIPS) * LANES
 }
 
 /// All that the panels of one frame share.
