@@ -8,6 +8,7 @@ mod floor;
 mod horizon;
 mod panel;
 mod pools;
+mod sharing;
 mod slabs;
 mod strip;
 mod things;
@@ -16,9 +17,8 @@ mod town;
 use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use fearless_simd::{dispatch, prelude::*};
 use ndarray::{ArrayViewMut2, Axis};
-use rayon::prelude::*;
 
-use self::{floor::Row, panel::Job, pools::PlacedPool, things::Sighting};
+use self::{floor::Row, panel::Job, pools::PlacedPool, sharing::share_out, things::Sighting};
 use super::{
     Target,
     lanes::{Floats, counting},
@@ -118,8 +118,7 @@ impl Raycaster {
         let (count, panels) = (width.div_ceil(columns), frame.axis_chunks_iter_mut(Axis(1), columns));
         // The middle of the picture has the most in it, so it goes first, and no thread is left with it at the end.
         let (left, right) = panels.split_at(count / 2);
-        let [left, right] = [(left, 0..count / 2), (right, count / 2..count)]
-            .map(|(panels, numbers)| panels.into_par_iter().zip(numbers).with_max_len(1));
-        left.rev().chain(right).for_each(|(pixels, number)| job.draw(number * columns, pixels));
+        let (mut left, mut right) = (left.enumerate().rev(), (count / 2..count).zip(right));
+        share_out([&mut left, &mut right], |(number, pixels)| job.draw(number * columns, pixels));
     }
 }
