@@ -7,6 +7,7 @@ pub mod environment;
 pub mod error;
 mod explain;
 pub mod font;
+pub mod grid;
 pub mod highway;
 pub mod image;
 mod inherit;

@@ -12,6 +12,7 @@ use super::{
     tile::Tile,
 };
 use crate::{
+    content::grid::rectangle,
     content::image::MAX_SIDE,
     render::{
         lanes::{LANES, Words, update},
@@ -153,7 +154,7 @@ impl Window {
 
 /// From the first to the last, row by row.
 pub fn tiles([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
-    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
+    rectangle(first, last + 1)
 }
 
 type Runs = ArrayVec<(Range<usize>, Cover), { MAX_SIDE / TILE.x as usize + 2 }>;

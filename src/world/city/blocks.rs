@@ -16,6 +16,7 @@ use crate::{
             piece::Storey,
         },
         error::suggestion,
+        grid::rectangle,
         planar::Ground,
         stunt::block::Facing,
     },
@@ -85,7 +86,7 @@ fn lay_streets(site: &mut Site, streets: Streets) -> Result<()> {
         site.floor(Octagon::rect(Vec2::splat(inset), size - 2.0 * inset, 0.0), paint, Ground::Tarmac);
     }
     fence(site, Vec2::ZERO, size)?;
-    for number in (0..=streets.blocks.y).flat_map(|z| (0..=streets.blocks.x).map(move |x| IVec2::new(x, z))) {
+    for number in rectangle(IVec2::ZERO, streets.blocks + 1) {
         for way in [IVec2::X, IVec2::Y].into_iter().filter(|&way| streets.has(number + way)) {
             let (along, across) = (way.as_vec2(), (1 - way).as_vec2());
             let mut mark = |[from, length]: [f32; 2], [side, width]: [f32; 2], paint| {

@@ -6,7 +6,7 @@ use bevy::math::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::cells::{CHUNK, CHUNK_BITS};
-use crate::content::{Result, Source};
+use crate::content::{Result, Source, grid::rectangle};
 
 /// The most times that orders may touch chunks, and the most distinct chunks that may come of them.
 const MAX_TOUCHES: u64 = 8_000_000;
@@ -36,7 +36,7 @@ pub fn sort_into_chunks<T: Clone + Eq + Hash>(
     let mut lists = vec![Vec::new(); span.element_product() as usize];
     for thing in things {
         let [low, high] = range(thing);
-        for chunk in (low.y..high.y).flat_map(|z| (low.x..high.x).map(move |x| IVec2::new(x, z))) {
+        for chunk in rectangle(low, high) {
             join(thing, chunk * CHUNK, &mut lists[((chunk.y - first.y) * span.x + chunk.x - first.x) as usize]);
         }
     }

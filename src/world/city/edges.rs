@@ -3,6 +3,7 @@
 use bevy::math::{DVec2, IVec2};
 
 use super::cells::{CELLS_A_METRE, CHUNK, CHUNK_CELLS, Kind, Kinds, chunk_cells, index_in_chunk};
+use crate::content::grid::rectangle;
 
 /// Its two ends, in cells from its chunk's corner.
 pub type Line = [IVec2; 2];
@@ -20,7 +21,7 @@ pub fn trace(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Vec<Line> {
             })
     };
     let mut steps: Vec<(IVec2, IVec2)> = Vec::new();
-    for cell in (0..=CHUNK).flat_map(|z| (0..=CHUNK).map(move |x| IVec2::new(x, z))) {
+    for cell in rectangle(IVec2::ZERO, IVec2::splat(CHUNK + 1)) {
         for (across, along) in [(IVec2::X, IVec2::Y), (IVec2::Y, IVec2::X)] {
             if is_solid(cell, -across) != is_solid(cell - across, across) {
                 steps.push((along, cell));

@@ -5,6 +5,7 @@ pub mod cells;
 mod chunking;
 mod circuit;
 mod edges;
+mod filling;
 pub mod floor;
 mod octagon;
 mod site;
@@ -37,6 +38,7 @@ use crate::content::{
     Loader, Name, Result, Source,
     city::map::{Circuit, City, Shift},
     environment::Environment,
+    grid::rectangle,
     map::{Map, MapFile, MapId, Mode},
     planar::{Ground, Tuning},
 };
@@ -105,7 +107,7 @@ impl Fabric {
         let [low, high] =
             [at - reach, at + reach].map(|corner| (corner * f64::from(CELLS_A_METRE)).as_ivec2() >> CHUNK_BITS);
         let mut nearest = (reach * reach, None);
-        for corner in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z) * CHUNK)) {
+        for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
             let lines = self.grid.place_of(corner).map_or(&[][..], |place| &self.edges[place.chunk as usize]);
             for away in
                 lines.iter().map(|&line| edges::away_from(line, at - corner.as_dvec2() / f64::from(CELLS_A_METRE)))

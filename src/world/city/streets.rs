@@ -1,6 +1,8 @@
 //! The grid of streets: where its junctions and stops are, and the way from one place to another.
 
 use bevy::math::{DVec2, IVec2};
+
+use crate::content::grid::rectangle;
 use serde::Serialize;
 
 /// From one street to the next, in metres.
@@ -50,7 +52,7 @@ impl Streets {
 
     /// The places that must be clear: each metre of the middle of each street, and where fares are picked up.
     pub fn thoroughfare(self) -> impl Iterator<Item = DVec2> {
-        let blocks = (0..self.blocks.y).flat_map(move |z| (0..self.blocks.x).map(move |x| IVec2::new(x, z)));
+        let blocks = rectangle(IVec2::ZERO, self.blocks);
         blocks.flat_map(|block| WAYS.map(|way| (junction(block) + PITCH / 2.0, way.as_dvec2()))).flat_map(
             |(middle, out)| {
                 let street = middle + out * (PITCH / 2.0);

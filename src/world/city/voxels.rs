@@ -2,7 +2,10 @@
 
 use bevy::math::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::cells::{CHUNK, CHUNK_CELLS, Chunk, Grid, Kinds, Slab, chunk_cells};
+use super::{
+    cells::{CHUNK, CHUNK_CELLS, Chunk, Grid, Kinds, Slab, chunk_cells},
+    filling::Volume,
+};
 use crate::{
     content::{Colour, model::Finish},
     world::{mesh::Polygon, texture::Texture},
@@ -18,7 +21,7 @@ pub struct Voxels {
 }
 
 impl Voxels {
-    /// Only the skin is kept. Later polygons paint over earlier ones.
+    /// Later polygons paint over earlier ones.
     pub fn bake(polygons: &[Polygon], grain: f32, is_braking: bool, textures: &[Texture], kinds: &mut Kinds) -> Self {
         let corners =
             || polygons.iter().flat_map(|polygon| polygon.corners).map(|corner| (corner / grain).floor().as_ivec3());
@@ -26,7 +29,7 @@ impl Voxels {
             corners().fold((IVec3::ZERO, IVec3::ZERO), |(low, high), voxel| (low.min(voxel), high.max(voxel)));
         let low = low.with_y(0);
         let size = high - low + 1;
-        let mut colours = vec![0_u32; size.element_product() as usize];
+        let mut volume = Volume::new(size);
         for polygon in polygons {
             let (normal, [a, b, c, d]) = (polygon.normal(), polygon.corners);
             let steps = [a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c))]
@@ -37,9 +40,7 @@ impl Voxels {
                 // A little way in, so that a face on the line between two voxels takes the inner one.
                 let voxel =
                     ((a.lerp(b, s).lerp(d.lerp(c, s), t) - normal * (0.2 * grain)) / grain).floor().as_ivec3() - low;
-                if voxel.as_uvec3().cmplt(size.as_uvec3()).all() {
-                    colours[((voxel.z * size.x + voxel.x) * size.y + voxel.y) as usize] = colour;
-                }
+                volume.paint(voxel, colour);
             }
         }
         let stack = |column: &[u32]| {
@@ -55,7 +56,7 @@ impl Voxels {
             };
             kinds.stack(&column.chunk_by(PartialEq::eq).filter_map(slab).collect::<Vec<_>>())
         };
-        Self { grain, first: low.xz(), size: size.xz(), kinds: colours.chunks(size.y as usize).map(stack).collect() }
+        Self { grain, first: low.xz(), size: size.xz(), kinds: volume.into_kinds(stack) }
     }
 
     /// The kind of the column at a place, counted from the model's origin.

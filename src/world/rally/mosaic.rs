@@ -5,6 +5,7 @@ use bevy::math::{DVec2, IVec2};
 use super::land::{Shape, Wall};
 use crate::content::{
     Result, Source,
+    grid::rectangle,
     image::Image,
     planar::Ground,
     rally::{map::TILE_METRES, mosaic::Mosaic},
@@ -76,7 +77,7 @@ impl Tiling {
     /// Each tile and its middle, in metres.
     pub fn tiles(&self) -> impl Iterator<Item = (IVec2, DVec2)> + use<> {
         let IVec2 { x: columns, y: rows } = self.size;
-        let tiles = (0..rows).flat_map(move |y| (0..columns).map(move |x| IVec2::new(x, y)));
+        let tiles = rectangle(IVec2::ZERO, IVec2::new(columns, rows));
         tiles.map(|tile| (tile, (tile.as_dvec2() + 0.5) * TILE_METRES))
     }
 

@@ -14,7 +14,7 @@ use super::{
     map::{MAX_TILES, Rally},
     mosaic::{MAX_LAYERS, Mosaic},
 };
-use crate::content::{Error, Name, Result, Source, error::suggestion, planar::Ground};
+use crate::content::{Error, Name, Result, Source, error::suggestion, grid::rectangle, planar::Ground};
 
 pub struct Import {
     pub map: Rally,
@@ -186,7 +186,7 @@ impl Importer<'_> {
             return Err(self.source.error(format!("the map is past the limit of {MAX_LAYERS} layers of tiles")));
         }
         let size = self.size;
-        let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y)));
+        let places = rectangle(IVec2::ZERO, size);
         let layer = places.map(|place| stamp(self, place)).collect::<Result<_>>()?;
         self.layers.push(layer);
         Ok(())

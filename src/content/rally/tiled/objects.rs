@@ -8,6 +8,7 @@ use tiled::{Object, ObjectShape};
 use super::{Importer, Inherited, is_set, merged, number, stamps::Placing};
 use crate::content::{
     Result,
+    grid::rectangle,
     planar::Ground,
     rally::{
         map::{Body, Piece, Point, TILE_METRES},
@@ -118,7 +119,7 @@ impl Importer<'_> {
         }
         let [low, high] = [DVec2::min, DVec2::max]
             .map(|pick| (outline.iter().copied().fold(outline[0], pick) / TILE_METRES).as_ivec2().min(self.size - 1));
-        for tile in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| IVec2::new(x, y))) {
+        for tile in rectangle(low, high + 1) {
             let at = (tile.as_dvec2() + 0.5) * TILE_METRES;
             let edges = outline.iter().zip(outline.iter().cycle().skip(1));
             let crossings = edges

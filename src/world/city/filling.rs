@@ -1,0 +1,111 @@
+//! Fills a model's hollows, in whatever colours make its columns alike. A ray then crosses a box in one step,
+//! where it would meet a front, an inside and a back.
+
+use bevy::math::{IVec2, IVec3, Vec3Swizzles};
+
+use crate::content::grid::rectangle;
+
+/// A voxel that cannot be seen. No colour has this value.
+const BURIED: u32 = 2;
+
+/// Columns of voxels, row by row. An empty voxel is 0.
+pub struct Volume {
+    size: IVec2,
+    height: usize,
+    colours: Vec<u32>,
+}
+
+impl Volume {
+    pub fn new(size: IVec3) -> Self {
+        Self { size: size.xz(), height: size.y as usize, colours: vec![0; size.element_product() as usize] }
+    }
+
+    pub fn paint(&mut self, voxel: IVec3, colour: u32) {
+        if let Some(number) = self.number(voxel.xz()).filter(|_| (voxel.y as usize) < self.height) {
+            self.colours[number * self.height + voxel.y as usize] = colour;
+        }
+    }
+
+    /// The kind that each filled column is given, row by row. Nothing changes that can be seen from outside.
+    pub fn into_kinds(mut self, mut kind_of: impl FnMut(&[u32]) -> u32) -> Vec<u32> {
+        self.bury();
+        let mut kinds = vec![None; self.size.element_product() as usize];
+        for (number, first) in rectangle(IVec2::ZERO, self.size).enumerate() {
+            if kinds[number].is_none() {
+                let (end, mut shared) = self.grow(first, number, &kinds);
+                for y in 1..self.height {
+                    shared[y] = if shared[y] == BURIED { shared[y - 1] } else { shared[y] };
+                }
+                let kind = Some(kind_of(&shared));
+                rectangle(first, end).filter_map(|column| self.number(column)).for_each(|number| kinds[number] = kind);
+            }
+        }
+        kinds.into_iter().flatten().collect()
+    }
+
+    /// Marks all that the air outside does not touch. The air spreads by whole runs of a column.
+    fn bury(&mut self) {
+        let (height, mut seen) = (self.height, vec![BURIED; self.colours.len()]);
+        let mut touched = Vec::new();
+        for column in rectangle(IVec2::ZERO, self.size) {
+            let is_outermost = column.min(self.size - 1 - column).min_element() == 0;
+            touched.extend([(column, 0..if is_outermost { height } else { 1 }), (column, height - 1..height)]);
+        }
+        while let Some((column, heights)) = touched.pop() {
+            let Some(number) = self.number(column) else { continue };
+            let (colours, seen) = (self.column(number), &mut seen[number * height..][..height]);
+            if seen[heights.clone()] == colours[heights.clone()] {
+                continue;
+            }
+            for y in heights {
+                if seen[y] == BURIED && colours[y] == 0 {
+                    let is_skin = |colour: &u32| *colour != 0;
+                    let start = colours[..y].iter().rposition(is_skin).map_or(0, |below| below + 1);
+                    let end = colours[y..].iter().position(is_skin).map_or(height, |above| y + above);
+                    let with_ends = start.saturating_sub(1)..height.min(end + 1);
+                    seen[with_ends.clone()].copy_from_slice(&colours[with_ends]);
+                    touched.extend(
+                        IVec2::AXES.iter().flat_map(|way| [column + way, column - way]).map(|next| (next, start..end)),
+                    );
+                }
+                seen[y] = colours[y];
+            }
+        }
+        self.colours = seen;
+    }
+
+    /// The end of a large rectangle of columns, still without kinds, that can all be one column; and that column.
+    fn grow(&self, first: IVec2, number: usize, kinds: &[Option<u32>]) -> (IVec2, Vec<u32>) {
+        let (mut end, mut shared) = (first + 1, self.column(number).to_vec());
+        let mut ways = Vec::from(IVec2::AXES);
+        while !ways.is_empty() {
+            ways.retain(|way| {
+                let mut wider = shared.clone();
+                let fits = rectangle(first + way * (end - first), end + way).all(|column| {
+                    self.number(column).is_some_and(|next| kinds[next].is_none() && join(&mut wider, self.column(next)))
+                });
+                if fits {
+                    (end, shared) = (end + way, wider);
+                }
+                fits
+            });
+        }
+        (end, shared)
+    }
+
+    fn number(&self, column: IVec2) -> Option<usize> {
+        column.as_uvec2().cmplt(self.size.as_uvec2()).all().then(|| (column.y * self.size.x + column.x) as usize)
+    }
+
+    fn column(&self, number: usize) -> &[u32] {
+        &self.colours[number * self.height..][..self.height]
+    }
+}
+
+/// Makes one column look like another as well. Returns whether it could.
+fn join(shared: &mut [u32], other: &[u32]) -> bool {
+    shared.iter_mut().zip(other).fold(true, |fits, (own, &other)| {
+        *own = if *own == BURIED && other != 0 { other } else { *own };
+        fits & ((*own == other) | (other == BURIED) & (*own != 0))
+    })
+}
