@@ -36,7 +36,8 @@ impl Pixels {
         let length = self.len();
         let start = self.shown.start.checked_add_signed(places).filter(|start| start + length <= self.buffer.len());
         self.buffer.resize(2 * length + SPARE, 0);
-        let first = start.unwrap_or(length / 2);
+        // A picture tends to keep going the way that it was.
+        let first = start.unwrap_or(if places < 0 { length - length / 8 } else { length / 8 });
         (self.shown, self.seal) = (first..first + length, None);
         start.is_some()
     }

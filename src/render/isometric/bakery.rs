@@ -5,6 +5,7 @@
 use std::f64::consts::TAU;
 
 use bevy::math::{DQuat, DVec3, EulerRot, IVec2, Vec2, Vec3, Vec3Swizzles};
+use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -51,16 +52,24 @@ impl Order {
     }
 }
 
+/// A model as it falls in the plane.
+struct Posed {
+    facets: Vec<Facet>,
+    /// Of the pixels that it covers.
+    corners: [IVec2; 2],
+}
+
 #[derive(Default)]
 pub struct Bakery {
     pub style: Style,
     pub sprites: Vec<Sprite>,
     /// `None` for one that is too large to keep.
     known: FxHashMap<Order, Option<usize>>,
+    /// The models that are drawn a tile at a time.
+    posed: FxHashMap<Order, Posed>,
     bytes: usize,
     /// Working space.
     pub found: Vec<u32>,
-    facets: Vec<Facet>,
     heights: Vec<f32>,
     /// The last part of a model that is not kept.
     part: Sprite,
@@ -79,14 +88,14 @@ impl Bakery {
     }
 
     /// Its place in `sprites`, unless it is too large.
-    pub fn sprite(&mut self, diorama: &Diorama, order: Order) -> Option<usize> {
+    pub fn sprite(&mut self, level: Level, diorama: &Diorama, order: Order) -> Option<usize> {
         if let Some(&known) = self.known.get(&order) {
             return known;
         }
-        let corners = self.pose(diorama, order);
+        let Posed { facets, corners } = Posed::new(diorama, order, self.style);
         let number = ((corners[1] - corners[0]).max_element() <= MAX_SIDE).then(|| {
             let mut sprite = Sprite::default();
-            sprite.draw(&self.facets, &diorama.textures, corners, &mut self.heights);
+            dispatch!(level, simd => sprite.draw(simd, &facets, &diorama.textures, corners, &mut self.heights));
             if order.is_car && !order.is_shadow {
                 sprite.outline(((self.style.scale / 14.0).round() as i32).max(1));
             }
@@ -98,27 +107,36 @@ impl Bakery {
     }
 
     /// A sprite that has all of a model that falls in the tile at `corner`, from the model's foot.
-    pub fn part(&mut self, diorama: &Diorama, order: Order, is_unique: bool, corner: IVec2) -> &Sprite {
-        if let Some(number) = (!is_unique && self.bytes <= 2 * MAX_BYTES).then(|| self.sprite(diorama, order)).flatten()
+    pub fn part(&mut self, level: Level, diorama: &Diorama, order: Order, is_unique: bool, corner: IVec2) -> &Sprite {
+        if let Some(number) =
+            (!is_unique && self.bytes <= 2 * MAX_BYTES).then(|| self.sprite(level, diorama, order)).flatten()
         {
             return &self.sprites[number];
         }
-        let [low, high] = self.pose(diorama, order);
-        self.part.draw(&self.facets, &diorama.textures, [low.max(corner), high.min(corner + TILE)], &mut self.heights);
+        if self.bytes > 2 * MAX_BYTES {
+            self.posed.clear();
+        }
+        let Posed { facets, corners: [low, high] } = self.posed.entry(order).or_insert_with(|| {
+            let posed = Posed::new(diorama, order, self.style);
+            self.bytes += size_of::<Facet>() * posed.facets.capacity();
+            posed
+        });
+        let corners = [low.max(corner), high.min(corner + TILE)];
+        dispatch!(level, simd => self.part.draw(simd, facets, &diorama.textures, corners, &mut self.heights));
         &self.part
     }
+}
 
-    /// Fills `facets`, and returns the corners of the pixels that they cover.
-    fn pose(&mut self, diorama: &Diorama, order: Order) -> [IVec2; 2] {
-        let (model, light, Style { scale, textures }) =
-            (&diorama.models[order.model as usize], &diorama.light, self.style);
+impl Posed {
+    fn new(diorama: &Diorama, order: Order, Style { scale, textures }: Style) -> Self {
+        let (model, light) = (&diorama.models[order.model as usize], &diorama.light);
         let [heading, pitch, roll] =
             order.turn.map(|steps| ((f64::from(steps) + STEPS / 2.0) % STEPS - STEPS / 2.0) * TAU / STEPS);
         let pose =
             Pose { position: DVec3::Y * RIDE_HEIGHT, rotation: DQuat::from_euler(EulerRot::YXZ, -heading, pitch, 0.0) };
         let look = CarLook { pose, lean: [0.0, roll], steer: 3.0 * roll, ..CarLook::default() };
         let eye = if order.is_shadow { light.to_sun } else { diorama.projection.to_viewer() } * 1e6;
-        self.facets.clear();
+        let mut facets = Vec::new();
         for_each_polygon(model, &look, eye, |polygon, normal, sight| {
             let points = polygon.corners.map(|corner| corner * (f32::from(order.scale) / 64.0));
             let heights = points.map(|point| if order.is_car { point.y.max(0.0) } else { point.y });
@@ -139,7 +157,7 @@ impl Bakery {
             // Only a picture with holes shapes a shadow, or must be shown with textures off.
             let is_sampled = texture.is_some_and(|texture| texture.has_holes() || textures && !order.is_shadow);
             let (size, whole) = (texture.map_or(Vec2::ZERO, |texture| texture.size().into()), polygon.uv[0].floor());
-            self.facets.push(Facet {
+            facets.push(Facet {
                 corners: points.map(|point| diorama.projection.to_plane(fallen(point)) * scale),
                 values: [0, 1, 2].map(|corner| ((polygon.uv[corner] - whole) * size).extend(heights[corner]).zxy()),
                 heights: [f32::min, f32::max].map(|pick| heights.into_iter().fold(heights[0], pick)),
@@ -148,11 +166,9 @@ impl Bakery {
                 tint,
             });
         });
-        let corners = || self.facets.iter().flat_map(|facet| facet.corners);
-        [
-            corners().reduce(Vec2::min).unwrap_or_default().floor(),
-            corners().reduce(Vec2::max).unwrap_or_default().ceil(),
-        ]
-        .map(|corner| corner.as_ivec2())
+        let all = || facets.iter().flat_map(|facet| facet.corners);
+        let corners =
+            [all().reduce(Vec2::min).unwrap_or_default().floor(), all().reduce(Vec2::max).unwrap_or_default().ceil()];
+        Self { facets, corners: corners.map(|corner| corner.as_ivec2()) }
     }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::lanes::{Floats, LANES, Split, Words, counting, look_up, round_low_bits, truncate},
+    render::lanes::{Floats, LANES, Split, Words, counting, look_up_halved, round_low_bits, truncate},
     world::{
         rally::{
             Diorama,
@@ -281,11 +281,7 @@ impl<'a> Sampler<'a> {
         if self.is_plain {
             return Words::splat(simd, self.texture.plain.0);
         }
-        let Texture { width_bits, height_bits, texels, .. } = self.texture;
-        let column = (round_low_bits(u * self.texels[0] - 0.5) & ((1 << width_bits) - 1) | (1 << width_bits))
-            >> self.halvings[0];
-        let row = (round_low_bits(v * self.texels[1] - 0.5) & ((1 << height_bits) - 1) | (1 << height_bits))
-            >> self.halvings[1];
-        look_up(simd, texels, row << (width_bits + 1) | column)
+        let places = [round_low_bits(u * self.texels[0] - 0.5), round_low_bits(v * self.texels[1] - 0.5)];
+        look_up_halved(simd, self.texture, places, self.halvings)
     }
 }

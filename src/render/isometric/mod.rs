@@ -109,7 +109,7 @@ impl Isometric {
         self.open(view, &port, textures);
         dispatch!(level, simd => self.scroll(simd, view, &port));
         lap.mark(Stage::Tiles);
-        movers::list(&mut self.movers, view, &port, &mut self.bakery);
+        movers::list(&mut self.movers, view, &port, &mut self.bakery, level);
         lap.mark(Stage::Setup);
         let mut unwarped = std::mem::take(&mut self.unwarped);
         let (flat, flat_darkroom) = if warp == Warp::None {

@@ -1,7 +1,7 @@
 //! All that moves, drawn over the frame from far to near: cars and their shadows, dust, and the planes above.
 
 use bevy::math::{IRect, IVec2, Vec2, Vec3};
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, prelude::*};
 
 use super::{
     Viewport,
@@ -68,11 +68,12 @@ struct Lister<'a> {
     view: &'a View<'a>,
     port: &'a Viewport,
     bakery: &'a mut Bakery,
+    level: Level,
 }
 
-pub fn list(movers: &mut Vec<Mover>, view: &View, port: &Viewport, bakery: &mut Bakery) {
+pub fn list(movers: &mut Vec<Mover>, view: &View, port: &Viewport, bakery: &mut Bakery, level: Level) {
     movers.clear();
-    let (diorama, mut lister) = (view.diorama, Lister { movers, view, port, bakery });
+    let (diorama, mut lister) = (view.diorama, Lister { movers, view, port, bakery, level });
     for (number, car) in view.cars.iter().enumerate() {
         let outline = car
             .livery
@@ -119,7 +120,7 @@ impl Lister<'_> {
     }
 
     fn sprite(&mut self, order: Order, foot: Vec2, rank: (u8, f32), kind: impl FnOnce(usize) -> Kind) {
-        if let Some(number) = self.bakery.sprite(self.view.diorama, order) {
+        if let Some(number) = self.bakery.sprite(self.level, self.view.diorama, order) {
             let Sprite { corner, size, .. } = self.bakery.sprites[number];
             self.add(rank, foot.round().as_ivec2() + corner, size, kind(number));
         }

@@ -2,13 +2,14 @@
 
 use bevy::math::{IVec2, Vec2, Vec3};
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 use super::window::{FOOT, STEPS_A_METRE};
 use crate::{
     content::Colour,
     render::{
         brush::Quad,
-        lanes::{LANES, Words},
+        lanes::{Floats, LANES, Split, Words, counting, look_up_halved, truncate},
     },
     world::texture::Texture,
 };
@@ -61,7 +62,15 @@ impl Sprite {
     }
 
     /// Draws the part of some facets that lies between two corners. `heights` is working space.
-    pub fn draw(&mut self, facets: &[Facet], textures: &[Texture], [corner, end]: [IVec2; 2], heights: &mut Vec<f32>) {
+    #[simd]
+    pub fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        facets: &[Facet],
+        textures: &[Texture],
+        [corner, end]: [IVec2; 2],
+        heights: &mut Vec<f32>,
+    ) {
         (self.corner, self.size) = (corner, (end - corner).max(IVec2::ZERO));
         let length = self.index(IVec2::Y * self.size.y);
         self.pixels.clear();
@@ -70,17 +79,18 @@ impl Sprite {
         heights.resize(length, -0.05);
         self.spans.clear();
         self.spans.resize(self.size.y as usize, [self.size.x, 0]);
-        facets
-            .iter()
-            .for_each(|facet| self.fill(facet, facet.texture.map(|index| &textures[usize::from(index)]), heights));
+        for facet in facets {
+            self.fill(simd, facet, facet.texture.map(|index| &textures[usize::from(index)]), heights);
+        }
     }
 
-    fn fill(&mut self, facet: &Facet, texture: Option<&Texture>, heights: &mut [f32]) {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, facet: &Facet, texture: Option<&Texture>, heights: &mut [f32]) {
         let corners = facet.corners.map(|corner| corner - self.corner.as_vec2());
         let [low, high] = [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick));
         let ([a, b, c, _], [at_a, at_b, at_c]) = (facet.corners, facet.values);
         let area = (b - a).perp_dot(c - a);
-        if area.abs() < 1e-4 || high.x < 0.0 || low.x > self.size.x as f32 {
+        if high.min_element() < 0.0 || low.cmpgt(self.size.as_vec2()).any() || area.abs() < 1e-4 {
             return;
         }
         let across = ((at_b - at_a) * (c - a).y - (at_c - at_a) * (b - a).y) / area;
@@ -98,28 +108,23 @@ impl Sprite {
                 at_a + down * (y as f32 + 0.5 - corners[0].y) + across * (from as f32 + 0.5 - corners[0].x),
             );
             *span = [span[0].min(from), span[1].max(to)];
-            let range = self.index(IVec2::new(from, y))..self.index(IVec2::new(to, y));
-            let row = self.pixels[range.clone()].iter_mut().zip(&mut heights[range]).zip(0_u16..);
-            let height_at =
-                |step: u16| (start.x + across.x * f32::from(step)).max(facet.heights[0]).min(facet.heights[1]);
-            let packed = |colour: Colour, height: f32| {
-                colour.0 & 0xff_fefc
+            for x in (from..to).step_by(LANES) {
+                let (steps, index) = (counting(simd) + (x - from) as f32, self.index(IVec2::new(x, y)));
+                let (pixels, highest) = (&mut self.pixels[index..][..LANES], &mut heights[index..][..LANES]);
+                let height = (steps * across.x + start.x).max(facet.heights[0]).min(facet.heights[1]);
+                let (before, mut colours) = (Floats::from_slice(simd, highest), Words::splat(simd, facet.colour.0));
+                let mut shows = steps.simd_lt((to - from) as f32) & height.simd_ge(before);
+                if let Some(texture) = texture {
+                    let places = [steps * across.y + start.y + 65_536.0, steps * across.z + start.z + 65_536.0];
+                    let texels = look_up_halved(simd, texture, [truncate(places[0]), truncate(places[1])], halvings);
+                    (shows, colours) =
+                        (shows & texels.simd_ge(128 << 24), Split::new(texels).times(Split::new(colours)));
+                }
+                let packed = colours & 0xff_fefc
                     | facet.tint
-                    | ((height * STEPS_A_METRE + FOOT as f32 + 0.5).min(255.0) as u32) << 24
-            };
-            match texture {
-                None => row.for_each(|((pixel, highest), step)| {
-                    let height = height_at(step);
-                    *pixel = if height >= *highest { packed(facet.colour, height) } else { *pixel };
-                    *highest = highest.max(height);
-                }),
-                Some(texture) => row.for_each(|((pixel, highest), step)| {
-                    let (height, place) = (height_at(step), start + across * f32::from(step) + 65_536.0);
-                    let texel = Colour(texture.halved_at(place.y as usize, place.z as usize, halvings));
-                    if height >= *highest && texel.0 >> 24 >= 128 {
-                        (*pixel, *highest) = (packed(texel.times(facet.colour), height), height);
-                    }
-                }),
+                    | truncate((height * STEPS_A_METRE + FOOT as f32 + 0.5).min(255.0)) << 24;
+                shows.select(packed, Words::from_slice(simd, pixels)).store_slice(pixels);
+                shows.select(height, before).store_slice(highest);
             }
         }
     }

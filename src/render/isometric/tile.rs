@@ -63,8 +63,13 @@ impl Tile {
             for &number in &self.found {
                 let prop = &diorama.props.all[number as usize].0;
                 let foot = (diorama.projection.to_plane(prop.foot()) * style.scale).round().as_ivec2();
-                let sprite =
-                    bakery.part(diorama, Order { is_shadow, ..Order::of(prop) }, prop.is_unique, corner - foot);
+                let sprite = bakery.part(
+                    simd.level(),
+                    diorama,
+                    Order { is_shadow, ..Order::of(prop) },
+                    prop.is_unique,
+                    corner - foot,
+                );
                 lay_highest(simd, sprite, corner - foot, if is_shadow { &mut self.shadows } else { &mut self.pixels });
             }
             if is_shadow {

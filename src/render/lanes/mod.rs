@@ -14,7 +14,7 @@ use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x16};
 pub use self::{
     shades::{Grade, Split},
     stencil::{Stencil, bits_between},
-    tables::{fetch, fetch_often_nearby, look_up, look_up_often_nearby, pick, pick_among, spread},
+    tables::{fetch, fetch_often_nearby, look_up, look_up_halved, look_up_often_nearby, pick, pick_among, spread},
 };
 use super::probe;
 

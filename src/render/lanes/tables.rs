@@ -5,6 +5,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use fearless_simd::{prelude::*, u8x64};
 
 use super::{Block, LANES, Words};
+use crate::world::texture::Texture;
 
 /// Replaces each index with its entry in a table.
 ///
@@ -47,6 +48,19 @@ pub fn look_up<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
     let mut block = Block(indices.to_array());
     fetch(simd, table, &mut block);
     Words::load_array_ref(simd, &block.0)
+}
+
+/// As [`Texture::halved_at`], for each lane's column and row.
+#[inline(always)]
+pub fn look_up_halved<S: Simd>(
+    simd: S,
+    texture: &Texture,
+    [x, y]: [Words<S>; 2],
+    [across, down]: [u32; 2],
+) -> Words<S> {
+    let [width, height] = [1 << texture.width_bits, 1 << texture.height_bits];
+    let (column, row) = ((x & (width - 1) | width) >> across, (y & (height - 1) | height) >> down);
+    look_up(simd, &texture.texels, row << (texture.width_bits + 1) | column)
 }
 
 /// As [`fetch`], where the indices are often near each other.
