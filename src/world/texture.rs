@@ -7,7 +7,7 @@
 
 use crate::content::{Colour, image::Image};
 
-const MAX_SIDE: usize = 2048;
+pub const MAX_SIDE: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Texture {

@@ -12,9 +12,14 @@ use crate::{
         highway::map::{Form, Verge},
     },
     render::brush::{blocks, brightened, columns, fill},
-    render::lanes::{Grade, LANES, Split, counting, look_up, overwrite, prefetch, spread, truncate, update},
+    render::lanes::{
+        Block, Grade, LANES, Split, counting, load_some, look_up, overwrite, prefetch, spread, truncate, update,
+    },
     scene::highway::View,
-    world::{highway::leg::WALL_METRES, texture::Texture},
+    world::{
+        highway::leg::WALL_METRES,
+        texture::{MAX_SIDE, Texture},
+    },
 };
 
 /// One dark band and one light one.
@@ -22,6 +27,9 @@ pub const BAND_METRES: f64 = 24.0;
 const SHORE_METRES: f32 = 9.0;
 const KERB_SHARE: f32 = 0.06;
 const BEAM_METRES: f32 = 75.0;
+
+/// Room for a row of the road's picture, lit and fogged.
+pub type Line = [Block; MAX_SIDE / LANES + 1];
 
 #[derive(Clone, Copy, Default)]
 pub struct Row {
@@ -152,7 +160,7 @@ fn picture_row(texture: &Texture, metres: f64, blur: f32, pixels: f32) -> (u32, 
 
 impl Row {
     #[inline(always)]
-    pub fn paint<S: Simd>(&self, simd: S, textures: &[Texture], pixels: &mut [u32]) {
+    pub fn paint<S: Simd>(&self, simd: S, textures: &[Texture], line: &mut Line, pixels: &mut [u32]) {
         // The road covers whatever ground is under it, so that is left out.
         let covered =
             self.road.map_or([0.0; 2], |road| [road.lefts[0] + road.width - 1.0, road.lefts[1] + road.width - 1.0]);
@@ -170,7 +178,7 @@ impl Row {
             // They are one but at a fork.
             let halves = if road.lefts[0] == road.lefts[1] { &[[halves[0][0], halves[1][1]]] } else { &halves[..] };
             for (left, &span) in road.lefts.into_iter().zip(halves) {
-                road.paint_half(simd, left, span, textures, pixels);
+                road.paint_half(simd, left, span, textures, line, pixels);
             }
         }
         if let Some([middle, half_width, strength]) = self.beam {
@@ -191,10 +199,22 @@ impl Row {
 
 impl Road {
     #[inline(always)]
-    fn paint_half<S: Simd>(&self, simd: S, left: f32, [from, to]: [f32; 2], textures: &[Texture], pixels: &mut [u32]) {
+    fn paint_half<S: Simd>(
+        &self,
+        simd: S,
+        left: f32,
+        [from, to]: [f32; 2],
+        textures: &[Texture],
+        line: &mut Line,
+        pixels: &mut [u32],
+    ) {
         match self.surface {
             Surface::Picture { texture, first, count, grade } => {
-                let line = &textures[usize::from(texture)].texels[first as usize..];
+                let texels = &textures[usize::from(texture)].texels[first as usize..];
+                for (x, Block(lit)) in (0..count as usize).step_by(LANES).zip(&mut *line) {
+                    Split::new(load_some(simd, &texels[x..])).graded(simd, &grade).store_array(lit);
+                }
+                let line = bytemuck::cast_slice(line);
                 let (span, step, width) = (columns([from, to], pixels), count as f32 / self.width, pixels.len());
                 let mut across = counting(simd) + (span.start as i32 as f32 + 0.5 - left);
                 overwrite(
@@ -204,9 +224,8 @@ impl Road {
                     |block| {
                         prefetch(block, width);
                         let indices = truncate((across * step).max(0.0).min(count as f32 - 1.0));
-                        let road = if step < 0.99 { spread(simd, line, indices) } else { look_up(simd, line, indices) };
                         across += LANES as f32;
-                        Split::new(road).graded(simd, &grade)
+                        if step < 0.99 { spread(simd, line, indices) } else { look_up(simd, line, indices) }
                     },
                 );
             }

@@ -99,8 +99,9 @@ impl Scanlines {
     ) {
         let width = self.ribbon.size.x as usize;
         let (bottom, mut lap) = (top + pixels.len() / width, stopwatch.lap());
+        let mut line = [Default::default(); _];
         for (row, pixels) in self.rows[top..].iter().zip(pixels.chunks_exact_mut(width)) {
-            row.paint(simd, &view.highway.studio.textures, pixels);
+            row.paint(simd, &view.highway.studio.textures, &mut line, pixels);
         }
         probe::with(simd, |record| {
             for (y, Row { source, .. }) in (top..bottom).zip(&self.rows[top..]) {
