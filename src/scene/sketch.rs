@@ -20,15 +20,7 @@ use crate::{
             car::{MOUNTS, RIDE_HEIGHT},
         },
     },
-    world::{
-        Terrain,
-        arena::Arena,
-        city::Game,
-        stunt::{
-            bins::Region,
-            collision::{Nearby, Surroundings},
-        },
-    },
+    world::{Terrain, arena::Arena, city::Game},
 };
 
 const SOLID: Colour = Colour::hex(0x50e8ff);
@@ -84,11 +76,11 @@ impl Sketch {
         let (mut sketch, motion) = (Self::default(), race.motion());
         match &race.course.terrain {
             Terrain::Stunt(track) => {
-                let (centre, mut near, mut nearby) =
-                    (motion.pose.position, Surroundings::empty(&track.collider), Nearby::default());
-                near.gather(centre, DVec3::splat(18.0));
-                near.sift(&Region { centre, arms: [DVec3::ZERO; 3], radius: 18.0 }, &mut nearby);
-                let small = nearby.triangles().filter(|[a, b, _]| a.distance(*b) < 1000.0);
+                let small = track
+                    .collider
+                    .around(motion.pose.position, 18.0)
+                    .into_iter()
+                    .filter(|[a, b, _]| a.distance(*b) < 1000.0);
                 small.for_each(|[a, b, c]| sketch.path([a, b, c, a], SOLID));
                 sketch.stunt_car(race.get(), track.tuning.suspension.sag_metres);
             }

@@ -12,8 +12,7 @@ use overdraw::{
         dice::Dice,
         mesh::area_vector,
         stunt::{
-            bins::Region,
-            collision::{Collider, Nearby, Surroundings, Triangle},
+            collision::{Collider, Triangle},
             shapes::solid,
         },
     },
@@ -158,12 +157,9 @@ proptest! {
         for corners in shapes.iter().map(|corners| corners.map(Vec3::as_dvec3)) {
             let shares = (point(1.0).abs() + 1e-6).as_dvec3();
             let on = DMat3::from_cols(corners[0], corners[1], corners[2]) * (shares / shares.element_sum());
-            let (centre, mut near, mut nearby) =
-                (on + point(1.0).normalize().as_dvec3() * 0.999, Surroundings::empty(&collider), Nearby::default());
-            near.gather(centre, DVec3::splat(6.0));
-            near.sift(&Region { centre, arms: [DVec3::ZERO; 3], radius: 1.0 }, &mut nearby);
-            prop_assert_eq!(nearby.triangles().filter(|found| *found == corners).count(), 1);
-            prop_assert!(nearby.triangles().count() < 30);
+            let nearby = collider.around(on + point(1.0).normalize().as_dvec3() * 0.999, 1.0);
+            prop_assert_eq!(nearby.iter().filter(|found| **found == corners).count(), 1);
+            prop_assert!(nearby.len() < 30);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Moves the car's body, a cluster of balls, in steps too short to pass through anything.
 
 use bevy::math::{DMat3, DQuat, DVec3};
+use fearless_simd::Simd;
 
 use super::{
     car::{Car, INERTIA, Knock},
@@ -32,7 +33,8 @@ const MAX_SPIN: f64 = 10.0;
 const WALL_COSINE: f64 = 0.55;
 
 /// Finds all that the wheels and the body can touch in this tick.
-pub fn gather_surroundings(car: &Car, axes: &DMat3, near: &mut Surroundings) {
+#[inline(always)]
+pub fn gather_surroundings<S: Simd>(car: &Car, axes: &DMat3, near: &mut Surroundings<S>) {
     let top = BALLS[0].y + RADIUS;
     let half = DVec3::new(1.05, (top + MAGNET_REACH) / 2.0, 2.0);
     let travel = car.velocity * (TICK_SECONDS / 2.0);
@@ -41,7 +43,8 @@ pub fn gather_surroundings(car: &Car, axes: &DMat3, near: &mut Surroundings) {
     near.gather(centre, axes.abs() * half + travel.abs() + 0.3);
 }
 
-pub fn sweep(car: &mut Car, near: &Surroundings, tuning: &Tuning) {
+#[inline(always)]
+pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
     car.velocity = car.velocity.clamp_length_max(MAX_SPEED);
     car.spin = car.spin.clamp_length_max(MAX_SPIN);
     car.knock = None;
@@ -79,7 +82,8 @@ pub fn sweep(car: &mut Car, near: &Surroundings, tuning: &Tuning) {
 }
 
 /// The last defence, for when the balls are squeezed or a thin edge slips between them.
-fn keep_out_of_solids(car: &mut Car, start: DVec3, near: &Surroundings) {
+#[inline(always)]
+fn keep_out_of_solids<S: Simd>(car: &mut Car, start: DVec3, near: &Surroundings<S>) {
     const SKIN: f64 = 0.05;
     let (direction, length) = (car.pose.position - start).normalize_and_length();
     if let Some(touch) = near.ray(start, direction, length + SKIN) {

@@ -4,6 +4,7 @@ use bevy::{
     math::{DMat3, DVec3},
     prelude::*,
 };
+use fearless_simd::{Simd, dispatch};
 use serde::Serialize;
 
 use super::{body, handling, wheels};
@@ -66,8 +67,13 @@ pub struct Knock {
 
 /// Advances one car by one tick.
 pub fn step(car: &mut Car, input: Input, collider: &Collider, tuning: &Tuning) {
+    dispatch!(collider.level, simd => step_with(simd, car, input, collider, tuning));
+}
+
+#[inline(always)]
+fn step_with<S: Simd>(simd: S, car: &mut Car, input: Input, collider: &Collider, tuning: &Tuning) {
     let axes = DMat3::from_quat(car.pose.rotation);
-    let mut near = Surroundings::empty(collider);
+    let mut near = Surroundings::empty(simd, collider);
     body::gather_surroundings(car, &axes, &mut near);
     let ground = wheels::ride(car, &axes, &near, tuning);
     handling::apply_pads(car, tuning);

@@ -1,6 +1,7 @@
 //! The wheels: a ray and a spring each, and the gravity or magnet that loads them.
 
 use bevy::math::{DMat3, DVec3};
+use fearless_simd::Simd;
 
 use super::car::{Car, MOUNTS, RIDE_HEIGHT, Wheel};
 use crate::{
@@ -29,14 +30,19 @@ pub struct Ground {
 }
 
 /// Applies gravity and the springs. Returns `None` in the air.
-pub fn ride(car: &mut Car, axes: &DMat3, near: &Surroundings, tuning: &Tuning) -> Option<Ground> {
-    let arms = MOUNTS.map(|mount| *axes * mount);
-    let rays = near.four_rays(arms.map(|arm| car.pose.position + arm), -axes.y_axis, MAGNET_REACH);
-    let touches = rays.map(|touch| touch.filter(|touch| bears_a_wheel(touch, axes.y_axis)));
-    car.wheels = touches.map(|touch| Wheel {
-        reach: touch.map_or(REACH, |touch| touch.distance),
-        surface: touch.map(|touch| touch.material),
-    });
+#[inline(always)]
+pub fn ride<S: Simd>(car: &mut Car, axes: &DMat3, near: &Surroundings<S>, tuning: &Tuning) -> Option<Ground> {
+    let (mut arms, mut starts) = (MOUNTS, MOUNTS);
+    for (arm, start) in arms.iter_mut().zip(&mut starts) {
+        *arm = *axes * *arm;
+        *start = car.pose.position + *arm;
+    }
+    let mut touches = near.four_rays(starts, -axes.y_axis, MAGNET_REACH);
+    for (touch, wheel) in touches.iter_mut().zip(&mut car.wheels) {
+        touch.take_if(|touch| !bears_a_wheel(touch, axes.y_axis));
+        *wheel =
+            Wheel { reach: touch.map_or(REACH, |touch| touch.distance), surface: touch.map(|touch| touch.material) };
+    }
     let count = touches.iter().flatten().count() as f64;
     let gravity = DVec3::NEG_Y * tuning.gravity;
     if count == 0.0 {
@@ -72,6 +78,7 @@ fn suction(car: &Car, weight: f64, tuning: &Tuning) -> f64 {
 }
 
 /// Returns the sum of the springs' pushes.
+#[inline(always)]
 fn apply_springs(car: &mut Car, arms: &[DVec3; 4], touches: &[Option<Touch>; 4], suction: f64, tuning: &Tuning) -> f64 {
     let springs = &tuning.suspension;
     // Past this stiffness, a tick is too long a step.
@@ -90,6 +97,7 @@ fn apply_springs(car: &mut Car, arms: &[DVec3; 4], touches: &[Option<Touch>; 4],
     load
 }
 
+#[inline(always)]
 fn blend_surfaces(touches: &[Option<Touch>; 4], count: f64, tuning: &Tuning) -> Surface {
     let mean = |part: fn(&Surface) -> f64| {
         touches.iter().flatten().map(|touch| part(tuning.surface(touch.material))).sum::<f64>() / count

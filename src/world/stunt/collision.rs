@@ -3,7 +3,6 @@
 use arrayvec::ArrayVec;
 use bevy::math::{DVec3, Vec3};
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
-use fearless_simd_macros::simd;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::bins::{BIN_METRES, Bins, Groups, Region};
@@ -120,7 +119,7 @@ fn dot<S: Simd>([x, y, z]: [f64x4<S>; 3], with: DVec3) -> f64x4<S> {
 pub struct Collider {
     triangles: Vec<Triangle>,
     bins: Bins,
-    level: Level,
+    pub level: Level,
 }
 
 impl Collider {
@@ -136,10 +135,23 @@ impl Collider {
         (0..(reach / BIN_METRES).ceil() as u32).find_map(|leg| {
             let start = f64::from(leg) * BIN_METRES;
             let length = (reach - start).min(BIN_METRES);
-            let mut near = Surroundings::empty(self);
+            dispatch!(self.level, simd => {
+            let mut near = Surroundings::empty(simd, self);
             near.gather(from + direction * (start + length / 2.0), direction.abs() * (length / 2.0) + 0.01);
             near.ray(from, direction, start + length)
+            })
         })
+    }
+
+    /// The corners of the triangles that may be within `radius` of a point.
+    pub fn around(&self, centre: DVec3, radius: f64) -> Vec<[DVec3; 3]> {
+        let mut nearby = Nearby::default();
+        dispatch!(self.level, simd => {
+            let mut near = Surroundings::empty(simd, self);
+            near.gather(centre, DVec3::splat(radius));
+            near.sift(&Region { centre, arms: [DVec3::ZERO; 3], radius }, &mut nearby);
+        });
+        nearby.0.iter().map(|triangle| triangle.corners).collect()
     }
 
     pub fn fingerprint(&self) -> u64 {
@@ -155,29 +167,34 @@ impl Collider {
 }
 
 /// The triangles round one place.
-pub struct Surroundings<'a> {
+pub struct Surroundings<'a, S> {
+    pub simd: S,
     collider: &'a Collider,
     groups: Groups,
 }
 
-impl<'a> Surroundings<'a> {
-    pub fn empty(collider: &'a Collider) -> Self {
-        Self { collider, groups: Groups::default() }
+impl<'a, S: Simd> Surroundings<'a, S> {
+    #[inline(always)]
+    pub fn empty(simd: S, collider: &'a Collider) -> Self {
+        Self { simd, collider, groups: Groups::default() }
     }
 
     /// Takes in what may touch the box that reaches this far from `centre`.
+    #[inline(always)]
     pub fn gather(&mut self, centre: DVec3, reach: DVec3) {
-        dispatch!(self.collider.level, simd => self.collider.bins.gather(simd, centre, reach, &mut self.groups));
+        self.collider.bins.gather(self.simd, centre, reach, &mut self.groups);
     }
 
     /// Fills `nearby` with those that may touch a region.
+    #[inline(always)]
     pub fn sift(&self, region: &Region, Nearby(nearby): &mut Nearby<'a>) {
-        let Collider { triangles, bins, level } = self.collider;
+        let Collider { triangles, bins, .. } = self.collider;
         nearby.clear();
-        dispatch!(*level, simd => bins.sift(simd, &self.groups, region, |number| _ = nearby.try_push(&triangles[number])));
+        bins.sift(self.simd, &self.groups, region, |number| _ = nearby.try_push(&triangles[number]));
     }
 
     /// The nearest front face along a ray.
+    #[inline(always)]
     pub fn ray(&self, from: DVec3, direction: DVec3, mut reach: f64) -> Option<Touch> {
         let (half, mut nearby, mut nearest) = (direction * (reach / 2.0), Nearby::default(), None);
         self.sift(&Region { centre: from + half, arms: [half, DVec3::ZERO, DVec3::ZERO], radius: 0.0 }, &mut nearby);
@@ -190,11 +207,12 @@ impl<'a> Surroundings<'a> {
     }
 
     /// As [`Self::ray`] from each corner of a rectangle, whose first and last are opposite.
+    #[inline(always)]
     pub fn four_rays(&self, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
         let arms = [(from[1] - from[0]) / 2.0, (from[2] - from[0]) / 2.0, direction * (reach / 2.0)];
         let mut nearby = Nearby::default();
         self.sift(&Region { centre: from[0].midpoint(from[3]) + arms[2], arms, radius: 0.0 }, &mut nearby);
-        dispatch!(self.collider.level, simd => nearby.four_rays(simd, from, direction, reach))
+        nearby.four_rays(self.simd, from, direction, reach)
     }
 }
 
@@ -203,16 +221,12 @@ impl<'a> Surroundings<'a> {
 pub struct Nearby<'a>(ArrayVec<&'a Triangle, 1024>);
 
 impl Nearby<'_> {
-    pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
-        self.0.iter().map(|triangle| triangle.corners)
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// A ray to a lane, with no branch that depends on a triangle.
-    #[simd]
+    #[inline(always)]
     fn four_rays<S: Simd>(&self, simd: S, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
         let along = |axis: usize| [from[0][axis], from[1][axis], from[2][axis], from[3][axis]];
         let [x, y, z] =
@@ -243,6 +257,7 @@ impl Nearby<'_> {
     }
 
     /// Where a ball is deepest in the surface.
+    #[inline(always)]
     pub fn ball(&self, centre: DVec3, radius: f64) -> Option<Touch> {
         let mut deepest: Option<Touch> = None;
         for triangle in &self.0 {
