@@ -80,6 +80,7 @@ def play(window: Window, minutes: float) -> None:
     window.click(100, 151)
     stretches: list[tuple[str, list[float]]] = []
     names: list[str] = []
+    code = window.code_megabytes()
     for turn in count():
         if window.seconds > 60 * minutes:
             break
@@ -90,9 +91,9 @@ def play(window: Window, minutes: float) -> None:
             if not all(name.startswith(mode) for name in names[-2:]):
                 raise SystemExit(f"the menus led to {names[-2:]}, not to two maps of the {mode} mode")
             window.do("key Escape")
-            code = window.code_megabytes()
-            stretches.append((mode, [sample + code for sample in window.samples[start:]]))
-    print(f"\n{len(names)} changes of map among {len(set(names))} maps, and {2 * len(names)} restarts. These include {code:.0f} MB of the game's code.")
+            code = max(code, window.code_megabytes())
+            stretches.append((mode, window.samples[start:]))
+    print(f"\n{len(names)} changes of map among {len(set(names))} maps, and {2 * len(names)} restarts. The game's code adds at most {code:.0f} MB.")
     heading("MB: median (most)", "First quarter", "Second", "Third", "Last")
     for mode in MODES:
         own = [sample for name, samples in stretches if name == mode for sample in samples]

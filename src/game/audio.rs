@@ -1,46 +1,45 @@
-//! Plays the mix through kira. With no audio device it stays silent, and asks for nothing more.
+//! Plays the mix through kira. With no audio device it stays silent.
 
 use std::{collections::HashMap, time::Duration};
 
 use bevy::prelude::*;
-use bevy_kira_audio::prelude::*;
-
-use super::{
-    Game, Screen, Step,
-    sounds::{Sounds, sound_data},
+use kira::{
+    AudioManager, Easing, Frame, StartTime, Tween,
+    sound::static_sound::{StaticSoundData, StaticSoundHandle},
 };
-use crate::sound::{Mix, Voice};
 
-pub const GLIDE: AudioTween = AudioTween::linear(Duration::from_millis(25));
+use super::{Game, Screen, Step, sounds::Sounds};
+use crate::sound::{Mix, SAMPLE_RATE, Voice};
+
+pub const GLIDE: Tween =
+    Tween { start_time: StartTime::Immediate, duration: Duration::from_millis(25), easing: Easing::Linear };
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(AudioPlugin).init_resource::<Speakers>();
+    app.insert_non_send(Speakers { device: AudioManager::new(default()).ok(), ..default() });
     app.add_systems(Update, (receive_bank, play).chain().in_set(Step::Show));
 }
 
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub struct Speakers {
+    pub device: Option<AudioManager>,
     version: u32,
-    sounds: HashMap<String, Handle<AudioSource>>,
+    sounds: HashMap<String, StaticSoundData>,
     /// Each loop is started once, and after that only turned up and down.
-    loops: HashMap<(&'static str, u8), Handle<AudioInstance>>,
-    /// A loop gets an instance only if there is a device. Without one, kira's commands would pile up.
-    pub has_device: bool,
+    loops: HashMap<(&'static str, u8), StaticSoundHandle>,
 }
 
-fn receive_bank(
-    (sounds, mut speakers): (Res<Sounds>, ResMut<Speakers>),
-    (mut sources, mut instances): (ResMut<Assets<AudioSource>>, ResMut<Assets<AudioInstance>>),
-) {
-    if speakers.version == sounds.versions[0] || (speakers.version > 0 && !speakers.has_device) {
+fn receive_bank(sounds: Res<Sounds>, mut speakers: NonSendMut<Speakers>) {
+    if speakers.version == sounds.versions[0] || speakers.device.is_none() {
         return;
     }
-    for (_, handle) in speakers.loops.drain() {
-        instances.get_mut(&handle).into_iter().for_each(|mut instance| instance.stop(GLIDE));
-    }
-    let source = |samples: &[f32]| AudioSource { sound: sound_data(samples.iter().copied().map(Frame::from_mono)) };
-    speakers.sounds =
-        sounds.bank.iter().map(|(name, sound)| (name.clone(), sources.add(source(&sound.samples)))).collect();
+    speakers.loops.drain().for_each(|(_, mut old)| old.stop(GLIDE));
+    let data = |samples: &[f32]| StaticSoundData {
+        sample_rate: SAMPLE_RATE,
+        frames: samples.iter().copied().map(Frame::from_mono).collect(),
+        settings: default(),
+        slice: None,
+    };
+    speakers.sounds = sounds.bank.iter().map(|(name, sound)| (name.clone(), data(&sound.samples))).collect();
     speakers.version = sounds.versions[0];
 }
 
@@ -48,8 +47,11 @@ pub fn decibels(gain: f32) -> f32 {
     (20.0 * ops::log10(gain.max(1e-6))).max(-60.0)
 }
 
-fn play(audio: Res<Audio>, mut instances: ResMut<Assets<AudioInstance>>, speakers: ResMut<Speakers>, mut game: Game) {
-    let (Speakers { sounds, loops, has_device, .. }, settings) = (speakers.into_inner(), &game.player.settings);
+fn play(mut speakers: NonSendMut<Speakers>, mut game: Game) {
+    let (Speakers { device: Some(device), sounds, loops, .. }, settings) = (&mut *speakers, &game.player.settings)
+    else {
+        return game.session.cues.clear();
+    };
     let race_volume = match *game.screen {
         _ if game.session.is_held || game.is_paused() => 0.0,
         Screen::Race | Screen::Theatre => 1.0,
@@ -61,26 +63,25 @@ fn play(audio: Res<Audio>, mut instances: ResMut<Assets<AudioInstance>>, speaker
         voice.gain * own * own * if voice.name.starts_with("menu") || voice.name == "medal" { 1.0 } else { race_volume }
     };
     let (mix, slowing) = (Mix::of(&game.session.show), game.session.speed.sqrt().clamp(0.5, 1.5));
-    for voice in mix.loops.iter().take(if *has_device { usize::MAX } else { 1 }) {
-        if let Some(sound) = sounds.get(voice.name) {
-            loops
-                .entry(voice.key())
-                .or_insert_with(|| audio.play(sound.clone()).looped().with_volume(decibels(0.0)).handle());
+    for voice in &mix.loops {
+        if !loops.contains_key(&voice.key()) {
+            let started =
+                sounds.get(voice.name).and_then(|sound| device.play(sound.loop_region(..).volume(decibels(0.0))).ok());
+            loops.extend(started.map(|playing| (voice.key(), playing)));
         }
     }
-    for (key, handle) in loops.iter() {
-        let Some(mut instance) = instances.get_mut(handle) else { continue };
+    for (key, playing) in loops {
         let voice = mix.loops.iter().find(|voice| voice.key() == *key);
-        instance.set_decibels(decibels(voice.map_or(0.0, gain)), GLIDE);
+        playing.set_volume(decibels(voice.map_or(0.0, gain)), GLIDE);
         if let Some(voice) = voice {
-            instance.set_playback_rate(f64::from(voice.pitch) * slowing, GLIDE);
-            instance.set_panning(voice.pan, GLIDE);
+            playing.set_playback_rate(f64::from(voice.pitch) * slowing, GLIDE);
+            playing.set_panning(voice.pan, GLIDE);
         }
-        *has_device = true;
     }
-    for cue in game.session.cues.iter().filter(|cue| *has_device && gain(cue) > 0.0) {
+    for cue in game.session.cues.iter().filter(|cue| gain(cue) > 0.0) {
         if let Some(sound) = sounds.get(cue.name) {
-            audio.play(sound.clone()).with_volume(decibels(gain(cue))).with_playback_rate(cue.pitch.into());
+            // With too many sounds at once, the newest is left out.
+            _ = device.play(sound.volume(decibels(gain(cue))).playback_rate(f64::from(cue.pitch)));
         }
     }
     game.session.cues.clear();

@@ -3,59 +3,61 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_kira_audio::prelude::*;
+use kira::{
+    Tween,
+    sound::streaming::{StreamingSoundData, StreamingSoundHandle},
+};
 
 use super::{
     Game, Step,
     audio::{GLIDE, Speakers, decibels},
     sounds::Sounds,
 };
+use crate::content::Error;
 
-const FADE: Duration = Duration::from_millis(1200);
+const FADE: Tween = Tween { duration: Duration::from_millis(1200), ..GLIDE };
 /// A tune plays round until it has had this long.
 const LEAST_SECONDS: f32 = 150.0;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, play.in_set(Step::Show));
+    app.insert_non_send(Turntable::default()).add_systems(Update, play.in_set(Step::Show));
 }
 
 #[derive(Default)]
 struct Turntable {
     version: u32,
-    instance: Option<Handle<AudioInstance>>,
+    playing: Option<StreamingSoundHandle<Error>>,
     seconds_left: f32,
 }
 
 fn play(
-    (audio, speakers, mut sounds): (Res<Audio>, Res<Speakers>, ResMut<Sounds>),
-    (mut sources, mut instances): (ResMut<Assets<AudioSource>>, ResMut<Assets<AudioInstance>>),
-    game: Game,
-    mut turntable: Local<Turntable>,
+    mut speakers: NonSendMut<Speakers>,
+    mut turntable: NonSendMut<Turntable>,
+    mut sounds: ResMut<Sounds>,
+    mut game: Game,
 ) {
-    let (settings, has_changed) = (&game.player.settings, turntable.version != sounds.versions[1]);
-    let volume =
-        decibels(if settings.music { (settings.music_volume * settings.music_volume) as f32 / 1e4 } else { 0.0 });
-    if let Some(mut instance) = turntable.instance.as_ref().and_then(|handle| instances.get_mut(handle)) {
-        if has_changed {
-            instance.stop(AudioTween::linear(FADE))
-        } else {
-            instance.set_decibels(volume, GLIDE)
-        }
-        turntable.seconds_left -= game.time.delta_secs() * f32::from(settings.music);
+    let (Some(device), Turntable { version, playing, seconds_left }) = (&mut speakers.device, &mut *turntable) else {
+        return;
+    };
+    let (is_on, percent) = (game.player.settings.music, game.player.settings.music_volume);
+    let volume = decibels(if is_on { (percent * percent) as f32 / 1e4 } else { 0.0 });
+    if *version != sounds.versions[1] {
+        playing.take().into_iter().for_each(|mut old| old.stop(FADE));
+        let seconds = sounds.tune.as_ref().map_or(1.0, |tune| tune.seconds().max(1.0));
+        (*version, *seconds_left) = (sounds.versions[1], (LEAST_SECONDS / seconds).ceil() * seconds);
+        let stream = sounds.tune.as_ref().map(|tune| StreamingSoundData::from_decoder(tune.needle()));
+        *playing = stream.and_then(|stream| device.play(stream.loop_region(..).volume(volume)).ok());
     }
-    if has_changed && speakers.has_device {
-        let start = |sound: &StaticSoundData| {
-            audio.play(sources.add(AudioSource { sound: sound.clone() })).looped().with_volume(volume).handle()
-        };
-        let sound = sounds.tune.as_ref().map(|(_, sound)| sound);
-        let seconds = sound.map_or(1.0, |sound| sound.duration().as_secs_f32().max(1.0));
-        *turntable = Turntable {
-            version: sounds.versions[1],
-            instance: sound.map(start),
-            seconds_left: (LEAST_SECONDS / seconds).ceil() * seconds,
-        };
-    } else if turntable.seconds_left < 0.0 {
-        turntable.seconds_left = f32::MAX;
+    if let Some(error) = playing.as_mut().and_then(|playing| playing.pop_error()) {
+        game.notices.complain(&error);
+        (*playing, *seconds_left) = (None, -1.0);
+    }
+    if let Some(playing) = playing {
+        playing.set_volume(volume, GLIDE);
+        *seconds_left -= game.time.delta_secs() * f32::from(is_on);
+    }
+    if *seconds_left < 0.0 {
+        *seconds_left = f32::MAX;
         sounds.next_tune();
     }
 }

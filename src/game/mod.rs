@@ -12,6 +12,7 @@ pub mod notices;
 mod orbit;
 pub mod player;
 mod racing;
+pub mod recording;
 mod reload;
 mod screen;
 pub mod session;

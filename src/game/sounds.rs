@@ -3,12 +3,11 @@
 use std::{path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
-use bevy_kira_audio::prelude::{Frame, StaticSoundData};
 
-use super::{Game, Step, job::Watcher, reload::now_and_then};
+use super::{Game, Step, job::Watcher, recording::Recording, reload::now_and_then};
 use crate::{
-    content::{Error, Loader, Result, library::Asset, music::Tune},
-    sound::{Bank, SAMPLE_RATE, music, update_bank},
+    content::{Loader, Result, library::Asset, music::Tune},
+    sound::{Bank, music, update_bank},
     store::files_in,
 };
 
@@ -20,14 +19,14 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub struct Sounds {
     pub bank: Arc<Bank>,
-    /// The tune that should be playing, and its title.
-    pub tune: Option<(String, StaticSoundData)>,
+    /// The tune that should be playing.
+    pub tune: Option<Recording>,
     /// Goes up whenever either changes.
     pub versions: [u32; 2],
     /// The tune's place in the list, which goes round.
     number: usize,
     effects: Watcher<Bank>,
-    music: Watcher<Option<(String, StaticSoundData)>>,
+    music: Watcher<Option<Recording>>,
 }
 
 impl Sounds {
@@ -35,10 +34,6 @@ impl Sounds {
     pub fn next_tune(&mut self) {
         (self.number, self.music) = (self.number + 1, Watcher::default());
     }
-}
-
-pub(super) fn sound_data(frames: impl Iterator<Item = Frame>) -> StaticSoundData {
-    StaticSoundData { sample_rate: SAMPLE_RATE, frames: frames.collect(), settings: default(), slice: None }
 }
 
 fn look(game: Game, mut sounds: ResMut<Sounds>) {
@@ -76,29 +71,16 @@ fn receive(mut game: Game, mut sounds: ResMut<Sounds>) {
 }
 
 /// The scores come first, and then the player's own files.
-fn make_tune(loader: &Loader, number: usize, folder: Option<PathBuf>) -> Result<Option<(String, StaticSoundData)>> {
+fn make_tune(loader: &Loader, number: usize, folder: Option<PathBuf>) -> Result<Option<Recording>> {
     let scores = Vec::from_iter(loader.names(Tune::FOLDER, &["ron"]));
     let mut files = folder.and_then(|folder| files_in(&folder).ok()).unwrap_or_default();
     files.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ogg")));
     let Some(number) = number.checked_rem(scores.len() + files.len()) else { return Ok(None) };
     if let Some(name) = scores.get(number) {
         let (tune, source) = loader.asset::<Tune>(name, None)?;
-        let frames = dwindling(music::render(&tune, &source)?).map(|sample| Frame::new(sample.x, sample.y));
-        return Ok(Some((tune.title, sound_data(frames))));
+        let samples = music::render(&tune, &source)?;
+        return Ok(Some(Recording::of_samples(tune.title, samples)));
     }
     let path = &files[number - scores.len()];
-    let sound = StaticSoundData::from_cursor(std::io::Cursor::new(loader.read(path)?.bytes));
-    let sound = sound.map_err(|error| Error::in_file(path.display(), format!("cannot play it: {error}")))?;
-    Ok(Some((path.file_stem().unwrap_or_default().to_string_lossy().into(), sound)))
-}
-
-/// Frees a long list as it goes through it, so that a copy of it needs no more room than the list did.
-fn dwindling<T: Default>(mut list: Vec<T>) -> impl Iterator<Item = T> {
-    list.reverse();
-    (0..list.len()).map(move |done| {
-        if done % (1 << 18) == 0 {
-            list.shrink_to_fit();
-        }
-        list.pop().unwrap_or_default()
-    })
+    Recording::of_ogg(path.file_stem().unwrap_or_default().to_string_lossy().into(), loader.read(path)?).map(Some)
 }

@@ -28,7 +28,7 @@ pub fn open_window() -> Result<App> {
         .set(ImagePlugin::default_nearest())
         .set(LogPlugin {
             level: Level::WARN,
-            filter: "wgpu=error,bevy_render=error,bevy_kira_audio=error".into(),
+            filter: "wgpu=error,bevy_render=error".into(),
             custom_layer: super::tools::report::log_layer,
             ..default()
         })

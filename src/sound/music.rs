@@ -22,6 +22,8 @@ const MAX_VOICES: usize = 64;
 const LEVEL: f32 = 0.063;
 /// Pitch, loudness and the filter are worked out once for so many samples.
 const BLOCK: usize = 16;
+/// How loud each echo is on each side. They are three steps apart.
+const ECHOES: [Vec2; 4] = [Vec2::new(1.0, 0.3), Vec2::new(0.15, 0.5), Vec2::new(0.25, 0.1), Vec2::new(0.04, 0.12)];
 
 /// For each instrument, pitch and length of note: the step on which each is played, and its gain.
 type Score<'a> = BTreeMap<(&'a Name, Option<i32>, usize), Vec<(usize, f32)>>;
@@ -54,7 +56,7 @@ fn prepare<'a>(tune: &'a Tune, source: &Source) -> Result<(Score<'a>, f32, usize
 /// Left and right.
 pub fn render(tune: &Tune, source: &Source) -> Result<Vec<Vec2>> {
     let (score, step, length) = prepare(tune, source)?;
-    let (mut track, mut echoes) = (vec![Vec2::ZERO; length], vec![0.0; length]);
+    let mut track = vec![Vec2::ZERO; length];
     for (&(name, pitch, steps), times) in &score {
         let instrument = &tune.instruments[name];
         let note = play(
@@ -64,20 +66,12 @@ pub fn render(tune: &Tune, source: &Source) -> Result<Vec<Vec2>> {
         );
         for &(start, gain) in times {
             let start = ((start as f32 + tune.swing * (start % 2) as f32) * step) as usize;
-            add_round(&mut track, start, &note, |sum, sample| *sum += sample * gain);
-            if instrument.echo > 0.0 {
-                add_round(&mut echoes, start, &note, |sum, sample| {
-                    *sum += sample.element_sum() * 0.5 * gain * instrument.echo
-                });
+            add_round(&mut track, start, &note, |sample| sample * gain);
+            for (number, echo) in (1_u8..).zip(ECHOES).take_while(|_| instrument.echo > 0.0) {
+                let (delay, gains) = ((3.0 * f32::from(number) * step) as usize, echo * (0.5 * gain * instrument.echo));
+                add_round(&mut track, start + delay, &note, |sample| gains * sample.element_sum());
             }
         }
-    }
-    for (number, gain) in
-        [Vec2::new(1.0, 0.3), Vec2::new(0.15, 0.5), Vec2::new(0.25, 0.1), Vec2::new(0.04, 0.12)].into_iter().enumerate()
-    {
-        add_round(&mut track, (3.0 * (number + 1) as f32 * step) as usize, &echoes, |sum, sample| {
-            *sum += gain * sample
-        });
     }
     let power = track.iter().map(|sample| f64::from(sample.length_squared())).sum::<f64>() / (2 * length) as f64;
     let gain = LEVEL / (power.sqrt() as f32).max(1e-9);
@@ -87,11 +81,11 @@ pub fn render(tune: &Tune, source: &Source) -> Result<Vec<Vec2>> {
     Ok(track)
 }
 
-fn add_round<T, U: Copy>(track: &mut [T], start: usize, mut samples: &[U], add: impl Fn(&mut T, U)) {
+fn add_round(track: &mut [Vec2], start: usize, mut samples: &[Vec2], heard: impl Fn(Vec2) -> Vec2) {
     let mut start = start % track.len();
     while !samples.is_empty() {
         let (now, later) = samples.split_at(samples.len().min(track.len() - start));
-        track[start..].iter_mut().zip(now).for_each(|(sum, &sample)| add(sum, sample));
+        track[start..].iter_mut().zip(now).for_each(|(sum, &sample)| *sum += heard(sample));
         (samples, start) = (later, 0);
     }
 }

@@ -2,6 +2,7 @@
 
 mod controls;
 mod editor;
+mod music;
 mod playing;
 mod reloading;
 mod session;

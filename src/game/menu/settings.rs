@@ -114,7 +114,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor, sounds: &mu
             board.write(pos2(SIZE.x / 2.0, 300.0), Align::Center, 1.0, CYAN, &board.clipped(help, 1.0, 390.0));
         }
     }
-    let title = sounds.tune.as_ref().map_or("NONE", |(title, _)| title);
+    let title = sounds.tune.as_ref().map_or("NONE", |tune| &tune.title);
     if TABS[cursor.page].0 == "SOUND" && board.button(rect(rows.len()), 1.0, &format!("NEXT TUNE (NOW: {title})")) {
         sounds.next_tune();
     }

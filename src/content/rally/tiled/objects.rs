@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use bevy::math::{DVec2, IVec2};
+use bevy::math::DVec2;
 use tiled::{Object, ObjectShape};
 
 use super::{Importer, Inherited, is_set, merged, number, stamps::Placing};
