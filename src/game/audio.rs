@@ -15,7 +15,9 @@ pub const GLIDE: Tween =
     Tween { start_time: StartTime::Immediate, duration: Duration::from_millis(25), easing: Easing::Linear };
 
 pub fn plugin(app: &mut App) {
-    app.insert_non_send(Speakers { device: AudioManager::new(default()).ok(), ..default() });
+    let device = AudioManager::new(default()).ok();
+    app.world_mut().resource_mut::<Sounds>().lacks_device = device.is_none();
+    app.insert_non_send(Speakers { device, ..default() });
     app.add_systems(Update, (receive_bank, play).chain().in_set(Step::Show));
 }
 

@@ -9,6 +9,7 @@ mod jukebox;
 pub mod loading;
 mod menu;
 pub mod notices;
+mod ogg;
 mod orbit;
 pub mod player;
 mod racing;

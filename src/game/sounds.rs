@@ -23,6 +23,7 @@ pub struct Sounds {
     pub tune: Option<Recording>,
     /// Goes up whenever either changes.
     pub versions: [u32; 2],
+    pub lacks_device: bool,
     /// The tune's place in the list, which goes round.
     number: usize,
     effects: Watcher<Bank>,
@@ -59,7 +60,7 @@ fn receive(mut game: Game, mut sounds: ResMut<Sounds>) {
         // A tune that was never good is passed over. One that has just been broken is waited for.
         Some(super::job::Made { result: Err(error), cause: None }) => {
             game.notices.complain(&error);
-            sounds.versions[1] += 1;
+            sounds.next_tune();
         }
         made => {
             if let Some(tune) = made.and_then(|made| game.notices.receive("music", made)) {
@@ -82,5 +83,6 @@ fn make_tune(loader: &Loader, number: usize, folder: Option<PathBuf>) -> Result<
         return Ok(Some(Recording::of_samples(tune.title, samples)));
     }
     let path = &files[number - scores.len()];
-    Recording::of_ogg(path.file_stem().unwrap_or_default().to_string_lossy().into(), loader.read(path)?).map(Some)
+    Recording::of_ogg(path.file_stem().unwrap_or_default().to_string_lossy().replace('_', " "), loader.read(path)?)
+        .map(Some)
 }

@@ -1,14 +1,18 @@
-//! `tone.ogg` is ten seconds of 441 Hz at half of full scale, on the left alone.
+//! `tone.ogg` is thirty seconds of 441 Hz at half of full scale, on the left alone.
 
 use bevy::math::Vec2;
 use kira::{Frame, sound::streaming::Decoder};
 use overdraw::{
     content::{Result, Source},
-    game::recording::Recording,
+    game::{Launch, recording::Recording, sounds::Sounds},
+    store::save,
 };
 use proptest::prelude::*;
 
+use super::Rig;
+
 const TONE: &[u8] = include_bytes!("tone.ogg");
+const FRAMES: usize = 30 * 44_100;
 
 fn ogg(bytes: &[u8]) -> Result<Recording> {
     Recording::of_ogg("tone".into(), Source::new("tone.ogg", bytes))
@@ -39,9 +43,9 @@ fn an_ogg_file_plays_whole_in_little_memory() {
         };
         play(&ogg(TONE).unwrap(), hear).unwrap();
     });
-    assert_eq!((heard, ogg(TONE).unwrap().seconds()), (2 * 441_000, 10.0));
+    assert_eq!((heard, ogg(TONE).unwrap().seconds()), (2 * FRAMES, 30.0));
     assert!(worst < 0.1, "{worst}");
-    assert!(counts.bytes_max < 441_000 * size_of::<Frame>() as u64 / 2, "{counts:?}");
+    assert!(counts.bytes_max < (FRAMES * size_of::<Frame>() / 2) as u64, "{counts:?}");
 }
 
 #[test]
@@ -54,11 +58,36 @@ fn a_score_plays_sample_for_sample() {
 }
 
 #[test]
-fn what_is_not_music_is_refused_by_name() {
-    for bytes in [&b""[..], b"RIFF....WAVE", &TONE[..100]] {
+fn what_cannot_be_played_is_refused_with_the_cause() {
+    let chained = TONE.repeat(2);
+    for (bytes, cause) in [(&b""[..], "not an Ogg"), (b"RIFF....WAVE", "not an Ogg"), (&chained, "several tunes")] {
         let error = ogg(bytes).err().unwrap().to_string();
-        assert!(error.contains("tone.ogg") && error.contains("Ogg Vorbis"), "{error}");
+        assert!(error.contains("tone.ogg") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_file_that_was_cut_short_plays_as_far_as_it_goes() {
+    let (recording, mut loudest) = (ogg(&TONE[..TONE.len() - 10]).unwrap(), 0.0_f32);
+    assert!((20.0..30.0).contains(&recording.seconds()), "{}", recording.seconds());
+    play(&recording, |_, frame| loudest = loudest.max(frame.left)).unwrap();
+    assert!(loudest > 0.45);
+}
+
+#[test]
+fn a_bad_file_is_named_and_passed_over() {
+    let home = tempfile::tempdir().unwrap();
+    for (name, bytes) in [("a_good_one", TONE), ("bad", &[]), ("last", TONE)] {
+        save(&home.path().join(format!("music/{name}.ogg")), bytes).unwrap();
+    }
+    let mut rig = Rig::new(home.path(), Launch::Title);
+    let plays = |rig: &Rig, title: &str| rig.get::<Sounds>().tune.as_ref().is_some_and(|tune| tune.title == title);
+    let scores = std::fs::read_dir(crate::support::root().join("assets/music")).unwrap().count();
+    for (presses, title) in [(scores, "a good one"), (1, "last")] {
+        (0..presses).for_each(|_| rig.app.world_mut().resource_mut::<Sounds>().next_tune());
+        rig.until(title, |rig| plays(rig, title));
+    }
+    assert!(rig.has_said("bad.ogg"));
 }
 
 proptest! {

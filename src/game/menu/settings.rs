@@ -115,7 +115,9 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor, sounds: &mu
         }
     }
     let title = sounds.tune.as_ref().map_or("NONE", |tune| &tune.title);
-    if TABS[cursor.page].0 == "SOUND" && board.button(rect(rows.len()), 1.0, &format!("NEXT TUNE (NOW: {title})")) {
+    let label =
+        if sounds.lacks_device { "NO SOUND DEVICE WAS FOUND".into() } else { format!("NEXT TUNE (NOW: {title})") };
+    if TABS[cursor.page].0 == "SOUND" && board.button(rect(rows.len()), 1.0, &label) {
         sounds.next_tune();
     }
     if board.back(140.0) {
