@@ -1,6 +1,6 @@
 //! `tone.ogg` is thirty seconds of 441 Hz at half of full scale, on the left alone.
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, ops};
 use kira::{Frame, sound::streaming::Decoder};
 use overdraw::{
     content::{Result, Source},
@@ -38,7 +38,7 @@ fn an_ogg_file_plays_whole_in_little_memory() {
     let (mut heard, mut worst) = (0, 0.0_f32);
     let counts = allocation_counter::measure(|| {
         let hear = |place: usize, frame: Frame| {
-            let wanted = 0.5 * ((place % 100) as f32 / 100.0 * std::f32::consts::TAU).sin();
+            let wanted = 0.5 * ops::sin((place % 100) as f32 / 100.0 * std::f32::consts::TAU);
             (heard, worst) = (heard + 1, worst.max((frame.left - wanted).abs()).max(frame.right.abs()));
         };
         play(&ogg(TONE).unwrap(), hear).unwrap();
