@@ -71,8 +71,13 @@ pub struct Bakery {
     /// Working space.
     pub found: Vec<u32>,
     heights: Vec<f32>,
-    /// The last part of a model that is not kept.
-    part: Sprite,
+}
+
+/// Working space, for the part of a model that falls in one tile.
+#[derive(Default)]
+pub struct Part {
+    sprite: Sprite,
+    heights: Vec<f32>,
 }
 
 impl Bakery {
@@ -106,24 +111,35 @@ impl Bakery {
         *self.known.entry(order).or_insert(number)
     }
 
+    /// Does what it can ahead of [`Self::part`], as far as there is room.
+    pub fn prepare(&mut self, level: Level, diorama: &Diorama, order: Order, is_unique: bool) {
+        if self.bytes <= 2 * MAX_BYTES && (is_unique || self.sprite(level, diorama, order).is_none()) {
+            self.posed.entry(order).or_insert_with(|| {
+                let posed = Posed::new(diorama, order, self.style);
+                self.bytes += size_of::<Facet>() * posed.facets.capacity();
+                posed
+            });
+        }
+    }
+
     /// A sprite that has all of a model that falls in the tile at `corner`, from the model's foot.
-    pub fn part(&mut self, level: Level, diorama: &Diorama, order: Order, is_unique: bool, corner: IVec2) -> &Sprite {
-        if let Some(number) =
-            (!is_unique && self.bytes <= 2 * MAX_BYTES).then(|| self.sprite(level, diorama, order)).flatten()
-        {
+    pub fn part<'a>(
+        &'a self,
+        level: Level,
+        diorama: &Diorama,
+        order: Order,
+        corner: IVec2,
+        part: &'a mut Part,
+    ) -> &'a Sprite {
+        if let Some(&Some(number)) = self.known.get(&order) {
             return &self.sprites[number];
         }
-        if self.bytes > 2 * MAX_BYTES {
-            self.posed.clear();
-        }
-        let Posed { facets, corners: [low, high] } = self.posed.entry(order).or_insert_with(|| {
-            let posed = Posed::new(diorama, order, self.style);
-            self.bytes += size_of::<Facet>() * posed.facets.capacity();
-            posed
-        });
+        let mut fresh = None;
+        let Posed { facets, corners: [low, high] } =
+            self.posed.get(&order).unwrap_or_else(|| fresh.insert(Posed::new(diorama, order, self.style)));
         let corners = [low.max(corner), high.min(corner + TILE)];
-        dispatch!(level, simd => self.part.draw(simd, facets, &diorama.textures, corners, &mut self.heights));
-        &self.part
+        dispatch!(level, simd => part.sprite.draw(simd, facets, &diorama.textures, corners, &mut part.heights));
+        &part.sprite
     }
 }
 

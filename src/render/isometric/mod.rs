@@ -4,6 +4,7 @@
 //! A frame is a copy of that window, with the plane below in its holes, and then all that moves. A frame that
 //! still holds the last picture slides with the view, and only the tiles that now differ are copied.
 
+mod arrivals;
 mod bakery;
 mod below;
 mod ground;
@@ -23,13 +24,13 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use self::{
+    arrivals::Arrivals,
     bakery::Bakery,
     below::Below,
     movers::Mover,
     ruts::RutIndex,
-    tile::Tile,
     warp::Warp,
-    window::{Pane, TILE, Window, tiles},
+    window::{Pane, Window},
 };
 use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::{
@@ -50,7 +51,7 @@ pub struct Isometric {
     bakery: Bakery,
     below: Below,
     ruts: RutIndex,
-    tile: Box<Tile>,
+    arrivals: Arrivals,
     movers: Vec<Mover>,
     unwarped: Image,
     /// The view of the last frame, unless its pixels were bent or reduced; and that frame's seal.
@@ -107,7 +108,9 @@ impl Isometric {
         let mut lap = darkroom.stopwatch.lap();
         let port = Viewport::new(view, frame.size(), centre);
         self.open(view, &port, textures);
-        dispatch!(level, simd => self.scroll(simd, view, &port));
+        self.ruts.catch_up(view, port.scale, &mut self.window);
+        self.arrivals.list(level, view.diorama, &port, &self.window, &mut self.bakery);
+        self.arrivals.draw(level, view, &self.bakery, &self.ruts, &mut self.window);
         lap.mark(Stage::Tiles);
         movers::list(&mut self.movers, view, &port, &mut self.bakery, level);
         lap.mark(Stage::Setup);
@@ -164,19 +167,6 @@ dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkro
         }
         self.bakery.tidy();
         self.window.fit(port);
-    }
-
-    /// Draws the tiles that have come into view, and the newest ruts on those that were there.
-    #[simd]
-    fn scroll<S: Simd>(&mut self, simd: S, view: &View, port: &Viewport) {
-        self.ruts.catch_up(view, port.scale, &mut self.window);
-        for place in tiles(Window::tiles_for(port)) {
-            if !self.window.holds(place) {
-                self.tile.paint(simd, view.diorama, place * TILE, &mut self.bakery);
-                self.window.store(simd, place, &self.tile);
-                self.ruts.press_into(place, view, port.scale, &mut self.window);
-            }
-        }
     }
 
     #[simd]

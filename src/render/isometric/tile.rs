@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
-    bakery::{Bakery, Order},
+    bakery::{Bakery, Order, Part},
     ground::Ground,
     mosaic,
     sprite::Sprite,
@@ -26,7 +26,7 @@ pub struct Tile {
     pub pixels: Layer,
     pub shadows: Layer,
     ground: Ground,
-    found: Vec<u32>,
+    part: Part,
 }
 
 impl Default for Tile {
@@ -35,15 +35,15 @@ impl Default for Tile {
             pixels: [Block::default(); BLOCKS],
             shadows: [Block::default(); BLOCKS],
             ground: Ground::default(),
-            found: Vec::with_capacity(1024),
+            part: Part::default(),
         }
     }
 }
 
 impl Tile {
-    /// `corner` is in pixels of the plane.
+    /// `corner` is in pixels of the plane, and `props` are the numbers of those that reach into the tile.
     #[simd]
-    pub fn paint<S: Simd>(&mut self, simd: S, diorama: &Diorama, corner: IVec2, bakery: &mut Bakery) {
+    pub fn paint<S: Simd>(&mut self, simd: S, diorama: &Diorama, corner: IVec2, props: &[u32], bakery: &Bakery) {
         let style = bakery.style;
         let sunlight = match &diorama.land.tiling {
             Some(tiling) => {
@@ -55,20 +55,17 @@ impl Tile {
                 Some(Colour::from_rgb(diorama.light.on(bevy::math::Vec3::Y)))
             }
         };
-        let [low, high] = [corner, corner + TILE].map(|pixel| pixel.as_vec2() / style.scale);
-        diorama.props.gather([low, high].map(|corner| corner.as_dvec2()), &mut self.found);
-        self.found.retain(|&number| matches!(diorama.props.all[number as usize], (_, [min, max]) if min.cmplt(high).all() && max.cmpgt(low).all()));
         self.shadows.fill(Block::default());
         for is_shadow in [true, false] {
-            for &number in &self.found {
+            for &number in props {
                 let prop = &diorama.props.all[number as usize].0;
                 let foot = (diorama.projection.to_plane(prop.foot()) * style.scale).round().as_ivec2();
                 let sprite = bakery.part(
                     simd.level(),
                     diorama,
                     Order { is_shadow, ..Order::of(prop) },
-                    prop.is_unique,
                     corner - foot,
+                    &mut self.part,
                 );
                 lay_highest(simd, sprite, corner - foot, if is_shadow { &mut self.shadows } else { &mut self.pixels });
             }
