@@ -65,11 +65,16 @@ pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
         if close.is_empty() {
             continue;
         }
-        for ball in BALLS {
-            let arm = axes * ball;
-            if let Some(touch) = close.ball(car.pose.position + arm, RADIUS) {
+        let mut balls = BALLS;
+        balls.iter_mut().for_each(|ball| *ball = axes * *ball);
+        let mut may_touch = close.may_touch(near.simd, car.pose.position, &balls, RADIUS);
+        for (number, arm) in balls.into_iter().enumerate() {
+            if may_touch >> number & 1 == 1
+                && let Some(touch) = close.ball(car.pose.position + arm, RADIUS)
+            {
                 rebound(car, &axes, arm, &touch, tuning);
                 near.sift(&body(car), &mut close);
+                may_touch = u64::MAX;
             }
         }
         keep_out_of_solids(car, start, near);

@@ -109,3 +109,69 @@ fn join(shared: &mut [u32], other: &[u32]) -> bool {
         fits & ((*own == other) | (other == BURIED) & (*own != 0))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::dice::Dice;
+
+    const SIZE: IVec3 = IVec3::new(9, 8, 10);
+
+    fn voxels(first: IVec3, end: IVec3) -> impl Iterator<Item = IVec3> {
+        rectangle(first.xz(), end.xz()).flat_map(move |at| (first.y..end.y).map(move |y| IVec3::new(at.x, y, at.y)))
+    }
+
+    /// Its top and bottom are of another colour.
+    fn add_hollow_box(volume: &mut Volume, first: IVec3, last: IVec3, colour: u32) {
+        for voxel in voxels(first, last + 1).filter(|voxel| (voxel - first).min(last - voxel).min_element() == 0) {
+            volume.paint(voxel, colour + u32::from(voxel.y == first.y || voxel.y == last.y));
+        }
+    }
+
+    /// Every column, and how many rectangles they make.
+    fn filled(volume: Volume) -> (Volume, usize) {
+        let mut columns = Vec::new();
+        let kinds = volume.into_kinds(|column| {
+            columns.push(column.to_vec());
+            columns.len() as u32 - 1
+        });
+        let colours = kinds.iter().flat_map(|&kind| columns[kind as usize].clone()).collect();
+        (Volume { colours, ..Volume::new(SIZE) }, columns.len())
+    }
+
+    #[test]
+    fn a_hollow_box_becomes_one_rectangle() {
+        let mut volume = Volume::new(SIZE);
+        add_hollow_box(&mut volume, IVec3::ZERO, SIZE - 1, 10);
+        let (volume, rectangles) = filled(volume);
+        assert_eq!((rectangles, volume.column(40)), (1, &[11, 10, 10, 10, 10, 10, 10, 11][..]));
+    }
+
+    #[test]
+    fn all_that_the_air_outside_touches_stays_as_it_was() {
+        let at = |volume: &Volume, voxel: IVec3| {
+            volume
+                .number(voxel.xz())
+                .and_then(|number| volume.column(number).get(voxel.y as usize).copied())
+                .unwrap_or(0)
+        };
+        for seed in 0..200 {
+            let (mut dice, mut before) = (Dice::new(seed), Volume::new(SIZE));
+            let mut place = || IVec3::from(SIZE.to_array().map(|side| dice.below(side as usize) as i32));
+            for colour in [10, 20, 30] {
+                let [a, b] = [place(), place()];
+                add_hollow_box(&mut before, a.min(b), a.max(b), colour);
+            }
+            (0..6).for_each(|_| before.paint(place(), 0));
+            let (after, _) = filled(Volume { colours: before.colours.clone(), ..before });
+            assert!(!after.colours.contains(&BURIED), "seed {seed}");
+            let (mut open, mut reached) = (vec![IVec3::NEG_ONE], rustc_hash::FxHashSet::default());
+            while let Some(voxel) = open.pop() {
+                assert_eq!(at(&after, voxel), at(&before, voxel), "seed {seed}, {voxel}");
+                if at(&before, voxel) == 0 && voxel == voxel.clamp(IVec3::NEG_ONE, SIZE) && reached.insert(voxel) {
+                    open.extend(IVec3::AXES.iter().flat_map(|way| [voxel + way, voxel - way]));
+                }
+            }
+        }
+    }
+}

@@ -1,8 +1,10 @@
 //! The solid surface of a track: one-sided triangles, and what rays and balls meet of them.
 
+use std::ops::{Add, Mul};
+
 use arrayvec::ArrayVec;
 use bevy::math::{DVec3, Vec3};
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, f64x8, prelude::*};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::bins::{BIN_METRES, Bins, Groups, Region};
@@ -112,7 +114,7 @@ impl Triangle {
 }
 
 #[inline(always)]
-fn dot<S: Simd>([x, y, z]: [f64x4<S>; 3], with: DVec3) -> f64x4<S> {
+fn dot<V: Add<Output = V> + Mul<f64, Output = V>>([x, y, z]: [V; 3], with: DVec3) -> V {
     x * with.x + y * with.y + z * with.z
 }
 
@@ -254,6 +256,24 @@ impl Nearby<'_> {
             }
         }
         touches
+    }
+
+    /// A bit for each of up to eight balls round a point that may touch the surface.
+    #[inline(always)]
+    pub fn may_touch<S: Simd, const N: usize>(&self, simd: S, middle: DVec3, arms: &[DVec3; N], radius: f64) -> u64 {
+        const SLACK: f64 = 1e-6;
+        let along = |axis: usize| std::array::from_fn(|lane| middle[axis] + arms[lane % N][axis]);
+        let [x, y, z] =
+            [f64x8::load_array(simd, along(0)), f64x8::load_array(simd, along(1)), f64x8::load_array(simd, along(2))];
+        let mut lanes = 0;
+        for triangle in &self.0 {
+            let (corner, [min, max]) = (triangle.corners[0], triangle.bounds());
+            let heights = dot([x - corner.x, y - corner.y, z - corner.z], triangle.normal);
+            let [a, b, c] = [x - x.max(min.x).min(max.x), y - y.max(min.y).min(max.y), z - z.max(min.z).min(max.z)];
+            let is_near = (a * a + b * b + c * c).simd_lt(radius * radius + SLACK);
+            lanes |= (is_near & heights.simd_gt(-SLACK) & heights.simd_lt(radius + SLACK)).to_bitmask();
+        }
+        lanes
     }
 
     /// Where a ball is deepest in the surface.
