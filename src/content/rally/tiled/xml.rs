@@ -47,7 +47,7 @@ fn attribute(element: &BytesStart, name: &str) -> String {
     value.map(|value| String::from_utf8_lossy(&value.value).into_owned()).unwrap_or_default()
 }
 
-/// The same file in UTF-8, with any plain XML layers as CSV.
+/// The same file in UTF-8, with plain XML layers as CSV and compressed layers unpacked.
 pub fn vet(source: &Source) -> Result<Vec<u8>> {
     let text = source.text();
     if !text.trim_start().starts_with('<') {
@@ -88,9 +88,9 @@ impl Walk {
             Event::End(_) if std::mem::take(&mut self.skips_end) => return Ok(Vec::new()),
             Event::Start(element) => return Ok(vec![Event::Start(self.open(element)?)]),
             Event::Text(text) if self.data.is_some() && !text.trim_ascii().is_empty() => {
-                self.count(self.tiles_in(text.trim_ascii())?)?
+                return Ok(vec![self.read_tiles(text.trim_ascii())?]);
             }
-            Event::CData(text) if self.data.is_some() => self.count(self.tiles_in(text.trim_ascii())?)?,
+            Event::CData(text) if self.data.is_some() => return Ok(vec![self.read_tiles(text.trim_ascii())?]),
             Event::Text(_) if self.data.is_some() => return Ok(Vec::new()),
             Event::End(element) => {
                 self.depth = self.depth.saturating_sub(1);
@@ -125,38 +125,29 @@ impl Walk {
             }
             "data" => {
                 let data = self.data.insert(["encoding", "compression"].map(|field| attribute(&element, field)));
-                element.extend_attributes(data[0].is_empty().then_some(("encoding", "csv")));
+                let encoding = if data[0].is_empty() { "csv" } else { &data[0] };
+                element.clear_attributes();
+                element.push_attribute(("encoding", encoding));
             }
             _ => {}
         }
         Ok(element)
     }
 
-    /// It stops a little past the number that there should be.
-    fn tiles_in(&self, text: &[u8]) -> std::result::Result<usize, String> {
-        let Some(["base64", compression]) = self.data.as_ref().map(|data| data.each_ref().map(String::as_str)) else {
-            let is_number =
-                |word: &[u8]| str::from_utf8(word.trim_ascii()).is_ok_and(|word| word.parse::<u32>().is_ok());
-            let mut words = text.split(|&byte| byte == b',');
-            return words.try_fold(0, |count, word| {
-                if is_number(word) {
-                    Ok(count + 1)
-                } else {
-                    Err(format!("tile {} of this layer is not a number", count + 1))
-                }
-            });
+    /// Counts the tiles of a layer or chunk, and gives their text without compression.
+    fn read_tiles(&mut self, text: &[u8]) -> std::result::Result<Event<'static>, String> {
+        let text = match &self.data {
+            Some([encoding, compression]) if encoding == "base64" => {
+                let bytes = unpack(text, compression, 4 * self.expected)?;
+                self.count(bytes.len() / 4)?;
+                BASE64_STANDARD.encode(bytes)
+            }
+            _ => {
+                self.count(count_csv(text)?)?;
+                String::from_utf8_lossy(text).into_owned()
+            }
         };
-        let unreadable = |error: &dyn std::error::Error| format!("cannot read this layer: {error}");
-        let bytes = BASE64_STANDARD.decode(text).map_err(|error| unreadable(&error))?;
-        let reader: Box<dyn Read> = match compression {
-            "zlib" => Box::new(flate2::read::ZlibDecoder::new(&*bytes)),
-            "gzip" => Box::new(flate2::read::GzDecoder::new(&*bytes)),
-            "zstd" => Box::new(zstd::Decoder::new(&*bytes).map_err(|error| unreadable(&error))?),
-            "" => Box::new(&*bytes),
-            other => return Err(format!("expected the compression zlib, gzip or zstd, found `{other}`")),
-        };
-        let length = std::io::copy(&mut reader.take(4 * self.expected as u64 + 4), &mut std::io::sink());
-        Ok(length.map_err(|error| unreadable(&error))? as usize / 4)
+        Ok(Event::Text(BytesText::from_escaped(text)))
     }
 
     fn count(&mut self, tiles: usize) -> std::result::Result<(), String> {
@@ -171,4 +162,27 @@ impl Walk {
             () => Ok(()),
         }
     }
+}
+
+fn count_csv(text: &[u8]) -> std::result::Result<usize, String> {
+    let is_number = |word: &[u8]| str::from_utf8(word.trim_ascii()).is_ok_and(|word| word.parse::<u32>().is_ok());
+    text.split(|&byte| byte == b',').try_fold(0, |count, word| {
+        if is_number(word) { Ok(count + 1) } else { Err(format!("tile {} of this layer is not a number", count + 1)) }
+    })
+}
+
+/// Decodes a layer's base64 and decompresses it, stopping one tile past the length that it should have.
+fn unpack(text: &[u8], compression: &str, expected_bytes: usize) -> std::result::Result<Vec<u8>, String> {
+    let unreadable = |error: &dyn std::error::Error| format!("cannot read this layer: {error}");
+    let packed = BASE64_STANDARD.decode(text).map_err(|error| unreadable(&error))?;
+    let reader: Box<dyn Read> = match compression {
+        "zlib" => Box::new(flate2::read::ZlibDecoder::new(&*packed)),
+        "gzip" => Box::new(flate2::read::GzDecoder::new(&*packed)),
+        "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&*packed).map_err(|error| unreadable(&error))?),
+        "" => Box::new(&*packed),
+        other => return Err(format!("expected the compression zlib, gzip or zstd, found `{other}`")),
+    };
+    let mut bytes = Vec::new();
+    reader.take(expected_bytes as u64 + 4).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
+    Ok(bytes)
 }
