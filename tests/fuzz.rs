@@ -21,7 +21,7 @@ use overdraw::{
     sim::{Input, Setup, replay::Replay, script},
     sound::{Mix, music, synth},
     store::{career::Career, files_in, settings::Settings},
-    world::{Course, dice::Dice},
+    world::{Course, rng::Rng},
 };
 
 use crate::support::{SPRINT, build, maps_of, record, root, rounds, shipped, try_build, with_files};
@@ -29,24 +29,24 @@ use crate::support::{SPRINT, build, maps_of, record, root, rounds, shipped, try_
 const NUMBERS: [&str; 14] =
     ["0", "1", "-1", "0.001", "2", "7", "60", "255", "1000", "16384", "4294967295", "1e30", "inf", "NaN"];
 
-fn mutate(dice: &mut Dice, bytes: &mut Vec<u8>) {
-    let at = dice.below(bytes.len() + 1);
-    let end = (at + 1 + dice.below(24)).min(bytes.len());
+fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
+    let at = rng.below(bytes.len() + 1);
+    let end = (at + 1 + rng.below(24)).min(bytes.len());
     let find = |from: usize, wanted: &dyn Fn(u8) -> bool| (from..bytes.len()).find(|&at| wanted(bytes[at]));
-    let (place, new) = match dice.below(16) {
+    let (place, new) = match rng.below(16) {
         0 => (at..end, Vec::new()),
-        1 => (at..at, bytes[at..end].repeat(1 + dice.below(3))),
-        2 => (at..end.min(at + 1), vec![dice.below(256) as u8]),
-        3 => (at..end.min(at + 4), [0xff, 0xff, 0xff, 0x7f][dice.below(4)..].to_vec()),
+        1 => (at..at, bytes[at..end].repeat(1 + rng.below(3))),
+        2 => (at..end.min(at + 1), vec![rng.below(256) as u8]),
+        3 => (at..end.min(at + 4), [0xff, 0xff, 0xff, 0x7f][rng.below(4)..].to_vec()),
         4 | 5 => {
             let start = find(at, &|byte| byte == b'\n').unwrap_or(at);
             let line = start..find(start + 1, &|byte| byte == b'\n').unwrap_or(start);
-            (line.clone(), bytes[line].repeat(2 * dice.below(2)))
+            (line.clone(), bytes[line].repeat(2 * rng.below(2)))
         }
         _ => {
             let start = find(at, &|byte| byte.is_ascii_digit()).unwrap_or(at);
             let end = find(start, &|byte| !byte.is_ascii_digit() && byte != b'.').unwrap_or(start);
-            (start..end, NUMBERS[dice.below(NUMBERS.len())].into())
+            (start..end, NUMBERS[rng.below(NUMBERS.len())].into())
         }
     };
     bytes.splice(place, new);
@@ -55,12 +55,12 @@ fn mutate(dice: &mut Dice, bytes: &mut Vec<u8>) {
 /// `read` is given a sample's number and a damaged copy of it, and says whether it accepts that.
 fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8]) -> bool) {
     let seconds = std::env::var("OVERDRAW_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (mut dice, started, mut verdicts) = (Dice::new(seconds), Instant::now(), [0_u32; 2]);
+    let (mut rng, started, mut verdicts) = (Rng::new(seconds), Instant::now(), [0_u32; 2]);
     assert!(samples.iter().enumerate().take(3).all(|(number, sample)| read(number, sample)));
     while verdicts[0] + verdicts[1] < cases || started.elapsed().as_secs() < seconds {
-        let number = dice.below(samples.len());
+        let number = rng.below(samples.len());
         let mut bytes = samples[number].clone();
-        (0..=dice.below(2)).for_each(|_| mutate(&mut dice, &mut bytes));
+        (0..=rng.below(2)).for_each(|_| mutate(&mut rng, &mut bytes));
         fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}")), &bytes).unwrap();
         verdicts[usize::from(read(number, &bytes))] += 1;
     }
@@ -70,15 +70,14 @@ fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8])
 
 /// Drives at random, and draws now and then.
 fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
-    let (mut show, mut dice) = (Show::new(course, Setup::new(course, ticks.into())), Dice::new(ticks.into()));
+    let (mut show, mut rng) = (Show::new(course, Setup::new(course, ticks.into())), Rng::new(ticks.into()));
     let (mut renderer, mut frame, mut input) =
         (Renderer::new(Default::default()), Image::filled(96, 54, 0), Input::default());
     show.ghosts = ghosts;
     for tick in 0..ticks {
-        if dice.chance(0.03) {
-            let pedals = Input::new(dice.between(-1.2, 1.2).into(), dice.chance(0.8).into(), dice.chance(0.15).into());
-            input =
-                Input { handbrake: dice.chance(0.1), boost: dice.chance(0.2), respawn: dice.chance(0.02), ..pedals };
+        if rng.chance(0.03) {
+            let pedals = Input::new(rng.between(-1.2, 1.2).into(), rng.chance(0.8).into(), rng.chance(0.15).into());
+            input = Input { handbrake: rng.chance(0.1), boost: rng.chance(0.2), respawn: rng.chance(0.02), ..pedals };
         }
         show.step(input);
         assert!(show.race.motion().pose.position.is_finite() && show.race.motion().velocity.is_finite());

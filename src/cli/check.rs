@@ -33,13 +33,13 @@ use crate::{
     store::files_in,
     world::{
         Course, Terrain,
+        asset_cache::AssetCache,
         city::cells::CHUNK,
         highway::{
             leg::Leg,
             setting::{Setting, Shelf},
         },
         route::SPACING,
-        workshop::Workshop,
     },
 };
 
@@ -52,7 +52,7 @@ pub const ASSETS: [(&str, &str, Checker); 12] = [
     (Campaign::FOLDER, "Campaign", check_campaign),
     (Tune::FOLDER, "Tune", |_, source| music::check(&source.parse()?, source)),
     (Theme::FOLDER, "Theme", |context, source| {
-        Setting::new(&mut Shelf::new(Workshop::new(&context.loader(), None)?), source).map(drop)
+        Setting::new(&mut Shelf::new(AssetCache::new(&context.loader(), None)?), source).map(drop)
     }),
     (sound::Recipe::FOLDER, "Sound", parse::<sound::Recipe>),
     (tuning::FOLDER, "Tuning", |context, source| match &*first_word(source) {
@@ -61,8 +61,8 @@ pub const ASSETS: [(&str, &str, Checker); 12] = [
         _ => parse::<content::stunt::tuning::Tuning>(context, source),
     }),
     (Font::FOLDER, "Font", parse::<Font>),
-    (Recipe::FOLDER, "Texture", |context, source| Workshop::new(&context.loader(), None)?.paint(source).map(drop)),
-    (Design::FOLDER, "Model", |context, source| Workshop::new(&context.loader(), None)?.shape(source).map(drop)),
+    (Recipe::FOLDER, "Texture", |context, source| AssetCache::new(&context.loader(), None)?.paint(source).map(drop)),
+    (Design::FOLDER, "Model", |context, source| AssetCache::new(&context.loader(), None)?.shape(source).map(drop)),
     (Environment::FOLDER, "Environment", check_environment),
     (TEMPLATES, "Template", |context, source| {
         Course::build(&context.loader(), &MapFile::new(Name::like("template"), source.clone())?).map(drop)
@@ -146,7 +146,7 @@ fn check_target(context: &Context, target: &str) -> Result<()> {
 fn check_environment(context: &Context, source: &Source) -> Result<()> {
     let environment: Environment = source.parse()?;
     let loader = context.loader();
-    let mut workshop = Workshop::new(&loader, Some((&environment.swap, source)))?;
+    let mut assets = AssetCache::new(&loader, Some((&environment.swap, source)))?;
     let textures = environment
         .patches
         .iter()
@@ -158,8 +158,8 @@ fn check_environment(context: &Context, source: &Source) -> Result<()> {
         .iter()
         .map(|scatter| &scatter.model)
         .chain(environment.roadside.iter().map(|side| &side.model));
-    textures.into_iter().try_for_each(|name: &Name| workshop.texture(name, Some(source)).map(drop))?;
-    models.into_iter().try_for_each(|name| workshop.model(name, Some(source)).map(drop))
+    textures.into_iter().try_for_each(|name: &Name| assets.texture(name, Some(source)).map(drop))?;
+    models.into_iter().try_for_each(|name| assets.model(name, Some(source)).map(drop))
 }
 
 fn check_map(context: &Context, target: &str) -> Result<()> {
@@ -175,7 +175,7 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
             ("triangles", track.stage.triangles()),
         ],
         Terrain::City(town) => {
-            let (grid, cells) = (&town.fabric.grid, town.fabric.grid.span * CHUNK);
+            let (grid, cells) = (&town.geometry.grid, town.geometry.grid.span * CHUNK);
             vec![
                 ("columns", cells.x as usize),
                 ("rows", cells.y as usize),
@@ -183,10 +183,13 @@ fn check_map(context: &Context, target: &str) -> Result<()> {
                 ("distinct", grid.chunks.len()),
             ]
         }
-        Terrain::Rally(diorama) => vec![
-            ("metres", if diorama.route.closed { (diorama.route.points.len() as f64 * SPACING) as usize } else { 0 }),
-            ("props", diorama.props.all.len()),
-            ("loose", diorama.loose.len()),
+        Terrain::Rally(rally_world) => vec![
+            (
+                "metres",
+                if rally_world.route.closed { (rally_world.route.points.len() as f64 * SPACING) as usize } else { 0 },
+            ),
+            ("props", rally_world.props.all.len()),
+            ("loose", rally_world.loose.len()),
         ],
         Terrain::Highway(highway) => {
             let total = |count: fn(&Leg) -> usize| highway.stages.iter().map(|stage| count(&stage.leg)).sum();

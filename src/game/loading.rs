@@ -30,7 +30,7 @@ pub(super) fn plugin(app: &mut App) {
 
 /// A course, and where it came from.
 #[derive(Clone)]
-pub struct Venue {
+pub struct LoadedCourse {
     /// `MODE/NAME` or a path, to load it again from; empty if it is from no file.
     pub map: String,
     pub course: Arc<Course>,
@@ -39,7 +39,7 @@ pub struct Venue {
     pub files: Watchlist,
 }
 
-impl Venue {
+impl LoadedCourse {
     pub fn of(course: &Arc<Course>) -> Self {
         Self {
             map: String::new(),
@@ -123,19 +123,19 @@ fn load(mut game: Game, mut old: Local<Option<Session>>) {
     if !game.loading.job.is_running()
         && let Some((map, purpose)) = game.loading.next.take()
     {
-        let (mut player, known) = (game.player.clone(), game.session.venue.clone());
+        let (mut player, known) = (game.player.clone(), game.session.loaded.clone());
         game.loading.livery.take_if(|_| !matches!(purpose, Purpose::Backdrop));
         player.settings.livery = game.loading.livery.clone().or(player.settings.livery);
         game.loading.job = Job::start(move || {
             let is_fresh =
                 known.map == map && known.livery == player.settings.livery && known.files.changed().is_none();
-            open(&player, if is_fresh { known } else { Venue::load(&player.loader(), &map)? }, purpose)
+            open(&player, if is_fresh { known } else { LoadedCourse::load(&player.loader(), &map)? }, purpose)
         });
     }
 }
 
-fn open(player: &Player, venue: Venue, purpose: Purpose) -> Result<Opened> {
-    let (course, mut notes) = (venue.course.clone(), Vec::new());
+fn open(player: &Player, loaded: LoadedCourse, purpose: Purpose) -> Result<Opened> {
+    let (course, mut notes) = (loaded.course.clone(), Vec::new());
     let (seed, rivals, mut ghosts) = match purpose {
         Purpose::Race { seed, rivals, ghosts } => (seed, rivals, ghosts),
         Purpose::Watch(Some(ghost)) if let Some(what) = ghost.run.outdated_by(&course) => {
@@ -143,14 +143,14 @@ fn open(player: &Player, venue: Venue, purpose: Purpose) -> Result<Opened> {
             (0, Rivals::None, vec![ghost])
         }
         Purpose::Watch(ghost) => {
-            let run = ghost.map_or_else(|| venue.showcase(), |ghost| ghost.run);
-            let mut session = Session::new(venue, run.setup.clone(), None);
+            let run = ghost.map_or_else(|| loaded.showcase(), |ghost| ghost.run);
+            let mut session = Session::new(loaded, run.setup.clone(), None);
             session.watch(run);
             return Ok((session, Some(Screen::Theatre), notes));
         }
         Purpose::Backdrop => {
-            let run = venue.showcase();
-            return Ok((Session::new(venue, run.setup.clone(), Some(run)), None, notes));
+            let run = loaded.showcase();
+            return Ok((Session::new(loaded, run.setup.clone(), Some(run)), None, notes));
         }
     };
     let best = player
@@ -161,13 +161,13 @@ fn open(player: &Player, venue: Venue, purpose: Purpose) -> Result<Opened> {
         .flatten();
     ghosts.extend(best.filter(|_| player.settings.best_ghost).map(|run| Ghost { label: BEST.into(), run: run.into() }));
     ghosts.extend(
-        venue
+        loaded
             .authors_run
             .clone()
             .filter(|_| player.settings.authors_ghost)
             .map(|run| Ghost { label: AUTHOR.into(), run }),
     );
-    let mut session = Session::new(venue, Setup::against(&course, rivals, seed), None);
+    let mut session = Session::new(loaded, Setup::against(&course, rivals, seed), None);
     session.show.ghosts = ghosts;
     Ok((session, Some(Screen::Race), notes))
 }
@@ -180,8 +180,8 @@ pub(super) fn first_session(
 ) -> Result<(Session, Screen)> {
     let (session, screen, notes) = match launch {
         Launch::Race { map, replay, ghosts, seed, rivals } => {
-            let venue = Venue::load(&player.loader(), &map)?;
-            let read = |path: &Path| Ghost::read(&Source::read(path)?, venue.course.card.id.mode);
+            let loaded = LoadedCourse::load(&player.loader(), &map)?;
+            let read = |path: &Path| Ghost::read(&Source::read(path)?, loaded.course.card.id.mode);
             let (ghosts, rivals) = (
                 ghosts.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?,
                 rivals.unwrap_or(player.settings.rivals),
@@ -189,15 +189,16 @@ pub(super) fn first_session(
             let watched = replay.as_deref().map(read).transpose()?;
             let mut opened = open(
                 player,
-                venue,
+                loaded,
                 watched.map_or(Purpose::Race { seed, rivals, ghosts: Vec::new() }, |run| Purpose::Watch(Some(run))),
             )?;
             opened.0.show.ghosts.splice(..0, ghosts);
             opened
         }
         Launch::Title | Launch::Editor { .. } => {
-            let loaded =
-                shelf.title_map().and_then(|map| notices.report(Venue::load(&player.loader(), &map.to_string())));
+            let loaded = shelf
+                .title_map()
+                .and_then(|map| notices.report(LoadedCourse::load(&player.loader(), &map.to_string())));
             let (session, _, notes) = open(player, loaded.map_or_else(|| stand_in(player), Ok)?, Purpose::Backdrop)?;
             (session, Some(if matches!(launch, Launch::Title) { Screen::Title } else { Screen::Editor }), notes)
         }
@@ -207,9 +208,9 @@ pub(super) fn first_session(
 }
 
 /// A road for the title of a game that has no maps.
-fn stand_in(player: &Player) -> Result<Venue> {
+fn stand_in(player: &Player) -> Result<LoadedCourse> {
     let (loader, id) = (player.loader(), MapId { mode: Mode::Highway, name: Name::like("title") });
-    Ok(Venue::of(&Course::build(
+    Ok(LoadedCourse::of(&Course::build(
         &loader,
         &MapFile::new(id.name.clone(), Source::new("the title's road", template(&loader, &id)?))?,
     )?))

@@ -135,7 +135,7 @@ impl Game<'_> {
         *self.screen = self.lobby.0;
         self.session.retire();
         if self.lobby.0 != Screen::Editor {
-            self.visit(self.session.venue.map.clone(), Purpose::Backdrop);
+            self.visit(self.session.loaded.map.clone(), Purpose::Backdrop);
         }
     }
 

@@ -149,7 +149,7 @@ fn advance_career(game: &mut Game, verdict: &mut Verdict) {
     let (id, before) = (game.session.course().card.id.clone(), game.player.career.points());
     // A home-made map has no place in the order, and one that was opened by its path may only share a name.
     let counts =
-        game.session.course().card.order.is_some() && game.session.venue.map.eq_ignore_ascii_case(&id.to_string());
+        game.session.course().card.order.is_some() && game.session.loaded.map.eq_ignore_ascii_case(&id.to_string());
     let medal = verdict.medal.filter(|_| counts);
     let championship = game.shelf.campaign.championship.clone();
     let round = game.player.career.season.map(|season| season.rounds).filter(|&round| {

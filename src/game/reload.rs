@@ -7,7 +7,7 @@ use std::{
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
 
-use super::{Game, Step, job::Watcher, loading::Venue};
+use super::{Game, Step, job::Watcher, loading::LoadedCourse};
 use crate::{content::Loader, sim::replay::Replay, world::Course};
 
 const KIND: &str = "course";
@@ -27,17 +27,17 @@ struct Reloader {
     /// The course whose files are being watched.
     course: Weak<Course>,
     /// With a run to show on it, if the one being watched no longer fits.
-    watcher: Watcher<(Venue, Option<Arc<Replay>>)>,
+    watcher: Watcher<(LoadedCourse, Option<Arc<Replay>>)>,
 }
 
 fn look(game: Game, mut reloader: ResMut<Reloader>) {
     reloader.watcher.look(&game.player.library, || {
-        let (Venue { map, livery, .. }, watched) = (game.session.venue.clone(), game.session.watching.clone());
+        let (LoadedCourse { map, livery, .. }, watched) = (game.session.loaded.clone(), game.session.watching.clone());
         move |loader: &mut Loader| {
             loader.livery = livery;
-            let venue = Venue::load(loader, &map)?;
-            let run = watched.filter(|run| run.outdated_by(&venue.course).is_some()).map(|_| venue.showcase());
-            Ok((venue, run))
+            let loaded = LoadedCourse::load(loader, &map)?;
+            let run = watched.filter(|run| run.outdated_by(&loaded.course).is_some()).map(|_| loaded.showcase());
+            Ok((loaded, run))
         }
     });
 }
@@ -46,14 +46,14 @@ fn receive(mut game: Game, mut reloader: ResMut<Reloader>) {
     if reloader.course.as_ptr() != Arc::as_ptr(game.session.course()) {
         *reloader = Reloader {
             course: Arc::downgrade(game.session.course()),
-            watcher: Watcher::over(game.session.venue.files.clone()),
+            watcher: Watcher::over(game.session.loaded.files.clone()),
         };
         game.notices.broken.remove(KIND);
     }
-    if let Some((venue, run)) = reloader.watcher.finished().and_then(|made| game.notices.receive(KIND, made)) {
+    if let Some((loaded, run)) = reloader.watcher.finished().and_then(|made| game.notices.receive(KIND, made)) {
         if game.session.watching.is_some() && run.is_some() {
             game.session.watching = run;
         }
-        game.session.change_venue(venue);
+        game.session.change_course(loaded);
     }
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
-use super::{job::Job, loading::Venue};
+use super::{job::Job, loading::LoadedCourse};
 use crate::{
     scene::{Ghost, Scene, Show, hud::Banner, timeline::Timeline},
     sim::{
@@ -50,7 +50,7 @@ impl Taint {
 #[derive(Resource)]
 pub struct Session {
     pub show: Show,
-    pub venue: Venue,
+    pub loaded: LoadedCourse,
     /// A new record, which becomes the first ghost at the next start.
     pub next_ghost: Option<Ghost>,
     /// The run being watched, if the player is not driving.
@@ -77,8 +77,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(venue: Venue, setup: Setup, watching: Option<Arc<Replay>>) -> Self {
-        let show = Show::new(&venue.course, setup);
+    pub fn new(loaded: LoadedCourse, setup: Setup, watching: Option<Arc<Replay>>) -> Self {
+        let show = Show::new(&loaded.course, setup);
         Self {
             recorder: watching.as_deref().map_or_else(|| Recorder::new(&show.race), Recorder::resume),
             countdown_ticks: if watching.is_some() { 0 } else { COUNTDOWN_TICKS },
@@ -86,7 +86,7 @@ impl Session {
             timeline: Timeline::new(&show),
             survey: Job::default(),
             show,
-            venue,
+            loaded,
             watching,
             next_ghost: None,
             steering: (0, false),
@@ -155,17 +155,17 @@ impl Session {
     }
 
     pub fn restart(&mut self) {
-        self.restart_at(self.venue.clone());
+        self.restart_at(self.loaded.clone());
     }
 
     /// Returns the session as it was.
-    fn restart_at(&mut self, venue: Venue) -> Self {
+    fn restart_at(&mut self, loaded: LoadedCourse) -> Self {
         let own = &self.show.race.setup;
         let setup = self
             .watching
             .as_ref()
-            .map_or_else(|| Setup::against(&venue.course, own.rivals, own.seed), |run| run.setup.clone());
-        let mut old = std::mem::replace(self, Self::new(venue, setup, self.watching.clone()));
+            .map_or_else(|| Setup::against(&loaded.course, own.rivals, own.seed), |run| run.setup.clone());
+        let mut old = std::mem::replace(self, Self::new(loaded, setup, self.watching.clone()));
         let is_beaten = |ghost: &&Ghost| old.next_ghost.as_ref().is_some_and(|new| new.label == ghost.label);
         self.show.ghosts =
             old.next_ghost.iter().chain(old.show.ghosts.iter().filter(|ghost| !is_beaten(ghost))).cloned().collect();
@@ -175,8 +175,8 @@ impl Session {
     }
 
     /// Goes on with a new version of the course, with the car where it is.
-    pub fn change_venue(&mut self, venue: Venue) {
-        let old = self.restart_at(venue);
+    pub fn change_course(&mut self, loaded: LoadedCourse) {
+        let old = self.restart_at(loaded);
         (self.speed, self.is_held) = (old.speed, old.is_held);
         if self.course().fingerprints == old.course().fingerprints && old.taint < Some(Taint::Reloaded) {
             // Nothing drives differently, so the run goes on as it was, and may still set a record.

@@ -8,7 +8,7 @@ use bevy_egui::egui;
 use super::{
     Game, Screen, Step,
     job::{Job, Made, Watcher},
-    loading::Venue,
+    loading::LoadedCourse,
     player::Player,
     reload::now_and_then,
 };
@@ -156,18 +156,18 @@ fn paint(mut game: Game) {
 
 fn portray(player: &Player, id: &MapId) -> (Option<Frame>, Portrait) {
     let loader = Loader::new(&player.library);
-    let Ok(venue) = Venue::load(&loader, &id.to_string()) else {
+    let Ok(loaded) = LoadedCourse::load(&loader, &id.to_string()) else {
         return (None, Portrait { files: loader.dependencies(), ..default() });
     };
-    let run = venue.showcase();
-    let mut show = Show::new(&venue.course, run.setup.clone());
+    let run = loaded.showcase();
+    let mut show = Show::new(&loaded.course, run.setup.clone());
     show.play_to(&run, best_moment(&run));
     show.bonnet_camera = id.mode == Mode::Rally;
     let (mut scene, mut picture) = (show.scene(1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
     scene.hud = None;
     Renderer::new(Look::default()).draw(&scene, &mut picture);
-    let best = |rivals| Some((rivals, player.records(rivals).ok()?.best(&venue.course).ok()??.mark()?));
-    (Some(picture), Portrait { best: LEVELS.into_iter().filter_map(best).collect(), files: venue.files, ..default() })
+    let best = |rivals| Some((rivals, player.records(rivals).ok()?.best(&loaded.course).ok()??.mark()?));
+    (Some(picture), Portrait { best: LEVELS.into_iter().filter_map(best).collect(), files: loaded.files, ..default() })
 }
 
 /// On a stunt track, just before the car is tipped furthest over; in a race, while the pack is still together.

@@ -195,7 +195,7 @@ impl Renderer {
             (View::City(view), _) => raycast::project(view, width, height, self.centre, point.as_vec3()),
             (View::Rally(view), _) => Some(
                 isometric::Viewport::new(view, size, self.centre)
-                    .to_frame(view.diorama.projection.to_plane(point.as_vec3())),
+                    .to_frame(view.rally_world.projection.to_plane(point.as_vec3())),
             ),
         }
     }

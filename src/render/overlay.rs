@@ -10,7 +10,7 @@ use super::{
 use crate::{
     content::{Colour, image::Image},
     scene::overlay::Overlay,
-    world::{backdrop::along, dice::Dice},
+    world::{backdrop::along, rng::Rng},
 };
 
 const HEAT: [Colour; 8] = [
@@ -35,8 +35,8 @@ pub fn is_probed(overlay: Overlay) -> bool {
 pub fn paint(overlay: Overlay, record: &Record, frame: &mut Image) {
     let (width, values) = (frame.width, &record.values);
     let any_colour = |value: f32| {
-        let mut dice = Dice::new(value.to_bits().into());
-        Colour::from_rgb([(); 3].map(|()| dice.between(0.2, 1.0)).into())
+        let mut rng = Rng::new(value.to_bits().into());
+        Colour::from_rgb([(); 3].map(|()| rng.between(0.2, 1.0)).into())
     };
     for (place, pixel) in frame.pixels.iter_mut().enumerate() {
         let value = values[if overlay == Overlay::Steps { place % width } else { place }];

@@ -41,7 +41,7 @@ pub struct View<'a> {
     pub eye: Eye,
     /// As a [`Camera`](super::camera::Camera)'s.
     pub spread: f64,
-    pub melt: Melt,
+    pub theme_blend: ThemeBlend,
     /// Their z is measured from the car.
     pub particles: &'a Particles,
     pub seconds: f32,
@@ -56,7 +56,7 @@ pub struct Eye {
     pub offset: f64,
     /// The slope that it tilts with.
     pub pitch: f64,
-    /// How far the road has turned right since each of the melt's themes began, in radians.
+    /// How far the road has turned right since each of the blended themes began, in radians.
     pub headings: [f64; 2],
     /// From 0 at rest to 1 at top speed.
     pub rush: f64,
@@ -64,12 +64,12 @@ pub struct Eye {
 
 /// Two stages, and how far the look has gone from the first to the second.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Melt {
+pub struct ThemeBlend {
     pub stages: [usize; 2],
     pub share: f32,
 }
 
-impl Melt {
+impl ThemeBlend {
     fn at(journey: &Journey, metres: f64) -> Self {
         let (leg, along) = journey.leg_at(metres);
         let share = if leg.stages[0] == leg.stages[1] { 0.0 } else { smoothstep((along / leg.length() - 0.15) / 0.7) };
@@ -117,7 +117,7 @@ impl Director {
             looks: [CarLook { pose: car.pose(), ..CarLook::default() }; 2],
             eyes: [Eye { offset: car.offset, ..Eye::default() }; 2],
             lag: 0.0,
-            stage: Melt::at(race.get(), car.metres).stages[0],
+            stage: ThemeBlend::at(race.get(), car.metres).stages[0],
             particles: Particles::default(),
             news: None,
             ticks_left: race.progress().ticks_left,
@@ -154,8 +154,8 @@ impl Director {
 
     fn next_eye(&mut self, car: &Car, journey: &Journey) -> Eye {
         let (mut eye, slice) = (self.eyes[1], journey.at(car.metres));
-        let melt = Melt::at(journey, car.metres);
-        if std::mem::replace(&mut self.stage, melt.stages[0]) != melt.stages[0] {
+        let theme_blend = ThemeBlend::at(journey, car.metres);
+        if std::mem::replace(&mut self.stage, theme_blend.stages[0]) != theme_blend.stages[0] {
             eye.headings[0] = eye.headings[1];
             self.eyes[1].headings[0] = eye.headings[1];
         }
@@ -165,7 +165,7 @@ impl Director {
         Eye {
             offset: car.offset - self.lag,
             pitch: eye.pitch + (0.65 * f64::from(slice.slope) - eye.pitch) * approach(9.0, TICK_SECONDS),
-            headings: [eye.headings[0] + turn, if melt.share > 0.0 { eye.headings[1] + turn } else { 0.0 }],
+            headings: [eye.headings[0] + turn, if theme_blend.share > 0.0 { eye.headings[1] + turn } else { 0.0 }],
             rush: eye.rush + (rush - eye.rush) * approach(3.0, TICK_SECONDS),
         }
     }
@@ -215,7 +215,7 @@ impl Director {
         let left = journey.stage() + journey.route.len() + 1;
         match (journey.fork_metres, self.news) {
             (Some(fork), _) if fork - car.metres < SIGNPOSTED_METRES => [title(left), None, title(left + 1)],
-            (_, Some((Banner::MoreTime(_), _))) => [None, title(Melt::at(journey, car.metres).stages[1]), None],
+            (_, Some((Banner::MoreTime(_), _))) => [None, title(ThemeBlend::at(journey, car.metres).stages[1]), None],
             _ => [None; 3],
         }
     }
@@ -270,7 +270,7 @@ impl Director {
                 ..now
             },
             spread: 0.86 + 0.12 * now.rush,
-            melt: Melt::at(journey, -car.pose.position.z),
+            theme_blend: ThemeBlend::at(journey, -car.pose.position.z),
             particles: &self.particles,
             seconds: moment.seconds,
             signs: self.signs(race),

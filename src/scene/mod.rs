@@ -100,7 +100,7 @@ impl Director {
             Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track).into()),
             Terrain::Highway(road) => Self::Highway(highway::Director::new(race, road).into()),
             Terrain::City(town) => Self::City(city::Director::new(race, town).into()),
-            Terrain::Rally(diorama) => Self::Rally(rally::Director::new(race, diorama).into()),
+            Terrain::Rally(rally_world) => Self::Rally(rally::Director::new(race, rally_world).into()),
         }
     }
 }
@@ -137,9 +137,9 @@ impl Scene<'_> {
     pub fn palette(&self) -> &[Colour] {
         match &self.view {
             View::Stunt(view) => &view.track.palette,
-            View::Highway(view) => &view.melt.main(view.highway).theme.palette,
+            View::Highway(view) => &view.theme_blend.main(view.highway).theme.palette,
             View::City(view) => &view.town.environment.palette,
-            View::Rally(view) => &view.diorama.landscape.palette,
+            View::Rally(view) => &view.rally_world.landscape.palette,
         }
     }
 }

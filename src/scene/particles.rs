@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::math::Vec3;
 
-use crate::{content::Colour, sim::TICK_SECONDS, world::dice::Dice};
+use crate::{content::Colour, sim::TICK_SECONDS, world::rng::Rng};
 
 const MAX_PUFFS: usize = 160;
 const MAX_MARKS: usize = 400;
@@ -109,16 +109,12 @@ pub struct Particles {
     pub puffs: VecDeque<Puff>,
     pub marks: VecDeque<Mark>,
     /// Cosmetic randomness, which cannot touch the race.
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Default for Particles {
     fn default() -> Self {
-        Self {
-            puffs: VecDeque::with_capacity(MAX_PUFFS),
-            marks: VecDeque::with_capacity(MAX_MARKS),
-            dice: Dice::new(0),
-        }
+        Self { puffs: VecDeque::with_capacity(MAX_PUFFS), marks: VecDeque::with_capacity(MAX_MARKS), rng: Rng::new(0) }
     }
 }
 
@@ -134,7 +130,7 @@ impl Particles {
     }
 
     pub fn puff(&mut self, kind: &'static PuffKind, position: Vec3, velocity: Vec3) {
-        let scatter = Vec3::new(self.dice.signed(), self.dice.unit(), self.dice.signed()) * kind.scatter;
+        let scatter = Vec3::new(self.rng.signed(), self.rng.unit(), self.rng.signed()) * kind.scatter;
         push_bounded(&mut self.puffs, Puff { position, velocity: velocity + scatter, kind, age: 0.0 }, MAX_PUFFS);
     }
 

@@ -24,7 +24,7 @@ use crate::{
     world::{
         arena::Arena,
         curve::approach,
-        rally::{Diorama, projection::Projection},
+        rally::{RallyWorld, projection::Projection},
         route::SPACING,
     },
 };
@@ -37,7 +37,7 @@ const CLOSE_ZOOM: f32 = 1.5;
 const RUT_METRES: f64 = 2.4;
 
 pub struct View<'a> {
-    pub diorama: &'a Arc<Diorama>,
+    pub rally_world: &'a Arc<RallyWorld>,
     /// The place in the plane that is in the middle of the frame.
     pub centre: Vec2,
     pub zoom: f32,
@@ -66,7 +66,7 @@ pub struct CarSprite {
 
 #[derive(Clone)]
 pub(super) struct Director {
-    diorama: Arc<Diorama>,
+    rally_world: Arc<RallyWorld>,
     /// From the car to the middle of the picture, at the tick before and at this one.
     leads: [Vec2; 2],
     leans: [f64; CARS],
@@ -81,18 +81,18 @@ pub(super) struct Director {
 }
 
 impl Director {
-    pub fn new(race: &Race, diorama: &Arc<Diorama>) -> Self {
-        let lines: Vec<[Vec2; 2]> = outline(&diorama.route).iter().map(|ends| ends.map(on_chart)).collect();
+    pub fn new(race: &Race, rally_world: &Arc<RallyWorld>) -> Self {
+        let lines: Vec<[Vec2; 2]> = outline(&rally_world.route).iter().map(|ends| ends.map(on_chart)).collect();
         let (low, high) =
             lines.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), line| (low.min(line[0]), high.max(line[0])));
         let mut director = Self {
-            diorama: diorama.clone(),
+            rally_world: rally_world.clone(),
             leads: [Vec2::ZERO; 2],
             leans: [0.0; CARS],
             trails: [None; CARS],
             particles: Particles::default(),
             ruts: Ruts::default(),
-            marshal: diorama.route.closed.then(|| Marshal::new(race, &diorama.route)),
+            marshal: rally_world.route.closed.then(|| Marshal::new(race, &rally_world.route)),
             chart: Vec::new(),
             extent: (low.midpoint(high), (high - low).max_element().max(1.0)),
         };
@@ -108,18 +108,18 @@ impl Director {
     /// It looks where the car is heading and, more so with speed, where it is going.
     fn wanted_lead(&self, car: &Car) -> Vec2 {
         let ahead = lift(forward(car.heading) * 9.0 + car.velocity * 0.5).as_vec3();
-        (self.diorama.projection.to_plane(ahead) / LEAD).clamp_length_max(1.0) * LEAD
+        (self.rally_world.projection.to_plane(ahead) / LEAD).clamp_length_max(1.0) * LEAD
     }
 
     /// Returns the car's top speed in km/h, and any warning.
     pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
         let player: &Car = race.get();
         let deck = if player.is_flying {
-            self.diorama.land.floor(player.position, player.height).height.max(0.0)
+            self.rally_world.land.floor(player.position, player.height).height.max(0.0)
         } else {
             player.height
         };
-        let wanted = self.wanted_lead(player) - Vec2::Y * (deck as f32 * self.diorama.projection.cos);
+        let wanted = self.wanted_lead(player) - Vec2::Y * (deck as f32 * self.rally_world.projection.cos);
         self.leads = [self.leads[1], self.leads[1].lerp(wanted, approach(2.6, TICK_SECONDS) as f32)];
         self.particles.advance();
         for (number, (entity, car)) in cars(race).enumerate() {
@@ -128,18 +128,18 @@ impl Director {
             self.leans[number] += (lean - self.leans[number]) * 0.12;
             self.touch_ground(number, car, input, car.position.distance(player.position) < 70.0, race.tick());
         }
-        let warning = self.marshal.as_mut().and_then(|marshal| marshal.follow(race, &self.diorama.route, false));
+        let warning = self.marshal.as_mut().and_then(|marshal| marshal.follow(race, &self.rally_world.route, false));
         let missed = race.get::<Racer>().missed.map(|_| Banner::MissedCheckpoint);
-        (self.diorama.tuning.engine.top_kmh(), missed.or(warning))
+        (self.rally_world.tuning.engine.top_kmh(), missed.or(warning))
     }
 
     fn touch_ground(&mut self, number: usize, car: &Car, input: Input, is_near: bool, tick: u32) {
-        let (ahead, speed, body) = (forward(car.heading), car.velocity.length(), &self.diorama.tuning.body);
+        let (ahead, speed, body) = (forward(car.heading), car.velocity.length(), &self.rally_world.tuning.body);
         let wheels =
             [-0.43, 0.43].map(|side| car.position - ahead * (0.32 * body.length) + ahead.perp() * (side * body.width));
         let is_spinning = input.throttle > 200 && speed < 12.0;
         let is_sliding = speed > 1.0 && (car.slip().abs() > 0.2 || is_spinning || input.handbrake || input.brake > 200);
-        let ground = if car.ground == Ground::Grass { self.diorama.landscape.ground_like } else { car.ground };
+        let ground = if car.ground == Ground::Grass { self.rally_world.landscape.ground_like } else { car.ground };
         let marks = car.height == 0.0
             && ground != Ground::Water
             && (is_sliding || matches!(car.ground, Ground::Grass | Ground::Mud));
@@ -166,9 +166,9 @@ impl Director {
     }
 
     pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
-        let (diorama, behind) = (&self.diorama, 1.0 - moment.share);
+        let (rally_world, behind) = (&self.rally_world, 1.0 - moment.share);
         let sprite = |position: bevy::math::DVec3, turn, is_braking, livery| {
-            let floor = diorama.land.floor(position.xz(), position.y).height as f32;
+            let floor = rally_world.land.floor(position.xz(), position.y).height as f32;
             CarSprite { position: position.as_vec3(), floor, turn, is_braking, livery }
         };
         let racing = cars(race).enumerate().filter_map(|(number, (entity, car))| {
@@ -178,16 +178,16 @@ impl Director {
                 motion.pose.position.lerp(motion.from, behind),
                 turn,
                 input.brake > 0 || input.handbrake,
-                Some(diorama.liveries[number].colours),
+                Some(rally_world.liveries[number].colours),
             ))
         });
         let mut sprites: ArrayVec<CarSprite, _> = racing.collect();
         let (own, count) = (sprites[0].position, sprites.len());
 
-        let mut guide = Guide::new(if diorama.route.closed { &self.chart } else { &[] });
-        for (number, car) in sprites.iter().enumerate().rev().filter(|_| diorama.route.closed) {
+        let mut guide = Guide::new(if rally_world.route.closed { &self.chart } else { &[] });
+        for (number, car) in sprites.iter().enumerate().rev().filter(|_| rally_world.route.closed) {
             let (colour, size) =
-                if number == 0 { (Colour::WHITE, 5.0) } else { (diorama.liveries[number].colours[0], 3.0) };
+                if number == 0 { (Colour::WHITE, 5.0) } else { (rally_world.liveries[number].colours[0], 3.0) };
             guide.dots.push((self.fitted(on_chart(car.position.xz().as_dvec2())), colour, size));
         }
         guide.is_arrow_low = true;
@@ -204,14 +204,14 @@ impl Director {
         hud.is_banner_aside = self.leads[1].y > 2.0;
         hud.places = race.progress().place.map(|place| [place, count as u32]);
         let zoom = if moment.bonnet_camera { CLOSE_ZOOM } else { 1.0 };
-        let centre = diorama.projection.to_plane(own.with_y(0.0))
+        let centre = rally_world.projection.to_plane(own.with_y(0.0))
             + self.leads[0].lerp(self.leads[1], moment.share as f32) / zoom;
         let (centre, zoom) = moment.camera.map_or((centre, zoom), |camera| {
             let seen = camera.position + camera.forward * (camera.position.y / (-camera.forward.y).max(0.1));
-            (diorama.projection.to_plane(seen.with_y(0.0)), (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0))
+            (rally_world.projection.to_plane(seen.with_y(0.0)), (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0))
         });
         View {
-            diorama,
+            rally_world,
             centre,
             zoom,
             cars: sprites,
@@ -227,9 +227,9 @@ impl Director {
     /// The way that the road will run in the picture, if it turns sharply in the next two seconds.
     fn pace_note(&self, race: &Race) -> Option<f32> {
         let (route, index, speed) =
-            (&self.diorama.route, race.get::<Racer>().index, race.get::<Car>().velocity.length());
+            (&self.rally_world.route, race.get::<Racer>().index, race.get::<Car>().velocity.length());
         let later = route.forward(route.ahead(index, (2.0 * speed / SPACING) as isize));
-        let way = self.diorama.projection.to_plane(later.with_y(0.0).as_vec3());
+        let way = self.rally_world.projection.to_plane(later.with_y(0.0).as_vec3());
         (route.closed && speed * KMH > 50.0 && later.dot(route.forward(index)) < 0.6).then(|| Vec2::NEG_Y.angle_to(way))
     }
 }

@@ -86,7 +86,7 @@ impl Sketch {
             }
             Terrain::Highway(road) => sketch.highway(race, road),
             Terrain::City(town) => sketch.planar(race, &**town, &town.tuning),
-            Terrain::Rally(diorama) => sketch.planar(race, &*diorama.land, &diorama.tuning),
+            Terrain::Rally(rally_world) => sketch.planar(race, &*rally_world.land, &rally_world.tuning),
         }
         sketch.line(motion.pose.position, motion.pose.position + motion.velocity * 0.25, VELOCITY);
         sketch

@@ -10,7 +10,7 @@ use super::{
     rival::Follower,
     stunt,
 };
-use crate::world::{Course, Terrain, dice::Dice};
+use crate::world::{Course, Terrain, rng::Rng};
 
 pub trait Driver: Send + Sync {
     fn input(&mut self, race: &Race) -> Input;
@@ -47,7 +47,7 @@ pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driv
         Terrain::Stunt(track) => Some(Box::new(stunt::follower::Follower::new(track, skill, seed)?)),
         Terrain::Highway(road) => Some(Box::new(highway::follower::Follower::new(road, skill, seed))),
         Terrain::City(town) => Some(city::follower(town, skill, seed)),
-        Terrain::Rally(diorama) => diorama.route.closed.then(|| Box::new(Follower::new(skill, seed)) as _),
+        Terrain::Rally(rally_world) => rally_world.route.closed.then(|| Box::new(Follower::new(skill, seed)) as _),
     }
 }
 
@@ -97,13 +97,13 @@ pub fn solve(
         return stunt::solver::solve(course, track, seed, old, report);
     }
     // Where the way is never in doubt, the search is over how the route follower takes it.
-    let (mut dice, mut best) = (Dice::new(seed), None);
+    let (mut rng, mut best) = (Rng::new(seed), None);
     while report(best.as_ref().map(|run: &Replay| run.finish_ms.unwrap_or(run.ticks() * 10))).is_continue() {
         let tries: Vec<_> = (0..8)
             .map(|_| {
                 (
-                    Skill { daring: dice.between(0.8, 1.15).into(), drifts: dice.chance(0.5), ..Skill::GOOD },
-                    dice.below(1 << 16),
+                    Skill { daring: rng.between(0.8, 1.15).into(), drifts: rng.chance(0.5), ..Skill::GOOD },
+                    rng.below(1 << 16),
                 )
             })
             .collect();

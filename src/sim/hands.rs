@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Input, TICK_SECONDS, driver::Skill};
-use crate::world::dice::Dice;
+use crate::world::rng::Rng;
 
 /// A finger stays on a key, or off it, for at least this long.
 const KEY_TICKS: u32 = 6;
@@ -16,7 +16,7 @@ pub struct Hands {
     owed: f64,
     /// How far to the right of its line the driver believes that line to be.
     pub misjudgement: f64,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Hands {
@@ -25,7 +25,7 @@ impl Hands {
             pending: vec![Input::new(0.0, 1.0, 0.0); skill.delay_ticks].into(),
             owed: 0.0,
             misjudgement: 0.0,
-            dice: Dice::new(seed),
+            rng: Rng::new(seed),
         }
     }
 
@@ -43,7 +43,7 @@ impl Hands {
         if !tick.is_multiple_of(KEY_TICKS) {
             return self.pending.back().map_or(0.0, |input| input.steer());
         }
-        self.misjudgement += 0.25 * f64::from(self.dice.signed()) - 0.03 * self.misjudgement;
+        self.misjudgement += 0.25 * f64::from(self.rng.signed()) - 0.03 * self.misjudgement;
         self.owed = 0.8 * self.owed + steer.clamp(-1.0, 1.0);
         let key = self.owed.round().clamp(-1.0, 1.0);
         self.owed -= key;

@@ -146,7 +146,7 @@ impl Race {
             Terrain::Stunt(track) => stunt::install(&mut race, track),
             Terrain::Highway(highway) => highway::install(&mut race, highway),
             Terrain::City(town) => city::install(&mut race, town),
-            Terrain::Rally(diorama) => rally::install(&mut race, diorama),
+            Terrain::Rally(rally_world) => rally::install(&mut race, rally_world),
         }
         // Last, so that the cars are the same entities however many gates there are.
         for (number, gate) in course.gates.iter().enumerate() {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     content::planar::Tuning,
-    world::{Terrain, arena::Arena, rally::Diorama},
+    world::{Terrain, arena::Arena, rally::RallyWorld},
 };
 
 const RADIUS_METRES: f64 = 0.5;
@@ -28,8 +28,8 @@ pub(super) const RULES: Rules = Rules {
     hash: planar::hash,
     mend: |race, _| {
         pack::mend(race);
-        if let Terrain::Rally(diorama) = &race.course.clone().terrain {
-            *race.get_mut() = Clutter::new(diorama);
+        if let Terrain::Rally(rally_world) = &race.course.clone().terrain {
+            *race.get_mut() = Clutter::new(rally_world);
         }
     },
 };
@@ -51,14 +51,20 @@ pub struct Loose {
 }
 
 impl Clutter {
-    fn new(diorama: &Diorama) -> Self {
-        Self(diorama.loose.iter().map(|prop| Loose { position: prop.at, heading: prop.heading, ..default() }).collect())
+    fn new(rally_world: &RallyWorld) -> Self {
+        Self(
+            rally_world
+                .loose
+                .iter()
+                .map(|prop| Loose { position: prop.at, heading: prop.heading, ..default() })
+                .collect(),
+        )
     }
 }
 
-pub(super) fn install(race: &mut Race, diorama: &Arc<Diorama>) {
-    pack::install(race, diorama.land.clone(), &diorama.route, &diorama.tuning);
-    race.world.entity_mut(race.player).insert(Clutter::new(diorama));
+pub(super) fn install(race: &mut Race, rally_world: &Arc<RallyWorld>) {
+    pack::install(race, rally_world.land.clone(), &rally_world.route, &rally_world.tuning);
+    race.world.entity_mut(race.player).insert(Clutter::new(rally_world));
     race.schedule.add_systems(knock_over.in_set(Phase::Gates));
 }
 

@@ -17,7 +17,7 @@ use super::{
     planar::{Car, cars, forward},
     race::{LiveTuning, Rivals},
 };
-use crate::{content::planar::Tuning, world::dice::Dice};
+use crate::{content::planar::Tuning, world::rng::Rng};
 
 const PATIENCE_TICKS: u32 = 130;
 const MISTAKE_TICKS: u32 = 70;
@@ -31,7 +31,7 @@ pub struct Rival {
     stuck_ticks: u32,
     /// How much longer it runs wide.
     mistake_ticks: u32,
-    dice: Dice,
+    rng: Rng,
 }
 
 #[derive(Clone, Copy)]
@@ -53,17 +53,17 @@ pub(super) fn field(circuit: &Circuit, tuning: &Tuning, setup: &Setup) -> Vec<Ri
         (Rivals::Hard, Some(levels)) => &levels.hard,
         _ => return Vec::new(),
     };
-    let (mut dice, path) = (Dice::new(setup.seed), line::smooth(&circuit.route, margin(tuning, Skill::GOOD)));
+    let (mut rng, path) = (Rng::new(setup.seed), line::smooth(&circuit.route, margin(tuning, Skill::GOOD)));
     let rival = |number: usize| {
-        let share = (number as f64 + 0.4 * f64::from(dice.signed())) / (CARS - 2) as f64;
+        let share = (number as f64 + 0.4 * f64::from(rng.signed())) / (CARS - 2) as f64;
         let between = |[slowest, quickest]: [f64; 2]| (slowest + (quickest - slowest) * share).max(0.05);
         let temper = Temper {
-            liking: f64::from(dice.signed()) * 0.8 * tuning.body.width,
-            courtesy: dice.between(0.2, 1.3).into(),
+            liking: f64::from(rng.signed()) * 0.8 * tuning.body.width,
+            courtesy: rng.between(0.2, 1.3).into(),
             pace: between(level.pace),
-            mistakes_a_minute: level.mistakes * f64::from(dice.between(0.4, 1.6)),
+            mistakes_a_minute: level.mistakes * f64::from(rng.between(0.4, 1.6)),
         };
-        let skill = Skill { daring: between(level.daring), drifts: dice.chance(0.4), ..Skill::GOOD };
+        let skill = Skill { daring: between(level.daring), drifts: rng.chance(0.4), ..Skill::GOOD };
         Rival::new(circuit, &path, tuning, (skill, temper), setup.seed.wrapping_mul(16).wrapping_add(number as u64))
     };
     (0..CARS - 1).map(rival).collect()
@@ -87,7 +87,7 @@ impl Rival {
             skill,
             hands: Hands::new(skill, seed),
         };
-        Self { pilot, temper, aside: 0.0, stuck_ticks: 0, mistake_ticks: 0, dice: Dice::new(seed) }
+        Self { pilot, temper, aside: 0.0, stuck_ticks: 0, mistake_ticks: 0, rng: Rng::new(seed) }
     }
 
     /// The place that it steers for.
@@ -141,7 +141,7 @@ impl Rival {
     /// Now and then, in a turn, it keeps its foot down and runs wide. About a third of a lap is turns.
     fn errs(&mut self, decision: Input) -> bool {
         let chance = 3.0 * self.temper.mistakes_a_minute / f64::from(60 * TICKS_PER_SECOND);
-        let begins = self.mistake_ticks == 0 && decision.steer().abs() > 0.3 && self.dice.chance(chance as f32);
+        let begins = self.mistake_ticks == 0 && decision.steer().abs() > 0.3 && self.rng.chance(chance as f32);
         self.mistake_ticks = if begins { MISTAKE_TICKS } else { self.mistake_ticks.saturating_sub(1) };
         self.mistake_ticks > 0
     }

@@ -11,7 +11,7 @@ use crate::{
         error::suggestion,
         music::{Instrument, STEPS_A_BAR, Tune, Waveform},
     },
-    world::dice::Dice,
+    world::rng::Rng,
 };
 
 const RATE: f32 = SAMPLE_RATE as f32;
@@ -122,8 +122,8 @@ fn play(instrument: &Instrument, hz: f32, held: f32) -> Vec<Vec2> {
     let sides: &[f32] = if instrument.detune > 0.0 { &[-0.5, 0.5] } else { &[0.0] };
     for &side in sides {
         let stereo = balance(instrument.pan + side) * (instrument.gain / sides.len() as f32);
-        let (mut turn, mut fm_turn, mut dice, mut filters) =
-            (0.3, 0.0, Dice::new(side.to_bits().into()), [Filter::default(); 2]);
+        let (mut turn, mut fm_turn, mut rng, mut filters) =
+            (0.3, 0.0, Rng::new(side.to_bits().into()), [Filter::default(); 2]);
         for (start, samples) in (0..).step_by(BLOCK).map(|start| start as f32).zip(note.chunks_mut(BLOCK)) {
             let sinking = ops::exp(-3.0 * start / decay);
             let cents = instrument.detune * side
@@ -136,7 +136,7 @@ fn play(instrument: &Instrument, hz: f32, held: f32) -> Vec<Vec2> {
             for (time, sum) in (0_u8..).map(|index| start + f32::from(index)).zip(samples) {
                 (turn, fm_turn) = (fraction(turn + step), fraction(fm_turn + step * instrument.fm[0]));
                 let bent = fraction(turn + 8.0 + sine(fm_turn) * instrument.fm[1] * sinking / (2.0 * PI));
-                let mut sample = wave(instrument.wave, bent, step, &mut dice);
+                let mut sample = wave(instrument.wave, bent, step, &mut rng);
                 sample = low.map_or(sample, |tuning| filters[0].pass(sample, tuning));
                 sample -= if high > 0.0 { filters[1].pass(sample, high) } else { 0.0 };
                 let fade = (1.0 - (time - held).max(0.0) / release).max(0.0);
@@ -158,7 +158,7 @@ fn sine(turns: f32) -> f32 {
     rough * (0.775 + 0.225 * rough.abs())
 }
 
-fn wave(form: Waveform, turn: f32, step: f32, dice: &mut Dice) -> f32 {
+fn wave(form: Waveform, turn: f32, step: f32, rng: &mut Rng) -> f32 {
     // Rounding its jump over two samples keeps a high note from ringing false.
     let saw = |turn: f32| {
         let [after, before] = [turn, 1.0 - turn].map(|apart| (1.0 - apart / step).max(0.0));
@@ -170,7 +170,7 @@ fn wave(form: Waveform, turn: f32, step: f32, dice: &mut Dice) -> f32 {
         Waveform::Saw => saw(turn),
         Waveform::Square => saw(turn) - saw(fraction(turn + 0.5)),
         Waveform::Pulse => saw(turn) - saw(fraction(turn + 0.2)),
-        Waveform::Noise => dice.signed(),
+        Waveform::Noise => rng.signed(),
     }
 }
 

@@ -7,7 +7,7 @@ use bevy::math::ops;
 use super::SAMPLE_RATE;
 use crate::{
     content::sound::{Layer, Recipe, Wave},
-    world::dice::Dice,
+    world::rng::Rng,
 };
 
 const RATE: f32 = SAMPLE_RATE as f32;
@@ -19,7 +19,7 @@ const FADE: f32 = 90.0;
 pub fn render(recipe: &Recipe) -> Vec<f32> {
     let mut samples = vec![0.0; (recipe.seconds * RATE).ceil() as usize];
     for (index, layer) in recipe.layers.iter().enumerate() {
-        add_layer(&mut samples, layer, recipe.looped, Dice::new(index as u64));
+        add_layer(&mut samples, layer, recipe.looped, Rng::new(index as u64));
     }
     let (length, push) = (samples.len(), recipe.drive * 0.3 / loudness(&samples));
     for (index, sample) in samples.iter_mut().enumerate() {
@@ -38,7 +38,7 @@ pub fn loudness(samples: &[f32]) -> f32 {
         .max(1e-9) as f32
 }
 
-fn add_layer(samples: &mut [f32], layer: &Layer, looped: bool, dice: Dice) {
+fn add_layer(samples: &mut [f32], layer: &Layer, looped: bool, rng: Rng) {
     let start = ((layer.start * RATE) as usize).min(samples.len());
     let samples = &mut samples[start..];
     // In turns a sample. A loop must hold a whole number of turns.
@@ -46,7 +46,7 @@ fn add_layer(samples: &mut [f32], layer: &Layer, looped: bool, dice: Dice) {
     let step = |hz: f32| if looped { (f64::from(hz / RATE) * length).round() / length } else { f64::from(hz / RATE) };
     let wave = match &layer.wave {
         Wave::Tone { hz, harmonics, glide } => tone(samples.len(), step(*hz), harmonics, *glide),
-        Wave::Noise { hz, sharpness } => noise(samples.len(), *hz, *sharpness, dice),
+        Wave::Noise { hz, sharpness } => noise(samples.len(), *hz, *sharpness, rng),
     };
     let throb = tone(samples.len(), step(layer.throb[0]), &[1.0], 0.0);
     let (mut gain, dying) = (layer.gain / loudness(&wave), ops::exp(-layer.decay / RATE));
@@ -75,17 +75,17 @@ fn tone(length: usize, mut step: f64, harmonics: &[f32], glide: f32) -> Vec<f32>
 }
 
 /// White noise through a band-pass filter. It runs twice over the same noise, so that the ends meet.
-fn noise(length: usize, hz: f32, sharpness: f32, dice: Dice) -> Vec<f32> {
+fn noise(length: usize, hz: f32, sharpness: f32, rng: Rng) -> Vec<f32> {
     let tuning = 2.0 * ops::sin(PI * hz / RATE);
     let (mut low, mut band) = (0.0, 0.0);
-    let mut pass = |mut dice: Dice| -> Vec<f32> {
+    let mut pass = |mut rng: Rng| -> Vec<f32> {
         let sample = |_| {
             low += tuning * band;
-            band += tuning * (dice.signed() - low - band / sharpness);
+            band += tuning * (rng.signed() - low - band / sharpness);
             band
         };
         (0..length).map(sample).collect()
     };
-    pass(dice.clone());
-    pass(dice)
+    pass(rng.clone());
+    pass(rng)
 }

@@ -7,12 +7,12 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use bevy::math::{Vec2, Vec3, ops};
 
 use super::{
-    dice::Dice,
+    asset_cache::Skin,
     light::direction,
     mesh::{Layer, Polygon, area_vector},
+    rng::Rng,
     stage::Builder,
     texture::Texture,
-    workshop::Skin,
 };
 use crate::content::{
     Colour, Result, Source,
@@ -44,8 +44,8 @@ pub fn build(builder: &mut Builder, environment: &Environment, source: &Source, 
     }
     let sky = match &environment.sky.picture {
         Some(name) => {
-            let skin = builder.workshop.texture(name, Some(source))?;
-            panorama(&builder.workshop.textures[usize::from(skin.index)])
+            let skin = builder.assets.texture(name, Some(source))?;
+            panorama(&builder.assets.textures[usize::from(skin.index)])
         }
         None => gradient(environment, to_sun),
     };
@@ -110,13 +110,12 @@ fn dome(centre: Vec3, radii: Vec2, lowest: f32, slices: u32) -> impl Iterator<It
 
 fn add_stars(builder: &mut Builder, count: u32) {
     const SECTORS: u32 = 8;
-    let mut dice = Dice::new(1);
+    let mut rng = Rng::new(1);
     for sector in 0..SECTORS {
         let stars = (0..count / SECTORS).flat_map(|_| {
-            let at =
-                direction(TAU * (sector as f32 + dice.unit()) / SECTORS as f32, ops::asin(dice.between(0.12, 1.0)));
-            let colour = Colour::hex(0x8fa8e0).lerp(Colour::hex(0xfff4dc), dice.unit());
-            let points = dome(at * (SUN_METRES + 50.0), Vec2::splat(dice.between(9.0, 13.0)), -FRAC_PI_2, 2);
+            let at = direction(TAU * (sector as f32 + rng.unit()) / SECTORS as f32, ops::asin(rng.between(0.12, 1.0)));
+            let colour = Colour::hex(0x8fa8e0).lerp(Colour::hex(0xfff4dc), rng.unit());
+            let points = dome(at * (SUN_METRES + 50.0), Vec2::splat(rng.between(9.0, 13.0)), -FRAC_PI_2, 2);
             points.map(move |(corners, _)| Polygon::painted(corners, colour, Finish::Glow))
         });
         builder.add(Layer::Sky, stars);
@@ -127,7 +126,7 @@ fn add_stars(builder: &mut Builder, count: u32) {
 fn upright(builder: &mut Builder, width: usize, colour: impl Fn(usize, usize, f32) -> Colour) -> Skin {
     const ROWS: usize = 128;
     let image = Image::from_fn(width, ROWS, |x, y| colour(x, y, y as f32 / (ROWS - 1) as f32).0);
-    builder.workshop.add(Texture { glow: true, plain: colour(0, 0, 0.6), ..Texture::new(&image, [1.0; 2]) })
+    builder.assets.add(Texture { glow: true, plain: colour(0, 0, 0.6), ..Texture::new(&image, [1.0; 2]) })
 }
 
 fn height_in_texture(share: f32) -> f32 {
@@ -141,19 +140,19 @@ fn add_clouds(builder: &mut Builder, clouds: &Clouds, environment: &Environment)
         let (sky, haze) = (sky_colour(environment, elevation), (0.62 - 1.5 * elevation).max(0.0));
         upright(builder, 1, |_, _, up| clouds.shade.lerp(clouds.lit, up * 1.5).lerp(sky, haze))
     });
-    let mut dice = Dice::new(2);
+    let mut rng = Rng::new(2);
     for cloud in 0..clouds.count {
         let level = [0, 2, 1, 0, 3, 1][cloud as usize % 6];
-        let bearing = TAU * (cloud as f32 + dice.unit()) / clouds.count as f32;
-        let elevation = ELEVATIONS[level] * dice.between(0.85, 1.15);
-        let size = (60.0 + 330.0 * elevation) * dice.between(0.7, 1.25);
+        let bearing = TAU * (cloud as f32 + rng.unit()) / clouds.count as f32;
+        let elevation = ELEVATIONS[level] * rng.between(0.85, 1.15);
+        let size = (60.0 + 330.0 * elevation) * rng.between(0.7, 1.25);
         let middle = direction(bearing, elevation);
         let right = middle.cross(Vec3::Y).normalize();
         let puffs = [(0.0, 1.0), (-1.0, 0.7), (1.05, 0.62), (-1.9, 0.4), (1.85, 0.36), (0.3, 0.42)];
         let polygons = puffs.into_iter().enumerate().flat_map(|(index, (across, height))| {
             let metres = CLOUD_METRES - 25.0 * index as f32 + 200.0 * (0.5 - elevation);
-            let radii = Vec2::new(0.55 + 0.6 * height, height * dice.between(0.8, 1.1)) * size;
-            let centre = (middle + right * ((across + 0.2 * dice.signed()) * size / CLOUD_METRES)) * metres;
+            let radii = Vec2::new(0.55 + 0.6 * height, height * rng.between(0.8, 1.1)) * size;
+            let centre = (middle + right * ((across + 0.2 * rng.signed()) * size / CLOUD_METRES)) * metres;
             dome(centre, radii, 0.0, 5).map(move |(corners, up)| {
                 Polygon::mapped(
                     corners,
@@ -179,23 +178,23 @@ fn add_skyline(builder: &mut Builder, ring: &Skyline, haze: Colour, centre: Vec3
         Landform::Mesas => (&[[1.0, 0.0], [0.62, 0.38], [0.52, 1.0], [0.0, 1.0]], 6, 0.14, 0.6),
         Landform::Towers => (&[[1.0, 0.0], [1.0, 1.0], [0.0, 1.0]], 4, 0.0, 0.55),
     };
-    let mut dice = Dice::new(radius as u64);
+    let mut rng = Rng::new(radius as u64);
     let to_sun = builder.light.to_sun.with_y(0.15).normalize();
     for index in 0..ring.count {
         let foot = centre
-            + direction(TAU * (index as f32 + 0.8 * dice.unit()) / ring.count as f32, 0.0)
+            + direction(TAU * (index as f32 + 0.8 * rng.unit()) / ring.count as f32, 0.0)
                 * radius
-                * dice.between(0.94, 1.06);
-        let height = tallest * dice.between(0.35, 1.0);
-        let width = (girth * TAU * radius / ring.count as f32 * dice.between(0.7, 1.15)).min(radius * 0.3);
-        let spin = dice.unit();
+                * rng.between(0.94, 1.06);
+        let height = tallest * rng.between(0.35, 1.0);
+        let width = (girth * TAU * radius / ring.count as f32 * rng.between(0.7, 1.15)).min(radius * 0.3);
+        let spin = rng.unit();
         let rings: Vec<Vec<Vec3>> = profile
             .iter()
             .map(|&[out, up]| {
                 let corner = |side: u32| {
-                    let lift = if out > 0.0 && up < 1.0 { 1.0 + rough * dice.signed() } else { 1.0 };
+                    let lift = if out > 0.0 && up < 1.0 { 1.0 + rough * rng.signed() } else { 1.0 };
                     let outward = direction(-TAU * (side as f32 + spin) / sides as f32, 0.0);
-                    foot + outward * (out * width * (1.0 + rough * dice.signed()))
+                    foot + outward * (out * width * (1.0 + rough * rng.signed()))
                         + Vec3::Y * (up * height * lift).min(tallest)
                 };
                 (0..sides).map(corner).collect()
@@ -227,7 +226,7 @@ pub fn skyline_colour(ring: &Skyline, sunlit: f32, x: usize, y: usize, up: f32) 
         Landform::Peaks | Landform::Hills => base.lerp(base.lerp(trim, 0.55 + 0.45 * sunlit), (up - 0.5) * 14.0),
         Landform::Mesas => base.lerp(trim, if y % 24 > 16 { 0.25 + 0.3 * sunlit } else { 0.0 }),
         Landform::Towers => {
-            let lit = x % 4 > 1 && y % 4 > 1 && Dice::new((x / 4 + y / 4 * 64) as u64).chance(0.45);
+            let lit = x % 4 > 1 && y % 4 > 1 && Rng::new((x / 4 + y / 4 * 64) as u64).chance(0.45);
             if lit { trim } else { base }
         }
     }

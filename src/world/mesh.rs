@@ -2,7 +2,7 @@
 
 use bevy::math::{Mat3, Vec2, Vec3, Vec4};
 
-use super::{light::Light, texture::Texture, workshop::Skin};
+use super::{asset_cache::Skin, light::Light, texture::Texture};
 use crate::content::{Colour, model::Finish};
 
 /// A flat, convex polygon of three or four corners, anticlockwise from its front.

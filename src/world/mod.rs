@@ -1,10 +1,10 @@
 //! Content made ready for use: geometry, textures, collision and routes.
 
 pub mod arena;
+pub mod asset_cache;
 pub mod backdrop;
 pub mod city;
 pub mod curve;
-pub mod dice;
 pub mod gate;
 pub mod highway;
 pub mod light;
@@ -12,12 +12,12 @@ pub mod mesh;
 pub mod model;
 pub mod painter;
 pub mod rally;
+pub mod rng;
 pub mod route;
 pub mod scenery;
 pub mod stage;
 pub mod stunt;
 pub mod texture;
-pub mod workshop;
 
 use std::sync::Arc;
 
@@ -47,7 +47,7 @@ pub enum Terrain {
     Stunt(Arc<stunt::Track>),
     Highway(Arc<highway::Highway>),
     City(Arc<city::Town>),
-    Rally(Arc<rally::Diorama>),
+    Rally(Arc<rally::RallyWorld>),
 }
 
 /// Hashes of all that affects driving, and of nothing else.
@@ -86,7 +86,7 @@ impl Course {
     pub fn route(&self) -> Option<&route::Route> {
         let route = match &self.terrain {
             Terrain::Stunt(track) => &track.route,
-            Terrain::Rally(diorama) if diorama.route.closed => &diorama.route,
+            Terrain::Rally(rally_world) if rally_world.route.closed => &rally_world.route,
             Terrain::City(town) => {
                 if let city::Game::Karts(route) = &town.game {
                     route

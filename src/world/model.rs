@@ -5,9 +5,9 @@ use std::f32::consts::TAU;
 use bevy::math::{Mat3, Vec2, Vec3, ops};
 
 use super::{
-    dice::Dice,
+    asset_cache::{AssetCache, Skin},
     mesh::{Polygon, area_vector, fan, flat_parts},
-    workshop::{Skin, Workshop},
+    rng::Rng,
 };
 use crate::content::{
     Colour, Result, Source,
@@ -34,12 +34,12 @@ pub struct Model {
 type Quad = ([Vec3; 4], usize);
 
 impl Model {
-    pub fn build(design: &Design, source: &Source, workshop: &mut Workshop) -> Result<Self> {
+    pub fn build(design: &Design, source: &Source, assets: &mut AssetCache) -> Result<Self> {
         let mut parts = Vec::new();
         let mut polygons = Vec::new();
         for (index, part) in design.parts.iter().enumerate() {
             check(&part.form).map_err(|fault| source.error_at_entry("parts", index, fault))?;
-            let skin = part.texture.as_ref().map(|name| workshop.texture(name, Some(source))).transpose()?;
+            let skin = part.texture.as_ref().map(|name| assets.texture(name, Some(source))).transpose()?;
             let single = shape(part, skin, index, false);
             if polygons.len() + single.len() * part.times as usize > MAX_POLYGONS {
                 return Err(source.error_at_entry(
@@ -112,7 +112,7 @@ fn shape(part: &Part, skin: Option<Skin>, seed: usize, distant: bool) -> Vec<Pol
         Form::Box(size) => cuboid(Vec3::from(*size) / 2.0).map(|corners| (corners, 0)).to_vec(),
         Form::Lathe { sides, profile, rough } => {
             let skip = if distant && *sides >= 8 { 2 } else { 1 };
-            skin_rings(&lathe_rings(*sides, skip, profile, *rough, Dice::new(seed as u64)), |ring, _| ring, |ring| ring)
+            skin_rings(&lathe_rings(*sides, skip, profile, *rough, Rng::new(seed as u64)), |ring, _| ring, |ring| ring)
         }
         Form::Loft(ribs) => {
             let last = 2 * ribs[0].outline.len() - 2;
@@ -172,12 +172,12 @@ pub fn cuboid(half: Vec3) -> [[Vec3; 4]; 6] {
     })
 }
 
-fn lathe_rings(sides: u32, skip: usize, profile: &[[f32; 2]], rough: f32, mut dice: Dice) -> Vec<Vec<Vec3>> {
+fn lathe_rings(sides: u32, skip: usize, profile: &[[f32; 2]], rough: f32, mut rng: Rng) -> Vec<Vec<Vec3>> {
     let ring = |&[radius, height]: &[f32; 2]| {
         let corners: Vec<Vec3> = (0..sides)
             .map(|side| {
                 let (sin, cos) = ops::sin_cos(TAU * (side as f32 + 0.5) / sides as f32);
-                let (out, up) = (radius * (1.0 + rough * dice.signed()), radius * rough * 0.5 * dice.signed());
+                let (out, up) = (radius * (1.0 + rough * rng.signed()), radius * rough * 0.5 * rng.signed());
                 Vec3::new(sin * out, if height == 0.0 { 0.0 } else { height + up }, cos * out)
             })
             .collect();

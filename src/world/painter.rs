@@ -2,7 +2,7 @@
 
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, PixmapMut, Rect, Transform};
 
-use super::dice::Dice;
+use super::rng::Rng;
 use crate::content::{
     Colour, Name, Result,
     font::{Font, ROWS},
@@ -14,10 +14,10 @@ pub fn paint(recipe: &Recipe, font: &Font, picture: impl Fn(&Name) -> Result<Ima
     let [width, height] = recipe.size.map(|side| side.next_power_of_two() as usize);
     let mut image = Image::filled(width, height, recipe.base.0 | 0xff00_0000);
     for (index, layer) in recipe.layers.iter().enumerate() {
-        let dice = Dice::new(index as u64);
+        let rng = Rng::new(index as u64);
         match *layer {
-            Layer::Noise { colour, cells, contrast } => noise(&mut image, colour, cells, contrast, dice),
-            Layer::Speckle { colour, share } => speckle(&mut image, colour, share, dice),
+            Layer::Noise { colour, cells, contrast } => noise(&mut image, colour, cells, contrast, rng),
+            Layer::Speckle { colour, share } => speckle(&mut image, colour, share, rng),
             Layer::Rect { colour, at, size, repeat } => {
                 let rect = Rect::from_xywh(at[0], at[1], size[0], size[1]);
                 fill(&mut image, rect.map(PathBuilder::from_rect), colour, repeat);
@@ -38,7 +38,7 @@ fn blend(pixel: &mut u32, colour: Colour, share: f32) {
 }
 
 /// Value noise that wraps round.
-fn noise(image: &mut Image, colour: Colour, cells: [u32; 2], contrast: f32, mut dice: Dice) {
+fn noise(image: &mut Image, colour: Colour, cells: [u32; 2], contrast: f32, mut rng: Rng) {
     let [across, down] = cells.map(|count| count as usize);
     let between = |texel: usize, texels: usize, cells: usize| {
         let place = (texel * cells) as f32 / texels as f32;
@@ -48,7 +48,7 @@ fn noise(image: &mut Image, colour: Colour, cells: [u32; 2], contrast: f32, mut 
     let columns: Vec<_> = (0..image.width).map(|x| between(x, image.width, across)).collect();
     let lines: Vec<Vec<f32>> = (0..down)
         .map(|_| {
-            let knots: Vec<f32> = (0..across).map(|_| dice.unit()).collect();
+            let knots: Vec<f32> = (0..across).map(|_| rng.unit()).collect();
             columns.iter().map(|&(a, b, t)| knots[a] + (knots[b] - knots[a]) * t).collect()
         })
         .collect();
@@ -61,10 +61,10 @@ fn noise(image: &mut Image, colour: Colour, cells: [u32; 2], contrast: f32, mut 
     }
 }
 
-fn speckle(image: &mut Image, colour: Colour, share: f32, mut dice: Dice) {
+fn speckle(image: &mut Image, colour: Colour, share: f32, mut rng: Rng) {
     let texels = image.pixels.len();
     for _ in 0..(texels as f32 * share) as usize {
-        blend(&mut image.pixels[dice.below(texels)], colour, colour.opacity());
+        blend(&mut image.pixels[rng.below(texels)], colour, colour.opacity());
     }
 }
 

@@ -5,9 +5,9 @@ use std::f32::consts::TAU;
 use bevy::math::{Mat3, Vec2, Vec3, Vec3Swizzles, ops};
 
 use super::{
-    dice::Dice,
     light::direction,
     mesh::{Layer, Polygon, fan},
+    rng::Rng,
     stage::Builder,
 };
 use crate::content::{
@@ -81,8 +81,8 @@ impl Clearing {
     }
 
     /// A random place whose distance from the track is in this range, if one turns up soon.
-    fn find(&self, [least, most]: [f32; 2], dice: &mut Dice) -> Option<Vec2> {
-        let mut places = (0..400).map(|_| self.origin + Vec2::new(dice.unit(), dice.unit()) * self.size());
+    fn find(&self, [least, most]: [f32; 2], rng: &mut Rng) -> Option<Vec2> {
+        let mut places = (0..400).map(|_| self.origin + Vec2::new(rng.unit(), rng.unit()) * self.size());
         places.find(|&at| (least..=most).contains(&self.clearance(at)))
     }
 }
@@ -92,15 +92,15 @@ fn on_floor(at: Vec2) -> Vec3 {
 }
 
 pub fn strew(builder: &mut Builder, environment: &Environment, source: &Source, clearing: &Clearing) -> Result<()> {
-    let mut dice = Dice::new(3);
+    let mut rng = Rng::new(3);
     let mut discs = Vec::new();
     for patches in &environment.patches {
-        lay_patches(builder, patches, source, clearing, &mut discs, &mut dice)?;
+        lay_patches(builder, patches, source, clearing, &mut discs, &mut rng)?;
     }
     discs.retain(|&(.., bare)| bare);
     for scatter in &environment.scenery {
         let is_free = |at: Vec2| discs.iter().all(|&(centre, radius, _)| at.distance_squared(centre) > radius * radius);
-        scatter_models(builder, scatter, source, clearing, is_free, &mut dice)?;
+        scatter_models(builder, scatter, source, clearing, is_free, &mut rng)?;
     }
     Ok(())
 }
@@ -112,21 +112,21 @@ fn lay_patches(
     source: &Source,
     clearing: &Clearing,
     discs: &mut Vec<(Vec2, f32, bool)>,
-    dice: &mut Dice,
+    rng: &mut Rng,
 ) -> Result<()> {
     const CORNERS: u32 = 14;
-    let skin = builder.workshop.texture(&patches.texture, Some(source))?;
+    let skin = builder.assets.texture(&patches.texture, Some(source))?;
     for _ in 0..patches.count {
-        let radius = patches.radius * dice.between(0.5, 1.0);
-        let Some(centre) = clearing.find([if patches.bare { radius } else { -20.0 }, 220.0], dice) else { continue };
+        let radius = patches.radius * rng.between(0.5, 1.0);
+        let Some(centre) = clearing.find([if patches.bare { radius } else { -20.0 }, 220.0], rng) else { continue };
         if discs.iter().any(|&(other, reach, _)| other.distance(centre) < radius + reach) {
             continue;
         }
         discs.push((centre, radius, patches.bare));
-        let squash = Mat3::from_rotation_y(dice.unit() * TAU)
-            * Mat3::from_diagonal(Vec3::new(radius, 1.0, radius * dice.between(0.55, 0.9)));
+        let squash = Mat3::from_rotation_y(rng.unit() * TAU)
+            * Mat3::from_diagonal(Vec3::new(radius, 1.0, radius * rng.between(0.55, 0.9)));
         let corner =
-            |i: u32| on_floor(centre) + squash * direction(-TAU * (i as f32 + 0.7 * dice.unit()) / CORNERS as f32, 0.0);
+            |i: u32| on_floor(centre) + squash * direction(-TAU * (i as f32 + 0.7 * rng.unit()) / CORNERS as f32, 0.0);
         let outline: Vec<Vec3> = (0..CORNERS).map(corner).collect();
         builder.add(
             Layer::Patch,
@@ -142,18 +142,18 @@ fn scatter_models(
     source: &Source,
     clearing: &Clearing,
     is_free: impl Fn(Vec2) -> bool,
-    dice: &mut Dice,
+    rng: &mut Rng,
 ) -> Result<()> {
-    let model = builder.workshop.model(&scatter.model, Some(source))?;
+    let model = builder.assets.model(&scatter.model, Some(source))?;
     let spread = model.radius() * scatter.scale[1] * 1.7 * (scatter.clump as f32 - 1.0).sqrt();
     for _ in 0..scatter.count / scatter.clump {
-        let Some(middle) = clearing.find(scatter.distance, dice) else { continue };
+        let Some(middle) = clearing.find(scatter.distance, rng) else { continue };
         for _ in 0..scatter.clump {
-            let (sin, cos) = ops::sin_cos(dice.unit() * TAU);
-            let at = on_floor(middle) + Vec3::new(sin, 0.0, cos) * spread * dice.unit().sqrt();
-            let scale = dice.between(scatter.scale[0], scatter.scale[1]);
+            let (sin, cos) = ops::sin_cos(rng.unit() * TAU);
+            let at = on_floor(middle) + Vec3::new(sin, 0.0, cos) * spread * rng.unit().sqrt();
+            let scale = rng.between(scatter.scale[0], scatter.scale[1]);
             if clearing.clearance(at.xz()) > model.radius() * scale && is_free(at.xz()) {
-                builder.place(&model, Mat3::from_rotation_y(dice.unit() * TAU) * scale, at);
+                builder.place(&model, Mat3::from_rotation_y(rng.unit() * TAU) * scale, at);
             }
         }
     }

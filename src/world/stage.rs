@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use bevy::math::{Mat3, Vec3};
 
 use super::{
+    asset_cache::{AssetCache, Skin},
     light::Light,
     mesh::{Chunk, Face, Layer, Polygon, area_vector},
     model::Model,
     texture::Texture,
-    workshop::{Skin, Workshop},
 };
 use crate::content::{Colour, environment::Environment, image::Image, model::Finish};
 
@@ -69,7 +69,7 @@ impl Stage {
 }
 
 pub struct Builder<'a> {
-    pub workshop: Workshop<'a>,
+    pub assets: AssetCache<'a>,
     pub light: Light,
     chunks: Vec<Chunk>,
     plots: BTreeMap<[i32; 2], Plot>,
@@ -83,12 +83,12 @@ struct Plot {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(workshop: Workshop<'a>, light: Light) -> Self {
-        Self { workshop, light, chunks: Vec::new(), plots: BTreeMap::new() }
+    pub fn new(assets: AssetCache<'a>, light: Light) -> Self {
+        Self { assets, light, chunks: Vec::new(), plots: BTreeMap::new() }
     }
 
     pub fn faces(&self, polygons: impl IntoIterator<Item = Polygon>) -> Vec<Face> {
-        polygons.into_iter().filter_map(|polygon| Face::still(&polygon, &self.light, &self.workshop.textures)).collect()
+        polygons.into_iter().filter_map(|polygon| Face::still(&polygon, &self.light, &self.assets.textures)).collect()
     }
 
     pub fn add(&mut self, layer: Layer, polygons: impl IntoIterator<Item = Polygon>) {
@@ -126,9 +126,9 @@ impl<'a> Builder<'a> {
             self.add_faces(Layer::Solid, plot.faces, Some((plot.distant, plot.error)));
         }
         let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
-        let [sky, white] = [sky, Texture::new(&Image::filled(1, 1, u32::MAX), [1.0; 2])]
-            .map(|texture| self.workshop.add(texture).index);
-        let textures = self.workshop.textures;
+        let [sky, white] =
+            [sky, Texture::new(&Image::filled(1, 1, u32::MAX), [1.0; 2])].map(|texture| self.assets.add(texture).index);
+        let textures = self.assets.textures;
         Stage {
             chunks: self.chunks,
             floor: [self.light.on(Vec3::Y), self.light.in_shadow()]

@@ -69,7 +69,7 @@ fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
     let course = free_drive();
     let (town, Game::Taxi(rank)) = (town(&course), &town(&course).game) else { unreachable!() };
     assert!(town.size.min_element() * 8.0 >= 4096.0 && rank.landmarks.len() >= 12);
-    let is_clear = |at: DVec2| town.fabric.nearest_wall(at, 1.2).is_none();
+    let is_clear = |at: DVec2| town.geometry.nearest_wall(at, 1.2).is_none();
     assert!(rank.landmarks.iter().all(|landmark| is_clear(landmark.1)));
     assert!(rank.streets.thoroughfare().all(is_clear));
 }

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use overdraw::{
     content::map::MapId,
     render::raycast::beam::{Beam, Crossing, Visitor},
-    world::city::{Fabric, cells::Kind},
+    world::city::{CityGeometry, cells::Kind},
 };
 use proptest::prelude::*;
 
@@ -31,15 +31,15 @@ impl<S: Simd> Visitor<S> for Log {
     }
 }
 
-fn skip<S: Simd>(simd: S, fabric: &Fabric, origin: Vec2, ways: [Vec2; 16]) -> Log {
+fn skip<S: Simd>(simd: S, geometry: &CityGeometry, origin: Vec2, ways: [Vec2; 16]) -> Log {
     let directions = [0, 1].map(|axis| f32x16::from_fn(simd, |lane| ways[lane][axis]));
     let mut log = Log(Default::default());
-    Beam { origin, directions, lanes: 0xffff }.walk(simd, &fabric.grid, &fabric.kinds, [0.0, 1000.0], &mut log);
+    Beam { origin, directions, lanes: 0xffff }.walk(simd, &geometry.grid, &geometry.kinds, [0.0, 1000.0], &mut log);
     log
 }
 
 /// The distance to the middle of each cell on the way, and what is there. Bare corners are left out.
-fn step(fabric: &Fabric, origin: DVec2, way: DVec2) -> impl Iterator<Item = (f32, u32)> {
+fn step(geometry: &CityGeometry, origin: DVec2, way: DVec2) -> impl Iterator<Item = (f32, u32)> {
     let ahead = DVec2::select(way.cmpge(DVec2::ZERO), DVec2::ONE, DVec2::ZERO);
     let next = move |&from: &f64| {
         Some((((origin + way * (from + 1e-6)).floor() + ahead - origin) / way).abs().min_element())
@@ -49,8 +49,8 @@ fn step(fabric: &Fabric, origin: DVec2, way: DVec2) -> impl Iterator<Item = (f32
     (1..lines.len()).filter_map(move |index| {
         let middle = (lines[index - 1] + lines[index]) / 2.0;
         let at = origin + way * middle;
-        let (kind, within) = (fabric.grid.kind_at(at.floor().as_ivec2()), at.fract_gl());
-        let (kind, margin) = match fabric.kinds.list[kind as usize] {
+        let (kind, within) = (geometry.grid.kind_at(at.floor().as_ivec2()), at.fract_gl());
+        let (kind, margin) = match geometry.kinds.list[kind as usize] {
             Kind::Stack(_) => (kind, 1.0),
             Kind::Cut { is_sum, sides } => {
                 let across = if is_sum { within.x + within.y - 1.0 } else { within.x - within.y };
@@ -69,9 +69,9 @@ fn skipping_finds_the_same_hits_as_stepping_cell_by_cell() {
         let town = town(&courses[which]);
         let origin = town.size * Vec2::new(x, z) * 8.0;
         let ways = std::array::from_fn(|lane| Vec2::from_angle(aim + fan * lane as f32));
-        let log = dispatch!(Level::new(), simd => skip(simd, &town.fabric, origin, ways));
+        let log = dispatch!(Level::new(), simd => skip(simd, &town.geometry, origin, ways));
         for (spans, way) in log.0.iter().zip(ways) {
-            for (distance, kind) in step(&town.fabric, origin.into(), way.into()) {
+            for (distance, kind) in step(&town.geometry, origin.into(), way.into()) {
                 let span = spans.get(spans.partition_point(|span| span.0[1] < distance));
                 prop_assert_eq!(span.filter(|span| span.0[0] < distance).map_or(0, |span| span.1), kind);
                 hits.set(hits.get() + u32::from(kind != 0));
@@ -105,13 +105,13 @@ fn a_roof_hides_the_sky_and_lets_a_car_under() {
     let [open, roofed] = ["", roof].map(|pieces| yard("kart", pieces));
     let top_middle = |course| view_from(course, [100.0, 1.0, 200.0], [100.0, 1.0, 0.0]).at(160, 0);
     assert_ne!(top_middle(&open), top_middle(&roofed));
-    assert_eq!(town(&roofed).fabric.nearest_wall([100.0, 100.0].into(), 3.0), None);
+    assert_eq!(town(&roofed).geometry.nearest_wall([100.0, 100.0].into(), 3.0), None);
 }
 
 /// The menus may hold three cities at once: the one playing, the one loading, and one for a picture.
 #[test]
 fn the_floor_of_a_lamplit_city_takes_under_30_megabytes() {
     let course = shipped(&MapId::parse("city/night-shift").unwrap()).0;
-    let floor = &town(&course).fabric.floor;
+    let floor = &town(&course).geometry.floor;
     assert!(size_of::<u32>() * (floor.paints[0].len() + floor.paints[1].len() + floor.lights.len()) < 30 << 20);
 }

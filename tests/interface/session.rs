@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use overdraw::{
     content::map::Mode,
-    game::{loading::Venue, session::Session},
+    game::{loading::LoadedCourse, session::Session},
     sim::{
         Input, Race, Setup,
         driver::{self, Skill},
@@ -15,7 +15,7 @@ use overdraw::{
 use crate::support::{SPRINT, build, maps_of, named, shipped};
 
 fn start(course: &Arc<Course>) -> Session {
-    Session::new(Venue::of(course), Setup::new(course, 0), None)
+    Session::new(LoadedCourse::of(course), Setup::new(course, 0), None)
 }
 
 #[test]
@@ -46,9 +46,9 @@ fn a_reload_keeps_the_car_where_it_is_and_marks_the_run_only_if_driving_changed(
     let mut session = start(&build(SPRINT));
     (0..20).for_each(|_| session.advance(Duration::from_millis(100), || Input::new(0.0, 1.0, 0.0)));
     let pose = session.show.race.motion().pose;
-    session.change_venue(Venue::of(&build(&SPRINT.replace("Stunt(", "Stunt(environment: \"neon\","))));
+    session.change_course(LoadedCourse::of(&build(&SPRINT.replace("Stunt(", "Stunt(environment: \"neon\","))));
     assert_eq!((session.show.race.motion().pose, session.taint), (pose, None));
-    session.change_venue(Venue::of(&build(&SPRINT.replace("Checkpoint,", ""))));
+    session.change_course(LoadedCourse::of(&build(&SPRINT.replace("Checkpoint,", ""))));
     assert_eq!((session.show.race.motion().pose, session.taint.is_some()), (pose, true));
     session.restart();
     assert_eq!((session.show.race.tick(), session.taint), (0, None));

@@ -6,7 +6,7 @@ mod tiled;
 
 use std::sync::Arc;
 
-use overdraw::world::{Course, Terrain, rally::Diorama};
+use overdraw::world::{Course, Terrain, rally::RallyWorld};
 
 use crate::support::build;
 
@@ -17,7 +17,7 @@ pub fn yard(pieces: &str) -> Arc<Course> {
     ))
 }
 
-fn diorama(course: &Course) -> &Diorama {
-    let Terrain::Rally(diorama) = &course.terrain else { panic!("not a rally") };
-    diorama
+fn rally_world(course: &Course) -> &RallyWorld {
+    let Terrain::Rally(rally_world) = &course.terrain else { panic!("not a rally") };
+    rally_world
 }

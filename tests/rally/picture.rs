@@ -12,7 +12,7 @@ use overdraw::{
 };
 use proptest::prelude::*;
 
-use super::{diorama, yard};
+use super::{rally_world, yard};
 use crate::support::{named, root, seeded, with_files};
 
 const SIZE: IVec2 = IVec2::new(640, 360);
@@ -82,7 +82,7 @@ fn a_place_comes_back_from_the_screen_and_a_tile_is_a_diamond_of_the_maps_ratio(
 fn car_at(show: &Show, warp: Warp, place: f32) -> Vec<u32> {
     let [with, without] = [0.0, -60.0].map(|height| {
         draw(show, warp, |view| {
-            view.centre = view.diorama.projection.to_plane(Vec3::new(place, 0.0, place));
+            view.centre = view.rally_world.projection.to_plane(Vec3::new(place, 0.0, place));
             (view.cars[0].position, view.cars[0].floor) = (Vec3::new(place, height, place), -1.0);
         })
     });
@@ -114,10 +114,11 @@ fn the_plane_below_passes_slower_than_the_ground_and_the_planes_above_faster() {
     let (landscape, map) = (forest.replace("above: [", barns), b"Rally(scenery: [])");
     let files: [(&str, &[u8]); 2] = [("assets/landscapes/forest.ron", landscape.as_bytes()), ("maps/rally/a.ron", map)];
     let course = with_files(&files, "rally/a").unwrap();
-    let (show, diorama) = (alone(&course), diorama(&course));
+    let (show, rally_world) = (alone(&course), rally_world(&course));
     let inland = |foot: &Vec3| foot.distance(Vec3::new(256.0, 0.0, 256.0)) < 150.0;
-    let feet = diorama.floaters.all.iter().filter(|floater| floater.speed == 2.0).map(|floater| floater.prop.foot());
-    let barn = diorama.projection.to_plane(feet.into_iter().find(inland).unwrap());
+    let feet =
+        rally_world.floaters.all.iter().filter(|floater| floater.speed == 2.0).map(|floater| floater.prop.foot());
+    let barn = rally_world.projection.to_plane(feet.into_iter().find(inland).unwrap());
     for (centre, shift) in [(Vec2::new(0.0, -900.0), 30), (barn, 50), (barn, 100)] {
         assert!(moved_by(&show, centre, shift) > moved_by(&show, centre, shift + 9) + 2000, "{shift}");
     }
@@ -140,7 +141,7 @@ fn the_fish_eye_magnifies_the_car_and_leaves_the_sides_alone() {
     let place = Vec3::new(200.0, 0.0, 200.0);
     let [flat, warped] = [Warp::None, Warp::FishEye].map(|warp| {
         draw(&show, warp, |view| {
-            (view.centre, view.cars[0].position) = (view.diorama.projection.to_plane(place), place)
+            (view.centre, view.cars[0].position) = (view.rally_world.projection.to_plane(place), place)
         })
     });
     let red = |picture: &Image| {

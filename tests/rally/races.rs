@@ -12,7 +12,7 @@ use overdraw::{
 };
 use rayon::prelude::*;
 
-use super::diorama;
+use super::rally_world;
 use crate::support::{assert_within, finishers, maps_of, rounds, shipped};
 
 fn tracks() -> Vec<Arc<Course>> {
@@ -21,7 +21,7 @@ fn tracks() -> Vec<Arc<Course>> {
 
 #[test]
 fn there_are_eight_tracks_in_four_landscapes_whose_laps_take_25_to_45_seconds() {
-    let seas = BTreeSet::from_iter(tracks().iter().map(|track| diorama(track).landscape.below.texture.clone()));
+    let seas = BTreeSet::from_iter(tracks().iter().map(|track| rally_world(track).landscape.below.texture.clone()));
     assert!(tracks().len() >= 8 && seas.len() >= 4);
     for (course, run) in maps_of(Mode::Rally).iter().map(shipped) {
         assert_eq!(course.laps, 3);

@@ -9,8 +9,8 @@ use overdraw::{
     sim::{Input, Race, stunt::car::Car},
     world::{
         Course,
-        dice::Dice,
         mesh::area_vector,
+        rng::Rng,
         stunt::{
             collision::{Collider, Triangle},
             shapes::solid,
@@ -113,13 +113,12 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
     let text = std::fs::read_to_string(crate::support::root().join(format!("maps/{}.ron", course.card.id)));
     let lowest = if text.is_ok_and(|text| text.contains("sea: true")) { -1.5 } else { 0.0 };
     for seed in 0..rounds {
-        let (mut race, mut dice, mut input) = (race(course), Dice::new(seed), Input::default());
-        run[..dice.below(run.len() + 1)].iter().for_each(|&input| race.step(input));
+        let (mut race, mut rng, mut input) = (race(course), Rng::new(seed), Input::default());
+        run[..rng.below(run.len() + 1)].iter().for_each(|&input| race.step(input));
         for _ in 0..3000 {
-            if dice.chance(0.04) {
-                let pedals =
-                    Input::new(dice.signed().round().into(), dice.chance(0.85).into(), dice.chance(0.1).into());
-                input = Input { handbrake: dice.chance(0.1), respawn: dice.chance(0.02), ..pedals };
+            if rng.chance(0.04) {
+                let pedals = Input::new(rng.signed().round().into(), rng.chance(0.85).into(), rng.chance(0.1).into());
+                input = Input { handbrake: rng.chance(0.1), respawn: rng.chance(0.02), ..pedals };
             }
             race.step(input);
             let (car, motion) = (car(&race), race.motion());
@@ -149,8 +148,8 @@ proptest! {
 
     #[test]
     fn bins_offer_every_triangle_that_a_ball_touches_and_each_once(seed: u64, far in 0.0..4000.0_f32) {
-        let mut dice = Dice::new(seed);
-        let mut point = |reach: f32| Vec3::new(dice.signed(), dice.signed(), dice.signed()) * reach;
+        let mut rng = Rng::new(seed);
+        let mut point = |reach: f32| Vec3::new(rng.signed(), rng.signed(), rng.signed()) * reach;
         let shapes: Vec<[Vec3; 3]> = (0..300).map(|_| [point(20.0) + far; 3].map(|middle| middle + point(5.0))).collect();
         let triangles = shapes.iter().map(|&corners| Triangle::new(corners, None, Material::Concrete).unwrap());
         let collider = Collider::new(triangles.collect(), Vec::new());

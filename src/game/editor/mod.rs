@@ -16,7 +16,7 @@ use bevy_egui::EguiPrimaryContextPass;
 
 use self::file::File;
 use super::{
-    Game, Layer, Screen, Step, job::Job, loading::Venue, menu, orbit::Orbit, player::Player, session::Session,
+    Game, Layer, Screen, Step, job::Job, loading::LoadedCourse, menu, orbit::Orbit, player::Player, session::Session,
 };
 use crate::{
     content::{
@@ -190,7 +190,7 @@ impl Editor {
             map.start = Some(Start { at: self.cursor.into(), facing: self.brush.transform.facing, flip: false });
         }
         if let Some(course) = game.notices.report(build(&game.player, &self.file, &map, false)) {
-            *game.session = Session::new(Venue::of(&course), Setup::new(&course, 0), None);
+            *game.session = Session::new(LoadedCourse::of(&course), Setup::new(&course, 0), None);
             (self.drive, *game.screen, game.lobby.0) = (Some(!from_cursor), Screen::Race, Screen::Editor);
             self.file.autosave(game, &self.draft.map);
         }
@@ -283,7 +283,7 @@ fn keep_up(mut desk: ResMut<Desk>, mut game: Game) {
         None => {}
     }
     if !Arc::ptr_eq(game.session.course(), &editor.course) {
-        *game.session = Session::new(Venue::of(&editor.course), Setup::new(&editor.course, 0), None);
+        *game.session = Session::new(LoadedCourse::of(&editor.course), Setup::new(&editor.course, 0), None);
     }
     game.session.show.camera = Some(editor.orbit.camera(DVec3::ZERO));
     if editor.file.is_autosave_due() {

@@ -20,7 +20,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
     let shown = liveries.get(cursor.page * PAGE + board.chosen).filter(|_| board.chosen < PAGE).or(liveries.get(worn));
     if board.is_live && shown.map(|livery| &livery.name) != game.loading.livery.as_ref() {
         game.loading.livery = shown.map(|livery| livery.name.clone());
-        let map = game.shelf.of(Mode::Stunt).first().map_or(game.session.venue.map.clone(), ToString::to_string);
+        let map = game.shelf.of(Mode::Stunt).first().map_or(game.session.loaded.map.clone(), ToString::to_string);
         game.visit(map, Purpose::Backdrop);
     }
     let car = game.session.show.race.motion().pose.position;
@@ -52,7 +52,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
     }
     if board.back(16.0) {
         (*game.screen, game.session.show.camera, game.loading.livery) = (Screen::Title, None, None);
-        game.visit(game.session.venue.map.clone(), Purpose::Backdrop);
+        game.visit(game.session.loaded.map.clone(), Purpose::Backdrop);
     }
     if liveries.len() > PAGE && board.button(area(102.0, 322.0, 80.0, 18.0), 1.0, "MORE >") {
         cursor.page = (cursor.page + 1) % liveries.len().div_ceil(PAGE);

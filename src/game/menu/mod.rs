@@ -74,7 +74,7 @@ impl Cursor {
                 last.filter(|last| matches!(last, Screen::Title | Screen::Modes)).map(|last| (last, self.item)),
             );
             self.item = self.remembered.iter().find(|(known, _)| *known == screen).map_or(0, |(_, item)| *item);
-            (self.page, self.listening, self.backdrop) = (0, None, MapId::parse(&game.session.venue.map));
+            (self.page, self.listening, self.backdrop) = (0, None, MapId::parse(&game.session.loaded.map));
         }
     }
 }

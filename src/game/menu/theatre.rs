@@ -83,7 +83,7 @@ pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
         Some(5) => theatre.shot = theatre.shot.next(mode),
         Some(kind @ (6 | 7)) => theatre.export(game, kind == 7),
         Some(8) => {
-            let (map, ghosts) = (session.venue.map.clone(), vec![Ghost { label: "REPLAY".into(), run: run.clone() }]);
+            let (map, ghosts) = (session.loaded.map.clone(), vec![Ghost { label: "REPLAY".into(), run: run.clone() }]);
             game.visit(map, Purpose::Race { seed: run.setup.seed, rivals: run.setup.rivals, ghosts });
         }
         Some(_) => game.leave(),

@@ -78,8 +78,8 @@ fn keep_up(game: Game, canvas: Res<Canvas>, witness: Res<Witness>) {
             report.size = size;
         }
         _ => {
-            let own = Path::new(&session.venue.map);
-            let map = own.canonicalize().map_or(session.venue.map.clone(), |path| path.display().to_string());
+            let own = Path::new(&session.loaded.map);
+            let map = own.canonicalize().map_or(session.loaded.map.clone(), |path| path.display().to_string());
             let (course, setup, settings) =
                 (session.course().clone(), session.show.race.setup.clone(), game.player.settings.clone());
             *known = Some((Report { map, course, setup, inputs: inputs.to_vec(), settings, size }, folder.into()));

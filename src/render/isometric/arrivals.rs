@@ -17,7 +17,7 @@ use super::{
     tile::Tile,
     window::{TILE, Window, tiles},
 };
-use crate::{scene::rally::View, world::rally::Diorama};
+use crate::{scene::rally::View, world::rally::RallyWorld};
 
 thread_local! {
     static SCRATCH: RefCell<Box<Tile>> = RefCell::default();
@@ -32,19 +32,26 @@ pub struct Arrivals {
 }
 
 impl Arrivals {
-    pub fn list(&mut self, level: Level, diorama: &Diorama, port: &Viewport, window: &Window, bakery: &mut Bakery) {
+    pub fn list(
+        &mut self,
+        level: Level,
+        rally_world: &RallyWorld,
+        port: &Viewport,
+        window: &Window,
+        bakery: &mut Bakery,
+    ) {
         self.places.clear();
         self.props.clear();
         for place in tiles(Window::tiles_for(port)).filter(|&place| !window.holds(place)) {
             let ([low, high], first) =
                 ([place, place + 1].map(|tile| (tile * TILE).as_vec2() / port.scale), self.props.len());
-            diorama.props.gather([low, high].map(|corner| corner.as_dvec2()), &mut self.found);
+            rally_world.props.gather([low, high].map(|corner| corner.as_dvec2()), &mut self.found);
             for &number in &self.found {
-                let (prop, [min, max]) = &diorama.props.all[number as usize];
+                let (prop, [min, max]) = &rally_world.props.all[number as usize];
                 if min.cmplt(high).all() && max.cmpgt(low).all() {
                     self.props.push(number);
                     for is_shadow in [true, false] {
-                        bakery.prepare(level, diorama, Order { is_shadow, ..Order::of(prop) }, prop.is_unique);
+                        bakery.prepare(level, rally_world, Order { is_shadow, ..Order::of(prop) }, prop.is_unique);
                     }
                 }
             }
@@ -56,7 +63,7 @@ impl Arrivals {
         let window = Mutex::new(window);
         self.places.par_iter().for_each(|(place, props)| {
             SCRATCH.with_borrow_mut(|tile| {
-                dispatch!(level, simd => tile.paint(simd, view.diorama, place * TILE, &self.props[props.clone()], bakery));
+                dispatch!(level, simd => tile.paint(simd, view.rally_world, place * TILE, &self.props[props.clone()], bakery));
                 let mut window = window.lock().unwrap_or_else(PoisonError::into_inner);
                 dispatch!(level, simd => window.store(simd, *place, tile));
                 ruts.press_into(*place, view, bakery.style.scale, &mut window);

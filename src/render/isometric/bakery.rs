@@ -18,7 +18,7 @@ use crate::{
     render::car::for_each_polygon,
     scene::car::CarLook,
     sim::{Pose, stunt::car::RIDE_HEIGHT},
-    world::rally::{Diorama, Prop},
+    world::rally::{Prop, RallyWorld},
 };
 
 /// Past this, all the sprites are dropped and baked again as they are needed.
@@ -93,14 +93,14 @@ impl Bakery {
     }
 
     /// Its place in `sprites`, unless it is too large.
-    pub fn sprite(&mut self, level: Level, diorama: &Diorama, order: Order) -> Option<usize> {
+    pub fn sprite(&mut self, level: Level, rally_world: &RallyWorld, order: Order) -> Option<usize> {
         if let Some(&known) = self.known.get(&order) {
             return known;
         }
-        let Posed { facets, corners } = Posed::new(diorama, order, self.style);
+        let Posed { facets, corners } = Posed::new(rally_world, order, self.style);
         let number = ((corners[1] - corners[0]).max_element() <= MAX_SIDE).then(|| {
             let mut sprite = Sprite::default();
-            dispatch!(level, simd => sprite.draw(simd, &facets, &diorama.textures, corners, &mut self.heights));
+            dispatch!(level, simd => sprite.draw(simd, &facets, &rally_world.textures, corners, &mut self.heights));
             if order.is_car && !order.is_shadow {
                 sprite.outline(((self.style.scale / 14.0).round() as i32).max(1));
             }
@@ -112,10 +112,10 @@ impl Bakery {
     }
 
     /// Does what it can ahead of [`Self::part`], as far as there is room.
-    pub fn prepare(&mut self, level: Level, diorama: &Diorama, order: Order, is_unique: bool) {
-        if self.bytes <= 2 * MAX_BYTES && (is_unique || self.sprite(level, diorama, order).is_none()) {
+    pub fn prepare(&mut self, level: Level, rally_world: &RallyWorld, order: Order, is_unique: bool) {
+        if self.bytes <= 2 * MAX_BYTES && (is_unique || self.sprite(level, rally_world, order).is_none()) {
             self.posed.entry(order).or_insert_with(|| {
-                let posed = Posed::new(diorama, order, self.style);
+                let posed = Posed::new(rally_world, order, self.style);
                 self.bytes += size_of::<Facet>() * posed.facets.capacity();
                 posed
             });
@@ -126,7 +126,7 @@ impl Bakery {
     pub fn part<'a>(
         &'a self,
         level: Level,
-        diorama: &Diorama,
+        rally_world: &RallyWorld,
         order: Order,
         corner: IVec2,
         part: &'a mut Part,
@@ -136,22 +136,22 @@ impl Bakery {
         }
         let mut fresh = None;
         let Posed { facets, corners: [low, high] } =
-            self.posed.get(&order).unwrap_or_else(|| fresh.insert(Posed::new(diorama, order, self.style)));
+            self.posed.get(&order).unwrap_or_else(|| fresh.insert(Posed::new(rally_world, order, self.style)));
         let corners = [low.max(corner), high.min(corner + TILE)];
-        dispatch!(level, simd => part.sprite.draw(simd, facets, &diorama.textures, corners, &mut part.heights));
+        dispatch!(level, simd => part.sprite.draw(simd, facets, &rally_world.textures, corners, &mut part.heights));
         &part.sprite
     }
 }
 
 impl Posed {
-    fn new(diorama: &Diorama, order: Order, Style { scale, textures }: Style) -> Self {
-        let (model, light) = (&diorama.models[order.model as usize], &diorama.light);
+    fn new(rally_world: &RallyWorld, order: Order, Style { scale, textures }: Style) -> Self {
+        let (model, light) = (&rally_world.models[order.model as usize], &rally_world.light);
         let [heading, pitch, roll] =
             order.turn.map(|steps| ((f64::from(steps) + STEPS / 2.0) % STEPS - STEPS / 2.0) * TAU / STEPS);
         let pose =
             Pose { position: DVec3::Y * RIDE_HEIGHT, rotation: DQuat::from_euler(EulerRot::YXZ, -heading, pitch, 0.0) };
         let look = CarLook { pose, lean: [0.0, roll], steer: 3.0 * roll, ..CarLook::default() };
-        let eye = if order.is_shadow { light.to_sun } else { diorama.projection.to_viewer() } * 1e6;
+        let eye = if order.is_shadow { light.to_sun } else { rally_world.projection.to_viewer() } * 1e6;
         let mut facets = Vec::new();
         for_each_polygon(model, &look, eye, |polygon, normal, sight| {
             let points = polygon.corners.map(|corner| corner * (f32::from(order.scale) / 64.0));
@@ -164,7 +164,7 @@ impl Posed {
                 None if order.is_car && polygon.finish == Finish::BrakeLight => (polygon.paint, Finish::Glow, 3),
                 None => (polygon.paint, polygon.finish, 0),
             };
-            let texture = polygon.skin.map(|skin| &diorama.textures[usize::from(skin.index)]);
+            let texture = polygon.skin.map(|skin| &rally_world.textures[usize::from(skin.index)]);
             let lit = if texture.is_some_and(|texture| texture.glow) {
                 paint
             } else {
@@ -174,7 +174,7 @@ impl Posed {
             let is_sampled = texture.is_some_and(|texture| texture.has_holes() || textures && !order.is_shadow);
             let (size, whole) = (texture.map_or(Vec2::ZERO, |texture| texture.size().into()), polygon.uv[0].floor());
             facets.push(Facet {
-                corners: points.map(|point| diorama.projection.to_plane(fallen(point)) * scale),
+                corners: points.map(|point| rally_world.projection.to_plane(fallen(point)) * scale),
                 values: [0, 1, 2].map(|corner| ((polygon.uv[corner] - whole) * size).extend(heights[corner]).zxy()),
                 heights: [f32::min, f32::max].map(|pick| heights.into_iter().fold(heights[0], pick)),
                 texture: polygon.skin.filter(|_| is_sampled).map(|skin| skin.index),

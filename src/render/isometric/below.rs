@@ -3,7 +3,7 @@
 use bevy::math::{IVec2, Vec2};
 
 use super::{Style, Viewport};
-use crate::{content::image::Image, scene::rally::View, world::rally::Diorama};
+use crate::{content::image::Image, scene::rally::View, world::rally::RallyWorld};
 
 #[derive(Default)]
 pub struct Below {
@@ -19,9 +19,9 @@ pub struct Stripe<'a> {
 }
 
 impl Below {
-    pub fn new(diorama: &Diorama, style: Style) -> Self {
-        let texture = &diorama.textures[usize::from(diorama.below)];
-        let size = Vec2::from(texture.metres) * Vec2::new(1.0, diorama.projection.sin) * style.scale;
+    pub fn new(rally_world: &RallyWorld, style: Style) -> Self {
+        let texture = &rally_world.textures[usize::from(rally_world.below)];
+        let size = Vec2::from(texture.metres) * Vec2::new(1.0, rally_world.projection.sin) * style.scale;
         let size =
             if style.textures { size.round().as_ivec2().clamp(IVec2::ONE, IVec2::splat(2048)) } else { IVec2::ONE };
         let ([across, down], [width, height]) =
@@ -42,7 +42,7 @@ impl Below {
 
     /// Where the frame's top left corner is in it.
     pub fn corner(&self, view: &View, port: &Viewport) -> IVec2 {
-        let below = &view.diorama.landscape.below;
+        let below = &view.rally_world.landscape.below;
         let shift = (view.centre * below.speed - Vec2::X * (below.drift * view.seconds)) * port.scale;
         shift.round().as_ivec2().rem_euclid(self.size)
     }

@@ -14,7 +14,7 @@ use crate::{
     render::lanes::{Floats, LANES, Split, Words, counting, look_up_halved, round_low_bits, truncate},
     world::{
         rally::{
-            Diorama,
+            RallyWorld,
             land::{Layer, Paint, Stroke},
         },
         texture::Texture,
@@ -58,8 +58,8 @@ struct Patch {
 }
 
 impl Patch {
-    fn new(diorama: &Diorama, corner: IVec2, scale: f32) -> Self {
-        let on_ground = |pixel: Vec2| diorama.projection.to_ground(pixel / scale);
+    fn new(rally_world: &RallyWorld, corner: IVec2, scale: f32) -> Self {
+        let on_ground = |pixel: Vec2| rally_world.projection.to_ground(pixel / scale);
         let half = TILE.as_vec2() / 2.0;
         let (first, middle) = (on_ground(corner.as_vec2() + 0.5), on_ground(corner.as_vec2() + half));
         Self { first, right: on_ground(Vec2::X), down: on_ground(Vec2::Y), middle, radius: on_ground(half).length() }
@@ -80,25 +80,32 @@ impl Patch {
 impl Ground {
     /// It is not yet lit.
     #[simd]
-    pub fn paint<S: Simd>(&mut self, simd: S, diorama: &Diorama, corner: IVec2, style: Style, pixels: &mut Pixels) {
-        let patch = Patch::new(diorama, corner, style.scale);
-        self.gather(diorama, &patch);
+    pub fn paint<S: Simd>(
+        &mut self,
+        simd: S,
+        rally_world: &RallyWorld,
+        corner: IVec2,
+        style: Style,
+        pixels: &mut Pixels,
+    ) {
+        let patch = Patch::new(rally_world, corner, style.scale);
+        self.gather(rally_world, &patch);
         let (land, coats) = self.near.split_at(self.near.partition_point(|near| near.layer <= Layer::Causeway));
         let inland = inland_by(land);
         if inland > -patch.radius - COAST_METRES {
             // Nothing under a coat that covers the whole tile can show.
             let covers =
-                |near: &Near| near.distance + patch.radius + diorama.paints[&near.layer].ragged + RIM_METRES < 0.0;
+                |near: &Near| near.distance + patch.radius + rally_world.paints[&near.layer].ragged + RIM_METRES < 0.0;
             let top = coats.iter().rfind(|near| covers(near)).map(|near| near.layer);
             if top.is_none() {
-                open_land(simd, diorama, &patch, style, pixels);
+                open_land(simd, rally_world, &patch, style, pixels);
             }
             for strokes in coats.chunk_by(|a, b| a.layer == b.layer).filter(|strokes| Some(strokes[0].layer) >= top) {
-                coat(simd, strokes, diorama, &patch, style, pixels);
+                coat(simd, strokes, rally_world, &patch, style, pixels);
             }
         }
         if inland < patch.radius + COAST_METRES + RIM_METRES {
-            self.cut_coast(simd, diorama, patch, pixels);
+            self.cut_coast(simd, rally_world, patch, pixels);
         } else {
             for block in pixels {
                 (Words::load_array(simd, block.0) & 0xff_ffff | (GROUND << 24)).store_array(&mut block.0);
@@ -107,8 +114,8 @@ impl Ground {
     }
 
     /// Lists the strokes that can be the nearest of their layer to some pixel.
-    fn gather(&mut self, diorama: &Diorama, patch: &Patch) {
-        let (strokes, middle) = (&diorama.land.strokes, patch.middle.as_dvec2());
+    fn gather(&mut self, rally_world: &RallyWorld, patch: &Patch) {
+        let (strokes, middle) = (&rally_world.land.strokes, patch.middle.as_dvec2());
         strokes.gather(
             [middle - DVec2::splat(patch.radius.into()), middle + DVec2::splat(patch.radius.into())],
             &mut self.found,
@@ -136,10 +143,10 @@ impl Ground {
 
     /// Ends the land at its rim, and hangs the cliff under that: the same edge again, lower down, for each layer.
     #[inline(always)]
-    fn cut_coast<S: Simd>(&mut self, simd: S, diorama: &Diorama, top: Patch, pixels: &mut Pixels) {
-        for (depth, &colour) in diorama.landscape.cliff.iter().enumerate() {
-            let patch = top.shifted(diorama.projection.behind() * (STRATUM_METRES * depth as f32));
-            self.gather(diorama, &patch);
+    fn cut_coast<S: Simd>(&mut self, simd: S, rally_world: &RallyWorld, top: Patch, pixels: &mut Pixels) {
+        for (depth, &colour) in rally_world.landscape.cliff.iter().enumerate() {
+            let patch = top.shifted(rally_world.projection.behind() * (STRATUM_METRES * depth as f32));
+            self.gather(rally_world, &patch);
             let land = &self.near[..self.near.partition_point(|near| near.layer <= Layer::Causeway)];
             if depth > 0 && inland_by(land) < -patch.radius - COAST_METRES {
                 continue;
@@ -181,9 +188,9 @@ fn inland_by(strokes: &[Near]) -> f32 {
 }
 
 #[inline(always)]
-fn open_land<S: Simd>(simd: S, diorama: &Diorama, patch: &Patch, style: Style, pixels: &mut Pixels) {
-    let sampler = Sampler::new(diorama, &diorama.paints[&Layer::Land], None, style);
-    let [first, second] = diorama.landscape.blotches;
+fn open_land<S: Simd>(simd: S, rally_world: &RallyWorld, patch: &Patch, style: Style, pixels: &mut Pixels) {
+    let sampler = Sampler::new(rally_world, &rally_world.paints[&Layer::Land], None, style);
+    let [first, second] = rally_world.landscape.blotches;
     for (index, block) in pixels.iter_mut().enumerate() {
         let [x, z] = patch.at(simd, index);
         let (texels, field) =
@@ -198,10 +205,17 @@ fn open_land<S: Simd>(simd: S, diorama: &Diorama, patch: &Patch, style: Style, p
 
 /// Lays the strokes of one layer, with a rim round them.
 #[inline(always)]
-fn coat<S: Simd>(simd: S, strokes: &[Near], diorama: &Diorama, patch: &Patch, style: Style, pixels: &mut Pixels) {
-    let (layer, paint) = (strokes[0].layer, &diorama.paints[&strokes[0].layer]);
+fn coat<S: Simd>(
+    simd: S,
+    strokes: &[Near],
+    rally_world: &RallyWorld,
+    patch: &Patch,
+    style: Style,
+    pixels: &mut Pixels,
+) {
+    let (layer, paint) = (strokes[0].layer, &rally_world.paints[&strokes[0].layer]);
     let is_road = matches!(layer, Layer::Road(_));
-    let sampler = Sampler::new(diorama, paint, is_road.then_some(2.0 * strokes[0].radius), style);
+    let sampler = Sampler::new(rally_world, paint, is_road.then_some(2.0 * strokes[0].radius), style);
     for (index, block) in pixels.iter_mut().enumerate() {
         let [x, z] = patch.at(simd, index);
         let (mut outside, mut u, mut v) = (Floats::splat(simd, FAR), x, z);
@@ -268,8 +282,8 @@ struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     /// A road's texture is stretched over its `width`; any other is laid by the metre.
-    fn new(diorama: &'a Diorama, paint: &Paint, width: Option<f32>, style: Style) -> Self {
-        let texture = &diorama.textures[usize::from(paint.texture)];
+    fn new(rally_world: &'a RallyWorld, paint: &Paint, width: Option<f32>, style: Style) -> Self {
+        let texture = &rally_world.textures[usize::from(paint.texture)];
         let ([across, down], pixels) = (texture.size(), 0.8 * style.scale);
         let texels = [if width.is_some() { across } else { across / texture.metres[0] }, down / texture.metres[1]];
         let halvings = texture.halvings([texels[0] / pixels / width.map_or(1.0, |_| 12.0), texels[1] / pixels]);

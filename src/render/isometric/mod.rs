@@ -36,7 +36,7 @@ use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::{
     content::{image::Image, pixels::Seal},
     scene::rally::{VIEW_METRES, View},
-    world::rally::{Diorama, projection::Projection},
+    world::rally::{RallyWorld, projection::Projection},
 };
 
 const BAND_ROWS: usize = 32;
@@ -45,7 +45,7 @@ const BAND_ROWS: usize = 32;
 #[derive(Default)]
 pub struct Isometric {
     /// What it was all drawn for.
-    diorama: Weak<Diorama>,
+    rally_world: Weak<RallyWorld>,
     style: Style,
     window: Window,
     bakery: Bakery,
@@ -83,7 +83,13 @@ impl Viewport {
         let rows = (size.y as f32).min(size.x as f32 * 9.0 / 16.0).max(size.max_element() as f32 / 6.0);
         let scale = (rows * view.zoom / VIEW_METRES).max(1.0);
         let exact_corner = view.centre * scale - size.as_vec2() * Vec2::new(centre, 0.5);
-        Self { scale, corner: exact_corner.round().as_ivec2(), exact_corner, size, projection: view.diorama.projection }
+        Self {
+            scale,
+            corner: exact_corner.round().as_ivec2(),
+            exact_corner,
+            size,
+            projection: view.rally_world.projection,
+        }
     }
 
     /// Where a place in the plane is in the frame. What moves with the camera keeps still by this.
@@ -109,7 +115,7 @@ impl Isometric {
         let port = Viewport::new(view, frame.size(), centre);
         self.open(view, &port, textures);
         self.ruts.catch_up(view, port.scale, &mut self.window);
-        self.arrivals.list(level, view.diorama, &port, &self.window, &mut self.bakery);
+        self.arrivals.list(level, view.rally_world, &port, &self.window, &mut self.bakery);
         self.arrivals.draw(level, view, &self.bakery, &self.ruts, &mut self.window);
         lap.mark(Stage::Tiles);
         movers::list(&mut self.movers, view, &port, &mut self.bakery, level);
@@ -128,7 +134,7 @@ impl Isometric {
 dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkroom, number * BAND_ROWS, pixels));
 });
         if warp != Warp::None {
-            let car = port.to_frame(view.diorama.projection.to_plane(view.cars[0].position));
+            let car = port.to_frame(view.rally_world.projection.to_plane(view.cars[0].position));
             let mut lap = darkroom.stopwatch.lap();
             warp.apply(level, &unwarped, car, darkroom.reducer, frame);
             lap.mark(Stage::Warp);
@@ -158,10 +164,10 @@ dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkro
     /// Forgets whatever no longer suits.
     fn open(&mut self, view: &View, port: &Viewport, textures: bool) {
         let style = Style { scale: port.scale, textures };
-        if self.style != style || self.diorama.as_ptr() != Arc::as_ptr(view.diorama) {
-            (self.style, self.diorama) = (style, Arc::downgrade(view.diorama));
+        if self.style != style || self.rally_world.as_ptr() != Arc::as_ptr(view.rally_world) {
+            (self.style, self.rally_world) = (style, Arc::downgrade(view.rally_world));
             self.bakery = Bakery::new(style);
-            self.below = Below::new(view.diorama, style);
+            self.below = Below::new(view.rally_world, style);
             self.ruts = RutIndex::default();
             self.window.forget();
         }

@@ -73,15 +73,15 @@ struct Lister<'a> {
 
 pub fn list(movers: &mut Vec<Mover>, view: &View, port: &Viewport, bakery: &mut Bakery, level: Level) {
     movers.clear();
-    let (diorama, mut lister) = (view.diorama, Lister { movers, view, port, bakery, level });
+    let (rally_world, mut lister) = (view.rally_world, Lister { movers, view, port, bakery, level });
     for (number, car) in view.cars.iter().enumerate() {
         let outline = car
             .livery
             .filter(|_| car.position.y >= 0.0)
             .map(|[main, _]| if number == 0 { Colour::WHITE } else { main });
-        lister.body(Order { is_car: true, ..Order::new(diorama.car, car.turn, 1.0) }, car, outline);
+        lister.body(Order { is_car: true, ..Order::new(rally_world.car, car.turn, 1.0) }, car, outline);
     }
-    for (prop, thing) in diorama.loose.iter().zip(view.loose) {
+    for (prop, thing) in rally_world.loose.iter().zip(view.loose) {
         // These turn in coarser steps than cars do.
         let turn = [thing.heading, thing.tilt, 0.0]
             .map(|angle| (angle / std::f64::consts::FRAC_PI_8).round() * std::f64::consts::FRAC_PI_8);
@@ -98,8 +98,8 @@ pub fn list(movers: &mut Vec<Mover>, view: &View, port: &Viewport, bakery: &mut 
     lister.puffs();
     lister.floaters();
     if view.is_marked {
-        let over = diorama.projection.to_plane(view.cars[0].position);
-        lister.sprite(Order::new(diorama.marker, [0.0; 3], 1.0), port.to_frame(over), (3, 0.0), |sprite| {
+        let over = rally_world.projection.to_plane(view.cars[0].position);
+        lister.sprite(Order::new(rally_world.marker, [0.0; 3], 1.0), port.to_frame(over), (3, 0.0), |sprite| {
             Kind::Floater { sprite, share: 256 }
         });
     }
@@ -120,16 +120,16 @@ impl Lister<'_> {
     }
 
     fn sprite(&mut self, order: Order, foot: Vec2, rank: (u8, f32), kind: impl FnOnce(usize) -> Kind) {
-        if let Some(number) = self.bakery.sprite(self.level, self.view.diorama, order) {
+        if let Some(number) = self.bakery.sprite(self.level, self.view.rally_world, order) {
             let Sprite { corner, size, .. } = self.bakery.sprites[number];
             self.add(rank, foot.round().as_ivec2() + corner, size, kind(number));
         }
     }
 
     fn body(&mut self, order: Order, look: &CarSprite, outline: Option<Colour>) {
-        let (diorama, port, at) = (self.view.diorama, self.port, look.position);
+        let (rally_world, port, at) = (self.view.rally_world, self.port, look.position);
         // What stands still must keep to the ground's own pixels.
-        let place = |point: Vec3| match diorama.projection.to_plane(point) {
+        let place = |point: Vec3| match rally_world.projection.to_plane(point) {
             plane if order.is_car => port.to_frame(plane),
             plane => (plane * port.scale).round() - port.corner.as_vec2(),
         };
@@ -137,9 +137,10 @@ impl Lister<'_> {
         if place(at).cmplt(-margin).any() || place(at).cmpgt(port.size.as_vec2() + margin).any() {
             return;
         }
-        let dimming = Colour::from_rgb(diorama.light.in_shadow() / diorama.light.on(Vec3::Y).max(Vec3::splat(0.01)));
+        let dimming =
+            Colour::from_rgb(rally_world.light.in_shadow() / rally_world.light.on(Vec3::Y).max(Vec3::splat(0.01)));
         if look.livery.is_some() && look.floor >= 0.0 {
-            let under = diorama.light.shadow_of(at - Vec3::Y * look.floor) + Vec3::Y * look.floor;
+            let under = rally_world.light.shadow_of(at - Vec3::Y * look.floor) + Vec3::Y * look.floor;
             let heights =
                 [-1.2, 0.6].map(|metres| (FOOT as i32 + height_code(look.floor + metres)).max(GROUND as i32) as u32);
             let shadow = Order {
@@ -156,7 +157,7 @@ impl Lister<'_> {
             |index| if index < 4 { sunlit[index] } else { sunlit[index % 4].times(dimming) }.0,
         ));
         let waist = at + Vec3::Y * WAIST_METRES;
-        let to_shadow = (place(diorama.light.shadow_of(waist)) - place(waist)).round().as_ivec2();
+        let to_shadow = (place(rally_world.light.shadow_of(waist)) - place(waist)).round().as_ivec2();
         let body = |sprite| {
             Kind::Body(Body {
                 sprite,
@@ -172,15 +173,17 @@ impl Lister<'_> {
 
     /// What is above another comes after it, as on a bridge.
     fn depth(&self, at: Vec3) -> f32 {
-        at.dot(self.view.diorama.projection.to_viewer())
+        at.dot(self.view.rally_world.projection.to_viewer())
     }
 
     fn puffs(&mut self) {
-        let diorama = self.view.diorama;
+        let rally_world = self.view.rally_world;
         for puff in &self.view.particles.puffs {
-            let (colour, radius, opacity) = puff.look(diorama.light.on(Vec3::Y));
-            let (middle, reach) =
-                (self.port.to_frame(diorama.projection.to_plane(puff.position)), (radius * self.port.scale).max(0.8));
+            let (colour, radius, opacity) = puff.look(rally_world.light.on(Vec3::Y));
+            let (middle, reach) = (
+                self.port.to_frame(rally_world.projection.to_plane(puff.position)),
+                (radius * self.port.scale).max(0.8),
+            );
             let height = (FOOT as i32 + height_code(puff.position.y + radius)).max(CLIFF as i32) as u32;
             let kind = Kind::Puff { colour, share: (opacity * 256.0) as u32, height };
             self.add(
@@ -194,13 +197,13 @@ impl Lister<'_> {
 
     /// Each is as much further from the frame's middle than its ground is as it passes faster.
     fn floaters(&mut self) {
-        let (View { diorama, centre, .. }, port) = (self.view, self.port);
+        let (View { rally_world, centre, .. }, port) = (self.view, self.port);
         let mut found = std::mem::take(&mut self.bakery.found);
-        diorama
+        rally_world
             .floaters
             .gather([Vec2::ZERO, port.size.as_vec2()].map(|corner| port.to_plane(corner).as_dvec2()), &mut found);
-        for floater in found.iter().map(|&number| &diorama.floaters.all[number as usize]) {
-            let place = *centre + (diorama.projection.to_plane(floater.prop.foot()) - *centre) * floater.speed;
+        for floater in found.iter().map(|&number| &rally_world.floaters.all[number as usize]) {
+            let place = *centre + (rally_world.projection.to_plane(floater.prop.foot()) - *centre) * floater.speed;
             let share = (floater.opacity * 256.0) as u32;
             self.sprite(
                 Order::of(&floater.prop),

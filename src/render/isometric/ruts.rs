@@ -45,7 +45,7 @@ fn corners(rut: &Rut, view: &View) -> [Vec2; 4] {
     let [from, to] = rut.ends;
     let side = (to - from).normalize_or_zero().perp() * HALF_WIDTH;
     [from - side, to - side, to + side, from + side]
-        .map(|at| view.diorama.projection.to_plane(Vec3::new(at.x, 0.0, at.y)))
+        .map(|at| view.rally_world.projection.to_plane(Vec3::new(at.x, 0.0, at.y)))
 }
 
 impl RutIndex {

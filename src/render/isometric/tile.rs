@@ -14,7 +14,7 @@ use super::{
 use crate::{
     content::Colour,
     render::lanes::{Block, Grade, LANES, Split, Words},
-    world::rally::Diorama,
+    world::rally::RallyWorld,
 };
 
 pub const ACROSS: usize = TILE.x as usize / LANES;
@@ -43,26 +43,26 @@ impl Default for Tile {
 impl Tile {
     /// `corner` is in pixels of the plane, and `props` are the numbers of those that reach into the tile.
     #[simd]
-    pub fn paint<S: Simd>(&mut self, simd: S, diorama: &Diorama, corner: IVec2, props: &[u32], bakery: &Bakery) {
+    pub fn paint<S: Simd>(&mut self, simd: S, rally_world: &RallyWorld, corner: IVec2, props: &[u32], bakery: &Bakery) {
         let style = bakery.style;
-        let sunlight = match &diorama.land.tiling {
+        let sunlight = match &rally_world.land.tiling {
             Some(tiling) => {
-                mosaic::paint(tiling, diorama.projection, corner, style.scale, &mut self.pixels);
+                mosaic::paint(tiling, rally_world.projection, corner, style.scale, &mut self.pixels);
                 None
             }
             None => {
-                self.ground.paint(simd, diorama, corner, style, &mut self.pixels);
-                Some(Colour::from_rgb(diorama.light.on(bevy::math::Vec3::Y)))
+                self.ground.paint(simd, rally_world, corner, style, &mut self.pixels);
+                Some(Colour::from_rgb(rally_world.light.on(bevy::math::Vec3::Y)))
             }
         };
         self.shadows.fill(Block::default());
         for is_shadow in [true, false] {
             for &number in props {
-                let prop = &diorama.props.all[number as usize].0;
-                let foot = (diorama.projection.to_plane(prop.foot()) * style.scale).round().as_ivec2();
+                let prop = &rally_world.props.all[number as usize].0;
+                let foot = (rally_world.projection.to_plane(prop.foot()) * style.scale).round().as_ivec2();
                 let sprite = bakery.part(
                     simd.level(),
-                    diorama,
+                    rally_world,
                     Order { is_shadow, ..Order::of(prop) },
                     corner - foot,
                     &mut self.part,
@@ -70,7 +70,7 @@ impl Tile {
                 lay_highest(simd, sprite, corner - foot, if is_shadow { &mut self.shadows } else { &mut self.pixels });
             }
             if is_shadow {
-                self.light(simd, sunlight, Colour::from_rgb(diorama.light.in_shadow()));
+                self.light(simd, sunlight, Colour::from_rgb(rally_world.light.in_shadow()));
             }
         }
     }

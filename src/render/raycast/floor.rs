@@ -103,7 +103,7 @@ impl Lines {
     /// so that none waits for its own fetch.
     #[inline(always)]
     pub fn list<S: Simd>(&mut self, simd: S, eye: &Eye, rows: &[Row], columns: Range<usize>) {
-        let (floor, room) = (&eye.view.town.fabric.floor, BAND_ROWS * MOST_STRIPS + 1);
+        let (floor, room) = (&eye.view.town.geometry.floor, BAND_ROWS * MOST_STRIPS + 1);
         self.paints.resize(room, Block::default());
         self.lights.resize(room, Block::default());
         self.grades.clear();

@@ -16,7 +16,7 @@ use crate::{
         environment::{Clouds, Landform, Skyline},
     },
     render::lanes::{Floats, LANES, Split, Words, bearings, bits, truncate},
-    world::dice::Dice,
+    world::rng::Rng,
 };
 
 /// How far away the nearest ring of skyline seems; each one behind it seems that much further again.
@@ -92,15 +92,15 @@ fn fill<S: Simd>(simd: S, eye: &Eye, [low, high]: [Floats<S>; 2], colour: Colour
     }
 }
 
-/// The first throws, from 0 to 1, of each lane's own dice.
+/// The first throws, from 0 to 1, of each lane's own rng.
 #[inline(always)]
 fn throws<S: Simd, const N: usize>(simd: S, seeds: Words<S>) -> [Floats<S>; N] {
     let (mut all, mut rest) = ([Floats::splat(simd, 0.0); N], u16::MAX);
     while rest != 0 {
         let seed = seeds[rest.trailing_zeros() as usize % LANES];
-        let mut dice = Dice::new(seed.into());
+        let mut rng = Rng::new(seed.into());
         for throws in &mut all {
-            *throws = seeds.simd_eq(seed).select(Floats::splat(simd, dice.unit()), *throws);
+            *throws = seeds.simd_eq(seed).select(Floats::splat(simd, rng.unit()), *throws);
         }
         rest &= !bits(seeds.simd_eq(seed));
     }
@@ -137,8 +137,8 @@ impl Range<'_> {
         if self.number.replace(number) != Some(number) {
             self.landforms = [-1, 0, 1].map(|step| {
                 let key = self.seed << 32 | (number + step).rem_euclid(ring.count as i32) as u64;
-                let mut dice = Dice::new(key);
-                (key, ring.height.to_radians() * dice.between(0.35, 1.0), dice.between(0.7, 1.1))
+                let mut rng = Rng::new(key);
+                (key, ring.height.to_radians() * rng.between(0.35, 1.0), rng.between(0.7, 1.1))
             });
         }
         let mut tallest = (f32::MIN, 0.0, 0);
@@ -155,7 +155,7 @@ impl Range<'_> {
         }
         let ((height, across, key), bay) = (tallest, tallest.1 * 12.0 + 24.0);
         let has_windows = ring.form == Landform::Towers && ((2.0 * bay) as u32).is_multiple_of(2);
-        let windows = if has_windows { Dice::new(key ^ (bay as u64) << 16).below(u32::MAX as usize) as u32 } else { 0 };
+        let windows = if has_windows { Rng::new(key ^ (bay as u64) << 16).below(u32::MAX as usize) as u32 } else { 0 };
         (height, if across < 0.1 { ring.lit } else { ring.shade }, windows & windows >> 1)
     }
 }

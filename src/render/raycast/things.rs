@@ -53,8 +53,8 @@ impl Sighting {
     }
 
     fn new(thing: &Thing, eye: &Eye) -> Option<Self> {
-        let fabric = &eye.view.town.fabric;
-        let (figure, at) = (&fabric.figures[usize::from(thing.figure)], thing.position.xz());
+        let geometry = &eye.view.town.geometry;
+        let (figure, at) = (&geometry.figures[usize::from(thing.figure)], thing.position.xz());
         let [min, max] = figure.outline.map(|corner| corner * thing.scale);
         let corners = [min, max, min.with_y(max.y), max.with_y(min.y)]
             .map(|corner| eye.relative(at + thing.forward.perp() * corner.x - thing.forward * corner.y));
@@ -71,7 +71,7 @@ impl Sighting {
         }
         let (depth, below_eye) =
             (eye.relative(at).y.max(NEAR), eye.view.eye.y - thing.position.y - figure.grid.top * thing.scale);
-        let light = thing.glow.map_or_else(|| (fabric.floor.light(at) * 0.8 + 0.25).min(Vec3::ONE), Colour::rgb);
+        let light = thing.glow.map_or_else(|| (geometry.floor.light(at) * 0.8 + 0.25).min(Vec3::ONE), Colour::rgb);
         let lights = [light * 0.74, light * 0.86, light, thing.glow.map_or(Vec3::ONE, Colour::rgb)];
         Some(Self {
             thing: *thing,
@@ -99,12 +99,12 @@ pub fn trace<S: Simd>(
     lanes: u16,
     canvas: &mut Canvas<S>,
 ) {
-    let (fabric, thing) = (&eye.view.town.fabric, &sighting.thing);
-    let figure = &fabric.figures[usize::from(thing.figure)];
+    let (geometry, thing) = (&eye.view.town.geometry, &sighting.thing);
+    let figure = &geometry.figures[usize::from(thing.figure)];
     let [east, south] = Vec2::AXES.map(|axis| thing.local(axis) * (figure.cells_a_metre / thing.scale));
     let directions = [rays[0] * east.x + rays[1] * south.x, rays[0] * east.y + rays[1] * south.y];
     let beam = Beam { origin: sighting.origin, directions, lanes };
-    beam.walk(simd, &figure.grid, &fabric.kinds, [NEAR, eye.far], &mut Tracer { eye, sighting, canvas });
+    beam.walk(simd, &figure.grid, &geometry.kinds, [NEAR, eye.far], &mut Tracer { eye, sighting, canvas });
 }
 
 impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
@@ -113,7 +113,7 @@ impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
         let (simd, eye, thing) = (self.canvas.simd, self.eye, &self.sighting.thing);
         self.canvas.raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
         let stand = Stand { height: thing.position.y, scale: thing.scale };
-        slabs::paint(simd, eye, stand, eye.view.town.fabric.kinds.slabs(crossing.kind), crossing, self);
+        slabs::paint(simd, eye, stand, eye.view.town.geometry.kinds.slabs(crossing.kind), crossing, self);
         bits(self.canvas.open[1].simd_le(self.sighting.top_row))
     }
 }

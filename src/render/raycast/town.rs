@@ -44,32 +44,32 @@ pub fn cast<S: Simd>(
     swatches: &mut Swatches,
     canvas: &mut Canvas<S>,
 ) {
-    let (fabric, rays) = (&eye.view.town.fabric, eye.rays(simd, left));
+    let (geometry, rays) = (&eye.view.town.geometry, eye.rays(simd, left));
     let mut tracer = Tracer { eye, canvas, swatches, rays, ahead: ArrayVec::new(), grades: [None; 7] };
     tracer.ahead.extend(
         sightings.iter().rev().map(|sighting| (sighting, sighting.lanes_from(left))).filter(|(_, lanes)| *lanes != 0),
     );
     let directions = [rays[0] * CELLS_A_METRE, rays[1] * CELLS_A_METRE];
     let beam = Beam { origin: eye.view.eye.xz() * CELLS_A_METRE, directions, lanes: 0xffff };
-    beam.walk(simd, &fabric.grid, &fabric.kinds, [NEAR, eye.far], &mut tracer);
+    beam.walk(simd, &geometry.grid, &geometry.kinds, [NEAR, eye.far], &mut tracer);
     tracer.meet_things(0xffff, Floats::splat(simd, eye.far));
 }
 
 impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
     #[inline(always)]
     fn is_costly(&self, kind: u32) -> bool {
-        self.eye.view.town.fabric.kinds.slabs(kind).first().is_some_and(|slab| slab.facade.is_some())
+        self.eye.view.town.geometry.kinds.slabs(kind).first().is_some_and(|slab| slab.facade.is_some())
     }
 
     #[inline(always)]
     fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
-        let (simd, eye, fabric) = (self.canvas.simd, self.eye, &self.eye.view.town.fabric);
+        let (simd, eye, geometry) = (self.canvas.simd, self.eye, &self.eye.view.town.geometry);
         self.grades = [None; 7];
         self.meet_things(crossing.lanes, crossing.reached);
         self.canvas.raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
-        slabs::paint(simd, eye, Stand { height: 0.0, scale: 1.0 }, fabric.kinds.slabs(crossing.kind), crossing, self);
+        slabs::paint(simd, eye, Stand { height: 0.0, scale: 1.0 }, geometry.kinds.slabs(crossing.kind), crossing, self);
         let [start, end] = self.canvas.open;
-        bits(start.simd_ge(end)) | self.ignores(crossing.distances[0], fabric.grid.top)
+        bits(start.simd_ge(end)) | self.ignores(crossing.distances[0], geometry.grid.top)
     }
 
     #[inline(always)]
@@ -88,14 +88,14 @@ impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
 
     #[inline(always)]
     fn paint(&mut self, shape: Shape<S>, slab: &Slab, face: Face, lane: usize, crossing: &Crossing<S>) {
-        let (simd, eye, fabric) = (self.canvas.simd, self.eye, &self.eye.view.town.fabric);
+        let (simd, eye, geometry) = (self.canvas.simd, self.eye, &self.eye.view.town.geometry);
         let (ray, distance) = (Vec2::new(self.rays[0][lane], self.rays[1][lane]), crossing.distances[0][lane]);
-        let facade = slab.facade.map(|facade| &fabric.facades[usize::from(facade)]);
+        let facade = slab.facade.map(|facade| &geometry.facades[usize::from(facade)]);
         let normal = |edge: Edge| edge.normal() * -edge.normal().dot(ray).signum();
         let light = |face: &Face| match *face {
             Face::Side(edge) => light_on_side(eye, slab, normal(edge), eye.view.eye.xz() + ray * distance),
-            Face::Top => fabric.light.on(Vec3::Y),
-            Face::Underside => fabric.light.in_shadow() * 0.8,
+            Face::Top => geometry.light.on(Vec3::Y),
+            Face::Underside => geometry.light.in_shadow() * 0.8,
         };
         let (colour, cover) = match (&face, facade) {
             (&Face::Side(edge), Some(&(ref texture, has_holes))) if eye.textures => {
@@ -159,10 +159,10 @@ impl<S: Simd> Tracer<'_, '_, S> {
 
 #[inline]
 fn light_on_side(eye: &Eye, slab: &Slab, normal: Vec2, at: Vec2) -> Vec3 {
-    let (town, light) = (eye.view.town, &eye.view.town.fabric.light);
+    let (town, light) = (eye.view.town, &eye.view.town.geometry.light);
     let sunlight = light.on(Vec3::new(normal.x, 0.0, normal.y));
     if town.environment.lamps > 0.0 && (slab.bottom < LAMPLIT_METRES || slab.facade.is_none()) {
-        sunlight + (town.fabric.floor.light(at + normal) - light.on(Vec3::Y)).max(Vec3::ZERO)
+        sunlight + (town.geometry.floor.light(at + normal) - light.on(Vec3::Y)).max(Vec3::ZERO)
     } else {
         sunlight
     }

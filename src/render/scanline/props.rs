@@ -13,7 +13,7 @@ use super::{
 use crate::{
     content::{Colour, Side, highway::map::Form},
     scene::car::CarLook,
-    world::dice::Dice,
+    world::rng::Rng,
 };
 
 /// Parallax layers are behind everything on the road, and the weather is in front of it all.
@@ -28,9 +28,9 @@ const GHOST: Colour = Colour::hex(0x70d0ff);
 
 pub fn add_all(easel: &mut Easel) {
     let view = easel.view;
-    add_layers(easel, 0, view.melt.share);
-    if view.melt.share > 0.0 {
-        add_layers(easel, 1, 1.0 - view.melt.share);
+    add_layers(easel, 0, view.theme_blend.share);
+    if view.theme_blend.share > 0.0 {
+        add_layers(easel, 1, 1.0 - view.theme_blend.share);
     }
     add_scenery(easel);
     for traffic in &view.traffic {
@@ -74,7 +74,7 @@ impl Easel<'_> {
 /// One of the two themes' layers. As a theme goes, its land sinks and its sky rises out of view.
 fn add_layers(easel: &mut Easel, which: usize, gone: f32) {
     let (view, ribbon) = (easel.view, easel.ribbon);
-    let stage = view.melt.stages[which];
+    let stage = view.theme_blend.stages[which];
     let unit = ribbon.size.y.min(ribbon.size.x * 9.0 / 16.0);
     let period = (4.0 * 16.0 / 9.0 * unit).max(1.5 * ribbon.size.x);
     let ground = ribbon.spots.iter().map(|spot| spot.at.y).fold(f32::MAX, f32::min);
@@ -171,7 +171,11 @@ fn add_car(easel: &mut Easel, model: u16, car: &CarLook, step: i16, is_ghost: bo
     let degrees = |radians: f32, step: i16| (radians.to_degrees() / f32::from(step)).round() as i16 * step;
     let order = Order {
         model,
-        light: [view.melt.stages[0] as u8, view.melt.stages[1] as u8, (view.melt.share * LIGHT_STEPS).round() as u8],
+        light: [
+            view.theme_blend.stages[0] as u8,
+            view.theme_blend.stages[1] as u8,
+            (view.theme_blend.share * LIGHT_STEPS).round() as u8,
+        ],
         turn: [
             degrees(ops::atan(spot.heading) - yaw as f32 - bearing, step),
             degrees(pitch as f32, step),
@@ -224,7 +228,8 @@ fn add_puffs(easel: &mut Easel) {
     let (view, ribbon) = (easel.view, easel.ribbon);
     let Some(spot) = ribbon.at(0.0) else { return };
     let light =
-        palette::light(view.melt.settings(view.highway).map(|setting| &setting.theme), view.melt.share).on(Vec3::Y);
+        palette::light(view.theme_blend.settings(view.highway).map(|setting| &setting.theme), view.theme_blend.share)
+            .on(Vec3::Y);
     let vanishing = Vec2::new(ribbon.middle, ribbon.level_horizon);
     for puff in &view.particles.puffs {
         let (depth, (colour, radius, opacity)) = (BEHIND - puff.position.z, puff.look(light));
@@ -246,10 +251,9 @@ fn add_weather(easel: &mut Easel) {
     let (travel, dot) = (-view.car.pose.position.z / 60.0, (ribbon.size.y / 360.0).max(1.0));
     let vanishing = Vec2::new(ribbon.middle, ribbon.horizon);
     for (amount, falling, is_rain) in [(palette.rain, 1.5, true), (palette.snow, 0.25, false)] {
-        let mut dice = Dice::new(is_rain.into());
+        let mut rng = Rng::new(is_rain.into());
         for _ in 0..(amount * 150.0) as u32 {
-            let (start, phase) =
-                (Vec2::new(dice.signed(), dice.signed()) * Vec2::new(0.3, 0.22), f64::from(dice.unit()));
+            let (start, phase) = (Vec2::new(rng.signed(), rng.signed()) * Vec2::new(0.3, 0.22), f64::from(rng.unit()));
             let age = (phase + travel + f64::from(view.seconds) * falling).fract() as f32;
             let place = |age: f32| {
                 vanishing

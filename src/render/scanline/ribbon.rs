@@ -77,7 +77,7 @@ impl Ribbon {
         // The toy raises the camera with the horizon, so that the car stays where it is.
         let above = ABOVE + view.toy.map_or(0.0, |toy| 0.3 * toy.y * BEHIND);
         let (metres, curves) =
-            (-view.car.pose.position.z, view.melt.settings(view.highway).map(|setting| setting.theme.depth));
+            (-view.car.pose.position.z, view.theme_blend.settings(view.highway).map(|setting| setting.theme.depth));
 
         self.spots.clear();
         let (mut last_depth, mut heading, mut across, mut rise) = (BEHIND, 0.0, 0.0, 0.0);
@@ -86,7 +86,7 @@ impl Ribbon {
             let t = step as f32 / STEPS as f32;
             let depth = DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * t * t * (0.35 + 0.65 * t);
             let [from, to] = curves.map(|curve| distance_at(depth, curve));
-            let distance = from + (to - from) * view.melt.share;
+            let distance = from + (to - from) * view.theme_blend.share;
             let slice = view.journey.at(metres + f64::from(distance));
             let (curve, slope) = view.toy.map_or((slice.curve, slice.slope), |toy| (7.0 * toy.x, 0.0));
             let stride = depth - std::mem::replace(&mut last_depth, depth);

@@ -9,8 +9,8 @@ use crate::{
         highway::map::{Form, Verge},
     },
     world::{
-        dice::Dice,
         highway::leg::{Slice, WALL_METRES},
+        rng::Rng,
     },
 };
 
@@ -39,12 +39,12 @@ impl Joint {
 
     /// The foot, shoulder and top of a cliff here.
     fn crags(&self, side: Side) -> [Vec2; 3] {
-        let mut dice = Dice::new((self.number * 2 + side as i64) as u64);
-        let (shoulder, top) = (dice.between(0.3, 0.55), dice.between(0.85, 1.1));
+        let mut rng = Rng::new((self.number * 2 + side as i64) as u64);
+        let (shoulder, top) = (rng.between(0.3, 0.55), rng.between(0.85, 1.1));
         [
             self.on(side, 0.0, 0.0),
-            self.on(side, dice.between(0.5, 3.0), CLIFF_HEIGHT * shoulder),
-            self.on(side, dice.between(5.0, 9.0), CLIFF_HEIGHT * top),
+            self.on(side, rng.between(0.5, 3.0), CLIFF_HEIGHT * shoulder),
+            self.on(side, rng.between(5.0, 9.0), CLIFF_HEIGHT * top),
         ]
     }
 }
@@ -138,9 +138,9 @@ fn add_panel(easel: &mut Easel, near: &Joint, far: &Joint) {
             }
         } else if near.has_cliff(side) {
             let ([a, b, c], [d, e, f]) = (near.crags(side), far.crags(side));
-            let mut dice = Dice::new(near.number as u64 ^ 0x55);
+            let mut rng = Rng::new(near.number as u64 ^ 0x55);
             for corners in [[a, d, e, e], [a, e, b, b], [b, e, f, f], [b, f, c, c]] {
-                face(corners, palette.cliff[0].lerp(palette.cliff[1], dice.unit()), false);
+                face(corners, palette.cliff[0].lerp(palette.cliff[1], rng.unit()), false);
             }
         } else if near.slice.has_wall(side) {
             face(strip(side, [[0.0, 0.35], [0.0, 0.95]]), banded(palette.rail), false);

@@ -109,7 +109,7 @@ impl View<'_> {
 
     /// A car, its shadow and its headlights.
     fn show_car(&mut self, thing: Thing, beams: &[[f32; 2]]) {
-        let [min, max] = self.town.fabric.figures[usize::from(thing.figure)].outline;
+        let [min, max] = self.town.geometry.figures[usize::from(thing.figure)].outline;
         let (at, half) = (thing.position.xz(), (max - min) / 2.0);
         for end in [-1.0, 1.0] {
             self.mark(at + thing.forward * (end * (half.y - half.x).max(0.2)), 1.5 * half.x, PoolStyle::Shade, 0.5);
@@ -188,13 +188,13 @@ impl Director {
         let top = self.town.tuning.engine.top_kmh() / crate::sim::KMH;
         self.rush += (car.velocity.length() / top - self.rush) * approach(3.0, TICK_SECONDS);
 
-        let (fabric, height) = (&self.town.fabric, eye_height(&self.town));
+        let (geometry, height) = (&self.town.geometry, eye_height(&self.town));
         let longest = (distance + 6.0 * TICK_SECONDS).min(behind(&self.town)) as f32;
         let back = -forward(heading).as_vec2();
         let slabs_at = |metres: f32| {
-            fabric
+            geometry
                 .kinds
-                .slabs(fabric.grid.kind_at(((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2()))
+                .slabs(geometry.grid.kind_at(((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2()))
         };
         let blinds =
             |slabs: &[Slab]| slabs.iter().any(|slab| slab.top > height - 0.5) && slabs[0].bottom < height + 0.3;
@@ -295,7 +295,7 @@ impl Director {
 
     /// Smoke and sparks are small cubes.
     fn show_effects(&self, view: &mut View) {
-        let light = self.town.fabric.floor.light(view.eye.xz());
+        let light = self.town.geometry.floor.light(view.eye.xz());
         for puff in self
             .particles
             .puffs

@@ -13,7 +13,7 @@ use crate::{
             Rank,
             streets::{KERB, PITCH, WAYS, junction, taxi_metres},
         },
-        dice::Dice,
+        rng::Rng,
     },
 };
 
@@ -68,21 +68,21 @@ pub struct Cab {
     pub news: Option<News>,
     drift_ticks: u32,
     #[reflect(ignore)]
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Fare {
     /// At the middle of the side of a block, within a few blocks of `round`.
-    fn near(rank: &Rank, round: DVec2, dice: &mut Dice) -> Self {
-        let shift = IVec2::new(dice.below(4) as i32, dice.below(4) as i32) - 2;
+    fn near(rank: &Rank, round: DVec2, rng: &mut Rng) -> Self {
+        let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
         let block = (rank.streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, rank.streets.blocks - 1);
-        Self::beside(rank, block, WAYS[dice.below(4)].as_dvec2(), dice)
+        Self::beside(rank, block, WAYS[rng.below(4)].as_dvec2(), rng)
     }
 
-    fn beside(rank: &Rank, block: IVec2, out: DVec2, dice: &mut Dice) -> Self {
+    fn beside(rank: &Rank, block: IVec2, out: DVec2, rng: &mut Rng) -> Self {
         let middle = junction(block) + PITCH / 2.0;
         let stop = middle + out * (PITCH / 2.0 - KERB / 2.0);
-        let first = dice.below(rank.landmarks.len());
+        let first = rng.below(rank.landmarks.len());
         let choices = (0..rank.landmarks.len())
             .map(|step| (first + step) % rank.landmarks.len())
             .map(|to| (to, taxi_metres(stop, rank.landmarks[to].1)));
@@ -100,12 +100,12 @@ impl Fare {
 
 impl Cab {
     pub(super) fn new(rank: &Rank, at: DVec2, seed: u64) -> Self {
-        let mut dice = Dice::new(!seed);
-        let mut waiting = [(); WAITING].map(|()| Fare::near(rank, at, &mut dice));
+        let mut rng = Rng::new(!seed);
+        let mut waiting = [(); WAITING].map(|()| Fare::near(rank, at, &mut rng));
         // One waits at the landmark just ahead of the start.
         let block = rank.streets.nearest_junction(rank.landmarks[rank.start].1 - DVec2::new(PITCH / 2.0, PITCH));
-        waiting[0] = Fare::beside(rank, block, DVec2::Y, &mut dice);
-        Self { waiting, ride: None, chain: 0, near_misses: 0, news: None, drift_ticks: 0, dice }
+        waiting[0] = Fare::beside(rank, block, DVec2::Y, &mut rng);
+        Self { waiting, ride: None, chain: 0, near_misses: 0, news: None, drift_ticks: 0, rng }
     }
 
     /// Where the fare is going, or else the nearest who is waiting.
@@ -119,13 +119,13 @@ impl Cab {
     /// Returns the dollars earned, and the ticks added to the shift.
     pub(super) fn step(&mut self, car: &Car, rank: &Rank, rates: &Fares, tick: u32) -> (u32, u32) {
         for fare in self.waiting.iter_mut().filter(|fare| fare.stop.distance(car.position) > FORGOTTEN_METRES) {
-            *fare = Fare::near(rank, car.position, &mut self.dice);
+            *fare = Fare::near(rank, car.position, &mut self.rng);
         }
         let has_stopped_at =
             |place: DVec2| car.velocity.length() < STOP_SPEED && car.position.distance(place) < STOP_METRES;
         let Some(ride) = self.ride.take() else {
             if let Some(waiting) = self.waiting.iter_mut().find(|fare| has_stopped_at(fare.stop)) {
-                let fare = std::mem::replace(waiting, Fare::near(rank, rank.landmarks[waiting.to].1, &mut self.dice));
+                let fare = std::mem::replace(waiting, Fare::near(rank, rank.landmarks[waiting.to].1, &mut self.rng));
                 let ticks = ((fare.metres * KMH / rates.pace_kmh + rates.grace_seconds) * f64::from(TICKS_PER_SECOND))
                     as u32
                     + 1;

@@ -27,19 +27,19 @@ pub(super) const RULES: Rules = Rules {
         snapshot.keep::<taxi::Life>(world);
     },
     hash: planar::hash,
-    mend: |race, _| match &race.world.resource::<Venue>().town.clone().game {
+    mend: |race, _| match &race.world.resource::<LoadedCourse>().town.clone().game {
         Game::Taxi(rank) => taxi::mend(race, rank),
         Game::Karts(_) => pack::mend(race),
     },
 };
 
 #[derive(Resource)]
-struct Venue {
+struct LoadedCourse {
     town: Arc<Town>,
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
-    race.world.insert_resource(Venue { town: town.clone() });
+    race.world.insert_resource(LoadedCourse { town: town.clone() });
     match &town.game {
         Game::Taxi(rank) => taxi::install(race, town, rank),
         Game::Karts(route) => pack::install(race, town.clone(), route, &town.tuning),

@@ -9,7 +9,7 @@ use crate::{
     sim::{TICK_SECONDS as DT, planar::Car},
     world::{
         city::streets::{FRONTAGE, PITCH, Streets, WAYS, junction},
-        dice::Dice,
+        rng::Rng,
     },
 };
 
@@ -36,24 +36,24 @@ pub struct Person {
 }
 
 impl Person {
-    pub fn near(streets: Streets, round: DVec2, dice: &mut Dice) -> Self {
-        let shift = IVec2::new(dice.below(4) as i32, dice.below(4) as i32) - 2;
+    pub fn near(streets: Streets, round: DVec2, rng: &mut Rng) -> Self {
+        let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
         let block = (streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, streets.blocks - 1);
-        let pace = f64::from(dice.between(1.0, 1.7).copysign(dice.signed()));
+        let pace = f64::from(rng.between(1.0, 1.7).copysign(rng.signed()));
         let mut person = Self {
             block,
-            round: dice.between(0.0, 4.0).into(),
+            round: rng.between(0.0, 4.0).into(),
             pace,
-            number: dice.below(1000) as u32,
+            number: rng.below(1000) as u32,
             ..Self::default()
         };
         person.take_place();
         person
     }
 
-    pub fn step(&mut self, streets: Streets, cab: &Car, dice: &mut Dice) {
+    pub fn step(&mut self, streets: Streets, cab: &Car, rng: &mut Rng) {
         if self.position.distance_squared(cab.position) > RANGE_METRES * RANGE_METRES {
-            let fresh = Self::near(streets, cab.position, dice);
+            let fresh = Self::near(streets, cab.position, rng);
             *self = if (90.0..RANGE_METRES).contains(&fresh.position.distance(cab.position)) { fresh } else { *self };
         }
         self.round = (self.round + self.pace * DT / (2.0 * BEAT) + 4.0) % 4.0;

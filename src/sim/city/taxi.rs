@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    Venue,
+    LoadedCourse,
     fares::Cab,
     people::{self, Person},
     traffic::{self, Vehicle},
@@ -18,7 +18,7 @@ use crate::{
     },
     world::{
         city::{Game, Rank, Town},
-        dice::Dice,
+        rng::Rng,
     },
 };
 
@@ -29,18 +29,18 @@ pub struct Life {
     pub vehicles: Vec<Vehicle>,
     pub people: Vec<Person>,
     #[reflect(ignore)]
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Life {
     fn new(town: &Town, rank: &Rank, round: DVec2, seed: u64) -> Self {
-        let mut dice = Dice::new(seed);
+        let mut rng = Rng::new(seed);
         let vehicles =
-            traffic::populate(rank.streets, round, if town.cars.len() > 1 { traffic::COUNT } else { 0 }, &mut dice);
+            traffic::populate(rank.streets, round, if town.cars.len() > 1 { traffic::COUNT } else { 0 }, &mut rng);
         Self {
             vehicles,
-            people: (0..people::COUNT).map(|_| Person::near(rank.streets, round, &mut dice)).collect(),
-            dice,
+            people: (0..people::COUNT).map(|_| Person::near(rank.streets, round, &mut rng)).collect(),
+            rng,
         }
     }
 }
@@ -58,18 +58,19 @@ pub(super) fn install(race: &mut Race, town: &Town, rank: &Rank) {
 
 /// The streets and landmarks may have moved, so the traffic and the fares start afresh.
 pub(super) fn mend(race: &mut Race, rank: &Rank) {
-    let (at, seed, town) = (race.get::<Car>().position, race.setup.seed, race.world.resource::<Venue>().town.clone());
+    let (at, seed, town) =
+        (race.get::<Car>().position, race.setup.seed, race.world.resource::<LoadedCourse>().town.clone());
     *race.get_mut() = Life::new(&town, rank, at, seed);
     *race.get_mut() = Cab::new(rank, at, seed);
 }
 
 fn drive(
-    venue: Res<Venue>,
+    loaded: Res<LoadedCourse>,
     clock: Res<Clock>,
     tuning: Res<LiveTuning<Tuning>>,
     player: Single<(&Input, &mut Car, &mut Motion, &mut Life, &mut Cab)>,
 ) {
-    let (Game::Taxi(rank), (&input, mut car, mut motion, life, mut cab)) = (&venue.town.game, player.into_inner())
+    let (Game::Taxi(rank), (&input, mut car, mut motion, life, mut cab)) = (&loaded.town.game, player.into_inner())
     else {
         return;
     };
@@ -78,25 +79,25 @@ fn drive(
         let (at, way) = rank.streets.snap(car.position, forward(car.heading));
         car.put_back(planar::lift(at), way.as_dvec2());
     }
-    let Life { vehicles, people, dice } = life.into_inner();
+    let Life { vehicles, people, rng } = life.into_inner();
     car.knock = 0.0;
-    traffic::step(vehicles, rank.streets, &car, clock.0, dice);
+    traffic::step(vehicles, rank.streets, &car, clock.0, rng);
     cab.near_misses = vehicles.iter_mut().map(|vehicle| u32::from(vehicle.meet(&mut car, &tuning.0))).sum();
     let from = car.place();
-    planar::step(&mut car, input, &*venue.town, &tuning.0);
+    planar::step(&mut car, input, &*loaded.town, &tuning.0);
     *motion = car.motion(from, respawns);
-    // People never affect the cab, and have dice of their own so that they never affect the traffic.
-    let mut whims = Dice::new(clock.0.into());
+    // People never affect the cab, and have rng of their own so that they never affect the traffic.
+    let mut whims = Rng::new(clock.0.into());
     people.iter_mut().for_each(|person| person.step(rank.streets, &car, &mut whims));
 }
 
 fn work(
-    venue: Res<Venue>,
+    loaded: Res<LoadedCourse>,
     clock: Res<Clock>,
     tuning: Res<LiveTuning<Tuning>>,
     player: Single<(&Car, &mut Cab, &mut Progress)>,
 ) {
-    let (Game::Taxi(rank), (car, mut cab, mut progress)) = (&venue.town.game, player.into_inner()) else { return };
+    let (Game::Taxi(rank), (car, mut cab, mut progress)) = (&loaded.town.game, player.into_inner()) else { return };
     cab.news = None;
     if progress.is_over() {
         return;

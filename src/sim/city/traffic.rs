@@ -13,7 +13,7 @@ use crate::{
     },
     world::{
         city::streets::{KERB, PITCH, Streets, WAYS, junction},
-        dice::Dice,
+        rng::Rng,
     },
 };
 
@@ -57,11 +57,11 @@ pub fn is_green(way: IVec2, tick: u32) -> bool {
     (tick + if way.x == 0 { CYCLE / 2 } else { 0 }) % CYCLE < CYCLE * 7 / 20
 }
 
-pub fn populate(streets: Streets, round: DVec2, count: usize, dice: &mut Dice) -> Vec<Vehicle> {
+pub fn populate(streets: Streets, round: DVec2, count: usize, rng: &mut Rng) -> Vec<Vehicle> {
     let mut vehicles = Vec::new();
     // A small city has room for fewer.
     for _ in 0..4 * count.min(3 * streets.blocks.element_product() as usize) {
-        let vehicle = Vehicle::near(streets, round, dice);
+        let vehicle = Vehicle::near(streets, round, rng);
         if vehicles.len() < count && vehicle.position.distance(round) > 15.0 && has_room(&vehicle, &vehicles) {
             vehicles.push(vehicle);
         }
@@ -75,18 +75,18 @@ fn has_room(vehicle: &Vehicle, others: &[Vehicle]) -> bool {
         .all(|other| other.position.distance(vehicle.position) > if other.way == vehicle.way { 12.0 } else { 5.0 })
 }
 
-pub fn step(vehicles: &mut [Vehicle], streets: Streets, cab: &Car, tick: u32, dice: &mut Dice) {
+pub fn step(vehicles: &mut [Vehicle], streets: Streets, cab: &Car, tick: u32, rng: &mut Rng) {
     for index in 0..vehicles.len() {
         let mut vehicle = vehicles[index];
         if vehicle.position.distance(cab.position) > RANGE_METRES {
-            let fresh = Vehicle::near(streets, cab.position, dice);
+            let fresh = Vehicle::near(streets, cab.position, rng);
             let offset = (fresh.position - cab.position).abs();
             let is_hidden =
                 offset.min_element() > 24.0 && offset.max_element() > 70.0 && offset.length() < RANGE_METRES;
             vehicle = if is_hidden && has_room(&fresh, vehicles) { fresh } else { vehicle };
         }
         let room = vehicle.room(vehicles, index, cab, tick);
-        vehicle.advance(room, streets, dice);
+        vehicle.advance(room, streets, rng);
         vehicles[index] = vehicle;
     }
 }
@@ -96,19 +96,19 @@ impl Vehicle {
         Hull::new(self.position, self.forward, SIZE.0, SIZE.1)
     }
 
-    fn near(streets: Streets, round: DVec2, dice: &mut Dice) -> Self {
-        let shift = IVec2::new(dice.below(5) as i32, dice.below(5) as i32) - 2;
+    fn near(streets: Streets, round: DVec2, rng: &mut Rng) -> Self {
+        let shift = IVec2::new(rng.below(5) as i32, rng.below(5) as i32) - 2;
         let from = (streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, streets.blocks);
-        let way = choose_way(streets, from, IVec2::ZERO, dice);
+        let way = choose_way(streets, from, IVec2::ZERO, rng);
         let mut vehicle = Self {
             from,
             way,
-            along: dice.between(10.0, 40.0).into(),
+            along: rng.between(10.0, 40.0).into(),
             speed: 5.0,
-            number: dice.below(1000) as u32,
+            number: rng.below(1000) as u32,
             ..Self::default()
         };
-        vehicle.next = choose_way(streets, from + way, way, dice);
+        vehicle.next = choose_way(streets, from + way, way, rng);
         vehicle.take_place();
         vehicle
     }
@@ -140,7 +140,7 @@ impl Vehicle {
         patient.min(gap_to(cab.position, 2.3))
     }
 
-    fn advance(&mut self, room: f64, streets: Streets, dice: &mut Dice) {
+    fn advance(&mut self, room: f64, streets: Streets, rng: &mut Rng) {
         let is_turning = self.next != self.way && self.along > STOP_LINE;
         let wanted =
             (2.0 * BRAKING * room.clamp(0.0, 100.0)).sqrt().min(CRUISING_SPEED * if is_turning { 0.6 } else { 1.0 });
@@ -149,7 +149,7 @@ impl Vehicle {
         self.along += self.speed * DT;
         if self.along > PITCH + KERB {
             (self.from, self.way, self.along) = (self.from + self.way, self.next, self.along - PITCH);
-            self.next = choose_way(streets, self.from + self.way, self.way, dice);
+            self.next = choose_way(streets, self.from + self.way, self.way, rng);
         }
         // The pavement is as far as a shove can take it.
         self.shoved = (self.shoved + self.shove_velocity * DT)
@@ -194,8 +194,8 @@ impl Vehicle {
 }
 
 /// Any way from a junction but back, and straight on more often than not.
-fn choose_way(streets: Streets, at: IVec2, arriving: IVec2, dice: &mut Dice) -> IVec2 {
-    let first = dice.below(4);
-    let ways = dice.chance(0.45).then_some(arriving).into_iter().chain((0..4).map(|step| WAYS[(first + step) % 4]));
+fn choose_way(streets: Streets, at: IVec2, arriving: IVec2, rng: &mut Rng) -> IVec2 {
+    let first = rng.below(4);
+    let ways = rng.chance(0.45).then_some(arriving).into_iter().chain((0..4).map(|step| WAYS[(first + step) % 4]));
     ways.into_iter().find(|&way| way != IVec2::ZERO && way != -arriving && streets.has(at + way)).unwrap_or(-arriving)
 }

@@ -8,7 +8,7 @@ use super::{car::Car, journey::Journey};
 use crate::{
     content::Side,
     sim::{KMH, TICK_SECONDS as DT},
-    world::{curve::smoothstep, dice::Dice, highway::Highway},
+    world::{curve::smoothstep, highway::Highway, rng::Rng},
 };
 
 pub const SLOTS: usize = 24;
@@ -67,7 +67,7 @@ impl Vehicle {
 /// What decides where traffic appears and what it does.
 #[derive(Component, Clone, Debug)]
 pub struct Flow {
-    dice: Dice,
+    rng: Rng,
     groups: u32,
     /// How far ahead of the leading group the next one appears.
     next_gap: f64,
@@ -76,7 +76,7 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(seed: u64) -> Self {
-        Self { dice: Dice::new(seed), groups: 0, next_gap: 0.0, has_started: false }
+        Self { rng: Rng::new(seed), groups: 0, next_gap: 0.0, has_started: false }
     }
 
     pub fn step(&mut self, slots: &mut [Option<Vehicle>; SLOTS], car: &Car, journey: &Journey, highway: &Highway) {
@@ -119,17 +119,17 @@ impl Flow {
             return false;
         }
         self.groups += 1;
-        self.next_gap = (1300.0 / per_km * f64::from(self.dice.between(0.5, 1.5))).max(GAP_METRES + 5.0);
-        let is_paired = self.dice.chance(0.3);
-        let kinds = [(); 2].map(|()| stage.traffic[self.dice.below(stage.traffic.len())]);
+        self.next_gap = (1300.0 / per_km * f64::from(self.rng.between(0.5, 1.5))).max(GAP_METRES + 5.0);
+        let is_paired = self.rng.chance(0.3);
+        let kinds = [(); 2].map(|()| stage.traffic[self.rng.below(stage.traffic.len())]);
         let speed = kinds[..1 + usize::from(is_paired)]
             .iter()
             .map(|&kind| highway.vehicles[kind].0.kmh / KMH)
             .fold(f64::MAX, f64::min);
-        let lane = self.dice.below(stage.lanes as usize) as u32;
-        let lanes = [lane, (lane + 1 + self.dice.below(stage.lanes as usize - 1) as u32) % stage.lanes];
+        let lane = self.rng.below(stage.lanes as usize) as u32;
+        let lanes = [lane, (lane + 1 + self.rng.below(stage.lanes as usize - 1) as u32) % stage.lanes];
         let [left, right] = journey.at(metres).centres;
-        let takes_right = if left.abs() == right.abs() { self.dice.chance(0.5) } else { right.abs() < left.abs() };
+        let takes_right = if left.abs() == right.abs() { self.rng.chance(0.5) } else { right.abs() < left.abs() };
         for (slot, (kind, lane)) in slots
             .iter_mut()
             .filter(|slot| slot.is_none())
@@ -160,8 +160,8 @@ impl Flow {
                 (vehicle.lane, vehicle.change) = (to, None)
             }
             Some((to, seconds)) => vehicle.change = Some((to, seconds + DT)),
-            None if !vehicle.is_paired && vehicle.metres > car.metres + 60.0 && self.dice.chance(0.0015) => {
-                let goes_left = vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.dice.chance(0.5));
+            None if !vehicle.is_paired && vehicle.metres > car.metres + 60.0 && self.rng.chance(0.0015) => {
+                let goes_left = vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
                 vehicle.change = Some((if goes_left { vehicle.lane - 1 } else { vehicle.lane + 1 }, 0.0));
             }
             None => {}

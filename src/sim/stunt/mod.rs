@@ -34,14 +34,14 @@ pub(super) const RULES: Rules = Rules {
 };
 
 #[derive(Resource)]
-struct Venue {
+struct LoadedCourse {
     course: Arc<Course>,
     track: Arc<Track>,
 }
 
 pub(super) fn install(race: &mut Race, track: &Arc<Track>) {
     let car = Car::at_start(track);
-    race.world.insert_resource(Venue { course: race.course.clone(), track: track.clone() });
+    race.world.insert_resource(LoadedCourse { course: race.course.clone(), track: track.clone() });
     race.world.insert_resource(LiveTuning(track.tuning.clone()));
     race.world.entity_mut(race.player).insert((car, Respawn::new(car), car.motion(car.pose.position, true)));
     race.schedule.add_systems((drive.in_set(Phase::Move), remember_gates.in_set(Phase::Rules)));
@@ -49,25 +49,25 @@ pub(super) fn install(race: &mut Race, track: &Arc<Track>) {
 
 fn drive(
     clock: Res<Clock>,
-    venue: Res<Venue>,
+    loaded: Res<LoadedCourse>,
     tuning: Res<LiveTuning<Tuning>>,
     mut cars: Query<(&Input, &mut Car, &mut Respawn, &mut Motion)>,
 ) {
     for (&input, mut car, mut respawn, mut motion) in &mut cars {
-        let comeback = respawn.answer(input, clock.0, respawn::is_lost(&car, &venue.track));
+        let comeback = respawn.answer(input, clock.0, respawn::is_lost(&car, &loaded.track));
         if let Some(saved) = comeback {
             *car = saved;
         }
         let from = car.pose.position;
-        car::step(&mut car, input, &venue.track.collider, &tuning.0);
+        car::step(&mut car, input, &loaded.track.collider, &tuning.0);
         *motion = car.motion(from, comeback.is_some());
     }
 }
 
-fn remember_gates(venue: Res<Venue>, mut cars: Query<(&Car, &Progress, &mut Respawn)>) {
+fn remember_gates(loaded: Res<LoadedCourse>, mut cars: Query<(&Car, &Progress, &mut Respawn)>) {
     for (car, progress, mut respawn) in &mut cars {
-        if let Some(gate) = progress.just_passed.and_then(|number| venue.course.gates.get(number)) {
-            respawn.remember(car, gate, &venue.track.collider);
+        if let Some(gate) = progress.just_passed.and_then(|number| loaded.course.gates.get(number)) {
+            respawn.remember(car, gate, &loaded.track.collider);
         }
     }
 }

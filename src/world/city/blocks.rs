@@ -20,7 +20,7 @@ use crate::{
         planar::Ground,
         stunt::block::Facing,
     },
-    world::dice::Dice,
+    world::rng::Rng,
 };
 
 const BLOCK: f32 = (PITCH - 2.0 * FRONTAGE) as f32;
@@ -57,7 +57,7 @@ pub fn build(site: &mut Site, city: &City) -> Result<Streets> {
                 city,
                 district,
                 corner,
-                dice: Dice::new(city.seed ^ ((row * 64 + column + 1) as u64 * 0x9e37_79b9)),
+                rng: Rng::new(city.seed ^ ((row * 64 + column + 1) as u64 * 0x9e37_79b9)),
             };
             block.pave()?;
             if district.form == Form::Water {
@@ -126,7 +126,7 @@ struct Block<'a, 'b> {
     district: &'a District,
     /// The north-west corner of what is within the pavement.
     corner: Vec2,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl<'a> Block<'a, '_> {
@@ -164,7 +164,7 @@ impl<'a> Block<'a, '_> {
         match self.district.form {
             Form::Buildings => {
                 let cuts = [(); 2].map(|()| {
-                    [[0.0, 16.0, 28.0, BLOCK], [0.0, 12.0, 28.0, BLOCK], [0.0, 16.0, 32.0, BLOCK]][self.dice.below(3)]
+                    [[0.0, 16.0, 28.0, BLOCK], [0.0, 12.0, 28.0, BLOCK], [0.0, 16.0, 32.0, BLOCK]][self.rng.below(3)]
                 });
                 let lots = cuts[0].array_windows().flat_map(|[west, east]| {
                     cuts[1].array_windows().map(move |[north, south]| [[*west, *north], [*east, *south]])
@@ -196,11 +196,11 @@ impl<'a> Block<'a, '_> {
         let models = &self.district.scattered;
         for at in lines.iter().flat_map(|&x| lines.iter().map(move |&z| Vec2::new(x, z))).filter(|_| !models.is_empty())
         {
-            let (model, facing) = (&models[self.dice.below(models.len())], Facing::ALL[self.dice.below(4)]);
-            if self.dice.chance(0.8) {
+            let (model, facing) = (&models[self.rng.below(models.len())], Facing::ALL[self.rng.below(4)]);
+            if self.rng.chance(0.8) {
                 self.site.prop(
                     model,
-                    self.corner + at + Vec2::new(self.dice.signed(), self.dice.signed()).round(),
+                    self.corner + at + Vec2::new(self.rng.signed(), self.rng.signed()).round(),
                     facing,
                     1.0,
                 )?;
@@ -213,7 +213,7 @@ impl<'a> Block<'a, '_> {
     fn design(&mut self) -> Result<(&'a Style, Storey)> {
         let (names, [fewest, most], source) = (&self.district.styles, self.district.storeys, self.site.source);
         let name = names
-            .get(self.dice.below(names.len()))
+            .get(self.rng.below(names.len()))
             .ok_or_else(|| source.error_at_field("districts", "a district with buildings needs `styles`"))?;
         let hint = || suggestion(name, self.city.styles.keys().map(|known| &**known));
         let style = self
@@ -221,7 +221,7 @@ impl<'a> Block<'a, '_> {
             .styles
             .get(name)
             .ok_or_else(|| source.error_at_name(name, format!("`styles` has no `{name}`{}", hint())))?;
-        let count = fewest + self.dice.below(most.saturating_sub(fewest) as usize + 1) as u32;
+        let count = fewest + self.rng.below(most.saturating_sub(fewest) as usize + 1) as u32;
         Ok((
             style,
             Storey {
@@ -240,7 +240,7 @@ impl<'a> Block<'a, '_> {
         (area.min, area.max) = (area.min.max(whole.min), area.max.min(whole.max));
         let cornice = Storey { height: 0.6, texture: Name::like("city_cornice") };
         self.site.wall(area, &[front.clone(), upper.clone(), cornice.clone()], 0.0, style.roof)?;
-        if upper.height > 20.0 && self.dice.chance(0.6) {
+        if upper.height > 20.0 && self.rng.chance(0.6) {
             let taller = Storey { height: upper.height + 3.0 * self.site.storey_metres(&style.upper)?, ..upper };
             self.site.wall(self.area(at + 4.0, size - 8.0, 0.0), &[front, taller, cornice], 0.0, style.roof)?;
         }

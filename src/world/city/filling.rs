@@ -113,7 +113,7 @@ fn join(shared: &mut [u32], other: &[u32]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::dice::Dice;
+    use crate::world::rng::Rng;
 
     const SIZE: IVec3 = IVec3::new(9, 8, 10);
 
@@ -156,8 +156,8 @@ mod tests {
                 .unwrap_or(0)
         };
         for seed in 0..200 {
-            let (mut dice, mut before) = (Dice::new(seed), Volume::new(SIZE));
-            let mut place = || IVec3::from(SIZE.to_array().map(|side| dice.below(side as usize) as i32));
+            let (mut rng, mut before) = (Rng::new(seed), Volume::new(SIZE));
+            let mut place = || IVec3::from(SIZE.to_array().map(|side| rng.below(side as usize) as i32));
             for colour in [10, 20, 30] {
                 let [a, b] = [place(), place()];
                 add_hollow_box(&mut before, a.min(b), a.max(b), colour);

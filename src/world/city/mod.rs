@@ -27,12 +27,12 @@ use self::{
 use super::{
     Course, Fingerprints, Terrain,
     arena::{self, Arena},
+    asset_cache::AssetCache,
     fingerprint,
     gate::Gate,
     light::Light,
     route::Route,
     texture::Texture,
-    workshop::Workshop,
 };
 use crate::content::{
     Loader, Name, Result, Source,
@@ -44,7 +44,7 @@ use crate::content::{
 };
 
 pub struct Town {
-    pub fabric: Fabric,
+    pub geometry: CityGeometry,
     pub environment: Environment,
     pub tuning: Tuning,
     pub size: Vec2,
@@ -56,7 +56,7 @@ pub struct Town {
 }
 
 /// What a town is made of.
-pub struct Fabric {
+pub struct CityGeometry {
     pub grid: Grid,
     pub kinds: Kinds,
     pub floor: Floor,
@@ -89,15 +89,15 @@ pub struct Rank {
 
 impl Arena for Town {
     fn floor(&self, at: DVec2, _: f64) -> arena::Floor {
-        arena::Floor::level(self.fabric.ground(at))
+        arena::Floor::level(self.geometry.ground(at))
     }
 
     fn nearest_wall(&self, at: DVec2, _: f64, reach: f64) -> Option<DVec2> {
-        self.fabric.nearest_wall(at, reach)
+        self.geometry.nearest_wall(at, reach)
     }
 }
 
-impl Fabric {
+impl CityGeometry {
     pub fn ground(&self, at: DVec2) -> Ground {
         self.floor.ground((at * f64::from(CELLS_A_METRE)).floor().as_ivec2())
     }
@@ -217,7 +217,7 @@ fn build(
     let (environment, environment_source) =
         loader.asset::<Environment>(parts.environment.0, Some(parts.environment.1))?;
     let (tuning, _) = loader.asset::<Tuning>(parts.tuning, Some(source))?;
-    let mut site = Site::new(loader, Workshop::new(loader, Some((&environment.swap, &environment_source)))?, source);
+    let mut site = Site::new(loader, AssetCache::new(loader, Some((&environment.swap, &environment_source)))?, source);
     let (game, size, gates) = lay_out(&mut site)?;
     if matches!(game, Game::Taxi(_)) && tuning.fares.is_none() {
         return Err(source.error_at_name(parts.tuning, "a taxi's tuning needs `fares`"));
@@ -226,18 +226,16 @@ fn build(
         return Err(source.error_at_name(parts.tuning, "a kart's tuning needs `rivals`"));
     }
     let both = |(number, name): (usize, &Name)| {
-        let model = site.workshop.car(name, Some(source), number)?;
+        let model = site.assets.car(name, Some(source), number)?;
         Ok([false, true].map(|is_braking| site.figure_of(&model, is_braking)))
     };
     let cars: Vec<[u16; 2]> = parts.cars.iter().enumerate().map(both).collect::<Result<_>>()?;
-    let (puff, font) = (site.cube(), site.workshop.font.clone());
-    let outside = strokes::Paint::Texture(
-        site.workshop.texture(&environment.floor, Some(&environment_source))?.index,
-        IVec2::ZERO,
-    );
-    let fabric = site.finish(size, (outside, parts.ground), &environment)?;
+    let (puff, font) = (site.cube(), site.assets.font.clone());
+    let outside =
+        strokes::Paint::Texture(site.assets.texture(&environment.floor, Some(&environment_source))?.index, IVec2::ZERO);
+    let geometry = site.finish(size, (outside, parts.ground), &environment)?;
     if let Game::Taxi(rank) = &game
-        && let Some(at) = rank.streets.thoroughfare().find(|&at| fabric.nearest_wall(at, 1.0).is_some())
+        && let Some(at) = rank.streets.thoroughfare().find(|&at| geometry.nearest_wall(at, 1.0).is_some())
     {
         return Err(source.error_at_field(
             "pieces",
@@ -257,8 +255,9 @@ fn build(
             parts.laps,
         )),
     };
-    let fingerprints = Fingerprints { map: fingerprint(&(fabric.fingerprint(), rules)), tuning: fingerprint(&tuning) };
-    let town = Town { fabric, environment, tuning, size, cars, puff, game };
+    let fingerprints =
+        Fingerprints { map: fingerprint(&(geometry.fingerprint(), rules)), tuning: fingerprint(&tuning) };
+    let town = Town { geometry, environment, tuning, size, cars, puff, game };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,

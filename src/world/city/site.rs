@@ -6,7 +6,7 @@ use bevy::math::{IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::{
-    Fabric,
+    CityGeometry,
     cells::{CELLS_A_METRE, CHUNK, CHUNK_CELLS, Chunk, Grid, Kinds, Slab, chunk_cells},
     chunking::sort_into_chunks,
     edges,
@@ -27,7 +27,7 @@ use crate::{
         stunt::block::Facing,
         texture::Recipe,
     },
-    world::{light::Light, mesh::Polygon, texture::Texture, workshop::Workshop},
+    world::{asset_cache::AssetCache, light::Light, mesh::Polygon, texture::Texture},
 };
 
 /// A prop's columns get coarser until it is at most this many across.
@@ -48,7 +48,7 @@ struct Prop {
 }
 
 pub struct Site<'a> {
-    pub workshop: Workshop<'a>,
+    pub assets: AssetCache<'a>,
     loader: &'a Loader<'a>,
     /// The map's file, which errors point into.
     pub source: &'a Source,
@@ -71,13 +71,13 @@ fn cells(metres: f32) -> i32 {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(loader: &'a Loader<'a>, workshop: Workshop<'a>, source: &'a Source) -> Self {
+    pub fn new(loader: &'a Loader<'a>, assets: AssetCache<'a>, source: &'a Source) -> Self {
         let (kinds, facades, pictures, props, known_props, figures, orders, strokes) = Default::default();
-        Self { workshop, loader, source, kinds, facades, pictures, props, known_props, figures, orders, strokes }
+        Self { assets, loader, source, kinds, facades, pictures, props, known_props, figures, orders, strokes }
     }
 
     pub fn paint(&mut self, texture: &Name) -> Result<Paint> {
-        Ok(Paint::Texture(self.workshop.texture(texture, Some(self.source))?.index, IVec2::ZERO))
+        Ok(Paint::Texture(self.assets.texture(texture, Some(self.source))?.index, IVec2::ZERO))
     }
 
     pub fn floor(&mut self, area: Octagon, paint: Paint, ground: Ground) {
@@ -101,7 +101,7 @@ impl<'a> Site<'a> {
         if let Some(known) = self.facades.iter().position(|(known, ..)| known == name) {
             return Ok(known);
         }
-        let (texture, has_holes) = self.workshop.facade(name, Some(self.source))?;
+        let (texture, has_holes) = self.assets.facade(name, Some(self.source))?;
         self.facades.push((name.clone(), texture, has_holes));
         Ok(self.facades.len() - 1)
     }
@@ -158,7 +158,7 @@ impl<'a> Site<'a> {
     }
 
     fn bake_prop(&mut self, model: &Name, turn: Mat3) -> Result<Prop> {
-        let model = self.workshop.model(model, Some(self.source))?;
+        let model = self.assets.model(model, Some(self.source))?;
         let polygons: Vec<Polygon> = model.polygons.iter().map(|polygon| polygon.moved(turn, Vec3::ZERO)).collect();
         let [a, b] = [model.min, model.max].map(|corner| turn * corner);
         let (size, middle) = ((a - b).abs(), (a + b) / 2.0);
@@ -172,22 +172,18 @@ impl<'a> Site<'a> {
             (glowing.iter().map(|polygon| polygon.corners[0]).sum::<Vec3>() / glowing.len() as f32, first.paint)
         });
         let shadow = (middle.xz() - 0.35 * size.xz(), 0.7 * size.xz(), [0.25 * size.y, 0.75 * size.y]);
-        Ok(Prop {
-            voxels: Voxels::bake(&polygons, grain, false, &self.workshop.textures, &mut self.kinds),
-            shadow,
-            lamp,
-        })
+        Ok(Prop { voxels: Voxels::bake(&polygons, grain, false, &self.assets.textures, &mut self.kinds), shadow, lamp })
     }
 
     /// Bakes something that moves, and returns its place among the figures.
     pub fn figure(&mut self, model: &Name, named_in: Option<&Source>, is_braking: bool) -> Result<u16> {
-        let model = self.workshop.model(model, named_in)?;
+        let model = self.assets.model(model, named_in)?;
         Ok(self.figure_of(&model, is_braking))
     }
 
     pub fn figure_of(&mut self, model: &crate::world::model::Model, is_braking: bool) -> u16 {
         let grain = ((model.max - model.min).max_element() / 64.0).max(0.045);
-        let voxels = Voxels::bake(&model.polygons, grain, is_braking, &self.workshop.textures, &mut self.kinds);
+        let voxels = Voxels::bake(&model.polygons, grain, is_braking, &self.assets.textures, &mut self.kinds);
         self.figures.push(Figure::new(&voxels, &self.kinds));
         self.figures.len() as u16 - 1
     }
@@ -238,15 +234,15 @@ impl<'a> Site<'a> {
     }
 
     /// `size` is in metres. Beyond it, and wherever nothing else is laid, the floor is `outside`.
-    pub fn finish(mut self, size: Vec2, outside: (Paint, Ground), environment: &Environment) -> Result<Fabric> {
+    pub fn finish(mut self, size: Vec2, outside: (Paint, Ground), environment: &Environment) -> Result<CityGeometry> {
         let span = (cell_of(size) + CHUNK - 1) / CHUNK;
         let (grid, edges) = self.raise_walls(span)?;
         let light = Light::of(environment);
         let materials =
-            Materials { textures: &self.workshop.textures, pictures: &self.pictures, light, lamps: environment.lamps };
+            Materials { textures: &self.assets.textures, pictures: &self.pictures, light, lamps: environment.lamps };
         let floor = Floor::lay(&self.strokes, outside, span, &materials, self.source)?;
         let facades = self.facades.into_iter().map(|(_, texture, has_holes)| (texture, has_holes)).collect();
-        Ok(Fabric { grid, edges, kinds: self.kinds, floor, facades, figures: self.figures, light })
+        Ok(CityGeometry { grid, edges, kinds: self.kinds, floor, facades, figures: self.figures, light })
     }
 
     fn raise_walls(&mut self, span: IVec2) -> Result<(Grid, Vec<Vec<edges::Line>>)> {

@@ -11,7 +11,7 @@ use crate::{
     },
     world::{
         curve::{plateau, smoothstep},
-        dice::Dice,
+        rng::Rng,
     },
 };
 
@@ -140,7 +140,7 @@ impl Leg {
     }
 
     pub fn plant(&mut self, sections: &[Section], nursery: &Nursery, seed: u64) {
-        let (mut dice, mut start) = (Dice::new(seed), 0.0);
+        let (mut rng, mut start) = (Rng::new(seed), 0.0);
         for section in sections {
             let end = start + slice_count(section) as f32 * SLICE_METRES as f32;
             for (planting, model) in section.scenery.iter().filter_map(|name| nursery.get(name)).flatten() {
@@ -152,7 +152,7 @@ impl Leg {
                 };
                 for metres in (0..).map(|step| first + planting.every * step as f32).take_while(|&metres| metres < end)
                 {
-                    self.place(planting, *model, [metres, end], &mut dice);
+                    self.place(planting, *model, [metres, end], &mut rng);
                 }
             }
             start = end;
@@ -160,12 +160,12 @@ impl Leg {
         self.props.sort_by(|a, b| a.metres.total_cmp(&b.metres));
     }
 
-    fn place(&mut self, planting: &Planting, model: u16, [metres, end]: [f32; 2], dice: &mut Dice) {
+    fn place(&mut self, planting: &Planting, model: u16, [metres, end]: [f32; 2], rng: &mut Rng) {
         for side in Side::BOTH {
             let (away, scale) =
-                (dice.between(planting.away[0], planting.away[1]), dice.between(planting.scale[0], planting.scale[1]));
+                (rng.between(planting.away[0], planting.away[1]), rng.between(planting.scale[0], planting.scale[1]));
             let stagger =
-                if planting.away[0] == planting.away[1] { 0.0 } else { planting.every.min(40.0) * dice.unit() };
+                if planting.away[0] == planting.away[1] { 0.0 } else { planting.every.min(40.0) * rng.unit() };
             let metres = (metres + stagger).min(end - 1.0);
             let (slice, sign) = (self.at(metres.into()), side.sign() as f32);
             let radius = planting.solid * scale;

@@ -9,7 +9,7 @@ use crate::{
         Side,
         highway::map::{Form, Section},
     },
-    world::{curve::plateau, dice::Dice},
+    world::{curve::plateau, rng::Rng},
 };
 
 /// The ground between the two roads where the choice is made.
@@ -83,20 +83,20 @@ impl Highway {
 
     /// Which stage lends its look to a stretch of the endless road. It is never the same twice running.
     fn endless_stage(&self, seed: u64, number: u32) -> usize {
-        let (mut dice, count) = (Dice::new(seed), self.stages.len());
-        (0..number).fold(0, |stage, _| (stage + 1 + dice.below(count - 1)) % count)
+        let (mut rng, count) = (Rng::new(seed), self.stages.len());
+        (0..number).fold(0, |stage, _| (stage + 1 + rng.below(count - 1)) % count)
     }
 
     /// A stretch of the endless road, and the link from it to the next. Later ones bend more and are busier.
     pub fn endless(&self, seed: u64, number: u32) -> [Leg; 2] {
-        let (stage, mut dice) = (self.endless_stage(seed, number), Dice::new(seed ^ u64::from(number + 1) << 32));
+        let (stage, mut rng) = (self.endless_stage(seed, number), Rng::new(seed ^ u64::from(number + 1) << 32));
         let (kit, hardness) = (&self.stages[stage], (number as f32 / 12.0).min(1.0));
         let mut sections = vec![Section::straight(120.0, &kit.sections[0].scenery)];
-        for pattern in kit.sections.iter().cycle().skip(dice.below(kit.sections.len())) {
-            let length = pattern.length.clamp(180.0, 420.0) * dice.between(0.8, 1.2);
-            let strength = dice.between(1.5, 4.5 + 4.5 * hardness) * if dice.chance(0.5) { 1.0 } else { -1.0 };
-            let curve = if dice.chance(0.6 + 0.3 * hardness) && pattern.split == 0.0 { strength } else { 0.0 };
-            let hill = if pattern.form == Form::Open { dice.signed() * length * 0.09 } else { 0.0 };
+        for pattern in kit.sections.iter().cycle().skip(rng.below(kit.sections.len())) {
+            let length = pattern.length.clamp(180.0, 420.0) * rng.between(0.8, 1.2);
+            let strength = rng.between(1.5, 4.5 + 4.5 * hardness) * if rng.chance(0.5) { 1.0 } else { -1.0 };
+            let curve = if rng.chance(0.6 + 0.3 * hardness) && pattern.split == 0.0 { strength } else { 0.0 };
+            let hill = if pattern.form == Form::Open { rng.signed() * length * 0.09 } else { 0.0 };
             sections.push(Section { length, curve, hill, ..pattern.clone() });
             if sections.iter().map(|section| section.length).sum::<f32>() > ENDLESS_METRES {
                 break;

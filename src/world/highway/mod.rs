@@ -13,11 +13,12 @@ use self::{
     setting::{Setting, Shelf},
 };
 use super::{
-    Course, Fingerprints, Terrain, fingerprint,
+    Course, Fingerprints, Terrain,
+    asset_cache::AssetCache,
+    fingerprint,
     gate::{Gate, Kind},
     model::Model,
     stage::Stage as Studio,
-    workshop::Workshop,
 };
 use crate::content::{
     Loader, Name, Result, Source,
@@ -113,7 +114,7 @@ fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]
     let (first, first_source) =
         stages.first().ok_or_else(|| file.source.error_at_field("stages", "the map has no `stages`"))?;
     let (tuning, tuning_source) = loader.asset::<Tuning>(&first.tuning, Some(first_source))?;
-    let mut shelf = Shelf::new(Workshop::new(loader, None)?);
+    let mut shelf = Shelf::new(AssetCache::new(loader, None)?);
     let vehicle = |(name, vehicle): (&Name, &Vehicle)| Ok((vehicle.clone(), shelf.model(name, Some(&tuning_source))?));
     let vehicles = tuning.vehicles.iter().map(vehicle).collect::<Result<Vec<_>>>()?;
     let [checkpoint, finish, fork] =
@@ -143,7 +144,7 @@ fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]
     };
     let driving: Vec<_> = kits.iter().map(|kit| kit.fingerprint(plan)).collect();
     let fingerprints = Fingerprints { map: fingerprint(&(plan, driving)), tuning: fingerprint(&tuning) };
-    let (font, models) = (shelf.workshop.font.clone(), shelf.models);
+    let (font, models) = (shelf.assets.font.clone(), shelf.models);
     let highway = Highway {
         plan,
         stages: kits,
@@ -151,7 +152,7 @@ fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]
         vehicles,
         fixtures,
         models,
-        studio: Studio::empty(shelf.workshop.textures),
+        studio: Studio::empty(shelf.assets.textures),
     };
     Ok(Course {
         card: file.card.clone(),

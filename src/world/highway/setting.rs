@@ -4,27 +4,27 @@ use std::sync::Arc;
 
 use crate::{
     content::{Loader, Name, Result, Source, highway::theme::Theme},
-    world::{dice::Dice, model::Model, workshop::Workshop},
+    world::{asset_cache::AssetCache, model::Model, rng::Rng},
 };
 
 pub struct Shelf<'a> {
-    pub workshop: Workshop<'a>,
+    pub assets: AssetCache<'a>,
     pub models: Vec<Arc<Model>>,
 }
 
 impl<'a> Shelf<'a> {
-    pub fn new(workshop: Workshop<'a>) -> Self {
-        Self { workshop, models: Vec::new() }
+    pub fn new(assets: AssetCache<'a>) -> Self {
+        Self { assets, models: Vec::new() }
     }
 
     /// The player's car, in its livery.
     pub fn car(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
-        self.models.push(self.workshop.car(name, named_in, 0)?);
+        self.models.push(self.assets.car(name, named_in, 0)?);
         Ok(self.models.len() as u16 - 1)
     }
 
     pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
-        let model = self.workshop.model(name, named_in)?;
+        let model = self.assets.model(name, named_in)?;
         let known = self.models.iter().position(|known| Arc::ptr_eq(known, &model));
         self.models.extend(known.is_none().then_some(model));
         Ok(known.unwrap_or(self.models.len() - 1) as u16)
@@ -61,19 +61,19 @@ impl Setting {
 
     pub fn new(shelf: &mut Shelf, source: &Source) -> Result<Self> {
         let theme: Theme = source.parse()?;
-        let (mut dice, mut ornaments) = (Dice::new(4), Vec::new());
+        let (mut rng, mut ornaments) = (Rng::new(4), Vec::new());
         for layer in &theme.layers {
             let models = layer.models.iter().map(|name| shelf.model(name, Some(source))).collect::<Result<Vec<_>>>()?;
             ornaments.extend((0..layer.count).map(|index| Ornament {
-                model: models[dice.below(models.len())],
-                place: (index as f32 + if layer.count > 1 { 0.45 * dice.signed() } else { 0.0 }) / layer.count as f32,
-                height: dice.between(layer.height[0], layer.height[1]),
-                lift: dice.between(layer.lift[0], layer.lift[1]),
+                model: models[rng.below(models.len())],
+                place: (index as f32 + if layer.count > 1 { 0.45 * rng.signed() } else { 0.0 }) / layer.count as f32,
+                height: rng.between(layer.height[0], layer.height[1]),
+                lift: rng.between(layer.lift[0], layer.lift[1]),
                 haze: layer.haze,
                 slide: layer.slide,
-                mirrored: index > 0 && dice.chance(0.5),
+                mirrored: index > 0 && rng.chance(0.5),
             }));
         }
-        Ok(Self { road: shelf.workshop.texture(&theme.road, Some(source))?.index, theme, ornaments })
+        Ok(Self { road: shelf.assets.texture(&theme.road, Some(source))?.index, theme, ornaments })
     }
 }

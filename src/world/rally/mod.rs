@@ -24,13 +24,13 @@ use self::{
 use super::{
     Course, Fingerprints, Terrain,
     arena::{Arena, lap_gates},
+    asset_cache::AssetCache,
     fingerprint,
     gate::Gate,
     light::{Light, direction},
     model::Model,
     route::Route,
     texture::Texture,
-    workshop::Workshop,
 };
 use crate::content::{
     Loader, Name, Result, Source,
@@ -46,7 +46,7 @@ use crate::content::{
 const CHECKPOINTS: usize = 4;
 const GATE_MARGIN_METRES: f64 = 9.0;
 
-pub struct Diorama {
+pub struct RallyWorld {
     pub land: Arc<Land>,
     /// On a free drive it is not closed, and only says where to start.
     pub route: Arc<Route>,
@@ -130,7 +130,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     let tiling = map.mosaic.as_ref().map(|mosaic| Tiling::new(mosaic, map.size, source)).transpose()?;
     let road = if map.points.is_empty() { free_start(map, tiling.as_ref()) } else { Road::new(map, source)? };
     let mut site = Site {
-        workshop: Workshop::new(loader, None)?,
+        assets: AssetCache::new(loader, None)?,
         map,
         source,
         landscape: &landscape,
@@ -155,7 +155,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     let floaters = site.strew(&strokes)?;
 
     let (car, marker) = (site.model(&map.car, Some(source), 1.0)?, site.model(&Name::like("rally_marker"), None, 1.0)?);
-    let below = site.workshop.texture(&landscape.below.texture, Some(&landscape_source))?.index;
+    let below = site.assets.texture(&landscape.below.texture, Some(&landscape_source))?.index;
     let to_sun = direction(landscape.bearing.to_radians(), landscape.elevation.to_radians());
     let light = Light { to_sun, sun: landscape.light.rgb(), shade: landscape.shade.rgb(), sky: Vec3::ONE };
     let projection = Projection::new(map.ratio);
@@ -166,7 +166,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     let floaters = site.bins(floaters, |floater| extent(&floater.prop).map(|corner| corner.as_dvec2()))?;
     let walls = site.bins(site.walls.clone(), |wall| wall.shape.bounds(0.0))?;
     let decks = site.bins(site.decks.clone(), |deck| deck.shape.bounds(0.0))?;
-    let Site { workshop: Workshop { textures, font, .. }, gates, loose, models, .. } = site;
+    let Site { assets: AssetCache { textures, font, .. }, gates, loose, models, .. } = site;
     let land = Land { strokes, walls, decks, tiling };
     check_the_way(&land, &road.route, &gates, source)?;
 
@@ -174,7 +174,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         map: fingerprint_of(&land, &road.route, &gates, &loose, map.laps),
         tuning: fingerprint(&tuning),
     };
-    let diorama = Diorama {
+    let rally_world = RallyWorld {
         land: land.into(),
         route: road.route.into(),
         textures,
@@ -200,7 +200,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         laps,
         tuning: map.tuning.clone(),
         font,
-        terrain: Terrain::Rally(diorama.into()),
+        terrain: Terrain::Rally(rally_world.into()),
     })
 }
 

@@ -16,7 +16,7 @@ use crate::{
         Name, Result, Side, Source,
         rally::map::{Body, Scatter, TILE_METRES},
     },
-    world::{dice::Dice, gate::Kind, scenery::Clearing},
+    world::{gate::Kind, rng::Rng, scenery::Clearing},
 };
 
 /// Scattered models come in this many sizes and turns, so that they share sprites.
@@ -110,10 +110,10 @@ impl Site<'_> {
         let mut floaters = Vec::new();
         for (number, above) in (100..).zip(&landscape.above).filter(|_| map.mosaic.is_none()) {
             let model = self.model(&above.model, Some(self.landscape_source), above.scale[0].max(above.scale[1]))?;
-            for (at, mut dice) in grounds.spots(above.density, self.map.seed ^ number) {
+            for (at, mut rng) in grounds.spots(above.density, self.map.seed ^ number) {
                 if grounds.is_within(at, above.distance) {
                     floaters.push(Floater {
-                        prop: variant(model, at, above.scale, &mut dice),
+                        prop: variant(model, at, above.scale, &mut rng),
                         speed: above.speed,
                         opacity: above.opacity,
                     });
@@ -136,11 +136,11 @@ impl Site<'_> {
         let model = self.model(&rule.model, Some(source), rule.scale[0].max(rule.scale[1]))?;
         let (shape, behind) =
             (self.models[model as usize].clone(), Projection::new(self.map.ratio).behind().as_dvec2());
-        for (at, mut dice) in grounds.spots(rule.density, seed) {
+        for (at, mut rng) in grounds.spots(rule.density, seed) {
             if !grounds.is_within(at, rule.distance) || clumpiness(at, seed) > rule.cover || !grounds.is_open(at) {
                 continue;
             }
-            let prop = variant(model, at, rule.scale, &mut dice);
+            let prop = variant(model, at, rule.scale, &mut rng);
             let hides_road = |share: f64| {
                 grounds.is_within(at + behind * f64::from(shape.max.y * prop.scale) * share, [f64::MIN, -1.0])
             };
@@ -160,14 +160,14 @@ struct Grounds<'a> {
 }
 
 impl Grounds<'_> {
-    /// One place in each square of a grid, with dice of its own, so that a change in one spot moves no other.
-    fn spots(&self, density: f64, seed: u64) -> impl Iterator<Item = (DVec2, Dice)> + use<> {
+    /// One place in each square of a grid, with rng of its own, so that a change in one spot moves no other.
+    fn spots(&self, density: f64, seed: u64) -> impl Iterator<Item = (DVec2, Rng)> + use<> {
         let side = 100.0 / density.sqrt();
         let [columns, rows] = (self.size / side).ceil().to_array().map(|count| count as u64);
         (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row))).map(move |(column, row)| {
-            let mut dice = Dice::new(seed << 32 ^ row << 16 ^ column);
-            let jitter = DVec2::new(dice.unit().into(), dice.unit().into()) * 0.85;
-            ((DVec2::new(column as f64, row as f64) + jitter) * side, dice)
+            let mut rng = Rng::new(seed << 32 ^ row << 16 ^ column);
+            let jitter = DVec2::new(rng.unit().into(), rng.unit().into()) * 0.85;
+            ((DVec2::new(column as f64, row as f64) + jitter) * side, rng)
         })
     }
 
@@ -187,8 +187,8 @@ impl Grounds<'_> {
     }
 }
 
-fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], dice: &mut Dice) -> Prop {
-    let share = dice.below(VARIANTS) as f32 / (VARIANTS - 1) as f32;
+fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], rng: &mut Rng) -> Prop {
+    let share = rng.below(VARIANTS) as f32 / (VARIANTS - 1) as f32;
     Prop::new(model, at, f64::from(share) * 0.7 * TAU + 0.4, small + (large - small) * share)
 }
 
@@ -196,7 +196,7 @@ fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], dice: &mut Dice) -> 
 fn clumpiness(at: DVec2, seed: u64) -> f64 {
     let place = at / CLUMP_METRES;
     let knot =
-        |x: f64, y: f64| f64::from(Dice::new(!seed << 32 ^ ((place.x + x) as u64) << 16 ^ (place.y + y) as u64).unit());
+        |x: f64, y: f64| f64::from(Rng::new(!seed << 32 ^ ((place.x + x) as u64) << 16 ^ (place.y + y) as u64).unit());
     let [top, bottom] = [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * place.x.fract());
     // Blending gathers the values round a half, so they are spread out again.
     crate::world::curve::smoothstep(top + (bottom - top) * place.y.fract())

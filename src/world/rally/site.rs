@@ -23,11 +23,11 @@ use crate::{
     },
     world::{
         arena::line_gate,
+        asset_cache::{AssetCache, Skin},
         gate::{Gate, Kind},
         mesh::Polygon,
         model::Model,
         texture::Texture,
-        workshop::{Skin, Workshop},
     },
 };
 
@@ -36,7 +36,7 @@ pub const MAX_LOOSE: usize = 256;
 const LARGEST_METRES: f32 = 150.0;
 
 pub struct Site<'a> {
-    pub workshop: Workshop<'a>,
+    pub assets: AssetCache<'a>,
     pub map: &'a Rally,
     pub source: &'a Source,
     pub landscape: &'a Landscape,
@@ -69,13 +69,13 @@ impl Site<'_> {
         let (ground, is_road) = match layer {
             Layer::Road(ground) => (ground, true),
             Layer::Patch(ground) => (ground, false),
-            _ => return self.workshop.stock("rally_start"),
+            _ => return self.assets.stock("rally_start"),
         };
         let coat = self.landscape.surfaces.get(&ground);
         match coat.and_then(|coat| if is_road { coat.road.as_ref() } else { coat.patch.as_ref() }) {
-            Some(name) => self.workshop.texture(name, Some(self.landscape_source)),
+            Some(name) => self.assets.texture(name, Some(self.landscape_source)),
             None => {
-                self.workshop.stock(&format!("rally_{ground:?}{}", if is_road { "_road" } else { "" }).to_lowercase())
+                self.assets.stock(&format!("rally_{ground:?}{}", if is_road { "_road" } else { "" }).to_lowercase())
             }
         }
     }
@@ -84,7 +84,7 @@ impl Site<'_> {
         let plain = |texture| Paint { texture, rim: Colour(0), ragged: 0.0 };
         Ok(match layer {
             Layer::Land | Layer::Chasm | Layer::Causeway => {
-                plain(self.workshop.texture(&self.landscape.ground, Some(self.landscape_source))?.index)
+                plain(self.assets.texture(&self.landscape.ground, Some(self.landscape_source))?.index)
             }
             Layer::Field(texture) => Paint { ragged: 0.7, ..plain(texture) },
             Layer::StartLine => plain(self.skin(layer)?.index),
@@ -97,7 +97,7 @@ impl Site<'_> {
 
     /// The number of a model that will stand up to `scale` times its size.
     pub fn model(&mut self, name: &Name, named_in: Option<&Source>, scale: f32) -> Result<u32> {
-        let model = self.workshop.model(name, named_in)?;
+        let model = self.assets.model(name, named_in)?;
         if model.max.abs().max(model.min.abs()).max_element() * scale > LARGEST_METRES {
             let message = format!("at this scale, `{name}` reaches past the limit of {LARGEST_METRES} m");
             return Err(named_in.unwrap_or(self.source).error_at_name(name, message));
@@ -164,7 +164,7 @@ impl Site<'_> {
                 self.lay(Layer::Patch(surface), Shape::band(points, width / 2.0))
             }
             Piece::Field { ref texture, ref points, width } => {
-                let skin = self.workshop.texture(texture, Some(source))?;
+                let skin = self.assets.texture(texture, Some(source))?;
                 self.lay(Layer::Field(skin.index), Shape::band(points, width / 2.0));
             }
             Piece::Land { ref points, width } => self.lay(Layer::Land, Shape::band(points, width / 2.0)),
@@ -201,7 +201,7 @@ impl Site<'_> {
         let Image { width, height, .. } = stamp.image;
         let pixel = |x, y| if x < width && y < height { stamp.image.at(x, y) } else { 0 };
         let padded = Image::from_fn(width.next_power_of_two(), height.next_power_of_two(), pixel);
-        let skin = self.workshop.add(Texture { glow: true, ..Texture::with_top_bytes(&padded, [1.0; 2], 0) });
+        let skin = self.assets.add(Texture { glow: true, ..Texture::with_top_bytes(&padded, [1.0; 2], 0) });
         let projection = Projection::new(self.map.ratio);
         let metres = TILE_METRES as f32 * std::f32::consts::SQRT_2 / tiling.tile_pixels;
         let size = stamp.image.size().as_vec2();

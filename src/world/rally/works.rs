@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     content::{Result, Side, model::Finish, planar::Ground},
-    world::{mesh::Polygon, route::SPACING, workshop::Skin},
+    world::{asset_cache::Skin, mesh::Polygon, route::SPACING},
 };
 
 /// The least height at which one road crosses another.
@@ -48,7 +48,7 @@ impl Site<'_> {
                 .into_iter()
                 .any(|at| strokes.near(at, 0.0).any(|stroke| is_other(stroke.along) && stroke.shape.distance(at) < 3.0))
         };
-        let stone = self.workshop.texture(&self.landscape.viaduct, Some(self.landscape_source))?;
+        let stone = self.assets.texture(&self.landscape.viaduct, Some(self.landscape_source))?;
         for group in raised.chunk_by(|a, b| b - a == 1 && b % 4 != 0) {
             let mut polygons = Vec::new();
             for &index in group {
@@ -148,7 +148,7 @@ impl Site<'_> {
         let [foot, lip, back] =
             [[-half.x, half.y, 0.0], [half.x, half.y - bevel, height], [half.x + bevel, half.y, 0.0]]
                 .map(|[ahead, right, up]| [corner(ahead, -right, up), corner(ahead, right, up)]);
-        let skin = self.workshop.stock("rally_ramp")?;
+        let skin = self.assets.stock("rally_ramp")?;
         let sides = [
             [lip[0], lip[1], back[1], back[0]],
             [foot[0], lip[0], back[0], back[0]],

@@ -67,7 +67,7 @@ pub fn add_pillars(builder: &mut Builder, layout: &Layout, triangles: &mut Vec<T
             [rings[i][level], rings[(i + 1) % 4][level], rings[(i + 1) % 4][level + 1], rings[i][level + 1]]
         };
         let quads: Vec<[Vec3; 4]> = (0..4).flat_map(|i| [(i, 0), (i, 1)]).map(side).collect();
-        let skin = builder.workshop.stock("pillar")?;
+        let skin = builder.assets.stock("pillar")?;
         triangles.extend(quads.iter().flat_map(|&quad| Triangle::pair(quad, Material::Concrete)));
         builder.add(Layer::Solid, quads.iter().map(|&quad| Polygon::projected(quad, skin)));
         builder.cast_shadows(quads);
@@ -95,12 +95,12 @@ pub fn add_roadside(builder: &mut Builder, layout: &Layout, environment: &Enviro
     for road in &layout.roads {
         for section in every(road, SIGN_EVERY_METRES, 0.0) {
             if let Some(turn) = section.style.turning {
-                let sign = builder.workshop.model(&Name::like("turn_sign"), None)?;
+                let sign = builder.assets.model(&Name::like("turn_sign"), None)?;
                 fix_to_edge(builder, layout, &sign, section, turn.other(), true);
             }
         }
         for (kind, roadside) in environment.roadside.iter().enumerate() {
-            let model = builder.workshop.model(&roadside.model, Some(source))?;
+            let model = builder.assets.model(&roadside.model, Some(source))?;
             for (index, section) in every(road, f64::from(roadside.every_metres), 9.0 * kind as f64).enumerate() {
                 let side = section.style.turning.unwrap_or(Side::BOTH[(index + kind) % 2]);
                 fix_to_edge(builder, layout, &model, section, side, false);
@@ -113,8 +113,8 @@ pub fn add_roadside(builder: &mut Builder, layout: &Layout, environment: &Enviro
 /// Two posts and a banner.
 pub fn add_arch(builder: &mut Builder, gate: &Gate) -> Result<()> {
     let is_finish = gate.kind == Kind::Finish;
-    let banner = builder.workshop.stock(if is_finish { "banner_finish" } else { "banner_checkpoint" })?;
-    let post = builder.workshop.stock(if is_finish { "post_finish" } else { "post_checkpoint" })?;
+    let banner = builder.assets.stock(if is_finish { "banner_finish" } else { "banner_checkpoint" })?;
+    let post = builder.assets.stock(if is_finish { "post_finish" } else { "post_checkpoint" })?;
     let Vec2 { x: reach, y: height } = gate.half_size.xy().as_vec2() * Vec2::new(1.0, 2.0);
     let block = |half: Vec3, centre: Vec3| cuboid(half).map(|quad| Polygon::projected(quad.map(|p| p + centre), post));
     let posts = [-1.0, 1.0].map(|side| {

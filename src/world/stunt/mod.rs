@@ -25,7 +25,9 @@ use self::{
     layout::Layout,
 };
 use super::{
-    Course, Fingerprints, Terrain, backdrop, fingerprint,
+    Course, Fingerprints, Terrain,
+    asset_cache::AssetCache,
+    backdrop, fingerprint,
     gate::Kind,
     light::Light,
     mesh::{Layer, Polygon, area_vector},
@@ -33,7 +35,6 @@ use super::{
     route::Route,
     scenery::{self, Clearing},
     stage::{Builder, Stage},
-    workshop::Workshop,
 };
 use crate::content::{
     Colour, Loader, Result, Source,
@@ -74,14 +75,14 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     let (tuning, _) = loader.asset::<Tuning>(&map.tuning, Some(source))?;
     let (environment, environment_source) = loader.asset::<Environment>(&map.environment, Some(source))?;
 
-    let workshop = Workshop::new(loader, Some((&environment.swap, &environment_source)))?;
-    let mut builder = Builder::new(workshop, Light::of(&environment));
+    let assets = AssetCache::new(loader, Some((&environment.swap, &environment_source)))?;
+    let mut builder = Builder::new(assets, Light::of(&environment));
     let mut triangles = Vec::new();
     add_blocks(&mut builder, &layout.grid, source, &mut triangles)?;
     layout.roads.iter().try_for_each(|road| ribbon::build(&mut builder, road, &mut triangles))?;
     fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
-    let car = builder.workshop.car(&map.car, Some(source), 0)?;
-    let font = builder.workshop.font.clone();
+    let car = builder.assets.car(&map.car, Some(source), 0)?;
+    let font = builder.assets.font.clone();
     let stage = dress(builder, map, &layout, source, (&environment, &environment_source), loader.skips_scenery)?;
     let collider = Collider::new(triangles, limits(map));
     let fingerprints = Fingerprints {
@@ -156,7 +157,7 @@ fn add_blocks(builder: &mut Builder, grid: &Grid, source: &Source, triangles: &m
     let mut skins = [None; Material::ALL.len()];
     for &(_, material) in surfaces.iter().flatten() {
         if skins[material as usize].is_none() {
-            let mut stock = |part: &str| builder.workshop.stock(&format!("{part}_{material:?}").to_lowercase());
+            let mut stock = |part: &str| builder.assets.stock(&format!("{part}_{material:?}").to_lowercase());
             let top = stock("block")?;
             let has_walls = matches!(material, Material::Concrete | Material::Grass | Material::Dirt);
             skins[material as usize] = Some([if has_walls { stock("wall")? } else { top }, top]);
@@ -166,7 +167,7 @@ fn add_blocks(builder: &mut Builder, grid: &Grid, source: &Source, triangles: &m
         .par_iter()
         .with_min_len(32)
         .map(|quads| {
-            let (light, textures) = (&builder.light, &builder.workshop.textures);
+            let (light, textures) = (&builder.light, &builder.assets.textures);
             let faces: Vec<_> = quads
                 .iter()
                 .filter_map(|&(corners, material)| {
@@ -214,7 +215,7 @@ fn dress(
     fittings::add_roadside(&mut builder, layout, environment, environment_source)?;
     let mut taken = if skips_scenery { Vec::new() } else { footprint(map, layout) };
     for (name, turn, at) in &layout.props {
-        let model = builder.workshop.model(name, Some(source))?;
+        let model = builder.assets.model(name, Some(source))?;
         builder.place(&model, DMat3::as_mat3(turn), at.as_vec3());
         taken.push((at.xz().as_vec2(), model.radius() * turn.y_axis.length() as f32));
     }
@@ -223,7 +224,7 @@ fn dress(
         scenery::strew(&mut builder, environment, environment_source, &clearing)?;
     }
     let sky = backdrop::build(&mut builder, environment, environment_source, clearing.centre())?;
-    let floor = builder.workshop.texture(&environment.floor, Some(environment_source))?;
+    let floor = builder.assets.texture(&environment.floor, Some(environment_source))?;
     Ok(builder.finish(environment, floor, sky))
 }
 

@@ -9,9 +9,9 @@ use super::{
 use crate::{
     content::{Result, Side, stunt::block::Material},
     world::{
+        asset_cache::{AssetCache, Skin},
         mesh::{Layer, Polygon, area_vector, flat_parts},
         stage::Builder,
-        workshop::{Skin, Workshop},
     },
 };
 
@@ -35,7 +35,7 @@ pub fn build(builder: &mut Builder, sections: &[Section], triangles: &mut Vec<Tr
                 kept = index + 1;
                 continue;
             };
-            let skins = Skins::new(&mut builder.workshop, material, &from.style)?;
+            let skins = Skins::new(&mut builder.assets, material, &from.style)?;
             let ends = [
                 index == 0 || sections[index - 1].style.surface.is_none(),
                 index + 2 == sections.len() || to.style.surface.is_none(),
@@ -78,15 +78,15 @@ struct Skins {
 }
 
 impl Skins {
-    fn new(workshop: &mut Workshop, material: Material, style: &Style) -> Result<Self> {
+    fn new(assets: &mut AssetCache, material: Material, style: &Style) -> Result<Self> {
         let mut rail =
-            |side| workshop.stock(if style.turning.is_some_and(|turn| turn != side) { "chevrons" } else { "rail" });
+            |side| assets.stock(if style.turning.is_some_and(|turn| turn != side) { "chevrons" } else { "rail" });
         Ok(Self {
             rails: [rail(Side::Left)?, rail(Side::Right)?],
-            deck: workshop.stock(&format!("road_{material:?}").to_lowercase())?,
-            kerb: workshop.stock("kerb")?,
-            trim: workshop.stock("trim")?,
-            under: workshop.stock("underside")?,
+            deck: assets.stock(&format!("road_{material:?}").to_lowercase())?,
+            kerb: assets.stock("kerb")?,
+            trim: assets.stock("trim")?,
+            under: assets.stock("underside")?,
         })
     }
 }

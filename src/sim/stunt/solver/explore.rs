@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Arena, State, Tree, random_move, random_steer, steer_at};
-use crate::{sim::Input, world::dice::Dice};
+use crate::{sim::Input, world::rng::Rng};
 
 const PLACE_METRES: DVec3 = DVec3::new(4.0, 2.0, 4.0);
 const VELOCITY_STEP: f64 = 11.0;
@@ -72,15 +72,15 @@ impl Explorer {
         &mut self,
         arena: &Arena,
         best_ms: Option<u32>,
-        dice: &mut Dice,
+        rng: &mut Rng,
         go_on: &mut impl FnMut() -> bool,
     ) -> Option<Vec<Input>> {
         for _ in (0..BATCHES).take_while(|_| go_on()) {
-            let starts: Vec<_> = (0..BATCH).map(|_| (self.choose(dice), dice.below(usize::MAX >> 32) as u64)).collect();
+            let starts: Vec<_> = (0..BATCH).map(|_| (self.choose(rng), rng.below(usize::MAX >> 32) as u64)).collect();
             let rollouts: Vec<Rollout> = starts
                 .par_iter()
                 .map(|&((place, entry), seed)| {
-                    self.roll_out(arena, &self.places[place].entries[entry].state, Dice::new(seed))
+                    self.roll_out(arena, &self.places[place].entries[entry].state, Rng::new(seed))
                 })
                 .collect();
             let tips: Vec<_> =
@@ -95,30 +95,30 @@ impl Explorer {
     }
 
     /// A place and one of its entries.
-    fn choose(&mut self, dice: &mut Dice) -> (usize, usize) {
+    fn choose(&mut self, rng: &mut Rng) -> (usize, usize) {
         let last = self.stages.len() - 1;
-        let stage = &self.stages[if dice.chance(0.7) { last } else { dice.below(last + 1) }];
+        let stage = &self.stages[if rng.chance(0.7) { last } else { rng.below(last + 1) }];
         let stage = if stage.is_empty() { &self.stages[last] } else { stage };
         // Some choices lean towards the next gate, and the rest go only by what is new.
-        let greed = [0.0, 0.0, 0.02, 0.2][dice.below(4)];
+        let greed = [0.0, 0.0, 0.02, 0.2][rng.below(4)];
         let cost = |&place: &usize| {
             (self.places[place].tries as f32 + 2.0) * (1.0 + greed * self.places[place].metres_to_target)
         };
         let place =
-            (0..24).map(|_| stage[dice.below(stage.len())]).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+            (0..24).map(|_| stage[rng.below(stage.len())]).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
         let Place { entries, tries, .. } = &mut self.places[place];
         let worth =
             |&entry: &usize| (entries[entry].state.car.velocity.length() + 8.0) / f64::from(entries[entry].tries + 2);
-        let entry = (0..3).map(|_| dice.below(entries.len())).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(0);
+        let entry = (0..3).map(|_| rng.below(entries.len())).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(0);
         *tries += 3;
         entries[entry].tries += 1;
         (place, entry)
     }
 
-    fn roll_out(&self, arena: &Arena, start: &State, mut dice: Dice) -> Rollout {
+    fn roll_out(&self, arena: &Arena, start: &State, mut rng: Rng) -> Rollout {
         let mut state = start.clone();
-        let homing = dice.chance(0.2);
-        let mut input = random_move(random_steer(&mut dice), &mut dice);
+        let homing = rng.chance(0.2);
+        let mut input = random_move(random_steer(&mut rng), &mut rng);
         let mut rollout = Rollout::new();
         // A flight is seen through to its landing.
         while rollout.len() < ROLLOUT_MOVES || (state.car.surface().is_none() && rollout.len() < 3 * ROLLOUT_MOVES) {
@@ -141,8 +141,8 @@ impl Explorer {
             if is_finish {
                 break;
             }
-            if dice.chance(0.3) {
-                input = random_move(random_steer(&mut dice), &mut dice);
+            if rng.chance(0.3) {
+                input = random_move(random_steer(&mut rng), &mut rng);
             }
         }
         rollout

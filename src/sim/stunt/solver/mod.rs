@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     sim::{Input, Race, Setup, driver::drive, progress::Progress, replay::Replay},
-    world::{Course, dice::Dice, stunt::Track},
+    world::{Course, rng::Rng, stunt::Track},
 };
 
 const MOVE_TICKS: u32 = 10;
@@ -31,7 +31,7 @@ pub fn solve(
     mut report: impl FnMut(Option<u32>) -> ControlFlow<()>,
 ) -> Option<Replay> {
     let arena = Arena { course, track };
-    let mut dice = Dice::new(seed);
+    let mut rng = Rng::new(seed);
     let mut best = old.map(|old| old.rerun(course)).filter(|run| run.finish_ms.is_some());
     let mut explorer = Explorer::new(&arena);
     let mut width = 60;
@@ -45,9 +45,9 @@ pub fn solve(
         let moves = match best.as_ref().or(old).filter(|_| round % 4 != 3) {
             Some(run) => {
                 width = (width + width / 3).min(4000);
-                shorten::search(&arena, &Guide::along(run, course), width, &mut dice, &mut go_on)
+                shorten::search(&arena, &Guide::along(run, course), width, &mut rng, &mut go_on)
             }
-            None => explorer.explore(&arena, time, &mut dice, &mut go_on),
+            None => explorer.explore(&arena, time, &mut rng, &mut go_on),
         };
         let found = moves.map(|moves| arena.record(&moves, seed));
         best = best.into_iter().chain(found).filter(|run| run.finish_ms.is_some()).min_by_key(|run| run.finish_ms);
@@ -110,8 +110,8 @@ fn steer_at(car: &Car, point: DVec3) -> f64 {
 }
 
 /// Mostly flat out, with now and then a lift, the brake or a drift.
-fn random_move(steer: f64, dice: &mut Dice) -> Input {
-    match dice.below(20) {
+fn random_move(steer: f64, rng: &mut Rng) -> Input {
+    match rng.below(20) {
         0 | 1 => Input::new(steer, 0.0, 1.0),
         2 => Input::new(steer, 0.0, 0.0),
         3 => Input { handbrake: true, ..Input::new(steer, 1.0, 0.0) },
@@ -119,8 +119,8 @@ fn random_move(steer: f64, dice: &mut Dice) -> Input {
     }
 }
 
-fn random_steer(dice: &mut Dice) -> f64 {
-    [-1.0, -1.0, -0.45, -0.15, 0.0, 0.0, 0.15, 0.45, 1.0, 1.0][dice.below(10)]
+fn random_steer(rng: &mut Rng) -> f64 {
+    [-1.0, -1.0, -0.45, -0.15, 0.0, 0.0, 0.15, 0.45, 1.0, 1.0][rng.below(10)]
 }
 
 /// Runs that share their beginnings: each move, and the one before it.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Arena, MOVE_TICKS, State, Tree, random_move, random_steer, steer_at};
 use crate::{
     sim::{Input, replay::Replay},
-    world::{Course, dice::Dice},
+    world::{Course, rng::Rng},
 };
 
 const SPACING: f64 = 2.0;
@@ -94,20 +94,20 @@ pub fn search(
     arena: &Arena,
     guide: &Guide,
     width: usize,
-    dice: &mut Dice,
+    rng: &mut Rng,
     go_on: &mut impl FnMut() -> bool,
 ) -> Option<Vec<Input>> {
-    let foresight = f64::from(dice.between(0.2, 0.9));
+    let foresight = f64::from(rng.between(0.2, 0.9));
     let mut tree = Tree::default();
     let mut beam =
         vec![Runner { state: arena.start(), tip: None, last_move: Input::new(0.0, 1.0, 0.0), index: 0, score: 0.0 }];
     for _ in (0..(guide.ticks + guide.ticks / 2) / MOVE_TICKS + 20).take_while(|_| go_on()) {
-        let seed = dice.below(usize::MAX >> 32) as u64;
+        let seed = rng.below(usize::MAX >> 32) as u64;
         let mut children: Vec<Runner> = beam
             .par_iter()
             .enumerate()
             .flat_map_iter(|(number, runner)| {
-                branch(arena, guide, runner, foresight, Dice::new(seed << 16 ^ number as u64))
+                branch(arena, guide, runner, foresight, Rng::new(seed << 16 ^ number as u64))
             })
             .collect();
         if let Some(winner) = children
@@ -125,18 +125,12 @@ pub fn search(
     None
 }
 
-fn branch(
-    arena: &Arena,
-    guide: &Guide,
-    runner: &Runner,
-    foresight: f64,
-    mut dice: Dice,
-) -> impl Iterator<Item = Runner> {
+fn branch(arena: &Arena, guide: &Guide, runner: &Runner, foresight: f64, mut rng: Rng) -> impl Iterator<Item = Runner> {
     (0..BRANCHES).filter_map(move |branch| {
         let input = match branch {
             0 => runner.last_move,
-            1 => random_move(steer_at(&runner.state.car, guide.aim(runner)), &mut dice),
-            _ => random_move(random_steer(&mut dice), &mut dice),
+            1 => random_move(steer_at(&runner.state.car, guide.aim(runner)), &mut rng),
+            _ => random_move(random_steer(&mut rng), &mut rng),
         };
         let mut state = runner.state.clone();
         arena.play(&mut state, input).then(|| {

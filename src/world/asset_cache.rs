@@ -13,7 +13,7 @@ use crate::content::{
     texture::{Recipe, one_cell},
 };
 
-/// A texture's place in its workshop's list, with what geometry needs to know of it.
+/// A texture's place in its assets's list, with what geometry needs to know of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Skin {
     pub index: u16,
@@ -24,7 +24,7 @@ pub struct Skin {
 /// Names to use in place of others, and the file that says so.
 pub type Swap<'a> = (&'a BTreeMap<Name, Name>, &'a Source);
 
-pub struct Workshop<'a> {
+pub struct AssetCache<'a> {
     loader: &'a Loader<'a>,
     pub font: Font,
     pub textures: Vec<Texture>,
@@ -33,7 +33,7 @@ pub struct Workshop<'a> {
     models: BTreeMap<Name, Arc<Model>>,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> AssetCache<'a> {
     pub fn new(loader: &'a Loader<'a>, swap: Option<Swap<'a>>) -> Result<Self> {
         let font = Font::load(loader)?;
         Ok(Self { loader, font, textures: Vec::new(), swap, skins: BTreeMap::new(), models: BTreeMap::new() })
