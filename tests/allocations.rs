@@ -6,9 +6,18 @@ use crate::support::named;
 
 #[test]
 fn steady_ticks_and_frames_allocate_nothing() {
-    for map in ["stunt/first-light", "highway/palm-coast", "city/day-shift", "city/meadow-ring", "rally/pine-loop"] {
+    for map in [
+        "stunt/first-light",
+        "highway/palm-coast",
+        "city/day-shift",
+        "city/meadow-ring",
+        "rally/pine-loop",
+    ] {
         let (course, run) = named(map);
-        let (mut renderer, mut frame) = (Renderer::new(Default::default()), Image::filled(320, 180, 0));
+        let (mut renderer, mut frame) = (
+            Renderer::new(Default::default()),
+            Image::filled(320, 180, 0),
+        );
         // The first time through, working space grows and sprites are baked.
         let mut busy_ticks = || {
             let mut show = Show::new(&course, run.setup.clone());
@@ -23,7 +32,10 @@ fn steady_ticks_and_frames_allocate_nothing() {
             };
             (501..1000).filter(is_busy).collect::<Vec<_>>()
         };
-        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let one_thread = rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .build()
+            .unwrap();
         let [_, steady] = one_thread.install(|| [busy_ticks(), busy_ticks()]);
         assert_eq!(steady, [0; 0], "{map}");
     }

@@ -26,30 +26,52 @@ fn all_content_checks_with_no_warning_and_is_listed_in_order() {
         (&listed[0]["name"], &listed[0]["mode"], &listed[0]["ends"]),
         (&"stunt/first-light".into(), &"stunt".into(), &true.into())
     );
-    assert!(listed.iter().map(|row| &row["name"]).eq(checked.iter().map(|row| &row["name"])));
+    assert!(
+        listed
+            .iter()
+            .map(|row| &row["name"])
+            .eq(checked.iter().map(|row| &row["name"]))
+    );
 }
 
 #[test]
 fn a_run_is_driven_traced_verified_drawn_heard_and_timed() {
     let folder = workshop();
     let folder = folder.path();
-    let driven = succeed(folder, "drive sprint.ron --script go.txt --out run.replay --trace run.tsv").remove(0);
+    let driven = succeed(
+        folder,
+        "drive sprint.ron --script go.txt --out run.replay --trace run.tsv",
+    )
+    .remove(0);
     let verified = succeed(folder, "verify run.replay").remove(0);
     assert_eq!(
         (&driven["finished"], &verified["valid"], &verified["hash"]),
         (&true.into(), &true.into(), &driven["hash"])
     );
     assert_eq!(
-        fs::read_to_string(folder.join("run.tsv")).unwrap().lines().count() as u64,
+        fs::read_to_string(folder.join("run.tsv"))
+            .unwrap()
+            .lines()
+            .count() as u64,
         driven["ticks"].as_u64().unwrap() + 2
     );
 
-    succeed(folder, "render sprint.ron --replay run.replay --tick 99 --size 33x21 --colours 565 --out run.png");
+    succeed(
+        folder,
+        "render sprint.ron --replay run.replay --tick 99 --size 33x21 --colours 565 --out run.png",
+    );
     let picture = Image::from_png(&Source::read(&folder.join("run.png")).unwrap()).unwrap();
     assert_eq!((picture.width, picture.height), (33, 21));
     succeed(folder, "render sprint.ron --out run.wav");
-    assert!(fs::read(folder.join("run.wav")).unwrap().starts_with(b"RIFF"));
-    assert!(succeed(folder, "bench sprint.ron --size 64x36 --threads 1")[0]["frame_ms"]["p99"].as_f64() > Some(0.0));
+    assert!(
+        fs::read(folder.join("run.wav"))
+            .unwrap()
+            .starts_with(b"RIFF")
+    );
+    assert!(
+        succeed(folder, "bench sprint.ron --size 64x36 --threads 1")[0]["frame_ms"]["p99"].as_f64()
+            > Some(0.0)
+    );
 }
 
 #[test]
@@ -69,16 +91,25 @@ fn prove_remakes_a_run_only_once_it_is_outdated() {
 fn an_imported_map_keeps_its_name_out_of_the_path_overwrites_nothing_packs_and_is_solved() {
     let folder = workshop();
     let folder = folder.path();
-    fs::write(folder.join("data"), "M../a;90 0:*505:!509#M../a;90 1:*505:!508#Rxyz").unwrap();
+    fs::write(
+        folder.join("data"),
+        "M../a;90 0:*505:!509#M../a;90 1:*505:!508#Rxyz",
+    )
+    .unwrap();
     let (_, rows, messages) = run(folder, "import data --out out");
     assert_eq!(
-        rows.iter().map(|row| row["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        rows.iter()
+            .map(|row| row["name"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["stunt/___a", "stunt/___a-2"]
     );
     assert!(messages.contains("skipped 1 replay"));
     succeed(folder, "pack out/___a.ron --out a.odmap");
     succeed(folder, "unpack a.odmap --out back.ron");
-    assert_eq!(fs::read(folder.join("back.ron")).unwrap(), fs::read(folder.join("out/___a.ron")).unwrap());
+    assert_eq!(
+        fs::read(folder.join("back.ron")).unwrap(),
+        fs::read(folder.join("out/___a.ron")).unwrap()
+    );
     succeed(folder, "solve a.odmap --first --out a.replay");
     succeed(folder, "verify a.replay --map back.ron");
 }
@@ -90,9 +121,17 @@ fn bad_input_exits_with_1_wrong_usage_with_2_and_not_finishing_with_0() {
         ("check stunt/frist-light", 1, "did you mean `first-light`"),
         ("check go.txt", 1, "go.txt:1:1"),
         ("verify go.txt", 1, "not an Overdraw replay"),
-        ("drive sprint.ron --script none.txt", 1, "none.txt: cannot read"),
+        (
+            "drive sprint.ron --script none.txt",
+            1,
+            "none.txt: cannot read",
+        ),
         ("pack sprint.ron --out sprint.ron", 1, "own inputs"),
-        ("drive sprint.ron --script go.txt --trace go.txt", 1, "own inputs"),
+        (
+            "drive sprint.ron --script go.txt --trace go.txt",
+            1,
+            "own inputs",
+        ),
         ("play sprint.ron", 1, "window"),
         ("drive sprint.ron", 2, "--bot"),
         ("render sprint.ron --size 9000x9 --out a.png", 2, "8192"),
@@ -101,7 +140,9 @@ fn bad_input_exits_with_1_wrong_usage_with_2_and_not_finishing_with_0() {
     for (arguments, expected_status, expected) in cases {
         let (status, _, messages) = run(folder.path(), arguments);
         assert!(
-            status == expected_status && messages.contains(expected) && !messages.contains("panicked"),
+            status == expected_status
+                && messages.contains(expected)
+                && !messages.contains("panicked"),
             "{arguments}: {status} {messages}"
         );
     }
@@ -110,44 +151,82 @@ fn bad_input_exits_with_1_wrong_usage_with_2_and_not_finishing_with_0() {
 #[test]
 fn in_each_mode_a_new_map_is_raced_and_every_command_and_overlay_works_on_it() {
     for mode in Mode::ALL {
-        let (folder, map) = (tempfile::tempdir().unwrap(), format!("{}/café", mode.name()));
+        let (folder, map) = (
+            tempfile::tempdir().unwrap(),
+            format!("{}/café", mode.name()),
+        );
         let folder = folder.path();
         succeed(folder, &format!("new {} café", mode.name()));
         assert_eq!(run(folder, &format!("new {} café", mode.name())).0, 1);
         let driven = succeed(folder, &format!("drive {map} --bot --out run.replay")).remove(0);
         succeed(folder, "script run.replay --out run.txt");
         let scripted = succeed(folder, &format!("drive {map} --script run.txt")).remove(0);
-        assert_eq!((&driven["finished"], &driven["hash"]), (&true.into(), &scripted["hash"]), "{map}");
-        for line in
-            [format!("pack {map} --out a.odmap"), "check a.odmap".into(), "verify run.replay --map a.odmap".into()]
-        {
+        assert_eq!(
+            (&driven["finished"], &driven["hash"]),
+            (&true.into(), &scripted["hash"]),
+            "{map}"
+        );
+        for line in [
+            format!("pack {map} --out a.odmap"),
+            "check a.odmap".into(),
+            "verify run.replay --map a.odmap".into(),
+        ] {
             succeed(folder, &line);
         }
-        let looks = ["full", "565", "16"].map(|colours| format!("--colours {colours}")).into_iter();
-        let looks =
-            Vec::from_iter(looks.chain(Overlay::of(mode).map(|overlay| format!("--overlay {}", overlay.name()))));
+        let looks = ["full", "565", "16"]
+            .map(|colours| format!("--colours {colours}"))
+            .into_iter();
+        let looks = Vec::from_iter(
+            looks.chain(Overlay::of(mode).map(|overlay| format!("--overlay {}", overlay.name()))),
+        );
         let picture = |look: &String| {
-            succeed(folder, &format!("render {map} --replay run.replay --tick 300 --size 160x90 {look} --out a.png"));
+            succeed(
+                folder,
+                &format!(
+                    "render {map} --replay run.replay --tick 300 --size 160x90 {look} --out a.png"
+                ),
+            );
             fs::read(folder.join("a.png")).unwrap()
         };
-        assert_eq!(std::collections::BTreeSet::from_iter(looks.iter().map(picture)).len(), looks.len());
-        succeed(folder, &format!("render {map} --replay run.replay --ticks 100-130 --size 64x36 --out a.gif"));
-        assert!(fs::read(folder.join("a.gif")).unwrap().starts_with(b"GIF89a"));
+        assert_eq!(
+            std::collections::BTreeSet::from_iter(looks.iter().map(picture)).len(),
+            looks.len()
+        );
+        succeed(
+            folder,
+            &format!("render {map} --replay run.replay --ticks 100-130 --size 64x36 --out a.gif"),
+        );
+        assert!(
+            fs::read(folder.join("a.gif"))
+                .unwrap()
+                .starts_with(b"GIF89a")
+        );
     }
 }
 
 #[test]
 fn copying_the_content_overwrites_nothing_and_a_tuning_may_hold_only_what_differs() {
     let folder = workshop();
-    let (folder, own) = (folder.path(), "StuntTuning(like: \"licar\", engine: (braking: 9))");
+    let (folder, own) = (
+        folder.path(),
+        "StuntTuning(like: \"licar\", engine: (braking: 9))",
+    );
     overdraw::store::save(&folder.join("assets/tuning/stunt.ron"), own.as_bytes()).unwrap();
     succeed(folder, "copy-content assets/tuning");
-    assert_eq!(fs::read_to_string(folder.join("assets/tuning/stunt.ron")).unwrap(), own);
-    let library = overdraw::content::Library { roots: vec![folder.into()] };
+    assert_eq!(
+        fs::read_to_string(folder.join("assets/tuning/stunt.ron")).unwrap(),
+        own
+    );
+    let library = overdraw::content::Library {
+        roots: vec![folder.into()],
+    };
     let [own, licar] = ["stunt", "licar"].map(|name| {
         let loader = overdraw::content::Loader::new(&library);
         loader
-            .asset::<overdraw::content::stunt::tuning::Tuning>(&overdraw::content::Name::like(name), None)
+            .asset::<overdraw::content::stunt::tuning::Tuning>(
+                &overdraw::content::Name::like(name),
+                None,
+            )
             .unwrap()
             .0
             .engine
@@ -160,15 +239,27 @@ fn check_lists_all_of_a_files_bad_values_and_finds_maps_that_make_no_sense() {
     let folder = workshop();
     succeed(folder.path(), "prove sprint.ron");
     let cases: [(String, &[&str]); 5] = [
-        (SPRINT.replace("Stunt(", "Stunt(laps: 0,\nground: Grsas,"), &["sprint.ron:1:13", "sprint.ron:2:9", "`Grass`"]),
+        (
+            SPRINT.replace("Stunt(", "Stunt(laps: 0,\nground: Grsas,"),
+            &["sprint.ron:1:13", "sprint.ron:2:9", "`Grass`"],
+        ),
         ("Stunt()".into(), &["start"]),
         (SPRINT.replace("Finish,", ""), &["inish"]),
-        (SPRINT.replace("Checkpoint,", "Left(degrees: 270, radius: 20),"), &["runs into itself"]),
-        (SPRINT.replace("(40)", "(41)"), &["has changed since the author's run"]),
+        (
+            SPRINT.replace("Checkpoint,", "Left(degrees: 270, radius: 20),"),
+            &["runs into itself"],
+        ),
+        (
+            SPRINT.replace("(40)", "(41)"),
+            &["has changed since the author's run"],
+        ),
     ];
     for (text, expected) in cases {
         fs::write(folder.path().join("sprint.ron"), text).unwrap();
         let messages = run(folder.path(), "check sprint.ron").2;
-        assert!(expected.iter().all(|words| messages.contains(words)), "{expected:?}: {messages}");
+        assert!(
+            expected.iter().all(|words| messages.contains(words)),
+            "{expected:?}: {messages}"
+        );
     }
 }

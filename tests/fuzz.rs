@@ -24,20 +24,41 @@ use overdraw::{
     world::{Course, rng::Rng},
 };
 
-use crate::support::{SPRINT, build, maps_of, record, root, rounds, shipped, try_build, with_files};
+use crate::support::{
+    SPRINT, build, maps_of, record, root, rounds, shipped, try_build, with_files,
+};
 
-const NUMBERS: [&str; 14] =
-    ["0", "1", "-1", "0.001", "2", "7", "60", "255", "1000", "16384", "4294967295", "1e30", "inf", "NaN"];
+const NUMBERS: [&str; 14] = [
+    "0",
+    "1",
+    "-1",
+    "0.001",
+    "2",
+    "7",
+    "60",
+    "255",
+    "1000",
+    "16384",
+    "4294967295",
+    "1e30",
+    "inf",
+    "NaN",
+];
 
 fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
     let at = rng.below(bytes.len() + 1);
     let end = (at + 1 + rng.below(24)).min(bytes.len());
-    let find = |from: usize, wanted: &dyn Fn(u8) -> bool| (from..bytes.len()).find(|&at| wanted(bytes[at]));
+    let find = |from: usize, wanted: &dyn Fn(u8) -> bool| {
+        (from..bytes.len()).find(|&at| wanted(bytes[at]))
+    };
     let (place, new) = match rng.below(16) {
         0 => (at..end, Vec::new()),
         1 => (at..at, bytes[at..end].repeat(1 + rng.below(3))),
         2 => (at..end.min(at + 1), vec![rng.below(256) as u8]),
-        3 => (at..end.min(at + 4), [0xff, 0xff, 0xff, 0x7f][rng.below(4)..].to_vec()),
+        3 => (
+            at..end.min(at + 4),
+            [0xff, 0xff, 0xff, 0x7f][rng.below(4)..].to_vec(),
+        ),
         4 | 5 => {
             let start = find(at, &|byte| byte == b'\n').unwrap_or(at);
             let line = start..find(start + 1, &|byte| byte == b'\n').unwrap_or(start);
@@ -54,14 +75,25 @@ fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
 
 /// `read` is given a sample's number and a damaged copy of it, and says whether it accepts that.
 fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8]) -> bool) {
-    let seconds = std::env::var("OVERDRAW_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let seconds =
+        std::env::var("OVERDRAW_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let (mut rng, started, mut verdicts) = (Rng::new(seconds), Instant::now(), [0_u32; 2]);
-    assert!(samples.iter().enumerate().take(3).all(|(number, sample)| read(number, sample)));
+    assert!(
+        samples
+            .iter()
+            .enumerate()
+            .take(3)
+            .all(|(number, sample)| read(number, sample))
+    );
     while verdicts[0] + verdicts[1] < cases || started.elapsed().as_secs() < seconds {
         let number = rng.below(samples.len());
         let mut bytes = samples[number].clone();
         (0..=rng.below(2)).for_each(|_| mutate(&mut rng, &mut bytes));
-        fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}")), &bytes).unwrap();
+        fs::write(
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}")),
+            &bytes,
+        )
+        .unwrap();
         verdicts[usize::from(read(number, &bytes))] += 1;
     }
     println!("{name}: {} refused, {} accepted", verdicts[0], verdicts[1]);
@@ -70,18 +102,40 @@ fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8])
 
 /// Drives at random, and draws now and then.
 fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
-    let (mut show, mut rng) = (Show::new(course, Setup::new(course, ticks.into())), Rng::new(ticks.into()));
-    let (mut renderer, mut frame, mut input) =
-        (Renderer::new(Default::default()), Image::filled(96, 54, 0), Input::default());
+    let (mut show, mut rng) = (
+        Show::new(course, Setup::new(course, ticks.into())),
+        Rng::new(ticks.into()),
+    );
+    let (mut renderer, mut frame, mut input) = (
+        Renderer::new(Default::default()),
+        Image::filled(96, 54, 0),
+        Input::default(),
+    );
     show.ghosts = ghosts;
     for tick in 0..ticks {
         if rng.chance(0.03) {
-            let pedals = Input::new(rng.between(-1.2, 1.2).into(), rng.chance(0.8).into(), rng.chance(0.15).into());
-            input = Input { handbrake: rng.chance(0.1), boost: rng.chance(0.2), respawn: rng.chance(0.02), ..pedals };
+            let pedals = Input::new(
+                rng.between(-1.2, 1.2).into(),
+                rng.chance(0.8).into(),
+                rng.chance(0.15).into(),
+            );
+            input = Input {
+                handbrake: rng.chance(0.1),
+                boost: rng.chance(0.2),
+                respawn: rng.chance(0.02),
+                ..pedals
+            };
         }
         show.step(input);
-        assert!(show.race.motion().pose.position.is_finite() && show.race.motion().velocity.is_finite());
-        assert!(Mix::of(&show).loops.iter().all(|voice| voice.gain.is_finite() && voice.pitch.is_finite()));
+        assert!(
+            show.race.motion().pose.position.is_finite() && show.race.motion().velocity.is_finite()
+        );
+        assert!(
+            Mix::of(&show)
+                .loops
+                .iter()
+                .all(|voice| voice.gain.is_finite() && voice.pitch.is_finite())
+        );
         if tick % 150 == 0 {
             renderer.draw(&show.scene(0.5), &mut frame);
             assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
@@ -93,7 +147,9 @@ fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
 }
 
 fn plays(bytes: impl Into<Vec<u8>>) -> bool {
-    try_build(bytes).map(|course| play(&course, 301, Vec::new())).is_ok()
+    try_build(bytes)
+        .map(|course| play(&course, 301, Vec::new()))
+        .is_ok()
 }
 
 /// A binary file's body, and the file with a right checksum for another body.
@@ -103,22 +159,41 @@ fn body(sealed: &[u8]) -> Vec<u8> {
 
 fn reseal(sealed: &[u8], body: &[u8]) -> Vec<u8> {
     let bytes = [&sealed[..5], &deflate(body)].concat();
-    [&bytes[..], &xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes()].concat()
+    [
+        &bytes[..],
+        &xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes(),
+    ]
+    .concat()
 }
 
 fn read_all(folder: &str, ending: &str) -> Vec<Vec<u8>> {
     let files = files_in(&root().join(folder)).unwrap();
-    files.iter().filter(|path| path.extension().unwrap() == ending).map(|path| fs::read(path).unwrap()).collect()
+    files
+        .iter()
+        .filter(|path| path.extension().unwrap() == ending)
+        .map(|path| fs::read(path).unwrap())
+        .collect()
 }
 
 #[test]
 fn replays() {
     let course = build(SPRINT);
-    let sealed = record(&course, "0-9 throttle; 1-1.1 steer 1").to_bytes().unwrap();
+    let sealed = record(&course, "0-9 throttle; 1-1.1 steer 1")
+        .to_bytes()
+        .unwrap();
     fuzz("replay", 300, &[body(&sealed)], |_, body| {
-        let Ok(run) = Replay::read(&Source::new("run", reseal(&sealed, body))) else { return false };
+        let Ok(run) = Replay::read(&Source::new("run", reseal(&sealed, body))) else {
+            return false;
+        };
         assert!(run.verify(&course).is_err() || run.finish_ms.is_some());
-        play(&course, 301, vec![Ghost { label: "A".into(), run: run.into() }]);
+        play(
+            &course,
+            301,
+            vec![Ghost {
+                label: "A".into(),
+                run: run.into(),
+            }],
+        );
         true
     });
 }
@@ -128,25 +203,44 @@ fn packed_maps() {
     let blocks = "pieces: [Block(at: (1, 0, 1)), Block(at: (2, 0, 1), shape: Ramp), ";
     let map = Map::parse(&Source::new("map", SPRINT.replace("pieces: [", blocks))).unwrap();
     let sealed = packed::pack(&map).unwrap();
-    fuzz("packed", 200, &[body(&sealed)], |_, body| plays(reseal(&sealed, body)));
+    fuzz("packed", 200, &[body(&sealed)], |_, body| {
+        plays(reseal(&sealed, body))
+    });
 }
 
 #[test]
 fn licar_maps() {
-    let samples = ["Ma;90 0:*505:!509", "Mb;90 1:*505:=000:f000455:+503:!508#Mc;1 2:*505L:^5050:!5191|"];
+    let samples = [
+        "Ma;90 0:*505:!509",
+        "Mb;90 1:*505:=000:f000455:+503:!508#Mc;1 2:*505L:^5050:!5191|",
+    ];
     fuzz("licar", 300, &samples.map(Vec::from), |_, bytes| {
         let import = licar::import(&Source::new("data", bytes));
-        import.is_ok_and(|import| import.maps.into_iter().all(|map| plays(Map::Stunt(map).to_ron().unwrap())))
+        import.is_ok_and(|import| {
+            import
+                .maps
+                .into_iter()
+                .all(|map| plays(Map::Stunt(map).to_ron().unwrap()))
+        })
     });
 }
 
 #[test]
 fn scripts() {
-    let sample = "# A run\n0-9.5 throttle\n1 - 2 steer -0.25 # left\n3-3.1 RESPAWN\n4-5 brake 0.5\n";
+    let sample =
+        "# A run\n0-9.5 throttle\n1 - 2 steer -0.25 # left\n3-3.1 RESPAWN\n4-5 brake 0.5\n";
     fuzz("script", 300, &[sample.into()], |_, bytes| {
-        let Ok(inputs) = script::parse(&Source::new("script", bytes)) else { return false };
-        let setup = Setup { map: MapId::parse("stunt/a").unwrap(), rivals: Default::default(), seed: 0 };
-        assert!(script::parse(&Source::new("again", script::write(&setup, &inputs))).unwrap() == inputs);
+        let Ok(inputs) = script::parse(&Source::new("script", bytes)) else {
+            return false;
+        };
+        let setup = Setup {
+            map: MapId::parse("stunt/a").unwrap(),
+            rivals: Default::default(),
+            seed: 0,
+        };
+        assert!(
+            script::parse(&Source::new("again", script::write(&setup, &inputs))).unwrap() == inputs
+        );
         true
     });
 }
@@ -162,8 +256,19 @@ fn tiled_maps() {
 
 #[test]
 fn maps() {
-    fuzz("map", 120, &[read_all("assets/templates", "ron"), read_all("maps", "ron")].concat(), |_, bytes| plays(bytes));
-    assert!(read_all("tests/findings", "ron").into_iter().map(plays).count() > 0);
+    fuzz(
+        "map",
+        120,
+        &[read_all("assets/templates", "ron"), read_all("maps", "ron")].concat(),
+        |_, bytes| plays(bytes),
+    );
+    assert!(
+        read_all("tests/findings", "ron")
+            .into_iter()
+            .map(plays)
+            .count()
+            > 0
+    );
 }
 
 #[test]
@@ -183,27 +288,44 @@ fn what_maps_are_made_from() {
         ("cars/liveries", "rally/pine-loop"),
     ]
     .map(|(file, map)| (format!("assets/{file}.ron"), map));
-    let samples = files.each_ref().map(|(path, _)| fs::read(root().join(path)).unwrap());
+    let samples = files
+        .each_ref()
+        .map(|(path, _)| fs::read(root().join(path)).unwrap());
     fuzz("asset", 150, &samples, |number, bytes| {
         let (path, map) = &files[number];
         let built = with_files(&[(path, bytes)], map).map(|course| play(&course, 301, Vec::new()));
-        built.inspect_err(|error| assert!(error.to_string().contains(".ron"), "{error}")).is_ok()
+        built
+            .inspect_err(|error| assert!(error.to_string().contains(".ron"), "{error}"))
+            .is_ok()
     });
 }
 
 #[test]
 fn sounds_scores_campaigns_and_saves() {
-    let kinds = ["assets/sounds", "assets/campaigns", "tests/kept"].map(|folder| read_all(folder, "ron"));
-    fuzz("other", 100, &[kinds.concat(), read_all("assets/music", "ron")].concat(), |_, bytes| {
-        let source = Source::new("file", bytes);
-        let sound = source.parse::<Recipe>().map(|recipe| synth::render(&recipe));
-        let tune = source.parse::<Tune>().and_then(|tune| music::render(&tune, &source));
-        assert!(sound.iter().flatten().all(|sample| sample.is_finite()));
-        assert!(tune.iter().flatten().all(|sample| sample.is_finite()));
-        let others =
-            [source.parse::<Campaign>().is_ok(), source.parse::<Settings>().is_ok(), source.parse::<Career>().is_ok()];
-        sound.is_ok() || tune.is_ok() || others.contains(&true)
-    });
+    let kinds =
+        ["assets/sounds", "assets/campaigns", "tests/kept"].map(|folder| read_all(folder, "ron"));
+    fuzz(
+        "other",
+        100,
+        &[kinds.concat(), read_all("assets/music", "ron")].concat(),
+        |_, bytes| {
+            let source = Source::new("file", bytes);
+            let sound = source
+                .parse::<Recipe>()
+                .map(|recipe| synth::render(&recipe));
+            let tune = source
+                .parse::<Tune>()
+                .and_then(|tune| music::render(&tune, &source));
+            assert!(sound.iter().flatten().all(|sample| sample.is_finite()));
+            assert!(tune.iter().flatten().all(|sample| sample.is_finite()));
+            let others = [
+                source.parse::<Campaign>().is_ok(),
+                source.parse::<Settings>().is_ok(),
+                source.parse::<Career>().is_ok(),
+            ];
+            sound.is_ok() || tune.is_ok() || others.contains(&true)
+        },
+    );
 }
 
 /// A round is a second on each map.

@@ -19,22 +19,50 @@ use crate::support::root;
 
 #[test]
 fn what_each_release_stored_still_opens() {
-    let releases = Vec::from_iter(fs::read_dir(root().join("tests/kept")).unwrap().map(|entry| entry.unwrap().path()));
-    assert!(releases.iter().any(|home| home.ends_with(env!("CARGO_PKG_VERSION"))));
+    let releases = Vec::from_iter(
+        fs::read_dir(root().join("tests/kept"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path()),
+    );
+    assert!(
+        releases
+            .iter()
+            .any(|home| home.ends_with(env!("CARGO_PKG_VERSION")))
+    );
     for home in releases {
         let (settings, career) = (Settings::load(&home).unwrap(), Career::load(&home).unwrap());
-        assert_eq!((settings.mph, &*settings.controls[&Action::Throttle][0]), (true, "KeyT"));
-        assert_eq!(career.medal(&MapId::parse("stunt/kept").unwrap()), Some(Medal::Gold));
+        assert_eq!(
+            (settings.mph, &*settings.controls[&Action::Throttle][0]),
+            (true, "KeyT")
+        );
+        assert_eq!(
+            career.medal(&MapId::parse("stunt/kept").unwrap()),
+            Some(Medal::Gold)
+        );
         assert_eq!(career.season.unwrap().points[0], 10);
 
-        let library = Library { roots: vec![home.clone(), root().into()] };
-        let load = |map: &str| Course::load(&Loader::new(&library), map).unwrap_or_else(|error| panic!("{error}"));
-        assert!(Records::new(&home).best(&load("stunt/kept")).unwrap().is_some());
-        let (runs, maps): (Vec<_>, Vec<_>) =
-            files_in(&home.join("maps")).unwrap().into_iter().partition(|path| path.extension().unwrap() == "replay");
+        let library = Library {
+            roots: vec![home.clone(), root().into()],
+        };
+        let load = |map: &str| {
+            Course::load(&Loader::new(&library), map).unwrap_or_else(|error| panic!("{error}"))
+        };
+        assert!(
+            Records::new(&home)
+                .best(&load("stunt/kept"))
+                .unwrap()
+                .is_some()
+        );
+        let (runs, maps): (Vec<_>, Vec<_>) = files_in(&home.join("maps"))
+            .unwrap()
+            .into_iter()
+            .partition(|path| path.extension().unwrap() == "replay");
         let courses = Vec::from_iter(maps.iter().map(|path| load(path.to_str().unwrap())));
         assert!(courses.len() >= 9 && runs.len() >= 4);
-        for run in runs.iter().map(|path| Replay::read(&Source::read(path).unwrap()).unwrap()) {
+        for run in runs
+            .iter()
+            .map(|path| Replay::read(&Source::read(path).unwrap()).unwrap())
+        {
             assert_eq!(run.verify(&load(&run.setup.map.to_string())), Ok(()));
         }
     }

@@ -14,7 +14,11 @@ use overdraw::{
 
 use crate::support::{build, named, root};
 
-const FULL: Look = Look { colours: Colours::Full, textures: true, warp: Warp::None };
+const FULL: Look = Look {
+    colours: Colours::Full,
+    textures: true,
+    warp: Warp::None,
+};
 
 const REFERENCES: &[(&str, u32, Look)] = &[
     ("stunt/first-light", 200, FULL),
@@ -22,30 +26,103 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ("stunt/hoopla", 700, FULL),
     ("stunt/cold-feet", 1500, FULL),
     ("stunt/last-light", 1880, FULL),
-    ("stunt/hop-skip-jump", 900, Look { colours: Colours::Rgb565, ..FULL }),
-    ("stunt/drawbridge", 900, Look { colours: Colours::Sixteen, ..FULL }),
+    (
+        "stunt/hop-skip-jump",
+        900,
+        Look {
+            colours: Colours::Rgb565,
+            ..FULL
+        },
+    ),
+    (
+        "stunt/drawbridge",
+        900,
+        Look {
+            colours: Colours::Sixteen,
+            ..FULL
+        },
+    ),
     ("highway/trip", 1500, FULL),
     ("highway/trip", 6600, FULL),
-    ("highway/trip", 9000, Look { colours: Colours::Sixteen, ..FULL }),
-    ("highway/endless", 5000, Look { colours: Colours::Rgb565, ..FULL }),
+    (
+        "highway/trip",
+        9000,
+        Look {
+            colours: Colours::Sixteen,
+            ..FULL
+        },
+    ),
+    (
+        "highway/endless",
+        5000,
+        Look {
+            colours: Colours::Rgb565,
+            ..FULL
+        },
+    ),
     ("city/day-shift", 2500, FULL),
     ("city/dusk-shift", 2500, FULL),
     ("city/night-shift", 9000, FULL),
-    ("city/dusk-shift", 9000, Look { colours: Colours::Rgb565, ..FULL }),
-    ("city/day-shift", 9000, Look { colours: Colours::Sixteen, ..FULL }),
+    (
+        "city/dusk-shift",
+        9000,
+        Look {
+            colours: Colours::Rgb565,
+            ..FULL
+        },
+    ),
+    (
+        "city/day-shift",
+        9000,
+        Look {
+            colours: Colours::Sixteen,
+            ..FULL
+        },
+    ),
     ("city/meadow-ring", 700, FULL),
     ("city/glacier-lake", 1080, FULL),
     ("city/warehouse", 600, FULL),
     ("city/neon-streets", 615, FULL),
     ("rally/pine-loop", 700, FULL),
-    ("rally/windmill-eight", 1500, Look { warp: Warp::Both, ..FULL }),
-    ("rally/four-leaps", 900, Look { colours: Colours::Rgb565, ..FULL }),
-    ("rally/thin-ice", 1200, Look { colours: Colours::Sixteen, ..FULL }),
-    ("stunt/updraft", 450, Look { textures: false, ..FULL }),
+    (
+        "rally/windmill-eight",
+        1500,
+        Look {
+            warp: Warp::Both,
+            ..FULL
+        },
+    ),
+    (
+        "rally/four-leaps",
+        900,
+        Look {
+            colours: Colours::Rgb565,
+            ..FULL
+        },
+    ),
+    (
+        "rally/thin-ice",
+        1200,
+        Look {
+            colours: Colours::Sixteen,
+            ..FULL
+        },
+    ),
+    (
+        "stunt/updraft",
+        450,
+        Look {
+            textures: false,
+            ..FULL
+        },
+    ),
 ];
 
 fn show_at(course: &Arc<Course>, run: Option<&Replay>, tick: u32) -> Show {
-    let mut show = Show::new(course, run.map_or(Setup::new(course, 0), |run| run.setup.clone()));
+    let mut show = Show::new(
+        course,
+        run.map_or(Setup::new(course, 0), |run| run.setup.clone()),
+    );
     run.inspect(|run| show.play_to(run, tick));
     show
 }
@@ -58,7 +135,12 @@ pub fn picture(course: &Arc<Course>, run: Option<&Replay>, tick: u32, look: Look
 
 pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
     let (mut show, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
-    show.camera = Some(Camera::looking(from.into(), DVec3::from(to) - DVec3::from(from), DVec3::Y, 1.0));
+    show.camera = Some(Camera::looking(
+        from.into(),
+        DVec3::from(to) - DVec3::from(from),
+        DVec3::Y,
+        1.0,
+    ));
     let mut scene = show.scene(1.0);
     scene.hud = None;
 
@@ -70,11 +152,20 @@ pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
 fn the_game_looks_as_it_did() {
     for &(map, tick, look) in REFERENCES {
         let (course, run) = named(map);
-        let (now, name) = (picture(&course, Some(&run), tick, look), format!("{}-{tick}.png", map.replace('/', "-")));
-        let (reference, new) =
-            (root().join("tests/pictures").join(&name), std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+        let (now, name) = (
+            picture(&course, Some(&run), tick, look),
+            format!("{}-{tick}.png", map.replace('/', "-")),
+        );
+        let (reference, new) = (
+            root().join("tests/pictures").join(&name),
+            std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name),
+        );
         overdraw::store::save(
-            if std::env::var_os("OVERDRAW_BLESS").is_some() { &reference } else { &new },
+            if std::env::var_os("OVERDRAW_BLESS").is_some() {
+                &reference
+            } else {
+                &new
+            },
             &now.to_png().unwrap(),
         )
         .unwrap();
@@ -116,11 +207,21 @@ fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
 fn the_reduced_modes_use_only_their_own_colours() {
     for &(map, tick, _) in REFERENCES {
         let (course, run) = named(map);
-        let used =
-            |colours| BTreeSet::from_iter(picture(&course, Some(&run), tick, Look { colours, ..FULL }).pixels.to_vec());
+        let used = |colours| {
+            BTreeSet::from_iter(
+                picture(&course, Some(&run), tick, Look { colours, ..FULL })
+                    .pixels
+                    .to_vec(),
+            )
+        };
         assert!(
             used(Colours::Sixteen).is_subset(
-                &show_at(&course, Some(&run), tick).scene(1.0).palette().iter().map(|colour| colour.0).collect()
+                &show_at(&course, Some(&run), tick)
+                    .scene(1.0)
+                    .palette()
+                    .iter()
+                    .map(|colour| colour.0)
+                    .collect()
             ),
             "{map}"
         );
@@ -132,10 +233,20 @@ fn the_reduced_modes_use_only_their_own_colours() {
 #[test]
 fn what_lies_behind_any_number_of_gates_shows_through() {
     let view = |pieces: &str| {
-        let course = build(&format!("Stunt(walled: true, start: (at: (60, 0, 60)), pieces: [{pieces}])"));
+        let course = build(&format!(
+            "Stunt(walled: true, start: (at: (60, 0, 60)), pieces: [{pieces}])"
+        ));
         view_from(&course, [42.0, 11.0, 84.0], [42.0, 11.0, 0.0])
     };
-    let (clear, gated) = (view(""), view("Block(at: (10, 5, 0), size: (1, 1, 20), shape: Checkpoint)"));
+    let (clear, gated) = (
+        view(""),
+        view("Block(at: (10, 5, 0), size: (1, 1, 20), shape: Checkpoint)"),
+    );
     let middle = (80..100).flat_map(|y| (150..170).map(move |x| (x, y)));
-    assert_eq!(middle.filter(|&(x, y)| clear.at(x, y) == gated.at(x, y)).count(), 200);
+    assert_eq!(
+        middle
+            .filter(|&(x, y)| clear.at(x, y) == gated.at(x, y))
+            .count(),
+        200
+    );
 }

@@ -57,8 +57,13 @@ static ROOM: LazyLock<Arc<Course>> = LazyLock::new(|| {
     );
     altered(course, |stage| {
         stage.fog_metres = 1e9;
-        let solid = stage.chunks.iter_mut().filter(|chunk| chunk.layer == Layer::Solid && chunk.distant.is_none());
-        solid.flat_map(|chunk| &mut chunk.faces).for_each(|face| (face.texture, face.plain) = (None, SOLID));
+        let solid = stage
+            .chunks
+            .iter_mut()
+            .filter(|chunk| chunk.layer == Layer::Solid && chunk.distant.is_none());
+        solid
+            .flat_map(|chunk| &mut chunk.faces)
+            .for_each(|face| (face.texture, face.plain) = (None, SOLID));
     })
 });
 
@@ -69,8 +74,11 @@ static CULLING: LazyLock<[Arc<Course>; 2]> = LazyLock::new(|| {
     [0.0, 9000.0].map(|margin| {
         altered(named("stunt/drawbridge").0, |stage| {
             let grow = |chunk: &mut Chunk| {
-                (chunk.min, chunk.max, chunk.distant) =
-                    (chunk.min - Vec3::splat(margin), chunk.max + Vec3::splat(margin), None)
+                (chunk.min, chunk.max, chunk.distant) = (
+                    chunk.min - Vec3::splat(margin),
+                    chunk.max + Vec3::splat(margin),
+                    None,
+                )
             };
             stage.chunks.iter_mut().for_each(grow);
         })
@@ -79,14 +87,20 @@ static CULLING: LazyLock<[Arc<Course>; 2]> = LazyLock::new(|| {
 
 fn camera(low: [f64; 3], high: [f64; 3]) -> impl Strategy<Value = Camera> {
     let axis = || prop_oneof![3 => -1.0..1.0, 1 => Just(0.0)];
-    (uniform3(0.0..1.0), uniform3(axis()), uniform3(axis()), 0.3..2.5).prop_map(move |(share, forward, up, spread)| {
-        Camera::looking(
-            DVec3::from(low) + (DVec3::from(high) - DVec3::from(low)) * DVec3::from(share),
-            forward.into(),
-            up.into(),
-            spread,
-        )
-    })
+    (
+        uniform3(0.0..1.0),
+        uniform3(axis()),
+        uniform3(axis()),
+        0.3..2.5,
+    )
+        .prop_map(move |(share, forward, up, spread)| {
+            Camera::looking(
+                DVec3::from(low) + (DVec3::from(high) - DVec3::from(low)) * DVec3::from(share),
+                forward.into(),
+                up.into(),
+                spread,
+            )
+        })
 }
 
 fn size() -> impl Strategy<Value = (usize, usize)> {
@@ -120,14 +134,17 @@ proptest! {
 
 /// A bare floor, in white light, whose every texel has its own colour: its column and row as red and green.
 static CHEQUER: LazyLock<Arc<Course>> = LazyLock::new(|| {
-    altered(build("Stunt(start: (at: (60, 0, 60)), pieces: [])"), |stage| {
-        let texels = Image::from_fn(32, 32, |x, y| (8 * x + ((8 * y) << 8)) as u32);
-        stage.textures.push(Texture::new(&texels, [32.0; 2]));
-        (stage.chunks, stage.fog_metres) = (Vec::new(), f32::INFINITY);
-        let floor = &mut stage.floor[0];
-        (floor.texture, floor.light) = (Some(stage.textures.len() as u16 - 1), Colour::WHITE);
-        (floor.corners[0], floor.uv) = (Vec3::ZERO, [Vec4::X, Vec4::Z]);
-    })
+    altered(
+        build("Stunt(start: (at: (60, 0, 60)), pieces: [])"),
+        |stage| {
+            let texels = Image::from_fn(32, 32, |x, y| (8 * x + ((8 * y) << 8)) as u32);
+            stage.textures.push(Texture::new(&texels, [32.0; 2]));
+            (stage.chunks, stage.fog_metres) = (Vec::new(), f32::INFINITY);
+            let floor = &mut stage.floor[0];
+            (floor.texture, floor.light) = (Some(stage.textures.len() as u16 - 1), Colour::WHITE);
+            (floor.corners[0], floor.uv) = (Vec3::ZERO, [Vec4::X, Vec4::Z]);
+        },
+    )
 });
 
 proptest! {

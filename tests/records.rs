@@ -25,7 +25,11 @@ fn only_a_better_finish_replaces_the_record_whichever_game_set_it() {
 #[test]
 fn changing_a_map_destroys_no_old_record() {
     let home = tempfile::tempdir().unwrap();
-    let (records, old, new) = (Records::new(home.path()), build(SPRINT), build(&SPRINT.replace("(40)", "(20)")));
+    let (records, old, new) = (
+        Records::new(home.path()),
+        build(SPRINT),
+        build(&SPRINT.replace("(40)", "(20)")),
+    );
     records.offer(&old, &record(&old, "0-9 throttle")).unwrap();
     assert_eq!(records.best(&new).unwrap(), None);
     records.offer(&new, &record(&new, "0-9 throttle")).unwrap();
@@ -36,21 +40,36 @@ fn changing_a_map_destroys_no_old_record() {
 fn files_that_cannot_be_read_are_kept_aside() {
     let (home, course) = (tempfile::tempdir().unwrap(), build(SPRINT));
     let records = Records::new(home.path());
-    let (record_path, settings_path) = (records.path(&course, &[]), home.path().join("settings.ron"));
+    let (record_path, settings_path) =
+        (records.path(&course, &[]), home.path().join("settings.ron"));
     overdraw::store::save(&record_path, b"from the future").unwrap();
     fs::write(&settings_path, "(version: 9)").unwrap();
     assert!(records.best(&course).is_err() && Settings::load(home.path()).is_err());
 
-    records.offer(&course, &record(&course, "0-9 throttle")).unwrap();
+    records
+        .offer(&course, &record(&course, "0-9 throttle"))
+        .unwrap();
     Settings::update(home.path(), |_| {}).unwrap();
-    assert_eq!(fs::read(record_path.with_extension("unreadable-1")).unwrap(), b"from the future");
-    assert_eq!(fs::read(settings_path.with_extension("unreadable-1")).unwrap(), b"(version: 9)");
+    assert_eq!(
+        fs::read(record_path.with_extension("unreadable-1")).unwrap(),
+        b"from the future"
+    );
+    assert_eq!(
+        fs::read(settings_path.with_extension("unreadable-1")).unwrap(),
+        b"(version: 9)"
+    );
     assert_eq!(Settings::load(home.path()), Ok(Settings::default()));
 }
 
 #[test]
 fn a_failed_save_is_an_error_that_names_the_file() {
     let (home, course) = (tempfile::NamedTempFile::new().unwrap(), build(SPRINT));
-    let error = Records::new(home.path()).offer(&course, &record(&course, "0-9 throttle")).unwrap_err().to_string();
-    assert!(error.contains("test.") && error.contains("cannot save"), "{error}");
+    let error = Records::new(home.path())
+        .offer(&course, &record(&course, "0-9 throttle"))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("test.") && error.contains("cannot save"),
+        "{error}"
+    );
 }

@@ -16,7 +16,11 @@ fn every_authors_run_finishes_and_verifies() {
             continue;
         }
         let run = run.unwrap_or_else(|| panic!("{id} has no author's run"));
-        assert_eq!((run.mark().is_some(), run.verify(&course)), (true, Ok(())), "{id}");
+        assert_eq!(
+            (run.mark().is_some(), run.verify(&course)),
+            (true, Ok(())),
+            "{id}"
+        );
     }
 }
 
@@ -55,7 +59,10 @@ fn verify_names_the_first_pose_that_a_run_strays_from_and_by_how_much() {
     let mut run = record(&course, "0-9 throttle");
     run.inputs[101..].fill(Input::new(0.0, 0.0, 1.0));
     let reason = run.verify(&course).unwrap_err();
-    assert!(reason.contains("pose 26, at tick 104, by 0.0") && !reason.contains("0.000 m"), "{reason}");
+    assert!(
+        reason.contains("pose 26, at tick 104, by 0.0") && !reason.contains("0.000 m"),
+        "{reason}"
+    );
 }
 
 #[test]
@@ -69,10 +76,16 @@ fn only_what_affects_driving_outdates_a_replay() {
         ),
         None
     );
-    assert_eq!(with("[Road", "[Prop(model: \"tent\", at: (1, 0, 1)), Road"), None);
+    assert_eq!(
+        with("[Road", "[Prop(model: \"tent\", at: (1, 0, 1)), Road"),
+        None
+    );
     assert_eq!(with("Straight(40)", "Straight(41)"), Some("the map"));
     assert_eq!(with("Stunt(", "Stunt(ground: Ice,"), Some("the map"));
-    assert_eq!(with("Stunt(", "Stunt(tuning: \"licar\","), Some("the tuning"));
+    assert_eq!(
+        with("Stunt(", "Stunt(tuning: \"licar\","),
+        Some("the tuning")
+    );
 }
 
 #[test]
@@ -81,7 +94,13 @@ fn a_ghost_stays_on_the_car_that_made_it() {
     let mut race = race(&course);
     for &input in &run.inputs[..run.inputs.len() - 4] {
         race.step(input);
-        assert!(run.pose_at(race.tick().into()).unwrap().position.distance(race.motion().pose.position) < 0.03);
+        assert!(
+            run.pose_at(race.tick().into())
+                .unwrap()
+                .position
+                .distance(race.motion().pose.position)
+                < 0.03
+        );
     }
 }
 
@@ -93,7 +112,9 @@ fn a_race_that_is_put_back_goes_on_as_it_did() {
         let (before, after) = run.inputs.split_at(1000);
         before.iter().for_each(|&input| race.step(input));
         let snapshot = race.snapshot();
-        inputs("0-9 throttle; 0-9 steer 1; 5-6 respawn").into_iter().for_each(|input| race.step(input));
+        inputs("0-9 throttle; 0-9 steer 1; 5-6 respawn")
+            .into_iter()
+            .for_each(|input| race.step(input));
         race.restore(&snapshot);
         after.iter().for_each(|&input| race.step(input));
         assert_eq!(race.hash(), run.hash);

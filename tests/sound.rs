@@ -24,15 +24,28 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
         for &input in run.inputs.iter().take(4000) {
             show.step(input);
             let mix = Mix::of(&show);
-            assert!(mix.loops.iter().chain(&mix.cues).all(|voice| bank.contains_key(voice.name)));
+            assert!(
+                mix.loops
+                    .iter()
+                    .chain(&mix.cues)
+                    .all(|voice| bank.contains_key(voice.name))
+            );
             mixer.add(&mix);
         }
         assert_within(
-            20.0 * libm::log10(loudness(&Vec::from_iter(mixer.track.iter().map(|sample| sample.x))).into()),
+            20.0 * libm::log10(
+                loudness(&Vec::from_iter(mixer.track.iter().map(|sample| sample.x))).into(),
+            ),
             -23.0,
             -17.0,
         );
-        assert!(mixer.track.iter().all(|sample| sample.abs().max_element() < 1.0), "{id}");
+        assert!(
+            mixer
+                .track
+                .iter()
+                .all(|sample| sample.abs().max_element() < 1.0),
+            "{id}"
+        );
     }
 }
 
@@ -42,14 +55,30 @@ fn loops_join_and_other_sounds_end_without_a_click() {
     let loader = Loader::new(&library);
     for (name, Sound { samples, .. }) in load_bank(&loader).unwrap() {
         let (first, last) = (samples[0], samples[samples.len() - 1]);
-        let steepest = samples.array_windows().map(|[a, b]| (a - b).abs()).fold(0.0, f32::max);
-        let looped = loader.asset::<Recipe>(&Name::like(&name), None).unwrap().0.looped;
-        assert!(if looped { (first - last).abs() <= steepest } else { first.abs().max(last.abs()) < 0.01 }, "{name}");
+        let steepest = samples
+            .array_windows()
+            .map(|[a, b]| (a - b).abs())
+            .fold(0.0, f32::max);
+        let looped = loader
+            .asset::<Recipe>(&Name::like(&name), None)
+            .unwrap()
+            .0
+            .looped;
+        assert!(
+            if looped {
+                (first - last).abs() <= steepest
+            } else {
+                first.abs().max(last.abs()) < 0.01
+            },
+            "{name}"
+        );
     }
 }
 
 fn mixes(ground: &str, ticks: u32) -> Vec<Mix> {
-    let course = build(&format!("Stunt(ground: {ground}, size: (9, 9, 256), start: (at: (4, 0, 250)))"));
+    let course = build(&format!(
+        "Stunt(ground: {ground}, size: (9, 9, 256), start: (at: (4, 0, 250)))"
+    ));
     let mut show = Show::new(&course, Setup::new(&course, 0));
     let mix = |_| {
         show.step(Input::new(0.0, 1.0, 0.0));
@@ -60,45 +89,103 @@ fn mixes(ground: &str, ticks: u32) -> Vec<Mix> {
 
 #[test]
 fn the_engine_climbs_through_its_gears() {
-    let pitches: Vec<f32> = mixes("Concrete", 900).iter().map(|mix| mix.loops[0].pitch).collect();
-    assert_eq!(pitches.array_windows().filter(|[a, b, c]| b > a && b > c).count(), 4);
+    let pitches: Vec<f32> = mixes("Concrete", 900)
+        .iter()
+        .map(|mix| mix.loops[0].pitch)
+        .collect();
+    assert_eq!(
+        pitches
+            .array_windows()
+            .filter(|[a, b, c]| b > a && b > c)
+            .count(),
+        4
+    );
 }
 
 #[test]
 fn each_material_has_a_sound_of_its_own() {
     let heard = |ground| {
-        mixes(ground, 30)[29].loops.iter().filter(|voice| voice.gain > 0.0).map(|voice| voice.name).collect::<Vec<_>>()
+        mixes(ground, 30)[29]
+            .loops
+            .iter()
+            .filter(|voice| voice.gain > 0.0)
+            .map(|voice| voice.name)
+            .collect::<Vec<_>>()
     };
     assert_eq!(
-        BTreeSet::from(["Concrete", "Grass", "Dirt", "Ice", "Accelerator", "Fan", "Magnet"].map(heard)).len(),
+        BTreeSet::from(
+            [
+                "Concrete",
+                "Grass",
+                "Dirt",
+                "Ice",
+                "Accelerator",
+                "Fan",
+                "Magnet"
+            ]
+            .map(heard)
+        )
+        .len(),
         7
     );
 }
 
 /// How much of a frequency some samples hold.
 fn strength(samples: &[f32], hz: f32) -> f32 {
-    let turn = |index: usize| bevy::math::Vec2::from_angle(index as f32 * hz * std::f32::consts::TAU / 44_100.0);
-    samples.iter().enumerate().map(|(index, sample)| turn(index) * *sample).sum::<bevy::math::Vec2>().length()
+    let turn = |index: usize| {
+        bevy::math::Vec2::from_angle(index as f32 * hz * std::f32::consts::TAU / 44_100.0)
+    };
+    samples
+        .iter()
+        .enumerate()
+        .map(|(index, sample)| turn(index) * *sample)
+        .sum::<bevy::math::Vec2>()
+        .length()
 }
 
 #[test]
 fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_the_revs() {
-    let (folder, bank) = (tempfile::tempdir().unwrap(), load_bank(&Loader::new(&library())).unwrap());
+    let (folder, bank) = (
+        tempfile::tempdir().unwrap(),
+        load_bank(&Loader::new(&library())).unwrap(),
+    );
     for id in Mode::ALL.map(|mode| maps_of(mode).remove(0)) {
-        succeed(folder.path(), &format!("render {id} --ticks 0-1500 --out run.wav"));
-        let wav = hound::WavReader::open(folder.path().join("run.wav")).unwrap().into_samples::<i16>();
-        let left = Vec::from_iter(wav.step_by(2).map(|sample| f32::from(sample.unwrap()) / 32767.0));
-        assert!(loudness(&left) > 0.03 && left.iter().all(|sample| sample.abs() < 0.99), "{id}");
+        succeed(
+            folder.path(),
+            &format!("render {id} --ticks 0-1500 --out run.wav"),
+        );
+        let wav = hound::WavReader::open(folder.path().join("run.wav"))
+            .unwrap()
+            .into_samples::<i16>();
+        let left = Vec::from_iter(
+            wav.step_by(2)
+                .map(|sample| f32::from(sample.unwrap()) / 32767.0),
+        );
+        assert!(
+            loudness(&left) > 0.03 && left.iter().all(|sample| sample.abs() < 0.99),
+            "{id}"
+        );
 
         let (course, run) = shipped(&id);
-        let (run, mut show, mut sums) = (run.unwrap(), Show::new(&course, Setup::new(&course, 0)), [0.0; 3]);
+        let (run, mut show, mut sums) = (
+            run.unwrap(),
+            Show::new(&course, Setup::new(&course, 0)),
+            [0.0; 3],
+        );
         let engine = &bank[Mix::of(&show).loops[0].name].samples;
-        let peaks = (80..800).map(|halves| halves as f32 / 2.0).map(|hz| (strength(&engine[..8820], hz), hz));
+        let peaks = (80..800)
+            .map(|halves| halves as f32 / 2.0)
+            .map(|hz| (strength(&engine[..8820], hz), hz));
         let note = peaks.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
         for tick in (50..1450).step_by(20) {
             show.play_to(&run, tick);
-            let (heard, hz) = (&left[(tick as usize - 8) * 441..][..16 * 441], note * Mix::of(&show).loops[0].pitch);
-            sums.iter_mut().zip([1.0, 0.87, 1.13]).for_each(|(sum, detuning)| *sum += strength(heard, hz * detuning));
+            let (heard, hz) = (
+                &left[(tick as usize - 8) * 441..][..16 * 441],
+                note * Mix::of(&show).loops[0].pitch,
+            );
+            sums.iter_mut()
+                .zip([1.0, 0.87, 1.13])
+                .for_each(|(sum, detuning)| *sum += strength(heard, hz * detuning));
         }
         assert!(sums[0] > 1.5 * sums[1].max(sums[2]), "{id}: {sums:?}");
     }

@@ -34,12 +34,19 @@ pub fn shared(path: &str) -> PathBuf {
 }
 
 pub fn library() -> Library {
-    Library { roots: vec![root().into()] }
+    Library {
+        roots: vec![root().into()],
+    }
 }
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// How many rounds of a random test to run: these few, or as many as `scripts/soak` asks for.
@@ -48,7 +55,10 @@ pub fn rounds(few: u32) -> u32 {
 }
 
 pub fn try_build(bytes: impl Into<Vec<u8>>) -> Result<Arc<Course>> {
-    Course::build(&Loader::new(&library()), &MapFile::new(Name::like("test"), Source::new("test.ron", bytes))?)
+    Course::build(
+        &Loader::new(&library()),
+        &MapFile::new(Name::like("test"), Source::new("test.ron", bytes))?,
+    )
 }
 
 pub fn build(text: &str) -> Arc<Course> {
@@ -56,7 +66,10 @@ pub fn build(text: &str) -> Arc<Course> {
 }
 
 pub fn refusal(bytes: impl Into<Vec<u8>>) -> String {
-    try_build(bytes).err().expect("the map should be refused").to_string()
+    try_build(bytes)
+        .err()
+        .expect("the map should be refused")
+        .to_string()
 }
 
 /// A shipped map, and its author's run if it has one.
@@ -64,7 +77,10 @@ pub fn shipped(id: &MapId) -> (Arc<Course>, Option<Replay>) {
     let library = library();
     let loader = Loader::new(&library);
     let file = MapFile::find(&loader, id, None).unwrap();
-    (Course::build(&loader, &file).unwrap(), Replay::of_author(&loader, &file).unwrap())
+    (
+        Course::build(&loader, &file).unwrap(),
+        Replay::of_author(&loader, &file).unwrap(),
+    )
 }
 
 pub fn named(map: &str) -> (Arc<Course>, Replay) {
@@ -76,7 +92,11 @@ pub fn named(map: &str) -> (Arc<Course>, Replay) {
 pub fn maps_of(mode: Mode) -> Vec<MapId> {
     let (cards, errors) = catalogue(&Loader::new(&library()));
     assert_eq!(errors, []);
-    let maps: Vec<MapId> = cards.into_iter().map(|card| card.id).filter(|id| id.mode == mode).collect();
+    let maps: Vec<MapId> = cards
+        .into_iter()
+        .map(|card| card.id)
+        .filter(|id| id.mode == mode)
+        .collect();
     assert!(!maps.is_empty());
     maps
 }
@@ -106,7 +126,12 @@ pub fn record(course: &Arc<Course>, script: &str) -> Replay {
 
 pub fn follow(course: &Arc<Course>, skill: Skill, seed: u64) -> Replay {
     let mut follower = driver::follower(course, skill, seed).unwrap();
-    driver::drive(&mut Race::new(course, Setup::new(course, seed)), &mut *follower, driver::PATIENCE_TICKS, |_| {})
+    driver::drive(
+        &mut Race::new(course, Setup::new(course, seed)),
+        &mut *follower,
+        driver::PATIENCE_TICKS,
+        |_| {},
+    )
 }
 
 /// How many cars have finished after so many ticks, with the route follower in the player's.
@@ -114,7 +139,9 @@ pub fn finishers(course: &Arc<Course>, setup: Setup, ticks: u32) -> usize {
     let mut follower = driver::follower(course, Skill::GOOD, setup.seed).unwrap();
     let mut race = Race::new(course, setup);
     (0..ticks).for_each(|_| race.step(follower.input(&race)));
-    cars(&race).filter_map(|(car, _)| race.world.get::<Progress>(car)?.finish_ms).count()
+    cars(&race)
+        .filter_map(|(car, _)| race.world.get::<Progress>(car)?.finish_ms)
+        .count()
 }
 
 pub fn kmh(race: &Race) -> f64 {
@@ -129,22 +156,43 @@ pub fn overdraw(folder: &Path) -> Command {
 /// Runs a shell script, in which `overdraw` is the game.
 pub fn in_shell(folder: &Path, script: &str) -> Output {
     let script = format!("overdraw() {{ \"$0\" \"$@\"; }}\n{script}");
-    working_in(folder, "sh").args(["-c", &script, env!("CARGO_BIN_EXE_overdraw")]).output().unwrap()
+    working_in(folder, "sh")
+        .args(["-c", &script, env!("CARGO_BIN_EXE_overdraw")])
+        .output()
+        .unwrap()
 }
 
 fn working_in(folder: &Path, program: &str) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(folder).env("OVERDRAW_CONTENT", root()).env("OVERDRAW_HOME", folder).env("HOME", folder);
-    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command
+        .current_dir(folder)
+        .env("OVERDRAW_CONTENT", root())
+        .env("OVERDRAW_HOME", folder)
+        .env("HOME", folder);
+    command
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("WAYLAND_SOCKET");
     command
 }
 
 /// The exit status, the rows of JSON, and the messages.
 pub fn run(folder: &Path, arguments: &str) -> (i32, Vec<Value>, String) {
-    let output = overdraw(folder).args(arguments.split(' ')).arg("--json").output().unwrap();
-    let rows =
-        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    (output.status.code().unwrap(), rows, String::from_utf8(output.stderr).unwrap())
+    let output = overdraw(folder)
+        .args(arguments.split(' '))
+        .arg("--json")
+        .output()
+        .unwrap();
+    let rows = String::from_utf8(output.stdout)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    (
+        output.status.code().unwrap(),
+        rows,
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 pub fn succeed(folder: &Path, arguments: &str) -> Vec<Value> {
@@ -154,17 +202,26 @@ pub fn succeed(folder: &Path, arguments: &str) -> Vec<Value> {
 }
 
 /// A straight of 90 m to a finish, with a checkpoint on the way.
-pub const SPRINT: &str =
-    "Stunt(pieces: [Road(at: (32, 1, 60), steps: [Straight(50), Checkpoint, Straight(40), Finish, Straight(100)])])";
+pub const SPRINT: &str = "Stunt(pieces: [Road(at: (32, 1, 60), steps: [Straight(50), Checkpoint, Straight(40), Finish, Straight(100)])])";
 
 #[track_caller]
 pub fn assert_within(value: f64, low: f64, high: f64) {
-    assert!((low..=high).contains(&value), "{value} is not within {low} to {high}");
+    assert!(
+        (low..=high).contains(&value),
+        "{value} is not within {low} to {high}"
+    );
 }
 
 /// Loads a map from a folder that comes before the game's own, and holds these files.
 pub fn with_files(files: &[(&str, &[u8])], map: &str) -> Result<Arc<Course>> {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(path, bytes)| overdraw::store::save(&folder.path().join(path), bytes).unwrap());
-    Course::load(&Loader::new(&Library { roots: vec![folder.path().into(), root().into()] }), map)
+    files
+        .iter()
+        .for_each(|(path, bytes)| overdraw::store::save(&folder.path().join(path), bytes).unwrap());
+    Course::load(
+        &Loader::new(&Library {
+            roots: vec![folder.path().into(), root().into()],
+        }),
+        map,
+    )
 }

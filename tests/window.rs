@@ -33,12 +33,33 @@ impl Desktop {
         let folder = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
         server
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24", "-fbdir"])
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-screen",
+                "0",
+                "1280x720x24",
+                "-fbdir",
+            ])
             .arg(folder.path());
-        let mut server =
-            Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is needed; scripts/test installs it"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { folder, display: format!(":{number}"), _server: server }
+        let mut server = Running(
+            server
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("Xvfb is needed; scripts/test installs it"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            folder,
+            display: format!(":{number}"),
+            _server: server,
+        }
     }
 
     fn game(&self) -> Command {
@@ -49,18 +70,29 @@ impl Desktop {
 
     fn press(&self, keys: &str) {
         assert!(
-            Command::new("xdotool").env("DISPLAY", &self.display).args(keys.split(' ')).status().unwrap().success()
+            Command::new("xdotool")
+                .env("DISPLAY", &self.display)
+                .args(keys.split(' '))
+                .status()
+                .unwrap()
+                .success()
         );
     }
 
     /// Each pixel as blue, green, red and nothing.
     fn screen(&self) -> Vec<[u8; 4]> {
         let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        file[file.len() - SIZE.0 * SIZE.1 * 4..].as_chunks().0.to_vec()
+        file[file.len() - SIZE.0 * SIZE.1 * 4..]
+            .as_chunks()
+            .0
+            .to_vec()
     }
 
     fn count(&self, rgb: u32) -> usize {
-        self.screen().iter().filter(|pixel| pixel[..3] == rgb.to_le_bytes()[..3]).count()
+        self.screen()
+            .iter()
+            .filter(|pixel| pixel[..3] == rgb.to_le_bytes()[..3])
+            .count()
     }
 }
 
@@ -68,7 +100,10 @@ impl Desktop {
 fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let started = Instant::now();
     while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(120), "never saw {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(120),
+            "never saw {what}"
+        );
         std::thread::sleep(Duration::from_millis(50));
     }
 }
@@ -81,26 +116,44 @@ fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_i
     const ERROR: u32 = 0x701424;
     let desktop = Desktop::new();
     let home = desktop.folder.path();
-    let (path, map) = (home.join("maps/stunt/test.ron"), SPRINT.replace("Stunt(", "Stunt(order: 0,"));
+    let (path, map) = (
+        home.join("maps/stunt/test.ron"),
+        SPRINT.replace("Stunt(", "Stunt(order: 0,"),
+    );
     overdraw::store::save(&path, map.as_bytes()).unwrap();
     let _game = Running(desktop.game().spawn().unwrap());
-    let is_racing = || desktop.count(CHOSEN) < 8000 && desktop.count(SLATE) < 1000 && desktop.count(OUTLINE) > 2000;
+    let is_racing = || {
+        desktop.count(CHOSEN) < 8000 && desktop.count(SLATE) < 1000 && desktop.count(OUTLINE) > 2000
+    };
 
     wait_until("the title", || desktop.count(CHOSEN) > 40_000);
-    desktop.press("search --sync --name Overdraw windowfocus --sync mousemove 200 302 sleep 1 click 1");
+    desktop.press(
+        "search --sync --name Overdraw windowfocus --sync mousemove 200 302 sleep 1 click 1",
+    );
     wait_until("the modes", || desktop.count(SLATE) > 130_000);
     desktop.press("key Return");
-    wait_until("the track list", || (8000..30_000).contains(&desktop.count(CHOSEN)) && desktop.count(SLATE) > 10_000);
+    wait_until("the track list", || {
+        (8000..30_000).contains(&desktop.count(CHOSEN)) && desktop.count(SLATE) > 10_000
+    });
     desktop.press("key Return");
     wait_until("the race", is_racing);
     let at_rest = desktop.screen();
     desktop.press("keydown Up");
     wait_until("the car move", || {
-        desktop.screen().iter().zip(&at_rest).filter(|(now, before)| now != before).count() > 300_000
+        desktop
+            .screen()
+            .iter()
+            .zip(&at_rest)
+            .filter(|(now, before)| now != before)
+            .count()
+            > 300_000
     });
     let (course, records) = (build(&map), Records::new(home));
     wait_until("a record", || records.best(&course).unwrap().is_some());
-    assert_eq!(records.best(&course).unwrap().unwrap().verify(&course), Ok(()));
+    assert_eq!(
+        records.best(&course).unwrap().unwrap().verify(&course),
+        Ok(())
+    );
 
     desktop.press("keyup Up");
     wait_until("the results", || desktop.count(CHOSEN) > 10_000);
@@ -110,17 +163,31 @@ fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_i
     fs::write(&path, "Stunt(oops").unwrap();
     wait_until("the error", || desktop.count(ERROR) > 10_000);
     let by_day = desktop.screen()[SIZE.0 * 150 + 20];
-    overdraw::store::save(&path, map.replace("Stunt(", "Stunt(environment: \"neon\",").as_bytes()).unwrap();
-    wait_until("the mended map", || desktop.count(ERROR) == 0 && desktop.screen()[SIZE.0 * 150 + 20] != by_day);
+    overdraw::store::save(
+        &path,
+        map.replace("Stunt(", "Stunt(environment: \"neon\",")
+            .as_bytes(),
+    )
+    .unwrap();
+    wait_until("the mended map", || {
+        desktop.count(ERROR) == 0 && desktop.screen()[SIZE.0 * 150 + 20] != by_day
+    });
 }
 
 #[test]
 fn with_no_vulkan_driver_the_game_says_how_to_get_one() {
     let desktop = Desktop::new();
-    let output = desktop.game().env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none").output().unwrap();
+    let output = desktop
+        .game()
+        .env("VK_DRIVER_FILES", "none")
+        .env("VK_ICD_FILENAMES", "none")
+        .output()
+        .unwrap();
     let messages = String::from_utf8_lossy(&output.stderr);
     assert!(
-        output.status.code() == Some(1) && messages.contains("mesa-vulkan-drivers") && !messages.contains("panicked"),
+        output.status.code() == Some(1)
+            && messages.contains("mesa-vulkan-drivers")
+            && !messages.contains("panicked"),
         "{messages}"
     );
 }

@@ -56,7 +56,11 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    let cameras = options.cameras.as_deref().map(|path| read_cameras(path, options.size)).transpose()?;
+    let cameras = options
+        .cameras
+        .as_deref()
+        .map(|path| read_cameras(path, options.size))
+        .transpose()?;
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(options.threads.map_or(0, usize::from))
         .build()
@@ -68,34 +72,63 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Camera]>) -> Result<()> {
+fn measure(
+    context: &Context,
+    map: &str,
+    options: &Options,
+    cameras: Option<&[Camera]>,
+) -> Result<()> {
     let (file, course) = context.open(map)?;
     let run = match &options.replay {
         Some(path) => Replay::read_current(&Source::read(path)?, &course)?,
         None => Replay::showcase(&context.loader(), &file, &course),
     };
     if cameras.is_some() && course.card.id.mode == Mode::Highway {
-        return Err(Error::new("a highway is not a 3D scene, so it has no other camera"));
+        return Err(Error::new(
+            "a highway is not a 3D scene, so it has no other camera",
+        ));
     }
-    let loads = repeat(OTHER_BUDGET, |times| times.push(timed(|| context.open(map))));
+    let loads = repeat(OTHER_BUDGET, |times| {
+        times.push(timed(|| context.open(map)))
+    });
     let races = repeat(OTHER_BUDGET, |times| {
         let mut race = Race::new(&course, run.setup.clone());
-        times.push(timed(|| run.inputs.iter().for_each(|&input| race.step(input))));
+        times.push(timed(|| {
+            run.inputs.iter().for_each(|&input| race.step(input))
+        }));
     });
     let mut reel = Reel::new(&course, &run, options, cameras);
     let first_frame_ms = reel.play([1; 2], |renderer, scene, frame| renderer.draw(scene, frame))[0];
     let frames = repeat(FRAME_BUDGET, |times| {
-        times.extend(reel.play([reel.frames(); 2], |renderer, scene, frame| renderer.draw(scene, frame)))
+        times.extend(reel.play([reel.frames(); 2], |renderer, scene, frame| {
+            renderer.draw(scene, frame)
+        }))
     });
-    let (restart_ms, seek_ms) = (timed(|| Show::new(&course, run.setup.clone())), slowest_seek(&course, &run));
+    let (restart_ms, seek_ms) = (
+        timed(|| Show::new(&course, run.setup.clone())),
+        slowest_seek(&course, &run),
+    );
     let (median, p99) = (percentile(&frames, 50), percentile(&frames, 99));
-    let (load_ms, tick_us) = (percentile(&loads, 50), percentile(&races, 50) * 1000.0 / f64::from(run.ticks().max(1)));
-    let (id, [stages, counts]) =
-        (&course.card.id, if options.brief { Default::default() } else { reel.split(tick_us) });
+    let (load_ms, tick_us) = (
+        percentile(&loads, 50),
+        percentile(&races, 50) * 1000.0 / f64::from(run.ticks().max(1)),
+    );
+    let (id, [stages, counts]) = (
+        &course.card.id,
+        if options.brief {
+            Default::default()
+        } else {
+            reel.split(tick_us)
+        },
+    );
     let split = stages.iter().map(|(stage, ms)| format!("{stage} {ms:.3}"));
-    let counted = counts
-        .iter()
-        .map(|(things, count)| format!("{count:.*} {}", if *count < 10.0 { 2 } else { 0 }, things.replace('_', " ")));
+    let counted = counts.iter().map(|(things, count)| {
+        format!(
+            "{count:.*} {}",
+            if *count < 10.0 { 2 } else { 0 },
+            things.replace('_', " ")
+        )
+    });
     let details: String = [split.collect::<Vec<_>>(), counted.collect()]
         .iter()
         .filter(|list| !list.is_empty())
@@ -118,7 +151,10 @@ fn measure(context: &Context, map: &str, options: &Options, cameras: Option<&[Ca
 
 /// Of twenty, in milliseconds.
 fn slowest_seek(course: &Arc<Course>, run: &Replay) -> f64 {
-    let (mut timeline, mut show) = (Timeline::survey(course, run, Vec::new()), Show::new(course, run.setup.clone()));
+    let (mut timeline, mut show) = (
+        Timeline::survey(course, run, Vec::new()),
+        Show::new(course, run.setup.clone()),
+    );
     let seek = |step: u32| timed(|| timeline.seek(&mut show, &run.inputs, run.ticks() / 20 * step));
     (1..=20).rev().map(seek).fold(0.0, f64::max)
 }
@@ -133,7 +169,12 @@ struct Reel<'a> {
 }
 
 impl<'a> Reel<'a> {
-    fn new(course: &'a Arc<Course>, run: &'a Replay, options: &Options, cameras: Option<&'a [Camera]>) -> Self {
+    fn new(
+        course: &'a Arc<Course>,
+        run: &'a Replay,
+        options: &Options,
+        cameras: Option<&'a [Camera]>,
+    ) -> Self {
         let mut renderer = options.look.renderer();
         renderer.level = match options.simd.as_deref() {
             Some("baseline") => Level::baseline(),
@@ -141,7 +182,13 @@ impl<'a> Reel<'a> {
             Some(_) => renderer.level.as_avx2().map_or(renderer.level, Level::Avx2),
             _ => renderer.level,
         };
-        Self { course, run, cameras, renderer, frame: Image::filled(options.size.0, options.size.1, 0) }
+        Self {
+            course,
+            run,
+            cameras,
+            renderer,
+            frame: Image::filled(options.size.0, options.size.1, 0),
+        }
     }
 
     /// A picture that scrolls, or whose sprites are baked as they come, costs what has changed. So it is timed as it
@@ -156,14 +203,24 @@ impl<'a> Reel<'a> {
     }
 
     /// Visits the first `count` of `of` evenly spaced moments, and returns how long each took, its scene included.
-    fn play(&mut self, [count, of]: [u32; 2], mut visit: impl FnMut(&mut Renderer, &Scene, &mut Image)) -> Vec<f64> {
+    fn play(
+        &mut self,
+        [count, of]: [u32; 2],
+        mut visit: impl FnMut(&mut Renderer, &Scene, &mut Image),
+    ) -> Vec<f64> {
         let mut show = Show::new(self.course, self.run.setup.clone());
         let frame = |index: u32| {
-            show.play_to(self.run, (u64::from(self.run.ticks()) * u64::from(index) / u64::from(of)) as u32);
-            show.camera = self.cameras.map(|cameras| cameras[index as usize * cameras.len() / of as usize]);
+            show.play_to(
+                self.run,
+                (u64::from(self.run.ticks()) * u64::from(index) / u64::from(of)) as u32,
+            );
+            show.camera = self
+                .cameras
+                .map(|cameras| cameras[index as usize * cameras.len() / of as usize]);
             timed(|| {
                 let mut scene = show.scene(1.0);
-                show.camera.inspect(|&camera| put_car_before(&mut scene, camera));
+                show.camera
+                    .inspect(|&camera| put_car_before(&mut scene, camera));
                 visit(&mut self.renderer, &scene, &mut self.frame);
             })
         };
@@ -172,14 +229,23 @@ impl<'a> Reel<'a> {
 
     /// The mean milliseconds of each stage, and the mean counts, from further passes that do not touch the frame times.
     fn split(&mut self, tick_us: f64) -> [Vec<(String, f64)>; 2] {
-        let (frames, mean) = ([self.frames().min(1200), self.frames()], |times: Vec<f64>| {
-            times.iter().sum::<f64>() / times.len() as f64
-        });
-        let mut stages =
-            vec![("simulation".into(), tick_us / 600.0), ("scene".into(), mean(self.play(frames, |_, _, _| {})))];
+        let (frames, mean) = (
+            [self.frames().min(1200), self.frames()],
+            |times: Vec<f64>| times.iter().sum::<f64>() / times.len() as f64,
+        );
+        let mut stages = vec![
+            ("simulation".into(), tick_us / 600.0),
+            ("scene".into(), mean(self.play(frames, |_, _, _| {}))),
+        ];
         self.renderer.stopwatch.is_on = true;
         self.play(frames, |renderer, scene, frame| renderer.draw(scene, frame));
-        stages.extend(self.renderer.stopwatch.take().into_iter().map(|(stage, ms)| (stage, ms / f64::from(frames[0]))));
+        stages.extend(
+            self.renderer
+                .stopwatch
+                .take()
+                .into_iter()
+                .map(|(stage, ms)| (stage, ms / f64::from(frames[0]))),
+        );
         let mut counts = Counts::default().named();
         self.play([COUNTED_FRAMES; 2], |renderer, scene, frame| {
             counts
@@ -200,14 +266,25 @@ impl<'a> Reel<'a> {
 
 /// Puts the car and its shadow in front of a camera, as they would be in a race.
 fn put_car_before(scene: &mut Scene, camera: Camera) {
-    let View::Stunt(view) = &mut scene.view else { return };
-    let ahead = camera.forward.with_y(0.0).normalize_or(camera.up).as_dvec3();
+    let View::Stunt(view) = &mut scene.view else {
+        return;
+    };
+    let ahead = camera
+        .forward
+        .with_y(0.0)
+        .normalize_or(camera.up)
+        .as_dvec3();
     let pose = Pose {
         position: camera.position.as_dvec3() + ahead * 5.5 - DVec3::Y * 1.9,
         rotation: DQuat::from_rotation_y(libm::atan2(-ahead.x, -ahead.z)),
     };
     view.car.iter_mut().for_each(|car| car.pose = pose);
-    view.shadow.iter_mut().for_each(|shadow| shadow.pose = Pose { position: pose.position - DVec3::Y * 0.62, ..pose });
+    view.shadow.iter_mut().for_each(|shadow| {
+        shadow.pose = Pose {
+            position: pose.position - DVec3::Y * 0.62,
+            ..pose
+        }
+    });
 }
 
 /// In milliseconds.
@@ -238,10 +315,15 @@ fn read_cameras(path: &Path, (width, height): (usize, usize)) -> Result<Vec<Came
     let text = source.text();
     // A frame wider than 16:9 shows more to the sides than the spread says.
     let spread = (height as f64 * 16.0 / 9.0 / width as f64).min(1.0);
-    let rows = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['x', 'X', '#']));
+    let rows = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with(['x', 'X', '#']));
     let cameras = rows.map(|line| {
-        let numbers: Option<Vec<f64>> =
-            line.split_whitespace().map(|part| part.parse().ok().filter(|number: &f64| number.abs() < 1e5)).collect();
+        let numbers: Option<Vec<f64>> = line
+            .split_whitespace()
+            .map(|part| part.parse().ok().filter(|number: &f64| number.abs() < 1e5))
+            .collect();
         let start = line.as_ptr().addr() - text.as_ptr().addr();
         let wrong = || {
             source.error_at(
@@ -249,9 +331,20 @@ fn read_cameras(path: &Path, (width, height): (usize, usize)) -> Result<Vec<Came
                 "expected six numbers: x, y, z, forward_x, forward_y and forward_z",
             )
         };
-        let numbers = numbers.filter(|numbers| numbers.len() == 6).ok_or_else(wrong)?;
-        Ok(Camera::looking(DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]), DVec3::Y, spread))
+        let numbers = numbers
+            .filter(|numbers| numbers.len() == 6)
+            .ok_or_else(wrong)?;
+        Ok(Camera::looking(
+            DVec3::from_slice(&numbers),
+            DVec3::from_slice(&numbers[3..]),
+            DVec3::Y,
+            spread,
+        ))
     });
     let cameras: Vec<Camera> = cameras.collect::<Result<_>>()?;
-    if cameras.is_empty() { Err(source.error("there are no cameras in this file")) } else { Ok(cameras) }
+    if cameras.is_empty() {
+        Err(source.error("there are no cameras in this file"))
+    } else {
+        Ok(cameras)
+    }
 }

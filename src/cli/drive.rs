@@ -56,23 +56,45 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         None => {
             let follower = driver::follower(
                 &course,
-                if options.new_player { Skill::NEW_PLAYER } else { Skill::GOOD },
+                if options.new_player {
+                    Skill::NEW_PLAYER
+                } else {
+                    Skill::GOOD
+                },
                 options.seed,
             );
-            let no_route = || file.source.error("the map has no route to follow; drive it with --script");
+            let no_route = || {
+                file.source
+                    .error("the map has no route to follow; drive it with --script")
+            };
             (follower.ok_or_else(no_route)?, PATIENCE_TICKS)
         }
     };
-    let mut trace =
-        String::from("tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsuspension_cm\tsteer\tthrottle\tbrake\tup_y\tgates\n");
-    let mut race = Race::new(&course, Setup::against(&course, options.rivals, options.seed));
-    let run = driver::drive(&mut race, &mut *driver, options.ticks.unwrap_or(ticks), |race| {
-        if options.trace.is_some() {
-            add_row(&mut trace, race);
-        }
-    });
-    options.trace.as_ref().map_or(Ok(()), |path| context.save(path, trace.as_bytes()))?;
-    options.out.as_ref().map_or(Ok(()), |path| context.save(path, &run.to_bytes()?))?;
+    let mut trace = String::from(
+        "tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsuspension_cm\tsteer\tthrottle\tbrake\tup_y\tgates\n",
+    );
+    let mut race = Race::new(
+        &course,
+        Setup::against(&course, options.rivals, options.seed),
+    );
+    let run = driver::drive(
+        &mut race,
+        &mut *driver,
+        options.ticks.unwrap_or(ticks),
+        |race| {
+            if options.trace.is_some() {
+                add_row(&mut trace, race);
+            }
+        },
+    );
+    options
+        .trace
+        .as_ref()
+        .map_or(Ok(()), |path| context.save(path, trace.as_bytes()))?;
+    options
+        .out
+        .as_ref()
+        .map_or(Ok(()), |path| context.save(path, &run.to_bytes()?))?;
     let medal = run.mark().and_then(|mark| course.card.medal_for(mark));
     context.output.run(
         &run,
@@ -83,7 +105,16 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
 }
 
 fn add_row(trace: &mut String, race: &Race) {
-    let (pose, Sample { speed_kmh, slip_degrees, suspension_cm, input, .. }) = (race.motion().pose, Sample::of(race));
+    let (
+        pose,
+        Sample {
+            speed_kmh,
+            slip_degrees,
+            suspension_cm,
+            input,
+            ..
+        },
+    ) = (race.motion().pose, Sample::of(race));
     let at = pose.position;
     let numbers = [
         at.x,
@@ -98,5 +129,10 @@ fn add_row(trace: &mut String, race: &Race) {
         pose.up().y,
     ];
     let columns = numbers.map(|number| format!("{number:.3}")).join("\t");
-    let _ = writeln!(trace, "{}\t{columns}\t{}", race.tick(), race.progress().splits_ms.len());
+    let _ = writeln!(
+        trace,
+        "{}\t{columns}\t{}",
+        race.tick(),
+        race.progress().splits_ms.len()
+    );
 }

@@ -166,12 +166,19 @@ impl Context {
     }
 
     fn protect(&self, path: &Path) {
-        self.inputs.lock().into_iter().for_each(|mut inputs| inputs.extend(path.canonicalize()));
+        self.inputs
+            .lock()
+            .into_iter()
+            .for_each(|mut inputs| inputs.extend(path.canonicalize()));
     }
 
     /// Writes a result, but never over something that the command read.
     fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        if path.canonicalize().is_ok_and(|path| self.inputs.lock().is_ok_and(|inputs| inputs.contains(&path))) {
+        if path.canonicalize().is_ok_and(|path| {
+            self.inputs
+                .lock()
+                .is_ok_and(|inputs| inputs.contains(&path))
+        }) {
             return Err(Error::in_file(
                 path.display(),
                 "this is one of the command's own inputs, which would be lost; choose another name",
@@ -193,7 +200,11 @@ impl Context {
 
 pub fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
-    let context = Context { library: Library::from_environment(), output: Output::new(json), inputs: Mutex::default() };
+    let context = Context {
+        library: Library::from_environment(),
+        output: Output::new(json),
+        inputs: Mutex::default(),
+    };
     if let Err(error) = run(command, &context) {
         context.output.fail(&error);
     }
@@ -211,10 +222,14 @@ fn run(command: Option<Command>, context: &Context) -> Result<()> {
         Some(Command::Verify(options)) => verify::run(context, &options),
         Some(Command::Render(options)) => picture::run(context, &options),
         Some(Command::Bench(options)) => bench::run(context, &options),
-        Some(Command::Import { file, within, out }) => convert::import(context, &file, within.as_deref(), &out),
+        Some(Command::Import { file, within, out }) => {
+            convert::import(context, &file, within.as_deref(), &out)
+        }
         Some(Command::Pack { map, out }) => convert::pack(context, &map, &out),
         Some(Command::Script { replay, out }) => convert::script(context, &replay, &out),
-        Some(Command::New { mode, name, out }) => starter::new(context, mode, &name, out.as_deref()),
+        Some(Command::New { mode, name, out }) => {
+            starter::new(context, mode, &name, out.as_deref())
+        }
         Some(Command::CopyContent { only, out }) => starter::copy(context, &only, out.as_deref()),
         Some(Command::Music { name, out }) => picture::tune(context, &name, &out),
         Some(Command::Completions { shell }) => {
@@ -232,9 +247,19 @@ fn run(command: Option<Command>, context: &Context) -> Result<()> {
 fn play(context: &Context, command: Option<Command>) -> Result<()> {
     use crate::game::Launch;
     let launch = match command {
-        Some(Command::Play { map, replay, ghost, seed, rivals }) => {
-            Launch::Race { map, replay, ghosts: ghost, seed, rivals }
-        }
+        Some(Command::Play {
+            map,
+            replay,
+            ghost,
+            seed,
+            rivals,
+        }) => Launch::Race {
+            map,
+            replay,
+            ghosts: ghost,
+            seed,
+            rivals,
+        },
         Some(Command::Edit { map }) => Launch::Editor { map },
         _ => Launch::Title,
     };
@@ -243,7 +268,9 @@ fn play(context: &Context, command: Option<Command>) -> Result<()> {
 
 #[cfg(not(feature = "window"))]
 fn play(_: &Context, _: Option<Command>) -> Result<()> {
-    Err(Error::new("this build has no window; build it with the default feature `window` to play"))
+    Err(Error::new(
+        "this build has no window; build it with the default feature `window` to play",
+    ))
 }
 
 fn list(context: &Context) -> Result<()> {
@@ -251,11 +278,16 @@ fn list(context: &Context) -> Result<()> {
     for card in &cards {
         let name = card.id.to_string();
         let fields = json!({ "name": name, "mode": card.id.mode.name(), "title": card.title, "about": card.about, "ends": card.ends });
-        context.output.row(fields, format_args!("{name:<26}{:<22}{}", card.title, card.about));
+        context.output.row(
+            fields,
+            format_args!("{name:<26}{:<22}{}", card.title, card.about),
+        );
     }
     errors.iter().for_each(|error| context.output.fail(error));
     if cards.is_empty() && errors.is_empty() && Font::load(&context.loader()).is_err() {
-        return Err(Error::new("there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/"));
+        return Err(Error::new(
+            "there are no maps; set OVERDRAW_CONTENT to the folder that holds assets/ and maps/",
+        ));
     }
     Ok(())
 }

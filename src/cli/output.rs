@@ -23,13 +23,19 @@ pub struct Output {
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, errors: Mutex::default() }
+        Self {
+            json,
+            errors: Mutex::default(),
+        }
     }
 
     pub fn row(&self, fields: Value, text: impl Display) {
         // A reader that has stopped listening, such as `head`, is no error.
-        let _ =
-            if self.json { writeln!(io::stdout(), "{fields}") } else { writeln!(io::stdout(), "{}", printable(text)) };
+        let _ = if self.json {
+            writeln!(io::stdout(), "{fields}")
+        } else {
+            writeln!(io::stdout(), "{}", printable(text))
+        };
     }
 
     /// A row for the result of a run, with these fields besides.
@@ -51,7 +57,11 @@ impl Output {
         }
         let result = match (run.score, run.finish_ms) {
             (Some(score), _) => {
-                let measure = if run.setup.map.mode == Mode::City { Measure::Money } else { Measure::Distance };
+                let measure = if run.setup.map.mode == Mode::City {
+                    Measure::Money
+                } else {
+                    Measure::Distance
+                };
                 format!("scored {}", measure.show(score))
             }
             (None, Some(time_ms)) => format!("finished in {}", Measure::Time.show(time_ms)),
@@ -59,7 +69,11 @@ impl Output {
         };
         self.row(
             fields,
-            format_args!("{label}: {result} ({} ticks, {} respawns, hash {hash})", run.ticks(), run.respawns()),
+            format_args!(
+                "{label}: {result} ({} ticks, {} respawns, hash {hash})",
+                run.ticks(),
+                run.respawns()
+            ),
         );
     }
 
@@ -69,7 +83,11 @@ impl Output {
 
     /// Reports an error, which makes the command fail once it has done the rest.
     pub fn fail(&self, error: impl Display) {
-        if self.errors.lock().is_ok_and(|mut errors| errors.insert(error.to_string())) {
+        if self
+            .errors
+            .lock()
+            .is_ok_and(|mut errors| errors.insert(error.to_string()))
+        {
             self.note("error", error);
         }
     }
@@ -81,5 +99,6 @@ impl Output {
 
 /// Text from a file must not be able to send commands to the terminal.
 fn printable(text: impl Display) -> String {
-    text.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+    text.to_string()
+        .replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }

@@ -88,44 +88,92 @@ pub struct LookOptions {
 
 impl LookOptions {
     pub fn renderer(&self) -> Renderer {
-        Renderer::new(Look { colours: self.colours, textures: !self.no_textures, warp: self.warp })
+        Renderer::new(Look {
+            colours: self.colours,
+            textures: !self.no_textures,
+            warp: self.warp,
+        })
     }
 }
 
 pub fn size(text: &str) -> std::result::Result<(usize, usize), String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
-    sides.ok_or_else(|| format!("expected a size such as 1280x720, with each side from 1 to {MAX_SIDE}"))
+    let side = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|side| (1..=MAX_SIDE).contains(side))
+    };
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or_else(|| {
+        format!("expected a size such as 1280x720, with each side from 1 to {MAX_SIDE}")
+    })
 }
 
 fn ticks(text: &str) -> std::result::Result<Range<u32>, &'static str> {
-    let range = text.split_once('-').and_then(|(from, to)| Some(from.trim().parse().ok()?..to.trim().parse().ok()?));
-    range.filter(|range| !range.is_empty()).ok_or("expected two ticks, the earlier first, such as 100-400")
+    let range = text
+        .split_once('-')
+        .and_then(|(from, to)| Some(from.trim().parse().ok()?..to.trim().parse().ok()?));
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("expected two ticks, the earlier first, such as 100-400")
 }
 
 fn camera(text: &str) -> std::result::Result<Camera, &'static str> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.abs() < 1e5)).collect();
+    let numbers: Option<Vec<f64>> = text
+        .split(',')
+        .map(|part| {
+            part.trim()
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.abs() < 1e5)
+        })
+        .collect();
     let numbers = numbers
         .filter(|numbers| numbers.len() == 6)
         .ok_or("expected six numbers: where it is, then what it looks at")?;
-    let (from, to) = (DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]));
+    let (from, to) = (
+        DVec3::from_slice(&numbers),
+        DVec3::from_slice(&numbers[3..]),
+    );
     // Looking straight down puts the north at the top.
-    Ok(Camera::looking(from, to - from, DVec3::new(0.0, 1.0, -1e-6), 0.7))
+    Ok(Camera::looking(
+        from,
+        to - from,
+        DVec3::new(0.0, 1.0, -1e-6),
+        0.7,
+    ))
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    let make = match options.out.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
+    let make = match options
+        .out
+        .extension()
+        .map(|ending| ending.to_string_lossy().to_lowercase())
+        .as_deref()
+    {
         Some("png") if options.ticks.is_some() => {
-            return Err(Error::new("a .png shows one moment; give --tick, or name a .gif"));
+            return Err(Error::new(
+                "a .png shows one moment; give --tick, or name a .gif",
+            ));
         }
         Some("png") => picture,
         Some("gif") => animation,
         Some("wav") => recording,
-        _ => return Err(Error::in_file(options.out.display(), "expected a name that ends in .png, .gif or .wav")),
+        _ => {
+            return Err(Error::in_file(
+                options.out.display(),
+                "expected a name that ends in .png, .gif or .wav",
+            ));
+        }
     };
-    let (file, course) =
-        context.open_with(&context.loader().with_livery(options.livery.as_deref().map(Name::like)), &options.map)?;
+    let (file, course) = context.open_with(
+        &context
+            .loader()
+            .with_livery(options.livery.as_deref().map(Name::like)),
+        &options.map,
+    )?;
     let mode = course.card.id.mode;
     if let Some(overlay) = options.overlay.filter(|overlay| !overlay.suits(mode)) {
         let names: Vec<String> = Overlay::of(mode).map(Overlay::name).collect();
@@ -136,15 +184,26 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
             names.join(", ")
         )));
     } else if options.camera.is_some() && mode == Mode::Highway {
-        return Err(Error::new("a highway is not a 3D scene, so it has no other camera"));
+        return Err(Error::new(
+            "a highway is not a 3D scene, so it has no other camera",
+        ));
     }
     let run = match &options.replay {
         Some(path) => Replay::read_current(&context.read(path)?, &course)?,
         None => Replay::showcase(&context.loader(), &file, &course),
     };
     let mut show = Show::new(&course, run.setup.clone());
-    (show.bonnet_camera, show.camera, show.freezes_culling, show.overlay) =
-        (options.bonnet, options.camera, options.frozen, options.overlay);
+    (
+        show.bonnet_camera,
+        show.camera,
+        show.freezes_culling,
+        show.overlay,
+    ) = (
+        options.bonnet,
+        options.camera,
+        options.frozen,
+        options.overlay,
+    );
     for path in &options.ghost {
         show.ghosts.push(Ghost::read(&context.read(path)?, mode)?);
     }
@@ -170,10 +229,17 @@ impl Options {
     }
 }
 
-fn recording(context: &Context, show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>> {
+fn recording(
+    context: &Context,
+    show: &mut Show,
+    run: &Replay,
+    options: &Options,
+) -> Result<Vec<u8>> {
     let (bank, stretch) = (load_bank(&context.loader())?, options.stretch(run));
     if stretch.len() > MAX_WAV_TICKS {
-        return Err(Error::new("a .wav is limited to 20 minutes; choose a part of the run with --ticks"));
+        return Err(Error::new(
+            "a .wav is limited to 20 minutes; choose a part of the run with --ticks",
+        ));
     }
     let mut mixer = Mixer::new(&bank);
     for tick in stretch {
@@ -182,8 +248,13 @@ fn recording(context: &Context, show: &mut Show, run: &Replay, options: &Options
     }
     // The last sounds ring on while the rest fades.
     for tick in (0..150_u8).rev() {
-        let mut mix = Mix { cues: Default::default(), ..Mix::of(show) };
-        mix.loops.iter_mut().for_each(|voice| voice.gain *= f32::from(tick.saturating_sub(100)) / 50.0);
+        let mut mix = Mix {
+            cues: Default::default(),
+            ..Mix::of(show)
+        };
+        mix.loops
+            .iter_mut()
+            .for_each(|voice| voice.gain *= f32::from(tick.saturating_sub(100)) / 50.0);
         mixer.add(&mix);
     }
     to_wav(&mixer.track)
@@ -206,14 +277,23 @@ fn picture(_: &Context, show: &mut Show, run: &Replay, options: &Options) -> Res
     let (columns, rows) = if options.sheet { SHEET } else { (1, 1) };
     let mut renderer = options.look.renderer();
     if (width * columns).max(height * rows) > MAX_SIDE {
-        return Err(Error::new(format!("a sheet of frames this size is past the limit of {MAX_SIDE} pixels a side")));
+        return Err(Error::new(format!(
+            "a sheet of frames this size is past the limit of {MAX_SIDE} pixels a side"
+        )));
     }
-    let (mut picture, mut frame) = (Image::filled(width * columns, height * rows, 0), Image::filled(width, height, 0));
+    let (mut picture, mut frame) = (
+        Image::filled(width * columns, height * rows, 0),
+        Image::filled(width, height, 0),
+    );
     for index in 0..columns * rows {
         let moment = run.ticks() * (2 * index as u32 + 1) / (2 * columns * rows) as u32;
         show.play_to(run, if options.sheet { moment } else { options.tick });
         options.draw(show, &mut renderer, &mut frame);
-        picture.paste(&frame, index % columns * frame.width, index / columns * frame.height);
+        picture.paste(
+            &frame,
+            index % columns * frame.width,
+            index / columns * frame.height,
+        );
     }
     picture.to_png()
 }

@@ -36,7 +36,9 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
                     "valid": false, "finished": false, "ticks": null, "hash": null,
                     "file": path.to_string_lossy(), "reason": error.to_string(),
                 });
-                context.output.row(fields, format_args!("{} is not valid", path.display()));
+                context
+                    .output
+                    .row(fields, format_args!("{} is not valid", path.display()));
                 context.output.fail(error);
             }
         }
@@ -57,6 +59,7 @@ fn verify(context: &Context, path: &Path, map: Option<&str>) -> Result<Replay> {
         None => MapFile::find(&context.loader(), id, None)
             .map_err(|error| source.error(format!("name its map with --map: {error}")))?,
     };
-    run.verify(&Course::build(&context.loader(), &file)?).map_err(|reason| source.error(reason))?;
+    run.verify(&Course::build(&context.loader(), &file)?)
+        .map_err(|reason| source.error(reason))?;
     Ok(run)
 }

@@ -42,11 +42,16 @@ pub struct Championship {
     pub points: [u32; 8],
 }
 
-fn maps<'de, const MOST: usize, D: Deserializer<'de>>(reader: D) -> std::result::Result<Vec<MapId>, D::Error> {
+fn maps<'de, const MOST: usize, D: Deserializer<'de>>(
+    reader: D,
+) -> std::result::Result<Vec<MapId>, D::Error> {
     let names: Vec<String> = counted::<1, MOST, _, _>(reader)?;
     names
         .iter()
-        .map(|name| MapId::parse(name).ok_or_else(|| D::Error::custom(format!("expected MODE/NAME, found `{name}`"))))
+        .map(|name| {
+            MapId::parse(name)
+                .ok_or_else(|| D::Error::custom(format!("expected MODE/NAME, found `{name}`")))
+        })
         .collect()
 }
 

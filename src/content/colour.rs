@@ -36,7 +36,8 @@ impl Colour {
     /// `share` 256ths of the way to `other`, and opaque.
     #[inline]
     pub fn mix(self, other: Self, share: u32) -> Self {
-        let channels = |mask: u32| (((self.0 & mask) * (256 - share) + (other.0 & mask) * share) >> 8) & mask;
+        let channels =
+            |mask: u32| (((self.0 & mask) * (256 - share) + (other.0 & mask) * share) >> 8) & mask;
         Self(channels(0xff00ff) | channels(0xff00) | 0xff00_0000)
     }
 
@@ -51,7 +52,8 @@ impl Colour {
     /// Each channel times the other's, and opaque.
     #[inline]
     pub fn times(self, other: Self) -> Self {
-        let channel = |shift: u32| ((self.0 >> shift & 0xff) * ((other.0 >> shift & 0xff) + 1)) >> 8 << shift;
+        let channel =
+            |shift: u32| ((self.0 >> shift & 0xff) * ((other.0 >> shift & 0xff) + 1)) >> 8 << shift;
         Self(channel(0) | channel(8) | channel(16) | 0xff00_0000)
     }
 

@@ -40,11 +40,18 @@ impl Font {
 
     /// The glyph for a letter of either case, or `?`.
     pub fn glyph(&self, letter: char) -> Glyph {
-        [letter.to_ascii_uppercase(), '?'].iter().find_map(|c| self.glyphs.get(c)).copied().unwrap_or_default()
+        [letter.to_ascii_uppercase(), '?']
+            .iter()
+            .find_map(|c| self.glyphs.get(c))
+            .copied()
+            .unwrap_or_default()
     }
 
     pub fn width(&self, text: &str) -> usize {
-        text.chars().map(|letter| self.glyph(letter).width + 1).sum::<usize>().saturating_sub(1)
+        text.chars()
+            .map(|letter| self.glyph(letter).width + 1)
+            .sum::<usize>()
+            .saturating_sub(1)
     }
 
     /// The text as horizontal strokes: the column, row and length of each.
@@ -53,7 +60,9 @@ impl Font {
         text.chars().flat_map(move |letter| {
             let (glyph, left) = (self.glyph(letter), pen);
             pen += glyph.width + 1;
-            glyph.strokes().map(move |[x, y, length]| [left + x, y, length])
+            glyph
+                .strokes()
+                .map(move |[x, y, length]| [left + x, y, length])
         })
     }
 }
@@ -80,9 +89,18 @@ impl TryFrom<String> for Glyph {
         let width = rows.first().map_or(0, |row| row.len());
         let tidy = |row: &&str| row.len() == width && row.chars().all(|c| "#.".contains(c));
         if rows.len() != ROWS || width > 16 || !rows.iter().all(tidy) {
-            return Err(format!("expected {ROWS} rows of `#` and `.`, all of one length up to 16"));
+            return Err(format!(
+                "expected {ROWS} rows of `#` and `.`, all of one length up to 16"
+            ));
         }
-        let bits = |row: &str| row.bytes().rev().fold(0, |bits, c| bits << 1 | u16::from(c == b'#'));
-        Ok(Self { width, rows: std::array::from_fn(|y| bits(rows[y])) })
+        let bits = |row: &str| {
+            row.bytes()
+                .rev()
+                .fold(0, |bits, c| bits << 1 | u16::from(c == b'#'))
+        };
+        Ok(Self {
+            width,
+            rows: std::array::from_fn(|y| bits(rows[y])),
+        })
     }
 }

@@ -21,15 +21,27 @@ impl Image {
         let mut pixels = Pixels::default();
         pixels.resize(width * height);
         pixels.fill(pixel);
-        Self { width, height, pixels }
+        Self {
+            width,
+            height,
+            pixels,
+        }
     }
 
-    pub fn from_fn(width: usize, height: usize, mut pixel: impl FnMut(usize, usize) -> u32) -> Self {
+    pub fn from_fn(
+        width: usize,
+        height: usize,
+        mut pixel: impl FnMut(usize, usize) -> u32,
+    ) -> Self {
         let mut pixels = Vec::with_capacity(width * height);
         for y in 0..height {
             pixels.extend((0..width).map(|x| pixel(x, y)));
         }
-        Self { width, height, pixels: pixels.into() }
+        Self {
+            width,
+            height,
+            pixels: pixels.into(),
+        }
     }
 
     pub fn size(&self) -> IVec2 {
@@ -61,26 +73,45 @@ impl Image {
     pub fn from_png(source: &Source) -> Result<Self> {
         let unreadable = |error| source.error(format!("cannot read this PNG: {error}"));
         let mut decoder = png::Decoder::new(Cursor::new(&*source.bytes));
-        decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+        decoder.set_transformations(
+            png::Transformations::normalize_to_color8() | png::Transformations::ALPHA,
+        );
         let mut reader = decoder.read_info().map_err(unreadable)?;
         let (width, height) = (reader.info().width as usize, reader.info().height as usize);
         if width.max(height) > MAX_SIDE {
-            return Err(source.error(format!("the picture is {width} x {height}, past the limit of {MAX_SIDE} a side")));
+            return Err(source.error(format!(
+                "the picture is {width} x {height}, past the limit of {MAX_SIDE} a side"
+            )));
         }
         let channels = reader.output_color_type().0.samples();
         let mut bytes = vec![0; width * height * channels];
         reader.next_frame(&mut bytes).map_err(unreadable)?;
         let pixel = |p: &[u8]| {
-            u32::from_le_bytes(if channels == 2 { [p[0], p[0], p[0], p[1]] } else { [p[0], p[1], p[2], p[3]] })
+            u32::from_le_bytes(if channels == 2 {
+                [p[0], p[0], p[0], p[1]]
+            } else {
+                [p[0], p[1], p[2], p[3]]
+            })
         };
-        Ok(Self { width, height, pixels: bytes.chunks_exact(channels).map(pixel).collect::<Vec<_>>().into() })
+        Ok(Self {
+            width,
+            height,
+            pixels: bytes
+                .chunks_exact(channels)
+                .map(pixel)
+                .collect::<Vec<_>>()
+                .into(),
+        })
     }
 
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header().and_then(|mut writer| writer.write_image_data(self.bytes())).map_err(Error::new)?;
+        encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(self.bytes()))
+            .map_err(Error::new)?;
         Ok(bytes)
     }
 }

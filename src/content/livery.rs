@@ -30,7 +30,10 @@ pub struct Livery {
 
 impl Liveries {
     pub fn load(loader: &Loader) -> Result<Vec<Livery>> {
-        Ok(loader.asset::<Self>(&Name::like("liveries"), None)?.0.liveries)
+        Ok(loader
+            .asset::<Self>(&Name::like("liveries"), None)?
+            .0
+            .liveries)
     }
 
     pub fn for_a_field(loader: &Loader) -> Result<Vec<Livery>> {

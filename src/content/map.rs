@@ -20,7 +20,9 @@ use super::{
 pub const TEMPLATES: &str = "assets/templates";
 pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 pub enum Mode {
     Stunt,
     Highway,
@@ -80,7 +82,11 @@ impl Card {
     }
 
     pub fn medal_for(&self, mark: u32) -> Option<Medal> {
-        let earned = self.medals?.targets().into_iter().find(|&(_, target)| self.measure.shortfall(mark, target) <= 0);
+        let earned = self
+            .medals?
+            .targets()
+            .into_iter()
+            .find(|&(_, target)| self.measure.shortfall(mark, target) <= 0);
         earned.map(|(medal, _)| medal)
     }
 }
@@ -96,7 +102,20 @@ impl Map {
     }
 
     pub fn to_ron(&self) -> Result<String> {
-        super::source::to_ron(self, if matches!(self, Self::Rally(Rally { mosaic: Some(_), .. })) { 4 } else { 2 })
+        super::source::to_ron(
+            self,
+            if matches!(
+                self,
+                Self::Rally(Rally {
+                    mosaic: Some(_),
+                    ..
+                })
+            ) {
+                4
+            } else {
+                2
+            },
+        )
     }
 
     pub fn card(&self, name: Name) -> Card {
@@ -110,7 +129,11 @@ impl Map {
             Self::Trip(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
             Self::Endless(map) => (Mode::Highway, &map.title, &map.about, map.order, map.medals),
         };
-        let title = if title.trim().is_empty() { name.to_string() } else { title.clone() };
+        let title = if title.trim().is_empty() {
+            name.to_string()
+        } else {
+            title.clone()
+        };
         let ends = match self {
             Self::Rally(map) => !map.points.is_empty(),
             _ => !matches!(self, Self::Endless(_) | Self::City(_)),
@@ -147,18 +170,33 @@ impl MapFile {
         let map = Map::parse(&source)?;
         let card = map.card(name);
         let is_out_of_order = |[(_, gold), (_, silver), (_, bronze)]: [(Medal, u32); 3]| {
-            card.measure.shortfall(gold, silver).max(card.measure.shortfall(silver, bronze)) > 0
+            card.measure
+                .shortfall(gold, silver)
+                .max(card.measure.shortfall(silver, bronze))
+                > 0
         };
-        if card.medals.is_some_and(|medals| is_out_of_order(medals.targets())) {
-            return Err(
-                source.error_at_word("medals", "gold must be the hardest of the medals, and bronze the easiest")
-            );
+        if card
+            .medals
+            .is_some_and(|medals| is_out_of_order(medals.targets()))
+        {
+            return Err(source.error_at_word(
+                "medals",
+                "gold must be the hardest of the medals, and bronze the easiest",
+            ));
         }
-        Ok(Self { card, map, source, path: None })
+        Ok(Self {
+            card,
+            map,
+            source,
+            path: None,
+        })
     }
 
     pub fn find(loader: &Loader, id: &MapId, named_in: Option<&Source>) -> Result<Self> {
-        Self::new(id.name.clone(), loader.require(&id.mode.folder(), &id.name, MAP_ENDINGS, named_in)?)
+        Self::new(
+            id.name.clone(),
+            loader.require(&id.mode.folder(), &id.name, MAP_ENDINGS, named_in)?,
+        )
     }
 
     /// Opens `MODE/NAME`, or a path.
@@ -168,13 +206,21 @@ impl MapFile {
             Some(id) => Self::find(loader, &id, None),
             None if path.exists() || path.extension().is_some() => {
                 let name = Name::like(&path.file_stem().unwrap_or_default().to_string_lossy());
-                Ok(Self { path: Some(path.to_owned()), ..Self::new(name, loader.read(path)?)? })
+                Ok(Self {
+                    path: Some(path.to_owned()),
+                    ..Self::new(name, loader.read(path)?)?
+                })
             }
             None => {
                 let known: Vec<String> = MapId::all(loader).iter().map(MapId::to_string).collect();
                 let guess = format!("{}/{map}", Mode::ALL[0].name());
-                let hint = suggestion(if map.contains('/') { map } else { &guess }, known.iter().map(String::as_str));
-                Err(Error::new(format!("`{map}` is neither a file nor a MODE/NAME from `overdraw list`{hint}")))
+                let hint = suggestion(
+                    if map.contains('/') { map } else { &guess },
+                    known.iter().map(String::as_str),
+                );
+                Err(Error::new(format!(
+                    "`{map}` is neither a file nor a MODE/NAME from `overdraw list`{hint}"
+                )))
             }
         }
     }
@@ -203,13 +249,22 @@ pub struct MapId {
 impl MapId {
     pub fn parse(text: &str) -> Option<Self> {
         let (mode, name) = text.split_once('/')?;
-        let mode = Mode::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(mode))?;
-        Some(Self { mode, name: Name::try_from(name.to_owned()).ok()? })
+        let mode = Mode::ALL
+            .into_iter()
+            .find(|known| known.name().eq_ignore_ascii_case(mode))?;
+        Some(Self {
+            mode,
+            name: Name::try_from(name.to_owned()).ok()?,
+        })
     }
 
     pub fn all(loader: &Loader) -> Vec<Self> {
-        let of_mode =
-            |mode: Mode| loader.names(&mode.folder(), MAP_ENDINGS).into_iter().map(move |name| Self { mode, name });
+        let of_mode = |mode: Mode| {
+            loader
+                .names(&mode.folder(), MAP_ENDINGS)
+                .into_iter()
+                .map(move |name| Self { mode, name })
+        };
         Mode::ALL.into_iter().flat_map(of_mode).collect()
     }
 }
@@ -223,5 +278,7 @@ impl fmt::Display for MapId {
 /// The text of a small, commented map to start from.
 pub fn template(loader: &Loader, id: &MapId) -> Result<String> {
     let source = loader.require(TEMPLATES, &Name::like(id.mode.name()), &["ron"], None)?;
-    Ok(source.text().replacen("\"New map\"", &format!("\"{}\"", id.name), 1))
+    Ok(source
+        .text()
+        .replacen("\"New map\"", &format!("\"{}\"", id.name), 1))
 }

@@ -23,7 +23,13 @@ impl Measure {
     /// Such as `1:02.345` or `12.34 km`.
     pub fn show(self, mark: u32) -> impl fmt::Display {
         fmt::from_fn(move |f| match self {
-            Self::Time => write!(f, "{}:{:02}.{:03}", mark / 60_000, mark / 1000 % 60, mark % 1000),
+            Self::Time => write!(
+                f,
+                "{}:{:02}.{:03}",
+                mark / 60_000,
+                mark / 1000 % 60,
+                mark % 1000
+            ),
             Self::Distance => write!(f, "{}.{:02} km", mark / 1000, mark % 1000 / 10),
             Self::Money => write!(f, "${}", mark / 1000),
         })
@@ -32,7 +38,13 @@ impl Measure {
     /// Such as `-0.125`.
     pub fn show_difference(self, mark: u32, other: u32) -> impl fmt::Display {
         let decimals = if self == Self::Money { 0 } else { 3 };
-        fmt::from_fn(move |f| write!(f, "{:+.decimals$}", (f64::from(mark) - f64::from(other)) / 1000.0))
+        fmt::from_fn(move |f| {
+            write!(
+                f,
+                "{:+.decimals$}",
+                (f64::from(mark) - f64::from(other)) / 1000.0
+            )
+        })
     }
 }
 
@@ -79,13 +91,22 @@ impl Medals {
                 Measure::Money => (mark / factor / factor / 1000.0).floor() * 10.0,
             }
         };
-        let [gold, silver, bronze] = [1.06, 1.2, 1.5].map(|factor| (target(factor) / 10.0).clamp(0.1, 100_000.0));
-        Self { gold, silver, bronze }
+        let [gold, silver, bronze] =
+            [1.06, 1.2, 1.5].map(|factor| (target(factor) / 10.0).clamp(0.1, 100_000.0));
+        Self {
+            gold,
+            silver,
+            bronze,
+        }
     }
 
     /// Each medal and its mark, best first.
     pub fn targets(&self) -> [(Medal, u32); 3] {
-        [(Medal::Gold, self.gold), (Medal::Silver, self.silver), (Medal::Bronze, self.bronze)]
-            .map(|(medal, target)| (medal, (target * 1000.0).round() as u32))
+        [
+            (Medal::Gold, self.gold),
+            (Medal::Silver, self.silver),
+            (Medal::Bronze, self.bronze),
+        ]
+        .map(|(medal, target)| (medal, (target * 1000.0).round() as u32))
     }
 }

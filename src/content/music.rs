@@ -132,17 +132,31 @@ impl TryFrom<String> for Phrase {
                 )
             };
             let (sounds, steps) = word.split_once(':').unwrap_or((word, "1"));
-            let (start, steps) =
-                (phrase.steps, steps.parse().ok().filter(|steps| (1..=64).contains(steps)).ok_or_else(wrong)?);
+            let (start, steps) = (
+                phrase.steps,
+                steps
+                    .parse()
+                    .ok()
+                    .filter(|steps| (1..=64).contains(steps))
+                    .ok_or_else(wrong)?,
+            );
             match sounds {
                 "|" if start.is_multiple_of(STEPS_A_BAR) => continue,
-                "|" => return Err(format!("a bar line falls after {start} steps, but a bar has {STEPS_A_BAR}")),
+                "|" => {
+                    return Err(format!(
+                        "a bar line falls after {start} steps, but a bar has {STEPS_A_BAR}"
+                    ));
+                }
                 "." => {}
                 "x" | "X" | "o" | "O" => phrase.notes.push(Note {
                     start,
                     steps,
                     pitch: None,
-                    gain: if sounds.eq_ignore_ascii_case("x") { 1.0 } else { 0.45 },
+                    gain: if sounds.eq_ignore_ascii_case("x") {
+                        1.0
+                    } else {
+                        0.45
+                    },
                 }),
                 _ if sounds.split('+').count() > 8 => return Err(wrong()),
                 _ => {
@@ -158,7 +172,11 @@ impl TryFrom<String> for Phrase {
             }
             phrase.steps += steps;
         }
-        if phrase.steps == 0 { Err("expected at least one note or rest".into()) } else { Ok(phrase) }
+        if phrase.steps == 0 {
+            Err("expected at least one note or rest".into())
+        } else {
+            Ok(phrase)
+        }
     }
 }
 
@@ -170,6 +188,9 @@ fn pitch(name: &str) -> Option<i32> {
         .map(|rest| (1, rest))
         .or(rest.strip_prefix('b').map(|rest| (-1, rest)))
         .unwrap_or((0, rest));
-    let octave: i32 = octave.parse().ok().filter(|octave| (0..=8).contains(octave))?;
+    let octave: i32 = octave
+        .parse()
+        .ok()
+        .filter(|octave| (0..=8).contains(octave))?;
     Some(natural + shift + 12 * (octave - 4) - 9)
 }

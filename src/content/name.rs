@@ -14,13 +14,23 @@ pub struct Name(String);
 impl Name {
     /// Itself, and then `NAME-2`, `NAME-3` and so on, to find one that is free.
     pub fn numbered(&self) -> impl Iterator<Item = Self> {
-        std::iter::once(self.clone()).chain((2_u32..).map(move |number| Self::like(&format!("{self}-{number}"))))
+        std::iter::once(self.clone())
+            .chain((2_u32..).map(move |number| Self::like(&format!("{self}-{number}"))))
     }
 
     /// The nearest valid name to any text.
     pub fn like(text: &str) -> Self {
-        let name: String = text.trim().chars().take(MAX_LENGTH).map(|c| if allowed(c) { c } else { '_' }).collect();
-        Self(if name.is_empty() { "unnamed".into() } else { name })
+        let name: String = text
+            .trim()
+            .chars()
+            .take(MAX_LENGTH)
+            .map(|c| if allowed(c) { c } else { '_' })
+            .collect();
+        Self(if name.is_empty() {
+            "unnamed".into()
+        } else {
+            name
+        })
     }
 }
 

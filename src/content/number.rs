@@ -54,9 +54,12 @@ where
     let list = Vec::deserialize(reader)?;
     match list.len() {
         length if (MIN..=MAX).contains(&length) => Ok(list),
-        length => {
-            refuse(list, D::Error::custom(format!("expected {MIN} to {MAX} entries in this list, found {length}")))
-        }
+        length => refuse(
+            list,
+            D::Error::custom(format!(
+                "expected {MIN} to {MAX} entries in this list, found {length}"
+            )),
+        ),
     }
 }
 
@@ -68,7 +71,12 @@ where
     let value = T::deserialize(reader)?;
     match value.first_outside(min, max) {
         None => Ok(value),
-        Some(found) => refuse(value, D::Error::custom(format!("expected a number from {min} to {max}, found {found}"))),
+        Some(found) => refuse(
+            value,
+            D::Error::custom(format!(
+                "expected a number from {min} to {max}, found {found}"
+            )),
+        ),
     }
 }
 

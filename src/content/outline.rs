@@ -26,8 +26,12 @@ impl Outline {
 
     /// The innermost field that a place is in.
     pub fn field_at(&self, place: usize) -> Option<&Self> {
-        let part = self.parts.iter().find(|part| (part.start..=part.span.end).contains(&place))?;
-        part.field_at(place).or((!part.name.is_empty()).then_some(part))
+        let part = self
+            .parts
+            .iter()
+            .find(|part| (part.start..=part.span.end).contains(&place))?;
+        part.field_at(place)
+            .or((!part.name.is_empty()).then_some(part))
     }
 
     pub fn field(&self, name: &str) -> Option<&Self> {
@@ -54,7 +58,9 @@ impl Reader<'_> {
             let (length, change) = match self.rest.get(..2) {
                 Some("/*") => (2, 1),
                 Some("*/") if open_comments > 0 => (2, -1),
-                Some("//") if open_comments == 0 => (self.rest.find('\n').unwrap_or(self.rest.len()), 0),
+                Some("//") if open_comments == 0 => {
+                    (self.rest.find('\n').unwrap_or(self.rest.len()), 0)
+                }
                 _ if open_comments > 0 || letter.is_whitespace() => (letter.len_utf8(), 0),
                 _ => return Some(letter),
             };
@@ -64,7 +70,10 @@ impl Reader<'_> {
 
     fn take(&mut self, sign: &str) -> bool {
         self.next();
-        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(sign)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// Passes a number, a name, or what is in quotes.
@@ -94,8 +103,15 @@ impl Reader<'_> {
         self.next().filter(|_| depth <= MAX_NESTING)?;
         let start = self.place();
         self.word()?;
-        let (mut end, mut parts, is_some) = (self.place(), Vec::new(), &self.text[start..self.place()] == "Some");
-        if let Some([_, close]) = [["(", ")"], ["[", "]"], ["{", "}"]].into_iter().find(|[open, _]| self.take(open)) {
+        let (mut end, mut parts, is_some) = (
+            self.place(),
+            Vec::new(),
+            &self.text[start..self.place()] == "Some",
+        );
+        if let Some([_, close]) = [["(", ")"], ["[", "]"], ["{", "}"]]
+            .into_iter()
+            .find(|[open, _]| self.take(open))
+        {
             while !self.take(close) {
                 parts.push(self.part(depth + 1, close == ")")?);
                 (self.take(",") || self.rest.starts_with(close)).then_some(())?;
@@ -103,7 +119,12 @@ impl Reader<'_> {
             end = self.place();
         }
         let parts = if is_some { parts.pop()?.parts } else { parts };
-        (end > start).then(|| Outline { name: String::new(), start, span: start..end, parts })
+        (end > start).then(|| Outline {
+            name: String::new(),
+            start,
+            span: start..end,
+            parts,
+        })
     }
 
     /// An entry of a list, of a map, or else a field, which has a name.
@@ -112,8 +133,16 @@ impl Reader<'_> {
         if !self.take(":") {
             return Some(first);
         }
-        let name = if is_field { self.text[first.span].into() } else { String::new() };
-        Some(Outline { name, start: first.start, ..self.value(depth)? })
+        let name = if is_field {
+            self.text[first.span].into()
+        } else {
+            String::new()
+        };
+        Some(Outline {
+            name,
+            start: first.start,
+            ..self.value(depth)?
+        })
     }
 }
 
@@ -126,10 +155,19 @@ mod tests {
         let text = r##"#![enable(implicit_some)] A( /* ( /* ] */ */ a: "\"),\\", // )
             b : Some([')', r#"a")"#, -1.5e3]), c: {"k": B}, ) // end"##;
         let whole = Outline::of(text).unwrap();
-        let spans = |parts: &[Outline]| Vec::from_iter(parts.iter().map(|part| &text[part.start..part.span.end]));
-        assert_eq!(spans(&whole.field("b").unwrap().parts), ["')'", r##"r#"a")"#"##, "-1.5e3"]);
+        let spans = |parts: &[Outline]| {
+            Vec::from_iter(parts.iter().map(|part| &text[part.start..part.span.end]))
+        };
+        assert_eq!(
+            spans(&whole.field("b").unwrap().parts),
+            ["')'", r##"r#"a")"#"##, "-1.5e3"]
+        );
         assert_eq!(spans(&whole.field("c").unwrap().parts), ["\"k\": B"]);
         assert_eq!(spans(&whole.parts)[0], r#"a: "\"),\\""#);
-        assert!(["A(", "A(a b)", "A() B", "[,]", &"[".repeat(100_000)].iter().all(|text| Outline::of(text).is_none()));
+        assert!(
+            ["A(", "A(a b)", "A() B", "[,]", &"[".repeat(100_000)]
+                .iter()
+                .all(|text| Outline::of(text).is_none())
+        );
     }
 }

@@ -23,7 +23,9 @@ pub struct Seal(u64);
 impl Pixels {
     pub fn seal(&mut self) -> Seal {
         static SEALS: AtomicU64 = AtomicU64::new(0);
-        *self.seal.insert(Seal(SEALS.fetch_add(1, Ordering::Relaxed)))
+        *self
+            .seal
+            .insert(Seal(SEALS.fetch_add(1, Ordering::Relaxed)))
     }
 
     pub fn has(&self, seal: Seal) -> bool {
@@ -34,10 +36,18 @@ impl Pixels {
     /// next time and returns false. Pixels that come into view, and after a failure all of them, may be anything.
     pub fn slide(&mut self, places: isize) -> bool {
         let length = self.len();
-        let start = self.shown.start.checked_add_signed(places).filter(|start| start + length <= self.buffer.len());
+        let start = self
+            .shown
+            .start
+            .checked_add_signed(places)
+            .filter(|start| start + length <= self.buffer.len());
         self.buffer.resize(2 * length + SPARE, 0);
         // A picture tends to keep going the way that it was.
-        let first = start.unwrap_or(if places < 0 { length - length / 8 } else { length / 8 });
+        let first = start.unwrap_or(if places < 0 {
+            length - length / 8
+        } else {
+            length / 8
+        });
         (self.shown, self.seal) = (first..first + length, None);
         start.is_some()
     }
@@ -66,7 +76,11 @@ impl Pixels {
 
 impl From<Vec<u32>> for Pixels {
     fn from(buffer: Vec<u32>) -> Self {
-        Self { shown: 0..buffer.len(), buffer, seal: None }
+        Self {
+            shown: 0..buffer.len(),
+            buffer,
+            seal: None,
+        }
     }
 }
 
@@ -106,7 +120,14 @@ mod tests {
             pixels.slide(0);
             pixels.slide(3);
             pixels.stop_sliding();
-            assert_eq!((pixels.len(), pixels.as_ptr().addr() % 64, pixels.buffer.len()), (length, 0, length + SPARE));
+            assert_eq!(
+                (
+                    pixels.len(),
+                    pixels.as_ptr().addr() % 64,
+                    pixels.buffer.len()
+                ),
+                (length, 0, length + SPARE)
+            );
         }
     }
 }

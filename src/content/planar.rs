@@ -9,7 +9,20 @@ use crate::content::{
 };
 
 /// How the floor drives. Where two meet on a rally track, the later in this list lies on top.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Reflect)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Reflect,
+)]
 pub enum Ground {
     #[default]
     Tarmac,
@@ -136,8 +149,21 @@ pub struct Surfaces {
 
 impl Tuning {
     pub fn chassis(&self) -> Chassis<'_> {
-        let Self { engine, steering, drift, walls, accelerator, .. } = self;
-        Chassis { engine, steering, drift, walls, accelerator }
+        let Self {
+            engine,
+            steering,
+            drift,
+            walls,
+            accelerator,
+            ..
+        } = self;
+        Chassis {
+            engine,
+            steering,
+            drift,
+            walls,
+            accelerator,
+        }
     }
 
     pub fn surface(&self, ground: Ground) -> &Surface {

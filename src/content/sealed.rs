@@ -27,10 +27,15 @@ impl Format {
     pub fn open<T: DeserializeOwned>(&self, source: &Source) -> Result<T> {
         let noun = self.noun;
         let length = source.bytes.len();
-        let damaged =
-            || source.error(format!("this {noun} is cut short or altered: its {length} bytes fail their checksum"));
+        let damaged = || {
+            source.error(format!(
+                "this {noun} is cut short or altered: its {length} bytes fail their checksum"
+            ))
+        };
         if !self.recognises(source) {
-            return Err(source.error(format!("this is not an Overdraw {noun}, or its first 4 bytes are damaged")));
+            return Err(source.error(format!(
+                "this is not an Overdraw {noun}, or its first 4 bytes are damaged"
+            )));
         }
         let (sealed, checksum) = source.bytes.split_last_chunk().ok_or_else(damaged)?;
         let (&[.., version], body) = sealed.split_first_chunk::<5>().ok_or_else(damaged)?;
@@ -54,6 +59,9 @@ pub fn deflate(bytes: &[u8]) -> Vec<u8> {
 
 /// Unpacks part of a file.
 pub fn inflate(source: &Source, bytes: &[u8]) -> Result<Vec<u8>> {
-    miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, MAX_FILE_BYTES)
-        .map_err(|error| source.error(format!("it does not unpack within the limit of 16 MiB: {error}")))
+    miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, MAX_FILE_BYTES).map_err(|error| {
+        source.error(format!(
+            "it does not unpack within the limit of 16 MiB: {error}"
+        ))
+    })
 }

@@ -20,7 +20,10 @@ pub struct Source {
 
 impl Source {
     pub fn new(label: impl Display, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { label: label.to_string(), bytes: Cow::Owned(bytes.into()) }
+        Self {
+            label: label.to_string(),
+            bytes: Cow::Owned(bytes.into()),
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -29,7 +32,10 @@ impl Source {
             .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::in_file(path.display(), format!("cannot read it: {error}")))?;
         if bytes.len() > MAX_FILE_BYTES {
-            return Err(Error::in_file(path.display(), "the file is larger than the limit of 16 MiB"));
+            return Err(Error::in_file(
+                path.display(),
+                "the file is larger than the limit of 16 MiB",
+            ));
         }
         Ok(Self::new(path.display(), bytes))
     }
@@ -38,7 +44,11 @@ impl Source {
     pub fn text(&self) -> Cow<'_, str> {
         let text = encoding_rs::UTF_8.decode(&self.bytes).0;
         // A comment would never end in a file whose lines end with CR alone.
-        if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
+        if text.contains('\n') {
+            text
+        } else {
+            text.replace('\r', "\n").into()
+        }
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -54,13 +64,23 @@ impl Source {
         let text = self.text();
         // An error at the very end belongs to the last line that has anything on it.
         let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+        let line_end = text[start..]
+            .find(['\r', '\n'])
+            .map_or(text.len(), |length| start + length);
         let end = text.floor_char_boundary(span.end).clamp(start, line_end);
         let line = text[..start].matches('\n').count() + 1;
-        let column = text[..start].chars().rev().take_while(|&c| c != '\n').count() + 1;
+        let column = text[..start]
+            .chars()
+            .rev()
+            .take_while(|&c| c != '\n')
+            .count()
+            + 1;
         let snippet = Snippet::source(&*text).annotation(AnnotationKind::Primary.span(start..end));
         let excerpt = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
-        Error::new(format!("{}:{line}:{column}: {message}\n{excerpt}", self.label))
+        Error::new(format!(
+            "{}:{line}:{column}: {message}\n{excerpt}",
+            self.label
+        ))
     }
 
     /// An error that points at the first use of the string `name`.
@@ -74,8 +94,13 @@ impl Source {
     /// An error that points at the first use of a word outside comments.
     pub fn error_at_word(&self, word: &str, message: impl Display) -> Error {
         let text = self.text();
-        let code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
-        match code.filter_map(|line| Some(line.as_ptr().addr() - text.as_ptr().addr() + line.find(word)?)).next() {
+        let code = text
+            .lines()
+            .map(|line| line.split("//").next().unwrap_or(line));
+        match code
+            .filter_map(|line| Some(line.as_ptr().addr() - text.as_ptr().addr() + line.find(word)?))
+            .next()
+        {
             Some(start) => self.error_at(start..start + word.len(), message),
             None => self.error(message),
         }
@@ -90,7 +115,8 @@ impl Source {
 
     /// An error that points at one entry, counted from 0, of the list in one of the file's own fields.
     pub fn error_at_entry(&self, field: &str, number: usize, message: impl Display) -> Error {
-        match Outline::of(&self.text()).and_then(|outline| Some(outline.field(field)?.parts.get(number)?.span.clone()))
+        match Outline::of(&self.text())
+            .and_then(|outline| Some(outline.field(field)?.parts.get(number)?.span.clone()))
         {
             Some(span) => self.error_at(span, message),
             None => self.error(message),
@@ -106,17 +132,26 @@ pub fn ron_options() -> ron::Options {
 
 /// Tidy RON, with everything below `depth` levels kept on one line, and no `.0` on whole numbers.
 pub fn to_ron<T: Serialize>(value: &T, depth: usize) -> Result<String> {
-    let style = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n");
-    ron_options().to_string_pretty(value, style).map(|text| without_points(&text) + "\n").map_err(Error::new)
+    let style = ron::ser::PrettyConfig::new()
+        .depth_limit(depth)
+        .new_line("\n");
+    ron_options()
+        .to_string_pretty(value, style)
+        .map(|text| without_points(&text) + "\n")
+        .map_err(Error::new)
 }
 
 fn without_points(text: &str) -> String {
-    let (mut tidy, mut is_quoted, mut is_escaped) = (String::with_capacity(text.len()), false, false);
+    let (mut tidy, mut is_quoted, mut is_escaped) =
+        (String::with_capacity(text.len()), false, false);
     for letter in text.chars() {
         if !is_quoted && ",)]\n".contains(letter) && tidy.ends_with(".0") {
             tidy.truncate(tidy.len() - 2);
         }
-        (is_quoted, is_escaped) = (is_quoted != (letter == '"' && !is_escaped), letter == '\\' && !is_escaped);
+        (is_quoted, is_escaped) = (
+            is_quoted != (letter == '"' && !is_escaped),
+            letter == '\\' && !is_escaped,
+        );
         tidy.push(letter);
     }
     tidy

@@ -13,7 +13,12 @@ pub struct Checked(pub &'static str);
 
 impl Checked {
     pub fn range(&self) -> std::ops::RangeInclusive<f64> {
-        match *self.0.split(['<', ',']).filter_map(|part| part.trim().parse().ok()).collect::<Vec<f64>>() {
+        match *self
+            .0
+            .split(['<', ','])
+            .filter_map(|part| part.trim().parse().ok())
+            .collect::<Vec<f64>>()
+        {
             [least, most] => least..=most,
             [most] => SMALLEST..=most,
             _ => 0.0..=400.0,
@@ -136,7 +141,9 @@ fn push_curve<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<[f64; 2
     if curve.len() < 2 || !curve.is_sorted_by(|a, b| a[0] < b[0]) {
         return refuse(
             curve,
-            serde::de::Error::custom("expected two or more pairs of (km/h, push), in rising order of speed"),
+            serde::de::Error::custom(
+                "expected two or more pairs of (km/h, push), in rising order of speed",
+            ),
         );
     }
     Ok(curve)
@@ -150,7 +157,9 @@ impl Engine {
     pub fn push_at(&self, kmh: f64) -> f64 {
         let above = self.push.iter().position(|point| point[0] > kmh);
         match above.map(|index| (self.push[index.saturating_sub(1)], self.push[index])) {
-            Some((low, high)) if low[0] < high[0] => low[1] + (high[1] - low[1]) * (kmh - low[0]) / (high[0] - low[0]),
+            Some((low, high)) if low[0] < high[0] => {
+                low[1] + (high[1] - low[1]) * (kmh - low[0]) / (high[0] - low[0])
+            }
             Some((low, _)) => low[1],
             None => 0.0,
         }

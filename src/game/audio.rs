@@ -11,13 +11,19 @@ use kira::{
 use super::{Game, Screen, Step, sounds::Sounds};
 use crate::sound::{Mix, SAMPLE_RATE, Voice};
 
-pub const GLIDE: Tween =
-    Tween { start_time: StartTime::Immediate, duration: Duration::from_millis(25), easing: Easing::Linear };
+pub const GLIDE: Tween = Tween {
+    start_time: StartTime::Immediate,
+    duration: Duration::from_millis(25),
+    easing: Easing::Linear,
+};
 
 pub fn plugin(app: &mut App) {
     let device = AudioManager::new(default()).ok();
     app.world_mut().resource_mut::<Sounds>().lacks_device = device.is_none();
-    app.insert_non_send(Speakers { device, ..default() });
+    app.insert_non_send(Speakers {
+        device,
+        ..default()
+    });
     app.add_systems(Update, (receive_bank, play).chain().in_set(Step::Show));
 }
 
@@ -34,14 +40,21 @@ fn receive_bank(sounds: Res<Sounds>, mut speakers: NonSendMut<Speakers>) {
     if speakers.version == sounds.versions[0] || speakers.device.is_none() {
         return;
     }
-    speakers.loops.drain().for_each(|(_, mut old)| old.stop(GLIDE));
+    speakers
+        .loops
+        .drain()
+        .for_each(|(_, mut old)| old.stop(GLIDE));
     let data = |samples: &[f32]| StaticSoundData {
         sample_rate: SAMPLE_RATE,
         frames: samples.iter().copied().map(Frame::from_mono).collect(),
         settings: default(),
         slice: None,
     };
-    speakers.sounds = sounds.bank.iter().map(|(name, sound)| (name.clone(), data(&sound.samples))).collect();
+    speakers.sounds = sounds
+        .bank
+        .iter()
+        .map(|(name, sound)| (name.clone(), data(&sound.samples)))
+        .collect();
     speakers.version = sounds.versions[0];
 }
 
@@ -50,7 +63,15 @@ pub fn decibels(gain: f32) -> f32 {
 }
 
 fn play(mut speakers: NonSendMut<Speakers>, mut game: Game) {
-    let (Speakers { device: Some(device), sounds, loops, .. }, settings) = (&mut *speakers, &game.player.settings)
+    let (
+        Speakers {
+            device: Some(device),
+            sounds,
+            loops,
+            ..
+        },
+        settings,
+    ) = (&mut *speakers, &game.player.settings)
     else {
         return game.session.cues.clear();
     };
@@ -61,14 +82,32 @@ fn play(mut speakers: NonSendMut<Speakers>, mut game: Game) {
         _ => 0.2,
     };
     let gain = |voice: &Voice| {
-        let own = if voice.is_engine() { settings.engine_volume } else { settings.effects_volume } as f32 / 100.0;
-        voice.gain * own * own * if voice.name.starts_with("menu") || voice.name == "medal" { 1.0 } else { race_volume }
+        let own = if voice.is_engine() {
+            settings.engine_volume
+        } else {
+            settings.effects_volume
+        } as f32
+            / 100.0;
+        voice.gain
+            * own
+            * own
+            * if voice.name.starts_with("menu") || voice.name == "medal" {
+                1.0
+            } else {
+                race_volume
+            }
     };
-    let (mix, slowing) = (Mix::of(&game.session.show), game.session.speed.sqrt().clamp(0.5, 1.5));
+    let (mix, slowing) = (
+        Mix::of(&game.session.show),
+        game.session.speed.sqrt().clamp(0.5, 1.5),
+    );
     for voice in &mix.loops {
         if !loops.contains_key(&voice.key()) {
-            let started =
-                sounds.get(voice.name).and_then(|sound| device.play(sound.loop_region(..).volume(decibels(0.0))).ok());
+            let started = sounds.get(voice.name).and_then(|sound| {
+                device
+                    .play(sound.loop_region(..).volume(decibels(0.0)))
+                    .ok()
+            });
             loops.extend(started.map(|playing| (voice.key(), playing)));
         }
     }
@@ -83,7 +122,11 @@ fn play(mut speakers: NonSendMut<Speakers>, mut game: Game) {
     for cue in game.session.cues.iter().filter(|cue| gain(cue) > 0.0) {
         if let Some(sound) = sounds.get(cue.name) {
             // With too many sounds at once, the newest is left out.
-            _ = device.play(sound.volume(decibels(gain(cue))).playback_rate(f64::from(cue.pitch)));
+            _ = device.play(
+                sound
+                    .volume(decibels(gain(cue)))
+                    .playback_rate(f64::from(cue.pitch)),
+            );
         }
     }
     game.session.cues.clear();

@@ -6,14 +6,46 @@ use crate::store::settings::{Action, Settings};
 
 /// Each action, what it is called, and its usual two keys and two pad controls.
 pub const ACTIONS: [(Action, &str, [&str; 4]); 11] = [
-    (Action::Throttle, "THROTTLE", ["ArrowUp", "KeyW", "RightTrigger2", "South"]),
-    (Action::Brake, "BRAKE", ["ArrowDown", "KeyS", "LeftTrigger2", ""]),
-    (Action::Left, "LEFT", ["ArrowLeft", "KeyA", "LeftStickX-", "DPadLeft"]),
-    (Action::Right, "RIGHT", ["ArrowRight", "KeyD", "LeftStickX+", "DPadRight"]),
-    (Action::Handbrake, "DRIFT", ["Space", "", "West", "RightTrigger"]),
-    (Action::Boost, "BOOST", ["ShiftLeft", "ShiftRight", "LeftTrigger", ""]),
-    (Action::Respawn, "BACK TO ROAD", ["Enter", "NumpadEnter", "East", ""]),
-    (Action::Restart, "RESTART", ["KeyR", "Backspace", "North", ""]),
+    (
+        Action::Throttle,
+        "THROTTLE",
+        ["ArrowUp", "KeyW", "RightTrigger2", "South"],
+    ),
+    (
+        Action::Brake,
+        "BRAKE",
+        ["ArrowDown", "KeyS", "LeftTrigger2", ""],
+    ),
+    (
+        Action::Left,
+        "LEFT",
+        ["ArrowLeft", "KeyA", "LeftStickX-", "DPadLeft"],
+    ),
+    (
+        Action::Right,
+        "RIGHT",
+        ["ArrowRight", "KeyD", "LeftStickX+", "DPadRight"],
+    ),
+    (
+        Action::Handbrake,
+        "DRIFT",
+        ["Space", "", "West", "RightTrigger"],
+    ),
+    (
+        Action::Boost,
+        "BOOST",
+        ["ShiftLeft", "ShiftRight", "LeftTrigger", ""],
+    ),
+    (
+        Action::Respawn,
+        "BACK TO ROAD",
+        ["Enter", "NumpadEnter", "East", ""],
+    ),
+    (
+        Action::Restart,
+        "RESTART",
+        ["KeyR", "Backspace", "North", ""],
+    ),
     (Action::Rewind, "REWIND", ["KeyE", "", "DPadDown", ""]),
     (Action::Camera, "CAMERA", ["KeyC", "", "Select", ""]),
     (Action::Pause, "PAUSE", ["Escape", "KeyP", "Start", ""]),
@@ -41,7 +73,9 @@ impl Control {
         match self {
             Self::Key(key) => format!("{key:?}"),
             Self::Button(button) => format!("{button:?}"),
-            Self::Axis(axis, is_positive) => format!("{axis:?}{}", if is_positive { '+' } else { '-' }),
+            Self::Axis(axis, is_positive) => {
+                format!("{axis:?}{}", if is_positive { '+' } else { '-' })
+            }
         }
     }
 
@@ -80,7 +114,10 @@ impl Control {
             ("Y-", "DOWN"),
             ("Thumb", " CLICK"),
         ];
-        WORDS.iter().fold(self.name(), |name, (word, label)| name.replace(word, label)).to_uppercase()
+        WORDS
+            .iter()
+            .fold(self.name(), |name, (word, label)| name.replace(word, label))
+            .to_uppercase()
     }
 }
 
@@ -96,7 +133,11 @@ impl Bindings {
     }
 
     fn names(settings: &Settings, action: Action) -> [String; 4] {
-        settings.controls.get(&action).cloned().unwrap_or_else(|| ACTIONS[action as usize].2.map(String::from))
+        settings
+            .controls
+            .get(&action)
+            .cloned()
+            .unwrap_or_else(|| ACTIONS[action as usize].2.map(String::from))
     }
 
     pub fn bind(settings: &mut Settings, action: Action, slot: usize, control: Option<Control>) {

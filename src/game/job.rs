@@ -68,7 +68,11 @@ pub struct Watcher<T> {
 
 impl<T> Default for Watcher<T> {
     fn default() -> Self {
-        Self { files: None, job: Job::default(), cause: None }
+        Self {
+            files: None,
+            job: Job::default(),
+            cause: None,
+        }
     }
 }
 
@@ -80,7 +84,10 @@ pub struct Made<T> {
 
 impl<T: Send + 'static> Watcher<T> {
     pub fn over(files: Watchlist) -> Self {
-        Self { files: Some(files), ..Self::default() }
+        Self {
+            files: Some(files),
+            ..Self::default()
+        }
     }
 
     /// Starts the work if there is need. `make` gives the work itself.
@@ -104,6 +111,9 @@ impl<T: Send + 'static> Watcher<T> {
     pub fn finished(&mut self) -> Option<Made<T>> {
         let (result, files) = self.job.finished()?;
         self.files = Some(files);
-        Some(Made { result, cause: self.cause.take() })
+        Some(Made {
+            result,
+            cause: self.cause.take(),
+        })
     }
 }

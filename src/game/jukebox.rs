@@ -15,12 +15,16 @@ use super::{
 };
 use crate::content::Error;
 
-const FADE: Tween = Tween { duration: Duration::from_millis(1200), ..GLIDE };
+const FADE: Tween = Tween {
+    duration: Duration::from_millis(1200),
+    ..GLIDE
+};
 /// A tune plays round until it has had this long.
 const LEAST_SECONDS: f32 = 150.0;
 
 pub fn plugin(app: &mut App) {
-    app.insert_non_send(Turntable::default()).add_systems(Update, play.in_set(Step::Show));
+    app.insert_non_send(Turntable::default())
+        .add_systems(Update, play.in_set(Step::Show));
 }
 
 #[derive(Default)]
@@ -36,17 +40,45 @@ fn play(
     mut sounds: ResMut<Sounds>,
     mut game: Game,
 ) {
-    let (Some(device), Turntable { version, playing, seconds_left }) = (&mut speakers.device, &mut *turntable) else {
+    let (
+        Some(device),
+        Turntable {
+            version,
+            playing,
+            seconds_left,
+        },
+    ) = (&mut speakers.device, &mut *turntable)
+    else {
         return;
     };
-    let (is_on, percent) = (game.player.settings.music, game.player.settings.music_volume);
-    let volume = decibels(if is_on { (percent * percent) as f32 / 1e4 } else { 0.0 });
+    let (is_on, percent) = (
+        game.player.settings.music,
+        game.player.settings.music_volume,
+    );
+    let volume = decibels(if is_on {
+        (percent * percent) as f32 / 1e4
+    } else {
+        0.0
+    });
     if *version != sounds.versions[1] {
-        playing.take().into_iter().for_each(|mut old| old.stop(FADE));
-        let seconds = sounds.tune.as_ref().map_or(1.0, |tune| tune.seconds().max(1.0));
-        (*version, *seconds_left) = (sounds.versions[1], (LEAST_SECONDS / seconds).ceil() * seconds);
-        let stream = sounds.tune.as_ref().map(|tune| StreamingSoundData::from_decoder(tune.needle()));
-        *playing = stream.and_then(|stream| device.play(stream.loop_region(..).volume(volume)).ok());
+        playing
+            .take()
+            .into_iter()
+            .for_each(|mut old| old.stop(FADE));
+        let seconds = sounds
+            .tune
+            .as_ref()
+            .map_or(1.0, |tune| tune.seconds().max(1.0));
+        (*version, *seconds_left) = (
+            sounds.versions[1],
+            (LEAST_SECONDS / seconds).ceil() * seconds,
+        );
+        let stream = sounds
+            .tune
+            .as_ref()
+            .map(|tune| StreamingSoundData::from_decoder(tune.needle()));
+        *playing =
+            stream.and_then(|stream| device.play(stream.loop_region(..).volume(volume)).ok());
     }
     if let Some(error) = playing.as_mut().and_then(|playing| playing.pop_error()) {
         game.notices.complain(&error);

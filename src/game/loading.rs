@@ -4,7 +4,10 @@ use std::{path::Path, sync::Arc, time::Instant};
 
 use bevy::{prelude::*, window::FileDragAndDrop};
 
-use super::{Game, Launch, Screen, Step, job::Job, notices::Notices, player::Player, session::Session, shelf::Shelf};
+use super::{
+    Game, Launch, Screen, Step, job::Job, notices::Notices, player::Player, session::Session,
+    shelf::Shelf,
+};
 use crate::{
     content::{
         Error, Loader, Name, Result, Source,
@@ -24,8 +27,12 @@ pub const BEST: &str = "BEST";
 const AUTHOR: &str = "AUTHOR";
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Loading>().add_message::<FileDragAndDrop>();
-    app.add_systems(Update, (open_dropped_files, load).chain().in_set(Step::Load));
+    app.init_resource::<Loading>()
+        .add_message::<FileDragAndDrop>();
+    app.add_systems(
+        Update,
+        (open_dropped_files, load).chain().in_set(Step::Load),
+    );
 }
 
 /// A course, and where it came from.
@@ -52,14 +59,28 @@ impl LoadedCourse {
 
     pub(super) fn load(loader: &Loader, map: &str) -> Result<Self> {
         let file = MapFile::open(loader, map)?;
-        let (course, authors_run) =
-            (Course::build(loader, &file)?, Replay::of_author(loader, &file).ok().flatten().map(Arc::new));
-        Ok(Self { map: map.into(), course, authors_run, livery: loader.livery.clone(), files: loader.dependencies() })
+        let (course, authors_run) = (
+            Course::build(loader, &file)?,
+            Replay::of_author(loader, &file)
+                .ok()
+                .flatten()
+                .map(Arc::new),
+        );
+        Ok(Self {
+            map: map.into(),
+            course,
+            authors_run,
+            livery: loader.livery.clone(),
+            files: loader.dependencies(),
+        })
     }
 
     /// The author's run if that is current, else the route follower's, else a car at rest.
     pub(super) fn showcase(&self) -> Arc<Replay> {
-        let current = self.authors_run.clone().filter(|run| run.outdated_by(&self.course).is_none());
+        let current = self
+            .authors_run
+            .clone()
+            .filter(|run| run.outdated_by(&self.course).is_none());
         current.unwrap_or_else(|| Replay::improvised(&self.course).into())
     }
 }
@@ -105,14 +126,20 @@ fn load(mut game: Game, mut old: Local<Option<Session>>) {
     if let Some(old) = old.take() {
         Job::start(|| drop(old));
     }
-    if let Some(opened) = game.loading.job.finished().filter(|_| game.loading.next.is_none()) {
+    if let Some(opened) = game
+        .loading
+        .job
+        .finished()
+        .filter(|_| game.loading.next.is_none())
+    {
         let was_awaited = game.loading.waiting.take().is_some();
         match opened {
             // The editor may have opened while a backdrop was loading.
             Ok(_) if !was_awaited && matches!(*game.screen, Screen::Editor | Screen::Race) => {}
             Ok((mut session, screen, notes)) => {
                 notes.iter().for_each(|note| game.notices.complain(note));
-                session.show.bonnet_camera = screen == Some(Screen::Race) && game.session.show.bonnet_camera;
+                session.show.bonnet_camera =
+                    screen == Some(Screen::Race) && game.session.show.bonnet_camera;
                 session.cues = std::mem::take(&mut game.session.cues);
                 *old = Some(std::mem::replace(&mut *game.session, session));
                 *game.screen = screen.unwrap_or(*game.screen);
@@ -124,12 +151,23 @@ fn load(mut game: Game, mut old: Local<Option<Session>>) {
         && let Some((map, purpose)) = game.loading.next.take()
     {
         let (mut player, known) = (game.player.clone(), game.session.loaded.clone());
-        game.loading.livery.take_if(|_| !matches!(purpose, Purpose::Backdrop));
+        game.loading
+            .livery
+            .take_if(|_| !matches!(purpose, Purpose::Backdrop));
         player.settings.livery = game.loading.livery.clone().or(player.settings.livery);
         game.loading.job = Job::start(move || {
-            let is_fresh =
-                known.map == map && known.livery == player.settings.livery && known.files.changed().is_none();
-            open(&player, if is_fresh { known } else { LoadedCourse::load(&player.loader(), &map)? }, purpose)
+            let is_fresh = known.map == map
+                && known.livery == player.settings.livery
+                && known.files.changed().is_none();
+            open(
+                &player,
+                if is_fresh {
+                    known
+                } else {
+                    LoadedCourse::load(&player.loader(), &map)?
+                },
+                purpose,
+            )
         });
     }
 }
@@ -137,9 +175,15 @@ fn load(mut game: Game, mut old: Local<Option<Session>>) {
 fn open(player: &Player, loaded: LoadedCourse, purpose: Purpose) -> Result<Opened> {
     let (course, mut notes) = (loaded.course.clone(), Vec::new());
     let (seed, rivals, mut ghosts) = match purpose {
-        Purpose::Race { seed, rivals, ghosts } => (seed, rivals, ghosts),
+        Purpose::Race {
+            seed,
+            rivals,
+            ghosts,
+        } => (seed, rivals, ghosts),
         Purpose::Watch(Some(ghost)) if let Some(what) = ghost.run.outdated_by(&course) => {
-            notes.push(Error::new(format!("This replay is outdated ({what} differs), so it is shown as a ghost.")));
+            notes.push(Error::new(format!(
+                "This replay is outdated ({what} differs), so it is shown as a ghost."
+            )));
             (0, Rivals::None, vec![ghost])
         }
         Purpose::Watch(ghost) => {
@@ -150,7 +194,11 @@ fn open(player: &Player, loaded: LoadedCourse, purpose: Purpose) -> Result<Opene
         }
         Purpose::Backdrop => {
             let run = loaded.showcase();
-            return Ok((Session::new(loaded, run.setup.clone(), Some(run)), None, notes));
+            return Ok((
+                Session::new(loaded, run.setup.clone(), Some(run)),
+                None,
+                notes,
+            ));
         }
     };
     let best = player
@@ -159,13 +207,22 @@ fn open(player: &Player, loaded: LoadedCourse, purpose: Purpose) -> Result<Opene
         .map_err(|error| notes.push(error))
         .ok()
         .flatten();
-    ghosts.extend(best.filter(|_| player.settings.best_ghost).map(|run| Ghost { label: BEST.into(), run: run.into() }));
+    ghosts.extend(
+        best.filter(|_| player.settings.best_ghost)
+            .map(|run| Ghost {
+                label: BEST.into(),
+                run: run.into(),
+            }),
+    );
     ghosts.extend(
         loaded
             .authors_run
             .clone()
             .filter(|_| player.settings.authors_ghost)
-            .map(|run| Ghost { label: AUTHOR.into(), run }),
+            .map(|run| Ghost {
+                label: AUTHOR.into(),
+                run,
+            }),
     );
     let mut session = Session::new(loaded, Setup::against(&course, rivals, seed), None);
     session.show.ghosts = ghosts;
@@ -179,28 +236,56 @@ pub(super) fn first_session(
     notices: &mut Notices,
 ) -> Result<(Session, Screen)> {
     let (session, screen, notes) = match launch {
-        Launch::Race { map, replay, ghosts, seed, rivals } => {
+        Launch::Race {
+            map,
+            replay,
+            ghosts,
+            seed,
+            rivals,
+        } => {
             let loaded = LoadedCourse::load(&player.loader(), &map)?;
             let read = |path: &Path| Ghost::read(&Source::read(path)?, loaded.course.card.id.mode);
             let (ghosts, rivals) = (
-                ghosts.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?,
+                ghosts
+                    .iter()
+                    .map(|path| read(path))
+                    .collect::<Result<Vec<_>>>()?,
                 rivals.unwrap_or(player.settings.rivals),
             );
             let watched = replay.as_deref().map(read).transpose()?;
             let mut opened = open(
                 player,
                 loaded,
-                watched.map_or(Purpose::Race { seed, rivals, ghosts: Vec::new() }, |run| Purpose::Watch(Some(run))),
+                watched.map_or(
+                    Purpose::Race {
+                        seed,
+                        rivals,
+                        ghosts: Vec::new(),
+                    },
+                    |run| Purpose::Watch(Some(run)),
+                ),
             )?;
             opened.0.show.ghosts.splice(..0, ghosts);
             opened
         }
         Launch::Title | Launch::Editor { .. } => {
-            let loaded = shelf
-                .title_map()
-                .and_then(|map| notices.report(LoadedCourse::load(&player.loader(), &map.to_string())));
-            let (session, _, notes) = open(player, loaded.map_or_else(|| stand_in(player), Ok)?, Purpose::Backdrop)?;
-            (session, Some(if matches!(launch, Launch::Title) { Screen::Title } else { Screen::Editor }), notes)
+            let loaded = shelf.title_map().and_then(|map| {
+                notices.report(LoadedCourse::load(&player.loader(), &map.to_string()))
+            });
+            let (session, _, notes) = open(
+                player,
+                loaded.map_or_else(|| stand_in(player), Ok)?,
+                Purpose::Backdrop,
+            )?;
+            (
+                session,
+                Some(if matches!(launch, Launch::Title) {
+                    Screen::Title
+                } else {
+                    Screen::Editor
+                }),
+                notes,
+            )
         }
     };
     notes.iter().for_each(|note| notices.complain(note));
@@ -209,10 +294,19 @@ pub(super) fn first_session(
 
 /// A road for the title of a game that has no maps.
 fn stand_in(player: &Player) -> Result<LoadedCourse> {
-    let (loader, id) = (player.loader(), MapId { mode: Mode::Highway, name: Name::like("title") });
+    let (loader, id) = (
+        player.loader(),
+        MapId {
+            mode: Mode::Highway,
+            name: Name::like("title"),
+        },
+    );
     Ok(LoadedCourse::of(&Course::build(
         &loader,
-        &MapFile::new(id.name.clone(), Source::new("the title's road", template(&loader, &id)?))?,
+        &MapFile::new(
+            id.name.clone(),
+            Source::new("the title's road", template(&loader, &id)?),
+        )?,
     )?))
 }
 
@@ -228,16 +322,24 @@ fn open_dropped_files(mut drops: MessageReader<FileDragAndDrop>, mut game: Game)
 /// A map is raced. A replay joins a race on its own map as a ghost, and is otherwise watched.
 pub(super) fn open_file(game: &mut Game, path: &Path) -> Result<()> {
     if *game.screen == Screen::Editor || game.lobby.0 == Screen::Editor {
-        return Err(Error::in_file(path.display(), "leave the editor to open this"));
-    } else if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(ENDING)) {
+        return Err(Error::in_file(
+            path.display(),
+            "leave the editor to open this",
+        ));
+    } else if !path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case(ENDING))
+    {
         game.race(path.display(), game.player.settings.rivals);
         return Ok(());
     }
     let source = Source::read(path)?;
     let id = Replay::read(&source)?.setup.map;
     let ghost = Ghost::read(&source, id.mode)?;
-    if matches!(*game.screen, Screen::Race | Screen::Paused) && id == game.session.course().card.id {
-        game.notices.toast(format!("Racing against {}", ghost.label));
+    if matches!(*game.screen, Screen::Race | Screen::Paused) && id == game.session.course().card.id
+    {
+        game.notices
+            .toast(format!("Racing against {}", ghost.label));
         game.session.show.ghosts.insert(0, ghost);
         game.session.show.ghosts.truncate(MAX_GHOSTS);
     } else {
@@ -245,7 +347,10 @@ pub(super) fn open_file(game: &mut Game, path: &Path) -> Result<()> {
             .iter()
             .map(|ending| path.with_file_name(format!("{}.{ending}", id.name)))
             .find(|path| path.is_file());
-        game.visit(beside.map_or(id.to_string(), |path| path.display().to_string()), Purpose::Watch(Some(ghost)));
+        game.visit(
+            beside.map_or(id.to_string(), |path| path.display().to_string()),
+            Purpose::Watch(Some(ghost)),
+        );
     }
     Ok(())
 }

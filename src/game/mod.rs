@@ -46,8 +46,16 @@ use crate::{
 /// What the command line asked to see first.
 pub enum Launch {
     Title,
-    Race { map: String, replay: Option<PathBuf>, ghosts: Vec<PathBuf>, seed: u64, rivals: Option<Rivals> },
-    Editor { map: String },
+    Race {
+        map: String,
+        replay: Option<PathBuf>,
+        ghosts: Vec<PathBuf>,
+        seed: u64,
+        rivals: Option<Rivals>,
+    },
+    Editor {
+        map: String,
+    },
 }
 
 /// What is on top of the picture, and so what the controls do.
@@ -114,12 +122,19 @@ struct Game<'w> {
 impl Game<'_> {
     fn restart(&mut self) {
         self.session.restart();
-        *self.screen = if self.session.watching.is_some() { Screen::Theatre } else { Screen::Race };
+        *self.screen = if self.session.watching.is_some() {
+            Screen::Theatre
+        } else {
+            Screen::Race
+        };
     }
 
     /// Loads a map, and then goes to the screen that suits the purpose, if it has one.
     fn visit(&mut self, map: impl ToString, purpose: Purpose) {
-        let is_playing = matches!(*self.screen, Screen::Race | Screen::Paused | Screen::Results | Screen::Theatre);
+        let is_playing = matches!(
+            *self.screen,
+            Screen::Race | Screen::Paused | Screen::Results | Screen::Theatre
+        );
         if !is_playing && !matches!(purpose, Purpose::Backdrop) {
             self.lobby.0 = *self.screen;
         }
@@ -127,7 +142,14 @@ impl Game<'_> {
     }
 
     fn race(&mut self, map: impl ToString, rivals: Rivals) {
-        self.visit(map, Purpose::Race { seed: 0, rivals, ghosts: Vec::new() });
+        self.visit(
+            map,
+            Purpose::Race {
+                seed: 0,
+                rivals,
+                ghosts: Vec::new(),
+            },
+        );
     }
 
     /// Goes back to where the race or the replay was chosen.
@@ -167,28 +189,49 @@ pub fn run(library: Library, launch: Launch) -> content::Result<()> {
 }
 
 /// Loads what is seen first, and gives the whole game but for its window and its speakers.
-pub fn prepare(library: Library, player_folder: Option<PathBuf>, launch: Launch) -> content::Result<impl Plugin> {
+pub fn prepare(
+    library: Library,
+    player_folder: Option<PathBuf>,
+    launch: Launch,
+) -> content::Result<impl Plugin> {
     let mut notices = Notices::default();
     let player = Player::new(library, player_folder, &mut notices);
     let shelf = Shelf::new(&player.library);
-    let editor =
-        if let Launch::Editor { map } = &launch { Some(editor::Editor::open(&player, Some(map))?) } else { None };
+    let editor = if let Launch::Editor { map } = &launch {
+        Some(editor::Editor::open(&player, Some(map))?)
+    } else {
+        None
+    };
     let (session, screen) = loading::first_session(&player, &shelf, launch, &mut notices)?;
     let parts = std::sync::Mutex::new(Some((player, shelf, notices, session, editor)));
     Ok(move |app: &mut App| {
-        let Some((player, shelf, notices, session, editor)) = parts.lock().ok().and_then(|mut parts| parts.take())
+        let Some((player, shelf, notices, session, editor)) =
+            parts.lock().ok().and_then(|mut parts| parts.take())
         else {
             return;
         };
-        let lobby = Lobby(if screen == Screen::Editor { Screen::Workshop } else { Screen::Title });
-        app.insert_resource(player).insert_resource(shelf).insert_resource(notices).insert_resource(session);
+        let lobby = Lobby(if screen == Screen::Editor {
+            Screen::Workshop
+        } else {
+            Screen::Title
+        });
+        app.insert_resource(player)
+            .insert_resource(shelf)
+            .insert_resource(notices)
+            .insert_resource(session);
         app.insert_resource(screen)
             .insert_resource(lobby)
             .insert_resource(editor::Desk(editor))
             .init_resource::<Interface>();
         app.init_resource::<screen::Canvas>();
-        app.configure_sets(Update, (Step::Load, Step::Controls, Step::Race, Step::Show).chain());
-        app.configure_sets(EguiPrimaryContextPass, (Layer::Begin, Layer::Menus, Layer::Tools, Layer::End).chain());
+        app.configure_sets(
+            Update,
+            (Step::Load, Step::Controls, Step::Race, Step::Show).chain(),
+        );
+        app.configure_sets(
+            EguiPrimaryContextPass,
+            (Layer::Begin, Layer::Menus, Layer::Tools, Layer::End).chain(),
+        );
         app.add_plugins((
             loading::plugin,
             reload::plugin,
@@ -197,6 +240,12 @@ pub fn prepare(library: Library, player_folder: Option<PathBuf>, launch: Launch)
             controls::plugin,
             racing::plugin,
         ));
-        app.add_plugins((theatre::plugin, menu::plugin, editor::plugin, tools::plugin, notices::plugin));
+        app.add_plugins((
+            theatre::plugin,
+            menu::plugin,
+            editor::plugin,
+            tools::plugin,
+            notices::plugin,
+        ));
     })
 }

@@ -42,7 +42,11 @@ impl Notices {
     }
 
     /// Says that a kind of content has been reloaded, or else why not until it has.
-    pub(super) fn receive<T>(&mut self, kind: &'static str, Made { result, cause }: Made<T>) -> Option<T> {
+    pub(super) fn receive<T>(
+        &mut self,
+        kind: &'static str,
+        Made { result, cause }: Made<T>,
+    ) -> Option<T> {
         self.broken.remove(kind);
         match (&result, cause) {
             (Ok(_), Some(name)) => self.toast(format!("Reloaded {name}")),
@@ -56,7 +60,12 @@ impl Notices {
     }
 
     fn add(&mut self, message: String, is_error: bool, seconds: f32) {
-        if self.passing.extract_if(.., |(shown, ..)| *shown == message).count() == 0 {
+        if self
+            .passing
+            .extract_if(.., |(shown, ..)| *shown == message)
+            .count()
+            == 0
+        {
             report::log(&message);
         }
         self.passing.push((message, is_error, seconds));
@@ -69,32 +78,68 @@ fn show(context: Res<Interface>, time: Res<Time<Real>>, mut notices: ResMut<Noti
         *seconds > 0.0
     });
     let cut = |text: &str| {
-        let more = if text.lines().count() > MOST_LINES { "\n... `overdraw check` lists the rest." } else { "" };
+        let more = if text.lines().count() > MOST_LINES {
+            "\n... `overdraw check` lists the rest."
+        } else {
+            ""
+        };
         text.lines().take(MOST_LINES).collect::<Vec<_>>().join("\n") + more
     };
-    let broken = notices
-        .broken
-        .values()
-        .map(|error| (cut(&error.to_string()) + "\n\nThe last good version is still running.", true));
-    let passing = notices.passing.iter().rev().take(3).map(|(text, is_error, _)| (cut(text), *is_error));
+    let broken = notices.broken.values().map(|error| {
+        (
+            cut(&error.to_string()) + "\n\nThe last good version is still running.",
+            true,
+        )
+    });
+    let passing = notices
+        .passing
+        .iter()
+        .rev()
+        .take(3)
+        .map(|(text, is_error, _)| (cut(text), *is_error));
     let mut messages: Vec<_> = broken.chain(passing).collect();
     messages.dedup();
     if messages.is_empty() {
         return;
     }
-    let (area, screen) =
-        (egui::Area::new("notices".into()).order(egui::Order::Tooltip).interactable(false), context.content_rect());
+    let (area, screen) = (
+        egui::Area::new("notices".into())
+            .order(egui::Order::Tooltip)
+            .interactable(false),
+        context.content_rect(),
+    );
     area.anchor(
         egui::Align2::CENTER_BOTTOM,
-        [0.0, if notices.broken.is_empty() { -40.0 } else { -0.2 * screen.height() }],
+        [
+            0.0,
+            if notices.broken.is_empty() {
+                -40.0
+            } else {
+                -0.2 * screen.height()
+            },
+        ],
     )
     .show(&context, |ui| {
         ui.set_max_width((screen.width() - 56.0).max(40.0));
         for (text, is_error) in messages {
-            let fill = if is_error { Color32::from_rgb(0x70, 0x14, 0x24) } else { Color32::from_rgb(0x10, 0x14, 0x2a) };
-            let (label, size) = (RichText::new(text).color(Color32::WHITE), (screen.height() / 720.0).max(1.0));
-            let label = if is_error { label.monospace().size(14.0 * size) } else { label.size(18.0 * size) };
-            egui::Frame::new().fill(fill).inner_margin(8.0).show(ui, |ui| ui.label(label));
+            let fill = if is_error {
+                Color32::from_rgb(0x70, 0x14, 0x24)
+            } else {
+                Color32::from_rgb(0x10, 0x14, 0x2a)
+            };
+            let (label, size) = (
+                RichText::new(text).color(Color32::WHITE),
+                (screen.height() / 720.0).max(1.0),
+            );
+            let label = if is_error {
+                label.monospace().size(14.0 * size)
+            } else {
+                label.size(18.0 * size)
+            };
+            egui::Frame::new()
+                .fill(fill)
+                .inner_margin(8.0)
+                .show(ui, |ui| ui.label(label));
         }
     });
 }

@@ -24,7 +24,12 @@ impl Orbit {
             Mode::City => (0.7, 0.25, 10.0),
             Mode::Stunt => (0.7, 0.35, 13.0),
         };
-        Self { target: DVec3::ZERO, heading, pitch, metres }
+        Self {
+            target: DVec3::ZERO,
+            heading,
+            pitch,
+            metres,
+        }
     }
 
     fn rotation(&self) -> DQuat {
@@ -43,9 +48,13 @@ impl Orbit {
     pub(super) fn steer(&mut self, game: &Game) {
         let is_free = !is_over_a_window(&game.interface);
         let (drag, moves, wheel) = game.interface.input(|input| {
-            let [right, middle] =
-                [PointerButton::Secondary, PointerButton::Middle].map(|button| input.pointer.button_down(button));
-            let drag = if right || middle { input.pointer.delta() } else { egui::Vec2::ZERO };
+            let [right, middle] = [PointerButton::Secondary, PointerButton::Middle]
+                .map(|button| input.pointer.button_down(button));
+            let drag = if right || middle {
+                input.pointer.delta()
+            } else {
+                egui::Vec2::ZERO
+            };
             (
                 DVec2::new(drag.x.into(), drag.y.into()),
                 middle || input.modifiers.shift,
@@ -55,17 +64,30 @@ impl Orbit {
         let held = game.presses.look.as_dvec3() * game.time.delta_secs_f64().min(0.1);
         let turn = drag * 0.006 * f64::from(is_free) + DVec2::new(-held.x, held.y) * 1.8;
         // These two renderers cannot turn.
-        if moves || matches!(game.session.course().card.id.mode, Mode::Rally | Mode::Highway) {
-            self.target +=
-                DQuat::from_rotation_y(-self.heading) * DVec3::new(-turn.x, 0.0, -turn.y) * (0.3 * self.metres);
+        if moves
+            || matches!(
+                game.session.course().card.id.mode,
+                Mode::Rally | Mode::Highway
+            )
+        {
+            self.target += DQuat::from_rotation_y(-self.heading)
+                * DVec3::new(-turn.x, 0.0, -turn.y)
+                * (0.3 * self.metres);
         } else {
-            (self.heading, self.pitch) = (self.heading + turn.x, (self.pitch + turn.y).clamp(-0.3, 1.5));
+            (self.heading, self.pitch) = (
+                self.heading + turn.x,
+                (self.pitch + turn.y).clamp(-0.3, 1.5),
+            );
         }
-        self.metres = (self.metres * libm::exp(-0.003 * wheel * f64::from(is_free) - 1.5 * held.z)).clamp(4.0, 900.0);
+        self.metres = (self.metres * libm::exp(-0.003 * wheel * f64::from(is_free) - 1.5 * held.z))
+            .clamp(4.0, 900.0);
     }
 }
 
 pub fn is_over_a_window(context: &egui::Context) -> bool {
-    let layer = context.pointer_latest_pos().and_then(|at| context.layer_id_at(at));
-    layer.is_some_and(|layer| layer.order != egui::Order::Background) || context.egui_is_using_pointer()
+    let layer = context
+        .pointer_latest_pos()
+        .and_then(|at| context.layer_id_at(at));
+    layer.is_some_and(|layer| layer.order != egui::Order::Background)
+        || context.egui_is_using_pointer()
 }

@@ -23,16 +23,27 @@ pub struct Player {
 impl Player {
     /// A file that cannot be read is left as it is until something is saved, and is then set aside.
     pub(super) fn new(library: Library, folder: Option<PathBuf>, notices: &mut Notices) -> Self {
-        let settings: Settings =
-            folder.as_deref().and_then(|folder| read(folder, "settings", notices)).unwrap_or_default();
-        let career = folder.as_deref().and_then(|folder| read(folder, "medals", notices)).unwrap_or_default();
-        Self { library, folder, bindings: Bindings::of(&settings), settings, career }
+        let settings: Settings = folder
+            .as_deref()
+            .and_then(|folder| read(folder, "settings", notices))
+            .unwrap_or_default();
+        let career = folder
+            .as_deref()
+            .and_then(|folder| read(folder, "medals", notices))
+            .unwrap_or_default();
+        Self {
+            library,
+            folder,
+            bindings: Bindings::of(&settings),
+            settings,
+            career,
+        }
     }
 
     pub fn folder(&self) -> Result<&Path> {
-        self.folder
-            .as_deref()
-            .ok_or_else(|| Error::new("cannot save: there is no home folder. Set OVERDRAW_HOME to a folder."))
+        self.folder.as_deref().ok_or_else(|| {
+            Error::new("cannot save: there is no home folder. Set OVERDRAW_HOME to a folder.")
+        })
     }
 
     pub fn loader(&self) -> Loader<'_> {
@@ -57,7 +68,10 @@ impl Player {
 }
 
 fn read<T: Saved>(folder: &Path, what: &str, notices: &mut Notices) -> Option<T> {
-    let explain =
-        |error| format!("Your {what} cannot be read, so the game starts without them. The file is kept.\n{error}");
+    let explain = |error| {
+        format!(
+            "Your {what} cannot be read, so the game starts without them. The file is kept.\n{error}"
+        )
+    };
     notices.report(T::load(folder).map_err(|error| Error::new(explain(error))))
 }

@@ -37,12 +37,22 @@ impl Recording {
         // They are packed where they lie, so this takes no more room than they did.
         let mut samples: Vec<u32> = samples.into_iter().map(pack).collect();
         samples.shrink_to_fit();
-        Self { title, rate: SAMPLE_RATE, frames: samples.len(), medium: Medium::Samples(samples.into()) }
+        Self {
+            title,
+            rate: SAMPLE_RATE,
+            frames: samples.len(),
+            medium: Medium::Samples(samples.into()),
+        }
     }
 
     pub fn of_ogg(title: String, source: Source) -> Result<Self> {
         let (rate, frames) = Ogg::open(&source)?.measure()?;
-        Ok(Self { title, rate, frames, medium: Medium::Ogg(source.into()) })
+        Ok(Self {
+            title,
+            rate,
+            frames,
+            medium: Medium::Ogg(source.into()),
+        })
     }
 
     pub fn seconds(&self) -> f32 {
@@ -50,7 +60,10 @@ impl Recording {
     }
 
     pub fn needle(&self) -> Needle {
-        Needle { recording: self.clone(), pieces: Box::new(std::iter::empty()) }
+        Needle {
+            recording: self.clone(),
+            pieces: Box::new(std::iter::empty()),
+        }
     }
 }
 
@@ -73,16 +86,24 @@ impl Decoder for Needle {
 
     /// A damaged file may give less than its length, and kira would wait for the rest for ever.
     fn decode(&mut self) -> Result<Vec<Frame>> {
-        self.pieces.next().unwrap_or_else(|| Ok(vec![Frame::ZERO; PIECE_FRAMES]))
+        self.pieces
+            .next()
+            .unwrap_or_else(|| Ok(vec![Frame::ZERO; PIECE_FRAMES]))
     }
 
     fn seek(&mut self, _: usize) -> Result<usize> {
         self.pieces = match self.recording.medium.clone() {
             Medium::Ogg(source) => Box::new(Ogg::open(&source)?),
-            Medium::Samples(samples) => Box::new((0..samples.len()).step_by(PIECE_FRAMES).map(move |first| {
-                let piece = bytemuck::cast_slice::<_, [i16; 2]>(&samples[first..]).iter().take(PIECE_FRAMES);
-                Ok(piece.map(|&[left, right]| Frame::new(left.into(), right.into()) / FULL_SCALE).collect())
-            })),
+            Medium::Samples(samples) => {
+                Box::new((0..samples.len()).step_by(PIECE_FRAMES).map(move |first| {
+                    let piece = bytemuck::cast_slice::<_, [i16; 2]>(&samples[first..])
+                        .iter()
+                        .take(PIECE_FRAMES);
+                    Ok(piece
+                        .map(|&[left, right]| Frame::new(left.into(), right.into()) / FULL_SCALE)
+                        .collect())
+                }))
+            }
         };
         Ok(0)
     }

@@ -13,8 +13,12 @@ use crate::{content::Loader, sim::replay::Replay, world::Course};
 const KIND: &str = "course";
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Reloader>()
-        .add_systems(Update, (receive, look.run_if(now_and_then())).chain().in_set(Step::Load));
+    app.init_resource::<Reloader>().add_systems(
+        Update,
+        (receive, look.run_if(now_and_then()))
+            .chain()
+            .in_set(Step::Load),
+    );
 }
 
 /// How often files are looked at.
@@ -32,11 +36,14 @@ struct Reloader {
 
 fn look(game: Game, mut reloader: ResMut<Reloader>) {
     reloader.watcher.look(&game.player.library, || {
-        let (LoadedCourse { map, livery, .. }, watched) = (game.session.loaded.clone(), game.session.watching.clone());
+        let (LoadedCourse { map, livery, .. }, watched) =
+            (game.session.loaded.clone(), game.session.watching.clone());
         move |loader: &mut Loader| {
             loader.livery = livery;
             let loaded = LoadedCourse::load(loader, &map)?;
-            let run = watched.filter(|run| run.outdated_by(&loaded.course).is_some()).map(|_| loaded.showcase());
+            let run = watched
+                .filter(|run| run.outdated_by(&loaded.course).is_some())
+                .map(|_| loaded.showcase());
             Ok((loaded, run))
         }
     });
@@ -50,7 +57,11 @@ fn receive(mut game: Game, mut reloader: ResMut<Reloader>) {
         };
         game.notices.broken.remove(KIND);
     }
-    if let Some((loaded, run)) = reloader.watcher.finished().and_then(|made| game.notices.receive(KIND, made)) {
+    if let Some((loaded, run)) = reloader
+        .watcher
+        .finished()
+        .and_then(|made| game.notices.receive(KIND, made))
+    {
         if game.session.watching.is_some() && run.is_some() {
             game.session.watching = run;
         }

@@ -80,8 +80,14 @@ impl Session {
     pub fn new(loaded: LoadedCourse, setup: Setup, watching: Option<Arc<Replay>>) -> Self {
         let show = Show::new(&loaded.course, setup);
         Self {
-            recorder: watching.as_deref().map_or_else(|| Recorder::new(&show.race), Recorder::resume),
-            countdown_ticks: if watching.is_some() { 0 } else { COUNTDOWN_TICKS },
+            recorder: watching
+                .as_deref()
+                .map_or_else(|| Recorder::new(&show.race), Recorder::resume),
+            countdown_ticks: if watching.is_some() {
+                0
+            } else {
+                COUNTDOWN_TICKS
+            },
             taint: (show.race.setup.seed != 0 && watching.is_none()).then_some(Taint::Seed),
             timeline: Timeline::new(&show),
             survey: Job::default(),
@@ -161,16 +167,27 @@ impl Session {
     /// Returns the session as it was.
     fn restart_at(&mut self, loaded: LoadedCourse) -> Self {
         let own = &self.show.race.setup;
-        let setup = self
-            .watching
-            .as_ref()
-            .map_or_else(|| Setup::against(&loaded.course, own.rivals, own.seed), |run| run.setup.clone());
+        let setup = self.watching.as_ref().map_or_else(
+            || Setup::against(&loaded.course, own.rivals, own.seed),
+            |run| run.setup.clone(),
+        );
         let mut old = std::mem::replace(self, Self::new(loaded, setup, self.watching.clone()));
-        let is_beaten = |ghost: &&Ghost| old.next_ghost.as_ref().is_some_and(|new| new.label == ghost.label);
-        self.show.ghosts =
-            old.next_ghost.iter().chain(old.show.ghosts.iter().filter(|ghost| !is_beaten(ghost))).cloned().collect();
-        (self.show.bonnet_camera, self.show.overlay, self.cues) =
-            (old.show.bonnet_camera, old.show.overlay, std::mem::take(&mut old.cues));
+        let is_beaten = |ghost: &&Ghost| {
+            old.next_ghost
+                .as_ref()
+                .is_some_and(|new| new.label == ghost.label)
+        };
+        self.show.ghosts = old
+            .next_ghost
+            .iter()
+            .chain(old.show.ghosts.iter().filter(|ghost| !is_beaten(ghost)))
+            .cloned()
+            .collect();
+        (self.show.bonnet_camera, self.show.overlay, self.cues) = (
+            old.show.bonnet_camera,
+            old.show.overlay,
+            std::mem::take(&mut old.cues),
+        );
         old
     }
 
@@ -178,17 +195,27 @@ impl Session {
     pub fn change_course(&mut self, loaded: LoadedCourse) {
         let old = self.restart_at(loaded);
         (self.speed, self.is_held) = (old.speed, old.is_held);
-        if self.course().fingerprints == old.course().fingerprints && old.taint < Some(Taint::Reloaded) {
+        if self.course().fingerprints == old.course().fingerprints
+            && old.taint < Some(Taint::Reloaded)
+        {
             // Nothing drives differently, so the run goes on as it was, and may still set a record.
-            (self.taint, self.result, self.ticks_since_end) = (old.taint, old.result, old.ticks_since_end);
+            (self.taint, self.result, self.ticks_since_end) =
+                (old.taint, old.result, old.ticks_since_end);
             (self.recorder, self.countdown_ticks) = (old.recorder, old.countdown_ticks);
             self.show.take_over(&old.show);
             self.timeline.branch(&self.show);
-        } else if old.show.race.tick() > 0 && old.watching.is_none() && old.show.race.can_become(&self.show.race) {
+        } else if old.show.race.tick() > 0
+            && old.watching.is_none()
+            && old.show.race.can_become(&self.show.race)
+        {
             self.show.take_over(&old.show);
-            (self.taint, self.result, self.ticks_since_end) =
-                (old.taint.max(Some(Taint::Reloaded)), old.result, old.ticks_since_end);
-            (self.recorder, self.countdown_ticks, self.timeline) = (old.recorder, 0, Timeline::new(&self.show));
+            (self.taint, self.result, self.ticks_since_end) = (
+                old.taint.max(Some(Taint::Reloaded)),
+                old.result,
+                old.ticks_since_end,
+            );
+            (self.recorder, self.countdown_ticks, self.timeline) =
+                (old.recorder, 0, Timeline::new(&self.show));
         }
     }
 
@@ -197,7 +224,9 @@ impl Session {
         if self.is_held || self.speed != 1.0 {
             self.mark(Taint::Slowed);
         }
-        self.spare += frame.min(LONGEST_FRAME).mul_f64(if self.is_held { 0.0 } else { self.speed });
+        self.spare += frame
+            .min(LONGEST_FRAME)
+            .mul_f64(if self.is_held { 0.0 } else { self.speed });
         while self.spare >= TICK {
             self.spare -= TICK;
             let input = self.as_seen(controls());
@@ -221,13 +250,18 @@ impl Session {
         if tick != self.show.race.tick() {
             (self.result, self.ticks_since_end) = (None, 0);
             self.mark(Taint::Rewound);
-            self.timeline.seek(&mut self.show, self.recorder.inputs(), tick);
+            self.timeline
+                .seek(&mut self.show, self.recorder.inputs(), tick);
         }
     }
 
     /// One tick on: by the known inputs, or else by this one.
     pub fn step_forward(&mut self, input: Input) {
-        if self.tick() < self.inputs().len() as u32 { self.seek(self.tick() + 1) } else { self.step(input) }
+        if self.tick() < self.inputs().len() as u32 {
+            self.seek(self.tick() + 1)
+        } else {
+            self.step(input)
+        }
     }
 
     /// Makes the car go to the side of the picture that is pressed, even upside down.
@@ -236,27 +270,48 @@ impl Session {
         if input.steer.signum() != self.steering.0 {
             self.steering = (input.steer.signum(), self.show.is_inverted());
         }
-        Input { steer: if self.steering.1 { -input.steer } else { input.steer }, ..input }
+        Input {
+            steer: if self.steering.1 {
+                -input.steer
+            } else {
+                input.steer
+            },
+            ..input
+        }
     }
 
     fn step(&mut self, input: Input) {
         if self.countdown_ticks > 0 {
-            self.cues.extend(self.countdown_ticks.is_multiple_of(BEAT_TICKS).then_some(Voice::plain("count")));
+            self.cues.extend(
+                self.countdown_ticks
+                    .is_multiple_of(BEAT_TICKS)
+                    .then_some(Voice::plain("count")),
+            );
             self.countdown_ticks -= 1;
-            self.cues.extend((self.countdown_ticks == 0).then_some(Voice::plain("go")));
+            self.cues
+                .extend((self.countdown_ticks == 0).then_some(Voice::plain("go")));
             return self.show.engine.follow(0.0, 1.0, input);
         }
         let (tick, is_driven) = (self.show.race.tick(), self.watching.is_none());
-        let input = if is_driven { Some(input) } else { self.inputs().get(tick as usize).copied() };
+        let input = if is_driven {
+            Some(input)
+        } else {
+            self.inputs().get(tick as usize).copied()
+        };
         let input = input.filter(|_| !self.show.race.is_over());
         if is_driven && input.is_some() {
             self.recorder.cut(tick);
             self.timeline.cut(&self.show);
         }
         // With no driver, the car rolls to a stop.
-        self.show.step(input.unwrap_or(Input { handbrake: true, ..Input::new(0.0, 0.01, 1.0) }));
+        self.show.step(input.unwrap_or(Input {
+            handbrake: true,
+            ..Input::new(0.0, 0.01, 1.0)
+        }));
         self.cues.extend(Mix::of(&self.show).cues);
-        let Some(input) = input else { return self.ticks_since_end += 1 };
+        let Some(input) = input else {
+            return self.ticks_since_end += 1;
+        };
         self.timeline.note(&self.show);
         if is_driven {
             self.recorder.record(input, &self.show.race);
@@ -270,14 +325,20 @@ impl Session {
 
     /// How far it is from the tick before to this one.
     pub fn share(&self) -> f64 {
-        if self.is_held { 1.0 } else { self.spare.div_duration_f64(TICK).min(1.0) }
+        if self.is_held {
+            1.0
+        } else {
+            self.spare.div_duration_f64(TICK).min(1.0)
+        }
     }
 
     pub fn scene(&self) -> Scene<'_> {
         let mut scene = self.show.scene(self.share());
         if let Some(hud) = &mut scene.hud {
             if self.countdown_ticks > 0 {
-                hud.banner = self.has_begun().then(|| Banner::Countdown(self.countdown_ticks.div_ceil(BEAT_TICKS)));
+                hud.banner = self
+                    .has_begun()
+                    .then(|| Banner::Countdown(self.countdown_ticks.div_ceil(BEAT_TICKS)));
             }
             hud.unranked = self.taint.is_some();
         }

@@ -21,10 +21,17 @@ On Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers (these also
 Elsewhere, install your graphics card's Vulkan driver, or Mesa's lavapipe.";
 
 pub fn open_window() -> Result<App> {
-    let window =
-        Window { title: "Overdraw".into(), name: Some("overdraw".into()), resolution: (1280, 720).into(), ..default() };
+    let window = Window {
+        title: "Overdraw".into(),
+        name: Some("overdraw".into()),
+        resolution: (1280, 720).into(),
+        ..default()
+    };
     let plugins = DefaultPlugins
-        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .set(WindowPlugin {
+            primary_window: Some(window),
+            ..default()
+        })
         .set(ImagePlugin::default_nearest())
         .set(LogPlugin {
             level: Level::WARN,
@@ -51,6 +58,7 @@ pub fn open_window() -> Result<App> {
 }
 
 fn has_driver() -> bool {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     !block_on(instance.enumerate_adapters(wgpu::Backends::all())).is_empty()
 }

@@ -22,7 +22,12 @@ pub fn columns([from, to]: [f32; 2], row: &[u32]) -> Range<usize> {
 #[inline(always)]
 pub fn blocks(between: [f32; 2], row: &[u32]) -> impl Iterator<Item = usize> + use<> {
     let span = columns(between, row);
-    (span.start / LANES..if span.is_empty() { 0 } else { span.end.div_ceil(LANES) }).map(|block| block * LANES)
+    (span.start / LANES..if span.is_empty() {
+        0
+    } else {
+        span.end.div_ceil(LANES)
+    })
+        .map(|block| block * LANES)
 }
 
 /// Of those between pixels, from 0 to `last`. Adding 2^23 rounds far more quickly than `as` does.
@@ -41,7 +46,12 @@ pub fn fill<S: Simd>(simd: S, row: &mut [u32], between: [f32; 2], colour: Colour
 }
 
 #[inline(always)]
-pub fn fill_span<S: Simd>(simd: S, pixels: &mut [u32], Range { start, end }: Range<usize>, paint: Words<S>) {
+pub fn fill_span<S: Simd>(
+    simd: S,
+    pixels: &mut [u32],
+    Range { start, end }: Range<usize>,
+    paint: Words<S>,
+) {
     if end > start + LANES {
         let pixels = &mut pixels[start..end];
         probe::wrote(simd, pixels);
@@ -77,7 +87,11 @@ pub struct Quad([(Vec2, f32, f32); 4]);
 impl Quad {
     #[inline]
     pub fn new(corners: [Vec2; 4]) -> Self {
-        Self([0, 1, 2, 3].map(|i| (corners[i], corners[(i + 1) % 4])).map(|(a, b)| (a, b.y, (b.x - a.x) / (b.y - a.y))))
+        Self(
+            [0, 1, 2, 3]
+                .map(|i| (corners[i], corners[(i + 1) % 4]))
+                .map(|(a, b)| (a, b.y, (b.x - a.x) / (b.y - a.y))),
+        )
     }
 
     /// Where it starts and ends along a row. It runs a little over, so that no gap shows between neighbours.

@@ -14,8 +14,16 @@ use crate::{
 };
 
 /// Visits the polygons of a car's body and wheels that face `eye`, with their normals and the line of sight.
-pub fn for_each_polygon(model: &Model, car: &CarLook, eye: Vec3, mut visit: impl FnMut(&Polygon, Vec3, Vec3)) {
-    let (axes, middle) = (DMat3::from_quat(car.pose.rotation).as_mat3(), car.pose.position.as_vec3());
+pub fn for_each_polygon(
+    model: &Model,
+    car: &CarLook,
+    eye: Vec3,
+    mut visit: impl FnMut(&Polygon, Vec3, Vec3),
+) {
+    let (axes, middle) = (
+        DMat3::from_quat(car.pose.rotation).as_mat3(),
+        car.pose.position.as_vec3(),
+    );
     let mut pose = |model: &Model, turn: Mat3, at: Vec3| {
         for polygon in model.polygons.iter().map(|polygon| polygon.moved(turn, at)) {
             let sight = (polygon.corners[0] + polygon.corners[2]) / 2.0 - eye;
@@ -24,11 +32,17 @@ pub fn for_each_polygon(model: &Model, car: &CarLook, eye: Vec3, mut visit: impl
             }
         }
     };
-    let body = axes * Mat3::from_rotation_x(car.lean[0] as f32) * Mat3::from_rotation_z(car.lean[1] as f32);
+    let body = axes
+        * Mat3::from_rotation_x(car.lean[0] as f32)
+        * Mat3::from_rotation_z(car.lean[1] as f32);
     pose(model, body, middle - body.y_axis * RIDE_HEIGHT as f32);
     let Some(wheel) = &model.wheel else { return };
     for (mount, droop) in MOUNTS.iter().zip(car.droop) {
-        let steer = Mat3::from_rotation_y(if mount.z < 0.0 { -car.steer as f32 } else { 0.0 });
+        let steer = Mat3::from_rotation_y(if mount.z < 0.0 {
+            -car.steer as f32
+        } else {
+            0.0
+        });
         let roll = Mat3::from_rotation_x(-(car.roll % std::f64::consts::TAU) as f32);
         let side = Mat3::from_diagonal(Vec3::new(mount.x.signum() as f32, 1.0, 1.0));
         pose(
@@ -39,7 +53,13 @@ pub fn for_each_polygon(model: &Model, car: &CarLook, eye: Vec3, mut visit: impl
     }
 }
 
-pub fn colour_of(polygon: &Polygon, car: &CarLook, light: &Light, normal: Vec3, sight: Vec3) -> Colour {
+pub fn colour_of(
+    polygon: &Polygon,
+    car: &CarLook,
+    light: &Light,
+    normal: Vec3,
+    sight: Vec3,
+) -> Colour {
     if car.braking && polygon.finish == Finish::BrakeLight {
         polygon.paint.lerp(Colour::WHITE, 0.3)
     } else {

@@ -6,7 +6,17 @@ use fearless_simd_macros::simd;
 use super::lanes::{LANES, Words, load_some, look_up_often_nearby, overwrite, update};
 use crate::content::Colour;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    clap::ValueEnum,
+)]
 pub enum Colours {
     #[default]
     Full,
@@ -34,7 +44,10 @@ impl Reducer {
         self.colours = colours;
         if colours == Colours::Sixteen && self.palette != palette {
             self.palette = palette.to_vec();
-            let choices: Vec<_> = palette.iter().map(|&colour| (appearance(colour), colour.0 | 0xff00_0000)).collect();
+            let choices: Vec<_> = palette
+                .iter()
+                .map(|&colour| (appearance(colour), colour.0 | 0xff00_0000))
+                .collect();
             let nearest = |code: u32| {
                 let wanted = appearance(colour_of_code(code));
                 choices
@@ -81,12 +94,18 @@ pub fn colour_of_code(code: u32) -> Colour {
 /// Brightness and two opposed hues, weighted so that a near colour keeps its hue.
 fn appearance(colour: Colour) -> bevy::math::IVec3 {
     let [r, g, b, _] = colour.0.to_le_bytes().map(i32::from);
-    bevy::math::IVec3::new((3 * r + 6 * g + b) / 5, (r - g) * 3 / 2, (r + g - 2 * b) * 3 / 5)
+    bevy::math::IVec3::new(
+        (3 * r + 6 * g + b) / 5,
+        (r - g) * 3 / 2,
+        (r + g - 2 * b) * 3 / 5,
+    )
 }
 
 #[simd]
 fn dither<S: Simd>(simd: S, row: &mut [u32], thresholds: [u32; 4]) {
-    let nudge = Words::from_fn(simd, |lane| (thresholds[lane % 4] >> 1) * 0x01_0001 + (thresholds[lane % 4] >> 2 << 8));
+    let nudge = Words::from_fn(simd, |lane| {
+        (thresholds[lane % 4] >> 1) * 0x01_0001 + (thresholds[lane % 4] >> 2 << 8)
+    });
     for x in (0..row.len()).step_by(LANES) {
         update(
             simd,
@@ -96,9 +115,11 @@ fn dither<S: Simd>(simd: S, row: &mut [u32], thresholds: [u32; 4]) {
             |pixels| {
                 // Showing a level repeats its top bits below it, so take that much off first.
                 let scaled = pixels - ((pixels >> 5) & 0x07_0007) - ((pixels >> 6) & 0x0300);
-                let kept =
-                    scaled.bitcast::<u8x64<S>>().saturating_add(nudge.bitcast::<u8x64<S>>()).bitcast::<Words<S>>()
-                        & 0xfff8_fcf8;
+                let kept = scaled
+                    .bitcast::<u8x64<S>>()
+                    .saturating_add(nudge.bitcast::<u8x64<S>>())
+                    .bitcast::<Words<S>>()
+                    & 0xfff8_fcf8;
                 kept | ((kept >> 5) & 0x07_0007) | ((kept >> 6) & 0x0300)
             },
         );
@@ -116,7 +137,9 @@ fn snap<S: Simd>(simd: S, row: &mut [u32], nearest: &[u32]) {
         |pixels| {
             let pixels = load_some(simd, pixels);
             if !pixels.simd_eq(known).all_true() {
-                let codes = ((pixels >> 3) & 31) | ((pixels >> 6) & (31 << 5)) | ((pixels >> 9) & (31 << 10));
+                let codes = ((pixels >> 3) & 31)
+                    | ((pixels >> 6) & (31 << 5))
+                    | ((pixels >> 9) & (31 << 10));
                 (known, answer) = (pixels, look_up_often_nearby(simd, nearest, codes));
             }
             answer

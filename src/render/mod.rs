@@ -48,7 +48,11 @@ pub struct Look {
 
 impl Default for Look {
     fn default() -> Self {
-        Self { colours: Colours::Full, textures: true, warp: Warp::None }
+        Self {
+            colours: Colours::Full,
+            textures: true,
+            warp: Warp::None,
+        }
     }
 }
 
@@ -94,13 +98,25 @@ struct Darkroom<'a> {
 }
 
 /// A probe watches one thread.
-static PROBED: LazyLock<rayon::ThreadPool> =
-    LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started"));
+static PROBED: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .expect("a thread can be started")
+});
 
 impl Renderer {
     pub fn new(look: Look) -> Self {
         let (stopwatch, reducer, painter) = Default::default();
-        Self { look, level: Level::new(), centre: 0.5, hud_scale: 1.0, stopwatch, reducer, painter }
+        Self {
+            look,
+            level: Level::new(),
+            centre: 0.5,
+            hud_scale: 1.0,
+            stopwatch,
+            reducer,
+            painter,
+        }
     }
 
     /// Writes every pixel of the frame.
@@ -110,16 +126,25 @@ impl Renderer {
         }
         self.choose_painter(&scene.view, frame);
         match scene.overlay {
-            Some(kind) if overlay::is_probed(kind) => overlay::paint(kind, &self.probe(scene, frame), frame),
+            Some(kind) if overlay::is_probed(kind) => {
+                overlay::paint(kind, &self.probe(scene, frame), frame)
+            }
             _ => self.draw_world(scene, frame, self.level),
         }
         let (mut lap, size) = (self.stopwatch.lap(), frame.size());
-        let mut pen = Pen::new(frame, &scene.course.font, &self.reducer, self.level, self.hud_scale);
+        let mut pen = Pen::new(
+            frame,
+            &scene.course.font,
+            &self.reducer,
+            self.level,
+            self.hud_scale,
+        );
         pen.share = (2.0 * self.centre).min(1.0);
         for &([from, to], colour) in &scene.sketch.lines {
             // In pieces, since a line may pass behind the camera, or bend with a highway.
             let pieces = (from.distance(to) / 2.0).clamp(1.0, 64.0).ceil();
-            let end = |piece: u32| self.project(scene, size, from.lerp(to, f64::from(piece) / pieces));
+            let end =
+                |piece: u32| self.project(scene, size, from.lerp(to, f64::from(piece) / pieces));
             (0..pieces as u32)
                 .filter_map(|piece| Some([end(piece)?, end(piece + 1)?]))
                 .for_each(|ends| pen.hairline(ends, colour));
@@ -146,8 +171,11 @@ impl Renderer {
     pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> Record {
         self.choose_painter(&scene.view, frame);
         let was_on = std::mem::take(&mut self.stopwatch.is_on);
-        let record = PROBED
-            .install(|| probe::watch(frame, scene.overlay, |frame| self.draw_world(scene, frame, Level::fallback())));
+        let record = PROBED.install(|| {
+            probe::watch(frame, scene.overlay, |frame| {
+                self.draw_world(scene, frame, Level::fallback())
+            })
+        });
         self.stopwatch.is_on = was_on;
         record
     }
@@ -155,15 +183,30 @@ impl Renderer {
     fn draw_world(&mut self, scene: &Scene, frame: &mut Image, level: Level) {
         self.reducer.prepare(self.look.colours, scene.palette());
         let textures = self.look.textures && self.look.colours != Colours::Sixteen;
-        let darkroom = Darkroom { reducer: &self.reducer, stopwatch: &self.stopwatch };
-        let target = Target { frame, textures, level, centre: self.centre, darkroom };
+        let darkroom = Darkroom {
+            reducer: &self.reducer,
+            stopwatch: &self.stopwatch,
+        };
+        let target = Target {
+            frame,
+            textures,
+            level,
+            centre: self.centre,
+            darkroom,
+        };
         match (&scene.view, &mut self.painter) {
             (View::Stunt(view), Painter::Stunt(painter)) => painter.draw(view, scene, target),
             (View::Highway(view), Painter::Highway(painter)) => painter.draw(view, target),
             (View::City(view), Painter::City(painter)) => painter.draw(view, target),
-            (View::Rally(view), Painter::Rally(painter)) => {
-                painter.draw(view, if scene.overlay.is_some() { Warp::None } else { self.look.warp }, target)
-            }
+            (View::Rally(view), Painter::Rally(painter)) => painter.draw(
+                view,
+                if scene.overlay.is_some() {
+                    Warp::None
+                } else {
+                    self.look.warp
+                },
+                target,
+            ),
             _ => unreachable!("the painter has been chosen"),
         }
     }
@@ -188,11 +231,16 @@ impl Renderer {
         match (&scene.view, &self.painter) {
             (View::Stunt(view), _) => {
                 let offset = view.camera.project(point.as_vec3())?;
-                Some(size.as_vec2() * Vec2::new(self.centre, 0.5) + offset * view.camera.focal_length(width, height))
+                Some(
+                    size.as_vec2() * Vec2::new(self.centre, 0.5)
+                        + offset * view.camera.focal_length(width, height),
+                )
             }
             (View::Highway(view), Painter::Highway(painter)) => painter.project(view, point),
             (View::Highway(_), _) => None,
-            (View::City(view), _) => raycast::project(view, width, height, self.centre, point.as_vec3()),
+            (View::City(view), _) => {
+                raycast::project(view, width, height, self.centre, point.as_vec3())
+            }
             (View::Rally(view), _) => Some(
                 isometric::Viewport::new(view, size, self.centre)
                     .to_frame(view.rally_world.projection.to_plane(point.as_vec3())),

@@ -37,7 +37,13 @@ pub struct Counts {
 
 impl Counts {
     pub fn named(&self) -> [(&'static str, f64); 5] {
-        let Self { triangles, spans, ray_steps, sprites, writes_a_pixel } = *self;
+        let Self {
+            triangles,
+            spans,
+            ray_steps,
+            sprites,
+            writes_a_pixel,
+        } = *self;
         [
             ("triangles", triangles as f64),
             ("spans", spans as f64),
@@ -74,10 +80,19 @@ pub fn wrote<S: Simd>(simd: S, pixels: &[u32]) {
 #[inline(always)]
 pub fn at_depth<S: Simd>(simd: S, depth: f32, pixels: &mut [u32], paint: impl FnOnce(&mut [u32])) {
     let mut before = Vec::new();
-    with(simd, |record| before.extend_from_slice(if record.overlay == Some(Overlay::Depth) { pixels } else { &[] }));
+    with(simd, |record| {
+        before.extend_from_slice(if record.overlay == Some(Overlay::Depth) {
+            pixels
+        } else {
+            &[]
+        })
+    });
     paint(pixels);
     with(simd, |record| {
-        let values = record.place_of(pixels).and_then(|place| record.values.get_mut(place..)).unwrap_or_default();
+        let values = record
+            .place_of(pixels)
+            .and_then(|place| record.values.get_mut(place..))
+            .unwrap_or_default();
         values
             .iter_mut()
             .zip(before.iter().zip(&*pixels))
@@ -99,7 +114,12 @@ pub fn watch(frame: &mut Image, overlay: Option<Overlay>, draw: impl FnOnce(&mut
     });
     draw(frame);
     let mut record = RECORD.take();
-    record.counts.writes_a_pixel = record.writes.iter().map(|&writes| f64::from(writes)).sum::<f64>() / pixels as f64;
+    record.counts.writes_a_pixel = record
+        .writes
+        .iter()
+        .map(|&writes| f64::from(writes))
+        .sum::<f64>()
+        / pixels as f64;
     record
 }
 
@@ -110,8 +130,14 @@ impl Record {
     }
 
     fn wrote(&mut self, pixels: &[u32]) {
-        let writes = self.place_of(pixels).and_then(|place| self.writes.get_mut(place..)).unwrap_or_default();
-        writes.iter_mut().take(pixels.len()).for_each(|writes| *writes = writes.saturating_add(1));
+        let writes = self
+            .place_of(pixels)
+            .and_then(|place| self.writes.get_mut(place..))
+            .unwrap_or_default();
+        writes
+            .iter_mut()
+            .take(pixels.len())
+            .for_each(|writes| *writes = writes.saturating_add(1));
     }
 
     /// The places of the lanes that have a bit, from a pixel, and each lane's number.
@@ -124,21 +150,35 @@ impl Record {
     }
 
     pub fn wrote_lanes(&mut self, x: usize, y: usize, bits: u16) {
-        self.lanes(x, y, bits).for_each(|(place, _)| self.writes[place] = self.writes[place].saturating_add(1));
+        self.lanes(x, y, bits)
+            .for_each(|(place, _)| self.writes[place] = self.writes[place].saturating_add(1));
     }
 
     /// Gives some lanes a value, if that overlay is the one being drawn.
-    pub fn note(&mut self, overlay: Overlay, (x, y): (usize, usize), bits: u16, value: impl Fn(usize) -> f32) {
+    pub fn note(
+        &mut self,
+        overlay: Overlay,
+        (x, y): (usize, usize),
+        bits: u16,
+        value: impl Fn(usize) -> f32,
+    ) {
         if self.overlay == Some(overlay) {
-            self.lanes(x, y, bits).for_each(|(place, lane)| self.values[place] = value(lane));
+            self.lanes(x, y, bits)
+                .for_each(|(place, lane)| self.values[place] = value(lane));
         }
     }
 
     /// As [`Self::note`], for each column of a row that has no value yet.
     pub fn note_row(&mut self, overlay: Overlay, y: usize, value: impl Fn(usize) -> f32) {
         if self.overlay == Some(overlay) {
-            let row = self.values.iter_mut().skip(y * self.width).take(self.width).enumerate();
-            row.filter(|(_, own)| own.is_nan()).for_each(|(x, own)| *own = value(x));
+            let row = self
+                .values
+                .iter_mut()
+                .skip(y * self.width)
+                .take(self.width)
+                .enumerate();
+            row.filter(|(_, own)| own.is_nan())
+                .for_each(|(x, own)| *own = value(x));
         }
     }
 

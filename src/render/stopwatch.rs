@@ -41,7 +41,10 @@ impl Stopwatch {
     pub fn take(&self) -> Vec<(String, f64)> {
         let stages = <Stage as clap::ValueEnum>::value_variants().iter();
         let times = stages.map(|&stage| {
-            (format!("{stage:?}").to_lowercase(), self.nanoseconds[stage as usize].swap(0, Relaxed) as f64 / 1e6)
+            (
+                format!("{stage:?}").to_lowercase(),
+                self.nanoseconds[stage as usize].swap(0, Relaxed) as f64 / 1e6,
+            )
         });
         times.filter(|(_, ms)| *ms > 0.0).collect()
     }
@@ -53,8 +56,10 @@ impl Lap<'_> {
     pub fn mark(&mut self, stage: Stage) {
         if let Some(since) = &mut self.1 {
             let now = Instant::now();
-            self.0.nanoseconds[stage as usize]
-                .fetch_add((now - std::mem::replace(since, now)).as_nanos() as u64, Relaxed);
+            self.0.nanoseconds[stage as usize].fetch_add(
+                (now - std::mem::replace(since, now)).as_nanos() as u64,
+                Relaxed,
+            );
         }
     }
 }

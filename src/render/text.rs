@@ -42,14 +42,31 @@ pub struct Pen<'a> {
 }
 
 impl<'a> Pen<'a> {
-    pub fn new(frame: &'a mut Image, font: &'a Font, reducer: &'a Reducer, level: Level, scale: f32) -> Self {
+    pub fn new(
+        frame: &'a mut Image,
+        font: &'a Font,
+        reducer: &'a Reducer,
+        level: Level,
+        scale: f32,
+    ) -> Self {
         let unit = (scale * frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
-        Self { frame, font, reducer, level, smudges: ArrayVec::new(), share: 1.0, unit }
+        Self {
+            frame,
+            font,
+            reducer,
+            level,
+            smudges: ArrayVec::new(),
+            share: 1.0,
+            unit,
+        }
     }
 
     /// The frame's width and height in units.
     pub fn size(&self) -> (f32, f32) {
-        (self.share * self.frame.width as f32 / self.unit, self.frame.height as f32 / self.unit)
+        (
+            self.share * self.frame.width as f32 / self.unit,
+            self.frame.height as f32 / self.unit,
+        )
     }
 
     fn pixels(&self, units: f32) -> i32 {
@@ -57,7 +74,14 @@ impl<'a> Pen<'a> {
     }
 
     /// `size` is the units to a pixel of the font, and `y` the top of the letters.
-    pub fn write(&mut self, (x, y): (f32, f32), align: Align, size: f32, colour: Colour, words: Arguments) {
+    pub fn write(
+        &mut self,
+        (x, y): (f32, f32),
+        align: Align,
+        size: f32,
+        colour: Colour,
+        words: Arguments,
+    ) {
         let mut text = ArrayString::<64>::new();
         // Words that do not fit are cut short.
         let _ = text.write_fmt(words);
@@ -67,14 +91,33 @@ impl<'a> Pen<'a> {
         let left = self.pixels(x) - [0, width / 2, width + scale][align as usize];
         let top = self.pixels(y);
         let place = |[column, row, length]: [usize; 3]| {
-            let slant = if scale > 1 { (ROWS - 1 - row) as i32 * scale / 5 } else { 0 };
-            [left + column as i32 * scale + slant, top + row as i32 * scale, length as i32 * scale, scale]
+            let slant = if scale > 1 {
+                (ROWS - 1 - row) as i32 * scale / 5
+            } else {
+                0
+            };
+            [
+                left + column as i32 * scale + slant,
+                top + row as i32 * scale,
+                length as i32 * scale,
+                scale,
+            ]
         };
         let [outline, upper, lower] =
             [OUTLINE, colour, colour.lerp(OUTLINE, 0.14)].map(|colour| self.reducer.solid(colour));
-        let grown = |[x, y, width, height]: [i32; 4]| [x - edge, y - edge, width + 2 * edge, height + 3 * edge];
-        self.fill(font.strokes(&text).map(|stroke| (grown(place(stroke)), outline)));
-        self.fill(font.strokes(&text).map(|stroke| (place(stroke), if stroke[1] <= ROWS / 2 { upper } else { lower })));
+        let grown = |[x, y, width, height]: [i32; 4]| {
+            [x - edge, y - edge, width + 2 * edge, height + 3 * edge]
+        };
+        self.fill(
+            font.strokes(&text)
+                .map(|stroke| (grown(place(stroke)), outline)),
+        );
+        self.fill(font.strokes(&text).map(|stroke| {
+            (
+                place(stroke),
+                if stroke[1] <= ROWS / 2 { upper } else { lower },
+            )
+        }));
     }
 
     /// An outlined bar: left, top, width and height.
@@ -84,7 +127,12 @@ impl<'a> Pen<'a> {
         let [outline, inside] = [OUTLINE, colour].map(|colour| self.reducer.solid(colour));
         let ends = [y - edge, y + height].map(|y| [x - edge, y, width + 2 * edge, edge]);
         let sides = [x - edge, x + width].map(|x| [x, y, edge, height]);
-        self.fill(ends.into_iter().chain(sides).map(|rect| (rect, outline)).chain([([x, y, width, height], inside)]));
+        self.fill(
+            ends.into_iter()
+                .chain(sides)
+                .map(|rect| (rect, outline))
+                .chain([([x, y, width, height], inside)]),
+        );
     }
 
     pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, colour: Colour) {
@@ -110,23 +158,34 @@ impl<'a> Pen<'a> {
 
     /// A convex quad.
     pub fn polygon(&mut self, corners: [Vec2; 4], colour: Colour) {
-        let (quad, pixel) = (Quad::new(corners.map(|corner| corner * self.unit)), self.reducer.solid(colour));
+        let (quad, pixel) = (
+            Quad::new(corners.map(|corner| corner * self.unit)),
+            self.reducer.solid(colour),
+        );
         let [top, bottom] = corners.iter().fold([i32::MAX, 0], |[top, bottom], corner| {
-            [top.min(self.pixels(corner.y)), bottom.max(self.pixels(corner.y))]
+            [
+                top.min(self.pixels(corner.y)),
+                bottom.max(self.pixels(corner.y)),
+            ]
         });
         self.fill((top.max(0)..bottom.min(self.frame.height as i32)).map(|y| {
-            let [left, right] = quad.between(y as usize).map(|x| (x + 0.5).clamp(-1.0, 1e5) as i32);
+            let [left, right] = quad
+                .between(y as usize)
+                .map(|x| (x + 0.5).clamp(-1.0, 1e5) as i32);
             ([left, y, (right - left).max(0), 1], pixel)
         }));
     }
 
     /// Rectangles, as left, top, width and height, each with its colour.
     fn fill(&mut self, rects: impl Iterator<Item = ([i32; 4], u32)>) {
-        let (size, mut own, mut batch) = (self.frame.size(), IRect::EMPTY, ArrayVec::<_, 64>::new());
+        let (size, mut own, mut batch) =
+            (self.frame.size(), IRect::EMPTY, ArrayVec::<_, 64>::new());
         let mut paint = |batch: &[(IRect, u32)]| dispatch!(self.level, simd => fill_rects(simd, self.frame, batch));
         rects.for_each(|([x, y, width, height], pixel)| {
-            let rect =
-                IRect { min: IVec2::new(x, y).max(IVec2::ZERO), max: IVec2::new(x + width, y + height).min(size) };
+            let rect = IRect {
+                min: IVec2::new(x, y).max(IVec2::ZERO),
+                max: IVec2::new(x + width, y + height).min(size),
+            };
             if batch.is_full() {
                 paint(&batch.take());
             }
@@ -137,7 +196,12 @@ impl<'a> Pen<'a> {
         });
         paint(&batch);
         let is_full = self.smudges.is_full();
-        match self.smudges.iter_mut().rev().find(|known| is_full || known.inflate(32).contains(own.min)) {
+        match self
+            .smudges
+            .iter_mut()
+            .rev()
+            .find(|known| is_full || known.inflate(32).contains(own.min))
+        {
             Some(known) => *known = known.union(own),
             None => self.smudges.extend((!own.is_empty()).then_some(own)),
         }
@@ -149,7 +213,12 @@ fn fill_rects<S: Simd>(simd: S, frame: &mut Image, rects: &[(IRect, u32)]) {
     let (stride, pixels) = (frame.width, &mut *frame.pixels);
     for &(IRect { min, max }, pixel) in rects {
         for first in (min.y as usize..max.y as usize).map(|y| y * stride) {
-            fill_span(simd, pixels, first + min.x as usize..first + max.x as usize, Words::splat(simd, pixel));
+            fill_span(
+                simd,
+                pixels,
+                first + min.x as usize..first + max.x as usize,
+                Words::splat(simd, pixel),
+            );
         }
     }
 }

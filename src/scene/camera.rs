@@ -20,7 +20,9 @@ impl Camera {
     /// `up` need only be roughly right.
     pub fn looking(position: DVec3, forward: DVec3, up: DVec3, spread: f64) -> Self {
         let forward = forward.normalize_or(DVec3::NEG_Z);
-        let right = forward.cross(up).normalize_or(forward.any_orthonormal_vector());
+        let right = forward
+            .cross(up)
+            .normalize_or(forward.any_orthonormal_vector());
         Self {
             position: position.as_vec3(),
             forward: forward.as_vec3(),
@@ -31,14 +33,33 @@ impl Camera {
 
     /// It stands by a place that the car will soon pass, and zooms to keep it in view.
     pub fn trackside(run: &Replay, tick: f64) -> Option<Self> {
-        let (last, shot) = (f64::from(run.ticks().saturating_sub(5)), (tick / SHOT_TICKS).floor());
-        let (car, stand) = (run.pose_at(tick.min(last))?.position, run.pose_at(((shot + 0.6) * SHOT_TICKS).min(last))?);
+        let (last, shot) = (
+            f64::from(run.ticks().saturating_sub(5)),
+            (tick / SHOT_TICKS).floor(),
+        );
+        let (car, stand) = (
+            run.pose_at(tick.min(last))?.position,
+            run.pose_at(((shot + 0.6) * SHOT_TICKS).min(last))?,
+        );
         // A city's streets are narrow.
-        let [aside, up] = if run.setup.map.mode == Mode::City { [2.2, 2.6] } else { [3.0, 3.2] };
-        let from =
-            stand.position + stand.rotation * DVec3::new(if shot % 2.0 == 0.0 { aside } else { -aside }, up, 0.0);
-        let widest = if run.setup.map.mode == Mode::City { 1.4 } else { 1.0 };
-        Some(Self::looking(from, car - from, DVec3::Y, (10.0 / from.distance(car)).clamp(0.2, widest)))
+        let [aside, up] = if run.setup.map.mode == Mode::City {
+            [2.2, 2.6]
+        } else {
+            [3.0, 3.2]
+        };
+        let from = stand.position
+            + stand.rotation * DVec3::new(if shot % 2.0 == 0.0 { aside } else { -aside }, up, 0.0);
+        let widest = if run.setup.map.mode == Mode::City {
+            1.4
+        } else {
+            1.0
+        };
+        Some(Self::looking(
+            from,
+            car - from,
+            DVec3::Y,
+            (10.0 / from.distance(car)).clamp(0.2, widest),
+        ))
     }
 
     /// Where a point is from the middle of the picture, right and down, in focal lengths; `None` if it is behind.
@@ -50,7 +71,9 @@ impl Camera {
 
     /// The way through such a place in the picture.
     pub fn ray(&self, place: Vec2) -> DVec3 {
-        (self.forward + self.right() * place.x - self.up * place.y).normalize().as_dvec3()
+        (self.forward + self.right() * place.x - self.up * place.y)
+            .normalize()
+            .as_dvec3()
     }
 
     pub fn right(&self) -> Vec3 {

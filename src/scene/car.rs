@@ -26,6 +26,10 @@ impl CarLook {
     }
 
     pub fn lerp(&self, next: &Self, t: f64) -> Self {
-        Self { pose: self.pose.lerp(&next.pose, t), roll: self.roll + (next.roll - self.roll) * t, ..*next }
+        Self {
+            pose: self.pose.lerp(&next.pose, t),
+            roll: self.roll + (next.roll - self.roll) * t,
+            ..*next
+        }
     }
 }

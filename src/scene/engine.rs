@@ -24,7 +24,9 @@ impl Engine {
         } else if self.gear > 0 && pace < GEARS[self.gear - 1] * 0.85 {
             self.gear -= 1;
         }
-        let wanted = (pace / GEARS[self.gear]).max(0.3 * input.throttle()).min(1.0);
+        let wanted = (pace / GEARS[self.gear])
+            .max(0.3 * input.throttle())
+            .min(1.0);
         self.revs += (wanted - self.revs) * 0.2;
         self.load += (input.throttle() - self.load) * 0.12;
     }

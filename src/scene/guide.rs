@@ -40,9 +40,14 @@ impl<'a> Guide<'a> {
 pub fn outline(route: &Route) -> Vec<[DVec2; 2]> {
     let mut corners = vec![0];
     for index in 1..route.points.len() {
-        let turned = corners.last().is_some_and(|&last| route.forward(last).dot(route.forward(index)) < 0.96);
+        let turned = corners
+            .last()
+            .is_some_and(|&last| route.forward(last).dot(route.forward(index)) < 0.96);
         corners.extend(turned.then_some(index));
     }
     corners.push(0);
-    corners.array_windows().map(|ends| ends.map(|index| route.points[index].position.xz())).collect()
+    corners
+        .array_windows()
+        .map(|ends| ends.map(|index| route.points[index].position.xz()))
+        .collect()
 }

@@ -72,8 +72,15 @@ pub struct ThemeBlend {
 impl ThemeBlend {
     fn at(journey: &Journey, metres: f64) -> Self {
         let (leg, along) = journey.leg_at(metres);
-        let share = if leg.stages[0] == leg.stages[1] { 0.0 } else { smoothstep((along / leg.length() - 0.15) / 0.7) };
-        Self { stages: leg.stages, share: share as f32 }
+        let share = if leg.stages[0] == leg.stages[1] {
+            0.0
+        } else {
+            smoothstep((along / leg.length() - 0.15) / 0.7)
+        };
+        Self {
+            stages: leg.stages,
+            share: share as f32,
+        }
     }
 
     pub fn settings(self, highway: &Highway) -> [&Setting; 2] {
@@ -114,8 +121,14 @@ impl Director {
         let car: &Car = race.get();
         Self {
             highway: highway.clone(),
-            looks: [CarLook { pose: car.pose(), ..CarLook::default() }; 2],
-            eyes: [Eye { offset: car.offset, ..Eye::default() }; 2],
+            looks: [CarLook {
+                pose: car.pose(),
+                ..CarLook::default()
+            }; 2],
+            eyes: [Eye {
+                offset: car.offset,
+                ..Eye::default()
+            }; 2],
             lag: 0.0,
             stage: ThemeBlend::at(race.get(), car.metres).stages[0],
             particles: Particles::default(),
@@ -133,8 +146,15 @@ impl Director {
         }
         let look = CarLook {
             pose,
-            lean: [0.0, car.sideways / self.highway.tuning.steering.sideways * 0.05],
-            steer: if car.drift.is_on() { -car.yaw } else { 1.8 * car.yaw },
+            lean: [
+                0.0,
+                car.sideways / self.highway.tuning.steering.sideways * 0.05,
+            ],
+            steer: if car.drift.is_on() {
+                -car.yaw
+            } else {
+                1.8 * car.yaw
+            },
             roll: last.rolled_on(car.speed),
             braking: input.brake > 0 || input.handbrake,
             ..last
@@ -149,7 +169,10 @@ impl Director {
                 .with_x((self.looks[0].pose.position.x - last.pose.position.x) as f32),
         );
         self.throw_up(car, input, race.tick());
-        (self.highway.tuning.engine.top_kmh(), self.announce(car, race))
+        (
+            self.highway.tuning.engine.top_kmh(),
+            self.announce(car, race),
+        )
     }
 
     fn next_eye(&mut self, car: &Car, journey: &Journey) -> Eye {
@@ -164,8 +187,16 @@ impl Director {
         let rush = car.speed / 80.0 + if car.is_boosting { 0.5 } else { 0.0 };
         Eye {
             offset: car.offset - self.lag,
-            pitch: eye.pitch + (0.65 * f64::from(slice.slope) - eye.pitch) * approach(9.0, TICK_SECONDS),
-            headings: [eye.headings[0] + turn, if theme_blend.share > 0.0 { eye.headings[1] + turn } else { 0.0 }],
+            pitch: eye.pitch
+                + (0.65 * f64::from(slice.slope) - eye.pitch) * approach(9.0, TICK_SECONDS),
+            headings: [
+                eye.headings[0] + turn,
+                if theme_blend.share > 0.0 {
+                    eye.headings[1] + turn
+                } else {
+                    0.0
+                },
+            ],
             rush: eye.rush + (rush - eye.rush) * approach(3.0, TICK_SECONDS),
         }
     }
@@ -175,8 +206,9 @@ impl Director {
         let pose = car.pose();
         let place = |local: DVec3| (pose.position.with_z(0.0) + pose.rotation * local).as_vec3();
         let velocity = Vec3::NEG_Z * car.speed as f32;
-        let is_smoking =
-            car.drift.is_on() || car.crash.is_some() || (input.throttle > 200 && (0.3..12.0).contains(&car.speed));
+        let is_smoking = car.drift.is_on()
+            || car.crash.is_some()
+            || (input.throttle > 200 && (0.3..12.0).contains(&car.speed));
         for side in [-1.0, 1.0] {
             if (is_smoking || (car.is_on_verge && car.speed > 4.0)) && tick.is_multiple_of(3) {
                 self.particles.puff(
@@ -186,11 +218,18 @@ impl Director {
                 );
             }
             if car.is_boosting {
-                self.particles.puff(&FLAME, place(DVec3::new(0.3 * side, 0.4, 2.2)), velocity * 0.97);
+                self.particles.puff(
+                    &FLAME,
+                    place(DVec3::new(0.3 * side, 0.4, 2.2)),
+                    velocity * 0.97,
+                );
             }
         }
         let (sparks, at) = match car.event {
-            Some(Event::Knock(side, speed)) => (2 + (speed as u32).min(20), DVec3::new(side * HALF_WIDTH, 0.6, 0.0)),
+            Some(Event::Knock(side, speed)) => (
+                2 + (speed as u32).min(20),
+                DVec3::new(side * HALF_WIDTH, 0.6, 0.0),
+            ),
             Some(Event::Crash) => (50, DVec3::Y),
             _ => (0, DVec3::ZERO),
         };
@@ -198,10 +237,17 @@ impl Director {
     }
 
     fn announce(&mut self, car: &Car, race: &Race) -> Option<Banner> {
-        let (before, now) =
-            (std::mem::replace(&mut self.ticks_left, race.progress().ticks_left), race.progress().ticks_left);
-        self.news = self.news.and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
-        if let Some((before, now)) = before.zip(now).filter(|(before, now)| now > before && !race.is_over()) {
+        let (before, now) = (
+            std::mem::replace(&mut self.ticks_left, race.progress().ticks_left),
+            race.progress().ticks_left,
+        );
+        self.news = self
+            .news
+            .and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
+        if let Some((before, now)) = before
+            .zip(now)
+            .filter(|(before, now)| now > before && !race.is_over())
+        {
             self.news = Some((Banner::MoreTime((now + 1 - before) / TICKS_PER_SECOND), 180));
         } else if car.event == Some(Event::NearMiss) {
             self.news = self.news.or(Some((Banner::NearMiss, 45)));
@@ -214,14 +260,21 @@ impl Director {
         let title = |stage: usize| Some(&*self.highway.stages.get(stage)?.title);
         let left = journey.stage() + journey.route.len() + 1;
         match (journey.fork_metres, self.news) {
-            (Some(fork), _) if fork - car.metres < SIGNPOSTED_METRES => [title(left), None, title(left + 1)],
-            (_, Some((Banner::MoreTime(_), _))) => [None, title(ThemeBlend::at(journey, car.metres).stages[1]), None],
+            (Some(fork), _) if fork - car.metres < SIGNPOSTED_METRES => {
+                [title(left), None, title(left + 1)]
+            }
+            (_, Some((Banner::MoreTime(_), _))) => [
+                None,
+                title(ThemeBlend::at(journey, car.metres).stages[1]),
+                None,
+            ],
             _ => [None; 3],
         }
     }
 
     pub fn ending(&self, race: &Race) -> Option<(&str, &str)> {
-        let has_arrived = matches!(self.highway.plan, Plan::Trip { .. }) && race.progress().finish_ms.is_some();
+        let has_arrived =
+            matches!(self.highway.plan, Plan::Trip { .. }) && race.progress().finish_ms.is_some();
         has_arrived
             .then(|| &self.highway.stages[race.get::<Journey>().stage()])
             .map(|stage| (&*stage.title, &*stage.ending))
@@ -231,7 +284,11 @@ impl Director {
         let (journey, t): (&Journey, _) = (race.get(), moment.share);
         hud.boost = Some(race.get::<Car>().boost as f32);
         if let Plan::Trip { rows } = self.highway.plan {
-            let rights = journey.route.iter().rev().fold(0, |bits, &side| bits << 1 | side as u32);
+            let rights = journey
+                .route
+                .iter()
+                .rev()
+                .fold(0, |bits, &side| bits << 1 | side as u32);
             hud.route = Some([rows as u32, journey.route.len() as u32, rights]);
         }
         let (mut car, [before, now]) = (self.looks[0].lerp(&self.looks[1], t), self.eyes);
@@ -241,10 +298,16 @@ impl Director {
         let mix = |a: f64, b: f64| a + (b - a) * t;
         let is_lit = moment.is_calm || (moment.seconds * 3.5).fract() < 0.6;
         let traffic = vehicles(race).map(|vehicle| {
-            let position =
-                DVec3::new(vehicle.offset(journey), 0.0, vehicle.speed * TICK_SECONDS * (1.0 - t) - vehicle.metres);
+            let position = DVec3::new(
+                vehicle.offset(journey),
+                0.0,
+                vehicle.speed * TICK_SECONDS * (1.0 - t) - vehicle.metres,
+            );
             let look = CarLook {
-                pose: Pose { position, rotation: DQuat::IDENTITY },
+                pose: Pose {
+                    position,
+                    rotation: DQuat::IDENTITY,
+                },
                 braking: vehicle.is_braking,
                 ..CarLook::default()
             };
@@ -264,7 +327,9 @@ impl Director {
             eye: Eye {
                 offset: moment
                     .camera
-                    .map_or(mix(before.offset, now.offset), |camera| f64::from(camera.position.x).clamp(-60.0, 60.0)),
+                    .map_or(mix(before.offset, now.offset), |camera| {
+                        f64::from(camera.position.x).clamp(-60.0, 60.0)
+                    }),
                 pitch: mix(before.pitch, now.pitch),
                 headings: [0, 1].map(|i| mix(before.headings[i], now.headings[i])),
                 ..now

@@ -57,19 +57,28 @@ pub struct Gap {
 
 impl Gap {
     fn to(ghost: &Ghost, race: &Race, time_ms: u32) -> Self {
-        let (progress, is_timed) =
-            (race.progress(), race.course.card.measure == Measure::Time && race.tick() > GO_TICKS);
+        let (progress, is_timed) = (
+            race.progress(),
+            race.course.card.measure == Measure::Time && race.tick() > GO_TICKS,
+        );
         let theirs = match progress.finish_ms {
             Some(_) => ghost.run.finish_ms.map(f64::from),
-            None => {
-                is_timed.then(|| ghost.run.time_at(race.motion().pose.position, progress.splits_ms.len())).flatten()
-            }
+            None => is_timed
+                .then(|| {
+                    ghost
+                        .run
+                        .time_at(race.motion().pose.position, progress.splits_ms.len())
+                })
+                .flatten(),
         };
-        let label = ArrayString::from(&ghost.label[..ghost.label.floor_char_boundary(20)]).unwrap_or_default();
+        let label = ArrayString::from(&ghost.label[..ghost.label.floor_char_boundary(20)])
+            .unwrap_or_default();
         Self {
             label,
             mark: ghost.run.mark(),
-            seconds: theirs.filter(|_| is_timed).map(|theirs| (f64::from(time_ms) - theirs) / 1000.0),
+            seconds: theirs
+                .filter(|_| is_timed)
+                .map(|theirs| (f64::from(time_ms) - theirs) / 1000.0),
         }
     }
 }
@@ -108,13 +117,21 @@ impl Announcer {
         self.warning = warning.filter(|_| progress.finish_ms.is_none());
         if let (Some(_), Some(&time_ms)) = (progress.just_passed, progress.splits_ms.last()) {
             let rival = ghost.and_then(|run| run.splits_ms.get(progress.splits_ms.len() - 1));
-            self.split = Some((Split { time_ms, ghost_ms: rival.copied() }, race.tick()));
+            self.split = Some((
+                Split {
+                    time_ms,
+                    ghost_ms: rival.copied(),
+                },
+                race.tick(),
+            ));
         }
     }
 
     pub fn hud(&self, race: &Race, engine: &Engine, ghosts: &[Ghost]) -> Hud {
         let (course, progress, tick) = (&race.course, race.progress(), race.tick());
-        let time_ms = progress.finish_ms.unwrap_or(tick * (1000 / TICKS_PER_SECOND));
+        let time_ms = progress
+            .finish_ms
+            .unwrap_or(tick * (1000 / TICKS_PER_SECOND));
         let checkpoints = course.checkpoints() as u32;
         Hud {
             time_ms,
@@ -130,21 +147,30 @@ impl Announcer {
             revs: engine.revs as f32,
             checkpoints: [checkpoints.saturating_sub(progress.waiting), checkpoints],
             laps: [(progress.laps + 1).min(course.laps), course.laps],
-            medal: course.card.medals.map(|medals| medals.targets()).and_then(|targets| match progress.score {
-                Some(score) => targets.into_iter().rfind(|&(_, target)| score < target),
-                None => targets.into_iter().find(|&(_, target)| time_ms <= target),
-            }),
+            medal: course
+                .card
+                .medals
+                .map(|medals| medals.targets())
+                .and_then(|targets| match progress.score {
+                    Some(score) => targets.into_iter().rfind(|&(_, target)| score < target),
+                    None => targets.into_iter().find(|&(_, target)| time_ms <= target),
+                }),
             ghosts: std::array::from_fn(|number| Some(Gap::to(ghosts.get(number)?, race, time_ms))),
             is_in_mph: false,
             is_banner_aside: false,
             advice: ArrayString::new(),
             measure: course.card.measure,
             score: progress.score,
-            seconds_left: progress.ticks_left.map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
+            seconds_left: progress
+                .ticks_left
+                .map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
             places: None,
             boost: None,
             route: None,
-            split: self.split.filter(|&(_, at)| tick.saturating_sub(at) < SPLIT_TICKS).map(|(split, _)| split),
+            split: self
+                .split
+                .filter(|&(_, at)| tick.saturating_sub(at) < SPLIT_TICKS)
+                .map(|(split, _)| split),
             banner: (tick < GO_TICKS)
                 .then_some(Banner::Go)
                 .or(progress.finish_ms.map(|_| Banner::Finish))

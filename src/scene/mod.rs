@@ -73,8 +73,15 @@ impl Ghost {
                 mode.name()
             )));
         }
-        let label = std::path::Path::new(&source.label).file_stem().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { label, run: run.into() })
+        let label = std::path::Path::new(&source.label)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
+        Ok(Self {
+            label,
+            run: run.into(),
+        })
     }
 }
 
@@ -100,7 +107,9 @@ impl Director {
             Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track).into()),
             Terrain::Highway(road) => Self::Highway(highway::Director::new(race, road).into()),
             Terrain::City(town) => Self::City(city::Director::new(race, town).into()),
-            Terrain::Rally(rally_world) => Self::Rally(rally::Director::new(race, rally_world).into()),
+            Terrain::Rally(rally_world) => {
+                Self::Rally(rally::Director::new(race, rally_world).into())
+            }
         }
     }
 }
@@ -114,7 +123,10 @@ pub struct Scene<'a> {
     pub sketch: Sketch,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a box would be an allocation in every frame")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would be an allocation in every frame"
+)]
 pub enum View<'a> {
     Stunt(stunt::View<'a>),
     Highway(highway::View<'a>),
@@ -201,8 +213,13 @@ impl Show {
             Director::City(director) => director.follow(&self.race),
             Director::Rally(director) => director.follow(&self.race),
         };
-        self.engine.follow(self.race.motion().velocity.length(), top_kmh, input);
-        self.announcer.follow(&self.race, warning, self.ghosts.first().map(|ghost| &*ghost.run));
+        self.engine
+            .follow(self.race.motion().velocity.length(), top_kmh, input);
+        self.announcer.follow(
+            &self.race,
+            warning,
+            self.ghosts.first().map(|ghost| &*ghost.run),
+        );
     }
 
     /// Whether the player's car is upside down in the picture, so that its right is on the left.
@@ -231,7 +248,12 @@ impl Show {
     /// The race `share` of the way from the tick before to this one.
     pub fn scene(&self, share: f64) -> Scene<'_> {
         let tick = (f64::from(self.race.tick()) - 1.0 + share).max(0.0);
-        let ghosts = self.ghosts.iter().filter_map(|ghost| ghost.run.pose_at(tick)).take(MAX_GHOSTS).collect();
+        let ghosts = self
+            .ghosts
+            .iter()
+            .filter_map(|ghost| ghost.run.pose_at(tick))
+            .take(MAX_GHOSTS)
+            .collect();
         let moment = Moment {
             share,
             seconds: (tick * crate::sim::TICK_SECONDS) as f32,
@@ -244,16 +266,26 @@ impl Show {
         let mut hud = self.announcer.hud(&self.race, &self.engine, &self.ghosts);
         let view = match &self.director {
             Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
-            Director::Highway(director) => View::Highway(director.view(&self.race, moment, &mut hud)),
+            Director::Highway(director) => {
+                View::Highway(director.view(&self.race, moment, &mut hud))
+            }
             Director::City(director) => View::City(director.view(&self.race, moment, &mut hud)),
             Director::Rally(director) => View::Rally(director.view(&self.race, moment, &mut hud)),
         };
-        let overlay = self.overlay.filter(|overlay| overlay.suits(self.race.course.card.id.mode));
+        let overlay = self
+            .overlay
+            .filter(|overlay| overlay.suits(self.race.course.card.id.mode));
         let sketch = match overlay {
             Some(Overlay::Collision) => Sketch::collision(&self.race),
             Some(Overlay::Route) => Sketch::route(&self.race),
             _ => Sketch::default(),
         };
-        Scene { course: &self.race.course, view, hud: Some(hud), overlay, sketch }
+        Scene {
+            course: &self.race.course,
+            view,
+            hud: Some(hud),
+            overlay,
+            sketch,
+        }
     }
 }

@@ -46,6 +46,9 @@ impl Overlay {
     }
 
     pub fn of(mode: Mode) -> impl Iterator<Item = Self> {
-        <Self as clap::ValueEnum>::value_variants().iter().copied().filter(move |overlay| overlay.suits(mode))
+        <Self as clap::ValueEnum>::value_variants()
+            .iter()
+            .copied()
+            .filter(move |overlay| overlay.suits(mode))
     }
 }

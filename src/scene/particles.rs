@@ -21,7 +21,13 @@ pub struct Puff {
 impl Puff {
     /// Its colour in this light, its radius, and its opacity.
     pub fn look(&self, light: Vec3) -> (Colour, f32, f32) {
-        let PuffKind { colours, radii, opacity, glows, .. } = self.kind;
+        let PuffKind {
+            colours,
+            radii,
+            opacity,
+            glows,
+            ..
+        } = self.kind;
         let colour = colours[0].lerp(colours[1], self.age);
         (
             if *glows { colour } else { colour.lit(light) },
@@ -60,7 +66,12 @@ const fn cloud(rgb: u32, opacity: f32) -> PuffKind {
 pub const SMOKE: PuffKind = cloud(0xf4f2f0, 0.5);
 pub const DUST: PuffKind = cloud(0xd8ac74, 0.55);
 pub const FROST: PuffKind = cloud(0xe4f6ff, 0.45);
-pub const CLIPPINGS: PuffKind = PuffKind { radii: [0.07, 0.05], lift: -14.0, scatter: 4.0, ..cloud(0x9ad04c, 1.0) };
+pub const CLIPPINGS: PuffKind = PuffKind {
+    radii: [0.07, 0.05],
+    lift: -14.0,
+    scatter: 4.0,
+    ..cloud(0x9ad04c, 1.0)
+};
 pub const SPARK: PuffKind = PuffKind {
     colours: [Colour::hex(0xfff6b0), Colour::hex(0xff6a1a)],
     radii: [0.07, 0.04],
@@ -70,21 +81,48 @@ pub const SPARK: PuffKind = PuffKind {
     glows: true,
     opacity: 1.0,
 };
-pub const FLAME: PuffKind =
-    PuffKind { radii: [0.24, 0.08], seconds: 0.11, lift: 0.0, scatter: 0.9, opacity: 0.9, ..SPARK };
-pub const SPLASH: PuffKind = PuffKind { lift: -12.0, scatter: 7.0, ..cloud(0xe4f6ff, 0.8) };
-pub const GUST: PuffKind = PuffKind { radii: [0.12, 0.4], lift: 20.0, glows: true, ..cloud(0xc8f4ff, 0.5) };
+pub const FLAME: PuffKind = PuffKind {
+    radii: [0.24, 0.08],
+    seconds: 0.11,
+    lift: 0.0,
+    scatter: 0.9,
+    opacity: 0.9,
+    ..SPARK
+};
+pub const SPLASH: PuffKind = PuffKind {
+    lift: -12.0,
+    scatter: 7.0,
+    ..cloud(0xe4f6ff, 0.8)
+};
+pub const GUST: PuffKind = PuffKind {
+    radii: [0.12, 0.4],
+    lift: 20.0,
+    glows: true,
+    ..cloud(0xc8f4ff, 0.5)
+};
 
 /// Seen from far above, so larger and slower.
 pub mod rally {
     use super::{PuffKind, SPARK, cloud};
 
     const fn plume(rgb: u32, opacity: f32) -> PuffKind {
-        PuffKind { radii: [0.3, 1.05], seconds: 0.6, lift: 2.0, scatter: 2.2, ..cloud(rgb, opacity) }
+        PuffKind {
+            radii: [0.3, 1.05],
+            seconds: 0.6,
+            lift: 2.0,
+            scatter: 2.2,
+            ..cloud(rgb, opacity)
+        }
     }
 
     const fn clods(rgb: u32, radius: f32) -> PuffKind {
-        PuffKind { radii: [radius, 0.6 * radius], seconds: 0.5, lift: -14.0, scatter: 6.0, ..cloud(rgb, 0.95) }
+        PuffKind {
+            radii: [radius, 0.6 * radius],
+            seconds: 0.5,
+            lift: -14.0,
+            scatter: 6.0,
+            ..cloud(rgb, 0.95)
+        }
     }
 
     pub const GRAVEL: PuffKind = plume(0xf0d8ac, 0.5);
@@ -93,7 +131,10 @@ pub mod rally {
     pub const TURF: PuffKind = clods(0x78a83c, 0.2);
     pub const MUD: PuffKind = clods(0x583820, 0.26);
     pub const SPRAY: PuffKind = clods(0xe8faff, 0.5);
-    pub const GRIT: PuffKind = PuffKind { radii: [0.16, 0.1], ..SPARK };
+    pub const GRIT: PuffKind = PuffKind {
+        radii: [0.16, 0.1],
+        ..SPARK
+    };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +155,11 @@ pub struct Particles {
 
 impl Default for Particles {
     fn default() -> Self {
-        Self { puffs: VecDeque::with_capacity(MAX_PUFFS), marks: VecDeque::with_capacity(MAX_MARKS), rng: Rng::new(0) }
+        Self {
+            puffs: VecDeque::with_capacity(MAX_PUFFS),
+            marks: VecDeque::with_capacity(MAX_MARKS),
+            rng: Rng::new(0),
+        }
     }
 }
 
@@ -130,8 +175,18 @@ impl Particles {
     }
 
     pub fn puff(&mut self, kind: &'static PuffKind, position: Vec3, velocity: Vec3) {
-        let scatter = Vec3::new(self.rng.signed(), self.rng.unit(), self.rng.signed()) * kind.scatter;
-        push_bounded(&mut self.puffs, Puff { position, velocity: velocity + scatter, kind, age: 0.0 }, MAX_PUFFS);
+        let scatter =
+            Vec3::new(self.rng.signed(), self.rng.unit(), self.rng.signed()) * kind.scatter;
+        push_bounded(
+            &mut self.puffs,
+            Puff {
+                position,
+                velocity: velocity + scatter,
+                kind,
+                age: 0.0,
+            },
+            MAX_PUFFS,
+        );
     }
 
     /// Moves every puff, for a scene whose origin moves with the car.

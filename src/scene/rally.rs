@@ -82,9 +82,15 @@ pub(super) struct Director {
 
 impl Director {
     pub fn new(race: &Race, rally_world: &Arc<RallyWorld>) -> Self {
-        let lines: Vec<[Vec2; 2]> = outline(&rally_world.route).iter().map(|ends| ends.map(on_chart)).collect();
-        let (low, high) =
-            lines.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), line| (low.min(line[0]), high.max(line[0])));
+        let lines: Vec<[Vec2; 2]> = outline(&rally_world.route)
+            .iter()
+            .map(|ends| ends.map(on_chart))
+            .collect();
+        let (low, high) = lines
+            .iter()
+            .fold((Vec2::MAX, Vec2::MIN), |(low, high), line| {
+                (low.min(line[0]), high.max(line[0]))
+            });
         let mut director = Self {
             rally_world: rally_world.clone(),
             leads: [Vec2::ZERO; 2],
@@ -92,11 +98,17 @@ impl Director {
             trails: [None; CARS],
             particles: Particles::default(),
             ruts: Ruts::default(),
-            marshal: rally_world.route.closed.then(|| Marshal::new(race, &rally_world.route)),
+            marshal: rally_world
+                .route
+                .closed
+                .then(|| Marshal::new(race, &rally_world.route)),
             chart: Vec::new(),
             extent: (low.midpoint(high), (high - low).max_element().max(1.0)),
         };
-        director.chart = lines.iter().map(|ends| ends.map(|end| director.fitted(end))).collect();
+        director.chart = lines
+            .iter()
+            .map(|ends| ends.map(|end| director.fitted(end)))
+            .collect();
         director.leads = [director.wanted_lead(race.get()); 2];
         director
     }
@@ -115,100 +127,196 @@ impl Director {
     pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
         let player: &Car = race.get();
         let deck = if player.is_flying {
-            self.rally_world.land.floor(player.position, player.height).height.max(0.0)
+            self.rally_world
+                .land
+                .floor(player.position, player.height)
+                .height
+                .max(0.0)
         } else {
             player.height
         };
-        let wanted = self.wanted_lead(player) - Vec2::Y * (deck as f32 * self.rally_world.projection.cos);
-        self.leads = [self.leads[1], self.leads[1].lerp(wanted, approach(2.6, TICK_SECONDS) as f32)];
+        let wanted =
+            self.wanted_lead(player) - Vec2::Y * (deck as f32 * self.rally_world.projection.cos);
+        self.leads = [
+            self.leads[1],
+            self.leads[1].lerp(wanted, approach(2.6, TICK_SECONDS) as f32),
+        ];
         self.particles.advance();
         for (number, (entity, car)) in cars(race).enumerate() {
             let input = race.world.get::<Input>(entity).copied().unwrap_or_default();
-            let lean = if car.is_flying { 0.0 } else { (car.yaw * car.velocity.length() * 0.005).clamp(-0.13, 0.13) };
+            let lean = if car.is_flying {
+                0.0
+            } else {
+                (car.yaw * car.velocity.length() * 0.005).clamp(-0.13, 0.13)
+            };
             self.leans[number] += (lean - self.leans[number]) * 0.12;
-            self.touch_ground(number, car, input, car.position.distance(player.position) < 70.0, race.tick());
+            self.touch_ground(
+                number,
+                car,
+                input,
+                car.position.distance(player.position) < 70.0,
+                race.tick(),
+            );
         }
-        let warning = self.marshal.as_mut().and_then(|marshal| marshal.follow(race, &self.rally_world.route, false));
+        let warning = self
+            .marshal
+            .as_mut()
+            .and_then(|marshal| marshal.follow(race, &self.rally_world.route, false));
         let missed = race.get::<Racer>().missed.map(|_| Banner::MissedCheckpoint);
         (self.rally_world.tuning.engine.top_kmh(), missed.or(warning))
     }
 
     fn touch_ground(&mut self, number: usize, car: &Car, input: Input, is_near: bool, tick: u32) {
-        let (ahead, speed, body) = (forward(car.heading), car.velocity.length(), &self.rally_world.tuning.body);
-        let wheels =
-            [-0.43, 0.43].map(|side| car.position - ahead * (0.32 * body.length) + ahead.perp() * (side * body.width));
+        let (ahead, speed, body) = (
+            forward(car.heading),
+            car.velocity.length(),
+            &self.rally_world.tuning.body,
+        );
+        let wheels = [-0.43, 0.43].map(|side| {
+            car.position - ahead * (0.32 * body.length) + ahead.perp() * (side * body.width)
+        });
         let is_spinning = input.throttle > 200 && speed < 12.0;
-        let is_sliding = speed > 1.0 && (car.slip().abs() > 0.2 || is_spinning || input.handbrake || input.brake > 200);
-        let ground = if car.ground == Ground::Grass { self.rally_world.landscape.ground_like } else { car.ground };
+        let is_sliding = speed > 1.0
+            && (car.slip().abs() > 0.2 || is_spinning || input.handbrake || input.brake > 200);
+        let ground = if car.ground == Ground::Grass {
+            self.rally_world.landscape.ground_like
+        } else {
+            car.ground
+        };
         let marks = car.height == 0.0
             && ground != Ground::Water
             && (is_sliding || matches!(car.ground, Ground::Grass | Ground::Mud));
         match (marks, self.trails[number]) {
             (true, Some(last)) if last[0].distance(wheels[0]) < RUT_METRES => {}
             (true, Some(last)) if last[0].distance(wheels[0]) < 2.0 * RUT_METRES => {
-                (0..2).for_each(|side| self.ruts.add([last[side].as_vec2(), wheels[side].as_vec2()]));
+                (0..2).for_each(|side| {
+                    self.ruts
+                        .add([last[side].as_vec2(), wheels[side].as_vec2()])
+                });
                 self.trails[number] = Some(wheels);
             }
             _ => self.trails[number] = marks.then_some(wheels),
         }
         let (velocity, turn) = (lift(car.velocity).as_vec3(), tick + number as u32);
         let place = |at: DVec2| lift(at).with_y(car.height + 0.3).as_vec3();
-        let every = if is_sliding || ground == Ground::Water { 3 } else { 7 };
+        let every = if is_sliding || ground == Ground::Water {
+            3
+        } else {
+            7
+        };
         let is_thrown = is_near && !car.is_flying && (speed > 7.0 || is_sliding);
-        let count = if car.landing > 3.0 { 8 } else { u32::from(turn.is_multiple_of(every)) };
+        let count = if car.landing > 3.0 {
+            8
+        } else {
+            u32::from(turn.is_multiple_of(every))
+        };
         if let Some(kind) = spray(ground, is_sliding || count > 1).filter(|_| is_thrown) {
             (0..count).for_each(|puff| {
-                self.particles.puff(kind, place(wheels[(turn / every + puff) as usize % 2]), velocity * 0.3)
+                self.particles.puff(
+                    kind,
+                    place(wheels[(turn / every + puff) as usize % 2]),
+                    velocity * 0.3,
+                )
             });
         }
-        (0..(car.knock as u32).min(8) * u32::from(is_near))
-            .for_each(|_| self.particles.puff(&GRIT, place(car.position + ahead), velocity * 0.7));
+        (0..(car.knock as u32).min(8) * u32::from(is_near)).for_each(|_| {
+            self.particles
+                .puff(&GRIT, place(car.position + ahead), velocity * 0.7)
+        });
     }
 
     pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
         let (rally_world, behind) = (&self.rally_world, 1.0 - moment.share);
         let sprite = |position: bevy::math::DVec3, turn, is_braking, livery| {
             let floor = rally_world.land.floor(position.xz(), position.y).height as f32;
-            CarSprite { position: position.as_vec3(), floor, turn, is_braking, livery }
-        };
-        let racing = cars(race).enumerate().filter_map(|(number, (entity, car))| {
-            let (motion, input) = (race.world.get::<Motion>(entity)?, race.world.get::<Input>(entity)?);
-            let turn = [car.heading - car.yaw * behind * TICK_SECONDS, car.pitch(), self.leans[number]];
-            Some(sprite(
-                motion.pose.position.lerp(motion.from, behind),
+            CarSprite {
+                position: position.as_vec3(),
+                floor,
                 turn,
-                input.brake > 0 || input.handbrake,
-                Some(rally_world.liveries[number].colours),
-            ))
-        });
+                is_braking,
+                livery,
+            }
+        };
+        let racing = cars(race)
+            .enumerate()
+            .filter_map(|(number, (entity, car))| {
+                let (motion, input) = (
+                    race.world.get::<Motion>(entity)?,
+                    race.world.get::<Input>(entity)?,
+                );
+                let turn = [
+                    car.heading - car.yaw * behind * TICK_SECONDS,
+                    car.pitch(),
+                    self.leans[number],
+                ];
+                Some(sprite(
+                    motion.pose.position.lerp(motion.from, behind),
+                    turn,
+                    input.brake > 0 || input.handbrake,
+                    Some(rally_world.liveries[number].colours),
+                ))
+            });
         let mut sprites: ArrayVec<CarSprite, _> = racing.collect();
         let (own, count) = (sprites[0].position, sprites.len());
 
-        let mut guide = Guide::new(if rally_world.route.closed { &self.chart } else { &[] });
-        for (number, car) in sprites.iter().enumerate().rev().filter(|_| rally_world.route.closed) {
-            let (colour, size) =
-                if number == 0 { (Colour::WHITE, 5.0) } else { (rally_world.liveries[number].colours[0], 3.0) };
-            guide.dots.push((self.fitted(on_chart(car.position.xz().as_dvec2())), colour, size));
+        let mut guide = Guide::new(if rally_world.route.closed {
+            &self.chart
+        } else {
+            &[]
+        });
+        for (number, car) in sprites
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|_| rally_world.route.closed)
+        {
+            let (colour, size) = if number == 0 {
+                (Colour::WHITE, 5.0)
+            } else {
+                (rally_world.liveries[number].colours[0], 3.0)
+            };
+            guide.dots.push((
+                self.fitted(on_chart(car.position.xz().as_dvec2())),
+                colour,
+                size,
+            ));
         }
         guide.is_arrow_low = true;
-        guide.arrow = self.pace_note(race).map(|angle| (angle, Colour::hex(0xffc83c)));
-        let ghosts = moment.ghosts.iter().filter(|ghost| ghost.position.as_vec3().distance(own) > 0.3);
+        guide.arrow = self
+            .pace_note(race)
+            .map(|angle| (angle, Colour::hex(0xffc83c)));
+        let ghosts = moment
+            .ghosts
+            .iter()
+            .filter(|ghost| ghost.position.as_vec3().distance(own) > 0.3);
         sprites.extend(ghosts.map(|ghost| {
             sprite(
                 ghost.position,
-                [heading_of(ghost.forward().xz()), libm::asin(ghost.forward().y.clamp(-1.0, 1.0)), 0.0],
+                [
+                    heading_of(ghost.forward().xz()),
+                    libm::asin(ghost.forward().y.clamp(-1.0, 1.0)),
+                    0.0,
+                ],
                 false,
                 None,
             )
         }));
         hud.is_banner_aside = self.leads[1].y > 2.0;
         hud.places = race.progress().place.map(|place| [place, count as u32]);
-        let zoom = if moment.bonnet_camera { CLOSE_ZOOM } else { 1.0 };
+        let zoom = if moment.bonnet_camera {
+            CLOSE_ZOOM
+        } else {
+            1.0
+        };
         let centre = rally_world.projection.to_plane(own.with_y(0.0))
             + self.leads[0].lerp(self.leads[1], moment.share as f32) / zoom;
         let (centre, zoom) = moment.camera.map_or((centre, zoom), |camera| {
-            let seen = camera.position + camera.forward * (camera.position.y / (-camera.forward.y).max(0.1));
-            (rally_world.projection.to_plane(seen.with_y(0.0)), (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0))
+            let seen = camera.position
+                + camera.forward * (camera.position.y / (-camera.forward.y).max(0.1));
+            (
+                rally_world.projection.to_plane(seen.with_y(0.0)),
+                (40.0 / camera.position.y.max(1.0)).clamp(0.1, 4.0),
+            )
         });
         View {
             rally_world,
@@ -226,11 +334,18 @@ impl Director {
 
     /// The way that the road will run in the picture, if it turns sharply in the next two seconds.
     fn pace_note(&self, race: &Race) -> Option<f32> {
-        let (route, index, speed) =
-            (&self.rally_world.route, race.get::<Racer>().index, race.get::<Car>().velocity.length());
+        let (route, index, speed) = (
+            &self.rally_world.route,
+            race.get::<Racer>().index,
+            race.get::<Car>().velocity.length(),
+        );
         let later = route.forward(route.ahead(index, (2.0 * speed / SPACING) as isize));
-        let way = self.rally_world.projection.to_plane(later.with_y(0.0).as_vec3());
-        (route.closed && speed * KMH > 50.0 && later.dot(route.forward(index)) < 0.6).then(|| Vec2::NEG_Y.angle_to(way))
+        let way = self
+            .rally_world
+            .projection
+            .to_plane(later.with_y(0.0).as_vec3());
+        (route.closed && speed * KMH > 50.0 && later.dot(route.forward(index)) < 0.6)
+            .then(|| Vec2::NEG_Y.angle_to(way))
     }
 }
 

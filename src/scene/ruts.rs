@@ -35,6 +35,9 @@ impl Ruts {
             self.0.drain(..MOST / 2);
         }
         let bits = ends.map(|end| end.to_array().map(f32::to_bits));
-        self.0.push(Rut { ends, history: xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(&bits), before) });
+        self.0.push(Rut {
+            ends,
+            history: xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(&bits), before),
+        });
     }
 }

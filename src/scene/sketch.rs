@@ -51,24 +51,30 @@ impl Sketch {
     }
 
     pub fn cuboid(&mut self, centre: DVec3, rotation: DQuat, half: DVec3, colour: Colour) {
-        for (axis, [a, b]) in
-            (0..3).flat_map(|axis| [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|signs| (axis, signs)))
-        {
-            let [along, first, second] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * half);
-            let [from, to] = [-along, along].map(|end| centre + rotation * (end + first * a + second * b));
+        for (axis, [a, b]) in (0..3).flat_map(|axis| {
+            [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|signs| (axis, signs))
+        }) {
+            let [along, first, second] =
+                [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * half);
+            let [from, to] =
+                [-along, along].map(|end| centre + rotation * (end + first * a + second * b));
             self.line(from, to, colour);
         }
     }
 
     fn ring(&mut self, centre: DVec3, rotation: DQuat, radius: f64, colour: Colour) {
         self.path(
-            (0..=12).map(|step| centre + rotation * lift(forward(TAU * f64::from(step) / 12.0) * radius)),
+            (0..=12).map(|step| {
+                centre + rotation * lift(forward(TAU * f64::from(step) / 12.0) * radius)
+            }),
             colour,
         );
     }
 
     fn cross(&mut self, at: DVec3, size: f64, colour: Colour) {
-        DVec3::AXES.into_iter().for_each(|axis| self.line(at - axis * size, at + axis * size, colour));
+        DVec3::AXES
+            .into_iter()
+            .for_each(|axis| self.line(at - axis * size, at + axis * size, colour));
     }
 
     /// Solids are cyan, bodies white, rays yellow, forces pink, the next quarter second green, and knocks red.
@@ -86,15 +92,26 @@ impl Sketch {
             }
             Terrain::Highway(road) => sketch.highway(race, road),
             Terrain::City(town) => sketch.planar(race, &**town, &town.tuning),
-            Terrain::Rally(rally_world) => sketch.planar(race, &*rally_world.land, &rally_world.tuning),
+            Terrain::Rally(rally_world) => {
+                sketch.planar(race, &*rally_world.land, &rally_world.tuning)
+            }
         }
-        sketch.line(motion.pose.position, motion.pose.position + motion.velocity * 0.25, VELOCITY);
+        sketch.line(
+            motion.pose.position,
+            motion.pose.position + motion.velocity * 0.25,
+            VELOCITY,
+        );
         sketch
     }
 
     fn stunt_car(&mut self, car: &stunt::car::Car, sag_metres: f64) {
-        let (place, up) = (|local: DVec3| car.pose.position + car.pose.rotation * local, car.pose.up());
-        BALLS.into_iter().for_each(|ball| self.ring(place(ball), car.pose.rotation, RADIUS, BODY));
+        let (place, up) = (
+            |local: DVec3| car.pose.position + car.pose.rotation * local,
+            car.pose.up(),
+        );
+        BALLS
+            .into_iter()
+            .for_each(|ball| self.ring(place(ball), car.pose.rotation, RADIUS, BODY));
         for (mount, wheel) in MOUNTS.map(place).into_iter().zip(car.wheels) {
             let foot = mount - up * wheel.reach;
             self.line(mount, foot, RAY);
@@ -102,41 +119,79 @@ impl Sketch {
                 self.cross(foot, 0.15, RAY);
                 self.line(
                     mount,
-                    mount + up * (0.6 * (RIDE_HEIGHT + sag_metres - wheel.reach) / sag_metres).clamp(-1.0, 4.0),
+                    mount
+                        + up * (0.6 * (RIDE_HEIGHT + sag_metres - wheel.reach) / sag_metres)
+                            .clamp(-1.0, 4.0),
                     FORCE,
                 );
             }
         }
-        self.line(car.pose.position, car.pose.position + car.spin.cross(car.velocity) * 0.08, FORCE);
-        car.knock.inspect(|knock| self.cross(knock.at, 0.6, CONTACT));
+        self.line(
+            car.pose.position,
+            car.pose.position + car.spin.cross(car.velocity) * 0.08,
+            FORCE,
+        );
+        car.knock
+            .inspect(|knock| self.cross(knock.at, 0.6, CONTACT));
     }
 
     fn planar(&mut self, race: &Race, arena: &dyn Arena, tuning: &crate::content::planar::Tuning) {
         let own: &planar::Car = race.get();
         // The walls are found by asking, as a car does.
         for at in (-60..60)
-            .flat_map(|x| (-60..60).map(move |z| (own.position + DVec2::new(x.into(), z.into()) * 0.75) / 0.75))
+            .flat_map(|x| {
+                (-60..60)
+                    .map(move |z| (own.position + DVec2::new(x.into(), z.into()) * 0.75) / 0.75)
+            })
             .map(|at| at.floor() * 0.75)
         {
             if let Some(away) = arena.nearest_wall(at, own.height, 0.55) {
                 let [wall, along] = [at - away, away.perp().normalize_or_zero() * 0.4];
-                self.line(lift(wall - along).with_y(own.height), lift(wall + along).with_y(own.height), SOLID);
+                self.line(
+                    lift(wall - along).with_y(own.height),
+                    lift(wall + along).with_y(own.height),
+                    SOLID,
+                );
             }
         }
         for (_, car) in planar::cars(race) {
-            let (hull, colour) = (car.hull(forward(car.heading), tuning), if car.knock > 0.0 { CONTACT } else { BODY });
-            hull.centres
-                .into_iter()
-                .for_each(|centre| self.ring(lift(centre).with_y(car.height), DQuat::IDENTITY, hull.radius, colour));
+            let (hull, colour) = (
+                car.hull(forward(car.heading), tuning),
+                if car.knock > 0.0 { CONTACT } else { BODY },
+            );
+            hull.centres.into_iter().for_each(|centre| {
+                self.ring(
+                    lift(centre).with_y(car.height),
+                    DQuat::IDENTITY,
+                    hull.radius,
+                    colour,
+                )
+            });
             let floor = arena.floor(car.position, car.height).height.max(-8.0);
             self.line(car.place() + DVec3::Y, car.place().with_y(floor), RAY);
-            self.line(car.place(), car.place() + lift(car.velocity.perp() * (car.yaw * 0.12)), FORCE);
+            self.line(
+                car.place(),
+                car.place() + lift(car.velocity.perp() * (car.yaw * 0.12)),
+                FORCE,
+            );
         }
-        let traffic = race.world.get::<Life>(race.player).into_iter().flat_map(|life| &life.vehicles);
-        let loose = race.world.get::<Clutter>(race.player).into_iter().flat_map(|clutter| &clutter.0);
-        let hulls = traffic.map(|vehicle| vehicle.hull()).chain(loose.map(|thing| thing.hull()));
+        let traffic = race
+            .world
+            .get::<Life>(race.player)
+            .into_iter()
+            .flat_map(|life| &life.vehicles);
+        let loose = race
+            .world
+            .get::<Clutter>(race.player)
+            .into_iter()
+            .flat_map(|clutter| &clutter.0);
+        let hulls = traffic
+            .map(|vehicle| vehicle.hull())
+            .chain(loose.map(|thing| thing.hull()));
         for hull in hulls.filter(|hull| hull.centres[1].distance(own.position) < 70.0) {
-            hull.centres.into_iter().for_each(|centre| self.ring(lift(centre), DQuat::IDENTITY, hull.radius, SOLID));
+            hull.centres
+                .into_iter()
+                .for_each(|centre| self.ring(lift(centre), DQuat::IDENTITY, hull.radius, SOLID));
         }
     }
 
@@ -144,7 +199,8 @@ impl Sketch {
         let (car, journey): (&highway::car::Car, &Journey) = (race.get(), race.get());
         for side in Side::BOTH {
             self.path(
-                ahead_on(car).map(|metres| DVec3::new(journey.at(metres).edge(side).into(), 0.0, -metres)),
+                ahead_on(car)
+                    .map(|metres| DVec3::new(journey.at(metres).edge(side).into(), 0.0, -metres)),
                 SOLID,
             );
         }
@@ -152,10 +208,16 @@ impl Sketch {
             DVec3::new(car.offset, 0.5, -car.metres),
             DVec3::new(highway::car::HALF_WIDTH, 0.5, highway::car::HALF_LENGTH),
         );
-        self.cuboid(at, DQuat::IDENTITY, half, if car.event.is_some() { CONTACT } else { BODY });
+        self.cuboid(
+            at,
+            DQuat::IDENTITY,
+            half,
+            if car.event.is_some() { CONTACT } else { BODY },
+        );
         self.line(
             at,
-            at - DVec3::X * (f64::from(journey.at(car.metres).curve) * car.speed * car.speed / 6500.0),
+            at - DVec3::X
+                * (f64::from(journey.at(car.metres).curve) * car.speed * car.speed / 6500.0),
             FORCE,
         );
         for vehicle in highway::vehicles(race) {
@@ -173,38 +235,64 @@ impl Sketch {
     pub fn route(race: &Race) -> Self {
         let (mut sketch, at) = (Self::default(), race.motion().pose.position);
         if let Some(route) = race.course.route() {
-            for index in (0..route.points.len()).filter(|&index| route.points[index].position.distance(at) < 160.0) {
+            for index in (0..route.points.len())
+                .filter(|&index| route.points[index].position.distance(at) < 160.0)
+            {
                 for (side, colour) in [(-1.0, SOLID), (1.0, SOLID), (0.0, VELOCITY)] {
                     let [from, to] = [index, route.ahead(index, 1)].map(|index| {
                         let point = &route.points[index];
-                        point.position + route.forward(index).cross(point.up) * (side * point.half_width)
+                        point.position
+                            + route.forward(index).cross(point.up) * (side * point.half_width)
                     });
                     sketch.line(from, to, colour);
                 }
             }
         }
-        for GateNumber { number, gate } in race.world.iter_entities().filter_map(|entity| entity.get::<GateNumber>()) {
-            let colour = if race.progress().awaits(*number, gate) { RAY } else { BODY };
-            sketch.cuboid(gate.centre, gate.rotation, gate.half_size.min(DVec3::new(30.0, 4.0, 30.0)), colour);
+        for GateNumber { number, gate } in race
+            .world
+            .iter_entities()
+            .filter_map(|entity| entity.get::<GateNumber>())
+        {
+            let colour = if race.progress().awaits(*number, gate) {
+                RAY
+            } else {
+                BODY
+            };
+            sketch.cuboid(
+                gate.centre,
+                gate.rotation,
+                gate.half_size.min(DVec3::new(30.0, 4.0, 30.0)),
+                colour,
+            );
         }
-        for (car, rival) in planar::cars(race).filter_map(|(entity, car)| Some((car, race.world.get::<Rival>(entity)?)))
+        for (car, rival) in planar::cars(race)
+            .filter_map(|(entity, car)| Some((car, race.world.get::<Rival>(entity)?)))
         {
             sketch.aim(car.place(), rival.target());
         }
-        if let (Terrain::City(town), Some(cab)) = (&race.course.terrain, race.world.get::<Cab>(race.player))
+        if let (Terrain::City(town), Some(cab)) =
+            (&race.course.terrain, race.world.get::<Cab>(race.player))
             && let Game::Taxi(rank) = &town.game
         {
-            let path = rank.streets.path(at.xz(), race.motion().pose.forward().xz(), cab.goal(rank, at.xz()));
+            let path = rank.streets.path(
+                at.xz(),
+                race.motion().pose.forward().xz(),
+                cab.goal(rank, at.xz()),
+            );
             sketch.path(path.map(lift), VELOCITY);
             for vehicle in &race.get::<Life>().vehicles {
-                sketch.aim(lift(vehicle.position), lift(vehicle.position + vehicle.forward * (3.0 + vehicle.speed)));
+                sketch.aim(
+                    lift(vehicle.position),
+                    lift(vehicle.position + vehicle.forward * (3.0 + vehicle.speed)),
+                );
             }
         }
         if let Some(journey) = race.world.get::<Journey>(race.player) {
             for half in 0..2 {
                 sketch.path(
-                    ahead_on(race.get())
-                        .map(|metres| DVec3::new(journey.at(metres).centres[half].into(), 0.0, -metres)),
+                    ahead_on(race.get()).map(|metres| {
+                        DVec3::new(journey.at(metres).centres[half].into(), 0.0, -metres)
+                    }),
                     VELOCITY,
                 );
             }

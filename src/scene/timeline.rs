@@ -19,7 +19,10 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(show: &Show) -> Self {
-        Self { keyframes: vec![show.keyframe()], spacing: 200 }
+        Self {
+            keyframes: vec![show.keyframe()],
+            spacing: 200,
+        }
     }
 
     /// The timeline of a whole run.
@@ -33,7 +36,11 @@ impl Timeline {
 
     /// Call after each tick.
     pub fn note(&mut self, show: &Show) {
-        if self.keyframes.last().is_some_and(|last| show.race.tick() >= last.tick + self.spacing) {
+        if self
+            .keyframes
+            .last()
+            .is_some_and(|last| show.race.tick() >= last.tick + self.spacing)
+        {
             self.keyframes.push(show.keyframe());
         }
         if self.keyframes.len() > MOST {
@@ -48,20 +55,27 @@ impl Timeline {
 
     /// Forgets all that follows the show's tick, since it will now go differently.
     pub fn cut(&mut self, show: &Show) {
-        self.keyframes.truncate(self.keyframes.partition_point(|keyframe| keyframe.tick <= show.race.tick()).max(1));
+        self.keyframes.truncate(
+            self.keyframes
+                .partition_point(|keyframe| keyframe.tick <= show.race.tick())
+                .max(1),
+        );
     }
 
     /// As [`Self::cut`], for a show that has been changed by something other than its inputs.
     pub fn branch(&mut self, show: &Show) {
-        self.keyframes.retain(|keyframe| keyframe.tick < show.race.tick());
+        self.keyframes
+            .retain(|keyframe| keyframe.tick < show.race.tick());
         self.keyframes.push(show.keyframe());
     }
 
     /// Brings a show to a tick, or as near as the timeline and the inputs reach.
     pub fn seek(&mut self, show: &mut Show, inputs: &[Input], tick: u32) {
         let tick = tick.min(inputs.len() as u32);
-        let nearest =
-            &self.keyframes[self.keyframes.partition_point(|keyframe| keyframe.tick <= tick).saturating_sub(1)];
+        let nearest = &self.keyframes[self
+            .keyframes
+            .partition_point(|keyframe| keyframe.tick <= tick)
+            .saturating_sub(1)];
         if !(nearest.tick..=tick).contains(&show.race.tick()) {
             show.restore(nearest);
         }

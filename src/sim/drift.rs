@@ -24,13 +24,23 @@ impl Drift {
     /// A dab of either brake while turning starts one. Counter-steer ends it, and so does a centred wheel in time.
     pub fn update(&mut self, input: Input, kmh: f64, least_kmh: f64, hold_seconds: f64) {
         if !self.is_on() {
-            if (input.handbrake || input.brake() > 0.3) && input.steer().abs() >= DRIFT_LOCK && kmh > least_kmh {
-                *self = Self { side: input.steer().signum(), slack_seconds: 0.0 };
+            if (input.handbrake || input.brake() > 0.3)
+                && input.steer().abs() >= DRIFT_LOCK
+                && kmh > least_kmh
+            {
+                *self = Self {
+                    side: input.steer().signum(),
+                    slack_seconds: 0.0,
+                };
             }
             return;
         }
         let into_turn = input.steer() * self.side;
-        self.slack_seconds = if into_turn > 0.1 { 0.0 } else { self.slack_seconds + TICK_SECONDS };
+        self.slack_seconds = if into_turn > 0.1 {
+            0.0
+        } else {
+            self.slack_seconds + TICK_SECONDS
+        };
         if into_turn < -0.25 || self.slack_seconds > hold_seconds || kmh < least_kmh * 0.5 {
             self.side = 0.0;
         }

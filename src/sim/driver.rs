@@ -37,22 +37,44 @@ pub struct Skill {
 }
 
 impl Skill {
-    pub const GOOD: Self = Self { daring: 0.92, delay_ticks: 0, keys: false, drifts: false };
-    pub const NEW_PLAYER: Self = Self { daring: 0.62, delay_ticks: 20, keys: true, drifts: false };
+    pub const GOOD: Self = Self {
+        daring: 0.92,
+        delay_ticks: 0,
+        keys: false,
+        drifts: false,
+    };
+    pub const NEW_PLAYER: Self = Self {
+        daring: 0.62,
+        delay_ticks: 20,
+        keys: true,
+        drifts: false,
+    };
 }
 
 /// The route follower, if the map has a route.
 pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driver>> {
     match &course.terrain {
-        Terrain::Stunt(track) => Some(Box::new(stunt::follower::Follower::new(track, skill, seed)?)),
-        Terrain::Highway(road) => Some(Box::new(highway::follower::Follower::new(road, skill, seed))),
+        Terrain::Stunt(track) => Some(Box::new(stunt::follower::Follower::new(
+            track, skill, seed,
+        )?)),
+        Terrain::Highway(road) => Some(Box::new(highway::follower::Follower::new(
+            road, skill, seed,
+        ))),
         Terrain::City(town) => Some(city::follower(town, skill, seed)),
-        Terrain::Rally(rally_world) => rally_world.route.closed.then(|| Box::new(Follower::new(skill, seed)) as _),
+        Terrain::Rally(rally_world) => rally_world
+            .route
+            .closed
+            .then(|| Box::new(Follower::new(skill, seed)) as _),
     }
 }
 
 /// Runs a race until it is over or has lasted `ticks`, and shows `watch` each tick from the start.
-pub fn drive(race: &mut Race, driver: &mut dyn Driver, ticks: u32, mut watch: impl FnMut(&Race)) -> Replay {
+pub fn drive(
+    race: &mut Race,
+    driver: &mut dyn Driver,
+    ticks: u32,
+    mut watch: impl FnMut(&Race),
+) -> Replay {
     let mut recorder = Recorder::new(race);
     watch(race);
     while !race.is_over() && race.tick() < ticks {
@@ -69,20 +91,38 @@ pub const PATIENCE_TICKS: u32 = 120_000;
 
 fn follow(course: &Arc<Course>, skill: Skill, seed: u64, style: u64) -> Option<Replay> {
     let mut race = Race::new(course, Setup::new(course, seed));
-    Some(drive(&mut race, &mut *follower(course, skill, style)?, PATIENCE_TICKS, |_| {}))
-        .filter(|run| run.mark().is_some())
+    Some(drive(
+        &mut race,
+        &mut *follower(course, skill, style)?,
+        PATIENCE_TICKS,
+        |_| {},
+    ))
+    .filter(|run| run.mark().is_some())
 }
 
 fn best_of(course: &Course, runs: impl IntoIterator<Item = Replay>) -> Option<Replay> {
-    runs.into_iter().min_by_key(|run| (run.respawns(), run.mark().map(|mark| course.card.measure.shortfall(mark, 0))))
+    runs.into_iter().min_by_key(|run| {
+        (
+            run.respawns(),
+            run.mark()
+                .map(|mark| course.card.measure.shortfall(mark, 0)),
+        )
+    })
 }
 
 /// The route follower's best run over a range of skills.
 pub fn best_follower_run(course: &Arc<Course>) -> Option<Replay> {
-    let skills = [0.7, 0.85, 0.92, 1.0, 1.08]
-        .into_iter()
-        .flat_map(|daring| [false, true].map(|drifts| Skill { daring, drifts, ..Skill::GOOD }));
-    best_of(course, skills.filter_map(|skill| follow(course, skill, 0, 0)))
+    let skills = [0.7, 0.85, 0.92, 1.0, 1.08].into_iter().flat_map(|daring| {
+        [false, true].map(|drifts| Skill {
+            daring,
+            drifts,
+            ..Skill::GOOD
+        })
+    });
+    best_of(
+        course,
+        skills.filter_map(|skill| follow(course, skill, 0, 0)),
+    )
 }
 
 /// Searches for a good run until `report`, which is told the best time so far, breaks.
@@ -98,17 +138,28 @@ pub fn solve(
     }
     // Where the way is never in doubt, the search is over how the route follower takes it.
     let (mut rng, mut best) = (Rng::new(seed), None);
-    while report(best.as_ref().map(|run: &Replay| run.finish_ms.unwrap_or(run.ticks() * 10))).is_continue() {
+    while report(
+        best.as_ref()
+            .map(|run: &Replay| run.finish_ms.unwrap_or(run.ticks() * 10)),
+    )
+    .is_continue()
+    {
         let tries: Vec<_> = (0..8)
             .map(|_| {
                 (
-                    Skill { daring: rng.between(0.8, 1.15).into(), drifts: rng.chance(0.5), ..Skill::GOOD },
+                    Skill {
+                        daring: rng.between(0.8, 1.15).into(),
+                        drifts: rng.chance(0.5),
+                        ..Skill::GOOD
+                    },
                     rng.below(1 << 16),
                 )
             })
             .collect();
-        let runs: Vec<_> =
-            tries.into_par_iter().filter_map(|(skill, style)| follow(course, skill, seed, style as u64)).collect();
+        let runs: Vec<_> = tries
+            .into_par_iter()
+            .filter_map(|(skill, style)| follow(course, skill, seed, style as u64))
+            .collect();
         best = best_of(course, best.into_iter().chain(runs));
     }
     best

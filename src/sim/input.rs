@@ -3,7 +3,9 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
 #[reflect(Component)]
 pub struct Input {
     /// From -127, full left, to 127.
@@ -20,7 +22,12 @@ impl Input {
     pub fn new(steer: f64, throttle: f64, brake: f64) -> Self {
         let pedal = |share: f64| (share * 255.0 + 0.5) as u8;
         let steer = (steer.clamp(-1.0, 1.0) * 127.0).round() as i8;
-        Self { steer, throttle: pedal(throttle), brake: pedal(brake), ..Self::default() }
+        Self {
+            steer,
+            throttle: pedal(throttle),
+            brake: pedal(brake),
+            ..Self::default()
+        }
     }
 
     pub fn steer(self) -> f64 {

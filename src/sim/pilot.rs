@@ -41,12 +41,16 @@ pub struct Pilot {
 
 impl Pilot {
     fn mark(&self, metres_ahead: f64) -> &Mark {
-        &self.line[self.route.ahead(self.index, (metres_ahead / SPACING).round() as isize)]
+        &self.line[self
+            .route
+            .ahead(self.index, (metres_ahead / SPACING).round() as isize)]
     }
 
     /// `aside` moves its line so many metres to the right.
     pub fn decide(&mut self, car: &Seat, tuning: Chassis, aside: f64, tick: u32) -> Input {
-        let Some(grip) = car.grip else { return Input::new(0.0, 1.0, 0.0) };
+        let Some(grip) = car.grip else {
+            return Input::new(0.0, 1.0, 0.0);
+        };
         let speed = car.velocity.length();
         let delay = self.hands.delay_seconds();
         let full_lock = lock(speed, grip, tuning).max(0.2);
@@ -56,14 +60,20 @@ impl Pilot {
 
         if car.drift.is_on() {
             let share = yaw * car.drift.side * speed / (tuning.drift.grip * grip);
-            let into_turn =
-                if share < 0.4 { -0.5 } else { ((share - DRIFT_CENTRED) / (1.0 - DRIFT_CENTRED)).max(0.15) };
+            let into_turn = if share < 0.4 {
+                -0.5
+            } else {
+                ((share - DRIFT_CENTRED) / (1.0 - DRIFT_CENTRED)).max(0.15)
+            };
             return Input::new(car.drift.side * into_turn, throttle, brake);
         }
         let steer = yaw / full_lock;
         let bend = self.mark(speed * 0.3).curvature * speed * speed / (tuning.steering.grip * grip);
         if self.skill.drifts && bend.abs() > 1.05 && steer * bend.signum() > 0.7 {
-            return Input { handbrake: true, ..Input::new(steer, throttle, brake) };
+            return Input {
+                handbrake: true,
+                ..Input::new(steer, throttle, brake)
+            };
         }
         // Braking at much lock would start a drift.
         if self.skill.keys {
@@ -83,10 +93,15 @@ impl Pilot {
         let right = here.forward.cross(car.pose.up());
         let past = (car.pose.position - here.position).dot(here.forward);
         let path = car.velocity.normalize_or(car.pose.forward());
-        let heading =
-            if !car.drift.is_on() { path.lerp(car.pose.forward(), if speed < 8.0 { 1.0 } else { 0.35 }) } else { path };
-        let mut angle = libm::atan2(heading.dot(right), heading.dot(here.forward)) - here.curvature * past;
-        let mut offset = (car.pose.position - here.position).dot(right) - self.hands.misjudgement - aside;
+        let heading = if !car.drift.is_on() {
+            path.lerp(car.pose.forward(), if speed < 8.0 { 1.0 } else { 0.35 })
+        } else {
+            path
+        };
+        let mut angle =
+            libm::atan2(heading.dot(right), heading.dot(here.forward)) - here.curvature * past;
+        let mut offset =
+            (car.pose.position - here.position).dot(right) - self.hands.misjudgement - aside;
         // Allow for what its late hands will have done by the time that this takes effect.
         let steered = self.hands.pending_steering() * full_lock;
         let swing = steered - self.mark(speed * delay / 2.0).curvature * speed * delay;

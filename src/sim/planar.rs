@@ -84,19 +84,33 @@ pub struct Hull {
 impl Hull {
     pub fn new(position: DVec2, forward: DVec2, length: f64, width: f64) -> Self {
         let reach = forward * ((length - width).max(0.0) / 2.0);
-        Self { centres: [position + reach, position, position - reach], radius: width / 2.0 }
+        Self {
+            centres: [position + reach, position, position - reach],
+            radius: width / 2.0,
+        }
     }
 
     /// The gap to another, which is negative if they overlap, and the way from that one to this.
     pub fn gap(&self, other: &Self) -> (f64, DVec2) {
-        let between = self.centres.iter().flat_map(|own| other.centres.map(|theirs| own - theirs));
-        let nearest = between.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
-        (nearest.length() - self.radius - other.radius, nearest.normalize_or(DVec2::X))
+        let between = self
+            .centres
+            .iter()
+            .flat_map(|own| other.centres.map(|theirs| own - theirs));
+        let nearest = between
+            .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+            .unwrap_or_default();
+        (
+            nearest.length() - self.radius - other.radius,
+            nearest.normalize_or(DVec2::X),
+        )
     }
 }
 
 pub fn step(car: &mut Car, input: Input, arena: &dyn Arena, tuning: &Tuning) {
-    car.tyres.count_down(car.ground == Ground::Boost && !car.is_flying, tuning.chassis());
+    car.tyres.count_down(
+        car.ground == Ground::Boost && !car.is_flying,
+        tuning.chassis(),
+    );
     if car.is_flying {
         car.yaw += (0.6 * input.steer() - car.yaw) * approach(8.0, DT);
     } else {
@@ -112,17 +126,28 @@ fn rise_or_fall(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
     car.height += car.climb * DT;
     let is_down = car.height <= floor.height + if car.is_flying { 0.0 } else { CLING_METRES };
     // At a ramp's lip the floor stops rising at once, and the car does not.
-    let is_thrown = !car.is_flying && car.height > floor.height && car.climb > floor.slope.dot(car.velocity) + 1.5;
-    car.landing = if is_down && car.is_flying { floor.slope.dot(car.velocity) - car.climb } else { 0.0 };
+    let is_thrown = !car.is_flying
+        && car.height > floor.height
+        && car.climb > floor.slope.dot(car.velocity) + 1.5;
+    car.landing = if is_down && car.is_flying {
+        floor.slope.dot(car.velocity) - car.climb
+    } else {
+        0.0
+    };
     car.is_flying = !is_down || is_thrown;
     if !car.is_flying {
-        (car.height, car.climb, car.ground) = (floor.height, floor.slope.dot(car.velocity), floor.ground);
+        (car.height, car.climb, car.ground) =
+            (floor.height, floor.slope.dot(car.velocity), floor.ground);
     }
 }
 
 fn roll(car: &mut Car, input: Input, tuning: &Tuning) {
     let ahead = forward(car.heading);
-    let footing = Footing { surface: tuning.surface(car.ground).clone(), traction: 1.0, sideways_pull: 0.0 };
+    let footing = Footing {
+        surface: tuning.surface(car.ground).clone(),
+        traction: 1.0,
+        sideways_pull: 0.0,
+    };
     let (after, yaw) = car.tyres.roll(
         DVec2::new(car.velocity.dot(ahead.perp()), car.velocity.dot(ahead)),
         input,
@@ -135,7 +160,8 @@ fn roll(car: &mut Car, input: Input, tuning: &Tuning) {
 
 fn sweep(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
     let swing = car.yaw.abs() * tuning.body.length / 2.0;
-    let steps = ((car.velocity.length() + swing) * DT / (MAX_STEP * tuning.body.width / 2.0)) as u32 + 1;
+    let steps =
+        ((car.velocity.length() + swing) * DT / (MAX_STEP * tuning.body.width / 2.0)) as u32 + 1;
     for _ in 0..steps {
         car.position += car.velocity * (DT / f64::from(steps));
         car.heading = (car.heading + car.yaw * DT / f64::from(steps)) % std::f64::consts::TAU;
@@ -143,9 +169,15 @@ fn sweep(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
         // Again after any touch, since in a corner one wall pushes the car into the other.
         for _ in 0..3 {
             let hull = car.hull(ahead, tuning);
-            let touches =
-                hull.centres.into_iter().filter_map(|centre| arena.nearest_wall(centre, car.height, hull.radius));
-            let Some(away) = touches.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else { break };
+            let touches = hull
+                .centres
+                .into_iter()
+                .filter_map(|centre| arena.nearest_wall(centre, car.height, hull.radius));
+            let Some(away) =
+                touches.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+            else {
+                break;
+            };
             let (normal, distance) = away.normalize_and_length();
             car.position += normal * (hull.radius - distance + 1e-6);
             rebound(car, ahead, normal, tuning);
@@ -159,11 +191,16 @@ fn rebound(car: &mut Car, ahead: DVec2, normal: DVec2, tuning: &Tuning) {
         return;
     }
     let along = car.velocity + normal * speed;
-    car.velocity =
-        along.move_towards(DVec2::ZERO, tuning.walls.friction * speed) + normal * (speed * tuning.walls.bounce);
+    car.velocity = along.move_towards(DVec2::ZERO, tuning.walls.friction * speed)
+        + normal * (speed * tuning.walls.bounce);
     car.knock = car.knock.max(speed);
     // At a crawl the wheels cannot turn the car, so the wall does, or it would stick in corners.
-    let wanted = car.tyres.hit_wall(speed, -normal.dot(ahead), car.velocity.dot(ahead).max(2.0), tuning.chassis());
+    let wanted = car.tyres.hit_wall(
+        speed,
+        -normal.dot(ahead),
+        car.velocity.dot(ahead).max(2.0),
+        tuning.chassis(),
+    );
     let away = normal.dot(ahead.perp()).signum();
     if wanted > 0.0 {
         car.yaw += away * (wanted - car.yaw * away).max(0.0);
@@ -177,7 +214,11 @@ pub fn shove(gap: f64, normal: DVec2, relative_velocity: DVec2) -> DVec2 {
 
 impl Car {
     pub fn standing(position: DVec2, forward: DVec2) -> Self {
-        Self { position, heading: heading_of(forward), ..Self::default() }
+        Self {
+            position,
+            heading: heading_of(forward),
+            ..Self::default()
+        }
     }
 
     /// Whether respawn has just been pressed.
@@ -186,7 +227,11 @@ impl Car {
     }
 
     pub fn put_back(&mut self, place: DVec3, forward: DVec2) {
-        *self = Self { respawn_held: self.respawn_held, height: place.y, ..Self::standing(place.xz(), forward) };
+        *self = Self {
+            respawn_held: self.respawn_held,
+            height: place.y,
+            ..Self::standing(place.xz(), forward)
+        };
     }
 
     pub fn place(&self) -> DVec3 {
@@ -196,11 +241,17 @@ impl Car {
     /// Nose up, in radians.
     pub fn pitch(&self) -> f64 {
         let speed = self.velocity.dot(forward(self.heading));
-        (self.climb / speed.abs().max(3.0) * if self.is_flying { 0.8 } else { speed.signum() }).clamp(-0.6, 0.6)
+        (self.climb / speed.abs().max(3.0) * if self.is_flying { 0.8 } else { speed.signum() })
+            .clamp(-0.6, 0.6)
     }
 
     pub fn hull(&self, forward: DVec2, tuning: &Tuning) -> Hull {
-        Hull::new(self.position, forward, tuning.body.length, tuning.body.width)
+        Hull::new(
+            self.position,
+            forward,
+            tuning.body.length,
+            tuning.body.width,
+        )
     }
 
     /// The sine of the angle from its nose to its path, positive if that lies to the right.
@@ -210,7 +261,15 @@ impl Car {
 
     pub fn motion(&self, from: DVec3, jumped: bool) -> Motion {
         let rotation = DQuat::from_rotation_y(-self.heading) * DQuat::from_rotation_x(self.pitch());
-        Motion { from, pose: Pose { position: self.place(), rotation }, velocity: lift(self.velocity), jumped }
+        Motion {
+            from,
+            pose: Pose {
+                position: self.place(),
+                rotation,
+            },
+            velocity: lift(self.velocity),
+            jumped,
+        }
     }
 
     pub(super) fn seat(&self, motion: &Motion, tuning: &Tuning) -> Seat {

@@ -47,8 +47,16 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(gates: &[Gate]) -> Self {
-        let waiting = gates.iter().filter(|gate| gate.kind == Kind::Checkpoint).count() as u32;
-        Self { taken: vec![false; gates.len()], waiting, splits_ms: Vec::with_capacity(64), ..Self::default() }
+        let waiting = gates
+            .iter()
+            .filter(|gate| gate.kind == Kind::Checkpoint)
+            .count() as u32;
+        Self {
+            taken: vec![false; gates.len()],
+            waiting,
+            splits_ms: Vec::with_capacity(64),
+            ..Self::default()
+        }
     }
 
     pub fn is_over(&self) -> bool {
@@ -64,8 +72,13 @@ impl Progress {
     }
 
     /// Takes the gates on the path of the tick that starts at `tick`, in the order that it meets them.
-    pub fn advance<'a, G>(&mut self, gates: impl Fn() -> G, laps: u32, [mut from, to]: [DVec3; 2], tick: u32)
-    where
+    pub fn advance<'a, G>(
+        &mut self,
+        gates: impl Fn() -> G,
+        laps: u32,
+        [mut from, to]: [DVec3; 2],
+        tick: u32,
+    ) where
         G: Iterator<Item = (usize, &'a Gate)>,
     {
         self.just_passed = None;
@@ -74,14 +87,19 @@ impl Progress {
         }
         let mut elapsed = 0.0;
         loop {
-            let open = gates().filter(|(number, gate)| self.taken.len() > *number && self.awaits(*number, gate));
-            let touched = open.filter_map(|(number, gate)| Some((gate.entry(from, to)?, number, gate.kind)));
-            let Some((share, number, kind)) = touched.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))) else {
+            let open = gates()
+                .filter(|(number, gate)| self.taken.len() > *number && self.awaits(*number, gate));
+            let touched =
+                open.filter_map(|(number, gate)| Some((gate.entry(from, to)?, number, gate.kind)));
+            let Some((share, number, kind)) =
+                touched.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+            else {
                 return;
             };
             elapsed += (1.0 - elapsed) * share;
             from = from.lerp(to, share);
-            let time_ms = ((f64::from(tick) + elapsed) * f64::from(1000 / TICKS_PER_SECOND)).round() as u32;
+            let time_ms =
+                ((f64::from(tick) + elapsed) * f64::from(1000 / TICKS_PER_SECOND)).round() as u32;
             self.take(number, kind, laps, time_ms);
         }
     }

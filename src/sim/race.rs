@@ -28,7 +28,19 @@ pub struct Setup {
 }
 
 /// Who the player races against.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 pub enum Rivals {
     /// A time trial
     None,
@@ -45,7 +57,15 @@ impl Setup {
 
     /// On a map that has no rivals, there are none.
     pub fn against(course: &Course, rivals: Rivals, seed: u64) -> Self {
-        Self { map: course.card.id.clone(), rivals: if course.card.has_rivals { rivals } else { Rivals::None }, seed }
+        Self {
+            map: course.card.id.clone(),
+            rivals: if course.card.has_rivals {
+                rivals
+            } else {
+                Rivals::None
+            },
+            seed,
+        }
     }
 }
 
@@ -65,7 +85,10 @@ impl Pose {
     }
 
     pub fn lerp(&self, other: &Self, t: f64) -> Self {
-        Self { position: self.position.lerp(other.position, t), rotation: self.rotation.lerp(other.rotation, t) }
+        Self {
+            position: self.position.lerp(other.position, t),
+            rotation: self.rotation.lerp(other.rotation, t),
+        }
     }
 }
 
@@ -133,14 +156,26 @@ impl Race {
         let mut world = World::new();
         world.insert_resource(Clock(0));
         world.insert_resource(Laps(course.laps));
-        let player =
-            world.spawn((Name::new("Player"), Input::default(), Motion::default(), Progress::new(&course.gates))).id();
+        let player = world
+            .spawn((
+                Name::new("Player"),
+                Input::default(),
+                Motion::default(),
+                Progress::new(&course.gates),
+            ))
+            .id();
         let mut schedule = Schedule::default();
         // Handing a tick to other threads costs more than the tick.
         schedule.set_executor(SingleThreadedExecutor::new());
         schedule.configure_sets((Phase::Move, Phase::Gates, Phase::Rules).chain());
         schedule.add_systems(progress::pass_gates.in_set(Phase::Gates));
-        let mut race = Self { course: course.clone(), setup, world, player, schedule };
+        let mut race = Self {
+            course: course.clone(),
+            setup,
+            world,
+            player,
+            schedule,
+        };
         // Each mode spawns what it needs, completes the player's car, and adds its systems.
         match &course.terrain {
             Terrain::Stunt(track) => stunt::install(&mut race, track),
@@ -150,7 +185,13 @@ impl Race {
         }
         // Last, so that the cars are the same entities however many gates there are.
         for (number, gate) in course.gates.iter().enumerate() {
-            race.world.spawn((Name::new(format!("{:?} {number}", gate.kind)), GateNumber { number, gate: *gate }));
+            race.world.spawn((
+                Name::new(format!("{:?} {number}", gate.kind)),
+                GateNumber {
+                    number,
+                    gate: *gate,
+                },
+            ));
         }
         race
     }
@@ -167,11 +208,15 @@ impl Race {
 
     /// A component of the player's car.
     pub fn get<C: Component>(&self) -> &C {
-        self.world.get(self.player).expect("the player's car has every component of its mode")
+        self.world
+            .get(self.player)
+            .expect("the player's car has every component of its mode")
     }
 
     pub fn get_mut<C: Component<Mutability = Mutable>>(&mut self) -> Mut<'_, C> {
-        self.world.get_mut(self.player).expect("the player's car has every component of its mode")
+        self.world
+            .get_mut(self.player)
+            .expect("the player's car has every component of its mode")
     }
 
     pub fn motion(&self) -> &Motion {
@@ -187,7 +232,11 @@ impl Race {
     }
 
     pub fn hash(&self) -> u64 {
-        fingerprint(&(self.tick(), self.progress(), (Rules::of(&self.course).hash)(self)))
+        fingerprint(&(
+            self.tick(),
+            self.progress(),
+            (Rules::of(&self.course).hash)(self),
+        ))
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -203,7 +252,12 @@ impl Race {
     /// Whether another race has the same kinds of car as this one, and as many, so that it can take over from it.
     pub fn can_become(&self, other: &Self) -> bool {
         let kind = |race: &Self| {
-            (race.course.card.id.mode, race.course.card.measure, race.course.card.has_rivals, race.setup.rivals)
+            (
+                race.course.card.id.mode,
+                race.course.card.measure,
+                race.course.card.has_rivals,
+                race.setup.rivals,
+            )
         };
         kind(self) == kind(other)
     }
@@ -215,7 +269,12 @@ impl Race {
         if self.course.fingerprints == old.course.fingerprints {
             return;
         }
-        if !old.course.gates.iter().map(|gate| gate.kind).eq(self.course.gates.iter().map(|gate| gate.kind)) {
+        if !old.course.gates.iter().map(|gate| gate.kind).eq(self
+            .course
+            .gates
+            .iter()
+            .map(|gate| gate.kind))
+        {
             *self.get_mut() = fresh;
         }
         (Rules::of(&self.course).mend)(self, old);
@@ -223,7 +282,10 @@ impl Race {
 
     /// Puts back a snapshot of this race, or of another with the same course and setup.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        snapshot.0.iter().for_each(|put_back| put_back(&mut self.world));
+        snapshot
+            .0
+            .iter()
+            .for_each(|put_back| put_back(&mut self.world));
     }
 }
 
@@ -235,8 +297,10 @@ pub struct Snapshot(Vec<PutBack>);
 impl Snapshot {
     /// Copies every `C` in the world.
     pub fn keep<C: Component<Mutability = Mutable> + Clone>(&mut self, world: &World) {
-        let copies: Vec<(Entity, C)> =
-            world.iter_entities().filter_map(|entity| Some((entity.id(), entity.get::<C>()?.clone()))).collect();
+        let copies: Vec<(Entity, C)> = world
+            .iter_entities()
+            .filter_map(|entity| Some((entity.id(), entity.get::<C>()?.clone())))
+            .collect();
         self.0.push(Box::new(move |world| {
             for (entity, copy) in &copies {
                 if let Some(mut component) = world.get_mut::<C>(*entity) {

@@ -56,15 +56,26 @@ impl Clutter {
             rally_world
                 .loose
                 .iter()
-                .map(|prop| Loose { position: prop.at, heading: prop.heading, ..default() })
+                .map(|prop| Loose {
+                    position: prop.at,
+                    heading: prop.heading,
+                    ..default()
+                })
                 .collect(),
         )
     }
 }
 
 pub(super) fn install(race: &mut Race, rally_world: &Arc<RallyWorld>) {
-    pack::install(race, rally_world.land.clone(), &rally_world.route, &rally_world.tuning);
-    race.world.entity_mut(race.player).insert(Clutter::new(rally_world));
+    pack::install(
+        race,
+        rally_world.land.clone(),
+        &rally_world.route,
+        &rally_world.tuning,
+    );
+    race.world
+        .entity_mut(race.player)
+        .insert(Clutter::new(rally_world));
     race.schedule.add_systems(knock_over.in_set(Phase::Gates));
 }
 
@@ -76,7 +87,11 @@ fn knock_over(
     let mut cars = cars.iter_many_mut(&order.0);
     while let Some(mut car) = cars.fetch_next() {
         let (at, reach) = (car.position, tuning.0.body.length);
-        for thing in clutter.0.iter_mut().filter(|thing| thing.position.distance_squared(at) < reach * reach) {
+        for thing in clutter
+            .0
+            .iter_mut()
+            .filter(|thing| thing.position.distance_squared(at) < reach * reach)
+        {
             thing.meet(&mut car, &tuning.0);
         }
     }

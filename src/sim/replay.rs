@@ -16,7 +16,11 @@ use crate::{
 };
 
 pub const ENDING: &str = "replay";
-const FORMAT: Format = Format { noun: "replay", magic: *b"ODRP", version: 1 };
+const FORMAT: Format = Format {
+    noun: "replay",
+    magic: *b"ODRP",
+    version: 1,
+};
 /// The ticks from one stored pose to the next.
 const POSE_TICKS: u32 = 4;
 /// A car that moves further than this between two poses was put there.
@@ -53,7 +57,10 @@ impl StoredPose {
 
     pub fn pose(self) -> Pose {
         let rotation = DQuat::from_vec4(DVec4::from(self.1.map(f64::from)).normalize_or(DVec4::W));
-        Pose { position: IVec3::from(self.0).as_dvec3() / 1000.0, rotation }
+        Pose {
+            position: IVec3::from(self.0).as_dvec3() / 1000.0,
+            rotation,
+        }
     }
 }
 
@@ -64,7 +71,9 @@ impl Replay {
             return Err(source.error("this replay is longer than the limit of two hours"));
         }
         if replay.poses.len() != replay.inputs.len() / POSE_TICKS as usize + 1 {
-            return Err(source.error("this replay is malformed: its poses and inputs differ in length"));
+            return Err(
+                source.error("this replay is malformed: its poses and inputs differ in length")
+            );
         }
         Ok(replay)
     }
@@ -96,7 +105,10 @@ impl Replay {
 
     /// The author's run if that is current, else the route follower's, else a car at rest.
     pub fn showcase(loader: &Loader, file: &MapFile, course: &Arc<Course>) -> Self {
-        let authors = Self::of_author(loader, file).ok().flatten().filter(|run| run.outdated_by(course).is_none());
+        let authors = Self::of_author(loader, file)
+            .ok()
+            .flatten()
+            .filter(|run| run.outdated_by(course).is_none());
         authors.unwrap_or_else(|| Self::improvised(course))
     }
 
@@ -104,9 +116,12 @@ impl Replay {
     pub fn improvised(course: &Arc<Course>) -> Self {
         let mut race = Race::new(course, Setup::new(course, 0));
         match follower(course, Skill::GOOD, 0) {
-            Some(mut driver) => {
-                drive(&mut race, &mut *driver, if course.card.ends { 600 } else { 120 } * TICKS_PER_SECOND, |_| {})
-            }
+            Some(mut driver) => drive(
+                &mut race,
+                &mut *driver,
+                if course.card.ends { 600 } else { 120 } * TICKS_PER_SECOND,
+                |_| {},
+            ),
             None => drive(&mut race, &mut Vec::new(), 6 * TICKS_PER_SECOND, |_| {}),
         }
     }
@@ -121,15 +136,28 @@ impl Replay {
     }
 
     pub fn respawns(&self) -> usize {
-        self.inputs.array_windows().filter(|[before, now]| now.respawn && !before.respawn).count()
+        self.inputs
+            .array_windows()
+            .filter(|[before, now]| now.respawn && !before.respawn)
+            .count()
     }
 
     /// What has changed since it was recorded, if anything has.
     pub fn outdated_by(&self, course: &Course) -> Option<&'static str> {
         [
-            (self.setup.map.mode != course.card.id.mode || self.fingerprints.map != course.fingerprints.map, "the map"),
-            (self.fingerprints.tuning != course.fingerprints.tuning, "the tuning"),
-            (self.physics_version != Rules::of(course).physics_version, "the game's physics"),
+            (
+                self.setup.map.mode != course.card.id.mode
+                    || self.fingerprints.map != course.fingerprints.map,
+                "the map",
+            ),
+            (
+                self.fingerprints.tuning != course.fingerprints.tuning,
+                "the tuning",
+            ),
+            (
+                self.physics_version != Rules::of(course).physics_version,
+                "the game's physics",
+            ),
         ]
         .into_iter()
         .find_map(|(changed, what)| changed.then_some(what))
@@ -137,7 +165,12 @@ impl Replay {
 
     /// Simulates the inputs again.
     pub fn rerun(&self, course: &Arc<Course>) -> Self {
-        drive(&mut Race::new(course, self.setup.clone()), &mut self.inputs.clone(), self.ticks(), |_| {})
+        drive(
+            &mut Race::new(course, self.setup.clone()),
+            &mut self.inputs.clone(),
+            self.ticks(),
+            |_| {},
+        )
     }
 
     /// Fails, with the reason, unless its inputs give just the result that it holds.
@@ -149,19 +182,35 @@ impl Replay {
                     self.setup.map, course.card.id
                 ));
             }
-            return Err(format!("it is outdated: {what} has changed since it was recorded"));
+            return Err(format!(
+                "it is outdated: {what} has changed since it was recorded"
+            ));
         }
-        let again = Self { is_helped: self.is_helped, ..self.rerun(course) };
-        match self.poses.iter().zip(&again.poses).position(|(stored, real)| stored != real) {
+        let again = Self {
+            is_helped: self.is_helped,
+            ..self.rerun(course)
+        };
+        match self
+            .poses
+            .iter()
+            .zip(&again.poses)
+            .position(|(stored, real)| stored != real)
+        {
             Some(index) => {
                 let [stored, real] = [self, &again].map(|run| run.poses[index].pose());
-                let degrees = 2.0 * libm::acos(stored.rotation.dot(real.rotation).abs().min(1.0)).to_degrees();
-                let (tick, metres) = (index as u32 * POSE_TICKS, stored.position.distance(real.position));
+                let degrees = 2.0
+                    * libm::acos(stored.rotation.dot(real.rotation).abs().min(1.0)).to_degrees();
+                let (tick, metres) = (
+                    index as u32 * POSE_TICKS,
+                    stored.position.distance(real.position),
+                );
                 Err(format!(
                     "its inputs stray from stored pose {index}, at tick {tick}, by {metres:.3} m and {degrees:.2} degrees"
                 ))
             }
-            None if again != *self => Err("its inputs do not give the times and final state that it holds".into()),
+            None if again != *self => {
+                Err("its inputs do not give the times and final state that it holds".into())
+            }
             None => Ok(()),
         }
     }
@@ -169,14 +218,26 @@ impl Replay {
     /// The milliseconds at which it came nearest to a place, between the gates that a car with so many splits is between.
     pub fn time_at(&self, position: DVec3, splits: usize) -> Option<f64> {
         const POSE_MS: u32 = POSE_TICKS * 1000 / TICKS_PER_SECOND;
-        let index = |split: usize| self.splits_ms.get(split).map(|time_ms| (time_ms / POSE_MS) as usize);
+        let index = |split: usize| {
+            self.splits_ms
+                .get(split)
+                .map(|time_ms| (time_ms / POSE_MS) as usize)
+        };
         let first = splits.checked_sub(1).map_or(Some(0), index)?;
-        let last = self.poses.len().checked_sub(2)?.min(index(splits).unwrap_or(usize::MAX));
+        let last = self
+            .poses
+            .len()
+            .checked_sub(2)?
+            .min(index(splits).unwrap_or(usize::MAX));
         let place = |index: usize| IVec3::from(self.poses[index].0).as_dvec3() / 1000.0;
-        let nearest = (first..=last)
-            .min_by(|&a, &b| place(a).distance_squared(position).total_cmp(&place(b).distance_squared(position)))?;
+        let nearest = (first..=last).min_by(|&a, &b| {
+            place(a)
+                .distance_squared(position)
+                .total_cmp(&place(b).distance_squared(position))
+        })?;
         let step = place(nearest + 1) - place(nearest);
-        let share = ((position - place(nearest)).dot(step) / step.length_squared().max(1e-4)).clamp(-1.0, 1.0);
+        let share = ((position - place(nearest)).dot(step) / step.length_squared().max(1e-4))
+            .clamp(-1.0, 1.0);
         Some((nearest as f64 + share) * f64::from(POSE_MS))
     }
 
@@ -184,7 +245,10 @@ impl Replay {
     pub fn pose_at(&self, tick: f64) -> Option<Pose> {
         let place = tick.max(0.0) / f64::from(POSE_TICKS);
         let (index, t) = (place as usize, place.fract());
-        let (from, to) = (self.poses.get(index)?.pose(), self.poses.get(index + 1)?.pose());
+        let (from, to) = (
+            self.poses.get(index)?.pose(),
+            self.poses.get(index + 1)?.pose(),
+        );
         let step = to.position - from.position;
         if step.length() > JUMP_METRES {
             return Some(from);
@@ -192,12 +256,18 @@ impl Replay {
         // A Catmull-Rom spline, which keeps the ghost from wobbling against the real car in turns.
         let neighbour = |index: usize| self.poses.get(index).map(|stored| stored.pose().position);
         let smooth = |other: Option<DVec3>| {
-            other.filter(|other| other.length() < JUMP_METRES).map_or(DVec3::ZERO, |other| (other - step) / 2.0)
+            other
+                .filter(|other| other.length() < JUMP_METRES)
+                .map_or(DVec3::ZERO, |other| (other - step) / 2.0)
         };
-        let before = smooth(neighbour(index.wrapping_sub(1)).map(|position| from.position - position));
+        let before =
+            smooth(neighbour(index.wrapping_sub(1)).map(|position| from.position - position));
         let after = smooth(neighbour(index + 2).map(|position| position - to.position));
         let bow = (before * (1.0 - t) - after * t) * (t * (1.0 - t));
-        Some(Pose { position: from.position + step * t + bow, ..from.lerp(&to, t) })
+        Some(Pose {
+            position: from.position + step * t + bow,
+            ..from.lerp(&to, t)
+        })
     }
 }
 
@@ -210,12 +280,18 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(race: &Race) -> Self {
-        Self { inputs: Vec::new(), poses: vec![StoredPose::new(&race.motion().pose)] }
+        Self {
+            inputs: Vec::new(),
+            poses: vec![StoredPose::new(&race.motion().pose)],
+        }
     }
 
     /// Goes on from a run.
     pub fn resume(run: &Replay) -> Self {
-        Self { inputs: run.inputs.clone(), poses: run.poses.clone() }
+        Self {
+            inputs: run.inputs.clone(),
+            poses: run.poses.clone(),
+        }
     }
 
     pub fn inputs(&self) -> &[Input] {

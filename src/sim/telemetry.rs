@@ -27,12 +27,20 @@ impl Sample {
             .world
             .get::<Car>(race.player)
             .map(|car| RIDE_HEIGHT - car.wheels.iter().map(|wheel| wheel.reach).sum::<f64>() / 4.0);
-        let is_down = race.world.get::<planar::Car>(race.player).is_some_and(|car| !car.is_flying);
+        let is_down = race
+            .world
+            .get::<planar::Car>(race.player)
+            .is_some_and(|car| !car.is_flying);
         Self {
             tick: race.tick(),
             speed_kmh: motion.velocity.length() * KMH,
             slip_degrees: libm::atan2(local.x, local.z.abs().max(0.5)).to_degrees(),
-            suspension_cm: 100.0 * squash.unwrap_or(if is_down { 0.0 } else { -motion.pose.position.y }),
+            suspension_cm: 100.0
+                * squash.unwrap_or(if is_down {
+                    0.0
+                } else {
+                    -motion.pose.position.y
+                }),
             input: *race.get(),
         }
     }
@@ -51,9 +59,17 @@ pub struct Figures {
 
 impl Figures {
     pub fn of(chassis: Chassis, surface: &Surface) -> Self {
-        let (footing, mut tyres) =
-            (Footing { surface: surface.clone(), traction: 1.0, sideways_pull: 0.0 }, Tyres::default());
-        let mut figures = Self::measure(|speed, input| tyres.roll(DVec2::Y * speed, input, &footing, chassis).0.y);
+        let (footing, mut tyres) = (
+            Footing {
+                surface: surface.clone(),
+                traction: 1.0,
+                sideways_pull: 0.0,
+            },
+            Tyres::default(),
+        );
+        let mut figures = Self::measure(|speed, input| {
+            tyres.roll(DVec2::Y * speed, input, &footing, chassis).0.y
+        });
         let speed = figures.top_kmh().clamp(1.0, 100.0) / KMH;
         figures.circle_metres = Some(2.0 * speed / lock(speed, surface.grip, chassis));
         figures
@@ -62,21 +78,33 @@ impl Figures {
     pub fn of_highway(engine: &Engine) -> Self {
         Self::measure(|speed, input| {
             speed
-                + if input.brake > 0 { -engine.braking - engine.coasting } else { engine.push_at(speed * KMH) }
-                    * TICK_SECONDS
+                + if input.brake > 0 {
+                    -engine.braking - engine.coasting
+                } else {
+                    engine.push_at(speed * KMH)
+                } * TICK_SECONDS
         })
     }
 
     fn measure(mut step: impl FnMut(f64, Input) -> f64) -> Self {
         let mut run = |from: f64, input: Input| -> Vec<f64> {
-            std::iter::successors(Some(from), |&speed| Some(step(speed, input))).take(3000).collect()
+            std::iter::successors(Some(from), |&speed| Some(step(speed, input)))
+                .take(3000)
+                .collect()
         };
-        let speeds_kmh: Vec<f64> = run(0.0, Input::new(0.0, 1.0, 0.0)).iter().map(|speed| speed * KMH).collect();
-        let stop = run(speeds_kmh[speeds_kmh.len() - 1].min(100.0) / KMH, Input::new(0.0, 0.0, 1.0));
+        let speeds_kmh: Vec<f64> = run(0.0, Input::new(0.0, 1.0, 0.0))
+            .iter()
+            .map(|speed| speed * KMH)
+            .collect();
+        let stop = run(
+            speeds_kmh[speeds_kmh.len() - 1].min(100.0) / KMH,
+            Input::new(0.0, 0.0, 1.0),
+        );
         Self {
             speeds_kmh,
             circle_metres: None,
-            braking_metres: stop.iter().take_while(|&&speed| speed > 0.5).sum::<f64>() * TICK_SECONDS,
+            braking_metres: stop.iter().take_while(|&&speed| speed > 0.5).sum::<f64>()
+                * TICK_SECONDS,
         }
     }
 
@@ -85,6 +113,9 @@ impl Figures {
     }
 
     pub fn seconds_to(&self, kmh: f64) -> Option<f64> {
-        self.speeds_kmh.iter().position(|&speed| speed >= kmh).map(|ticks| ticks as f64 * TICK_SECONDS)
+        self.speeds_kmh
+            .iter()
+            .position(|&speed| speed >= kmh)
+            .map(|ticks| ticks as f64 * TICK_SECONDS)
     }
 }

@@ -36,14 +36,28 @@ pub struct Footing {
 impl Tyres {
     /// Call once a tick, on the ground or not.
     pub fn count_down(&mut self, is_on_accelerator: bool, tuning: Chassis) {
-        self.boost_seconds =
-            if is_on_accelerator { tuning.accelerator.seconds } else { (self.boost_seconds - DT).max(0.0) };
+        self.boost_seconds = if is_on_accelerator {
+            tuning.accelerator.seconds
+        } else {
+            (self.boost_seconds - DT).max(0.0)
+        };
         self.stun_seconds = (self.stun_seconds - DT).max(0.0);
     }
 
     /// Velocities are (to the right, ahead). Returns the new one, and the wanted rate of turn.
-    pub fn roll(&mut self, velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> (DVec2, f64) {
-        self.drift.update(input, velocity.y * KMH, tuning.drift.least_kmh, tuning.drift.hold_seconds);
+    pub fn roll(
+        &mut self,
+        velocity: DVec2,
+        input: Input,
+        ground: &Footing,
+        tuning: Chassis,
+    ) -> (DVec2, f64) {
+        self.drift.update(
+            input,
+            velocity.y * KMH,
+            tuning.drift.least_kmh,
+            tuning.drift.hold_seconds,
+        );
         let (turned, yaw) = if self.drift.is_on() {
             slide(velocity, &self.drift, input, ground, tuning)
         } else {
@@ -59,7 +73,9 @@ impl Tyres {
             self.drift.side = 0.0;
         }
         if (0.0..0.85).contains(&nose_in) && ahead > 0.0 {
-            (nose_in * tuning.steering.response).min(5.0).min(ahead * 0.4)
+            (nose_in * tuning.steering.response)
+                .min(5.0)
+                .min(ahead * 0.4)
         } else {
             0.0
         }
@@ -78,7 +94,8 @@ pub fn lock(speed: f64, grip: f64, tuning: Chassis) -> f64 {
 fn grip(velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> (DVec2, f64) {
     let speed = velocity.length();
     let hold = tuning.steering.grip * ground.surface.grip * ground.traction * GRIP_RESERVE * DT;
-    let change = (-velocity.x * approach(ground.surface.bite, DT) - ground.sideways_pull * DT).clamp(-hold, hold);
+    let change = (-velocity.x * approach(ground.surface.bite, DT) - ground.sideways_pull * DT)
+        .clamp(-hold, hold);
     let across = velocity.x + change;
     // Most of the speed taken out of a mild slide goes on ahead.
     let kept = if velocity.y.abs() > velocity.x.abs() {
@@ -89,50 +106,85 @@ fn grip(velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> (DV
     let ahead = (velocity.y * velocity.y + kept).sqrt().copysign(velocity.y);
 
     let slip = velocity.x / speed.max(5.0);
-    let straightening =
-        tuning.steering.straightening * ground.surface.grip.sqrt() * (slip - slip.clamp(-EASY_SLIP, EASY_SLIP));
+    let straightening = tuning.steering.straightening
+        * ground.surface.grip.sqrt()
+        * (slip - slip.clamp(-EASY_SLIP, EASY_SLIP));
     let yaw = input.steer() * lock(speed, ground.surface.grip, tuning) + straightening;
-    (DVec2::new(across, ahead), yaw * 1.0_f64.copysign(velocity.y))
+    (
+        DVec2::new(across, ahead),
+        yaw * 1.0_f64.copysign(velocity.y),
+    )
 }
 
 /// A drift: the wheel sets both the angle of slip and how hard the path bends.
-fn slide(velocity: DVec2, drift: &Drift, input: Input, ground: &Footing, tuning: Chassis) -> (DVec2, f64) {
+fn slide(
+    velocity: DVec2,
+    drift: &Drift,
+    input: Input,
+    ground: &Footing,
+    tuning: Chassis,
+) -> (DVec2, f64) {
     const SLIP_RESPONSE: f64 = 6.0;
     let (speed, side) = (velocity.length().max(1.0), drift.side);
     let into_turn = (input.steer() * side).max(0.0);
     let wanted = libm::sin(drift.angle(input, tuning.drift.degrees));
     let slip = -velocity.x * side / speed;
-    let strength = (DRIFT_CENTRED + (1.0 - DRIFT_CENTRED) * into_turn) * (0.5 + slip / wanted).clamp(0.0, 1.0);
+    let strength =
+        (DRIFT_CENTRED + (1.0 - DRIFT_CENTRED) * into_turn) * (0.5 + slip / wanted).clamp(0.0, 1.0);
     let bend = (tuning.drift.grip * ground.surface.grip * ground.traction * strength / speed)
         .min(tuning.steering.turn_rate.to_radians() * 1.3);
-    let bent = (velocity - velocity.perp() * (side * bend * DT)).normalize_or_zero() * velocity.length();
-    (bent * (1.0 - tuning.drift.scrub * DT), side * (bend + SLIP_RESPONSE * (wanted - slip)))
+    let bent =
+        (velocity - velocity.perp() * (side * bend * DT)).normalize_or_zero() * velocity.length();
+    (
+        bent * (1.0 - tuning.drift.scrub * DT),
+        side * (bend + SLIP_RESPONSE * (wanted - slip)),
+    )
 }
 
-fn pedal(mut velocity: DVec2, car: &Tyres, input: Input, ground: &Footing, tuning: Chassis) -> DVec2 {
+fn pedal(
+    mut velocity: DVec2,
+    car: &Tyres,
+    input: Input,
+    ground: &Footing,
+    tuning: Chassis,
+) -> DVec2 {
     let (engine, surface) = (&tuning.engine, &ground.surface);
     let kmh = velocity.length() * KMH;
     let reversing = velocity.y < 0.5 && input.throttle == 0 && input.brake > 0;
     let mut push = if reversing {
-        -input.brake() * 0.6 * engine.push_at(0.0) * (4.0 * (1.0 - kmh / engine.reverse_kmh)).clamp(0.0, 1.0)
+        -input.brake()
+            * 0.6
+            * engine.push_at(0.0)
+            * (4.0 * (1.0 - kmh / engine.reverse_kmh)).clamp(0.0, 1.0)
     } else {
         input.throttle() * (1.0 - input.brake()) * engine.push_at(kmh * velocity.y.signum())
     };
-    push *= if car.stun_seconds > 0.0 && kmh > tuning.walls.stun_kmh { 0.0 } else { surface.push };
+    push *= if car.stun_seconds > 0.0 && kmh > tuning.walls.stun_kmh {
+        0.0
+    } else {
+        surface.push
+    };
     let mut slowing = velocity.length() * surface.drag;
     if car.boost_seconds > 0.0 {
-        push += tuning.accelerator.push.min((tuning.accelerator.top_kmh - kmh).max(0.0) / KMH / DT);
+        push += tuning
+            .accelerator
+            .push
+            .min((tuning.accelerator.top_kmh - kmh).max(0.0) / KMH / DT);
     } else {
         slowing += (kmh - engine.top_kmh()).max(0.0) / KMH * engine.overspeed_drag;
     }
     if !reversing {
-        let brakes =
-            input.brake().max(if input.handbrake { 0.35 } else { 0.0 }) * if car.drift.is_on() { 0.5 } else { 1.0 };
-        slowing +=
-            brakes * engine.braking * surface.grip + (1.0 - input.throttle()) * engine.coasting * surface.grip.min(1.0);
+        let brakes = input.brake().max(if input.handbrake { 0.35 } else { 0.0 })
+            * if car.drift.is_on() { 0.5 } else { 1.0 };
+        slowing += brakes * engine.braking * surface.grip
+            + (1.0 - input.throttle()) * engine.coasting * surface.grip.min(1.0);
     }
     // In a drift the push follows the path, or it would tighten the turn and gain no speed.
-    let along = if car.drift.is_on() { velocity.normalize_or(DVec2::Y) } else { DVec2::Y };
+    let along = if car.drift.is_on() {
+        velocity.normalize_or(DVec2::Y)
+    } else {
+        DVec2::Y
+    };
     velocity += along * (push * ground.traction * DT);
     velocity.move_towards(DVec2::ZERO, slowing * ground.traction * DT)
 }

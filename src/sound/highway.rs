@@ -4,12 +4,28 @@ use super::{Mix, Voice};
 use crate::sim::highway::car::{Car, Event};
 
 pub fn add(mix: &mut Mix, car: &Car) {
-    let tyres = if car.is_on_verge { "tyres_dirt" } else { "tyres_concrete" };
-    mix.loops.push(Voice::new(tyres, 0.75 * (car.speed / 35.0).min(1.0), 0.7 + car.speed / 110.0));
-    mix.loops.push(Voice::new("skid", f64::from(car.drift.is_on() || car.crash.is_some()) * 0.8, 1.05));
+    let tyres = if car.is_on_verge {
+        "tyres_dirt"
+    } else {
+        "tyres_concrete"
+    };
+    mix.loops.push(Voice::new(
+        tyres,
+        0.75 * (car.speed / 35.0).min(1.0),
+        0.7 + car.speed / 110.0,
+    ));
+    mix.loops.push(Voice::new(
+        "skid",
+        f64::from(car.drift.is_on() || car.crash.is_some()) * 0.8,
+        1.05,
+    ));
     mix.loops.push(Voice::new(
         "boost",
-        if car.is_boosting { 0.9 } else { 0.3 * f64::from(car.is_in_slipstream) },
+        if car.is_boosting {
+            0.9
+        } else {
+            0.3 * f64::from(car.is_in_slipstream)
+        },
         0.6 + car.speed / 100.0,
     ));
     mix.cues.extend(car.event.and_then(|event| match event {

@@ -28,19 +28,32 @@ struct Playing<'a> {
 
 impl<'a> Mixer<'a> {
     pub fn new(bank: &'a Bank) -> Self {
-        Self { bank, playing: Vec::new(), track: Vec::new() }
+        Self {
+            bank,
+            playing: Vec::new(),
+            track: Vec::new(),
+        }
     }
 
     /// Adds one tick to the track. Loops glide to their new gain and pitch across it.
     pub fn add(&mut self, mix: &Mix) {
-        for (&voice, looped) in
-            mix.loops.iter().map(|voice| (voice, true)).chain(mix.cues.iter().map(|voice| (voice, false)))
+        for (&voice, looped) in mix
+            .loops
+            .iter()
+            .map(|voice| (voice, true))
+            .chain(mix.cues.iter().map(|voice| (voice, false)))
         {
-            let is_new =
-                !looped || !self.playing.iter().any(|playing| playing.looped && playing.voice.key() == voice.key());
+            let is_new = !looped
+                || !self
+                    .playing
+                    .iter()
+                    .any(|playing| playing.looped && playing.voice.key() == voice.key());
             if let Some(Sound { samples, .. }) = self.bank.get(voice.name).filter(|_| is_new) {
                 self.playing.push(Playing {
-                    voice: Voice { gain: if looped { 0.0 } else { voice.gain }, ..voice },
+                    voice: Voice {
+                        gain: if looped { 0.0 } else { voice.gain },
+                        ..voice
+                    },
                     samples,
                     place: 0.0,
                     looped,
@@ -48,7 +61,8 @@ impl<'a> Mixer<'a> {
             }
         }
         let mut tick = [Vec2::ZERO; TICK_SAMPLES];
-        self.playing.retain_mut(|playing| playing.play(mix, &mut tick));
+        self.playing
+            .retain_mut(|playing| playing.play(mix, &mut tick));
         self.track.extend(tick);
     }
 }
@@ -66,9 +80,14 @@ pub fn to_wav(track: &[Vec2]) -> Result<Vec<u8>> {
     let mut samples = writer.get_i16_writer(2 * track.len() as u32);
     for sample in track.iter().flat_map(Vec2::to_array) {
         let over = (sample.abs() - 0.8).max(0.0);
-        samples.write_sample(((sample.abs() - over + over / (1.0 + 5.5 * over)).copysign(sample) * 32767.0) as i16);
+        samples.write_sample(
+            ((sample.abs() - over + over / (1.0 + 5.5 * over)).copysign(sample) * 32767.0) as i16,
+        );
     }
-    samples.flush().and_then(|()| writer.finalize()).map_err(Error::new)?;
+    samples
+        .flush()
+        .and_then(|()| writer.finalize())
+        .map_err(Error::new)?;
     Ok(bytes.into_inner())
 }
 
@@ -84,7 +103,10 @@ impl Playing<'_> {
                 .find(|voice| voice.key() == from.key())
                 .unwrap_or(Voice { gain: 0.0, ..from });
         }
-        let (length, gains) = (self.samples.len(), [from, self.voice].map(|voice| balance(voice.pan) * voice.gain));
+        let (length, gains) = (
+            self.samples.len(),
+            [from, self.voice].map(|voice| balance(voice.pan) * voice.gain),
+        );
         for (index, out) in out.iter_mut().enumerate() {
             let (t, at) = (index as f32 / TICK_SAMPLES as f32, self.place as usize);
             if !self.looped && at + 1 >= length {

@@ -41,10 +41,23 @@ pub fn update_bank(loader: &Loader, old: &Bank) -> Result<Bank> {
     let sound = |name: Name| {
         let (recipe, source) = loader.asset::<Recipe>(&name, None)?;
         let hash = fingerprint(&source.bytes);
-        let kept = old.get(&*name).filter(|sound| sound.recipe == hash).cloned();
-        Ok((name.into(), kept.unwrap_or_else(|| Sound { samples: synth::render(&recipe).into(), recipe: hash })))
+        let kept = old
+            .get(&*name)
+            .filter(|sound| sound.recipe == hash)
+            .cloned();
+        Ok((
+            name.into(),
+            kept.unwrap_or_else(|| Sound {
+                samples: synth::render(&recipe).into(),
+                recipe: hash,
+            }),
+        ))
     };
-    loader.names(Recipe::FOLDER, &["ron"]).into_iter().map(sound).collect()
+    loader
+        .names(Recipe::FOLDER, &["ron"])
+        .into_iter()
+        .map(sound)
+        .collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,12 +74,20 @@ pub struct Voice {
 
 /// The gains on the left and the right for a place between them.
 pub fn balance(pan: f32) -> Vec2 {
-    (1.0 + Vec2::new(-pan, pan)).clamp(Vec2::ZERO, Vec2::splat(2.0)).map(f32::sqrt)
+    (1.0 + Vec2::new(-pan, pan))
+        .clamp(Vec2::ZERO, Vec2::splat(2.0))
+        .map(f32::sqrt)
 }
 
 impl Voice {
     pub fn new(name: &'static str, gain: f64, pitch: f64) -> Self {
-        Self { name, gain: gain.clamp(0.0, 1.0) as f32, pitch: pitch.clamp(0.1, 8.0) as f32, pan: 0.0, channel: 0 }
+        Self {
+            name,
+            gain: gain.clamp(0.0, 1.0) as f32,
+            pitch: pitch.clamp(0.1, 8.0) as f32,
+            pan: 0.0,
+            channel: 0,
+        }
     }
 
     pub fn key(&self) -> (&'static str, u8) {
@@ -100,22 +121,31 @@ impl Mix {
         let [pulling, coasting] = match course.terrain {
             Terrain::Stunt(_) => ["engine_pulling", "engine_coasting"],
             Terrain::Highway(_) => ["engine_tourer_pulling", "engine_tourer_coasting"],
-            Terrain::City(_) if course.card.has_rivals => ["engine_kart_pulling", "engine_kart_coasting"],
+            Terrain::City(_) if course.card.has_rivals => {
+                ["engine_kart_pulling", "engine_kart_coasting"]
+            }
             Terrain::City(_) => ["engine_cab_pulling", "engine_cab_coasting"],
             Terrain::Rally(_) => ["engine_rally_pulling", "engine_rally_coasting"],
         };
         mix.loops.extend([
             Voice::new(pulling, loudness * engine.load.sqrt(), pitch),
             Voice::new(coasting, loudness * (1.0 - engine.load).sqrt(), pitch),
-            Voice::new("wind", (speed / 80.0) * (speed / 80.0).sqrt(), 0.6 + speed / 70.0),
+            Voice::new(
+                "wind",
+                (speed / 80.0) * (speed / 80.0).sqrt(),
+                0.6 + speed / 70.0,
+            ),
         ]);
         if progress.just_passed.is_some() {
-            mix.cues.push(Voice::plain(if progress.finish_ms.is_some() { "finish" } else { "gate" }));
+            mix.cues.push(Voice::plain(if progress.finish_ms.is_some() {
+                "finish"
+            } else {
+                "gate"
+            }));
         }
-        if progress
-            .ticks_left
-            .is_some_and(|ticks| (1..=1000).contains(&ticks) && ticks.is_multiple_of(TICKS_PER_SECOND))
-        {
+        if progress.ticks_left.is_some_and(|ticks| {
+            (1..=1000).contains(&ticks) && ticks.is_multiple_of(TICKS_PER_SECOND)
+        }) {
             mix.cues.push(Voice::plain("count"));
         }
         match show.race.course.terrain {

@@ -23,7 +23,12 @@ const LEVEL: f32 = 0.063;
 /// Pitch, loudness and the filter are worked out once for so many samples.
 const BLOCK: usize = 16;
 /// How loud each echo is on each side. They are three steps apart.
-const ECHOES: [Vec2; 4] = [Vec2::new(1.0, 0.3), Vec2::new(0.15, 0.5), Vec2::new(0.25, 0.1), Vec2::new(0.04, 0.12)];
+const ECHOES: [Vec2; 4] = [
+    Vec2::new(1.0, 0.3),
+    Vec2::new(0.15, 0.5),
+    Vec2::new(0.25, 0.1),
+    Vec2::new(0.04, 0.12),
+];
 
 /// For each instrument, pitch and length of note: the step on which each is played, and its gain.
 type Score<'a> = BTreeMap<(&'a Name, Option<i32>, usize), Vec<(usize, f32)>>;
@@ -42,7 +47,10 @@ fn prepare<'a>(tune: &'a Tune, source: &Source) -> Result<(Score<'a>, f32, usize
     };
     let (length, work) = (
         (steps as f32 * step) as usize,
-        score.iter().map(|(note, times)| ringing(note) * (times.len() + 20)).sum::<usize>(),
+        score
+            .iter()
+            .map(|(note, times)| ringing(note) * (times.len() + 20))
+            .sum::<usize>(),
     );
     if length as f32 > MAX_SECONDS * RATE || work > MAX_VOICES * (MAX_SECONDS * RATE) as usize {
         return Err(source.error_at_word(
@@ -61,22 +69,34 @@ pub fn render(tune: &Tune, source: &Source) -> Result<Vec<Vec2>> {
         let instrument = &tune.instruments[name];
         let note = play(
             instrument,
-            pitch.map_or(instrument.hz, |pitch| 440.0 * ops::exp2(pitch as f32 / 12.0)),
+            pitch.map_or(instrument.hz, |pitch| {
+                440.0 * ops::exp2(pitch as f32 / 12.0)
+            }),
             steps as f32 * step * 0.92,
         );
         for &(start, gain) in times {
             let start = ((start as f32 + tune.swing * (start % 2) as f32) * step) as usize;
             add_round(&mut track, start, &note, |sample| sample * gain);
             for (number, echo) in (1_u8..).zip(ECHOES).take_while(|_| instrument.echo > 0.0) {
-                let (delay, gains) = ((3.0 * f32::from(number) * step) as usize, echo * (0.5 * gain * instrument.echo));
-                add_round(&mut track, start + delay, &note, |sample| gains * sample.element_sum());
+                let (delay, gains) = (
+                    (3.0 * f32::from(number) * step) as usize,
+                    echo * (0.5 * gain * instrument.echo),
+                );
+                add_round(&mut track, start + delay, &note, |sample| {
+                    gains * sample.element_sum()
+                });
             }
         }
     }
-    let power = track.iter().map(|sample| f64::from(sample.length_squared())).sum::<f64>() / (2 * length) as f64;
+    let power = track
+        .iter()
+        .map(|sample| f64::from(sample.length_squared()))
+        .sum::<f64>()
+        / (2 * length) as f64;
     let gain = LEVEL / (power.sqrt() as f32).max(1e-9);
     track.iter_mut().for_each(|sample| {
-        *sample = *sample * gain / (1.0 + (*sample * gain).abs() * 0.5).max((*sample * gain).abs() * 2.5)
+        *sample =
+            *sample * gain / (1.0 + (*sample * gain).abs() * 0.5).max((*sample * gain).abs() * 2.5)
     });
     Ok(track)
 }
@@ -85,16 +105,26 @@ fn add_round(track: &mut [Vec2], start: usize, mut samples: &[Vec2], heard: impl
     let mut start = start % track.len();
     while !samples.is_empty() {
         let (now, later) = samples.split_at(samples.len().min(track.len() - start));
-        track[start..].iter_mut().zip(now).for_each(|(sum, &sample)| *sum += heard(sample));
+        track[start..]
+            .iter_mut()
+            .zip(now)
+            .for_each(|(sum, &sample)| *sum += heard(sample));
         (samples, start) = (later, 0);
     }
 }
 
 /// The score, and how many steps it lasts.
 fn arrange<'a>(tune: &'a Tune, source: &Source) -> Result<(Score<'a>, usize)> {
-    fn look_up<'a, T>(list: &'a BTreeMap<Name, T>, field: &str, name: &Name, source: &Source) -> Result<&'a T> {
+    fn look_up<'a, T>(
+        list: &'a BTreeMap<Name, T>,
+        field: &str,
+        name: &Name,
+        source: &Source,
+    ) -> Result<&'a T> {
         let hint = || suggestion(name, list.keys().map(|known| &**known));
-        list.get(name).ok_or_else(|| source.error_at_name(name, format!("there is no `{name}` in `{field}`{}", hint())))
+        list.get(name).ok_or_else(|| {
+            source.error_at_name(name, format!("there is no `{name}` in `{field}`{}", hint()))
+        })
     }
     let (mut score, mut first) = (Score::new(), 0);
     for name in &tune.order {
@@ -104,9 +134,20 @@ fn arrange<'a>(tune: &'a Tune, source: &Source) -> Result<(Score<'a>, usize)> {
             look_up(&tune.instruments, "instruments", instrument, source)?;
             let phrase = look_up(&tune.phrases, "phrases", phrase, source)?;
             for start in (0..steps).step_by(phrase.steps) {
-                for note in phrase.notes.iter().take_while(|note| start + note.start < steps) {
-                    let key = (instrument, note.pitch.map(|pitch| pitch + section.transpose), note.steps);
-                    score.entry(key).or_default().push((first + start + note.start, note.gain));
+                for note in phrase
+                    .notes
+                    .iter()
+                    .take_while(|note| start + note.start < steps)
+                {
+                    let key = (
+                        instrument,
+                        note.pitch.map(|pitch| pitch + section.transpose),
+                        note.steps,
+                    );
+                    score
+                        .entry(key)
+                        .or_default()
+                        .push((first + start + note.start, note.gain));
                 }
             }
         }
@@ -119,26 +160,51 @@ fn arrange<'a>(tune: &'a Tune, source: &Source) -> Result<(Score<'a>, usize)> {
 fn play(instrument: &Instrument, hz: f32, held: f32) -> Vec<Vec2> {
     let [attack, decay, release] = instrument.envelope.map(|seconds| seconds * RATE);
     let mut note = vec![Vec2::ZERO; (held + release) as usize];
-    let sides: &[f32] = if instrument.detune > 0.0 { &[-0.5, 0.5] } else { &[0.0] };
+    let sides: &[f32] = if instrument.detune > 0.0 {
+        &[-0.5, 0.5]
+    } else {
+        &[0.0]
+    };
     for &side in sides {
         let stereo = balance(instrument.pan + side) * (instrument.gain / sides.len() as f32);
-        let (mut turn, mut fm_turn, mut rng, mut filters) =
-            (0.3, 0.0, Rng::new(side.to_bits().into()), [Filter::default(); 2]);
-        for (start, samples) in (0..).step_by(BLOCK).map(|start| start as f32).zip(note.chunks_mut(BLOCK)) {
+        let (mut turn, mut fm_turn, mut rng, mut filters) = (
+            0.3,
+            0.0,
+            Rng::new(side.to_bits().into()),
+            [Filter::default(); 2],
+        );
+        for (start, samples) in (0..)
+            .step_by(BLOCK)
+            .map(|start| start as f32)
+            .zip(note.chunks_mut(BLOCK))
+        {
             let sinking = ops::exp(-3.0 * start / decay);
             let cents = instrument.detune * side
                 + instrument.vibrato * sine(5.5 * start / RATE) * (4.0 * start / RATE).min(1.0);
-            let step = (hz / RATE * ops::exp2(cents / 1200.0 + instrument.bend * ops::exp(-40.0 * start / RATE)))
-                .clamp(1e-6, 0.45);
-            let low = instrument.low_pass.map(|[from, to]| ops::tan(PI * (to + (from - to) * sinking) / RATE));
-            let (high, loudness) =
-                (ops::tan(PI * instrument.high_pass / RATE), instrument.sustain + (1.0 - instrument.sustain) * sinking);
+            let step = (hz / RATE
+                * ops::exp2(cents / 1200.0 + instrument.bend * ops::exp(-40.0 * start / RATE)))
+            .clamp(1e-6, 0.45);
+            let low = instrument
+                .low_pass
+                .map(|[from, to]| ops::tan(PI * (to + (from - to) * sinking) / RATE));
+            let (high, loudness) = (
+                ops::tan(PI * instrument.high_pass / RATE),
+                instrument.sustain + (1.0 - instrument.sustain) * sinking,
+            );
             for (time, sum) in (0_u8..).map(|index| start + f32::from(index)).zip(samples) {
-                (turn, fm_turn) = (fraction(turn + step), fraction(fm_turn + step * instrument.fm[0]));
-                let bent = fraction(turn + 8.0 + sine(fm_turn) * instrument.fm[1] * sinking / (2.0 * PI));
+                (turn, fm_turn) = (
+                    fraction(turn + step),
+                    fraction(fm_turn + step * instrument.fm[0]),
+                );
+                let bent =
+                    fraction(turn + 8.0 + sine(fm_turn) * instrument.fm[1] * sinking / (2.0 * PI));
                 let mut sample = wave(instrument.wave, bent, step, &mut rng);
                 sample = low.map_or(sample, |tuning| filters[0].pass(sample, tuning));
-                sample -= if high > 0.0 { filters[1].pass(sample, high) } else { 0.0 };
+                sample -= if high > 0.0 {
+                    filters[1].pass(sample, high)
+                } else {
+                    0.0
+                };
                 let fade = (1.0 - (time - held).max(0.0) / release).max(0.0);
                 *sum += stereo * (sample * loudness * (time / attack).min(1.0) * fade * fade);
             }

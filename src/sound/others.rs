@@ -23,16 +23,42 @@ pub fn add(mix: &mut Mix, race: &Race, engine: &'static str) {
     let (right, name) = match race.course.terrain {
         Terrain::Rally(_) => (DVec3::new(1.0, 0.0, -1.0).normalize(), engine),
         Terrain::Highway(_) => (DVec3::X, "traffic"),
-        _ => (own.pose.rotation * DVec3::X, if race.course.card.has_rivals { engine } else { "traffic" }),
+        _ => (
+            own.pose.rotation * DVec3::X,
+            if race.course.card.has_rivals {
+                engine
+            } else {
+                "traffic"
+            },
+        ),
     };
-    let traffic = race.world.get::<Life>(race.player).into_iter().flat_map(|life| &life.vehicles);
-    let on_highway = race.world.get::<Journey>(race.player).into_iter().flat_map(|journey| {
-        vehicles(race)
-            .map(|vehicle| (DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres), DVec3::NEG_Z * vehicle.speed))
-    });
-    let others = cars(race).skip(1).map(|(_, car)| (car.place(), lift(car.velocity)));
+    let traffic = race
+        .world
+        .get::<Life>(race.player)
+        .into_iter()
+        .flat_map(|life| &life.vehicles);
+    let on_highway = race
+        .world
+        .get::<Journey>(race.player)
+        .into_iter()
+        .flat_map(|journey| {
+            vehicles(race).map(|vehicle| {
+                (
+                    DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres),
+                    DVec3::NEG_Z * vehicle.speed,
+                )
+            })
+        });
+    let others = cars(race)
+        .skip(1)
+        .map(|(_, car)| (car.place(), lift(car.velocity)));
     let others = others
-        .chain(traffic.map(|vehicle| (lift(vehicle.position), lift(vehicle.forward * vehicle.speed))))
+        .chain(traffic.map(|vehicle| {
+            (
+                lift(vehicle.position),
+                lift(vehicle.forward * vehicle.speed),
+            )
+        }))
         .chain(on_highway);
     // Each car keeps to one channel, where the nearest wins, so that no voice jumps from car to car as they swap places.
     let mut nearest: ArrayVec<_, HEARD> = [(REACH_METRES, DVec3::ZERO, DVec3::ZERO); HEARD].into();
@@ -42,13 +68,20 @@ pub fn add(mix: &mut Mix, race: &Race, engine: &'static str) {
             nearest[number % HEARD] = (metres, way, velocity);
         }
     }
-    for (channel, (metres, way, velocity)) in (1..).zip(nearest).filter(|(_, (metres, ..))| *metres < REACH_METRES) {
+    for (channel, (metres, way, velocity)) in (1..)
+        .zip(nearest)
+        .filter(|(_, (metres, ..))| *metres < REACH_METRES)
+    {
         let doppler = (SOUND_SPEED + own.velocity.dot(way)) / (SOUND_SPEED + velocity.dot(way));
         let voice = Voice::new(
             name,
             0.5 * (1.0 - metres / REACH_METRES) / (1.0 + metres / 14.0),
             (0.8 + velocity.length() / 28.0) * doppler,
         );
-        mix.loops.push(Voice { channel, pan: (way.dot(right) * (metres / 4.0).min(0.9)) as f32, ..voice });
+        mix.loops.push(Voice {
+            channel,
+            pan: (way.dot(right) * (metres / 4.0).min(0.9)) as f32,
+            ..voice
+        });
     }
 }

@@ -14,7 +14,11 @@ pub fn add(mix: &mut Mix, car: &Car) {
             Material::Magnet => ("magnet", true),
             Material::Concrete | Material::Accelerator | Material::Fan => ("tyres_concrete", true),
         };
-        let floor = if surface == Material::Magnet { 0.7 } else { 0.0 };
+        let floor = if surface == Material::Magnet {
+            0.7
+        } else {
+            0.0
+        };
         mix.loops.push(Voice::new(
             name,
             (0.75 * (speed / 35.0).min(1.0) + 0.25 * slide).max(floor),
@@ -24,13 +28,26 @@ pub fn add(mix: &mut Mix, car: &Car) {
             mix.loops.push(Voice::new("skid", slide, 0.9 + 0.2 * slide));
         }
     }
-    mix.loops.push(Voice::new("boost", car.tyres.boost_seconds * 4.0, 0.6 + speed / 100.0));
-    mix.loops.push(Voice::new("fan", car.fan_seconds * 2.0, 0.8 + car.fan_seconds * 0.5));
+    mix.loops.push(Voice::new(
+        "boost",
+        car.tyres.boost_seconds * 4.0,
+        0.6 + speed / 100.0,
+    ));
+    mix.loops.push(Voice::new(
+        "fan",
+        car.fan_seconds * 2.0,
+        0.8 + car.fan_seconds * 0.5,
+    ));
     match car.knock {
-        Some(knock) if knock.is_wall && knock.speed > 2.5 => {
-            mix.cues.push(Voice::new("hit", 0.2 + knock.speed / 22.0, 1.15 - knock.speed / 150.0))
+        Some(knock) if knock.is_wall && knock.speed > 2.5 => mix.cues.push(Voice::new(
+            "hit",
+            0.2 + knock.speed / 22.0,
+            1.15 - knock.speed / 150.0,
+        )),
+        Some(knock) if knock.is_wall => {
+            mix.loops
+                .push(Voice::new("scrape", speed / 30.0, 0.8 + speed / 100.0))
         }
-        Some(knock) if knock.is_wall => mix.loops.push(Voice::new("scrape", speed / 30.0, 0.8 + speed / 100.0)),
         _ => {}
     }
     let fall = -car.velocity.dot(car.pose.up());

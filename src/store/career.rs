@@ -39,7 +39,13 @@ pub struct Season {
 
 impl Default for Career {
     fn default() -> Self {
-        Self { version: 1, is_taught: false, medals: BTreeMap::new(), season: None, titles: BTreeMap::new() }
+        Self {
+            version: 1,
+            is_taught: false,
+            medals: BTreeMap::new(),
+            season: None,
+            titles: BTreeMap::new(),
+        }
     }
 }
 
@@ -63,11 +69,18 @@ impl Career {
 
     /// Adds each car's points for a round, unless that round has been scored already.
     pub fn score_round(&mut self, round: usize, points: [u32; CARS], rounds: usize) {
-        let Some(season) = self.season.as_mut().filter(|season| season.rounds == round) else { return };
+        let Some(season) = self.season.as_mut().filter(|season| season.rounds == round) else {
+            return;
+        };
         season.points = std::array::from_fn(|car| season.points[car].saturating_add(points[car]));
         season.rounds += 1;
         if season.rounds >= rounds {
-            let place = season.order().iter().position(|&car| car == 0).unwrap_or(CARS) as u32 + 1;
+            let place = season
+                .order()
+                .iter()
+                .position(|&car| car == 0)
+                .unwrap_or(CARS) as u32
+                + 1;
             let best = self.titles.entry(season.rivals).or_insert(place);
             *best = place.min(*best);
         }

@@ -23,14 +23,19 @@ pub trait Saved: Default + Serialize + DeserializeOwned {
 
     fn load(player_folder: &Path) -> Result<Self> {
         let path = player_folder.join(Self::FILE);
-        if path.exists() { Source::read(&path)?.parse() } else { Ok(Self::default()) }
+        if path.exists() {
+            Source::read(&path)?.parse()
+        } else {
+            Ok(Self::default())
+        }
     }
 
     /// Changes what the file holds now, which another running game may have written.
     fn update(player_folder: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
         let path = player_folder.join(Self::FILE);
         let _lock = lock(player_folder, &path)?;
-        let mut value = Self::load(player_folder).or_else(|_| set_aside(&path).map(|()| Self::default()))?;
+        let mut value =
+            Self::load(player_folder).or_else(|_| set_aside(&path).map(|()| Self::default()))?;
         change(&mut value);
         save(&path, to_ron(&value, 2)?.as_bytes())
     }
@@ -45,19 +50,28 @@ fn lock(folder: &Path, file: &Path) -> Result<fs::File> {
 
 /// For a new file. Later names sort later, and no other game makes the same.
 pub fn unique_name() -> String {
-    let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let now = SystemTime::now()
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .unwrap_or_default();
     format!("{:016}-{}", now.as_micros(), std::process::id())
 }
 
 fn is_unique_name(name: &str) -> bool {
-    name.split_once('-')
-        .is_some_and(|(time, _)| time.len() == 16 && name.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'))
+    name.split_once('-').is_some_and(|(time, _)| {
+        time.len() == 16
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'-')
+    })
 }
 
 /// In a folder and those within it, in order.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| Error::in_file(folder.display(), error))?.flatten() {
+    for entry in fs::read_dir(folder)
+        .map_err(|error| Error::in_file(folder.display(), error))?
+        .flatten()
+    {
         files.extend(if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             files_in(&entry.path())?
         } else {
@@ -78,7 +92,8 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
 fn set_aside(path: &Path) -> Result<()> {
     let mut names = (1..).map(|number: u32| path.with_extension(format!("unreadable-{number}")));
     let renamed = fs::rename(path, names.find(|name| !name.exists()).unwrap_or_default());
-    renamed.map_err(|error| Error::in_file(path.display(), format!("cannot move it aside: {error}")))
+    renamed
+        .map_err(|error| Error::in_file(path.display(), format!("cannot move it aside: {error}")))
 }
 
 fn write_beside_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {

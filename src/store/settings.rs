@@ -125,6 +125,10 @@ impl Saved for Settings {
 
 impl Settings {
     pub fn look(&self) -> Look {
-        Look { colours: self.colours, textures: self.textures, warp: self.warp }
+        Look {
+            colours: self.colours,
+            textures: self.textures,
+            warp: self.warp,
+        }
     }
 }

@@ -26,10 +26,17 @@ pub struct Floor {
 
 impl Floor {
     /// Past the land's edge.
-    pub const NONE: Self = Self { height: -1000.0, ..Self::level(Ground::Grass) };
+    pub const NONE: Self = Self {
+        height: -1000.0,
+        ..Self::level(Ground::Grass)
+    };
 
     pub const fn level(ground: Ground) -> Self {
-        Self { ground, height: 0.0, slope: DVec2::ZERO }
+        Self {
+            ground,
+            height: 0.0,
+            slope: DVec2::ZERO,
+        }
     }
 }
 
@@ -38,13 +45,31 @@ impl Floor {
 pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
     let gate = |number: usize| {
         let index = route.points.len() * number / (checkpoints + 1);
-        let (point, kind) = (&route.points[index], if number == 0 { Kind::Finish } else { Kind::Checkpoint });
-        line_gate(kind, point.position, route.forward(index), point.half_width + margin)
+        let (point, kind) = (
+            &route.points[index],
+            if number == 0 {
+                Kind::Finish
+            } else {
+                Kind::Checkpoint
+            },
+        );
+        line_gate(
+            kind,
+            point.position,
+            route.forward(index),
+            point.half_width + margin,
+        )
     };
     (0..=checkpoints).map(gate).collect()
 }
 
 pub fn line_gate(kind: Kind, centre: DVec3, ahead: DVec3, reach: f64) -> Gate {
     let rotation = DQuat::from_rotation_y(libm::atan2(-ahead.x, -ahead.z));
-    Gate { kind, centre, rotation, half_size: DVec3::new(reach, 12.0, 0.0), is_arch: true }
+    Gate {
+        kind,
+        centre,
+        rotation,
+        half_size: DVec3::new(reach, 12.0, 0.0),
+        is_arch: true,
+    }
 }

@@ -36,11 +36,22 @@ pub struct AssetCache<'a> {
 impl<'a> AssetCache<'a> {
     pub fn new(loader: &'a Loader<'a>, swap: Option<Swap<'a>>) -> Result<Self> {
         let font = Font::load(loader)?;
-        Ok(Self { loader, font, textures: Vec::new(), swap, skins: BTreeMap::new(), models: BTreeMap::new() })
+        Ok(Self {
+            loader,
+            font,
+            textures: Vec::new(),
+            swap,
+            skins: BTreeMap::new(),
+            models: BTreeMap::new(),
+        })
     }
 
     pub fn add(&mut self, texture: Texture) -> Skin {
-        let skin = Skin { index: self.textures.len() as u16, metres: texture.metres, stripe: texture.stripe };
+        let skin = Skin {
+            index: self.textures.len() as u16,
+            metres: texture.metres,
+            stripe: texture.stripe,
+        };
         self.textures.push(texture);
         skin
     }
@@ -55,7 +66,9 @@ impl<'a> AssetCache<'a> {
             return Ok(skin);
         }
         let (real_name, named_in) = self.swapped(name, named_in);
-        let source = self.loader.require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
+        let source = self
+            .loader
+            .require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
         let texture = self.paint(&source)?;
         let skin = self.add(texture);
         self.skins.insert(name.clone(), skin);
@@ -67,14 +80,31 @@ impl<'a> AssetCache<'a> {
             return Ok(model.clone());
         }
         let (real_name, named_in) = self.swapped(name, named_in);
-        let model = self.shape(&self.loader.require(Design::FOLDER, real_name, &["ron"], named_in)?)?;
-        Ok(self.models.entry(name.clone()).or_insert(Arc::new(model)).clone())
+        let model = self.shape(&self.loader.require(
+            Design::FOLDER,
+            real_name,
+            &["ron"],
+            named_in,
+        )?)?;
+        Ok(self
+            .models
+            .entry(name.clone())
+            .or_insert(Arc::new(model))
+            .clone())
     }
 
     /// A model in the livery of the player, who is number 0, or of a rival.
-    pub fn car(&mut self, name: &Name, named_in: Option<&Source>, number: usize) -> Result<Arc<Model>> {
+    pub fn car(
+        &mut self,
+        name: &Name,
+        named_in: Option<&Source>,
+        number: usize,
+    ) -> Result<Arc<Model>> {
         let liveries = Liveries::for_a_field(self.loader)?;
-        Ok(self.model(name, named_in)?.repainted(liveries[number % liveries.len()].colours).into())
+        Ok(self
+            .model(name, named_in)?
+            .repainted(liveries[number % liveries.len()].colours)
+            .into())
     }
 
     /// Makes the texture in a recipe or PNG file.
@@ -83,9 +113,18 @@ impl<'a> AssetCache<'a> {
             Texture::new(&Image::from_png(source)?, one_cell())
         } else {
             let recipe: Recipe = source.parse()?;
-            let picture =
-                |name: &Name| Image::from_png(&self.loader.require(Recipe::FOLDER, name, &["png"], Some(source))?);
-            let texture = Texture::new(&painter::paint(&recipe, &self.font, picture)?, recipe.metres);
+            let picture = |name: &Name| {
+                Image::from_png(&self.loader.require(
+                    Recipe::FOLDER,
+                    name,
+                    &["png"],
+                    Some(source),
+                )?)
+            };
+            let texture = Texture::new(
+                &painter::paint(&recipe, &self.font, picture)?,
+                recipe.metres,
+            );
             Texture {
                 glow: recipe.glow,
                 stripe: recipe.stripe,
@@ -99,12 +138,16 @@ impl<'a> AssetCache<'a> {
     /// A texel's top byte is its opacity if so, and otherwise how much it shines.
     pub fn facade(&mut self, name: &Name, named_in: Option<&Source>) -> Result<(Texture, bool)> {
         let (real_name, named_in) = self.swapped(name, named_in);
-        let source = self.loader.require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
+        let source = self
+            .loader
+            .require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
         let flat = self.paint(&source)?;
         let (clear, shining) = if source.label.ends_with("png") {
             Default::default()
         } else {
-            source.parse().map(|recipe: Recipe| (recipe.clear, recipe.shining))?
+            source
+                .parse()
+                .map(|recipe: Recipe| (recipe.clear, recipe.shining))?
         };
         let [width, height] = flat.size().map(|side| side as usize);
         let is = |texel: u32, colour: &Colour| texel << 8 == colour.0 << 8;
@@ -129,8 +172,18 @@ impl<'a> AssetCache<'a> {
                 }
             }
         });
-        let plain = if clear.is_some() { Colour(solid) } else { flat.plain };
-        Ok((Texture { plain, ..Texture::with_top_bytes(&turned, flat.metres, 0) }, clear.is_some()))
+        let plain = if clear.is_some() {
+            Colour(solid)
+        } else {
+            flat.plain
+        };
+        Ok((
+            Texture {
+                plain,
+                ..Texture::with_top_bytes(&turned, flat.metres, 0)
+            },
+            clear.is_some(),
+        ))
     }
 
     /// Makes the model in a file.
@@ -144,10 +197,16 @@ impl<'a> AssetCache<'a> {
         Ok(model)
     }
 
-    fn swapped<'b>(&self, name: &'b Name, named_in: Option<&'b Source>) -> (&'b Name, Option<&'b Source>)
+    fn swapped<'b>(
+        &self,
+        name: &'b Name,
+        named_in: Option<&'b Source>,
+    ) -> (&'b Name, Option<&'b Source>)
     where
         'a: 'b,
     {
-        self.swap.and_then(|(swap, source)| Some((swap.get(name)?, Some(source)))).unwrap_or((name, named_in))
+        self.swap
+            .and_then(|(swap, source)| Some((swap.get(name)?, Some(source))))
+            .unwrap_or((name, named_in))
     }
 }

@@ -28,7 +28,9 @@ impl Gate {
     /// The share of the way from `from` to `to` at which that line first touches the gate.
     pub fn entry(&self, from: DVec3, to: DVec3) -> Option<f64> {
         // Twice the sum of two squares is at least the square of their sum.
-        if from.distance_squared(self.centre) > 2.0 * (self.half_size.length_squared() + from.distance_squared(to)) {
+        if from.distance_squared(self.centre)
+            > 2.0 * (self.half_size.length_squared() + from.distance_squared(to))
+        {
             return None;
         }
         let inward = self.rotation.inverse();
@@ -36,7 +38,8 @@ impl Gate {
         let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
         for axis in 0..3 {
             if travel[axis] != 0.0 {
-                let [a, b] = [-1.0, 1.0].map(|side| (side * self.half_size[axis] - start[axis]) / travel[axis]);
+                let [a, b] = [-1.0, 1.0]
+                    .map(|side| (side * self.half_size[axis] - start[axis]) / travel[axis]);
                 (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
             } else if start[axis].abs() > self.half_size[axis] {
                 return None;

@@ -35,7 +35,11 @@ impl Light {
 
     pub fn of(environment: &Environment) -> Self {
         let colours = &environment.sky.colours;
-        Self::new(&environment.sun, environment.shade, colours[colours.len() / 3])
+        Self::new(
+            &environment.sun,
+            environment.shade,
+            colours[colours.len() / 3],
+        )
     }
 
     /// The light on a face. It favours level ground, which a low sun would otherwise leave dark.
@@ -43,7 +47,9 @@ impl Light {
         let sunlit = (normal.dot(self.to_sun) + 0.15) / (self.to_sun.y + 0.3).max(0.6);
         // Faces in the shade still differ from each other, or shapes would lose their form there.
         let bounce = 0.9 + 0.1 * normal.y + 0.06 * normal.x;
-        (self.shade * bounce).lerp(self.sun, sunlit.clamp(0.0, 1.0)).min(Vec3::ONE)
+        (self.shade * bounce)
+            .lerp(self.sun, sunlit.clamp(0.0, 1.0))
+            .min(Vec3::ONE)
     }
 
     /// The light on level ground in a shadow.
@@ -67,7 +73,8 @@ impl Light {
                 let facing = -sight.dot(normal);
                 let reflected = sight + normal * (2.0 * facing);
                 let grazing = (1.0 - facing.abs()).max(0.0);
-                let sky = (0.04 + 0.3 * grazing * grazing * grazing) * (reflected.y * 4.0 + 0.5).clamp(0.0, 1.0);
+                let sky = (0.04 + 0.3 * grazing * grazing * grazing)
+                    * (reflected.y * 4.0 + 0.5).clamp(0.0, 1.0);
                 let glint = ((reflected.dot(self.to_sun) - 0.8) * 5.0).max(0.0);
                 matte.lerp(self.sky, sky) + self.sun * (0.35 * glint * glint)
             }

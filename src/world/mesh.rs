@@ -21,11 +21,22 @@ pub struct Polygon {
 
 impl Polygon {
     pub fn painted(corners: [Vec3; 4], paint: Colour, finish: Finish) -> Self {
-        Self { corners, uv: [Vec2::ZERO; 3], skin: None, paint, plain: None, finish }
+        Self {
+            corners,
+            uv: [Vec2::ZERO; 3],
+            skin: None,
+            paint,
+            plain: None,
+            finish,
+        }
     }
 
     pub fn mapped(corners: [Vec3; 4], skin: Skin, uv: [Vec2; 3]) -> Self {
-        Self { skin: Some(skin), uv, ..Self::painted(corners, Colour::WHITE, Finish::Matte) }
+        Self {
+            skin: Some(skin),
+            uv,
+            ..Self::painted(corners, Colour::WHITE, Finish::Matte)
+        }
     }
 
     /// With the texture cast along the axis that the polygon faces most.
@@ -36,7 +47,11 @@ impl Polygon {
             n if n.x > n.z => Vec2::new(-p.z * normal.x.signum(), -p.y),
             _ => Vec2::new(p.x * normal.z.signum(), -p.y),
         };
-        Self::mapped(corners, skin, [0, 1, 2].map(|i| flatten(corners[i]) / Vec2::from(skin.metres)))
+        Self::mapped(
+            corners,
+            skin,
+            [0, 1, 2].map(|i| flatten(corners[i]) / Vec2::from(skin.metres)),
+        )
     }
 
     pub fn normal(&self) -> Vec3 {
@@ -44,7 +59,10 @@ impl Polygon {
     }
 
     pub fn moved(&self, turn: Mat3, shift: Vec3) -> Self {
-        let mut moved = Self { corners: self.corners.map(|corner| turn * corner + shift), ..*self };
+        let mut moved = Self {
+            corners: self.corners.map(|corner| turn * corner + shift),
+            ..*self
+        };
         if turn.determinant() < 0.0 {
             moved.corners.swap(0, 2);
             moved.uv.swap(0, 2);
@@ -61,7 +79,14 @@ pub fn area_vector([a, b, c, d]: &[Vec3; 4]) -> Vec3 {
 /// Cuts a convex outline into quads, and a triangle if one is left.
 pub fn fan(outline: &[Vec3]) -> impl Iterator<Item = [Vec3; 4]> {
     let last = outline.len().saturating_sub(1);
-    (1..last).step_by(2).map(move |i| [outline[0], outline[i], outline[i + 1], outline[(i + 2).min(last)]])
+    (1..last).step_by(2).map(move |i| {
+        [
+            outline[0],
+            outline[i],
+            outline[i + 1],
+            outline[(i + 2).min(last)],
+        ]
+    })
 }
 
 /// The quad itself if it is flat, or else its two triangles, as indices of its corners.
@@ -96,8 +121,14 @@ pub struct Face {
 impl Face {
     /// `light` is the polygon's paint as it looks where it stands.
     pub fn new(polygon: &Polygon, normal: Vec3, light: Colour, textures: &[Texture]) -> Self {
-        let mut face =
-            Self { normal, corners: polygon.corners, texture: None, light, plain: light, uv: [Vec4::ZERO; 2] };
+        let mut face = Self {
+            normal,
+            corners: polygon.corners,
+            texture: None,
+            light,
+            plain: light,
+            uv: [Vec4::ZERO; 2],
+        };
         if let Some(skin) = polygon.skin {
             let texture = &textures[usize::from(skin.index)];
             let [a, b, c, _] = polygon.corners;
@@ -106,7 +137,8 @@ impl Face {
             let (along_b, along_c) = ((c - a).cross(per_area), per_area.cross(b - a));
             face.uv = [0, 1].map(|axis| {
                 let [at_a, at_b, at_c] = polygon.uv.map(|uv| uv[axis]);
-                (along_b * (at_b - at_a) + along_c * (at_c - at_a)).extend(at_a - at_a.floor()) * texture.size()[axis]
+                (along_b * (at_b - at_a) + along_c * (at_c - at_a)).extend(at_a - at_a.floor())
+                    * texture.size()[axis]
             });
             face.texture = Some(skin.index);
             face.light = if texture.glow { polygon.paint } else { light };
@@ -118,7 +150,12 @@ impl Face {
     /// Lights a polygon that never moves. Gloss is seen head on.
     pub fn still(polygon: &Polygon, light: &Light, textures: &[Texture]) -> Option<Self> {
         let normal = area_vector(&polygon.corners).try_normalize()?;
-        Some(Self::new(polygon, normal, light.shine(polygon.paint, polygon.finish, normal, -normal), textures))
+        Some(Self::new(
+            polygon,
+            normal,
+            light.shine(polygon.paint, polygon.finish, normal, -normal),
+            textures,
+        ))
     }
 }
 
@@ -150,7 +187,15 @@ impl Chunk {
     pub fn new(layer: Layer, faces: Vec<Face>, distant: Option<(Vec<Face>, f32)>) -> Option<Self> {
         let simpler = distant.iter().flat_map(|(faces, _)| faces);
         let corners = faces.iter().chain(simpler).flat_map(|face| face.corners);
-        let (min, max) = corners.fold((Vec3::MAX, Vec3::MIN), |(min, max), corner| (min.min(corner), max.max(corner)));
-        (!faces.is_empty()).then_some(Self { layer, min, max, faces, distant })
+        let (min, max) = corners.fold((Vec3::MAX, Vec3::MIN), |(min, max), corner| {
+            (min.min(corner), max.max(corner))
+        });
+        (!faces.is_empty()).then_some(Self {
+            layer,
+            min,
+            max,
+            faces,
+            distant,
+        })
     }
 }

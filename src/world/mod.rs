@@ -79,7 +79,9 @@ impl Course {
 
     /// Whether it is raced to a finish, and has none.
     pub fn lacks_a_finish(&self) -> bool {
-        self.card.ends && self.card.measure == Measure::Time && self.gates.len() == self.checkpoints()
+        self.card.ends
+            && self.card.measure == Measure::Time
+            && self.gates.len() == self.checkpoints()
     }
 
     /// The way round, in the modes that have one.
@@ -100,7 +102,10 @@ impl Course {
     }
 
     pub fn checkpoints(&self) -> usize {
-        self.gates.iter().filter(|gate| gate.kind == gate::Kind::Checkpoint).count()
+        self.gates
+            .iter()
+            .filter(|gate| gate.kind == gate::Kind::Checkpoint)
+            .count()
     }
 }
 

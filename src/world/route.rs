@@ -31,7 +31,10 @@ pub struct Route {
 impl Route {
     /// Joins unevenly spaced points with straight lines.
     pub fn through(corners: &[Waypoint], closed: bool) -> Self {
-        let ends = corners.iter().skip(1).chain(corners.first().filter(|_| closed));
+        let ends = corners
+            .iter()
+            .skip(1)
+            .chain(corners.first().filter(|_| closed));
         let mut points = Vec::new();
         let mut along = 0.0;
         for (from, to) in corners.iter().zip(ends) {
@@ -55,13 +58,20 @@ impl Route {
     /// A closed one starts halfway from the first corner to the second.
     pub fn rounding(corners: &[DVec2], reach: f64, half_width: f64, closed: bool) -> Self {
         let count = corners.len();
-        let mut line = vec![if closed { corners[0].midpoint(corners[1]) } else { corners[0] }];
+        let mut line = vec![if closed {
+            corners[0].midpoint(corners[1])
+        } else {
+            corners[0]
+        }];
         for index in 1..if closed { count + 1 } else { count - 1 } {
-            let [before, corner, after] = [index - 1, index, index + 1].map(|index| corners[index % count]);
+            let [before, corner, after] =
+                [index - 1, index, index + 1].map(|index| corners[index % count]);
             let reach = (corner.distance(before).min(corner.distance(after)) / 2.0).min(reach);
             let [from, to] = [before, after].map(|end| corner.move_towards(end, reach));
             line.extend(
-                (0..=8).map(|step| f64::from(step) / 8.0).map(|t| from.lerp(corner, t).lerp(corner.lerp(to, t), t)),
+                (0..=8)
+                    .map(|step| f64::from(step) / 8.0)
+                    .map(|t| from.lerp(corner, t).lerp(corner.lerp(to, t), t)),
             );
         }
         line.extend(corners.last().filter(|_| !closed));
@@ -84,7 +94,11 @@ impl Route {
     /// The index so many points on from `index`, or back if negative.
     pub fn ahead(&self, index: usize, points: isize) -> usize {
         let (wanted, count) = (index as isize + points, self.points.len() as isize);
-        (if self.closed { wanted.rem_euclid(count) } else { wanted.clamp(0, count - 1) }) as usize
+        (if self.closed {
+            wanted.rem_euclid(count)
+        } else {
+            wanted.clamp(0, count - 1)
+        }) as usize
     }
 
     pub fn forward(&self, index: usize) -> DVec3 {
@@ -99,13 +113,19 @@ impl Route {
 
     /// The nearest point at which the route runs roughly this way.
     pub fn nearest_facing(&self, position: DVec3, forward: DVec3) -> usize {
-        self.nearest_of((0..self.points.len()).filter(|&index| self.forward(index).dot(forward) > 0.0), position)
+        self.nearest_of(
+            (0..self.points.len()).filter(|&index| self.forward(index).dot(forward) > 0.0),
+            position,
+        )
     }
 
     /// The point just before the route first passes through a gate.
     pub fn crossing(&self, gate: &Gate) -> Option<usize> {
         let raised = |index: usize| self.points[index].position + self.points[index].up;
-        (0..self.points.len()).find(|&index| gate.entry(raised(index), raised(self.ahead(index, 1))).is_some())
+        (0..self.points.len()).find(|&index| {
+            gate.entry(raised(index), raised(self.ahead(index, 1)))
+                .is_some()
+        })
     }
 
     /// A place where it runs into itself: two far parts of it overlap, with rails between or at a shallow angle.
@@ -122,13 +142,24 @@ impl Route {
                 && (second - first).min(count - (second - first)) as f64 * SPACING > 4.0 * reach
                 && (!may_cross || self.forward(first).dot(self.forward(second)).abs() > 0.85)
         };
-        let pairs =
-            (0..count).step_by(2).flat_map(|first| (first..count).step_by(2).map(move |second| (first, second)));
-        pairs.into_iter().find(clashes).map(|(first, _)| self.points[first].position)
+        let pairs = (0..count)
+            .step_by(2)
+            .flat_map(|first| (first..count).step_by(2).map(move |second| (first, second)));
+        pairs
+            .into_iter()
+            .find(clashes)
+            .map(|(first, _)| self.points[first].position)
     }
 
     fn nearest_of(&self, indices: impl Iterator<Item = usize>, position: DVec3) -> usize {
-        let distances = indices.map(|index| (self.points[index].position.distance_squared(position), index));
-        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, index)| index)
+        let distances = indices.map(|index| {
+            (
+                self.points[index].position.distance_squared(position),
+                index,
+            )
+        });
+        distances
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(0, |(_, index)| index)
     }
 }

@@ -30,7 +30,9 @@ impl Clearing {
     /// Takes discs, given by their centres and radii.
     pub fn round(taken: &[(Vec2, f32)]) -> Self {
         let first = taken.first().map_or(Vec2::ZERO, |disc| disc.0);
-        let (min, max) = taken.iter().fold((first, first), |(min, max), disc| (min.min(disc.0), max.max(disc.0)));
+        let (min, max) = taken.iter().fold((first, first), |(min, max), disc| {
+            (min.min(disc.0), max.max(disc.0))
+        });
         let size = ((max - min + 2.0 * MARGIN_METRES) / SQUARE_METRES).as_uvec2();
         let mut clearing = Self {
             origin: min - MARGIN_METRES,
@@ -55,8 +57,14 @@ impl Clearing {
         for start in (self.columns..self.metres.len()).step_by(self.columns) {
             let (done, rest) = self.metres.split_at_mut(start);
             let mut left = f32::MAX;
-            for (square, [a, b, c]) in rest[1..].iter_mut().zip(done[start - self.columns..].array_windows()) {
-                left = square.min(b + SQUARE_METRES).min(a.min(*c) + DIAGONAL).min(left + SQUARE_METRES);
+            for (square, [a, b, c]) in rest[1..]
+                .iter_mut()
+                .zip(done[start - self.columns..].array_windows())
+            {
+                left = square
+                    .min(b + SQUARE_METRES)
+                    .min(a.min(*c) + DIAGONAL)
+                    .min(left + SQUARE_METRES);
                 *square = left;
             }
         }
@@ -65,15 +73,20 @@ impl Clearing {
     fn square(&self, at: Vec2) -> Option<usize> {
         let square = (at - self.origin) / SQUARE_METRES;
         let index = square.y as usize * self.columns + square.x as usize;
-        (square.min_element() >= 0.0 && square.x < self.columns as f32 && index < self.metres.len()).then_some(index)
+        (square.min_element() >= 0.0 && square.x < self.columns as f32 && index < self.metres.len())
+            .then_some(index)
     }
 
     pub fn clearance(&self, at: Vec2) -> f32 {
-        self.square(at).map_or(f32::MAX, |square| self.metres[square] - SQUARE_METRES)
+        self.square(at)
+            .map_or(f32::MAX, |square| self.metres[square] - SQUARE_METRES)
     }
 
     fn size(&self) -> Vec2 {
-        Vec2::new(self.columns as f32, (self.metres.len() / self.columns) as f32) * SQUARE_METRES
+        Vec2::new(
+            self.columns as f32,
+            (self.metres.len() / self.columns) as f32,
+        ) * SQUARE_METRES
     }
 
     pub fn centre(&self) -> Vec3 {
@@ -82,7 +95,8 @@ impl Clearing {
 
     /// A random place whose distance from the track is in this range, if one turns up soon.
     fn find(&self, [least, most]: [f32; 2], rng: &mut Rng) -> Option<Vec2> {
-        let mut places = (0..400).map(|_| self.origin + Vec2::new(rng.unit(), rng.unit()) * self.size());
+        let mut places =
+            (0..400).map(|_| self.origin + Vec2::new(rng.unit(), rng.unit()) * self.size());
         places.find(|&at| (least..=most).contains(&self.clearance(at)))
     }
 }
@@ -91,7 +105,12 @@ fn on_floor(at: Vec2) -> Vec3 {
     Vec3::new(at.x, 0.0, at.y)
 }
 
-pub fn strew(builder: &mut Builder, environment: &Environment, source: &Source, clearing: &Clearing) -> Result<()> {
+pub fn strew(
+    builder: &mut Builder,
+    environment: &Environment,
+    source: &Source,
+    clearing: &Clearing,
+) -> Result<()> {
     let mut rng = Rng::new(3);
     let mut discs = Vec::new();
     for patches in &environment.patches {
@@ -99,7 +118,11 @@ pub fn strew(builder: &mut Builder, environment: &Environment, source: &Source, 
     }
     discs.retain(|&(.., bare)| bare);
     for scatter in &environment.scenery {
-        let is_free = |at: Vec2| discs.iter().all(|&(centre, radius, _)| at.distance_squared(centre) > radius * radius);
+        let is_free = |at: Vec2| {
+            discs
+                .iter()
+                .all(|&(centre, radius, _)| at.distance_squared(centre) > radius * radius)
+        };
         scatter_models(builder, scatter, source, clearing, is_free, &mut rng)?;
     }
     Ok(())
@@ -118,19 +141,30 @@ fn lay_patches(
     let skin = builder.assets.texture(&patches.texture, Some(source))?;
     for _ in 0..patches.count {
         let radius = patches.radius * rng.between(0.5, 1.0);
-        let Some(centre) = clearing.find([if patches.bare { radius } else { -20.0 }, 220.0], rng) else { continue };
-        if discs.iter().any(|&(other, reach, _)| other.distance(centre) < radius + reach) {
+        let Some(centre) = clearing.find([if patches.bare { radius } else { -20.0 }, 220.0], rng)
+        else {
+            continue;
+        };
+        if discs
+            .iter()
+            .any(|&(other, reach, _)| other.distance(centre) < radius + reach)
+        {
             continue;
         }
         discs.push((centre, radius, patches.bare));
         let squash = Mat3::from_rotation_y(rng.unit() * TAU)
             * Mat3::from_diagonal(Vec3::new(radius, 1.0, radius * rng.between(0.55, 0.9)));
-        let corner =
-            |i: u32| on_floor(centre) + squash * direction(-TAU * (i as f32 + 0.7 * rng.unit()) / CORNERS as f32, 0.0);
+        let corner = |i: u32| {
+            on_floor(centre)
+                + squash * direction(-TAU * (i as f32 + 0.7 * rng.unit()) / CORNERS as f32, 0.0)
+        };
         let outline: Vec<Vec3> = (0..CORNERS).map(corner).collect();
         builder.add(
             Layer::Patch,
-            fan(&outline).map(|corners| Polygon { paint: patches.tint, ..Polygon::projected(corners, skin) }),
+            fan(&outline).map(|corners| Polygon {
+                paint: patches.tint,
+                ..Polygon::projected(corners, skin)
+            }),
         );
     }
     Ok(())
@@ -147,7 +181,9 @@ fn scatter_models(
     let model = builder.assets.model(&scatter.model, Some(source))?;
     let spread = model.radius() * scatter.scale[1] * 1.7 * (scatter.clump as f32 - 1.0).sqrt();
     for _ in 0..scatter.count / scatter.clump {
-        let Some(middle) = clearing.find(scatter.distance, rng) else { continue };
+        let Some(middle) = clearing.find(scatter.distance, rng) else {
+            continue;
+        };
         for _ in 0..scatter.clump {
             let (sin, cos) = ops::sin_cos(rng.unit() * TAU);
             let at = on_floor(middle) + Vec3::new(sin, 0.0, cos) * spread * rng.unit().sqrt();

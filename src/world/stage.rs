@@ -40,7 +40,8 @@ impl Stage {
     pub fn empty(mut textures: Vec<Texture>) -> Self {
         let (sky, white) = (textures.len() as u16, textures.len() as u16 + 1);
         textures.extend(
-            [Self::NOTHING, Colour::WHITE].map(|colour| Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])),
+            [Self::NOTHING, Colour::WHITE]
+                .map(|colour| Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])),
         );
         let floor = Face::new(
             &Polygon::painted([Vec3::ZERO; 4], Self::NOTHING, Finish::Glow),
@@ -48,7 +49,12 @@ impl Stage {
             Self::NOTHING,
             &textures,
         );
-        let light = Light { to_sun: Vec3::Y, sun: Vec3::ONE, shade: Vec3::ONE, sky: Vec3::ONE };
+        let light = Light {
+            to_sun: Vec3::Y,
+            sun: Vec3::ONE,
+            shade: Vec3::ONE,
+            sky: Vec3::ONE,
+        };
         Self {
             chunks: Vec::new(),
             textures,
@@ -63,8 +69,20 @@ impl Stage {
     }
 
     pub fn triangles(&self) -> usize {
-        let faces = self.chunks.iter().filter(|chunk| chunk.layer == Layer::Solid).flat_map(|chunk| &chunk.faces);
-        faces.map(|face| if face.corners[2] == face.corners[3] { 1 } else { 2 }).sum()
+        let faces = self
+            .chunks
+            .iter()
+            .filter(|chunk| chunk.layer == Layer::Solid)
+            .flat_map(|chunk| &chunk.faces);
+        faces
+            .map(|face| {
+                if face.corners[2] == face.corners[3] {
+                    1
+                } else {
+                    2
+                }
+            })
+            .sum()
     }
 }
 
@@ -84,11 +102,19 @@ struct Plot {
 
 impl<'a> Builder<'a> {
     pub fn new(assets: AssetCache<'a>, light: Light) -> Self {
-        Self { assets, light, chunks: Vec::new(), plots: BTreeMap::new() }
+        Self {
+            assets,
+            light,
+            chunks: Vec::new(),
+            plots: BTreeMap::new(),
+        }
     }
 
     pub fn faces(&self, polygons: impl IntoIterator<Item = Polygon>) -> Vec<Face> {
-        polygons.into_iter().filter_map(|polygon| Face::still(&polygon, &self.light, &self.assets.textures)).collect()
+        polygons
+            .into_iter()
+            .filter_map(|polygon| Face::still(&polygon, &self.light, &self.assets.textures))
+            .collect()
     }
 
     pub fn add(&mut self, layer: Layer, polygons: impl IntoIterator<Item = Polygon>) {
@@ -103,18 +129,32 @@ impl<'a> Builder<'a> {
     pub fn cast_shadows(&mut self, casters: impl IntoIterator<Item = [Vec3; 4]>) {
         let Light { to_sun, .. } = self.light;
         let light = self.light;
-        let sunlit = casters.into_iter().filter(|corners| area_vector(corners).dot(to_sun) > 0.05);
+        let sunlit = casters
+            .into_iter()
+            .filter(|corners| area_vector(corners).dot(to_sun) > 0.05);
         let raised = sunlit.filter(|corners| corners.iter().any(|corner| corner.y > 0.1));
         let fallen = raised.map(|corners| corners.map(|p| light.shadow_of(p)));
-        self.add(Layer::Shadow, fallen.map(|corners| Polygon::painted(corners, Colour::WHITE, Finish::Glow)));
+        self.add(
+            Layer::Shadow,
+            fallen.map(|corners| Polygon::painted(corners, Colour::WHITE, Finish::Glow)),
+        );
     }
 
     /// Stands a model somewhere. `turn` may also scale it.
     pub fn place(&mut self, model: &Model, turn: Mat3, at: Vec3) {
         let buried = |polygon: &Polygon| polygon.corners.iter().all(|corner| corner.y <= 0.0);
-        let [faces, distant] = [&model.polygons, &model.distant]
-            .map(|polygons| self.faces(polygons.iter().map(|polygon| polygon.moved(turn, at)).filter(|p| !buried(p))));
-        let plot = self.plots.entry([at.x, at.z].map(|metres| (metres / PLOT_METRES).floor() as i32)).or_default();
+        let [faces, distant] = [&model.polygons, &model.distant].map(|polygons| {
+            self.faces(
+                polygons
+                    .iter()
+                    .map(|polygon| polygon.moved(turn, at))
+                    .filter(|p| !buried(p)),
+            )
+        });
+        let plot = self
+            .plots
+            .entry([at.x, at.z].map(|metres| (metres / PLOT_METRES).floor() as i32))
+            .or_default();
         plot.faces.extend(faces);
         plot.distant.extend(distant);
         plot.error = plot.error.max(model.error * turn.y_axis.length());
@@ -126,8 +166,8 @@ impl<'a> Builder<'a> {
             self.add_faces(Layer::Solid, plot.faces, Some((plot.distant, plot.error)));
         }
         let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
-        let [sky, white] =
-            [sky, Texture::new(&Image::filled(1, 1, u32::MAX), [1.0; 2])].map(|texture| self.assets.add(texture).index);
+        let [sky, white] = [sky, Texture::new(&Image::filled(1, 1, u32::MAX), [1.0; 2])]
+            .map(|texture| self.assets.add(texture).index);
         let textures = self.assets.textures;
         Stage {
             chunks: self.chunks,

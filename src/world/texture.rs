@@ -30,10 +30,14 @@ impl Texture {
 
     /// Sets these bits in every texel.
     pub fn with_top_bytes(image: &Image, metres: [f32; 2], bits: u32) -> Self {
-        let [width, height] = [image.width, image.height].map(|side| side.next_power_of_two().min(MAX_SIDE));
+        let [width, height] =
+            [image.width, image.height].map(|side| side.next_power_of_two().min(MAX_SIDE));
         let stride = 2 * width;
         let mut texels = vec![0; stride * 2 * height];
-        for (y, row) in texels[stride * height..].chunks_exact_mut(stride).enumerate() {
+        for (y, row) in texels[stride * height..]
+            .chunks_exact_mut(stride)
+            .enumerate()
+        {
             let source = &image.pixels[y * image.height / height * image.width..][..image.width];
             for (x, texel) in row[width..].iter_mut().enumerate() {
                 *texel = source[(x * image.width) >> width.ilog2()] | bits;
@@ -47,7 +51,11 @@ impl Texture {
         }
         for y in (1..height).rev() {
             let (smaller, larger) = texels.split_at_mut(2 * y * stride);
-            for ((texel, a), b) in smaller[y * stride..][..stride].iter_mut().zip(&*larger).zip(&larger[stride..]) {
+            for ((texel, a), b) in smaller[y * stride..][..stride]
+                .iter_mut()
+                .zip(&*larger)
+                .zip(&larger[stride..])
+            {
                 *texel = average(*a, *b);
             }
         }
@@ -77,7 +85,12 @@ impl Texture {
 
     /// How often to halve it where one pixel covers so many texels across and down.
     pub fn halvings(&self, texels: [f32; 2]) -> [u32; 2] {
-        [0, 1].map(|axis| ((texels[axis] * 1.3) as u32).max(1).ilog2().min([self.width_bits, self.height_bits][axis]))
+        [0, 1].map(|axis| {
+            ((texels[axis] * 1.3) as u32)
+                .max(1)
+                .ilog2()
+                .min([self.width_bits, self.height_bits][axis])
+        })
     }
 
     pub fn has_holes(&self) -> bool {

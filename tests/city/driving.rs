@@ -12,15 +12,25 @@ fn car(race: &Race) -> Car {
 }
 
 fn open_ground(tuning: &str) -> std::sync::Arc<overdraw::world::Course> {
-    if tuning == "rally" { crate::rally::yard("") } else { yard(tuning, "") }
+    if tuning == "rally" {
+        crate::rally::yard("")
+    } else {
+        yard(tuning, "")
+    }
 }
 
 #[test]
 fn they_pull_away_and_top_out_as_specified() {
-    for (tuning, mark, seconds, top) in
-        [("taxi", 100.0, 3.0, 130.0), ("kart", 60.0, 1.5, 90.0), ("rally", 100.0, 2.5, 140.0)]
-    {
-        let speeds = watch(&mut launch(&open_ground(tuning), [10.0, 100.0], DVec2::X, 0.0), "0-12 throttle", kmh);
+    for (tuning, mark, seconds, top) in [
+        ("taxi", 100.0, 3.0, 130.0),
+        ("kart", 60.0, 1.5, 90.0),
+        ("rally", 100.0, 2.5, 140.0),
+    ] {
+        let speeds = watch(
+            &mut launch(&open_ground(tuning), [10.0, 100.0], DVec2::X, 0.0),
+            "0-12 throttle",
+            kmh,
+        );
         let ticks = speeds.iter().position(|&speed| speed >= mark).unwrap();
         assert_within(ticks as f64 / 100.0, 0.9 * seconds, 1.1 * seconds);
         assert_within(speeds[1199], top - 3.0, top + 1.0);
@@ -32,8 +42,16 @@ fn steering_bites_at_once_and_lets_go_without_a_wobble() {
     for tuning in ["taxi", "kart", "rally"] {
         let mut race = launch(&open_ground(tuning), [100.0, 100.0], DVec2::X, 80.0);
         let cars = watch(&mut race, "0-2 throttle; 0-0.8 steer 1", car);
-        assert!(cars[0].yaw > 0.0 && cars[14].yaw > 0.75 * cars[79].yaw, "{tuning}");
-        assert!(cars[120..].iter().all(|car| (-1e-9..0.03).contains(&car.yaw)), "{tuning}");
+        assert!(
+            cars[0].yaw > 0.0 && cars[14].yaw > 0.75 * cars[79].yaw,
+            "{tuning}"
+        );
+        assert!(
+            cars[120..]
+                .iter()
+                .all(|car| (-1e-9..0.03).contains(&car.yaw)),
+            "{tuning}"
+        );
     }
 }
 
@@ -41,30 +59,70 @@ fn steering_bites_at_once_and_lets_go_without_a_wobble() {
 fn a_dab_of_handbrake_starts_a_drift_that_holds_and_ends_on_counter_steer() {
     for tuning in ["taxi", "kart", "rally"] {
         let mut race = launch(&open_ground(tuning), [200.0, 100.0], DVec2::X, 85.0);
-        let cars = watch(&mut race, "0-3 throttle; 0-2 steer 1; 0.2-0.3 handbrake; 2-2.5 steer -1", car);
-        cars[90..200].iter().for_each(|car| assert_within(-libm::asin(car.slip()).to_degrees(), 20.0, 40.0));
+        let cars = watch(
+            &mut race,
+            "0-3 throttle; 0-2 steer 1; 0.2-0.3 handbrake; 2-2.5 steer -1",
+            car,
+        );
+        cars[90..200]
+            .iter()
+            .for_each(|car| assert_within(-libm::asin(car.slip()).to_degrees(), 20.0, 40.0));
         assert!(cars[299].slip().abs() < 0.05, "{tuning}");
     }
 }
 
 #[test]
 fn a_glancing_hit_keeps_its_speed_on_straight_and_diagonal_walls() {
-    for (tuning, to) in ["taxi", "kart"].into_iter().flat_map(|tuning| [400.0, 100.0].map(|to| (tuning, to))) {
-        let course = yard(tuning, &wall(&format!("Line(from: (100, 100), to: (400, {to}), width: 1)")));
+    for (tuning, to) in ["taxi", "kart"]
+        .into_iter()
+        .flat_map(|tuning| [400.0, 100.0].map(|to| (tuning, to)))
+    {
+        let course = yard(
+            tuning,
+            &wall(&format!(
+                "Line(from: (100, 100), to: (400, {to}), width: 1)"
+            )),
+        );
         let along = DVec2::new(300.0, to - 100.0).normalize();
-        let (start, way) = (along * 30.0 - along.perp() * 5.0 + 100.0, DVec2::from_angle(0.25).rotate(along));
-        let cars = watch(&mut launch(&course, start.into(), way, 88.0), "0-2 throttle", car);
+        let (start, way) = (
+            along * 30.0 - along.perp() * 5.0 + 100.0,
+            DVec2::from_angle(0.25).rotate(along),
+        );
+        let cars = watch(
+            &mut launch(&course, start.into(), way, 88.0),
+            "0-2 throttle",
+            car,
+        );
         assert!(cars.iter().any(|car| car.knock > 1.0));
-        assert!(cars.iter().all(|car| car.velocity.dot(along) * 3.6 > 0.85 * 88.0), "{tuning} {to}");
+        assert!(
+            cars.iter()
+                .all(|car| car.velocity.dot(along) * 3.6 > 0.85 * 88.0),
+            "{tuning} {to}"
+        );
     }
 }
 
 #[test]
 fn no_car_passes_a_wall_one_cell_thick_or_sticks_in_a_corner() {
-    let corners = [(100, 120), (120, 100), (160, 100), (160, 160), (100, 160), (100, 120)];
-    let side = |ends: &[(u32, u32)]| wall(&format!("Line(from: {:?}, to: {:?}, width: 0.125)", ends[0], ends[1]));
-    let pens = ["taxi", "kart"].map(|tuning| yard(tuning, &corners.windows(2).map(side).collect::<String>()));
-    let is_inside = |at: DVec2| at.min_element() > 100.0 && at.max_element() < 160.0 && at.element_sum() > 220.0;
+    let corners = [
+        (100, 120),
+        (120, 100),
+        (160, 100),
+        (160, 160),
+        (100, 160),
+        (100, 120),
+    ];
+    let side = |ends: &[(u32, u32)]| {
+        wall(&format!(
+            "Line(from: {:?}, to: {:?}, width: 0.125)",
+            ends[0], ends[1]
+        ))
+    };
+    let pens = ["taxi", "kart"]
+        .map(|tuning| yard(tuning, &corners.windows(2).map(side).collect::<String>()));
+    let is_inside = |at: DVec2| {
+        at.min_element() > 100.0 && at.max_element() < 160.0 && at.element_sum() > 220.0
+    };
     let aims = prop_oneof![
         0.0..std::f64::consts::TAU,
         (0..8).prop_map(|eighth| f64::from(eighth) * std::f64::consts::FRAC_PI_4)

@@ -38,7 +38,11 @@ fn free_drive() -> Arc<Course> {
 fn the_route_follower_earns_each_shifts_target_whatever_the_seed() {
     for course in courses(|game| matches!(game, Game::Taxi(rank) if rank.shift.is_some())) {
         (100..116).into_par_iter().for_each(|seed| {
-            assert!(follow(&course, Skill::GOOD, seed).finish_ms.is_some(), "{} {seed}", course.card.id);
+            assert!(
+                follow(&course, Skill::GOOD, seed).finish_ms.is_some(),
+                "{} {seed}",
+                course.card.id
+            );
         });
     }
 }
@@ -48,7 +52,12 @@ fn all_eight_karts_finish_every_circuit_whatever_the_seed() {
     assert!(circuits().len() >= 4);
     for course in circuits() {
         (100..108).into_par_iter().for_each(|seed| {
-            assert_eq!(finishers(&course, Setup::new(&course, seed), 16_000), 8, "{} {seed}", course.card.id);
+            assert_eq!(
+                finishers(&course, Setup::new(&course, seed), 16_000),
+                8,
+                "{} {seed}",
+                course.card.id
+            );
         });
     }
 }
@@ -57,17 +66,28 @@ fn all_eight_karts_finish_every_circuit_whatever_the_seed() {
 fn a_time_trial_has_one_kart_and_its_own_record() {
     let (course, home) = (circuits().remove(0), tempfile::tempdir().unwrap());
     let mut race = Race::new(&course, Setup::against(&course, Rivals::None, 0));
-    let run = driver::drive(&mut race, &mut *driver::follower(&course, Skill::GOOD, 0).unwrap(), 20_000, |_| {});
+    let run = driver::drive(
+        &mut race,
+        &mut *driver::follower(&course, Skill::GOOD, 0).unwrap(),
+        20_000,
+        |_| {},
+    );
     assert_eq!((cars(&race).count(), run.verify(&course)), (1, Ok(())));
-    let [races, trials] = [Rivals::Medium, Rivals::None].map(|rivals| Records::new(home.path()).against(rivals));
+    let [races, trials] =
+        [Rivals::Medium, Rivals::None].map(|rivals| Records::new(home.path()).against(rivals));
     assert!(trials.offer(&course, &run).unwrap());
-    assert_eq!((races.best(&course).unwrap(), trials.best(&course).unwrap()), (None, Some(run)));
+    assert_eq!(
+        (races.best(&course).unwrap(), trials.best(&course).unwrap()),
+        (None, Some(run))
+    );
 }
 
 #[test]
 fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
     let course = free_drive();
-    let (town, Game::Taxi(rank)) = (town(&course), &town(&course).game) else { unreachable!() };
+    let (town, Game::Taxi(rank)) = (town(&course), &town(&course).game) else {
+        unreachable!()
+    };
     assert!(town.size.min_element() * 8.0 >= 4096.0 && rank.landmarks.len() >= 12);
     let is_clear = |at: DVec2| town.geometry.nearest_wall(at, 1.2).is_none();
     assert!(rank.landmarks.iter().all(|landmark| is_clear(landmark.1)));
@@ -88,7 +108,13 @@ fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
     let mut metres = vec![0.0; race.get::<Life>().vehicles.len()];
     for _ in 0..6000 {
         race.step(Input::default());
-        metres.iter_mut().zip(&race.get::<Life>().vehicles).for_each(|(sum, vehicle)| *sum += vehicle.speed / 100.0);
+        metres
+            .iter_mut()
+            .zip(&race.get::<Life>().vehicles)
+            .for_each(|(sum, vehicle)| *sum += vehicle.speed / 100.0);
     }
-    assert!(metres.len() >= 30 && metres.iter().all(|&metres| metres > 30.0), "{metres:?}");
+    assert!(
+        metres.len() >= 30 && metres.iter().all(|&metres| metres > 30.0),
+        "{metres:?}"
+    );
 }

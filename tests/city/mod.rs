@@ -21,13 +21,23 @@ fn yard(tuning: &str, pieces: &str) -> Arc<Course> {
     );
     // A circuit's car must have rivals, which the taxi has not.
     let level = "(daring: (1, 1), pace: (1, 1), mistakes: 0)";
-    let own = format!("CarTuning(like: {tuning:?}, rivals: (easy: {level}, medium: {level}, hard: {level}))");
-    with_files(&[("maps/city/yard.ron", map.as_bytes()), ("assets/tuning/own.ron", own.as_bytes())], "city/yard")
-        .unwrap()
+    let own = format!(
+        "CarTuning(like: {tuning:?}, rivals: (easy: {level}, medium: {level}, hard: {level}))"
+    );
+    with_files(
+        &[
+            ("maps/city/yard.ron", map.as_bytes()),
+            ("assets/tuning/own.ron", own.as_bytes()),
+        ],
+        "city/yard",
+    )
+    .unwrap()
 }
 
 fn town(course: &Course) -> &Town {
-    let Terrain::City(town) = &course.terrain else { panic!("not a town") };
+    let Terrain::City(town) = &course.terrain else {
+        panic!("not a town")
+    };
     town
 }
 

@@ -25,7 +25,10 @@ impl<S: Simd> Visitor<S> for Log {
 
     fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
         for lane in (0..16).filter(|lane| crossing.lanes >> lane & 1 == 1) {
-            self.0[lane].push((crossing.distances.map(|distances| distances[lane]), crossing.kind));
+            self.0[lane].push((
+                crossing.distances.map(|distances| distances[lane]),
+                crossing.kind,
+            ));
         }
         0
     }
@@ -34,7 +37,18 @@ impl<S: Simd> Visitor<S> for Log {
 fn skip<S: Simd>(simd: S, geometry: &CityGeometry, origin: Vec2, ways: [Vec2; 16]) -> Log {
     let directions = [0, 1].map(|axis| f32x16::from_fn(simd, |lane| ways[lane][axis]));
     let mut log = Log(Default::default());
-    Beam { origin, directions, lanes: 0xffff }.walk(simd, &geometry.grid, &geometry.kinds, [0.0, 1000.0], &mut log);
+    Beam {
+        origin,
+        directions,
+        lanes: 0xffff,
+    }
+    .walk(
+        simd,
+        &geometry.grid,
+        &geometry.kinds,
+        [0.0, 1000.0],
+        &mut log,
+    );
     log
 }
 
@@ -42,8 +56,12 @@ fn skip<S: Simd>(simd: S, geometry: &CityGeometry, origin: Vec2, ways: [Vec2; 16
 fn step(geometry: &CityGeometry, origin: DVec2, way: DVec2) -> impl Iterator<Item = (f32, u32)> {
     let ahead = DVec2::select(way.cmpge(DVec2::ZERO), DVec2::ONE, DVec2::ZERO);
     let next = move |&from: &f64| {
-        Some((((origin + way * (from + 1e-6)).floor() + ahead - origin) / way).abs().min_element())
-            .filter(|&to| to < 999.0)
+        Some(
+            (((origin + way * (from + 1e-6)).floor() + ahead - origin) / way)
+                .abs()
+                .min_element(),
+        )
+        .filter(|&to| to < 999.0)
     };
     let lines: Vec<f64> = std::iter::successors(Some(0.0), next).collect();
     (1..lines.len()).filter_map(move |index| {
@@ -53,7 +71,11 @@ fn step(geometry: &CityGeometry, origin: DVec2, way: DVec2) -> impl Iterator<Ite
         let (kind, margin) = match geometry.kinds.list[kind as usize] {
             Kind::Stack(_) => (kind, 1.0),
             Kind::Cut { is_sum, sides } => {
-                let across = if is_sum { within.x + within.y - 1.0 } else { within.x - within.y };
+                let across = if is_sum {
+                    within.x + within.y - 1.0
+                } else {
+                    within.x - within.y
+                };
                 (sides[usize::from(across > 0.0)], across.abs())
             }
         };
@@ -63,7 +85,8 @@ fn step(geometry: &CityGeometry, origin: DVec2, way: DVec2) -> impl Iterator<Ite
 
 #[test]
 fn skipping_finds_the_same_hits_as_stepping_cell_by_cell() {
-    let courses = ["city/port-neon", "city/warehouse"].map(|map| shipped(&MapId::parse(map).unwrap()).0);
+    let courses =
+        ["city/port-neon", "city/warehouse"].map(|map| shipped(&MapId::parse(map).unwrap()).0);
     let hits = std::cell::Cell::new(0);
     proptest!(seeded(300), |(which in 0..2_usize, x in -0.1..1.1_f32, z in -0.1..1.1_f32, aim in 0.0..6.3_f32, fan in 0.0..0.02_f32)| {
         let town = town(&courses[which]);
@@ -88,24 +111,37 @@ fn a_wall_shows_through_forty_fences_and_never_covers_a_nearer_one() {
         format!("Wall(area: {area}, storeys: [(texture: \"city_railings\", height: 2.5)]),")
     };
     let view = |fences: u32, behind: &str| {
-        let course = yard("kart", &((0..fences).map(fence).collect::<String>() + behind));
+        let course = yard(
+            "kart",
+            &((0..fences).map(fence).collect::<String>() + behind),
+        );
         view_from(&course, [100.0, 1.0, 200.0], [100.0, 1.0, 0.0]).pixels
     };
     let far = wall("Rect(at: (20, 150), size: (160, 1))");
     let (none, one, many, backed) = (view(0, ""), view(1, ""), view(40, ""), view(40, &far));
-    let bars: Vec<usize> = (0..none.len() / 2).filter(|&pixel| none[pixel] != one[pixel]).collect();
+    let bars: Vec<usize> = (0..none.len() / 2)
+        .filter(|&pixel| none[pixel] != one[pixel])
+        .collect();
     assert!(bars.len() > 500 && bars.iter().all(|&pixel| backed[pixel] == one[pixel]));
-    assert!(many.iter().zip(backed.iter()).any(|(open, walled)| open != walled));
+    assert!(
+        many.iter()
+            .zip(backed.iter())
+            .any(|(open, walled)| open != walled)
+    );
 }
 
 #[test]
 fn a_roof_hides_the_sky_and_lets_a_car_under() {
-    let roof =
-        "Wall(area: Rect(at: (80, 100), size: (40, 110)), from: 4, storeys: [(texture: \"city_quay\", height: 1)])";
+    let roof = "Wall(area: Rect(at: (80, 100), size: (40, 110)), from: 4, storeys: [(texture: \"city_quay\", height: 1)])";
     let [open, roofed] = ["", roof].map(|pieces| yard("kart", pieces));
     let top_middle = |course| view_from(course, [100.0, 1.0, 200.0], [100.0, 1.0, 0.0]).at(160, 0);
     assert_ne!(top_middle(&open), top_middle(&roofed));
-    assert_eq!(town(&roofed).geometry.nearest_wall([100.0, 100.0].into(), 3.0), None);
+    assert_eq!(
+        town(&roofed)
+            .geometry
+            .nearest_wall([100.0, 100.0].into(), 3.0),
+        None
+    );
 }
 
 /// The menus may hold three cities at once: the one playing, the one loading, and one for a picture.
@@ -113,5 +149,8 @@ fn a_roof_hides_the_sky_and_lets_a_car_under() {
 fn the_floor_of_a_lamplit_city_takes_under_30_megabytes() {
     let course = shipped(&MapId::parse("city/night-shift").unwrap()).0;
     let floor = &town(&course).geometry.floor;
-    assert!(size_of::<u32>() * (floor.paints[0].len() + floor.paints[1].len() + floor.lights.len()) < 30 << 20);
+    assert!(
+        size_of::<u32>() * (floor.paints[0].len() + floor.paints[1].len() + floor.lights.len())
+            < 30 << 20
+    );
 }

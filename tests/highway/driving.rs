@@ -21,13 +21,21 @@ fn straight(kmh: f64) -> Race {
 #[test]
 fn it_reaches_100_in_two_and_a_half_seconds_and_tops_out_at_290() {
     let speeds = watch(&mut straight(0.0), "0-20 throttle", kmh);
-    assert_within(speeds.iter().position(|&speed| speed >= 100.0).unwrap() as f64, 240.0, 260.0);
+    assert_within(
+        speeds.iter().position(|&speed| speed >= 100.0).unwrap() as f64,
+        240.0,
+        260.0,
+    );
     assert_within(speeds[1999], 288.0, 292.0);
 }
 
 #[test]
 fn steering_shows_at_once_is_mostly_there_in_150_ms_and_stops_in_400() {
-    let sideways = watch(&mut straight(250.0), "0-1 throttle; 0-0.5 steer 1", |race| car(race).sideways);
+    let sideways = watch(
+        &mut straight(250.0),
+        "0-1 throttle; 0-0.5 steer 1",
+        |race| car(race).sideways,
+    );
     assert!(sideways[0] > 1.0 && sideways[14] > 0.8 * sideways[49]);
     assert!(sideways[89] < 0.1 && sideways.iter().all(|&speed| speed >= 0.0));
 }
@@ -38,7 +46,11 @@ fn corner(curve: u32, drifts: bool) -> (usize, bool) {
     let mut cars = Vec::new();
     while car(&race).metres < 700.0 {
         let now = car(&race);
-        let steer = if now.drift.is_on() { (0.8 - 0.3 * now.offset).max(0.2) } else { 0.8 - 0.3 * now.offset };
+        let steer = if now.drift.is_on() {
+            (0.8 - 0.3 * now.offset).max(0.2)
+        } else {
+            0.8 - 0.3 * now.offset
+        };
         let is_wide = now.offset < -4.0;
         race.step(Input {
             handbrake: drifts && !now.drift.is_on(),
@@ -51,7 +63,15 @@ fn corner(curve: u32, drifts: bool) -> (usize, bool) {
 
 #[test]
 fn a_curve_pushes_the_car_outward_and_a_drift_pays_only_in_a_tight_one() {
-    assert!(watch(&mut at(290.0, &stage("", "(length: 900, curve: 4)")), "0-1.5 throttle", car)[149].offset < -8.0);
+    assert!(
+        watch(
+            &mut at(290.0, &stage("", "(length: 900, curve: 4)")),
+            "0-1.5 throttle",
+            car
+        )[149]
+            .offset
+            < -8.0
+    );
     assert!(!corner(7, true).1 && corner(7, true).0 < corner(7, false).0);
     assert!(corner(4, true).0 > corner(4, false).0);
 }
@@ -59,10 +79,14 @@ fn a_curve_pushes_the_car_outward_and_a_drift_pays_only_in_a_tight_one() {
 #[test]
 fn a_drift_holds_at_20_to_40_degrees_and_ends_on_counter_steer() {
     let mut race = at(250.0, &stage("", "(length: 900, curve: 9, width: 32)"));
-    let yaws = watch(&mut race, "0-2.6 throttle; 0-2 steer 0.6; 0.1-0.2 brake; 2-2.1 steer -1", |race| {
-        car(race).yaw.to_degrees()
-    });
-    yaws[50..200].iter().for_each(|&yaw| assert_within(yaw, 20.0, 40.0));
+    let yaws = watch(
+        &mut race,
+        "0-2.6 throttle; 0-2 steer 0.6; 0.1-0.2 brake; 2-2.1 steer -1",
+        |race| car(race).yaw.to_degrees(),
+    );
+    yaws[50..200]
+        .iter()
+        .for_each(|&yaw| assert_within(yaw, 20.0, 40.0));
     assert!(yaws[259].abs() < 1.0);
 }
 
@@ -74,7 +98,9 @@ fn the_verge_slows_the_car_and_a_rail_keeps_85_percent_of_its_speed() {
     let mut race = at(290.0, &stage("", "(length: 5000, right: Rail)"));
     let cars = watch(&mut race, "0-0.8 throttle; 0-0.68 steer 1", car);
     let hit = cars.iter().position(|car| car.event.is_some()).unwrap();
-    assert!(cars[hit + 5].speed > 0.85 * cars[hit - 1].speed && cars.iter().all(|car| car.offset < 9.1));
+    assert!(
+        cars[hit + 5].speed > 0.85 * cars[hit - 1].speed && cars.iter().all(|car| car.offset < 9.1)
+    );
 }
 
 #[test]
@@ -90,20 +116,35 @@ fn scenery_crashes_the_car_even_at_top_speed_and_it_is_soon_back_on_the_road() {
         let mut start = race.get_mut::<Car>();
         (start.offset, start.metres) = (9.6, 0.12 * f64::from(phase));
         let cars = watch(&mut race, "0-2 throttle", car);
-        let crash = cars.iter().position(|car| car.event == Some(Event::Crash)).unwrap();
+        let crash = cars
+            .iter()
+            .position(|car| car.event == Some(Event::Crash))
+            .unwrap();
         assert!(cars[crash + 60].pose().position.y > 2.0);
         assert!(
-            cars[crash + 125].crash.is_none() && cars[crash + 125].offset.abs() < 0.1 && cars[crash + 125].speed > 20.0
+            cars[crash + 125].crash.is_none()
+                && cars[crash + 125].offset.abs() < 0.1
+                && cars[crash + 125].speed > 20.0
         );
     }
 }
 
 /// A race with one vehicle close ahead in the middle lane, and the car `aside` metres clear of it.
 fn behind_a_van(aside: f64, phase: f64) -> Race {
-    let mut race = at(345.0, &stage(r#"traffic: (per_km: 0.1, kinds: ["van"]),"#, "(length: 5000)"));
+    let mut race = at(
+        345.0,
+        &stage(
+            r#"traffic: (per_km: 0.1, kinds: ["van"]),"#,
+            "(length: 5000)",
+        ),
+    );
     race.step(Input::new(0.0, 1.0, 0.0));
     let mut slots = race.world.query::<&mut Traffic>();
-    for (number, mut slot) in slots.iter_mut(&mut race.world).filter(|slot| slot.0.is_some()).enumerate() {
+    for (number, mut slot) in slots
+        .iter_mut(&mut race.world)
+        .filter(|slot| slot.0.is_some())
+        .enumerate()
+    {
         slot.0 = slot.0.filter(|_| number == 0).map(|mut van| {
             (van.metres, van.lane, van.change) = (45.0 + phase, 1, None);
             van
@@ -117,17 +158,32 @@ fn behind_a_van(aside: f64, phase: f64) -> Race {
 fn hitting_traffic_at_top_speed_never_passes_through_it() {
     for phase in 0..10 {
         let mut race = behind_a_van(0.5, 0.07 * f64::from(phase));
-        let ticks = watch(&mut race, "0-3 throttle", |race| (car(race), vehicles(race).next().unwrap().metres));
+        let ticks = watch(&mut race, "0-3 throttle", |race| {
+            (car(race), vehicles(race).next().unwrap().metres)
+        });
         assert!(ticks.iter().all(|(car, van)| van - car.metres > 4.5));
-        assert!(ticks.iter().any(|(car, _)| car.speed * 3.6 < 125.0 && matches!(car.event, Some(Event::Knock(..)))));
+        assert!(
+            ticks
+                .iter()
+                .any(|(car, _)| car.speed * 3.6 < 125.0
+                    && matches!(car.event, Some(Event::Knock(..))))
+        );
     }
 }
 
 #[test]
 fn slipstreams_and_near_misses_fill_a_boost_that_passes_the_top_speed() {
-    let boost = |aside, script| watch(&mut behind_a_van(aside, 0.0), script, car).last().unwrap().boost;
+    let boost = |aside, script| {
+        watch(&mut behind_a_van(aside, 0.0), script, car)
+            .last()
+            .unwrap()
+            .boost
+    };
     assert!(boost(0.0, "0-0.5 throttle") > 0.1);
-    assert_eq!((boost(2.6, "0-2 throttle"), boost(5.0, "0-2 throttle")), (0.18, 0.0));
+    assert_eq!(
+        (boost(2.6, "0-2 throttle"), boost(5.0, "0-2 throttle")),
+        (0.18, 0.0)
+    );
     let mut race = straight(290.0);
     race.get_mut::<Car>().boost = 1.0;
     let speeds = watch(&mut race, "0-4 throttle; 0-4 boost", kmh);
@@ -136,27 +192,48 @@ fn slipstreams_and_near_misses_fill_a_boost_that_passes_the_top_speed() {
 
 #[test]
 fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_through() {
-    let course = stage("traffic: (per_km: 25),", "(length: 5000, width: 12), (length: 5000)");
+    let course = stage(
+        "traffic: (per_km: 25),",
+        "(length: 5000, width: 12), (length: 5000)",
+    );
     let mut changes = 0;
     for (seed, skill) in (0..6).zip([Skill::GOOD, Skill::NEW_PLAYER].into_iter().cycle()) {
         let mut follower = driver::follower(&course, skill, seed).unwrap();
-        driver::drive(&mut Race::new(&course, Setup::new(&course, seed)), &mut *follower, 12_000, |race| {
-            let (all, journey): (Vec<&Vehicle>, &Journey) = (vehicles(race).collect(), race.get());
-            for vehicle in all.iter().filter(|vehicle| vehicle.metres > car(race).metres) {
-                let has_moved =
-                    vehicle.offset(journey) != vehicle.offset_in(vehicle.lane.into(), journey, vehicle.metres);
-                assert!(!has_moved || vehicle.change.unwrap().1 >= SIGNAL_SECONDS);
-                changes += u32::from(has_moved);
-                let beside = || all.iter().filter(|other| (other.metres - vehicle.metres).abs() < 40.0);
-                let is_clear =
-                    |offset: f64| beside().all(|other| (other.offset(journey) - offset).abs() > 1.3 + HALF_WIDTH);
-                assert!(
-                    (0..3).any(|lane| is_clear(vehicle.offset_in(lane.into(), journey, vehicle.metres))),
-                    "seed {seed} at {}",
-                    race.tick()
-                );
-            }
-        });
+        driver::drive(
+            &mut Race::new(&course, Setup::new(&course, seed)),
+            &mut *follower,
+            12_000,
+            |race| {
+                let (all, journey): (Vec<&Vehicle>, &Journey) =
+                    (vehicles(race).collect(), race.get());
+                for vehicle in all
+                    .iter()
+                    .filter(|vehicle| vehicle.metres > car(race).metres)
+                {
+                    let has_moved = vehicle.offset(journey)
+                        != vehicle.offset_in(vehicle.lane.into(), journey, vehicle.metres);
+                    assert!(!has_moved || vehicle.change.unwrap().1 >= SIGNAL_SECONDS);
+                    changes += u32::from(has_moved);
+                    let beside = || {
+                        all.iter()
+                            .filter(|other| (other.metres - vehicle.metres).abs() < 40.0)
+                    };
+                    let is_clear = |offset: f64| {
+                        beside()
+                            .all(|other| (other.offset(journey) - offset).abs() > 1.3 + HALF_WIDTH)
+                    };
+                    assert!(
+                        (0..3).any(|lane| is_clear(vehicle.offset_in(
+                            lane.into(),
+                            journey,
+                            vehicle.metres
+                        ))),
+                        "seed {seed} at {}",
+                        race.tick()
+                    );
+                }
+            },
+        );
     }
     assert!(changes > 0);
 }
@@ -165,5 +242,10 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
 fn there_is_traffic_close_ahead_of_a_flying_start() {
     let mut race = race(&named("highway/palm-coast").0);
     race.step(Input::new(0.0, 1.0, 0.0));
-    assert!(vehicles(&race).filter(|vehicle| vehicle.metres < 500.0).count() >= 2);
+    assert!(
+        vehicles(&race)
+            .filter(|vehicle| vehicle.metres < 500.0)
+            .count()
+            >= 2
+    );
 }

@@ -20,13 +20,18 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
     let pairs = ["ground", "shore", "water", "cliff", "rail", "tunnel"]
         .map(|field| format!(r##"{field}: ("#008000", "#00a000"),"##))
         .concat();
-    let layer = if layers { r#"(models: ["post"], count: 1, height: (0.1, 0.1), lift: (0.1, 0.1))"# } else { "" };
+    let layer = if layers {
+        r#"(models: ["post"], count: 1, height: (0.1, 0.1), lift: (0.1, 0.1))"#
+    } else {
+        ""
+    };
     let palette = [r##""#000000""##; 16].join(",");
     let theme = format!(
         r##"Theme(sky: ["#0000ff"], light: "#ffffff", shade: "#ffffff", fog_metres: 5000, road: "bare", {pairs}
             depth: {depth}, layers: [{layer}], palette: [{palette}])"##
     );
-    let post = r##"Model(parts: [(form: Box(4, 4, 4), at: (0, 2, 0), paint: "#ff0000", finish: Glow)])"##;
+    let post =
+        r##"Model(parts: [(form: Box(4, 4, 4), at: (0, 2, 0), paint: "#ff0000", finish: Glow)])"##;
     let map = format!(
         r#"Highway(theme: "bare", scenery: {{"post": [(model: "post", every: 9000, on: Left)]}}, sections: [{sections}])"#
     );
@@ -37,7 +42,11 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
         ("maps/highway/bare.ron", &map),
         ("assets/textures/bare.ron", road),
     ];
-    with_files(&files.map(|(path, text)| (path, text.as_bytes())), "highway/bare").unwrap()
+    with_files(
+        &files.map(|(path, text)| (path, text.as_bytes())),
+        "highway/bare",
+    )
+    .unwrap()
 }
 
 fn draw(show: &Show, size: (usize, usize)) -> Image {
@@ -60,11 +69,18 @@ fn parked(course: &Arc<Course>, metres: f64, ticks: u32) -> Image {
 /// The columns of the pixels that are mostly the marker's colour.
 fn marked(frame: &Image) -> Vec<usize> {
     let is_red = |pixel: u32| Colour(pixel).rgb().distance(MARKER.rgb()) < 0.15;
-    (0..frame.pixels.len()).filter(|&index| is_red(frame.pixels[index])).map(|index| index % frame.width).collect()
+    (0..frame.pixels.len())
+        .filter(|&index| is_red(frame.pixels[index]))
+        .map(|index| index % frame.width)
+        .collect()
 }
 
 fn differences(a: &Image, b: &Image) -> usize {
-    a.pixels.iter().zip(b.pixels.iter()).filter(|(a, b)| a != b).count()
+    a.pixels
+        .iter()
+        .zip(b.pixels.iter())
+        .filter(|(a, b)| a != b)
+        .count()
 }
 
 #[test]
@@ -73,7 +89,10 @@ fn a_car_at_rest_sees_a_still_road_and_the_picture_wraps_round_however_far_it_ha
     let start = parked(&course, 100.0, 1);
     assert_eq!(differences(&start, &parked(&course, 100.0, 50)), 0);
     assert!(differences(&start, &parked(&course, 106.0, 1)) > 10_000);
-    assert_eq!(differences(&start, &parked(&course, 100.0 + 48.0 * 900.0, 1)), 0);
+    assert_eq!(
+        differences(&start, &parked(&course, 100.0 + 48.0 * 900.0, 1)),
+        0
+    );
 }
 
 #[test]
@@ -85,15 +104,31 @@ fn both_depth_curves_start_at_the_car_and_follow_their_formulas() {
         assert!((1.0 - t * (2.0 - t) - scale).abs() < 1e-5);
     }
     let [true_size, eased] = ["Perspective", "EaseOutQuad"].map(|depth| {
-        marked(&parked(&bare(depth, false, r#"(length: 400, scenery: ["post"]), (length: 5000)"#), 0.0, 1)).len()
+        marked(&parked(
+            &bare(
+                depth,
+                false,
+                r#"(length: 400, scenery: ["post"]), (length: 5000)"#,
+            ),
+            0.0,
+            1,
+        ))
+        .len()
     });
-    assert!(true_size > 0 && eased > 9 * true_size, "{true_size} {eased}");
+    assert!(
+        true_size > 0 && eased > 9 * true_size,
+        "{true_size} {eased}"
+    );
 }
 
 #[test]
 fn the_horizon_slides_against_the_curve() {
     for (curve, direction) in [(2, -1.0), (-2, 1.0)] {
-        let course = bare("Perspective", true, &format!("(length: 900, curve: {curve}, width: 32), (length: 5000)"));
+        let course = bare(
+            "Perspective",
+            true,
+            &format!("(length: 900, curve: {curve}, width: 32), (length: 5000)"),
+        );
         let mut show = Show::new(&course, Setup::new(&course, 0));
         let middle = |show: &Show| {
             let columns = marked(&draw(show, (480, 270)));
@@ -114,7 +149,10 @@ fn a_crest_hides_what_is_behind_it_and_cuts_off_what_is_partly_behind() {
         marked(&parked(&bare("Perspective", false, &sections), 0.0, 1)).len()
     };
     let (whole, part) = (seen(0.0), seen(2.3));
-    assert!(part > 0 && part < whole * 3 / 4 && seen(8.0) == 0, "{whole} {part}");
+    assert!(
+        part > 0 && part < whole * 3 / 4 && seen(8.0) == 0,
+        "{whole} {part}"
+    );
 }
 
 proptest! {

@@ -22,19 +22,39 @@ use crate::support::{follow, maps_of, named, race, refusal, shipped};
 fn the_route_follower_finishes_all_ten_stages_whatever_the_seed() {
     let maps = maps_of(Mode::Highway);
     assert_eq!(maps.len(), 12);
-    maps.par_iter().map(shipped).filter(|(course, _)| course.card.ends).for_each(|(course, _)| {
-        (100..104).for_each(|seed| {
-            assert!(follow(&course, Skill::GOOD, seed).finish_ms.is_some(), "{} {seed}", course.card.id)
+    maps.par_iter()
+        .map(shipped)
+        .filter(|(course, _)| course.card.ends)
+        .for_each(|(course, _)| {
+            (100..104).for_each(|seed| {
+                assert!(
+                    follow(&course, Skill::GOOD, seed).finish_ms.is_some(),
+                    "{} {seed}",
+                    course.card.id
+                )
+            });
         });
-    });
 }
 
 #[test]
 fn it_reaches_all_four_endings_and_each_route_keeps_its_own_record() {
     let ((course, _), home) = (named("highway/trip"), tempfile::tempdir().unwrap());
     let (records, mut endings) = (Records::new(home.path()), BTreeSet::new());
-    for run in (200..216).into_par_iter().map(|seed| follow(&course, Skill::GOOD, seed)).collect::<Vec<_>>() {
-        assert_eq!((run.splits_ms.len(), run.route.len(), run.finish_ms.is_some()), (4, 3, true), "{}", run.setup.seed);
+    for run in (200..216)
+        .into_par_iter()
+        .map(|seed| follow(&course, Skill::GOOD, seed))
+        .collect::<Vec<_>>()
+    {
+        assert_eq!(
+            (
+                run.splits_ms.len(),
+                run.route.len(),
+                run.finish_ms.is_some()
+            ),
+            (4, 3, true),
+            "{}",
+            run.setup.seed
+        );
         assert!(records.offer(&course, &run).unwrap() || run.setup.seed >= 208);
         let mut show = Show::new(&course, run.setup.clone());
         show.play_to(&run, u32::MAX);
@@ -49,7 +69,9 @@ fn a_new_player_clears_the_first_stage_and_runs_out_of_time_on_the_hardest_route
     for seed in [7, 15, 23, 31] {
         let run = follow(&course, Skill::NEW_PLAYER, seed);
         assert!(
-            !run.splits_ms.is_empty() && run.finish_ms.is_none() && run.route.iter().all(|&side| side == Side::Right),
+            !run.splits_ms.is_empty()
+                && run.finish_ms.is_none()
+                && run.route.iter().all(|&side| side == Side::Right),
             "{seed}"
         );
     }
@@ -58,25 +80,37 @@ fn a_new_player_clears_the_first_stage_and_runs_out_of_time_on_the_hardest_route
 #[test]
 fn the_side_that_the_car_is_on_chooses_the_fork_and_dead_centre_goes_left() {
     let (course, _) = named("highway/trip");
-    for (offset, side, after) in
-        [(-12.0, Side::Left, 0.5), (14.0, Side::Right, 1.5), (0.0, Side::Left, 12.5), (0.01, Side::Right, -12.49)]
-    {
+    for (offset, side, after) in [
+        (-12.0, Side::Left, 0.5),
+        (14.0, Side::Right, 1.5),
+        (0.0, Side::Left, 12.5),
+        (0.01, Side::Right, -12.49),
+    ] {
         let mut race = at(200.0, &course);
-        let (fork, time_before) = (race.get::<Journey>().fork_metres.unwrap(), race.progress().ticks_left);
+        let (fork, time_before) = (
+            race.get::<Journey>().fork_metres.unwrap(),
+            race.progress().ticks_left,
+        );
         let mut placed = race.get_mut::<Car>();
         (placed.metres, placed.offset) = (fork - 0.1, offset);
         race.step(Input::default());
         assert_eq!(race.progress().route, [side]);
         assert!((car(&race).offset - after).abs() < 1e-6);
         (0..500).for_each(|_| race.step(Input::new(0.0, 1.0, 0.0)));
-        assert!(race.progress().ticks_left > time_before, "the checkpoint adds time");
+        assert!(
+            race.progress().ticks_left > time_before,
+            "the checkpoint adds time"
+        );
     }
 }
 
 #[test]
 fn an_hour_of_the_endless_road_loses_no_precision_and_holds_no_more_road() {
     let (course, _) = named("highway/endless");
-    let (mut race, mut follower) = (race(&course), driver::follower(&course, Skill::GOOD, 0).unwrap());
+    let (mut race, mut follower) = (
+        race(&course),
+        driver::follower(&course, Skill::GOOD, 0).unwrap(),
+    );
     for _ in 0..360_000 {
         race.get_mut::<Progress>().ticks_left = Some(100);
         let input = follower.input(&race);
@@ -94,8 +128,15 @@ fn an_hour_of_the_endless_road_loses_no_precision_and_holds_no_more_road() {
 fn the_endless_road_comes_from_its_seed_and_gets_harder() {
     let (course, run) = named("highway/endless");
     assert!(!course.card.ends && run.finish_ms.is_none() && run.score > Some(10_000));
-    let overdraw::world::Terrain::Highway(highway) = &course.terrain else { panic!() };
-    let shape = |seed| Journey::new(highway, Setup::new(&course, seed).seed).leg_at(0.0).0.fingerprint();
+    let overdraw::world::Terrain::Highway(highway) = &course.terrain else {
+        panic!()
+    };
+    let shape = |seed| {
+        Journey::new(highway, Setup::new(&course, seed).seed)
+            .leg_at(0.0)
+            .0
+            .fingerprint()
+    };
     assert!(shape(1) == shape(1) && shape(1) != shape(2));
     let bending = |number| {
         (0..8)
@@ -110,9 +151,18 @@ fn the_endless_road_comes_from_its_seed_and_gets_harder() {
 fn stages_and_trips_that_make_no_sense_are_refused() {
     let cases = [
         ("Highway()", "no `sections`"),
-        (r#"Highway(scenery: {"palms": []}, sections: [(length: 99, scenery: ["palm"])])"#, "did you mean `palms`"),
-        (r#"Highway(traffic: (per_km: 1, kinds: ["vann"]), sections: [(length: 99)])"#, "did you mean `van`"),
-        (r#"Trip(stages: [["a"], ["b"]])"#, "row 2 of `stages` should have 2"),
+        (
+            r#"Highway(scenery: {"palms": []}, sections: [(length: 99, scenery: ["palm"])])"#,
+            "did you mean `palms`",
+        ),
+        (
+            r#"Highway(traffic: (per_km: 1, kinds: ["vann"]), sections: [(length: 99)])"#,
+            "did you mean `van`",
+        ),
+        (
+            r#"Trip(stages: [["a"], ["b"]])"#,
+            "row 2 of `stages` should have 2",
+        ),
         (r#"Trip(stages: [["trip"]])"#, "`trip` is not a stage"),
     ];
     for (text, expected) in cases {

@@ -14,11 +14,18 @@ use super::{Rig, home};
 use crate::support::{SPRINT, succeed};
 
 fn open(home: &Path) -> Rig {
-    Rig::new(home, Launch::Editor { map: "stunt/sprint".into() })
+    Rig::new(
+        home,
+        Launch::Editor {
+            map: "stunt/sprint".into(),
+        },
+    )
 }
 
 fn blocks(rig: &Rig) -> usize {
-    let Terrain::Stunt(track) = &rig.session().course().terrain else { panic!("not a stunt track") };
+    let Terrain::Stunt(track) = &rig.session().course().terrain else {
+        panic!("not a stunt track")
+    };
     track.grid.blocks
 }
 
@@ -28,7 +35,10 @@ fn type_keys(rig: &mut Rig, keys: &[Key]) {
 
 /// Well above the road.
 fn place_a_block(rig: &mut Rig) {
-    type_keys(rig, &[Key::Num2, Key::E, Key::E, Key::E, Key::E, Key::Space]);
+    type_keys(
+        rig,
+        &[Key::Num2, Key::E, Key::E, Key::E, Key::E, Key::Space],
+    );
 }
 
 #[test]
@@ -45,13 +55,21 @@ fn a_track_is_changed_driven_validated_and_saved_with_its_comments() {
     rig.click("Use them");
     rig.press(Modifiers::COMMAND, Key::S);
     let text = fs::read_to_string(&path).unwrap();
-    assert!(text.starts_with("// Mine.\n") && text.ends_with("// All mine.\n") && text.contains("Block("), "{text}");
+    assert!(
+        text.starts_with("// Mine.\n")
+            && text.ends_with("// All mine.\n")
+            && text.contains("Block("),
+        "{text}"
+    );
     assert_eq!(text.matches("Straight(40").count(), 2, "{text}");
     succeed(home.path(), "verify maps/stunt/sprint.replay");
     type_keys(&mut rig, &[Key::Escape]);
     assert_eq!(rig.screen(), Screen::Workshop);
     rig.until("its medals", |rig| {
-        rig.get::<Shelf>().cards.iter().any(|card| &*card.id.name == "sprint" && card.medals.is_some())
+        rig.get::<Shelf>()
+            .cards
+            .iter()
+            .any(|card| &*card.id.name == "sprint" && card.medals.is_some())
     });
 }
 
@@ -74,7 +92,10 @@ fn blocks_are_copied_pasted_undone_and_redone() {
 #[test]
 fn an_outside_change_is_not_overwritten_unasked() {
     let home = home();
-    let (path, theirs) = (home.path().join("maps/stunt/sprint.ron"), SPRINT.replace("(50)", "(55)"));
+    let (path, theirs) = (
+        home.path().join("maps/stunt/sprint.ron"),
+        SPRINT.replace("(50)", "(55)"),
+    );
     let mut rig = open(home.path());
     place_a_block(&mut rig);
     fs::write(&path, &theirs).unwrap();
@@ -88,7 +109,9 @@ fn unsaved_work_outlives_a_crash() {
     let home = home();
     let mut rig = open(home.path());
     place_a_block(&mut rig);
-    rig.until("the autosave", |_| files_in(&home.path().join("drafts")).is_ok_and(|files| !files.is_empty()));
+    rig.until("the autosave", |_| {
+        files_in(&home.path().join("drafts")).is_ok_and(|files| !files.is_empty())
+    });
     let mut again = Rig::new(home.path(), Launch::Title);
     again.keys(&[KeyCode::ArrowDown; 4]);
     again.keys(&[KeyCode::Enter, KeyCode::ArrowDown]);
@@ -101,5 +124,8 @@ fn unsaved_work_outlives_a_crash() {
     });
     again.keys(&[KeyCode::Enter]);
     again.click("Recover it");
-    assert_eq!(again.get::<Desk>().0.as_ref().unwrap().map(), rig.get::<Desk>().0.as_ref().unwrap().map());
+    assert_eq!(
+        again.get::<Desk>().0.as_ref().unwrap().map(),
+        rig.get::<Desk>().0.as_ref().unwrap().map()
+    );
 }

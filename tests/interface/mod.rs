@@ -17,8 +17,8 @@ use bevy::{
     input::{
         ButtonState, InputPlugin,
         gamepad::{
-            GamepadConnection, GamepadConnectionEvent, RawGamepadAxisChangedEvent, RawGamepadButtonChangedEvent,
-            RawGamepadEvent,
+            GamepadConnection, GamepadConnectionEvent, RawGamepadAxisChangedEvent,
+            RawGamepadButtonChangedEvent, RawGamepadEvent,
         },
         keyboard::{Key, KeyboardInput, NativeKey},
     },
@@ -28,7 +28,10 @@ use bevy::{
 use bevy_egui::{EguiPrimaryContextPass, egui};
 use overdraw::{
     content::Library,
-    game::{self, Interface, Launch, Screen, bindings::Control, notices::Notices, player::Player, session::Session},
+    game::{
+        self, Interface, Launch, Screen, bindings::Control, notices::Notices, player::Player,
+        session::Session,
+    },
     sim::Input,
     store::save,
 };
@@ -47,7 +50,11 @@ struct Rig {
 /// A player's folder with the map `stunt/sprint`, no music to make and no first lesson.
 fn home() -> tempfile::TempDir {
     let home = tempfile::tempdir().unwrap();
-    save(&home.path().join("maps/stunt/sprint.ron"), SPRINT.as_bytes()).unwrap();
+    save(
+        &home.path().join("maps/stunt/sprint.ron"),
+        SPRINT.as_bytes(),
+    )
+    .unwrap();
     save(&home.path().join("settings.ron"), b"(music: false)").unwrap();
     save(&home.path().join("progress.ron"), b"(is_taught: true)").unwrap();
     home
@@ -55,11 +62,27 @@ fn home() -> tempfile::TempDir {
 
 impl Rig {
     fn new(home: &Path, launch: Launch) -> Self {
-        let (mut app, library) = (App::new(), Library { roots: vec![home.into(), root().into()] });
-        app.add_plugins((MinimalPlugins, InputPlugin, game::prepare(library, Some(home.into()), launch).unwrap()));
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(10)));
+        let (mut app, library) = (
+            App::new(),
+            Library {
+                roots: vec![home.into(), root().into()],
+            },
+        );
+        app.add_plugins((
+            MinimalPlugins,
+            InputPlugin,
+            game::prepare(library, Some(home.into()), launch).unwrap(),
+        ));
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(
+            10,
+        )));
         let pad = app.world_mut().spawn_empty().id();
-        let mut rig = Self { app, pad, events: Vec::new(), words: Vec::new() };
+        let mut rig = Self {
+            app,
+            pad,
+            events: Vec::new(),
+            words: Vec::new(),
+        };
         rig.plug(true);
         rig.frames(3);
         rig
@@ -67,7 +90,13 @@ impl Rig {
 
     /// With the countdown over.
     fn racing(home: &Path, map: &str) -> Self {
-        let launch = Launch::Race { map: map.into(), replay: None, ghosts: Vec::new(), seed: 0, rivals: None };
+        let launch = Launch::Race {
+            map: map.into(),
+            replay: None,
+            ghosts: Vec::new(),
+            seed: 0,
+            rivals: None,
+        };
         let mut rig = Self::new(home, launch);
         rig.until("the start", |rig| rig.session().tick() > 0);
         rig
@@ -95,23 +124,46 @@ impl Rig {
 
     fn has_said(&self, words: &str) -> bool {
         let notices = self.get::<Notices>();
-        notices.passing.iter().any(|(message, ..)| message.contains(words))
-            || notices.broken.values().any(|error| error.to_string().contains(words))
+        notices
+            .passing
+            .iter()
+            .any(|(message, ..)| message.contains(words))
+            || notices
+                .broken
+                .values()
+                .any(|error| error.to_string().contains(words))
     }
 
     /// Each lasts one tick.
     fn frames(&mut self, count: u32) {
         for _ in 0..count {
             self.app.update();
-            let (context, events) = (self.get::<Interface>().0.clone(), std::mem::take(&mut self.events));
-            let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0)));
-            context.begin_pass(egui::RawInput { screen_rect, events, ..default() });
+            let (context, events) = (
+                self.get::<Interface>().0.clone(),
+                std::mem::take(&mut self.events),
+            );
+            let screen_rect = Some(egui::Rect::from_min_size(
+                egui::Pos2::ZERO,
+                egui::vec2(1280.0, 720.0),
+            ));
+            context.begin_pass(egui::RawInput {
+                screen_rect,
+                events,
+                ..default()
+            });
             self.app.world_mut().run_schedule(EguiPrimaryContextPass);
             let words = |shape: egui::epaint::ClippedShape| match shape.shape {
-                egui::Shape::Text(text) => Some((text.galley.text().to_owned(), text.visual_bounding_rect())),
+                egui::Shape::Text(text) => {
+                    Some((text.galley.text().to_owned(), text.visual_bounding_rect()))
+                }
                 _ => None,
             };
-            self.words = context.end_pass().shapes.into_iter().filter_map(words).collect();
+            self.words = context
+                .end_pass()
+                .shapes
+                .into_iter()
+                .filter_map(words)
+                .collect();
         }
     }
 
@@ -120,16 +172,30 @@ impl Rig {
     fn until(&mut self, what: &str, mut is_so: impl FnMut(&Self) -> bool) {
         let started = Instant::now();
         while !is_so(self) {
-            assert!(started.elapsed().as_secs() < 90, "never saw {what}: {:?}", self.get::<Notices>().passing);
+            assert!(
+                started.elapsed().as_secs() < 90,
+                "never saw {what}: {:?}",
+                self.get::<Notices>().passing
+            );
             self.frames(1);
             std::thread::sleep(Duration::from_millis(1));
         }
     }
 
     fn plug(&mut self, is_in: bool) {
-        let connected = GamepadConnection::Connected { name: "Pad".into(), vendor_id: None, product_id: None };
-        let change =
-            GamepadConnectionEvent::new(self.pad, if is_in { connected } else { GamepadConnection::Disconnected });
+        let connected = GamepadConnection::Connected {
+            name: "Pad".into(),
+            vendor_id: None,
+            product_id: None,
+        };
+        let change = GamepadConnectionEvent::new(
+            self.pad,
+            if is_in {
+                connected
+            } else {
+                GamepadConnection::Disconnected
+            },
+        );
         self.app.world_mut().write_message(change);
     }
 
@@ -138,21 +204,42 @@ impl Rig {
         let (world, pad) = (self.app.world_mut(), self.pad);
         match control {
             Control::Key(key_code) => {
-                let state = if value > 0.5 { ButtonState::Pressed } else { ButtonState::Released };
-                let (logical_key, window) = (Key::Unidentified(NativeKey::Unidentified), Entity::PLACEHOLDER);
-                world.write_message(KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window });
+                let state = if value > 0.5 {
+                    ButtonState::Pressed
+                } else {
+                    ButtonState::Released
+                };
+                let (logical_key, window) = (
+                    Key::Unidentified(NativeKey::Unidentified),
+                    Entity::PLACEHOLDER,
+                );
+                world.write_message(KeyboardInput {
+                    key_code,
+                    logical_key,
+                    state,
+                    text: None,
+                    repeat: false,
+                    window,
+                });
             }
             Control::Button(button) => {
-                world.write_message(RawGamepadEvent::Button(RawGamepadButtonChangedEvent::new(pad, button, value)));
+                world.write_message(RawGamepadEvent::Button(RawGamepadButtonChangedEvent::new(
+                    pad, button, value,
+                )));
             }
             Control::Axis(axis, _) => {
-                world.write_message(RawGamepadEvent::Axis(RawGamepadAxisChangedEvent::new(pad, axis, value)));
+                world.write_message(RawGamepadEvent::Axis(RawGamepadAxisChangedEvent::new(
+                    pad, axis, value,
+                )));
             }
         }
     }
 
     fn tap(&mut self, controls: &[Control]) {
-        for (&control, value) in controls.iter().flat_map(|control| [(control, 1.0), (control, 0.0)]) {
+        for (&control, value) in controls
+            .iter()
+            .flat_map(|control| [(control, 1.0), (control, 0.0)])
+        {
             self.set(control, value);
             self.frames(1);
         }
@@ -165,7 +252,13 @@ impl Rig {
     /// A key as egui sees it.
     fn press(&mut self, modifiers: egui::Modifiers, key: egui::Key) {
         for pressed in [true, false] {
-            self.events.push(egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+            self.events.push(egui::Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            });
             self.frames(1);
         }
     }
@@ -174,8 +267,13 @@ impl Rig {
     #[track_caller]
     fn find(&mut self, label: &str) -> egui::Rect {
         self.frames(30);
-        let found = self.words.iter().find(|(words, _)| words.starts_with(label));
-        found.unwrap_or_else(|| panic!("no `{label}` among {:?}", self.words)).1
+        let found = self
+            .words
+            .iter()
+            .find(|(words, _)| words.starts_with(label));
+        found
+            .unwrap_or_else(|| panic!("no `{label}` among {:?}", self.words))
+            .1
     }
 
     #[track_caller]
@@ -187,9 +285,15 @@ impl Rig {
     fn drag(&mut self, from: egui::Pos2, to: egui::Pos2) {
         let (button, modifiers) = (egui::PointerButton::Primary, default());
         for (pos, pressed) in [(from, true), (to, false)] {
-            for event in
-                [egui::Event::PointerMoved(pos), egui::Event::PointerButton { pos, button, pressed, modifiers }]
-            {
+            for event in [
+                egui::Event::PointerMoved(pos),
+                egui::Event::PointerButton {
+                    pos,
+                    button,
+                    pressed,
+                    modifiers,
+                },
+            ] {
                 self.events.push(event);
                 self.frames(1);
             }

@@ -22,7 +22,11 @@ use super::{Rig, home};
 use crate::support::root;
 
 fn best(rig: &Rig) -> Option<Replay> {
-    rig.player().records(Rivals::Medium).unwrap().best(rig.session().course()).unwrap()
+    rig.player()
+        .records(Rivals::Medium)
+        .unwrap()
+        .best(rig.session().course())
+        .unwrap()
 }
 
 /// The route follower says what to press.
@@ -32,9 +36,15 @@ fn drive(rig: &mut Rig, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64
     while rig.screen() == Screen::Race {
         if rig.session().tick() > 0 {
             let is_over = rig.session().result.is_some();
-            input = if is_over { Input::default() } else { driver.input(&rig.session().show.race) };
+            input = if is_over {
+                Input::default()
+            } else {
+                driver.input(&rig.session().show.race)
+            };
         }
-        hands(input).into_iter().for_each(|(control, value)| rig.set(control, value as f32));
+        hands(input)
+            .into_iter()
+            .for_each(|(control, value)| rig.set(control, value as f32));
         rig.frames(1);
     }
     rig.frames(60);
@@ -48,19 +58,40 @@ fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec
         rig.tap(&[accept]);
         rig.until("the race", |rig| rig.screen() == Screen::Race);
         drive(&mut rig, skill, &hands);
-        assert_eq!((rig.screen(), best(&rig).as_ref()), (Screen::Results, rig.session().result.as_deref()));
-        let (card, mark) = (&rig.session().course().card, best(&rig).unwrap().mark().unwrap());
+        assert_eq!(
+            (rig.screen(), best(&rig).as_ref()),
+            (Screen::Results, rig.session().result.as_deref())
+        );
+        let (card, mark) = (
+            &rig.session().course().card,
+            best(&rig).unwrap().mark().unwrap(),
+        );
         assert!(card.medal_for(mark).is_some(), "{} {mark}", card.id);
         won.push((rig.session().course().clone(), best(&rig).unwrap()));
     }
-    assert_eq!(BTreeSet::from_iter(won.iter().map(|(course, _)| course.card.id.mode)).len(), 4);
+    assert_eq!(
+        BTreeSet::from_iter(won.iter().map(|(course, _)| course.card.id.mode)).len(),
+        4
+    );
 
     let again = Rig::new(home.path(), Launch::Title);
     assert!(again.player().career.is_taught && again.player().career.points() >= 4);
     for (course, run) in won {
-        assert!(again.player().career.medal(&course.card.id).is_some(), "{}", course.card.id);
+        assert!(
+            again.player().career.medal(&course.card.id).is_some(),
+            "{}",
+            course.card.id
+        );
         assert_eq!(run.verify(&course), Ok(()));
-        assert_eq!(again.player().records(Rivals::Medium).unwrap().best(&course).unwrap(), Some(run));
+        assert_eq!(
+            again
+                .player()
+                .records(Rivals::Medium)
+                .unwrap()
+                .best(&course)
+                .unwrap(),
+            Some(run)
+        );
     }
 }
 
@@ -90,7 +121,14 @@ fn on_a_pad(input: Input) -> Vec<(Control, f64)> {
 
 #[test]
 fn a_medal_is_won_in_each_mode_by_pad_alone_and_outlasts_a_restart() {
-    win_the_first_cup(Button(GamepadButton::South), Skill { daring: 0.8, ..Skill::GOOD }, on_a_pad);
+    win_the_first_cup(
+        Button(GamepadButton::South),
+        Skill {
+            daring: 0.8,
+            ..Skill::GOOD
+        },
+        on_a_pad,
+    );
 }
 
 #[test]
@@ -101,14 +139,20 @@ fn a_championship_round_is_scored_once_and_the_table_is_kept() {
     rig.keys(&[ArrowDown, Enter, ArrowDown, ArrowLeft, Enter, Enter]);
     rig.until("the race", |rig| rig.screen() == Screen::Race);
     drive(&mut rig, Skill::GOOD, on_a_pad);
-    let (place, season) = (rig.session().show.race.progress().place.unwrap(), rig.player().career.season.unwrap());
+    let (place, season) = (
+        rig.session().show.race.progress().place.unwrap(),
+        rig.player().career.season.unwrap(),
+    );
     assert_eq!((season.rounds, season.points.iter().sum()), (1, 39));
     assert_eq!(season.order()[place as usize - 1], 0);
     rig.keys(&[KeyR]);
     drive(&mut rig, Skill::NEW_PLAYER, on_a_pad);
     rig.keys(&[Enter]);
     assert_eq!(rig.screen(), Screen::Championship);
-    assert_eq!(Rig::new(home.path(), Launch::Title).player().career.season, Some(season));
+    assert_eq!(
+        Rig::new(home.path(), Launch::Title).player().career.season,
+        Some(season)
+    );
 }
 
 #[test]
@@ -125,10 +169,16 @@ fn the_results_the_record_the_ghost_and_verify_agree_after_a_restart_a_pause_and
     rig.keys(&[KeyCode::Escape, KeyCode::Enter]);
     rig.sprint();
     let run = rig.session().result.clone().unwrap();
-    assert_eq!((run.respawns(), run.verify(rig.session().course())), (1, Ok(())));
+    assert_eq!(
+        (run.respawns(), run.verify(rig.session().course())),
+        (1, Ok(()))
+    );
     assert_eq!(best(&rig).as_ref(), Some(&*run));
     rig.keys(&[KeyCode::KeyR]);
-    assert_eq!((rig.screen(), &rig.session().show.ghosts[0].run), (Screen::Race, &run));
+    assert_eq!(
+        (rig.screen(), &rig.session().show.ghosts[0].run),
+        (Screen::Race, &run)
+    );
 }
 
 #[test]
@@ -139,10 +189,20 @@ fn a_run_that_was_rewound_is_kept_and_marked_but_sets_no_record() {
     rig.set(Key(KeyCode::KeyE), 1.0);
     rig.frames(30);
     rig.set(Key(KeyCode::KeyE), 0.0);
-    assert_eq!((rig.session().tick(), rig.session().taint), (41, Some(Taint::Rewound)));
+    assert_eq!(
+        (rig.session().tick(), rig.session().taint),
+        (41, Some(Taint::Rewound))
+    );
     rig.sprint();
     let run = rig.session().result.clone().unwrap();
-    assert_eq!((run.is_helped, run.verify(rig.session().course()), best(&rig)), (true, Ok(()), None));
+    assert_eq!(
+        (
+            run.is_helped,
+            run.verify(rig.session().course()),
+            best(&rig)
+        ),
+        (true, Ok(()), None)
+    );
     assert_eq!(newest_in(home.path()).len(), 1);
 }
 
@@ -161,9 +221,14 @@ fn a_setting_applies_at_once_lasts_and_keeps_what_another_game_changed() {
     let home = home();
     let [mut one, mut other] = [(); 2].map(|()| Rig::new(home.path(), Launch::Title));
     one.keys(&[ArrowUp, ArrowUp, ArrowUp, Enter, ArrowDown, Enter]);
-    other.keys(&[ArrowUp, ArrowUp, ArrowUp, Enter, ArrowDown, ArrowDown, Enter]);
+    other.keys(&[
+        ArrowUp, ArrowUp, ArrowUp, Enter, ArrowDown, ArrowDown, Enter,
+    ]);
     assert!(one.player().settings.full_screen && !other.player().settings.vsync);
-    let settings = Rig::new(home.path(), Launch::Title).player().settings.clone();
+    let settings = Rig::new(home.path(), Launch::Title)
+        .player()
+        .settings
+        .clone();
     assert!(settings.full_screen && !settings.vsync && !settings.music);
 }
 
@@ -171,9 +236,19 @@ fn a_setting_applies_at_once_lasts_and_keeps_what_another_game_changed() {
 fn a_dropped_replay_is_watched_exported_and_raced_against() {
     use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, Enter};
     let home = home();
-    let (mut rig, path_buf) = (Rig::new(home.path(), Launch::Title), home.path().join("Zoë.replay"));
-    save(&path_buf, &fs::read(root().join("maps/stunt/first-light.replay")).unwrap()).unwrap();
-    let drop = FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf };
+    let (mut rig, path_buf) = (
+        Rig::new(home.path(), Launch::Title),
+        home.path().join("Zoë.replay"),
+    );
+    save(
+        &path_buf,
+        &fs::read(root().join("maps/stunt/first-light.replay")).unwrap(),
+    )
+    .unwrap();
+    let drop = FileDragAndDrop::DroppedFile {
+        window: Entity::PLACEHOLDER,
+        path_buf,
+    };
     rig.app.world_mut().write_message(drop.clone());
     rig.until("the theatre", |rig| rig.screen() == Screen::Theatre);
     rig.keys(&[Enter]);
@@ -183,10 +258,21 @@ fn a_dropped_replay_is_watched_exported_and_raced_against() {
 
     rig.keys(&[ArrowDown, ArrowRight, Enter]);
     rig.until("the picture", |rig| rig.has_said("Saved"));
-    assert!(fs::read(&files_in(&home.path().join("exports")).unwrap()[0]).unwrap().starts_with(b"\x89PNG"));
+    assert!(
+        fs::read(&files_in(&home.path().join("exports")).unwrap()[0])
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
     rig.keys(&[ArrowRight, ArrowRight, Enter]);
     rig.until("the race", |rig| rig.screen() == Screen::Race);
     rig.app.world_mut().write_message(drop);
     rig.frames(1);
-    assert!(rig.session().show.ghosts.iter().map(|ghost| &*ghost.label).eq(["Zoë", "REPLAY"]));
+    assert!(
+        rig.session()
+            .show
+            .ghosts
+            .iter()
+            .map(|ghost| &*ghost.label)
+            .eq(["Zoë", "REPLAY"])
+    );
 }

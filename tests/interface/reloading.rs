@@ -16,7 +16,10 @@ use crate::support::root;
 
 fn picture(rig: &Rig) -> u64 {
     let (race, mut frame) = (&rig.session().show.race, Image::filled(160, 90, 0));
-    Renderer::new(Default::default()).draw(&Show::new(&race.course, race.setup.clone()).scene(1.0), &mut frame);
+    Renderer::new(Default::default()).draw(
+        &Show::new(&race.course, race.setup.clone()).scene(1.0),
+        &mut frame,
+    );
     fingerprint(&frame.bytes())
 }
 
@@ -52,26 +55,69 @@ fn whatever_a_race_is_made_from_reloads() {
         (
             "stunt/first-light",
             &[
-                ("assets/tuning/stunt.ron", "gravity: 22", "gravity: 20", driving),
-                ("assets/models/comet.ron", "(0.6, 0.2)", "(2.6, 2.2)", picture),
+                (
+                    "assets/tuning/stunt.ron",
+                    "gravity: 22",
+                    "gravity: 20",
+                    driving,
+                ),
+                (
+                    "assets/models/comet.ron",
+                    "(0.6, 0.2)",
+                    "(2.6, 2.2)",
+                    picture,
+                ),
                 ("assets/cars/liveries.ron", "#ff3830", "#2040ff", picture),
-                ("assets/textures/road_concrete.ron", "base: \"#8890a8", "base: \"#ff90a8", picture),
-                ("assets/environments/meadow.ron", "floor: \"meadow\"", "floor: \"road_concrete\"", picture),
-                ("maps/stunt/first-light.ron", "Stunt(", "Stunt(laps: 2,", laps),
+                (
+                    "assets/textures/road_concrete.ron",
+                    "base: \"#8890a8",
+                    "base: \"#ff90a8",
+                    picture,
+                ),
+                (
+                    "assets/environments/meadow.ron",
+                    "floor: \"meadow\"",
+                    "floor: \"road_concrete\"",
+                    picture,
+                ),
+                (
+                    "maps/stunt/first-light.ron",
+                    "Stunt(",
+                    "Stunt(laps: 2,",
+                    laps,
+                ),
             ],
         ),
         (
             "highway/palm-coast",
             &[
                 ("assets/themes/coast.ron", "#40b0f8", "#f8b040", picture),
-                ("maps/highway/palm-coast.ron", "theme: \"coast\"", "theme: \"canyon\"", picture),
+                (
+                    "maps/highway/palm-coast.ron",
+                    "theme: \"coast\"",
+                    "theme: \"canyon\"",
+                    picture,
+                ),
             ],
         ),
-        ("city/meadow-ring", &[("maps/city/meadow-ring.ron", "Circuit(", "Circuit(laps: 2,", laps)]),
+        (
+            "city/meadow-ring",
+            &[(
+                "maps/city/meadow-ring.ron",
+                "Circuit(",
+                "Circuit(laps: 2,",
+                laps,
+            )],
+        ),
         (
             "rally/pine-loop",
             &[
-                ("assets/landscapes/forest.ron", "bearing: 215", "bearing: 90", picture),
+                (
+                    "assets/landscapes/forest.ron",
+                    "bearing: 215",
+                    "bearing: 90",
+                    picture,
+                ),
                 ("maps/rally/pine-loop.ron", "Rally(", "Rally(laps: 2,", laps),
             ],
         ),
@@ -89,29 +135,56 @@ fn whatever_a_race_is_made_from_reloads() {
 fn a_png_takes_the_place_of_a_texture() {
     let (home, png) = (home(), Image::filled(8, 8, 0xffff_00ff).to_png().unwrap());
     let mut rig = Rig::racing(home.path(), "stunt/first-light");
-    change(&mut rig, home.path(), "assets/textures/road_concrete.png", &png, picture);
+    change(
+        &mut rig,
+        home.path(),
+        "assets/textures/road_concrete.png",
+        &png,
+        picture,
+    );
 }
 
 #[test]
 fn sounds_music_and_the_campaign_reload_and_the_list_of_maps_follows_the_folder() {
     let home = tempfile::tempdir().unwrap();
     let (mut rig, home) = (Rig::new(home.path(), Launch::Title), home.path());
-    rig.until("the sounds", |rig| rig.get::<Sounds>().tune.is_some() && !rig.get::<Sounds>().bank.is_empty());
-    let mut try_with = |path, old, new, effect: fn(&Rig) -> usize| {
-        change(&mut rig, home, path, &edited(path, old, new), |rig| effect(rig) as u64)
-    };
-    try_with("assets/sounds/go.ron", "0.5,", "0.7,", |rig| rig.get::<Sounds>().bank["go"].samples.len());
-    try_with("assets/music/full-beam.ron", "152", "200", |rig| {
-        rig.get::<Sounds>().tune.as_ref().unwrap().seconds().to_bits() as usize
+    rig.until("the sounds", |rig| {
+        rig.get::<Sounds>().tune.is_some() && !rig.get::<Sounds>().bank.is_empty()
     });
-    try_with("assets/campaigns/campaign.ron", "Rookie", "New", |rig| rig.get::<Shelf>().campaign.cups[0].title.len());
+    let mut try_with = |path, old, new, effect: fn(&Rig) -> usize| {
+        change(&mut rig, home, path, &edited(path, old, new), |rig| {
+            effect(rig) as u64
+        })
+    };
+    try_with("assets/sounds/go.ron", "0.5,", "0.7,", |rig| {
+        rig.get::<Sounds>().bank["go"].samples.len()
+    });
+    try_with("assets/music/full-beam.ron", "152", "200", |rig| {
+        rig.get::<Sounds>()
+            .tune
+            .as_ref()
+            .unwrap()
+            .seconds()
+            .to_bits() as usize
+    });
+    try_with("assets/campaigns/campaign.ron", "Rookie", "New", |rig| {
+        rig.get::<Shelf>().campaign.cups[0].title.len()
+    });
 
-    let lists = |rig: &Rig, name: &str| rig.get::<Shelf>().cards.iter().any(|card| &*card.id.name == name);
-    let [first, second] = ["first", "deuxième"].map(|name| home.join(format!("maps/rally/{name}.ron")));
+    let lists = |rig: &Rig, name: &str| {
+        rig.get::<Shelf>()
+            .cards
+            .iter()
+            .any(|card| &*card.id.name == name)
+    };
+    let [first, second] =
+        ["first", "deuxième"].map(|name| home.join(format!("maps/rally/{name}.ron")));
     save(&first, b"Rally()").unwrap();
     rig.until("the new map", |rig| lists(rig, "first"));
     fs::rename(&first, &second).unwrap();
-    rig.until("its new name", |rig| lists(rig, "deuxième") && !lists(rig, "first"));
+    rig.until("its new name", |rig| {
+        lists(rig, "deuxième") && !lists(rig, "first")
+    });
     fs::remove_file(&second).unwrap();
     rig.until("it go", |rig| !lists(rig, "deuxième"));
 }

@@ -18,8 +18,13 @@ use overdraw::{
 use super::{Rig, home};
 use crate::support::{in_shell, root};
 
-const ONE_OF_EACH: [&str; 5] =
-    ["stunt/first-light", "highway/palm-coast", "city/day-shift", "city/warehouse", "rally/pine-loop"];
+const ONE_OF_EACH: [&str; 5] = [
+    "stunt/first-light",
+    "highway/palm-coast",
+    "city/day-shift",
+    "city/warehouse",
+    "rally/pine-loop",
+];
 
 #[test]
 fn looking_at_a_race_with_every_tool_does_not_mark_it() {
@@ -28,7 +33,11 @@ fn looking_at_a_race_with_every_tool_does_not_mark_it() {
         let mut rig = Rig::racing(home.path(), map);
         rig.keys(&[KeyCode::F1]);
         rig.click("The race's resources");
-        for (label, tab) in [("Overlays", Tab::Overlays), ("Profiler", Tab::Profiler), ("Tuning", Tab::Tuning)] {
+        for (label, tab) in [
+            ("Overlays", Tab::Overlays),
+            ("Profiler", Tab::Profiler),
+            ("Tuning", Tab::Tuning),
+        ] {
             rig.click(label);
             assert_eq!(rig.get::<Tools>().tab, tab);
         }
@@ -46,12 +55,21 @@ fn an_edit_in_the_inspector_changes_the_simulation_and_marks_the_run() {
     rig.click("The race's resources");
     rig.click("Laps");
     let laps = rig.find("Laps");
-    let number = rig.words.iter().find(|(words, place)| words == "1" && place.top() > laps.top()).unwrap().1.center();
+    let number = rig
+        .words
+        .iter()
+        .find(|(words, place)| words == "1" && place.top() > laps.top())
+        .unwrap()
+        .1
+        .center();
     rig.drag(number, number + vec2(60.0, 0.0));
     assert!(rig.session().show.race.world.resource::<Laps>().0 > 1);
     rig.set(Key(KeyCode::ArrowUp), 1.0);
     rig.until("a lap", |rig| rig.session().show.race.progress().laps == 1);
-    assert_eq!((rig.session().taint, &rig.session().result), (Some(Taint::Edited), &None));
+    assert_eq!(
+        (rig.session().taint, &rig.session().result),
+        (Some(Taint::Edited), &None)
+    );
 }
 
 #[test]
@@ -66,17 +84,27 @@ fn stepping_back_and_forward_returns_the_same_hash() {
         rig.keys(&[KeyCode::F6; 3]);
         assert!(rig.session().tick() == tick - 3 && rig.session().show.race.hash() != hash);
         rig.keys(&[KeyCode::F7; 3]);
-        assert!(rig.session().show.race.hash() == hash && rig.session().taint.is_some(), "{map}");
+        assert!(
+            rig.session().show.race.hash() == hash && rig.session().taint.is_some(),
+            "{map}"
+        );
     }
 }
 
 #[test]
 fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
-    let (home, before) = (home(), fs::read_to_string(root().join("assets/tuning/stunt.ron")).unwrap());
+    let (home, before) = (
+        home(),
+        fs::read_to_string(root().join("assets/tuning/stunt.ron")).unwrap(),
+    );
     let path = home.path().join("assets/tuning/stunt.ron");
     save(&path, before.as_bytes()).unwrap();
     let mut rig = Rig::racing(home.path(), "stunt/sprint");
-    save(&path, before.replace("gravity: 22", "gravity: 21").as_bytes()).unwrap();
+    save(
+        &path,
+        before.replace("gravity: 22", "gravity: 21").as_bytes(),
+    )
+    .unwrap();
     rig.until("the reload", |rig| rig.session().taint.is_some());
     rig.keys(&[KeyCode::F2]);
     let slider = rig.find("gravity").left_center() - vec2(120.0, 0.0);
@@ -84,8 +112,22 @@ fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
     assert_eq!(rig.session().taint, Some(Taint::Edited));
     rig.click("Save");
     let after = fs::read_to_string(&path).unwrap();
-    assert_eq!(before.lines().zip(after.lines()).filter(|(old, new)| old != new).count(), 1);
-    assert!(Loader::new(&rig.player().library).asset::<Tuning>(&Name::like("stunt"), None).unwrap().0.gravity < 20.0);
+    assert_eq!(
+        before
+            .lines()
+            .zip(after.lines())
+            .filter(|(old, new)| old != new)
+            .count(),
+        1
+    );
+    assert!(
+        Loader::new(&rig.player().library)
+            .asset::<Tuning>(&Name::like("stunt"), None)
+            .unwrap()
+            .0
+            .gravity
+            < 20.0
+    );
 }
 
 #[test]
@@ -101,7 +143,14 @@ fn a_saved_report_reproduces_its_frame() {
         let notes = fs::read_to_string(folder.join("README.txt")).unwrap();
         let line = notes.lines().last().unwrap();
         assert!(in_shell(&folder, line).status.success());
-        assert!(fs::read(folder.join("again.png")).unwrap() == fs::read(folder.join("picture.png")).unwrap(), "{map}");
-        assert!(line.contains("--tick 202") && folder.join("log.txt").exists(), "{line}");
+        assert!(
+            fs::read(folder.join("again.png")).unwrap()
+                == fs::read(folder.join("picture.png")).unwrap(),
+            "{map}"
+        );
+        assert!(
+            line.contains("--tick 202") && folder.join("log.txt").exists(),
+            "{line}"
+        );
     }
 }

@@ -18,6 +18,8 @@ pub fn yard(pieces: &str) -> Arc<Course> {
 }
 
 fn rally_world(course: &Course) -> &RallyWorld {
-    let Terrain::Rally(rally_world) = &course.terrain else { panic!("not a rally") };
+    let Terrain::Rally(rally_world) = &course.terrain else {
+        panic!("not a rally")
+    };
     rally_world
 }

@@ -21,9 +21,16 @@ fn alone(course: &Arc<Course>) -> Show {
     Show::new(course, Setup::against(course, Rivals::None, 0))
 }
 
-fn draw_with(renderer: &mut Renderer, show: &Show, frame: &mut Image, change: impl Fn(&mut rally::View)) {
+fn draw_with(
+    renderer: &mut Renderer,
+    show: &Show,
+    frame: &mut Image,
+    change: impl Fn(&mut rally::View),
+) {
     let mut scene = show.scene(1.0);
-    let View::Rally(view) = &mut scene.view else { panic!("not a rally") };
+    let View::Rally(view) = &mut scene.view else {
+        panic!("not a rally")
+    };
     change(view);
     scene.hud.take_if(|_| show.race.tick() == 0);
     renderer.draw(&scene, frame);
@@ -31,7 +38,15 @@ fn draw_with(renderer: &mut Renderer, show: &Show, frame: &mut Image, change: im
 
 fn draw(show: &Show, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
     let mut frame = Image::default();
-    draw_with(&mut Renderer::new(Look { warp, ..Look::default() }), show, frame.resized(SIZE), change);
+    draw_with(
+        &mut Renderer::new(Look {
+            warp,
+            ..Look::default()
+        }),
+        show,
+        frame.resized(SIZE),
+        change,
+    );
     frame
 }
 
@@ -41,7 +56,8 @@ fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
     let used = RefCell::new(Renderer::new(Look::default()));
     let reach = prop_oneof![4 => Just(0.0_f32), 4 => Just(1.0), 2 => Just(12.0), 1 => Just(150.0)];
     let ticks = prop_oneof![4 => 0..3_u32, 1 => 0..90_u32];
-    let moves = proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
+    let moves =
+        proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
     proptest!(seeded(24), |(moves in moves, width in 40..700, height in 30..400, start in 0..3000_u32)| {
         let (mut show, mut offset) = (Show::new(&course, run.setup.clone()), Vec2::ZERO);
         let (mut scrolled, size) = (Image::default(), IVec2::new(width, height));
@@ -65,9 +81,14 @@ fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
 #[test]
 fn a_place_comes_back_from_the_screen_and_a_tile_is_a_diamond_of_the_maps_ratio() {
     let show = alone(&yard(""));
-    let View::Rally(view) = show.scene(1.0).view else { unreachable!() };
+    let View::Rally(view) = show.scene(1.0).view else {
+        unreachable!()
+    };
     let port = Viewport::new(&view, SIZE, 0.5);
-    assert!(port.to_frame(view.centre).abs_diff_eq(SIZE.as_vec2() / 2.0, 0.01));
+    assert!(
+        port.to_frame(view.centre)
+            .abs_diff_eq(SIZE.as_vec2() / 2.0, 0.01)
+    );
     proptest!(seeded(200), |(x in 0.0_f32..4096.0, z in 0.0_f32..4096.0, height in 0.0_f32..20.0, ratio in 1.2..4.0)| {
         let projection = Projection::new(ratio);
         let pixel = port.to_frame(projection.to_plane(Vec3::new(x, height, z)));
@@ -82,45 +103,81 @@ fn a_place_comes_back_from_the_screen_and_a_tile_is_a_diamond_of_the_maps_ratio(
 fn car_at(show: &Show, warp: Warp, place: f32) -> Vec<u32> {
     let [with, without] = [0.0, -60.0].map(|height| {
         draw(show, warp, |view| {
-            view.centre = view.rally_world.projection.to_plane(Vec3::new(place, 0.0, place));
+            view.centre = view
+                .rally_world
+                .projection
+                .to_plane(Vec3::new(place, 0.0, place));
             (view.cars[0].position, view.cars[0].floor) = (Vec3::new(place, height, place), -1.0);
         })
     });
-    with.pixels.iter().zip(&*without.pixels).filter(|(new, old)| new != old).map(|(new, _)| *new).collect()
+    with.pixels
+        .iter()
+        .zip(&*without.pixels)
+        .filter(|(new, old)| new != old)
+        .map(|(new, _)| *new)
+        .collect()
 }
 
 #[test]
 fn a_car_hides_what_is_behind_it_and_shows_as_an_outline_behind_what_is_in_front() {
-    let show = alone(&yard("Prop(model: \"barn\", at: (100, 100), scale: 1.5, body: Nothing)"));
+    let show = alone(&yard(
+        "Prop(model: \"barn\", at: (100, 100), scale: 1.5, body: Nothing)",
+    ));
     let [open, before, behind] = [200.0, 112.0, 93.0].map(|place| car_at(&show, Warp::None, place));
-    assert!(open.len() > 300 && before.len() > open.len() * 9 / 10, "{} {}", open.len(), before.len());
-    assert!((40..open.len() / 2).contains(&behind.len()), "{}", behind.len());
+    assert!(
+        open.len() > 300 && before.len() > open.len() * 9 / 10,
+        "{} {}",
+        open.len(),
+        before.len()
+    );
+    assert!(
+        (40..open.len() / 2).contains(&behind.len()),
+        "{}",
+        behind.len()
+    );
     assert!(behind.iter().all(|&pixel| pixel == u32::MAX));
 }
 
 /// How many pixels are found so far to the left once the view has moved 50 to the right.
 fn moved_by(show: &Show, centre: Vec2, shift: usize) -> usize {
     let [before, after] = [0.0, 50.0].map(|pixels| {
-        draw(show, Warp::None, |view| view.centre = centre + Vec2::X * (pixels / Viewport::new(view, SIZE, 0.5).scale))
+        draw(show, Warp::None, |view| {
+            view.centre = centre + Vec2::X * (pixels / Viewport::new(view, SIZE, 0.5).scale)
+        })
     });
     let places = (0..before.height).flat_map(|y| (0..500).map(move |x| (x, y)));
-    places.filter(|&(x, y)| after.at(x, y) == before.at(x + shift, y)).count()
+    places
+        .filter(|&(x, y)| after.at(x, y) == before.at(x + shift, y))
+        .count()
 }
 
 #[test]
 fn the_plane_below_passes_slower_than_the_ground_and_the_planes_above_faster() {
     let forest = fs::read_to_string(root().join("assets/landscapes/forest.ron")).unwrap();
-    let barns = "above: [(model: \"barn\", speed: 2, density: 1, distance: (0, 500), scale: (1, 1)),";
+    let barns =
+        "above: [(model: \"barn\", speed: 2, density: 1, distance: (0, 500), scale: (1, 1)),";
     let (landscape, map) = (forest.replace("above: [", barns), b"Rally(scenery: [])");
-    let files: [(&str, &[u8]); 2] = [("assets/landscapes/forest.ron", landscape.as_bytes()), ("maps/rally/a.ron", map)];
+    let files: [(&str, &[u8]); 2] = [
+        ("assets/landscapes/forest.ron", landscape.as_bytes()),
+        ("maps/rally/a.ron", map),
+    ];
     let course = with_files(&files, "rally/a").unwrap();
     let (show, rally_world) = (alone(&course), rally_world(&course));
     let inland = |foot: &Vec3| foot.distance(Vec3::new(256.0, 0.0, 256.0)) < 150.0;
-    let feet =
-        rally_world.floaters.all.iter().filter(|floater| floater.speed == 2.0).map(|floater| floater.prop.foot());
-    let barn = rally_world.projection.to_plane(feet.into_iter().find(inland).unwrap());
+    let feet = rally_world
+        .floaters
+        .all
+        .iter()
+        .filter(|floater| floater.speed == 2.0)
+        .map(|floater| floater.prop.foot());
+    let barn = rally_world
+        .projection
+        .to_plane(feet.into_iter().find(inland).unwrap());
     for (centre, shift) in [(Vec2::new(0.0, -900.0), 30), (barn, 50), (barn, 100)] {
-        assert!(moved_by(&show, centre, shift) > moved_by(&show, centre, shift + 9) + 2000, "{shift}");
+        assert!(
+            moved_by(&show, centre, shift) > moved_by(&show, centre, shift + 9) + 2000,
+            "{shift}"
+        );
     }
 }
 
@@ -131,7 +188,10 @@ fn perspective_keeps_the_top_and_magnifies_the_bottom() {
     for x in 0..640 {
         let nearer = (320.0 + (x as f32 - 319.5) / 1.3495) as usize;
         assert_eq!(warped.at(x, 0), flat.at(x, 0));
-        assert!((nearer - 1..=nearer + 1).any(|from| warped.at(x, 359) == flat.at(from, 359)), "{x}");
+        assert!(
+            (nearer - 1..=nearer + 1).any(|from| warped.at(x, 359) == flat.at(from, 359)),
+            "{x}"
+        );
     }
 }
 
@@ -141,12 +201,21 @@ fn the_fish_eye_magnifies_the_car_and_leaves_the_sides_alone() {
     let place = Vec3::new(200.0, 0.0, 200.0);
     let [flat, warped] = [Warp::None, Warp::FishEye].map(|warp| {
         draw(&show, warp, |view| {
-            (view.centre, view.cars[0].position) = (view.rally_world.projection.to_plane(place), place)
+            (view.centre, view.cars[0].position) =
+                (view.rally_world.projection.to_plane(place), place)
         })
     });
     let red = |picture: &Image| {
-        picture.pixels.iter().filter(|pixel| matches!(pixel.to_le_bytes(), [150..=255, 0..80, 0..80, _])).count()
+        picture
+            .pixels
+            .iter()
+            .filter(|pixel| matches!(pixel.to_le_bytes(), [150..=255, 0..80, 0..80, _]))
+            .count()
     };
     assert!(red(&flat) > 50 && red(&warped) > 2 * red(&flat));
-    assert!((0..360).all(|y| (0..100).chain(540..640).all(|x| flat.at(x, y) == warped.at(x, y))));
+    assert!((0..360).all(|y| {
+        (0..100)
+            .chain(540..640)
+            .all(|x| flat.at(x, y) == warped.at(x, y))
+    }));
 }

@@ -16,16 +16,27 @@ use super::rally_world;
 use crate::support::{assert_within, finishers, maps_of, rounds, shipped};
 
 fn tracks() -> Vec<Arc<Course>> {
-    maps_of(Mode::Rally).iter().map(|id| shipped(id).0).collect()
+    maps_of(Mode::Rally)
+        .iter()
+        .map(|id| shipped(id).0)
+        .collect()
 }
 
 #[test]
 fn there_are_eight_tracks_in_four_landscapes_whose_laps_take_25_to_45_seconds() {
-    let seas = BTreeSet::from_iter(tracks().iter().map(|track| rally_world(track).landscape.below.texture.clone()));
+    let seas = BTreeSet::from_iter(
+        tracks()
+            .iter()
+            .map(|track| rally_world(track).landscape.below.texture.clone()),
+    );
     assert!(tracks().len() >= 8 && seas.len() >= 4);
     for (course, run) in maps_of(Mode::Rally).iter().map(shipped) {
         assert_eq!(course.laps, 3);
-        assert_within(f64::from(run.unwrap().finish_ms.unwrap()) / 3000.0, 25.0, 45.0);
+        assert_within(
+            f64::from(run.unwrap().finish_ms.unwrap()) / 3000.0,
+            25.0,
+            45.0,
+        );
     }
 }
 
@@ -45,8 +56,16 @@ fn a_new_player_reaches_the_podium_against_easy_rivals_and_not_against_hard_ones
     tracks().par_iter().for_each(|course| {
         let [easy, hard] = [Rivals::Easy, Rivals::Hard].map(|rivals| {
             let mut race = Race::new(course, Setup::against(course, rivals, 0));
-            driver::drive(&mut race, &mut *driver::follower(course, Skill::NEW_PLAYER, 0).unwrap(), 30_000, |_| {});
-            race.progress().finish_ms.and(race.progress().place).unwrap()
+            driver::drive(
+                &mut race,
+                &mut *driver::follower(course, Skill::NEW_PLAYER, 0).unwrap(),
+                30_000,
+                |_| {},
+            );
+            race.progress()
+                .finish_ms
+                .and(race.progress().place)
+                .unwrap()
         });
         assert!(easy <= 3 && hard > 3, "{}: {easy}, {hard}", course.card.id);
     });

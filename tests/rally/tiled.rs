@@ -8,7 +8,10 @@ use crate::support::{root, run, shared, succeed};
 
 fn garden() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for file in fs::read_dir(root().join("tests/tiled")).unwrap().map(Result::unwrap) {
+    for file in fs::read_dir(root().join("tests/tiled"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }
     folder
@@ -23,9 +26,15 @@ fn a_track_made_in_tiled_imports_looks_as_it_does_there_and_is_raced() {
     let folder = garden();
     let folder = folder.path();
     succeed(folder, "import garden.tmx --out out");
-    succeed(folder, "render out/garden.ron --size 854x480 --camera 96,40,96,96,0,96 --out ground.png");
+    succeed(
+        folder,
+        "render out/garden.ron --size 854x480 --camera 96,40,96,96,0,96 --out ground.png",
+    );
     assert!(read(&folder.join("ground.png")) == read(&folder.join("garden-ground.png")));
-    assert_eq!(succeed(folder, "drive out/garden.ron --bot")[0]["finished"], true);
+    assert_eq!(
+        succeed(folder, "drive out/garden.ron --bot")[0]["finished"],
+        true
+    );
 }
 
 #[test]
@@ -35,9 +44,19 @@ fn tileds_own_example_imports_as_a_free_drive() {
     let map = shared("tiled/isometric_grass_and_water.tmx");
     let (status, _, messages) = run(folder.path(), &format!("import {} --out .", map.display()));
     assert!(status == 0 && messages.contains("free drive"), "{messages}");
-    succeed(folder.path(), "render isometric_grass_and_water.ron --out ground.png");
+    succeed(
+        folder.path(),
+        "render isometric_grass_and_water.ron --out ground.png",
+    );
     let is_grass = |pixel: &&u32| matches!(pixel.to_le_bytes(), [r, g, b, _] if g > r && g > b);
-    assert!(read(&folder.path().join("ground.png")).pixels.iter().filter(is_grass).count() > 50_000);
+    assert!(
+        read(&folder.path().join("ground.png"))
+            .pixels
+            .iter()
+            .filter(is_grass)
+            .count()
+            > 50_000
+    );
 }
 
 #[test]
@@ -46,7 +65,10 @@ fn a_missing_tileset_or_picture_is_named_and_nothing_is_written() {
         let folder = garden();
         fs::remove_file(folder.path().join(name)).unwrap();
         let (status, _, messages) = run(folder.path(), "import garden.tmx --out out");
-        assert!(status == 1 && messages.contains(name) && !folder.path().join("out").exists(), "{messages}");
+        assert!(
+            status == 1 && messages.contains(name) && !folder.path().join("out").exists(),
+            "{messages}"
+        );
     }
 }
 
@@ -55,8 +77,16 @@ fn another_orientation_and_a_file_outside_the_maps_folder_are_refused() {
     let folder = garden();
     let text = fs::read_to_string(folder.path().join("garden.tmx")).unwrap();
     let cases = [
-        ("turned.tmx", text.replacen("isometric", "orthogonal", 1), "isometric"),
-        ("inner/map.tmx", text.replace("source=\"", "source=\"../"), "outside"),
+        (
+            "turned.tmx",
+            text.replacen("isometric", "orthogonal", 1),
+            "isometric",
+        ),
+        (
+            "inner/map.tmx",
+            text.replace("source=\"", "source=\"../"),
+            "outside",
+        ),
     ];
     for (name, text, expected) in cases {
         overdraw::store::save(&folder.path().join(name), text.as_bytes()).unwrap();

@@ -11,7 +11,11 @@ use super::{
 /// `None` if the field is required. `owner` is its struct or enum.
 pub fn of_field(owner: Declared, field: &Field) -> Option<String> {
     let (serde, owners) = (Serde::of(&field.attrs), Serde::of(owner.attributes()));
-    assert!(owners.default_function.is_none(), "cannot explain the default of {}", owner.path());
+    assert!(
+        owners.default_function.is_none(),
+        "cannot explain the default of {}",
+        owner.path()
+    );
     let kind = || Kind::of(owner.scope, &field.ty);
     if let Some(function) = &serde.default_function {
         Some(Place::within(owner).named(function))
@@ -44,15 +48,29 @@ fn of_kind(kind: &Kind) -> String {
 fn of_type(own: Declared) -> String {
     match (own.item, own.member("default")) {
         (Item::Struct(_), None) if own.name == "Colour" => "\"#00000000\"".into(),
-        (Item::Struct(item), _) if matches!(item.fields, Fields::Named(_)) && !Serde::of(&item.attrs).is_text => {
+        (Item::Struct(item), _)
+            if matches!(item.fields, Fields::Named(_)) && !Serde::of(&item.attrs).is_text =>
+        {
             let name = |field: &Field| written_name(field.ident.as_ref().unwrap(), &field.attrs);
-            tuple(item.fields.iter().map(|field| format!("{}: {}", name(field), in_default_struct(own, field))))
+            tuple(
+                item.fields
+                    .iter()
+                    .map(|field| format!("{}: {}", name(field), in_default_struct(own, field))),
+            )
         }
         (_, Some(value)) => Place::within(own).ron(value),
         (Item::Enum(item), None) => {
-            let is_marked = |variant: &&syn::Variant| variant.attrs.iter().any(|mark| mark.path().is_ident("default"));
-            let variant =
-                item.variants.iter().find(is_marked).unwrap_or_else(|| panic!("{} has no default", own.path()));
+            let is_marked = |variant: &&syn::Variant| {
+                variant
+                    .attrs
+                    .iter()
+                    .any(|mark| mark.path().is_ident("default"))
+            };
+            let variant = item
+                .variants
+                .iter()
+                .find(is_marked)
+                .unwrap_or_else(|| panic!("{} has no default", own.path()));
             written_name(&variant.ident, &variant.attrs)
         }
         _ => panic!("cannot explain the default of {}", own.path()),
@@ -61,10 +79,15 @@ fn of_type(own: Declared) -> String {
 
 /// The field's value in its struct's `Default`, whether that is derived or written out.
 fn in_default_struct(owner: Declared, field: &Field) -> String {
-    let Some(whole) = owner.member("default") else { return of_kind(&Kind::of(owner.scope, &field.ty)) };
+    let Some(whole) = owner.member("default") else {
+        return of_kind(&Kind::of(owner.scope, &field.ty));
+    };
     let name = code(&field.ident);
     if let Expr::Struct(whole) = whole
-        && let Some(given) = whole.fields.iter().find(|given| code(&given.member) == name)
+        && let Some(given) = whole
+            .fields
+            .iter()
+            .find(|given| code(&given.member) == name)
     {
         return Place::within(owner).ron(&given.expr);
     }
@@ -80,20 +103,36 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn within(owner: Declared<'a>) -> Self {
-        Self { scope: owner.scope, owner: Some(owner) }
+        Self {
+            scope: owner.scope,
+            owner: Some(owner),
+        }
     }
 
     fn ron(self, value: &Expr) -> String {
         match value {
             Expr::Lit(literal) => literal_ron(&literal.lit),
-            Expr::Unary(sign) if matches!(sign.op, UnOp::Neg(_)) => format!("-{}", self.ron(&sign.expr)),
+            Expr::Unary(sign) if matches!(sign.op, UnOp::Neg(_)) => {
+                format!("-{}", self.ron(&sign.expr))
+            }
             Expr::Array(array) => tuple(array.elems.iter().map(|entry| self.ron(entry))),
             Expr::Tuple(parts) => tuple(parts.elems.iter().map(|part| self.ron(part))),
-            Expr::Repeat(array) => tuple(vec![self.ron(&array.expr); length(self.scope, &array.len)]),
+            Expr::Repeat(array) => {
+                tuple(vec![self.ron(&array.expr); length(self.scope, &array.len)])
+            }
             Expr::Macro(list) if list.mac.path.is_ident("vec") => {
-                let entries = list.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+                let entries = list
+                    .mac
+                    .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
                 let entries = entries.unwrap_or_else(|_| self.give_up(value));
-                format!("[{}]", entries.iter().map(|entry| self.ron(entry)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "[{}]",
+                    entries
+                        .iter()
+                        .map(|entry| self.ron(entry))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
             Expr::Path(path) => self.named(&code(path)),
             Expr::Call(call) => self.call(call),
@@ -112,7 +151,12 @@ impl<'a> Place<'a> {
             ("Some" | "T::from", [value]) => self.ron(value),
             ("Name::like", [name]) => format!("{:?}", string(name)),
             ("Colour::hex", [rgb]) => {
-                format!("\"#{:06x}\"", self.ron(rgb).parse::<u32>().unwrap_or_else(|_| self.give_up(call)))
+                format!(
+                    "\"#{:06x}\"",
+                    self.ron(rgb)
+                        .parse::<u32>()
+                        .unwrap_or_else(|_| self.give_up(call))
+                )
             }
             _ => self.give_up(call),
         }
@@ -125,19 +169,30 @@ impl<'a> Place<'a> {
             "String::new" => "\"\"".into(),
             "Vec::new" => "[]".into(),
             "BTreeMap::new" => "{}".into(),
-            _ => match path.rsplit_once("::").filter(|_| self.scope.find(path).is_none()) {
+            _ => match path
+                .rsplit_once("::")
+                .filter(|_| self.scope.find(path).is_none())
+            {
                 Some(("Self", member)) => of_member(self.owner.unwrap(), member),
                 Some((owner, member)) => of_member(self.scope.get(owner), member),
                 None => {
                     let found = self.scope.get(path);
-                    Self { scope: found.scope, owner: None }.ron(found.value())
+                    Self {
+                        scope: found.scope,
+                        owner: None,
+                    }
+                    .ron(found.value())
                 }
             },
         }
     }
 
     fn give_up(self, value: &impl quote::ToTokens) -> ! {
-        panic!("cannot explain the default `{}` in {}", code(value), self.scope.module)
+        panic!(
+            "cannot explain the default `{}` in {}",
+            code(value),
+            self.scope.module
+        )
     }
 }
 
@@ -150,7 +205,9 @@ fn of_member(owner: Declared, name: &str) -> String {
     {
         return written_name(&variant.ident, &variant.attrs);
     }
-    let value = owner.member(name).unwrap_or_else(|| panic!("cannot explain {}::{name}", owner.path()));
+    let value = owner
+        .member(name)
+        .unwrap_or_else(|| panic!("cannot explain {}::{name}", owner.path()));
     Place::within(owner).ron(value)
 }
 

@@ -25,16 +25,30 @@ pub enum Kind<'a> {
 impl<'a> Kind<'a> {
     pub fn of(scope: Scope<'a>, kind: &Type) -> Self {
         match kind {
-            Type::Array(array) => Self::Array(Box::new(Self::of(scope, &array.elem)), length(scope, &array.len)),
-            Type::Tuple(tuple) => Self::Tuple(tuple.elems.iter().map(|part| Self::of(scope, part)).collect()),
+            Type::Array(array) => Self::Array(
+                Box::new(Self::of(scope, &array.elem)),
+                length(scope, &array.len),
+            ),
+            Type::Tuple(tuple) => Self::Tuple(
+                tuple
+                    .elems
+                    .iter()
+                    .map(|part| Self::of(scope, part))
+                    .collect(),
+            ),
             Type::Path(named) => Self::named(scope, &named.path),
-            _ => panic!("cannot explain the type `{}` in {}", code(kind), scope.module),
+            _ => panic!(
+                "cannot explain the type `{}` in {}",
+                code(kind),
+                scope.module
+            ),
         }
     }
 
     fn named(scope: Scope<'a>, path: &syn::Path) -> Self {
         let (name, arguments) = name_and_arguments(path);
-        let argument = |index: usize| Box::new(Self::of(scope, &syn::parse_str(&arguments[index]).unwrap()));
+        let argument =
+            |index: usize| Box::new(Self::of(scope, &syn::parse_str(&arguments[index]).unwrap()));
         match name.as_str() {
             "f32" | "f64" => Self::Number,
             "i8" | "i16" | "i32" | "i64" => Self::Whole { is_signed: true },
@@ -72,16 +86,27 @@ impl<'a> Kind<'a> {
             Self::List(inner) => format!("list of {}", inner.words(link)),
             Self::Array(inner, length) => format!("({length} × {})", inner.words(link)),
             Self::Tuple(parts) => {
-                format!("({})", parts.iter().map(|part| part.words(link)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "({})",
+                    parts
+                        .iter()
+                        .map(|part| part.words(link))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
-            Self::Table(key, value) => format!("table from {} to {}", key.words(link), value.words(link)),
+            Self::Table(key, value) => {
+                format!("table from {} to {}", key.words(link), value.words(link))
+            }
             Self::Own(own) => link(*own),
         }
     }
 
     fn is_unsigned(&self) -> bool {
         match self {
-            Self::Optional(inner) | Self::List(inner) | Self::Array(inner, _) => inner.is_unsigned(),
+            Self::Optional(inner) | Self::List(inner) | Self::Array(inner, _) => {
+                inner.is_unsigned()
+            }
             _ => matches!(self, Self::Whole { is_signed: false }),
         }
     }
@@ -112,11 +137,18 @@ impl<'a> Holding<'a> {
     fn checked(scope: Scope<'a>, kind: &Type, check: &str, arguments: &[String]) -> Self {
         let range = match (check, arguments) {
             ("within", [least, most, ..]) => span(least, most),
-            ("positive", [most, ..]) => span(&code(scope.get("crate::content::number::SMALLEST").value()), most),
+            ("positive", [most, ..]) => span(
+                &code(scope.get("crate::content::number::SMALLEST").value()),
+                most,
+            ),
             ("counted", [least, most, ..]) => format!("{} entries", span(least, most)),
             _ => return Self::read_by(scope.get(check), arguments),
         };
-        Self { kind: Kind::of(scope, kind), range, needs_entries: check == "counted" && arguments[0] != "0" }
+        Self {
+            kind: Kind::of(scope, kind),
+            range,
+            needs_entries: check == "counted" && arguments[0] != "0",
+        }
     }
 
     /// A reader of the field's own must begin `let value: KIND = CHECK(reader)?;`, which is what the file holds.
@@ -130,7 +162,10 @@ impl<'a> Holding<'a> {
         {
             let (check, mut arguments) = name_and_arguments(&check.path);
             for (parameter, given) in function.sig.generics.const_params().zip(given) {
-                arguments.iter_mut().filter(|own| parameter.ident == own).for_each(|own| own.clone_from(given));
+                arguments
+                    .iter_mut()
+                    .filter(|own| parameter.ident == own)
+                    .for_each(|own| own.clone_from(given));
             }
             return Self::checked(reader.scope, &value.ty, &check, &arguments);
         }
@@ -140,9 +175,16 @@ impl<'a> Holding<'a> {
 
 fn span(least: &str, most: &str) -> String {
     let [least, most] = [least, most].map(|limit| {
-        limit.replace('_', "").parse::<f64>().unwrap_or_else(|_| panic!("cannot explain the limit `{limit}`"))
+        limit
+            .replace('_', "")
+            .parse::<f64>()
+            .unwrap_or_else(|_| panic!("cannot explain the limit `{limit}`"))
     });
-    if least == most { least.to_string() } else { format!("{least} to {most}") }
+    if least == most {
+        least.to_string()
+    } else {
+        format!("{least} to {most}")
+    }
 }
 
 /// Splits `within::<0, 1>` or `Vec<Name>`.

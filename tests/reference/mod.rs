@@ -37,15 +37,29 @@ const GROUPS: &[Group] = &[
             "content::planar::Ground",
         ],
     ),
-    Group { mode: Some("stunt"), ..group("stunt.md", "Stunt maps", &[]) },
+    Group {
+        mode: Some("stunt"),
+        ..group("stunt.md", "Stunt maps", &[])
+    },
     Group {
         mode: Some("highway"),
-        ..group("highway.md", "Highway maps and themes", &["content::highway::theme::Theme"])
+        ..group(
+            "highway.md",
+            "Highway maps and themes",
+            &["content::highway::theme::Theme"],
+        )
     },
-    Group { mode: Some("city"), ..group("city.md", "Cities, shifts and circuits", &[]) },
+    Group {
+        mode: Some("city"),
+        ..group("city.md", "Cities, shifts and circuits", &[])
+    },
     Group {
         mode: Some("rally"),
-        ..group("rally.md", "Rally tracks and landscapes", &["content::rally::landscape::Landscape"])
+        ..group(
+            "rally.md",
+            "Rally tracks and landscapes",
+            &["content::rally::landscape::Landscape"],
+        )
     },
     Group {
         note: "A tuning file may say `like: \"OTHER\"`. Each field that it leaves out, even a required one, then comes \
@@ -53,7 +67,11 @@ const GROUPS: &[Group] = &[
         ..group(
             "tuning.md",
             "Tunings",
-            &["content::stunt::tuning::Tuning", "content::planar::Tuning", "content::highway::tuning::Tuning"],
+            &[
+                "content::stunt::tuning::Tuning",
+                "content::planar::Tuning",
+                "content::highway::tuning::Tuning",
+            ],
         )
     },
     group(
@@ -67,16 +85,34 @@ const GROUPS: &[Group] = &[
             "content::font::Font",
         ],
     ),
-    group("sound.md", "Sounds and music", &["content::sound::Recipe", "content::music::Tune"]),
-    group("campaign.md", "The campaign", &["content::campaign::Campaign"]),
+    group(
+        "sound.md",
+        "Sounds and music",
+        &["content::sound::Recipe", "content::music::Tune"],
+    ),
+    group(
+        "campaign.md",
+        "The campaign",
+        &["content::campaign::Campaign"],
+    ),
     Group {
         note: "The game keeps these files in the player's folder.",
-        ..group("player.md", "Settings and progress", &["store::settings::Settings", "store::career::Career"])
+        ..group(
+            "player.md",
+            "Settings and progress",
+            &["store::settings::Settings", "store::career::Career"],
+        )
     },
 ];
 
 const fn group(page: &'static str, title: &'static str, types: &'static [&'static str]) -> Group {
-    Group { page, title, note: "", mode: None, types }
+    Group {
+        page,
+        title,
+        note: "",
+        mode: None,
+        types,
+    }
 }
 
 #[test]
@@ -87,20 +123,43 @@ fn the_reference_is_what_the_types_say() {
         replace_pages(&folder, &pages);
     }
     let committed = read_pages(&folder);
-    let mut stale: Vec<&String> = pages.keys().filter(|&name| committed.get(name) != pages.get(name)).collect();
+    let mut stale: Vec<&String> = pages
+        .keys()
+        .filter(|&name| committed.get(name) != pages.get(name))
+        .collect();
     stale.extend(committed.keys().filter(|&name| !pages.contains_key(name)));
-    assert!(stale.is_empty(), "{stale:?} in docs/reference are out of date; run this test with OVERDRAW_BLESS=1");
+    assert!(
+        stale.is_empty(),
+        "{stale:?} in docs/reference are out of date; run this test with OVERDRAW_BLESS=1"
+    );
 }
 
 fn read_pages(folder: &Path) -> BTreeMap<String, String> {
-    let names = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().file_name());
-    let names = names.map(|name| name.to_string_lossy().into_owned()).filter(|name| name.ends_with(".md"));
-    names.map(|name| (name.clone(), fs::read_to_string(folder.join(name)).unwrap().replace("\r\n", "\n"))).collect()
+    let names = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().file_name());
+    let names = names
+        .map(|name| name.to_string_lossy().into_owned())
+        .filter(|name| name.ends_with(".md"));
+    names
+        .map(|name| {
+            (
+                name.clone(),
+                fs::read_to_string(folder.join(name))
+                    .unwrap()
+                    .replace("\r\n", "\n"),
+            )
+        })
+        .collect()
 }
 
 fn replace_pages(folder: &Path, pages: &BTreeMap<String, String>) {
     fs::create_dir_all(folder).unwrap();
-    for name in read_pages(folder).keys().filter(|&name| !pages.contains_key(name)) {
+    for name in read_pages(folder)
+        .keys()
+        .filter(|&name| !pages.contains_key(name))
+    {
         fs::remove_file(folder.join(name)).unwrap();
     }
     for (name, text) in pages {

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use quote::ToTokens;
 use syn::{
-    Attribute, Expr, File, Ident, ImplItem, Item, ItemImpl, Lit, LitStr, Token, Type, UseTree, braced,
+    Attribute, Expr, File, Ident, ImplItem, Item, ItemImpl, Lit, LitStr, Token, Type, UseTree,
+    braced,
     parse::{Parse, ParseStream},
     parse_quote,
 };
@@ -36,46 +37,70 @@ impl Sources {
     }
 
     fn read_folder(&mut self, folder: &Path, module: &str) {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        for path in fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             let stem = path.file_stem().unwrap().to_string_lossy();
             if path.is_dir() {
                 self.read_folder(&path, &join(module, &stem));
             } else if path.extension().is_some_and(|ending| ending == "rs") {
-                let module = if stem == "mod" || stem == "lib" { module.into() } else { join(module, &stem) };
+                let module = if stem == "mod" || stem == "lib" {
+                    module.into()
+                } else {
+                    join(module, &stem)
+                };
                 self.0.insert(module, parse(&path));
             }
         }
     }
 
     pub fn scopes(&self) -> impl Iterator<Item = Scope<'_>> {
-        self.0.iter().map(|(module, file)| Scope { sources: self, module, file })
+        self.0.iter().map(|(module, file)| Scope {
+            sources: self,
+            module,
+            file,
+        })
     }
 
     fn scope(&self, module: &str) -> Option<Scope<'_>> {
-        self.0.get_key_value(module).map(|(module, file)| Scope { sources: self, module, file })
+        self.0.get_key_value(module).map(|(module, file)| Scope {
+            sources: self,
+            module,
+            file,
+        })
     }
 
     /// By a path from the crate's root.
     pub fn get(&self, path: &str) -> Declared<'_> {
         let (module, name) = path.rsplit_once("::").unwrap();
-        self.scope(module).unwrap_or_else(|| panic!("there is no module {module}")).get(name)
+        self.scope(module)
+            .unwrap_or_else(|| panic!("there is no module {module}"))
+            .get(name)
     }
 }
 
 impl<'a> Scope<'a> {
     pub fn get(self, path: &str) -> Declared<'a> {
-        self.find(path).unwrap_or_else(|| panic!("cannot explain `{path}` in {}", self.module))
+        self.find(path)
+            .unwrap_or_else(|| panic!("cannot explain `{path}` in {}", self.module))
     }
 
     /// Follows a path as the compiler would, but not through `use ..::*`.
     pub fn find(self, path: &str) -> Option<Declared<'a>> {
         let Some((first, rest)) = path.split_once("::") else {
-            return self.declaration(path).or_else(|| self.find(&self.import(path).filter(|full| full != path)?));
+            return self
+                .declaration(path)
+                .or_else(|| self.find(&self.import(path).filter(|full| full != path)?));
         };
         let module = match first {
             "crate" => String::new(),
             "self" => self.module.into(),
-            "super" => self.module.rsplit_once("::").map_or("", |(parent, _)| parent).into(),
+            "super" => self
+                .module
+                .rsplit_once("::")
+                .map_or("", |(parent, _)| parent)
+                .into(),
             child => join(self.module, child),
         };
         self.sources.scope(&module)?.find(rest)
@@ -90,19 +115,32 @@ impl<'a> Scope<'a> {
                 Item::Fn(item) => &item.sig.ident,
                 _ => return None,
             };
-            (name == wanted).then_some(Declared { scope: self, name, item })
+            (name == wanted).then_some(Declared {
+                scope: self,
+                name,
+                item,
+            })
         })
     }
 
     fn import(self, name: &str) -> Option<String> {
-        self.file
-            .items
-            .iter()
-            .find_map(|item| if let Item::Use(item) = item { path_to(&item.tree, name) } else { None })
+        self.file.items.iter().find_map(|item| {
+            if let Item::Use(item) = item {
+                path_to(&item.tree, name)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn impls(self) -> impl Iterator<Item = &'a ItemImpl> {
-        self.file.items.iter().filter_map(|item| if let Item::Impl(block) = item { Some(block) } else { None })
+        self.file.items.iter().filter_map(|item| {
+            if let Item::Impl(block) = item {
+                Some(block)
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -121,12 +159,19 @@ impl<'a> Declared<'a> {
 
     /// The value of one of the type's constants, or what one of its functions returns.
     pub fn member(self, name: &str) -> Option<&'a Expr> {
-        let blocks = self.scope.impls().filter(|block| *self.name == code(&block.self_ty));
-        blocks.flat_map(|block| &block.items).find_map(|member| match member {
-            ImplItem::Const(constant) if constant.ident == name => Some(&constant.expr),
-            ImplItem::Fn(function) if function.sig.ident == name => Some(only_expression(&function.block)),
-            _ => None,
-        })
+        let blocks = self
+            .scope
+            .impls()
+            .filter(|block| *self.name == code(&block.self_ty));
+        blocks
+            .flat_map(|block| &block.items)
+            .find_map(|member| match member {
+                ImplItem::Const(constant) if constant.ident == name => Some(&constant.expr),
+                ImplItem::Fn(function) if function.sig.ident == name => {
+                    Some(only_expression(&function.block))
+                }
+                _ => None,
+            })
     }
 
     /// The value of a constant, or what a function returns.
@@ -146,19 +191,29 @@ pub fn code(syntax: &impl ToTokens) -> String {
 
 pub fn string(literal: &Expr) -> String {
     match literal {
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => text.value(),
+        Expr::Lit(syn::ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => text.value(),
         _ => panic!("expected a string, found `{}`", code(literal)),
     }
 }
 
 fn join(module: &str, name: &str) -> String {
-    if module.is_empty() { name.into() } else { format!("{module}::{name}") }
+    if module.is_empty() {
+        name.into()
+    } else {
+        format!("{module}::{name}")
+    }
 }
 
 fn only_expression(block: &syn::Block) -> &Expr {
     match &block.stmts[..] {
         [syn::Stmt::Expr(value, None)] => value,
-        _ => panic!("cannot explain `{}`, which is not a single expression", code(block)),
+        _ => panic!(
+            "cannot explain `{}`, which is not a single expression",
+            code(block)
+        ),
     }
 }
 

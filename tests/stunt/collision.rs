@@ -61,29 +61,65 @@ fn flat_joins_between_roads_and_blocks_do_not_bump_the_car() {
             Road(at: (32, 3, 220), steps: [Straight(400)]),
         ])",
     );
-    let ticks = watch(&mut moving(race(&course), 220.0), "0-4 throttle", |race| (car(race), kmh(race)));
-    assert!(ticks.iter().all(|(car, kmh)| car.velocity.y.abs() < 0.02 && car.knock.is_none() && *kmh > 219.0));
+    let ticks = watch(&mut moving(race(&course), 220.0), "0-4 throttle", |race| {
+        (car(race), kmh(race))
+    });
+    assert!(
+        ticks
+            .iter()
+            .all(|(car, kmh)| car.velocity.y.abs() < 0.02 && car.knock.is_none() && *kmh > 219.0)
+    );
 }
 
 #[test]
 fn a_block_ramp_turns_the_car_up_and_keeps_most_of_its_speed() {
     let ramp = "Repeat(times: 8, step: (0, 1, -1), pieces: [Block(at: (126, 0, 244), size: (5, 1, 1), shape: Ramp)])";
-    let ticks = watch(&mut moving(field("Concrete", ramp), 150.0), "0-1.4 throttle", car);
+    let ticks = watch(
+        &mut moving(field("Concrete", ramp), 150.0),
+        "0-1.4 throttle",
+        car,
+    );
     let last = ticks[139];
-    assert!(last.pose.position.y > 7.0 && last.velocity.length() * 3.6 > 125.0 && last.pose.up().y > 0.85, "{last:?}");
+    assert!(
+        last.pose.position.y > 7.0
+            && last.velocity.length() * 3.6 > 125.0
+            && last.pose.up().y > 0.85,
+        "{last:?}"
+    );
 }
 
 #[test]
 fn every_shape_is_closed_and_faces_outwards_under_every_transform() {
-    for &shape in Shape::ALL.iter().filter(|shape| !matches!(shape, Shape::Checkpoint | Shape::Finish)) {
+    for &shape in Shape::ALL
+        .iter()
+        .filter(|shape| !matches!(shape, Shape::Checkpoint | Shape::Finish))
+    {
         let volumes = (0..Transform::COUNT).map(|index| {
-            let facets = &solid(Block { shape, transform: Transform::from_index(index), ..Block::default() }).facets;
-            assert!(facets.iter().map(|facet| area_vector(&facet.corners)).sum::<Vec3>().length() < 1e-5, "{shape:?}");
-            facets.iter().map(|facet| area_vector(&facet.corners).dot(facet.corners[0]) / 6.0).sum::<f32>()
+            let facets = &solid(Block {
+                shape,
+                transform: Transform::from_index(index),
+                ..Block::default()
+            })
+            .facets;
+            assert!(
+                facets
+                    .iter()
+                    .map(|facet| area_vector(&facet.corners))
+                    .sum::<Vec3>()
+                    .length()
+                    < 1e-5,
+                "{shape:?}"
+            );
+            facets
+                .iter()
+                .map(|facet| area_vector(&facet.corners).dot(facet.corners[0]) / 6.0)
+                .sum::<f32>()
         });
         let volumes: Vec<f32> = volumes.collect();
         assert!(
-            volumes.iter().all(|volume| (0.04..=1.0001).contains(volume) && (volume - volumes[0]).abs() < 1e-5),
+            volumes.iter().all(
+                |volume| (0.04..=1.0001).contains(volume) && (volume - volumes[0]).abs() < 1e-5
+            ),
             "{shape:?}"
         );
     }
@@ -91,14 +127,27 @@ fn every_shape_is_closed_and_faces_outwards_under_every_transform() {
 
 /// By counting the surfaces that a line straight up from the point enters and leaves.
 fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
-    let (cell, within) = ((at / CELL).floor().as_ivec3(), (at / CELL).fract_gl().as_vec3());
-    let facets = track(course).grid.get(cell).map_or(&[][..], |block| &solid(block).facets);
+    let (cell, within) = (
+        (at / CELL).floor().as_ivec3(),
+        (at / CELL).fract_gl().as_vec3(),
+    );
+    let facets = track(course)
+        .grid
+        .get(cell)
+        .map_or(&[][..], |block| &solid(block).facets);
     let crossings = facets.iter().map(|facet| {
         let normal = area_vector(&facet.corners);
         let is_over = (0..4).all(|i| {
-            (facet.corners[(i + 1) % 4] - facet.corners[i]).cross(within - facet.corners[i]).y * normal.y >= 0.0
+            (facet.corners[(i + 1) % 4] - facet.corners[i])
+                .cross(within - facet.corners[i])
+                .y
+                * normal.y
+                >= 0.0
         });
-        if normal.y.abs() > 1e-6 && is_over && normal.dot(facet.corners[0] - within) * normal.y > 0.0 {
+        if normal.y.abs() > 1e-6
+            && is_over
+            && normal.dot(facet.corners[0] - within) * normal.y > 0.0
+        {
             normal.y.signum()
         } else {
             0.0
@@ -110,26 +159,56 @@ fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
 /// Follows a run to some point, then thrashes about, over and over.
 pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
     // On a map with a sea, the car falls a little way before it is put back.
-    let text = std::fs::read_to_string(crate::support::root().join(format!("maps/{}.ron", course.card.id)));
-    let lowest = if text.is_ok_and(|text| text.contains("sea: true")) { -1.5 } else { 0.0 };
+    let text = std::fs::read_to_string(
+        crate::support::root().join(format!("maps/{}.ron", course.card.id)),
+    );
+    let lowest = if text.is_ok_and(|text| text.contains("sea: true")) {
+        -1.5
+    } else {
+        0.0
+    };
     for seed in 0..rounds {
         let (mut race, mut rng, mut input) = (race(course), Rng::new(seed), Input::default());
-        run[..rng.below(run.len() + 1)].iter().for_each(|&input| race.step(input));
+        run[..rng.below(run.len() + 1)]
+            .iter()
+            .for_each(|&input| race.step(input));
         for _ in 0..3000 {
             if rng.chance(0.04) {
-                let pedals = Input::new(rng.signed().round().into(), rng.chance(0.85).into(), rng.chance(0.1).into());
-                input = Input { handbrake: rng.chance(0.1), respawn: rng.chance(0.02), ..pedals };
+                let pedals = Input::new(
+                    rng.signed().round().into(),
+                    rng.chance(0.85).into(),
+                    rng.chance(0.1).into(),
+                );
+                input = Input {
+                    handbrake: rng.chance(0.1),
+                    respawn: rng.chance(0.02),
+                    ..pedals
+                };
             }
             race.step(input);
             let (car, motion) = (car(&race), race.motion());
-            let place = format_args!("{} with seed {seed} at {}", course.card.id, car.pose.position);
+            let place = format_args!(
+                "{} with seed {seed} at {}",
+                course.card.id, car.pose.position
+            );
             assert!(
-                car.pose.position.is_finite() && car.velocity.is_finite() && car.pose.rotation.is_normalized(),
+                car.pose.position.is_finite()
+                    && car.velocity.is_finite()
+                    && car.pose.rotation.is_normalized(),
                 "{place}"
             );
-            assert!(car.pose.position.y > lowest && !is_inside_a_block(course, car.pose.position), "{place}");
+            assert!(
+                car.pose.position.y > lowest && !is_inside_a_block(course, car.pose.position),
+                "{place}"
+            );
             let (direction, length) = (car.pose.position - motion.from).normalize_and_length();
-            assert!(track(course).collider.ray(motion.from, direction, length).is_none(), "through a surface: {place}");
+            assert!(
+                track(course)
+                    .collider
+                    .ray(motion.from, direction, length)
+                    .is_none(),
+                "through a surface: {place}"
+            );
         }
     }
 }

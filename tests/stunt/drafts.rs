@@ -31,18 +31,29 @@ enum Edit {
 impl Edit {
     fn apply(&self, map: &mut StuntMap) {
         let pieces = map.pieces.len();
-        let road =
-            map.pieces.iter_mut().find_map(|piece| if let Piece::Road(road) = piece { Some(road) } else { None });
+        let road = map.pieces.iter_mut().find_map(|piece| {
+            if let Piece::Road(road) = piece {
+                Some(road)
+            } else {
+                None
+            }
+        });
         match (self.clone(), road) {
             (Self::Fill(at, side, kind), _) => {
-                let block = kind.map(|(shape, material)| Block { shape, material, ..Block::default() });
+                let block = kind.map(|(shape, material)| Block {
+                    shape,
+                    material,
+                    ..Block::default()
+                });
                 fill(map, (at.into(), IVec3::splat(side)), block);
             }
             (Self::Title(title), _) => map.title = title,
-            (Self::AddStep(place, metres), Some(road)) => {
-                road.steps.insert(place % (road.steps.len() + 1), Step::Straight(metres))
+            (Self::AddStep(place, metres), Some(road)) => road
+                .steps
+                .insert(place % (road.steps.len() + 1), Step::Straight(metres)),
+            (Self::RemoveStep(place), Some(road)) if place < road.steps.len() => {
+                drop(road.steps.remove(place))
             }
-            (Self::RemoveStep(place), Some(road)) if place < road.steps.len() => drop(road.steps.remove(place)),
             (Self::RemovePiece(place), _) if place < pieces => drop(map.pieces.remove(place)),
             _ => {}
         }
@@ -62,12 +73,21 @@ fn edits() -> impl Strategy<Value = Vec<(Edit, bool)>> {
 }
 
 fn texts() -> impl Strategy<Value = String> {
-    select(&["maps/stunt/first-light", "maps/stunt/bat-cave", "maps/stunt/drawbridge", "assets/templates/stunt"][..])
-        .prop_map(|path| fs::read_to_string(root().join(format!("{path}.ron"))).unwrap())
+    select(
+        &[
+            "maps/stunt/first-light",
+            "maps/stunt/bat-cave",
+            "maps/stunt/drawbridge",
+            "assets/templates/stunt",
+        ][..],
+    )
+    .prop_map(|path| fs::read_to_string(root().join(format!("{path}.ron"))).unwrap())
 }
 
 fn read(text: &str) -> StuntMap {
-    let Ok(Map::Stunt(map)) = Source::new("draft", text).parse() else { panic!("cannot read {text}") };
+    let Ok(Map::Stunt(map)) = Source::new("draft", text).parse() else {
+        panic!("cannot read {text}")
+    };
     map
 }
 

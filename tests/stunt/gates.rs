@@ -16,7 +16,11 @@ fn a_gate_crossed_between_ticks_still_counts_and_is_timed_to_the_millisecond() {
         race.get_mut::<Car>().pose.position.z = start;
         watch(&mut race, "0-1 boost", |_| ());
         let exact = (start - 960.25) / (350.0 / 3.6) * 1000.0;
-        assert_within(race.progress().finish_ms.unwrap().into(), exact - 1.0, exact + 1.0);
+        assert_within(
+            race.progress().finish_ms.unwrap().into(),
+            exact - 1.0,
+            exact + 1.0,
+        );
     }
 }
 
@@ -27,7 +31,10 @@ fn a_finish_counts_only_after_every_checkpoint_so_there_and_back_works() {
         "Finish(at: (128.5, 0, 250)), Block(at: (128, 0, 242), shape: Checkpoint), Checkpoint(at: (128.5, 0, 246))",
     );
     watch(&mut race, "0-2.4 throttle", |_| ());
-    assert_eq!((race.progress().splits_ms.len(), race.progress().finish_ms), (2, None));
+    assert_eq!(
+        (race.progress().splits_ms.len(), race.progress().finish_ms),
+        (2, None)
+    );
     watch(&mut race, "0-9 brake", |_| ());
     assert_eq!(race.progress().splits_ms.len(), 3);
     assert!(race.progress().finish_ms.is_some());
@@ -41,18 +48,32 @@ const OVAL: &str = "Stunt(laps: 2, size: (96, 8, 96), pieces: [Road(at: (20, 1, 
 fn each_lap_needs_its_checkpoints_and_reversing_over_the_line_earns_none() {
     let course = build(OVAL);
     let run = follow(&course, Skill::GOOD, 0);
-    assert_eq!((run.splits_ms.len(), run.finish_ms), (4, run.splits_ms.last().copied()));
+    assert_eq!(
+        (run.splits_ms.len(), run.finish_ms),
+        (4, run.splits_ms.last().copied())
+    );
     let mut race = race(&course);
-    watch(&mut race, "0-1.4 throttle; 1.4-5 brake; 5-8 throttle", |_| ());
+    watch(
+        &mut race,
+        "0-1.4 throttle; 1.4-5 brake; 5-8 throttle",
+        |_| (),
+    );
     assert_eq!(race.progress().laps, 0);
 }
 
 #[test]
 fn respawn_returns_to_the_last_gate_at_speed_or_on_a_second_press_at_rest() {
     let mut race = road("Straight(60), Checkpoint, Straight(400)");
-    let ticks =
-        watch(&mut race, "0-4.5 throttle; 4-4.3 respawn; 4.5-4.52 respawn", |race| (position(race).z, kmh(race)));
-    assert!((ticks[400].0 - 960.0).abs() < 1.5 && ticks[400].1 > 100.0, "{:?}", ticks[400]);
+    let ticks = watch(
+        &mut race,
+        "0-4.5 throttle; 4-4.3 respawn; 4.5-4.52 respawn",
+        |race| (position(race).z, kmh(race)),
+    );
+    assert!(
+        (ticks[400].0 - 960.0).abs() < 1.5 && ticks[400].1 > 100.0,
+        "{:?}",
+        ticks[400]
+    );
     assert!(ticks[429].0 < 952.0, "a held button acts once");
     assert!((ticks[451].0 - 960.0).abs() < 0.1 && ticks[451].1 < 1.0);
     assert!(car(&race).pose.forward().z < -0.99 && car(&race).surface().is_some());
@@ -62,17 +83,25 @@ fn respawn_returns_to_the_last_gate_at_speed_or_on_a_second_press_at_rest() {
 #[test]
 fn a_respawn_costs_time_and_a_car_that_leaves_the_map_is_brought_back() {
     let course = build(SPRINT);
-    let [clean, again] =
-        ["0-9 throttle", "0-9 throttle; 1-1.1 respawn"].map(|script| record(&course, script).finish_ms.unwrap());
+    let [clean, again] = ["0-9 throttle", "0-9 throttle; 1-1.1 respawn"]
+        .map(|script| record(&course, script).finish_ms.unwrap());
     assert_within(f64::from(again - clean), 999.0, 1001.0);
-    assert!(watch(&mut field("Concrete", ""), "0-30 brake", position).iter().all(|at| at.z < 1226.0));
+    assert!(
+        watch(&mut field("Concrete", ""), "0-30 brake", position)
+            .iter()
+            .all(|at| at.z < 1226.0)
+    );
 }
 
 #[test]
 fn a_car_that_falls_in_the_sea_is_put_back_on_the_road() {
     let mut race = race(&build(&SPRINT.replace("Stunt(", "Stunt(sea: true,")));
-    let ticks = watch(&mut race, "0-4 brake", |race| (position(race).y, race.motion().jumped));
-    assert!(ticks.iter().any(|&(_, jumped)| jumped) && ticks.iter().all(|&(height, _)| height > -1.0));
+    let ticks = watch(&mut race, "0-4 brake", |race| {
+        (position(race).y, race.motion().jumped)
+    });
+    assert!(
+        ticks.iter().any(|&(_, jumped)| jumped) && ticks.iter().all(|&(height, _)| height > -1.0)
+    );
 }
 
 fn banners(map: &str, script: &str) -> Vec<Banner> {
@@ -90,16 +119,23 @@ fn banners(map: &str, script: &str) -> Vec<Banner> {
 #[test]
 fn a_missed_checkpoint_and_the_wrong_way_are_called() {
     let beside = "Stunt(ground: Concrete, start: (at: (33, 0, 60)), pieces: [Route([(32, 0, 63), (32, 0, 0)]), Checkpoint(at: (32, 0, 50), width: 4)])";
-    assert_eq!(banners(beside, "0-3 throttle"), [Banner::Go, Banner::MissedCheckpoint]);
+    assert_eq!(
+        banners(beside, "0-3 throttle"),
+        [Banner::Go, Banner::MissedCheckpoint]
+    );
     assert_eq!(banners(OVAL, "0-3 throttle"), [Banner::Go]);
     assert_eq!(
         banners(
-            &SPRINT.replace("Checkpoint", "Finish").replace("), Finish, Straight(100)", "), Checkpoint, Straight(100)"),
+            &SPRINT
+                .replace("Checkpoint", "Finish")
+                .replace("), Finish, Straight(100)", "), Checkpoint, Straight(100)"),
             "0-3 throttle"
         ),
         [Banner::Go, Banner::GatesLeft(1)]
     );
-    let backwards =
-        "Stunt(start: (at: (32, 1, 20), facing: South), pieces: [Road(at: (32, 1, 60), steps: [Straight(200)])])";
-    assert_eq!(banners(backwards, "0-2 throttle"), [Banner::Go, Banner::WrongWay]);
+    let backwards = "Stunt(start: (at: (32, 1, 20), facing: South), pieces: [Road(at: (32, 1, 60), steps: [Straight(200)])])";
+    assert_eq!(
+        banners(backwards, "0-2 throttle"),
+        [Banner::Go, Banner::WrongWay]
+    );
 }

@@ -19,8 +19,14 @@ fn cells(fields: &str, pieces: &str) -> Vec<(IVec3, Block)> {
 
 #[test]
 fn cuboids_fill_hollow_out_and_erase() {
-    assert_eq!(cells("", "Block(at: (1, 1, 1), size: (4, 5, 6))").len(), 120);
-    assert_eq!(cells("", "Block(at: (1, 1, 1), size: (4, 5, 6), hollow: true)").len(), 96);
+    assert_eq!(
+        cells("", "Block(at: (1, 1, 1), size: (4, 5, 6))").len(),
+        120
+    );
+    assert_eq!(
+        cells("", "Block(at: (1, 1, 1), size: (4, 5, 6), hollow: true)").len(),
+        96
+    );
     assert_eq!(
         cells("", "Block(at: (1, 1, 1), size: (4, 5, 6)), Erase(at: (1, 1, 1), size: (4, 5, 6), hollow: true)").len(),
         24
@@ -50,8 +56,16 @@ fn repeats_mirrors_and_groups_lay_the_blocks_that_could_be_written_out() {
 #[test]
 fn one_transform_after_another_is_their_composition() {
     let point = DVec3::new(1.0, 2.0, 3.0);
-    for (inner, outer) in (0..256).map(|pair| (Transform::from_index(pair / 16), Transform::from_index(pair % 16))) {
-        assert_eq!(inner.then(outer).apply(point), outer.apply(inner.apply(point)));
+    for (inner, outer) in (0..256).map(|pair| {
+        (
+            Transform::from_index(pair / 16),
+            Transform::from_index(pair % 16),
+        )
+    }) {
+        assert_eq!(
+            inner.then(outer).apply(point),
+            outer.apply(inner.apply(point))
+        );
     }
 }
 
@@ -59,17 +73,35 @@ fn one_transform_after_another_is_their_composition() {
 fn hidden_faces_are_dropped_and_the_rest_merged() {
     let faces = |pieces| surface(&track(&build(&map("", pieces))).grid, IVec3::ZERO).len();
     assert_eq!(faces("Block(at: (1, 1, 1), size: (6, 9, 5))"), 6);
-    assert_eq!(faces("Block(at: (1, 0, 1), size: (6, 1, 1), shape: Ramp)"), 4);
+    assert_eq!(
+        faces("Block(at: (1, 0, 1), size: (6, 1, 1), shape: Ramp)"),
+        4
+    );
     // The slab's face is hidden by the block, and the block's is not hidden by the slab.
-    assert_eq!(faces("Block(at: (1, 0, 1)), Block(at: (2, 0, 1), shape: Slab)"), 9);
+    assert_eq!(
+        faces("Block(at: (1, 0, 1)), Block(at: (2, 0, 1), shape: Slab)"),
+        9
+    );
 }
 
 #[test]
 fn a_fault_in_a_piece_or_a_step_points_at_its_line() {
-    let error = refusal(map("", "Block(at: (1, 1, 1)),\n  // Too far.\n  Block(at: (60, 0, 0), size: (5, 1, 1)),"));
-    assert!(error.starts_with("test.ron:5:3: this reaches cell (64, 0, 0), outside the grid"), "{error}");
-    let error = refusal(map("", "Road(at: (9, 1, 60), steps: [\nStraight(20),\nSlope(length: 40, rise: -9)])"));
-    assert!(error.starts_with("test.ron:5:1: the road dips below the ground"), "{error}");
+    let error = refusal(map(
+        "",
+        "Block(at: (1, 1, 1)),\n  // Too far.\n  Block(at: (60, 0, 0), size: (5, 1, 1)),",
+    ));
+    assert!(
+        error.starts_with("test.ron:5:3: this reaches cell (64, 0, 0), outside the grid"),
+        "{error}"
+    );
+    let error = refusal(map(
+        "",
+        "Road(at: (9, 1, 60), steps: [\nStraight(20),\nSlope(length: 40, rise: -9)])",
+    ));
+    assert!(
+        error.starts_with("test.ron:5:1: the road dips below the ground"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -77,15 +109,39 @@ fn maps_past_a_limit_or_that_make_no_sense_are_refused() {
     let repeat = |inner: &str| format!("Repeat(times: 256, step: (0, 0, 0), pieces: [{inner}])");
     let cases = [
         (map("size: (257, 1, 1),", ""), "from 1 to 256"),
-        (map("size: (256, 256, 256),", "Block(at: (0, 0, 0), size: (256, 16, 256))"), "1000000 blocks"),
-        (map("", &repeat(&repeat(&repeat(&repeat(""))))), "limit of 50000000 cells"),
-        (map("", &(0..200).fold(String::new(), |inner, _| repeat(&inner))), "128 levels"),
         (
-            map(r#"groups: {"a": [Group(name: "a", at: (0, 0, 0))]},"#, r#"Group(name: "a", at: (0, 0, 0))"#),
+            map(
+                "size: (256, 256, 256),",
+                "Block(at: (0, 0, 0), size: (256, 16, 256))",
+            ),
+            "1000000 blocks",
+        ),
+        (
+            map("", &repeat(&repeat(&repeat(&repeat(""))))),
+            "limit of 50000000 cells",
+        ),
+        (
+            map("", &(0..200).fold(String::new(), |inner, _| repeat(&inner))),
+            "128 levels",
+        ),
+        (
+            map(
+                r#"groups: {"a": [Group(name: "a", at: (0, 0, 0))]},"#,
+                r#"Group(name: "a", at: (0, 0, 0))"#,
+            ),
             "contains itself",
         ),
-        (map(r#"groups: {"tower": []},"#, r#"Group(name: "towr", at: (0, 0, 0))"#), "did you mean `tower`"),
-        (map("", "Block(at: (0, 0, 0), size: (64, 2, 64), shape: Finish)"), "4096 gates"),
+        (
+            map(
+                r#"groups: {"tower": []},"#,
+                r#"Group(name: "towr", at: (0, 0, 0))"#,
+            ),
+            "did you mean `tower`",
+        ),
+        (
+            map("", "Block(at: (0, 0, 0), size: (64, 2, 64), shape: Finish)"),
+            "4096 gates",
+        ),
         (map("laps: 2,", ""), "needs a checkpoint"),
         ("Stunt()".into(), "no start"),
     ];

@@ -26,14 +26,29 @@ fn convert(text: impl Into<Vec<u8>>) -> Arc<Course> {
 }
 
 fn blocks(entries: &str) -> Vec<(IVec3, Block)> {
-    track(&convert(format!("Mtest;100 0{entries}"))).grid.iter().collect()
+    track(&convert(format!("Mtest;100 0{entries}")))
+        .grid
+        .iter()
+        .collect()
 }
 
 #[test]
 fn entries_follow_the_format_to_the_letter() {
-    let [(cell, block)] = blocks("a comment:^a@&2IL|-|more, words:e:=000")[..] else { panic!() };
-    assert_eq!((cell, block.shape, block.material), (IVec3::new(10, 62, 0), Shape::Ramp, Material::Dirt));
-    assert_eq!((block.transform.facing, block.transform.mirror, block.transform.flip), (Facing::East, true, true));
+    let [(cell, block)] = blocks("a comment:^a@&2IL|-|more, words:e:=000")[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (cell, block.shape, block.material),
+        (IVec3::new(10, 62, 0), Shape::Ramp, Material::Dirt)
+    );
+    assert_eq!(
+        (
+            block.transform.facing,
+            block.transform.mirror,
+            block.transform.flip
+        ),
+        (Facing::East, true, true)
+    );
     assert_eq!(blocks(":>0003")[0].1.material, Material::Accelerator);
     assert_eq!(blocks(":\t000:;100:|200").len(), 3);
 }
@@ -48,9 +63,16 @@ fn boxes_are_cut_off_at_the_edge_of_the_grid() {
 
 #[test]
 fn a_data_file_gives_its_maps_and_counts_its_replays() {
-    let found = import(&Source::new("data", "My maps\n#Ma;1 0:=000#R00a;1##Bx#Mb;2\r\n1:=111\n")).unwrap();
+    let found = import(&Source::new(
+        "data",
+        "My maps\n#Ma;1 0:=000#R00a;1##Bx#Mb;2\r\n1:=111\n",
+    ))
+    .unwrap();
     assert_eq!(
-        (found.maps.iter().map(|map| &*map.title).collect::<Vec<_>>(), found.replays_skipped),
+        (
+            found.maps.iter().map(|map| &*map.title).collect::<Vec<_>>(),
+            found.replays_skipped
+        ),
         (vec!["a", "b"], 1)
     );
 }
@@ -59,7 +81,10 @@ fn a_data_file_gives_its_maps_and_counts_its_replays() {
 fn a_malformed_map_says_where_and_why() {
     let cases = [
         ("Ma;1 7", "map:1:6: expected an environment"),
-        ("Ma;1 0\n:=000:?000", "map:2:7: expected the code of a block"),
+        (
+            "Ma;1 0\n:=000:?000",
+            "map:2:7: expected the code of a block",
+        ),
         ("Ma;1 0:=0_0", "map:1:10: expected a coordinate"),
         ("Ma;1 0:=00#Mb", "map:1:11: expected a coordinate"),
         ("Ma;1 0:f111", "map:1:8: this command needs a block"),
@@ -88,7 +113,10 @@ proptest! {
 
 fn table(path: &str) -> Vec<Vec<String>> {
     let text = fs::read_to_string(shared(path)).unwrap();
-    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+    text.lines()
+        .skip(1)
+        .map(|line| line.split('\t').map(String::from).collect())
+        .collect()
 }
 
 fn original(name: &str) -> Arc<Course> {
@@ -103,10 +131,21 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
     let all = import(&Source::read(&shared("licar/maps/data")).unwrap()).unwrap();
     assert_eq!((all.maps.len(), all.replays_skipped), (9, 9));
     for row in rows {
-        let (course, number) = (original(&row[0]), |column: usize| row[column].parse::<f64>().unwrap());
+        let (course, number) = (original(&row[0]), |column: usize| {
+            row[column].parse::<f64>().unwrap()
+        });
         let track = track(&course);
-        let counts = [track.grid.blocks, course.checkpoints(), course.gates.len() - course.checkpoints()];
-        assert_eq!(counts.map(|count| count as f64), [3, 4, 5].map(number), "{}", row[0]);
+        let counts = [
+            track.grid.blocks,
+            course.checkpoints(),
+            course.gates.len() - course.checkpoints(),
+        ];
+        assert_eq!(
+            counts.map(|count| count as f64),
+            [3, 4, 5].map(number),
+            "{}",
+            row[0]
+        );
         assert_eq!(track.start.0, DVec3::from([7, 8, 9].map(number)));
         assert!((track.start.1 * DVec3::NEG_Z).distance([10, 11, 12].map(number).into()) < 1e-9);
         assert_eq!((track.start.1 * DVec3::Y).y < 0.0, row[13] == "yes");
@@ -119,9 +158,20 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
                 .unwrap()
         };
         let entry = |cell: &Vec<String>| {
-            format!(":{}{}{}{}", cell[3], cell[..3].iter().map(digit).collect::<String>(), cell[4], cell[5])
+            format!(
+                ":{}{}{}{}",
+                cell[3],
+                cell[..3].iter().map(digit).collect::<String>(),
+                cell[4],
+                cell[5]
+            )
         };
-        let listed = blocks(&table(&format!("licar/cells/{}.tsv", row[0])).iter().map(entry).collect::<String>());
+        let listed = blocks(
+            &table(&format!("licar/cells/{}.tsv", row[0]))
+                .iter()
+                .map(entry)
+                .collect::<String>(),
+        );
         assert_eq!(track.grid.iter().collect::<Vec<_>>(), listed, "{}", row[0]);
     }
 }
@@ -130,13 +180,21 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
 #[ignore = "needs ../shared"]
 fn every_shape_has_the_volume_and_planes_of_its_counterpart() {
     let summary = |faces: Vec<[Vec3; 4]>| {
-        let volume: f32 = faces.iter().map(|face| area_vector(face).dot(face[0])).sum();
+        let volume: f32 = faces
+            .iter()
+            .map(|face| area_vector(face).dot(face[0]))
+            .sum();
         let slopes = faces
             .iter()
             .map(|face| (area_vector(face).normalize(), face[0]))
             .filter(|(normal, _)| normal.abs().max_element() < 0.9999);
         let planes: BTreeSet<_> = slopes
-            .map(|(normal, point)| (normal.extend(normal.dot(point)) * 50.0).round().as_ivec4().to_array())
+            .map(|(normal, point)| {
+                (normal.extend(normal.dot(point)) * 50.0)
+                    .round()
+                    .as_ivec4()
+                    .to_array()
+            })
             .collect();
         ((volume * 1728.0).round() as i32, planes)
     };
@@ -144,19 +202,38 @@ fn every_shape_has_the_volume_and_planes_of_its_counterpart() {
     assert_eq!(rows.len(), 29);
     for row in rows.iter().filter(|row| !"+!".contains(&row[0])) {
         let point = |text: &str| {
-            Vec3::from_slice(&text.split(',').map(|number| number.parse::<f32>().unwrap() / 12.0).collect::<Vec<_>>())
+            Vec3::from_slice(
+                &text
+                    .split(',')
+                    .map(|number| number.parse::<f32>().unwrap() / 12.0)
+                    .collect::<Vec<_>>(),
+            )
         };
-        let triangle =
-            |text: &str| [0, 1, 2, 2].map(|i| point(text.split(' ').nth(i).unwrap())).map(|p| p.with_z(1.0 - p.z));
-        let ours = solid(blocks(&format!(":{}000", row[0]))[0].1).facets.iter().map(|facet| facet.corners).collect();
-        assert_eq!(summary(ours), summary(row[2].split(';').map(triangle).collect()), "{}", row[1]);
+        let triangle = |text: &str| {
+            [0, 1, 2, 2]
+                .map(|i| point(text.split(' ').nth(i).unwrap()))
+                .map(|p| p.with_z(1.0 - p.z))
+        };
+        let ours = solid(blocks(&format!(":{}000", row[0]))[0].1)
+            .facets
+            .iter()
+            .map(|facet| facet.corners)
+            .collect();
+        assert_eq!(
+            summary(ours),
+            summary(row[2].split(';').map(triangle).collect()),
+            "{}",
+            row[1]
+        );
     }
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn the_solver_finishes_the_seven_maps_that_can_be_driven_and_random_drives_stay_out_of_solids() {
-    for name in ["LCtiny1", "LCtiny3", "LCtiny5", "LC1", "LC2", "LC4", "LCbonus1"] {
+    for name in [
+        "LCtiny1", "LCtiny3", "LCtiny5", "LC1", "LC2", "LC4", "LCbonus1",
+    ] {
         let course = original(name);
         let run = solve_for(&course, None, 1).expect(name);
         assert_eq!(run.verify(&course), Ok(()));

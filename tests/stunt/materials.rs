@@ -10,16 +10,28 @@ use crate::support::{assert_within, build, follow, kmh, race, watch};
 
 /// The speed after five seconds, how far a second of full lock turns its path, and the slip then.
 fn feel(ground: &str) -> (f64, f64, f64) {
-    let speed = *watch(&mut field(ground, ""), "0-5 throttle", kmh).last().unwrap();
+    let speed = *watch(&mut field(ground, ""), "0-5 throttle", kmh)
+        .last()
+        .unwrap();
     let mut race = moving(field(ground, ""), 120.0);
     watch(&mut race, "0-1 throttle; 0-1 steer 1", |_| ());
-    (speed, race.motion().velocity.angle_between(-bevy::math::DVec3::Z).to_degrees(), car(&race).slip().abs())
+    (
+        speed,
+        race.motion()
+            .velocity
+            .angle_between(-bevy::math::DVec3::Z)
+            .to_degrees(),
+        car(&race).slip().abs(),
+    )
 }
 
 #[test]
 fn concrete_is_fast_and_grips() {
     let (speed, turn, slip) = feel("Concrete");
-    assert!(speed > 170.0 && turn > 50.0 && slip < 0.1, "{speed} {turn} {slip}");
+    assert!(
+        speed > 170.0 && turn > 50.0 && slip < 0.1,
+        "{speed} {turn} {slip}"
+    );
 }
 
 #[test]
@@ -50,37 +62,62 @@ fn an_accelerator_pushes_the_car_along_its_own_heading_to_350() {
 #[test]
 fn a_fan_throws_the_car_up_and_it_can_be_steered_there() {
     let fly = |script| {
-        let mut race = moving(road("Straight(30), Surface(Fan), Straight(4), Gap(length: 300), Straight(10)"), 80.0);
+        let mut race = moving(
+            road("Straight(30), Surface(Fan), Straight(4), Gap(length: 300), Straight(10)"),
+            80.0,
+        );
         watch(&mut race, script, position)
     };
     let (straight, steered) = (fly("0-3.5 boost"), fly("0-3.5 boost; 1.5-3.5 steer 1"));
-    assert_within(straight.iter().map(|at| at.y - 20.0).fold(0.0, f64::max), 20.0, 40.0);
+    assert_within(
+        straight.iter().map(|at| at.y - 20.0).fold(0.0, f64::max),
+        20.0,
+        40.0,
+    );
     assert!(steered[349].x > straight[349].x + 15.0);
 }
 
 fn ceiling(material: &str) -> Race {
     let pieces = format!("Block(at: (0, 10, 0), size: (64, 1, 64), material: {material})");
-    race(&build(&format!("Stunt(start: (at: (32, 9, 60), flip: true), pieces: [{pieces}])")))
+    race(&build(&format!(
+        "Stunt(start: (at: (32, 9, 60), flip: true), pieces: [{pieces}])"
+    )))
 }
 
 #[test]
 fn a_magnet_holds_a_car_that_starts_upside_down_and_concrete_does_not() {
     let mut hanging = ceiling("Magnet");
-    assert!(watch(&mut hanging, "1-4 throttle; 3-4 steer 0.5", position).iter().all(|at| at.y > 19.0));
+    assert!(
+        watch(&mut hanging, "1-4 throttle; 3-4 steer 0.5", position)
+            .iter()
+            .all(|at| at.y > 19.0)
+    );
     assert!(kmh(&hanging) > 120.0);
-    assert!(watch(&mut moving(ceiling("Concrete"), 200.0), "0-2 throttle", position)[199].y < 3.0);
+    assert!(
+        watch(
+            &mut moving(ceiling("Concrete"), 200.0),
+            "0-2 throttle",
+            position
+        )[199]
+            .y
+            < 3.0
+    );
 }
 
 #[test]
 fn a_magnet_holds_a_parked_car_to_a_wall() {
-    let mut race =
-        race(&build("Stunt(pieces: [Road(at: (32, 20, 60), roll: 90, steps: [Surface(Magnet), Straight(100)])])"));
+    let mut race = race(&build(
+        "Stunt(pieces: [Road(at: (32, 20, 60), roll: 90, steps: [Surface(Magnet), Straight(100)])])",
+    ));
     let start = position(&race);
     assert!(watch(&mut race, "0-3 handbrake", position)[299].distance(start) < 0.3);
 }
 
 fn course_of(steps: &str) -> std::sync::Arc<overdraw::world::Course> {
-    road(&format!("Straight(150), {steps}, Straight(60), Finish, Straight(40)")).course
+    road(&format!(
+        "Straight(150), {steps}, Straight(60), Finish, Straight(40)"
+    ))
+    .course
 }
 
 #[test]
@@ -98,11 +135,18 @@ fn every_piece_of_road_can_be_driven_without_touching_a_rail_or_losing_much_spee
     for piece in pieces {
         let course = course_of(piece);
         let run = follow(&course, Skill::GOOD, 0);
-        assert_eq!((run.finish_ms.is_some(), run.respawns()), (true, 0), "{piece}");
+        assert_eq!(
+            (run.finish_ms.is_some(), run.respawns()),
+            (true, 0),
+            "{piece}"
+        );
         let mut race = race(&course);
         for &input in &run.inputs {
             race.step(input);
-            assert!(car(&race).knock.is_none_or(|knock| !knock.is_wall), "{piece}");
+            assert!(
+                car(&race).knock.is_none_or(|knock| !knock.is_wall),
+                "{piece}"
+            );
             assert!(race.tick() < 400 || kmh(&race) > 110.0, "{piece}");
         }
     }
@@ -119,10 +163,16 @@ fn camera_roll(steps: &str) -> (f32, f32) {
             _ => panic!("not a stunt map"),
         }
     };
-    let ups: Vec<_> = follow(&course, Skill::GOOD, 0).inputs.into_iter().map(up).collect();
+    let ups: Vec<_> = follow(&course, Skill::GOOD, 0)
+        .inputs
+        .into_iter()
+        .map(up)
+        .collect();
     (
         ups.iter().map(|up| up.y).fold(1.0, f32::min),
-        ups.array_windows().map(|[a, b]| a.distance(*b)).fold(0.0, f32::max),
+        ups.array_windows()
+            .map(|[a, b]| a.distance(*b))
+            .fold(0.0, f32::max),
     )
 }
 

@@ -36,7 +36,9 @@ fn field(ground: &str, pieces: &str) -> Race {
 
 /// A road that leaves (512, 20, 1020) for the north.
 fn road(steps: &str) -> Race {
-    race(&build(&format!("Stunt(size: (256, 64, 256), pieces: [Road(at: (128, 10, 255), steps: [{steps}])])")))
+    race(&build(&format!(
+        "Stunt(size: (256, 64, 256), pieces: [Road(at: (128, 10, 255), steps: [{steps}])])"
+    )))
 }
 
 fn moving(mut race: Race, kmh: f64) -> Race {

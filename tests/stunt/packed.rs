@@ -20,19 +20,35 @@ fn parse(bytes: impl Into<Vec<u8>>) -> Map {
 #[test]
 fn every_track_packs_unpacks_and_drives_the_same() {
     for id in maps_of(Mode::Stunt) {
-        let map = MapFile::find(&Loader::new(&library()), &id, None).unwrap().map;
+        let map = MapFile::find(&Loader::new(&library()), &id, None)
+            .unwrap()
+            .map;
         let packed = pack(&map).unwrap();
         assert_eq!(parse(parse(packed.clone()).to_ron().unwrap()), map);
-        assert_eq!(try_build(packed).unwrap().fingerprints, shipped(&id).0.fingerprints);
+        assert_eq!(
+            try_build(packed).unwrap().fingerprints,
+            shipped(&id).0.fingerprints
+        );
     }
 }
 
 fn block(side: i32) -> impl Strategy<Value = Piece> {
-    (proptest::array::uniform3(0..side), select(Shape::ALL), select(Material::ALL), 0..Transform::COUNT).prop_map(
-        |(at, shape, material, index)| {
-            Piece::Block(Blocks::single(at, Block { shape, material, transform: Transform::from_index(index) }))
-        },
+    (
+        proptest::array::uniform3(0..side),
+        select(Shape::ALL),
+        select(Material::ALL),
+        0..Transform::COUNT,
     )
+        .prop_map(|(at, shape, material, index)| {
+            Piece::Block(Blocks::single(
+                at,
+                Block {
+                    shape,
+                    material,
+                    transform: Transform::from_index(index),
+                },
+            ))
+        })
 }
 
 proptest! {

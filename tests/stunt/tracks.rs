@@ -22,20 +22,37 @@ fn there_are_twelve_tracks_and_the_route_follower_finishes_each() {
     assert!(maps.len() >= 12);
     maps.par_iter().map(shipped).for_each(|(course, authors)| {
         let run = follow(&course, Skill::GOOD, 0);
-        assert!(run.respawns() == 0 && medal(&course, &run) >= Some(Medal::Silver), "{}", course.card.id);
-        assert_eq!(medal(&course, &authors.unwrap()), Some(Medal::Gold), "{}", course.card.id);
+        assert!(
+            run.respawns() == 0 && medal(&course, &run) >= Some(Medal::Silver),
+            "{}",
+            course.card.id
+        );
+        assert_eq!(
+            medal(&course, &authors.unwrap()),
+            Some(Medal::Gold),
+            "{}",
+            course.card.id
+        );
     });
 }
 
 #[test]
 fn a_new_player_earns_bronze_on_the_first_four_and_misses_gold_on_the_last_four() {
     let maps = maps_of(Mode::Stunt);
-    for (place, id) in maps.iter().enumerate().filter(|(place, _)| *place < 4 || place + 4 >= maps.len()) {
+    for (place, id) in maps
+        .iter()
+        .enumerate()
+        .filter(|(place, _)| *place < 4 || place + 4 >= maps.len())
+    {
         let (course, _) = shipped(id);
         for seed in 0..4 {
             let medal = medal(&course, &follow(&course, Skill::NEW_PLAYER, seed));
             assert!(
-                if place < 4 { medal.is_some() } else { medal < Some(Medal::Gold) },
+                if place < 4 {
+                    medal.is_some()
+                } else {
+                    medal < Some(Medal::Gold)
+                },
                 "{id} with seed {seed}: {medal:?}"
             );
         }
@@ -45,7 +62,12 @@ fn a_new_player_earns_bronze_on_the_first_four_and_misses_gold_on_the_last_four(
 #[test]
 fn leaning_on_the_rails_with_the_throttle_held_earns_no_medal() {
     for (course, _) in maps_of(Mode::Stunt).iter().map(shipped) {
-        assert_eq!(medal(&course, &record(&course, "0-80 throttle")), None, "{}", course.card.id);
+        assert_eq!(
+            medal(&course, &record(&course, "0-80 throttle")),
+            None,
+            "{}",
+            course.card.id
+        );
     }
 }
 
@@ -57,8 +79,15 @@ pub fn solve_for(
 ) -> Option<Replay> {
     let mut steps = 20_000;
     solve(course, track(course), 0, old, |best| {
-        (steps, steps_after_finishing) = (steps - 1, steps_after_finishing.saturating_sub(best.is_some().into()));
-        if steps == 0 || steps_after_finishing == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        (steps, steps_after_finishing) = (
+            steps - 1,
+            steps_after_finishing.saturating_sub(best.is_some().into()),
+        );
+        if steps == 0 || steps_after_finishing == 0 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })
 }
 
@@ -78,10 +107,18 @@ fn maze(wall: u32) -> std::sync::Arc<Course> {
 #[test]
 fn the_solver_finds_a_way_with_no_route_shortens_it_and_mends_it_when_the_map_changes() {
     let course = maze(18);
-    let (first, shortened) = (solve_for(&course, None, 1).unwrap(), solve_for(&course, None, 500).unwrap());
+    let (first, shortened) = (
+        solve_for(&course, None, 1).unwrap(),
+        solve_for(&course, None, 500).unwrap(),
+    );
     assert_eq!(shortened.verify(&course), Ok(()));
     assert!(shortened.finish_ms < first.finish_ms);
     let changed = maze(22);
     assert_eq!(shortened.rerun(&changed).finish_ms, None);
-    assert_eq!(solve_for(&changed, Some(&shortened), 1).unwrap().verify(&changed), Ok(()));
+    assert_eq!(
+        solve_for(&changed, Some(&shortened), 1)
+            .unwrap()
+            .verify(&changed),
+        Ok(())
+    );
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::piece::{Piece, Storey};
-use crate::content::{Colour, Name, medals::Medals, number::*, one, planar::Ground, stunt::block::Facing};
+use crate::content::{
+    Colour, Name, medals::Medals, number::*, one, planar::Ground, stunt::block::Facing,
+};
 
 /// Blocks between a full grid of streets. By itself it is a free drive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

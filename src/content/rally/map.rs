@@ -85,13 +85,21 @@ pub struct Point {
     #[serde(deserialize_with = "within::<0, 4096, _, _>")]
     pub at: [f64; 2],
     /// The road's width. Left out, it stays as it was. It begins as 12. In metres.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<6, 30, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<6, 30, _, _>"
+    )]
     pub width: Option<f64>,
     /// The road's surface from here on. It begins as `Gravel`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub surface: Option<Ground>,
     /// Above 0, the road is on a viaduct. It needs 4 m or more to cross another. In metres.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<0, 10, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<0, 10, _, _>"
+    )]
     pub height: f64,
 }
 

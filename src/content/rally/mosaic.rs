@@ -52,8 +52,9 @@ impl Stamp {
             return Ok(Image::default());
         }
         let bytes = BASE64_STANDARD.decode(&self.png);
-        let bytes =
-            bytes.map_err(|error| crate::content::Error::in_file(label, format!("expected base64: {error}")))?;
+        let bytes = bytes.map_err(|error| {
+            crate::content::Error::in_file(label, format!("expected base64: {error}"))
+        })?;
         Image::from_png(&Source::new(label, bytes))
     }
 }

@@ -59,7 +59,11 @@ impl Transform {
     pub const COUNT: usize = 16;
 
     pub fn from_index(index: usize) -> Self {
-        Self { facing: Facing::ALL[index & 3], mirror: index & 4 != 0, flip: index & 8 != 0 }
+        Self {
+            facing: Facing::ALL[index & 3],
+            mirror: index & 4 != 0,
+            flip: index & 8 != 0,
+        }
     }
 
     pub fn index(self) -> usize {
@@ -68,8 +72,16 @@ impl Transform {
 
     /// The reflection that reverses x, y or z.
     pub fn reflection(axis: usize) -> Self {
-        let facing = if axis == 2 { Facing::South } else { Facing::North };
-        Self { facing, mirror: axis != 1, flip: axis == 1 }
+        let facing = if axis == 2 {
+            Facing::South
+        } else {
+            Facing::North
+        };
+        Self {
+            facing,
+            mirror: axis != 1,
+            flip: axis == 1,
+        }
     }
 
     pub fn apply(self, v: DVec3) -> DVec3 {
@@ -89,7 +101,11 @@ impl Transform {
 
     /// This transform followed by `outer`.
     pub fn then(self, outer: Self) -> Self {
-        let turns = if outer.mirror { 4 - self.facing as usize } else { self.facing as usize };
+        let turns = if outer.mirror {
+            4 - self.facing as usize
+        } else {
+            self.facing as usize
+        };
         Self {
             facing: Facing::ALL[(turns + outer.facing as usize) % 4],
             mirror: self.mirror != outer.mirror,
@@ -112,6 +128,9 @@ pub struct Block {
 
 impl Block {
     pub fn transformed(self, outer: Transform) -> Self {
-        Self { transform: self.transform.then(outer), ..self }
+        Self {
+            transform: self.transform.then(outer),
+            ..self
+        }
     }
 }

@@ -26,23 +26,38 @@ pub struct Import {
 /// Reads one map record, or a data file of many.
 pub fn import(source: &Source) -> Result<Import> {
     let text = source.text();
-    let mut import = Import { maps: Vec::new(), replays_skipped: 0 };
+    let mut import = Import {
+        maps: Vec::new(),
+        replays_skipped: 0,
+    };
     let mut start = 0;
     for record in text.split('#') {
         let end = start + record.len();
-        let padding = if start == 0 { record.len() - record.trim_start().len() } else { 0 };
+        let padding = if start == 0 {
+            record.len() - record.trim_start().len()
+        } else {
+            0
+        };
         // Free text before the first record may start with any letter.
         let is_preface = start == 0 && end < text.len() && !record.contains(';');
         match record.as_bytes().get(padding) {
             _ if is_preface => {}
-            Some(b'M') => import.maps.push(Reader { source, text: &text[..end], at: start + padding + 1 }.map()?),
+            Some(b'M') => import.maps.push(
+                Reader {
+                    source,
+                    text: &text[..end],
+                    at: start + padding + 1,
+                }
+                .map()?,
+            ),
             Some(b'R') => import.replays_skipped += 1,
             _ => {}
         }
         start = end + 1;
     }
     if import.maps.is_empty() {
-        return Err(source.error("there is no Licar map here: a map record starts with `M`, a name and `;`"));
+        return Err(source
+            .error("there is no Licar map here: a map record starts with `M`, a name and `;`"));
     }
     Ok(import)
 }
@@ -61,7 +76,10 @@ impl Reader<'_> {
     fn map(mut self) -> Result<StuntMap> {
         let mut map = self.header()?;
         let mut anchor = None;
-        while let Some(comment) = self.text.as_bytes()[self.at..].iter().position(|&c| c == b':') {
+        while let Some(comment) = self.text.as_bytes()[self.at..]
+            .iter()
+            .position(|&c| c == b':')
+        {
             self.at += comment + 1;
             if self.take(b"e").is_some() {
                 break;
@@ -72,19 +90,25 @@ impl Reader<'_> {
     }
 
     fn header(&mut self) -> Result<StuntMap> {
-        let (title, _) =
-            self.text[self.at..].split_once(';').ok_or_else(|| self.expected("a name that ends with `;`"))?;
+        let (title, _) = self.text[self.at..]
+            .split_once(';')
+            .ok_or_else(|| self.expected("a name that ends with `;`"))?;
         self.at += title.len() + 1;
         let mut ticks = 0.0;
         while let Some(digit) = self.take(&DIGITS[..10]) {
             ticks = ticks * 10.0 + digit as f64;
         }
-        self.at += self.text[self.at..].chars().next().map_or(0, char::len_utf8);
+        self.at += self.text[self.at..]
+            .chars()
+            .next()
+            .map_or(0, char::len_utf8);
         // The gap may be a line end, which Windows makes two characters.
         if self.text[..self.at].ends_with('\r') {
             self.take(b"\n");
         }
-        let environment = self.take(b"0123").ok_or_else(|| self.expected("an environment from 0 to 3"))?;
+        let environment = self
+            .take(b"0123")
+            .ok_or_else(|| self.expected("an environment from 0 to 3"))?;
         Ok(StuntMap {
             title: title.into(),
             about: "Imported from Licar.".into(),
@@ -100,7 +124,12 @@ impl Reader<'_> {
 
     fn entry(&mut self, map: &mut StuntMap, anchor: &mut Option<Anchor>) -> Result<()> {
         let code_at = self.at;
-        let code = self.text.as_bytes().get(code_at).copied().filter(|&c| b"xfhm*".contains(&c) || shape(c).is_some());
+        let code = self
+            .text
+            .as_bytes()
+            .get(code_at)
+            .copied()
+            .filter(|&c| b"xfhm*".contains(&c) || shape(c).is_some());
         let code = code.ok_or_else(|| self.expected("the code of a block or command"))?;
         self.at += 1;
         let cell = IVec3::new(self.coordinate()?, self.coordinate()?, self.coordinate()?);
@@ -109,26 +138,34 @@ impl Reader<'_> {
         match (code, *anchor) {
             (b'*', _) => map.start = Some(start(cell, transform)),
             (b'f' | b'h' | b'm', None) => {
-                return Err(self
-                    .source
-                    .error_at(code_at..self.at, "this command needs a block before it to start from"));
+                return Err(self.source.error_at(
+                    code_at..self.at,
+                    "this command needs a block before it to start from",
+                ));
             }
             (b'f' | b'h' | b'm', _) if cell.min_element() == 0 => {}
-            (b'm', Some((corner, _))) => map.pieces.extend(clipped(corner, cell).map(|(at, size)| Piece::Mirror {
-                at,
-                size,
-                across: vec![Direction::West, Direction::Down, Direction::South],
-            })),
+            (b'm', Some((corner, _))) => {
+                map.pieces
+                    .extend(clipped(corner, cell).map(|(at, size)| Piece::Mirror {
+                        at,
+                        size,
+                        across: vec![Direction::West, Direction::Down, Direction::South],
+                    }))
+            }
             (b'f' | b'h', Some((corner, block))) => {
                 // The box covers its anchor, which then needs no piece of its own.
                 if map.pieces.last() == cuboid(corner, IVec3::ONE, false, block).as_ref() {
                     map.pieces.pop();
                 }
-                map.pieces.extend(cuboids(corner, cell, code == b'h', block));
+                map.pieces
+                    .extend(cuboids(corner, cell, code == b'h', block));
             }
             _ => {
-                let block =
-                    shape(code).map(|(shape, own)| Block { shape, material: own.unwrap_or(material), transform });
+                let block = shape(code).map(|(shape, own)| Block {
+                    shape,
+                    material: own.unwrap_or(material),
+                    transform,
+                });
                 *anchor = Some((cell, block));
                 map.pieces.extend(cuboid(cell, IVec3::ONE, false, block));
             }
@@ -137,7 +174,9 @@ impl Reader<'_> {
     }
 
     fn coordinate(&mut self) -> Result<i32> {
-        let digit = self.take(DIGITS).ok_or_else(|| self.expected("a coordinate (0-9, a-z, A-Z, @ or &)"))?;
+        let digit = self
+            .take(DIGITS)
+            .ok_or_else(|| self.expected("a coordinate (0-9, a-z, A-Z, @ or &)"))?;
         Ok(digit as i32)
     }
 
@@ -147,18 +186,30 @@ impl Reader<'_> {
             bits |= [1, 2, 3, 4, 8][index];
         }
         // Licar counts its turns anticlockwise.
-        Transform { facing: Facing::ALL[(4 - (bits & 3)) % 4], ..Transform::from_index(bits) }
+        Transform {
+            facing: Facing::ALL[(4 - (bits & 3)) % 4],
+            ..Transform::from_index(bits)
+        }
     }
 
     /// Moves past the next character if it is one of these, and says which.
     fn take(&mut self, choices: &[u8]) -> Option<usize> {
         let next = self.text.as_bytes().get(self.at)?;
-        choices.iter().position(|choice| choice == next).inspect(|_| self.at += 1)
+        choices
+            .iter()
+            .position(|choice| choice == next)
+            .inspect(|_| self.at += 1)
     }
 
     fn expected(&self, what: &str) -> Error {
-        let found = self.text[self.at..].chars().next().map_or("the end of the map".into(), |c| format!("{c:?}"));
-        self.source.error_at(self.at..self.at + 1, format!("expected {what}, found {found}"))
+        let found = self.text[self.at..]
+            .chars()
+            .next()
+            .map_or("the end of the map".into(), |c| format!("{c:?}"));
+        self.source.error_at(
+            self.at..self.at + 1,
+            format!("expected {what}, found {found}"),
+        )
     }
 }
 
@@ -209,19 +260,32 @@ fn start(cell: IVec3, transform: Transform) -> Start {
         (false, West) | (true, North | East) => East,
         (false, East) | (true, West) => West,
     };
-    Start { at: [cell.x, cell.y, SIDE - 1 - cell.z], facing, flip: transform.flip }
+    Start {
+        at: [cell.x, cell.y, SIDE - 1 - cell.z],
+        facing,
+        flip: transform.flip,
+    }
 }
 
 /// The corner and size, in the game's frame, of the part of a Licar box that is on the grid.
 fn clipped(corner: IVec3, size: IVec3) -> Option<([i32; 3], [i32; 3])> {
     let size = size.min(SIDE - corner);
-    (size.min_element() > 0).then(|| ([corner.x, corner.y, SIDE - corner.z - size.z], size.to_array()))
+    (size.min_element() > 0).then(|| {
+        (
+            [corner.x, corner.y, SIDE - corner.z - size.z],
+            size.to_array(),
+        )
+    })
 }
 
 fn cuboid(corner: IVec3, size: IVec3, hollow: bool, block: Option<Block>) -> Option<Piece> {
     let (at, size) = clipped(corner, size)?;
     Some(match block {
-        Some(block) => Piece::Block(Blocks { size, hollow, ..Blocks::single(at, block) }),
+        Some(block) => Piece::Block(Blocks {
+            size,
+            hollow,
+            ..Blocks::single(at, block)
+        }),
         None => Piece::Erase { at, size, hollow },
     })
 }

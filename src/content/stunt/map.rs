@@ -9,7 +9,9 @@ use super::{
     block::{Block, Facing, Material, Shape, Transform},
     road::{Road, usual_width},
 };
-use crate::content::{Error, Name, Source, is_default, medals::Medals, number::*, one, outline::Outline};
+use crate::content::{
+    Error, Name, Source, is_default, medals::Medals, number::*, one, outline::Outline,
+};
 
 pub const MAX_BLOCKS: usize = 1_000_000;
 
@@ -105,7 +107,11 @@ pub enum Piece {
         #[serde(deserialize_with = "within::<-256, 256, _, _>")]
         at: [i32; 3],
         /// The box's extent in x, y and z. In cells.
-        #[serde(default = "single", skip_serializing_if = "is_single", deserialize_with = "within::<1, 256, _, _>")]
+        #[serde(
+            default = "single",
+            skip_serializing_if = "is_single",
+            deserialize_with = "within::<1, 256, _, _>"
+        )]
         size: [i32; 3],
         /// Empties only the box's six walls.
         #[serde(default, skip_serializing_if = "is_default")]
@@ -171,7 +177,11 @@ pub struct Blocks {
     #[serde(deserialize_with = "within::<-256, 256, _, _>")]
     pub at: [i32; 3],
     /// The box's extent in x, y and z. In cells.
-    #[serde(default = "single", skip_serializing_if = "is_single", deserialize_with = "within::<1, 256, _, _>")]
+    #[serde(
+        default = "single",
+        skip_serializing_if = "is_single",
+        deserialize_with = "within::<1, 256, _, _>"
+    )]
     pub size: [i32; 3],
     /// Fills only the box's six walls.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -194,14 +204,42 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn single(at: [i32; 3], Block { shape, material, transform }: Block) -> Self {
-        let Transform { facing, mirror, flip } = transform;
-        Self { at, size: single(), hollow: false, shape, material, facing, mirror, flip }
+    pub fn single(
+        at: [i32; 3],
+        Block {
+            shape,
+            material,
+            transform,
+        }: Block,
+    ) -> Self {
+        let Transform {
+            facing,
+            mirror,
+            flip,
+        } = transform;
+        Self {
+            at,
+            size: single(),
+            hollow: false,
+            shape,
+            material,
+            facing,
+            mirror,
+            flip,
+        }
     }
 
     pub fn block(&self) -> Block {
-        let transform = Transform { facing: self.facing, mirror: self.mirror, flip: self.flip };
-        Block { shape: self.shape, material: self.material, transform }
+        let transform = Transform {
+            facing: self.facing,
+            mirror: self.mirror,
+            flip: self.flip,
+        };
+        Block {
+            shape: self.shape,
+            material: self.material,
+            transform,
+        }
     }
 }
 
@@ -233,7 +271,11 @@ pub struct Prop {
     #[serde(deserialize_with = "within::<-256, 512, _, _>")]
     pub at: [f64; 3],
     /// The way that it faces, clockwise from the north. In degrees.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-360, 360, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-360, 360, _, _>"
+    )]
     pub heading: f64,
     /// Scales the model.
     #[serde(default = "one", deserialize_with = "positive::<50, _, _>")]
@@ -252,7 +294,14 @@ pub enum Direction {
 
 impl Direction {
     pub fn step(self) -> IVec3 {
-        [IVec3::NEG_Z, IVec3::X, IVec3::Z, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y][self as usize]
+        [
+            IVec3::NEG_Z,
+            IVec3::X,
+            IVec3::Z,
+            IVec3::NEG_X,
+            IVec3::Y,
+            IVec3::NEG_Y,
+        ][self as usize]
     }
 }
 
@@ -265,10 +314,24 @@ fn is_single(size: &[i32; 3]) -> bool {
 }
 
 /// An error that points at the map's piece with this index, or at one step of it if it is a road.
-pub fn piece_error(source: &Source, piece: usize, step: Option<usize>, message: impl Display) -> Error {
+pub fn piece_error(
+    source: &Source,
+    piece: usize,
+    step: Option<usize>,
+    message: impl Display,
+) -> Error {
     let whole = Outline::of(&source.text()).unwrap_or_default();
-    let Some(entry) = whole.field("pieces").and_then(|pieces| pieces.parts.get(piece)) else {
+    let Some(entry) = whole
+        .field("pieces")
+        .and_then(|pieces| pieces.parts.get(piece))
+    else {
         return source.error(format!("piece {}: {message}", piece + 1));
     };
-    source.error_at(step.and_then(|step| entry.field("steps")?.parts.get(step)).unwrap_or(entry).span.clone(), message)
+    source.error_at(
+        step.and_then(|step| entry.field("steps")?.parts.get(step))
+            .unwrap_or(entry)
+            .span
+            .clone(),
+        message,
+    )
 }

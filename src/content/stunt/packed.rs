@@ -17,7 +17,11 @@ use crate::content::{
 };
 
 pub const ENDING: &str = "odmap";
-pub const FORMAT: Format = Format { noun: "packed map", magic: *b"ODMP", version: 1 };
+pub const FORMAT: Format = Format {
+    noun: "packed map",
+    magic: *b"ODMP",
+    version: 1,
+};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Packed {
@@ -43,10 +47,24 @@ fn take_out_single_blocks(map: &mut StuntMap, packed: &mut Packed) {
     for piece in std::mem::take(&mut map.pieces) {
         let inside = |at: [i32; 3]| (0..3).all(|axis| (0..map.size[axis]).contains(&at[axis]));
         match piece {
-            Piece::Block(blocks) if blocks == Blocks::single(blocks.at, blocks.block()) && inside(blocks.at) => {
-                let [x, y, z] = [0, 1, 2].map(|axis| (blocks.at[axis] - last[axis]).rem_euclid(map.size[axis]) as u8);
-                let row = [x, y, z, blocks.shape as u8, blocks.material as u8, blocks.block().transform.index() as u8];
-                packed.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
+            Piece::Block(blocks)
+                if blocks == Blocks::single(blocks.at, blocks.block()) && inside(blocks.at) =>
+            {
+                let [x, y, z] = [0, 1, 2]
+                    .map(|axis| (blocks.at[axis] - last[axis]).rem_euclid(map.size[axis]) as u8);
+                let row = [
+                    x,
+                    y,
+                    z,
+                    blocks.shape as u8,
+                    blocks.material as u8,
+                    blocks.block().transform.index() as u8,
+                ];
+                packed
+                    .columns
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(column, value)| column.push(value));
                 (last, run) = (blocks.at, run + 1);
             }
             other => {
@@ -58,27 +76,49 @@ fn take_out_single_blocks(map: &mut StuntMap, packed: &mut Packed) {
 }
 
 pub fn unpack(source: &Source) -> Result<Map> {
-    let Packed { rest, runs, columns } = FORMAT.open(source)?;
+    let Packed {
+        rest,
+        runs,
+        columns,
+    } = FORMAT.open(source)?;
     let [x, y, z, shapes, materials, transforms] = columns.map(|column| inflate(source, &column));
     let columns = [x?, y?, z?, shapes?, materials?, transforms?];
     if columns[0].len() > MAX_BLOCKS {
-        return Err(source.error(format!("the map has more than the limit of {MAX_BLOCKS} blocks")));
+        return Err(source.error(format!(
+            "the map has more than the limit of {MAX_BLOCKS} blocks"
+        )));
     }
     let mut map = match Source::new(format!("{} (unpacked)", source.label), rest).parse()? {
         Map::Stunt(map) => map,
         other => return Ok(other),
     };
-    if runs.len() != map.pieces.len() || columns.iter().any(|column| column.len() != columns[0].len()) {
+    if runs.len() != map.pieces.len()
+        || columns
+            .iter()
+            .any(|column| column.len() != columns[0].len())
+    {
         return Err(source.error("this packed map is malformed: its lists differ in length"));
     }
     let mut at = [0; 3];
     let mut singles = (0..columns[0].len()).map(|index| {
-        let [x, y, z, shape, material, transform] = columns.each_ref().map(|column| usize::from(column[index]));
+        let [x, y, z, shape, material, transform] =
+            columns.each_ref().map(|column| usize::from(column[index]));
         at = [0, 1, 2].map(|axis| (at[axis] + [x, y, z][axis] as i32) % map.size[axis]);
-        let (Some(&shape), Some(&material)) = (Shape::ALL.get(shape), Material::ALL.get(material)) else {
-            return Err(source.error(format!("block {} has an unknown shape or material", index + 1)));
+        let (Some(&shape), Some(&material)) = (Shape::ALL.get(shape), Material::ALL.get(material))
+        else {
+            return Err(source.error(format!(
+                "block {} has an unknown shape or material",
+                index + 1
+            )));
         };
-        Ok(Piece::Block(Blocks::single(at, Block { shape, material, transform: Transform::from_index(transform) })))
+        Ok(Piece::Block(Blocks::single(
+            at,
+            Block {
+                shape,
+                material,
+                transform: Transform::from_index(transform),
+            },
+        )))
     });
     let mut pieces = Vec::new();
     for (run, other) in runs.into_iter().zip(std::mem::take(&mut map.pieces)) {

@@ -18,7 +18,11 @@ pub struct Road {
     #[serde(default = "usual_width", deserialize_with = "within::<4, 64, _, _>")]
     pub width: f64,
     /// Its first roll, clockwise; 180 hangs it upside down. In degrees.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-180, 180, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-180, 180, _, _>"
+    )]
     pub roll: f64,
     /// Whether it is part of the map's route, which follows such roads in the order written.
     #[serde(default = "yes")]
@@ -146,10 +150,18 @@ pub struct Turn {
     #[serde(deserialize_with = "within::<4, 1000, _, _>")]
     pub radius: f64,
     /// How far it climbs, or falls if negative. In metres.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-500, 500, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-500, 500, _, _>"
+    )]
     pub rise: f64,
     /// How far the road leans into the turn. In degrees.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-90, 90, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-90, 90, _, _>"
+    )]
     pub bank: f64,
 }
 
@@ -160,10 +172,18 @@ pub struct Stretch {
     #[serde(deserialize_with = "within::<1, 1000, _, _>")]
     pub length: f64,
     /// How far it climbs, or falls if negative. In metres.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-500, 500, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-500, 500, _, _>"
+    )]
     pub rise: f64,
     /// The road's slope at the end, upward if positive. In degrees.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "within::<-60, 60, _, _>")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-60, 60, _, _>"
+    )]
     pub pitch: f64,
 }
 
@@ -177,7 +197,10 @@ pub enum Rails {
 
 impl Rails {
     pub fn on(self, side: Side) -> bool {
-        matches!((self, side), (Self::Both, _) | (Self::Left, Side::Left) | (Self::Right, Side::Right))
+        matches!(
+            (self, side),
+            (Self::Both, _) | (Self::Left, Side::Left) | (Self::Right, Side::Right)
+        )
     }
 }
 

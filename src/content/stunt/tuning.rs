@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::block::Material;
 use crate::content::{
     number::*,
-    tuning::{Accelerator, Chassis, Checked, Drift, Engine, Steering, Surface, Walls, numbers, tuning_file},
+    tuning::{
+        Accelerator, Chassis, Checked, Drift, Engine, Steering, Surface, Walls, numbers,
+        tuning_file,
+    },
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
@@ -104,7 +107,9 @@ impl Tuning {
             Material::Grass => &self.surfaces.grass,
             Material::Dirt => &self.surfaces.dirt,
             Material::Ice => &self.surfaces.ice,
-            Material::Concrete | Material::Accelerator | Material::Fan | Material::Magnet => &self.surfaces.concrete,
+            Material::Concrete | Material::Accelerator | Material::Fan | Material::Magnet => {
+                &self.surfaces.concrete
+            }
         }
     }
 }

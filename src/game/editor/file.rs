@@ -40,10 +40,19 @@ pub struct File {
 impl File {
     /// With the author's run, if the map has one.
     pub fn open(player: &Player, map: Option<&str>) -> Result<(Self, Option<Arc<Replay>>)> {
-        let (loader, new) = (player.loader(), MapId { mode: Mode::Stunt, name: Name::like("My track") });
+        let (loader, new) = (
+            player.loader(),
+            MapId {
+                mode: Mode::Stunt,
+                name: Name::like("My track"),
+            },
+        );
         let file = match map {
             Some(map) => MapFile::open(&loader, map)?,
-            None => MapFile::new(new.name.clone(), Source::new("the new track", template(&loader, &new)?))?,
+            None => MapFile::new(
+                new.name.clone(),
+                Source::new("the new track", template(&loader, &new)?),
+            )?,
         };
         let Map::Stunt(saved) = file.map.clone() else {
             return Err(file.source.error("the editor opens only stunt maps"));
@@ -55,11 +64,30 @@ impl File {
             Some(_) => Some(place(player, &name)?),
             None => None,
         };
-        let text =
-            if packed::FORMAT.recognises(&file.source) { to_ron(&saved)? } else { file.source.text().into_owned() };
-        let on_disk = (own.is_file() && path.as_deref() == Some(own)).then(|| file.source.bytes.to_vec());
-        let run = Replay::of_author(&loader, &file).ok().flatten().filter(|_| map.is_some()).map(Arc::new);
-        Ok((Self { name, path, saved, text, on_disk, has_changes: false, changed_since_autosave: None }, run))
+        let text = if packed::FORMAT.recognises(&file.source) {
+            to_ron(&saved)?
+        } else {
+            file.source.text().into_owned()
+        };
+        let on_disk =
+            (own.is_file() && path.as_deref() == Some(own)).then(|| file.source.bytes.to_vec());
+        let run = Replay::of_author(&loader, &file)
+            .ok()
+            .flatten()
+            .filter(|_| map.is_some())
+            .map(Arc::new);
+        Ok((
+            Self {
+                name,
+                path,
+                saved,
+                text,
+                on_disk,
+                has_changes: false,
+                changed_since_autosave: None,
+            },
+            run,
+        ))
     }
 
     pub fn note_change(&mut self) {
@@ -68,19 +96,39 @@ impl File {
     }
 
     pub fn was_changed_outside(&self) -> bool {
-        self.path.as_ref().and_then(|path| fs::read(path).ok()).is_some_and(|bytes| Some(bytes) != self.on_disk)
+        self.path
+            .as_ref()
+            .and_then(|path| fs::read(path).ok())
+            .is_some_and(|bytes| Some(bytes) != self.on_disk)
     }
 
     /// A copy, or a new map, takes a free name that is like its title.
-    pub fn save(&mut self, player: &Player, map: &StuntMap, proof: Option<&Replay>, as_copy: bool) -> Result<PathBuf> {
+    pub fn save(
+        &mut self,
+        player: &Player,
+        map: &StuntMap,
+        proof: Option<&Replay>,
+        as_copy: bool,
+    ) -> Result<PathBuf> {
         let (name, path) = match self.path.clone().filter(|_| !as_copy) {
             Some(path) => (self.name.clone(), path),
             None => {
                 let (taken, stem) = (
                     player.library.names(&Mode::Stunt.folder(), MAP_ENDINGS),
-                    Name::like(&map.title.to_lowercase().chars().take(48).collect::<String>().trim().replace(' ', "-")),
+                    Name::like(
+                        &map.title
+                            .to_lowercase()
+                            .chars()
+                            .take(48)
+                            .collect::<String>()
+                            .trim()
+                            .replace(' ', "-"),
+                    ),
                 );
-                let name = stem.numbered().find(|name| !taken.contains(name)).unwrap_or(stem.clone());
+                let name = stem
+                    .numbered()
+                    .find(|name| !taken.contains(name))
+                    .unwrap_or(stem.clone());
                 (name.clone(), place(player, &name)?)
             }
         };
@@ -114,32 +162,51 @@ impl File {
             .as_ref()
             .and_then(|path| std::path::absolute(path).ok())
             .map(|path| path.to_string_lossy().into_owned());
-        Ok(player.folder()?.join("drafts").join(format!("{}.{:08x}.ron", self.name, fingerprint(&place) as u32)))
+        Ok(player.folder()?.join("drafts").join(format!(
+            "{}.{:08x}.ron",
+            self.name,
+            fingerprint(&place) as u32
+        )))
     }
 
     pub fn is_autosave_due(&self) -> bool {
-        self.changed_since_autosave.is_some_and(|since| since.elapsed() > AUTOSAVE_AFTER)
+        self.changed_since_autosave
+            .is_some_and(|since| since.elapsed() > AUTOSAVE_AFTER)
     }
 
     pub fn autosave(&mut self, game: &mut Game, map: &StuntMap) {
         if self.changed_since_autosave.take().is_some() {
             let text = Map::Stunt(map.clone()).to_ron();
-            game.notices.report(self.autosave_path(&game.player).and_then(|path| save(&path, text?.as_bytes())));
+            game.notices.report(
+                self.autosave_path(&game.player)
+                    .and_then(|path| save(&path, text?.as_bytes())),
+            );
         }
     }
 
     /// Work on this map that was never saved.
     pub fn autosaved(&self, player: &Player) -> Option<StuntMap> {
-        let Map::Stunt(map) = Source::read(&self.autosave_path(player).ok()?).ok()?.parse().ok()? else { return None };
+        let Map::Stunt(map) = Source::read(&self.autosave_path(player).ok()?)
+            .ok()?
+            .parse()
+            .ok()?
+        else {
+            return None;
+        };
         (map != self.saved).then_some(map)
     }
 
     pub fn forget_autosave(&mut self, player: &Player) {
         self.changed_since_autosave = None;
-        self.autosave_path(player).into_iter().for_each(|path| drop(fs::remove_file(path)));
+        self.autosave_path(player)
+            .into_iter()
+            .for_each(|path| drop(fs::remove_file(path)));
     }
 }
 
 fn place(player: &Player, name: &Name) -> Result<PathBuf> {
-    Ok(player.folder()?.join(Mode::Stunt.folder()).join(format!("{name}.ron")))
+    Ok(player
+        .folder()?
+        .join(Mode::Stunt.folder())
+        .join(format!("{name}.ron")))
 }

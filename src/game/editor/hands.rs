@@ -26,7 +26,12 @@ pub const TOOLS: [(Tool, Key); 6] = [
 ];
 const MAX_COPIED_ROWS: usize = 5000;
 
-pub fn work(mut desk: ResMut<Desk>, mut game: Game, canvas: Res<Canvas>, mut was_typing: Local<bool>) {
+pub fn work(
+    mut desk: ResMut<Desk>,
+    mut game: Game,
+    canvas: Res<Canvas>,
+    mut was_typing: Local<bool>,
+) {
     let Some(editor) = desk.0.as_mut().filter(|editor| editor.question.is_none()) else {
         return;
     };
@@ -38,9 +43,16 @@ pub fn work(mut desk: ResMut<Desk>, mut game: Game, canvas: Res<Canvas>, mut was
         editor.move_by_keys(&game);
         editor.obey_keys(&mut game);
     }
-    let (is_moving, is_pressed) =
-        context.input(|input| (input.pointer.delta() != egui::Vec2::ZERO, input.pointer.primary_pressed()));
-    if let Some(ray) = canvas.ray(&game).filter(|_| (is_moving || is_pressed) && !is_over_a_window(&context)) {
+    let (is_moving, is_pressed) = context.input(|input| {
+        (
+            input.pointer.delta() != egui::Vec2::ZERO,
+            input.pointer.primary_pressed(),
+        )
+    });
+    if let Some(ray) = canvas
+        .ray(&game)
+        .filter(|_| (is_moving || is_pressed) && !is_over_a_window(&context))
+    {
         editor.point(ray);
         if is_pressed {
             editor.use_tool(&mut game);
@@ -48,7 +60,9 @@ pub fn work(mut desk: ResMut<Desk>, mut game: Game, canvas: Res<Canvas>, mut was
     }
     if let Some((corners, true)) = &mut editor.selection {
         corners[1] = editor.cursor;
-        if context.input(|input| input.pointer.primary_released() && !input.pointer.primary_clicked()) {
+        if context
+            .input(|input| input.pointer.primary_released() && !input.pointer.primary_clicked())
+        {
             editor.selection = Some((*corners, false));
         }
     }
@@ -57,13 +71,18 @@ pub fn work(mut desk: ResMut<Desk>, mut game: Game, canvas: Res<Canvas>, mut was
 impl Editor {
     /// Puts the cursor against what a ray meets, or in it for the tools that work on blocks; else on the level.
     fn point(&mut self, [from, way]: [DVec3; 2]) {
-        let touch = self.track().collider.ray(from, way, 2000.0).filter(|touch| (from + way * touch.distance).y > 0.05);
-        let to_level =
-            Some((f64::from(self.level) * CELL.y + 0.01 - from.y) / way.y).filter(|&distance| distance > 0.0);
-        let goes_inside = !self.is_pasting && matches!(self.tool, Tool::Erase | Tool::Paint | Tool::Select);
-        let place = match touch
-            .filter(|touch| to_level.is_none_or(|distance| touch.distance < distance + 0.1) || goes_inside)
-        {
+        let touch = self
+            .track()
+            .collider
+            .ray(from, way, 2000.0)
+            .filter(|touch| (from + way * touch.distance).y > 0.05);
+        let to_level = Some((f64::from(self.level) * CELL.y + 0.01 - from.y) / way.y)
+            .filter(|&distance| distance > 0.0);
+        let goes_inside =
+            !self.is_pasting && matches!(self.tool, Tool::Erase | Tool::Paint | Tool::Select);
+        let place = match touch.filter(|touch| {
+            to_level.is_none_or(|distance| touch.distance < distance + 0.1) || goes_inside
+        }) {
             Some(touch) => {
                 let hit = from + way * touch.distance;
                 let inside = ((hit - touch.normal * 0.05) / CELL).floor();
@@ -77,7 +96,9 @@ impl Editor {
                     inside + DVec3::AXES[axis] * touch.normal[axis].signum()
                 }
             }
-            None => to_level.map_or(self.cursor.as_dvec3(), |distance| (from + way * distance) / CELL),
+            None => to_level.map_or(self.cursor.as_dvec3(), |distance| {
+                (from + way * distance) / CELL
+            }),
         };
         self.move_cursor(place.floor().as_ivec3());
     }
@@ -100,20 +121,31 @@ impl Editor {
             };
             count(more) as f64 - count(less) as f64
         };
-        let facing =
-            Facing::ALL[(self.orbit.heading / std::f64::consts::FRAC_PI_2).round().rem_euclid(4.0) as usize % 4];
+        let facing = Facing::ALL[(self.orbit.heading / std::f64::consts::FRAC_PI_2)
+            .round()
+            .rem_euclid(4.0) as usize
+            % 4];
         let rise = axis(Key::PageDown, Key::PageUp, false) + axis(Key::Q, Key::E, false);
-        let step = Transform { facing, ..default() }.apply(DVec3::new(
+        let step = Transform {
+            facing,
+            ..default()
+        }
+        .apply(DVec3::new(
             axis(Key::ArrowLeft, Key::ArrowRight, false),
             rise,
             axis(Key::ArrowUp, Key::ArrowDown, false),
         ));
         if step != DVec3::ZERO {
             self.move_cursor(self.cursor + step.as_ivec3());
-            self.level = if rise == 0.0 { self.level } else { self.cursor.y };
+            self.level = if rise == 0.0 {
+                self.level
+            } else {
+                self.cursor.y
+            };
             // The camera is dragged along once the cursor is far from the middle.
             let middle = (self.cursor.as_dvec3() + 0.5) * CELL;
-            self.orbit.target = middle + (self.orbit.target - middle).clamp_length_max(0.25 * self.orbit.metres);
+            self.orbit.target =
+                middle + (self.orbit.target - middle).clamp_length_max(0.25 * self.orbit.metres);
         }
         let pan = DVec3::new(axis(Key::A, Key::D, true), 0.0, axis(Key::W, Key::S, true));
         self.orbit.target += bevy::math::DQuat::from_rotation_y(-self.orbit.heading)
@@ -123,8 +155,13 @@ impl Editor {
 
     fn obey_keys(&mut self, game: &mut Game) {
         let context = game.interface.0.clone();
-        let with = |modifiers: Modifiers, key: Key| context.input_mut(|input| input.consume_key(modifiers, key));
-        let (command, plain) = (|key| with(Modifiers::COMMAND, key), |key| with(Modifiers::NONE, key));
+        let with = |modifiers: Modifiers, key: Key| {
+            context.input_mut(|input| input.consume_key(modifiers, key))
+        };
+        let (command, plain) = (
+            |key| with(Modifiers::COMMAND, key),
+            |key| with(Modifiers::NONE, key),
+        );
         let is_redo = with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || command(Key::Y);
         match () {
             () if is_redo || command(Key::Z) => self.undo(game, is_redo),
@@ -143,7 +180,10 @@ impl Editor {
                 _ => self.fill_selection(game, None),
             },
             () if plain(Key::Escape) => self.back_out(game),
-            () if plain(Key::R) => self.turn(Transform { facing: Facing::East, ..default() }),
+            () if plain(Key::R) => self.turn(Transform {
+                facing: Facing::East,
+                ..default()
+            }),
             () if plain(Key::M) => self.turn(Transform::reflection(0)),
             () if plain(Key::F) => self.turn(Transform::reflection(1)),
             () if plain(Key::CloseBracket) || plain(Key::X) => {
@@ -152,8 +192,15 @@ impl Editor {
             () if plain(Key::OpenBracket) || plain(Key::Z) => {
                 self.brush.shape = cycle(Shape::ALL, self.brush.shape, -1)
             }
-            () if plain(Key::C) => self.brush.material = cycle(Material::ALL, self.brush.material, 1),
-            () => self.tool = TOOLS.iter().find(|(_, key)| plain(*key)).map_or(self.tool, |(tool, _)| *tool),
+            () if plain(Key::C) => {
+                self.brush.material = cycle(Material::ALL, self.brush.material, 1)
+            }
+            () => {
+                self.tool = TOOLS
+                    .iter()
+                    .find(|(_, key)| plain(*key))
+                    .map_or(self.tool, |(tool, _)| *tool)
+            }
         }
     }
 
@@ -175,7 +222,11 @@ impl Editor {
             cells_of(at, size).map(move |cell| (transform.apply_to_cell(cell), block))
         });
         let cells: Vec<_> = cells.collect();
-        let corner = cells.iter().map(|(cell, _)| *cell).reduce(IVec3::min).unwrap_or_default();
+        let corner = cells
+            .iter()
+            .map(|(cell, _)| *cell)
+            .reduce(IVec3::min)
+            .unwrap_or_default();
         self.clipboard = cells
             .into_iter()
             .map(|(cell, block)| ((cell - corner, IVec3::ONE), block.transformed(transform)))
@@ -183,14 +234,20 @@ impl Editor {
     }
 
     pub(super) fn copy(&mut self, game: &mut Game) {
-        let rows = copy(&self.track().grid, self.selected().unwrap_or((self.cursor, IVec3::ONE)));
+        let rows = copy(
+            &self.track().grid,
+            self.selected().unwrap_or((self.cursor, IVec3::ONE)),
+        );
         match rows.iter().map(|((_, size), _)| size.x as usize).sum() {
-            0 => game.notices.toast("There are no blocks here to copy. Select some first."),
-            count if count > MAX_COPIED_ROWS => {
-                game.notices.toast(format!("That is past the limit of {MAX_COPIED_ROWS} blocks at a time."))
-            }
+            0 => game
+                .notices
+                .toast("There are no blocks here to copy. Select some first."),
+            count if count > MAX_COPIED_ROWS => game.notices.toast(format!(
+                "That is past the limit of {MAX_COPIED_ROWS} blocks at a time."
+            )),
             count => {
-                game.notices.toast(format!("Copied {count} blocks. Ctrl+V pastes them."));
+                game.notices
+                    .toast(format!("Copied {count} blocks. Ctrl+V pastes them."));
                 self.clipboard = rows;
             }
         }
@@ -203,10 +260,18 @@ impl Editor {
     }
 
     pub(super) fn paint(&mut self, game: &mut Game, (corner, size): (IVec3, IVec3)) {
-        let (rows, material) = (copy(&self.track().grid, (corner, size)), self.brush.material);
-        let unpainted = rows.into_iter().filter(|(_, block)| block.material != material).take(MAX_COPIED_ROWS);
+        let (rows, material) = (
+            copy(&self.track().grid, (corner, size)),
+            self.brush.material,
+        );
+        let unpainted = rows
+            .into_iter()
+            .filter(|(_, block)| block.material != material)
+            .take(MAX_COPIED_ROWS);
         self.edit(game, |map| {
-            unpainted.for_each(|((at, size), block)| fill(map, (corner + at, size), Some(Block { material, ..block })))
+            unpainted.for_each(|((at, size), block)| {
+                fill(map, (corner + at, size), Some(Block { material, ..block }))
+            })
         });
     }
 
@@ -216,11 +281,14 @@ impl Editor {
             _ if std::mem::take(&mut self.is_pasting) => {
                 let rows = self.clipboard.clone();
                 self.edit(game, |map| {
-                    rows.into_iter().for_each(|((at, size), block)| fill(map, (cursor + at, size), Some(block)))
+                    rows.into_iter()
+                        .for_each(|((at, size), block)| fill(map, (cursor + at, size), Some(block)))
                 });
             }
             Tool::Place => self.edit(game, |map| fill(map, cell, Some(brush))),
-            Tool::Erase if self.track().grid.get(cursor).is_some() => self.edit(game, |map| fill(map, cell, None)),
+            Tool::Erase if self.track().grid.get(cursor).is_some() => {
+                self.edit(game, |map| fill(map, cell, None))
+            }
             Tool::Erase => {}
             Tool::Paint => self.paint(game, cell),
             Tool::Select => {
@@ -232,8 +300,11 @@ impl Editor {
             }
             Tool::Road => roads::choose_at_cursor(self),
             Tool::Start => self.edit(game, |map| {
-                map.start =
-                    Some(Start { at: cursor.into(), facing: brush.transform.facing, flip: brush.transform.flip })
+                map.start = Some(Start {
+                    at: cursor.into(),
+                    facing: brush.transform.facing,
+                    flip: brush.transform.flip,
+                })
             }),
         }
     }
@@ -248,9 +319,14 @@ impl Editor {
 
     pub(super) fn write(&mut self, game: &mut Game, as_copy: bool) {
         let proof = self.valid_proof().cloned();
-        let saved = self.file.save(&game.player, &self.draft.map, proof.as_deref(), as_copy);
+        let saved = self
+            .file
+            .save(&game.player, &self.draft.map, proof.as_deref(), as_copy);
         if let Some(path) = game.notices.report(saved) {
-            game.notices.toast(format!("Saved {}\nIt is in FREE PLAY, under STUNT.", path.display()));
+            game.notices.toast(format!(
+                "Saved {}\nIt is in FREE PLAY, under STUNT.",
+                path.display()
+            ));
         }
     }
 }

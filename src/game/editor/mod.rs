@@ -16,7 +16,8 @@ use bevy_egui::EguiPrimaryContextPass;
 
 use self::file::File;
 use super::{
-    Game, Layer, Screen, Step, job::Job, loading::LoadedCourse, menu, orbit::Orbit, player::Player, session::Session,
+    Game, Layer, Screen, Step, job::Job, loading::LoadedCourse, menu, orbit::Orbit, player::Player,
+    session::Session,
 };
 use crate::{
     content::{
@@ -46,7 +47,10 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, keep_up.after(Step::Race).before(Step::Show));
     app.add_systems(
         EguiPrimaryContextPass,
-        ((panels::show, hands::work).chain().run_if(has_settled), keep_up)
+        (
+            (panels::show, hands::work).chain().run_if(has_settled),
+            keep_up,
+        )
             .chain()
             .in_set(Layer::Menus)
             .after(menu::show),
@@ -110,7 +114,12 @@ fn build(player: &Player, file: &File, map: &StuntMap, skips_scenery: bool) -> R
     loader.skips_scenery = skips_scenery;
     Course::build(
         &loader,
-        &MapFile { card: map.card(file.name.clone()), map, source: Source::new("the track", ""), path: None },
+        &MapFile {
+            card: map.card(file.name.clone()),
+            map,
+            source: Source::new("the track", ""),
+            path: None,
+        },
     )
 }
 
@@ -119,12 +128,22 @@ impl Editor {
     pub(super) fn open(player: &Player, map: Option<&str>) -> Result<Self> {
         let (file, proof) = File::open(player, map)?;
         let course = build(player, &file, &file.saved, true)?;
-        let start = if let Terrain::Stunt(track) = &course.terrain { track.start.0 } else { DVec3::ZERO };
-        let places = course.route().into_iter().flat_map(|route| &route.points).map(|point| point.position);
+        let start = if let Terrain::Stunt(track) = &course.terrain {
+            track.start.0
+        } else {
+            DVec3::ZERO
+        };
+        let places = course
+            .route()
+            .into_iter()
+            .flat_map(|route| &route.points)
+            .map(|point| point.position);
         let [low, high] = places.fold([start; 2], |[low, high], at| [low.min(at), high.max(at)]);
         Ok(Self {
             draft: Draft::new(file.saved.clone()),
-            question: file.autosaved(player).map(|map| Question::Recover(map.into())),
+            question: file
+                .autosaved(player)
+                .map(|map| Question::Recover(map.into())),
             tool: Tool::Road,
             brush: Block::default(),
             cursor: (start / CELL).as_ivec3(),
@@ -153,13 +172,17 @@ impl Editor {
     }
 
     fn track(&self) -> &Track {
-        let Terrain::Stunt(track) = &self.course.terrain else { unreachable!("the editor builds stunt maps alone") };
+        let Terrain::Stunt(track) = &self.course.terrain else {
+            unreachable!("the editor builds stunt maps alone")
+        };
         track
     }
 
     /// A change that the map cannot take is refused, with the reason.
     fn edit(&mut self, game: &mut Game, change: impl FnOnce(&mut StuntMap)) {
-        let built = self.draft.edit(self.is_dragging, change, |map| build(&game.player, &self.file, map, true));
+        let built = self.draft.edit(self.is_dragging, change, |map| {
+            build(&game.player, &self.file, map, true)
+        });
         if let Some(course) = game.notices.report(built).flatten() {
             self.course = course;
             self.is_dragging = game.interface.input(|input| input.pointer.primary_down());
@@ -169,7 +192,9 @@ impl Editor {
 
     fn undo(&mut self, game: &mut Game, is_redo: bool) {
         if self.draft.undo(is_redo)
-            && let Some(course) = game.notices.report(build(&game.player, &self.file, self.map(), true))
+            && let Some(course) =
+                game.notices
+                    .report(build(&game.player, &self.file, self.map(), true))
         {
             (self.course, self.is_dragging) = (course, false);
             self.file.note_change();
@@ -177,21 +202,32 @@ impl Editor {
     }
 
     fn selected(&self) -> Option<Cuboid> {
-        self.selection.map(|([a, b], _)| (a.min(b), (a - b).abs() + 1))
+        self.selection
+            .map(|([a, b], _)| (a.min(b), (a - b).abs() + 1))
     }
 
     fn valid_proof(&self) -> Option<&Arc<Replay>> {
-        self.proof.as_ref().filter(|run| run.outdated_by(&self.course).is_none())
+        self.proof
+            .as_ref()
+            .filter(|run| run.outdated_by(&self.course).is_none())
     }
 
     fn drive(&mut self, game: &mut Game, from_cursor: bool) {
         let mut map = self.map().clone();
         if from_cursor {
-            map.start = Some(Start { at: self.cursor.into(), facing: self.brush.transform.facing, flip: false });
+            map.start = Some(Start {
+                at: self.cursor.into(),
+                facing: self.brush.transform.facing,
+                flip: false,
+            });
         }
-        if let Some(course) = game.notices.report(build(&game.player, &self.file, &map, false)) {
+        if let Some(course) = game
+            .notices
+            .report(build(&game.player, &self.file, &map, false))
+        {
             *game.session = Session::new(LoadedCourse::of(&course), Setup::new(&course, 0), None);
-            (self.drive, *game.screen, game.lobby.0) = (Some(!from_cursor), Screen::Race, Screen::Editor);
+            (self.drive, *game.screen, game.lobby.0) =
+                (Some(!from_cursor), Screen::Race, Screen::Editor);
             self.file.autosave(game, &self.draft.map);
         }
     }
@@ -206,7 +242,10 @@ impl Editor {
                 ControlFlow::Continue(())
             }
         };
-        self.solver = (Job::start(move || driver::solve(&course, 0, None, stop)), started);
+        self.solver = (
+            Job::start(move || driver::solve(&course, 0, None, stop)),
+            started,
+        );
     }
 
     fn close(game: &mut Game) {
@@ -226,7 +265,14 @@ impl Editor {
         };
         outline((IVec3::ZERO, size.with_y(0)), 0xffffff);
         outline((self.cursor.with_y(0), IVec3::new(1, 0, 1)), 0x10142a);
-        outline((self.cursor, IVec3::ONE), if self.tool == Tool::Erase { 0xff4030 } else { 0xffc83c });
+        outline(
+            (self.cursor, IVec3::ONE),
+            if self.tool == Tool::Erase {
+                0xff4030
+            } else {
+                0xffc83c
+            },
+        );
         self.selected().inspect(|&cuboid| outline(cuboid, 0x50e8ff));
         let middle = (self.cursor.as_dvec3() + 0.5) * CELL;
         sketch.line(middle, middle.with_y(0.0), Colour::hex(0x10142a));
@@ -238,12 +284,17 @@ impl Editor {
             .iter()
             .filter(|_| self.is_pasting)
             .flat_map(|&((at, size), block)| (0..size.x).map(move |x| (at + IVec3::X * x, block)));
-        for (cell, block) in
-            rows.take(2000).chain((self.tool == Tool::Place && !self.is_pasting).then_some((IVec3::ZERO, self.brush)))
-        {
+        for (cell, block) in rows.take(2000).chain(
+            (self.tool == Tool::Place && !self.is_pasting).then_some((IVec3::ZERO, self.brush)),
+        ) {
             for facet in &solid(block).facets {
-                let corners = facet.corners.map(|corner| ((self.cursor + cell).as_vec3() + corner) * CELL.as_vec3());
-                sketch.faces.push((corners, Colour(palette::lit(block.material, &corners).0 & 0xc0ff_ffff)));
+                let corners = facet
+                    .corners
+                    .map(|corner| ((self.cursor + cell).as_vec3() + corner) * CELL.as_vec3());
+                sketch.faces.push((
+                    corners,
+                    Colour(palette::lit(block.material, &corners).0 & 0xc0ff_ffff),
+                ));
             }
         }
         if self.tool == Tool::Road {
@@ -263,27 +314,47 @@ impl Desk {
 
 /// Keeps the session showing the draft, and takes in what a drive or the solver has found.
 fn keep_up(mut desk: ResMut<Desk>, mut game: Game) {
-    desk.0.take_if(|_| *game.screen != Screen::Editor && game.lobby.0 != Screen::Editor);
-    let Some(editor) = desk.0.as_mut().filter(|_| *game.screen == Screen::Editor) else { return };
+    desk.0
+        .take_if(|_| *game.screen != Screen::Editor && game.lobby.0 != Screen::Editor);
+    let Some(editor) = desk.0.as_mut().filter(|_| *game.screen == Screen::Editor) else {
+        return;
+    };
     if editor.drive.take() == Some(true)
-        && let Some(run) = game.session.result.clone().filter(|_| game.session.taint.is_none())
+        && let Some(run) = game
+            .session
+            .result
+            .clone()
+            .filter(|_| game.session.taint.is_none())
     {
-        let medals = run.mark().map(|mark| Medals::from_good_run(Measure::Time, mark.into()));
-        let best = editor.valid_proof().filter(|old| old.mark() < run.mark()).cloned().unwrap_or(run);
+        let medals = run
+            .mark()
+            .map(|mark| Medals::from_good_run(Measure::Time, mark.into()));
+        let best = editor
+            .valid_proof()
+            .filter(|old| old.mark() < run.mark())
+            .cloned()
+            .unwrap_or(run);
         (editor.question, editor.proof) = (medals.map(Question::Medals), Some(best));
         editor.file.note_change();
     }
     match editor.solver.0.finished() {
         Some(Some(run)) => {
-            game.notices.toast("The solver has finished the track. Drive it yourself to set its medals.");
+            game.notices
+                .toast("The solver has finished the track. Drive it yourself to set its medals.");
             editor.proof = Some(run.into());
             editor.file.note_change();
         }
-        Some(None) => game.notices.toast(format!("The solver found no way to the finish in {SOLVER_SECONDS} s.")),
+        Some(None) => game.notices.toast(format!(
+            "The solver found no way to the finish in {SOLVER_SECONDS} s."
+        )),
         None => {}
     }
     if !Arc::ptr_eq(game.session.course(), &editor.course) {
-        *game.session = Session::new(LoadedCourse::of(&editor.course), Setup::new(&editor.course, 0), None);
+        *game.session = Session::new(
+            LoadedCourse::of(&editor.course),
+            Setup::new(&editor.course, 0),
+            None,
+        );
     }
     game.session.show.camera = Some(editor.orbit.camera(DVec3::ZERO));
     if editor.file.is_autosave_due() {

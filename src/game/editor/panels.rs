@@ -21,35 +21,49 @@ const WIDTH: f32 = 210.0;
 const KEYS: &str = "Right button: orbit    Middle button or WASD: move    Wheel: zoom    Arrows, Q, E: cursor    Click or Space: use the tool";
 
 pub fn show(mut desk: ResMut<Desk>, mut game: Game) {
-    let Some(editor) = desk.0.as_mut() else { return };
+    let Some(editor) = desk.0.as_mut() else {
+        return;
+    };
     let (context, game) = (game.interface.0.clone(), &mut game);
-    panel(&context, "Tools", Align2::LEFT_TOP, |ui| tools(ui, editor, game));
-    panel(&context, "Track", Align2::RIGHT_TOP, |ui| track(ui, editor, game));
-    egui::Area::new("keys".into()).anchor(Align2::CENTER_BOTTOM, [0.0, 0.0]).interactable(false).show(&context, |ui| {
-        egui::Frame::window(ui.style())
-            .show(ui, |ui| ui.add(egui::Label::new(RichText::new(KEYS).size(12.0)).extend()));
+    panel(&context, "Tools", Align2::LEFT_TOP, |ui| {
+        tools(ui, editor, game)
     });
+    panel(&context, "Track", Align2::RIGHT_TOP, |ui| {
+        track(ui, editor, game)
+    });
+    egui::Area::new("keys".into())
+        .anchor(Align2::CENTER_BOTTOM, [0.0, 0.0])
+        .interactable(false)
+        .show(&context, |ui| {
+            egui::Frame::window(ui.style()).show(ui, |ui| {
+                ui.add(egui::Label::new(RichText::new(KEYS).size(12.0)).extend())
+            });
+        });
     if let Some(question) = editor.question.take() {
         egui::Modal::new("question".into()).show(&context, |ui| ask(ui, question, editor, game));
     }
 }
 
 fn panel(context: &Context, title: &str, corner: Align2, fill: impl FnOnce(&mut Ui)) {
-    egui::Area::new(egui::Id::new(title)).anchor(corner, [0.0, 0.0]).show(context, |ui| {
-        egui::Frame::window(ui.style()).show(ui, |ui| {
-            ui.set_width(WIDTH);
-            let height = context.content_rect().height() - 50.0;
-            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, fill);
+    egui::Area::new(egui::Id::new(title))
+        .anchor(corner, [0.0, 0.0])
+        .show(context, |ui| {
+            egui::Frame::window(ui.style()).show(ui, |ui| {
+                ui.set_width(WIDTH);
+                let height = context.content_rect().height() - 50.0;
+                egui::ScrollArea::vertical()
+                    .max_height(height)
+                    .min_scrolled_height(height)
+                    .show(ui, fill);
+            });
         });
-    });
 }
 
 fn tools(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
     ui.horizontal_wrapped(|ui| {
-        TOOLS
-            .iter()
-            .zip(1..)
-            .for_each(|((tool, _), key)| drop(ui.selectable_value(&mut editor.tool, *tool, format!("{key} {tool:?}"))))
+        TOOLS.iter().zip(1..).for_each(|((tool, _), key)| {
+            drop(ui.selectable_value(&mut editor.tool, *tool, format!("{key} {tool:?}")))
+        })
     });
     ui.separator();
     if editor.tool == Tool::Road && !editor.is_pasting {
@@ -65,7 +79,13 @@ fn tools(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
     });
     ui.horizontal_wrapped(|ui| {
         let turns = [
-            ("Turn (R)", Transform { facing: Facing::East, ..default() }),
+            (
+                "Turn (R)",
+                Transform {
+                    facing: Facing::East,
+                    ..default()
+                },
+            ),
             ("Mirror (M)", Transform::reflection(0)),
             ("Flip (F)", Transform::reflection(1)),
         ];
@@ -81,12 +101,16 @@ fn tools(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
         {
             Some("Copy") => editor.copy(game),
             Some("Fill") => editor.fill_selection(game, Some(editor.brush)),
-            Some("Paint") => selected.into_iter().for_each(|cuboid| editor.paint(game, cuboid)),
+            Some("Paint") => selected
+                .into_iter()
+                .for_each(|cuboid| editor.paint(game, cuboid)),
             Some(_) => editor.fill_selection(game, None),
             None => {}
         }
         editor.is_pasting |= !editor.clipboard.is_empty() && ui.button("Paste").clicked();
-        if editor.tool == Tool::Start && editor.map().start.is_some() && ui.button("Start on the first road").clicked()
+        if editor.tool == Tool::Start
+            && editor.map().start.is_some()
+            && ui.button("Start on the first road").clicked()
         {
             editor.edit(game, |map| map.start = None);
         }
@@ -100,19 +124,33 @@ fn track(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
     let map = editor.map();
     let before = (map.title.clone(), map.environment.clone(), map.laps);
     let (mut title, mut environment, mut laps) = before.clone();
-    let typing =
-        ui.add(egui::TextEdit::singleline(&mut title).hint_text("Title").char_limit(48).font(egui::TextStyle::Heading));
+    let typing = ui.add(
+        egui::TextEdit::singleline(&mut title)
+            .hint_text("Title")
+            .char_limit(48)
+            .font(egui::TextStyle::Heading),
+    );
     ui.horizontal(|ui| {
-        egui::ComboBox::from_id_salt("environment").selected_text(&*environment).show_ui(ui, |ui| {
-            for name in game.player.library.names(Environment::FOLDER, &["ron"]) {
-                ui.selectable_value(&mut environment, name.clone(), &*name);
-            }
-        });
-        ui.add(egui::DragValue::new(&mut laps).range(1..=99).speed(0.05).prefix("Laps: "));
+        egui::ComboBox::from_id_salt("environment")
+            .selected_text(&*environment)
+            .show_ui(ui, |ui| {
+                for name in game.player.library.names(Environment::FOLDER, &["ron"]) {
+                    ui.selectable_value(&mut environment, name.clone(), &*name);
+                }
+            });
+        ui.add(
+            egui::DragValue::new(&mut laps)
+                .range(1..=99)
+                .speed(0.05)
+                .prefix("Laps: "),
+        );
     });
     if (&title, &environment, laps) != (&before.0, &before.1, before.2) {
-        editor.is_dragging |= typing.changed() && title.chars().count() > 1 && editor.file.has_changes;
-        editor.edit(game, |map| (map.title, map.environment, map.laps) = (title, environment, laps));
+        editor.is_dragging |=
+            typing.changed() && title.chars().count() > 1 && editor.file.has_changes;
+        editor.edit(game, |map| {
+            (map.title, map.environment, map.laps) = (title, environment, laps)
+        });
     }
     ui.label(format!(
         "Cursor: {} east, {} up, {} south\n{} blocks",
@@ -127,15 +165,27 @@ fn track(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
         None if editor.course.lacks_a_finish() => ui.colored_label(AMBER, "It needs a Finish."),
         None => ui.colored_label(AMBER, "Drive to the finish to validate it."),
     };
-    editor.map().medals.inspect(|medals| drop(ui.label(describe(medals))));
-    let wide = |ui: &mut Ui, label: &str| ui.add_sized([WIDTH, 22.0], egui::Button::new(label)).clicked();
-    for (label, from_cursor) in [("Drive (T)", false), ("Drive from the cursor (Shift+T)", true)] {
+    editor
+        .map()
+        .medals
+        .inspect(|medals| drop(ui.label(describe(medals))));
+    let wide = |ui: &mut Ui, label: &str| {
+        ui.add_sized([WIDTH, 22.0], egui::Button::new(label))
+            .clicked()
+    };
+    for (label, from_cursor) in [
+        ("Drive (T)", false),
+        ("Drive from the cursor (Shift+T)", true),
+    ] {
         if wide(ui, label) {
             editor.drive(game, from_cursor);
         }
     }
     if editor.solver.0.is_running() {
-        ui.add(egui::ProgressBar::new(editor.solver.1.elapsed().as_secs_f32() / SOLVER_SECONDS).text("Solving"));
+        ui.add(
+            egui::ProgressBar::new(editor.solver.1.elapsed().as_secs_f32() / SOLVER_SECONDS)
+                .text("Solving"),
+        );
     } else if !editor.course.lacks_a_finish() && wide(ui, "Validate with the solver") {
         editor.solve();
     }
@@ -145,7 +195,14 @@ fn track(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
             editor.undo(game, is_redo);
         }
     }
-    if wide(ui, if editor.file.has_changes { "Save * (Ctrl+S)" } else { "Save (Ctrl+S)" }) {
+    if wide(
+        ui,
+        if editor.file.has_changes {
+            "Save * (Ctrl+S)"
+        } else {
+            "Save (Ctrl+S)"
+        },
+    ) {
         editor.save(game, false);
     }
     if wide(ui, "Save a copy") {
@@ -157,31 +214,45 @@ fn track(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
     }
 }
 
-fn describe(Medals { gold, silver, bronze }: &Medals) -> String {
+fn describe(
+    Medals {
+        gold,
+        silver,
+        bronze,
+    }: &Medals,
+) -> String {
     format!("Gold {gold} s, silver {silver} s, bronze {bronze} s")
 }
 
 /// Enter gives the first answer, which loses nothing, and Esc the last.
 fn ask(ui: &mut Ui, question: Question, editor: &mut Editor, game: &mut Game) {
     let (text, answers): (String, &[&str]) = match &question {
-        Question::Recover(_) => {
-            ("There is unsaved work on this track from last time.".into(), &["Recover it", "Throw it away", "Not now"])
-        }
+        Question::Recover(_) => (
+            "There is unsaved work on this track from last time.".into(),
+            &["Recover it", "Throw it away", "Not now"],
+        ),
         Question::Overwrite => (
             "The file has been changed by something else since it was opened.".into(),
             &["Save a copy", "Overwrite it", "Cancel"],
         ),
-        Question::Leave => {
-            ("The track has changes that are not saved.".into(), &["Save and leave", "Leave without saving", "Stay"])
-        }
-        Question::Medals(medals) => {
-            (format!("Validated! Use these medals?\n{}", describe(medals)), &["Use them", "No"])
-        }
+        Question::Leave => (
+            "The track has changes that are not saved.".into(),
+            &["Save and leave", "Leave without saving", "Stay"],
+        ),
+        Question::Medals(medals) => (
+            format!("Validated! Use these medals?\n{}", describe(medals)),
+            &["Use them", "No"],
+        ),
     };
     ui.heading(text);
     let clicked = ui
         .horizontal(|ui| {
-            (0..answers.len()).filter(|&number| ui.button(RichText::new(answers[number]).size(16.0)).clicked()).last()
+            (0..answers.len())
+                .filter(|&number| {
+                    ui.button(RichText::new(answers[number]).size(16.0))
+                        .clicked()
+                })
+                .last()
         })
         .inner;
     let keys = [(Key::Enter, 0), (Key::Escape, answers.len() - 1)];

@@ -48,7 +48,13 @@ pub struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    pub fn new(context: &'a egui::Context, font: &'a Font, presses: Presses, chosen: usize, size: f32) -> Self {
+    pub fn new(
+        context: &'a egui::Context,
+        font: &'a Font,
+        presses: Presses,
+        chosen: usize,
+        size: f32,
+    ) -> Self {
         let scale = (context.content_rect().size() / SIZE).min_elem().max(0.01) * size.min(1.0);
         Self {
             context,
@@ -67,7 +73,10 @@ impl<'a> Board<'a> {
     /// Keeps out of so many points at the right of the window.
     pub fn leave_room(&mut self, points: f32) {
         self.middle.x -= points / 2.0;
-        self.scale = self.scale.min((self.context.content_rect().width() - points) / SIZE.x).max(0.01);
+        self.scale = self
+            .scale
+            .min((self.context.content_rect().width() - points) / SIZE.x)
+            .max(0.01);
     }
 
     /// Moves all that is drawn from now on to the bottom of the window, and so many units past it.
@@ -105,7 +114,12 @@ impl<'a> Board<'a> {
     }
 
     pub fn disc(&self, centre: Pos2, radius: f32, colour: Color32) {
-        self.painter.circle(self.place(centre), radius * self.scale, colour, (self.scale * 1.5, INK));
+        self.painter.circle(
+            self.place(centre),
+            radius * self.scale,
+            colour,
+            (self.scale * 1.5, INK),
+        );
         self.painter.circle_stroke(
             self.place(centre),
             0.72 * radius * self.scale,
@@ -133,7 +147,10 @@ impl<'a> Board<'a> {
     pub fn folded(&self, text: &str, size: f32, width: f32) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
         for word in text.split_whitespace().take(40) {
-            match lines.last_mut().filter(|line| self.font.width(&format!("{line} {word}")) as f32 * size <= width) {
+            match lines
+                .last_mut()
+                .filter(|line| self.font.width(&format!("{line} {word}")) as f32 * size <= width)
+            {
                 Some(line) => *line += &format!(" {word}"),
                 None => lines.push(self.clipped(word, size, width)),
             }
@@ -146,7 +163,11 @@ impl<'a> Board<'a> {
         let pixels = self.context.pixels_per_point();
         // Whole pixels keep the letters crisp, unless the window is too small for that.
         let wanted = size * self.scale * pixels;
-        let dot = if wanted < 1.0 { wanted } else { (wanted + 0.15).floor() } / pixels;
+        let dot = if wanted < 1.0 {
+            wanted
+        } else {
+            (wanted + 0.15).floor()
+        } / pixels;
         let at = at + vec2(0.0, 3.5 * (size - dot / self.scale));
         if !text.chars().all(|letter| self.font.has(letter)) {
             let font = egui::FontId::proportional(dot * 10.0);
@@ -159,15 +180,26 @@ impl<'a> Board<'a> {
             );
             return;
         }
-        let origin = self.place(at) - vec2((self.font.width(text) as f32 * align.to_factor()).round() * dot, 0.0);
+        let origin = self.place(at)
+            - vec2(
+                (self.font.width(text) as f32 * align.to_factor()).round() * dot,
+                0.0,
+            );
         let mut mesh = Mesh::default();
-        let shadow = (colour != INK).then_some((vec2(0.0, (dot * pixels * 0.6).ceil() / pixels), INK));
+        let shadow =
+            (colour != INK).then_some((vec2(0.0, (dot * pixels * 0.6).ceil() / pixels), INK));
         for (shift, colour) in shadow.into_iter().chain([(Vec2::ZERO, colour)]) {
             for [x, y, length] in self.font.strokes(text) {
-                let slant =
-                    if size > 1.5 { ((ROWS - 1 - y) as f32 * dot * pixels / 5.0).floor() / pixels } else { 0.0 };
+                let slant = if size > 1.5 {
+                    ((ROWS - 1 - y) as f32 * dot * pixels / 5.0).floor() / pixels
+                } else {
+                    0.0
+                };
                 let corner = origin + shift + vec2(x as f32 * dot + slant, y as f32 * dot);
-                mesh.add_colored_rect(Rect::from_min_size(corner, vec2(length as f32 * dot, dot)), colour);
+                mesh.add_colored_rect(
+                    Rect::from_min_size(corner, vec2(length as f32 * dot, dot)),
+                    colour,
+                );
             }
         }
         self.painter.add(mesh);
@@ -175,14 +207,19 @@ impl<'a> Board<'a> {
 
     /// Makes an area the next item. Returns whether it is the chosen one, and whether it was pressed.
     pub fn item(&mut self, rect: Rect) -> (bool, bool) {
-        let (is_moving, clicked) =
-            self.context.input(|input| (input.pointer.delta() != Vec2::ZERO, input.pointer.primary_clicked()));
+        let (is_moving, clicked) = self.context.input(|input| {
+            (
+                input.pointer.delta() != Vec2::ZERO,
+                input.pointer.primary_clicked(),
+            )
+        });
         let is_under = self.pointer().is_some_and(|at| rect.contains(at));
         if is_under && (is_moving || clicked) {
             self.chosen = self.items.len();
         }
         let is_chosen = self.chosen == self.items.len();
-        let is_pressed = self.is_live && ((is_under && clicked) || (is_chosen && self.presses.accept));
+        let is_pressed =
+            self.is_live && ((is_under && clicked) || (is_chosen && self.presses.accept));
         self.items.push(rect);
         self.was_pressed |= is_pressed;
         (is_chosen, is_pressed)
@@ -190,7 +227,10 @@ impl<'a> Board<'a> {
 
     /// On the board, unless it is over one of egui's own windows.
     pub fn pointer(&self) -> Option<Pos2> {
-        let at = self.context.pointer_latest_pos().filter(|_| !is_over_a_window(self.context))?;
+        let at = self
+            .context
+            .pointer_latest_pos()
+            .filter(|_| !is_over_a_window(self.context))?;
         Some(((at - self.middle) / self.scale + SIZE / 2.0).to_pos2())
     }
 
@@ -198,7 +238,9 @@ impl<'a> Board<'a> {
     pub fn held_in(&self, rect: Rect) -> Option<Pos2> {
         self.pointer().filter(|&at| {
             rect.contains(at)
-                && self.context.input(|input| input.pointer.primary_down() || input.pointer.primary_clicked())
+                && self
+                    .context
+                    .input(|input| input.pointer.primary_down() || input.pointer.primary_clicked())
         })
     }
 
@@ -210,16 +252,29 @@ impl<'a> Board<'a> {
     /// Moves the choice to the nearest item in the direction that was pressed, or round to the furthest the other way.
     pub fn finish(&mut self) {
         self.chosen = self.chosen.min(self.items.len().saturating_sub(1));
-        let (step, Some(&from)) = (self.presses.step, self.items.get(self.chosen)) else { return };
-        let way = if step.y == 0 { vec2(step.x as f32, 0.0) } else { vec2(0.0, step.y as f32) };
+        let (step, Some(&from)) = (self.presses.step, self.items.get(self.chosen)) else {
+            return;
+        };
+        let way = if step.y == 0 {
+            vec2(step.x as f32, 0.0)
+        } else {
+            vec2(0.0, step.y as f32)
+        };
         let cost = |rect: &Rect| {
-            let (ahead, across) =
-                ((rect.center() - from.center()).dot(way), (rect.center() - from.center()).dot(way.rot90()).abs());
+            let (ahead, across) = (
+                (rect.center() - from.center()).dot(way),
+                (rect.center() - from.center()).dot(way.rot90()).abs(),
+            );
             let gap = (across - (rect.size() + from.size()).dot(way.rot90()).abs() / 2.0).max(0.0);
             let is_beside = ahead.abs() < (rect.size() + from.size()).dot(way).abs() / 2.0 - 1.0;
-            (!is_beside).then_some(ahead + 6.0 * gap + 0.1 * across + if ahead < 0.0 { 1e4 } else { 0.0 })
+            (!is_beside)
+                .then_some(ahead + 6.0 * gap + 0.1 * across + if ahead < 0.0 { 1e4 } else { 0.0 })
         };
-        let costs = self.items.iter().enumerate().filter_map(|(number, rect)| Some((cost(rect)?, number)));
+        let costs = self
+            .items
+            .iter()
+            .enumerate()
+            .filter_map(|(number, rect)| Some((cost(rect)?, number)));
         self.chosen = costs
             .filter(|_| way != Vec2::ZERO)
             .min_by(|a, b| a.0.total_cmp(&b.0))

@@ -12,30 +12,62 @@ const PAGE: usize = 12;
 
 pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
     let (liveries, points) = (game.shelf.liveries.clone(), game.player.career.points());
-    let worn =
-        liveries.iter().position(|livery| Some(&livery.name) == game.player.settings.livery.as_ref()).unwrap_or(0);
+    let worn = liveries
+        .iter()
+        .position(|livery| Some(&livery.name) == game.player.settings.livery.as_ref())
+        .unwrap_or(0);
     if cursor.is_new {
         (cursor.page, board.chosen) = (worn / PAGE, worn % PAGE);
     }
-    let shown = liveries.get(cursor.page * PAGE + board.chosen).filter(|_| board.chosen < PAGE).or(liveries.get(worn));
+    let shown = liveries
+        .get(cursor.page * PAGE + board.chosen)
+        .filter(|_| board.chosen < PAGE)
+        .or(liveries.get(worn));
     if board.is_live && shown.map(|livery| &livery.name) != game.loading.livery.as_ref() {
         game.loading.livery = shown.map(|livery| livery.name.clone());
-        let map = game.shelf.of(Mode::Stunt).first().map_or(game.session.loaded.map.clone(), ToString::to_string);
+        let map = game
+            .shelf
+            .of(Mode::Stunt)
+            .first()
+            .map_or(game.session.loaded.map.clone(), ToString::to_string);
         game.visit(map, Purpose::Backdrop);
     }
     let car = game.session.show.race.motion().pose.position;
-    let orbit =
-        Orbit { heading: 0.4 * game.time.elapsed_secs_f64(), pitch: 0.32, metres: 6.5, ..Orbit::of_car(Mode::Stunt) };
-    game.session.show.camera = (game.session.course().card.id.mode == Mode::Stunt).then(|| orbit.camera(car));
+    let orbit = Orbit {
+        heading: 0.4 * game.time.elapsed_secs_f64(),
+        pitch: 0.32,
+        metres: 6.5,
+        ..Orbit::of_car(Mode::Stunt)
+    };
+    game.session.show.camera =
+        (game.session.course().card.id.mode == Mode::Stunt).then(|| orbit.camera(car));
     board.page(236.0, "GARAGE");
-    board.write(pos2(220.0, 22.0), Align::Max, 1.0, CYAN, &format!("YOU HAVE {points}"));
-    for (number, livery) in liveries.iter().enumerate().skip(cursor.page * PAGE).take(PAGE) {
+    board.write(
+        pos2(220.0, 22.0),
+        Align::Max,
+        1.0,
+        CYAN,
+        &format!("YOU HAVE {points}"),
+    );
+    for (number, livery) in liveries
+        .iter()
+        .enumerate()
+        .skip(cursor.page * PAGE)
+        .take(PAGE)
+    {
         let rect = area(16.0, 44.0 + 23.0 * (number % PAGE) as f32, 204.0, 20.0);
         let (is_chosen, is_pressed) = board.item(rect);
         let ((back, front), is_open) = (inks(is_chosen), livery.points <= points);
         board.fill(rect, back);
-        for (colour, width) in [(INK, 28.0), (colour(livery.colours[0]), 26.0), (colour(livery.colours[1]), 8.0)] {
-            board.fill(area(34.0 - width / 2.0, rect.top() + 3.0, width, 14.0), colour);
+        for (colour, width) in [
+            (INK, 28.0),
+            (colour(livery.colours[0]), 26.0),
+            (colour(livery.colours[1]), 8.0),
+        ] {
+            board.fill(
+                area(34.0 - width / 2.0, rect.top() + 3.0, width, 14.0),
+                colour,
+            );
         }
         board.label(rect.with_min_x(50.0), Align::Min, front, &livery.name);
         let state = if number == worn {

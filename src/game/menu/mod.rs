@@ -35,7 +35,8 @@ use super::{
 use crate::{content::map::MapId, sound::Voice, store::settings::Action};
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Cursor>().add_systems(EguiPrimaryContextPass, show.in_set(Layer::Menus));
+    app.init_resource::<Cursor>()
+        .add_systems(EguiPrimaryContextPass, show.in_set(Layer::Menus));
 }
 
 /// Where the player is in the menus.
@@ -71,29 +72,53 @@ impl Cursor {
         if self.is_new {
             self.remembered.retain(|(known, _)| Some(*known) != last);
             self.remembered.extend(
-                last.filter(|last| matches!(last, Screen::Title | Screen::Modes)).map(|last| (last, self.item)),
+                last.filter(|last| matches!(last, Screen::Title | Screen::Modes))
+                    .map(|last| (last, self.item)),
             );
-            self.item = self.remembered.iter().find(|(known, _)| *known == screen).map_or(0, |(_, item)| *item);
-            (self.page, self.listening, self.backdrop) = (0, None, MapId::parse(&game.session.loaded.map));
+            self.item = self
+                .remembered
+                .iter()
+                .find(|(known, _)| *known == screen)
+                .map_or(0, |(_, item)| *item);
+            (self.page, self.listening, self.backdrop) =
+                (0, None, MapId::parse(&game.session.loaded.map));
         }
     }
 }
 
 pub(super) fn show(
     mut game: Game,
-    (cursor, verdict, mut stage, driving): (ResMut<Cursor>, Res<Verdict>, ResMut<Theatre>, Res<Driving>),
+    (cursor, verdict, mut stage, driving): (
+        ResMut<Cursor>,
+        Res<Verdict>,
+        ResMut<Theatre>,
+        Res<Driving>,
+    ),
     (mut desk, mut sounds, mut exit): (ResMut<Desk>, ResMut<Sounds>, MessageWriter<AppExit>),
     tools: Res<Tools>,
 ) {
-    let (screen, cursor, course, context) =
-        (*game.screen, cursor.into_inner(), game.session.course().clone(), game.interface.0.clone());
+    let (screen, cursor, course, context) = (
+        *game.screen,
+        cursor.into_inner(),
+        game.session.course().clone(),
+        game.interface.0.clone(),
+    );
     cursor.open(screen, &game);
     game.shelf.wanted.clear();
     // egui may run this twice in a frame, and a press must act once.
     let (presses, waiting) = (game.presses.take(), game.loading.waiting);
-    let presses = if waiting.is_some() { game.presses.take() } else { presses };
-    let mut board =
-        Board::new(&context, &course.font, presses, cursor.item, game.player.settings.interface as f32 / 100.0);
+    let presses = if waiting.is_some() {
+        game.presses.take()
+    } else {
+        presses
+    };
+    let mut board = Board::new(
+        &context,
+        &course.font,
+        presses,
+        cursor.item,
+        game.player.settings.interface as f32 / 100.0,
+    );
     board.leave_room(if tools.is_open { tools::WIDTH } else { 0.0 });
     board.is_live = waiting.is_none();
     let (board, game) = (&mut board, &mut game);
@@ -122,10 +147,18 @@ pub(super) fn show(
         .filter(|&seconds| seconds > 0.15)
         .inspect(|&seconds| board.progress("LOADING", seconds));
     board.finish();
-    let has_moved = std::mem::replace(&mut cursor.item, board.chosen) != board.chosen && !cursor.is_new;
-    let sounds = [(board.was_pressed, "menu_accept"), (board.presses.back, "menu_back"), (has_moved, "menu")];
+    let has_moved =
+        std::mem::replace(&mut cursor.item, board.chosen) != board.chosen && !cursor.is_new;
+    let sounds = [
+        (board.was_pressed, "menu_accept"),
+        (board.presses.back, "menu_back"),
+        (has_moved, "menu"),
+    ];
     game.session.cues.extend(
-        sounds.into_iter().find(|(is_so, _)| *is_so && screen != Screen::Editor).map(|(_, name)| Voice::plain(name)),
+        sounds
+            .into_iter()
+            .find(|(is_so, _)| *is_so && screen != Screen::Editor)
+            .map(|(_, name)| Voice::plain(name)),
     );
     exit.write_batch(quits.then_some(AppExit::Success));
 }

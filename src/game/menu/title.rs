@@ -25,15 +25,29 @@ const CREDITS: [(&str, &str); 7] = [
 pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) -> bool {
     let logo = pos2(SIZE.x / 2.0, 24.0);
     for shift in [[-2.0, -2.0], [2.0, -2.0], [-2.0, 6.0], [2.0, 6.0]] {
-        board.write(logo + vec2(shift[0], shift[1]), Align::Center, 8.0, INK, "OVERDRAW");
+        board.write(
+            logo + vec2(shift[0], shift[1]),
+            Align::Center,
+            8.0,
+            INK,
+            "OVERDRAW",
+        );
     }
     board.write(logo, Align::Center, 8.0, AMBER, "OVERDRAW");
     if let Some(map) = game.shelf.title_map().cloned() {
         cursor.preview(game, &map);
     }
     let all = [
-        ("CAMPAIGN", Some(Screen::Cups), !game.shelf.campaign.cups.is_empty()),
-        ("FREE PLAY", Some(Screen::Modes), !game.shelf.cards.is_empty()),
+        (
+            "CAMPAIGN",
+            Some(Screen::Cups),
+            !game.shelf.campaign.cups.is_empty(),
+        ),
+        (
+            "FREE PLAY",
+            Some(Screen::Modes),
+            !game.shelf.cards.is_empty(),
+        ),
         ("GARAGE", Some(Screen::Garage), true),
         ("REPLAYS", Some(Screen::Replays), true),
         ("TRACK EDITOR", Some(Screen::Workshop), true),
@@ -41,13 +55,30 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) -> bool {
         ("CREDITS", Some(Screen::Credits), true),
         ("QUIT", None, true),
     ];
-    let (labels, screens): (Vec<_>, Vec<_>) =
-        all.into_iter().filter(|(.., is_offered)| *is_offered).map(|(label, screen, _)| (label, screen)).unzip();
-    board.shade(area(16.0, 108.0, 166.0, 26.0 * labels.len() as f32 + 26.0), 0.85);
-    let hint = if board.presses.is_on_pad { "STICK, THEN A" } else { "ARROWS, THEN ENTER" };
-    board.write(pos2(99.0, 120.0 + 26.0 * labels.len() as f32), Align::Center, 1.0, MIST, hint);
-    let pressed =
-        board.buttons(area(22.0, 114.0, 154.0, 23.0), [0.0, 26.0], 1.5, &labels).map(|number| screens[number]);
+    let (labels, screens): (Vec<_>, Vec<_>) = all
+        .into_iter()
+        .filter(|(.., is_offered)| *is_offered)
+        .map(|(label, screen, _)| (label, screen))
+        .unzip();
+    board.shade(
+        area(16.0, 108.0, 166.0, 26.0 * labels.len() as f32 + 26.0),
+        0.85,
+    );
+    let hint = if board.presses.is_on_pad {
+        "STICK, THEN A"
+    } else {
+        "ARROWS, THEN ENTER"
+    };
+    board.write(
+        pos2(99.0, 120.0 + 26.0 * labels.len() as f32),
+        Align::Center,
+        1.0,
+        MIST,
+        hint,
+    );
+    let pressed = board
+        .buttons(area(22.0, 114.0, 154.0, 23.0), [0.0, 26.0], 1.5, &labels)
+        .map(|number| screens[number]);
     *game.screen = pressed.flatten().unwrap_or(Screen::Title);
     pressed == Some(None)
 }

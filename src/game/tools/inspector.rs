@@ -27,8 +27,15 @@ use crate::{
 const REACH: f32 = 0.08;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(DefaultInspectorConfigPlugin).init_resource::<Selection>();
-    app.add_systems(EguiPrimaryContextPass, (pick, inspect).chain().run_if(shows(Tab::Inspector)).in_set(Layer::Tools));
+    app.add_plugins(DefaultInspectorConfigPlugin)
+        .init_resource::<Selection>();
+    app.add_systems(
+        EguiPrimaryContextPass,
+        (pick, inspect)
+            .chain()
+            .run_if(shows(Tab::Inspector))
+            .in_set(Layer::Tools),
+    );
 }
 
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
@@ -51,55 +58,97 @@ fn places(race: &Race) -> impl Iterator<Item = (Selection, DVec3)> {
                 .zip(race.world.get::<Journey>(race.player))
                 .map(|(vehicle, journey)| DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres))
         };
-        let car =
-            entity.get::<Motion>().map(|motion| motion.pose.position).or_else(traffic).map(|at| at + DVec3::Y * 0.5);
-        let gate = entity.get::<GateNumber>().map(|GateNumber { gate, .. }| gate.centre.with_y(gate.centre.y.max(2.0)));
+        let car = entity
+            .get::<Motion>()
+            .map(|motion| motion.pose.position)
+            .or_else(traffic)
+            .map(|at| at + DVec3::Y * 0.5);
+        let gate = entity
+            .get::<GateNumber>()
+            .map(|GateNumber { gate, .. }| gate.centre.with_y(gate.centre.y.max(2.0)));
         Some((Selection::Entity(entity.id()), car.or(gate)?))
     });
-    let vehicles = race.world.get::<Life>(race.player).into_iter().flat_map(|life| life.vehicles.iter().enumerate());
-    entities
-        .chain(vehicles.map(|(number, vehicle)| (Selection::Vehicle(number), lift(vehicle.position) + DVec3::Y * 0.7)))
+    let vehicles = race
+        .world
+        .get::<Life>(race.player)
+        .into_iter()
+        .flat_map(|life| life.vehicles.iter().enumerate());
+    entities.chain(vehicles.map(|(number, vehicle)| {
+        (
+            Selection::Vehicle(number),
+            lift(vehicle.position) + DVec3::Y * 0.7,
+        )
+    }))
 }
 
 impl Selection {
     pub fn draw_on(self, sketch: &mut Sketch, race: &Race, tools: &Tools) {
         if tools.is_open && tools.tab == Tab::Inspector {
-            let block =
-                if let Self::Block(cell) = self { Some(((cell.as_dvec3() + 0.5) * CELL, CELL / 2.0)) } else { None };
-            let other = places(race).find(|(own, _)| *own == self).map(|(_, at)| (at, DVec3::new(2.0, 0.9, 2.0)));
-            block
-                .or(other)
-                .inspect(|&(centre, half)| sketch.cuboid(centre, DQuat::IDENTITY, half, Colour::hex(0xffc83c)));
+            let block = if let Self::Block(cell) = self {
+                Some(((cell.as_dvec3() + 0.5) * CELL, CELL / 2.0))
+            } else {
+                None
+            };
+            let other = places(race)
+                .find(|(own, _)| *own == self)
+                .map(|(_, at)| (at, DVec3::new(2.0, 0.9, 2.0)));
+            block.or(other).inspect(|&(centre, half)| {
+                sketch.cuboid(centre, DQuat::IDENTITY, half, Colour::hex(0xffc83c))
+            });
         }
     }
 }
 
 fn pick(game: Game, canvas: Res<Canvas>, mut selection: ResMut<Selection>) {
-    let is_clicked =
-        game.interface.input(|input| input.pointer.primary_pressed()) && !is_over_a_window(&game.interface);
-    let Some(pointer) = canvas.pointer(&game).filter(|_| is_clicked) else { return };
+    let is_clicked = game
+        .interface
+        .input(|input| input.pointer.primary_pressed())
+        && !is_over_a_window(&game.interface);
+    let Some(pointer) = canvas.pointer(&game).filter(|_| is_clicked) else {
+        return;
+    };
     let (scene, race) = (game.session.scene(), &game.session.show.race);
     let seen = places(race).filter_map(|(own, at)| {
-        Some((canvas.renderer.project(&scene, canvas.frame.size(), at)?.distance(pointer), own))
+        Some((
+            canvas
+                .renderer
+                .project(&scene, canvas.frame.size(), at)?
+                .distance(pointer),
+            own,
+        ))
     });
-    let nearest =
-        seen.filter(|(pixels, _)| *pixels < REACH * canvas.frame.height as f32).min_by(|a, b| a.0.total_cmp(&b.0));
+    let nearest = seen
+        .filter(|(pixels, _)| *pixels < REACH * canvas.frame.height as f32)
+        .min_by(|a, b| a.0.total_cmp(&b.0));
     let block = || {
-        let (Terrain::Stunt(track), [from, way]) = (&race.course.terrain, canvas.ray(&game)?) else { return None };
+        let (Terrain::Stunt(track), [from, way]) = (&race.course.terrain, canvas.ray(&game)?)
+        else {
+            return None;
+        };
         let touch = track.collider.ray(from, way, 2000.0)?;
-        let cell = ((from + way * touch.distance - touch.normal * 0.05) / CELL).floor().as_ivec3();
+        let cell = ((from + way * touch.distance - touch.normal * 0.05) / CELL)
+            .floor()
+            .as_ivec3();
         track.grid.get(cell).map(|_| Selection::Block(cell))
     };
-    *selection = nearest.map(|(_, own)| own).or_else(block).unwrap_or(*selection);
+    *selection = nearest
+        .map(|(_, own)| own)
+        .or_else(block)
+        .unwrap_or(*selection);
 }
 
 fn inspect(world: &mut World) {
-    let (context, registry) = (world.resource::<Interface>().0.clone(), world.resource::<AppTypeRegistry>().clone());
+    let (context, registry) = (
+        world.resource::<Interface>().0.clone(),
+        world.resource::<AppTypeRegistry>().clone(),
+    );
     let mut selection = *world.resource::<Selection>();
     body(&context, |ui| {
         let mut session = world.resource_mut::<Session>();
         session.show.race.world.insert_resource(registry);
-        if edits(&mut session.show.race, |race| race_ui(ui, race, &mut selection)) {
+        if edits(&mut session.show.race, |race| {
+            race_ui(ui, race, &mut selection)
+        }) {
             session.note_edit();
         }
         ui.collapsing("The window", |ui| bevy_inspector::ui_for_world(world, ui));
@@ -113,8 +162,11 @@ pub fn edits(race: &mut Race, work: impl FnOnce(&mut Race)) -> bool {
     work(race);
     let now = race.world.change_tick();
     race.world.iter_entities().any(|entity| {
-        let mut ticks =
-            entity.archetype().components().iter().filter_map(|&component| entity.get_change_ticks_by_id(component));
+        let mut ticks = entity
+            .archetype()
+            .components()
+            .iter()
+            .filter_map(|&component| entity.get_change_ticks_by_id(component));
         ticks.any(|ticks| ticks.is_changed(before, now))
     })
 }
@@ -126,24 +178,34 @@ fn race_ui(ui: &mut egui::Ui, race: &mut Race, selection: &mut Selection) {
         .filter_map(|entity| Some((entity.id(), entity.get::<Name>()?.to_string())))
         .collect();
     named.sort_by_key(|(entity, _)| entity.index());
-    egui::ScrollArea::vertical().id_salt("entities").max_height(90.0).max_width(super::WIDTH - 30.0).show(ui, |ui| {
-        ui.set_width(super::WIDTH - 44.0);
-        ui.horizontal_wrapped(|ui| {
-            named
-                .into_iter()
-                .for_each(|(entity, name)| drop(ui.selectable_value(selection, Selection::Entity(entity), name)))
+    egui::ScrollArea::vertical()
+        .id_salt("entities")
+        .max_height(90.0)
+        .max_width(super::WIDTH - 30.0)
+        .show(ui, |ui| {
+            ui.set_width(super::WIDTH - 44.0);
+            ui.horizontal_wrapped(|ui| {
+                named.into_iter().for_each(|(entity, name)| {
+                    drop(ui.selectable_value(selection, Selection::Entity(entity), name))
+                })
+            });
         });
-    });
     ui.separator();
     let registry = race.world.resource::<AppTypeRegistry>().clone();
     match (*selection, &race.course.terrain) {
         (Selection::Entity(entity), _) if race.world.get::<Name>(entity).is_some() => {
             bevy_inspector::ui_for_entity(&mut race.world, entity, ui)
         }
-        (Selection::Block(cell), Terrain::Stunt(track)) if let Some(block) = track.grid.get(cell) => {
-            ui.label(format!("The block at {cell}, which is the map's and not the race's:\n{block:#?}"));
+        (Selection::Block(cell), Terrain::Stunt(track))
+            if let Some(block) = track.grid.get(cell) =>
+        {
+            ui.label(format!(
+                "The block at {cell}, which is the map's and not the race's:\n{block:#?}"
+            ));
         }
-        (Selection::Vehicle(number), _) if let Some(mut life) = race.world.get_mut::<Life>(race.player) => {
+        (Selection::Vehicle(number), _)
+            if let Some(mut life) = race.world.get_mut::<Life>(race.player) =>
+        {
             let vehicle = life.bypass_change_detection().vehicles.get_mut(number);
             if vehicle.is_some_and(|vehicle| {
                 bevy_inspector_egui::reflect_inspector::ui_for_value(vehicle, ui, &registry.read())
@@ -153,5 +215,7 @@ fn race_ui(ui: &mut egui::Ui, race: &mut Race, selection: &mut Selection) {
         }
         _ => *selection = Selection::Entity(race.player),
     }
-    ui.collapsing("The race's resources", |ui| bevy_inspector::ui_for_resources(&mut race.world, ui));
+    ui.collapsing("The race's resources", |ui| {
+        bevy_inspector::ui_for_resources(&mut race.world, ui)
+    });
 }

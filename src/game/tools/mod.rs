@@ -23,8 +23,12 @@ pub const WIDTH: f32 = 380.0;
 const HEAD: f32 = 132.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Tools>().add_systems(Update, obey_keys.after(Step::Controls).before(Step::Race));
-    app.add_systems(EguiPrimaryContextPass, head.run_if(is_open).in_set(Layer::Tools));
+    app.init_resource::<Tools>()
+        .add_systems(Update, obey_keys.after(Step::Controls).before(Step::Race));
+    app.add_systems(
+        EguiPrimaryContextPass,
+        head.run_if(is_open).in_set(Layer::Tools),
+    );
     app.add_plugins((
         inspector::plugin,
         profiler::plugin,
@@ -79,14 +83,25 @@ fn obey_keys(
 
 /// A part of the panel, from `top` down by `height` or else to the bottom.
 fn pane(context: &Context, name: &str, top: f32, height: Option<f32>, fill: impl FnOnce(&mut Ui)) {
-    let size = egui::vec2(WIDTH, height.unwrap_or(context.content_rect().height() - top).max(40.0));
-    egui::Area::new(egui::Id::new(name)).anchor(Align2::RIGHT_TOP, [0.0, top]).constrain(false).show(context, |ui| {
-        egui::Frame::new().fill(ui.visuals().window_fill).inner_margin(8.0).show(ui, |ui| {
-            ui.set_width(size.x - 16.0);
-            ui.set_height(size.y - 16.0);
-            egui::ScrollArea::both().auto_shrink(false).show(ui, fill);
+    let size = egui::vec2(
+        WIDTH,
+        height
+            .unwrap_or(context.content_rect().height() - top)
+            .max(40.0),
+    );
+    egui::Area::new(egui::Id::new(name))
+        .anchor(Align2::RIGHT_TOP, [0.0, top])
+        .constrain(false)
+        .show(context, |ui| {
+            egui::Frame::new()
+                .fill(ui.visuals().window_fill)
+                .inner_margin(8.0)
+                .show(ui, |ui| {
+                    ui.set_width(size.x - 16.0);
+                    ui.set_height(size.y - 16.0);
+                    egui::ScrollArea::both().auto_shrink(false).show(ui, fill);
+                });
         });
-    });
 }
 
 /// The chosen tab's part.
@@ -98,7 +113,13 @@ fn head(mut tools: ResMut<Tools>, mut game: Game, mut clock: ResMut<time::Clockw
     let context = game.interface.0.clone();
     pane(&context, "tools", 0.0, Some(HEAD), |ui| {
         ui.horizontal(|ui| {
-            for tab in [Tab::Inspector, Tab::Overlays, Tab::Profiler, Tab::Telemetry, Tab::Tuning] {
+            for tab in [
+                Tab::Inspector,
+                Tab::Overlays,
+                Tab::Profiler,
+                Tab::Telemetry,
+                Tab::Tuning,
+            ] {
                 ui.selectable_value(&mut tools.tab, tab, format!("{tab:?}"));
             }
         });
@@ -121,18 +142,33 @@ fn head(mut tools: ResMut<Tools>, mut game: Game, mut clock: ResMut<time::Clockw
 
 /// A plot that stays still, takes in these corners whatever it is given, and has room for its numbers.
 fn still_plot(name: &str, height: f32, [low, high]: [[f64; 2]; 2]) -> Plot<'static> {
-    let plot =
-        Plot::new(name).height(height).width(WIDTH - 32.0).allow_drag(false).allow_zoom(false).allow_scroll(false);
+    let plot = Plot::new(name)
+        .height(height)
+        .width(WIDTH - 32.0)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false);
     let side = AxisHints::new_y()
         .min_thickness(28.0)
         .label_spacing(9.0..=12.0)
         .formatter(|mark, _| format!("{}", mark.value as f32));
-    plot.custom_y_axes(vec![side]).include_x(low[0]).include_x(high[0]).include_y(low[1]).include_y(high[1])
+    plot.custom_y_axes(vec![side])
+        .include_x(low[0])
+        .include_x(high[0])
+        .include_y(low[1])
+        .include_y(high[1])
 }
 
 /// Lines that share a plot over these seconds.
-fn plot(ui: &mut Ui, title: &str, height: f32, [from, to]: [f64; 2], lines: impl IntoIterator<Item = Line<'static>>) {
+fn plot(
+    ui: &mut Ui,
+    title: &str,
+    height: f32,
+    [from, to]: [f64; 2],
+    lines: impl IntoIterator<Item = Line<'static>>,
+) {
     ui.label(title);
-    still_plot(title, height, [[from, 0.0], [to, 1.0]])
-        .show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line)));
+    still_plot(title, height, [[from, 0.0], [to, 1.0]]).show(ui, |plot| {
+        lines.into_iter().for_each(|line| plot.line(line))
+    });
 }

@@ -27,7 +27,8 @@ const LOG_LINES: usize = 400;
 static LOG: Mutex<VecDeque<String>> = Mutex::new(VecDeque::new());
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Witness>().add_systems(Update, (keep_up, save_on_key).chain().after(Step::Show));
+    app.init_resource::<Witness>()
+        .add_systems(Update, (keep_up, save_on_key).chain().after(Step::Show));
 }
 
 /// The report as it stood after the last whole frame, and the player's folder. A panic can reach nothing else.
@@ -42,7 +43,9 @@ pub fn log(message: &str) {
 }
 
 fn whole_log() -> String {
-    LOG.try_lock().map(|log| log.iter().flat_map(|line| [line, "\n"]).collect()).unwrap_or_default()
+    LOG.try_lock()
+        .map(|log| log.iter().flat_map(|line| [line, "\n"]).collect())
+        .unwrap_or_default()
 }
 
 /// Sends Bevy's own log there too.
@@ -58,12 +61,18 @@ pub fn log_layer(_: &mut App) -> Option<BoxedLayer> {
             Ok(())
         }
     }
-    Some(Box::new(tracing_subscriber::fmt::layer().with_ansi(false).with_writer(|| Lines)))
+    Some(Box::new(
+        tracing_subscriber::fmt::layer()
+            .with_ansi(false)
+            .with_writer(|| Lines),
+    ))
 }
 
 /// Only the newest inputs are copied.
 fn keep_up(game: Game, canvas: Res<Canvas>, witness: Res<Witness>) {
-    let (Ok(mut known), Ok(folder)) = (witness.0.lock(), game.player.folder()) else { return };
+    let (Ok(mut known), Ok(folder)) = (witness.0.lock(), game.player.folder()) else {
+        return;
+    };
     let (session, size) = (&game.session, [canvas.frame.width, canvas.frame.height]);
     let inputs = &session.inputs()[..session.tick() as usize];
     match &mut *known {
@@ -74,15 +83,34 @@ fn keep_up(game: Game, canvas: Res<Canvas>, witness: Res<Witness>) {
                 && !inputs.is_empty() =>
         {
             report.inputs.truncate(inputs.len());
-            report.inputs.extend_from_slice(&inputs[report.inputs.len()..]);
+            report
+                .inputs
+                .extend_from_slice(&inputs[report.inputs.len()..]);
             report.size = size;
         }
         _ => {
             let own = Path::new(&session.loaded.map);
-            let map = own.canonicalize().map_or(session.loaded.map.clone(), |path| path.display().to_string());
-            let (course, setup, settings) =
-                (session.course().clone(), session.show.race.setup.clone(), game.player.settings.clone());
-            *known = Some((Report { map, course, setup, inputs: inputs.to_vec(), settings, size }, folder.into()));
+            let map = own
+                .canonicalize()
+                .map_or(session.loaded.map.clone(), |path| {
+                    path.display().to_string()
+                });
+            let (course, setup, settings) = (
+                session.course().clone(),
+                session.show.race.setup.clone(),
+                game.player.settings.clone(),
+            );
+            *known = Some((
+                Report {
+                    map,
+                    course,
+                    setup,
+                    inputs: inputs.to_vec(),
+                    settings,
+                    size,
+                },
+                folder.into(),
+            ));
         }
     }
 }
@@ -94,23 +122,31 @@ fn save_on_key(
     mut job: Local<Job<Result<PathBuf>>>,
 ) {
     if let Some(folder) = job.finished().and_then(|saved| game.notices.report(saved)) {
-        game.notices.toast(format!("Saved a report in {}", folder.display()));
+        game.notices
+            .toast(format!("Saved a report in {}", folder.display()));
     }
     if keys.just_pressed(KeyCode::F12)
         && game.notices.report(game.player.folder()).is_some()
         && let Some((report, home)) = witness.0.lock().ok().and_then(|known| known.clone())
     {
-        game.session.taint.inspect(|taint| log(&format!("In the reported run, {}.", taint.reason())));
+        game.session
+            .taint
+            .inspect(|taint| log(&format!("In the reported run, {}.", taint.reason())));
         let (folder, screen) = (Report::new_folder(&home), canvas.frame.clone());
         *job = Job::start(move || {
-            save(&folder.join("screen.png"), &screen.to_png()?).and(report.save(&folder, &whole_log())).map(|()| folder)
+            save(&folder.join("screen.png"), &screen.to_png()?)
+                .and(report.save(&folder, &whole_log()))
+                .map(|()| folder)
         });
     }
 }
 
 pub fn catch_panics(app: &mut App) {
-    let (witness, usual, has_begun) =
-        (app.world().resource::<Witness>().clone(), panic::take_hook(), AtomicBool::new(false));
+    let (witness, usual, has_begun) = (
+        app.world().resource::<Witness>().clone(),
+        panic::take_hook(),
+        AtomicBool::new(false),
+    );
     panic::set_hook(Box::new(move |info| {
         usual(info);
         let Some((report, home)) = witness
@@ -124,9 +160,16 @@ pub fn catch_panics(app: &mut App) {
         };
         let (folder, log) = (
             Report::new_folder(&home),
-            format!("{}{info}\n{}\n", whole_log(), std::backtrace::Backtrace::force_capture()),
+            format!(
+                "{}{info}\n{}\n",
+                whole_log(),
+                std::backtrace::Backtrace::force_capture()
+            ),
         );
-        eprintln!("Overdraw has crashed. Saving a report in {}", folder.display());
+        eprintln!(
+            "Overdraw has crashed. Saving a report in {}",
+            folder.display()
+        );
         // On threads of its own, where a second panic ends only the report, and no pool is stuck behind the first.
         let saving = move || {
             rayon::ThreadPoolBuilder::new()

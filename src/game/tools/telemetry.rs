@@ -33,8 +33,10 @@ const OTHERS: [Series; 3] = [
 ];
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Telemetry>()
-        .add_systems(EguiPrimaryContextPass, show.run_if(shows(Tab::Telemetry)).in_set(Layer::Tools));
+    app.init_resource::<Telemetry>().add_systems(
+        EguiPrimaryContextPass,
+        show.run_if(shows(Tab::Telemetry)).in_set(Layer::Tools),
+    );
 }
 
 #[derive(Resource, Default)]
@@ -48,7 +50,9 @@ pub struct Telemetry {
 fn measure(course: Arc<Course>, setup: Setup, mut inputs: Vec<Input>) -> Job<Vec<Sample>> {
     Job::start(move || {
         let (mut samples, ticks) = (Vec::new(), inputs.len() as u32);
-        drive(&mut Race::new(&course, setup), &mut inputs, ticks, |race| samples.push(Sample::of(race)));
+        drive(&mut Race::new(&course, setup), &mut inputs, ticks, |race| {
+            samples.push(Sample::of(race))
+        });
         samples
     })
 }
@@ -58,9 +62,15 @@ impl Telemetry {
     pub fn follow(&mut self, session: &Session) {
         let now = Sample::of(&session.show.race);
         if let Some(past) = self.past.finished() {
-            self.own.splice(..self.own.partition_point(|sample| (sample.tick as usize) < past.len()), past);
+            self.own.splice(
+                ..self
+                    .own
+                    .partition_point(|sample| (sample.tick as usize) < past.len()),
+                past,
+            );
         }
-        self.own.truncate(self.own.partition_point(|sample| sample.tick < now.tick));
+        self.own
+            .truncate(self.own.partition_point(|sample| sample.tick < now.tick));
         let has_gap = session.tick() > self.own.last().map_or(0, |last| last.tick) + 100;
         if has_gap && !self.past.is_running() && session.taint < Some(Taint::Reloaded) {
             self.past = measure(
@@ -71,12 +81,20 @@ impl Telemetry {
         }
         self.own.push(now);
         let (known, job, samples) = &mut self.ghost;
-        let ghost =
-            session.show.ghosts.iter().map(|ghost| &ghost.run).find(|run| run.outdated_by(session.course()).is_none());
+        let ghost = session
+            .show
+            .ghosts
+            .iter()
+            .map(|ghost| &ghost.run)
+            .find(|run| run.outdated_by(session.course()).is_none());
         if ghost.map(Arc::as_ptr) != known.as_ref().map(Arc::as_ptr) {
             (*known, *samples) = (ghost.cloned(), Vec::new());
             *job = ghost.map_or_else(Job::default, |run| {
-                measure(session.course().clone(), run.setup.clone(), run.inputs.clone())
+                measure(
+                    session.course().clone(),
+                    run.setup.clone(),
+                    run.inputs.clone(),
+                )
             });
         }
         *samples = job.finished().unwrap_or(std::mem::take(samples));
@@ -87,9 +105,14 @@ impl Telemetry {
         let points = |samples: &[Sample]| {
             let shown = &samples[samples.partition_point(|sample| sample.tick < end - TICKS)
                 ..samples.partition_point(|sample| sample.tick <= end)];
-            shown.iter().map(|sample| [f64::from(sample.tick) * TICK_SECONDS, value(sample)]).collect::<Vec<_>>()
+            shown
+                .iter()
+                .map(|sample| [f64::from(sample.tick) * TICK_SECONDS, value(sample)])
+                .collect::<Vec<_>>()
         };
-        let ghost = Line::new("ghost", points(&self.ghost.2)).color(CYAN).style(LineStyle::dashed_dense());
+        let ghost = Line::new("ghost", points(&self.ghost.2))
+            .color(CYAN)
+            .style(LineStyle::dashed_dense());
         plot(
             ui,
             title,
@@ -108,6 +131,9 @@ fn show(game: Game, mut telemetry: ResMut<Telemetry>) {
         } else {
             "There is no current ghost to compare with."
         });
-        [SPEED, SLIP].into_iter().chain(OTHERS).for_each(|series| telemetry.plot(ui, series, 84.0));
+        [SPEED, SLIP]
+            .into_iter()
+            .chain(OTHERS)
+            .for_each(|series| telemetry.plot(ui, series, 84.0));
     });
 }

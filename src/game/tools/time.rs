@@ -7,8 +7,12 @@ use super::is_open;
 use crate::game::{Game, Screen, Step, controls::Driving, orbit::Orbit, theatre};
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Clockwork>()
-        .add_systems(Update, work.run_if(is_open).after(theatre::direct).before(Step::Show));
+    app.init_resource::<Clockwork>().add_systems(
+        Update,
+        work.run_if(is_open)
+            .after(theatre::direct)
+            .before(Step::Show),
+    );
 }
 
 #[derive(Resource, Default)]
@@ -23,13 +27,22 @@ pub struct Clockwork {
 pub fn let_go(game: &mut Game, clock: &mut Clockwork) {
     clock.camera = None;
     let session = &mut *game.session;
-    (session.show.camera, session.show.freezes_culling, session.show.overlay) = (None, false, None);
+    (
+        session.show.camera,
+        session.show.freezes_culling,
+        session.show.overlay,
+    ) = (None, false, None);
     if *game.screen != Screen::Theatre {
         (session.is_held, session.speed) = (false, 1.0);
     }
 }
 
-fn work(keys: Res<ButtonInput<KeyCode>>, mut clock: ResMut<Clockwork>, mut driving: ResMut<Driving>, mut game: Game) {
+fn work(
+    keys: Res<ButtonInput<KeyCode>>,
+    mut clock: ResMut<Clockwork>,
+    mut driving: ResMut<Driving>,
+    mut game: Game,
+) {
     game.session.is_held ^= keys.just_pressed(KeyCode::F5);
     let steps = std::mem::take(&mut clock.steps) + i32::from(keys.just_pressed(KeyCode::F7))
         - i32::from(keys.just_pressed(KeyCode::F6));
@@ -55,14 +68,29 @@ impl Clockwork {
     pub(super) fn controls(&mut self, ui: &mut Ui, game: &mut Game) {
         let session = &mut *game.session;
         ui.horizontal(|ui| {
-            session.is_held ^= ui.add(Button::selectable(session.is_held, "Pause (F5)")).clicked();
-            self.steps = i32::from(ui.button("+1 (F7)").clicked()) - i32::from(ui.button("-1 (F6)").clicked());
+            session.is_held ^= ui
+                .add(Button::selectable(session.is_held, "Pause (F5)"))
+                .clicked();
+            self.steps = i32::from(ui.button("+1 (F7)").clicked())
+                - i32::from(ui.button("-1 (F6)").clicked());
             ui.spacing_mut().slider_width = 90.0;
-            ui.add(Slider::new(&mut session.speed, 0.02..=8.0).logarithmic(true).max_decimals(2).suffix("x"));
+            ui.add(
+                Slider::new(&mut session.speed, 0.02..=8.0)
+                    .logarithmic(true)
+                    .max_decimals(2)
+                    .suffix("x"),
+            );
         });
         let (mut tick, last) = (session.tick(), session.inputs().len() as u32);
         ui.spacing_mut().slider_width = 250.0;
-        if ui.add(Slider::new(&mut tick, 0..=last).smart_aim(false).prefix("tick ")).changed() {
+        if ui
+            .add(
+                Slider::new(&mut tick, 0..=last)
+                    .smart_aim(false)
+                    .prefix("tick "),
+            )
+            .changed()
+        {
             session.seek(tick);
             session.is_held = true;
         }
@@ -73,8 +101,12 @@ impl Clockwork {
                 .on_hover_text("Right button or I, J, K, L to move; wheel or U, O to zoom")
                 .changed()
             {
-                self.camera = is_free
-                    .then(|| (Orbit::of_car(session.course().card.id.mode), session.show.race.motion().pose.position));
+                self.camera = is_free.then(|| {
+                    (
+                        Orbit::of_car(session.course().card.id.mode),
+                        session.show.race.motion().pose.position,
+                    )
+                });
                 (session.show.camera, session.show.freezes_culling) = (None, is_free);
             }
             ui.checkbox(&mut session.show.freezes_culling, "Freeze culling");

@@ -43,15 +43,27 @@ impl Arrivals {
         self.places.clear();
         self.props.clear();
         for place in tiles(Window::tiles_for(port)).filter(|&place| !window.holds(place)) {
-            let ([low, high], first) =
-                ([place, place + 1].map(|tile| (tile * TILE).as_vec2() / port.scale), self.props.len());
-            rally_world.props.gather([low, high].map(|corner| corner.as_dvec2()), &mut self.found);
+            let ([low, high], first) = (
+                [place, place + 1].map(|tile| (tile * TILE).as_vec2() / port.scale),
+                self.props.len(),
+            );
+            rally_world
+                .props
+                .gather([low, high].map(|corner| corner.as_dvec2()), &mut self.found);
             for &number in &self.found {
                 let (prop, [min, max]) = &rally_world.props.all[number as usize];
                 if min.cmplt(high).all() && max.cmpgt(low).all() {
                     self.props.push(number);
                     for is_shadow in [true, false] {
-                        bakery.prepare(level, rally_world, Order { is_shadow, ..Order::of(prop) }, prop.is_unique);
+                        bakery.prepare(
+                            level,
+                            rally_world,
+                            Order {
+                                is_shadow,
+                                ..Order::of(prop)
+                            },
+                            prop.is_unique,
+                        );
                     }
                 }
             }
@@ -59,7 +71,14 @@ impl Arrivals {
         }
     }
 
-    pub fn draw(&self, level: Level, view: &View, bakery: &Bakery, ruts: &RutIndex, window: &mut Window) {
+    pub fn draw(
+        &self,
+        level: Level,
+        view: &View,
+        bakery: &Bakery,
+        ruts: &RutIndex,
+        window: &mut Window,
+    ) {
         let window = Mutex::new(window);
         self.places.par_iter().for_each(|(place, props)| {
             SCRATCH.with_borrow_mut(|tile| {

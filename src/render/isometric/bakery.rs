@@ -43,8 +43,14 @@ pub struct Order {
 
 impl Order {
     pub fn new(model: u32, radians: [f64; 3], scale: f32) -> Self {
-        let turn = radians.map(|angle| ((angle / TAU * STEPS).round() as i64).rem_euclid(STEPS as i64) as i8);
-        Self { model, turn, scale: (scale * 64.0).round() as u16, ..Self::default() }
+        let turn = radians
+            .map(|angle| ((angle / TAU * STEPS).round() as i64).rem_euclid(STEPS as i64) as i8);
+        Self {
+            model,
+            turn,
+            scale: (scale * 64.0).round() as u16,
+            ..Self::default()
+        }
     }
 
     pub fn of(prop: &Prop) -> Self {
@@ -82,7 +88,10 @@ pub struct Part {
 
 impl Bakery {
     pub fn new(style: Style) -> Self {
-        Self { style, ..Self::default() }
+        Self {
+            style,
+            ..Self::default()
+        }
     }
 
     /// Call between frames.
@@ -93,7 +102,12 @@ impl Bakery {
     }
 
     /// Its place in `sprites`, unless it is too large.
-    pub fn sprite(&mut self, level: Level, rally_world: &RallyWorld, order: Order) -> Option<usize> {
+    pub fn sprite(
+        &mut self,
+        level: Level,
+        rally_world: &RallyWorld,
+        order: Order,
+    ) -> Option<usize> {
         if let Some(&known) = self.known.get(&order) {
             return known;
         }
@@ -112,8 +126,16 @@ impl Bakery {
     }
 
     /// Does what it can ahead of [`Self::part`], as far as there is room.
-    pub fn prepare(&mut self, level: Level, rally_world: &RallyWorld, order: Order, is_unique: bool) {
-        if self.bytes <= 2 * MAX_BYTES && (is_unique || self.sprite(level, rally_world, order).is_none()) {
+    pub fn prepare(
+        &mut self,
+        level: Level,
+        rally_world: &RallyWorld,
+        order: Order,
+        is_unique: bool,
+    ) {
+        if self.bytes <= 2 * MAX_BYTES
+            && (is_unique || self.sprite(level, rally_world, order).is_none())
+        {
             self.posed.entry(order).or_insert_with(|| {
                 let posed = Posed::new(rally_world, order, self.style);
                 self.bytes += size_of::<Facet>() * posed.facets.capacity();
@@ -135,8 +157,13 @@ impl Bakery {
             return &self.sprites[number];
         }
         let mut fresh = None;
-        let Posed { facets, corners: [low, high] } =
-            self.posed.get(&order).unwrap_or_else(|| fresh.insert(Posed::new(rally_world, order, self.style)));
+        let Posed {
+            facets,
+            corners: [low, high],
+        } = self
+            .posed
+            .get(&order)
+            .unwrap_or_else(|| fresh.insert(Posed::new(rally_world, order, self.style)));
         let corners = [low.max(corner), high.min(corner + TILE)];
         dispatch!(level, simd => part.sprite.draw(simd, facets, &rally_world.textures, corners, &mut part.heights));
         &part.sprite
@@ -145,46 +172,98 @@ impl Bakery {
 
 impl Posed {
     fn new(rally_world: &RallyWorld, order: Order, Style { scale, textures }: Style) -> Self {
-        let (model, light) = (&rally_world.models[order.model as usize], &rally_world.light);
-        let [heading, pitch, roll] =
-            order.turn.map(|steps| ((f64::from(steps) + STEPS / 2.0) % STEPS - STEPS / 2.0) * TAU / STEPS);
-        let pose =
-            Pose { position: DVec3::Y * RIDE_HEIGHT, rotation: DQuat::from_euler(EulerRot::YXZ, -heading, pitch, 0.0) };
-        let look = CarLook { pose, lean: [0.0, roll], steer: 3.0 * roll, ..CarLook::default() };
-        let eye = if order.is_shadow { light.to_sun } else { rally_world.projection.to_viewer() } * 1e6;
+        let (model, light) = (
+            &rally_world.models[order.model as usize],
+            &rally_world.light,
+        );
+        let [heading, pitch, roll] = order
+            .turn
+            .map(|steps| ((f64::from(steps) + STEPS / 2.0) % STEPS - STEPS / 2.0) * TAU / STEPS);
+        let pose = Pose {
+            position: DVec3::Y * RIDE_HEIGHT,
+            rotation: DQuat::from_euler(EulerRot::YXZ, -heading, pitch, 0.0),
+        };
+        let look = CarLook {
+            pose,
+            lean: [0.0, roll],
+            steer: 3.0 * roll,
+            ..CarLook::default()
+        };
+        let eye = if order.is_shadow {
+            light.to_sun
+        } else {
+            rally_world.projection.to_viewer()
+        } * 1e6;
         let mut facets = Vec::new();
         for_each_polygon(model, &look, eye, |polygon, normal, sight| {
-            let points = polygon.corners.map(|corner| corner * (f32::from(order.scale) / 64.0));
-            let heights = points.map(|point| if order.is_car { point.y.max(0.0) } else { point.y });
-            let fallen = |point: Vec3| if order.is_shadow { light.shadow_of(point) } else { point };
-            let (paint, finish, tint) = match model.livery_part(polygon.paint).filter(|_| order.is_car) {
-                Some((part, brightness)) => {
-                    (Colour::from_rgb(Vec3::splat(brightness)), polygon.finish, part as u32 + 1)
+            let points = polygon
+                .corners
+                .map(|corner| corner * (f32::from(order.scale) / 64.0));
+            let heights = points.map(|point| {
+                if order.is_car {
+                    point.y.max(0.0)
+                } else {
+                    point.y
                 }
-                None if order.is_car && polygon.finish == Finish::BrakeLight => (polygon.paint, Finish::Glow, 3),
-                None => (polygon.paint, polygon.finish, 0),
+            });
+            let fallen = |point: Vec3| {
+                if order.is_shadow {
+                    light.shadow_of(point)
+                } else {
+                    point
+                }
             };
-            let texture = polygon.skin.map(|skin| &rally_world.textures[usize::from(skin.index)]);
+            let (paint, finish, tint) =
+                match model.livery_part(polygon.paint).filter(|_| order.is_car) {
+                    Some((part, brightness)) => (
+                        Colour::from_rgb(Vec3::splat(brightness)),
+                        polygon.finish,
+                        part as u32 + 1,
+                    ),
+                    None if order.is_car && polygon.finish == Finish::BrakeLight => {
+                        (polygon.paint, Finish::Glow, 3)
+                    }
+                    None => (polygon.paint, polygon.finish, 0),
+                };
+            let texture = polygon
+                .skin
+                .map(|skin| &rally_world.textures[usize::from(skin.index)]);
             let lit = if texture.is_some_and(|texture| texture.glow) {
                 paint
             } else {
                 light.shine(paint, finish, normal, sight)
             };
             // Only a picture with holes shapes a shadow, or must be shown with textures off.
-            let is_sampled = texture.is_some_and(|texture| texture.has_holes() || textures && !order.is_shadow);
-            let (size, whole) = (texture.map_or(Vec2::ZERO, |texture| texture.size().into()), polygon.uv[0].floor());
+            let is_sampled =
+                texture.is_some_and(|texture| texture.has_holes() || textures && !order.is_shadow);
+            let (size, whole) = (
+                texture.map_or(Vec2::ZERO, |texture| texture.size().into()),
+                polygon.uv[0].floor(),
+            );
             facets.push(Facet {
                 corners: points.map(|point| rally_world.projection.to_plane(fallen(point)) * scale),
-                values: [0, 1, 2].map(|corner| ((polygon.uv[corner] - whole) * size).extend(heights[corner]).zxy()),
-                heights: [f32::min, f32::max].map(|pick| heights.into_iter().fold(heights[0], pick)),
+                values: [0, 1, 2].map(|corner| {
+                    ((polygon.uv[corner] - whole) * size)
+                        .extend(heights[corner])
+                        .zxy()
+                }),
+                heights: [f32::min, f32::max]
+                    .map(|pick| heights.into_iter().fold(heights[0], pick)),
                 texture: polygon.skin.filter(|_| is_sampled).map(|skin| skin.index),
-                colour: texture.filter(|_| !is_sampled).map_or(lit, |texture| texture.plain.times(lit)),
+                colour: texture
+                    .filter(|_| !is_sampled)
+                    .map_or(lit, |texture| texture.plain.times(lit)),
                 tint,
             });
         });
         let all = || facets.iter().flat_map(|facet| facet.corners);
-        let corners =
-            [all().reduce(Vec2::min).unwrap_or_default().floor(), all().reduce(Vec2::max).unwrap_or_default().ceil()];
-        Self { facets, corners: corners.map(|corner| corner.as_ivec2()) }
+        let corners = [
+            all().reduce(Vec2::min).unwrap_or_default().floor(),
+            all().reduce(Vec2::max).unwrap_or_default().ceil(),
+        ];
+        Self {
+            facets,
+            corners: corners.map(|corner| corner.as_ivec2()),
+        }
     }
 }

@@ -11,7 +11,9 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::lanes::{Floats, LANES, Split, Words, counting, look_up_halved, round_low_bits, truncate},
+    render::lanes::{
+        Floats, LANES, Split, Words, counting, look_up_halved, round_low_bits, truncate,
+    },
     world::{
         rally::{
             RallyWorld,
@@ -61,19 +63,37 @@ impl Patch {
     fn new(rally_world: &RallyWorld, corner: IVec2, scale: f32) -> Self {
         let on_ground = |pixel: Vec2| rally_world.projection.to_ground(pixel / scale);
         let half = TILE.as_vec2() / 2.0;
-        let (first, middle) = (on_ground(corner.as_vec2() + 0.5), on_ground(corner.as_vec2() + half));
-        Self { first, right: on_ground(Vec2::X), down: on_ground(Vec2::Y), middle, radius: on_ground(half).length() }
+        let (first, middle) = (
+            on_ground(corner.as_vec2() + 0.5),
+            on_ground(corner.as_vec2() + half),
+        );
+        Self {
+            first,
+            right: on_ground(Vec2::X),
+            down: on_ground(Vec2::Y),
+            middle,
+            radius: on_ground(half).length(),
+        }
     }
 
     fn shifted(self, by: Vec2) -> Self {
-        Self { first: self.first + by, middle: self.middle + by, ..self }
+        Self {
+            first: self.first + by,
+            middle: self.middle + by,
+            ..self
+        }
     }
 
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, block: usize) -> [Floats<S>; 2] {
-        let (start, column) =
-            (self.first + self.down * (block / ACROSS) as f32, counting(simd) + (block % ACROSS * LANES) as f32);
-        [column * self.right.x + start.x, column * self.right.y + start.y]
+        let (start, column) = (
+            self.first + self.down * (block / ACROSS) as f32,
+            counting(simd) + (block % ACROSS * LANES) as f32,
+        );
+        [
+            column * self.right.x + start.x,
+            column * self.right.y + start.y,
+        ]
     }
 }
 
@@ -90,17 +110,28 @@ impl Ground {
     ) {
         let patch = Patch::new(rally_world, corner, style.scale);
         self.gather(rally_world, &patch);
-        let (land, coats) = self.near.split_at(self.near.partition_point(|near| near.layer <= Layer::Causeway));
+        let (land, coats) = self.near.split_at(
+            self.near
+                .partition_point(|near| near.layer <= Layer::Causeway),
+        );
         let inland = inland_by(land);
         if inland > -patch.radius - COAST_METRES {
             // Nothing under a coat that covers the whole tile can show.
-            let covers =
-                |near: &Near| near.distance + patch.radius + rally_world.paints[&near.layer].ragged + RIM_METRES < 0.0;
-            let top = coats.iter().rfind(|near| covers(near)).map(|near| near.layer);
+            let covers = |near: &Near| {
+                near.distance + patch.radius + rally_world.paints[&near.layer].ragged + RIM_METRES
+                    < 0.0
+            };
+            let top = coats
+                .iter()
+                .rfind(|near| covers(near))
+                .map(|near| near.layer);
             if top.is_none() {
                 open_land(simd, rally_world, &patch, style, pixels);
             }
-            for strokes in coats.chunk_by(|a, b| a.layer == b.layer).filter(|strokes| Some(strokes[0].layer) >= top) {
+            for strokes in coats
+                .chunk_by(|a, b| a.layer == b.layer)
+                .filter(|strokes| Some(strokes[0].layer) >= top)
+            {
                 coat(simd, strokes, rally_world, &patch, style, pixels);
             }
         }
@@ -108,7 +139,8 @@ impl Ground {
             self.cut_coast(simd, rally_world, patch, pixels);
         } else {
             for block in pixels {
-                (Words::load_array(simd, block.0) & 0xff_ffff | (GROUND << 24)).store_array(&mut block.0);
+                (Words::load_array(simd, block.0) & 0xff_ffff | (GROUND << 24))
+                    .store_array(&mut block.0);
             }
         }
     }
@@ -117,13 +149,21 @@ impl Ground {
     fn gather(&mut self, rally_world: &RallyWorld, patch: &Patch) {
         let (strokes, middle) = (&rally_world.land.strokes, patch.middle.as_dvec2());
         strokes.gather(
-            [middle - DVec2::splat(patch.radius.into()), middle + DVec2::splat(patch.radius.into())],
+            [
+                middle - DVec2::splat(patch.radius.into()),
+                middle + DVec2::splat(patch.radius.into()),
+            ],
             &mut self.found,
         );
         self.near.clear();
         let near = |&number: &u32| {
-            let Stroke { shape, layer, along } = strokes.all[number as usize];
-            let [centre, ahead, half] = [shape.centre, shape.ahead, shape.half].map(|pair| pair.as_vec2());
+            let Stroke {
+                shape,
+                layer,
+                along,
+            } = strokes.all[number as usize];
+            let [centre, ahead, half] =
+                [shape.centre, shape.ahead, shape.half].map(|pair| pair.as_vec2());
             Near {
                 centre,
                 ahead,
@@ -134,20 +174,41 @@ impl Ground {
                 distance: shape.distance(middle) as f32,
             }
         };
-        for numbers in self.found.chunk_by(|&a, &b| strokes.all[a as usize].layer == strokes.all[b as usize].layer) {
-            let least = numbers.iter().map(|number| near(number).distance).fold(FAR, f32::min);
-            let furthest = (least + 2.0 * patch.radius).min(patch.radius + COAST_METRES + RIM_METRES);
-            self.near.extend(numbers.iter().map(near).filter(|near| near.distance <= furthest));
+        for numbers in self
+            .found
+            .chunk_by(|&a, &b| strokes.all[a as usize].layer == strokes.all[b as usize].layer)
+        {
+            let least = numbers
+                .iter()
+                .map(|number| near(number).distance)
+                .fold(FAR, f32::min);
+            let furthest =
+                (least + 2.0 * patch.radius).min(patch.radius + COAST_METRES + RIM_METRES);
+            self.near.extend(
+                numbers
+                    .iter()
+                    .map(near)
+                    .filter(|near| near.distance <= furthest),
+            );
         }
     }
 
     /// Ends the land at its rim, and hangs the cliff under that: the same edge again, lower down, for each layer.
     #[inline(always)]
-    fn cut_coast<S: Simd>(&mut self, simd: S, rally_world: &RallyWorld, top: Patch, pixels: &mut Pixels) {
+    fn cut_coast<S: Simd>(
+        &mut self,
+        simd: S,
+        rally_world: &RallyWorld,
+        top: Patch,
+        pixels: &mut Pixels,
+    ) {
         for (depth, &colour) in rally_world.landscape.cliff.iter().enumerate() {
-            let patch = top.shifted(rally_world.projection.behind() * (STRATUM_METRES * depth as f32));
+            let patch =
+                top.shifted(rally_world.projection.behind() * (STRATUM_METRES * depth as f32));
             self.gather(rally_world, &patch);
-            let land = &self.near[..self.near.partition_point(|near| near.layer <= Layer::Causeway)];
+            let land = &self.near[..self
+                .near
+                .partition_point(|near| near.layer <= Layer::Causeway)];
             if depth > 0 && inland_by(land) < -patch.radius - COAST_METRES {
                 continue;
             }
@@ -159,19 +220,31 @@ impl Ground {
                 }
                 let mut nearest = [Floats::splat(simd, FAR); 3];
                 for near in land {
-                    let kind = [Layer::Land, Layer::Chasm].iter().position(|&layer| layer == near.layer).unwrap_or(2);
+                    let kind = [Layer::Land, Layer::Chasm]
+                        .iter()
+                        .position(|&layer| layer == near.layer)
+                        .unwrap_or(2);
                     nearest[kind] = nearest[kind].min(measure(near, x, z).0);
                 }
-                let outside = nearest[0].max(-nearest[1]).min(nearest[2]) + wander(x * 0.3, z * 0.3) * COAST_METRES;
+                let outside = nearest[0].max(-nearest[1]).min(nearest[2])
+                    + wander(x * 0.3, z * 0.3) * COAST_METRES;
                 let new = if depth == 0 {
-                    let rimmed = Split::new(old)
-                        .mix(Split::splat(simd, colour), share(outside + RIM_METRES, 0.2, colour.opacity()));
-                    outside.simd_lt(0.0).select(rimmed & 0xff_ffff | (GROUND << 24), Words::splat(simd, 0))
+                    let rimmed = Split::new(old).mix(
+                        Split::splat(simd, colour),
+                        share(outside + RIM_METRES, 0.2, colour.opacity()),
+                    );
+                    outside
+                        .simd_lt(0.0)
+                        .select(rimmed & 0xff_ffff | (GROUND << 24), Words::splat(simd, 0))
                 } else {
                     // Upright streaks make the rock look faceted.
-                    let streaks =
-                        share(wave((x - z) * 0.13 + depth as f32 * 0.17) + wave((x - z) * 0.31) * 0.6, 0.3, 0.16);
-                    let rock = Split::splat(simd, colour).mix(Split::splat(simd, Colour::hex(0x141830)), streaks);
+                    let streaks = share(
+                        wave((x - z) * 0.13 + depth as f32 * 0.17) + wave((x - z) * 0.31) * 0.6,
+                        0.3,
+                        0.16,
+                    );
+                    let rock = Split::splat(simd, colour)
+                        .mix(Split::splat(simd, Colour::hex(0x141830)), streaks);
                     (is_hole & outside.simd_lt(0.0)).select(rock & 0xff_ffff | (CLIFF << 24), old)
                 };
                 new.store_array(&mut block.0);
@@ -182,24 +255,44 @@ impl Ground {
 
 /// How far the tile's middle is within the land's edge, before that wanders.
 fn inland_by(strokes: &[Near]) -> f32 {
-    let nearest =
-        |layer| strokes.iter().filter(|near| near.layer == layer).map(|near| near.distance).fold(FAR, f32::min);
-    -nearest(Layer::Land).max(-nearest(Layer::Chasm)).min(nearest(Layer::Causeway))
+    let nearest = |layer| {
+        strokes
+            .iter()
+            .filter(|near| near.layer == layer)
+            .map(|near| near.distance)
+            .fold(FAR, f32::min)
+    };
+    -nearest(Layer::Land)
+        .max(-nearest(Layer::Chasm))
+        .min(nearest(Layer::Causeway))
 }
 
 #[inline(always)]
-fn open_land<S: Simd>(simd: S, rally_world: &RallyWorld, patch: &Patch, style: Style, pixels: &mut Pixels) {
+fn open_land<S: Simd>(
+    simd: S,
+    rally_world: &RallyWorld,
+    patch: &Patch,
+    style: Style,
+    pixels: &mut Pixels,
+) {
     let sampler = Sampler::new(rally_world, &rally_world.paints[&Layer::Land], None, style);
     let [first, second] = rally_world.landscape.blotches;
     for (index, block) in pixels.iter_mut().enumerate() {
         let [x, z] = patch.at(simd, index);
-        let (texels, field) =
-            (sampler.sample(simd, x, z), wander(x * 0.07, z * 0.07) + wave(x * 0.23 + z * 0.17) * 0.04);
+        let (texels, field) = (
+            sampler.sample(simd, x, z),
+            wander(x * 0.07, z * 0.07) + wave(x * 0.23 + z * 0.17) * 0.04,
+        );
         let is_first = field.simd_gt(0.0);
-        let strength = is_first.select(Floats::splat(simd, first.opacity()), Floats::splat(simd, second.opacity()));
+        let strength = is_first.select(
+            Floats::splat(simd, first.opacity()),
+            Floats::splat(simd, second.opacity()),
+        );
         let blotch = is_first.select(Words::splat(simd, first.0), Words::splat(simd, second.0));
         let shares = truncate(((field.abs() - 0.22) * 9.0).max(0.0).min(1.0) * strength * 256.0);
-        Split::new(texels).mix(Split::new(blotch), shares).store_array(&mut block.0);
+        Split::new(texels)
+            .mix(Split::new(blotch), shares)
+            .store_array(&mut block.0);
     }
 }
 
@@ -215,7 +308,12 @@ fn coat<S: Simd>(
 ) {
     let (layer, paint) = (strokes[0].layer, &rally_world.paints[&strokes[0].layer]);
     let is_road = matches!(layer, Layer::Road(_));
-    let sampler = Sampler::new(rally_world, paint, is_road.then_some(2.0 * strokes[0].radius), style);
+    let sampler = Sampler::new(
+        rally_world,
+        paint,
+        is_road.then_some(2.0 * strokes[0].radius),
+        style,
+    );
     for (index, block) in pixels.iter_mut().enumerate() {
         let [x, z] = patch.at(simd, index);
         let (mut outside, mut u, mut v) = (Floats::splat(simd, FAR), x, z);
@@ -235,9 +333,14 @@ fn coat<S: Simd>(
         }
         if outside.simd_lt(RIM_METRES).any_true() {
             let old = Split::new(Words::load_array(simd, block.0));
-            let rimmed = old.mix(Split::splat(simd, paint.rim), share(-outside + RIM_METRES, 0.3, paint.rim.opacity()));
+            let rimmed = old.mix(
+                Split::splat(simd, paint.rim),
+                share(-outside + RIM_METRES, 0.3, paint.rim.opacity()),
+            );
             let texels = Split::new(sampler.sample(simd, u, v));
-            Split::new(rimmed).mix(texels, share(-outside, 1.5 / style.scale, 1.0)).store_array(&mut block.0);
+            Split::new(rimmed)
+                .mix(texels, share(-outside, 1.5 / style.scale, 1.0))
+                .store_array(&mut block.0);
         }
     }
 }
@@ -246,9 +349,19 @@ fn coat<S: Simd>(
 #[inline(always)]
 fn measure<S: Simd>(near: &Near, x: Floats<S>, z: Floats<S>) -> (Floats<S>, Floats<S>, Floats<S>) {
     let (x, z) = (x - near.centre.x, z - near.centre.y);
-    let (ahead, right) = (x * near.ahead.x + z * near.ahead.y, z * near.ahead.x - x * near.ahead.y);
-    let (past, beside) = ((ahead.abs() - near.half.x).max(0.0), (right.abs() - near.half.y).max(0.0));
-    ((past * past + beside * beside).sqrt() - near.radius, ahead, right)
+    let (ahead, right) = (
+        x * near.ahead.x + z * near.ahead.y,
+        z * near.ahead.x - x * near.ahead.y,
+    );
+    let (past, beside) = (
+        (ahead.abs() - near.half.x).max(0.0),
+        (right.abs() - near.half.y).max(0.0),
+    );
+    (
+        (past * past + beside * beside).sqrt() - near.radius,
+        ahead,
+        right,
+    )
 }
 
 /// In 256ths: none at a depth of 0, and `opacity` from a depth of `soft`.
@@ -268,7 +381,8 @@ fn wave<S: Simd>(turns: Floats<S>) -> Floats<S> {
 #[inline(always)]
 fn wander<S: Simd>(x: Floats<S>, z: Floats<S>) -> Floats<S> {
     let bend = wave(z * 0.083 - x * 0.047);
-    wave(x * 0.131 + z * 0.057 + bend * 0.3) * 0.55 + wave(z * 0.217 - x * 0.101 - bend * 0.25) * 0.45
+    wave(x * 0.131 + z * 0.057 + bend * 0.3) * 0.55
+        + wave(z * 0.217 - x * 0.101 - bend * 0.25) * 0.45
 }
 
 /// A texture at the size that suits the frame.
@@ -285,9 +399,24 @@ impl<'a> Sampler<'a> {
     fn new(rally_world: &'a RallyWorld, paint: &Paint, width: Option<f32>, style: Style) -> Self {
         let texture = &rally_world.textures[usize::from(paint.texture)];
         let ([across, down], pixels) = (texture.size(), 0.8 * style.scale);
-        let texels = [if width.is_some() { across } else { across / texture.metres[0] }, down / texture.metres[1]];
-        let halvings = texture.halvings([texels[0] / pixels / width.map_or(1.0, |_| 12.0), texels[1] / pixels]);
-        Self { texture, texels, halvings, is_plain: !style.textures }
+        let texels = [
+            if width.is_some() {
+                across
+            } else {
+                across / texture.metres[0]
+            },
+            down / texture.metres[1],
+        ];
+        let halvings = texture.halvings([
+            texels[0] / pixels / width.map_or(1.0, |_| 12.0),
+            texels[1] / pixels,
+        ]);
+        Self {
+            texture,
+            texels,
+            halvings,
+            is_plain: !style.textures,
+        }
     }
 
     #[inline(always)]
@@ -295,7 +424,10 @@ impl<'a> Sampler<'a> {
         if self.is_plain {
             return Words::splat(simd, self.texture.plain.0);
         }
-        let places = [round_low_bits(u * self.texels[0] - 0.5), round_low_bits(v * self.texels[1] - 0.5)];
+        let places = [
+            round_low_bits(u * self.texels[0] - 0.5),
+            round_low_bits(v * self.texels[1] - 0.5),
+        ];
         look_up_halved(simd, self.texture, places, self.halvings)
     }
 }

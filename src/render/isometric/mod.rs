@@ -80,7 +80,9 @@ pub struct Viewport {
 impl Viewport {
     /// `centre` is how far across the frame the view's middle is.
     pub fn new(view: &View, size: IVec2, centre: f32) -> Self {
-        let rows = (size.y as f32).min(size.x as f32 * 9.0 / 16.0).max(size.max_element() as f32 / 6.0);
+        let rows = (size.y as f32)
+            .min(size.x as f32 * 9.0 / 16.0)
+            .max(size.max_element() as f32 / 6.0);
         let scale = (rows * view.zoom / VIEW_METRES).max(1.0);
         let exact_corner = view.centre * scale - size.as_vec2() * Vec2::new(centre, 0.5);
         Self {
@@ -110,13 +112,26 @@ impl Viewport {
 
 impl Isometric {
     pub fn draw(&mut self, view: &View, warp: Warp, target: Target) {
-        let Target { frame, textures, level, centre, darkroom } = target;
+        let Target {
+            frame,
+            textures,
+            level,
+            centre,
+            darkroom,
+        } = target;
         let mut lap = darkroom.stopwatch.lap();
         let port = Viewport::new(view, frame.size(), centre);
         self.open(view, &port, textures);
         self.ruts.catch_up(view, port.scale, &mut self.window);
-        self.arrivals.list(level, view.rally_world, &port, &self.window, &mut self.bakery);
-        self.arrivals.draw(level, view, &self.bakery, &self.ruts, &mut self.window);
+        self.arrivals.list(
+            level,
+            view.rally_world,
+            &port,
+            &self.window,
+            &mut self.bakery,
+        );
+        self.arrivals
+            .draw(level, view, &self.bakery, &self.ruts, &mut self.window);
         lap.mark(Stage::Tiles);
         movers::list(&mut self.movers, view, &port, &mut self.bakery, level);
         lap.mark(Stage::Setup);
@@ -124,12 +139,22 @@ impl Isometric {
         let (flat, flat_darkroom) = if warp == Warp::None {
             (&mut *frame, darkroom)
         } else {
-            (unwarped.resized(frame.size()), Darkroom { reducer: &Default::default(), ..darkroom })
+            (
+                unwarped.resized(frame.size()),
+                Darkroom {
+                    reducer: &Default::default(),
+                    ..darkroom
+                },
+            )
         };
         let kept = self.slide(&port, flat);
         self.seal = None;
         self.last = (warp == Warp::None && darkroom.reducer.is_full()).then_some(port);
-        let (width, drift, pane) = (flat.width, self.below.corner(view, &port), self.window.pane(&port, kept));
+        let (width, drift, pane) = (
+            flat.width,
+            self.below.corner(view, &port),
+            self.window.pane(&port, kept),
+        );
         flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(number, pixels)| {
 dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkroom, number * BAND_ROWS, pixels));
 });
@@ -144,10 +169,23 @@ dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkro
 
     /// Scrolls a frame that holds the last picture, and returns where that now is.
     fn slide(&self, port: &Viewport, frame: &mut Image) -> IRect {
-        let is_there = |last: &Viewport| last.size == port.size && self.seal.is_some_and(|seal| frame.pixels.has(seal));
-        match self.last.filter(is_there).map(|last| port.corner - last.corner) {
-            Some(by) if frame.pixels.slide(by.y as isize * frame.width as isize + by.x as isize) => {
-                IRect { min: -by, max: port.size - by }
+        let is_there = |last: &Viewport| {
+            last.size == port.size && self.seal.is_some_and(|seal| frame.pixels.has(seal))
+        };
+        match self
+            .last
+            .filter(is_there)
+            .map(|last| port.corner - last.corner)
+        {
+            Some(by)
+                if frame
+                    .pixels
+                    .slide(by.y as isize * frame.width as isize + by.x as isize) =>
+            {
+                IRect {
+                    min: -by,
+                    max: port.size - by,
+                }
             }
             _ => IRect::EMPTY,
         }
@@ -156,14 +194,23 @@ dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkro
     /// Call once these parts of the frame have been painted over too, if the next may be drawn from it.
     pub fn finish(&mut self, frame: &mut Image, smudges: &[IRect]) {
         if let Some(port) = &self.last {
-            self.window.note_smudges(port, self.movers.iter().map(Mover::bounds).chain(smudges.iter().copied()));
+            self.window.note_smudges(
+                port,
+                self.movers
+                    .iter()
+                    .map(Mover::bounds)
+                    .chain(smudges.iter().copied()),
+            );
             self.seal = Some(frame.pixels.seal());
         }
     }
 
     /// Forgets whatever no longer suits.
     fn open(&mut self, view: &View, port: &Viewport, textures: bool) {
-        let style = Style { scale: port.scale, textures };
+        let style = Style {
+            scale: port.scale,
+            textures,
+        };
         if self.style != style || self.rally_world.as_ptr() != Arc::as_ptr(view.rally_world) {
             (self.style, self.rally_world) = (style, Arc::downgrade(view.rally_world));
             self.bakery = Bakery::new(style);

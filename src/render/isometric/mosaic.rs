@@ -13,11 +13,19 @@ use crate::{
 };
 
 /// `corner` is in pixels of the plane, of which there are `scale` to a metre.
-pub fn paint(tiling: &Tiling, projection: Projection, corner: IVec2, scale: f32, pixels: &mut Layer) {
+pub fn paint(
+    tiling: &Tiling,
+    projection: Projection,
+    corner: IVec2,
+    scale: f32,
+    pixels: &mut Layer,
+) {
     pixels.fill(Block::default());
     let shrink = tiling.tile_pixels / (TILE_METRES as f32 * std::f32::consts::SQRT_2 * scale);
     // The mosaic's own pixel for each of the tile's columns and rows.
-    let own = |start: i32, step: usize| ((f64::from(start) + step as f64 + 0.5) * f64::from(shrink)).floor() as i32;
+    let own = |start: i32, step: usize| {
+        ((f64::from(start) + step as f64 + 0.5) * f64::from(shrink)).floor() as i32
+    };
     let columns: [i32; TILE.x as usize] = std::array::from_fn(|x| own(corner.x, x));
     let rows: [i32; TILE.y as usize] = std::array::from_fn(|y| own(corner.y, y));
     let half = Vec2::new(1.0, projection.sin) * (tiling.tile_pixels / 2.0);
@@ -30,17 +38,31 @@ pub fn paint(tiling: &Tiling, projection: Projection, corner: IVec2, scale: f32,
         // In half tiles, a tile's middle is x - y across and x + y + 1 down.
         for down in (low.y - 1).max(0)..=high.y.min(tiling.size.element_sum()) {
             for across in (low.x..=high.x + 1).filter(|across| (across + down) % 2 == 0) {
-                let Some(index) = tiling.index(IVec2::new(down + across, down - across) / 2) else { continue };
-                let stamp = &tiling.stamps[usize::from(layer[index])];
-                let start = (IVec2::new(across, down + 1).as_vec2() * half + 0.01).floor().as_ivec2() + stamp.offset;
-                let within = |own: &[i32], start: i32, length: usize| {
-                    own.partition_point(|&at| at < start)..own.partition_point(|&at| at < start + length as i32)
+                let Some(index) = tiling.index(IVec2::new(down + across, down - across) / 2) else {
+                    continue;
                 };
-                let span = within(&columns, start.x, if stamp.stands { 0 } else { stamp.image.width });
+                let stamp = &tiling.stamps[usize::from(layer[index])];
+                let start = (IVec2::new(across, down + 1).as_vec2() * half + 0.01)
+                    .floor()
+                    .as_ivec2()
+                    + stamp.offset;
+                let within = |own: &[i32], start: i32, length: usize| {
+                    own.partition_point(|&at| at < start)
+                        ..own.partition_point(|&at| at < start + length as i32)
+                };
+                let span = within(
+                    &columns,
+                    start.x,
+                    if stamp.stands { 0 } else { stamp.image.width },
+                );
                 for y in within(&rows, start.y, stamp.image.height) {
-                    let source = &stamp.image.pixels[(rows[y] - start.y) as usize * stamp.image.width..];
+                    let source =
+                        &stamp.image.pixels[(rows[y] - start.y) as usize * stamp.image.width..];
                     for x in span.clone() {
-                        lay(&mut pixels[y * ACROSS + x / LANES].0[x % LANES], source[(columns[x] - start.x) as usize]);
+                        lay(
+                            &mut pixels[y * ACROSS + x / LANES].0[x % LANES],
+                            source[(columns[x] - start.x) as usize],
+                        );
                     }
                 }
             }

@@ -28,7 +28,11 @@ pub struct RutIndex {
 
 impl Default for RutIndex {
     fn default() -> Self {
-        Self { heads: vec![END; (SQUARES * SQUARES) as usize], next: Vec::with_capacity(Ruts::MOST), history: 0 }
+        Self {
+            heads: vec![END; (SQUARES * SQUARES) as usize],
+            next: Vec::with_capacity(Ruts::MOST),
+            history: 0,
+        }
     }
 }
 
@@ -44,15 +48,20 @@ fn list(square: IVec2) -> usize {
 fn corners(rut: &Rut, view: &View) -> [Vec2; 4] {
     let [from, to] = rut.ends;
     let side = (to - from).normalize_or_zero().perp() * HALF_WIDTH;
-    [from - side, to - side, to + side, from + side]
-        .map(|at| view.rally_world.projection.to_plane(Vec3::new(at.x, 0.0, at.y)))
+    [from - side, to - side, to + side, from + side].map(|at| {
+        view.rally_world
+            .projection
+            .to_plane(Vec3::new(at.x, 0.0, at.y))
+    })
 }
 
 impl RutIndex {
     /// Adds the new ruts. If those that it knows are not the scene's own, the window starts again.
     pub fn catch_up(&mut self, view: &View, scale: f32, window: &mut Window) {
         let ruts = view.ruts.all();
-        if !self.next.is_empty() && ruts.get(self.next.len() - 1).map(|rut| rut.history) != Some(self.history) {
+        if !self.next.is_empty()
+            && ruts.get(self.next.len() - 1).map(|rut| rut.history) != Some(self.history)
+        {
             self.heads.fill(END);
             self.next.clear();
             window.forget();
@@ -60,10 +69,14 @@ impl RutIndex {
         for rut in &ruts[self.next.len()..] {
             let corners = corners(rut, view);
             let head = &mut self.heads[list(square(corners[0].midpoint(corners[2])))];
-            self.next.push(std::mem::replace(head, self.next.len() as u32));
+            self.next
+                .push(std::mem::replace(head, self.next.len() as u32));
             self.history = rut.history;
-            let [first, last] = [Vec2::min, Vec2::max]
-                .map(|pick| (corners.into_iter().fold(corners[0], pick) * scale).floor().as_ivec2());
+            let [first, last] = [Vec2::min, Vec2::max].map(|pick| {
+                (corners.into_iter().fold(corners[0], pick) * scale)
+                    .floor()
+                    .as_ivec2()
+            });
             let [first, last] = [first - 1, last + 1].map(|pixel| pixel.div_euclid(TILE));
             for tile in tiles([first, last]) {
                 if window.holds(tile) {
@@ -80,7 +93,12 @@ impl RutIndex {
         for place in tiles([first, last]) {
             let mut number = self.heads[list(place)];
             while number != END {
-                press(corners(&view.ruts.all()[number as usize], view), tile, scale, window);
+                press(
+                    corners(&view.ruts.all()[number as usize], view),
+                    tile,
+                    scale,
+                    window,
+                );
                 number = self.next[number as usize];
             }
         }
@@ -95,7 +113,11 @@ fn press(corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut Window) {
     }
     let quad = Quad::new(corners);
     for y in low.y as usize..((high.y + 1.0) as usize).min(TILE.y as usize) {
-        let [from, to] = quad.between(y).map(|x| ((x + 0.5) as usize).min(TILE.x as usize));
-        window.press(tile, y, from..to.max(from), |pixel| Colour(pixel).mix(STAIN, 56).0);
+        let [from, to] = quad
+            .between(y)
+            .map(|x| ((x + 0.5) as usize).min(TILE.x as usize));
+        window.press(tile, y, from..to.max(from), |pixel| {
+            Colour(pixel).mix(STAIN, 56).0
+        });
     }
 }

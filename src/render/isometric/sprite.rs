@@ -80,14 +80,26 @@ impl Sprite {
         self.spans.clear();
         self.spans.resize(self.size.y as usize, [self.size.x, 0]);
         for facet in facets {
-            self.fill(simd, facet, facet.texture.map(|index| &textures[usize::from(index)]), heights);
+            self.fill(
+                simd,
+                facet,
+                facet.texture.map(|index| &textures[usize::from(index)]),
+                heights,
+            );
         }
     }
 
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, facet: &Facet, texture: Option<&Texture>, heights: &mut [f32]) {
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        facet: &Facet,
+        texture: Option<&Texture>,
+        heights: &mut [f32],
+    ) {
         let corners = facet.corners.map(|corner| corner - self.corner.as_vec2());
-        let [low, high] = [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick));
+        let [low, high] =
+            [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick));
         let ([a, b, c, _], [at_a, at_b, at_c]) = (facet.corners, facet.values);
         let area = (b - a).perp_dot(c - a);
         if high.min_element() < 0.0 || low.cmpgt(self.size.as_vec2()).any() || area.abs() < 1e-4 {
@@ -95,35 +107,62 @@ impl Sprite {
         }
         let across = ((at_b - at_a) * (c - a).y - (at_c - at_a) * (b - a).y) / area;
         let down = ((at_c - at_a) * (b - a).x - (at_b - at_a) * (c - a).x) / area;
-        let halvings = texture
-            .map_or([0; 2], |texture| texture.halvings([1, 2].map(|axis| across[axis].abs().max(down[axis].abs()))));
+        let halvings = texture.map_or([0; 2], |texture| {
+            texture.halvings([1, 2].map(|axis| across[axis].abs().max(down[axis].abs())))
+        });
         let quad = Quad::new(corners);
         for y in (low.y as i32).max(0)..((high.y + 1.0) as i32).min(self.size.y) {
-            let [from, to] = quad.between(y as usize).map(|x| ((x + 0.5) as i32).clamp(0, self.size.x));
+            let [from, to] = quad
+                .between(y as usize)
+                .map(|x| ((x + 0.5) as i32).clamp(0, self.size.x));
             if from >= to {
                 continue;
             }
             let (span, start) = (
                 &mut self.spans[y as usize],
-                at_a + down * (y as f32 + 0.5 - corners[0].y) + across * (from as f32 + 0.5 - corners[0].x),
+                at_a + down * (y as f32 + 0.5 - corners[0].y)
+                    + across * (from as f32 + 0.5 - corners[0].x),
             );
             *span = [span[0].min(from), span[1].max(to)];
             for x in (from..to).step_by(LANES) {
-                let (steps, index) = (counting(simd) + (x - from) as f32, self.index(IVec2::new(x, y)));
-                let (pixels, highest) = (&mut self.pixels[index..][..LANES], &mut heights[index..][..LANES]);
-                let height = (steps * across.x + start.x).max(facet.heights[0]).min(facet.heights[1]);
-                let (before, mut colours) = (Floats::from_slice(simd, highest), Words::splat(simd, facet.colour.0));
+                let (steps, index) = (
+                    counting(simd) + (x - from) as f32,
+                    self.index(IVec2::new(x, y)),
+                );
+                let (pixels, highest) = (
+                    &mut self.pixels[index..][..LANES],
+                    &mut heights[index..][..LANES],
+                );
+                let height = (steps * across.x + start.x)
+                    .max(facet.heights[0])
+                    .min(facet.heights[1]);
+                let (before, mut colours) = (
+                    Floats::from_slice(simd, highest),
+                    Words::splat(simd, facet.colour.0),
+                );
                 let mut shows = steps.simd_lt((to - from) as f32) & height.simd_ge(before);
                 if let Some(texture) = texture {
-                    let places = [steps * across.y + start.y + 65_536.0, steps * across.z + start.z + 65_536.0];
-                    let texels = look_up_halved(simd, texture, [truncate(places[0]), truncate(places[1])], halvings);
-                    (shows, colours) =
-                        (shows & texels.simd_ge(128 << 24), Split::new(texels).times(Split::new(colours)));
+                    let places = [
+                        steps * across.y + start.y + 65_536.0,
+                        steps * across.z + start.z + 65_536.0,
+                    ];
+                    let texels = look_up_halved(
+                        simd,
+                        texture,
+                        [truncate(places[0]), truncate(places[1])],
+                        halvings,
+                    );
+                    (shows, colours) = (
+                        shows & texels.simd_ge(128 << 24),
+                        Split::new(texels).times(Split::new(colours)),
+                    );
                 }
                 let packed = colours & 0xff_fefc
                     | facet.tint
                     | truncate((height * STEPS_A_METRE + FOOT as f32 + 0.5).min(255.0)) << 24;
-                shows.select(packed, Words::from_slice(simd, pixels)).store_slice(pixels);
+                shows
+                    .select(packed, Words::from_slice(simd, pixels))
+                    .store_slice(pixels);
                 shows.select(height, before).store_slice(highest);
             }
         }
@@ -131,17 +170,24 @@ impl Sprite {
 
     /// Darkens and marks the pixels that are within `width` of its edge.
     pub fn outline(&mut self, width: i32) {
-        let is_clear =
-            |sprite: &Self, at: IVec2| !(0..sprite.size.y).contains(&at.y) || sprite.pixels[sprite.index(at)] == 0;
+        let is_clear = |sprite: &Self, at: IVec2| {
+            !(0..sprite.size.y).contains(&at.y) || sprite.pixels[sprite.index(at)] == 0
+        };
         let width = width.min(LANES as i32);
         for y in 0..self.size.y {
             let [from, to] = self.span(y);
             for at in (from..to).map(|x| IVec2::new(x, y)) {
-                let (index, ways) = (self.index(at), [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y]);
-                if self.pixels[index] != 0 && ways.into_iter().any(|way| is_clear(self, at + way * width)) {
+                let (index, ways) = (
+                    self.index(at),
+                    [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y],
+                );
+                if self.pixels[index] != 0
+                    && ways.into_iter().any(|way| is_clear(self, at + way * width))
+                {
                     let pixel = self.pixels[index];
-                    self.pixels[index] =
-                        pixel & (0xff00_0000 | TINT_BITS) | Colour(pixel).mix(Colour(0), 110).0 & 0xff_fefc | EDGE_BIT;
+                    self.pixels[index] = pixel & (0xff00_0000 | TINT_BITS)
+                        | Colour(pixel).mix(Colour(0), 110).0 & 0xff_fefc
+                        | EDGE_BIT;
                 }
             }
         }

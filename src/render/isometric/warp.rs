@@ -33,23 +33,49 @@ pub enum Warp {
 
 impl Warp {
     /// `car` is where the car is in `flat`, which is as large as the frame.
-    pub fn apply(self, level: Level, flat: &Image, car: Vec2, reducer: &Reducer, frame: &mut Image) {
-        frame.pixels.par_chunks_mut(flat.width).with_min_len(16).enumerate().for_each(|(y, row)| {
-            dispatch!(level, simd => self.draw_row(simd, flat, car, reducer, y, row));
-        });
+    pub fn apply(
+        self,
+        level: Level,
+        flat: &Image,
+        car: Vec2,
+        reducer: &Reducer,
+        frame: &mut Image,
+    ) {
+        frame
+            .pixels
+            .par_chunks_mut(flat.width)
+            .with_min_len(16)
+            .enumerate()
+            .for_each(|(y, row)| {
+                dispatch!(level, simd => self.draw_row(simd, flat, car, reducer, y, row));
+            });
     }
 
     #[simd]
-    fn draw_row<S: Simd>(self, simd: S, flat: &Image, car: Vec2, reducer: &Reducer, y: usize, row: &mut [u32]) {
+    fn draw_row<S: Simd>(
+        self,
+        simd: S,
+        flat: &Image,
+        car: Vec2,
+        reducer: &Reducer,
+        y: usize,
+        row: &mut [u32],
+    ) {
         let (size, mut down, mut step) = (flat.size().as_vec2(), y as f32 + 0.5, 1.0);
         if matches!(self, Self::Perspective | Self::Both) {
             step = 1.0 / (1.0 + FLARE * down / size.y);
             down *= step * (1.0 + FLARE);
         }
         let (radius, below_car) = (LENS * size.min_element(), down - car.y);
-        let bulge = if matches!(self, Self::FishEye | Self::Both) { BULGE } else { 0.0 };
-        let (mut columns, level) =
-            (counting(simd) + (0.5 - size.x / 2.0), down.min(size.y - 1.0) as usize * flat.width);
+        let bulge = if matches!(self, Self::FishEye | Self::Both) {
+            BULGE
+        } else {
+            0.0
+        };
+        let (mut columns, level) = (
+            counting(simd) + (0.5 - size.x / 2.0),
+            down.min(size.y - 1.0) as usize * flat.width,
+        );
         overwrite(
             simd,
             row,
@@ -58,7 +84,9 @@ impl Warp {
                 let across = columns * step + size.x / 2.0;
                 columns += LANES as f32;
                 let beside = across - car.x;
-                let nearness = ((beside * beside + below_car * below_car) * (-1.0 / (radius * radius)) + 1.0).max(0.0);
+                let nearness =
+                    ((beside * beside + below_car * below_car) * (-1.0 / (radius * radius)) + 1.0)
+                        .max(0.0);
                 let pull = nearness * nearness * bulge;
                 let column = truncate((across - beside * pull).max(0.0).min(size.x - 1.0));
                 if pull.simd_eq(0.0).all_true() {

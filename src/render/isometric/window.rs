@@ -62,7 +62,11 @@ pub struct Window {
 impl Window {
     /// The first and last tile that a frame needs.
     pub fn tiles_for(port: &Viewport) -> [IVec2; 2] {
-        [port.corner, port.corner + port.size + IVec2::new(LANES as i32, -1)].map(|pixel| pixel.div_euclid(TILE))
+        [
+            port.corner,
+            port.corner + port.size + IVec2::new(LANES as i32, -1),
+        ]
+        .map(|pixel| pixel.div_euclid(TILE))
     }
 
     pub fn fit(&mut self, port: &Viewport) {
@@ -73,7 +77,8 @@ impl Window {
             let slots = size.element_product() as usize;
             (self.held, self.covers) = (vec![NO_TILE; slots], vec![Cover::Whole; slots]);
             self.is_stale = vec![true; slots];
-            (self.pixels, self.heights, self.shadows) = (vec![0; pixels], vec![0; pixels], vec![0; pixels]);
+            (self.pixels, self.heights, self.shadows) =
+                (vec![0; pixels], vec![0; pixels], vec![0; pixels]);
         }
     }
 
@@ -100,11 +105,17 @@ impl Window {
         let ((slot, corner), stride) = (self.slot(place), self.stride());
         let (mut least, mut most) = (Words::splat(simd, u32::MAX), Words::splat(simd, 0));
         for (index, (pixels, shadows)) in tile.pixels.iter().zip(&tile.shadows).enumerate() {
-            let (row, x) = ((corner.y as usize + index / ACROSS) * stride, corner.x as usize + index % ACROSS * LANES);
+            let (row, x) = (
+                (corner.y as usize + index / ACROSS) * stride,
+                corner.x as usize + index % ACROSS * LANES,
+            );
             for &start in &[row + x, row + stride - LANES][..1 + usize::from(x == 0)] {
-                (Words::load_array(simd, pixels.0) | OPAQUE).store_slice(&mut self.pixels[start..start + LANES]);
-                self.heights[start..start + LANES].copy_from_slice(&pixels.0.map(|pixel| (pixel >> 24) as u8));
-                self.shadows[start..start + LANES].copy_from_slice(&shadows.0.map(|shadow| (shadow >> 24) as u8));
+                (Words::load_array(simd, pixels.0) | OPAQUE)
+                    .store_slice(&mut self.pixels[start..start + LANES]);
+                self.heights[start..start + LANES]
+                    .copy_from_slice(&pixels.0.map(|pixel| (pixel >> 24) as u8));
+                self.shadows[start..start + LANES]
+                    .copy_from_slice(&shadows.0.map(|shadow| (shadow >> 24) as u8));
             }
             let pixels = Words::load_array(simd, pixels.0);
             (least, most) = (least.min(pixels), most.max(pixels));
@@ -118,7 +129,13 @@ impl Window {
     }
 
     /// Stains the bare ground in part of a row of a tile that it holds, which is counted from the tile's corner.
-    pub fn press(&mut self, tile: IVec2, y: usize, columns: Range<usize>, stain: impl Fn(u32) -> u32) {
+    pub fn press(
+        &mut self,
+        tile: IVec2,
+        y: usize,
+        columns: Range<usize>,
+        stain: impl Fn(u32) -> u32,
+    ) {
         let ((slot, corner), stride) = (self.slot(tile), self.stride());
         self.is_stale[slot] = true;
         let row = (corner.y as usize + y) * stride;
@@ -136,8 +153,8 @@ impl Window {
     pub fn note_smudges(&mut self, port: &Viewport, smudges: impl Iterator<Item = IRect>) {
         self.is_stale.fill(false);
         for IRect { min, max } in smudges {
-            let [first, last] =
-                [min.max(IVec2::ZERO), max.min(port.size) - 1].map(|pixel| (port.corner + pixel).div_euclid(TILE));
+            let [first, last] = [min.max(IVec2::ZERO), max.min(port.size) - 1]
+                .map(|pixel| (port.corner + pixel).div_euclid(TILE));
             for tile in tiles([first, last]) {
                 let slot = self.slot(tile).0;
                 self.is_stale[slot] = true;
@@ -148,7 +165,13 @@ impl Window {
     /// `kept` is the part of the frame that still has the last one's pixels.
     pub fn pane(&self, port: &Viewport, kept: IRect) -> Pane<'_> {
         let whole = self.size * TILE;
-        Pane { window: self, start: port.corner.rem_euclid(whole), whole, size: port.size, kept }
+        Pane {
+            window: self,
+            start: port.corner.rem_euclid(whole),
+            whole,
+            size: port.size,
+            kept,
+        }
     }
 }
 
@@ -171,7 +194,13 @@ pub struct Pane<'a> {
 impl Pane<'_> {
     #[inline(always)]
     fn index(&self, x: usize, y: usize) -> usize {
-        let wrap = |place: usize, whole: i32| if place >= whole as usize { place - whole as usize } else { place };
+        let wrap = |place: usize, whole: i32| {
+            if place >= whole as usize {
+                place - whole as usize
+            } else {
+                place
+            }
+        };
         wrap(self.start.y as usize + y, self.whole.y) * self.window.stride()
             + wrap(self.start.x as usize + x, self.whole.x)
     }
@@ -185,12 +214,22 @@ impl Pane<'_> {
     #[inline(always)]
     pub fn shadows<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
         let at = at.clamp(IVec2::ZERO, self.size - 1);
-        widen(simd, &self.window.shadows[self.index(at.x as usize, at.y as usize)..])
+        widen(
+            simd,
+            &self.window.shadows[self.index(at.x as usize, at.y as usize)..],
+        )
     }
 
     /// Fills a band, whose first row is `top`. In the holes goes the plane below, whose corner is at `drift`.
     #[inline(always)]
-    pub fn copy<S: Simd>(&self, simd: S, below: &Below, drift: IVec2, top: usize, pixels: &mut [u32]) {
+    pub fn copy<S: Simd>(
+        &self,
+        simd: S,
+        below: &Below,
+        drift: IVec2,
+        top: usize,
+        pixels: &mut [u32],
+    ) {
         let mut runs = Runs::new();
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(self.size.x as usize)) {
             if y == top || (self.start.y + y as i32) % TILE.y == 0 {
@@ -202,7 +241,9 @@ impl Pane<'_> {
                 match cover {
                     Cover::Nothing => stripe.copy(x, part),
                     Cover::Part => self.blend(simd, &stripe, x, y, part),
-                    Cover::Whole => part.copy_from_slice(&self.window.pixels[self.index(x, y)..][..part.len()]),
+                    Cover::Whole => {
+                        part.copy_from_slice(&self.window.pixels[self.index(x, y)..][..part.len()])
+                    }
                 }
                 probe::wrote(simd, if *cover == Cover::Part { &[] } else { part });
             }
@@ -215,15 +256,21 @@ impl Pane<'_> {
         let first = (self.start + IVec2::Y * y as i32) / TILE;
         for column in first.x..=(self.start.x + self.size.x - 1) / TILE.x {
             let (slot, corner) = self.window.slot(first.with_x(column));
-            let [min, max] =
-                [0, 1].map(|far| ((first.with_x(column) + far) * TILE - self.start).clamp(IVec2::ZERO, self.size));
+            let [min, max] = [0, 1].map(|far| {
+                ((first.with_x(column) + far) * TILE - self.start).clamp(IVec2::ZERO, self.size)
+            });
             let (from, to, own) = (min.x as usize, max.x as usize, self.window.covers[slot]);
-            if own == Cover::Whole && !self.window.is_stale[slot] && self.kept.contains(min) && self.kept.contains(max)
+            if own == Cover::Whole
+                && !self.window.is_stale[slot]
+                && self.kept.contains(min)
+                && self.kept.contains(max)
             {
                 continue;
             }
             match runs.last_mut() {
-                Some((columns, cover)) if *cover == own && columns.end == from && corner.x > 0 => columns.end = to,
+                Some((columns, cover)) if *cover == own && columns.end == from && corner.x > 0 => {
+                    columns.end = to
+                }
                 _ => runs.push((from..to, own)),
             }
         }
@@ -255,12 +302,26 @@ impl Pane<'_> {
             FOOT.. => 5.0,
             low => low as f32,
         };
-        let slot =
-            |x: usize| self.window.slot((port.corner + IVec2::new(x as i32, y as i32)).div_euclid(TILE)).0 as f32;
-        let distance = |x: usize| port.distance(y as f32, height(x).saturating_sub(FOOT) as f32 / STEPS_A_METRE);
+        let slot = |x: usize| {
+            self.window
+                .slot((port.corner + IVec2::new(x as i32, y as i32)).div_euclid(TILE))
+                .0 as f32
+        };
+        let distance = |x: usize| {
+            port.distance(
+                y as f32,
+                height(x).saturating_sub(FOOT) as f32 / STEPS_A_METRE,
+            )
+        };
         record.note_row(Overlay::Layers, y, layer);
         record.note_row(Overlay::Window, y, slot);
-        record.note_row(Overlay::Depth, y, |x| if height(x) == HOLE { f32::NAN } else { distance(x) });
+        record.note_row(Overlay::Depth, y, |x| {
+            if height(x) == HOLE {
+                f32::NAN
+            } else {
+                distance(x)
+            }
+        });
     }
 }
 

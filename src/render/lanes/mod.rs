@@ -14,7 +14,10 @@ use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x16};
 pub use self::{
     shades::{Grade, Split},
     stencil::{Stencil, bits_between},
-    tables::{fetch, fetch_often_nearby, look_up, look_up_halved, look_up_often_nearby, pick, pick_among, spread},
+    tables::{
+        fetch, fetch_often_nearby, look_up, look_up_halved, look_up_often_nearby, pick, pick_among,
+        spread,
+    },
 };
 use super::probe;
 
@@ -47,9 +50,17 @@ pub fn bearings<S: Simd>(east: Floats<S>, north: Floats<S>) -> Floats<S> {
     // A polynomial for the arctangent over one eighth of the circle, good to 0.0001 radians.
     let t = east.abs().min(north.abs()) / east.abs().max(north.abs()).max(1e-9);
     let square = t * t;
-    let eighth = t * (((square * -0.038_986_5 + 0.146_264_5) * square - 0.321_175) * square + 0.999_213_8);
-    let quarter = east.abs().simd_gt(north.abs()).select(-eighth + FRAC_PI_2, eighth);
-    north.simd_lt(0.0).select(-quarter + PI, quarter).copysign(east) * (1.0 / TAU)
+    let eighth =
+        t * (((square * -0.038_986_5 + 0.146_264_5) * square - 0.321_175) * square + 0.999_213_8);
+    let quarter = east
+        .abs()
+        .simd_gt(north.abs())
+        .select(-eighth + FRAC_PI_2, eighth);
+    north
+        .simd_lt(0.0)
+        .select(-quarter + PI, quarter)
+        .copysign(east)
+        * (1.0 / TAU)
 }
 
 /// A bit for each lane, from the lowest.
@@ -114,7 +125,12 @@ fn store_few(all: [u32; LANES], few: &mut [u32]) {
 
 /// Replaces the 16 pixels from `x`, or as many of them as the row has.
 #[inline(always)]
-pub fn update<S: Simd>(simd: S, row: &mut [u32], x: usize, change: impl FnOnce(Words<S>) -> Words<S>) {
+pub fn update<S: Simd>(
+    simd: S,
+    row: &mut [u32],
+    x: usize,
+    change: impl FnOnce(Words<S>) -> Words<S>,
+) {
     let rest = &mut row[x..];
     let new = change(load_some(simd, rest));
     probe::wrote(simd, &rest[..rest.len().min(LANES)]);

@@ -43,7 +43,10 @@ impl<S: Simd> Split<S> {
     /// In a light whose channels are 128ths.
     #[inline(always)]
     pub fn lit(self, light: Self) -> Self {
-        Self(((self.0 * light.0) >> 7).min(0xff), ((self.1 * light.1) >> 7).min(0xff))
+        Self(
+            ((self.0 * light.0) >> 7).min(0xff),
+            ((self.1 * light.1) >> 7).min(0xff),
+        )
     }
 
     /// From channels that are 256 times too large.
@@ -57,7 +60,10 @@ impl<S: Simd> Split<S> {
     pub fn mix(self, other: Self, shares: Words<S>) -> Words<S> {
         let share: Channels<S> = (shares | (shares << 16)).bitcast();
         // Wrapping makes (a << 8) + (b - a) * share right even when b is the smaller.
-        Self::join((self.0 << 8) + (other.0 - self.0) * share, (self.1 << 8) + (other.1 - self.1) * share)
+        Self::join(
+            (self.0 << 8) + (other.0 - self.0) * share,
+            (self.1 << 8) + (other.1 - self.1) * share,
+        )
     }
 }
 
@@ -77,7 +83,12 @@ impl Grade {
     #[inline(always)]
     pub fn fog(fog: Colour, share: u32) -> Self {
         let clear = (256 - share) * 0x1_0001;
-        Self([clear, clear, (fog.0 & 0xff_00ff) * share, (fog.0 >> 8 & 0xff_00ff) * share])
+        Self([
+            clear,
+            clear,
+            (fog.0 & 0xff_00ff) * share,
+            (fog.0 >> 8 & 0xff_00ff) * share,
+        ])
     }
 
     /// `share` is 256ths of the way to the fog.
@@ -85,6 +96,11 @@ impl Grade {
     pub fn new(light: Colour, fog: Colour, share: u32) -> Self {
         let pair = |colour: Colour, shift: u32| (colour.0 >> shift) & 0xff_00ff;
         let factor = |shift| (((pair(light, shift) * (256 - share)) >> 8) & 0xff_00ff) + 0x1_0001;
-        Self([factor(0), factor(8), pair(fog, 0) * share, pair(fog, 8) * share])
+        Self([
+            factor(0),
+            factor(8),
+            pair(fog, 0) * share,
+            pair(fog, 8) * share,
+        ])
     }
 }

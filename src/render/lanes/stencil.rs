@@ -28,8 +28,14 @@ impl<S: Simd> Stencil<S> {
     #[inline(always)]
     pub fn where_positive(simd: S, first: Floats<S>, step: f32) -> Self {
         let step = if step.abs() < 1e-20 { 1e-20 } else { step };
-        let change = (first * (-1.0 / step)).ceil().max(0.0).min(LANES as f32).to_int();
-        Self(bits_between(simd, [i32x16::splat(simd, 0), change]) ^ if step > 0.0 { ALL } else { 0 })
+        let change = (first * (-1.0 / step))
+            .ceil()
+            .max(0.0)
+            .min(LANES as f32)
+            .to_int();
+        Self(
+            bits_between(simd, [i32x16::splat(simd, 0), change]) ^ if step > 0.0 { ALL } else { 0 },
+        )
     }
 
     #[inline(always)]

@@ -38,25 +38,40 @@ thread_local! {
 }
 
 pub(super) fn draw(level: Level, job: &Job, top: usize, pixels: &mut [u32]) {
-    BAND.with_borrow_mut(|(band, aside)| dispatch!(level, simd => draw_band(simd, job, band, top, pixels, aside)));
+    BAND.with_borrow_mut(
+        |(band, aside)| dispatch!(level, simd => draw_band(simd, job, band, top, pixels, aside)),
+    );
 }
 
 #[simd]
-fn draw_band<S: Simd>(simd: S, job: &Job, band: &mut Band, top: usize, pixels: &mut [u32], aside: &mut Vec<u32>) {
+fn draw_band<S: Simd>(
+    simd: S,
+    job: &Job,
+    band: &mut Band,
+    top: usize,
+    pixels: &mut [u32],
+    aside: &mut Vec<u32>,
+) {
     let (width, mut lap) = (job.lens.width, job.darkroom.stopwatch.lap());
     let stride = width.next_multiple_of(LANES);
     let is_whole = pixels.len() == stride * ROWS;
     aside.resize(stride * ROWS, 0);
     let mut canvas = Canvas::new(top, if is_whole { pixels } else { aside });
     band.depths.reset(canvas.tiles);
-    band.marks.iter_mut().for_each(|marks| marks.fit(canvas.tiles));
+    band.marks
+        .iter_mut()
+        .for_each(|marks| marks.fit(canvas.tiles));
     add_chunks(simd, job, band, &mut canvas);
     lap.mark(Stage::Polygons);
     add_background(simd, job, band, &mut canvas);
     lap.mark(Stage::Ground);
     add_veils(simd, job, band, &mut canvas);
     lap.mark(Stage::Veils);
-    for (y, (row, drawn)) in (top..).zip(pixels.chunks_exact_mut(width).zip(aside.chunks_exact(stride))) {
+    for (y, (row, drawn)) in (top..).zip(
+        pixels
+            .chunks_exact_mut(width)
+            .zip(aside.chunks_exact(stride)),
+    ) {
         if !is_whole {
             row.copy_from_slice(&drawn[..width]);
         }
@@ -71,7 +86,9 @@ fn add_chunks<S: Simd>(simd: S, job: &Job, band: &mut Band, canvas: &mut Canvas)
     for entry in &job.polygons.in_view {
         let [first, last] = entry.bounds.rows.map(|row| row / ROWS as u16);
         if number.wrapping_sub(first) > last - first
-            || !band.depths.can_see(simd, canvas.top, &entry.bounds, entry.layer)
+            || !band
+                .depths
+                .can_see(simd, canvas.top, &entry.bounds, entry.layer)
         {
             continue;
         }
@@ -98,8 +115,17 @@ fn add_polygon<S: Simd>(
     (outline, surface): &(Outline, Surface),
     canvas: &mut Canvas,
 ) {
-    let (slice, top) = (Slice::new(simd, outline, canvas.top, entry.layer), canvas.top);
-    probe::with(simd, |record| record.counts.triangles += if usize::from(outline.rows[0]) >= top { 2 } else { 0 });
+    let (slice, top) = (
+        Slice::new(simd, outline, canvas.top, entry.layer),
+        canvas.top,
+    );
+    probe::with(simd, |record| {
+        record.counts.triangles += if usize::from(outline.rows[0]) >= top {
+            2
+        } else {
+            0
+        }
+    });
     for tile in slice.tiles.clone() {
         if !band.depths.is_open(simd, tile, slice.greatest) {
             continue;
@@ -120,7 +146,8 @@ fn add_polygon<S: Simd>(
             Surface::Textured(_) => band.marks[0].add(tile, won),
         }
         probe::with(simd, |record| {
-            for (at, lanes) in (0..ROWS).map(|row| ((tile * LANES, top + row), bits(won.row(row)))) {
+            for (at, lanes) in (0..ROWS).map(|row| ((tile * LANES, top + row), bits(won.row(row))))
+            {
                 record.counts.spans += u64::from(lanes != 0);
                 record.note(Overlay::Chunks, at, lanes, |_| entry.batch as f32);
                 record.note(Overlay::Wireframe, at, lanes, |_| surface.signature());
@@ -138,21 +165,42 @@ fn add_background<S: Simd>(simd: S, job: &Job, band: &mut Band, canvas: &mut Can
     let ([sky, floors @ ..], floor) = (&mut band.marks, job.floor[0].nearness);
     for tile in 0..canvas.tiles {
         if let Some([bare, shaded]) = band.depths.background(simd, tile) {
-            let below = Stencil::where_positive(simd, along_row(simd, floor, tile, canvas.top), floor.y);
+            let below =
+                Stencil::where_positive(simd, along_row(simd, floor, tile, canvas.top), floor.y);
             sky.add(tile, Stencil(bare.0 & !below.0));
             floors[0].add(tile, Stencil(bare.0 & below.0));
             floors[1].add(tile, shaded);
         }
         for row in (0..ROWS).filter(|_| probe::is_on(simd)) {
-            let solid = Words::load_array_ref(simd, &band.depths.keys(simd, tile)[row].0).bitcast::<Floats<S>>();
+            let solid = Words::load_array_ref(simd, &band.depths.keys(simd, tile)[row].0)
+                .bitcast::<Floats<S>>();
             let nearness = solid.max(along_row(simd, floor, tile, canvas.top + row));
-            let (at, lanes) = ((tile * LANES, canvas.top + row), bits(nearness.simd_gt(0.0)));
-            probe::with(simd, |record| record.note(Overlay::Depth, at, lanes, |lane| 1.0 / nearness[lane]));
+            let (at, lanes) = (
+                (tile * LANES, canvas.top + row),
+                bits(nearness.simd_gt(0.0)),
+            );
+            probe::with(simd, |record| {
+                record.note(Overlay::Depth, at, lanes, |lane| 1.0 / nearness[lane])
+            });
         }
     }
-    sky::paint(simd, job.stage, &job.lens, sky.take(), &mut band.texels, canvas);
+    sky::paint(
+        simd,
+        job.stage,
+        &job.lens,
+        sky.take(),
+        &mut band.texels,
+        canvas,
+    );
     for (marks, surface) in floors.iter_mut().zip(&job.floor) {
-        shading::paint(simd, job.stage, surface, marks.take(), &mut band.texels, canvas);
+        shading::paint(
+            simd,
+            job.stage,
+            surface,
+            marks.take(),
+            &mut band.texels,
+            canvas,
+        );
     }
 }
 

@@ -54,7 +54,11 @@ impl Marks {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, tile: usize, stencil: Stencil<S>) {
         let (bits, mark) = (stencil.0.to_array(), &mut self.room[self.count]);
-        *mark = Mark { bits: Block(bits), tile, rows: bits.iter().fold(0, |rows, column| rows | column) as u16 };
+        *mark = Mark {
+            bits: Block(bits),
+            tile,
+            rows: bits.iter().fold(0, |rows, column| rows | column) as u16,
+        };
         self.count += usize::from(mark.rows != 0);
     }
 
@@ -68,7 +72,11 @@ impl<'a> Canvas<'a> {
     /// `pixels` holds whole tiles, row by row.
     pub fn new(top: usize, pixels: &'a mut [u32]) -> Self {
         let blocks = pixels.as_chunks_mut().0;
-        Self { top, tiles: blocks.len() / ROWS, blocks }
+        Self {
+            top,
+            tiles: blocks.len() / ROWS,
+            blocks,
+        }
     }
 
     /// Gives some rows of a tile new colours, where a stencil has pixels. `shade` is given each row and its old colours.
@@ -80,13 +88,22 @@ impl<'a> Canvas<'a> {
         stencil: Stencil<S>,
         mut shade: impl FnMut(usize, Words<S>) -> Words<S>,
     ) {
-        let (blocks, tiles, mut bit) = (&mut *self.blocks, self.tiles, Words::splat(simd, 1 << rows.start));
+        let (blocks, tiles, mut bit) = (
+            &mut *self.blocks,
+            self.tiles,
+            Words::splat(simd, 1 << rows.start),
+        );
         for row in rows {
             prefetch(blocks, row * tiles + tile + 2);
-            let (block, lanes) = (&mut blocks[row * tiles + tile], (stencil.0 & bit).simd_ne(0));
+            let (block, lanes) = (
+                &mut blocks[row * tiles + tile],
+                (stencil.0 & bit).simd_ne(0),
+            );
             let old = Words::load_array_ref(simd, block);
             lanes.select(shade(row % ROWS, old), old).store_array(block);
-            probe::with(simd, |record| record.wrote_lanes(tile * LANES, self.top + row, bits(lanes)));
+            probe::with(simd, |record| {
+                record.wrote_lanes(tile * LANES, self.top + row, bits(lanes))
+            });
             bit += bit;
         }
     }

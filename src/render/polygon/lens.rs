@@ -82,9 +82,16 @@ impl<S: Simd> Extents<S> {
     #[inline(always)]
     pub fn of(&self, lane: usize) -> Bounds {
         let ends = |axis: usize| {
-            [self.low[axis].as_array()[lane] as i32 as u16, self.high[axis].as_array()[lane] as i32 as u16]
+            [
+                self.low[axis].as_array()[lane] as i32 as u16,
+                self.high[axis].as_array()[lane] as i32 as u16,
+            ]
         };
-        Bounds { columns: ends(0), rows: ends(1), nearest: self.nearest.as_array()[lane] }
+        Bounds {
+            columns: ends(0),
+            rows: ends(1),
+            nearest: self.nearest.as_array()[lane],
+        }
     }
 }
 
@@ -98,8 +105,12 @@ impl Lens {
             focal,
             width,
             height,
-            to_frame: Mat3::from_cols(right * focal + forward * middle_x, down * focal + forward * middle_y, forward)
-                .transpose(),
+            to_frame: Mat3::from_cols(
+                right * focal + forward * middle_x,
+                down * focal + forward * middle_y,
+                forward,
+            )
+            .transpose(),
             to_ray: Mat3::from_cols(
                 right / focal,
                 down / focal,
@@ -109,7 +120,14 @@ impl Lens {
     }
 
     pub fn for_layer(&self, layer: Layer) -> Self {
-        if layer == Layer::Sky { Self { eye: Vec3::ZERO, ..*self } } else { *self }
+        if layer == Layer::Sky {
+            Self {
+                eye: Vec3::ZERO,
+                ..*self
+            }
+        } else {
+            *self
+        }
     }
 
     /// The function of a pixel (x, y, 1) that gives `axis` dotted with that pixel's ray.
@@ -124,15 +142,31 @@ impl Lens {
     }
 
     pub fn whole_frame(&self) -> Bounds {
-        Bounds { columns: [0, self.width as u16 - 1], rows: [0, self.height as u16 - 1], nearest: 0.0 }
+        Bounds {
+            columns: [0, self.width as u16 - 1],
+            rows: [0, self.height as u16 - 1],
+            nearest: 0.0,
+        }
     }
 
     /// Of up to sixteen chunks.
     #[inline(always)]
     pub fn bound_boxes<S: Simd>(&self, simd: S, chunks: &[Chunk]) -> Extents<S> {
         // A corner's number has a bit for each axis along which it is the greater.
-        const EDGES: [[usize; 2]; 12] =
-            [[0, 1], [2, 3], [4, 5], [6, 7], [0, 2], [1, 3], [4, 6], [5, 7], [0, 4], [1, 5], [2, 6], [3, 7]];
+        const EDGES: [[usize; 2]; 12] = [
+            [0, 1],
+            [2, 3],
+            [4, 5],
+            [6, 7],
+            [0, 2],
+            [1, 3],
+            [4, 6],
+            [5, 7],
+            [0, 4],
+            [1, 5],
+            [2, 6],
+            [3, 7],
+        ];
         let [mut min, mut max] = [Vectors::default(); 2];
         for (lane, chunk) in chunks.iter().enumerate() {
             min.set(lane, chunk.min - self.for_layer(chunk.layer).eye);
@@ -140,7 +174,9 @@ impl Lens {
         }
         let mut corners = [[Floats::splat(simd, 0.0); 3]; 8];
         for (number, corner) in corners.iter_mut().enumerate() {
-            let offsets = Vectors(std::array::from_fn(|axis| [&min, &max][number >> axis & 1].0[axis]));
+            let offsets = Vectors(std::array::from_fn(|axis| {
+                [&min, &max][number >> axis & 1].0[axis]
+            }));
             *corner = offsets.times(simd, self.to_frame);
         }
         self.bound(simd, &corners, &EDGES)
@@ -148,9 +184,18 @@ impl Lens {
 
     /// Bounds shapes as far as they are in front of the eye, from their corners as (x z, y z, z).
     #[inline(always)]
-    pub fn bound<S: Simd>(&self, simd: S, corners: &[[Floats<S>; 3]], edges: &[[usize; 2]]) -> Extents<S> {
+    pub fn bound<S: Simd>(
+        &self,
+        simd: S,
+        corners: &[[Floats<S>; 3]],
+        edges: &[[usize; 2]],
+    ) -> Extents<S> {
         let far = Floats::splat(simd, f32::MAX);
-        let mut extents = Extents { low: [far; 2], high: [-far; 2], nearest: far };
+        let mut extents = Extents {
+            low: [far; 2],
+            high: [-far; 2],
+            nearest: far,
+        };
         for &[x, y, z] in corners {
             let scale = z.max(NEAR).recip();
             extents.include(z.simd_ge(NEAR), [x * scale, y * scale]);
@@ -166,7 +211,9 @@ impl Lens {
         }
         for (axis, size) in [self.width, self.height].into_iter().enumerate() {
             extents.low[axis] = (extents.low[axis] - OVERLAP).ceil().max(0.0);
-            extents.high[axis] = (extents.high[axis] + OVERLAP).floor().min(size as f32 - 1.0);
+            extents.high[axis] = (extents.high[axis] + OVERLAP)
+                .floor()
+                .min(size as f32 - 1.0);
         }
         extents
     }

@@ -103,7 +103,14 @@ impl Polygons {
     pub fn draw(&mut self, stage: &Stage, cast: &Cast, camera: &Camera, target: Target) {
         let (width, height) = (target.frame.width, target.frame.height);
         let middle = Vec2::new(width as f32 * target.centre, height as f32 / 2.0) - 0.5;
-        self.draw_through(stage, cast, camera, camera.focal_length(width, height), middle, target);
+        self.draw_through(
+            stage,
+            cast,
+            camera,
+            camera.focal_length(width, height),
+            middle,
+            target,
+        );
     }
 
     /// As [`Self::draw`], with any focal length, and the camera looking straight at any pixel.
@@ -116,7 +123,11 @@ impl Polygons {
         middle: Vec2,
         target: Target,
     ) {
-        let (width, level, mut lap) = (target.frame.width, target.level, target.darkroom.stopwatch.lap());
+        let (width, level, mut lap) = (
+            target.frame.width,
+            target.level,
+            target.darkroom.stopwatch.lap(),
+        );
         let lens = Lens::new(camera, focal, middle, width, target.frame.height);
         self.frame_number += 1;
         dispatch!(level, simd => self.prepare(simd, stage, cast, &lens, target.textures));
@@ -127,43 +138,79 @@ impl Polygons {
             cast,
             lens,
             surfacer,
-            floor: stage.floor.each_ref().map(|face| surfacer.floor(face, &lens)),
+            floor: stage
+                .floor
+                .each_ref()
+                .map(|face| surfacer.floor(face, &lens)),
             darkroom: target.darkroom,
         };
         lap.mark(stopwatch::Stage::Setup);
-        target.frame.pixels.par_chunks_mut(width * ROWS).with_max_len(1).enumerate().for_each(|(number, pixels)| {
-            band::draw(level, &job, number * ROWS, pixels);
-        });
+        target
+            .frame
+            .pixels
+            .par_chunks_mut(width * ROWS)
+            .with_max_len(1)
+            .enumerate()
+            .for_each(|(number, pixels)| {
+                band::draw(level, &job, number * ROWS, pixels);
+            });
     }
 
     /// From now on, draws only the chunks that were drawn in the last frame.
     pub fn freeze(&mut self) {
-        let was_drawn = |batch: &RwLock<Batch>| batch.read().is_ok_and(|batch| batch.frame_number == self.frame_number);
+        let was_drawn = |batch: &RwLock<Batch>| {
+            batch
+                .read()
+                .is_ok_and(|batch| batch.frame_number == self.frame_number)
+        };
         self.frozen = Some(self.batches.iter().map(was_drawn).collect());
     }
 
     /// Lists the veils in view, and the chunks in the order that hides the most.
     #[simd]
-    fn prepare<S: Simd>(&mut self, simd: S, stage: &Stage, cast: &Cast, lens: &Lens, textures: bool) {
+    fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        stage: &Stage,
+        cast: &Cast,
+        lens: &Lens,
+        textures: bool,
+    ) {
         self.veils.clear();
         outline_each(
             simd,
             lens,
             &cast.veils,
             |(corners, _)| (corners, area_vector(corners).normalize_or_zero()),
-            |(corners, veil), outline| self.veils.push(veil.place(corners, outline, lens, textures)),
+            |(corners, veil), outline| {
+                self.veils
+                    .push(veil.place(corners, outline, lens, textures))
+            },
         );
-        self.batches.resize_with(stage.chunks.len() + 1, RwLock::default);
+        self.batches
+            .resize_with(stage.chunks.len() + 1, RwLock::default);
         self.in_view.clear();
-        self.in_view.push(InView { batch: stage.chunks.len(), bounds: lens.whole_frame(), layer: Layer::Solid });
+        self.in_view.push(InView {
+            batch: stage.chunks.len(),
+            bounds: lens.whole_frame(),
+            layer: Layer::Solid,
+        });
         for (first, chunks) in (0..).step_by(LANES).zip(stage.chunks.chunks(LANES)) {
             let extents = lens.bound_boxes(simd, chunks);
             for lane in set_bits(extents.seen()).take_while(|&lane| lane < chunks.len()) {
-                self.in_view.push(InView { batch: first + lane, bounds: extents.of(lane), layer: chunks[lane].layer });
+                self.in_view.push(InView {
+                    batch: first + lane,
+                    bounds: extents.of(lane),
+                    layer: chunks[lane].layer,
+                });
             }
         }
-        self.frozen.as_ref().inspect(|drawn| self.in_view.retain(|entry| drawn[entry.batch]));
-        self.in_view[1..].sort_unstable_by_key(|entry| (entry.layer, entry.bounds.nearest.to_bits(), entry.batch));
+        self.frozen
+            .as_ref()
+            .inspect(|drawn| self.in_view.retain(|entry| drawn[entry.batch]));
+        self.in_view[1..].sort_unstable_by_key(|entry| {
+            (entry.layer, entry.bounds.nearest.to_bits(), entry.batch)
+        });
     }
 }
 
@@ -173,7 +220,11 @@ impl Job<'_> {
         let faces = match self.stage.chunks.get(entry.batch) {
             None => &self.cast.faces,
             Some(chunk) => match &chunk.distant {
-                Some((faces, error)) if error * self.lens.focal < DISTANT_PIXELS * entry.bounds.nearest => faces,
+                Some((faces, error))
+                    if error * self.lens.focal < DISTANT_PIXELS * entry.bounds.nearest =>
+                {
+                    faces
+                }
                 _ => &chunk.faces,
             },
         };
@@ -189,7 +240,10 @@ impl Job<'_> {
             #[inline(always)]
             |face, outline| {
                 batch.bands.push(outline.rows.map(|row| row / ROWS as u16));
-                batch.faces.push((outline, self.surfacer.surface(face, &outline, &lens, entry.layer)));
+                batch.faces.push((
+                    outline,
+                    self.surfacer.surface(face, &outline, &lens, entry.layer),
+                ));
             },
         );
     }

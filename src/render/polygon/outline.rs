@@ -37,8 +37,11 @@ pub fn outline_each<S: Simd, T>(
     shape: impl Fn(&T) -> (&[Vec3; 4], Vec3),
     mut keep: impl FnMut(&T, Outline),
 ) {
-    let (mut rest, mut corners, mut planes) = (polygons.iter(), [Vectors::default(); 4], Vectors::default());
-    let Some(mut chosen) = polygons.first().map(|first| [first; LANES]) else { return };
+    let (mut rest, mut corners, mut planes) =
+        (polygons.iter(), [Vectors::default(); 4], Vectors::default());
+    let Some(mut chosen) = polygons.first().map(|first| [first; LANES]) else {
+        return;
+    };
     while rest.len() > 0 {
         let mut count = 0;
         while count < LANES
@@ -49,8 +52,15 @@ pub fn outline_each<S: Simd, T>(
             chosen[count] = polygon;
             count += usize::from(normal.dot(points[0] - lens.eye) <= -1e-6);
         }
-        for (lane, (points, normal)) in chosen[..count].iter().map(|polygon| shape(polygon)).enumerate() {
-            corners.iter_mut().zip(points).for_each(|(corner, point)| corner.set(lane, *point - lens.eye));
+        for (lane, (points, normal)) in chosen[..count]
+            .iter()
+            .map(|polygon| shape(polygon))
+            .enumerate()
+        {
+            corners
+                .iter_mut()
+                .zip(points)
+                .for_each(|(corner, point)| corner.set(lane, *point - lens.eye));
             planes.set(lane, normal * normal.dot(points[0] - lens.eye).recip());
         }
         let outlines = Outlines::new(simd, lens, &corners, &planes);
@@ -74,7 +84,10 @@ impl<S: Simd> Outlines<S> {
     /// From offsets from the eye, and from normals over their planes' distances.
     #[simd]
     fn new(simd: S, lens: &Lens, offsets: &[Vectors; 4], planes: &Vectors) -> Self {
-        let (mut corners, mut farthest) = ([[Floats::splat(simd, 0.0); 3]; 4], Floats::splat(simd, NEAR));
+        let (mut corners, mut farthest) = (
+            [[Floats::splat(simd, 0.0); 3]; 4],
+            Floats::splat(simd, NEAR),
+        );
         for (corner, offset) in corners.iter_mut().zip(offsets) {
             *corner = offset.times(simd, lens.to_frame);
             farthest = farthest.max(corner[2]);
@@ -90,10 +103,19 @@ impl<S: Simd> Outlines<S> {
             let least = b.abs() * 1e-7 + 1e-20;
             let a = a.abs().simd_lt(least).select(least, a);
             let per_a = -a.recip();
-            edges[from] = [(b * extents.low[1] + c) * per_a, b * per_a, Floats::splat(simd, f32::INFINITY).copysign(a)];
+            edges[from] = [
+                (b * extents.low[1] + c) * per_a,
+                b * per_a,
+                Floats::splat(simd, f32::INFINITY).copysign(a),
+            ];
         }
         let nearness_range = [farthest.recip(), extents.nearest.max(NEAR).recip()];
-        Self { extents, edges, nearness: planes.times(simd, lens.to_ray.transpose()), nearness_range }
+        Self {
+            extents,
+            edges,
+            nearness: planes.times(simd, lens.to_ray.transpose()),
+            nearness_range,
+        }
     }
 
     #[inline(always)]
@@ -122,13 +144,18 @@ impl Outline {
         let rows = counting(simd) + (top as i32 - i32::from(self.rows[0])) as f32;
         let [first, last] = self.columns.map(f32::from);
         let is_inside = rows.simd_ge(0.0) & rows.simd_le(f32::from(self.rows[1] - self.rows[0]));
-        let (mut left, mut right) =
-            (Floats::splat(simd, first), is_inside.select(Floats::splat(simd, last), Floats::splat(simd, -1.0)));
+        let (mut left, mut right) = (
+            Floats::splat(simd, first),
+            is_inside.select(Floats::splat(simd, last), Floats::splat(simd, -1.0)),
+        );
         for &[start, slope, side] in &self.edges {
             let x = rows * slope + start;
             left = left.max(x.min(side));
             right = right.min(x.max(side));
         }
-        [left.min(last + 1.0).ceil().to_int(), right.max(-1.0).floor().to_int::<i32x16<S>>() + 1]
+        [
+            left.min(last + 1.0).ceil().to_int(),
+            right.max(-1.0).floor().to_int::<i32x16<S>>() + 1,
+        ]
     }
 }

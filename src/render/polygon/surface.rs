@@ -23,9 +23,12 @@ impl Surface {
     pub fn signature(&self) -> f32 {
         match self {
             Self::Solid(colour) => (colour.0 & 0xff_ffff) as f32,
-            Self::Textured(Textured { nearness, uv, texture, .. }) => {
-                nearness.element_sum() * 1e3 + uv[0].z + uv[1].z + f32::from(*texture)
-            }
+            Self::Textured(Textured {
+                nearness,
+                uv,
+                texture,
+                ..
+            }) => nearness.element_sum() * 1e3 + uv[0].z + uv[1].z + f32::from(*texture),
         }
     }
 }
@@ -55,13 +58,23 @@ pub struct Surfacer<'a> {
 
 impl<'a> Surfacer<'a> {
     pub fn new(stage: &'a Stage, textures: bool) -> Self {
-        Self { stage, textures, fog_rate: 256.0 / stage.fog_metres }
+        Self {
+            stage,
+            textures,
+            fog_rate: 256.0 / stage.fog_metres,
+        }
     }
 
     #[inline]
     pub fn surface(&self, face: &Face, outline: &Outline, lens: &Lens, layer: Layer) -> Surface {
-        let fog_rate = if matches!(layer, Layer::Sky | Layer::Skyline) { 0.0 } else { self.fog_rate };
-        let [far, near] = outline.nearness_range.map(|nearness| (fog_rate / nearness).min(256.0));
+        let fog_rate = if matches!(layer, Layer::Sky | Layer::Skyline) {
+            0.0
+        } else {
+            self.fog_rate
+        };
+        let [far, near] = outline
+            .nearness_range
+            .map(|nearness| (fog_rate / nearness).min(256.0));
         let even_fog = (far - near < FOG_STEP).then_some(((far + near) / 2.0) as u32);
         match even_fog {
             Some(share) if face.texture.is_none() || !self.textures => {
@@ -76,7 +89,13 @@ impl<'a> Surfacer<'a> {
     }
 
     #[inline]
-    fn textured(&self, face: &Face, nearness: Vec3, lens: &Lens, even_fog: Option<u32>) -> Textured {
+    fn textured(
+        &self,
+        face: &Face,
+        nearness: Vec3,
+        lens: &Lens,
+        even_fog: Option<u32>,
+    ) -> Textured {
         let plane = |axis: Vec4| {
             // Half a texel off, since the kernel rounds to the nearest.
             let at_eye = axis.w - 0.5 + axis.truncate().dot(lens.eye - face.corners[0]);
@@ -85,7 +104,9 @@ impl<'a> Surfacer<'a> {
         let (texture, light) = face
             .texture
             .filter(|_| self.textures)
-            .map_or((self.stage.white, face.plain), |texture| (texture, face.light));
+            .map_or((self.stage.white, face.plain), |texture| {
+                (texture, face.light)
+            });
         let size = &self.stage.textures[usize::from(texture)];
         Textured {
             nearness,
@@ -94,7 +115,11 @@ impl<'a> Surfacer<'a> {
             size_bits: [size.width_bits as u8, size.height_bits as u8],
             light,
             grade: Grade::new(light, self.stage.fog, even_fog.unwrap_or(0)),
-            fog_rate: if even_fog.is_some() { 0.0 } else { self.fog_rate },
+            fog_rate: if even_fog.is_some() {
+                0.0
+            } else {
+                self.fog_rate
+            },
         }
     }
 }

@@ -33,19 +33,34 @@ impl Survey {
     pub fn new<S: Simd>(simd: S, surface: &Textured, first: usize, top: usize) -> Self {
         let lefts = (counting(simd) + first as i32 as f32) * LANES as f32;
         let nearness = at_corners(surface.nearness, lefts, top);
-        let depths = [nearness[0].recip(), nearness[1].recip(), nearness[2].recip(), nearness[3].recip()];
+        let depths = [
+            nearness[0].recip(),
+            nearness[1].recip(),
+            nearness[2].recip(),
+            nearness[3].recip(),
+        ];
         let ([farthest, _], [near, far]) = (extremes(nearness), extremes(depths));
         let is_ahead = farthest.simd_gt(0.0);
-        let [near, far] = [(near * surface.fog_rate).min(256.0), (far * surface.fog_rate).min(256.0)];
-        let fogs = (is_ahead & (far - near).simd_le(FOG_STEP)).select((near + far) * 0.5, Floats::splat(simd, 1e3));
-        let mut survey = Self { first, fogs: truncate(fogs).to_array(), ..Self::default() };
+        let [near, far] = [
+            (near * surface.fog_rate).min(256.0),
+            (far * surface.fog_rate).min(256.0),
+        ];
+        let fogs = (is_ahead & (far - near).simd_le(FOG_STEP))
+            .select((near + far) * 0.5, Floats::splat(simd, 1e3));
+        let mut survey = Self {
+            first,
+            fogs: truncate(fogs).to_array(),
+            ..Self::default()
+        };
         for axis in 0..2 {
             let [a, b, c, d] = at_corners(surface.uv[axis], lefts, top);
-            let [least, most] = extremes([a * depths[0], b * depths[1], c * depths[2], d * depths[3]]);
+            let [least, most] =
+                extremes([a * depths[0], b * depths[1], c * depths[2], d * depths[3]]);
             let corner = (least - MARGIN).round_ties_even();
             let size = (most + MARGIN).round_ties_even() - corner + 1.0;
             let is_magnified = is_ahead & size.simd_le(LANES as f32) & corner.abs().simd_lt(1e6);
-            survey.sizes[axis] = truncate(is_magnified.select(size, Floats::splat(simd, 1e3))).to_array();
+            survey.sizes[axis] =
+                truncate(is_magnified.select(size, Floats::splat(simd, 1e3))).to_array();
             survey.corners[axis] = corner.to_int::<i32x16<S>>().to_array();
         }
         survey
@@ -66,7 +81,10 @@ impl Survey {
 #[inline(always)]
 fn at_corners<S: Simd>(plane: Vec3, lefts: Floats<S>, top: usize) -> [Floats<S>; 4] {
     let first = lefts * plane.x + (plane.y * top as i32 as f32 + plane.z);
-    let (last, down) = (first + plane.x * (LANES - 1) as f32, plane.y * (ROWS - 1) as f32);
+    let (last, down) = (
+        first + plane.x * (LANES - 1) as f32,
+        plane.y * (ROWS - 1) as f32,
+    );
     [first, last, first + down, last + down]
 }
 

@@ -42,35 +42,63 @@ impl Veil {
     /// Covers `density` pixels in 16, and at most 8. All dithers leave the same half of the pixels
     /// alone, so what is behind shows through any number of them.
     pub fn dither(colour: Colour, density: u32) -> Self {
-        Self { colour, style: Style::Dither { density: density.min(8) } }
+        Self {
+            colour,
+            style: Style::Dither {
+                density: density.min(8),
+            },
+        }
     }
 
     pub fn tint(colour: Colour, opacity: f32) -> Self {
-        Self { colour, style: Style::Tint { opacity } }
+        Self {
+            colour,
+            style: Style::Tint { opacity },
+        }
     }
 
     /// The ellipse within a parallelogram, which fades out towards its edge.
     pub fn soft(colour: Colour, opacity: f32, hardness: f32) -> Self {
-        Self { colour, style: Style::Soft { opacity, hardness } }
+        Self {
+            colour,
+            style: Style::Soft { opacity, hardness },
+        }
     }
 
     /// As [`Self::soft`], but squarer, and only on surfaces that lie close to the quad.
     pub fn shadow(colour: Colour, opacity: f32, hardness: f32) -> Self {
-        Self { colour, style: Style::Shadow { opacity, hardness } }
+        Self {
+            colour,
+            style: Style::Shadow { opacity, hardness },
+        }
     }
 
-    pub(super) fn place(&self, corners: &[Vec3; 4], outline: Outline, lens: &Lens, is_soft: bool) -> PlacedVeil {
+    pub(super) fn place(
+        &self,
+        corners: &[Vec3; 4],
+        outline: Outline,
+        lens: &Lens,
+        is_soft: bool,
+    ) -> PlacedVeil {
         let mut veil = *self;
         // A soft edge would be out of place among plain colours.
-        if let (Style::Soft { hardness, .. } | Style::Shadow { hardness, .. }, false) = (&mut veil.style, is_soft) {
+        if let (Style::Soft { hardness, .. } | Style::Shadow { hardness, .. }, false) =
+            (&mut veil.style, is_soft)
+        {
             *hardness = 100.0;
         }
         let middle = (corners[0] + corners[2]) / 2.0;
         let uv = [corners[1], corners[3]].map(|corner| {
-            let axis = (corner - corners[0]) * (2.0 / corner.distance_squared(corners[0]).max(1e-9));
+            let axis =
+                (corner - corners[0]) * (2.0 / corner.distance_squared(corners[0]).max(1e-9));
             lens.along(axis) + outline.nearness * axis.dot(lens.eye - middle)
         });
-        PlacedVeil { veil, outline, uv, floor: lens.floor() }
+        PlacedVeil {
+            veil,
+            outline,
+            uv,
+            floor: lens.floor(),
+        }
     }
 }
 
@@ -99,23 +127,39 @@ impl PlacedVeil {
             if !depths.is_open(simd, tile, nearest) || rows == 0 {
                 continue;
             }
-            let (cover, top, paint) = (cover.to_array(), canvas.top, Split::splat(simd, self.veil.colour));
-            let (cover, nearness, tile_keys) =
-                (black_box(&cover), slice.plane.rows(simd, tile), depths.keys(simd, tile));
+            let (cover, top, paint) = (
+                cover.to_array(),
+                canvas.top,
+                Split::splat(simd, self.veil.colour),
+            );
+            let (cover, nearness, tile_keys) = (
+                black_box(&cover),
+                slice.plane.rows(simd, tile),
+                depths.keys(simd, tile),
+            );
             canvas.paint(
                 simd,
-                (tile, rows.trailing_zeros() as usize..ROWS - rows.leading_zeros() as usize),
+                (
+                    tile,
+                    rows.trailing_zeros() as usize..ROWS - rows.leading_zeros() as usize,
+                ),
                 Stencil::all(simd, true),
                 #[inline(always)]
                 |row, behind| {
-                    let (own, keys) = (keys_of(nearness(row)), Words::load_array_ref(simd, &tile_keys[row].0));
+                    let (own, keys) = (
+                        keys_of(nearness(row)),
+                        Words::load_array_ref(simd, &tile_keys[row].0),
+                    );
                     let (shown, opacity) = self.look(simd, tile, top + row, own, keys);
                     let shown = shown & mask(simd, cover[row] as u16);
                     if let Style::Dither { .. } = self.veil.style {
                         // It hides its own far side, and other dithers behind it.
                         shown.select(own, keys).store_array(&mut tile_keys[row].0);
                     }
-                    shown.select(Split::new(behind).mix(paint, truncate(opacity.max(0.0) * 256.0)), behind)
+                    shown.select(
+                        Split::new(behind).mix(paint, truncate(opacity.max(0.0) * 256.0)),
+                        behind,
+                    )
                 },
             );
         }
@@ -144,17 +188,32 @@ impl PlacedVeil {
             }
             Style::Shadow { opacity, hardness } => {
                 let (u, v) = self.squared_uv(simd, tile, y, nearness);
-                let solid = keys.bitcast::<Floats<S>>().max(along_row(simd, self.floor, tile, y));
-                let is_close = solid.simd_lt(nearness * SHADOW_DEPTH[1]) & solid.simd_gt(nearness * SHADOW_DEPTH[0]);
-                (is_close, ((u * u + v * v * v - 1.0) * -hardness).min(1.0) * opacity)
+                let solid = keys
+                    .bitcast::<Floats<S>>()
+                    .max(along_row(simd, self.floor, tile, y));
+                let is_close = solid.simd_lt(nearness * SHADOW_DEPTH[1])
+                    & solid.simd_gt(nearness * SHADOW_DEPTH[0]);
+                (
+                    is_close,
+                    ((u * u + v * v * v - 1.0) * -hardness).min(1.0) * opacity,
+                )
             }
         }
     }
 
     #[inline(always)]
-    fn squared_uv<S: Simd>(&self, simd: S, tile: usize, y: usize, nearness: Floats<S>) -> (Floats<S>, Floats<S>) {
+    fn squared_uv<S: Simd>(
+        &self,
+        simd: S,
+        tile: usize,
+        y: usize,
+        nearness: Floats<S>,
+    ) -> (Floats<S>, Floats<S>) {
         let depth = nearness.recip();
-        let (u, v) = (along_row(simd, self.uv[0], tile, y) * depth, along_row(simd, self.uv[1], tile, y) * depth);
+        let (u, v) = (
+            along_row(simd, self.uv[0], tile, y) * depth,
+            along_row(simd, self.uv[1], tile, y) * depth,
+        );
         (u * u, v * v)
     }
 }

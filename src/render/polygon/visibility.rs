@@ -64,31 +64,57 @@ pub fn keys_of<S: Simd>(nearness: Floats<S>) -> Words<S> {
 impl<S: Simd> Slice<S> {
     #[inline(always)]
     pub fn new(simd: S, outline: &Outline, top: usize, layer: Layer) -> Self {
-        let (ends, [least, most]) =
-            (outline.spans(simd, top), outline.nearness_range.map(|nearness| key(nearness, layer)));
+        let (ends, [least, most]) = (
+            outline.spans(simd, top),
+            outline.nearness_range.map(|nearness| key(nearness, layer)),
+        );
         // Where a polygon is seen edge on, its plane would be far out at the middle of a pixel that it only just covers.
         let Vec3 { x, y, z } = outline.nearness;
         let is_flat = x.abs() + y.abs() >= SLIVER * (f32::from_bits(most) - f32::from_bits(least));
-        let plane = if is_flat { Vec3::Z * f32::from_bits(least) } else { Vec3::new(x, y, y * top as i32 as f32 + z) };
+        let plane = if is_flat {
+            Vec3::Z * f32::from_bits(least)
+        } else {
+            Vec3::new(x, y, y * top as i32 as f32 + z)
+        };
         let mut columns = outline.columns.map(usize::from);
         // A wide polygon may cross the band in only a few of its tiles.
         if columns[1] - columns[0] > 3 * LANES {
             let has_pixels = ends[0].simd_lt(ends[1]);
-            let last = has_pixels.select(ends[1] - 1, i32x16::splat(simd, 0)).reduce_max();
-            columns = [has_pixels.select(ends[0], i32x16::splat(simd, i32::MAX)).reduce_min() as usize, last as usize];
+            let last = has_pixels
+                .select(ends[1] - 1, i32x16::splat(simd, 0))
+                .reduce_max();
+            columns = [
+                has_pixels
+                    .select(ends[0], i32x16::splat(simd, i32::MAX))
+                    .reduce_min() as usize,
+                last as usize,
+            ];
         }
-        Self { tiles: columns[0] / LANES..columns[1] / LANES + 1, ends, plane: Plane(plane), greatest: most }
+        Self {
+            tiles: columns[0] / LANES..columns[1] / LANES + 1,
+            ends,
+            plane: Plane(plane),
+            greatest: most,
+        }
     }
 
     #[inline(always)]
     fn fills(&self, tile: usize) -> bool {
-        (self.ends[0].simd_le((tile * LANES) as i32) & self.ends[1].simd_ge(((tile + 1) * LANES) as i32)).all_true()
+        (self.ends[0].simd_le((tile * LANES) as i32)
+            & self.ends[1].simd_ge(((tile + 1) * LANES) as i32))
+        .all_true()
     }
 
     /// For each row of a tile, a bit for each pixel that it covers.
     #[inline(always)]
     pub fn cover(&self, simd: S, tile: usize) -> Words<S> {
-        bits_between(simd, [self.ends[0] - (tile * LANES) as i32, self.ends[1] - (tile * LANES) as i32])
+        bits_between(
+            simd,
+            [
+                self.ends[0] - (tile * LANES) as i32,
+                self.ends[1] - (tile * LANES) as i32,
+            ],
+        )
     }
 }
 
@@ -137,19 +163,31 @@ impl Depths {
     /// Whether this key could win a pixel of a tile.
     #[inline(always)]
     pub fn is_open<S: Simd>(&self, simd: S, tile: usize, key: u32) -> bool {
-        Words::load_array_ref(simd, &self.farthest[tile].0).simd_le(key).any_true()
+        Words::load_array_ref(simd, &self.farthest[tile].0)
+            .simd_le(key)
+            .any_true()
     }
 
     /// Whether anything within these bounds could win a pixel of the band that starts at `top`.
     #[inline(always)]
     pub fn can_see<S: Simd>(&self, simd: S, top: usize, bounds: &Bounds, layer: Layer) -> bool {
-        let ([first, last], best) = (bounds.rows.map(usize::from), key(1.0 / bounds.nearest, layer));
-        for tile in usize::from(bounds.columns[0]) / LANES..usize::from(bounds.columns[1]) / LANES + 1 {
+        let ([first, last], best) = (
+            bounds.rows.map(usize::from),
+            key(1.0 / bounds.nearest, layer),
+        );
+        for tile in
+            usize::from(bounds.columns[0]) / LANES..usize::from(bounds.columns[1]) / LANES + 1
+        {
             if self.is_open(simd, tile, best) {
-                let (Holding::Keys, keys) = (self.holdings[tile], &self.keys[tile]) else { return true };
+                let (Holding::Keys, keys) = (self.holdings[tile], &self.keys[tile]) else {
+                    return true;
+                };
                 let mut farthest = Words::splat(simd, u32::MAX);
                 for row in top..top + ROWS {
-                    farthest = farthest.min(Words::load_array_ref(simd, &keys[row.max(first).min(last) % ROWS].0));
+                    farthest = farthest.min(Words::load_array_ref(
+                        simd,
+                        &keys[row.max(first).min(last) % ROWS].0,
+                    ));
                 }
                 if farthest.simd_le(best).any_true() {
                     return true;
@@ -170,8 +208,11 @@ impl Depths {
         }
         // Rows read this from memory, which is quicker than taking the vector apart.
         let cover = slice.cover(simd, tile).to_array();
-        let (cover, mut farthest, mut won) =
-            (black_box(&cover), Words::splat(simd, u32::MAX), Stencil::all(simd, false));
+        let (cover, mut farthest, mut won) = (
+            black_box(&cover),
+            Words::splat(simd, u32::MAX),
+            Stencil::all(simd, false),
+        );
         let mut bit = Words::splat(simd, 1);
         for (row, Block(keys)) in self.keys(simd, tile).iter_mut().enumerate() {
             prefetch(keys, ROWS * LANES);

@@ -64,7 +64,14 @@ struct Walk<'a, S: Simd> {
 
 impl<S: Simd> Beam<S> {
     #[inline(always)]
-    pub fn walk(self, simd: S, grid: &Grid, kinds: &Kinds, [near, far]: [f32; 2], visitor: &mut impl Visitor<S>) {
+    pub fn walk(
+        self,
+        simd: S,
+        grid: &Grid,
+        kinds: &Kinds,
+        [near, far]: [f32; 2],
+        visitor: &mut impl Visitor<S>,
+    ) {
         let size = (grid.span << CHUNK_BITS).as_vec2();
         let x = Axis::new(simd, self.origin.x, self.directions[0]);
         let z = Axis::new(simd, self.origin.y, self.directions[1]);
@@ -72,10 +79,27 @@ impl<S: Simd> Beam<S> {
         let far = x.leaves(0.0, size.x).min(z.leaves(0.0, size.y)).min(far);
         let mut distances = entries[0].max(entries[1]).max(near);
         // A point in each ray's cell.
-        let mut probes = [x.within(distances, 0.0, size.x), z.within(distances, 0.0, size.y)];
+        let mut probes = [
+            x.within(distances, 0.0, size.x),
+            z.within(distances, 0.0, size.y),
+        ];
         let by_x = bits(entries[0].simd_gt(entries[1]));
-        let met = Crossing { lanes: 0, distances: [distances; 2], kind: 0, entries: [0; 4], reached: distances };
-        let mut walk = Walk { simd, kinds, beam: self, current: Words::splat(simd, 0), by_x, met, is_urgent: false };
+        let met = Crossing {
+            lanes: 0,
+            distances: [distances; 2],
+            kind: 0,
+            entries: [0; 4],
+            reached: distances,
+        };
+        let mut walk = Walk {
+            simd,
+            kinds,
+            beam: self,
+            current: Words::splat(simd, 0),
+            by_x,
+            met,
+            is_urgent: false,
+        };
         let mut limit = 0.0;
         loop {
             walk.beam.lanes &= bits(distances.simd_lt(far));
@@ -92,9 +116,16 @@ impl<S: Simd> Beam<S> {
                 continue;
             }
             let leader = bits(lagging.simd_eq(nearest)).trailing_zeros() as usize % LANES;
-            let cell = IVec2::new(truncate(probes[0])[leader] as i32, truncate(probes[1])[leader] as i32);
-            let Stride { kind, is_cut, corners: [low, high], sharers } =
-                read(grid, cell, 1 << leader, distances, visitor);
+            let cell = IVec2::new(
+                truncate(probes[0])[leader] as i32,
+                truncate(probes[1])[leader] as i32,
+            );
+            let Stride {
+                kind,
+                is_cut,
+                corners: [low, high],
+                sharers,
+            } = read(grid, cell, 1 << leader, distances, visitor);
             let is_inside = probes[0].simd_ge(low.x)
                 & probes[0].simd_lt(high.x)
                 & probes[1].simd_ge(low.y)
@@ -111,10 +142,25 @@ impl<S: Simd> Beam<S> {
             }
             let (moved, by_x) = (mask(simd, lanes), exits[0].simd_lt(exits[1]));
             probes = [
-                moved.select(by_x.select(x.beyond(low.x, high.x), x.onward(exit, probes[0], low.x, high.x)), probes[0]),
-                moved.select(by_x.select(z.onward(exit, probes[1], low.y, high.y), z.beyond(low.y, high.y)), probes[1]),
+                moved.select(
+                    by_x.select(
+                        x.beyond(low.x, high.x),
+                        x.onward(exit, probes[0], low.x, high.x),
+                    ),
+                    probes[0],
+                ),
+                moved.select(
+                    by_x.select(
+                        z.onward(exit, probes[1], low.y, high.y),
+                        z.beyond(low.y, high.y),
+                    ),
+                    probes[1],
+                ),
             ];
-            (distances, walk.by_x) = (moved.select(exit, distances), walk.by_x & !lanes | bits(by_x) & lanes);
+            (distances, walk.by_x) = (
+                moved.select(exit, distances),
+                walk.by_x & !lanes | bits(by_x) & lanes,
+            );
         }
     }
 }
@@ -128,24 +174,55 @@ struct Stride {
 }
 
 #[inline(always)]
-fn read<S: Simd>(grid: &Grid, cell: IVec2, leader: u16, distances: Floats<S>, visitor: &impl Visitor<S>) -> Stride {
-    let Some(place) = grid.place_of(cell) else { return empty(cell, CHUNK_BITS, leader) };
+fn read<S: Simd>(
+    grid: &Grid,
+    cell: IVec2,
+    leader: u16,
+    distances: Floats<S>,
+    visitor: &impl Visitor<S>,
+) -> Stride {
+    let Some(place) = grid.place_of(cell) else {
+        return empty(cell, CHUNK_BITS, leader);
+    };
     for (top, level) in [(place.region_top, REGION_BITS), (place.top, place.level)] {
-        let blind = if top == 0.0 { 0xffff } else { visitor.ignores(distances, top) };
+        let blind = if top == 0.0 {
+            0xffff
+        } else {
+            visitor.ignores(distances, top)
+        };
         if blind & leader != 0 {
             return empty(cell, level, blind);
         }
     }
-    let (Plot { kind, is_cut, corners: [low, high] }, origin) =
-        (grid.chunks[place.chunk as usize].at(cell), (cell >> CHUNK_BITS << CHUNK_BITS).as_vec2());
-    Stride { kind, is_cut, corners: [origin + low.as_vec2(), origin + high.as_vec2()], sharers: 0xffff }
+    let (
+        Plot {
+            kind,
+            is_cut,
+            corners: [low, high],
+        },
+        origin,
+    ) = (
+        grid.chunks[place.chunk as usize].at(cell),
+        (cell >> CHUNK_BITS << CHUNK_BITS).as_vec2(),
+    );
+    Stride {
+        kind,
+        is_cut,
+        corners: [origin + low.as_vec2(), origin + high.as_vec2()],
+        sharers: 0xffff,
+    }
 }
 
 /// The square round a cell whose side has so many bits.
 #[inline(always)]
 fn empty(cell: IVec2, level: u32, sharers: u16) -> Stride {
     let low = (cell >> level << level).as_vec2();
-    Stride { kind: 0, is_cut: false, corners: [low, low + (1 << level) as f32], sharers }
+    Stride {
+        kind: 0,
+        is_cut: false,
+        corners: [low, low + (1 << level) as f32],
+        sharers,
+    }
 }
 
 impl<S: Simd> Walk<'_, S> {
@@ -171,7 +248,10 @@ impl<S: Simd> Walk<'_, S> {
             }
             met.lanes |= lanes;
             self.is_urgent |= fresh == 0 || !visitor.is_costly(kind);
-            met.distances = [chosen.select(near, met.distances[0]), chosen.select(far, met.distances[1])];
+            met.distances = [
+                chosen.select(near, met.distances[0]),
+                chosen.select(far, met.distances[1]),
+            ];
         }
         self.current = chosen.select(Words::splat(self.simd, kind), self.current);
     }
@@ -184,7 +264,13 @@ impl<S: Simd> Walk<'_, S> {
             let kind = self.current[self.met.lanes.trailing_zeros() as usize % LANES];
             let lanes = self.met.lanes & bits(self.current.simd_eq(kind));
             let entries = self.met.entries.map(|entering| entering & lanes);
-            self.beam.lanes &= !visitor.cross(&Crossing { lanes, kind, entries, reached, ..self.met }) | !lanes;
+            self.beam.lanes &= !visitor.cross(&Crossing {
+                lanes,
+                kind,
+                entries,
+                reached,
+                ..self.met
+            }) | !lanes;
             self.met.lanes &= !lanes;
         }
         (self.met.entries, self.is_urgent) = ([0; 4], false);
@@ -199,21 +285,50 @@ impl<S: Simd> Walk<'_, S> {
         corner: Vec2,
         visitor: &mut impl Visitor<S>,
     ) {
-        let Kind::Cut { is_sum, sides } = self.kinds.list[kind as usize] else { return };
-        let (sign, edge) = if is_sum { (1.0, Edge::Sum) } else { (-1.0, Edge::Difference) };
+        let Kind::Cut { is_sum, sides } = self.kinds.list[kind as usize] else {
+            return;
+        };
+        let (sign, edge) = if is_sum {
+            (1.0, Edge::Sum)
+        } else {
+            (-1.0, Edge::Difference)
+        };
         let start = Vec2::new(1.0, sign).dot(self.beam.origin - corner) - f32::from(is_sum);
         let rate = self.beam.directions[0] + self.beam.directions[1] * sign;
-        let [starts_high, ends_high] =
-            [bits((rate * near + start).simd_gt(0.0)), bits((rate * far + start).simd_gt(0.0))];
+        let [starts_high, ends_high] = [
+            bits((rate * near + start).simd_gt(0.0)),
+            bits((rate * far + start).simd_gt(0.0)),
+        ];
         let changes = lanes & (starts_high ^ ends_high);
-        let middle = mask(self.simd, changes).select((Floats::splat(self.simd, -start) / rate).max(near).min(far), far);
-        self.cross(lanes & !starts_high, [near, middle], sides[0], None, visitor);
+        let middle = mask(self.simd, changes).select(
+            (Floats::splat(self.simd, -start) / rate).max(near).min(far),
+            far,
+        );
+        self.cross(
+            lanes & !starts_high,
+            [near, middle],
+            sides[0],
+            None,
+            visitor,
+        );
         self.cross(lanes & starts_high, [near, middle], sides[1], None, visitor);
         if self.met.lanes & changes != 0 {
             self.tell(near, visitor);
         }
-        self.cross(changes & !ends_high, [middle, far], sides[0], Some(edge), visitor);
-        self.cross(changes & ends_high, [middle, far], sides[1], Some(edge), visitor);
+        self.cross(
+            changes & !ends_high,
+            [middle, far],
+            sides[0],
+            Some(edge),
+            visitor,
+        );
+        self.cross(
+            changes & ends_high,
+            [middle, far],
+            sides[1],
+            Some(edge),
+            visitor,
+        );
     }
 }
 
@@ -228,13 +343,24 @@ struct Axis<S: Simd> {
 impl<S: Simd> Axis<S> {
     #[inline(always)]
     fn new(simd: S, origin: f32, direction: Floats<S>) -> Self {
-        let direction = direction.abs().simd_lt(1e-9).select(Floats::splat(simd, 1e-9), direction);
-        Self { simd, origin, direction, per_cell: Floats::splat(simd, 1.0) / direction }
+        let direction = direction
+            .abs()
+            .simd_lt(1e-9)
+            .select(Floats::splat(simd, 1e-9), direction);
+        Self {
+            simd,
+            origin,
+            direction,
+            per_cell: Floats::splat(simd, 1.0) / direction,
+        }
     }
 
     #[inline(always)]
     fn choose(&self, backwards: f32, forwards: f32) -> Floats<S> {
-        self.direction.simd_gt(0.0).select(Floats::splat(self.simd, forwards), Floats::splat(self.simd, backwards))
+        self.direction.simd_gt(0.0).select(
+            Floats::splat(self.simd, forwards),
+            Floats::splat(self.simd, backwards),
+        )
     }
 
     #[inline(always)]
@@ -249,13 +375,17 @@ impl<S: Simd> Axis<S> {
 
     #[inline(always)]
     fn within(&self, distances: Floats<S>, low: f32, high: f32) -> Floats<S> {
-        (self.direction * distances + self.origin).max(low).min(high - 0.5)
+        (self.direction * distances + self.origin)
+            .max(low)
+            .min(high - 0.5)
     }
 
     /// Never back from `before`, whatever rounding says.
     #[inline(always)]
     fn onward(&self, distances: Floats<S>, before: Floats<S>, low: f32, high: f32) -> Floats<S> {
         let now = self.within(distances, low, high);
-        self.direction.simd_gt(0.0).select(now.max(before), now.min(before))
+        self.direction
+            .simd_gt(0.0)
+            .select(now.max(before), now.min(before))
     }
 }

@@ -46,26 +46,51 @@ impl Swatches {
     ) {
         let (simd, town, texture) = (canvas.simd, eye.view.town, side.texture);
         // The texture lies on its side: across it is down the wall.
-        let [down, along] = [texture.size()[0] / texture.metres[1], texture.size()[1] / texture.metres[0]];
+        let [down, along] = [
+            texture.size()[0] / texture.metres[1],
+            texture.size()[1] / texture.metres[0],
+        ];
         let level = |texels_a_metre: f32, bits: u32| {
-            ((texels_a_metre * side.distance / eye.focal * 1.6) as u32).max(1).ilog2().min(bits)
+            ((texels_a_metre * side.distance / eye.focal * 1.6) as u32)
+                .max(1)
+                .ilog2()
+                .min(bits)
         };
-        let levels = [level(down, texture.width_bits), level(along / side.slant.max(0.02), texture.height_bits)];
+        let levels = [
+            level(down, texture.width_bits),
+            level(along / side.slant.max(0.02), texture.height_bits),
+        ];
         // A diagonal wall carries on the repeats of a wall that runs east.
-        let (axis, sign) = if side.edge == Edge::X { (1, -side.normal.x) } else { (0, side.normal.y.signum()) };
+        let (axis, sign) = if side.edge == Edge::X {
+            (1, -side.normal.x)
+        } else {
+            (0, side.normal.y.signum())
+        };
         let metres = rays[axis] * distances + eye.view.eye.xz()[axis];
-        let texels = round_low_bits(metres * (sign * along) - 0.5) & ((1 << texture.height_bits) - 1);
+        let texels =
+            round_low_bits(metres * (sign * along) - 0.5) & ((1 << texture.height_bits) - 1);
         let count = 1 << (texture.width_bits - levels[0]);
-        let starts = (((texels | (1 << texture.height_bits)) >> levels[1]) << (texture.width_bits + 1)) + count;
+        let starts = (((texels | (1 << texture.height_bits)) >> levels[1])
+            << (texture.width_bits + 1))
+            + count;
 
         let down = down / (1 << levels[0]) as f32;
-        let (per_row, at_horizon) = (distances * (down / eye.focal), (side.bottom - eye.view.eye.y) * down - 0.5);
-        let lights = [side.light, side.light.lerp(Vec3::ONE, 0.3 + 0.7 * town.environment.lamps)];
-        let [lit, shining] =
-            lights.map(|light| Grade::new(Colour::from_rgb(light), eye.fog, eye.fog_at(side.distance)));
+        let (per_row, at_horizon) = (
+            distances * (down / eye.focal),
+            (side.bottom - eye.view.eye.y) * down - 0.5,
+        );
+        let lights = [
+            side.light,
+            side.light
+                .lerp(Vec3::ONE, 0.3 + 0.7 * town.environment.lamps),
+        ];
+        let [lit, shining] = lights
+            .map(|light| Grade::new(Colour::from_rgb(light), eye.fog, eye.fog_at(side.distance)));
 
-        self.distinct.resize(self.distinct.len().max(eye.height + 1), Block::default());
-        self.chosen.resize(eye.height.next_multiple_of(BAND_ROWS), 0);
+        self.distinct
+            .resize(self.distinct.len().max(eye.height + 1), Block::default());
+        self.chosen
+            .resize(eye.height.next_multiple_of(BAND_ROWS), 0);
         let (mut last, mut found) = (Words::splat(simd, u32::MAX), 0);
         let mut below_horizon = Floats::splat(simd, shape.rows.start as f32 + 0.5 - eye.horizon);
         for chosen in &mut self.chosen[shape.rows.clone()] {
@@ -93,7 +118,11 @@ impl Swatches {
         let (distinct, chosen) = (&self.distinct[..], &self.chosen[..]);
         canvas.paint(
             shape,
-            if side.has_holes { Cover::Holed } else { Cover::Solid },
+            if side.has_holes {
+                Cover::Holed
+            } else {
+                Cover::Solid
+            },
             #[inline(always)]
             |row| Words::load_array_ref(simd, &distinct[usize::from(chosen[row])].0),
         );

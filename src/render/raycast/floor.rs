@@ -11,7 +11,8 @@ use crate::{
     content::Colour,
     render::brush::fill_span,
     render::lanes::{
-        Block, Floats, Grade, LANES, Split, Words, counting, fetch, fetch_often_nearby, overwrite, spread, truncate,
+        Block, Floats, Grade, LANES, Split, Words, counting, fetch, fetch_often_nearby, overwrite,
+        spread, truncate,
     },
     world::{
         backdrop::along,
@@ -24,7 +25,10 @@ use crate::{
 
 impl Eye<'_> {
     pub fn sky(&self, row: f32) -> Colour {
-        along(&self.view.town.environment.sky.colours, (self.horizon - row) / self.focal / 0.55)
+        along(
+            &self.view.town.environment.sky.colours,
+            (self.horizon - row) / self.focal / 0.55,
+        )
     }
 
     /// Of the floor in a row below the horizon.
@@ -81,12 +85,20 @@ impl Row {
         }
         let step = eye.view.forward.perp() * (depth * CELLS_A_METRE / eye.focal);
         // A row covers far more floor in depth than a pixel does across. Half of that is a fair trade of blur and shimmer.
-        let blurred = ((step.length() * 0.6 * depth / eye.view.eye.y) as u32).max(1).ilog2().min(CHUNK_BITS);
+        let blurred = ((step.length() * 0.6 * depth / eye.view.eye.y) as u32)
+            .max(1)
+            .ilog2()
+            .min(CHUNK_BITS);
         // Sixteen pixels must cross no more than sixteen texels.
-        let level = blurred.max(((step.abs().element_sum() / 0.45) as u32).max(1).ilog2()).min(24);
+        let level = blurred
+            .max(((step.abs().element_sum() / 0.45) as u32).max(1).ilog2())
+            .min(24);
         let (signs, per_texel) = (step.signum(), 1.0 / (1 << level) as f32);
         let start = (eye.view.eye.xz() + eye.ray(0.0) * depth) * CELLS_A_METRE * per_texel * signs;
-        let (first, grade) = (start.map(f32::floor), Grade::fog(eye.fog, eye.fog_at(depth)));
+        let (first, grade) = (
+            start.map(f32::floor),
+            Grade::fog(eye.fog, eye.fog_at(depth)),
+        );
         Self::Floor(Sweep {
             level,
             signs,
@@ -107,25 +119,34 @@ impl Lines {
         self.paints.resize(room, Block::default());
         self.lights.resize(room, Block::default());
         self.grades.clear();
-        let ends = Floats::from_fn(simd, |lane| [columns.start, columns.end - 1][lane % 2] as i32 as f32);
+        let ends = Floats::from_fn(simd, |lane| {
+            [columns.start, columns.end - 1][lane % 2] as i32 as f32
+        });
         for (row, shift) in rows.iter().zip(&mut self.shifts) {
             let Row::Floor(sweep) = row else { continue };
             let (first, last) = (sweep.numbers(ends)[0], sweep.numbers(ends)[1]);
             *shift = ((self.grades.len() * LANES) as u32).wrapping_sub(first);
             for number in (first..last + 1).step_by(LANES) {
-                let (places, within) = sweep.find(floor.span, counting(simd) + number as i32 as f32);
+                let (places, within) =
+                    sweep.find(floor.span, counting(simd) + number as i32 as f32);
                 places.store_array(&mut self.paints[self.grades.len()].0);
                 within.store_array(&mut self.lights[self.grades.len()].0);
                 self.grades.push(sweep.grade);
             }
         }
-        let (paints, lights) = (&mut self.paints[..self.grades.len()], &mut self.lights[..self.grades.len()]);
+        let (paints, lights) = (
+            &mut self.paints[..self.grades.len()],
+            &mut self.lights[..self.grades.len()],
+        );
         paints.iter_mut().for_each(
             #[inline(always)]
             |places| fetch_often_nearby(simd, &floor.places, places),
         );
         for (Block(paint), Block(light)) in paints.iter_mut().zip(&mut *lights) {
-            let (chunks, within) = (Words::load_array_ref(simd, paint), Words::load_array_ref(simd, light));
+            let (chunks, within) = (
+                Words::load_array_ref(simd, paint),
+                Words::load_array_ref(simd, light),
+            );
             ((chunks & 0xffff) * CHUNK_TEXELS as u32 + within).store_array(paint);
             ((chunks >> 16) * CHUNK_TEXELS as u32 + within).store_array(light);
         }
@@ -133,17 +154,31 @@ impl Lines {
             fetch(simd, &floor.paints[usize::from(!eye.textures)], paint);
             fetch(simd, &floor.lights, light);
         }
-        for ((Block(paint), Block(light)), grade) in paints.iter_mut().zip(&*lights).zip(&self.grades) {
+        for ((Block(paint), Block(light)), grade) in
+            paints.iter_mut().zip(&*lights).zip(&self.grades)
+        {
             let light = Split::new(Words::load_array_ref(simd, light));
-            Split::new(Words::load_array_ref(simd, paint)).lit(light).graded(simd, grade).store_array(paint);
+            Split::new(Words::load_array_ref(simd, paint))
+                .lit(light)
+                .graded(simd, grade)
+                .store_array(paint);
         }
     }
 
     /// Paints the row that has this number among those listed, from the column `left`.
     #[inline(always)]
-    pub fn paint<S: Simd>(&self, simd: S, row: &Row, number: usize, left: usize, pixels: &mut [u32]) {
+    pub fn paint<S: Simd>(
+        &self,
+        simd: S,
+        row: &Row,
+        number: usize,
+        left: usize,
+        pixels: &mut [u32],
+    ) {
         let sweep = match *row {
-            Row::Sky(colour) => return fill_span(simd, pixels, 0..pixels.len(), Words::splat(simd, colour.0)),
+            Row::Sky(colour) => {
+                return fill_span(simd, pixels, 0..pixels.len(), Words::splat(simd, colour.0));
+            }
             Row::Floor(sweep) => sweep,
         };
         let (colours, shift) = (bytemuck::cast_slice(&self.paints), self.shifts[number]);
@@ -165,25 +200,47 @@ impl Sweep {
     /// Of the texels in some columns.
     #[inline(always)]
     fn numbers<S: Simd>(&self, across: Floats<S>) -> Words<S> {
-        truncate(across * self.step.x + self.offset.x) + truncate(across * self.step.y + self.offset.y)
+        truncate(across * self.step.x + self.offset.x)
+            + truncate(across * self.step.y + self.offset.y)
     }
 
     /// The places of some texels' chunks, and their own places within those.
     #[inline(always)]
     fn find<S: Simd>(&self, span: IVec2, numbers: Floats<S>) -> (Words<S>, Words<S>) {
-        let Self { level, signs, first, offset, step, .. } = *self;
-        let i = ((numbers + (1.0 - offset.element_sum())) * (step.x / step.element_sum()) + offset.x).floor();
-        let (east, south) =
-            (cell(i, first.x, signs.x, level, span.x), cell(numbers - i, first.y, signs.y, level, span.y));
+        let Self {
+            level,
+            signs,
+            first,
+            offset,
+            step,
+            ..
+        } = *self;
+        let i = ((numbers + (1.0 - offset.element_sum())) * (step.x / step.element_sum())
+            + offset.x)
+            .floor();
+        let (east, south) = (
+            cell(i, first.x, signs.x, level, span.x),
+            cell(numbers - i, first.y, signs.y, level, span.y),
+        );
         let mip = level.min(CHUNK_BITS);
-        let within = ((south.1 >> mip) << (CHUNK_BITS - mip)) + (east.1 >> mip) + LEVEL_STARTS[mip as usize];
+        let within =
+            ((south.1 >> mip) << (CHUNK_BITS - mip)) + (east.1 >> mip) + LEVEL_STARTS[mip as usize];
         (south.0 * span.x as u32 + east.0, within)
     }
 }
 
 /// Along one axis: the place of each texel's chunk, with the border first and last, and its cell within that.
 #[inline(always)]
-fn cell<S: Simd>(texels: Floats<S>, first: i32, sign: f32, level: u32, span: i32) -> (Words<S>, Words<S>) {
+fn cell<S: Simd>(
+    texels: Floats<S>,
+    first: i32,
+    sign: f32,
+    level: u32,
+    span: i32,
+) -> (Words<S>, Words<S>) {
     let cells = ((texels.to_int::<i32x16<S>>() + first) ^ -i32::from(sign < 0.0)) << level;
-    (((cells >> CHUNK_BITS) + 1).max(0).min(span - 1).bitcast(), (cells & (CHUNK - 1)).bitcast())
+    (
+        ((cells >> CHUNK_BITS) + 1).max(0).min(span - 1).bitcast(),
+        (cells & (CHUNK - 1)).bitcast(),
+    )
 }

@@ -65,27 +65,62 @@ thread_local! {
 
 impl Job<'_> {
     pub fn draw(&self, left: usize, pixels: ArrayViewMut2<u32>) {
-        SCRATCH.with_borrow_mut(|scratch| dispatch!(self.level, simd => draw_panel(simd, self, scratch, left, pixels)));
+        SCRATCH.with_borrow_mut(
+            |scratch| dispatch!(self.level, simd => draw_panel(simd, self, scratch, left, pixels)),
+        );
     }
 }
 
 #[simd]
-fn draw_panel<S: Simd>(simd: S, job: &Job, scratch: &mut Scratch, left: usize, mut pixels: ArrayViewMut2<u32>) {
-    let (eye, columns, mut lap) = (&job.eye, left..left + pixels.ncols(), job.darkroom.stopwatch.lap());
+fn draw_panel<S: Simd>(
+    simd: S,
+    job: &Job,
+    scratch: &mut Scratch,
+    left: usize,
+    mut pixels: ArrayViewMut2<u32>,
+) {
+    let (eye, columns, mut lap) = (
+        &job.eye,
+        left..left + pixels.ncols(),
+        job.darkroom.stopwatch.lap(),
+    );
     let strips = &mut scratch.strips[..columns.len().div_ceil(LANES)];
     for (left, strip) in columns.clone().step_by(LANES).zip(&mut *strips) {
         let mut canvas = Canvas::new(simd, strip, eye.height);
-        probe::with(simd, |record| (record.strip.0, record.counts.sprites) = (left, job.sightings.len() as u64));
-        town::cast(simd, eye, job.sightings, left, &mut scratch.swatches, &mut canvas);
+        probe::with(simd, |record| {
+            (record.strip.0, record.counts.sprites) = (left, job.sightings.len() as u64)
+        });
+        town::cast(
+            simd,
+            eye,
+            job.sightings,
+            left,
+            &mut scratch.swatches,
+            &mut canvas,
+        );
         lap.mark(Stage::Rays);
         probe::with(simd, |record| record.strip.1 = [1e3; LANES]);
         horizon::paint(simd, eye, left, &mut canvas);
         lap.mark(Stage::Horizon);
     }
-    let pools: ArrayVec<_, MAX_THINGS> = job.pools.iter().filter(|pool| pool.reaches(&columns)).collect();
-    for (top, mut pixels) in (0..).step_by(BAND_ROWS).zip(pixels.axis_chunks_iter_mut(Axis(0), BAND_ROWS)) {
-        let pixels: ArrayVec<_, _> = pixels.outer_iter_mut().filter_map(|row| row.into_slice()).collect();
-        let mut band = Band { left, rows: top..top + pixels.len(), pixels };
+    let pools: ArrayVec<_, MAX_THINGS> = job
+        .pools
+        .iter()
+        .filter(|pool| pool.reaches(&columns))
+        .collect();
+    for (top, mut pixels) in (0..)
+        .step_by(BAND_ROWS)
+        .zip(pixels.axis_chunks_iter_mut(Axis(0), BAND_ROWS))
+    {
+        let pixels: ArrayVec<_, _> = pixels
+            .outer_iter_mut()
+            .filter_map(|row| row.into_slice())
+            .collect();
+        let mut band = Band {
+            left,
+            rows: top..top + pixels.len(),
+            pixels,
+        };
         lay_ground(simd, job, strips, &mut scratch.lines, &mut band);
         for pool in &pools {
             pool.paint(simd, eye, &mut band);
@@ -93,7 +128,11 @@ fn draw_panel<S: Simd>(simd: S, job: &Job, scratch: &mut Scratch, left: usize, m
         lay_strips(simd, strips, &mut band);
         for (y, row) in band.rows.zip(band.pixels) {
             job.darkroom.reducer.reduce(simd, row, y);
-            let depth = |_| Some(eye.depth_of(y)).filter(|depth| *depth > 0.0).unwrap_or(f32::NAN);
+            let depth = |_| {
+                Some(eye.depth_of(y))
+                    .filter(|depth| *depth > 0.0)
+                    .unwrap_or(f32::NAN)
+            };
             probe::with(simd, |record| record.note_row(Overlay::Depth, y, depth));
         }
     }
@@ -107,13 +146,28 @@ fn lay_ground<S: Simd>(simd: S, job: &Job, strips: &[Strip], lines: &mut Lines, 
     for (number, strip) in strips.iter().enumerate() {
         gaps |= u32::from(!strip.painted(simd, band.rows.start / BAND_ROWS).is_whole()) << number;
     }
-    let Some(last) = gaps.checked_ilog2() else { return };
-    let (rows, open) =
-        (&job.rows[band.rows.clone()], gaps.trailing_zeros() as usize * LANES..(last as usize + 1) * LANES);
-    lines.list(simd, &job.eye, rows, band.left + open.start..band.left + open.end);
+    let Some(last) = gaps.checked_ilog2() else {
+        return;
+    };
+    let (rows, open) = (
+        &job.rows[band.rows.clone()],
+        gaps.trailing_zeros() as usize * LANES..(last as usize + 1) * LANES,
+    );
+    lines.list(
+        simd,
+        &job.eye,
+        rows,
+        band.left + open.start..band.left + open.end,
+    );
     for (number, (row, pixels)) in rows.iter().zip(&mut band.pixels).enumerate() {
         let end = open.end.min(pixels.len());
-        lines.paint(simd, row, number, band.left + open.start, &mut pixels[open.start..end]);
+        lines.paint(
+            simd,
+            row,
+            number,
+            band.left + open.start,
+            &mut pixels[open.start..end],
+        );
         for x in (0..pixels.len()).step_by(LANES) {
             prefetch(pixels, x + BAND_ROWS * job.eye.width);
         }
@@ -128,15 +182,21 @@ fn lay_strips<S: Simd>(simd: S, strips: &[Strip], band: &mut Band) {
         if painted.is_empty() {
             continue;
         }
-        for (row, (Block(front), pixels)) in
-            strip.tiles[band.rows.start / BAND_ROWS].iter().zip(&mut band.pixels).enumerate()
+        for (row, (Block(front), pixels)) in strip.tiles[band.rows.start / BAND_ROWS]
+            .iter()
+            .zip(&mut band.pixels)
+            .enumerate()
         {
             update(
                 simd,
                 pixels,
                 x,
                 #[inline(always)]
-                |behind| painted.row(row).select(Words::load_array_ref(simd, front), behind),
+                |behind| {
+                    painted
+                        .row(row)
+                        .select(Words::load_array_ref(simd, front), behind)
+                },
             );
         }
     }

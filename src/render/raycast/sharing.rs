@@ -15,12 +15,15 @@ pub fn share_out<T>(queues: [Queue<T>; 2], work: impl Fn(T) + Sync) {
         let mut queues = queues.lock().ok()?;
         queues[own].next().or_else(|| queues[1 - own].next_back())
     };
-    (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|thread| {
-        let working = at_work.read();
-        std::iter::from_fn(|| next(thread % 2)).for_each(&work);
-        drop(working);
-        while at_work.try_write().is_err() {
-            std::thread::yield_now();
-        }
-    });
+    (0..rayon::current_num_threads())
+        .into_par_iter()
+        .with_max_len(1)
+        .for_each(|thread| {
+            let working = at_work.read();
+            std::iter::from_fn(|| next(thread % 2)).for_each(&work);
+            drop(working);
+            while at_work.try_write().is_err() {
+                std::thread::yield_now();
+            }
+        });
 }

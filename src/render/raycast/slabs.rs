@@ -23,7 +23,14 @@ pub trait Painter<S: Simd> {
     fn canvas(&self) -> &Canvas<'_, S>;
 
     /// `lane` is one of the rays that meet it.
-    fn paint(&mut self, shape: Shape<S>, slab: &Slab, face: Face, lane: usize, crossing: &Crossing<S>);
+    fn paint(
+        &mut self,
+        shape: Shape<S>,
+        slab: &Slab,
+        face: Face,
+        lane: usize,
+        crossing: &Crossing<S>,
+    );
 }
 
 /// Where slabs stand: the height of their ground, and how much they are enlarged.
@@ -42,35 +49,64 @@ pub fn paint<S: Simd>(
     crossing: &Crossing<S>,
     painter: &mut impl Painter<S>,
 ) {
-    probe::with(simd, |record| record.strip.1 = crossing.distances[0].to_array());
+    probe::with(simd, |record| {
+        record.strip.1 = crossing.distances[0].to_array()
+    });
     let focal = Floats::splat(simd, eye.focal);
     let [near, far] = [focal / crossing.distances[0], focal / crossing.distances[1]];
     let drop = |height: f32| eye.view.eye.y - stand.height - height * stand.scale;
-    let (Some(lowest), Some(highest)) = (slabs.first(), slabs.last()) else { return };
+    let (Some(lowest), Some(highest)) = (slabs.first(), slabs.last()) else {
+        return;
+    };
     let [top, bottom] = [drop(highest.top), drop(lowest.bottom)];
-    let reach = [(near * top).min(far * top) + eye.horizon, (near * bottom).max(far * bottom) + eye.horizon];
+    let reach = [
+        (near * top).min(far * top) + eye.horizon,
+        (near * bottom).max(far * bottom) + eye.horizon,
+    ];
     if crossing.lanes & painter.canvas().shows(reach) == 0 {
         return;
     }
     for (index, slab) in slabs.iter().enumerate() {
         let [top, bottom] = [drop(slab.top), drop(slab.bottom)];
         let sides = [near * top + eye.horizon, near * bottom + eye.horizon];
-        let is_buried =
-            |other: usize| slabs.get(other).is_some_and(|other| other.bottom == slab.top || other.top == slab.bottom);
+        let is_buried = |other: usize| {
+            slabs
+                .get(other)
+                .is_some_and(|other| other.bottom == slab.top || other.top == slab.bottom)
+        };
         // Only one of its caps can face the eye.
         let cap = if top > 0.0 && !is_buried(index + 1) {
-            Some((Face::Top, crossing.lanes, [far * top + eye.horizon, sides[0]]))
+            Some((
+                Face::Top,
+                crossing.lanes,
+                [far * top + eye.horizon, sides[0]],
+            ))
         } else if bottom < 0.0 && !is_buried(index.wrapping_sub(1)) {
-            Some((Face::Underside, crossing.lanes, [sides[1], far * bottom + eye.horizon]))
+            Some((
+                Face::Underside,
+                crossing.lanes,
+                [sides[1], far * bottom + eye.horizon],
+            ))
         } else {
             None
         };
-        let entering = crossing.entries.iter().fold(0, |all, lanes| all | lanes) & painter.canvas().shows(sides);
-        for (edge, lanes) in Edge::ALL.into_iter().zip(crossing.entries).take_while(|_| entering != 0) {
+        let entering = crossing.entries.iter().fold(0, |all, lanes| all | lanes)
+            & painter.canvas().shows(sides);
+        for (edge, lanes) in Edge::ALL
+            .into_iter()
+            .zip(crossing.entries)
+            .take_while(|_| entering != 0)
+        {
             if lanes & entering != 0
                 && let Some(shape) = painter.canvas().clip(lanes, sides)
             {
-                painter.paint(shape, slab, Face::Side(edge), lanes.trailing_zeros() as usize, crossing);
+                painter.paint(
+                    shape,
+                    slab,
+                    Face::Side(edge),
+                    lanes.trailing_zeros() as usize,
+                    crossing,
+                );
             }
         }
         if let Some((face, lanes, heights)) = cap

@@ -49,7 +49,9 @@ pub enum Cover {
 impl<'a, S: Simd> Canvas<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, strip: &'a mut Strip, height: usize) -> Self {
-        strip.tiles.resize(height.div_ceil(BAND_ROWS), Default::default());
+        strip
+            .tiles
+            .resize(height.div_ceil(BAND_ROWS), Default::default());
         strip.painted.clear();
         strip.painted.resize(strip.tiles.len(), Block::default());
         Self {
@@ -63,21 +65,32 @@ impl<'a, S: Simd> Canvas<'a, S> {
     /// The floor fills all below these heights.
     #[inline(always)]
     pub fn raise_floor(&mut self, lanes: u16, heights: Floats<S>) {
-        self.open[1] = mask(self.simd, lanes).select(self.open[1].min(whole(heights)), self.open[1]);
+        self.open[1] =
+            mask(self.simd, lanes).select(self.open[1].min(whole(heights)), self.open[1]);
         self.join_island();
     }
 
     #[inline(always)]
     fn join_island(&mut self) {
         let ([start, end], [from, to]) = (self.open, self.island);
-        self.open = [from.simd_le(start).select(start.max(to), start), to.simd_ge(end).select(end.min(from), end)];
+        self.open = [
+            from.simd_le(start).select(start.max(to), start),
+            to.simd_ge(end).select(end.min(from), end),
+        ];
     }
 
     /// Whole rows, less those that are known to be covered.
     #[inline(always)]
     fn trim(&self, [top, bottom]: [Floats<S>; 2]) -> [Floats<S>; 2] {
-        let (top, bottom, [from, to]) = (whole(top).max(self.open[0]), whole(bottom).min(self.open[1]), self.island);
-        [top.simd_ge(from).select(top.max(to), top), bottom.simd_le(to).select(bottom.min(from), bottom)]
+        let (top, bottom, [from, to]) = (
+            whole(top).max(self.open[0]),
+            whole(bottom).min(self.open[1]),
+            self.island,
+        );
+        [
+            top.simd_ge(from).select(top.max(to), top),
+            bottom.simd_le(to).select(bottom.min(from), bottom),
+        ]
     }
 
     /// The columns in which something between two heights may show.
@@ -104,14 +117,32 @@ impl<'a, S: Simd> Canvas<'a, S> {
         } else {
             truncate(top).reduce_min() as usize..truncate(bottom).reduce_max() as usize
         };
-        Some(Shape { lanes, top, bottom, rows })
+        Some(Shape {
+            lanes,
+            top,
+            bottom,
+            rows,
+        })
     }
 
     /// `shade` is given the number of each row of the bands that the shape is in, and returns its colours. In a
     /// shape that has holes, those are 0.
     #[inline(always)]
-    pub fn paint(&mut self, shape: Shape<S>, cover: Cover, mut shade: impl FnMut(usize) -> Words<S>) {
-        let (simd, Shape { lanes, top, bottom, rows }) = (self.simd, shape);
+    pub fn paint(
+        &mut self,
+        shape: Shape<S>,
+        cover: Cover,
+        mut shade: impl FnMut(usize) -> Words<S>,
+    ) {
+        let (
+            simd,
+            Shape {
+                lanes,
+                top,
+                bottom,
+                rows,
+            },
+        ) = (self.simd, shape);
         let weave = if cover == Cover::Ghost {
             Words::from_fn(simd, |lane| 0x5555 << (lane % 2))
         } else {
@@ -120,7 +151,10 @@ impl<'a, S: Simd> Canvas<'a, S> {
         probe::with(simd, |record| record.counts.spans += 1);
         for band in rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS) {
             let (first, painted) = (band * BAND_ROWS, self.strip.painted(simd, band).0);
-            let ends = [top.to_int::<i32x16<S>>() - first as i32, bottom.to_int::<i32x16<S>>() - first as i32];
+            let ends = [
+                top.to_int::<i32x16<S>>() - first as i32,
+                bottom.to_int::<i32x16<S>>() - first as i32,
+            ];
             let mut fresh = Stencil(bits_between(simd, ends) & weave & !painted);
             if fresh.is_empty() {
                 continue;
@@ -128,7 +162,10 @@ impl<'a, S: Simd> Canvas<'a, S> {
             let mut bit = Words::splat(simd, 1);
             for (y, Block(row)) in (first..).zip(&mut self.strip.tiles[band]) {
                 let colours = shade(y);
-                (fresh.0 & bit).simd_ne(0).select(colours, Words::load_array_ref(simd, row)).store_array(row);
+                (fresh.0 & bit)
+                    .simd_ne(0)
+                    .select(colours, Words::load_array_ref(simd, row))
+                    .store_array(row);
                 if cover == Cover::Holed {
                     fresh.0 = colours.simd_eq(0).select(fresh.0 & !bit, fresh.0);
                 }
@@ -146,12 +183,20 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
         if cover == Cover::Solid {
             let ([start, end], [from, to]) = (self.open, self.island);
-            let (at_start, at_end, joins) =
-                (top.simd_le(start), bottom.simd_ge(end), top.simd_le(to) & bottom.simd_ge(from));
+            let (at_start, at_end, joins) = (
+                top.simd_le(start),
+                bottom.simd_ge(end),
+                top.simd_le(to) & bottom.simd_ge(from),
+            );
             let shown = mask(self.simd, lanes);
-            self.open = [(at_start & shown).select(bottom, start), (at_end & shown).select(top, end)];
+            self.open = [
+                (at_start & shown).select(bottom, start),
+                (at_end & shown).select(top, end),
+            ];
             let is_spent = to.simd_le(start) | from.simd_ge(end);
-            let replaces = shown & !(at_start | at_end) & (is_spent | ((bottom - top) * 2.0).simd_gt(to - from));
+            let replaces = shown
+                & !(at_start | at_end)
+                & (is_spent | ((bottom - top) * 2.0).simd_gt(to - from));
             self.island = [
                 joins.select(from.min(top), replaces.select(top, from)),
                 joins.select(to.max(bottom), replaces.select(bottom, to)),

@@ -45,20 +45,48 @@ pub fn cast<S: Simd>(
     canvas: &mut Canvas<S>,
 ) {
     let (geometry, rays) = (&eye.view.town.geometry, eye.rays(simd, left));
-    let mut tracer = Tracer { eye, canvas, swatches, rays, ahead: ArrayVec::new(), grades: [None; 7] };
+    let mut tracer = Tracer {
+        eye,
+        canvas,
+        swatches,
+        rays,
+        ahead: ArrayVec::new(),
+        grades: [None; 7],
+    };
     tracer.ahead.extend(
-        sightings.iter().rev().map(|sighting| (sighting, sighting.lanes_from(left))).filter(|(_, lanes)| *lanes != 0),
+        sightings
+            .iter()
+            .rev()
+            .map(|sighting| (sighting, sighting.lanes_from(left)))
+            .filter(|(_, lanes)| *lanes != 0),
     );
     let directions = [rays[0] * CELLS_A_METRE, rays[1] * CELLS_A_METRE];
-    let beam = Beam { origin: eye.view.eye.xz() * CELLS_A_METRE, directions, lanes: 0xffff };
-    beam.walk(simd, &geometry.grid, &geometry.kinds, [NEAR, eye.far], &mut tracer);
+    let beam = Beam {
+        origin: eye.view.eye.xz() * CELLS_A_METRE,
+        directions,
+        lanes: 0xffff,
+    };
+    beam.walk(
+        simd,
+        &geometry.grid,
+        &geometry.kinds,
+        [NEAR, eye.far],
+        &mut tracer,
+    );
     tracer.meet_things(0xffff, Floats::splat(simd, eye.far));
 }
 
 impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
     #[inline(always)]
     fn is_costly(&self, kind: u32) -> bool {
-        self.eye.view.town.geometry.kinds.slabs(kind).first().is_some_and(|slab| slab.facade.is_some())
+        self.eye
+            .view
+            .town
+            .geometry
+            .kinds
+            .slabs(kind)
+            .first()
+            .is_some_and(|slab| slab.facade.is_some())
     }
 
     #[inline(always)]
@@ -66,8 +94,19 @@ impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
         let (simd, eye, geometry) = (self.canvas.simd, self.eye, &self.eye.view.town.geometry);
         self.grades = [None; 7];
         self.meet_things(crossing.lanes, crossing.reached);
-        self.canvas.raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
-        slabs::paint(simd, eye, Stand { height: 0.0, scale: 1.0 }, geometry.kinds.slabs(crossing.kind), crossing, self);
+        self.canvas
+            .raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
+        slabs::paint(
+            simd,
+            eye,
+            Stand {
+                height: 0.0,
+                scale: 1.0,
+            },
+            geometry.kinds.slabs(crossing.kind),
+            crossing,
+            self,
+        );
         let [start, end] = self.canvas.open;
         bits(start.simd_ge(end)) | self.ignores(crossing.distances[0], geometry.grid.top)
     }
@@ -87,13 +126,27 @@ impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn paint(&mut self, shape: Shape<S>, slab: &Slab, face: Face, lane: usize, crossing: &Crossing<S>) {
+    fn paint(
+        &mut self,
+        shape: Shape<S>,
+        slab: &Slab,
+        face: Face,
+        lane: usize,
+        crossing: &Crossing<S>,
+    ) {
         let (simd, eye, geometry) = (self.canvas.simd, self.eye, &self.eye.view.town.geometry);
-        let (ray, distance) = (Vec2::new(self.rays[0][lane], self.rays[1][lane]), crossing.distances[0][lane]);
-        let facade = slab.facade.map(|facade| &geometry.facades[usize::from(facade)]);
+        let (ray, distance) = (
+            Vec2::new(self.rays[0][lane], self.rays[1][lane]),
+            crossing.distances[0][lane],
+        );
+        let facade = slab
+            .facade
+            .map(|facade| &geometry.facades[usize::from(facade)]);
         let normal = |edge: Edge| edge.normal() * -edge.normal().dot(ray).signum();
         let light = |face: &Face| match *face {
-            Face::Side(edge) => light_on_side(eye, slab, normal(edge), eye.view.eye.xz() + ray * distance),
+            Face::Side(edge) => {
+                light_on_side(eye, slab, normal(edge), eye.view.eye.xz() + ray * distance)
+            }
             Face::Top => geometry.light.on(Vec3::Y),
             Face::Underside => geometry.light.in_shadow() * 0.8,
         };
@@ -110,11 +163,23 @@ impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
                     light,
                     has_holes,
                 };
-                return self.swatches.paint(eye, self.canvas, shape, &side, self.rays, crossing.distances[0]);
+                return self.swatches.paint(
+                    eye,
+                    self.canvas,
+                    shape,
+                    &side,
+                    self.rays,
+                    crossing.distances[0],
+                );
             }
-            (Face::Side(_), Some((texture, has_holes))) => {
-                (texture.plain, if *has_holes { Cover::Ghost } else { Cover::Solid })
-            }
+            (Face::Side(_), Some((texture, has_holes))) => (
+                texture.plain,
+                if *has_holes {
+                    Cover::Ghost
+                } else {
+                    Cover::Solid
+                },
+            ),
             (_, Some((_, true))) => return,
             _ => (slab.cap, Cover::Solid),
         };
@@ -126,12 +191,17 @@ impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
         };
         let grade = self.grades[slot].get_or_insert_with(|| {
             Grade::new(
-                if shines(colour) { Colour::WHITE } else { Colour::from_rgb(light(&face)) },
+                if shines(colour) {
+                    Colour::WHITE
+                } else {
+                    Colour::from_rgb(light(&face))
+                },
                 eye.fog,
                 eye.fog_at(distance),
             )
         });
-        self.canvas.fill(shape, cover, Split::splat(simd, colour).graded(simd, grade));
+        self.canvas
+            .fill(shape, cover, Split::splat(simd, colour).graded(simd, grade));
     }
 }
 
@@ -148,7 +218,14 @@ impl<S: Simd> Tracer<'_, '_, S> {
             *waiting &= !due;
             let due = due & bits(self.canvas.open[1].simd_gt(sighting.top_row));
             if due != 0 {
-                things::trace(self.canvas.simd, self.eye, sighting, self.rays, due, self.canvas);
+                things::trace(
+                    self.canvas.simd,
+                    self.eye,
+                    sighting,
+                    self.rays,
+                    due,
+                    self.canvas,
+                );
             }
         }
         while self.ahead.last().is_some_and(|(_, waiting)| *waiting == 0) {

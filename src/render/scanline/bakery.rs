@@ -61,7 +61,10 @@ pub struct Bakery {
 impl Bakery {
     /// Call before each frame.
     pub fn open(&mut self, highway: &Arc<Highway>, textures: bool) {
-        if self.bytes > MAX_BYTES || self.textures != textures || self.highway.as_ptr() != Arc::as_ptr(highway) {
+        if self.bytes > MAX_BYTES
+            || self.textures != textures
+            || self.highway.as_ptr() != Arc::as_ptr(highway)
+        {
             self.sprites.clear();
             self.known.clear();
             (self.bytes, self.highway, self.textures) = (0, Arc::downgrade(highway), textures);
@@ -72,7 +75,10 @@ impl Bakery {
     pub fn sprite(&mut self, highway: &Highway, order: Order, pixels_a_metre: f32) -> usize {
         let model = &highway.models[usize::from(order.model)];
         let side = (model.max - model.min).max_element().max(0.01);
-        let power = (pixels_a_metre * 1.7).clamp(2.0 * SIDES[0] / side, SIDES[1] / side).to_bits() >> 23;
+        let power = (pixels_a_metre * 1.7)
+            .clamp(2.0 * SIDES[0] / side, SIDES[1] / side)
+            .to_bits()
+            >> 23;
         let key = (order, (power as i32 - 127) as i8);
         if let Some(&known) = self.known.get(&key) {
             return known;
@@ -84,23 +90,38 @@ impl Bakery {
         self.sprites.len() - 1
     }
 
-    fn bake(&mut self, highway: &Highway, model: &Model, order: Order, pixels_a_metre: f32) -> Sprite {
+    fn bake(
+        &mut self,
+        highway: &Highway,
+        model: &Model,
+        order: Order,
+        pixels_a_metre: f32,
+    ) -> Sprite {
         // The polygon renderer's depths are finest over a certain range, so the model is sized to suit.
         let reach = model.max.abs().max(model.min.abs()).length().max(0.01);
-        let distance = if order.is_close { (2.2 * reach).max(8.0) } else { 9.0 * reach };
+        let distance = if order.is_close {
+            (2.2 * reach).max(8.0)
+        } else {
+            9.0 * reach
+        };
         let shrink = 10.0 / distance;
-        let towards = DQuat::from_rotation_x(-f64::from(order.elevation).to_radians()) * DVec3::NEG_Z;
+        let towards =
+            DQuat::from_rotation_x(-f64::from(order.elevation).to_radians()) * DVec3::NEG_Z;
         let eye = (-towards * f64::from(distance)).as_vec3();
         self.pose(highway, model, order, eye, shrink);
 
         // The camera looks at the origin, and the frame is cut to fit the model.
         let level = Camera::looking(-towards * 10.0, towards, DVec3::Y, 1.0);
         let flat = |point: Vec3| {
-            Vec2::new(level.right().dot(point), level.up.dot(point)) / level.forward.dot(point - level.position)
+            Vec2::new(level.right().dot(point), level.up.dot(point))
+                / level.forward.dot(point - level.position)
         };
         let corners = || self.cast.faces.iter().flat_map(|face| face.corners);
-        let (min, max) =
-            corners().map(flat).fold((Vec2::ZERO, Vec2::ZERO), |(min, max), point| (min.min(point), max.max(point)));
+        let (min, max) = corners()
+            .map(flat)
+            .fold((Vec2::ZERO, Vec2::ZERO), |(min, max), point| {
+                (min.min(point), max.max(point))
+            });
         let focal = pixels_a_metre * distance;
         let size = ((max - min) * focal + 3.0).min(Vec2::splat(4096.0));
 
@@ -111,9 +132,19 @@ impl Bakery {
             textures: self.textures,
             centre: 0.5,
             level: Level::new(),
-            darkroom: Darkroom { reducer: &Default::default(), stopwatch: &Default::default() },
+            darkroom: Darkroom {
+                reducer: &Default::default(),
+                stopwatch: &Default::default(),
+            },
         };
-        self.polygons.draw_through(&highway.studio, &self.cast, &level, focal, anchor - 0.5, target);
+        self.polygons.draw_through(
+            &highway.studio,
+            &self.cast,
+            &level,
+            focal,
+            anchor - 0.5,
+            target,
+        );
         Sprite::new(&self.picture, anchor, pixels_a_metre)
     }
 
@@ -123,7 +154,10 @@ impl Bakery {
         let light = palette::light(themes, f32::from(order.light[2]) / LIGHT_STEPS);
         let [yaw, pitch, roll] = order.turn.map(|degrees| f64::from(degrees).to_radians());
         let rotation = DQuat::from_euler(EulerRot::YXZ, -yaw, pitch, 0.0);
-        let pose = Pose { position: DVec3::Y * RIDE_HEIGHT, rotation };
+        let pose = Pose {
+            position: DVec3::Y * RIDE_HEIGHT,
+            rotation,
+        };
         let look = CarLook {
             pose,
             lean: [0.0, roll],
@@ -134,8 +168,10 @@ impl Bakery {
         let flip = Vec3::new(if order.mirrored { -1.0 } else { 1.0 }, 1.0, 1.0);
         self.cast.clear();
         for_each_polygon(model, &look, eye, |polygon, normal, sight| {
-            let (polygon, normal) =
-                (polygon.moved(bevy::math::Mat3::from_diagonal(flip * shrink), Vec3::ZERO), normal * flip);
+            let (polygon, normal) = (
+                polygon.moved(bevy::math::Mat3::from_diagonal(flip * shrink), Vec3::ZERO),
+                normal * flip,
+            );
             self.cast.faces.push(Face::new(
                 &polygon,
                 normal,

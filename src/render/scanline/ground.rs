@@ -13,7 +13,8 @@ use crate::{
     },
     render::brush::{blocks, brightened, columns, fill},
     render::lanes::{
-        Block, Grade, LANES, Split, counting, load_some, look_up, overwrite, prefetch, spread, truncate, update,
+        Block, Grade, LANES, Split, counting, load_some, look_up, overwrite, prefetch, spread,
+        truncate, update,
     },
     scene::highway::View,
     world::{
@@ -54,7 +55,12 @@ struct Road {
 #[derive(Clone, Copy)]
 enum Surface {
     /// The first texel and the number of them in the row of the texture, in the copy that suits this scale.
-    Picture { texture: u16, first: u32, count: u32, grade: Grade },
+    Picture {
+        texture: u16,
+        first: u32,
+        count: u32,
+        grade: Grade,
+    },
     /// The tarmac, the kerbs, and the lane marks with the number of lanes.
     Plain(Colour, Colour, Option<(Colour, u32)>),
 }
@@ -62,7 +68,10 @@ enum Surface {
 pub fn plan(rows: &mut Vec<Row>, view: &View, ribbon: &Ribbon, palette: &Palette, textures: bool) {
     rows.clear();
     let sky = |y: usize| Row {
-        stretches: [(palette.sky((ribbon.horizon - y as f32) / ribbon.focal), f32::MAX); 7],
+        stretches: [(
+            palette.sky((ribbon.horizon - y as f32) / ribbon.focal),
+            f32::MAX,
+        ); 7],
         ..Row::default()
     };
     rows.extend((0..ribbon.size.y as usize).map(sky));
@@ -71,7 +80,11 @@ pub fn plan(rows: &mut Vec<Row>, view: &View, ribbon: &Ribbon, palette: &Palette
     for (segment, [near, far]) in (0..).zip(ribbon.spots.array_windows()) {
         while free > 0 && free as f32 - 0.5 >= far.at.y && near.at.y > far.at.y {
             free -= 1;
-            let spot = Ribbon::between(near, far, ((near.at.y - free as f32 - 0.5) / (near.at.y - far.at.y)).max(0.0));
+            let spot = Ribbon::between(
+                near,
+                far,
+                ((near.at.y - free as f32 - 0.5) / (near.at.y - far.at.y)).max(0.0),
+            );
             let depth_of_row = (far.distance - near.distance) / (near.at.y - far.at.y);
             rows[free] = Row {
                 source: Some((segment, spot.distance)),
@@ -97,9 +110,17 @@ pub fn banding(metres: f64, blur: f32) -> f32 {
 fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: bool) -> Row {
     let metres = f64::from(spot.distance) - view.car.pose.position.z;
     let (leg, along) = view.journey.leg_at(metres);
-    let (slice, band, fog) = (leg.at(along), banding(metres, blur), palette.fog_at(spot.distance));
+    let (slice, band, fog) = (
+        leg.at(along),
+        banding(metres, blur),
+        palette.fog_at(spot.distance),
+    );
     let is_tunnel = slice.form == Form::Tunnel;
-    let haze = if is_tunnel { palette.tunnel[1] } else { palette.fog() };
+    let haze = if is_tunnel {
+        palette.tunnel[1]
+    } else {
+        palette.fog()
+    };
     let banded = |[dark, light]: [Colour; 2]| dark.lerp(light, band).mix(haze, fog);
     let x = |offset: f32| spot.place(offset, 0.0).x;
     // For each side: what is furthest out, then where and what the two strips nearer the road are.
@@ -111,16 +132,31 @@ fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: 
             (_, Verge::Water) => (palette.water, palette.shore, palette.ground),
             _ => (palette.ground, palette.ground, palette.ground),
         };
-        (banded(far), beyond(SHORE_METRES), banded(shore), beyond(WALL_METRES), banded(verge))
+        (
+            banded(far),
+            beyond(SHORE_METRES),
+            banded(shore),
+            beyond(WALL_METRES),
+            banded(verge),
+        )
     });
     let lefts = slice.centres.map(|centre| x(centre - slice.half_width));
     let width = 2.0 * slice.half_width * spot.scale;
     let kit = &view.highway.stages[leg.stages[0]];
     let texture = &view.highway.studio.textures[usize::from(kit.setting.road)];
-    let light = if is_tunnel { palette.road_light.lerp(palette.tunnel[0], 0.45) } else { palette.road_light };
+    let light = if is_tunnel {
+        palette.road_light.lerp(palette.tunnel[0], 0.45)
+    } else {
+        palette.road_light
+    };
     let surface = if textures {
         let (first, count) = picture_row(texture, metres, blur, width);
-        Surface::Picture { texture: kit.setting.road, first, count, grade: Grade::new(light, haze, fog) }
+        Surface::Picture {
+            texture: kit.setting.road,
+            first,
+            count,
+            grade: Grade::new(light, haze, fog),
+        }
     } else {
         let lit = |colour: Colour| colour.lit(light.rgb()).mix(haze, fog);
         Surface::Plain(
@@ -130,7 +166,8 @@ fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: 
         )
     };
     let reach = spot.distance / BEAM_METRES;
-    let strength = palette.headlights * ((spot.distance - 1.0) / 3.0).min(1.0) * (1.0 - reach).max(0.0);
+    let strength =
+        palette.headlights * ((spot.distance - 1.0) / 3.0).min(1.0) * (1.0 - reach).max(0.0);
     let beam_width = (2.6 + 0.13 * spot.distance) * spot.scale;
     Row {
         stretches: [
@@ -142,7 +179,12 @@ fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: 
             (right.2, right.1),
             (right.0, f32::MAX),
         ],
-        road: Some(Road { lefts, middle: (lefts[0] + lefts[1] + width) / 2.0, width, surface }),
+        road: Some(Road {
+            lefts,
+            middle: (lefts[0] + lefts[1] + width) / 2.0,
+            width,
+            surface,
+        }),
         beam: (strength > 0.0).then(|| [x(view.car.pose.position.x as f32), beam_width, strength]),
         source: None,
     }
@@ -151,22 +193,38 @@ fn ground_row(view: &View, palette: &Palette, spot: &Spot, blur: f32, textures: 
 /// The picture's row moves on with the distance, and wraps round.
 fn picture_row(texture: &Texture, metres: f64, blur: f32, pixels: f32) -> (u32, u32) {
     let ([width, height], length) = (texture.size(), texture.metres[1]);
-    let level = |texels_a_pixel: f32, bits: u32| ((texels_a_pixel * 1.5) as u32).max(1).ilog2().min(bits);
+    let level =
+        |texels_a_pixel: f32, bits: u32| ((texels_a_pixel * 1.5) as u32).max(1).ilog2().min(bits);
     let row = (fraction(-metres / f64::from(length)) * height).min(height - 1.0) as u32;
-    let row = (row | 1 << texture.height_bits) >> level(blur / length * height, texture.height_bits);
+    let row =
+        (row | 1 << texture.height_bits) >> level(blur / length * height, texture.height_bits);
     let count = 1 << (texture.width_bits - level(width / pixels, texture.width_bits));
     ((row << (texture.width_bits + 1)) + count, count)
 }
 
 impl Row {
     #[inline(always)]
-    pub fn paint<S: Simd>(&self, simd: S, textures: &[Texture], line: &mut Line, pixels: &mut [u32]) {
+    pub fn paint<S: Simd>(
+        &self,
+        simd: S,
+        textures: &[Texture],
+        line: &mut Line,
+        pixels: &mut [u32],
+    ) {
         // The road covers whatever ground is under it, so that is left out.
-        let covered =
-            self.road.map_or([0.0; 2], |road| [road.lefts[0] + road.width - 1.0, road.lefts[1] + road.width - 1.0]);
+        let covered = self.road.map_or([0.0; 2], |road| {
+            [
+                road.lefts[0] + road.width - 1.0,
+                road.lefts[1] + road.width - 1.0,
+            ]
+        });
         let mut start = 0.0;
         for (index, &(colour, end)) in self.stretches.iter().enumerate() {
-            let from = if index == 3 || index == 4 { covered[index - 3].max(start) } else { start };
+            let from = if index == 3 || index == 4 {
+                covered[index - 3].max(start)
+            } else {
+                start
+            };
             fill(simd, pixels, [from, end], colour);
             start = end.max(start);
         }
@@ -176,7 +234,11 @@ impl Row {
                 [road.middle.max(road.lefts[1]), road.lefts[1] + road.width],
             ];
             // They are one but at a fork.
-            let halves = if road.lefts[0] == road.lefts[1] { &[[halves[0][0], halves[1][1]]] } else { &halves[..] };
+            let halves = if road.lefts[0] == road.lefts[1] {
+                &[[halves[0][0], halves[1][1]]]
+            } else {
+                &halves[..]
+            };
             for (left, &span) in road.lefts.into_iter().zip(halves) {
                 road.paint_half(simd, left, span, textures, line, pixels);
             }
@@ -184,7 +246,9 @@ impl Row {
         if let Some([middle, half_width, strength]) = self.beam {
             for x in blocks([middle - half_width, middle + half_width], pixels) {
                 let across = (counting(simd) + (x as i32 as f32 - middle)) * (1.0 / half_width);
-                let shares = truncate(((across * across - 1.0) * -1.8).max(0.0).min(1.0) * (strength * 256.0));
+                let shares = truncate(
+                    ((across * across - 1.0) * -1.8).max(0.0).min(1.0) * (strength * 256.0),
+                );
                 update(
                     simd,
                     pixels,
@@ -209,13 +273,24 @@ impl Road {
         pixels: &mut [u32],
     ) {
         match self.surface {
-            Surface::Picture { texture, first, count, grade } => {
+            Surface::Picture {
+                texture,
+                first,
+                count,
+                grade,
+            } => {
                 let texels = &textures[usize::from(texture)].texels[first as usize..];
                 for (x, Block(lit)) in (0..count as usize).step_by(LANES).zip(&mut *line) {
-                    Split::new(load_some(simd, &texels[x..])).graded(simd, &grade).store_array(lit);
+                    Split::new(load_some(simd, &texels[x..]))
+                        .graded(simd, &grade)
+                        .store_array(lit);
                 }
                 let line = bytemuck::cast_slice(line);
-                let (span, step, width) = (columns([from, to], pixels), count as f32 / self.width, pixels.len());
+                let (span, step, width) = (
+                    columns([from, to], pixels),
+                    count as f32 / self.width,
+                    pixels.len(),
+                );
                 let mut across = counting(simd) + (span.start as i32 as f32 + 0.5 - left);
                 overwrite(
                     simd,
@@ -225,13 +300,21 @@ impl Road {
                         prefetch(block, width);
                         let indices = truncate((across * step).max(0.0).min(count as f32 - 1.0));
                         across += LANES as f32;
-                        if step < 0.99 { spread(simd, line, indices) } else { look_up(simd, line, indices) }
+                        if step < 0.99 {
+                            spread(simd, line, indices)
+                        } else {
+                            look_up(simd, line, indices)
+                        }
                     },
                 );
             }
             Surface::Plain(tarmac, kerb, marks) => {
-                let part =
-                    |start: f32, end: f32| [(left + start * self.width).max(from), (left + end * self.width).min(to)];
+                let part = |start: f32, end: f32| {
+                    [
+                        (left + start * self.width).max(from),
+                        (left + end * self.width).min(to),
+                    ]
+                };
                 fill(simd, pixels, [from, to], kerb);
                 fill(simd, pixels, part(KERB_SHARE, 1.0 - KERB_SHARE), tarmac);
                 if let Some((colour, lanes)) = marks {

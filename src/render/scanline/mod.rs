@@ -54,26 +54,52 @@ impl Easel<'_> {
     /// No part of it shows from row `clip` down.
     fn add(&mut self, distance: f32, clip: f32, shape: Shape) {
         let [left, top, right, bottom] = shape.bounds(&self.bakery.sprites);
-        let rows = [top.max(0.0), bottom.min(clip).min(self.ribbon.size.y)].map(|y| (y + 0.5) as i32);
+        let rows =
+            [top.max(0.0), bottom.min(clip).min(self.ribbon.size.y)].map(|y| (y + 0.5) as i32);
         if rows[0] < rows[1] && right > 0.0 && left < self.ribbon.size.x {
-            self.items.push(Item { distance, order: self.items.len() as u32, rows, shape });
+            self.items.push(Item {
+                distance,
+                order: self.items.len() as u32,
+                rows,
+                shape,
+            });
         }
     }
 }
 
 impl Scanlines {
     pub fn draw(&mut self, view: &View, target: Target) {
-        let (width, level, mut lap) = (target.frame.width, target.level, target.darkroom.stopwatch.lap());
+        let (width, level, mut lap) = (
+            target.frame.width,
+            target.level,
+            target.darkroom.stopwatch.lap(),
+        );
         let palette = Palette::of(view);
-        self.ribbon.lay(view, width, target.frame.height, target.centre);
-        ground::plan(&mut self.rows, view, &self.ribbon, &palette, target.textures);
+        self.ribbon
+            .lay(view, width, target.frame.height, target.centre);
+        ground::plan(
+            &mut self.rows,
+            view,
+            &self.ribbon,
+            &palette,
+            target.textures,
+        );
         self.bakery.open(view.highway, target.textures);
         self.items.clear();
-        let mut easel =
-            Easel { view, ribbon: &self.ribbon, palette: &palette, bakery: &mut self.bakery, items: &mut self.items };
+        let mut easel = Easel {
+            view,
+            ribbon: &self.ribbon,
+            palette: &palette,
+            bakery: &mut self.bakery,
+            items: &mut self.items,
+        };
         props::add_all(&mut easel);
         walls::add_all(&mut easel);
-        self.items.sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(a.order.cmp(&b.order)));
+        self.items.sort_unstable_by(|a, b| {
+            b.distance
+                .total_cmp(&a.distance)
+                .then(a.order.cmp(&b.order))
+        });
         lap.mark(Stage::Setup);
         target.frame.pixels.par_chunks_mut(width * BAND_ROWS).with_max_len(1).enumerate().for_each(
             |(number, pixels)| {
@@ -84,7 +110,9 @@ impl Scanlines {
 
     /// Where a point is in the frame that was last drawn.
     pub fn project(&self, view: &View, point: DVec3) -> Option<Vec2> {
-        let spot = self.ribbon.at((view.car.pose.position.z - point.z) as f32)?;
+        let spot = self
+            .ribbon
+            .at((view.car.pose.position.z - point.z) as f32)?;
         Some(spot.place(point.x as f32, point.y as f32)).filter(|at| at.y < spot.clip)
     }
 
@@ -105,7 +133,9 @@ impl Scanlines {
         }
         probe::with(simd, |record| {
             for (y, Row { source, .. }) in (top..bottom).zip(&self.rows[top..]) {
-                record.note_row(Overlay::Segments, y, |_| source.map_or(f32::NAN, |(segment, _)| segment.into()));
+                record.note_row(Overlay::Segments, y, |_| {
+                    source.map_or(f32::NAN, |(segment, _)| segment.into())
+                });
                 record.note_row(Overlay::Depth, y, |_| {
                     source.map_or(f32::NAN, |(_, distance)| distance + ribbon::BEHIND)
                 });
@@ -122,7 +152,10 @@ impl Scanlines {
                     item.distance + ribbon::BEHIND,
                     pixels,
                     #[inline(always)]
-                    |pixels| item.shape.paint(simd, &self.bakery.sprites, rows.start, width, pixels),
+                    |pixels| {
+                        item.shape
+                            .paint(simd, &self.bakery.sprites, rows.start, width, pixels)
+                    },
                 );
             }
         }

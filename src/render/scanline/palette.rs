@@ -31,11 +31,17 @@ pub struct Palette {
 
 impl Palette {
     pub fn of(view: &View) -> Self {
-        let ([from, to], t) =
-            (view.theme_blend.settings(view.highway).map(|setting| &setting.theme), view.theme_blend.share);
-        let pair = |part: fn(&Theme) -> [Colour; 2]| [0, 1].map(|i| part(from)[i].lerp(part(to)[i], t));
+        let ([from, to], t) = (
+            view.theme_blend
+                .settings(view.highway)
+                .map(|setting| &setting.theme),
+            view.theme_blend.share,
+        );
+        let pair =
+            |part: fn(&Theme) -> [Colour; 2]| [0, 1].map(|i| part(from)[i].lerp(part(to)[i], t));
         let number = |part: fn(&Theme) -> f32| part(from) + (part(to) - part(from)) * t;
-        let stop = |theme: &Theme, index: usize| along(&theme.sky, index as f32 / (SKY_STOPS - 1) as f32);
+        let stop =
+            |theme: &Theme, index: usize| along(&theme.sky, index as f32 / (SKY_STOPS - 1) as f32);
         Self {
             sky: std::array::from_fn(|index| stop(from, index).lerp(stop(to, index), t)),
             fog_metres: number(|theme| theme.fog_metres),

@@ -58,7 +58,8 @@ pub fn distance_at(depth: f32, curve: Depth) -> f32 {
     match curve {
         // Behind the car it gives way to perspective, or what has been passed would stay in view for seconds.
         Depth::EaseOutQuad if depth < BEHIND => {
-            (depth - BEHIND) * (1.0 + (EASED_METRES / (2.0 * BEHIND) - 1.0) / (1.0 + 2.5 * (BEHIND - depth)))
+            (depth - BEHIND)
+                * (1.0 + (EASED_METRES / (2.0 * BEHIND) - 1.0) / (1.0 + 2.5 * (BEHIND - depth)))
         }
         // The scale falls as (1 - t)², where t is the share of the way to the horizon.
         Depth::EaseOutQuad => EASED_METRES * (1.0 - (BEHIND / depth).sqrt()),
@@ -70,14 +71,20 @@ impl Ribbon {
     pub fn lay(&mut self, view: &View, width: usize, height: usize, centre: f32) {
         self.middle = width as f32 * centre;
         self.size = Vec2::new(width as f32, height as f32);
-        self.focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread).focal_length(width, height);
+        self.focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread)
+            .focal_length(width, height);
         let pitch = view.toy.map_or(view.eye.pitch as f32, |_| 0.0);
-        self.level_horizon = self.size.y / 2.0 - self.focal * (0.06 + view.toy.map_or(0.0, |toy| 0.3 * toy.y));
+        self.level_horizon =
+            self.size.y / 2.0 - self.focal * (0.06 + view.toy.map_or(0.0, |toy| 0.3 * toy.y));
         self.horizon = self.level_horizon + pitch * self.focal;
         // The toy raises the camera with the horizon, so that the car stays where it is.
         let above = ABOVE + view.toy.map_or(0.0, |toy| 0.3 * toy.y * BEHIND);
-        let (metres, curves) =
-            (-view.car.pose.position.z, view.theme_blend.settings(view.highway).map(|setting| setting.theme.depth));
+        let (metres, curves) = (
+            -view.car.pose.position.z,
+            view.theme_blend
+                .settings(view.highway)
+                .map(|setting| setting.theme.depth),
+        );
 
         self.spots.clear();
         let (mut last_depth, mut heading, mut across, mut rise) = (BEHIND, 0.0, 0.0, 0.0);
@@ -88,9 +95,15 @@ impl Ribbon {
             let [from, to] = curves.map(|curve| distance_at(depth, curve));
             let distance = from + (to - from) * view.theme_blend.share;
             let slice = view.journey.at(metres + f64::from(distance));
-            let (curve, slope) = view.toy.map_or((slice.curve, slice.slope), |toy| (7.0 * toy.x, 0.0));
+            let (curve, slope) = view
+                .toy
+                .map_or((slice.curve, slice.slope), |toy| (7.0 * toy.x, 0.0));
             let stride = depth - std::mem::replace(&mut last_depth, depth);
-            let turn = if depth > BEHIND { curve * BEND_PER_CURVE * stride } else { 0.0 };
+            let turn = if depth > BEHIND {
+                curve * BEND_PER_CURVE * stride
+            } else {
+                0.0
+            };
             across += (heading + turn / 2.0) * stride;
             rise += (slope + self.spots.last().map_or(slope, |last| last.slope)) / 2.0 * stride;
             heading += turn;
@@ -99,8 +112,18 @@ impl Ribbon {
                 self.middle + (across - view.eye.offset as f32) * scale,
                 self.horizon + (above - pitch * BEHIND - rise) * scale,
             );
-            (highest, clip) = (highest.min(at.y), if at.y > highest { highest } else { clip });
-            self.spots.push(Spot { distance, at, scale, clip, heading, slope });
+            (highest, clip) = (
+                highest.min(at.y),
+                if at.y > highest { highest } else { clip },
+            );
+            self.spots.push(Spot {
+                distance,
+                at,
+                scale,
+                clip,
+                heading,
+                slope,
+            });
         }
     }
 
@@ -113,7 +136,11 @@ impl Ribbon {
         let next = self.spots.partition_point(|spot| spot.distance < distance);
         let (near, far) = (self.spots.get(next.checked_sub(1)?)?, self.spots.get(next)?);
         let t = (distance - near.distance) / (far.distance - near.distance);
-        Some(Self::between(near, far, t * near.scale / (t * near.scale + (1.0 - t) * far.scale)))
+        Some(Self::between(
+            near,
+            far,
+            t * near.scale / (t * near.scale + (1.0 - t) * far.scale),
+        ))
     }
 
     /// The spot that is `share` of the way across the frame from one to the next.
@@ -121,7 +148,10 @@ impl Ribbon {
         let scale = near.scale + (far.scale - near.scale) * share;
         let t = share * far.scale / scale;
         let mix = |a: f32, b: f32| a + (b - a) * t;
-        let (distance, at) = (mix(near.distance, far.distance), near.at.lerp(far.at, share));
+        let (distance, at) = (
+            mix(near.distance, far.distance),
+            near.at.lerp(far.at, share),
+        );
         Spot {
             distance,
             at,

@@ -51,15 +51,33 @@ pub struct Haze {
 impl Sprite {
     pub fn new(picture: &Image, anchor: Vec2, pixels_a_metre: f32) -> Self {
         let size = Vec2::new(picture.width as f32, picture.height as f32);
-        let mut sprite = Self { size, anchor, pixels_a_metre, rows: vec![0], runs: Vec::new() };
+        let mut sprite = Self {
+            size,
+            anchor,
+            pixels_a_metre,
+            rows: vec![0],
+            runs: Vec::new(),
+        };
         for row in picture.pixels.chunks_exact(picture.width) {
             let mut x = 0;
             while let Some(&colour) = row.get(x) {
                 let start = x;
-                x += row[x..].as_chunks::<8>().0.iter().take_while(|block| **block == [colour; 8]).count() * 8;
-                x += row[x..].iter().take_while(|&&pixel| pixel == colour).count();
+                x += row[x..]
+                    .as_chunks::<8>()
+                    .0
+                    .iter()
+                    .take_while(|block| **block == [colour; 8])
+                    .count()
+                    * 8;
+                x += row[x..]
+                    .iter()
+                    .take_while(|&&pixel| pixel == colour)
+                    .count();
                 if colour != Stage::NOTHING.0 {
-                    sprite.runs.push(Run { between: [start as u16, x as u16], colour: Colour(colour) });
+                    sprite.runs.push(Run {
+                        between: [start as u16, x as u16],
+                        colour: Colour(colour),
+                    });
                 }
             }
             sprite.rows.push(sprite.runs.len() as u32);
@@ -73,7 +91,14 @@ impl Sprite {
 
     /// `pixels` holds whole rows from `top`.
     #[inline(always)]
-    pub fn paint<S: Simd>(&self, simd: S, placed: &Placed, top: usize, width: usize, pixels: &mut [u32]) {
+    pub fn paint<S: Simd>(
+        &self,
+        simd: S,
+        placed: &Placed,
+        top: usize,
+        width: usize,
+        pixels: &mut [u32],
+    ) {
         let (across, down) = (
             Ruler::new(placed.corner.x + 0.5, placed.scale),
             Ruler::new((0.5 - placed.corner.y) / placed.scale, 1.0 / placed.scale),
@@ -82,12 +107,19 @@ impl Sprite {
         for (y, first) in (top..).zip((0..pixels.len()).step_by(width)) {
             if let Some(haze) = placed.haze {
                 let thick = haze.depth / (haze.depth + (haze.horizon - y as i32 as f32).max(0.0));
-                grade =
-                    Grade::fog(placed.fog, placed.fog_share + ((256 - placed.fog_share) as f32 * thick * thick) as u32);
+                grade = Grade::fog(
+                    placed.fog,
+                    placed.fog_share + ((256 - placed.fog_share) as f32 * thick * thick) as u32,
+                );
             }
             let source = down.at(y, self.rows.len() - 2);
-            for Run { between, colour } in &self.runs[self.rows[source] as usize..self.rows[source + 1] as usize] {
-                let [start, end] = [across.at(between[0].into(), width), across.at(between[1].into(), width)];
+            for Run { between, colour } in
+                &self.runs[self.rows[source] as usize..self.rows[source + 1] as usize]
+            {
+                let [start, end] = [
+                    across.at(between[0].into(), width),
+                    across.at(between[1].into(), width),
+                ];
                 let paint = Split::splat(simd, *colour).graded(simd, &grade);
                 if placed.is_ghost {
                     stipple(simd, &mut pixels[first..], start..end, paint, y);
@@ -111,7 +143,10 @@ impl Ruler {
     #[inline(always)]
     fn new(first: f32, step: f32) -> Self {
         let fixed = |value: f32| (value.clamp(-1e8, 1e8) * (1 << Self::BITS) as f32) as i64;
-        Self { first: fixed(first), step: fixed(step) }
+        Self {
+            first: fixed(first),
+            step: fixed(step),
+        }
     }
 
     /// Rounded down, and held between 0 and `last`.

@@ -32,19 +32,26 @@ pub fn chart(town: &Town) -> Vec<[Vec2; 2]> {
                 .collect()
         }
     };
-    lines.into_iter().map(|ends| ends.map(|end| on_chart(town, end))).collect()
+    lines
+        .into_iter()
+        .map(|ends| ends.map(|end| on_chart(town, end)))
+        .collect()
 }
 
 impl<'a> Guide<'a> {
     pub fn of_town(race: &Race, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
         let mut guide = Self::new(chart);
         let at = race.get::<Car>().position;
-        guide
-            .dots
-            .extend(cars(race).skip(1).map(|(_, car)| (on_chart(town, car.position), Colour::hex(0xff6454), 3.0)));
+        guide.dots.extend(
+            cars(race)
+                .skip(1)
+                .map(|(_, car)| (on_chart(town, car.position), Colour::hex(0xff6454), 3.0)),
+        );
         if let Game::Taxi(rank) = &town.game {
-            guide.target =
-                rank.shift.map(|[_, target]| target).filter(|&target| race.progress().score < Some(1000 * target));
+            guide.target = rank
+                .shift
+                .map(|[_, target]| target)
+                .filter(|&target| race.progress().score < Some(1000 * target));
             guide.lead(race.get(), at, looking, town, rank);
         }
         guide.dots.push((on_chart(town, at), Colour::WHITE, 4.0));
@@ -54,28 +61,50 @@ impl<'a> Guide<'a> {
     fn lead(&mut self, cab: &Cab, at: DVec2, looking: DVec2, town: &'a Town, rank: &'a Rank) {
         let goal = cab.goal(rank, at);
         // Turning round costs about as much as this many metres.
-        let cost = |heading: &DVec2| rank.streets.metres(at, *heading, goal) - 20.0 * heading.dot(looking);
-        let heading =
-            WAYS.map(|way| way.as_dvec2()).into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(looking);
+        let cost =
+            |heading: &DVec2| rank.streets.metres(at, *heading, goal) - 20.0 * heading.dot(looking);
+        let heading = WAYS
+            .map(|way| way.as_dvec2())
+            .into_iter()
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+            .unwrap_or(looking);
         let path = || rank.streets.path(at, heading, goal);
-        self.way.extend(path().take(64).map(|corner| on_chart(town, corner)));
+        self.way
+            .extend(path().take(64).map(|corner| on_chart(town, corner)));
         // It points at a place a little way along, so that it swings in good time before a turn.
-        let (ahead, _) = path().fold((path().next().unwrap_or(at), 26.0), |(from, left), corner| {
-            (from.move_towards(corner, left), (left - from.distance(corner)).max(0.0))
-        });
+        let (ahead, _) = path().fold(
+            (path().next().unwrap_or(at), 26.0),
+            |(from, left), corner| {
+                (
+                    from.move_towards(corner, left),
+                    (left - from.distance(corner)).max(0.0),
+                )
+            },
+        );
         let colour = cab
             .waiting
             .iter()
             .find(|fare| cab.ride.is_none() && fare.stop == goal)
             .map_or(GOAL_COLOUR, |fare| FARE_COLOURS[fare.length_class()]);
-        self.arrow = Some((looking.angle_to((ahead - at).normalize_or(looking)) as f32, colour));
-        self.ride = cab
-            .ride
-            .map(|ride| (&*rank.landmarks[ride.fare.to].0, ride.ticks_left.div_ceil(TICKS_PER_SECOND), cab.chain));
+        self.arrow = Some((
+            looking.angle_to((ahead - at).normalize_or(looking)) as f32,
+            colour,
+        ));
+        self.ride = cab.ride.map(|ride| {
+            (
+                &*rank.landmarks[ride.fare.to].0,
+                ride.ticks_left.div_ceil(TICKS_PER_SECOND),
+                cab.chain,
+            )
+        });
         match cab.ride {
             Some(_) => self.dots.push((on_chart(town, goal), GOAL_COLOUR, 5.0)),
             None => self.dots.extend(cab.waiting.iter().map(|fare| {
-                (on_chart(town, fare.stop), FARE_COLOURS[fare.length_class()], 2.0 + fare.length_class() as f32)
+                (
+                    on_chart(town, fare.stop),
+                    FARE_COLOURS[fare.length_class()],
+                    2.0 + fare.length_class() as f32,
+                )
             })),
         }
     }

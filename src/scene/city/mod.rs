@@ -92,7 +92,8 @@ impl View<'_> {
     fn can_see(&self, at: Vec2, radius: f32) -> bool {
         let offset = at - self.eye.xz();
         (-radius..self.town.environment.fog_metres).contains(&offset.dot(self.forward))
-            && offset.dot(self.forward.perp()).abs() < 4.0 * (offset.dot(self.forward) + 2.0 * radius)
+            && offset.dot(self.forward.perp()).abs()
+                < 4.0 * (offset.dot(self.forward) + 2.0 * radius)
     }
 
     fn show(&mut self, thing: Thing) {
@@ -103,7 +104,12 @@ impl View<'_> {
 
     fn mark(&mut self, at: Vec2, radius: f32, style: PoolStyle, strength: f32) {
         if self.can_see(at, radius) && !self.pools.is_full() && strength > 0.0 {
-            self.pools.push(Pool { at, radius, style, strength });
+            self.pools.push(Pool {
+                at,
+                radius,
+                style,
+                strength,
+            });
         }
     }
 
@@ -112,7 +118,12 @@ impl View<'_> {
         let [min, max] = self.town.geometry.figures[usize::from(thing.figure)].outline;
         let (at, half) = (thing.position.xz(), (max - min) / 2.0);
         for end in [-1.0, 1.0] {
-            self.mark(at + thing.forward * (end * (half.y - half.x).max(0.2)), 1.5 * half.x, PoolStyle::Shade, 0.5);
+            self.mark(
+                at + thing.forward * (end * (half.y - half.x).max(0.2)),
+                1.5 * half.x,
+                PoolStyle::Shade,
+                0.5,
+            );
         }
         for &[ahead, radius] in beams {
             self.mark(
@@ -142,7 +153,11 @@ pub(super) struct Director {
 
 impl Director {
     pub fn new(race: &Race, town: &Arc<Town>) -> Self {
-        let marshal = if let Game::Karts(route) = &town.game { Some(Marshal::new(race, route)) } else { None };
+        let marshal = if let Game::Karts(route) = &town.game {
+            Some(Marshal::new(race, route))
+        } else {
+            None
+        };
         let cameras = [(race.get::<Car>().heading, behind(town)); 2];
         let skids = VecDeque::with_capacity(MAX_SKIDS);
         let mut director = Self {
@@ -165,7 +180,9 @@ impl Director {
         let camera = self.next_camera(car, jumped);
         self.cameras = [if jumped { camera } else { self.cameras[1] }, camera];
         self.throw_up(car, *race.get(), race.tick());
-        self.news = self.news.and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
+        self.news = self
+            .news
+            .and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
         self.news = race
             .world
             .get::<Cab>(race.player)
@@ -182,9 +199,19 @@ impl Director {
     fn next_camera(&mut self, car: &Car, jumped: bool) -> (f64, f64) {
         let ((heading, distance), nose) = (self.cameras[1], forward(car.heading));
         // Mostly along the path, which shows a drift from the side.
-        let wanted = nose * 8.0 + if car.velocity.dot(nose) > 0.0 { car.velocity * 0.6 } else { DVec2::ZERO };
-        let heading =
-            heading + forward(heading).angle_to(wanted) * if jumped { 1.0 } else { approach(8.0, TICK_SECONDS) };
+        let wanted = nose * 8.0
+            + if car.velocity.dot(nose) > 0.0 {
+                car.velocity * 0.6
+            } else {
+                DVec2::ZERO
+            };
+        let heading = heading
+            + forward(heading).angle_to(wanted)
+                * if jumped {
+                    1.0
+                } else {
+                    approach(8.0, TICK_SECONDS)
+                };
         let top = self.town.tuning.engine.top_kmh() / crate::sim::KMH;
         self.rush += (car.velocity.length() / top - self.rush) * approach(3.0, TICK_SECONDS);
 
@@ -192,51 +219,80 @@ impl Director {
         let longest = (distance + 6.0 * TICK_SECONDS).min(behind(&self.town)) as f32;
         let back = -forward(heading).as_vec2();
         let slabs_at = |metres: f32| {
-            geometry
-                .kinds
-                .slabs(geometry.grid.kind_at(((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2()))
+            geometry.kinds.slabs(
+                geometry
+                    .grid
+                    .kind_at(((car.position.as_vec2() + back * metres) * CELLS_A_METRE).as_ivec2()),
+            )
         };
-        let blinds =
-            |slabs: &[Slab]| slabs.iter().any(|slab| slab.top > height - 0.5) && slabs[0].bottom < height + 0.3;
+        let blinds = |slabs: &[Slab]| {
+            slabs.iter().any(|slab| slab.top > height - 0.5) && slabs[0].bottom < height + 0.3
+        };
         // A wall, or a prop that is thicker than a lamp post.
         let is_in_way = |&metres: &f32| {
             let slabs = slabs_at(metres);
             blinds(slabs) && (slabs[0].facade.is_some() || blinds(slabs_at(metres + 0.7)))
         };
-        let wall = (0..).map(|step| 0.1 * step as f32).take_while(|&metres| metres < longest + 0.4).find(is_in_way);
+        let wall = (0..)
+            .map(|step| 0.1 * step as f32)
+            .take_while(|&metres| metres < longest + 0.4)
+            .find(is_in_way);
         let room = wall.map_or(longest, |metres| (metres - 0.4).max(0.3));
         (heading, room.into())
     }
 
     fn throw_up(&mut self, car: &Car, input: Input, tick: u32) {
         self.particles.advance();
-        let (ahead, body, velocity) = (forward(car.heading), &self.town.tuning.body, lift(car.velocity).as_vec3());
+        let (ahead, body, velocity) = (
+            forward(car.heading),
+            &self.town.tuning.body,
+            lift(car.velocity).as_vec3(),
+        );
         let is_sliding = car.velocity.length() > 4.0
-            && (car.slip().abs() > 0.22 || input.handbrake || input.brake > 200 && car.velocity.dot(ahead) > 9.0);
+            && (car.slip().abs() > 0.22
+                || input.handbrake
+                || input.brake > 200 && car.velocity.dot(ahead) > 9.0);
         let kind = match car.ground {
             _ if car.tyres.boost_seconds > 0.0 => Some(&FLAME),
-            Ground::Dirt | Ground::Gravel | Ground::Mud if car.velocity.length() > 4.0 => Some(&DUST),
+            Ground::Dirt | Ground::Gravel | Ground::Mud if car.velocity.length() > 4.0 => {
+                Some(&DUST)
+            }
             Ground::Grass if car.velocity.length() > 4.0 => Some(&CLIPPINGS),
             Ground::Ice | Ground::Snow | Ground::Water if is_sliding => Some(&FROST),
             _ => is_sliding.then_some(&SMOKE),
         };
         for side in [-0.42, 0.42].into_iter().filter(|_| tick.is_multiple_of(2)) {
-            let wheel = car.position - ahead * (0.34 * body.length) + ahead.perp() * (side * body.width);
-            kind.filter(|_| tick.is_multiple_of(4))
-                .inspect(|kind| self.particles.puff(kind, lift(wheel).as_vec3().with_y(0.1), velocity * 0.85));
+            let wheel =
+                car.position - ahead * (0.34 * body.length) + ahead.perp() * (side * body.width);
+            kind.filter(|_| tick.is_multiple_of(4)).inspect(|kind| {
+                self.particles
+                    .puff(kind, lift(wheel).as_vec3().with_y(0.1), velocity * 0.85)
+            });
             if is_sliding {
                 self.skids.truncate(MAX_SKIDS - 1);
                 self.skids.push_front(wheel.as_vec2());
             }
         }
-        (0..(car.knock as u32).min(12))
-            .for_each(|_| self.particles.puff(&SPARK, lift(car.position + ahead).as_vec3().with_y(0.5), velocity));
+        (0..(car.knock as u32).min(12)).for_each(|_| {
+            self.particles.puff(
+                &SPARK,
+                lift(car.position + ahead).as_vec3().with_y(0.5),
+                velocity,
+            )
+        });
     }
 
     pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
         let (town, lead) = (&*self.town, (1.0 - moment.share) * TICK_SECONDS);
-        let place = |motion: &Motion| motion.pose.position.lerp(motion.from, 1.0 - moment.share).xz();
-        let ([before, now], at, player): (_, _, &Car) = (self.cameras, place(race.motion()), race.get());
+        let place = |motion: &Motion| {
+            motion
+                .pose
+                .position
+                .lerp(motion.from, 1.0 - moment.share)
+                .xz()
+        };
+        let ([before, now], at, player): (_, _, &Car) =
+            (self.cameras, place(race.motion()), race.get());
         let (heading, distance) = (now.0 + (before.0 - now.0) * (1.0 - moment.share), now.1);
         let (looking, back, height) = if moment.bonnet_camera {
             (forward(player.heading), 0.0, 1.2)
@@ -263,33 +319,64 @@ impl Director {
             (view.eye, view.forward, view.spread) = other;
         }
         for (number, (entity, car)) in cars(race).enumerate().skip(moment.bonnet_camera.into()) {
-            let (Some(motion), Some(input)) = (race.world.get::<Motion>(entity), race.world.get::<Input>(entity))
-            else {
+            let (Some(motion), Some(input)) = (
+                race.world.get::<Motion>(entity),
+                race.world.get::<Input>(entity),
+            ) else {
                 continue;
             };
 
             let figure = town.cars[number][usize::from(input.brake > 0 || input.handbrake)];
             let thing = Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead));
             // A rival on the player's tail fades and then goes, so that it never hides the player.
-            let lengths_behind =
-                if other.is_some() { 0.0 } else { (at - place(motion)).dot(looking) / town.tuning.body.length };
+            let lengths_behind = if other.is_some() {
+                0.0
+            } else {
+                (at - place(motion)).dot(looking) / town.tuning.body.length
+            };
             if lengths_behind > 0.95 {
                 continue;
             }
             let is_ghost = lengths_behind > 0.75;
-            let beams: &[_] = if number == 0 { &[[3.0, 3.0], [7.0, 4.5], [12.0, 6.0]] } else { &[[2.0, 1.8]] };
+            let beams: &[_] = if number == 0 {
+                &[[3.0, 3.0], [7.0, 4.5], [12.0, 6.0]]
+            } else {
+                &[[2.0, 1.8]]
+            };
             view.show_car(Thing { is_ghost, ..thing }, beams);
         }
-        for ghost in moment.ghosts.iter().filter(|ghost| ghost.position.xz().distance(at) > 0.3) {
-            let thing = Thing::new(town.cars[0][0], ghost.position.xz(), forward(heading_of(ghost.forward().xz())));
-            view.show(Thing { glow: Some(Colour::hex(0x80e0ff)), is_ghost: true, ..thing });
+        for ghost in moment
+            .ghosts
+            .iter()
+            .filter(|ghost| ghost.position.xz().distance(at) > 0.3)
+        {
+            let thing = Thing::new(
+                town.cars[0][0],
+                ghost.position.xz(),
+                forward(heading_of(ghost.forward().xz())),
+            );
+            view.show(Thing {
+                glow: Some(Colour::hex(0x80e0ff)),
+                is_ghost: true,
+                ..thing
+            });
         }
         if let Game::Taxi(rank) = &town.game {
-            street::show(&mut view, race, rank, lead, if moment.is_calm { 0.0 } else { moment.seconds });
+            street::show(
+                &mut view,
+                race,
+                rank,
+                lead,
+                if moment.is_calm { 0.0 } else { moment.seconds },
+            );
         }
         self.show_effects(&mut view);
-        (view.eye, view.forward, view.spread) = other.unwrap_or((view.eye, view.forward, view.spread));
-        hud.places = race.progress().place.map(|place| [place, cars(race).count() as u32]);
+        (view.eye, view.forward, view.spread) =
+            other.unwrap_or((view.eye, view.forward, view.spread));
+        hud.places = race
+            .progress()
+            .place
+            .map(|place| [place, cars(race).count() as u32]);
         view
     }
 
@@ -306,7 +393,10 @@ impl Director {
             .collect::<ArrayVec<_, 60>>()
         {
             let (colour, radius, _) = puff.look(light);
-            let scale = radius.min(0.35) * 0.28 * self.town.tuning.body.length as f32 * (1.0 - puff.age * puff.age);
+            let scale = radius.min(0.35)
+                * 0.28
+                * self.town.tuning.body.length as f32
+                * (1.0 - puff.age * puff.age);
             view.show(Thing {
                 figure: self.town.puff,
                 position: puff.position,
@@ -316,7 +406,9 @@ impl Director {
                 is_ghost: radius > 0.25,
             });
         }
-        self.skids.iter().for_each(|&at| view.mark(at, 0.3, PoolStyle::Shade, 0.35));
+        self.skids
+            .iter()
+            .for_each(|&at| view.mark(at, 0.3, PoolStyle::Shade, 0.35));
     }
 }
 

@@ -20,15 +20,25 @@ use crate::{
 };
 
 /// For short, middling and long rides. The longer the ride, the larger its marker too.
-pub const FARE_COLOURS: [Colour; 3] = [Colour::hex(0x58f078), Colour::hex(0xffd23c), Colour::hex(0xff5a48)];
+pub const FARE_COLOURS: [Colour; 3] = [
+    Colour::hex(0x58f078),
+    Colour::hex(0xffd23c),
+    Colour::hex(0xff5a48),
+];
 pub const GOAL_COLOUR: Colour = Colour::hex(0x38f0ff);
 
 /// `lead` is how many seconds the race has run ahead of the moment shown.
 pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) {
     let (life, cab, town): (&Life, &Cab, _) = (race.get(), race.get(), view.town);
-    let person = |number: usize, at, forward| Thing::new(rank.people[number % rank.people.len()], at, forward);
+    let person = |number: usize, at, forward| {
+        Thing::new(rank.people[number % rank.people.len()], at, forward)
+    };
     let marker = |at: DVec2, colour: Colour, scale: f32| {
-        let thing = Thing::new(rank.marker, at, crate::sim::planar::forward(f64::from(seconds) * 2.5));
+        let thing = Thing::new(
+            rank.marker,
+            at,
+            crate::sim::planar::forward(f64::from(seconds) * 2.5),
+        );
         Thing {
             position: thing.position.with_y(2.6 + 0.25 * ops::sin(seconds * 5.0)),
             scale,
@@ -38,19 +48,38 @@ pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) 
     };
     if let Some(ride) = cab.ride {
         let stop = rank.landmarks[ride.fare.to].1;
-        view.mark(stop.as_vec2(), STOP_METRES as f32, PoolStyle::Ring(GOAL_COLOUR), 0.9);
-        view.show(Thing { is_ghost: true, ..marker(stop, GOAL_COLOUR, 2.6) });
+        view.mark(
+            stop.as_vec2(),
+            STOP_METRES as f32,
+            PoolStyle::Ring(GOAL_COLOUR),
+            0.9,
+        );
+        view.show(Thing {
+            is_ghost: true,
+            ..marker(stop, GOAL_COLOUR, 2.6)
+        });
     }
     for fare in cab.waiting.iter().filter(|_| cab.ride.is_none()) {
-        let (colour, waving) =
-            (FARE_COLOURS[fare.length_class()], person(fare.to, fare.stands, (fare.stop - fare.stands).normalize()));
-        view.mark(fare.stop.as_vec2(), STOP_METRES as f32, PoolStyle::Ring(colour), 0.9);
+        let (colour, waving) = (
+            FARE_COLOURS[fare.length_class()],
+            person(fare.to, fare.stands, (fare.stop - fare.stands).normalize()),
+        );
+        view.mark(
+            fare.stop.as_vec2(),
+            STOP_METRES as f32,
+            PoolStyle::Ring(colour),
+            0.9,
+        );
         view.show(Thing {
             position: waving.position.with_y(0.3 * ops::sin(seconds * 7.0).abs()),
             glow: Some(Colour::WHITE),
             ..waving
         });
-        view.show(marker(fare.stands, colour, 1.0 + 0.4 * fare.length_class() as f32));
+        view.show(marker(
+            fare.stands,
+            colour,
+            1.0 + 0.4 * fare.length_class() as f32,
+        ));
     }
     for vehicle in &life.vehicles {
         let figures = town.cars[1 + vehicle.number as usize % (town.cars.len() - 1)];
@@ -71,14 +100,26 @@ pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) 
         .map(|shift| nearest + shift)
         .filter(|&number| rank.streets.has(number))
     {
-        for way in WAYS.into_iter().filter(|&way| rank.streets.has(number - way)) {
-            let at = junction(number) + (way.perp() - way).as_dvec2() * (KERB + 1.0) - way.as_dvec2() * 3.0;
-            view.show(Thing::new(rank.signals[usize::from(is_green(way, race.tick()))], at, -way.as_dvec2()));
+        for way in WAYS
+            .into_iter()
+            .filter(|&way| rank.streets.has(number - way))
+        {
+            let at = junction(number) + (way.perp() - way).as_dvec2() * (KERB + 1.0)
+                - way.as_dvec2() * 3.0;
+            view.show(Thing::new(
+                rank.signals[usize::from(is_green(way, race.tick()))],
+                at,
+                -way.as_dvec2(),
+            ));
         }
     }
     for walker in &life.people {
         let thing = person(walker.number as usize, walker.position, walker.forward);
-        let height = 4.0 * walker.leap * (1.0 - walker.leap) + 0.06 * libm::sin(walker.round * 190.0).abs();
-        view.show(Thing { position: thing.position.with_y(height as f32), ..thing });
+        let height =
+            4.0 * walker.leap * (1.0 - walker.leap) + 0.06 * libm::sin(walker.round * 190.0).abs();
+        view.show(Thing {
+            position: thing.position.with_y(height as f32),
+            ..thing
+        });
     }
 }

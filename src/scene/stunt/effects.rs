@@ -34,20 +34,37 @@ impl Effects {
         }
         if car.tyres.boost_seconds > 0.0 {
             EXHAUSTS.into_iter().for_each(|pipe| {
-                self.particles.puff(&FLAME, place(pipe), velocity - car.pose.forward().as_vec3() * 8.0)
+                self.particles.puff(
+                    &FLAME,
+                    place(pipe),
+                    velocity - car.pose.forward().as_vec3() * 8.0,
+                )
             });
         }
         if car.pose.position.y < 0.4 && car.surface().is_none() {
             (0..8).for_each(|_| {
-                self.particles.puff(&SPLASH, car.pose.position.as_vec3().with_y(0.2), velocity.with_y(4.0) * 0.8)
+                self.particles.puff(
+                    &SPLASH,
+                    car.pose.position.as_vec3().with_y(0.2),
+                    velocity.with_y(4.0) * 0.8,
+                )
             });
         }
         if car.fan_seconds > 0.0 {
-            self.particles.puff(&GUST, place(MOUNTS[tick as usize % 4] - DVec3::Y), velocity * 0.8);
+            self.particles.puff(
+                &GUST,
+                place(MOUNTS[tick as usize % 4] - DVec3::Y),
+                velocity * 0.8,
+            );
         }
-        if let Some(knock) = car.knock.filter(|knock| velocity.length() > 8.0 && (knock.is_wall || knock.speed > 6.0)) {
-            (0..=(knock.speed as u32).min(10))
-                .for_each(|_| self.particles.puff(&SPARK, knock.at.as_vec3(), velocity * 0.85));
+        if let Some(knock) = car
+            .knock
+            .filter(|knock| velocity.length() > 8.0 && (knock.is_wall || knock.speed > 6.0))
+        {
+            (0..=(knock.speed as u32).min(10)).for_each(|_| {
+                self.particles
+                    .puff(&SPARK, knock.at.as_vec3(), velocity * 0.85)
+            });
         }
     }
 
@@ -55,8 +72,8 @@ impl Effects {
         let wheel = car.wheels[2 + side];
         let speed = car.velocity.length();
         let is_spinning = input.throttle > 200 && (0.3..9.0).contains(&speed);
-        let is_skidding =
-            speed > 4.0 && (car.slip().abs() > 0.22 || input.handbrake || (input.brake > 200 && speed > 12.0));
+        let is_skidding = speed > 4.0
+            && (car.slip().abs() > 0.22 || input.handbrake || (input.brake > 200 && speed > 12.0));
         let is_sliding = is_skidding || is_spinning;
         let effect = match wheel.surface {
             Some(Material::Dirt) if speed > 4.0 => Some((&DUST, 0x4a2c14, 0.25)),
@@ -71,11 +88,19 @@ impl Effects {
         };
         let up = car.pose.up();
         let contact = car.pose.position + car.pose.rotation * MOUNTS[2 + side] - up * wheel.reach;
-        self.particles.puff(kind, (contact + up * 0.2).as_vec3(), (car.velocity * 0.86).as_vec3());
+        self.particles.puff(
+            kind,
+            (contact + up * 0.2).as_vec3(),
+            (car.velocity * 0.86).as_vec3(),
+        );
         let across = car.velocity.cross(up).normalize_or_zero() * (TYRE_WIDTH / 2.0);
         let edges = [contact - across, contact + across].map(|edge| (edge + up * 0.03).as_vec3());
         if let Some([left, right]) = self.trails[side].replace(edges) {
-            self.particles.mark(Mark { corners: [left, right, edges[1], edges[0]], colour: Colour::hex(rgb), opacity });
+            self.particles.mark(Mark {
+                corners: [left, right, edges[1], edges[0]],
+                colour: Colour::hex(rgb),
+                opacity,
+            });
         }
     }
 }

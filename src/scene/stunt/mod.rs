@@ -9,7 +9,10 @@ use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3};
 
 use self::{chase::Chase, effects::Effects};
-use super::{MAX_GHOSTS, Moment, camera::Camera, car::CarLook, hud::Banner, marshal::Marshal, particles::Particles};
+use super::{
+    MAX_GHOSTS, Moment, camera::Camera, car::CarLook, hud::Banner, marshal::Marshal,
+    particles::Particles,
+};
 use crate::{
     sim::{
         Input, Pose, Race, TICK_SECONDS,
@@ -64,7 +67,10 @@ impl Director {
         let mut chase = Chase::behind(car);
         Self {
             cameras: [chase.follow(car, &track.collider); 2],
-            looks: [CarLook { pose: car.pose, ..CarLook::default() }; 2],
+            looks: [CarLook {
+                pose: car.pose,
+                ..CarLook::default()
+            }; 2],
             marshal: Marshal::new(race, &track.route),
             track: track.clone(),
             chase,
@@ -75,16 +81,24 @@ impl Director {
 
     /// Returns the car's top speed in km/h, and any warning.
     pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
-        let (car, input, jumped): (&Car, Input, _) = (race.get(), *race.get(), race.motion().jumped);
+        let (car, input, jumped): (&Car, Input, _) =
+            (race.get(), *race.get(), race.motion().jumped);
         if jumped {
             (self.chase, self.velocity) = (Chase::behind(car), car.velocity);
         }
-        let (look, camera) = (self.next_look(car, input), self.chase.follow(car, &self.track.collider));
+        let (look, camera) = (
+            self.next_look(car, input),
+            self.chase.follow(car, &self.track.collider),
+        );
         self.looks = [if jumped { look } else { self.looks[1] }, look];
         self.cameras = [if jumped { camera } else { self.cameras[1] }, camera];
         self.effects.follow(car, input, race.tick(), jumped);
         self.velocity = car.velocity;
-        (self.track.tuning.engine.top_kmh(), self.marshal.follow(race, &self.track.route, car.surface().is_some()))
+        (
+            self.track.tuning.engine.top_kmh(),
+            self.marshal
+                .follow(race, &self.track.route, car.surface().is_some()),
+        )
     }
 
     pub fn is_inverted(&self) -> bool {
@@ -100,15 +114,24 @@ impl Director {
         } else {
             DVec3::ZERO
         };
-        let lean = [(-felt.z * 0.0011).clamp(-0.03, 0.03), (felt.x * 0.0014).clamp(-0.07, 0.07)];
+        let lean = [
+            (-felt.z * 0.0011).clamp(-0.03, 0.03),
+            (felt.x * 0.0014).clamp(-0.07, 0.07),
+        ];
         // In a drift the front wheels point along the path.
-        let steer = if car.tyres.drift.is_on() { car.slip() } else { 0.42 * input.steer() };
+        let steer = if car.tyres.drift.is_on() {
+            car.slip()
+        } else {
+            0.42 * input.steer()
+        };
         CarLook {
             pose: car.pose,
             lean: [0, 1].map(|axis| ease(last.lean[axis], lean[axis], 0.12)),
             steer: ease(last.steer, steer, 0.25),
             roll: last.rolled_on(car.velocity.dot(car.pose.forward())),
-            droop: car.wheels.map(|wheel| (wheel.reach - RIDE_HEIGHT).clamp(-0.16, 0.14)),
+            droop: car
+                .wheels
+                .map(|wheel| (wheel.reach - RIDE_HEIGHT).clamp(-0.16, 0.14)),
             braking: input.brake > 0 || input.handbrake,
         }
     }
@@ -117,7 +140,11 @@ impl Director {
         let ([before, now], t) = (self.looks, moment.share);
         let car = before.lerp(&now, t);
         let chase = self.cameras[0].lerp(&self.cameras[1], t);
-        let own = if moment.bonnet_camera { chase::bonnet(&car.pose, chase.spread) } else { chase };
+        let own = if moment.bonnet_camera {
+            chase::bonnet(&car.pose, chase.spread)
+        } else {
+            chase
+        };
         let camera = moment.camera.unwrap_or(own);
         let ghosts = moment
             .ghosts
@@ -127,12 +154,21 @@ impl Director {
         View {
             track: &self.track,
             camera,
-            culling: moment.camera.filter(|_| moment.freezes_culling).map(|_| own),
+            culling: moment
+                .camera
+                .filter(|_| moment.freezes_culling)
+                .map(|_| own),
             is_calm: moment.is_calm,
             car: (!moment.bonnet_camera).then_some(car),
-            shadow: self.shadow(&car.pose, race.get()).filter(|_| !moment.bonnet_camera),
+            shadow: self
+                .shadow(&car.pose, race.get())
+                .filter(|_| !moment.bonnet_camera),
             ghosts: ghosts
-                .map(|&pose| CarLook { pose, roll: f64::from(moment.seconds) * 26.0, ..CarLook::default() })
+                .map(|&pose| CarLook {
+                    pose,
+                    roll: f64::from(moment.seconds) * 26.0,
+                    ..CarLook::default()
+                })
                 .collect(),
             particles: &self.effects.particles,
             particle_lead_seconds: ((1.0 - t) * TICK_SECONDS) as f32,
@@ -142,11 +178,18 @@ impl Director {
     }
 
     fn shadow(&self, pose: &Pose, car: &Car) -> Option<Shadow> {
-        let down = if car.surface().is_some() { -pose.up() } else { DVec3::NEG_Y };
+        let down = if car.surface().is_some() {
+            -pose.up()
+        } else {
+            DVec3::NEG_Y
+        };
         let ground = self.track.collider.ray(pose.position, down, 64.0)?;
         let rotation = DQuat::from_rotation_arc(pose.up(), ground.normal) * pose.rotation;
         Some(Shadow {
-            pose: Pose { position: pose.position + down * ground.distance, rotation },
+            pose: Pose {
+                position: pose.position + down * ground.distance,
+                rotation,
+            },
             height: ground.distance - RIDE_HEIGHT,
         })
     }

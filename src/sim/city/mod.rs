@@ -39,7 +39,8 @@ struct LoadedCourse {
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
-    race.world.insert_resource(LoadedCourse { town: town.clone() });
+    race.world
+        .insert_resource(LoadedCourse { town: town.clone() });
     match &town.game {
         Game::Taxi(rank) => taxi::install(race, town, rank),
         Game::Karts(route) => pack::install(race, town.clone(), route, &town.tuning),

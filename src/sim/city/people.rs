@@ -38,7 +38,8 @@ pub struct Person {
 impl Person {
     pub fn near(streets: Streets, round: DVec2, rng: &mut Rng) -> Self {
         let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
-        let block = (streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, streets.blocks - 1);
+        let block =
+            (streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, streets.blocks - 1);
         let pace = f64::from(rng.between(1.0, 1.7).copysign(rng.signed()));
         let mut person = Self {
             block,
@@ -54,7 +55,11 @@ impl Person {
     pub fn step(&mut self, streets: Streets, cab: &Car, rng: &mut Rng) {
         if self.position.distance_squared(cab.position) > RANGE_METRES * RANGE_METRES {
             let fresh = Self::near(streets, cab.position, rng);
-            *self = if (90.0..RANGE_METRES).contains(&fresh.position.distance(cab.position)) { fresh } else { *self };
+            *self = if (90.0..RANGE_METRES).contains(&fresh.position.distance(cab.position)) {
+                fresh
+            } else {
+                *self
+            };
         }
         self.round = (self.round + self.pace * DT / (2.0 * BEAT) + 4.0) % 4.0;
         self.leap = (self.leap - 2.0 * DT).max(0.0);
@@ -62,8 +67,13 @@ impl Person {
         let offset = self.position - cab.position;
         let away = offset - path * offset.dot(path).clamp(-1.5, 2.0 + 0.5 * speed);
         if away.length_squared() < (CLEARANCE + 0.6) * (CLEARANCE + 0.6) {
-            self.dodged += away.normalize_or(path.perp()) * (CLEARANCE + 0.3 - away.length()).clamp(0.0, 14.0 * DT);
-            self.leap = if self.leap == 0.0 && speed > 4.0 { 1.0 } else { self.leap };
+            self.dodged += away.normalize_or(path.perp())
+                * (CLEARANCE + 0.3 - away.length()).clamp(0.0, 14.0 * DT);
+            self.leap = if self.leap == 0.0 && speed > 4.0 {
+                1.0
+            } else {
+                self.leap
+            };
         } else {
             self.dodged = self.dodged.move_towards(DVec2::ZERO, 1.5 * DT);
         }

@@ -62,7 +62,10 @@ pub fn populate(streets: Streets, round: DVec2, count: usize, rng: &mut Rng) -> 
     // A small city has room for fewer.
     for _ in 0..4 * count.min(3 * streets.blocks.element_product() as usize) {
         let vehicle = Vehicle::near(streets, round, rng);
-        if vehicles.len() < count && vehicle.position.distance(round) > 15.0 && has_room(&vehicle, &vehicles) {
+        if vehicles.len() < count
+            && vehicle.position.distance(round) > 15.0
+            && has_room(&vehicle, &vehicles)
+        {
             vehicles.push(vehicle);
         }
     }
@@ -70,9 +73,10 @@ pub fn populate(streets: Streets, round: DVec2, count: usize, rng: &mut Rng) -> 
 }
 
 fn has_room(vehicle: &Vehicle, others: &[Vehicle]) -> bool {
-    others
-        .iter()
-        .all(|other| other.position.distance(vehicle.position) > if other.way == vehicle.way { 12.0 } else { 5.0 })
+    others.iter().all(|other| {
+        other.position.distance(vehicle.position)
+            > if other.way == vehicle.way { 12.0 } else { 5.0 }
+    })
 }
 
 pub fn step(vehicles: &mut [Vehicle], streets: Streets, cab: &Car, tick: u32, rng: &mut Rng) {
@@ -81,9 +85,14 @@ pub fn step(vehicles: &mut [Vehicle], streets: Streets, cab: &Car, tick: u32, rn
         if vehicle.position.distance(cab.position) > RANGE_METRES {
             let fresh = Vehicle::near(streets, cab.position, rng);
             let offset = (fresh.position - cab.position).abs();
-            let is_hidden =
-                offset.min_element() > 24.0 && offset.max_element() > 70.0 && offset.length() < RANGE_METRES;
-            vehicle = if is_hidden && has_room(&fresh, vehicles) { fresh } else { vehicle };
+            let is_hidden = offset.min_element() > 24.0
+                && offset.max_element() > 70.0
+                && offset.length() < RANGE_METRES;
+            vehicle = if is_hidden && has_room(&fresh, vehicles) {
+                fresh
+            } else {
+                vehicle
+            };
         }
         let room = vehicle.room(vehicles, index, cab, tick);
         vehicle.advance(room, streets, rng);
@@ -116,39 +125,60 @@ impl Vehicle {
     /// How far it may go before it must have stopped.
     fn room(&mut self, others: &[Self], own: usize, cab: &Car, tick: u32) -> f64 {
         let gap_to = |at: DVec2, width: f64| {
-            let (ahead, aside) =
-                ((at - self.position).dot(self.forward), (at - self.position).dot(self.forward.perp()));
-            if ahead > 0.5 && aside.abs() < width { ahead - 6.0 } else { f64::MAX }
+            let (ahead, aside) = (
+                (at - self.position).dot(self.forward),
+                (at - self.position).dot(self.forward.perp()),
+            );
+            if ahead > 0.5 && aside.abs() < width {
+                ahead - 6.0
+            } else {
+                f64::MAX
+            }
         };
         let can_stop = STOP_LINE - self.along > self.speed * self.speed / (4.0 * BRAKING) - 0.5;
-        let mut firm = if can_stop && !is_green(self.way, tick) { STOP_LINE - self.along } else { f64::MAX };
+        let mut firm = if can_stop && !is_green(self.way, tick) {
+            STOP_LINE - self.along
+        } else {
+            f64::MAX
+        };
         let mut yielding = f64::MAX;
-        for (_, other) in others
-            .iter()
-            .enumerate()
-            .filter(|(index, other)| *index != own && other.position.distance_squared(self.position) < 500.0)
-        {
+        for (_, other) in others.iter().enumerate().filter(|(index, other)| {
+            *index != own && other.position.distance_squared(self.position) < 500.0
+        }) {
             if (other.from, other.way) == (self.from, self.way) && other.along < PITCH - KERB {
-                firm = firm.min(if other.along > self.along { other.along - self.along - 6.0 } else { f64::MAX });
+                firm = firm.min(if other.along > self.along {
+                    other.along - self.along - 6.0
+                } else {
+                    f64::MAX
+                });
             } else {
                 yielding = yielding.min(gap_to(other.position, 2.4));
             }
         }
         let is_held_up = yielding < firm && yielding < 1.0;
         self.waited_ticks = if is_held_up { self.waited_ticks + 1 } else { 0 };
-        let patient = if self.waited_ticks > PATIENCE_TICKS { firm.min(0.5) } else { firm.min(yielding) };
+        let patient = if self.waited_ticks > PATIENCE_TICKS {
+            firm.min(0.5)
+        } else {
+            firm.min(yielding)
+        };
         patient.min(gap_to(cab.position, 2.3))
     }
 
     fn advance(&mut self, room: f64, streets: Streets, rng: &mut Rng) {
         let is_turning = self.next != self.way && self.along > STOP_LINE;
-        let wanted =
-            (2.0 * BRAKING * room.clamp(0.0, 100.0)).sqrt().min(CRUISING_SPEED * if is_turning { 0.6 } else { 1.0 });
+        let wanted = (2.0 * BRAKING * room.clamp(0.0, 100.0))
+            .sqrt()
+            .min(CRUISING_SPEED * if is_turning { 0.6 } else { 1.0 });
         self.is_braking = wanted < self.speed || wanted < 0.5;
-        self.speed = wanted.clamp((self.speed - 3.0 * BRAKING * DT).max(0.0), self.speed + 4.0 * DT);
+        self.speed = wanted.clamp(
+            (self.speed - 3.0 * BRAKING * DT).max(0.0),
+            self.speed + 4.0 * DT,
+        );
         self.along += self.speed * DT;
         if self.along > PITCH + KERB {
-            (self.from, self.way, self.along) = (self.from + self.way, self.next, self.along - PITCH);
+            (self.from, self.way, self.along) =
+                (self.from + self.way, self.next, self.along - PITCH);
             self.next = choose_way(streets, self.from + self.way, self.way, rng);
         }
         // The pavement is as far as a shove can take it.
@@ -161,16 +191,29 @@ impl Vehicle {
 
     fn take_place(&mut self) {
         let [way, next] = [self.way, self.next].map(|way| way.as_dvec2());
-        let (mut position, mut forward) = (junction(self.from) + way * self.along + way.perp() * LANE, way);
+        let (mut position, mut forward) = (
+            junction(self.from) + way * self.along + way.perp() * LANE,
+            way,
+        );
         if self.along > PITCH - KERB && self.next != self.way {
-            let (middle, t) = (junction(self.from + self.way), (self.along - PITCH + KERB) / (2.0 * KERB));
-            let (start, corner, end) =
-                (way.perp() * LANE - way * KERB, (way + next).perp() * LANE, next.perp() * LANE + next * KERB);
+            let (middle, t) = (
+                junction(self.from + self.way),
+                (self.along - PITCH + KERB) / (2.0 * KERB),
+            );
+            let (start, corner, end) = (
+                way.perp() * LANE - way * KERB,
+                (way + next).perp() * LANE,
+                next.perp() * LANE + next * KERB,
+            );
             let (first, second) = (start.lerp(corner, t), corner.lerp(end, t));
-            (position, forward) = (middle + first.lerp(second, t), (second - first).normalize_or(way));
+            (position, forward) = (
+                middle + first.lerp(second, t),
+                (second - first).normalize_or(way),
+            );
         }
         self.position = position + self.shoved;
-        self.forward = (forward + forward.perp() * (0.14 * self.shoved.dot(forward.perp()))).normalize();
+        self.forward =
+            (forward + forward.perp() * (0.14 * self.shoved.dot(forward.perp()))).normalize();
     }
 
     /// Collides with the cab. Returns whether the cab has just missed it.
@@ -187,8 +230,10 @@ impl Vehicle {
             cab.knock = cab.knock.max(change.length());
             (self.shove_velocity, self.was_close) = (self.shove_velocity - change * 1.3, true);
         }
-        let is_passing =
-            gap < 1.5 && relative.dot(normal) >= 0.0 && relative.length() > 12.0 && cab.velocity.length() > 12.0;
+        let is_passing = gap < 1.5
+            && relative.dot(normal) >= 0.0
+            && relative.length() > 12.0
+            && cab.velocity.length() > 12.0;
         is_passing && !std::mem::replace(&mut self.was_close, true)
     }
 }
@@ -196,6 +241,12 @@ impl Vehicle {
 /// Any way from a junction but back, and straight on more often than not.
 fn choose_way(streets: Streets, at: IVec2, arriving: IVec2, rng: &mut Rng) -> IVec2 {
     let first = rng.below(4);
-    let ways = rng.chance(0.45).then_some(arriving).into_iter().chain((0..4).map(|step| WAYS[(first + step) % 4]));
-    ways.into_iter().find(|&way| way != IVec2::ZERO && way != -arriving && streets.has(at + way)).unwrap_or(-arriving)
+    let ways = rng
+        .chance(0.45)
+        .then_some(arriving)
+        .into_iter()
+        .chain((0..4).map(|step| WAYS[(first + step) % 4]));
+    ways.into_iter()
+        .find(|&way| way != IVec2::ZERO && way != -arriving && streets.has(at + way))
+        .unwrap_or(-arriving)
 }

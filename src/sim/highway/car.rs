@@ -79,21 +79,34 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
         return tumble(car, tuning);
     }
     car.is_on_verge = !slice.is_road(car.offset as f32);
-    car.drift.update(input, car.speed * KMH, tuning.drift.least_kmh, tuning.drift.hold_seconds);
+    car.drift.update(
+        input,
+        car.speed * KMH,
+        tuning.drift.least_kmh,
+        tuning.drift.hold_seconds,
+    );
     pedal(car, input, tuning);
     steer(car, input, &slice, tuning);
     car.metres += car.speed * DT;
     car.is_in_slipstream = false;
     keep_within_walls(car, &slice, tuning);
     let is_hit = |(_, prop, _): (f64, &crate::world::highway::leg::Prop, _)| {
-        prop.radius > 0.0 && (f64::from(prop.offset) - car.offset).abs() < f64::from(prop.radius) + HALF_WIDTH
+        prop.radius > 0.0
+            && (f64::from(prop.offset) - car.offset).abs() < f64::from(prop.radius) + HALF_WIDTH
     };
-    let has_crashed = journey.props(from + HALF_LENGTH, car.metres + HALF_LENGTH).any(is_hit);
+    let has_crashed = journey
+        .props(from + HALF_LENGTH, car.metres + HALF_LENGTH)
+        .any(is_hit);
     if has_crashed || (respawns && car.is_on_verge) {
         let road = journey.at(car.metres + 20.0);
         let landing = road.centres[road.side_of(car.offset as f32) as usize].into();
-        car.crash = Some(Crash { share: 0.0, landing, is_violent: has_crashed && car.speed * KMH > CRASH_KMH });
-        (car.event, car.drift, car.is_boosting) = (has_crashed.then_some(Event::Crash), Drift::default(), false);
+        car.crash = Some(Crash {
+            share: 0.0,
+            landing,
+            is_violent: has_crashed && car.speed * KMH > CRASH_KMH,
+        });
+        (car.event, car.drift, car.is_boosting) =
+            (has_crashed.then_some(Event::Crash), Drift::default(), false);
         car.speed *= 0.4;
     }
 }
@@ -101,16 +114,20 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
 fn pedal(car: &mut Car, input: Input, tuning: &Tuning) {
     let (engine, kmh) = (&tuning.engine, car.speed * KMH);
     // It takes a little to light the boost, so that an empty one does not stutter.
-    car.is_boosting = input.boost && input.brake == 0 && car.boost > if car.is_boosting { 0.0 } else { 0.15 };
+    car.is_boosting =
+        input.boost && input.brake == 0 && car.boost > if car.is_boosting { 0.0 } else { 0.15 };
     let mut push = input.throttle() * (1.0 - input.brake()) * engine.push_at(kmh);
     if car.is_boosting {
         car.boost = (car.boost - DT / tuning.boost.seconds).max(0.0);
-        push += tuning.boost.push.min((tuning.boost.top_kmh - kmh).max(0.0) / KMH / DT);
+        push += tuning
+            .boost
+            .push
+            .min((tuning.boost.top_kmh - kmh).max(0.0) / KMH / DT);
     } else {
         push -= (kmh - engine.top_kmh()).max(0.0) / KMH * engine.overspeed_drag;
     }
-    let brakes =
-        input.brake().max(if input.handbrake { 0.35 } else { 0.0 }) * if car.drift.is_on() { 0.5 } else { 1.0 };
+    let brakes = input.brake().max(if input.handbrake { 0.35 } else { 0.0 })
+        * if car.drift.is_on() { 0.5 } else { 1.0 };
     push -= brakes * engine.braking + (1.0 - input.throttle()) * engine.coasting;
     if car.drift.is_on() {
         push -= tuning.drift.scrub;
@@ -129,7 +146,15 @@ pub fn steering_speed(speed: f64, tuning: &Tuning) -> f64 {
 /// How fast a curve carries the car to the left.
 pub fn curve_push(curve: f32, speed: f64, drift: f64, tuning: &Tuning) -> f64 {
     let (curve, pace) = (f64::from(curve), speed * KMH / 290.0);
-    tuning.steering.curve_push * curve * pace * pace * if drift * curve > 0.0 { 1.0 - tuning.drift.hold } else { 1.0 }
+    tuning.steering.curve_push
+        * curve
+        * pace
+        * pace
+        * if drift * curve > 0.0 {
+            1.0 - tuning.drift.hold
+        } else {
+            1.0
+        }
 }
 
 fn steer(car: &mut Car, input: Input, slice: &Slice, tuning: &Tuning) {
@@ -146,7 +171,11 @@ fn steer(car: &mut Car, input: Input, slice: &Slice, tuning: &Tuning) {
 
 fn keep_within_walls(car: &mut Car, slice: &Slice, tuning: &Tuning) {
     for side in Side::BOTH {
-        let room = if slice.has_wall(side) { f64::from(WALL_METRES) - HALF_WIDTH } else { ROAMING_METRES };
+        let room = if slice.has_wall(side) {
+            f64::from(WALL_METRES) - HALF_WIDTH
+        } else {
+            ROAMING_METRES
+        };
         let depth = (car.offset - f64::from(slice.edge(side))) * side.sign() - room;
         if depth <= 0.0 {
             continue;
@@ -155,18 +184,25 @@ fn keep_within_walls(car: &mut Car, slice: &Slice, tuning: &Tuning) {
         car.offset -= side.sign() * depth.min(1.0);
         if slice.has_wall(side) {
             let into_wall = (depth / DT).min(tuning.steering.sideways);
-            car.speed = (car.speed - into_wall * tuning.verge.wall_friction * 0.2).max(car.speed * 0.9);
-            (car.sideways, car.event) = (-side.sign() * into_wall.min(6.0), Some(Event::Knock(side.sign(), into_wall)));
+            car.speed =
+                (car.speed - into_wall * tuning.verge.wall_friction * 0.2).max(car.speed * 0.9);
+            (car.sideways, car.event) = (
+                -side.sign() * into_wall.min(6.0),
+                Some(Event::Knock(side.sign(), into_wall)),
+            );
         }
     }
 }
 
 fn tumble(car: &mut Car, tuning: &Tuning) {
     let Some(crash) = &mut car.crash else { return };
-    let step = (DT / tuning.crash.seconds * if crash.is_violent { 1.0 } else { 1.5 }).min(1.0 - crash.share);
+    let step = (DT / tuning.crash.seconds * if crash.is_violent { 1.0 } else { 1.5 })
+        .min(1.0 - crash.share);
     let covered = step / (1.0 - crash.share);
     car.offset += (crash.landing - car.offset) * covered;
-    car.speed += ((tuning.crash.recovery_kmh / KMH).min(car.speed + 5.0 * DT / covered) - car.speed) * covered;
+    car.speed += ((tuning.crash.recovery_kmh / KMH).min(car.speed + 5.0 * DT / covered)
+        - car.speed)
+        * covered;
     car.metres += car.speed * DT;
     crash.share += step;
     (car.sideways, car.yaw) = (0.0, 0.0);
@@ -191,21 +227,30 @@ pub fn meet(
     let was_ahead = vehicle.metres - vehicle.speed * DT - before.metres;
     if ahead >= reach {
         car.is_in_slipstream |= clearance < 0.0 && car.speed > vehicle.speed;
-        car.boost += f64::from(clearance < 0.0 && car.speed > vehicle.speed) * tuning.boost.slipstream * DT;
+        car.boost +=
+            f64::from(clearance < 0.0 && car.speed > vehicle.speed) * tuning.boost.slipstream * DT;
     } else if clearance >= 0.0 {
         if was_ahead > 0.0 && ahead <= 0.0 && clearance < NEAR_MISS_METRES && !vehicle.was_hit {
-            (car.boost, car.event) = (car.boost + tuning.boost.near_miss, car.event.or(Some(Event::NearMiss)));
+            (car.boost, car.event) = (
+                car.boost + tuning.boost.near_miss,
+                car.event.or(Some(Event::NearMiss)),
+            );
         }
     } else if was_ahead >= reach - 1e-6 && clearance < -0.25 {
         car.event = Some(Event::Knock(0.0, car.speed - vehicle.speed));
-        (car.metres, car.speed) =
-            ((vehicle.metres - reach).max(before.metres), car.speed.min(vehicle.speed * tuning.crash.rear_end));
+        (car.metres, car.speed) = (
+            (vehicle.metres - reach).max(before.metres),
+            car.speed.min(vehicle.speed * tuning.crash.rear_end),
+        );
         (car.drift, vehicle.was_hit) = (Drift::default(), true);
     } else {
         let away = 1.0_f64.copysign(across);
         car.offset -= away * clearance.max(-0.4);
         car.event = Some(Event::Knock(-away, 6.0));
-        (car.sideways, car.speed) = (away * 7.0, car.speed * if vehicle.was_hit { 0.998 } else { 0.92 });
+        (car.sideways, car.speed) = (
+            away * 7.0,
+            car.speed * if vehicle.was_hit { 0.998 } else { 0.92 },
+        );
         vehicle.was_hit = true;
     }
     car.boost = car.boost.min(1.0);
@@ -220,11 +265,19 @@ impl Car {
 
     /// In a crash, it somersaults.
     pub fn pose(&self) -> Pose {
-        let mut pose =
-            Pose { position: DVec3::new(self.offset, 0.0, -self.metres), rotation: DQuat::from_rotation_y(-self.yaw) };
-        if let Some(Crash { share, landing, is_violent }) = self.crash {
+        let mut pose = Pose {
+            position: DVec3::new(self.offset, 0.0, -self.metres),
+            rotation: DQuat::from_rotation_y(-self.yaw),
+        };
+        if let Some(Crash {
+            share,
+            landing,
+            is_violent,
+        }) = self.crash
+        {
             let turn = std::f64::consts::TAU * crate::world::curve::hermite(share, 1.8, 1.0, 0.0);
-            pose.rotation = DQuat::from_rotation_y(turn.copysign(self.offset - landing + landing * 1e-9));
+            pose.rotation =
+                DQuat::from_rotation_y(turn.copysign(self.offset - landing + landing * 1e-9));
             if is_violent {
                 pose.rotation *= DQuat::from_rotation_x(-turn);
                 pose.position.y = 11.0 * share * (1.0 - share);
@@ -235,6 +288,11 @@ impl Car {
 
     pub fn motion(&self, before: &Self) -> Motion {
         let (from, pose) = (DVec3::new(before.offset, 0.0, -before.metres), self.pose());
-        Motion { from, pose, velocity: DVec3::NEG_Z * self.speed, jumped: false }
+        Motion {
+            from,
+            pose,
+            velocity: DVec3::NEG_Z * self.speed,
+            jumped: false,
+        }
     }
 }

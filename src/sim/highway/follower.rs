@@ -33,17 +33,26 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(highway: &Arc<Highway>, skill: Skill, seed: u64) -> Self {
-        Self { highway: highway.clone(), skill, hands: Hands::new(skill, seed), forks: seed, line: 0.0 }
+        Self {
+            highway: highway.clone(),
+            skill,
+            hands: Hands::new(skill, seed),
+            forks: seed,
+            line: 0.0,
+        }
     }
 
     /// The offset of a line, at some distance.
     fn offset_of(&self, line: f64, car: &Car, journey: &Journey, metres: f64) -> f64 {
         let slice = journey.at(metres.min(journey.fork_metres.unwrap_or(f64::MAX)));
         let side = match journey.fork_metres {
-            Some(fork) if fork - car.metres < 450.0 => Side::BOTH[(self.forks >> journey.route.len() & 1) as usize],
+            Some(fork) if fork - car.metres < 450.0 => {
+                Side::BOTH[(self.forks >> journey.route.len() & 1) as usize]
+            }
             _ => journey.at(car.metres).side_of(car.offset as f32),
         };
-        f64::from(slice.centres[side as usize]) + line * (f64::from(slice.half_width) - HALF_WIDTH - 0.5)
+        f64::from(slice.centres[side as usize])
+            + line * (f64::from(slice.half_width) - HALF_WIDTH - 0.5)
     }
 
     /// How bad a line is, and the speed that it must slow to if something blocks it.
@@ -63,18 +72,24 @@ impl Follower {
             let metres = car.metres + car.speed * seconds;
             let (target, now) = (
                 self.offset_of(line, car, journey, metres),
-                car.offset - self.offset_of(0.0, car, journey, car.metres) + self.offset_of(0.0, car, journey, metres),
+                car.offset - self.offset_of(0.0, car, journey, car.metres)
+                    + self.offset_of(0.0, car, journey, metres),
             );
-            let reached = now + (target - now).clamp(-crossing_speed * seconds, crossing_speed * seconds);
-            let lanes = [vehicle.lane, vehicle.change.map_or(vehicle.lane, |(to, _)| to)]
-                .map(|lane| vehicle.offset_in(lane.into(), journey, metres));
+            let reached =
+                now + (target - now).clamp(-crossing_speed * seconds, crossing_speed * seconds);
+            let lanes = [
+                vehicle.lane,
+                vehicle.change.map_or(vehicle.lane, |(to, _)| to),
+            ]
+            .map(|lane| vehicle.offset_in(lane.into(), journey, metres));
             let (left, right) = (lanes[0].min(lanes[1]), lanes[0].max(lanes[1]));
-            let clearance =
-                (left - reached.max(target)).max(reached.min(target) - right) - size.width / 2.0 - HALF_WIDTH;
+            let clearance = (left - reached.max(target)).max(reached.min(target) - right)
+                - size.width / 2.0
+                - HALF_WIDTH;
             let margin = if self.skill.keys { 1.4 } else { 0.6 };
             if clearance < margin {
-                cost +=
-                    (4.0 + (margin - clearance).min(3.0)) / (seconds + 0.4) * if clearance < 0.0 { 1.0 } else { 0.3 };
+                cost += (4.0 + (margin - clearance).min(3.0)) / (seconds + 0.4)
+                    * if clearance < 0.0 { 1.0 } else { 0.3 };
             }
             // Crossing behind a vehicle is better than staying behind it.
             if room > 0.0 && (left - target).max(target - right) < size.width / 2.0 + HALF_WIDTH {
@@ -82,7 +97,8 @@ impl Follower {
             }
             let is_blocked = (left - reached).max(reached - right) < size.width / 2.0 + HALF_WIDTH;
             if is_blocked && room > 0.0 {
-                limit = limit.min(vehicle.speed + (self.highway.tuning.engine.braking * room).sqrt());
+                limit =
+                    limit.min(vehicle.speed + (self.highway.tuning.engine.braking * room).sqrt());
             }
         }
         (cost, limit)
@@ -93,16 +109,28 @@ impl Follower {
         let tuning = &self.highway.tuning;
         let limit = |ahead: f64| {
             let curve = journey.at(car.metres + ahead).curve;
-            let push = curve_push(curve, 1.0, if self.skill.keys { 0.0 } else { curve.into() }, tuning).abs().max(1e-9);
-            (tuning.steering.sideways * self.skill.daring.min(1.0) * 0.9 / push + tuning.engine.braking * ahead).sqrt()
+            let push = curve_push(
+                curve,
+                1.0,
+                if self.skill.keys { 0.0 } else { curve.into() },
+                tuning,
+            )
+            .abs()
+            .max(1e-9);
+            (tuning.steering.sideways * self.skill.daring.min(1.0) * 0.9 / push
+                + tuning.engine.braking * ahead)
+                .sqrt()
         };
-        (0..10).map(|step| limit(f64::from(step) * 12.0)).fold(f64::MAX, f64::min)
+        (0..10)
+            .map(|step| limit(f64::from(step) * 12.0))
+            .fold(f64::MAX, f64::min)
     }
 }
 
 impl Driver for Follower {
     fn input(&mut self, race: &Race) -> Input {
-        let (car, journey, highway): (&Car, &Journey, _) = (race.get(), race.get(), self.highway.clone());
+        let (car, journey, highway): (&Car, &Journey, _) =
+            (race.get(), race.get(), self.highway.clone());
         let tuning = &highway.tuning;
         if race.tick().is_multiple_of(5) {
             let lines = (0..LINES).map(|line| f64::from(2 * line) / f64::from(LINES - 1) - 1.0);
@@ -111,24 +139,47 @@ impl Driver for Follower {
                 .min_by(|a, b| a.0.total_cmp(&b.0))
                 .map_or(0.0, |best| best.1);
         }
-        let (delay, full) = (self.hands.delay_seconds(), steering_speed(car.speed, tuning).max(1.0));
+        let (delay, full) = (
+            self.hands.delay_seconds(),
+            steering_speed(car.speed, tuning).max(1.0),
+        );
         let push_at = |seconds: f64| {
-            curve_push(journey.at(car.metres + car.speed * seconds).curve, car.speed, car.drift.side, tuning)
+            curve_push(
+                journey.at(car.metres + car.speed * seconds).curve,
+                car.speed,
+                car.drift.side,
+                tuning,
+            )
         };
         // Where it will be once its late hands and the car have caught up.
-        let foreseen = car.offset + self.hands.pending_steering() * full - push_at(delay / 2.0) * delay
+        let foreseen = car.offset + self.hands.pending_steering() * full
+            - push_at(delay / 2.0) * delay
             + (car.sideways - push_at(delay)) * 0.06;
-        let target =
-            self.offset_of(self.line, car, journey, car.metres + car.speed * (delay + 0.22)) + self.hands.misjudgement;
+        let target = self.offset_of(
+            self.line,
+            car,
+            journey,
+            car.metres + car.speed * (delay + 0.22),
+        ) + self.hands.misjudgement;
         let steer = (push_at(delay + 0.06) + 4.5 * (target - foreseen)) / full;
 
         let wanted = self.curve_speed(car, journey);
         let excess = car.speed - wanted.min(self.judge(self.line, race).1);
         let (throttle, mut brake) = (f64::from(excess < 0.0), f64::from(excess > 2.0));
-        let mut steer = if self.skill.keys { self.hands.press_key(steer, race.tick()) } else { steer };
-        let bend = curve_push(journey.at(car.metres + car.speed * 0.1).curve, car.speed, 0.0, tuning) / full;
-        let needs_drift =
-            !self.skill.keys && bend.abs() > if self.skill.drifts { 0.7 } else { 0.82 } && steer * bend > 0.0;
+        let mut steer = if self.skill.keys {
+            self.hands.press_key(steer, race.tick())
+        } else {
+            steer
+        };
+        let bend = curve_push(
+            journey.at(car.metres + car.speed * 0.1).curve,
+            car.speed,
+            0.0,
+            tuning,
+        ) / full;
+        let needs_drift = !self.skill.keys
+            && bend.abs() > if self.skill.drifts { 0.7 } else { 0.82 }
+            && steer * bend > 0.0;
         if car.drift.is_on() && bend * car.drift.side < 0.55 {
             steer = car.drift.side * (steer * car.drift.side).min(-0.3);
         } else if !car.drift.is_on() && !needs_drift && steer.abs() >= DRIFT_LOCK {

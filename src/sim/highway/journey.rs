@@ -53,7 +53,10 @@ impl Journey {
 
     /// The same way, on a new version of the highway.
     pub fn retraced(&self, highway: &Highway, metres: f64) -> Self {
-        let mut journey = Self { checkpoints: self.checkpoints, ..Self::new(highway, self.seed) };
+        let mut journey = Self {
+            checkpoints: self.checkpoints,
+            ..Self::new(highway, self.seed)
+        };
         for &side in &self.route {
             if journey.fork_metres.is_some() {
                 journey.choose(highway, side);
@@ -68,11 +71,18 @@ impl Journey {
     /// The place in the pyramid of the stage that the route has reached.
     pub fn stage(&self) -> usize {
         let row = self.route.len();
-        row * (row + 1) / 2 + self.route.iter().filter(|&&side| side == Side::Right).count()
+        row * (row + 1) / 2
+            + self
+                .route
+                .iter()
+                .filter(|&&side| side == Side::Right)
+                .count()
     }
 
     fn end(&self) -> f64 {
-        self.legs.back().map_or(0.0, |(start, leg)| start + leg.length())
+        self.legs
+            .back()
+            .map_or(0.0, |(start, leg)| start + leg.length())
     }
 
     fn add(&mut self, leg: impl Into<Arc<Leg>>) {
@@ -85,7 +95,9 @@ impl Journey {
         if matches!(highway.plan, Plan::Trip { rows } if self.route.len() + 1 < rows) {
             self.add(highway.fork(stage));
             self.fork_metres = Some(self.end());
-            self.gates.1.push_back(self.end() + f64::from(CHECKPOINT_METRES));
+            self.gates
+                .1
+                .push_back(self.end() + f64::from(CHECKPOINT_METRES));
             self.add(highway.branches(stage, None));
         } else {
             self.fork_metres = None;
@@ -104,9 +116,12 @@ impl Journey {
 
     fn extend_endless(&mut self, highway: &Highway, metres: f64) {
         while self.end() < metres + KEPT_METRES[1] {
-            let [stretch, link] = highway.endless(self.seed, (self.gates.0 + self.gates.1.len()) as u32);
+            let [stretch, link] =
+                highway.endless(self.seed, (self.gates.0 + self.gates.1.len()) as u32);
             self.add(stretch);
-            self.gates.1.push_back(self.end() + f64::from(CHECKPOINT_METRES));
+            self.gates
+                .1
+                .push_back(self.end() + f64::from(CHECKPOINT_METRES));
             self.add(link);
         }
         while self.gates.1.get(1).is_some_and(|&gate| gate < metres) {
@@ -120,10 +135,17 @@ impl Journey {
         if let Plan::Endless { .. } = highway.plan {
             self.extend_endless(highway, metres);
         }
-        while self.legs.get(1).is_some_and(|(start, _)| start + KEPT_METRES[0] < metres) {
+        while self
+            .legs
+            .get(1)
+            .is_some_and(|(start, _)| start + KEPT_METRES[0] < metres)
+        {
             self.legs.pop_front();
         }
-        let side = self.fork_metres.filter(|&fork| metres >= fork).map(|fork| self.at(fork).side_of(offset as f32))?;
+        let side = self
+            .fork_metres
+            .filter(|&fork| metres >= fork)
+            .map(|fork| self.at(fork).side_of(offset as f32))?;
         self.choose(highway, side);
         Some(side)
     }
@@ -147,17 +169,27 @@ impl Journey {
         match highway.plan {
             Plan::TimeAttack => None,
             Plan::Trip { .. } => Some(highway.stages[self.stage()].seconds.into()),
-            Plan::Endless { pace_kmh: [first, more] } => {
+            Plan::Endless {
+                pace_kmh: [first, more],
+            } => {
                 let from = passed.checked_sub(1).and_then(|last| self.gate(last));
                 let kmh = (first + more * passed as f64).max(10.0);
-                Some((self.gate(passed)? - from.unwrap_or(0.0)) * KMH / kmh + from.map_or(GRACE_SECONDS, |_| 0.0))
+                Some(
+                    (self.gate(passed)? - from.unwrap_or(0.0)) * KMH / kmh
+                        + from.map_or(GRACE_SECONDS, |_| 0.0),
+                )
             }
         }
     }
 
     /// The leg at a distance, and how far along it that is.
     pub fn leg_at(&self, metres: f64) -> (&Leg, f64) {
-        let (start, leg) = self.legs.iter().rev().find(|(start, _)| *start <= metres).unwrap_or(&self.legs[0]);
+        let (start, leg) = self
+            .legs
+            .iter()
+            .rev()
+            .find(|(start, _)| *start <= metres)
+            .unwrap_or(&self.legs[0]);
         (leg, metres - start)
     }
 
@@ -168,7 +200,10 @@ impl Journey {
 
     /// The props between two distances, near to far, each with its distance and its leg.
     pub fn props(&self, from: f64, to: f64) -> impl DoubleEndedIterator<Item = (f64, &Prop, &Leg)> {
-        let legs = self.legs.iter().filter(move |(start, leg)| *start < to && start + leg.length() > from);
+        let legs = self
+            .legs
+            .iter()
+            .filter(move |(start, leg)| *start < to && start + leg.length() > from);
         legs.flat_map(move |(start, leg)| {
             leg.props_between(from - start, to - start)
                 .iter()

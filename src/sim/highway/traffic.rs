@@ -46,7 +46,8 @@ pub struct Vehicle {
 impl Vehicle {
     pub fn offset(&self, journey: &Journey) -> f64 {
         let to = self.change.map_or(0.0, |(to, seconds)| {
-            (f64::from(to) - f64::from(self.lane)) * smoothstep((seconds - SIGNAL_SECONDS) / CHANGE_SECONDS)
+            (f64::from(to) - f64::from(self.lane))
+                * smoothstep((seconds - SIGNAL_SECONDS) / CHANGE_SECONDS)
         });
         self.offset_in(f64::from(self.lane) + to, journey, self.metres)
     }
@@ -56,11 +57,19 @@ impl Vehicle {
         let slice = journey.at(metres);
         // Each half of a fork ends out of sight, and traffic on the wrong one has left by then.
         f64::from(slice.centres[usize::from(self.takes_right)])
-            + 0.92 * f64::from(slice.half_width) * ((2.0 * lane + 1.0) / f64::from(self.lanes) - 1.0)
+            + 0.92
+                * f64::from(slice.half_width)
+                * ((2.0 * lane + 1.0) / f64::from(self.lanes) - 1.0)
     }
 
     pub fn signal(&self) -> Option<Side> {
-        self.change.map(|(to, _)| if to < self.lane { Side::Left } else { Side::Right })
+        self.change.map(|(to, _)| {
+            if to < self.lane {
+                Side::Left
+            } else {
+                Side::Right
+            }
+        })
     }
 }
 
@@ -76,15 +85,29 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(seed: u64) -> Self {
-        Self { rng: Rng::new(seed), groups: 0, next_gap: 0.0, has_started: false }
+        Self {
+            rng: Rng::new(seed),
+            groups: 0,
+            next_gap: 0.0,
+            has_started: false,
+        }
     }
 
-    pub fn step(&mut self, slots: &mut [Option<Vehicle>; SLOTS], car: &Car, journey: &Journey, highway: &Highway) {
+    pub fn step(
+        &mut self,
+        slots: &mut [Option<Vehicle>; SLOTS],
+        car: &Car,
+        journey: &Journey,
+        highway: &Highway,
+    ) {
         let is_gone = |vehicle: &mut Vehicle| {
             !(-RANGE_METRES[2]..RANGE_METRES[1]).contains(&(vehicle.metres - car.metres))
-                || (vehicle.offset(journey) - car.offset).abs() > 0.9 * (vehicle.metres - car.metres).abs() + 200.0
+                || (vehicle.offset(journey) - car.offset).abs()
+                    > 0.9 * (vehicle.metres - car.metres).abs() + 200.0
         };
-        slots.iter_mut().for_each(|slot| slot.take_if(is_gone).map_or((), drop));
+        slots
+            .iter_mut()
+            .for_each(|slot| slot.take_if(is_gone).map_or((), drop));
         let is_start = !std::mem::replace(&mut self.has_started, true);
         while self.add_group(slots, car, journey, highway, is_start) {}
         let before = *slots;
@@ -104,10 +127,18 @@ impl Flow {
         is_start: bool,
     ) -> bool {
         let horizon = car.metres + RANGE_METRES[0];
-        let leader = slots.iter().flatten().map(|vehicle| vehicle.metres).reduce(f64::max);
+        let leader = slots
+            .iter()
+            .flatten()
+            .map(|vehicle| vehicle.metres)
+            .reduce(f64::max);
         // At the start, the road is filled from close by.
         let metres = leader.map_or(car.metres + 70.0, |leader| leader + self.next_gap);
-        let metres = if is_start { metres } else { metres.max(horizon) };
+        let metres = if is_start {
+            metres
+        } else {
+            metres.max(horizon)
+        };
         let (leg, _) = journey.leg_at(metres);
         let stage = &highway.stages[leg.stages[1]];
         let per_km = stage.traffic_per_km * leg.crowding;
@@ -119,7 +150,8 @@ impl Flow {
             return false;
         }
         self.groups += 1;
-        self.next_gap = (1300.0 / per_km * f64::from(self.rng.between(0.5, 1.5))).max(GAP_METRES + 5.0);
+        self.next_gap =
+            (1300.0 / per_km * f64::from(self.rng.between(0.5, 1.5))).max(GAP_METRES + 5.0);
         let is_paired = self.rng.chance(0.3);
         let kinds = [(); 2].map(|()| stage.traffic[self.rng.below(stage.traffic.len())]);
         let speed = kinds[..1 + usize::from(is_paired)]
@@ -127,9 +159,16 @@ impl Flow {
             .map(|&kind| highway.vehicles[kind].0.kmh / KMH)
             .fold(f64::MAX, f64::min);
         let lane = self.rng.below(stage.lanes as usize) as u32;
-        let lanes = [lane, (lane + 1 + self.rng.below(stage.lanes as usize - 1) as u32) % stage.lanes];
+        let lanes = [
+            lane,
+            (lane + 1 + self.rng.below(stage.lanes as usize - 1) as u32) % stage.lanes,
+        ];
         let [left, right] = journey.at(metres).centres;
-        let takes_right = if left.abs() == right.abs() { self.rng.chance(0.5) } else { right.abs() < left.abs() };
+        let takes_right = if left.abs() == right.abs() {
+            self.rng.chance(0.5)
+        } else {
+            right.abs() < left.abs()
+        };
         for (slot, (kind, lane)) in slots
             .iter_mut()
             .filter(|slot| slot.is_none())
@@ -160,9 +199,20 @@ impl Flow {
                 (vehicle.lane, vehicle.change) = (to, None)
             }
             Some((to, seconds)) => vehicle.change = Some((to, seconds + DT)),
-            None if !vehicle.is_paired && vehicle.metres > car.metres + 60.0 && self.rng.chance(0.0015) => {
-                let goes_left = vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
-                vehicle.change = Some((if goes_left { vehicle.lane - 1 } else { vehicle.lane + 1 }, 0.0));
+            None if !vehicle.is_paired
+                && vehicle.metres > car.metres + 60.0
+                && self.rng.chance(0.0015) =>
+            {
+                let goes_left =
+                    vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
+                vehicle.change = Some((
+                    if goes_left {
+                        vehicle.lane - 1
+                    } else {
+                        vehicle.lane + 1
+                    },
+                    0.0,
+                ));
             }
             None => {}
         }
@@ -172,11 +222,18 @@ impl Flow {
 /// Slows for the group ahead, and for the player if it comes up behind. A pair does so together.
 fn keep_distance(vehicle: &mut Vehicle, others: &[Option<Vehicle>], car: &Car, journey: &Journey) {
     const BRAKING: f64 = 12.0;
-    let safe_speed = |room: f64, their_speed: f64| (their_speed * their_speed + 2.0 * BRAKING * room).max(0.0).sqrt();
+    let safe_speed = |room: f64, their_speed: f64| {
+        (their_speed * their_speed + 2.0 * BRAKING * room)
+            .max(0.0)
+            .sqrt()
+    };
     let mut wanted = vehicle.cruising_speed;
     for other in others.iter().flatten() {
         if other.group > vehicle.group {
-            wanted = wanted.min(safe_speed(other.metres - vehicle.metres - GAP_METRES, other.speed));
+            wanted = wanted.min(safe_speed(
+                other.metres - vehicle.metres - GAP_METRES,
+                other.speed,
+            ));
         } else if other.group == vehicle.group
             && car.metres > other.metres + 3.0
             && (other.offset(journey) - car.offset).abs() < 2.6

@@ -56,11 +56,20 @@ pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
         let start = car.pose.position;
         let half_turn = car.spin * (seconds / 2.0);
         car.pose.position += car.velocity * seconds;
-        car.pose.rotation =
-            (DQuat::from_xyzw(half_turn.x, half_turn.y, half_turn.z, 1.0) * car.pose.rotation).normalize();
+        car.pose.rotation = (DQuat::from_xyzw(half_turn.x, half_turn.y, half_turn.z, 1.0)
+            * car.pose.rotation)
+            .normalize();
         let axes = DMat3::from_quat(car.pose.rotation);
-        let arms = [axes.x_axis * BALLS[0].x, axes.z_axis * BALLS[0].z, DVec3::ZERO];
-        let body = |car: &Car| Region { centre: car.pose.position + axes.y_axis * BALLS[0].y, arms, radius: RADIUS };
+        let arms = [
+            axes.x_axis * BALLS[0].x,
+            axes.z_axis * BALLS[0].z,
+            DVec3::ZERO,
+        ];
+        let body = |car: &Car| Region {
+            centre: car.pose.position + axes.y_axis * BALLS[0].y,
+            arms,
+            radius: RADIUS,
+        };
         near.sift(&body(car), &mut close);
         if close.is_empty() {
             continue;
@@ -103,20 +112,35 @@ fn rebound(car: &mut Car, axes: &DMat3, arm: DVec3, touch: &Touch, tuning: &Tuni
     let is_wall = uprightness.abs() < WALL_COSINE && (car.grounded_ticks > 0 || normal.y < 0.7);
     let arm = arm - normal * RADIUS;
     car.pose.position += normal * touch.distance;
-    let speed = -(if is_wall { car.velocity } else { car.velocity + car.spin.cross(arm) }).dot(normal);
+    let speed = -(if is_wall {
+        car.velocity
+    } else {
+        car.velocity + car.spin.cross(arm)
+    })
+    .dot(normal);
     if speed <= 0.0 {
         return;
     }
     if is_wall {
         glance(car, axes, normal, speed, tuning);
     } else {
-        car.kick(normal * (speed / (1.0 + arm.cross(normal).length_squared() / INERTIA)), arm);
+        car.kick(
+            normal * (speed / (1.0 + arm.cross(normal).length_squared() / INERTIA)),
+            arm,
+        );
         if uprightness < WALL_COSINE {
             scrape(car, normal, 0.5 * speed);
         }
     }
-    if car.knock.is_none_or(|knock| (is_wall, speed) > (knock.is_wall, knock.speed)) {
-        car.knock = Some(Knock { at: car.pose.position + arm, speed, is_wall });
+    if car
+        .knock
+        .is_none_or(|knock| (is_wall, speed) > (knock.is_wall, knock.speed))
+    {
+        car.knock = Some(Knock {
+            at: car.pose.position + arm,
+            speed,
+            is_wall,
+        });
     }
 }
 
@@ -124,7 +148,12 @@ fn rebound(car: &mut Car, axes: &DMat3, arm: DVec3, touch: &Touch, tuning: &Tuni
 fn glance(car: &mut Car, axes: &DMat3, normal: DVec3, speed: f64, tuning: &Tuning) {
     car.velocity += normal * (speed * (1.0 + tuning.walls.bounce));
     scrape(car, normal, tuning.walls.friction * speed);
-    let wanted = car.tyres.hit_wall(speed, normal.dot(axes.z_axis), -car.velocity.dot(axes.z_axis), tuning.chassis());
+    let wanted = car.tyres.hit_wall(
+        speed,
+        normal.dot(axes.z_axis),
+        -car.velocity.dot(axes.z_axis),
+        tuning.chassis(),
+    );
     if wanted > 0.0 {
         let away = axes.y_axis * -normal.dot(axes.x_axis).signum();
         car.spin += away * (wanted - car.spin.dot(away)).max(0.0);
@@ -149,6 +178,7 @@ pub fn right_if_stranded(car: &mut Car, axes: &DMat3, tuning: &Tuning) {
     if car.stranded_ticks > 40 {
         car.stranded_ticks = 0;
         car.velocity.y = (2.0 * tuning.gravity * 2.2).sqrt();
-        car.spin = axes.y_axis.cross(DVec3::Y).normalize_or(axes.z_axis) * (4.5 * (1.0 - axes.y_axis.y));
+        car.spin =
+            axes.y_axis.cross(DVec3::Y).normalize_or(axes.z_axis) * (4.5 * (1.0 - axes.y_axis.y));
     }
 }

@@ -87,28 +87,46 @@ fn step_with<S: Simd>(simd: S, car: &mut Car, input: Input, collider: &Collider,
 
 impl Car {
     pub fn at_start(track: &Track) -> Self {
-        Self::standing(Pose { position: track.start.0, rotation: track.start.1 }, &track.collider)
+        Self::standing(
+            Pose {
+                position: track.start.0,
+                rotation: track.start.1,
+            },
+            &track.collider,
+        )
     }
 
     /// At rest on whatever is close under this pose, or else in the air there.
     pub fn standing(mut pose: Pose, collider: &Collider) -> Self {
-        let ground = collider.ray(pose.position, -pose.up(), 1.5).filter(|touch| touch.normal.dot(pose.up()) > 0.99);
+        let ground = collider
+            .ray(pose.position, -pose.up(), 1.5)
+            .filter(|touch| touch.normal.dot(pose.up()) > 0.99);
         if let Some(touch) = ground {
             pose.position += pose.up() * (RIDE_HEIGHT - touch.distance);
         }
         Self {
             pose,
-            wheels: [Wheel { reach: RIDE_HEIGHT, surface: ground.map(|touch| touch.material) }; 4],
+            wheels: [Wheel {
+                reach: RIDE_HEIGHT,
+                surface: ground.map(|touch| touch.material),
+            }; 4],
             ..Self::default()
         }
     }
 
     pub fn motion(&self, from: DVec3, jumped: bool) -> Motion {
-        Motion { from, pose: self.pose, velocity: self.velocity, jumped }
+        Motion {
+            from,
+            pose: self.pose,
+            velocity: self.velocity,
+            jumped,
+        }
     }
 
     pub fn is_on(&self, material: Material) -> bool {
-        self.wheels.iter().any(|wheel| wheel.surface == Some(material))
+        self.wheels
+            .iter()
+            .any(|wheel| wheel.surface == Some(material))
     }
 
     /// What the rear wheels are on, or else the front ones.

@@ -35,10 +35,33 @@ impl Follower {
             return None;
         }
         let index = route.nearest_facing(track.start.0, track.start.1 * DVec3::NEG_Z);
-        let grip = |index: usize| route.points[index].surface.map(|material| tuning.surface(material).grip);
-        let line = line::plan(route, tuning.chassis(), grip, if skill.keys { 5.0 } else { 2.6 }, skill).into();
-        let pilot = Pilot { route: route.clone(), line, index, skill, hands: Hands::new(skill, seed) };
-        Some(Self { track: track.clone(), pilot, index_at_gate: index, astray_ticks: 0, respawns: 0 })
+        let grip = |index: usize| {
+            route.points[index]
+                .surface
+                .map(|material| tuning.surface(material).grip)
+        };
+        let line = line::plan(
+            route,
+            tuning.chassis(),
+            grip,
+            if skill.keys { 5.0 } else { 2.6 },
+            skill,
+        )
+        .into();
+        let pilot = Pilot {
+            route: route.clone(),
+            line,
+            index,
+            skill,
+            hands: Hands::new(skill, seed),
+        };
+        Some(Self {
+            track: track.clone(),
+            pilot,
+            index_at_gate: index,
+            astray_ticks: 0,
+            respawns: 0,
+        })
     }
 
     /// Whether to press respawn. Every other time it presses twice, for a standing start.
@@ -47,7 +70,11 @@ impl Follower {
         let offset = car.pose.position - point.position;
         let is_off = offset.length() > point.half_width + 6.0 || offset.dot(point.up) < -2.0;
         let is_astray = car.velocity.length() < 3.0 || (is_off && car.surface().is_some());
-        self.astray_ticks = if is_astray || self.astray_ticks >= PATIENCE_TICKS { self.astray_ticks + 1 } else { 0 };
+        self.astray_ticks = if is_astray || self.astray_ticks >= PATIENCE_TICKS {
+            self.astray_ticks + 1
+        } else {
+            0
+        };
         match self.astray_ticks.checked_sub(PATIENCE_TICKS) {
             Some(0) => {
                 self.respawns += 1;
@@ -68,16 +95,26 @@ impl Driver for Follower {
         if race.motion().jumped {
             self.pilot.index = self.index_at_gate;
         }
-        self.pilot.index = self.track.route.nearest_from(self.pilot.index, 8, car.pose.position);
+        self.pilot.index = self
+            .track
+            .route
+            .nearest_from(self.pilot.index, 8, car.pose.position);
         if race.progress().just_passed.is_some() {
             (self.index_at_gate, self.respawns) = (self.pilot.index, 0);
         }
         let track = self.track.clone();
         let tuning = &track.tuning;
         let grip = car.surface().map(|material| tuning.surface(material).grip);
-        let seat = Seat { pose: car.pose, velocity: car.velocity, drift: car.tyres.drift, grip };
-        let decision =
-            Input { respawn: self.gives_up(car), ..self.pilot.decide(&seat, tuning.chassis(), 0.0, race.tick()) };
+        let seat = Seat {
+            pose: car.pose,
+            velocity: car.velocity,
+            drift: car.tyres.drift,
+            grip,
+        };
+        let decision = Input {
+            respawn: self.gives_up(car),
+            ..self.pilot.decide(&seat, tuning.chassis(), 0.0, race.tick())
+        };
         self.pilot.hands.carry_out(decision)
     }
 }

@@ -12,8 +12,13 @@ use crate::{
 };
 
 pub(super) fn apply_pads(car: &mut Car, tuning: &Tuning) {
-    car.tyres.count_down(car.is_on(Material::Accelerator), tuning.chassis());
-    car.fan_seconds = if car.is_on(Material::Fan) { tuning.fan.seconds } else { (car.fan_seconds - DT).max(0.0) };
+    car.tyres
+        .count_down(car.is_on(Material::Accelerator), tuning.chassis());
+    car.fan_seconds = if car.is_on(Material::Fan) {
+        tuning.fan.seconds
+    } else {
+        (car.fan_seconds - DT).max(0.0)
+    };
     car.lifted = car.fan_seconds > 0.0 || (car.lifted && car.grounded_ticks == 0);
     car.accelerate(DVec3::Y * (tuning.fan.lift * car.fan_seconds / tuning.fan.seconds));
 }
@@ -23,11 +28,19 @@ pub(super) fn drive(car: &mut Car, axes: &DMat3, input: Input, ground: &Ground, 
     let forward = ground.normal.cross(right);
     // As (to the right, ahead).
     let before = DVec2::new(car.velocity.dot(right), car.velocity.dot(forward));
-    let footing =
-        Footing { surface: ground.surface.clone(), traction: ground.traction, sideways_pull: ground.pull.dot(right) };
+    let footing = Footing {
+        surface: ground.surface.clone(),
+        traction: ground.traction,
+        sideways_pull: ground.pull.dot(right),
+    };
     let (after, yaw) = car.tyres.roll(before, input, &footing, tuning.chassis());
     car.velocity += right * (after.x - before.x) + forward * (after.y - before.y);
-    turn(car, ground.normal, yaw, tuning.steering.response * ground.traction);
+    turn(
+        car,
+        ground.normal,
+        yaw,
+        tuning.steering.response * ground.traction,
+    );
 }
 
 /// Eases the car's turn about `up` towards `yaw`, which is clockwise.
@@ -45,12 +58,20 @@ pub(super) fn fly(car: &mut Car, axes: &DMat3, input: Input, tuning: &Tuning) {
     } else {
         // A spring towards level, damped just enough not to overshoot.
         let tumble = car.spin.reject_from_normalized(up);
-        car.spin += up.cross(DVec3::Y) * (air.levelling * DT) - tumble * approach(1.7 * air.levelling.sqrt(), DT);
+        car.spin += up.cross(DVec3::Y) * (air.levelling * DT)
+            - tumble * approach(1.7 * air.levelling.sqrt(), DT);
         let agility = if car.lifted { 2.5 } else { 1.0 };
-        turn(car, up, input.steer() * air.turn_rate.to_radians() * agility, 6.0);
+        turn(
+            car,
+            up,
+            input.steer() * air.turn_rate.to_radians() * agility,
+            6.0,
+        );
     }
     if car.lifted {
         let [right, back] = [axes.x_axis, axes.z_axis].map(|axis| axis.with_y(0.0));
-        car.accelerate((right * input.steer() - back * (0.5 * input.throttle())) * tuning.fan.control);
+        car.accelerate(
+            (right * input.steer() - back * (0.5 * input.throttle())) * tuning.fan.control,
+        );
     }
 }

@@ -41,10 +41,20 @@ struct LoadedCourse {
 
 pub(super) fn install(race: &mut Race, track: &Arc<Track>) {
     let car = Car::at_start(track);
-    race.world.insert_resource(LoadedCourse { course: race.course.clone(), track: track.clone() });
+    race.world.insert_resource(LoadedCourse {
+        course: race.course.clone(),
+        track: track.clone(),
+    });
     race.world.insert_resource(LiveTuning(track.tuning.clone()));
-    race.world.entity_mut(race.player).insert((car, Respawn::new(car), car.motion(car.pose.position, true)));
-    race.schedule.add_systems((drive.in_set(Phase::Move), remember_gates.in_set(Phase::Rules)));
+    race.world.entity_mut(race.player).insert((
+        car,
+        Respawn::new(car),
+        car.motion(car.pose.position, true),
+    ));
+    race.schedule.add_systems((
+        drive.in_set(Phase::Move),
+        remember_gates.in_set(Phase::Rules),
+    ));
 }
 
 fn drive(
@@ -66,7 +76,10 @@ fn drive(
 
 fn remember_gates(loaded: Res<LoadedCourse>, mut cars: Query<(&Car, &Progress, &mut Respawn)>) {
     for (car, progress, mut respawn) in &mut cars {
-        if let Some(gate) = progress.just_passed.and_then(|number| loaded.course.gates.get(number)) {
+        if let Some(gate) = progress
+            .just_passed
+            .and_then(|number| loaded.course.gates.get(number))
+        {
             respawn.remember(car, gate, &loaded.track.collider);
         }
     }

@@ -31,7 +31,12 @@ pub struct Ground {
 
 /// Applies gravity and the springs. Returns `None` in the air.
 #[inline(always)]
-pub fn ride<S: Simd>(car: &mut Car, axes: &DMat3, near: &Surroundings<S>, tuning: &Tuning) -> Option<Ground> {
+pub fn ride<S: Simd>(
+    car: &mut Car,
+    axes: &DMat3,
+    near: &Surroundings<S>,
+    tuning: &Tuning,
+) -> Option<Ground> {
     let (mut arms, mut starts) = (MOUNTS, MOUNTS);
     for (arm, start) in arms.iter_mut().zip(&mut starts) {
         *arm = *axes * *arm;
@@ -40,8 +45,10 @@ pub fn ride<S: Simd>(car: &mut Car, axes: &DMat3, near: &Surroundings<S>, tuning
     let mut touches = near.four_rays(starts, -axes.y_axis, MAGNET_REACH);
     for (touch, wheel) in touches.iter_mut().zip(&mut car.wheels) {
         touch.take_if(|touch| !bears_a_wheel(touch, axes.y_axis));
-        *wheel =
-            Wheel { reach: touch.map_or(REACH, |touch| touch.distance), surface: touch.map(|touch| touch.material) };
+        *wheel = Wheel {
+            reach: touch.map_or(REACH, |touch| touch.distance),
+            surface: touch.map(|touch| touch.material),
+        };
     }
     let count = touches.iter().flatten().count() as f64;
     let gravity = DVec3::NEG_Y * tuning.gravity;
@@ -51,14 +58,27 @@ pub fn ride<S: Simd>(car: &mut Car, axes: &DMat3, near: &Surroundings<S>, tuning
         return None;
     }
     car.grounded_ticks = car.grounded_ticks.saturating_add(1);
-    let normal = touches.iter().flatten().map(|touch| touch.normal).sum::<DVec3>().normalize();
-    let pull = if car.is_on(Material::Magnet) { -normal * tuning.magnet_pull } else { gravity };
+    let normal = touches
+        .iter()
+        .flatten()
+        .map(|touch| touch.normal)
+        .sum::<DVec3>()
+        .normalize();
+    let pull = if car.is_on(Material::Magnet) {
+        -normal * tuning.magnet_pull
+    } else {
+        gravity
+    };
     let weight = -pull.dot(normal);
-    let suction = if count > 2.0 && car.fan_seconds <= 0.0 { suction(car, weight, tuning) } else { 0.0 };
+    let suction = if count > 2.0 && car.fan_seconds <= 0.0 {
+        suction(car, weight, tuning)
+    } else {
+        0.0
+    };
     let load = apply_springs(car, &arms, &touches, suction, tuning);
     car.accelerate(pull);
-    let pressed =
-        ((load.max(0.0) + weight.max(0.0)) / (0.5 * tuning.gravity)).clamp(tuning.suspension.cling.min(1.0), 1.0);
+    let pressed = ((load.max(0.0) + weight.max(0.0)) / (0.5 * tuning.gravity))
+        .clamp(tuning.suspension.cling.min(1.0), 1.0);
     Some(Ground {
         normal,
         surface: blend_surfaces(&touches, count, tuning),
@@ -79,7 +99,13 @@ fn suction(car: &Car, weight: f64, tuning: &Tuning) -> f64 {
 
 /// Returns the sum of the springs' pushes.
 #[inline(always)]
-fn apply_springs(car: &mut Car, arms: &[DVec3; 4], touches: &[Option<Touch>; 4], suction: f64, tuning: &Tuning) -> f64 {
+fn apply_springs(
+    car: &mut Car,
+    arms: &[DVec3; 4],
+    touches: &[Option<Touch>; 4],
+    suction: f64,
+    tuning: &Tuning,
+) -> f64 {
     let springs = &tuning.suspension;
     // Past this stiffness, a tick is too long a step.
     let stiffness = (tuning.gravity / springs.sag_metres).min(900.0);
@@ -90,7 +116,9 @@ fn apply_springs(car: &mut Car, arms: &[DVec3; 4], touches: &[Option<Touch>; 4],
         let Some(touch) = touch else { continue };
         let squash = RIDE_HEIGHT + tuning.gravity / stiffness - touch.distance;
         let closing = -(velocity + spin.cross(arm)).dot(touch.normal);
-        let push = (stiffness * squash + damping * closing.clamp(-DAMPER_LIMIT, DAMPER_LIMIT)).max(-suction) / 4.0;
+        let push = (stiffness * squash + damping * closing.clamp(-DAMPER_LIMIT, DAMPER_LIMIT))
+            .max(-suction)
+            / 4.0;
         car.kick(touch.normal * (push * TICK_SECONDS), arm);
         load += push;
     }
@@ -100,7 +128,17 @@ fn apply_springs(car: &mut Car, arms: &[DVec3; 4], touches: &[Option<Touch>; 4],
 #[inline(always)]
 fn blend_surfaces(touches: &[Option<Touch>; 4], count: f64, tuning: &Tuning) -> Surface {
     let mean = |part: fn(&Surface) -> f64| {
-        touches.iter().flatten().map(|touch| part(tuning.surface(touch.material))).sum::<f64>() / count
+        touches
+            .iter()
+            .flatten()
+            .map(|touch| part(tuning.surface(touch.material)))
+            .sum::<f64>()
+            / count
     };
-    Surface { grip: mean(|s| s.grip), bite: mean(|s| s.bite), push: mean(|s| s.push), drag: mean(|s| s.drag) }
+    Surface {
+        grip: mean(|s| s.grip),
+        bite: mean(|s| s.bite),
+        push: mean(|s| s.push),
+        drag: mean(|s| s.drag),
+    }
 }

@@ -43,14 +43,22 @@ pub struct Kinds {
 
 impl Default for Kinds {
     fn default() -> Self {
-        Self { list: vec![Kind::Stack(Box::default())], known: FxHashMap::from_iter([(Vec::new(), 0)]) }
+        Self {
+            list: vec![Kind::Stack(Box::default())],
+            known: FxHashMap::from_iter([(Vec::new(), 0)]),
+        }
     }
 }
 
 impl Kinds {
     pub fn stack(&mut self, slabs: &[Slab]) -> u32 {
         let key = slabs.iter().flat_map(|slab| {
-            [slab.bottom.to_bits(), slab.top.to_bits(), slab.facade.map_or(u32::MAX, u32::from), slab.cap.0]
+            [
+                slab.bottom.to_bits(),
+                slab.top.to_bits(),
+                slab.facade.map_or(u32::MAX, u32::from),
+                slab.cap.0,
+            ]
         });
         self.number(key.collect(), || Kind::Stack(slabs.into()))
     }
@@ -58,7 +66,10 @@ impl Kinds {
     /// The cell `old`, with one side of a diagonal replaced.
     pub fn cut(&mut self, old: u32, is_sum: bool, side: usize, new: u32) -> u32 {
         let mut sides = match self.list[old as usize] {
-            Kind::Cut { is_sum: same, sides } if same == is_sum => sides,
+            Kind::Cut {
+                is_sum: same,
+                sides,
+            } if same == is_sum => sides,
             Kind::Cut { sides, .. } => [sides[0].max(sides[1]); 2],
             Kind::Stack(_) => [old; 2],
         };
@@ -66,7 +77,10 @@ impl Kinds {
         if sides[0] == sides[1] {
             new
         } else {
-            self.number(vec![is_sum.into(), sides[0], sides[1]], || Kind::Cut { is_sum, sides })
+            self.number(vec![is_sum.into(), sides[0], sides[1]], || Kind::Cut {
+                is_sum,
+                sides,
+            })
         }
     }
 
@@ -87,7 +101,9 @@ impl Kinds {
     }
 
     pub fn is_solid(&self, kind: u32) -> bool {
-        self.slabs(kind).first().is_some_and(|slab| slab.bottom < HEADROOM_METRES)
+        self.slabs(kind)
+            .first()
+            .is_some_and(|slab| slab.bottom < HEADROOM_METRES)
     }
 
     fn top(&self, kind: u32) -> f32 {
@@ -124,7 +140,9 @@ impl Chunk {
         const SIDE: usize = CHUNK as usize;
         // How many like cells run east from each.
         let mut runs = [1; CHUNK_CELLS];
-        for index in (0..CHUNK_CELLS).rev().filter(|index| (index + 1) % SIDE > 0 && cells[*index] == cells[index + 1])
+        for index in (0..CHUNK_CELLS)
+            .rev()
+            .filter(|index| (index + 1) % SIDE > 0 && cells[*index] == cells[index + 1])
         {
             runs[index] += runs[index + 1];
         }
@@ -134,23 +152,35 @@ impl Chunk {
                 continue;
             }
             let is_cut = matches!(kinds.list[kind as usize], Kind::Cut { .. });
-            let rows = (first..CHUNK_CELLS).step_by(SIDE).take_while(|&start| cells[start] == kind && !is_cut);
+            let rows = (first..CHUNK_CELLS)
+                .step_by(SIDE)
+                .take_while(|&start| cells[start] == kind && !is_cut);
             let widths = rows.scan(SIDE, |width, start| {
                 *width = runs[start].min(*width);
                 Some(*width)
             });
-            let (width, height) = widths.zip(1..).max_by_key(|(width, height)| width * height).unwrap_or((1, 1));
+            let (width, height) = widths
+                .zip(1..)
+                .max_by_key(|(width, height)| width * height)
+                .unwrap_or((1, 1));
             for index in (0..height).flat_map(|row| (first + row * SIDE..).take(width)) {
                 if width * height > areas[index] {
                     (owners[index], areas[index]) = (plots.len() as u16, width * height);
                 }
             }
             let corner = U8Vec2::new((first % SIDE) as u8, (first / SIDE) as u8);
-            plots.push(Plot { kind, is_cut, corners: [corner, corner + U8Vec2::new(width as u8, height as u8)] });
+            plots.push(Plot {
+                kind,
+                is_cut,
+                corners: [corner, corner + U8Vec2::new(width as u8, height as u8)],
+            });
         }
         Self {
             cells: owners,
-            top: plots.iter().map(|plot| kinds.top(plot.kind)).fold(0.0, f32::max),
+            top: plots
+                .iter()
+                .map(|plot| kinds.top(plot.kind))
+                .fold(0.0, f32::max),
             plots: plots.into(),
         }
     }
@@ -192,29 +222,50 @@ impl Edge {
     #[inline]
     pub fn normal(self) -> Vec2 {
         const HALF: f32 = std::f32::consts::FRAC_1_SQRT_2;
-        [Vec2::X, Vec2::Y, Vec2::new(HALF, HALF), Vec2::new(HALF, -HALF)][self as usize]
+        [
+            Vec2::X,
+            Vec2::Y,
+            Vec2::new(HALF, HALF),
+            Vec2::new(HALF, -HALF),
+        ][self as usize]
     }
 }
 
 impl Grid {
     pub fn new(span: IVec2, numbers: Vec<u32>, chunks: Vec<Chunk>) -> Self {
-        let place = |chunk: u32| Place { chunk, top: chunks[chunk as usize].top, region_top: 0.0, level: CHUNK_BITS };
+        let place = |chunk: u32| Place {
+            chunk,
+            top: chunks[chunk as usize].top,
+            region_top: 0.0,
+            level: CHUNK_BITS,
+        };
         let mut places: Vec<_> = numbers.into_iter().map(place).collect();
         for level in CHUNK_BITS + 1..=REGION_BITS {
             let side = 1 << (level - CHUNK_BITS);
-            for corner in
-                (0..span.y).step_by(side).flat_map(|z| (0..span.x).step_by(side).map(move |x| IVec2::new(x, z)))
+            for corner in (0..span.y)
+                .step_by(side)
+                .flat_map(|z| (0..span.x).step_by(side).map(move |x| IVec2::new(x, z)))
             {
                 let end = span.min(corner + side as i32);
-                let square = (corner.y..end.y).flat_map(|z| (corner.x..end.x).map(move |x| (z * span.x + x) as usize));
-                let top = square.clone().map(|index| places[index].top).fold(0.0, f32::max);
+                let square = (corner.y..end.y)
+                    .flat_map(|z| (corner.x..end.x).map(move |x| (z * span.x + x) as usize));
+                let top = square
+                    .clone()
+                    .map(|index| places[index].top)
+                    .fold(0.0, f32::max);
                 for index in square {
                     let place = &mut places[index];
-                    (place.region_top, place.level) = (top, if top == 0.0 { level } else { place.level });
+                    (place.region_top, place.level) =
+                        (top, if top == 0.0 { level } else { place.level });
                 }
             }
         }
-        Self { span, top: places.iter().map(|place| place.top).fold(0.0, f32::max), places, chunks }
+        Self {
+            span,
+            top: places.iter().map(|place| place.top).fold(0.0, f32::max),
+            places,
+            chunks,
+        }
     }
 
     /// That of the chunk that holds a cell.
@@ -229,7 +280,8 @@ impl Grid {
     }
 
     pub fn kind_at(&self, cell: IVec2) -> u32 {
-        self.place_of(cell).map_or(0, |place| self.chunks[place.chunk as usize].at(cell).kind)
+        self.place_of(cell)
+            .map_or(0, |place| self.chunks[place.chunk as usize].at(cell).kind)
     }
 }
 

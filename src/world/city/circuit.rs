@@ -28,15 +28,38 @@ pub fn build(site: &mut Site, circuit: &Circuit) -> Result<(Route, Vec<Gate>)> {
     let is_walled = !circuit.walls.is_empty();
     // Corners are rounded fully, or only as far as walls allow.
     let width = f64::from(circuit.width);
-    let (reach, half_width) = if is_walled { (0.45 * width, width / 2.0 - 0.6) } else { (30.0, width / 2.0) };
-    let route =
-        Route::rounding(&corners.iter().map(|corner| corner.as_dvec2()).collect::<Vec<_>>(), reach, half_width, true);
-    circuit.under.iter().try_for_each(|piece| site.piece(piece))?;
-    fence(site, Vec2::ZERO, Vec2::from(circuit.size.map(|side| side as f32)))?;
+    let (reach, half_width) = if is_walled {
+        (0.45 * width, width / 2.0 - 0.6)
+    } else {
+        (30.0, width / 2.0)
+    };
+    let route = Route::rounding(
+        &corners
+            .iter()
+            .map(|corner| corner.as_dvec2())
+            .collect::<Vec<_>>(),
+        reach,
+        half_width,
+        true,
+    );
+    circuit
+        .under
+        .iter()
+        .try_for_each(|piece| site.piece(piece))?;
+    fence(
+        site,
+        Vec2::ZERO,
+        Vec2::from(circuit.size.map(|side| side as f32)),
+    )?;
     if is_walled {
         let along = |width: f32| {
-            stretches(&corners)
-                .map(move |[from, to]| Octagon::of(Area::Line { from: from.into(), to: to.into(), width }))
+            stretches(&corners).map(move |[from, to]| {
+                Octagon::of(Area::Line {
+                    from: from.into(),
+                    to: to.into(),
+                    width,
+                })
+            })
         };
         let raise = |site: &mut Site| {
             along(circuit.width + 2.0 * WALL_METRES)
@@ -47,12 +70,27 @@ pub fn build(site: &mut Site, circuit: &Circuit) -> Result<(Route, Vec<Gate>)> {
     }
     if let Some(road) = &circuit.road {
         let road = site.paint(road)?;
-        let line: Vec<Vec2> =
-            if is_walled { corners.clone() } else { route.points.iter().map(|point| flat(point.position)).collect() };
+        let line: Vec<Vec2> = if is_walled {
+            corners.clone()
+        } else {
+            route
+                .points
+                .iter()
+                .map(|point| flat(point.position))
+                .collect()
+        };
         lay_track(site, circuit, &line, road);
-        lay_start_line(site, corners[0].midpoint(corners[1]), (corners[1] - corners[0]).normalize(), circuit.width);
+        lay_start_line(
+            site,
+            corners[0].midpoint(corners[1]),
+            (corners[1] - corners[0]).normalize(),
+            circuit.width,
+        );
     }
-    circuit.pieces.iter().try_for_each(|piece| site.piece(piece))?;
+    circuit
+        .pieces
+        .iter()
+        .try_for_each(|piece| site.piece(piece))?;
 
     let gates = lap_gates(&route, CHECKPOINTS, if is_walled { 2.6 } else { 8.0 });
     Ok((route, gates))
@@ -74,8 +112,15 @@ fn check(circuit: &Circuit, corners: &[Vec2], source: &Source) -> Result<()> {
             "`points` needs three corners or more, the first two at least 40 m apart for the grid",
         ));
     }
-    if stretches(corners).map(|[from, to]| from.distance(to)).sum::<f32>() > MAX_METRES {
-        return Err(source.error_at_field("points", format!("the track is longer than the limit of {MAX_METRES} m")));
+    if stretches(corners)
+        .map(|[from, to]| from.distance(to))
+        .sum::<f32>()
+        > MAX_METRES
+    {
+        return Err(source.error_at_field(
+            "points",
+            format!("the track is longer than the limit of {MAX_METRES} m"),
+        ));
     }
     for (number, [from, to]) in (1..).zip(stretches(corners)) {
         let fault = match () {
@@ -113,14 +158,29 @@ fn lay_track(site: &mut Site, circuit: &Circuit, line: &[Vec2], road: Paint) {
             stripe += 1;
         }
     }
-    stretches(line).for_each(|ends| site.band(ends, circuit.width - 2.0 * KERB_METRES, road, Ground::Tarmac));
+    stretches(line).for_each(|ends| {
+        site.band(
+            ends,
+            circuit.width - 2.0 * KERB_METRES,
+            road,
+            Ground::Tarmac,
+        )
+    });
 }
 
 fn lay_start_line(site: &mut Site, middle: Vec2, ahead: Vec2, width: f32) {
     let across = (width / 2.0 - KERB_METRES) as i32;
     for (column, row) in (-across..across).flat_map(|column| (0..3).map(move |row| (column, row))) {
         let at = middle + ahead.perp() * (column as f32 + 0.5) + ahead * (row as f32 - 0.5);
-        let colour = if (column + row) & 1 == 0 { Colour::WHITE } else { Colour::hex(0x181c30) };
-        site.floor(Octagon::rect(at - 0.5, Vec2::ONE, 0.0), Paint::Plain(colour), Ground::Tarmac);
+        let colour = if (column + row) & 1 == 0 {
+            Colour::WHITE
+        } else {
+            Colour::hex(0x181c30)
+        };
+        site.floor(
+            Octagon::rect(at - 0.5, Vec2::ONE, 0.0),
+            Paint::Plain(colour),
+            Ground::Tarmac,
+        );
     }
 }

@@ -31,14 +31,20 @@ pub fn trace(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Vec<Line> {
     for (cell, &kind) in chunk_cells().zip(cells) {
         match kinds.list[kind as usize] {
             Kind::Cut { is_sum, sides } if kinds.is_solid(sides[0]) != kinds.is_solid(sides[1]) => {
-                steps.push(if is_sum { (IVec2::new(1, -1), cell + IVec2::Y) } else { (IVec2::ONE, cell) });
+                steps.push(if is_sum {
+                    (IVec2::new(1, -1), cell + IVec2::Y)
+                } else {
+                    (IVec2::ONE, cell)
+                });
             }
             _ => {}
         }
     }
-    steps.sort_by_key(|&(along, start)| (along.to_array(), along.perp_dot(start), along.dot(start)));
+    steps
+        .sort_by_key(|&(along, start)| (along.to_array(), along.perp_dot(start), along.dot(start)));
     let runs = steps.chunk_by(|a, b| a.0 == b.0 && a.1 + a.0 == b.1);
-    runs.map(|run| [run[0].1, run[0].1 + run[0].0 * run.len() as i32]).collect()
+    runs.map(|run| [run[0].1, run[0].1 + run[0].0 * run.len() as i32])
+        .collect()
 }
 
 /// The way from the nearest point of a line to `point`, in metres from the chunk's corner.

@@ -17,11 +17,18 @@ pub struct Volume {
 
 impl Volume {
     pub fn new(size: IVec3) -> Self {
-        Self { size: size.xz(), height: size.y as usize, colours: vec![0; size.element_product() as usize] }
+        Self {
+            size: size.xz(),
+            height: size.y as usize,
+            colours: vec![0; size.element_product() as usize],
+        }
     }
 
     pub fn paint(&mut self, voxel: IVec3, colour: u32) {
-        if let Some(number) = self.number(voxel.xz()).filter(|_| (voxel.y as usize) < self.height) {
+        if let Some(number) = self
+            .number(voxel.xz())
+            .filter(|_| (voxel.y as usize) < self.height)
+        {
             self.colours[number * self.height + voxel.y as usize] = colour;
         }
     }
@@ -34,10 +41,16 @@ impl Volume {
             if kinds[number].is_none() {
                 let (end, mut shared) = self.grow(first, number, &kinds);
                 for y in 1..self.height {
-                    shared[y] = if shared[y] == BURIED { shared[y - 1] } else { shared[y] };
+                    shared[y] = if shared[y] == BURIED {
+                        shared[y - 1]
+                    } else {
+                        shared[y]
+                    };
                 }
                 let kind = Some(kind_of(&shared));
-                rectangle(first, end).filter_map(|column| self.number(column)).for_each(|number| kinds[number] = kind);
+                rectangle(first, end)
+                    .filter_map(|column| self.number(column))
+                    .for_each(|number| kinds[number] = kind);
             }
         }
         kinds.into_iter().flatten().collect()
@@ -49,10 +62,15 @@ impl Volume {
         let mut touched = Vec::new();
         for column in rectangle(IVec2::ZERO, self.size) {
             let is_outermost = column.min(self.size - 1 - column).min_element() == 0;
-            touched.extend([(column, 0..if is_outermost { height } else { 1 }), (column, height - 1..height)]);
+            touched.extend([
+                (column, 0..if is_outermost { height } else { 1 }),
+                (column, height - 1..height),
+            ]);
         }
         while let Some((column, heights)) = touched.pop() {
-            let Some(number) = self.number(column) else { continue };
+            let Some(number) = self.number(column) else {
+                continue;
+            };
             let (colours, seen) = (self.column(number), &mut seen[number * height..][..height]);
             if seen[heights.clone()] == colours[heights.clone()] {
                 continue;
@@ -60,12 +78,21 @@ impl Volume {
             for y in heights {
                 if seen[y] == BURIED && colours[y] == 0 {
                     let is_skin = |colour: &u32| *colour != 0;
-                    let start = colours[..y].iter().rposition(is_skin).map_or(0, |below| below + 1);
-                    let end = colours[y..].iter().position(is_skin).map_or(height, |above| y + above);
+                    let start = colours[..y]
+                        .iter()
+                        .rposition(is_skin)
+                        .map_or(0, |below| below + 1);
+                    let end = colours[y..]
+                        .iter()
+                        .position(is_skin)
+                        .map_or(height, |above| y + above);
                     let with_ends = start.saturating_sub(1)..height.min(end + 1);
                     seen[with_ends.clone()].copy_from_slice(&colours[with_ends]);
                     touched.extend(
-                        IVec2::AXES.iter().flat_map(|way| [column + way, column - way]).map(|next| (next, start..end)),
+                        IVec2::AXES
+                            .iter()
+                            .flat_map(|way| [column + way, column - way])
+                            .map(|next| (next, start..end)),
                     );
                 }
                 seen[y] = colours[y];
@@ -82,7 +109,9 @@ impl Volume {
             ways.retain(|way| {
                 let mut wider = shared.clone();
                 let fits = rectangle(first + way * (end - first), end + way).all(|column| {
-                    self.number(column).is_some_and(|next| kinds[next].is_none() && join(&mut wider, self.column(next)))
+                    self.number(column).is_some_and(|next| {
+                        kinds[next].is_none() && join(&mut wider, self.column(next))
+                    })
                 });
                 if fits {
                     (end, shared) = (end + way, wider);
@@ -94,7 +123,11 @@ impl Volume {
     }
 
     fn number(&self, column: IVec2) -> Option<usize> {
-        column.as_uvec2().cmplt(self.size.as_uvec2()).all().then(|| (column.y * self.size.x + column.x) as usize)
+        column
+            .as_uvec2()
+            .cmplt(self.size.as_uvec2())
+            .all()
+            .then(|| (column.y * self.size.x + column.x) as usize)
     }
 
     fn column(&self, number: usize) -> &[u32] {
@@ -104,10 +137,17 @@ impl Volume {
 
 /// Makes one column look like another as well. Returns whether it could.
 fn join(shared: &mut [u32], other: &[u32]) -> bool {
-    shared.iter_mut().zip(other).fold(true, |fits, (own, &other)| {
-        *own = if *own == BURIED && other != 0 { other } else { *own };
-        fits & ((*own == other) | (other == BURIED) & (*own != 0))
-    })
+    shared
+        .iter_mut()
+        .zip(other)
+        .fold(true, |fits, (own, &other)| {
+            *own = if *own == BURIED && other != 0 {
+                other
+            } else {
+                *own
+            };
+            fits & ((*own == other) | (other == BURIED) & (*own != 0))
+        })
 }
 
 #[cfg(test)]
@@ -118,13 +158,19 @@ mod tests {
     const SIZE: IVec3 = IVec3::new(9, 8, 10);
 
     fn voxels(first: IVec3, end: IVec3) -> impl Iterator<Item = IVec3> {
-        rectangle(first.xz(), end.xz()).flat_map(move |at| (first.y..end.y).map(move |y| IVec3::new(at.x, y, at.y)))
+        rectangle(first.xz(), end.xz())
+            .flat_map(move |at| (first.y..end.y).map(move |y| IVec3::new(at.x, y, at.y)))
     }
 
     /// Its top and bottom are of another colour.
     fn add_hollow_box(volume: &mut Volume, first: IVec3, last: IVec3, colour: u32) {
-        for voxel in voxels(first, last + 1).filter(|voxel| (voxel - first).min(last - voxel).min_element() == 0) {
-            volume.paint(voxel, colour + u32::from(voxel.y == first.y || voxel.y == last.y));
+        for voxel in voxels(first, last + 1)
+            .filter(|voxel| (voxel - first).min(last - voxel).min_element() == 0)
+        {
+            volume.paint(
+                voxel,
+                colour + u32::from(voxel.y == first.y || voxel.y == last.y),
+            );
         }
     }
 
@@ -135,8 +181,17 @@ mod tests {
             columns.push(column.to_vec());
             columns.len() as u32 - 1
         });
-        let colours = kinds.iter().flat_map(|&kind| columns[kind as usize].clone()).collect();
-        (Volume { colours, ..Volume::new(SIZE) }, columns.len())
+        let colours = kinds
+            .iter()
+            .flat_map(|&kind| columns[kind as usize].clone())
+            .collect();
+        (
+            Volume {
+                colours,
+                ..Volume::new(SIZE)
+            },
+            columns.len(),
+        )
     }
 
     #[test]
@@ -144,7 +199,10 @@ mod tests {
         let mut volume = Volume::new(SIZE);
         add_hollow_box(&mut volume, IVec3::ZERO, SIZE - 1, 10);
         let (volume, rectangles) = filled(volume);
-        assert_eq!((rectangles, volume.column(40)), (1, &[11, 10, 10, 10, 10, 10, 10, 11][..]));
+        assert_eq!(
+            (rectangles, volume.column(40)),
+            (1, &[11, 10, 10, 10, 10, 10, 10, 11][..])
+        );
     }
 
     #[test]
@@ -157,19 +215,34 @@ mod tests {
         };
         for seed in 0..200 {
             let (mut rng, mut before) = (Rng::new(seed), Volume::new(SIZE));
-            let mut place = || IVec3::from(SIZE.to_array().map(|side| rng.below(side as usize) as i32));
+            let mut place =
+                || IVec3::from(SIZE.to_array().map(|side| rng.below(side as usize) as i32));
             for colour in [10, 20, 30] {
                 let [a, b] = [place(), place()];
                 add_hollow_box(&mut before, a.min(b), a.max(b), colour);
             }
             (0..6).for_each(|_| before.paint(place(), 0));
-            let (after, _) = filled(Volume { colours: before.colours.clone(), ..before });
+            let (after, _) = filled(Volume {
+                colours: before.colours.clone(),
+                ..before
+            });
             assert!(!after.colours.contains(&BURIED), "seed {seed}");
             let (mut open, mut reached) = (vec![IVec3::NEG_ONE], rustc_hash::FxHashSet::default());
             while let Some(voxel) = open.pop() {
-                assert_eq!(at(&after, voxel), at(&before, voxel), "seed {seed}, {voxel}");
-                if at(&before, voxel) == 0 && voxel == voxel.clamp(IVec3::NEG_ONE, SIZE) && reached.insert(voxel) {
-                    open.extend(IVec3::AXES.iter().flat_map(|way| [voxel + way, voxel - way]));
+                assert_eq!(
+                    at(&after, voxel),
+                    at(&before, voxel),
+                    "seed {seed}, {voxel}"
+                );
+                if at(&before, voxel) == 0
+                    && voxel == voxel.clamp(IVec3::NEG_ONE, SIZE)
+                    && reached.insert(voxel)
+                {
+                    open.extend(
+                        IVec3::AXES
+                            .iter()
+                            .flat_map(|way| [voxel + way, voxel - way]),
+                    );
                 }
             }
         }

@@ -44,35 +44,66 @@ impl Floor {
         materials: &Materials,
         source: &Source,
     ) -> Result<Self> {
-        let everywhere = Stroke::Fill(Octagon::rect(Vec2::splat(-64.0), Vec2::splat(4096.0), 0.0), paint, ground);
+        let everywhere = Stroke::Fill(
+            Octagon::rect(Vec2::splat(-64.0), Vec2::splat(4096.0), 0.0),
+            paint,
+            ground,
+        );
         let join = |stroke: &Stroke, corner: IVec2, list: &mut Vec<Stroke>| {
             // The border repeats to the horizon, so nothing else may mark it.
-            let is_inside = (corner >> CHUNK_BITS).as_uvec2().cmplt(span.as_uvec2()).all();
-            if let Some(stroke) =
-                materials.localise(stroke, corner.max(IVec2::ZERO)).filter(|_| is_inside || *stroke == everywhere)
+            let is_inside = (corner >> CHUNK_BITS)
+                .as_uvec2()
+                .cmplt(span.as_uvec2())
+                .all();
+            if let Some(stroke) = materials
+                .localise(stroke, corner.max(IVec2::ZERO))
+                .filter(|_| is_inside || *stroke == everywhere)
             {
                 stroke.join(list);
             }
         };
         let all = [&[everywhere], strokes].concat();
-        let (places, lists) =
-            sort_into_chunks(&all, [IVec2::NEG_ONE, span + 1], |stroke| materials.bounds(stroke), join, source)?;
-        let (paintings, lightings): (Vec<Vec<_>>, Vec<Vec<_>>) =
-            lists.into_iter().map(|list| list.into_iter().partition(|stroke| !stroke.is_light())).unzip();
-        let middle = |list: &Vec<Stroke>| Vec3::from(materials.light::<1>(list, IVec2::splat(CHUNK / 2))[0]);
+        let (places, lists) = sort_into_chunks(
+            &all,
+            [IVec2::NEG_ONE, span + 1],
+            |stroke| materials.bounds(stroke),
+            join,
+            source,
+        )?;
+        let (paintings, lightings): (Vec<Vec<_>>, Vec<Vec<_>>) = lists
+            .into_iter()
+            .map(|list| list.into_iter().partition(|stroke| !stroke.is_light()))
+            .unzip();
+        let middle =
+            |list: &Vec<Stroke>| Vec3::from(materials.light::<1>(list, IVec2::splat(CHUNK / 2))[0]);
         let middles: Vec<_> = lightings.iter().map(middle).collect();
 
         let (paint_numbers, paintings) = number_alike(paintings);
         let paint = |list: &Vec<Stroke>| materials.paint(list).map(with_smaller_copies).into();
-        let paints: [Vec<_>; 2] = paintings.par_iter().map(paint).unzip::<_, _, Vec<_>, Vec<_>>().into();
+        let paints: [Vec<_>; 2] = paintings
+            .par_iter()
+            .map(paint)
+            .unzip::<_, _, Vec<_>, Vec<_>>()
+            .into();
 
-        let pads: Vec<_> = paints[0].iter().map(|chunk| chunk[..CHUNK_CELLS].iter().any(is_pad)).collect();
-        let pads = paint_numbers.iter().map(|&number| Some(number as usize).filter(|&number| pads[number]));
+        let pads: Vec<_> = paints[0]
+            .iter()
+            .map(|chunk| chunk[..CHUNK_CELLS].iter().any(is_pad))
+            .collect();
+        let pads = paint_numbers
+            .iter()
+            .map(|&number| Some(number as usize).filter(|&number| pads[number]));
         let (lighting_numbers, lightings) = number_alike(lightings.into_iter().zip(pads));
         let (light_numbers, lights) = make_distinct(&lightings, |(list, pads)| {
-            light_chunk(materials, list, pads.map_or(&[], |number| &paints[0][number]))
+            light_chunk(
+                materials,
+                list,
+                pads.map_or(&[], |number| &paints[0][number]),
+            )
         });
-        let both = |list: usize| paint_numbers[list] | light_numbers[lighting_numbers[list] as usize] << 16;
+        let both = |list: usize| {
+            paint_numbers[list] | light_numbers[lighting_numbers[list] as usize] << 16
+        };
         Ok(Self {
             span: span + 2,
             middles: places.iter().map(|&list| middles[list as usize]).collect(),
@@ -94,10 +125,15 @@ impl Floor {
 
     /// For each place, a hash of its ground.
     pub fn ground_hashes(&self) -> impl Iterator<Item = u64> {
-        let hash =
-            |chunk: &[u32]| xxh3_64(&Vec::from_iter(chunk[..CHUNK_CELLS].iter().map(|texel| (texel >> 24) as u8)));
+        let hash = |chunk: &[u32]| {
+            xxh3_64(&Vec::from_iter(
+                chunk[..CHUNK_CELLS].iter().map(|texel| (texel >> 24) as u8),
+            ))
+        };
         let hashes: Vec<u64> = self.paints[0].chunks(CHUNK_TEXELS).map(hash).collect();
-        self.places.iter().map(move |&place| hashes[usize::from(place as u16)])
+        self.places
+            .iter()
+            .map(move |&place| hashes[usize::from(place as u16)])
     }
 
     /// The light on things at a place in metres.
@@ -118,27 +154,47 @@ fn is_pad(paint: &u32) -> bool {
 
 /// Any boost pads among `paints` shine.
 fn light_chunk(materials: &Materials, strokes: &[Stroke], paints: &[u32]) -> [u32; CHUNK_TEXELS] {
-    let (lights, mut texels) = (materials.light::<CHUNK_CELLS>(strokes, IVec2::ZERO), [0; CHUNK_CELLS]);
+    let (lights, mut texels) = (
+        materials.light::<CHUNK_CELLS>(strokes, IVec2::ZERO),
+        [0; CHUNK_CELLS],
+    );
     for (index, texel) in texels.iter_mut().enumerate() {
-        let light = if paints.get(index).is_some_and(is_pad) { Vec3A::ONE } else { lights[index] };
+        let light = if paints.get(index).is_some_and(is_pad) {
+            Vec3A::ONE
+        } else {
+            lights[index]
+        };
         // Adding 2^23 rounds each channel into the last byte of its bits.
-        let [red, green, blue] = ((light * 128.0).min(Vec3A::splat(255.0)) + 8_388_608.0).to_array();
-        *texel = u32::from_le_bytes([red.to_bits() as u8, green.to_bits() as u8, blue.to_bits() as u8, 0xff]);
+        let [red, green, blue] =
+            ((light * 128.0).min(Vec3A::splat(255.0)) + 8_388_608.0).to_array();
+        *texel = u32::from_le_bytes([
+            red.to_bits() as u8,
+            green.to_bits() as u8,
+            blue.to_bits() as u8,
+            0xff,
+        ]);
     }
     with_smaller_copies(texels)
 }
 
 /// The number of each recipe's chunk, and the chunks. Those that come out alike are kept once.
-fn make_distinct<T: Sync>(recipes: &[T], make: impl Fn(&T) -> [u32; CHUNK_TEXELS] + Sync) -> (Vec<u32>, Vec<u32>) {
+fn make_distinct<T: Sync>(
+    recipes: &[T],
+    make: impl Fn(&T) -> [u32; CHUNK_TEXELS] + Sync,
+) -> (Vec<u32>, Vec<u32>) {
     let (mut known, mut numbers) = (FxHashMap::default(), Vec::new());
     let mut texels = Vec::with_capacity(recipes.len() * CHUNK_TEXELS);
     // A few at a time, so that the repeats never take up much room.
     for some in recipes.chunks(256) {
         for chunk in some.par_iter().map(&make).collect::<Vec<_>>() {
-            numbers.push(*known.entry(xxh3_128(bytemuck::cast_slice(&chunk))).or_insert_with(|| {
-                texels.extend(chunk);
-                (texels.len() / CHUNK_TEXELS - 1) as u32
-            }));
+            numbers.push(
+                *known
+                    .entry(xxh3_128(bytemuck::cast_slice(&chunk)))
+                    .or_insert_with(|| {
+                        texels.extend(chunk);
+                        (texels.len() / CHUNK_TEXELS - 1) as u32
+                    }),
+            );
         }
     }
     texels.shrink_to_fit();
@@ -148,13 +204,15 @@ fn make_distinct<T: Sync>(recipes: &[T], make: impl Fn(&T) -> [u32; CHUNK_TEXELS
 fn with_smaller_copies(cells: [u32; CHUNK_CELLS]) -> [u32; CHUNK_TEXELS] {
     let mut texels = [0; CHUNK_TEXELS];
     texels[..CHUNK_CELLS].copy_from_slice(&cells);
-    for (level, [from, to]) in
-        (1..=CHUNK_BITS).zip(LEVEL_STARTS.array_windows().map(|starts| starts.map(|start| start as usize)))
-    {
+    for (level, [from, to]) in (1..=CHUNK_BITS).zip(
+        LEVEL_STARTS
+            .array_windows()
+            .map(|starts| starts.map(|start| start as usize)),
+    ) {
         let side = CHUNK as usize >> level;
         for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
-            let [a, b, c, d] =
-                [0, 1, 2 * side, 2 * side + 1].map(|step| texels[from + row * 4 * side + column * 2 + step]);
+            let [a, b, c, d] = [0, 1, 2 * side, 2 * side + 1]
+                .map(|step| texels[from + row * 4 * side + column * 2 + step]);
             texels[to + row * side + column] = average(average(a, b), average(c, d));
         }
     }

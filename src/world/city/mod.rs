@@ -99,19 +99,23 @@ impl Arena for Town {
 
 impl CityGeometry {
     pub fn ground(&self, at: DVec2) -> Ground {
-        self.floor.ground((at * f64::from(CELLS_A_METRE)).floor().as_ivec2())
+        self.floor
+            .ground((at * f64::from(CELLS_A_METRE)).floor().as_ivec2())
     }
 
     /// The way from the nearest wall to a place, if one is within `reach`.
     pub fn nearest_wall(&self, at: DVec2, reach: f64) -> Option<DVec2> {
-        let [low, high] =
-            [at - reach, at + reach].map(|corner| (corner * f64::from(CELLS_A_METRE)).as_ivec2() >> CHUNK_BITS);
+        let [low, high] = [at - reach, at + reach]
+            .map(|corner| (corner * f64::from(CELLS_A_METRE)).as_ivec2() >> CHUNK_BITS);
         let mut nearest = (reach * reach, None);
         for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
-            let lines = self.grid.place_of(corner).map_or(&[][..], |place| &self.edges[place.chunk as usize]);
-            for away in
-                lines.iter().map(|&line| edges::away_from(line, at - corner.as_dvec2() / f64::from(CELLS_A_METRE)))
-            {
+            let lines = self
+                .grid
+                .place_of(corner)
+                .map_or(&[][..], |place| &self.edges[place.chunk as usize]);
+            for away in lines.iter().map(|&line| {
+                edges::away_from(line, at - corner.as_dvec2() / f64::from(CELLS_A_METRE))
+            }) {
                 if away.length_squared() < nearest.0 {
                     nearest = (away.length_squared(), Some(away));
                 }
@@ -122,7 +126,11 @@ impl CityGeometry {
 
     fn fingerprint(&self) -> u64 {
         let walls: Vec<u64> = self.edges.iter().map(fingerprint).collect();
-        let places = self.grid.places.iter().map(|place| walls[place.chunk as usize]);
+        let places = self
+            .grid
+            .places
+            .iter()
+            .map(|place| walls[place.chunk as usize]);
         fingerprint(&places.chain(self.floor.ground_hashes()).collect::<Vec<_>>())
     }
 }
@@ -132,11 +140,26 @@ pub(super) fn build_city(loader: &Loader, file: &MapFile, city: &City) -> Result
 }
 
 pub(super) fn build_shift(loader: &Loader, file: &MapFile, shift: &Shift) -> Result<Course> {
-    match MapFile::find(loader, &MapId { mode: Mode::City, name: shift.city.clone() }, Some(&file.source))? {
-        MapFile { map: Map::City(city), source, .. } => build_streets(loader, file, (&city, &source), Some(shift)),
-        _ => Err(file
-            .source
-            .error_at_name(&shift.city, format!("`{}` is not a city; a city's file starts with `City(`", shift.city))),
+    match MapFile::find(
+        loader,
+        &MapId {
+            mode: Mode::City,
+            name: shift.city.clone(),
+        },
+        Some(&file.source),
+    )? {
+        MapFile {
+            map: Map::City(city),
+            source,
+            ..
+        } => build_streets(loader, file, (&city, &source), Some(shift)),
+        _ => Err(file.source.error_at_name(
+            &shift.city,
+            format!(
+                "`{}` is not a city; a city's file starts with `City(`",
+                shift.city
+            ),
+        )),
     }
 }
 
@@ -148,11 +171,17 @@ fn build_streets(
 ) -> Result<Course> {
     let start = shift.map_or(0, |shift| shift.start);
     match city.landmarks.len() {
-        ..2 => return Err(source.error_at_field("landmarks", "a city needs two `landmarks` or more")),
+        ..2 => {
+            return Err(source.error_at_field("landmarks", "a city needs two `landmarks` or more"));
+        }
         count if start >= count => {
-            return Err(file
-                .source
-                .error_at_field("start", format!("`start` must be a landmark of the city, from 0 to {}", count - 1)));
+            return Err(file.source.error_at_field(
+                "start",
+                format!(
+                    "`start` must be a landmark of the city, from 0 to {}",
+                    count - 1
+                ),
+            ));
         }
         _ => {}
     }
@@ -160,15 +189,32 @@ fn build_streets(
         .and_then(|shift| Some((shift.environment.as_ref()?, &file.source)))
         .unwrap_or((&city.environment, source));
     let cars = [std::slice::from_ref(&city.car), &city.traffic].concat();
-    let parts = Parts { environment, tuning: &city.tuning, cars: &cars, ground: Ground::Tarmac, laps: 1 };
+    let parts = Parts {
+        environment,
+        tuning: &city.tuning,
+        cars: &cars,
+        ground: Ground::Tarmac,
+        laps: 1,
+    };
     build(loader, file, source, &parts, |site| {
         let streets = blocks::build(site, city)?;
         city.pieces.iter().try_for_each(|piece| site.piece(piece))?;
         let mut stock = |name: &str| site.figure(&Name::like(name), None, false);
-        let (signals, marker) = ([stock("signal_red")?, stock("signal_green")?], stock("fare_marker")?);
-        let people = city.people.iter().map(|model| site.figure(model, Some(source), false)).collect::<Result<_>>()?;
+        let (signals, marker) = (
+            [stock("signal_red")?, stock("signal_green")?],
+            stock("fare_marker")?,
+        );
+        let people = city
+            .people
+            .iter()
+            .map(|model| site.figure(model, Some(source), false))
+            .collect::<Result<_>>()?;
         let stop = |block: [u32; 2]| streets::stop_by(IVec2::new(block[0] as i32, block[1] as i32));
-        let landmarks = city.landmarks.iter().map(|landmark| (landmark.name.clone(), stop(landmark.block))).collect();
+        let landmarks = city
+            .landmarks
+            .iter()
+            .map(|landmark| (landmark.name.clone(), stop(landmark.block)))
+            .collect();
         let rank = Rank {
             streets,
             landmarks,
@@ -192,7 +238,11 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
     };
     build(loader, file, &file.source, &parts, |site| {
         let (route, gates) = circuit::build(site, circuit)?;
-        Ok((Game::Karts(route.into()), circuit.size.map(|side| side as f32).into(), gates))
+        Ok((
+            Game::Karts(route.into()),
+            circuit.size.map(|side| side as f32).into(),
+            gates,
+        ))
     })
 }
 
@@ -217,7 +267,11 @@ fn build(
     let (environment, environment_source) =
         loader.asset::<Environment>(parts.environment.0, Some(parts.environment.1))?;
     let (tuning, _) = loader.asset::<Tuning>(parts.tuning, Some(source))?;
-    let mut site = Site::new(loader, AssetCache::new(loader, Some((&environment.swap, &environment_source)))?, source);
+    let mut site = Site::new(
+        loader,
+        AssetCache::new(loader, Some((&environment.swap, &environment_source)))?,
+        source,
+    );
     let (game, size, gates) = lay_out(&mut site)?;
     if matches!(game, Game::Taxi(_)) && tuning.fares.is_none() {
         return Err(source.error_at_name(parts.tuning, "a taxi's tuning needs `fares`"));
@@ -229,35 +283,67 @@ fn build(
         let model = site.assets.car(name, Some(source), number)?;
         Ok([false, true].map(|is_braking| site.figure_of(&model, is_braking)))
     };
-    let cars: Vec<[u16; 2]> = parts.cars.iter().enumerate().map(both).collect::<Result<_>>()?;
+    let cars: Vec<[u16; 2]> = parts
+        .cars
+        .iter()
+        .enumerate()
+        .map(both)
+        .collect::<Result<_>>()?;
     let (puff, font) = (site.cube(), site.assets.font.clone());
-    let outside =
-        strokes::Paint::Texture(site.assets.texture(&environment.floor, Some(&environment_source))?.index, IVec2::ZERO);
+    let outside = strokes::Paint::Texture(
+        site.assets
+            .texture(&environment.floor, Some(&environment_source))?
+            .index,
+        IVec2::ZERO,
+    );
     let geometry = site.finish(size, (outside, parts.ground), &environment)?;
     if let Game::Taxi(rank) = &game
-        && let Some(at) = rank.streets.thoroughfare().find(|&at| geometry.nearest_wall(at, 1.0).is_some())
+        && let Some(at) = rank
+            .streets
+            .thoroughfare()
+            .find(|&at| geometry.nearest_wall(at, 1.0).is_some())
     {
         return Err(source.error_at_field(
             "pieces",
-            format!("a wall, prop or landmark blocks the street at ({:.0}, {:.0})", at.x, at.y),
+            format!(
+                "a wall, prop or landmark blocks the street at ({:.0}, {:.0})",
+                at.x, at.y
+            ),
         ));
     }
     let rules = match &game {
         Game::Taxi(rank) => fingerprint(&(
             rank.streets,
-            rank.landmarks.iter().map(|landmark| landmark.1).collect::<Vec<_>>(),
+            rank.landmarks
+                .iter()
+                .map(|landmark| landmark.1)
+                .collect::<Vec<_>>(),
             rank.start,
             rank.shift,
             cars.len() > 1,
         )),
         Game::Karts(route) => fingerprint(&(
-            route.points.iter().map(|point| (point.position, point.half_width)).collect::<Vec<_>>(),
+            route
+                .points
+                .iter()
+                .map(|point| (point.position, point.half_width))
+                .collect::<Vec<_>>(),
             parts.laps,
         )),
     };
-    let fingerprints =
-        Fingerprints { map: fingerprint(&(geometry.fingerprint(), rules)), tuning: fingerprint(&tuning) };
-    let town = Town { geometry, environment, tuning, size, cars, puff, game };
+    let fingerprints = Fingerprints {
+        map: fingerprint(&(geometry.fingerprint(), rules)),
+        tuning: fingerprint(&tuning),
+    };
+    let town = Town {
+        geometry,
+        environment,
+        tuning,
+        size,
+        cars,
+        puff,
+        game,
+    };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,

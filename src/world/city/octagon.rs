@@ -31,23 +31,34 @@ impl Octagon {
     pub fn of(area: Area) -> Self {
         let (min, max) = match area {
             Area::Rect { at, size, chamfer } => {
-                let (middle, half) = (measures(Vec2::from(at) + Vec2::from(size) / 2.0), Vec2::from(size) / 2.0);
+                let (middle, half) = (
+                    measures(Vec2::from(at) + Vec2::from(size) / 2.0),
+                    Vec2::from(size) / 2.0,
+                );
                 let corner = (half.element_sum() - chamfer).max(0.0);
                 let reach = half.extend(corner).extend(corner);
                 (middle - reach, middle + reach)
             }
             Area::Line { from, to, width } => {
                 let (from, to) = (measures(from.into()), measures(to.into()));
-                let reach = Vec4::new(1.0, 1.0, std::f32::consts::SQRT_2, std::f32::consts::SQRT_2) * (width / 2.0);
+                let reach = Vec4::new(1.0, 1.0, std::f32::consts::SQRT_2, std::f32::consts::SQRT_2)
+                    * (width / 2.0);
                 (from.min(to) - reach, from.max(to) + reach)
             }
         };
         let [min, max] = [min, max].map(|metres| (metres * CELLS_A_METRE + 0.5).floor().as_ivec4());
-        Self { min, max: max.max(min + 1) }
+        Self {
+            min,
+            max: max.max(min + 1),
+        }
     }
 
     pub fn rect(at: Vec2, size: Vec2, chamfer: f32) -> Self {
-        Self::of(Area::Rect { at: at.into(), size: size.into(), chamfer })
+        Self::of(Area::Rect {
+            at: at.into(),
+            size: size.into(),
+            chamfer,
+        })
     }
 
     pub fn bounds(&self) -> [IVec2; 2] {
@@ -56,17 +67,25 @@ impl Octagon {
 
     pub fn measured_from(&self, corner: IVec2) -> Self {
         let shift = measures(corner.as_vec2()).as_ivec4();
-        Self { min: self.min - shift, max: self.max - shift }
+        Self {
+            min: self.min - shift,
+            max: self.max - shift,
+        }
     }
 
     /// The part within the chunk at the origin, so that all that cover it come out the same.
     pub fn within_chunk(&self) -> Option<Self> {
-        let (min, max) = (self.min.max(Self::WHOLE_CHUNK.min), self.max.min(Self::WHOLE_CHUNK.max));
+        let (min, max) = (
+            self.min.max(Self::WHOLE_CHUNK.min),
+            self.max.min(Self::WHOLE_CHUNK.max),
+        );
         min.cmplt(max).all().then_some(Self { min, max })
     }
 
-    pub const WHOLE_CHUNK: Self =
-        Self { min: IVec4::new(0, 0, 0, -CHUNK), max: IVec4::new(CHUNK, CHUNK, 2 * CHUNK, CHUNK) };
+    pub const WHOLE_CHUNK: Self = Self {
+        min: IVec4::new(0, 0, 0, -CHUNK),
+        max: IVec4::new(CHUNK, CHUNK, 2 * CHUNK, CHUNK),
+    };
 
     pub fn share(&self, cell: IVec2) -> Share {
         let middles = IVec4::new(cell.x, cell.y, cell.x + cell.y + 1, cell.x - cell.y);
@@ -79,7 +98,10 @@ impl Octagon {
         };
         match (on(2), on(3)) {
             (Some(side), _) => Share::Half { is_sum: true, side },
-            (_, Some(side)) => Share::Half { is_sum: false, side },
+            (_, Some(side)) => Share::Half {
+                is_sum: false,
+                side,
+            },
             _ => Share::Whole,
         }
     }

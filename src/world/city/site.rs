@@ -72,12 +72,28 @@ fn cells(metres: f32) -> i32 {
 
 impl<'a> Site<'a> {
     pub fn new(loader: &'a Loader<'a>, assets: AssetCache<'a>, source: &'a Source) -> Self {
-        let (kinds, facades, pictures, props, known_props, figures, orders, strokes) = Default::default();
-        Self { assets, loader, source, kinds, facades, pictures, props, known_props, figures, orders, strokes }
+        let (kinds, facades, pictures, props, known_props, figures, orders, strokes) =
+            Default::default();
+        Self {
+            assets,
+            loader,
+            source,
+            kinds,
+            facades,
+            pictures,
+            props,
+            known_props,
+            figures,
+            orders,
+            strokes,
+        }
     }
 
     pub fn paint(&mut self, texture: &Name) -> Result<Paint> {
-        Ok(Paint::Texture(self.assets.texture(texture, Some(self.source))?.index, IVec2::ZERO))
+        Ok(Paint::Texture(
+            self.assets.texture(texture, Some(self.source))?.index,
+            IVec2::ZERO,
+        ))
     }
 
     pub fn floor(&mut self, area: Octagon, paint: Paint, ground: Ground) {
@@ -85,16 +101,23 @@ impl<'a> Site<'a> {
     }
 
     pub fn band(&mut self, ends: [Vec2; 2], width: f32, paint: Paint, ground: Ground) {
-        self.strokes.push(Stroke::Band(ends.map(cell_of), cells(width / 2.0), paint, ground));
+        self.strokes.push(Stroke::Band(
+            ends.map(cell_of),
+            cells(width / 2.0),
+            paint,
+            ground,
+        ));
     }
 
     pub fn lamp(&mut self, at: Vec2, radius: f32, colour: Colour) {
-        self.strokes.push(Stroke::Lamp(cell_of(at), cells(radius).max(1), colour));
+        self.strokes
+            .push(Stroke::Lamp(cell_of(at), cells(radius).max(1), colour));
     }
 
     /// The height of one repeat of a wall's texture.
     pub fn storey_metres(&mut self, texture: &Name) -> Result<f32> {
-        self.facade(texture).map(|index| self.facades[index].1.metres[1])
+        self.facade(texture)
+            .map(|index| self.facades[index].1.metres[1])
     }
 
     fn facade(&mut self, name: &Name) -> Result<usize> {
@@ -107,24 +130,45 @@ impl<'a> Site<'a> {
     }
 
     /// Returns the height of its top.
-    pub fn wall(&mut self, area: Octagon, storeys: &[Storey], from: f32, cap: Colour) -> Result<f32> {
+    pub fn wall(
+        &mut self,
+        area: Octagon,
+        storeys: &[Storey],
+        from: f32,
+        cap: Colour,
+    ) -> Result<f32> {
         let (mut slabs, mut top, mut shades) = (Vec::new(), from, true);
         for storey in storeys {
             let facade = self.facade(&storey.texture)?;
-            slabs.push(Slab { bottom: top, top: top + storey.height, facade: Some(facade as u16), cap });
+            slabs.push(Slab {
+                bottom: top,
+                top: top + storey.height,
+                facade: Some(facade as u16),
+                cap,
+            });
             (top, shades) = (top + storey.height, shades && !self.facades[facade].2);
         }
-        self.orders.push(Order::Wall(area, self.kinds.stack(&slabs)));
+        self.orders
+            .push(Order::Wall(area, self.kinds.stack(&slabs)));
         // A roof shades all that is under it, wherever the sun is.
-        self.strokes.extend(shades.then_some(Stroke::Shadow(area, [0, cells(top)])));
+        self.strokes
+            .extend(shades.then_some(Stroke::Shadow(area, [0, cells(top)])));
         Ok(top)
     }
 
     /// Cells of one colour.
     pub fn block(&mut self, area: Octagon, slabs: &[([f32; 2], Colour)]) {
-        let slabs: Vec<Slab> =
-            slabs.iter().map(|&([bottom, top], cap)| Slab { bottom, top, facade: None, cap }).collect();
-        self.orders.push(Order::Wall(area, self.kinds.stack(&slabs)));
+        let slabs: Vec<Slab> = slabs
+            .iter()
+            .map(|&([bottom, top], cap)| Slab {
+                bottom,
+                top,
+                facade: None,
+                cap,
+            })
+            .collect();
+        self.orders
+            .push(Order::Wall(area, self.kinds.stack(&slabs)));
     }
 
     pub fn clear(&mut self, area: Octagon) {
@@ -142,56 +186,119 @@ impl<'a> Site<'a> {
     pub fn prop(&mut self, model: &Name, at: Vec2, facing: Facing, scale: f32) -> Result<()> {
         let key = (model.clone(), facing, scale.to_bits());
         if !self.known_props.contains_key(&key) {
-            let prop = self.bake_prop(model, Mat3::from_rotation_y(-facing.radians() as f32) * scale)?;
+            let prop = self.bake_prop(
+                model,
+                Mat3::from_rotation_y(-facing.radians() as f32) * scale,
+            )?;
             self.known_props.insert(key.clone(), self.props.len());
             self.props.push(prop);
         }
         let index = self.known_props[&key];
-        let Prop { ref voxels, shadow: (corner, size, heights), lamp } = self.props[index];
+        let Prop {
+            ref voxels,
+            shadow: (corner, size, heights),
+            lamp,
+        } = self.props[index];
         // On a multiple of its own grain, its columns are squares that a ray can skip whole.
         let at = (at / voxels.grain).round() * voxels.grain;
         self.orders.push(Order::Stamp(index, cell_of(at)));
-        self.strokes
-            .push(Stroke::Shadow(Octagon::rect(at + corner, size, 0.3 * size.min_element()), heights.map(cells)));
-        lamp.inspect(|&(place, colour)| self.lamp(at + place.xz(), (1.5 * place.y).min(14.0), colour));
+        self.strokes.push(Stroke::Shadow(
+            Octagon::rect(at + corner, size, 0.3 * size.min_element()),
+            heights.map(cells),
+        ));
+        lamp.inspect(|&(place, colour)| {
+            self.lamp(at + place.xz(), (1.5 * place.y).min(14.0), colour)
+        });
         Ok(())
     }
 
     fn bake_prop(&mut self, model: &Name, turn: Mat3) -> Result<Prop> {
         let model = self.assets.model(model, Some(self.source))?;
-        let polygons: Vec<Polygon> = model.polygons.iter().map(|polygon| polygon.moved(turn, Vec3::ZERO)).collect();
+        let polygons: Vec<Polygon> = model
+            .polygons
+            .iter()
+            .map(|polygon| polygon.moved(turn, Vec3::ZERO))
+            .collect();
         let [a, b] = [model.min, model.max].map(|corner| turn * corner);
         let (size, middle) = ((a - b).abs(), (a + b) / 2.0);
-        let columns = if size.xz().max_element() < 12.0 { PROP_COLUMNS[0] } else { PROP_COLUMNS[1] };
-        let grain = ((size.xz().max_element().max(size.y / 4.0) * CELLS_A_METRE / columns) as u32).next_power_of_two()
-            as f32
+        let columns = if size.xz().max_element() < 12.0 {
+            PROP_COLUMNS[0]
+        } else {
+            PROP_COLUMNS[1]
+        };
+        let grain = ((size.xz().max_element().max(size.y / 4.0) * CELLS_A_METRE / columns) as u32)
+            .next_power_of_two() as f32
             / CELLS_A_METRE;
-        let glowing: Vec<&Polygon> =
-            polygons.iter().filter(|polygon| polygon.finish == Finish::Glow && polygon.corners[0].y > 2.0).collect();
+        let glowing: Vec<&Polygon> = polygons
+            .iter()
+            .filter(|polygon| polygon.finish == Finish::Glow && polygon.corners[0].y > 2.0)
+            .collect();
         let lamp = glowing.first().map(|first| {
-            (glowing.iter().map(|polygon| polygon.corners[0]).sum::<Vec3>() / glowing.len() as f32, first.paint)
+            (
+                glowing
+                    .iter()
+                    .map(|polygon| polygon.corners[0])
+                    .sum::<Vec3>()
+                    / glowing.len() as f32,
+                first.paint,
+            )
         });
-        let shadow = (middle.xz() - 0.35 * size.xz(), 0.7 * size.xz(), [0.25 * size.y, 0.75 * size.y]);
-        Ok(Prop { voxels: Voxels::bake(&polygons, grain, false, &self.assets.textures, &mut self.kinds), shadow, lamp })
+        let shadow = (
+            middle.xz() - 0.35 * size.xz(),
+            0.7 * size.xz(),
+            [0.25 * size.y, 0.75 * size.y],
+        );
+        Ok(Prop {
+            voxels: Voxels::bake(
+                &polygons,
+                grain,
+                false,
+                &self.assets.textures,
+                &mut self.kinds,
+            ),
+            shadow,
+            lamp,
+        })
     }
 
     /// Bakes something that moves, and returns its place among the figures.
-    pub fn figure(&mut self, model: &Name, named_in: Option<&Source>, is_braking: bool) -> Result<u16> {
+    pub fn figure(
+        &mut self,
+        model: &Name,
+        named_in: Option<&Source>,
+        is_braking: bool,
+    ) -> Result<u16> {
         let model = self.assets.model(model, named_in)?;
         Ok(self.figure_of(&model, is_braking))
     }
 
     pub fn figure_of(&mut self, model: &crate::world::model::Model, is_braking: bool) -> u16 {
         let grain = ((model.max - model.min).max_element() / 64.0).max(0.045);
-        let voxels = Voxels::bake(&model.polygons, grain, is_braking, &self.assets.textures, &mut self.kinds);
+        let voxels = Voxels::bake(
+            &model.polygons,
+            grain,
+            is_braking,
+            &self.assets.textures,
+            &mut self.kinds,
+        );
         self.figures.push(Figure::new(&voxels, &self.kinds));
         self.figures.len() as u16 - 1
     }
 
     /// A white figure one metre a side.
     pub fn cube(&mut self) -> u16 {
-        let kind = self.kinds.stack(&[Slab { bottom: 0.0, top: 1.0, facade: None, cap: Colour::WHITE }]);
-        let voxels = Voxels { grain: 0.5, first: IVec2::NEG_ONE, size: IVec2::splat(2), kinds: vec![kind; 4] };
+        let kind = self.kinds.stack(&[Slab {
+            bottom: 0.0,
+            top: 1.0,
+            facade: None,
+            cap: Colour::WHITE,
+        }]);
+        let voxels = Voxels {
+            grain: 0.5,
+            first: IVec2::NEG_ONE,
+            size: IVec2::splat(2),
+            kinds: vec![kind; 4],
+        };
         self.figures.push(Figure::new(&voxels, &self.kinds));
         self.figures.len() as u16 - 1
     }
@@ -199,27 +306,53 @@ impl<'a> Site<'a> {
     pub fn piece(&mut self, piece: &Piece) -> Result<()> {
         let source = self.source;
         let outline = |area: Area| match area {
-            Area::Line { from, to, .. } if !is_on_compass(from.into(), to.into()) => Err(source.error_at_word(
-                &format!("from: ({}, {})", from[0], from[1]),
-                format!(
-                    "the line from {:?} to {:?} must run straight or at 45 degrees",
-                    (from[0], from[1]),
-                    (to[0], to[1])
-                ),
-            )),
+            Area::Line { from, to, .. } if !is_on_compass(from.into(), to.into()) => Err(source
+                .error_at_word(
+                    &format!("from: ({}, {})", from[0], from[1]),
+                    format!(
+                        "the line from {:?} to {:?} must run straight or at 45 degrees",
+                        (from[0], from[1]),
+                        (to[0], to[1])
+                    ),
+                )),
             area => Ok(Octagon::of(area)),
         };
         match piece {
-            Piece::Floor { area, texture, ground } => {
-                self.paint(texture).and_then(|paint| outline(*area).map(|area| self.floor(area, paint, *ground)))?
-            }
-            Piece::Wall { area, storeys, from, cap } => self.wall(outline(*area)?, storeys, *from, *cap).map(drop)?,
+            Piece::Floor {
+                area,
+                texture,
+                ground,
+            } => self
+                .paint(texture)
+                .and_then(|paint| outline(*area).map(|area| self.floor(area, paint, *ground)))?,
+            Piece::Wall {
+                area,
+                storeys,
+                from,
+                cap,
+            } => self.wall(outline(*area)?, storeys, *from, *cap).map(drop)?,
             Piece::Clear { area } => self.clear(outline(*area)?),
-            Piece::Prop { model, at, facing, scale } => self.prop(model, (*at).into(), *facing, *scale)?,
+            Piece::Prop {
+                model,
+                at,
+                facing,
+                scale,
+            } => self.prop(model, (*at).into(), *facing, *scale)?,
             Piece::Lamp { at, radius, colour } => self.lamp((*at).into(), *radius, *colour),
-            Piece::Picture { name, at, metres_a_pixel, legend } => {
-                let image = Image::from_png(&self.loader.require(Recipe::FOLDER, name, &["png"], Some(source))?)?;
-                self.strokes.push(Stroke::Picture(self.pictures.len(), cell_of((*at).into())));
+            Piece::Picture {
+                name,
+                at,
+                metres_a_pixel,
+                legend,
+            } => {
+                let image = Image::from_png(&self.loader.require(
+                    Recipe::FOLDER,
+                    name,
+                    &["png"],
+                    Some(source),
+                )?)?;
+                self.strokes
+                    .push(Stroke::Picture(self.pictures.len(), cell_of((*at).into())));
                 self.pictures.push(Picture {
                     image,
                     cells_a_pixel: metres_a_pixel * CELLS_A_METRE,
@@ -228,43 +361,78 @@ impl<'a> Site<'a> {
             }
         }
         if self.props.len() > 1000 || self.pictures.len() > 8 {
-            return Err(source.error("the map has more than the limit of 1000 different props, or 8 pictures"));
+            return Err(source
+                .error("the map has more than the limit of 1000 different props, or 8 pictures"));
         }
         Ok(())
     }
 
     /// `size` is in metres. Beyond it, and wherever nothing else is laid, the floor is `outside`.
-    pub fn finish(mut self, size: Vec2, outside: (Paint, Ground), environment: &Environment) -> Result<CityGeometry> {
+    pub fn finish(
+        mut self,
+        size: Vec2,
+        outside: (Paint, Ground),
+        environment: &Environment,
+    ) -> Result<CityGeometry> {
         let span = (cell_of(size) + CHUNK - 1) / CHUNK;
         let (grid, edges) = self.raise_walls(span)?;
         let light = Light::of(environment);
-        let materials =
-            Materials { textures: &self.assets.textures, pictures: &self.pictures, light, lamps: environment.lamps };
+        let materials = Materials {
+            textures: &self.assets.textures,
+            pictures: &self.pictures,
+            light,
+            lamps: environment.lamps,
+        };
         let floor = Floor::lay(&self.strokes, outside, span, &materials, self.source)?;
-        let facades = self.facades.into_iter().map(|(_, texture, has_holes)| (texture, has_holes)).collect();
-        Ok(CityGeometry { grid, edges, kinds: self.kinds, floor, facades, figures: self.figures, light })
+        let facades = self
+            .facades
+            .into_iter()
+            .map(|(_, texture, has_holes)| (texture, has_holes))
+            .collect();
+        Ok(CityGeometry {
+            grid,
+            edges,
+            kinds: self.kinds,
+            floor,
+            facades,
+            figures: self.figures,
+            light,
+        })
     }
 
     fn raise_walls(&mut self, span: IVec2) -> Result<(Grid, Vec<Vec<edges::Line>>)> {
         let bounds = |order: &Order| match *order {
             Order::Wall(area, _) => area.bounds(),
             Order::Stamp(prop, at) => {
-                let Voxels { grain, first, size, .. } = self.props[prop].voxels;
+                let Voxels {
+                    grain, first, size, ..
+                } = self.props[prop].voxels;
                 [first, first + size].map(|column| at + column * cells(grain))
             }
         };
         let join = |order: &Order, corner: IVec2, list: &mut Vec<Order>| match *order {
             Order::Stamp(prop, at) => list.push(Order::Stamp(prop, at - corner)),
             Order::Wall(area, kind) => {
-                let Some(area) = area.measured_from(corner).within_chunk() else { return };
+                let Some(area) = area.measured_from(corner).within_chunk() else {
+                    return;
+                };
                 list.retain(|_| area != Octagon::WHOLE_CHUNK);
                 list.push(Order::Wall(area, kind));
             }
         };
-        let (places, lists) = sort_into_chunks(&self.orders, [IVec2::ZERO, span], bounds, join, self.source)?;
-        let cells: Vec<[u32; CHUNK_CELLS]> = lists.iter().map(|orders| self.carry_out(orders)).collect();
-        let (chunks, edges) =
-            cells.par_iter().map(|cells| (Chunk::new(cells, &self.kinds), edges::trace(cells, &self.kinds))).unzip();
+        let (places, lists) =
+            sort_into_chunks(&self.orders, [IVec2::ZERO, span], bounds, join, self.source)?;
+        let cells: Vec<[u32; CHUNK_CELLS]> =
+            lists.iter().map(|orders| self.carry_out(orders)).collect();
+        let (chunks, edges) = cells
+            .par_iter()
+            .map(|cells| {
+                (
+                    Chunk::new(cells, &self.kinds),
+                    edges::trace(cells, &self.kinds),
+                )
+            })
+            .unzip();
         Ok((Grid::new(span, places, chunks), edges))
     }
 

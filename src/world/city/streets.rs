@@ -33,7 +33,10 @@ impl Streets {
     }
 
     pub fn nearest_junction(self, at: DVec2) -> IVec2 {
-        ((at - FRONTAGE) / PITCH).round().as_ivec2().clamp(IVec2::ZERO, self.blocks)
+        ((at - FRONTAGE) / PITCH)
+            .round()
+            .as_ivec2()
+            .clamp(IVec2::ZERO, self.blocks)
     }
 
     /// The nearest point on the middle of a street, and the way along that street that is most like `heading`.
@@ -47,31 +50,44 @@ impl Streets {
             offset.x.abs() > offset.y.abs()
         };
         let axis = if runs_east { IVec2::X } else { IVec2::Y };
-        (at - offset * (1 - axis).as_dvec2(), if heading.dot(axis.as_dvec2()) < 0.0 { -axis } else { axis })
+        (
+            at - offset * (1 - axis).as_dvec2(),
+            if heading.dot(axis.as_dvec2()) < 0.0 {
+                -axis
+            } else {
+                axis
+            },
+        )
     }
 
     /// The places that must be clear: each metre of the middle of each street, and where fares are picked up.
     pub fn thoroughfare(self) -> impl Iterator<Item = DVec2> {
         let blocks = rectangle(IVec2::ZERO, self.blocks);
-        blocks.flat_map(|block| WAYS.map(|way| (junction(block) + PITCH / 2.0, way.as_dvec2()))).flat_map(
-            |(middle, out)| {
+        blocks
+            .flat_map(|block| WAYS.map(|way| (junction(block) + PITCH / 2.0, way.as_dvec2())))
+            .flat_map(|(middle, out)| {
                 let street = middle + out * (PITCH / 2.0);
                 (-32..32)
                     .map(move |metres| street + out.perp() * f64::from(metres))
                     .chain([street - out * (KERB / 2.0)])
-            },
-        )
+            })
     }
 
     /// The length of [`Self::path`].
     pub fn metres(self, from: DVec2, heading: DVec2, to: DVec2) -> f64 {
-        self.path(from, heading, to).fold((0.0, from), |(sum, last), corner| (sum + corner.distance(last), corner)).0
+        self.path(from, heading, to)
+            .fold((0.0, from), |(sum, last), corner| {
+                (sum + corner.distance(last), corner)
+            })
+            .0
     }
 
     /// The corners of a way along the streets that starts along `heading`, and never turns back.
     pub fn path(self, from: DVec2, heading: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
         let ((start, mut way), (end, _)) = (self.snap(from, heading), self.snap(to, DVec2::X));
-        let beyond = move |at: DVec2, way: IVec2| self.nearest_junction(at + way.as_dvec2() * (PITCH / 2.0 - 0.5));
+        let beyond = move |at: DVec2, way: IVec2| {
+            self.nearest_junction(at + way.as_dvec2() * (PITCH / 2.0 - 0.5))
+        };
         let mut is_first = true;
         std::iter::successors(Some(start), move |&at| {
             let number = if std::mem::take(&mut is_first) {
@@ -79,10 +95,16 @@ impl Streets {
             } else {
                 let here = self.nearest_junction(at);
                 let cost = |next: &IVec2| {
-                    ((at + next.as_dvec2() * (PITCH / 2.0) - end).abs().element_sum() * 4.0) as i32
+                    ((at + next.as_dvec2() * (PITCH / 2.0) - end)
+                        .abs()
+                        .element_sum()
+                        * 4.0) as i32
                         + i32::from(*next != way)
                 };
-                way = WAYS.into_iter().filter(|&next| next != -way && self.has(here + next)).min_by_key(cost)?;
+                way = WAYS
+                    .into_iter()
+                    .filter(|&next| next != -way && self.has(here + next))
+                    .min_by_key(cost)?;
                 here + way
             };
             let (ahead, to_end) = (junction(number) - at, end - at);

@@ -49,7 +49,11 @@ impl Slice {
 
     /// The road that is nearer to an offset. Dead centre counts as the left.
     pub fn side_of(&self, offset: f32) -> Side {
-        if offset <= (self.centres[0] + self.centres[1]) / 2.0 { Side::Left } else { Side::Right }
+        if offset <= (self.centres[0] + self.centres[1]) / 2.0 {
+            Side::Left
+        } else {
+            Side::Right
+        }
     }
 
     pub fn is_road(&self, offset: f32) -> bool {
@@ -89,7 +93,12 @@ pub type Nursery = BTreeMap<Name, Vec<(Planting, u16)>>;
 impl Leg {
     /// Ends at the usual width, as one road.
     pub fn shaped(sections: &[Section], stage: usize) -> Self {
-        let mut leg = Self { slices: Vec::new(), props: Vec::new(), stages: [stage; 2], crowding: 1.0 };
+        let mut leg = Self {
+            slices: Vec::new(),
+            props: Vec::new(),
+            stages: [stage; 2],
+            crowding: 1.0,
+        };
         let mut before = Section::straight(0.0, &[]);
         for section in sections {
             leg.add_slices(&before, section);
@@ -104,7 +113,13 @@ impl Leg {
     fn add_slices(&mut self, before: &Section, section: &Section) {
         let count = slice_count(section);
         let length = count as f32 * SLICE_METRES as f32;
-        let apart = |section: &Section| if section.split > 0.0 { (section.width + section.split) / 2.0 } else { 0.0 };
+        let apart = |section: &Section| {
+            if section.split > 0.0 {
+                (section.width + section.split) / 2.0
+            } else {
+                0.0
+            }
+        };
         self.slices.extend((0..count).map(|index| {
             let t = index as f32 / count as f32;
             let eased = smoothstep(f64::from(t * length / length.min(EASE_METRES))) as f32;
@@ -128,7 +143,10 @@ impl Leg {
     pub fn at(&self, metres: f64) -> Slice {
         let place = (metres / SLICE_METRES).clamp(0.0, (self.slices.len() - 1) as f64);
         let (index, t) = (place as usize, (place - (place as usize) as f64) as f32);
-        let (from, to) = (&self.slices[index], &self.slices[(index + 1).min(self.slices.len() - 1)]);
+        let (from, to) = (
+            &self.slices[index],
+            &self.slices[(index + 1).min(self.slices.len() - 1)],
+        );
         let mix = |a: f32, b: f32| a + (b - a) * t;
         Slice {
             curve: mix(from.curve, to.curve),
@@ -143,14 +161,21 @@ impl Leg {
         let (mut rng, mut start) = (Rng::new(seed), 0.0);
         for section in sections {
             let end = start + slice_count(section) as f32 * SLICE_METRES as f32;
-            for (planting, model) in section.scenery.iter().filter_map(|name| nursery.get(name)).flatten() {
+            for (planting, model) in section
+                .scenery
+                .iter()
+                .filter_map(|name| nursery.get(name))
+                .flatten()
+            {
                 // A row keeps its step from one section to the next. A rare thing stands mid-section.
                 let first = if planting.every > end - start {
                     (start + end) / 2.0
                 } else {
                     (start / planting.every).ceil() * planting.every
                 };
-                for metres in (0..).map(|step| first + planting.every * step as f32).take_while(|&metres| metres < end)
+                for metres in (0..)
+                    .map(|step| first + planting.every * step as f32)
+                    .take_while(|&metres| metres < end)
                 {
                     self.place(planting, *model, [metres, end], &mut rng);
                 }
@@ -162,10 +187,15 @@ impl Leg {
 
     fn place(&mut self, planting: &Planting, model: u16, [metres, end]: [f32; 2], rng: &mut Rng) {
         for side in Side::BOTH {
-            let (away, scale) =
-                (rng.between(planting.away[0], planting.away[1]), rng.between(planting.scale[0], planting.scale[1]));
-            let stagger =
-                if planting.away[0] == planting.away[1] { 0.0 } else { planting.every.min(40.0) * rng.unit() };
+            let (away, scale) = (
+                rng.between(planting.away[0], planting.away[1]),
+                rng.between(planting.scale[0], planting.scale[1]),
+            );
+            let stagger = if planting.away[0] == planting.away[1] {
+                0.0
+            } else {
+                planting.every.min(40.0) * rng.unit()
+            };
             let metres = (metres + stagger).min(end - 1.0);
             let (slice, sign) = (self.at(metres.into()), side.sign() as f32);
             let radius = planting.solid * scale;
@@ -179,20 +209,25 @@ impl Leg {
                 mirrored: false,
             };
             let gap = slice.centres[1] - slice.centres[0] - 2.0 * slice.half_width;
-            let has_no_ground =
-                slice.verges[side as usize] == Verge::Cliff || (slice.form == Form::Bridge && radius > 0.0);
+            let has_no_ground = slice.verges[side as usize] == Verge::Cliff
+                || (slice.form == Form::Bridge && radius > 0.0);
             let is_free = slice.form != Form::Tunnel && (!has_no_ground || away < WALL_METRES);
             self.props.extend(match (planting.on, side) {
-                (Placing::Both, _) | (Placing::Left, Side::Left) | (Placing::Right, Side::Right) => {
-                    is_free.then_some(prop)
+                (Placing::Both, _)
+                | (Placing::Left, Side::Left)
+                | (Placing::Right, Side::Right) => is_free.then_some(prop),
+                (Placing::Outside, _) => (is_free && slice.curve * sign < -0.5).then_some(Prop {
+                    mirrored: side == Side::Left,
+                    ..prop
+                }),
+                (Placing::Between, Side::Left) if gap > 2.0 * radius + 2.0 => Some(Prop {
+                    offset: (slice.centres[0] + slice.centres[1]) / 2.0,
+                    side: None,
+                    ..prop
+                }),
+                (Placing::Over, _) if side == Side::Left || gap > 0.0 => {
+                    Some(arch(&slice, side, metres, model, scale))
                 }
-                (Placing::Outside, _) => {
-                    (is_free && slice.curve * sign < -0.5).then_some(Prop { mirrored: side == Side::Left, ..prop })
-                }
-                (Placing::Between, Side::Left) if gap > 2.0 * radius + 2.0 => {
-                    Some(Prop { offset: (slice.centres[0] + slice.centres[1]) / 2.0, side: None, ..prop })
-                }
-                (Placing::Over, _) if side == Side::Left || gap > 0.0 => Some(arch(&slice, side, metres, model, scale)),
                 _ => None,
             });
         }
@@ -201,18 +236,30 @@ impl Leg {
     /// Stands an arch over the road, or over each half if it is split there.
     pub fn span(&mut self, metres: f32, model: u16) {
         let slice = self.at(metres.into());
-        let sides = if slice.centres[0] == slice.centres[1] { &Side::BOTH[..1] } else { &Side::BOTH };
-        sides.iter().for_each(|&side| self.insert(arch(&slice, side, metres, model, 1.0)));
+        let sides = if slice.centres[0] == slice.centres[1] {
+            &Side::BOTH[..1]
+        } else {
+            &Side::BOTH
+        };
+        sides
+            .iter()
+            .for_each(|&side| self.insert(arch(&slice, side, metres, model, 1.0)));
     }
 
     pub fn insert(&mut self, prop: Prop) {
-        self.props.insert(self.props.partition_point(|other| other.metres < prop.metres), prop);
+        self.props.insert(
+            self.props
+                .partition_point(|other| other.metres < prop.metres),
+            prop,
+        );
     }
 
     /// The props from one distance along the leg up to another.
     pub fn props_between(&self, from: f64, to: f64) -> &[Prop] {
-        let [first, end] =
-            [from, to.max(from)].map(|metres| self.props.partition_point(|prop| f64::from(prop.metres) < metres));
+        let [first, end] = [from, to.max(from)].map(|metres| {
+            self.props
+                .partition_point(|prop| f64::from(prop.metres) < metres)
+        });
         &self.props[first..end]
     }
 
@@ -234,5 +281,13 @@ fn slice_count(section: &Section) -> usize {
 
 fn arch(slice: &Slice, side: Side, metres: f32, model: u16, scale: f32) -> Prop {
     let scale = scale * slice.half_width * 2.0 / USUAL_WIDTH;
-    Prop { metres, offset: slice.centres[side as usize], model, scale, radius: 0.0, side: None, mirrored: false }
+    Prop {
+        metres,
+        offset: slice.centres[side as usize],
+        model,
+        scale,
+        radius: 0.0,
+        side: None,
+        mirrored: false,
+    }
 }

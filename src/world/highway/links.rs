@@ -25,10 +25,18 @@ const ENDLESS_METRES: f32 = 2200.0;
 impl Highway {
     /// A plain straight with a stage's last scenery.
     fn straight(&self, stage: usize, length: f32, split: f32) -> (Leg, [Section; 1]) {
-        let open = self.stages[stage].sections.iter().rev().find(|section| section.form == Form::Open);
-        let sections = [Section { split, ..Section::straight(length, open.map_or(&[], |section| &section.scenery)) }];
+        let open = self.stages[stage]
+            .sections
+            .iter()
+            .rev()
+            .find(|section| section.form == Form::Open);
+        let sections = [Section {
+            split,
+            ..Section::straight(length, open.map_or(&[], |section| &section.scenery))
+        }];
         let mut leg = Leg::shaped(&sections, stage);
-        leg.slices.truncate((f64::from(length) / SLICE_METRES) as usize);
+        leg.slices
+            .truncate((f64::from(length) / SLICE_METRES) as usize);
         (leg, sections)
     }
 
@@ -64,9 +72,11 @@ impl Highway {
         let (mut leg, sections) = self.straight(stage, BRANCH_METRES, FORK_SPLIT);
         let (mut apart, mut heading) = (Self::fork_offset(), 0.0);
         for (index, slice) in leg.slices.iter_mut().enumerate() {
-            let curve = BRANCH_BEND.0 * plateau(index as f64 * SLICE_METRES / f64::from(BRANCH_BEND.1), 0.25) as f32;
+            let curve = BRANCH_BEND.0
+                * plateau(index as f64 * SLICE_METRES / f64::from(BRANCH_BEND.1), 0.25) as f32;
             let sign = chosen.map_or(0.0, |(side, _)| side.sign() as f32);
-            (slice.curve, slice.centres) = (curve * sign, [-apart * (1.0 + sign), apart * (1.0 - sign)]);
+            (slice.curve, slice.centres) =
+                (curve * sign, [-apart * (1.0 + sign), apart * (1.0 - sign)]);
             heading += curve * BEND_PER_CURVE * SLICE_METRES as f32;
             apart += heading * SLICE_METRES as f32;
         }
@@ -89,23 +99,51 @@ impl Highway {
 
     /// A stretch of the endless road, and the link from it to the next. Later ones bend more and are busier.
     pub fn endless(&self, seed: u64, number: u32) -> [Leg; 2] {
-        let (stage, mut rng) = (self.endless_stage(seed, number), Rng::new(seed ^ u64::from(number + 1) << 32));
+        let (stage, mut rng) = (
+            self.endless_stage(seed, number),
+            Rng::new(seed ^ u64::from(number + 1) << 32),
+        );
         let (kit, hardness) = (&self.stages[stage], (number as f32 / 12.0).min(1.0));
         let mut sections = vec![Section::straight(120.0, &kit.sections[0].scenery)];
-        for pattern in kit.sections.iter().cycle().skip(rng.below(kit.sections.len())) {
+        for pattern in kit
+            .sections
+            .iter()
+            .cycle()
+            .skip(rng.below(kit.sections.len()))
+        {
             let length = pattern.length.clamp(180.0, 420.0) * rng.between(0.8, 1.2);
-            let strength = rng.between(1.5, 4.5 + 4.5 * hardness) * if rng.chance(0.5) { 1.0 } else { -1.0 };
-            let curve = if rng.chance(0.6 + 0.3 * hardness) && pattern.split == 0.0 { strength } else { 0.0 };
-            let hill = if pattern.form == Form::Open { rng.signed() * length * 0.09 } else { 0.0 };
-            sections.push(Section { length, curve, hill, ..pattern.clone() });
+            let strength =
+                rng.between(1.5, 4.5 + 4.5 * hardness) * if rng.chance(0.5) { 1.0 } else { -1.0 };
+            let curve = if rng.chance(0.6 + 0.3 * hardness) && pattern.split == 0.0 {
+                strength
+            } else {
+                0.0
+            };
+            let hill = if pattern.form == Form::Open {
+                rng.signed() * length * 0.09
+            } else {
+                0.0
+            };
+            sections.push(Section {
+                length,
+                curve,
+                hill,
+                ..pattern.clone()
+            });
             if sections.iter().map(|section| section.length).sum::<f32>() > ENDLESS_METRES {
                 break;
             }
         }
         let crowding = 0.8 + 1.2 * f64::from(hardness);
-        let mut stretch = Leg { crowding, ..Leg::shaped(&sections, stage) };
+        let mut stretch = Leg {
+            crowding,
+            ..Leg::shaped(&sections, stage)
+        };
         stretch.plant(&sections, &kit.nursery, seed ^ u64::from(number));
-        let mut link = Leg { crowding, ..self.planted(self.straight(stage, 500.0, 0.0)) };
+        let mut link = Leg {
+            crowding,
+            ..self.planted(self.straight(stage, 500.0, 0.0))
+        };
         link.span(CHECKPOINT_METRES, self.fixtures.checkpoint);
         link.stages[1] = self.endless_stage(seed, number + 1);
         [stretch, link]

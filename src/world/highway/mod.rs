@@ -77,48 +77,94 @@ pub struct Kit {
 }
 
 pub(super) fn build_stage(loader: &Loader, file: &MapFile, stage: &Stage) -> Result<Course> {
-    build(loader, file, Plan::TimeAttack, &[(stage.clone(), file.source.clone())])
+    build(
+        loader,
+        file,
+        Plan::TimeAttack,
+        &[(stage.clone(), file.source.clone())],
+    )
 }
 
 pub(super) fn build_trip(loader: &Loader, file: &MapFile, trip: &Trip) -> Result<Course> {
-    if let Some((row, names)) = (1..).zip(&trip.stages).find(|(row, names)| names.len() != *row) {
+    if let Some((row, names)) = (1..)
+        .zip(&trip.stages)
+        .find(|(row, names)| names.len() != *row)
+    {
         return Err(file.source.error_at_entry(
             "stages",
             row - 1,
-            format!("row {row} of `stages` should have {row} of them, and has {}", names.len()),
+            format!(
+                "row {row} of `stages` should have {row} of them, and has {}",
+                names.len()
+            ),
         ));
     }
-    build(loader, file, Plan::Trip { rows: trip.stages.len() }, &read_stages(loader, file, &trip.stages.concat())?)
+    build(
+        loader,
+        file,
+        Plan::Trip {
+            rows: trip.stages.len(),
+        },
+        &read_stages(loader, file, &trip.stages.concat())?,
+    )
 }
 
 pub(super) fn build_endless(loader: &Loader, file: &MapFile, endless: &Endless) -> Result<Course> {
-    build(loader, file, Plan::Endless { pace_kmh: endless.pace_kmh }, &read_stages(loader, file, &endless.stages)?)
+    build(
+        loader,
+        file,
+        Plan::Endless {
+            pace_kmh: endless.pace_kmh,
+        },
+        &read_stages(loader, file, &endless.stages)?,
+    )
 }
 
 fn read_stages(loader: &Loader, file: &MapFile, names: &[Name]) -> Result<Vec<(Stage, Source)>> {
     let read = |name: &Name| match MapFile::find(
         loader,
-        &MapId { mode: Mode::Highway, name: name.clone() },
+        &MapId {
+            mode: Mode::Highway,
+            name: name.clone(),
+        },
         Some(&file.source),
     )? {
-        MapFile { map: Map::Highway(stage), source, .. } => Ok((stage, source)),
-        _ => Err(file
-            .source
-            .error_at_name(name, format!("`{name}` is not a stage; a stage's file starts with `Highway(`"))),
+        MapFile {
+            map: Map::Highway(stage),
+            source,
+            ..
+        } => Ok((stage, source)),
+        _ => Err(file.source.error_at_name(
+            name,
+            format!("`{name}` is not a stage; a stage's file starts with `Highway(`"),
+        )),
     };
     names.iter().map(read).collect()
 }
 
 /// The first stage chooses the car and the tuning.
-fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]) -> Result<Course> {
-    let (first, first_source) =
-        stages.first().ok_or_else(|| file.source.error_at_field("stages", "the map has no `stages`"))?;
+fn build(
+    loader: &Loader,
+    file: &MapFile,
+    plan: Plan,
+    stages: &[(Stage, Source)],
+) -> Result<Course> {
+    let (first, first_source) = stages.first().ok_or_else(|| {
+        file.source
+            .error_at_field("stages", "the map has no `stages`")
+    })?;
     let (tuning, tuning_source) = loader.asset::<Tuning>(&first.tuning, Some(first_source))?;
     let mut shelf = Shelf::new(AssetCache::new(loader, None)?);
-    let vehicle = |(name, vehicle): (&Name, &Vehicle)| Ok((vehicle.clone(), shelf.model(name, Some(&tuning_source))?));
-    let vehicles = tuning.vehicles.iter().map(vehicle).collect::<Result<Vec<_>>>()?;
-    let [checkpoint, finish, fork] =
-        ["checkpoint", "finish", "fork"].map(|name| shelf.model(&Name::like(&format!("highway_{name}")), None));
+    let vehicle = |(name, vehicle): (&Name, &Vehicle)| {
+        Ok((vehicle.clone(), shelf.model(name, Some(&tuning_source))?))
+    };
+    let vehicles = tuning
+        .vehicles
+        .iter()
+        .map(vehicle)
+        .collect::<Result<Vec<_>>>()?;
+    let [checkpoint, finish, fork] = ["checkpoint", "finish", "fork"]
+        .map(|name| shelf.model(&Name::like(&format!("highway_{name}")), None));
     let fixtures = Fixtures {
         car: shelf.car(&first.car, Some(first_source))?,
         checkpoint: checkpoint?,
@@ -128,22 +174,41 @@ fn build(loader: &Loader, file: &MapFile, plan: Plan, stages: &[(Stage, Source)]
     let kit = |(index, (stage, source)): (usize, &(Stage, Source))| {
         Kit::new(loader, &mut shelf, stage, source, &tuning, index)
     };
-    let mut kits = stages.iter().enumerate().map(kit).collect::<Result<Vec<_>>>()?;
+    let mut kits = stages
+        .iter()
+        .enumerate()
+        .map(kit)
+        .collect::<Result<Vec<_>>>()?;
 
     let gates = match plan {
         Plan::TimeAttack => {
             let length = kits[0].leg.length();
             Arc::make_mut(&mut kits[0].leg).span(length as f32 / 2.0, fixtures.checkpoint);
-            vec![line(Kind::Checkpoint, length / 2.0), line(Kind::Finish, length)]
+            vec![
+                line(Kind::Checkpoint, length / 2.0),
+                line(Kind::Finish, length),
+            ]
         }
         // The race moves these into place as it learns the way.
-        Plan::Trip { rows } => {
-            (1..=rows).map(|row| line(if row < rows { Kind::Checkpoint } else { Kind::Finish }, 1e9)).collect()
-        }
+        Plan::Trip { rows } => (1..=rows)
+            .map(|row| {
+                line(
+                    if row < rows {
+                        Kind::Checkpoint
+                    } else {
+                        Kind::Finish
+                    },
+                    1e9,
+                )
+            })
+            .collect(),
         Plan::Endless { .. } => vec![line(Kind::Checkpoint, 1e9)],
     };
     let driving: Vec<_> = kits.iter().map(|kit| kit.fingerprint(plan)).collect();
-    let fingerprints = Fingerprints { map: fingerprint(&(plan, driving)), tuning: fingerprint(&tuning) };
+    let fingerprints = Fingerprints {
+        map: fingerprint(&(plan, driving)),
+        tuning: fingerprint(&tuning),
+    };
     let (font, models) = (shelf.assets.font.clone(), shelf.models);
     let highway = Highway {
         plan,
@@ -188,16 +253,30 @@ impl Kit {
         check(stage, source)?;
         let mut nursery = Nursery::new();
         for (name, plantings) in &stage.scenery {
-            let plantings =
-                plantings.iter().map(|planting| Ok((planting.clone(), shelf.model(&planting.model, Some(source))?)));
+            let plantings = plantings.iter().map(|planting| {
+                Ok((
+                    planting.clone(),
+                    shelf.model(&planting.model, Some(source))?,
+                ))
+            });
             nursery.insert(name.clone(), plantings.collect::<Result<_>>()?);
         }
         let kind = |name: &Name| {
             let hint = || suggestion(name, tuning.vehicles.keys().map(|known| &**known));
             let place = tuning.vehicles.keys().position(|known| known == name);
-            place.ok_or_else(|| source.error_at_name(name, format!("the tuning has no vehicle `{name}`{}", hint())))
+            place.ok_or_else(|| {
+                source.error_at_name(
+                    name,
+                    format!("the tuning has no vehicle `{name}`{}", hint()),
+                )
+            })
         };
-        let listed = stage.traffic.kinds.iter().map(kind).collect::<Result<Vec<_>>>()?;
+        let listed = stage
+            .traffic
+            .kinds
+            .iter()
+            .map(kind)
+            .collect::<Result<Vec<_>>>()?;
         let mut leg = Leg::shaped(&stage.sections, index);
         leg.plant(&stage.sections, &nursery, 0);
         Ok(Self {
@@ -206,7 +285,11 @@ impl Kit {
             seconds: stage.seconds,
             lanes: stage.lanes,
             traffic_per_km: stage.traffic.per_km,
-            traffic: if listed.is_empty() { (0..tuning.vehicles.len()).collect() } else { listed },
+            traffic: if listed.is_empty() {
+                (0..tuning.vehicles.len()).collect()
+            } else {
+                listed
+            },
             setting: Setting::load(loader, shelf, &stage.theme, source)?,
             leg: Arc::new(leg),
             sections: stage.sections.clone(),
@@ -216,11 +299,20 @@ impl Kit {
 
     fn fingerprint(&self, plan: Plan) -> u64 {
         // Links and the endless road are made from the sections and their scenery.
-        let plantings =
-            self.nursery.values().flatten().map(|(rule, _)| (rule.every, rule.on, rule.away, rule.scale, rule.solid));
-        let patterns =
-            (plan != Plan::TimeAttack).then(|| (self.seconds, &self.sections, plantings.collect::<Vec<_>>()));
-        fingerprint(&(self.leg.fingerprint(), self.lanes, self.traffic_per_km, &self.traffic, patterns))
+        let plantings = self
+            .nursery
+            .values()
+            .flatten()
+            .map(|(rule, _)| (rule.every, rule.on, rule.away, rule.scale, rule.solid));
+        let patterns = (plan != Plan::TimeAttack)
+            .then(|| (self.seconds, &self.sections, plantings.collect::<Vec<_>>()));
+        fingerprint(&(
+            self.leg.fingerprint(),
+            self.lanes,
+            self.traffic_per_km,
+            &self.traffic,
+            patterns,
+        ))
     }
 }
 
@@ -229,20 +321,27 @@ fn check(stage: &Stage, source: &Source) -> Result<()> {
     for section in &stage.sections {
         for name in &section.scenery {
             let hint = || suggestion(name, stage.scenery.keys().map(|known| &**known));
-            let set = stage
-                .scenery
-                .get(name)
-                .ok_or_else(|| source.error_at_name(name, format!("`scenery` has no set `{name}`{}", hint())))?;
+            let set = stage.scenery.get(name).ok_or_else(|| {
+                source.error_at_name(name, format!("`scenery` has no set `{name}`{}", hint()))
+            })?;
             // A link may repeat any section's scenery for over a kilometre.
-            props += set.iter().map(|planting| 2.0 + 2.0 * section.length.max(200.0) / planting.every).sum::<f32>();
+            props += set
+                .iter()
+                .map(|planting| 2.0 + 2.0 * section.length.max(200.0) / planting.every)
+                .sum::<f32>();
         }
     }
-    match stage.sections.iter().map(|section| section.length).sum::<f32>() {
+    match stage
+        .sections
+        .iter()
+        .map(|section| section.length)
+        .sum::<f32>()
+    {
         0.0 => Err(source.error_at_field("sections", "the stage has no `sections`")),
-        metres if metres > MAX_STAGE_METRES => {
-            Err(source
-                .error_at_field("sections", format!("the stage is longer than the limit of {MAX_STAGE_METRES} m")))
-        }
+        metres if metres > MAX_STAGE_METRES => Err(source.error_at_field(
+            "sections",
+            format!("the stage is longer than the limit of {MAX_STAGE_METRES} m"),
+        )),
         _ if props > MAX_STAGE_PROPS => Err(source.error_at_field(
             "scenery",
             format!("the stage has more than the limit of {MAX_STAGE_PROPS} pieces of scenery"),

@@ -14,7 +14,10 @@ pub struct Shelf<'a> {
 
 impl<'a> Shelf<'a> {
     pub fn new(assets: AssetCache<'a>) -> Self {
-        Self { assets, models: Vec::new() }
+        Self {
+            assets,
+            models: Vec::new(),
+        }
     }
 
     /// The player's car, in its livery.
@@ -25,7 +28,10 @@ impl<'a> Shelf<'a> {
 
     pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
         let model = self.assets.model(name, named_in)?;
-        let known = self.models.iter().position(|known| Arc::ptr_eq(known, &model));
+        let known = self
+            .models
+            .iter()
+            .position(|known| Arc::ptr_eq(known, &model));
         self.models.extend(known.is_none().then_some(model));
         Ok(known.unwrap_or(self.models.len() - 1) as u16)
     }
@@ -52,10 +58,20 @@ pub struct Ornament {
 }
 
 impl Setting {
-    pub fn load(loader: &Loader, shelf: &mut Shelf, name: &Name, named_in: &Source) -> Result<Self> {
+    pub fn load(
+        loader: &Loader,
+        shelf: &mut Shelf,
+        name: &Name,
+        named_in: &Source,
+    ) -> Result<Self> {
         Self::new(
             shelf,
-            &loader.require(<Theme as crate::content::library::Asset>::FOLDER, name, &["ron"], Some(named_in))?,
+            &loader.require(
+                <Theme as crate::content::library::Asset>::FOLDER,
+                name,
+                &["ron"],
+                Some(named_in),
+            )?,
         )
     }
 
@@ -63,10 +79,20 @@ impl Setting {
         let theme: Theme = source.parse()?;
         let (mut rng, mut ornaments) = (Rng::new(4), Vec::new());
         for layer in &theme.layers {
-            let models = layer.models.iter().map(|name| shelf.model(name, Some(source))).collect::<Result<Vec<_>>>()?;
+            let models = layer
+                .models
+                .iter()
+                .map(|name| shelf.model(name, Some(source)))
+                .collect::<Result<Vec<_>>>()?;
             ornaments.extend((0..layer.count).map(|index| Ornament {
                 model: models[rng.below(models.len())],
-                place: (index as f32 + if layer.count > 1 { 0.45 * rng.signed() } else { 0.0 }) / layer.count as f32,
+                place: (index as f32
+                    + if layer.count > 1 {
+                        0.45 * rng.signed()
+                    } else {
+                        0.0
+                    })
+                    / layer.count as f32,
                 height: rng.between(layer.height[0], layer.height[1]),
                 lift: rng.between(layer.lift[0], layer.lift[1]),
                 haze: layer.haze,
@@ -74,6 +100,10 @@ impl Setting {
                 mirrored: index > 0 && rng.chance(0.5),
             }));
         }
-        Ok(Self { road: shelf.assets.texture(&theme.road, Some(source))?.index, theme, ornaments })
+        Ok(Self {
+            road: shelf.assets.texture(&theme.road, Some(source))?.index,
+            theme,
+            ornaments,
+        })
     }
 }

@@ -26,15 +26,28 @@ impl<T> Bins<T> {
     /// `bounds` gives a thing's least and greatest corner. `None` if together they cover far too much.
     pub fn new(all: Vec<T>, bounds: impl Fn(&T) -> [DVec2; 2]) -> Option<Self> {
         let ranges: Vec<[IVec2; 2]> = all.iter().map(|thing| bounds(thing).map(cell)).collect();
-        let low = ranges.iter().map(|range| range[0]).reduce(IVec2::min).unwrap_or_default();
-        let size = ranges.iter().map(|range| range[1] + 1 - low).fold(IVec2::ZERO, IVec2::max);
-        let count: usize = ranges.iter().map(|&[low, high]| (high + 1 - low).element_product() as usize).sum();
+        let low = ranges
+            .iter()
+            .map(|range| range[0])
+            .reduce(IVec2::min)
+            .unwrap_or_default();
+        let size = ranges
+            .iter()
+            .map(|range| range[1] + 1 - low)
+            .fold(IVec2::ZERO, IVec2::max);
+        let count: usize = ranges
+            .iter()
+            .map(|&[low, high]| (high + 1 - low).element_product() as usize)
+            .sum();
         if count > MAX_ENTRIES {
             return None;
         }
         let covered = |range: &[IVec2; 2]| cells(range.map(|corner| corner - low), size.x);
         let mut starts = vec![0; size.element_product() as usize + 1];
-        ranges.iter().flat_map(covered).for_each(|cell| starts[cell] += 1);
+        ranges
+            .iter()
+            .flat_map(covered)
+            .for_each(|cell| starts[cell] += 1);
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
         let mut entries = vec![0; count];
         for (index, range) in ranges.iter().enumerate().rev() {
@@ -43,18 +56,29 @@ impl<T> Bins<T> {
                 entries[starts[cell] as usize] = index as u32;
             }
         }
-        Some(Self { all, low, size, starts, entries })
+        Some(Self {
+            all,
+            low,
+            size,
+            starts,
+            entries,
+        })
     }
 
     fn indices(&self, [low, high]: [DVec2; 2]) -> impl Iterator<Item = u32> {
-        let range = [(cell(low) - self.low).max(IVec2::ZERO), (cell(high) - self.low).min(self.size - 1)];
-        let lists = cells(range, self.size.x).map(|cell| self.starts[cell] as usize..self.starts[cell + 1] as usize);
+        let range = [
+            (cell(low) - self.low).max(IVec2::ZERO),
+            (cell(high) - self.low).min(self.size - 1),
+        ];
+        let lists = cells(range, self.size.x)
+            .map(|cell| self.starts[cell] as usize..self.starts[cell + 1] as usize);
         lists.flat_map(|list| self.entries[list].iter().copied())
     }
 
     /// All that may be within `reach` of a place, some more than once. With no reach, they come in order.
     pub fn near(&self, at: DVec2, reach: f64) -> impl Iterator<Item = &T> {
-        self.indices([at - reach, at + reach]).map(|index| &self.all[index as usize])
+        self.indices([at - reach, at + reach])
+            .map(|index| &self.all[index as usize])
     }
 
     /// Lists the places in `all` of what may touch a rectangle, each once and in order.

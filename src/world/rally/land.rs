@@ -26,26 +26,45 @@ pub struct Shape {
 
 impl Shape {
     pub fn line(from: DVec2, to: DVec2, radius: f64) -> Self {
-        let (ahead, half) = ((to - from).normalize_or(DVec2::X), DVec2::new(from.distance(to) / 2.0, 0.0));
-        Self { centre: from.midpoint(to), ahead, half, radius }
+        let (ahead, half) = (
+            (to - from).normalize_or(DVec2::X),
+            DVec2::new(from.distance(to) / 2.0, 0.0),
+        );
+        Self {
+            centre: from.midpoint(to),
+            ahead,
+            half,
+            radius,
+        }
     }
 
     /// A line through these points; one point makes a disc.
     pub fn band(points: &[[f64; 2]], radius: f64) -> impl Iterator<Item = Self> {
         let ends = points.iter().skip(usize::from(points.len() > 1));
-        points.iter().zip(ends).map(move |(&from, &to)| Self::line(from.into(), to.into(), radius))
+        points
+            .iter()
+            .zip(ends)
+            .map(move |(&from, &to)| Self::line(from.into(), to.into(), radius))
     }
 
     /// A rectangle whose corners are rounded by up to `radius`.
     pub fn rectangle(corner: DVec2, size: DVec2, radius: f64) -> Self {
         let radius = radius.min(size.min_element() / 2.0);
-        Self { centre: corner + size / 2.0, ahead: DVec2::X, half: size / 2.0 - radius, radius }
+        Self {
+            centre: corner + size / 2.0,
+            ahead: DVec2::X,
+            half: size / 2.0 - radius,
+            radius,
+        }
     }
 
     /// How far a place is ahead of its middle, and to the right.
     #[inline]
     pub fn local(&self, at: DVec2) -> DVec2 {
-        DVec2::new(self.ahead.dot(at - self.centre), self.ahead.perp_dot(at - self.centre))
+        DVec2::new(
+            self.ahead.dot(at - self.centre),
+            self.ahead.perp_dot(at - self.centre),
+        )
     }
 
     /// From its edge; negative within it.
@@ -55,7 +74,10 @@ impl Shape {
     }
 
     pub fn bounds(&self, margin: f64) -> [DVec2; 2] {
-        let reach = self.ahead.abs() * self.half.x + self.ahead.perp().abs() * self.half.y + self.radius + margin;
+        let reach = self.ahead.abs() * self.half.x
+            + self.ahead.perp().abs() * self.half.y
+            + self.radius
+            + margin;
         [self.centre - reach, self.centre + reach]
     }
 }
@@ -113,8 +135,16 @@ impl Deck {
     fn floor(&self, at: DVec2) -> Option<(Floor, f64)> {
         let local = self.shape.local(at);
         let inside = (self.shape.half - local.abs()).min_element();
-        let height = (self.height + self.slope * local.x).min(if self.is_bevelled { 1.5 * inside } else { f64::MAX });
-        let floor = Floor { ground: self.ground, height: height.max(0.0), slope: self.shape.ahead * self.slope };
+        let height = (self.height + self.slope * local.x).min(if self.is_bevelled {
+            1.5 * inside
+        } else {
+            f64::MAX
+        });
+        let floor = Floor {
+            ground: self.ground,
+            height: height.max(0.0),
+            slope: self.shape.ahead * self.slope,
+        };
         (inside >= 0.0).then_some((floor, local.x.abs()))
     }
 }
@@ -129,9 +159,16 @@ pub struct Land {
 
 /// The topmost layer at a place, where none is a hole.
 pub fn layer_at(strokes: &Bins<Stroke>, at: DVec2, margin: f64) -> Option<Layer> {
-    let margin = |layer| if matches!(layer, Layer::Land | Layer::Causeway) { -margin } else { margin };
-    let covers =
-        |stroke: &&Stroke| stroke.layer != Layer::StartLine && stroke.shape.distance(at) < margin(stroke.layer);
+    let margin = |layer| {
+        if matches!(layer, Layer::Land | Layer::Causeway) {
+            -margin
+        } else {
+            margin
+        }
+    };
+    let covers = |stroke: &&Stroke| {
+        stroke.layer != Layer::StartLine && stroke.shape.distance(at) < margin(stroke.layer)
+    };
     let (mut land, mut top) = (None, None);
     for stroke in strokes.near(at, 0.0).filter(covers) {
         match stroke.layer {
@@ -155,16 +192,24 @@ impl Arena for Land {
             (_, Some(tiling)) => tiling.ground(at),
             (layer, None) => layer.map(|_| Ground::Grass),
         };
-        best.map_or_else(|| ground().map_or(Floor::NONE, Floor::level), |(floor, _)| floor)
+        best.map_or_else(
+            || ground().map_or(Floor::NONE, Floor::level),
+            |(floor, _)| floor,
+        )
     }
 
     fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
         let mut nearest = (reach, None);
         for Wall { shape, heights } in self.walls.near(at, reach) {
-            let away = at - shape.centre - shape.ahead * shape.local(at).x.clamp(-shape.half.x, shape.half.x);
+            let away = at
+                - shape.centre
+                - shape.ahead * shape.local(at).x.clamp(-shape.half.x, shape.half.x);
             let distance = (away.length() - shape.radius).max(1e-3);
             if distance < nearest.0 && (heights[0]..heights[1]).contains(&height) {
-                nearest = (distance, Some(away.normalize_or(shape.ahead.perp()) * distance));
+                nearest = (
+                    distance,
+                    Some(away.normalize_or(shape.ahead.perp()) * distance),
+                );
             }
         }
         nearest.1
@@ -174,6 +219,9 @@ impl Arena for Land {
 impl Wall {
     /// One that no car jumps.
     pub fn tall(shape: Shape) -> Self {
-        Self { shape, heights: [-1.0, 100.0] }
+        Self {
+            shape,
+            heights: [-1.0, 100.0],
+        }
     }
 }

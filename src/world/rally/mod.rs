@@ -93,7 +93,13 @@ pub struct Floater {
 
 impl Prop {
     fn new(model: u32, at: DVec2, heading: f64, scale: f32) -> Self {
-        Self { model, at, heading, scale, is_unique: false }
+        Self {
+            model,
+            at,
+            heading,
+            scale,
+            is_unique: false,
+        }
     }
 
     pub fn foot(&self) -> Vec3 {
@@ -106,17 +112,26 @@ impl Prop {
         let [min, max] = if self.is_unique {
             [model.min, model.max]
         } else {
-            [Vec3::new(-round, 0.0, -round), Vec3::new(round, model.max.y, round)]
+            [
+                Vec3::new(-round, 0.0, -round),
+                Vec3::new(round, model.max.y, round),
+            ]
         };
         let corners = (0..8).map(|corner| {
-            Vec3::select(bevy::math::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), max, min)
+            Vec3::select(
+                bevy::math::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0),
+                max,
+                min,
+            )
         });
         let points = corners
             .map(|corner| corner * self.scale + self.foot())
             .flat_map(|corner| [corner, light.shadow_of(corner)]);
         points
             .map(|point| projection.to_plane(point))
-            .fold([Vec2::MAX, Vec2::MIN], |[low, high], at| [low.min(at - 1.0), high.max(at + 1.0)])
+            .fold([Vec2::MAX, Vec2::MIN], |[low, high], at| {
+                [low.min(at - 1.0), high.max(at + 1.0)]
+            })
     }
 }
 
@@ -127,8 +142,16 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     if tuning.rivals.is_none() {
         return Err(source.error_at_name(&map.tuning, "a rally car's tuning needs `rivals`"));
     }
-    let tiling = map.mosaic.as_ref().map(|mosaic| Tiling::new(mosaic, map.size, source)).transpose()?;
-    let road = if map.points.is_empty() { free_start(map, tiling.as_ref()) } else { Road::new(map, source)? };
+    let tiling = map
+        .mosaic
+        .as_ref()
+        .map(|mosaic| Tiling::new(mosaic, map.size, source))
+        .transpose()?;
+    let road = if map.points.is_empty() {
+        free_start(map, tiling.as_ref())
+    } else {
+        Road::new(map, source)?
+    };
     let mut site = Site {
         assets: AssetCache::new(loader, None)?,
         map,
@@ -149,25 +172,61 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     lay_out(&mut site)?;
     let mut strokes = std::mem::take(&mut site.strokes);
     strokes.sort_by_key(|stroke| stroke.layer);
-    let layers = strokes.chunk_by(|a, b| a.layer == b.layer).map(|strokes| strokes[0].layer).chain([Layer::Land]);
-    let paints = layers.map(|layer| Ok((layer, site.paint(layer)?))).collect::<Result<_>>()?;
+    let layers = strokes
+        .chunk_by(|a, b| a.layer == b.layer)
+        .map(|strokes| strokes[0].layer)
+        .chain([Layer::Land]);
+    let paints = layers
+        .map(|layer| Ok((layer, site.paint(layer)?)))
+        .collect::<Result<_>>()?;
     let strokes = site.bins(strokes, |stroke| stroke.shape.bounds(FRINGE_METRES))?;
     let floaters = site.strew(&strokes)?;
 
-    let (car, marker) = (site.model(&map.car, Some(source), 1.0)?, site.model(&Name::like("rally_marker"), None, 1.0)?);
-    let below = site.assets.texture(&landscape.below.texture, Some(&landscape_source))?.index;
-    let to_sun = direction(landscape.bearing.to_radians(), landscape.elevation.to_radians());
-    let light = Light { to_sun, sun: landscape.light.rgb(), shade: landscape.shade.rgb(), sky: Vec3::ONE };
+    let (car, marker) = (
+        site.model(&map.car, Some(source), 1.0)?,
+        site.model(&Name::like("rally_marker"), None, 1.0)?,
+    );
+    let below = site
+        .assets
+        .texture(&landscape.below.texture, Some(&landscape_source))?
+        .index;
+    let to_sun = direction(
+        landscape.bearing.to_radians(),
+        landscape.elevation.to_radians(),
+    );
+    let light = Light {
+        to_sun,
+        sun: landscape.light.rgb(),
+        shade: landscape.shade.rgb(),
+        sky: Vec3::ONE,
+    };
     let projection = Projection::new(map.ratio);
     let extent = |prop: &Prop| prop.extent(&site.models[prop.model as usize], projection, &light);
-    let props = site.bins(site.props.iter().map(|prop| (*prop, extent(prop))).collect(), |(_, extent)| {
-        extent.map(|corner| corner.as_dvec2())
+    let props = site.bins(
+        site.props
+            .iter()
+            .map(|prop| (*prop, extent(prop)))
+            .collect(),
+        |(_, extent)| extent.map(|corner| corner.as_dvec2()),
+    )?;
+    let floaters = site.bins(floaters, |floater| {
+        extent(&floater.prop).map(|corner| corner.as_dvec2())
     })?;
-    let floaters = site.bins(floaters, |floater| extent(&floater.prop).map(|corner| corner.as_dvec2()))?;
     let walls = site.bins(site.walls.clone(), |wall| wall.shape.bounds(0.0))?;
     let decks = site.bins(site.decks.clone(), |deck| deck.shape.bounds(0.0))?;
-    let Site { assets: AssetCache { textures, font, .. }, gates, loose, models, .. } = site;
-    let land = Land { strokes, walls, decks, tiling };
+    let Site {
+        assets: AssetCache { textures, font, .. },
+        gates,
+        loose,
+        models,
+        ..
+    } = site;
+    let land = Land {
+        strokes,
+        walls,
+        decks,
+        tiling,
+    };
     check_the_way(&land, &road.route, &gates, source)?;
 
     let fingerprints = Fingerprints {
@@ -205,8 +264,9 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
 }
 
 fn free_start(map: &Rally, tiling: Option<&Tiling>) -> Road {
-    let middle =
-        tiling.and_then(Tiling::open_middle).unwrap_or(DVec2::from(map.size.map(f64::from)) * TILE_METRES / 2.0);
+    let middle = tiling
+        .and_then(Tiling::open_middle)
+        .unwrap_or(DVec2::from(map.size.map(f64::from)) * TILE_METRES / 2.0);
     let [east, south, degrees] = map.start.unwrap_or([middle.x, middle.y, 90.0]);
     let (sin, cos) = libm::sincos(degrees.to_radians());
     Road::spot(DVec2::new(east, south), DVec2::new(sin, -cos))
@@ -219,55 +279,101 @@ fn lay_out(site: &mut Site) -> Result<()> {
         Some(tiling) => {
             site.walls.extend(tiling.walls());
             for layer in &tiling.layers {
-                for ((_, middle), &number) in
-                    tiling.tiles().zip(layer).filter(|(_, number)| tiling.stamps[usize::from(**number)].stands)
+                for ((_, middle), &number) in tiling
+                    .tiles()
+                    .zip(layer)
+                    .filter(|(_, number)| tiling.stamps[usize::from(**number)].stands)
                 {
-                    site.upright(number)
-                        .map_or(Ok(()), |model| site.stand(Prop::new(model, middle, 0.0, 1.0), Body::Nothing))?;
+                    site.upright(number).map_or(Ok(()), |model| {
+                        site.stand(Prop::new(model, middle, 0.0, 1.0), Body::Nothing)
+                    })?;
                 }
             }
         }
     }
     site.raise_viaducts()?;
-    site.map.pieces.iter().enumerate().try_for_each(|(number, piece)| site.place(piece, number))?;
+    site.map
+        .pieces
+        .iter()
+        .enumerate()
+        .try_for_each(|(number, piece)| site.place(piece, number))?;
     if site.road.stations() == 0 {
         site.gates.clear();
         return Ok(());
     }
-    let checkpoints = if site.gates.is_empty() { CHECKPOINTS } else { 0 };
-    site.gates.splice(..0, lap_gates(&site.road.route, checkpoints, GATE_MARGIN_METRES));
+    let checkpoints = if site.gates.is_empty() {
+        CHECKPOINTS
+    } else {
+        0
+    };
+    site.gates.splice(
+        ..0,
+        lap_gates(&site.road.route, checkpoints, GATE_MARGIN_METRES),
+    );
     if site.gates.len() > 64 {
-        return Err(site.source.error_at_word("pieces", "the map is past the limit of 63 gates"));
+        return Err(site
+            .source
+            .error_at_word("pieces", "the map is past the limit of 63 gates"));
     }
     site.mark_gates()
 }
 
 fn check_the_way(land: &Land, route: &Route, gates: &[Gate], source: &Source) -> Result<()> {
-    let (way, field) = if route.closed { ("road", "points") } else { ("start", "start") };
+    let (way, field) = if route.closed {
+        ("road", "points")
+    } else {
+        ("start", "start")
+    };
     for point in &route.points {
         let (at, height) = (point.position.xz(), point.position.y);
         let fault = match () {
             () if land.floor(at, height).height < 0.0 => "has no ground under it",
-            () if land.nearest_wall(at, height, 1.2).is_some() => "is blocked by a wall or something solid",
+            () if land.nearest_wall(at, height, 1.2).is_some() => {
+                "is blocked by a wall or something solid"
+            }
             () => continue,
         };
-        return Err(source.error_at_word(field, format!("the {way} {fault} at ({:.0}, {:.0})", at.x, at.y)));
+        return Err(source.error_at_word(
+            field,
+            format!("the {way} {fault} at ({:.0}, {:.0})", at.x, at.y),
+        ));
     }
     match gates.iter().find(|gate| route.crossing(gate).is_none()) {
         Some(Gate { centre, .. }) => Err(source.error_at_word(
             "Gate",
-            format!("the road does not pass through the gate at ({:.0}, {:.0})", centre.x, centre.z),
+            format!(
+                "the road does not pass through the gate at ({:.0}, {:.0})",
+                centre.x, centre.z
+            ),
         )),
         None => Ok(()),
     }
 }
 
 fn fingerprint_of(land: &Land, route: &Route, gates: &[Gate], loose: &[Prop], laps: u32) -> u64 {
-    let driven = land.strokes.all.iter().filter(|stroke| !matches!(stroke.layer, Layer::Field(_)));
+    let driven = land
+        .strokes
+        .all
+        .iter()
+        .filter(|stroke| !matches!(stroke.layer, Layer::Field(_)));
     fingerprint(&(
-        driven.map(|stroke| (stroke.shape, stroke.layer)).collect::<Vec<_>>(),
-        (&land.walls.all, &land.decks.all, land.tiling.as_ref().map(|tiling| &tiling.grounds)),
-        route.points.iter().map(|point| (point.position, point.half_width)).collect::<Vec<_>>(),
-        (gates, loose.iter().map(|prop| prop.at).collect::<Vec<_>>(), laps),
+        driven
+            .map(|stroke| (stroke.shape, stroke.layer))
+            .collect::<Vec<_>>(),
+        (
+            &land.walls.all,
+            &land.decks.all,
+            land.tiling.as_ref().map(|tiling| &tiling.grounds),
+        ),
+        route
+            .points
+            .iter()
+            .map(|point| (point.position, point.half_width))
+            .collect::<Vec<_>>(),
+        (
+            gates,
+            loose.iter().map(|prop| prop.at).collect::<Vec<_>>(),
+            laps,
+        ),
     ))
 }

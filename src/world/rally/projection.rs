@@ -18,12 +18,18 @@ impl Projection {
     /// `ratio` is how many times as wide as high a tile looks.
     pub fn new(ratio: f64) -> Self {
         let sin = 1.0 / ratio as f32;
-        Self { sin, cos: (1.0 - sin * sin).sqrt() }
+        Self {
+            sin,
+            cos: (1.0 - sin * sin).sqrt(),
+        }
     }
 
     #[inline]
     pub fn to_plane(self, at: Vec3) -> Vec2 {
-        Vec2::new((at.x - at.z) * FRAC_1_SQRT_2, (at.x + at.z) * FRAC_1_SQRT_2 * self.sin - at.y * self.cos)
+        Vec2::new(
+            (at.x - at.z) * FRAC_1_SQRT_2,
+            (at.x + at.z) * FRAC_1_SQRT_2 * self.sin - at.y * self.cos,
+        )
     }
 
     /// The place on the ground, east and south, that shows here.

@@ -44,7 +44,14 @@ impl Station {
 
 fn waypoint(at: DVec2, height: f64, half_width: f64) -> Waypoint {
     let position = DVec3::new(at.x, height, at.y);
-    Waypoint { position, up: DVec3::Y, half_width, surface: Some(Material::Concrete), pace_kmh: None, railed: true }
+    Waypoint {
+        position,
+        up: DVec3::Y,
+        half_width,
+        surface: Some(Material::Concrete),
+        pace_kmh: None,
+        railed: true,
+    }
 }
 
 impl Road {
@@ -53,7 +60,8 @@ impl Road {
         let count = map.points.len();
         let at = |index: usize| DVec2::from(map.points[index % count].at);
         let tangent = |index: usize| {
-            let [before, after] = [index + count - 1, index].map(|from| (at(from + 1) - at(from)).normalize());
+            let [before, after] =
+                [index + count - 1, index].map(|from| (at(from + 1) - at(from)).normalize());
             (before + after).normalize_or(after)
         };
         let widths: Vec<f64> = carried(map.points.iter().map(|point| point.width), 12.0);
@@ -66,28 +74,50 @@ impl Road {
             knots.push(metres);
             for t in (0..=steps as u32).map(|step| f64::from(step) / steps) {
                 let middle = first.lerp(second, t);
-                let place = from.lerp(first, t).lerp(middle, t).lerp(middle.lerp(second.lerp(to, t), t), t);
+                let place = from
+                    .lerp(first, t)
+                    .lerp(middle, t)
+                    .lerp(middle.lerp(second.lerp(to, t), t), t);
                 let eased = |from: f64, to: f64| from + (to - from) * smoothstep(t);
                 let height = eased(map.points[index].height, map.points[next].height);
                 let corner = waypoint(place, height, eased(widths[index], widths[next]) / 2.0);
-                metres += corners.last().map_or(0.0, |last| last.position.distance(corner.position));
+                metres += corners
+                    .last()
+                    .map_or(0.0, |last| last.position.distance(corner.position));
                 corners.push(corner);
             }
         }
         knots.push(metres);
         let surfaces = carried(map.points.iter().map(|point| point.surface), Ground::Gravel);
-        Ok(Self { route: Route::through(&corners, true), knots, surfaces })
+        Ok(Self {
+            route: Route::through(&corners, true),
+            knots,
+            surfaces,
+        })
     }
 
     /// What a free drive has in place of a road: somewhere to start, and to be put back.
     pub fn spot(at: DVec2, ahead: DVec2) -> Self {
-        let points = [at, at + ahead * 0.01].map(|at| waypoint(at, 0.0, 0.0)).to_vec();
-        Self { route: Route { points, closed: false }, knots: vec![0.0], surfaces: Vec::new() }
+        let points = [at, at + ahead * 0.01]
+            .map(|at| waypoint(at, 0.0, 0.0))
+            .to_vec();
+        Self {
+            route: Route {
+                points,
+                closed: false,
+            },
+            knots: vec![0.0],
+            surfaces: Vec::new(),
+        }
     }
 
     /// How many stations it has; a free drive has none.
     pub fn stations(&self) -> usize {
-        if self.route.closed { self.route.points.len() } else { 0 }
+        if self.route.closed {
+            self.route.points.len()
+        } else {
+            0
+        }
     }
 
     /// The metres from the start to a place that is counted in control points. Past the last, it goes round again.
@@ -101,7 +131,11 @@ impl Road {
 
     pub fn station(&self, index: usize) -> Station {
         let index = index % self.route.points.len();
-        let Waypoint { position, half_width, .. } = self.route.points[index];
+        let Waypoint {
+            position,
+            half_width,
+            ..
+        } = self.route.points[index];
         Station {
             at: position.xz(),
             ahead: self.route.forward(index).xz().normalize_or(DVec2::X),
@@ -112,32 +146,46 @@ impl Road {
 
     pub fn station_at(&self, metres: f64) -> Station {
         let place = metres.rem_euclid(self.knots[self.surfaces.len()]) / SPACING;
-        let (from, to) = (self.station(place as usize), self.station(place as usize + 1));
+        let (from, to) = (
+            self.station(place as usize),
+            self.station(place as usize + 1),
+        );
         Station {
             at: from.at.lerp(to.at, place.fract()),
-            ahead: from.ahead.lerp(to.ahead, place.fract()).normalize_or(to.ahead),
+            ahead: from
+                .ahead
+                .lerp(to.ahead, place.fract())
+                .normalize_or(to.ahead),
             ..from
         }
     }
 
     pub fn surface(&self, index: usize) -> Ground {
-        let passed = self.knots.partition_point(|&knot| knot <= index as f64 * SPACING);
+        let passed = self
+            .knots
+            .partition_point(|&knot| knot <= index as f64 * SPACING);
         self.surfaces[(passed - 1).min(self.surfaces.len() - 1)]
     }
 
     /// The road from one station to a later one, wider by `margin`.
     pub fn shape(&self, index: usize, stations: usize, margin: f64) -> Shape {
         let from = self.station(index);
-        Shape::line(from.at, self.station((index + stations).min(self.stations())).at, from.half_width + margin)
+        Shape::line(
+            from.at,
+            self.station((index + stations).min(self.stations())).at,
+            from.half_width + margin,
+        )
     }
 
     /// All of it that lies on the ground.
     pub fn strokes(&self) -> impl Iterator<Item = Stroke> {
-        (0..self.stations()).filter(|&index| self.station(index).height < 0.1).map(|index| Stroke {
-            shape: self.shape(index, 1, 0.0),
-            layer: Layer::Road(self.surface(index)),
-            along: ((index as f64 + 0.5) * SPACING) as f32,
-        })
+        (0..self.stations())
+            .filter(|&index| self.station(index).height < 0.1)
+            .map(|index| Stroke {
+                shape: self.shape(index, 1, 0.0),
+                layer: Layer::Road(self.surface(index)),
+                along: ((index as f64 + 0.5) * SPACING) as f32,
+            })
     }
 }
 
@@ -152,29 +200,48 @@ fn carried<T: Copy>(values: impl Iterator<Item = Option<T>>, mut last: T) -> Vec
 
 fn check(map: &Rally, source: &Source) -> Result<()> {
     if map.points.len() < 3 {
-        return Err(
-            source.error_at_word("points", "a road needs three `points` or more; with none, the map is a free drive")
-        );
+        return Err(source.error_at_word(
+            "points",
+            "a road needs three `points` or more; with none, the map is a free drive",
+        ));
     }
     let (size, mut metres) = (DVec2::from(map.size.map(f64::from)) * TILE_METRES, 0.0);
     for (index, point) in map.points.iter().enumerate() {
-        let [at, next, after] = [0, 1, 2].map(|step| DVec2::from(map.points[(index + step) % map.points.len()].at));
+        let [at, next, after] =
+            [0, 1, 2].map(|step| DVec2::from(map.points[(index + step) % map.points.len()].at));
         let rise = map.points[(index + 1) % map.points.len()].height - point.height;
         metres += at.distance(next);
         let fault = match () {
-            () if at.cmpgt(size).any() => format!("is outside the map, whose `size` is {} x {} m", size.x, size.y),
+            () if at.cmpgt(size).any() => format!(
+                "is outside the map, whose `size` is {} x {} m",
+                size.x, size.y
+            ),
             () if at.distance(next) < 2.0 => "is less than 2 m from the next".into(),
-            () if (next - at).normalize().dot((after - next).normalize_or_zero()) < -0.95 => {
-                "leads to one where the road turns back on itself; add a point to round the turn".into()
+            () if (next - at)
+                .normalize()
+                .dot((after - next).normalize_or_zero())
+                < -0.95 =>
+            {
+                "leads to one where the road turns back on itself; add a point to round the turn"
+                    .into()
             }
             () if rise.abs() > STEEPEST * at.distance(next) => {
-                format!("is too steep a climb to the next, which must be {:.0} m away", rise.abs() / STEEPEST)
+                format!(
+                    "is too steep a climb to the next, which must be {:.0} m away",
+                    rise.abs() / STEEPEST
+                )
             }
-            () if index == 0 && point.height > 0.0 => "is the start, so it must be on the ground".into(),
+            () if index == 0 && point.height > 0.0 => {
+                "is the start, so it must be on the ground".into()
+            }
             () if metres > MAX_METRES => format!("takes the road past the limit of {MAX_METRES} m"),
             () => continue,
         };
-        return Err(source.error_at_entry("points", index, format!("point {index}, {:?}, {fault}", (at.x, at.y))));
+        return Err(source.error_at_entry(
+            "points",
+            index,
+            format!("point {index}, {:?}, {fault}", (at.x, at.y)),
+        ));
     }
     Ok(())
 }

@@ -61,8 +61,15 @@ fn bin_of(point: DVec3) -> IVec3 {
 impl Bins {
     /// The triangles from `binned` on are too large for bins, and are offered everywhere.
     pub fn new(triangles: &[Triangle], binned: usize) -> Self {
-        let spans: Vec<_> = triangles[..binned].iter().map(|triangle| triangle.bounds().map(bin_of)).collect();
-        let [first, last] = spans.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+        let spans: Vec<_> = triangles[..binned]
+            .iter()
+            .map(|triangle| triangle.bounds().map(bin_of))
+            .collect();
+        let [first, last] = spans
+            .iter()
+            .copied()
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+            .unwrap_or_default();
         let (size, large) = (last - first + 1, binned as u32..triangles.len() as u32);
         let mut starts = vec![0; size.element_product() as usize + 1];
         for &[low, high] in &spans {
@@ -75,9 +82,16 @@ impl Bins {
         });
         let mut sheets = vec![Sheet::default(); (total as usize).div_ceil(LANES)];
         let mut enter = |entry: u32, number: u32, firsts: u32| {
-            sheets[entry as usize / LANES].set(entry as usize % LANES, &triangles[number as usize], number, firsts);
+            sheets[entry as usize / LANES].set(
+                entry as usize % LANES,
+                &triangles[number as usize],
+                number,
+                firsts,
+            );
         };
-        (0..).zip(large).for_each(|(entry, number)| enter(entry, number, 0));
+        (0..)
+            .zip(large)
+            .for_each(|(entry, number)| enter(entry, number, 0));
         for (number, &[low, high]) in (0..).zip(&spans) {
             cells_of(low, high - low + 1).for_each(|bin| {
                 let start = &mut starts[index_of(bin - first, size)];
@@ -85,12 +99,23 @@ impl Bins {
                 enter(*start, number, bin.cmpeq(low).bitmask());
             });
         }
-        Self { first, size, starts, sheets }
+        Self {
+            first,
+            size,
+            starts,
+            sheets,
+        }
     }
 
     /// Adds the entries whose boxes touch the one that reaches this far from `centre`, each triangle once.
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, centre: DVec3, reach: DVec3, Groups(groups): &mut Groups) {
+    pub fn gather<S: Simd>(
+        &self,
+        simd: S,
+        centre: DVec3,
+        reach: DVec3,
+        Groups(groups): &mut Groups,
+    ) {
         let low = (bin_of(centre - reach) - self.first).max(IVec3::ZERO);
         let high = (bin_of(centre + reach) - self.first).min(self.size - 1);
         let corners = [(centre - reach).as_vec3(), (centre + reach).as_vec3()];
@@ -123,13 +148,21 @@ impl Bins {
     ) {
         while start < end && !groups.is_full() {
             let (number, skipped) = (start / LANES as u32, start % LANES as u32);
-            let (sheet, next) = (&self.sheets[number as usize], start - skipped + LANES as u32);
-            let is_first = (u32x16::load_array_ref(simd, &sheet.firsts) & later).simd_eq(later).to_bitmask() as u16;
+            let (sheet, next) = (
+                &self.sheets[number as usize],
+                start - skipped + LANES as u32,
+            );
+            let is_first = (u32x16::load_array_ref(simd, &sheet.firsts) & later)
+                .simd_eq(later)
+                .to_bitmask() as u16;
             let lanes = is_first
                 & sheet.boxes_touch(simd, corners)
                 & u16::MAX << skipped
                 & u16::MAX >> next.saturating_sub(end);
-            groups.push(Group { sheet: number, lanes });
+            groups.push(Group {
+                sheet: number,
+                lanes,
+            });
             groups.truncate(groups.len() - usize::from(lanes == 0));
             start = next;
         }
@@ -137,17 +170,32 @@ impl Bins {
 
     /// Offers the number of each triangle among these that may touch a region.
     #[inline(always)]
-    pub fn sift<S: Simd>(&self, simd: S, Groups(groups): &Groups, region: &Region, mut offer: impl FnMut(usize)) {
-        let ([a, b, c], centre, radius) = (region.arms, region.centre.as_vec3(), region.radius as f32 + MARGIN);
-        let (arms, reach) = ([a.as_vec3(), b.as_vec3(), c.as_vec3()], (a.abs() + b.abs() + c.abs()).as_vec3() + radius);
+    pub fn sift<S: Simd>(
+        &self,
+        simd: S,
+        Groups(groups): &Groups,
+        region: &Region,
+        mut offer: impl FnMut(usize),
+    ) {
+        let ([a, b, c], centre, radius) = (
+            region.arms,
+            region.centre.as_vec3(),
+            region.radius as f32 + MARGIN,
+        );
+        let (arms, reach) = (
+            [a.as_vec3(), b.as_vec3(), c.as_vec3()],
+            (a.abs() + b.abs() + c.abs()).as_vec3() + radius,
+        );
         for &Group { sheet, lanes } in groups {
             let (sheet, mut room) = (&self.sheets[sheet as usize], f32x16::splat(simd, radius));
             for arm in arms {
                 room += sheet.along_normals(simd, arm).abs();
             }
-            let heights = sheet.along_normals(simd, centre) + f32x16::load_array_ref(simd, &sheet.plane[3]);
+            let heights =
+                sheet.along_normals(simd, centre) + f32x16::load_array_ref(simd, &sheet.plane[3]);
             let is_close = heights.abs().simd_le(room).to_bitmask() as u16;
-            let mut lanes = lanes & is_close & sheet.boxes_touch(simd, [centre - reach, centre + reach]);
+            let mut lanes =
+                lanes & is_close & sheet.boxes_touch(simd, [centre - reach, centre + reach]);
             while lanes != 0 {
                 offer(sheet.triangles[lanes.trailing_zeros() as usize] as usize);
                 lanes &= lanes - 1;
@@ -159,9 +207,13 @@ impl Bins {
 impl Sheet {
     fn set(&mut self, lane: usize, triangle: &Triangle, number: u32, firsts: u32) {
         (self.triangles[lane], self.firsts[lane]) = (number, firsts);
-        let ([min, max], plane) = (triangle.bounds(), triangle.normal.extend(triangle.height(DVec3::ZERO)));
+        let ([min, max], plane) = (
+            triangle.bounds(),
+            triangle.normal.extend(triangle.height(DVec3::ZERO)),
+        );
         (0..3).for_each(|axis| {
-            [self.bounds[0][axis][lane], self.bounds[1][axis][lane]] = [min[axis] as f32, max[axis] as f32]
+            [self.bounds[0][axis][lane], self.bounds[1][axis][lane]] =
+                [min[axis] as f32, max[axis] as f32]
         });
         (0..4).for_each(|part| self.plane[part][lane] = plane[part] as f32);
     }
@@ -171,8 +223,9 @@ impl Sheet {
         let mut lanes = u16::MAX;
         for axis in 0..3 {
             let is_before = f32x16::load_array_ref(simd, &self.bounds[0][axis]).simd_le(max[axis]);
-            lanes &= (is_before & f32x16::load_array_ref(simd, &self.bounds[1][axis]).simd_ge(min[axis])).to_bitmask()
-                as u16;
+            lanes &= (is_before
+                & f32x16::load_array_ref(simd, &self.bounds[1][axis]).simd_ge(min[axis]))
+            .to_bitmask() as u16;
         }
         lanes
     }

@@ -14,15 +14,23 @@ const BOTTOM: usize = 4;
 pub fn surface(grid: &Grid, corner: IVec3) -> Vec<([Vec3; 4], Material)> {
     let mut shown = Vec::new();
     for (cell, block) in grid.blocks_in_chunk(corner) {
-        let facets = solid(block).facets.iter().filter(|facet| !is_hidden(grid, cell, facet));
+        let facets = solid(block)
+            .facets
+            .iter()
+            .filter(|facet| !is_hidden(grid, cell, facet));
         shown.extend(facets.map(|facet| (facet.key, block.material, cell, facet)));
     }
     shown.sort_by_key(|&(key, material, ..)| (key, material));
 
     let mut quads = Vec::new();
-    let mut waiting = Waiting { corner, cells: [false; CHUNK_CELLS] };
+    let mut waiting = Waiting {
+        corner,
+        cells: [false; CHUNK_CELLS],
+    };
     for alike in shown.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        alike.iter().for_each(|&(_, _, cell, _)| waiting.cells[place_in_chunk(cell)] = true);
+        alike
+            .iter()
+            .for_each(|&(_, _, cell, _)| waiting.cells[place_in_chunk(cell)] = true);
         for &(_, material, cell, facet) in alike {
             if waiting.has(cell) {
                 quads.push((waiting.take_sheet(cell, facet), material));
@@ -33,7 +41,9 @@ pub fn surface(grid: &Grid, corner: IVec3) -> Vec<([Vec3; 4], Material)> {
 }
 
 fn is_hidden(grid: &Grid, cell: IVec3, facet: &Facet) -> bool {
-    let Some((side, own)) = facet.side else { return false };
+    let Some((side, own)) = facet.side else {
+        return false;
+    };
     let behind = |neighbour| {
         let cover = solid(neighbour).covers[(side + 3) % 6];
         own[0] & !cover[0] == 0 && own[1] & !cover[1] == 0
@@ -49,7 +59,11 @@ struct Waiting {
 
 impl Waiting {
     fn has(&self, cell: IVec3) -> bool {
-        (cell - self.corner).as_uvec3().cmplt(CHUNK.as_uvec3()).all() && self.cells[place_in_chunk(cell)]
+        (cell - self.corner)
+            .as_uvec3()
+            .cmplt(CHUNK.as_uvec3())
+            .all()
+            && self.cells[place_in_chunk(cell)]
     }
 
     /// Grows a facet as far as it goes along one edge and then the other, and takes those cells.

@@ -48,7 +48,9 @@ impl Triangle {
 
     /// The two halves of a flat quad.
     pub fn pair([a, b, c, d]: [Vec3; 4], material: Material) -> impl Iterator<Item = Self> {
-        [[a, b, c], [a, c, d]].into_iter().filter_map(move |corners| Self::new(corners, None, material))
+        [[a, b, c], [a, c, d]]
+            .into_iter()
+            .filter_map(move |corners| Self::new(corners, None, material))
     }
 
     pub(super) fn height(&self, point: DVec3) -> f64 {
@@ -63,15 +65,16 @@ impl Triangle {
 
     #[inline]
     fn normal_at(&self, [b, c]: [f64; 2]) -> DVec3 {
-        self.smooth
-            .as_ref()
-            .map_or(self.normal, |normals| (normals[0] * (1.0 - b - c) + normals[1] * b + normals[2] * c).normalize())
+        self.smooth.as_ref().map_or(self.normal, |normals| {
+            (normals[0] * (1.0 - b - c) + normals[1] * b + normals[2] * c).normalize()
+        })
     }
 
     /// The surface's normal under a point, if that lies over the triangle.
     fn normal_under(&self, point: DVec3) -> Option<DVec3> {
         let [b, c] = self.shares(point);
-        (b >= -EDGE_SLACK && c >= -EDGE_SLACK && b + c <= 1.0 + EDGE_SLACK).then(|| self.normal_at([b, c]))
+        (b >= -EDGE_SLACK && c >= -EDGE_SLACK && b + c <= 1.0 + EDGE_SLACK)
+            .then(|| self.normal_at([b, c]))
     }
 
     fn ray(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<Touch> {
@@ -80,7 +83,11 @@ impl Triangle {
             return None;
         }
         let distance = height / closing;
-        Some(Touch { distance, normal: self.normal_under(from + direction * distance)?, material: self.material })
+        Some(Touch {
+            distance,
+            normal: self.normal_under(from + direction * distance)?,
+            material: self.material,
+        })
     }
 
     /// For a ball whose middle is `height` above the triangle's plane, and less than its radius.
@@ -90,16 +97,31 @@ impl Triangle {
             return None;
         }
         if let Some(normal) = self.normal_under(centre) {
-            return Some(Touch { distance: radius - height, normal, material: self.material });
+            return Some(Touch {
+                distance: radius - height,
+                normal,
+                material: self.material,
+            });
         }
         let from_edge = |edge: usize| {
-            let (start, along) = (self.corners[edge], self.corners[(edge + 1) % 3] - self.corners[edge]);
-            centre - start - along * ((centre - start).dot(along) / along.length_squared()).clamp(0.0, 1.0)
+            let (start, along) = (
+                self.corners[edge],
+                self.corners[(edge + 1) % 3] - self.corners[edge],
+            );
+            centre
+                - start
+                - along * ((centre - start).dot(along) / along.length_squared()).clamp(0.0, 1.0)
         };
         let away = [1, 2]
             .map(from_edge)
             .into_iter()
-            .fold(from_edge(0), |a, b| if b.length_squared() < a.length_squared() { b } else { a });
+            .fold(from_edge(0), |a, b| {
+                if b.length_squared() < a.length_squared() {
+                    b
+                } else {
+                    a
+                }
+            });
         (away.length_squared() < radius * radius).then(|| Touch {
             distance: radius - away.length(),
             normal: away.normalize_or(self.normal),
@@ -129,7 +151,11 @@ impl Collider {
     pub fn new(mut triangles: Vec<Triangle>, limits: Vec<Triangle>) -> Self {
         let binned = triangles.len();
         triangles.extend(limits);
-        Self { bins: Bins::new(&triangles, binned), triangles, level: Level::new() }
+        Self {
+            bins: Bins::new(&triangles, binned),
+            triangles,
+            level: Level::new(),
+        }
     }
 
     /// The first surface along a ray of any length.
@@ -160,7 +186,9 @@ impl Collider {
         let mut hasher = Xxh3::new();
         for triangle in &self.triangles {
             hasher.update(bytemuck::cast_slice(
-                &triangle.corners.map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes)),
+                &triangle
+                    .corners
+                    .map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes)),
             ));
             hasher.update(&[triangle.material as u8]);
         }
@@ -178,28 +206,45 @@ pub struct Surroundings<'a, S> {
 impl<'a, S: Simd> Surroundings<'a, S> {
     #[inline(always)]
     pub fn empty(simd: S, collider: &'a Collider) -> Self {
-        Self { simd, collider, groups: Groups::default() }
+        Self {
+            simd,
+            collider,
+            groups: Groups::default(),
+        }
     }
 
     /// Takes in what may touch the box that reaches this far from `centre`.
     #[inline(always)]
     pub fn gather(&mut self, centre: DVec3, reach: DVec3) {
-        self.collider.bins.gather(self.simd, centre, reach, &mut self.groups);
+        self.collider
+            .bins
+            .gather(self.simd, centre, reach, &mut self.groups);
     }
 
     /// Fills `nearby` with those that may touch a region.
     #[inline(always)]
     pub fn sift(&self, region: &Region, Nearby(nearby): &mut Nearby<'a>) {
-        let Collider { triangles, bins, .. } = self.collider;
+        let Collider {
+            triangles, bins, ..
+        } = self.collider;
         nearby.clear();
-        bins.sift(self.simd, &self.groups, region, |number| _ = nearby.try_push(&triangles[number]));
+        bins.sift(self.simd, &self.groups, region, |number| {
+            _ = nearby.try_push(&triangles[number])
+        });
     }
 
     /// The nearest front face along a ray.
     #[inline(always)]
     pub fn ray(&self, from: DVec3, direction: DVec3, mut reach: f64) -> Option<Touch> {
         let (half, mut nearby, mut nearest) = (direction * (reach / 2.0), Nearby::default(), None);
-        self.sift(&Region { centre: from + half, arms: [half, DVec3::ZERO, DVec3::ZERO], radius: 0.0 }, &mut nearby);
+        self.sift(
+            &Region {
+                centre: from + half,
+                arms: [half, DVec3::ZERO, DVec3::ZERO],
+                radius: 0.0,
+            },
+            &mut nearby,
+        );
         for triangle in &nearby.0 {
             if let Some(touch) = triangle.ray(from, direction, reach) {
                 (reach, nearest) = (touch.distance, Some(touch));
@@ -211,9 +256,20 @@ impl<'a, S: Simd> Surroundings<'a, S> {
     /// As [`Self::ray`] from each corner of a rectangle, whose first and last are opposite.
     #[inline(always)]
     pub fn four_rays(&self, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
-        let arms = [(from[1] - from[0]) / 2.0, (from[2] - from[0]) / 2.0, direction * (reach / 2.0)];
+        let arms = [
+            (from[1] - from[0]) / 2.0,
+            (from[2] - from[0]) / 2.0,
+            direction * (reach / 2.0),
+        ];
         let mut nearby = Nearby::default();
-        self.sift(&Region { centre: from[0].midpoint(from[3]) + arms[2], arms, radius: 0.0 }, &mut nearby);
+        self.sift(
+            &Region {
+                centre: from[0].midpoint(from[3]) + arms[2],
+                arms,
+                radius: 0.0,
+            },
+            &mut nearby,
+        );
         nearby.four_rays(self.simd, from, direction, reach)
     }
 }
@@ -229,13 +285,29 @@ impl Nearby<'_> {
 
     /// A ray to a lane, with no branch that depends on a triangle.
     #[inline(always)]
-    fn four_rays<S: Simd>(&self, simd: S, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
+    fn four_rays<S: Simd>(
+        &self,
+        simd: S,
+        from: [DVec3; 4],
+        direction: DVec3,
+        reach: f64,
+    ) -> [Option<Touch>; 4] {
         let along = |axis: usize| [from[0][axis], from[1][axis], from[2][axis], from[3][axis]];
-        let [x, y, z] =
-            [f64x4::load_array(simd, along(0)), f64x4::load_array(simd, along(1)), f64x4::load_array(simd, along(2))];
+        let [x, y, z] = [
+            f64x4::load_array(simd, along(0)),
+            f64x4::load_array(simd, along(1)),
+            f64x4::load_array(simd, along(2)),
+        ];
         let (mut nearest, mut owners) = (f64x4::splat(simd, reach), f64x4::splat(simd, f64::MAX));
-        for (index, &Triangle { normal, corners: [corner, ..], to_shares: [to_b, to_c], .. }) in
-            (0_u16..).zip(self.0.iter().copied())
+        for (
+            index,
+            &Triangle {
+                normal,
+                corners: [corner, ..],
+                to_shares: [to_b, to_c],
+                ..
+            },
+        ) in (0_u16..).zip(self.0.iter().copied())
         {
             let offsets = [x - corner.x, y - corner.y, z - corner.z];
             let distances = dot(offsets, normal) * (1.0 / (-normal.dot(direction)).max(1e-9));
@@ -243,16 +315,24 @@ impl Nearby<'_> {
                 dot(offsets, to_b) + distances * to_b.dot(direction),
                 dot(offsets, to_c) + distances * to_c.dot(direction),
             );
-            let is_inside = b.simd_ge(-EDGE_SLACK) & c.simd_ge(-EDGE_SLACK) & (b + c).simd_le(1.0 + EDGE_SLACK);
+            let is_inside =
+                b.simd_ge(-EDGE_SLACK) & c.simd_ge(-EDGE_SLACK) & (b + c).simd_le(1.0 + EDGE_SLACK);
             let hits = distances.simd_ge(0.0) & distances.simd_lt(nearest) & is_inside;
-            (nearest, owners) =
-                (hits.select(distances, nearest), hits.select(f64x4::splat(simd, index.into()), owners));
+            (nearest, owners) = (
+                hits.select(distances, nearest),
+                hits.select(f64x4::splat(simd, index.into()), owners),
+            );
         }
         let mut touches = [None; 4];
         for (ray, touch) in touches.iter_mut().enumerate() {
             if let Some(triangle) = self.0.get(owners[ray] as u32 as usize) {
-                let normal = triangle.normal_at(triangle.shares(from[ray] + direction * nearest[ray]));
-                *touch = Some(Touch { distance: nearest[ray], normal, material: triangle.material });
+                let normal =
+                    triangle.normal_at(triangle.shares(from[ray] + direction * nearest[ray]));
+                *touch = Some(Touch {
+                    distance: nearest[ray],
+                    normal,
+                    material: triangle.material,
+                });
             }
         }
         touches
@@ -260,18 +340,32 @@ impl Nearby<'_> {
 
     /// A bit for each of up to eight balls round a point that may touch the surface.
     #[inline(always)]
-    pub fn may_touch<S: Simd, const N: usize>(&self, simd: S, middle: DVec3, arms: &[DVec3; N], radius: f64) -> u64 {
+    pub fn may_touch<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        middle: DVec3,
+        arms: &[DVec3; N],
+        radius: f64,
+    ) -> u64 {
         const SLACK: f64 = 1e-6;
         let along = |axis: usize| std::array::from_fn(|lane| middle[axis] + arms[lane % N][axis]);
-        let [x, y, z] =
-            [f64x8::load_array(simd, along(0)), f64x8::load_array(simd, along(1)), f64x8::load_array(simd, along(2))];
+        let [x, y, z] = [
+            f64x8::load_array(simd, along(0)),
+            f64x8::load_array(simd, along(1)),
+            f64x8::load_array(simd, along(2)),
+        ];
         let mut lanes = 0;
         for triangle in &self.0 {
             let (corner, [min, max]) = (triangle.corners[0], triangle.bounds());
             let heights = dot([x - corner.x, y - corner.y, z - corner.z], triangle.normal);
-            let [a, b, c] = [x - x.max(min.x).min(max.x), y - y.max(min.y).min(max.y), z - z.max(min.z).min(max.z)];
+            let [a, b, c] = [
+                x - x.max(min.x).min(max.x),
+                y - y.max(min.y).min(max.y),
+                z - z.max(min.z).min(max.z),
+            ];
             let is_near = (a * a + b * b + c * c).simd_lt(radius * radius + SLACK);
-            lanes |= (is_near & heights.simd_gt(-SLACK) & heights.simd_lt(radius + SLACK)).to_bitmask();
+            lanes |=
+                (is_near & heights.simd_gt(-SLACK) & heights.simd_lt(radius + SLACK)).to_bitmask();
         }
         lanes
     }
@@ -284,8 +378,10 @@ impl Nearby<'_> {
             let height = triangle.height(centre);
             let depth_to_beat = deepest.map_or(0.0, |touch| touch.distance);
             if (height >= 0.0) & (radius - height > depth_to_beat) {
-                deepest =
-                    triangle.ball(centre, radius, height).filter(|touch| touch.distance > depth_to_beat).or(deepest);
+                deepest = triangle
+                    .ball(centre, radius, height)
+                    .filter(|touch| touch.distance > depth_to_beat)
+                    .or(deepest);
             }
         }
         deepest

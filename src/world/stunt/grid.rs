@@ -21,7 +21,12 @@ pub struct Grid {
 impl Grid {
     pub fn new(size: IVec3) -> Self {
         let span = (size + CHUNK - 1) / CHUNK;
-        Self { size, blocks: 0, span, chunks: vec![None; span.element_product() as usize] }
+        Self {
+            size,
+            blocks: 0,
+            span,
+            chunks: vec![None; span.element_product() as usize],
+        }
     }
 
     pub fn contains(&self, cell: IVec3) -> bool {
@@ -40,7 +45,8 @@ impl Grid {
     pub fn set(&mut self, cell: IVec3, block: Option<Block>) {
         let chunk = self.chunk_of(cell);
         if block.is_some() || self.chunks[chunk].is_some() {
-            let code = &mut self.chunks[chunk].get_or_insert_with(|| Box::new([0; CHUNK_CELLS]))[place_in_chunk(cell)];
+            let code = &mut self.chunks[chunk].get_or_insert_with(|| Box::new([0; CHUNK_CELLS]))
+                [place_in_chunk(cell)];
             self.blocks = self.blocks + usize::from(block.is_some()) - usize::from(*code != 0);
             *code = block.map_or(0, encode);
         }
@@ -55,15 +61,21 @@ impl Grid {
     }
 
     pub fn blocks_in_chunk(&self, corner: IVec3) -> impl Iterator<Item = (IVec3, Block)> {
-        let codes = self.chunks[self.chunk_of(corner)].iter().flat_map(|cells| cells.iter().enumerate());
+        let codes = self.chunks[self.chunk_of(corner)]
+            .iter()
+            .flat_map(|cells| cells.iter().enumerate());
         codes.filter_map(move |(place, &code)| {
             let place = place as i32;
-            Some((corner + IVec3::new(place & 7, place >> 6, (place >> 3) & 7), decode(code)?))
+            Some((
+                corner + IVec3::new(place & 7, place >> 6, (place >> 3) & 7),
+                decode(code)?,
+            ))
         })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (IVec3, Block)> {
-        self.chunks().flat_map(|corner| self.blocks_in_chunk(corner))
+        self.chunks()
+            .flat_map(|corner| self.blocks_in_chunk(corner))
     }
 
     fn chunk_of(&self, cell: IVec3) -> usize {
@@ -77,7 +89,9 @@ pub fn place_in_chunk(cell: IVec3) -> usize {
 
 /// Every cell of a box, with x changing fastest and y slowest.
 pub fn cells_of(corner: IVec3, size: IVec3) -> impl Iterator<Item = IVec3> {
-    (0..size.y).flat_map(move |y| (0..size.z).flat_map(move |z| (0..size.x).map(move |x| corner + IVec3::new(x, y, z))))
+    (0..size.y).flat_map(move |y| {
+        (0..size.z).flat_map(move |z| (0..size.x).map(move |x| corner + IVec3::new(x, y, z)))
+    })
 }
 
 fn encode(block: Block) -> u16 {
@@ -87,5 +101,9 @@ fn encode(block: Block) -> u16 {
 fn decode(code: u16) -> Option<Block> {
     let code = usize::from(code);
     let shape = Shape::ALL[(code >> 8).checked_sub(1)?];
-    Some(Block { shape, material: Material::ALL[(code >> 4) & 15], transform: Transform::from_index(code & 15) })
+    Some(Block {
+        shape,
+        material: Material::ALL[(code >> 4) & 15],
+        transform: Transform::from_index(code & 15),
+    })
 }

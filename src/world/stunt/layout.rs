@@ -54,7 +54,14 @@ pub fn lay_out(map: &StuntMap, source: &Source) -> Result<Layout> {
         start: None,
         props: vec![],
     };
-    let mut layer = Layer { map, source, layout, piece: 0, road_metres: 0.0, has_start_step: false };
+    let mut layer = Layer {
+        map,
+        source,
+        layout,
+        piece: 0,
+        road_metres: 0.0,
+        has_start_step: false,
+    };
     layer.refuse_too_much_work()?;
     for (index, piece) in map.pieces.iter().enumerate() {
         layer.piece = index;
@@ -82,20 +89,24 @@ impl Placement {
 
     /// The least cell and the size of a box, once placed.
     fn cuboid(self, at: [i32; 3], size: [i32; 3]) -> (IVec3, IVec3) {
-        let [a, b] = [IVec3::from(at), IVec3::from(at) + IVec3::from(size) - 1].map(|cell| self.cell(cell));
+        let [a, b] =
+            [IVec3::from(at), IVec3::from(at) + IVec3::from(size) - 1].map(|cell| self.cell(cell));
         (a.min(b), (a - b).abs() + 1)
     }
 
     /// The axes of something turned by `heading`, once placed; never a mirror image.
     fn axes(self, heading: f64, flip: bool) -> DMat3 {
         let turned = DMat3::from_rotation_y(-heading);
-        let [up, back] =
-            [if flip { DVec3::NEG_Y } else { DVec3::Y }, turned.z_axis].map(|axis| self.transform.apply(axis));
+        let [up, back] = [if flip { DVec3::NEG_Y } else { DVec3::Y }, turned.z_axis]
+            .map(|axis| self.transform.apply(axis));
         DMat3::from_cols(up.cross(back), up, back)
     }
 
     fn inner(self, transform: Transform, shift: IVec3) -> Self {
-        Self { transform: transform.then(self.transform), shift: self.cell(shift) }
+        Self {
+            transform: transform.then(self.transform),
+            shift: self.cell(shift),
+        }
     }
 }
 
@@ -117,7 +128,10 @@ impl<'a> Layer<'a> {
     fn group(&self, name: &Name) -> Result<&'a [Piece]> {
         self.map.groups.get(name).map(Vec::as_slice).ok_or_else(|| {
             let hint = suggestion(name, self.map.groups.keys().map(|known| &**known));
-            self.source.error_at_name(name, format!("there is no group `{name}` in `groups`{hint}"))
+            self.source.error_at_name(
+                name,
+                format!("there is no group `{name}` in `groups`{hint}"),
+            )
         })
     }
 
@@ -127,35 +141,52 @@ impl<'a> Layer<'a> {
             self.piece = index;
             total = total.saturating_add(self.work(piece, 0, &mut known)?);
             if total > MAX_WORK {
-                return Err(
-                    self.error(format!("once expanded, the map writes to more than the limit of {MAX_WORK} cells"))
-                );
+                return Err(self.error(format!(
+                    "once expanded, the map writes to more than the limit of {MAX_WORK} cells"
+                )));
             }
         }
         Ok(())
     }
 
     /// `known` holds each group's work, or `None` while that is being counted.
-    fn work(&self, piece: &'a Piece, depth: usize, known: &mut BTreeMap<&'a Name, Option<u64>>) -> Result<u64> {
+    fn work(
+        &self,
+        piece: &'a Piece,
+        depth: usize,
+        known: &mut BTreeMap<&'a Name, Option<u64>>,
+    ) -> Result<u64> {
         if depth > MAX_DEPTH {
-            return Err(self.error(format!("groups and repeats are nested more than {MAX_DEPTH} levels deep")));
+            return Err(self.error(format!(
+                "groups and repeats are nested more than {MAX_DEPTH} levels deep"
+            )));
         }
         let volume = |size: [i32; 3], hollow: bool| {
             let [x, y, z] = size.map(|side| side as u64);
-            if hollow { 2 * (x * y + y * z + z * x) } else { x * y * z }
+            if hollow {
+                2 * (x * y + y * z + z * x)
+            } else {
+                x * y * z
+            }
         };
         let sum = |pieces: &'a [Piece], known: &mut _| {
-            pieces.iter().try_fold(8, |sum: u64, piece| Ok(sum.saturating_add(self.work(piece, depth + 1, known)?)))
+            pieces.iter().try_fold(8, |sum: u64, piece| {
+                Ok(sum.saturating_add(self.work(piece, depth + 1, known)?))
+            })
         };
         Ok(match piece {
             Piece::Block(blocks) => volume(blocks.size, blocks.hollow),
             Piece::Erase { size, hollow, .. } => volume(*size, *hollow),
             Piece::Mirror { size, across, .. } => volume(*size, false) * across.len() as u64,
-            Piece::Repeat { times, pieces, .. } => sum(pieces, known)?.saturating_mul(u64::from(*times)),
+            Piece::Repeat { times, pieces, .. } => {
+                sum(pieces, known)?.saturating_mul(u64::from(*times))
+            }
             Piece::Group { name, .. } => match known.get(name) {
                 Some(Some(work)) => *work,
                 Some(None) => {
-                    return Err(self.source.error_at_name(name, format!("the group `{name}` contains itself")));
+                    return Err(self
+                        .source
+                        .error_at_name(name, format!("the group `{name}` contains itself")));
                 }
                 None => {
                     known.insert(name, None);
@@ -179,79 +210,146 @@ impl<'a> Layer<'a> {
                     Some(blocks.block().transformed(place.transform)),
                 )?;
             }
-            Piece::Erase { at, size, hollow } => self.fill(place.cuboid(*at, *size), *hollow, None)?,
-            Piece::Mirror { at, size, across } => self.mirror(place.cuboid(*at, *size), across, place.transform)?,
-            Piece::Repeat { times, step, pieces } => {
+            Piece::Erase { at, size, hollow } => {
+                self.fill(place.cuboid(*at, *size), *hollow, None)?
+            }
+            Piece::Mirror { at, size, across } => {
+                self.mirror(place.cuboid(*at, *size), across, place.transform)?
+            }
+            Piece::Repeat {
+                times,
+                step,
+                pieces,
+            } => {
                 for copy in 0..*times as i32 {
                     let place = place.inner(Transform::default(), IVec3::from(*step) * copy);
                     pieces.iter().try_for_each(|piece| self.lay(piece, place))?;
                 }
             }
-            Piece::Group { name, at, facing, mirror, flip } => {
-                let place = place.inner(Transform { facing: *facing, mirror: *mirror, flip: *flip }, (*at).into());
-                self.group(name)?.iter().try_for_each(|piece| self.lay(piece, place))?;
+            Piece::Group {
+                name,
+                at,
+                facing,
+                mirror,
+                flip,
+            } => {
+                let place = place.inner(
+                    Transform {
+                        facing: *facing,
+                        mirror: *mirror,
+                        flip: *flip,
+                    },
+                    (*at).into(),
+                );
+                self.group(name)?
+                    .iter()
+                    .try_for_each(|piece| self.lay(piece, place))?;
             }
             Piece::Road(road) => {
                 let trail = turtle::walk(road, MAX_ROAD_METRES - self.road_metres);
-                let trail = trail
-                    .ok_or_else(|| self.error(format!("the roads are longer than the limit of {MAX_ROAD_METRES} m")))?;
+                let trail = trail.ok_or_else(|| {
+                    self.error(format!(
+                        "the roads are longer than the limit of {MAX_ROAD_METRES} m"
+                    ))
+                })?;
                 self.add_road(trail, road.route, place)?;
             }
-            Piece::Route(points) => self.layout.route.extend(points.iter().map(|&point| Waypoint {
-                position: place.point(DVec3::from(point) * CELL),
-                up: place.transform.apply(DVec3::Y),
-                half_width: 4.0,
-                surface: Some(Material::Concrete),
-                pace_kmh: None,
-                railed: false,
-            })),
+            Piece::Route(points) => {
+                self.layout
+                    .route
+                    .extend(points.iter().map(|&point| Waypoint {
+                        position: place.point(DVec3::from(point) * CELL),
+                        up: place.transform.apply(DVec3::Y),
+                        half_width: 4.0,
+                        surface: Some(Material::Concrete),
+                        pace_kmh: None,
+                        railed: false,
+                    }))
+            }
             Piece::Checkpoint(arch) => self.add_arch(Kind::Checkpoint, arch, place),
             Piece::Finish(arch) => self.add_arch(Kind::Finish, arch, place),
-            Piece::Prop(Prop { model, at, heading, scale }) => {
+            Piece::Prop(Prop {
+                model,
+                at,
+                heading,
+                scale,
+            }) => {
                 let turn = place.axes(heading.to_radians(), false) * *scale;
-                self.layout.props.push((model.clone(), turn, place.point(DVec3::from(*at) * CELL)));
+                self.layout
+                    .props
+                    .push((model.clone(), turn, place.point(DVec3::from(*at) * CELL)));
             }
         }
         self.check_limits()
     }
 
     fn check_limits(&self) -> Result<()> {
-        let Layout { grid, gates, props, .. } = &self.layout;
-        let counts =
-            [(grid.blocks, MAX_BLOCKS, "blocks"), (gates.len(), MAX_GATES, "gates"), (props.len(), MAX_PROPS, "props")];
+        let Layout {
+            grid, gates, props, ..
+        } = &self.layout;
+        let counts = [
+            (grid.blocks, MAX_BLOCKS, "blocks"),
+            (gates.len(), MAX_GATES, "gates"),
+            (props.len(), MAX_PROPS, "props"),
+        ];
         match counts.into_iter().find(|(count, most, _)| count > most) {
-            Some((_, most, things)) => Err(self.error(format!("the map has more than the limit of {most} {things}"))),
+            Some((_, most, things)) => Err(self.error(format!(
+                "the map has more than the limit of {most} {things}"
+            ))),
             None => Ok(()),
         }
     }
 
-    fn fill(&mut self, (corner, size): (IVec3, IVec3), hollow: bool, block: Option<Block>) -> Result<()> {
-        if let Some(cell) = [corner, corner + size - 1].into_iter().find(|&cell| !self.layout.grid.contains(cell)) {
+    fn fill(
+        &mut self,
+        (corner, size): (IVec3, IVec3),
+        hollow: bool,
+        block: Option<Block>,
+    ) -> Result<()> {
+        if let Some(cell) = [corner, corner + size - 1]
+            .into_iter()
+            .find(|&cell| !self.layout.grid.contains(cell))
+        {
             let [cell, size] = [cell, self.layout.grid.size].map(|v| (v.x, v.y, v.z));
-            return Err(self.error(format!("this reaches cell {cell:?}, outside the grid, whose `size` is {size:?}")));
+            return Err(self.error(format!(
+                "this reaches cell {cell:?}, outside the grid, whose `size` is {size:?}"
+            )));
         }
         if hollow {
             let walls = IVec3::AXES
                 .map(|axis| axis * (size - 1))
                 .into_iter()
                 .flat_map(|depth| [(corner, size - depth), (corner + depth, size - depth)]);
-            return walls.into_iter().try_for_each(|wall| self.fill(wall, false, block));
+            return walls
+                .into_iter()
+                .try_for_each(|wall| self.fill(wall, false, block));
         }
         for y in 0..size.y {
-            cells_of(corner + IVec3::Y * y, size.with_y(1)).for_each(|cell| self.layout.grid.set(cell, block));
+            cells_of(corner + IVec3::Y * y, size.with_y(1))
+                .for_each(|cell| self.layout.grid.set(cell, block));
             self.check_limits()?;
         }
         Ok(())
     }
 
     /// Copies that fall outside the grid are dropped.
-    fn mirror(&mut self, (corner, size): (IVec3, IVec3), across: &[Direction], transform: Transform) -> Result<()> {
-        let mut blocks: Vec<_> =
-            cells_of(corner, size).filter_map(|cell| Some((cell, self.layout.grid.get(cell)?))).collect();
+    fn mirror(
+        &mut self,
+        (corner, size): (IVec3, IVec3),
+        across: &[Direction],
+        transform: Transform,
+    ) -> Result<()> {
+        let mut blocks: Vec<_> = cells_of(corner, size)
+            .filter_map(|cell| Some((cell, self.layout.grid.get(cell)?)))
+            .collect();
         for direction in across {
             let step = transform.apply_to_cell(direction.step());
             let axis = step.abs().max_position();
-            let plane = if step[axis] > 0 { corner[axis] + size[axis] } else { corner[axis] };
+            let plane = if step[axis] > 0 {
+                corner[axis] + size[axis]
+            } else {
+                corner[axis]
+            };
             for index in 0..blocks.len() {
                 let (mut cell, block) = blocks[index];
                 cell[axis] = 2 * plane - 1 - cell[axis];
@@ -266,34 +364,56 @@ impl<'a> Layer<'a> {
         Ok(())
     }
 
-    fn add_road(&mut self, Trail { mut sections, marks }: Trail, on_route: bool, place: Placement) -> Result<()> {
+    fn add_road(
+        &mut self,
+        Trail {
+            mut sections,
+            marks,
+        }: Trail,
+        on_route: bool,
+        place: Placement,
+    ) -> Result<()> {
         for section in &mut sections {
             *section = placed(section, place);
         }
         self.check_road(&sections)?;
         self.road_metres += sections.last().map_or(0.0, |last| last.metres);
         if self.layout.start.is_none() && on_route {
-            self.layout.start = sections.iter().find(|section| section.metres >= 7.0).copied();
+            self.layout.start = sections
+                .iter()
+                .find(|section| section.metres >= 7.0)
+                .copied();
         }
         for (mark, index) in marks {
             let section = sections[index];
-            let (foot, rotation, width) = (section.centre, section.rotation(), section.half_width * 2.0);
+            let (foot, rotation, width) =
+                (section.centre, section.rotation(), section.half_width * 2.0);
             match mark {
-                Step::Checkpoint => self.layout.gates.push(arch_gate(Kind::Checkpoint, foot, rotation, width)),
-                Step::Finish => self.layout.gates.push(arch_gate(Kind::Finish, foot, rotation, width)),
+                Step::Checkpoint => {
+                    self.layout
+                        .gates
+                        .push(arch_gate(Kind::Checkpoint, foot, rotation, width))
+                }
+                Step::Finish => {
+                    self.layout
+                        .gates
+                        .push(arch_gate(Kind::Finish, foot, rotation, width))
+                }
                 _ if self.has_start_step => return Err(self.error("the map has a second `Start`")),
                 _ => (self.layout.start, self.has_start_step) = (Some(section), true),
             }
         }
         if on_route {
-            self.layout.route.extend(sections.iter().map(|section| Waypoint {
-                position: section.centre,
-                up: section.up,
-                half_width: section.half_width / (1.0 + section.curl),
-                surface: section.style.surface,
-                pace_kmh: section.style.pace_kmh,
-                railed: section.style.rails == Rails::Both,
-            }));
+            self.layout
+                .route
+                .extend(sections.iter().map(|section| Waypoint {
+                    position: section.centre,
+                    up: section.up,
+                    half_width: section.half_width / (1.0 + section.curl),
+                    surface: section.style.surface,
+                    pace_kmh: section.style.pace_kmh,
+                    railed: section.style.rails == Rails::Both,
+                }));
         }
         self.layout.roads.push(sections);
         Ok(())
@@ -324,7 +444,9 @@ impl<'a> Layer<'a> {
             } else {
                 continue;
             };
-            let step = index.checked_sub(1).map(|before| sections[before].style.step);
+            let step = index
+                .checked_sub(1)
+                .map(|before| sections[before].style.step);
             return Err(piece_error(self.source, self.piece, step, fault));
         }
         Ok(())
@@ -332,7 +454,12 @@ impl<'a> Layer<'a> {
 
     fn add_arch(&mut self, kind: Kind, arch: &Arch, place: Placement) {
         let rotation = DQuat::from_mat3(&place.axes(arch.facing.radians(), arch.flip));
-        self.layout.gates.push(arch_gate(kind, place.point(DVec3::from(arch.at) * CELL), rotation, arch.width));
+        self.layout.gates.push(arch_gate(
+            kind,
+            place.point(DVec3::from(arch.at) * CELL),
+            rotation,
+            arch.width,
+        ));
     }
 
     fn add_markers(&mut self) -> Result<()> {
@@ -359,12 +486,23 @@ impl<'a> Layer<'a> {
 
 fn arch_gate(kind: Kind, foot: DVec3, rotation: DQuat, width: f64) -> Gate {
     let half_size = DVec3::new(width / 2.0 + 0.8, ARCH_METRES / 2.0, 0.25);
-    Gate { kind, centre: foot + rotation * DVec3::Y * half_size.y, rotation, half_size, is_arch: true }
+    Gate {
+        kind,
+        centre: foot + rotation * DVec3::Y * half_size.y,
+        rotation,
+        half_size,
+        is_arch: true,
+    }
 }
 
 fn placed(section: &Section, place: Placement) -> Section {
     let [forward, up] = [section.forward, section.up].map(|axis| place.transform.apply(axis));
-    let mut section = Section { centre: place.point(section.centre), forward, up, ..*section };
+    let mut section = Section {
+        centre: place.point(section.centre),
+        forward,
+        up,
+        ..*section
+    };
     if place.transform.swaps_hands() {
         let style = &mut section.style;
         section.twist = -section.twist;

@@ -24,7 +24,11 @@ const STRETCH: usize = 12;
 /// How many segments become one in the distance.
 const STRIDE: usize = 3;
 
-pub fn build(builder: &mut Builder, sections: &[Section], triangles: &mut Vec<Triangle>) -> Result<()> {
+pub fn build(
+    builder: &mut Builder,
+    sections: &[Section],
+    triangles: &mut Vec<Triangle>,
+) -> Result<()> {
     for first in (0..sections.len() - 1).step_by(STRETCH) {
         let last = (first + STRETCH).min(sections.len() - 1);
         let (mut near, mut distant, mut error) = (Skinner::default(), Skinner::default(), 0.0_f64);
@@ -60,12 +64,17 @@ pub fn build(builder: &mut Builder, sections: &[Section], triangles: &mut Vec<Tr
 
 /// How far a run of sections strays from the straight line between its ends.
 fn straying(run: &[Section]) -> f64 {
-    let edge = |section: &Section, side: Side| section.point(side.sign() * section.half_width, 0.0).0;
+    let edge =
+        |section: &Section, side: Side| section.point(side.sign() * section.half_width, 0.0).0;
     let stray = |section: &Section, side| {
         let (start, end) = (edge(&run[0], side), edge(&run[run.len() - 1], side));
-        (edge(section, side) - start).reject_from_normalized((end - start).normalize_or_zero()).length()
+        (edge(section, side) - start)
+            .reject_from_normalized((end - start).normalize_or_zero())
+            .length()
     };
-    run.iter().flat_map(|section| Side::BOTH.map(|side| stray(section, side))).fold(0.0, f64::max)
+    run.iter()
+        .flat_map(|section| Side::BOTH.map(|side| stray(section, side)))
+        .fold(0.0, f64::max)
 }
 
 struct Skins {
@@ -79,8 +88,13 @@ struct Skins {
 
 impl Skins {
     fn new(assets: &mut AssetCache, material: Material, style: &Style) -> Result<Self> {
-        let mut rail =
-            |side| assets.stock(if style.turning.is_some_and(|turn| turn != side) { "chevrons" } else { "rail" });
+        let mut rail = |side| {
+            assets.stock(if style.turning.is_some_and(|turn| turn != side) {
+                "chevrons"
+            } else {
+                "rail"
+            })
+        };
         Ok(Self {
             rails: [rail(Side::Left)?, rail(Side::Right)?],
             deck: assets.stock(&format!("road_{material:?}").to_lowercase())?,
@@ -102,7 +116,11 @@ impl Spot {
     }
 
     fn towards(self, other: Self, t: f64) -> Self {
-        Self(self.0 + (other.0 - self.0) * t, self.1 + (other.1 - self.1) * t, self.2 + (other.2 - self.2) * t)
+        Self(
+            self.0 + (other.0 - self.0) * t,
+            self.1 + (other.1 - self.1) * t,
+            self.2 + (other.2 - self.2) * t,
+        )
     }
 }
 
@@ -126,30 +144,54 @@ impl Skinner {
         } else {
             1
         };
-        let rail = |side: Side| if from.style.rails.on(side) { RAIL_WIDTH } else { 0.0 };
+        let rail = |side: Side| {
+            if from.style.rails.on(side) {
+                RAIL_WIDTH
+            } else {
+                0.0
+            }
+        };
         let (left, right) = (Spot(-1.0, 0.0, 0.0), Spot(1.0, 0.0, 0.0));
         let inner = [Spot(-1.0, KERB_METRES, 0.0), Spot(1.0, -KERB_METRES, 0.0)];
-        let under = [Spot(1.0, rail(Side::Right), -THICKNESS), Spot(-1.0, -rail(Side::Left), -THICKNESS)];
+        let under = [
+            Spot(1.0, rail(Side::Right), -THICKNESS),
+            Spot(-1.0, -rail(Side::Left), -THICKNESS),
+        ];
 
         self.sheet(pair, inner, strips, skins.deck, Some(material));
         self.sheet(pair, [left, inner[0]], 1, skins.kerb, Some(material));
         self.sheet(pair, [inner[1], right], 1, skins.kerb, Some(material));
-        self.sheet(pair, under, if is_curled { 5 } else { strips.min(2) }, skins.under, None);
+        self.sheet(
+            pair,
+            under,
+            if is_curled { 5 } else { strips.min(2) },
+            skins.under,
+            None,
+        );
         for (side, skin) in Side::BOTH.into_iter().zip(skins.rails) {
             self.edge(pair, side, skin, skins.trim);
         }
-        for (section, facing) in
-            [(from, -1.0), (to, 1.0)].into_iter().zip(ends).filter(|(_, ends)| *ends).map(|(end, _)| end)
+        for (section, facing) in [(from, -1.0), (to, 1.0)]
+            .into_iter()
+            .zip(ends)
+            .filter(|(_, ends)| *ends)
+            .map(|(end, _)| end)
         {
             let mut corners = [left, right, under[0], under[1]].map(|spot| spot.on(section).0);
             if facing < 0.0 {
                 corners.reverse();
             }
             self.polygons.push(Polygon::projected(corners, skins.trim));
-            self.triangles.extend(Triangle::pair(corners, Material::Concrete));
+            self.triangles
+                .extend(Triangle::pair(corners, Material::Concrete));
         }
-        let [a, b, c, d] =
-            [(under[1], from), (under[0], from), (under[0], to), (under[1], to)].map(|(spot, at)| spot.on(at).0);
+        let [a, b, c, d] = [
+            (under[1], from),
+            (under[0], from),
+            (under[0], to),
+            (under[1], to),
+        ]
+        .map(|(spot, at)| spot.on(at).0);
         self.outlines.extend([[a, b, c, d], [d, c, b, a]]);
     }
 
@@ -157,12 +199,26 @@ impl Skinner {
     fn edge(&mut self, pair: [&Section; 2], side: Side, rail: Skin, trim: Skin) {
         let spot = |out: f64, up: f64| Spot(side.sign(), side.sign() * out, up);
         let mut face = |inner: Spot, outer: Spot, skin| {
-            self.sheet(pair, if side == Side::Right { [inner, outer] } else { [outer, inner] }, 1, skin, None);
+            self.sheet(
+                pair,
+                if side == Side::Right {
+                    [inner, outer]
+                } else {
+                    [outer, inner]
+                },
+                1,
+                skin,
+                None,
+            );
         };
         if pair[0].style.rails.on(side) {
             face(spot(0.0, 0.0), spot(0.0, RAIL_HEIGHT), rail);
             face(spot(0.0, RAIL_HEIGHT), spot(RAIL_WIDTH, RAIL_HEIGHT), trim);
-            face(spot(RAIL_WIDTH, RAIL_HEIGHT), spot(RAIL_WIDTH, -THICKNESS), trim);
+            face(
+                spot(RAIL_WIDTH, RAIL_HEIGHT),
+                spot(RAIL_WIDTH, -THICKNESS),
+                trim,
+            );
         } else {
             face(spot(0.0, 0.0), spot(0.0, -THICKNESS), trim);
         }
@@ -183,20 +239,38 @@ impl Skinner {
             let points = places.map(|(across, section)| left.towards(right, across).on(section));
             let corners = points.map(|(point, _)| point);
             let uv = places.map(|(across, section)| {
-                Vec2::new(0.002 + 0.996 * across as f32, -section.metres as f32 / skin.metres[1])
+                Vec2::new(
+                    0.002 + 0.996 * across as f32,
+                    -section.metres as f32 / skin.metres[1],
+                )
             });
             if corners.iter().all(|corner| corner.y == 0.0) && area_vector(&corners).y <= 0.0 {
                 continue;
             }
             // A texture is fitted to three corners, which is not enough where the road widens.
             let widens = driven.is_some() && from.half_width != to.half_width;
-            for part in if widens { &[[0, 1, 2, 2], [0, 2, 3, 3]] } else { flat_parts(&corners) } {
-                let polygon = Polygon::mapped(part.map(|i| corners[i]), skin, [0, 1, 2].map(|i| uv[part[i]]));
-                self.polygons.push(Polygon { plain: skin.stripe.filter(|_| from.index.is_multiple_of(2)), ..polygon });
+            for part in if widens {
+                &[[0, 1, 2, 2], [0, 2, 3, 3]]
+            } else {
+                flat_parts(&corners)
+            } {
+                let polygon = Polygon::mapped(
+                    part.map(|i| corners[i]),
+                    skin,
+                    [0, 1, 2].map(|i| uv[part[i]]),
+                );
+                self.polygons.push(Polygon {
+                    plain: skin.stripe.filter(|_| from.index.is_multiple_of(2)),
+                    ..polygon
+                });
             }
             for half in [[0, 1, 2], [0, 2, 3]] {
                 let smooth = driven.map(|_| half.map(|i| points[i].1));
-                self.triangles.extend(Triangle::new(half.map(|i| corners[i]), smooth, driven.unwrap_or_default()));
+                self.triangles.extend(Triangle::new(
+                    half.map(|i| corners[i]),
+                    smooth,
+                    driven.unwrap_or_default(),
+                ));
             }
         }
     }

@@ -12,7 +12,14 @@ use crate::{
 };
 
 /// The neighbours of a cell. Opposite sides are three apart.
-pub const SIDES: [IVec3; 6] = [IVec3::X, IVec3::Y, IVec3::Z, IVec3::NEG_X, IVec3::NEG_Y, IVec3::NEG_Z];
+pub const SIDES: [IVec3; 6] = [
+    IVec3::X,
+    IVec3::Y,
+    IVec3::Z,
+    IVec3::NEG_X,
+    IVec3::NEG_Y,
+    IVec3::NEG_Z,
+];
 
 /// Which of 16 x 16 spots on one side of a cell are covered.
 pub type Cover = [u128; 2];
@@ -62,14 +69,21 @@ fn quads(shape: Shape) -> Vec<[Vec3; 4]> {
         Shape::RampQuarter => slope(&[[0., 0.], [12., 3.]]),
         Shape::RampSteep => slope(&[[10., 0.], [12., 12.]]),
         Shape::RampTip => pyramid(&[[0., 0.], [12., 0.], [12., 12.]], Vec3::new(12., 12., 0.)),
-        Shape::CurvedRamp => slope(&[0., 2., 4., 6., 8., 10., 12.].map(|north| [north, north * north / 24.])),
+        Shape::CurvedRamp => {
+            slope(&[0., 2., 4., 6., 8., 10., 12.].map(|north| [north, north * north / 24.]))
+        }
         Shape::Scoop => slope(&[[0., 0.], [8., 3.], [10., 6.], [12., 12.]]),
         Shape::ScoopLedge => slope(SCOOP_LEDGE),
-        Shape::ScoopLedgeWall => {
-            [profile(SCOOP_LEDGE, [0., 10.]), profile(&[[0., 12.], [12., 12.]], [10., 12.])].concat()
-        }
+        Shape::ScoopLedgeWall => [
+            profile(SCOOP_LEDGE, [0., 10.]),
+            profile(&[[0., 12.], [12., 12.]], [10., 12.]),
+        ]
+        .concat(),
         Shape::Brow => slope(&[[0., 0.], [2., 6.], [4., 9.], [8., 12.], [12., 12.]]),
-        Shape::Bump => pyramid(&[[6., 0.], [12., 6.], [6., 12.], [0., 6.]], Vec3::new(6., 3., 6.)),
+        Shape::Bump => pyramid(
+            &[[6., 0.], [12., 6.], [6., 12.], [0., 6.]],
+            Vec3::new(6., 3., 6.),
+        ),
         Shape::Corner => corner(&[[0., 0.], [12., 12.]]),
         Shape::CornerNarrow => corner(&[[0., 0.], [12., 6.]]),
         Shape::CornerBulging => corner(&[[0., 0.], [4., 8.], [12., 12.]]),
@@ -82,27 +96,51 @@ fn quads(shape: Shape) -> Vec<[Vec3; 4]> {
 fn profile(line: &[[f32; 2]], [west, east]: [f32; 2]) -> Vec<[Vec3; 4]> {
     let ([south, first], [north, last]) = (line[0], line[line.len() - 1]);
     let across = |[a, a_up]: [f32; 2], [b, b_up]: [f32; 2]| {
-        [Vec3::new(west, a_up, a), Vec3::new(east, a_up, a), Vec3::new(east, b_up, b), Vec3::new(west, b_up, b)]
+        [
+            Vec3::new(west, a_up, a),
+            Vec3::new(east, a_up, a),
+            Vec3::new(east, b_up, b),
+            Vec3::new(west, b_up, b),
+        ]
     };
-    let mut quads =
-        vec![across([south, 0.], [south, first]), across([north, last], [north, 0.]), across([north, 0.], [south, 0.])];
+    let mut quads = vec![
+        across([south, 0.], [south, first]),
+        across([north, last], [north, 0.]),
+        across([north, 0.], [south, 0.]),
+    ];
     for &[[a, a_up], [b, b_up]] in line.array_windows() {
-        let side = |x: f32| [Vec3::new(x, a_up, a), Vec3::new(x, 0., a), Vec3::new(x, 0., b), Vec3::new(x, b_up, b)];
-        quads.extend([across([a, a_up], [b, b_up]), side(east), reversed(side(west))]);
+        let side = |x: f32| {
+            [
+                Vec3::new(x, a_up, a),
+                Vec3::new(x, 0., a),
+                Vec3::new(x, 0., b),
+                Vec3::new(x, b_up, b),
+            ]
+        };
+        quads.extend([
+            across([a, a_up], [b, b_up]),
+            side(east),
+            reversed(side(west)),
+        ]);
     }
     quads
 }
 
 /// The full-height solid to the west of a line of (north, east).
 fn corner(line: &[[f32; 2]]) -> Vec<[Vec3; 4]> {
-    profile(line, [0., 12.]).into_iter().map(|quad| reversed(quad.map(Vec3::yxz))).collect()
+    profile(line, [0., 12.])
+        .into_iter()
+        .map(|quad| reversed(quad.map(Vec3::yxz)))
+        .collect()
 }
 
 /// Over an outline of (east, north), anticlockwise from above.
 fn pyramid(outline: &[[f32; 2]], peak: Vec3) -> Vec<[Vec3; 4]> {
     let base = |i: usize| Vec3::new(outline[i][0], 0., outline[i][1]);
     let sides = (0..outline.len()).map(|i| [base(i), base((i + 1) % outline.len()), peak, peak]);
-    sides.chain([reversed([0, 1, 2, outline.len() - 1].map(base))]).collect()
+    sides
+        .chain([reversed([0, 1, 2, outline.len() - 1].map(base))])
+        .collect()
 }
 
 fn reversed([a, b, c, d]: [Vec3; 4]) -> [Vec3; 4] {
@@ -112,9 +150,15 @@ fn reversed([a, b, c, d]: [Vec3; 4]) -> [Vec3; 4] {
 fn orient(shape: Shape, transform: Transform) -> Solid {
     let mut solid = Solid::default();
     for quad in quads(shape) {
-        let placed = quad.map(|p| (transform.apply((p.as_dvec3() - 6.0) * DVec3::new(1.0, 1.0, -1.0)) + 6.0).as_vec3());
+        let placed = quad.map(|p| {
+            (transform.apply((p.as_dvec3() - 6.0) * DVec3::new(1.0, 1.0, -1.0)) + 6.0).as_vec3()
+        });
         if area_vector(&placed) != Vec3::ZERO {
-            let facet = facet(if transform.swaps_hands() { reversed(placed) } else { placed });
+            let facet = facet(if transform.swaps_hands() {
+                reversed(placed)
+            } else {
+                placed
+            });
             if let Some((side, cover)) = facet.side {
                 solid.covers[side] = [0, 1].map(|half| solid.covers[side][half] | cover[half]);
             }
@@ -126,21 +170,29 @@ fn orient(shape: Shape, transform: Transform) -> Solid {
 
 fn facet(twelfths: [Vec3; 4]) -> Facet {
     // Start from the least corner, so that like facets of different shapes come out the same.
-    let mut outline: Vec<Vec3> =
-        (0..4).filter(|&i| twelfths[i] != twelfths[(i + 1) % 4]).map(|i| twelfths[i]).collect();
-    let least = (0..outline.len()).min_by_key(|&i| outline[i].to_array().map(f32::to_bits)).unwrap_or(0);
+    let mut outline: Vec<Vec3> = (0..4)
+        .filter(|&i| twelfths[i] != twelfths[(i + 1) % 4])
+        .map(|i| twelfths[i])
+        .collect();
+    let least = (0..outline.len())
+        .min_by_key(|&i| outline[i].to_array().map(f32::to_bits))
+        .unwrap_or(0);
     outline.rotate_left(least);
     let [a, b, c, d] = [0, 1, 2, outline.len() - 1].map(|i| outline[i]);
     let corners = [a, b, c, d].map(|p| p / 12.0);
-    let whole_cells = |edge: Vec3| (a + c == b + d && edge % 12.0 == Vec3::ZERO).then(|| (edge / 12.0).as_ivec3());
+    let whole_cells = |edge: Vec3| {
+        (a + c == b + d && edge % 12.0 == Vec3::ZERO).then(|| (edge / 12.0).as_ivec3())
+    };
     let side = (0..6).find(|&side| {
         let wall = if side < 3 { 1.0 } else { 0.0 };
-        corners.iter().all(|p| p[side % 3] == wall) && area_vector(&corners).dot(SIDES[side].as_vec3()) > 0.0
+        corners.iter().all(|p| p[side % 3] == wall)
+            && area_vector(&corners).dot(SIDES[side].as_vec3()) > 0.0
     });
     Facet {
         corners,
         side: side.map(|side| (side, cover(&corners, side))),
-        key: xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&corners.map(|p| p.to_array()))) as u32,
+        key: xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&corners.map(|p| p.to_array())))
+            as u32,
         runs: [b - a, d - a].map(whole_cells),
     }
 }
@@ -152,7 +204,8 @@ fn cover(corners: &[Vec3; 4], side: usize) -> Cover {
     for spot in 0..256 {
         // Off centre, so that no spot lies on a diagonal edge.
         let at = Vec2::new((spot % 16) as f32 + 0.47, (spot / 16) as f32 + 0.58) / 16.0;
-        let inside = (0..4).all(|i| (flat[(i + 1) % 4] - flat[i]).perp_dot(at - flat[i]) * sign >= 0.0);
+        let inside =
+            (0..4).all(|i| (flat[(i + 1) % 4] - flat[i]).perp_dot(at - flat[i]) * sign >= 0.0);
         cover[spot / 128] |= u128::from(inside) << (spot % 128);
     }
     cover

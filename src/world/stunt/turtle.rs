@@ -69,7 +69,10 @@ impl Section {
             surface = self.centre + right * (radius * sin) + self.up * (radius * (1.0 - cos));
             normal = self.up * cos - right * sin;
         }
-        (surface + normal * lift, (normal + self.forward * (across * self.twist)).normalize())
+        (
+            surface + normal * lift,
+            (normal + self.forward * (across * self.twist)).normalize(),
+        )
     }
 }
 
@@ -96,9 +99,15 @@ pub fn walk(road: &Road, most_metres: f64) -> Option<Trail> {
         roll: road.roll.to_radians(),
         half_widths: [road.width / 2.0; 2],
         style,
-        trail: Trail { sections: Vec::new(), marks: Vec::new() },
+        trail: Trail {
+            sections: Vec::new(),
+            marks: Vec::new(),
+        },
     };
-    turtle.trail.sections.push(turtle.section(&Stride::ahead(1.0), 0.0));
+    turtle
+        .trail
+        .sections
+        .push(turtle.section(&Stride::ahead(1.0), 0.0));
     for (index, &step) in road.steps.iter().enumerate() {
         turtle.style.step = index;
         turtle.take(step);
@@ -150,14 +159,25 @@ enum Flourish {
 
 impl Stride {
     fn ahead(length: f64) -> Self {
-        Self { length, ..Self::default() }
+        Self {
+            length,
+            ..Self::default()
+        }
     }
 
     fn with(self, flourish: Flourish) -> Self {
         Self { flourish, ..self }
     }
 
-    fn turning(side: Side, Turn { degrees, radius, rise, bank }: Turn) -> Self {
+    fn turning(
+        side: Side,
+        Turn {
+            degrees,
+            radius,
+            rise,
+            bank,
+        }: Turn,
+    ) -> Self {
         let arc = Self {
             length: radius * degrees.to_radians(),
             turn: side.sign() * degrees.to_radians(),
@@ -167,38 +187,75 @@ impl Stride {
         arc.with(Flourish::Bank(side.sign() * bank.to_radians()))
     }
 
-    fn sloping(Stretch { length, rise, pitch }: Stretch) -> Self {
-        Self { length, rise, end_slope: tan(pitch.to_radians()), ..Self::default() }
+    fn sloping(
+        Stretch {
+            length,
+            rise,
+            pitch,
+        }: Stretch,
+    ) -> Self {
+        Self {
+            length,
+            rise,
+            end_slope: tan(pitch.to_radians()),
+            ..Self::default()
+        }
     }
 }
 
 impl Turtle {
     fn take(&mut self, step: Step) {
         let level = Stride::ahead;
-        let pitched =
-            |length: f64| Stride { length, rise: self.slope * length, end_slope: self.slope, ..Stride::default() };
+        let pitched = |length: f64| Stride {
+            length,
+            rise: self.slope * length,
+            end_slope: self.slope,
+            ..Stride::default()
+        };
         let stride = match step {
             Step::Straight(length) => pitched(length),
             Step::Left(turn) => Stride::turning(Side::Left, turn),
             Step::Right(turn) => Stride::turning(Side::Right, turn),
             Step::Slope(stretch) => Stride::sloping(stretch),
-            Step::Ramp { length, rise } => {
-                Stride { rise, end_slope: 2.0 * rise / length - self.slope, ..level(length) }
-            }
+            Step::Ramp { length, rise } => Stride {
+                rise,
+                end_slope: 2.0 * rise / length - self.slope,
+                ..level(length)
+            },
             Step::Gap(stretch) => return self.leap(Stride::sloping(stretch)),
             Step::Chicane { length, shift } => pitched(length).with(Flourish::Shift(shift)),
             Step::Hump { length, height } => pitched(length).with(Flourish::Hump(height)),
-            Step::WallRide { side, degrees, radius } => {
-                Stride::turning(side, Turn { degrees, radius, rise: 0.0, bank: WALL_RIDE_DEGREES })
+            Step::WallRide {
+                side,
+                degrees,
+                radius,
+            } => Stride::turning(
+                side,
+                Turn {
+                    degrees,
+                    radius,
+                    rise: 0.0,
+                    bank: WALL_RIDE_DEGREES,
+                },
+            ),
+            Step::HalfPipe { length, turn, rise } => Stride {
+                turn: turn.to_radians(),
+                rise,
+                ..level(length)
             }
-            Step::HalfPipe { length, turn, rise } => {
-                Stride { turn: turn.to_radians(), rise, ..level(length) }.with(Flourish::Curl)
+            .with(Flourish::Curl),
+            Step::Loop { side, radius } => level(radius).with(Flourish::Loop {
+                radius,
+                shift: side.sign() * (2.0 * self.half_widths[1] + 4.0),
+            }),
+            Step::Corkscrew {
+                side,
+                length,
+                radius,
+            } => level(length).with(Flourish::Corkscrew(side.sign() * radius)),
+            Step::Roll { length, degrees } => {
+                pitched(length).with(Flourish::Roll(degrees.to_radians()))
             }
-            Step::Loop { side, radius } => {
-                level(radius).with(Flourish::Loop { radius, shift: side.sign() * (2.0 * self.half_widths[1] + 4.0) })
-            }
-            Step::Corkscrew { side, length, radius } => level(length).with(Flourish::Corkscrew(side.sign() * radius)),
-            Step::Roll { length, degrees } => pitched(length).with(Flourish::Roll(degrees.to_radians())),
             Step::Width(width) => return self.half_widths[1] = width / 2.0,
             Step::Surface(material) => return self.style.surface = Some(material),
             Step::Rails(rails) => return self.style.rails = rails,
@@ -208,21 +265,32 @@ impl Turtle {
                 return self.trail.marks.push((step, self.trail.sections.len() - 1));
             }
         };
-        let is_tight =
-            matches!(step, Step::Left(turn) | Step::Right(turn) if turn.degrees >= 40.0 && turn.radius <= 90.0);
-        self.style.turning = is_tight.then_some(if stride.turn < 0.0 { Side::Left } else { Side::Right });
+        let is_tight = matches!(step, Step::Left(turn) | Step::Right(turn) if turn.degrees >= 40.0 && turn.radius <= 90.0);
+        self.style.turning = is_tight.then_some(if stride.turn < 0.0 {
+            Side::Left
+        } else {
+            Side::Right
+        });
         self.pave(&stride);
     }
 
     fn pave(&mut self, stride: &Stride) {
         // Space the sections by how much the road bends, which is measured at many probes.
         let probes = (stride.length / 4.0).clamp(24.0, 400.0) as u32;
-        let shares: Vec<f64> = (0..=probes).map(|probe| f64::from(probe) / f64::from(probes)).collect();
+        let shares: Vec<f64> = (0..=probes)
+            .map(|probe| f64::from(probe) / f64::from(probes))
+            .collect();
         let samples: Vec<Section> = shares.iter().map(|&t| self.section(stride, t)).collect();
         let cost = |[a, b]: &[Section; 2]| {
-            let bend = a.forward.distance(b.forward).max(a.up.distance(b.up)).max((a.curl - b.curl).abs());
+            let bend = a
+                .forward
+                .distance(b.forward)
+                .max(a.up.distance(b.up))
+                .max((a.curl - b.curl).abs());
             let widening = (a.half_width - b.half_width).abs() * 2.0;
-            (a.centre.distance(b.centre) / MAX_SEGMENT.0).max(bend / MAX_SEGMENT.1).max(widening)
+            (a.centre.distance(b.centre) / MAX_SEGMENT.0)
+                .max(bend / MAX_SEGMENT.1)
+                .max(widening)
         };
         let costs: Vec<f64> = samples.array_windows().map(cost).collect();
         let total: f64 = costs.iter().sum();
@@ -244,7 +312,14 @@ impl Turtle {
     }
 
     fn leap(&mut self, stride: Stride) {
-        self.lay(self.section(&stride, 1.0), Style { surface: None, turning: None, ..self.style });
+        self.lay(
+            self.section(&stride, 1.0),
+            Style {
+                surface: None,
+                turning: None,
+                ..self.style
+            },
+        );
         self.arrive(&stride);
     }
 
@@ -275,12 +350,20 @@ impl Turtle {
             let travel = self.sample(stride, t + STEP).0 - self.sample(stride, t - STEP).0;
             let forward = travel.normalize();
             let right = forward.cross(up).normalize_or(DVec3::X);
-            (centre, forward, right.cross(forward) * cos(roll) + right * sin(roll), travel.length() / (2.0 * STEP))
+            (
+                centre,
+                forward,
+                right.cross(forward) * cos(roll) + right * sin(roll),
+                travel.length() / (2.0 * STEP),
+            )
         };
         let (centre, forward, up, speed) = frame(t);
         let [from, to] = self.half_widths;
-        let curl =
-            if let Flourish::Curl = stride.flourish { HALF_PIPE_DEGREES.to_radians() * plateau(t, 0.3) } else { 0.0 };
+        let curl = if let Flourish::Curl = stride.flourish {
+            HALF_PIPE_DEGREES.to_radians() * plateau(t, 0.3)
+        } else {
+            0.0
+        };
         let twist = (frame(t + 1e-3).2 - frame(t - 1e-3).2).dot(forward.cross(up)) / (2e-3 * speed);
         Section {
             centre,
@@ -297,11 +380,24 @@ impl Turtle {
 
     /// The road's middle at `t` of the way along, which way is roughly up there, and its roll.
     fn sample(&self, stride: &Stride, t: f64) -> (DVec3, DVec3, f64) {
-        let Stride { length, turn, rise, end_slope, flourish } = *stride;
+        let Stride {
+            length,
+            turn,
+            rise,
+            end_slope,
+            flourish,
+        } = *stride;
         // As (right, up, ahead) from the start of the piece.
-        let mut offset = DVec3::new(0.0, hermite(t, self.slope * length, rise, end_slope * length), length * t);
+        let mut offset = DVec3::new(
+            0.0,
+            hermite(t, self.slope * length, rise, end_slope * length),
+            length * t,
+        );
         if turn.abs() > 1e-6 {
-            (offset.x, offset.z) = (length / turn * (1.0 - cos(turn * t)), length / turn * sin(turn * t));
+            (offset.x, offset.z) = (
+                length / turn * (1.0 - cos(turn * t)),
+                length / turn * sin(turn * t),
+            );
         }
         let (mut up, mut roll) = (DVec3::Y, self.roll);
         match flourish {
@@ -322,7 +418,11 @@ impl Turtle {
             }
         }
         let (east, north) = sincos(self.heading);
-        let to_world = DMat3::from_cols(DVec3::new(north, 0.0, east), DVec3::Y, DVec3::new(east, 0.0, -north));
+        let to_world = DMat3::from_cols(
+            DVec3::new(north, 0.0, east),
+            DVec3::Y,
+            DVec3::new(east, 0.0, -north),
+        );
         (self.at + to_world * offset, to_world * up, roll)
     }
 }

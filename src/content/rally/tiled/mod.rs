@@ -14,7 +14,9 @@ use super::{
     map::{MAX_TILES, Rally},
     mosaic::{MAX_LAYERS, Mosaic},
 };
-use crate::content::{Error, Name, Result, Source, error::suggestion, grid::rectangle, planar::Ground};
+use crate::content::{
+    Error, Name, Result, Source, error::suggestion, grid::rectangle, planar::Ground,
+};
 
 pub struct Import {
     pub map: Rally,
@@ -52,20 +54,36 @@ pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
         f64::from(map.tile_width) / f64::from(map.tile_height),
     );
     if map.orientation != Orientation::Isometric {
-        let message = format!("this map's orientation is {}, and only isometric maps can be imported", map.orientation);
+        let message = format!(
+            "this map's orientation is {}, and only isometric maps can be imported",
+            map.orientation
+        );
         return Err(source.error_at_word("orientation", message));
     } else if !(1.0..=8.0).contains(&ratio) || !(2..=1024).contains(&map.tile_width) {
-        return Err(
-            source.error_at_word("tilewidth", "tiles must be 2 to 1024 pixels wide, and 1 to 8 times as wide as high")
-        );
+        return Err(source.error_at_word(
+            "tilewidth",
+            "tiles must be 2 to 1024 pixels wide, and 1 to 8 times as wide as high",
+        ));
     }
     let mut layers = Vec::new();
-    let top = Inherited { offset: DVec2::ZERO, tint: Vec4::ONE, properties: Properties::new() };
-    map.layers().for_each(|layer| flatten(layer, &top, &mut layers));
-    let (origin, size) = extent(&map, &layers)
-        .ok_or_else(|| source.error(format!("the map is past the limit of {MAX_TILES} tiles a side")))?;
-    let title =
-        text(&map.properties, "title").unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into());
+    let top = Inherited {
+        offset: DVec2::ZERO,
+        tint: Vec4::ONE,
+        properties: Properties::new(),
+    };
+    map.layers()
+        .for_each(|layer| flatten(layer, &top, &mut layers));
+    let (origin, size) = extent(&map, &layers).ok_or_else(|| {
+        source.error(format!(
+            "the map is past the limit of {MAX_TILES} tiles a side"
+        ))
+    })?;
+    let title = text(&map.properties, "title").unwrap_or_else(|| {
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into()
+    });
     let mut rally = Rally {
         title,
         about: text(&map.properties, "about").unwrap_or_default(),
@@ -73,11 +91,24 @@ pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
         size: size.as_uvec2().into(),
         ..Rally::default()
     };
-    rally.laps = number(&map.properties, "laps").map_or(rally.laps, |laps| (laps as u32).clamp(1, 99));
-    rally.landscape = text(&map.properties, "landscape").map_or(rally.landscape, |name| Name::like(&name));
-    let import = Import { map: rally, notices: BTreeSet::new() };
-    let mut importer =
-        Importer { source, folder, tile, origin, size, stamps: Stamps::default(), layers: Vec::new(), import };
+    rally.laps =
+        number(&map.properties, "laps").map_or(rally.laps, |laps| (laps as u32).clamp(1, 99));
+    rally.landscape =
+        text(&map.properties, "landscape").map_or(rally.landscape, |name| Name::like(&name));
+    let import = Import {
+        map: rally,
+        notices: BTreeSet::new(),
+    };
+    let mut importer = Importer {
+        source,
+        folder,
+        tile,
+        origin,
+        size,
+        stamps: Stamps::default(),
+        layers: Vec::new(),
+        import,
+    };
     if (map.tile_width | map.tile_height) % 2 == 1 {
         importer.import.notices.insert(
             "the tiles have an odd width or height, so they may lie a pixel from where Tiled draws them".into(),
@@ -86,7 +117,9 @@ pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
     if property(&map.properties, "laps").is_some() && number(&map.properties, "laps").is_none() {
         importer.leave_out("the property `laps`, which is not a number");
     }
-    layers.iter().try_for_each(|(layer, inherited)| importer.add_layer(*layer, inherited))?;
+    layers
+        .iter()
+        .try_for_each(|(layer, inherited)| importer.add_layer(*layer, inherited))?;
     importer.finish(map.tile_width)
 }
 
@@ -94,7 +127,10 @@ pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
 fn read_within(folder: &Path, path: &Path) -> Result<Source> {
     match (path.canonicalize(), folder.canonicalize()) {
         (Ok(real), folder) if !folder.as_ref().is_ok_and(|folder| real.starts_with(folder)) => {
-            Err(Error::in_file(path.display(), "it is outside the map's folder; allow a wider one with --within DIR"))
+            Err(Error::in_file(
+                path.display(),
+                "it is outside the map's folder; allow a wider one with --within DIR",
+            ))
         }
         _ => Source::read(path),
     }
@@ -104,42 +140,63 @@ fn read(source: &Source, path: &Path, folder: &Path) -> Result<tiled::Map> {
     // The crate would bury the reason that a file could not be read.
     let failure = RefCell::new(None);
     let reader = |wanted: &Path| {
-        let read =
-            || read_within(folder, wanted).map_err(|error| source.error(format!("a tileset or template: {error}")));
-        let bytes = if wanted == path { xml::vet(source) } else { read().and_then(|source| xml::vet(&source)) };
-        bytes.map(Cursor::new).inspect_err(|error| *failure.borrow_mut() = Some(error.clone()))
+        let read = || {
+            read_within(folder, wanted)
+                .map_err(|error| source.error(format!("a tileset or template: {error}")))
+        };
+        let bytes = if wanted == path {
+            xml::vet(source)
+        } else {
+            read().and_then(|source| xml::vet(&source))
+        };
+        bytes
+            .map(Cursor::new)
+            .inspect_err(|error| *failure.borrow_mut() = Some(error.clone()))
     };
     let map = tiled::Loader::with_reader(reader).load_tmx_map(path);
-    map.map_err(|error| failure.take().unwrap_or_else(|| source.error(format!("cannot read this Tiled map: {error}"))))
+    map.map_err(|error| {
+        failure
+            .take()
+            .unwrap_or_else(|| source.error(format!("cannot read this Tiled map: {error}")))
+    })
 }
 
 /// Lists a layer, or those of a group, from the bottom up.
 fn flatten<'a>(layer: Layer<'a>, outer: &Inherited, layers: &mut Vec<(Layer<'a>, Inherited)>) {
-    let tint = layer
-        .tint_color
-        .map_or(Vec4::ONE, |tint| Vec4::from([tint.red, tint.green, tint.blue, tint.alpha].map(f32::from)) / 255.0);
+    let tint = layer.tint_color.map_or(Vec4::ONE, |tint| {
+        Vec4::from([tint.red, tint.green, tint.blue, tint.alpha].map(f32::from)) / 255.0
+    });
     let inherited = Inherited {
         offset: outer.offset + DVec2::new(layer.offset_x.into(), layer.offset_y.into()),
         tint: outer.tint * tint * Vec4::ONE.with_w(if layer.visible { layer.opacity } else { 0.0 }),
         properties: merged([&outer.properties, &layer.properties]),
     };
     match layer.as_group_layer() {
-        Some(group) => group.layers().for_each(|layer| flatten(layer, &inherited, layers)),
+        Some(group) => group
+            .layers()
+            .for_each(|layer| flatten(layer, &inherited, layers)),
         None => layers.push((layer, inherited)),
     }
 }
 
 /// The first tile and the size, unless that is past the limit.
 fn extent(map: &tiled::Map, layers: &[(Layer, Inherited)]) -> Option<(IVec2, IVec2)> {
-    let chunks = layers.iter().flat_map(|(layer, _)| match layer.as_tile_layer() {
-        Some(TileLayer::Infinite(layer)) => {
-            layer.chunks().map(|(place, _)| IVec2::from(place).as_dvec2() * 16.0).collect()
-        }
-        _ => Vec::new(),
-    });
-    let chunks =
-        chunks.map(|corner| [corner, corner + 16.0]).reduce(|[low, high], [from, to]| [low.min(from), high.max(to)]);
-    let [low, high] = chunks.unwrap_or([DVec2::ZERO, DVec2::new(map.width.into(), map.height.into()).max(DVec2::ONE)]);
+    let chunks = layers
+        .iter()
+        .flat_map(|(layer, _)| match layer.as_tile_layer() {
+            Some(TileLayer::Infinite(layer)) => layer
+                .chunks()
+                .map(|(place, _)| IVec2::from(place).as_dvec2() * 16.0)
+                .collect(),
+            _ => Vec::new(),
+        });
+    let chunks = chunks
+        .map(|corner| [corner, corner + 16.0])
+        .reduce(|[low, high], [from, to]| [low.min(from), high.max(to)]);
+    let [low, high] = chunks.unwrap_or([
+        DVec2::ZERO,
+        DVec2::new(map.width.into(), map.height.into()).max(DVec2::ONE),
+    ]);
     ((high - low).max_element() <= f64::from(MAX_TILES) && high.max_element() < 1e9)
         .then(|| (low.as_ivec2(), (high - low).as_ivec2()))
 }
@@ -151,17 +208,27 @@ impl Importer<'_> {
 
     fn add_layer(&mut self, layer: Layer, inherited: &Inherited) -> Result<()> {
         let name = &layer.name;
-        if (layer.parallax_x, layer.parallax_y) != (1.0, 1.0) || !["", "normal"].contains(&&*layer.blend_mode) {
-            self.leave_out(format_args!("the parallax or blend mode of the layer `{name}`"));
+        if (layer.parallax_x, layer.parallax_y) != (1.0, 1.0)
+            || !["", "normal"].contains(&&*layer.blend_mode)
+        {
+            self.leave_out(format_args!(
+                "the parallax or blend mode of the layer `{name}`"
+            ));
         }
-        let has_meaning = ["surface", "wall"].iter().any(|name| property(&inherited.properties, name).is_some());
+        let has_meaning = ["surface", "wall"]
+            .iter()
+            .any(|name| property(&inherited.properties, name).is_some());
         match layer.layer_type() {
             LayerType::Tiles(_) if inherited.tint.w == 0.0 && !has_meaning => {
                 self.leave_out(format_args!("the hidden layer `{name}`"))
             }
             LayerType::Tiles(tiles) => self.add_tiles(&tiles, inherited)?,
-            LayerType::Objects(layer) => layer.objects().try_for_each(|object| self.add_object(&object, inherited))?,
-            LayerType::Image(_) | LayerType::Group(_) => self.leave_out(format_args!("the image layer `{name}`")),
+            LayerType::Objects(layer) => layer
+                .objects()
+                .try_for_each(|object| self.add_object(&object, inherited))?,
+            LayerType::Image(_) | LayerType::Group(_) => {
+                self.leave_out(format_args!("the image layer `{name}`"))
+            }
         }
         Ok(())
     }
@@ -169,65 +236,112 @@ impl Importer<'_> {
     fn add_tiles(&mut self, tiles: &TileLayer, inherited: &Inherited) -> Result<()> {
         let mut known = rustc_hash::FxHashMap::default();
         self.new_layer(|importer, place| {
-            let Some(tile) = tiles.get_tile(place.x + importer.origin.x, place.y + importer.origin.y) else {
+            let Some(tile) =
+                tiles.get_tile(place.x + importer.origin.x, place.y + importer.origin.y)
+            else {
                 return Ok(0);
             };
             let flips = [tile.flip_d, tile.flip_h, tile.flip_v];
             if let Some(&number) = known.get(&(tile.tileset_index(), tile.id(), flips)) {
                 return Ok(number);
             }
-            let number = importer.stamp(tile.get_tileset(), tile.id(), flips, Placing::Tile, inherited)?.0;
-            Ok(*known.entry((tile.tileset_index(), tile.id(), flips)).or_insert(number))
+            let number = importer
+                .stamp(
+                    tile.get_tileset(),
+                    tile.id(),
+                    flips,
+                    Placing::Tile,
+                    inherited,
+                )?
+                .0;
+            Ok(*known
+                .entry((tile.tileset_index(), tile.id(), flips))
+                .or_insert(number))
         })
     }
 
     fn new_layer(&mut self, mut stamp: impl FnMut(&mut Self, IVec2) -> Result<u16>) -> Result<()> {
         if self.layers.len() == MAX_LAYERS {
-            return Err(self.source.error(format!("the map is past the limit of {MAX_LAYERS} layers of tiles")));
+            return Err(self.source.error(format!(
+                "the map is past the limit of {MAX_LAYERS} layers of tiles"
+            )));
         }
         let size = self.size;
         let places = rectangle(IVec2::ZERO, size);
-        let layer = places.map(|place| stamp(self, place)).collect::<Result<_>>()?;
+        let layer = places
+            .map(|place| stamp(self, place))
+            .collect::<Result<_>>()?;
         self.layers.push(layer);
         Ok(())
     }
 
     fn surface(&self, properties: &Properties) -> Result<Option<Ground>> {
-        let Some(word) = text(properties, "surface") else { return Ok(None) };
+        let Some(word) = text(properties, "surface") else {
+            return Ok(None);
+        };
         let names = Ground::ALL.map(|ground| format!("{ground:?}").to_lowercase());
-        let ground =
-            names.iter().position(|name| name.eq_ignore_ascii_case(word.trim())).map(|index| Ground::ALL[index]);
+        let ground = names
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(word.trim()))
+            .map(|index| Ground::ALL[index]);
         let hint = suggestion(&word, names.iter().map(String::as_str));
         let unknown = || {
-            self.source
-                .error_at_name(&word, format!("the `surface` must be one of {}, not `{word}`{hint}", names.join(", ")))
+            self.source.error_at_name(
+                &word,
+                format!(
+                    "the `surface` must be one of {}, not `{word}`{hint}",
+                    names.join(", ")
+                ),
+            )
         };
         ground.map(Some).ok_or_else(unknown)
     }
 
     fn finish(mut self, tile_pixels: u32) -> Result<Import> {
         if self.layers.iter().flatten().all(|&stamp| stamp == 0) {
-            return Err(Error::in_file(&self.source.label, "the map has no tiles to drive on"));
+            return Err(Error::in_file(
+                &self.source.label,
+                "the map has no tiles to drive on",
+            ));
         }
         self.start_the_route();
         let row = |row: &[u16]| row.iter().map(u16::to_string).collect::<Vec<_>>().join(" ");
-        let layers = self.layers.iter().map(|layer| layer.chunks(self.size.x as usize).map(row).collect()).collect();
-        self.import.map.mosaic = Some(Mosaic { tile_pixels, stamps: self.stamps.all, layers });
+        let layers = self
+            .layers
+            .iter()
+            .map(|layer| layer.chunks(self.size.x as usize).map(row).collect())
+            .collect();
+        self.import.map.mosaic = Some(Mosaic {
+            tile_pixels,
+            stamps: self.stamps.all,
+            layers,
+        });
         Ok(self.import)
     }
 }
 
 /// The later win.
 fn merged<'a>(lists: impl IntoIterator<Item = &'a Properties>) -> Properties {
-    lists.into_iter().flatten().map(|(name, value)| (name.trim().to_lowercase(), value.clone())).collect()
+    lists
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name.trim().to_lowercase(), value.clone()))
+        .collect()
 }
 
 fn property<'a>(properties: &'a Properties, name: &str) -> Option<&'a PropertyValue> {
-    properties.iter().find(|(own, _)| own.trim().eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    properties
+        .iter()
+        .find(|(own, _)| own.trim().eq_ignore_ascii_case(name))
+        .map(|(_, value)| value)
 }
 
 fn text(properties: &Properties, name: &str) -> Option<String> {
-    if let PropertyValue::StringValue(text) = property(properties, name)? { Some(text.clone()) } else { None }
+    if let PropertyValue::StringValue(text) = property(properties, name)? {
+        Some(text.clone())
+    } else {
+        None
+    }
 }
 
 /// People often leave a property's type as a string, so that is read too. True is 1.

@@ -45,7 +45,10 @@ impl Importer<'_> {
                 .chain([&layer.properties]),
         );
         if tile.as_ref().is_some_and(|tile| tile.animation.is_some()) {
-            self.leave_out(format_args!("the animations of the tileset `{}`", tileset.name));
+            self.leave_out(format_args!(
+                "the animations of the tileset `{}`",
+                tileset.name
+            ));
         }
         if tile.as_ref().is_some_and(|tile| tile.collision.is_some()) {
             self.leave_out(format_args!(
@@ -53,13 +56,26 @@ impl Importer<'_> {
                 tileset.name
             ));
         }
-        let first_frame = tile.as_ref().and_then(|tile| Some(tile.animation.as_ref()?.first()?.tile_id));
+        let first_frame = tile
+            .as_ref()
+            .and_then(|tile| Some(tile.animation.as_ref()?.first()?.tile_id));
         let whole = self.cut(tileset, first_frame.unwrap_or(id))?;
-        let own = if flips[0] { DVec2::new(whole.height as f64, whole.width as f64) } else { whole.size().as_dvec2() };
+        let own = if flips[0] {
+            DVec2::new(whole.height as f64, whole.width as f64)
+        } else {
+            whole.size().as_dvec2()
+        };
         let (size, corner) = match placing {
             Placing::Tile => {
-                let size = if tileset.tile_render_size == TileRenderSize::Grid { self.tile } else { own };
-                (size, DVec2::new(-self.tile.x / 2.0, self.tile.y / 2.0 - size.y) + layer.offset)
+                let size = if tileset.tile_render_size == TileRenderSize::Grid {
+                    self.tile
+                } else {
+                    own
+                };
+                (
+                    size,
+                    DVec2::new(-self.tile.x / 2.0, self.tile.y / 2.0 - size.y) + layer.offset,
+                )
             }
             Placing::Object(size) => {
                 let size = if size.min_element() > 0.0 { size } else { own };
@@ -72,17 +88,28 @@ impl Importer<'_> {
                 tileset.name
             )));
         }
-        let (picture, skipped) = trimmed(&transformed(&whole, flips, size.round().as_ivec2(), layer.tint));
-        let offset =
-            (corner + DVec2::new(tileset.offset_x.into(), tileset.offset_y.into()) * size / own.max(DVec2::ONE) + 0.5)
-                .floor()
-                .clamp(DVec2::splat(-2048.0), DVec2::splat(2048.0));
+        let (picture, skipped) = trimmed(&transformed(
+            &whole,
+            flips,
+            size.round().as_ivec2(),
+            layer.tint,
+        ));
+        let offset = (corner
+            + DVec2::new(tileset.offset_x.into(), tileset.offset_y.into()) * size
+                / own.max(DVec2::ONE)
+            + 0.5)
+            .floor()
+            .clamp(DVec2::splat(-2048.0), DVec2::splat(2048.0));
         let stamp = Stamp {
             offset: (offset.as_ivec2() + skipped).into(),
             surface: self.surface(&properties)?,
             wall: is_set(&properties, "wall"),
             stands: is_set(&properties, "stands") || matches!(placing, Placing::Object(_)),
-            png: if picture.pixels.is_empty() { String::new() } else { Stamp::encode(&picture)? },
+            png: if picture.pixels.is_empty() {
+                String::new()
+            } else {
+                Stamp::encode(&picture)?
+            },
         };
         Ok((self.number(stamp)?, properties))
     }
@@ -94,7 +121,9 @@ impl Importer<'_> {
             all.len() as u16
         });
         if all.len() > MAX_STAMPS {
-            Err(self.source.error(format!("the map is past the limit of {MAX_STAMPS} different tiles")))
+            Err(self.source.error(format!(
+                "the map is past the limit of {MAX_STAMPS} different tiles"
+            )))
         } else {
             Ok(number)
         }
@@ -103,18 +132,28 @@ impl Importer<'_> {
     fn cut(&mut self, tileset: &Tileset, id: u32) -> Result<Image> {
         let tile = tileset.get_tile(id);
         let own = tile.as_ref().and_then(|tile| tile.image.as_ref());
-        let missing = || self.source.error(format!("the tileset `{}` has no tile {id}", tileset.name));
+        let missing = || {
+            self.source
+                .error(format!("the tileset `{}` has no tile {id}", tileset.name))
+        };
         let image = own.or(tileset.image.as_ref()).ok_or_else(missing)?;
         if self.stamps.sheet.0 != image.source {
-            let picture = super::read_within(self.folder, &image.source).and_then(|source| Image::from_png(&source));
+            let picture = super::read_within(self.folder, &image.source)
+                .and_then(|source| Image::from_png(&source));
             let picture = picture.map_err(|error| {
-                self.source.error(format!("the picture of the tileset `{}`: {error}", tileset.name))
+                self.source.error(format!(
+                    "the picture of the tileset `{}`: {error}",
+                    tileset.name
+                ))
             })?;
             self.stamps.sheet = (image.source.clone(), picture);
         }
         let sheet = &self.stamps.sheet.1;
-        let [left, top, width, height] = match (own, tile.as_ref().and_then(|tile| tile.image_rect)) {
-            (Some(_), Some(rect)) => [rect.x, rect.y, rect.width, rect.height].map(|pixels| pixels.max(0) as usize),
+        let [left, top, width, height] = match (own, tile.as_ref().and_then(|tile| tile.image_rect))
+        {
+            (Some(_), Some(rect)) => {
+                [rect.x, rect.y, rect.width, rect.height].map(|pixels| pixels.max(0) as usize)
+            }
             (Some(_), None) => [0, 0, sheet.width, sheet.height],
             (None, _) => {
                 let [width, height, margin, spacing, columns, id] = [
@@ -126,16 +165,24 @@ impl Importer<'_> {
                     id,
                 ]
                 .map(|number| number.min(1 << 24) as usize);
-                [margin + id % columns * (width + spacing), margin + id / columns * (height + spacing), width, height]
+                [
+                    margin + id % columns * (width + spacing),
+                    margin + id / columns * (height + spacing),
+                    width,
+                    height,
+                ]
             }
         };
         if left + width > sheet.width || top + height > sheet.height || width * height == 0 {
             return Err(missing());
         }
-        let clear =
-            image.transparent_colour.map(|colour| u32::from_le_bytes([colour.red, colour.green, colour.blue, 0xff]));
+        let clear = image
+            .transparent_colour
+            .map(|colour| u32::from_le_bytes([colour.red, colour.green, colour.blue, 0xff]));
         Ok(Image::from_fn(width, height, |x, y| {
-            Some(sheet.at(left + x, top + y)).filter(|&pixel| Some(pixel) != clear).unwrap_or(0)
+            Some(sheet.at(left + x, top + y))
+                .filter(|&pixel| Some(pixel) != clear)
+                .unwrap_or(0)
         }))
     }
 }
@@ -143,28 +190,69 @@ impl Importer<'_> {
 /// The share of the way across and down an object at which its place is.
 fn anchor(alignment: ObjectAlignment) -> DVec2 {
     use ObjectAlignment::*;
-    let all = [TopLeft, Top, TopRight, Left, Center, Right, BottomLeft, Bottom, BottomRight];
-    let index = all.iter().position(|&known| known == alignment).unwrap_or(7);
+    let all = [
+        TopLeft,
+        Top,
+        TopRight,
+        Left,
+        Center,
+        Right,
+        BottomLeft,
+        Bottom,
+        BottomRight,
+    ];
+    let index = all
+        .iter()
+        .position(|&known| known == alignment)
+        .unwrap_or(7);
     DVec2::new((index % 3) as f64, (index / 3) as f64) / 2.0
 }
 
-fn transformed(picture: &Image, [diagonal, across, down]: [bool; 3], size: IVec2, tint: Vec4) -> Image {
+fn transformed(
+    picture: &Image,
+    [diagonal, across, down]: [bool; 3],
+    size: IVec2,
+    tint: Vec4,
+) -> Image {
     let (width, height) = (size.x as usize, size.y as usize);
     Image::from_fn(width, height, |x, y| {
-        let (x, y) = ((if across { width - 1 - x } else { x }, width), (if down { height - 1 - y } else { y }, height));
+        let (x, y) = (
+            (if across { width - 1 - x } else { x }, width),
+            (if down { height - 1 - y } else { y }, height),
+        );
         let (x, y) = if diagonal { (y, x) } else { (x, y) };
-        let channels =
-            Vec4::from(picture.at(x.0 * picture.width / x.1, y.0 * picture.height / y.1).to_le_bytes().map(f32::from));
-        u32::from_le_bytes((channels * tint + 0.5).to_array().map(|channel| channel as u8))
+        let channels = Vec4::from(
+            picture
+                .at(x.0 * picture.width / x.1, y.0 * picture.height / y.1)
+                .to_le_bytes()
+                .map(f32::from),
+        );
+        u32::from_le_bytes(
+            (channels * tint + 0.5)
+                .to_array()
+                .map(|channel| channel as u8),
+        )
     })
 }
 
 /// Without its clear borders, and how much went from the left and the top.
 fn trimmed(picture: &Image) -> (Image, IVec2) {
     let solid = (0..picture.pixels.len()).filter(|&index| picture.pixels[index] >> 24 > 0);
-    let places = solid.map(|index| IVec2::new((index % picture.width) as i32, (index / picture.width) as i32));
-    let [low, end] =
-        places.map(|at| [at, at + 1]).reduce(|[low, end], [from, to]| [low.min(from), end.max(to)]).unwrap_or_default();
+    let places = solid.map(|index| {
+        IVec2::new(
+            (index % picture.width) as i32,
+            (index / picture.width) as i32,
+        )
+    });
+    let [low, end] = places
+        .map(|at| [at, at + 1])
+        .reduce(|[low, end], [from, to]| [low.min(from), end.max(to)])
+        .unwrap_or_default();
     let size = (end - low).as_uvec2();
-    (Image::from_fn(size.x as usize, size.y as usize, |x, y| picture.at(x + low.x as usize, y + low.y as usize)), low)
+    (
+        Image::from_fn(size.x as usize, size.y as usize, |x, y| {
+            picture.at(x + low.x as usize, y + low.y as usize)
+        }),
+        low,
+    )
 }

@@ -51,7 +51,10 @@ type Rollout = Vec<(Input, Option<usize>, Option<State>)>;
 fn keys(state: &State) -> (PlaceKey, IVec3) {
     let gates = FxBuildHasher.hash_one((&state.progress.taken, state.progress.laps));
     let place = (state.car.pose.position / PLACE_METRES).as_ivec3();
-    ((gates, place), (state.car.velocity / VELOCITY_STEP).round().as_ivec3())
+    (
+        (gates, place),
+        (state.car.velocity / VELOCITY_STEP).round().as_ivec3(),
+    )
 }
 
 impl Explorer {
@@ -76,15 +79,23 @@ impl Explorer {
         go_on: &mut impl FnMut() -> bool,
     ) -> Option<Vec<Input>> {
         for _ in (0..BATCHES).take_while(|_| go_on()) {
-            let starts: Vec<_> = (0..BATCH).map(|_| (self.choose(rng), rng.below(usize::MAX >> 32) as u64)).collect();
+            let starts: Vec<_> = (0..BATCH)
+                .map(|_| (self.choose(rng), rng.below(usize::MAX >> 32) as u64))
+                .collect();
             let rollouts: Vec<Rollout> = starts
                 .par_iter()
                 .map(|&((place, entry), seed)| {
-                    self.roll_out(arena, &self.places[place].entries[entry].state, Rng::new(seed))
+                    self.roll_out(
+                        arena,
+                        &self.places[place].entries[entry].state,
+                        Rng::new(seed),
+                    )
                 })
                 .collect();
-            let tips: Vec<_> =
-                starts.iter().map(|&((place, entry), _)| self.places[place].entries[entry].tip).collect();
+            let tips: Vec<_> = starts
+                .iter()
+                .map(|&((place, entry), _)| self.places[place].entries[entry].tip)
+                .collect();
             for (tip, rollout) in tips.into_iter().zip(rollouts) {
                 if let Some(moves) = self.merge(arena, tip, rollout, best_ms) {
                     return Some(moves);
@@ -97,19 +108,34 @@ impl Explorer {
     /// A place and one of its entries.
     fn choose(&mut self, rng: &mut Rng) -> (usize, usize) {
         let last = self.stages.len() - 1;
-        let stage = &self.stages[if rng.chance(0.7) { last } else { rng.below(last + 1) }];
-        let stage = if stage.is_empty() { &self.stages[last] } else { stage };
+        let stage = &self.stages[if rng.chance(0.7) {
+            last
+        } else {
+            rng.below(last + 1)
+        }];
+        let stage = if stage.is_empty() {
+            &self.stages[last]
+        } else {
+            stage
+        };
         // Some choices lean towards the next gate, and the rest go only by what is new.
         let greed = [0.0, 0.0, 0.02, 0.2][rng.below(4)];
         let cost = |&place: &usize| {
-            (self.places[place].tries as f32 + 2.0) * (1.0 + greed * self.places[place].metres_to_target)
+            (self.places[place].tries as f32 + 2.0)
+                * (1.0 + greed * self.places[place].metres_to_target)
         };
-        let place =
-            (0..24).map(|_| stage[rng.below(stage.len())]).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        let place = (0..24)
+            .map(|_| stage[rng.below(stage.len())])
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+            .unwrap_or(0);
         let Place { entries, tries, .. } = &mut self.places[place];
-        let worth =
-            |&entry: &usize| (entries[entry].state.car.velocity.length() + 8.0) / f64::from(entries[entry].tries + 2);
-        let entry = (0..3).map(|_| rng.below(entries.len())).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(0);
+        let worth = |&entry: &usize| {
+            (entries[entry].state.car.velocity.length() + 8.0) / f64::from(entries[entry].tries + 2)
+        };
+        let entry = (0..3)
+            .map(|_| rng.below(entries.len()))
+            .max_by(|a, b| worth(a).total_cmp(&worth(b)))
+            .unwrap_or(0);
         *tries += 3;
         entries[entry].tries += 1;
         (place, entry)
@@ -121,9 +147,14 @@ impl Explorer {
         let mut input = random_move(random_steer(&mut rng), &mut rng);
         let mut rollout = Rollout::new();
         // A flight is seen through to its landing.
-        while rollout.len() < ROLLOUT_MOVES || (state.car.surface().is_none() && rollout.len() < 3 * ROLLOUT_MOVES) {
+        while rollout.len() < ROLLOUT_MOVES
+            || (state.car.surface().is_none() && rollout.len() < 3 * ROLLOUT_MOVES)
+        {
             if let Some(target) = arena.target(&state).filter(|_| homing) {
-                input = Input { steer: Input::new(steer_at(&state.car, target), 0.0, 0.0).steer, ..input };
+                input = Input {
+                    steer: Input::new(steer_at(&state.car, target), 0.0, 0.0).steer,
+                    ..input
+                };
             }
             if !arena.play(&mut state, input) {
                 break;
@@ -132,12 +163,20 @@ impl Explorer {
             let place = self.index.get(&key).copied();
             let is_finish = state.progress.finish_ms.is_some();
             let is_better = place.is_none_or(|place| {
-                match self.places[place].entries.iter().find(|entry| entry.velocity == velocity) {
+                match self.places[place]
+                    .entries
+                    .iter()
+                    .find(|entry| entry.velocity == velocity)
+                {
                     Some(entry) => state.tick < entry.state.tick,
                     None => self.states < MAX_STATES,
                 }
             });
-            rollout.push((input, place, (is_better || is_finish).then(|| state.clone())));
+            rollout.push((
+                input,
+                place,
+                (is_better || is_finish).then(|| state.clone()),
+            ));
             if is_finish {
                 break;
             }
@@ -155,13 +194,23 @@ impl Explorer {
         rollout: Rollout,
         best_ms: Option<u32>,
     ) -> Option<Vec<Input>> {
-        rollout.iter().filter_map(|(_, place, _)| *place).for_each(|place| self.places[place].tries += 1);
-        let useful = rollout.iter().rposition(|(.., state)| state.is_some()).map_or(0, |last| last + 1);
+        rollout
+            .iter()
+            .filter_map(|(_, place, _)| *place)
+            .for_each(|place| self.places[place].tries += 1);
+        let useful = rollout
+            .iter()
+            .rposition(|(.., state)| state.is_some())
+            .map_or(0, |last| last + 1);
         for (input, _, state) in rollout.into_iter().take(useful) {
             tip = self.tree.grow(tip, input);
             let Some(state) = state else { continue };
             match state.progress.finish_ms {
-                Some(time) => return best_ms.is_none_or(|best| time < best).then(|| self.tree.moves_to(tip)),
+                Some(time) => {
+                    return best_ms
+                        .is_none_or(|best| time < best)
+                        .then(|| self.tree.moves_to(tip));
+                }
                 None => self.keep(arena, state, tip),
             }
         }
@@ -172,10 +221,13 @@ impl Explorer {
         let (key, velocity) = keys(&state);
         let place = *self.index.entry(key).or_insert_with(|| {
             let stage = state.progress.splits_ms.len();
-            self.stages.resize(self.stages.len().max(stage + 1), Vec::new());
+            self.stages
+                .resize(self.stages.len().max(stage + 1), Vec::new());
             self.stages[stage].push(self.places.len());
             // Height counts for more than distance, since it is harder to gain.
-            let to_target = arena.target(&state).map_or(DVec3::ZERO, |target| target - state.car.pose.position);
+            let to_target = arena
+                .target(&state)
+                .map_or(DVec3::ZERO, |target| target - state.car.pose.position);
             self.places.push(Place {
                 metres_to_target: (to_target.length() + 2.0 * to_target.y.max(0.0)) as f32,
                 ..Place::default()
@@ -187,7 +239,12 @@ impl Explorer {
             Some(entry) if state.tick < entry.state.tick => (entry.state, entry.tip) = (state, tip),
             Some(_) => {}
             None => {
-                entries.push(Entry { state, tip, velocity, tries: 0 });
+                entries.push(Entry {
+                    state,
+                    tip,
+                    velocity,
+                    tries: 0,
+                });
                 self.states += 1;
             }
         }

@@ -32,7 +32,9 @@ pub fn solve(
 ) -> Option<Replay> {
     let arena = Arena { course, track };
     let mut rng = Rng::new(seed);
-    let mut best = old.map(|old| old.rerun(course)).filter(|run| run.finish_ms.is_some());
+    let mut best = old
+        .map(|old| old.rerun(course))
+        .filter(|run| run.finish_ms.is_some());
     let mut explorer = Explorer::new(&arena);
     let mut width = 60;
     for round in 0_u32.. {
@@ -45,12 +47,22 @@ pub fn solve(
         let moves = match best.as_ref().or(old).filter(|_| round % 4 != 3) {
             Some(run) => {
                 width = (width + width / 3).min(4000);
-                shorten::search(&arena, &Guide::along(run, course), width, &mut rng, &mut go_on)
+                shorten::search(
+                    &arena,
+                    &Guide::along(run, course),
+                    width,
+                    &mut rng,
+                    &mut go_on,
+                )
             }
             None => explorer.explore(&arena, time, &mut rng, &mut go_on),
         };
         let found = moves.map(|moves| arena.record(&moves, seed));
-        best = best.into_iter().chain(found).filter(|run| run.finish_ms.is_some()).min_by_key(|run| run.finish_ms);
+        best = best
+            .into_iter()
+            .chain(found)
+            .filter(|run| run.finish_ms.is_some())
+            .min_by_key(|run| run.finish_ms);
     }
     best
 }
@@ -69,14 +81,23 @@ struct State {
 
 impl Arena<'_> {
     fn start(&self) -> State {
-        State { car: Car::at_start(self.track), progress: Progress::new(&self.course.gates), tick: 0 }
+        State {
+            car: Car::at_start(self.track),
+            progress: Progress::new(&self.course.gates),
+            tick: 0,
+        }
     }
 
     /// Makes one move. Returns false if it loses the car.
     fn play(&self, state: &mut State, input: Input) -> bool {
         for _ in 0..MOVE_TICKS {
             let from = state.car.pose.position;
-            car::step(&mut state.car, input, &self.track.collider, &self.track.tuning);
+            car::step(
+                &mut state.car,
+                input,
+                &self.track.collider,
+                &self.track.tuning,
+            );
             state.progress.advance(
                 || self.course.gates.iter().enumerate(),
                 self.course.laps,
@@ -90,23 +111,42 @@ impl Arena<'_> {
 
     /// The middle of the nearest gate that would count.
     fn target(&self, state: &State) -> Option<DVec3> {
-        let open = self.course.gates.iter().enumerate().filter(|(number, gate)| state.progress.awaits(*number, gate));
+        let open = self
+            .course
+            .gates
+            .iter()
+            .enumerate()
+            .filter(|(number, gate)| state.progress.awaits(*number, gate));
         let distance = |point: &DVec3| point.distance_squared(state.car.pose.position);
-        open.map(|(_, gate)| gate.centre).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        open.map(|(_, gate)| gate.centre)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     fn record(&self, moves: &[Input], seed: u64) -> Replay {
-        let mut inputs: Vec<Input> = moves.iter().flat_map(|&input| [input; MOVE_TICKS as usize]).collect();
+        let mut inputs: Vec<Input> = moves
+            .iter()
+            .flat_map(|&input| [input; MOVE_TICKS as usize])
+            .collect();
         let ticks = inputs.len() as u32;
-        drive(&mut Race::new(self.course, Setup::new(self.course, seed)), &mut inputs, ticks, |_| {})
+        drive(
+            &mut Race::new(self.course, Setup::new(self.course, seed)),
+            &mut inputs,
+            ticks,
+            |_| {},
+        )
     }
 }
 
 /// The steering that turns a car towards a point.
 fn steer_at(car: &Car, point: DVec3) -> f64 {
     let local = car.pose.rotation.inverse() * (point - car.pose.position);
-    (3.0 * local.x / local.with_y(0.0).length().max(1.0) + if local.z > 0.0 { 3.0_f64.copysign(local.x) } else { 0.0 })
-        .clamp(-1.0, 1.0)
+    (3.0 * local.x / local.with_y(0.0).length().max(1.0)
+        + if local.z > 0.0 {
+            3.0_f64.copysign(local.x)
+        } else {
+            0.0
+        })
+    .clamp(-1.0, 1.0)
 }
 
 /// Mostly flat out, with now and then a lift, the brake or a drift.
@@ -114,7 +154,10 @@ fn random_move(steer: f64, rng: &mut Rng) -> Input {
     match rng.below(20) {
         0 | 1 => Input::new(steer, 0.0, 1.0),
         2 => Input::new(steer, 0.0, 0.0),
-        3 => Input { handbrake: true, ..Input::new(steer, 1.0, 0.0) },
+        3 => Input {
+            handbrake: true,
+            ..Input::new(steer, 1.0, 0.0)
+        },
         _ => Input::new(steer, 1.0, 0.0),
     }
 }
