@@ -1,6 +1,7 @@
 //! All the integration tests, in one binary.
 
 mod allocations;
+mod budget;
 mod city;
 mod command_line;
 mod docs;
@@ -12,12 +13,16 @@ mod interface;
 mod kept;
 #[cfg(unix)]
 mod limits;
+mod names;
+mod outputs;
 mod pictures;
 mod rally;
 mod rasteriser;
 mod records;
 mod reference;
+mod reloads;
 mod replays;
+mod ron_files;
 mod sound;
 mod stunt;
 mod support;

@@ -13,7 +13,7 @@ use crate::content::{
     texture::{Recipe, one_cell},
 };
 
-/// A texture's place in its assets's list, with what geometry needs to know of it.
+/// A texture's place in the asset cache's list, with what geometry needs to know of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Skin {
     pub index: u16,

@@ -1,10 +1,13 @@
 //! The whole game but for its window and speakers, worked by keys, a pad and a mouse.
 
 mod controls;
+mod devices;
+mod drafts;
 mod editor;
 mod music;
 mod playing;
 mod reloading;
+mod results;
 mod session;
 mod tools;
 

@@ -221,7 +221,7 @@ struct Grounds<'a> {
 }
 
 impl Grounds<'_> {
-    /// One place in each square of a grid, with rng of its own, so that a change in one spot moves no other.
+    /// One place in each square of a grid, with a generator of its own, so that a change in one spot moves no other.
     fn spots(&self, density: f64, seed: u64) -> impl Iterator<Item = (DVec2, Rng)> + use<> {
         let side = 100.0 / density.sqrt();
         let [columns, rows] = (self.size / side)

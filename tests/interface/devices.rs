@@ -1,0 +1,1 @@
+//! Pads, wheels, keyboards and windows, by simulated events.

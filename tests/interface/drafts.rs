@@ -1,0 +1,1 @@
+//! The editor never loses a designer's work.

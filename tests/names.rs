@@ -1,0 +1,1 @@
+//! File names as people choose them.

@@ -1,0 +1,1 @@
+//! What commands may write over, and how they fail.

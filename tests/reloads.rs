@@ -1,0 +1,1 @@
+//! Every kind of reload, in every mode, drawn in a live race.

@@ -1,0 +1,1 @@
+//! RON as people write it, and edits that keep its comments.
