@@ -132,6 +132,33 @@ fn whatever_a_race_is_made_from_reloads() {
 }
 
 #[test]
+fn scenery_that_is_saved_over_leaves_the_live_race_and_the_run_can_still_set_a_record() {
+    let home = home();
+    let map = home.path().join("maps/highway/scenery.ron");
+    let case = |name: &str| fs::read(root().join("tests/cases").join(name)).unwrap();
+    let mut renderer = Renderer::new(Default::default());
+    let mut draw = |show: &Show| {
+        let mut frame = Image::filled(160, 90, 0);
+        renderer.draw(&show.scene(1.0), &mut frame);
+        frame
+    };
+    save(&map, &case("scenery-before.ron")).unwrap();
+    let mut rig = Rig::racing(home.path(), "highway/scenery");
+    draw(&rig.session().show);
+
+    save(&map, &case("scenery-after.ron")).unwrap();
+    rig.until("the reload", |rig| rig.has_said("Reloaded scenery.ron"));
+
+    let live = &rig.session().show;
+    let mut never_reloaded = Show::new(&live.race.course, live.race.setup.clone());
+    while never_reloaded.race.tick() < live.race.tick() {
+        never_reloaded.step(Default::default());
+    }
+    assert!(live.race.tick() > 0 && rig.session().taint.is_none());
+    assert!(draw(live) == draw(&never_reloaded));
+}
+
+#[test]
 fn a_png_takes_the_place_of_a_texture() {
     let (home, png) = (home(), Image::filled(8, 8, 0xffff_00ff).to_png().unwrap());
     let mut rig = Rig::racing(home.path(), "stunt/first-light");
