@@ -1,130 +1,133 @@
-//! Shows the way: the minimap, the cab's arrow, and the highway's signposts.
+//! The parts of the HUD that show the way: the highway's signposts, the minimap, the direction
+//! arrow, and the taxi's fare. Positions and sizes are in the units of a [`Pen`].
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, vec2};
 
 use super::{
-    hud::{AMBER, CYAN, MARGIN, PLATE, RED},
-    text::{Align, Pen},
+    hud::{AMBER, CYAN, MARGIN, PLATE, RED, WHITE},
+    text::{OUTLINE, Pen, TextStyle},
 };
 use crate::{content::Colour, scene::guide::Guide};
 
-const CHART_UNITS: f32 = 76.0;
+/// Draws the names of the stages at a fork, and of the stage that has just begun.
+pub fn signposts(pen: &mut Pen, [left, begun, right]: [Option<&str>; 3]) {
+    const TOP: f32 = 68.0;
+    /// From the middle of the frame to each fork's name.
+    const GAP: f32 = 24.0;
 
-pub fn signposts(pen: &mut Pen, names: [Option<&str>; 3]) {
-    let (middle, colour) = (pen.size().0 / 2.0, AMBER);
-    let [left, begun, right] = names;
-    left.inspect(|name| {
-        pen.write(
-            (middle - 24.0, 68.0),
-            Align::Right,
-            2.0,
-            colour,
-            format_args!("< {name}"),
-        )
-    });
-    begun.inspect(|name| {
-        pen.write(
-            (middle, 68.0),
-            Align::Centre,
-            2.0,
-            Colour::WHITE,
-            format_args!("{name}"),
-        )
-    });
-    right.inspect(|name| {
-        pen.write(
-            (middle + 24.0, 68.0),
-            Align::Left,
-            2.0,
-            colour,
-            format_args!("{name} >"),
-        )
-    });
+    let middle = pen.size().x / 2.0;
+    if let Some(name) = left {
+        let style = TextStyle::right(2.0, AMBER);
+        pen.write(vec2(middle - GAP, TOP), style, format_args!("< {name}"));
+    }
+    if let Some(name) = begun {
+        pen.write(vec2(middle, TOP), TextStyle::centred(2.0, WHITE), name);
+    }
+    if let Some(name) = right {
+        let style = TextStyle::left(2.0, AMBER);
+        pen.write(vec2(middle + GAP, TOP), style, format_args!("{name} >"));
+    }
 }
 
+/// Draws the guide of a city or a rally. One with no map draws nothing.
 pub fn draw(pen: &mut Pen, guide: &Guide) {
     if guide.chart.is_empty() {
         return;
     }
-    let (width, height) = pen.size();
-    let corner = Vec2::new(MARGIN, height - MARGIN - CHART_UNITS);
-    let place = |at: Vec2| corner + 3.0 + at.clamp(Vec2::ZERO, Vec2::ONE) * (CHART_UNITS - 6.0);
-    pen.bar([corner.x, corner.y, CHART_UNITS, CHART_UNITS], PLATE);
-    guide
-        .chart
-        .iter()
-        .for_each(|ends| pen.line(ends.map(place), 1.4, Colour::hex(0x7c88b0)));
-    let colour = guide.arrow.map_or(Colour::WHITE, |(_, colour)| colour);
-    guide
-        .way
-        .array_windows()
-        .for_each(|ends| pen.line(ends.map(place), 2.0, colour));
-    for &(at, colour, size) in &guide.dots {
-        pen.bar(
-            [
-                place(at).x - size / 2.0,
-                place(at).y - size / 2.0,
-                size,
-                size,
-            ],
-            colour,
-        );
+    draw_minimap(pen, guide);
+    draw_arrow(pen, guide);
+    draw_fare(pen, guide);
+}
+
+/// At the bottom left: the roads, the way to go, and a dot for each car or fare.
+fn draw_minimap(pen: &mut Pen, guide: &Guide) {
+    const SIDE: f32 = 76.0;
+    const PADDING: f32 = 3.0;
+    const ROAD_COLOUR: Colour = Colour::hex(0x7c88b0);
+    const ROAD_WIDTH: f32 = 1.4;
+    const ROUTE_WIDTH: f32 = 2.0;
+
+    let top_left = vec2(MARGIN, pen.size().y - MARGIN - SIDE);
+    let to_screen = |point: Vec2| {
+        top_left + PADDING + point.clamp(Vec2::ZERO, Vec2::ONE) * (SIDE - 2.0 * PADDING)
+    };
+    pen.bar(top_left, Vec2::splat(SIDE), PLATE);
+
+    for ends in guide.chart {
+        pen.line(ends.map(to_screen), ROAD_WIDTH, ROAD_COLOUR);
     }
-    if let Some((angle, colour)) = guide.arrow {
-        let point = |[x, y]: [f32; 2], grown: f32| {
-            Vec2::new(
-                width / 2.0,
-                if guide.is_arrow_low {
-                    height - 26.0
-                } else {
-                    62.0
-                },
-            ) + Vec2::from_angle(angle).rotate(Vec2::new(x, y) * grown) * Vec2::new(1.0, 0.75)
-        };
-        for (grown, colour) in [(1.22, Colour::hex(0x10142a)), (1.0, colour)] {
-            pen.polygon(
-                [[0.0, -18.0], [15.0, 0.0], [-15.0, 0.0], [-15.0, 0.0]].map(|at| point(at, grown)),
-                colour,
-            );
-            pen.polygon(
-                [[-6.0, -1.0], [6.0, -1.0], [6.0, 14.0], [-6.0, 14.0]].map(|at| point(at, grown)),
-                colour,
-            );
-        }
+    let route_colour = guide.arrow.map_or(WHITE, |(_, colour)| colour);
+    for ends in guide.way.array_windows() {
+        pen.line(ends.map(to_screen), ROUTE_WIDTH, route_colour);
     }
+    for &(point, colour, size) in &guide.dots {
+        pen.square(to_screen(point), size, colour);
+    }
+}
+
+fn draw_arrow(pen: &mut Pen, guide: &Guide) {
+    /// The arrow, pointing up. Its head is a triangle: a quad with a repeated corner.
+    const HEAD: [Vec2; 4] = [
+        vec2(0.0, -18.0),
+        vec2(15.0, 0.0),
+        vec2(-15.0, 0.0),
+        vec2(-15.0, 0.0),
+    ];
+    const SHAFT: [Vec2; 4] = [
+        vec2(-6.0, -1.0),
+        vec2(6.0, -1.0),
+        vec2(6.0, 14.0),
+        vec2(-6.0, 14.0),
+    ];
+    /// It is squashed after it is turned, so that it seems to lie flat.
+    const FORESHORTENING: Vec2 = vec2(1.0, 0.75);
+    /// Its outline is a larger copy behind it.
+    const OUTLINE_SCALE: f32 = 1.22;
+
+    let Some((angle, colour)) = guide.arrow else {
+        return;
+    };
+    let y = if guide.is_arrow_low {
+        pen.size().y - 26.0
+    } else {
+        62.0
+    };
+    let centre = vec2(pen.size().x / 2.0, y);
+    let rotation = Vec2::from_angle(angle);
+
+    for (scale, colour) in [(OUTLINE_SCALE, OUTLINE), (1.0, colour)] {
+        let to_screen = |corner: Vec2| centre + rotation.rotate(corner * scale) * FORESHORTENING;
+        pen.quad(HEAD.map(to_screen), colour);
+        pen.quad(SHAFT.map(to_screen), colour);
+    }
+}
+
+/// At the top left: the shift's target, and the current ride's destination, time and tips.
+fn draw_fare(pen: &mut Pen, guide: &Guide) {
+    /// The ride's time turns red when this many seconds are left.
+    const HURRY_SECONDS: u32 = 5;
+
     if let Some(dollars) = guide.target {
+        let style = TextStyle::left(1.0, AMBER);
         pen.write(
-            (MARGIN, 30.0),
-            Align::Left,
-            1.0,
-            AMBER,
+            vec2(MARGIN, 30.0),
+            style,
             format_args!("EARN ${dollars} TO PASS"),
         );
     }
-    if let Some((name, seconds, chain)) = guide.ride {
-        let colour = if seconds <= 5 { RED } else { CYAN };
-        pen.write(
-            (MARGIN, 44.0),
-            Align::Left,
-            1.0,
-            Colour::WHITE,
-            format_args!("TO {name}"),
-        );
-        pen.write(
-            (MARGIN, 56.0),
-            Align::Left,
-            2.0,
-            colour,
-            format_args!("{seconds} SEC"),
-        );
-        if chain > 0 {
-            pen.write(
-                (MARGIN, 76.0),
-                Align::Left,
-                1.0,
-                AMBER,
-                format_args!("TIPS X{chain}"),
-            );
-        }
+
+    let Some((destination, seconds, tip_chain)) = guide.ride else {
+        return;
+    };
+    let style = TextStyle::left(1.0, WHITE);
+    pen.write(vec2(MARGIN, 44.0), style, format_args!("TO {destination}"));
+
+    let colour = if seconds <= HURRY_SECONDS { RED } else { CYAN };
+    let style = TextStyle::left(2.0, colour);
+    pen.write(vec2(MARGIN, 56.0), style, format_args!("{seconds} SEC"));
+
+    if tip_chain > 0 {
+        let style = TextStyle::left(1.0, AMBER);
+        pen.write(vec2(MARGIN, 76.0), style, format_args!("TIPS X{tip_chain}"));
     }
 }

@@ -1,193 +1,208 @@
-//! Watches the renderers' own kernels as they draw.
+//! Instrumentation inside the renderers' own kernels, for the debug overlays and the work counts.
 //!
-//! Kernels are compiled once for each set of vector instructions, and once for none. Only that last copy keeps its
-//! calls to this module, and it gives the same pixels, so a probed frame is drawn with it and no other frame pays.
+//! Each kernel is compiled once for each SIMD instruction set, and once more as a scalar fallback.
+//! The hooks here are compiled out of every copy but the fallback, which gives the same pixels. So
+//! a probed frame is drawn with the fallback, on one thread, and no other frame pays anything.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, ops::Range};
 
 use fearless_simd::prelude::*;
 
-use super::lanes::LANES;
+use super::lanes::{LANES, set_bits};
 use crate::{content::image::Image, scene::overlay::Overlay};
+
+thread_local! {
+    /// Outside [`watch`] it has no pixels, so the hooks find nothing to write to.
+    static RECORD: RefCell<Record> = RefCell::default();
+}
 
 /// What the kernels did in one frame.
 #[derive(Default)]
 pub struct Record {
-    /// For each pixel, the stores to it, or to its place in a depth band or a strip.
+    /// For each pixel, how often it was stored to, in the frame or in an off-screen buffer.
     pub writes: Vec<u16>,
     /// For each pixel, the value that the overlay shows; NaN where there is none.
     pub values: Vec<f32>,
     pub counts: Counts,
+    /// The first column of the strip that the raycaster is drawing.
+    pub strip_left: usize,
+    /// The depths at which that strip's rays are painting.
+    pub strip_depths: [f32; LANES],
+    /// The overlay that `values` is for.
     overlay: Option<Overlay>,
     width: usize,
-    /// The address of the frame's first pixel.
-    frame: usize,
-    /// The strip being cast: its first column, and how far its rays have got.
-    pub strip: (usize, [f32; LANES]),
+    /// The address of the frame's first pixel, from which a slice's position is worked out.
+    frame_address: usize,
 }
 
+/// How much work a frame took. Each renderer counts only what it has.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
     pub triangles: u64,
     pub spans: u64,
     pub ray_steps: u64,
     pub sprites: u64,
+    /// The mean overdraw.
     pub writes_a_pixel: f64,
 }
 
 impl Counts {
+    /// Each count, with the name that the profiler and `bench` show.
     pub fn named(&self) -> [(&'static str, f64); 5] {
-        let Self {
-            triangles,
-            spans,
-            ray_steps,
-            sprites,
-            writes_a_pixel,
-        } = *self;
         [
-            ("triangles", triangles as f64),
-            ("spans", spans as f64),
-            ("ray_steps", ray_steps as f64),
-            ("sprites", sprites as f64),
-            ("writes_a_pixel", writes_a_pixel),
+            ("triangles", self.triangles as f64),
+            ("spans", self.spans as f64),
+            ("ray_steps", self.ray_steps as f64),
+            ("sprites", self.sprites as f64),
+            ("writes_a_pixel", self.writes_a_pixel),
         ]
     }
 }
 
-thread_local! {
-    static RECORD: RefCell<Record> = RefCell::default();
+/// Records what `draw` does to a frame on this thread.
+///
+/// Taking the pixels' address marks them as changed, so a renderer that would reuse its previous
+/// frame draws this one from scratch.
+pub fn watch(frame: &mut Image, overlay: Option<Overlay>, draw: impl FnOnce(&mut Image)) -> Record {
+    let pixel_count = frame.pixels.len();
+    RECORD.set(Record {
+        writes: vec![0; pixel_count],
+        values: vec![f32::NAN; pixel_count],
+        overlay,
+        width: frame.width,
+        frame_address: frame.pixels.as_mut_ptr().addr(),
+        ..Record::default()
+    });
+
+    draw(frame);
+
+    let mut record = RECORD.take();
+    let total_writes: f64 = record.writes.iter().copied().map(f64::from).sum();
+    record.counts.writes_a_pixel = total_writes / pixel_count as f64;
+    record
 }
 
+/// Whether this copy of a kernel keeps its hooks. It is a constant in each copy.
 #[inline(always)]
 pub fn is_on<S: Simd>(simd: S) -> bool {
     simd.level().is_fallback()
 }
 
+/// Runs a hook, in the copy of a kernel that keeps them.
 #[inline(always)]
-pub fn with<S: Simd>(simd: S, note: impl FnOnce(&mut Record)) {
+pub fn with<S: Simd>(simd: S, hook: impl FnOnce(&mut Record)) {
     if is_on(simd) {
-        RECORD.with_borrow_mut(note);
+        RECORD.with_borrow_mut(hook);
     }
 }
 
-/// These pixels have been stored to.
+/// Counts a store to each of these pixels, if they are part of the frame.
 #[inline(always)]
 pub fn wrote<S: Simd>(simd: S, pixels: &[u32]) {
-    with(simd, |record| record.wrote(pixels));
+    with(simd, |record| {
+        for index in record.indices_of(pixels) {
+            record.count_write(index);
+        }
+    });
 }
 
-/// Paints something in part of the frame, and gives the pixels that it changes this depth.
+/// Runs `paint` on part of the frame. For the depth overlay, the pixels that it changes get `depth`.
 #[inline(always)]
 pub fn at_depth<S: Simd>(simd: S, depth: f32, pixels: &mut [u32], paint: impl FnOnce(&mut [u32])) {
+    // For any other overlay this stays empty, and so nothing is compared.
     let mut before = Vec::new();
     with(simd, |record| {
-        before.extend_from_slice(if record.overlay == Some(Overlay::Depth) {
-            pixels
-        } else {
-            &[]
-        })
+        if record.is_for(Overlay::Depth) {
+            before.extend_from_slice(pixels);
+        }
     });
-    paint(pixels);
-    with(simd, |record| {
-        let values = record
-            .place_of(pixels)
-            .and_then(|place| record.values.get_mut(place..))
-            .unwrap_or_default();
-        values
-            .iter_mut()
-            .zip(before.iter().zip(&*pixels))
-            .filter(|(_, (old, new))| old != new)
-            .for_each(|(value, _)| *value = depth);
-    });
-}
 
-/// Records what `draw` does to a frame on this thread. It draws from scratch, since this breaks the frame's seal.
-pub fn watch(frame: &mut Image, overlay: Option<Overlay>, draw: impl FnOnce(&mut Image)) -> Record {
-    let (pixels, address) = (frame.pixels.len(), frame.pixels.as_mut_ptr().addr());
-    RECORD.set(Record {
-        writes: vec![0; pixels],
-        values: vec![f32::NAN; pixels],
-        overlay,
-        width: frame.width,
-        frame: address,
-        ..Record::default()
+    paint(pixels);
+
+    with(simd, |record| {
+        let changes = before.iter().zip(&*pixels);
+        for (index, (old, new)) in record.indices_of(pixels).zip(changes) {
+            if old != new {
+                record.values[index] = depth;
+            }
+        }
     });
-    draw(frame);
-    let mut record = RECORD.take();
-    record.counts.writes_a_pixel = record
-        .writes
-        .iter()
-        .map(|&writes| f64::from(writes))
-        .sum::<f64>()
-        / pixels as f64;
-    record
 }
 
 impl Record {
-    fn place_of(&self, pixels: &[u32]) -> Option<usize> {
-        Some(pixels.as_ptr().addr().wrapping_sub(self.frame) / size_of::<u32>())
-            .filter(|&place| place < self.writes.len())
+    /// Counts a store to some of the 16 pixels from `(x, y)`.
+    pub fn wrote_lanes(&mut self, x: usize, y: usize, lanes: u16) {
+        for lane in set_bits(lanes) {
+            if let Some(index) = self.index_at(x + lane, y) {
+                self.count_write(index);
+            }
+        }
     }
 
-    fn wrote(&mut self, pixels: &[u32]) {
-        let writes = self
-            .place_of(pixels)
-            .and_then(|place| self.writes.get_mut(place..))
-            .unwrap_or_default();
-        writes
-            .iter_mut()
-            .take(pixels.len())
-            .for_each(|writes| *writes = writes.saturating_add(1));
-    }
-
-    /// The places of the lanes that have a bit, from a pixel, and each lane's number.
-    fn lanes(&self, x: usize, y: usize, bits: u16) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let (width, pixels) = (self.width, self.writes.len());
-        (0..LANES)
-            .filter(move |lane| bits >> lane & 1 == 1 && x + lane < width)
-            .map(move |lane| (y * width + x + lane, lane))
-            .filter(move |(place, _)| *place < pixels)
-    }
-
-    pub fn wrote_lanes(&mut self, x: usize, y: usize, bits: u16) {
-        self.lanes(x, y, bits)
-            .for_each(|(place, _)| self.writes[place] = self.writes[place].saturating_add(1));
-    }
-
-    /// Gives some lanes a value, if that overlay is the one being drawn.
+    /// If `overlay` is being drawn, gives some of the 16 pixels from `(x, y)` their lanes' values.
     pub fn note(
         &mut self,
         overlay: Overlay,
         (x, y): (usize, usize),
-        bits: u16,
-        value: impl Fn(usize) -> f32,
+        lanes: u16,
+        value_of_lane: impl Fn(usize) -> f32,
     ) {
-        if self.overlay == Some(overlay) {
-            self.lanes(x, y, bits)
-                .for_each(|(place, lane)| self.values[place] = value(lane));
+        if !self.is_for(overlay) {
+            return;
+        }
+        for lane in set_bits(lanes) {
+            if let Some(index) = self.index_at(x + lane, y) {
+                self.values[index] = value_of_lane(lane);
+            }
         }
     }
 
-    /// As [`Self::note`], for each column of a row that has no value yet.
-    pub fn note_row(&mut self, overlay: Overlay, y: usize, value: impl Fn(usize) -> f32) {
-        if self.overlay == Some(overlay) {
-            let row = self
-                .values
-                .iter_mut()
-                .skip(y * self.width)
-                .take(self.width)
-                .enumerate();
-            row.filter(|(_, own)| own.is_nan())
-                .for_each(|(x, own)| *own = value(x));
+    /// If `overlay` is being drawn, gives a value to each pixel of a row that has none yet.
+    pub fn note_row(&mut self, overlay: Overlay, y: usize, value_of_column: impl Fn(usize) -> f32) {
+        if !self.is_for(overlay) {
+            return;
+        }
+        let row = self.values.iter_mut().skip(y * self.width).take(self.width);
+        for (x, value) in row.enumerate() {
+            if value.is_nan() {
+                *value = value_of_column(x);
+            }
         }
     }
 
-    /// Some rays of the strip have each taken a step. The top row holds their counts.
-    pub fn step(&mut self, bits: u16) {
-        self.counts.ray_steps += u64::from(bits.count_ones());
-        if self.overlay == Some(Overlay::Steps) {
-            self.lanes(self.strip.0, 0, bits)
-                .for_each(|(place, _)| self.values[place] = self.values[place].max(0.0) + 1.0);
+    /// Counts one step for some rays of the current strip. For the steps overlay, the top row of
+    /// `values` holds each column's total.
+    pub fn count_ray_step(&mut self, lanes: u16) {
+        self.counts.ray_steps += u64::from(lanes.count_ones());
+        if !self.is_for(Overlay::Steps) {
+            return;
         }
+        for lane in set_bits(lanes) {
+            if let Some(index) = self.index_at(self.strip_left + lane, 0) {
+                // `max` turns the initial NaN into 0.
+                self.values[index] = self.values[index].max(0.0) + 1.0;
+            }
+        }
+    }
+
+    fn is_for(&self, overlay: Overlay) -> bool {
+        self.overlay == Some(overlay)
+    }
+
+    fn count_write(&mut self, index: usize) {
+        self.writes[index] = self.writes[index].saturating_add(1);
+    }
+
+    /// The index of a pixel; `None` if it is outside the frame.
+    fn index_at(&self, x: usize, y: usize) -> Option<usize> {
+        let index = y * self.width + x;
+        (x < self.width && index < self.writes.len()).then_some(index)
+    }
+
+    /// The indices in the frame of a slice's pixels. A slice of any other buffer has none.
+    fn indices_of(&self, pixels: &[u32]) -> Range<usize> {
+        let byte_offset = pixels.as_ptr().addr().wrapping_sub(self.frame_address);
+        let start = (byte_offset / size_of::<u32>()).min(self.writes.len());
+        start..(start + pixels.len()).min(self.writes.len())
     }
 }

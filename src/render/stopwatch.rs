@@ -1,65 +1,87 @@
-//! Times the stages of a frame. While it is off, it reads no clock.
+//! Times the stages of a frame, summed over all threads. While it is off, it reads no clock.
 
-use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-    time::Instant,
-};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+use bevy::platform::time::Instant;
+use clap::ValueEnum;
+
+/// A part of drawing a frame. Its name, in lower case, is shown by the profiler and by `bench`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Stage {
-    /// Posing, culling, listing and baking.
+    /// Posing, culling, listing what to draw, and baking sprites.
     Setup,
+    /// Rally: drawing the tiles that have scrolled into view.
     Tiles,
+    /// Stunt: opaque polygons.
     Polygons,
+    /// Stunt: translucent polygons.
     Veils,
+    /// City: the town and the things in it.
     Rays,
+    /// City: the skyline, clouds, sun and stars.
     Horizon,
+    /// The floor or the road, and the sky.
     Ground,
+    /// Rally: copying tiles into the frame.
     Copy,
+    /// Highway and rally: all that stands or moves on the ground.
     Sprites,
+    /// Rally: distorting the finished picture.
     Warp,
+    /// Quantising to the colour mode.
     Colours,
     Hud,
 }
 
+/// `Hud` is the last stage.
+const STAGE_COUNT: usize = Stage::Hud as usize + 1;
+
 #[derive(Default)]
 pub struct Stopwatch {
     pub is_on: bool,
-    nanoseconds: [AtomicU64; Stage::Hud as usize + 1],
+    nanoseconds: [AtomicU64; STAGE_COUNT],
 }
 
-/// One thread's time since it last marked a stage.
-pub struct Lap<'a>(&'a Stopwatch, Option<Instant>);
-
 impl Stopwatch {
+    /// Starts timing on the calling thread.
     #[inline]
     pub fn lap(&self) -> Lap<'_> {
-        Lap(self, self.is_on.then(Instant::now))
+        Lap {
+            stopwatch: self,
+            stage_start: self.is_on.then(Instant::now),
+        }
     }
 
-    /// Each stage's name and its milliseconds on all threads together, since this was last called.
+    /// The name and the milliseconds of each stage that has run since this was last called.
     pub fn take(&self) -> Vec<(String, f64)> {
-        let stages = <Stage as clap::ValueEnum>::value_variants().iter();
-        let times = stages.map(|&stage| {
-            (
-                format!("{stage:?}").to_lowercase(),
-                self.nanoseconds[stage as usize].swap(0, Relaxed) as f64 / 1e6,
-            )
-        });
-        times.filter(|(_, ms)| *ms > 0.0).collect()
+        let mut times = Vec::new();
+        for &stage in Stage::value_variants() {
+            let nanoseconds = self.nanoseconds[stage as usize].swap(0, Relaxed);
+            if nanoseconds > 0 {
+                let name = format!("{stage:?}").to_lowercase();
+                times.push((name, nanoseconds as f64 / 1e6));
+            }
+        }
+        times
     }
+}
+
+/// Times one thread's run of consecutive stages.
+pub struct Lap<'a> {
+    stopwatch: &'a Stopwatch,
+    /// `None` while the stopwatch is off.
+    stage_start: Option<Instant>,
 }
 
 impl Lap<'_> {
-    /// The time since the last mark went on this stage.
+    /// Adds the time since the previous stage ended to `stage`, and starts timing the next.
     #[inline]
     pub fn mark(&mut self, stage: Stage) {
-        if let Some(since) = &mut self.1 {
+        if let Some(start) = self.stage_start {
             let now = Instant::now();
-            self.0.nanoseconds[stage as usize].fetch_add(
-                (now - std::mem::replace(since, now)).as_nanos() as u64,
-                Relaxed,
-            );
+            let elapsed = (now - start).as_nanos() as u64;
+            self.stopwatch.nanoseconds[stage as usize].fetch_add(elapsed, Relaxed);
+            self.stage_start = Some(now);
         }
     }
 }

@@ -1,6 +1,9 @@
-//! Bold, outlined, slanted lettering and bars, at a scale that follows the frame.
+//! 2D drawing for the HUD: outlined, slanted text in a bitmap font, and bars, lines and quads.
+//!
+//! Everything is turned into solid rectangles of pixels. Layout is in *units*, which scale with the
+//! frame, so the HUD keeps its proportions at any resolution.
 
-use std::fmt::{Arguments, Write};
+use std::fmt::{Display, Write};
 
 use arrayvec::{ArrayString, ArrayVec};
 use bevy::math::{IRect, IVec2, Vec2};
@@ -18,30 +21,80 @@ use crate::content::{
     image::Image,
 };
 
-const OUTLINE: Colour = Colour::hex(0x10142a);
+pub const OUTLINE: Colour = Colour::hex(0x10142a);
+/// At the usual scale, a frame is at least this many units wide and high.
+const MIN_WIDTH_UNITS: f32 = 480.0;
+const MIN_HEIGHT_UNITS: f32 = 360.0;
+/// Text is cut short past this many bytes, so that formatting it allocates nothing.
+const MAX_TEXT_BYTES: usize = 64;
+/// Letters lean one pixel to the right for each this many pixels of height.
+const SLANT_RISE: i32 = 5;
+/// The lower half of each letter is blended this far towards the outline's colour.
+const LOWER_HALF_SHADE: f32 = 0.14;
+/// In units.
+const HAIRLINE_WIDTH: f32 = 1.2;
+/// Rectangles are filled this many at a time, to share the cost of choosing an instruction set.
+const BATCH_LENGTH: usize = 64;
+const MAX_DIRTY_RECTS: usize = 64;
+/// A new dirty rectangle is merged into one that is within this many pixels.
+const DIRTY_MERGE_PIXELS: i32 = 32;
 
 #[derive(Clone, Copy)]
-pub enum Align {
+enum Align {
     Left,
     Centre,
     Right,
 }
 
-/// Draws in units of which a frame is at least 480 wide and 360 high.
+#[derive(Clone, Copy)]
+pub struct TextStyle {
+    align: Align,
+    /// The units to one pixel of the font, whose letters are 7 pixels high.
+    size: f32,
+    colour: Colour,
+}
+
+impl TextStyle {
+    pub fn left(size: f32, colour: Colour) -> Self {
+        Self {
+            align: Align::Left,
+            size,
+            colour,
+        }
+    }
+
+    pub fn centred(size: f32, colour: Colour) -> Self {
+        Self {
+            align: Align::Centre,
+            size,
+            colour,
+        }
+    }
+
+    pub fn right(size: f32, colour: Colour) -> Self {
+        Self {
+            align: Align::Right,
+            size,
+            colour,
+        }
+    }
+}
+
+/// Draws over a finished frame. Positions and sizes are in units, from the top left.
 pub struct Pen<'a> {
     frame: &'a mut Image,
     font: &'a Font,
     reducer: &'a Reducer,
     level: Level,
-    /// Rectangles round all that it has drawn.
-    pub smudges: ArrayVec<IRect, 64>,
-    /// How much of the width it lays things out in.
+    /// Dirty rectangles that cover all it has drawn, for a renderer that reuses its last frame.
+    pub smudges: ArrayVec<IRect, MAX_DIRTY_RECTS>,
+    /// The fraction of the frame's width, from the left, in which things are laid out.
     pub share: f32,
-    /// Pixels to a unit.
-    unit: f32,
+    pixels_per_unit: f32,
 }
 
 impl<'a> Pen<'a> {
+    /// `scale` is how large the HUD is, where 1 is usual.
     pub fn new(
         frame: &'a mut Image,
         font: &'a Font,
@@ -49,7 +102,8 @@ impl<'a> Pen<'a> {
         level: Level,
         scale: f32,
     ) -> Self {
-        let unit = (scale * frame.height as f32 / 360.0).min(frame.width as f32 / 480.0);
+        let wanted = scale * frame.height as f32 / MIN_HEIGHT_UNITS;
+        let most_that_fits = frame.width as f32 / MIN_WIDTH_UNITS;
         Self {
             frame,
             font,
@@ -57,168 +111,224 @@ impl<'a> Pen<'a> {
             level,
             smudges: ArrayVec::new(),
             share: 1.0,
-            unit,
+            pixels_per_unit: wanted.min(most_that_fits),
         }
     }
 
-    /// The frame's width and height in units.
-    pub fn size(&self) -> (f32, f32) {
-        (
-            self.share * self.frame.width as f32 / self.unit,
-            self.frame.height as f32 / self.unit,
-        )
+    /// The size of the area in which things are laid out.
+    pub fn size(&self) -> Vec2 {
+        let width = self.share * self.frame.width as f32;
+        Vec2::new(width, self.frame.height as f32) / self.pixels_per_unit
     }
 
-    fn pixels(&self, units: f32) -> i32 {
-        (units * self.unit).round() as i32
+    /// Writes one line. `anchor` is at the top of the letters, at the side that the style aligns.
+    pub fn write(&mut self, anchor: Vec2, style: TextStyle, text: impl Display) {
+        let mut buffer = ArrayString::<MAX_TEXT_BYTES>::new();
+        // It fails only when the buffer is full, and then what fitted is drawn.
+        let _ = write!(buffer, "{text}");
+        self.write_str(anchor, style, &buffer);
     }
 
-    /// `size` is the units to a pixel of the font, and `y` the top of the letters.
-    pub fn write(
-        &mut self,
-        (x, y): (f32, f32),
-        align: Align,
-        size: f32,
-        colour: Colour,
-        words: Arguments,
-    ) {
-        let mut text = ArrayString::<64>::new();
-        // Words that do not fit are cut short.
-        let _ = text.write_fmt(words);
-        let (font, scale) = (self.font, self.pixels(size).max(1));
-        let edge = self.pixels(size.sqrt() * 0.8).max(1);
-        let width = font.width(&text) as i32 * scale;
-        let left = self.pixels(x) - [0, width / 2, width + scale][align as usize];
-        let top = self.pixels(y);
-        let place = |[column, row, length]: [usize; 3]| {
-            let slant = if scale > 1 {
-                (ROWS - 1 - row) as i32 * scale / 5
+    fn write_str(&mut self, anchor: Vec2, style: TextStyle, text: &str) {
+        let font = self.font;
+        // Each pixel of the font is a whole number of the frame's, which keeps letters crisp.
+        let scale = self.to_pixels(style.size).max(1);
+        let width = font.width(text) as i32 * scale;
+        let shift_left = match style.align {
+            Align::Left => 0,
+            Align::Centre => width / 2,
+            // Leave room for the slant.
+            Align::Right => width + scale,
+        };
+        let left = self.to_pixels(anchor.x) - shift_left;
+        let top = self.to_pixels(anchor.y);
+
+        // The font gives the text as horizontal runs of pixels.
+        let run_rect = |[column, row, length]: [usize; 3]| {
+            let rise = (ROWS - 1 - row) as i32 * scale;
+            let slant = if scale > 1 { rise / SLANT_RISE } else { 0 };
+            let x = left + column as i32 * scale + slant;
+            let y = top + row as i32 * scale;
+            rect(x, y, length as i32 * scale, scale)
+        };
+
+        // First the outline, which is twice as thick underneath, like a drop shadow.
+        let thickness = self.to_pixels(style.size.sqrt() * 0.8).max(1);
+        let outline = self.reducer.solid(OUTLINE);
+        self.fill(font.strokes(text).map(|run| {
+            let mut grown = run_rect(run);
+            grown.min -= thickness;
+            grown.max += IVec2::new(thickness, 2 * thickness);
+            SolidRect::new(grown, outline)
+        }));
+
+        let upper_half = self.reducer.solid(style.colour);
+        let lower_half = self
+            .reducer
+            .solid(style.colour.lerp(OUTLINE, LOWER_HALF_SHADE));
+        self.fill(font.strokes(text).map(|run| {
+            let [_, row, _] = run;
+            let pixel = if row <= ROWS / 2 {
+                upper_half
             } else {
-                0
+                lower_half
             };
-            [
-                left + column as i32 * scale + slant,
-                top + row as i32 * scale,
-                length as i32 * scale,
-                scale,
-            ]
-        };
-        let [outline, upper, lower] =
-            [OUTLINE, colour, colour.lerp(OUTLINE, 0.14)].map(|colour| self.reducer.solid(colour));
-        let grown = |[x, y, width, height]: [i32; 4]| {
-            [x - edge, y - edge, width + 2 * edge, height + 3 * edge]
-        };
-        self.fill(
-            font.strokes(&text)
-                .map(|stroke| (grown(place(stroke)), outline)),
-        );
-        self.fill(font.strokes(&text).map(|stroke| {
-            (
-                place(stroke),
-                if stroke[1] <= ROWS / 2 { upper } else { lower },
-            )
+            SolidRect::new(run_rect(run), pixel)
         }));
     }
 
-    /// An outlined bar: left, top, width and height.
-    pub fn bar(&mut self, rect: [f32; 4], colour: Colour) {
-        let [x, y, width, height] = rect.map(|units| self.pixels(units));
-        let edge = self.pixels(1.0).max(1);
-        let [outline, inside] = [OUTLINE, colour].map(|colour| self.reducer.solid(colour));
-        let ends = [y - edge, y + height].map(|y| [x - edge, y, width + 2 * edge, edge]);
-        let sides = [x - edge, x + width].map(|x| [x, y, edge, height]);
-        self.fill(
-            ends.into_iter()
-                .chain(sides)
-                .map(|rect| (rect, outline))
-                .chain([([x, y, width, height], inside)]),
-        );
+    /// Draws a rectangle, with an outline just outside it.
+    pub fn bar(&mut self, top_left: Vec2, size: Vec2, colour: Colour) {
+        let x = self.to_pixels(top_left.x);
+        let y = self.to_pixels(top_left.y);
+        let width = self.to_pixels(size.x);
+        let height = self.to_pixels(size.y);
+        let border = self.to_pixels(1.0).max(1);
+
+        let above = rect(x - border, y - border, width + 2 * border, border);
+        let below = rect(x - border, y + height, width + 2 * border, border);
+        let left = rect(x - border, y, border, height);
+        let right = rect(x + width, y, border, height);
+        let outline = self.reducer.solid(OUTLINE);
+        self.fill([
+            SolidRect::new(above, outline),
+            SolidRect::new(below, outline),
+            SolidRect::new(left, outline),
+            SolidRect::new(right, outline),
+            SolidRect::new(rect(x, y, width, height), self.reducer.solid(colour)),
+        ]);
     }
 
+    /// Draws an outlined square round a point.
+    pub fn square(&mut self, centre: Vec2, side: f32, colour: Colour) {
+        self.bar(centre - side / 2.0, Vec2::splat(side), colour);
+    }
+
+    /// Draws a line with square caps, at least one pixel wide.
     pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, colour: Colour) {
-        let along = (to - from).normalize_or(Vec2::X) * (width / 2.0).max(0.5 / self.unit);
-        self.polygon(
-            [
-                from - along - along.perp(),
-                to + along - along.perp(),
-                to + along + along.perp(),
-                from - along + along.perp(),
-            ],
-            colour,
-        );
+        let half_width = (width / 2.0).max(0.5 / self.pixels_per_unit);
+        let along = (to - from).normalize_or(Vec2::X) * half_width;
+        let across = along.perp();
+        let corners = [
+            from - along - across,
+            to + along - across,
+            to + along + across,
+            from - along + across,
+        ];
+        self.quad(corners, colour);
     }
 
-    /// Its ends are in pixels, and may be far outside the frame.
-    pub fn hairline(&mut self, ends: [Vec2; 2], colour: Colour) {
-        let size = self.frame.size().as_vec2();
-        if ends[0].min(ends[1]).cmplt(size).all() && ends[0].max(ends[1]).cmpgt(Vec2::ZERO).all() {
-            self.line(ends.map(|end| end / self.unit), 1.2, colour);
+    /// Draws a thin line. Its ends are in pixels, not units, and may be far outside the frame.
+    pub fn hairline(&mut self, [from, to]: [Vec2; 2], colour: Colour) {
+        let frame_size = self.frame.size().as_vec2();
+        let may_show = from.min(to).cmplt(frame_size).all() && from.max(to).cmpgt(Vec2::ZERO).all();
+        if may_show {
+            let ends = [from, to].map(|end| end / self.pixels_per_unit);
+            self.line(ends, HAIRLINE_WIDTH, colour);
         }
     }
 
-    /// A convex quad.
-    pub fn polygon(&mut self, corners: [Vec2; 4], colour: Colour) {
-        let (quad, pixel) = (
-            Quad::new(corners.map(|corner| corner * self.unit)),
-            self.reducer.solid(colour),
-        );
-        let [top, bottom] = corners.iter().fold([i32::MAX, 0], |[top, bottom], corner| {
-            [
-                top.min(self.pixels(corner.y)),
-                bottom.max(self.pixels(corner.y)),
-            ]
-        });
-        self.fill((top.max(0)..bottom.min(self.frame.height as i32)).map(|y| {
-            let [left, right] = quad
-                .between(y as usize)
-                .map(|x| (x + 0.5).clamp(-1.0, 1e5) as i32);
-            ([left, y, (right - left).max(0), 1], pixel)
+    /// Fills a convex quadrilateral.
+    pub fn quad(&mut self, corners: [Vec2; 4], colour: Colour) {
+        /// Wider than any frame, and small enough that a span's width cannot overflow.
+        const MAX_X: f32 = 1e5;
+
+        let mut top = i32::MAX;
+        let mut bottom = 0;
+        for corner in corners {
+            top = top.min(self.to_pixels(corner.y));
+            bottom = bottom.max(self.to_pixels(corner.y));
+        }
+        let rows = top.max(0)..bottom.min(self.frame.height as i32);
+
+        let quad = Quad::new(corners.map(|corner| corner * self.pixels_per_unit));
+        let pixel = self.reducer.solid(colour);
+        self.fill(rows.map(|y| {
+            let ends = quad.between(y as usize);
+            let [left, right] = ends.map(|x| (x + 0.5).clamp(-1.0, MAX_X) as i32);
+            SolidRect::new(rect(left, y, (right - left).max(0), 1), pixel)
         }));
     }
 
-    /// Rectangles, as left, top, width and height, each with its colour.
-    fn fill(&mut self, rects: impl Iterator<Item = ([i32; 4], u32)>) {
-        let (size, mut own, mut batch) =
-            (self.frame.size(), IRect::EMPTY, ArrayVec::<_, 64>::new());
-        let mut paint = |batch: &[(IRect, u32)]| dispatch!(self.level, simd => fill_rects(simd, self.frame, batch));
-        rects.for_each(|([x, y, width, height], pixel)| {
-            let rect = IRect {
-                min: IVec2::new(x, y).max(IVec2::ZERO),
-                max: IVec2::new(x + width, y + height).min(size),
+    fn to_pixels(&self, units: f32) -> i32 {
+        (units * self.pixels_per_unit).round() as i32
+    }
+
+    /// Clips rectangles to the frame, and fills them in order.
+    fn fill(&mut self, rects: impl IntoIterator<Item = SolidRect>) {
+        let frame_size = self.frame.size();
+        let mut bounds = IRect::EMPTY;
+        let mut batch = ArrayVec::<SolidRect, BATCH_LENGTH>::new();
+        // The font's runs come from nested iterators, on which `for_each` is quicker than `for`.
+        rects.into_iter().for_each(|SolidRect { area, pixel }| {
+            let clipped = IRect {
+                min: area.min.max(IVec2::ZERO),
+                max: area.max.min(frame_size),
             };
             if batch.is_full() {
-                paint(&batch.take());
+                self.fill_batch(&batch);
+                batch.clear();
             }
-            if !rect.is_empty() {
-                own = own.union(rect);
-                batch.push((rect, pixel));
+            if !clipped.is_empty() {
+                bounds = bounds.union(clipped);
+                batch.push(SolidRect::new(clipped, pixel));
             }
         });
-        paint(&batch);
-        let is_full = self.smudges.is_full();
-        match self
-            .smudges
-            .iter_mut()
-            .rev()
-            .find(|known| is_full || known.inflate(32).contains(own.min))
-        {
-            Some(known) => *known = known.union(own),
-            None => self.smudges.extend((!own.is_empty()).then_some(own)),
+        self.fill_batch(&batch);
+
+        if !bounds.is_empty() {
+            self.add_dirty_rect(bounds);
         }
+    }
+
+    fn fill_batch(&mut self, batch: &[SolidRect]) {
+        dispatch!(self.level, simd => fill_rects(simd, self.frame, batch));
+    }
+
+    /// Merges an area into the latest dirty rectangle that is near it, or else adds it to the list.
+    /// Once the list is full, everything is merged into its last.
+    fn add_dirty_rect(&mut self, area: IRect) {
+        let is_full = self.smudges.is_full();
+        for dirty in self.smudges.iter_mut().rev() {
+            if is_full || dirty.inflate(DIRTY_MERGE_PIXELS).contains(area.min) {
+                *dirty = dirty.union(area);
+                return;
+            }
+        }
+        self.smudges.push(area);
     }
 }
 
+/// A rectangle of the frame, and the pixel to fill it with.
+#[derive(Clone, Copy)]
+struct SolidRect {
+    area: IRect,
+    pixel: u32,
+}
+
+impl SolidRect {
+    fn new(area: IRect, pixel: u32) -> Self {
+        Self { area, pixel }
+    }
+}
+
+fn rect(left: i32, top: i32, width: i32, height: i32) -> IRect {
+    IRect {
+        min: IVec2::new(left, top),
+        max: IVec2::new(left + width, top + height),
+    }
+}
+
+/// The rectangles must lie inside the frame.
 #[simd]
-fn fill_rects<S: Simd>(simd: S, frame: &mut Image, rects: &[(IRect, u32)]) {
-    let (stride, pixels) = (frame.width, &mut *frame.pixels);
-    for &(IRect { min, max }, pixel) in rects {
-        for first in (min.y as usize..max.y as usize).map(|y| y * stride) {
-            fill_span(
-                simd,
-                pixels,
-                first + min.x as usize..first + max.x as usize,
-                Words::splat(simd, pixel),
-            );
+fn fill_rects<S: Simd>(simd: S, frame: &mut Image, rects: &[SolidRect]) {
+    let stride = frame.width;
+    let pixels = &mut *frame.pixels;
+    for &SolidRect { area, pixel } in rects {
+        for y in area.min.y as usize..area.max.y as usize {
+            let row_start = y * stride;
+            let span = row_start + area.min.x as usize..row_start + area.max.x as usize;
+            fill_span(simd, pixels, span, Words::splat(simd, pixel));
         }
     }
 }

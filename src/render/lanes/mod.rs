@@ -1,129 +1,157 @@
-//! Sixteen pixels at a time: the vector types and the small kernels that renderers share.
+//! SIMD building blocks that all the renderers share. A vector has 16 lanes, and usually holds 16
+//! neighbouring pixels of one row.
 //!
-//! Kernels use only operations that round the same on every processor; no fused multiply-adds.
-//! They loop with `for`: a closure that is not inlined loses its processor's vector instructions.
+//! Kernels follow two rules:
+//!
+//! - They use only operations that round the same on every processor, so no fused multiply-adds.
+//! - Vector code is `#[inline(always)]`, closures included, and loops with `for`. Code that is not
+//!   inlined into a `#[simd]` function is compiled without that function's instruction set.
 
-mod shades;
+mod colour;
+mod gather;
 mod stencil;
-mod tables;
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::{
+    f32::consts::{FRAC_PI_2, PI, TAU},
+    num::NonZero,
+};
 
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
 pub use self::{
-    shades::{Grade, Split},
-    stencil::{Stencil, bits_between},
-    tables::{
+    colour::{Grade, OPAQUE, Split},
+    gather::{
         fetch, fetch_often_nearby, look_up, look_up_halved, look_up_often_nearby, pick, pick_among,
-        spread,
+        ripmap_coordinates, spread,
     },
+    stencil::{Stencil, bits_between},
 };
 use super::probe;
 
 pub const LANES: usize = 16;
+/// A lane bitmask has one bit for each lane, with lane 0 in the lowest. This one selects them all.
+pub const ALL_LANES: u16 = u16::MAX;
+
+/// 1.5 x 2^23. Floats of this size are whole numbers, so adding it to a small value rounds that
+/// value, and leaves the result in the low bits of the mantissa.
+const ROUNDING_BIAS: f32 = 12_582_912.0;
 
 pub type Floats<S> = f32x16<S>;
+/// Packed RGBA pixels, or indices.
 pub type Words<S> = u32x16<S>;
 
-/// 0, 1, 2 and so on.
+/// One vector in memory, aligned so that it fills exactly one cache line.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [u32; LANES]);
+
+impl Block {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Words<S> {
+        Words::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, values: Words<S>) {
+        values.store_array(&mut self.0);
+    }
+}
+
+/// Each lane's own index: 0, 1, 2 and so on.
 #[inline(always)]
 pub fn counting<S: Simd>(simd: S) -> Floats<S> {
     Floats::from_fn(simd, |lane| lane as f32)
 }
 
-/// Rounds towards zero. The values must fit.
+/// Converts to integers, rounding towards zero. The values must fit in an `i32`.
 #[inline(always)]
 pub fn truncate<S: Simd>(values: Floats<S>) -> Words<S> {
     values.to_int::<i32x16<S>>().bitcast()
 }
 
-/// The nearest whole numbers, in the low 22 bits; right for negative values too.
+/// Rounds to the nearest whole numbers. It is exact for magnitudes below 2^22.
+#[inline(always)]
+pub fn round_to_whole<S: Simd>(values: Floats<S>) -> Floats<S> {
+    values + ROUNDING_BIAS - ROUNDING_BIAS
+}
+
+/// Rounds to the nearest integers, in two's complement. Only the low 22 bits of each result are
+/// valid, which is enough for texture coordinates that are about to be wrapped with a mask.
 #[inline(always)]
 pub fn round_low_bits<S: Simd>(values: Floats<S>) -> Words<S> {
-    (values + 12_582_912.0).bitcast()
+    (values + ROUNDING_BIAS).bitcast()
 }
 
-/// Clockwise from the north, in turns from -0.5 to 0.5.
+/// The compass bearing of each direction: `atan2(east, north)`, in turns from -0.5 to 0.5.
 #[inline(always)]
 pub fn bearings<S: Simd>(east: Floats<S>, north: Floats<S>) -> Floats<S> {
-    // A polynomial for the arctangent over one eighth of the circle, good to 0.0001 radians.
-    let t = east.abs().min(north.abs()) / east.abs().max(north.abs()).max(1e-9);
-    let square = t * t;
-    let eighth =
-        t * (((square * -0.038_986_5 + 0.146_264_5) * square - 0.321_175) * square + 0.999_213_8);
-    let quarter = east
-        .abs()
-        .simd_gt(north.abs())
-        .select(-eighth + FRAC_PI_2, eighth);
-    north
-        .simd_lt(0.0)
-        .select(-quarter + PI, quarter)
-        .copysign(east)
-        * (1.0 / TAU)
+    // Reduce to the first octant, where a polynomial gives the arctangent to 0.0001 radians.
+    let tangent = east.abs().min(north.abs()) / east.abs().max(north.abs()).max(1e-9);
+    let square = tangent * tangent;
+    let polynomial =
+        ((square * -0.038_986_5 + 0.146_264_5) * square - 0.321_175) * square + 0.999_213_8;
+    let in_octant = tangent * polynomial;
+
+    // Reflect the angle back into the direction's own octant.
+    let is_mostly_east_west = east.abs().simd_gt(north.abs());
+    let in_quadrant = is_mostly_east_west.select(-in_octant + FRAC_PI_2, in_octant);
+    let in_half = north.simd_lt(0.0).select(-in_quadrant + PI, in_quadrant);
+    in_half.copysign(east) * (1.0 / TAU)
 }
 
-/// A bit for each lane, from the lowest.
+/// Converts a vector mask to a lane bitmask.
 #[inline(always)]
 pub fn bits<S: Simd>(mask: mask32x16<S>) -> u16 {
     mask.to_bitmask() as u16
 }
 
+/// Converts a lane bitmask to a vector mask.
 #[inline(always)]
-pub fn mask<S: Simd>(simd: S, bits: u16) -> mask32x16<S> {
-    mask32x16::from_bitmask(simd, bits.into())
+pub fn mask<S: Simd>(simd: S, lanes: u16) -> mask32x16<S> {
+    mask32x16::from_bitmask(simd, lanes.into())
 }
 
-/// The number of each bit that is set, from the lowest.
+/// The lowest lane of a bitmask that is not empty.
+#[inline(always)]
+pub fn first_lane(lanes: u16) -> usize {
+    // The remainder lets the compiler drop the bounds check when this indexes a vector.
+    lanes.trailing_zeros() as usize % LANES
+}
+
+/// The index of each bit that is set, from the lowest.
 #[inline(always)]
 pub fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
-    let mut rest = bits.into();
+    let mut remaining = bits.into();
     std::iter::from_fn(move || {
-        let lowest = std::num::NonZero::new(rest)?.trailing_zeros();
-        rest &= rest - 1;
+        let lowest = NonZero::new(remaining)?.trailing_zeros();
+        remaining &= remaining - 1;
         Some(lowest as usize)
     })
 }
 
-/// Sixteen values on one cache line.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-pub struct Block(pub [u32; LANES]);
-
-/// Starts to bring a place in a list, which may be past its end, into the cache.
+/// Hints that `list[index]` will soon be used. The index may be past the end of the list.
 #[inline(always)]
 pub fn prefetch<T>(list: &[T], index: usize) {
-    let place = list.as_ptr().wrapping_add(index);
+    let address = list.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, which reads nothing and cannot fault.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(place.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
-    let _ = place;
+    // Other processors are given no hint.
+    let _ = address;
 }
 
-/// The first 16 pixels, or as many as there are and then zeros.
+/// Loads the first 16 pixels of a slice. A shorter slice is padded with zeros.
 #[inline(always)]
 pub fn load_some<S: Simd>(simd: S, pixels: &[u32]) -> Words<S> {
     match pixels.first_chunk() {
-        Some(whole) => Words::load_array_ref(simd, whole),
-        None => Words::load_array(simd, padded(pixels)),
+        Some(block) => Words::load_array_ref(simd, block),
+        None => Words::load_array(simd, pad_tail(pixels)),
     }
 }
 
-#[cold]
-fn padded(few: &[u32]) -> [u32; LANES] {
-    let mut all = [0; LANES];
-    all[..few.len()].copy_from_slice(few);
-    all
-}
-
-#[cold]
-fn store_few(all: [u32; LANES], few: &mut [u32]) {
-    few.copy_from_slice(&all[..few.len()]);
-}
-
-/// Replaces the 16 pixels from `x`, or as many of them as the row has.
+/// Read, modify, write: replaces the 16 pixels from column `x`, or as many as the row has left.
 #[inline(always)]
 pub fn update<S: Simd>(
     simd: S,
@@ -131,24 +159,39 @@ pub fn update<S: Simd>(
     x: usize,
     change: impl FnOnce(Words<S>) -> Words<S>,
 ) {
-    let rest = &mut row[x..];
-    let new = change(load_some(simd, rest));
-    probe::wrote(simd, &rest[..rest.len().min(LANES)]);
-    match rest.first_chunk_mut() {
-        Some(whole) => new.store_array(whole),
-        None => store_few(new.to_array(), rest),
+    let pixels = &mut row[x..];
+    let changed = change(load_some(simd, pixels));
+    probe::wrote(simd, &pixels[..pixels.len().min(LANES)]);
+    match pixels.first_chunk_mut() {
+        Some(block) => changed.store_array(block),
+        None => store_tail(changed.to_array(), pixels),
     }
 }
 
-/// Fills a row from the left with the blocks that `next` gives for each place. The last may be cut short.
+/// Replaces a whole row from left to right, 16 pixels at a time. `next` is given the old pixels,
+/// of which there may be fewer at the end of the row, and returns the new ones.
 #[inline(always)]
 pub fn overwrite<S: Simd>(simd: S, row: &mut [u32], mut next: impl FnMut(&[u32]) -> Words<S>) {
     probe::wrote(simd, row);
-    let (blocks, rest) = row.as_chunks_mut();
+    let (blocks, tail) = row.as_chunks_mut();
     for block in blocks {
         next(block).store_array(block);
     }
-    if !rest.is_empty() {
-        store_few(next(rest).to_array(), rest);
+    if !tail.is_empty() {
+        store_tail(next(tail).to_array(), tail);
     }
+}
+
+/// Pads the last few pixels of a row to a whole vector.
+#[cold]
+fn pad_tail(tail: &[u32]) -> [u32; LANES] {
+    let mut lanes = [0; LANES];
+    lanes[..tail.len()].copy_from_slice(tail);
+    lanes
+}
+
+/// Stores as much of a vector as fits in the last few pixels of a row.
+#[cold]
+fn store_tail(lanes: [u32; LANES], tail: &mut [u32]) {
+    tail.copy_from_slice(&lanes[..tail.len()]);
 }

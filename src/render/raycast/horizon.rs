@@ -1,227 +1,187 @@
-//! What a strip shows beyond the town: rings of skyline that shift with the camera, clouds, the sun and stars.
+//! The backdrop beyond the town: the skyline, clouds, the sun and stars.
+//!
+//! It is a procedural panorama, with no texture. A column's compass bearing decides what it shows,
+//! as spans between two *slopes*: heights above the horizon, for each unit of distance. The layers
+//! are painted from front to back under the strip's stencil, as the town is.
 
 use std::f32::consts::TAU;
 
-use bevy::math::{Vec3Swizzles, ops};
+use bevy::math::ops;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
-    Eye,
-    strip::{Canvas, Cover},
+    camera::RayCamera,
+    occlusion::Extents,
+    skyline,
+    strip::{Opacity, StripCanvas},
 };
 use crate::{
     content::{
         Colour,
-        environment::{Clouds, Landform, Skyline},
+        environment::{Clouds, Sun},
     },
-    render::lanes::{Floats, LANES, Split, Words, bearings, bits, truncate},
+    render::lanes::{ALL_LANES, Floats, Words, bearings, bits, first_lane, truncate},
     world::rng::Rng,
 };
 
-/// How far away the nearest ring of skyline seems; each one behind it seems that much further again.
-const RING_METRES: f32 = 900.0;
-/// As slopes: a storey of a far tower, and each of the four steps in which a ring comes out of the fog.
-const STOREY: f32 = 0.007;
-const SHADE: f32 = 0.011;
+/// How the 16 columns of a strip look out at the panorama.
+pub struct PanoramaColumns<S: Simd> {
+    pub horizon_row: f32,
+    /// Compass bearings, in turns. A whole turn is added, so that none is negative.
+    pub bearings: Floats<S>,
+    /// The rows that a slope of 1 covers.
+    pub rows_per_slope: Floats<S>,
+    /// How far each ray passes to the side of the town's middle, in metres. This gives parallax.
+    pub offsets: Floats<S>,
+}
 
+/// Paints the backdrop into the strip whose first column is `left`.
 #[simd]
-pub fn paint<S: Simd>(simd: S, eye: &Eye, left: usize, canvas: &mut Canvas<S>) {
-    if canvas.shows([Floats::splat(simd, 0.0), Floats::splat(simd, eye.horizon)]) == 0 {
+pub fn paint<S: Simd>(simd: S, camera: &RayCamera, left: usize, canvas: &mut StripCanvas<S>) {
+    let sky = Extents::above(simd, camera.horizon_row);
+    if canvas.occlusion.may_show(sky) == 0 {
         return;
     }
-    let environment = &eye.view.town.environment;
-    let ([east, south], from_middle) = (
-        eye.rays(simd, left),
-        eye.view.eye.xz() - eye.view.town.size / 2.0,
-    );
-    let lengths = (east * east + south * south).sqrt();
-    // The rows to a unit of slope, and the bearings in turns.
-    let (scale, turns) = (lengths * eye.focal, bearings(east, -south) + 1.0);
-    let sideways = (east * from_middle.y - south * from_middle.x) / lengths;
-    for (depth, ring) in (1..).zip(environment.skyline.iter().rev()) {
-        if canvas.open[1]
-            .simd_lt(-scale * ring.height.to_radians() + eye.horizon)
-            .all_true()
-        {
-            continue;
-        }
-        let mut range = Range {
-            ring,
-            seed: depth,
-            number: None,
-            landforms: Default::default(),
-        };
-        let places =
-            (turns + sideways * (1.0 / (TAU * RING_METRES * depth as f32))) * ring.count as f32;
-        let outlines = places.to_array().map(|place| range.outline(place));
-        let tops =
-            -Floats::load_array_ref(simd, &outlines.map(|outline| outline.0)) * scale + eye.horizon;
-        let Some(shape) = canvas.clip(0xffff, [tops, Floats::splat(simd, eye.horizon)]) else {
-            continue;
-        };
-        let colours = Split::new(Words::load_array_ref(
-            simd,
-            &outlines.map(|outline| outline.1.0),
-        ));
-        let windows = Words::load_array_ref(
-            simd,
-            &outlines.map(|outline| outline.2 * u32::from(ring.trim.is_some())),
-        );
-        let lit =
-            Split::splat(simd, ring.trim.unwrap_or(eye.fog)).mix(colours, Words::splat(simd, 77));
-        let per_row = Floats::splat(simd, 1.0) / scale;
-        canvas.paint(
-            shape,
-            Cover::Solid,
-            #[inline(always)]
-            |row| {
-                let slopes = per_row * (eye.horizon - 0.5 - row as i32 as f32).max(0.0);
-                let (storeys, shades) = (
-                    slopes * (1.0 / STOREY),
-                    truncate((slopes * (1.0 / SHADE)).min(3.0)) + 1,
-                );
-                let is_lit = ((windows >> (truncate(storeys) & 31)) & 1).simd_eq(1)
-                    & (storeys - storeys.floor()).simd_gt(0.57);
-                is_lit.select(lit, Split::splat(simd, eye.fog).mix(colours, shades << 6))
-            },
-        );
-    }
-    let mut band = |[low, high]: [Floats<S>; 2], colour: Colour| {
-        fill(simd, eye, [low * scale, high * scale], colour, canvas)
+
+    let rays = camera.strip_rays(simd, left);
+    let ray_lengths = (rays.x * rays.x + rays.z * rays.z).sqrt();
+    let from_middle = camera.position() - camera.view.town.size / 2.0;
+    let columns = PanoramaColumns {
+        horizon_row: camera.horizon_row,
+        bearings: bearings(rays.x, -rays.z) + 1.0,
+        rows_per_slope: ray_lengths * camera.focal_length,
+        offsets: (rays.x * from_middle.y - rays.z * from_middle.x) / ray_lengths,
     };
+
+    let environment = camera.environment();
+    for (number, ring) in (1..).zip(environment.skyline.iter().rev()) {
+        skyline::paint_ring(canvas, &columns, ring, number, camera.fog_colour);
+    }
     if let Some(clouds) = &environment.clouds {
-        let [base, height] = cloud(simd, clouds, turns);
-        band([base, base + height * 0.3], clouds.shade);
-        band([base, base + height], clouds.lit);
+        paint_clouds(canvas, &columns, clouds);
     }
-    let (sun, radius) = (&environment.sun, environment.sun.size / 720.0);
-    let from_sun = (turns + (1.5 - sun.bearing / 360.0)).fract() - 0.5;
-    if from_sun.abs().simd_lt(radius).any_true() {
-        let middle = ops::tan(sun.elevation.min(80.0).to_radians());
-        let half = (-(from_sun * from_sun) + radius * radius).max(0.0).sqrt() * TAU;
-        band([(-half + middle).max(0.0), half + middle], sun.disc);
-    }
+    paint_sun(canvas, &columns, &environment.sun);
     if environment.stars > 0 {
-        // A star is about one pixel of a picture 360 rows high.
-        let [luck, height] = throws(simd, truncate(turns.fract() * 2000.0));
-        let low = height * 0.6 + 0.1;
-        band(
-            [
-                low,
-                luck.simd_lt(environment.stars as f32 / 2000.0)
-                    .select(low + 0.003, low),
-            ],
-            Colour::hex(0xe8ecff),
-        );
+        paint_stars(canvas, &columns, environment.stars as f32);
     }
 }
 
-/// Between two heights above the horizon.
-#[simd]
-fn fill<S: Simd>(
-    simd: S,
-    eye: &Eye,
-    [low, high]: [Floats<S>; 2],
-    colour: Colour,
-    canvas: &mut Canvas<S>,
+/// The compass is cut into one sector for each cloud: three round puffs on a flat base.
+#[inline(always)]
+fn paint_clouds<S: Simd>(
+    canvas: &mut StripCanvas<S>,
+    columns: &PanoramaColumns<S>,
+    clouds: &Clouds,
 ) {
-    if let Some(shape) = canvas.clip(
-        bits(low.simd_lt(high)),
-        [-high + eye.horizon, -low + eye.horizon],
-    ) {
-        canvas.fill(shape, Cover::Solid, Words::splat(simd, colour.0));
+    /// Bases lie at slopes from the lowest to this much above it.
+    const LOWEST_BASE: f32 = 0.13;
+    const BASE_RANGE: f32 = 0.29;
+    /// Puffs are laid out in units of which a sector is this wide.
+    const SECTOR_WIDTH: f32 = 2.2;
+    const PUFF_CENTRES: [f32; 3] = [-0.55, -0.05, 0.5];
+    const PUFF_RADIUS_SQUARED: f32 = 0.2;
+    /// The bottom of a cloud is in shade, up to this fraction of its height.
+    const SHADED_FRACTION: f32 = 0.3;
+
+    let simd = canvas.simd;
+    let sectors = columns.bearings.fract() * clouds.count as f32;
+    let [random_base, random_sizes @ ..] = random_values::<S, 4>(simd, truncate(sectors));
+    let base = random_base * BASE_RANGE + LOWEST_BASE;
+    let across = (sectors.fract() - 0.5) * SECTOR_WIDTH;
+
+    let mut outline = Floats::splat(simd, 0.0);
+    for (centre, random_size) in PUFF_CENTRES.into_iter().zip(random_sizes) {
+        let semicircle = semicircle(across - centre, PUFF_RADIUS_SQUARED);
+        // Each puff is from 60% to 100% of its full height, and the middle one's is the greatest.
+        outline = outline.max(semicircle * (random_size * 0.4 + 0.6) * (1.2 - centre.abs()));
+    }
+    // A cloud that is higher in the sky is nearer, and so looks taller.
+    let height = outline * (base * 0.3 + 0.05);
+
+    let top_of_shade = base + height * SHADED_FRACTION;
+    fill_between(simd, canvas, columns, base, top_of_shade, clouds.shade);
+    fill_between(simd, canvas, columns, base, base + height, clouds.lit);
+}
+
+#[inline(always)]
+fn paint_sun<S: Simd>(canvas: &mut StripCanvas<S>, columns: &PanoramaColumns<S>, sun: &Sun) {
+    /// The slope of a sun straight overhead would be infinite.
+    const MAX_ELEVATION_DEGREES: f32 = 80.0;
+
+    // Both are in turns, and the offsets are wrapped to lie from -0.5 to 0.5.
+    let radius = sun.size / 720.0;
+    let offsets = (columns.bearings + (1.5 - sun.bearing / 360.0)).fract() - 0.5;
+    if offsets.abs().simd_lt(radius).any_true() {
+        let centre = ops::tan(sun.elevation.min(MAX_ELEVATION_DEGREES).to_radians());
+        let half_height = semicircle(offsets, radius * radius) * TAU;
+        let low = (-half_height + centre).max(0.0);
+        let high = half_height + centre;
+        fill_between(canvas.simd, canvas, columns, low, high, sun.disc);
     }
 }
 
-/// The first throws, from 0 to 1, of each lane's own rng.
+/// The compass is cut into thin sectors, each of which may have one star.
 #[inline(always)]
-fn throws<S: Simd, const N: usize>(simd: S, seeds: Words<S>) -> [Floats<S>; N] {
-    let (mut all, mut rest) = ([Floats::splat(simd, 0.0); N], u16::MAX);
-    while rest != 0 {
-        let seed = seeds[rest.trailing_zeros() as usize % LANES];
+fn paint_stars<S: Simd>(canvas: &mut StripCanvas<S>, columns: &PanoramaColumns<S>, count: f32) {
+    /// These make a star about one pixel of a frame that is 360 rows high.
+    const SECTORS: f32 = 2000.0;
+    const STAR_HEIGHT: f32 = 0.003;
+    /// Stars lie at slopes from the lowest to this much above it.
+    const LOWEST_SLOPE: f32 = 0.1;
+    const SLOPE_RANGE: f32 = 0.6;
+    const STARLIGHT: Colour = Colour::hex(0xe8ecff);
+
+    let simd = canvas.simd;
+    let sectors = truncate(columns.bearings.fract() * SECTORS);
+    let [random_presence, random_slope] = random_values(simd, sectors);
+    let has_star = random_presence.simd_lt(count / SECTORS);
+    let low = random_slope * SLOPE_RANGE + LOWEST_SLOPE;
+    let high = has_star.select(low + STAR_HEIGHT, low);
+    fill_between(simd, canvas, columns, low, high, STARLIGHT);
+}
+
+/// Fills each column between two slopes.
+#[simd]
+fn fill_between<S: Simd>(
+    simd: S,
+    canvas: &mut StripCanvas<S>,
+    columns: &PanoramaColumns<S>,
+    low: Floats<S>,
+    high: Floats<S>,
+    colour: Colour,
+) {
+    let low_rows = low * columns.rows_per_slope;
+    let high_rows = high * columns.rows_per_slope;
+    let extents = Extents {
+        top: -high_rows + columns.horizon_row,
+        bottom: -low_rows + columns.horizon_row,
+    };
+    if let Some(spans) = canvas.clip(bits(low_rows.simd_lt(high_rows)), extents) {
+        canvas.fill(spans, Opacity::Opaque, Words::splat(simd, colour.0));
+    }
+}
+
+/// The height of a semicircle at some offsets from its centre, or 0 outside it.
+#[inline(always)]
+fn semicircle<S: Simd>(offsets: Floats<S>, radius_squared: f32) -> Floats<S> {
+    (-(offsets * offsets) + radius_squared).max(0.0).sqrt()
+}
+
+/// For each lane, the first `N` values from 0 to 1 of an [`Rng`] with that lane's seed. Neighbouring
+/// lanes mostly have the same seed, so it runs once for each seed, not for each lane.
+#[inline(always)]
+fn random_values<S: Simd, const N: usize>(simd: S, seeds: Words<S>) -> [Floats<S>; N] {
+    let mut values = [Floats::splat(simd, 0.0); N];
+    let mut remaining = ALL_LANES;
+    while remaining != 0 {
+        let seed = seeds[first_lane(remaining)];
+        let has_seed = seeds.simd_eq(seed);
         let mut rng = Rng::new(seed.into());
-        for throws in &mut all {
-            *throws = seeds
-                .simd_eq(seed)
-                .select(Floats::splat(simd, rng.unit()), *throws);
+        for value in &mut values {
+            *value = has_seed.select(Floats::splat(simd, rng.unit()), *value);
         }
-        rest &= !bits(seeds.simd_eq(seed));
+        remaining &= !bits(has_seed);
     }
-    all
-}
-
-/// The slope of a cloud's base at each bearing, and its height there.
-#[inline(always)]
-fn cloud<S: Simd>(simd: S, clouds: &Clouds, turns: Floats<S>) -> [Floats<S>; 2] {
-    let places = turns.fract() * clouds.count as f32;
-    let [base, sizes @ ..] = throws::<S, 4>(simd, truncate(places));
-    let (base, across, mut height) = (
-        base * 0.29 + 0.13,
-        (places.fract() - 0.5) * 2.2,
-        Floats::splat(simd, 0.0),
-    );
-    for (middle, size) in [-0.55_f32, -0.05, 0.5].into_iter().zip(sizes) {
-        let puff = (-((across - middle) * (across - middle)) + 0.2)
-            .max(0.0)
-            .sqrt();
-        height = height.max(puff * (size * 0.4 + 0.6) * (1.2 - middle.abs()));
-    }
-    [base, height * (base * 0.3 + 0.05)]
-}
-
-/// The three landforms of a ring that can show at a place. Neighbouring columns share them.
-struct Range<'a> {
-    ring: &'a Skyline,
-    seed: u64,
-    /// The middle one's.
-    number: Option<i32>,
-    /// The key, height and width of each.
-    landforms: [(u64, f32, f32); 3],
-}
-
-impl Range<'_> {
-    /// The ring's height as a slope, its colour, and a bit for each lit window, at a place counted in its landforms.
-    fn outline(&mut self, place: f32) -> (f32, Colour, u32) {
-        let (ring, number) = (self.ring, place as i32);
-        if self.number.replace(number) != Some(number) {
-            self.landforms = [-1, 0, 1].map(|step| {
-                let key = self.seed << 32 | (number + step).rem_euclid(ring.count as i32) as u64;
-                let mut rng = Rng::new(key);
-                (
-                    key,
-                    ring.height.to_radians() * rng.between(0.35, 1.0),
-                    rng.between(0.7, 1.1),
-                )
-            });
-        }
-        let mut tallest = (f32::MIN, 0.0, 0);
-        for (own, &(key, height, width)) in (number - 1..).zip(&self.landforms) {
-            let across = place - own as f32 - 0.5;
-            let away = across.abs() / width;
-            let share = match ring.form {
-                Landform::Peaks => 1.0 - away,
-                Landform::Hills => (1.0 - away * away).max(0.0) * (1.0 - away * away).max(0.0),
-                Landform::Mesas => ((0.7 - away) * 5.0).min(1.0),
-                Landform::Towers => f32::from(away < 0.5),
-            };
-            tallest = if height * share >= tallest.0 {
-                (height * share, across, key)
-            } else {
-                tallest
-            };
-        }
-        let ((height, across, key), bay) = (tallest, tallest.1 * 12.0 + 24.0);
-        let has_windows = ring.form == Landform::Towers && ((2.0 * bay) as u32).is_multiple_of(2);
-        let windows = if has_windows {
-            Rng::new(key ^ (bay as u64) << 16).below(u32::MAX as usize) as u32
-        } else {
-            0
-        };
-        (
-            height,
-            if across < 0.1 { ring.lit } else { ring.shade },
-            windows & windows >> 1,
-        )
-    }
+    values
 }

@@ -1,173 +1,100 @@
-//! The raycast renderer. One ray for each column walks the cells from near to far and paints what it
-//! meets under a mask of what is already there. Rays go in strips of 16, one to each vector lane. A panel
-//! of a few strips is then laid over the floor and the sky, which are drawn by rows, while it is in the cache.
+//! The city's renderer: a column raycaster over a grid of cells, each a stack of slabs.
+//!
+//! The camera never pitches or rolls, so one ray across the ground plan serves a whole column of
+//! pixels. It walks the grid from front to back, and paints the slabs that it crosses wherever the
+//! column is still empty. The floor and the sky then fill what is left, row by row.
+//!
+//! The frame is divided like this:
+//!
+//! - A **strip** is 16 columns. Its rays travel together as one [`packet`], a ray to a SIMD lane.
+//! - A **panel** is a few strips side by side. One thread draws all of it while it is in the cache.
+//! - A **band** is 16 rows of a panel, and a **tile** is 16 rows of a strip.
+//!
+//! `panel.rs` has the order of the steps. Distances along rays are depths in metres, measured
+//! along the camera's forward axis. Rows count down from the top of the frame.
 
-pub mod beam;
+mod camera;
+mod decals;
 mod facade;
 mod floor;
 mod horizon;
+mod instances;
+mod occlusion;
+pub mod packet;
 mod panel;
-mod pools;
-mod sharing;
+mod skyline;
 mod slabs;
 mod strip;
-mod things;
 mod town;
+mod work_queue;
 
-use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
-use fearless_simd::{dispatch, prelude::*};
+use bevy::math::{Vec2, Vec3};
+use fearless_simd::dispatch;
 use ndarray::{ArrayViewMut2, Axis};
 
-use self::{floor::Row, panel::Job, pools::PlacedPool, sharing::share_out, things::Sighting};
-use super::{
-    Target,
-    lanes::{Floats, counting},
-    stopwatch::Stage,
+use self::{
+    camera::RayCamera, decals::Decal, floor::BackgroundRow, instances::Instance, panel::FrameSetup,
 };
-use crate::{
-    content::Colour,
-    scene::{camera::Camera, city::View},
-};
+use super::{Target, stopwatch::Stage};
+use crate::{content::image::Image, scene::city::View};
 
-const NEAR: f32 = 0.1;
-/// Nothing further away is drawn, however thin the fog.
-const MAX_METRES: f32 = 600.0;
-
+/// The lists that are made again for each frame, kept so that their memory is reused.
 #[derive(Default)]
 pub struct Raycaster {
-    rows: Vec<Row>,
-    pools: Vec<PlacedPool>,
-    /// Near to far.
-    sightings: Vec<Sighting>,
-}
-
-/// The camera, fitted to the frame.
-struct Eye<'a> {
-    view: &'a View<'a>,
-    width: usize,
-    height: usize,
-    focal: f32,
-    middle: f32,
-    horizon: f32,
-    textures: bool,
-    fog: Colour,
-    /// Where the fog is whole.
-    far: f32,
-}
-
-/// Where a point is in a frame.
-pub fn project(view: &View, width: usize, height: usize, centre: f32, point: Vec3) -> Option<Vec2> {
-    let eye = Eye::new(view, width, height, centre, false);
-    let Vec2 { x: aside, y: depth } = Some(eye.relative(point.xz())).filter(|at| at.y > NEAR)?;
-    Some(
-        Vec2::new(eye.middle, eye.horizon)
-            + Vec2::new(aside, view.eye.y - point.y) * (eye.focal / depth),
-    )
-}
-
-impl<'a> Eye<'a> {
-    fn new(view: &'a View<'a>, width: usize, height: usize, centre: f32, textures: bool) -> Self {
-        let focal = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread)
-            .focal_length(width, height);
-        let (middle, horizon) = (
-            width as f32 * centre,
-            (height as f32 / 2.0 - 0.1 * focal).round(),
-        );
-        let environment = &view.town.environment;
-        let (fog, far) = (
-            environment.sky.colours[0],
-            environment.fog_metres.min(MAX_METRES),
-        );
-        Self {
-            view,
-            width,
-            height,
-            focal,
-            middle,
-            horizon,
-            textures,
-            fog,
-            far,
-        }
-    }
-
-    /// A column's ray, which goes one metre deeper for each of its lengths.
-    fn ray(&self, x: f32) -> Vec2 {
-        self.view.forward + self.view.forward.perp() * ((x + 0.5 - self.middle) / self.focal)
-    }
-
-    /// Those of the strip that starts at a column, as (east, south).
-    #[inline(always)]
-    fn rays<S: Simd>(&self, simd: S, left: usize) -> [Floats<S>; 2] {
-        let (aside, forward) = (
-            (counting(simd) + (left as f32 + 0.5 - self.middle)) / self.focal,
-            self.view.forward,
-        );
-        [
-            aside * -forward.y + forward.x,
-            aside * forward.x + forward.y,
-        ]
-    }
-
-    #[inline(always)]
-    fn floor_rows<S: Simd>(&self, simd: S, depths: Floats<S>) -> Floats<S> {
-        Floats::splat(simd, self.focal) / depths * self.view.eye.y + self.horizon
-    }
-
-    /// As (to the right, ahead).
-    fn relative(&self, at: Vec2) -> Vec2 {
-        let offset = at - self.view.eye.xz();
-        Vec2::new(
-            offset.dot(self.view.forward.perp()),
-            offset.dot(self.view.forward),
-        )
-    }
-
-    /// In 256ths.
-    #[inline]
-    fn fog_at(&self, depth: f32) -> u32 {
-        (depth * (256.0 / self.far)).min(256.0) as i32 as u32
-    }
+    background_rows: Vec<BackgroundRow>,
+    decals: Vec<Decal>,
+    instances: Vec<Instance>,
 }
 
 impl Raycaster {
     pub fn draw(&mut self, view: &View, target: Target) {
-        let (width, height, level) = (target.frame.width, target.frame.height, target.level);
-        let (eye, darkroom) = (
-            Eye::new(view, width, height, target.centre, target.textures),
-            target.darkroom,
-        );
-        let mut lap = darkroom.stopwatch.lap();
-        things::sight(&mut self.sightings, &eye);
-        dispatch!(level, simd => Row::list(simd, &eye, &mut self.rows));
-        self.pools.clear();
-        self.pools.extend(
-            view.pools
-                .iter()
-                .filter_map(|pool| PlacedPool::new(pool, &eye)),
-        );
-        let job = Job {
-            eye,
-            sightings: &self.sightings,
-            rows: &self.rows,
-            pools: &self.pools,
-            darkroom,
-            level,
+        let mut lap = target.darkroom.stopwatch.lap();
+        let camera = RayCamera::new(view, target.frame.width, target.frame.height, target.centre);
+
+        instances::list_visible(&camera, &mut self.instances);
+        dispatch!(target.level, simd => floor::list_rows(simd, &camera, &mut self.background_rows));
+        decals::list_visible(&camera, &mut self.decals);
+        let setup = FrameSetup {
+            camera,
+            is_textured: target.textures,
+            instances: &self.instances,
+            background_rows: &self.background_rows,
+            decals: &self.decals,
+            darkroom: target.darkroom,
+            level: target.level,
         };
         lap.mark(Stage::Setup);
 
-        let mut frame = ArrayViewMut2::from_shape((height, width), &mut target.frame.pixels)
-            .expect("a frame is whole");
-        let columns = panel::columns(width, rayon::current_num_threads());
-        let (count, panels) = (
-            width.div_ceil(columns),
-            frame.axis_chunks_iter_mut(Axis(1), columns),
-        );
-        // The middle of the picture has the most in it, so it goes first, and no thread is left with it at the end.
-        let (left, right) = panels.split_at(count / 2);
-        let (mut left, mut right) = (left.enumerate().rev(), (count / 2..count).zip(right));
-        share_out([&mut left, &mut right], |(number, pixels)| {
-            job.draw(number * columns, pixels)
-        });
+        draw_panels(&setup, target.frame);
     }
+}
+
+/// Cuts the frame into panels, and draws them on all threads.
+fn draw_panels(setup: &FrameSetup, frame: &mut Image) {
+    let panel_width = panel::choose_width(frame.width, rayon::current_num_threads());
+    let panel_count = frame.width.div_ceil(panel_width);
+    let mut pixels = ArrayViewMut2::from_shape((frame.height, frame.width), &mut frame.pixels)
+        .expect("a frame has width x height pixels");
+    let panels = pixels.axis_chunks_iter_mut(Axis(1), panel_width);
+
+    // Work from the middle outwards. The middle panels take longest, so if they came last, one
+    // thread would still be busy with them while the others sat idle.
+    let middle = panel_count / 2;
+    let (left_half, right_half) = panels.split_at(middle);
+    let mut leftwards = left_half.enumerate().rev();
+    let mut rightwards = (middle..panel_count).zip(right_half);
+    work_queue::run_on_all_threads([&mut leftwards, &mut rightwards], |(index, pixels)| {
+        panel::draw(setup, index * panel_width, pixels)
+    });
+}
+
+/// Where a point of the world appears in a frame, in pixels; `None` if it is behind the camera.
+pub fn project(view: &View, width: usize, height: usize, centre: f32, point: Vec3) -> Option<Vec2> {
+    RayCamera::new(view, width, height, centre).project(point)
+}
+
+/// The mip level at which a pixel that covers this many full-size texels covers from one to two.
+#[inline(always)]
+fn mip_level(texels_per_pixel: f32) -> u32 {
+    (texels_per_pixel as u32).max(1).ilog2()
 }

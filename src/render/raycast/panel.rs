@@ -1,4 +1,8 @@
-//! Draws a few strips from the top of the frame to the bottom: their rays, and then all that lies behind those.
+//! Draws one panel: a few strips, from the top of the frame to the bottom.
+//!
+//! First each strip's rays paint the town and the backdrop into an off-screen buffer. Then the
+//! frame itself is written a band at a time: the floor and the sky, the decals on the floor, the
+//! strips over those, and last the colour mode.
 
 use std::{cell::RefCell, ops::Range};
 
@@ -8,196 +12,203 @@ use fearless_simd_macros::simd;
 use ndarray::{ArrayViewMut2, Axis};
 
 use super::{
-    Eye,
-    facade::Swatches,
-    floor::{Lines, Row},
+    camera::RayCamera,
+    decals::Decal,
+    facade::FacadeRows,
+    floor::{BackgroundRow, FloorTexels},
     horizon,
-    pools::PlacedPool,
-    strip::{BAND_ROWS, Canvas, Strip},
-    things::Sighting,
+    instances::Instance,
+    strip::{BAND_ROWS, StripBuffer, StripCanvas},
     town,
 };
 use crate::{
     render::{
         Darkroom,
-        lanes::{Block, LANES, Words, prefetch, update},
-        probe,
+        lanes::{LANES, prefetch, update},
+        probe::{self, Record},
         stopwatch::Stage,
     },
     scene::{city::MAX_THINGS, overlay::Overlay},
 };
 
-/// More would not stay in a core's own cache.
-pub const MOST_STRIPS: usize = 15;
-
-/// How wide a panel is. Each thread needs a few, so that they all finish together.
-pub fn columns(width: usize, threads: usize) -> usize {
-    (width / (6 * threads * LANES)).clamp(1, MOST_STRIPS) * LANES
-}
+/// The most strips in a panel. More would not stay in a core's own cache.
+pub const MAX_STRIPS: usize = 15;
+/// With several panels each, the threads all finish at about the same time.
+const PANELS_PER_THREAD: usize = 6;
+/// The depth that the depth overlay shows for the backdrop.
+const BACKDROP_METRES: f32 = 1e3;
 
 /// All that the panels of one frame share.
-pub struct Job<'a> {
-    pub eye: Eye<'a>,
-    pub sightings: &'a [Sighting],
-    pub rows: &'a [Row],
-    pub pools: &'a [PlacedPool],
+pub struct FrameSetup<'a> {
+    pub camera: RayCamera<'a>,
+    pub is_textured: bool,
+    /// From the nearest.
+    pub instances: &'a [Instance],
+    /// One for each row of the frame.
+    pub background_rows: &'a [BackgroundRow],
+    pub decals: &'a [Decal],
     pub darkroom: Darkroom<'a>,
     pub level: Level,
 }
 
-/// Some rows of a panel.
-pub struct Band<'a> {
+/// Up to 16 rows of a panel.
+pub struct PanelBand<'a> {
+    /// The first column and the rows that it covers in the frame.
     pub left: usize,
     pub rows: Range<usize>,
     pub pixels: ArrayVec<&'a mut [u32], BAND_ROWS>,
 }
 
+/// One thread's working space, kept from frame to frame.
 #[derive(Default)]
-struct Scratch {
-    strips: [Strip; MOST_STRIPS],
-    swatches: Swatches,
-    lines: Lines,
+struct PanelScratch {
+    strips: [StripBuffer; MAX_STRIPS],
+    facade_rows: FacadeRows,
+    floor_texels: FloorTexels,
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::default();
+    static SCRATCH: RefCell<PanelScratch> = RefCell::default();
 }
 
-impl Job<'_> {
-    pub fn draw(&self, left: usize, pixels: ArrayViewMut2<u32>) {
-        SCRATCH.with_borrow_mut(
-            |scratch| dispatch!(self.level, simd => draw_panel(simd, self, scratch, left, pixels)),
-        );
-    }
+/// The width of a panel in pixels, which is a whole number of strips.
+pub fn choose_width(frame_width: usize, threads: usize) -> usize {
+    let strips = frame_width / (PANELS_PER_THREAD * threads * LANES);
+    strips.clamp(1, MAX_STRIPS) * LANES
+}
+
+/// Draws the panel whose first column is `left`.
+pub fn draw(setup: &FrameSetup, left: usize, pixels: ArrayViewMut2<u32>) {
+    SCRATCH.with_borrow_mut(|scratch| {
+        dispatch!(setup.level, simd => draw_panel(simd, setup, scratch, left, pixels));
+    });
 }
 
 #[simd]
 fn draw_panel<S: Simd>(
     simd: S,
-    job: &Job,
-    scratch: &mut Scratch,
+    setup: &FrameSetup,
+    scratch: &mut PanelScratch,
     left: usize,
     mut pixels: ArrayViewMut2<u32>,
 ) {
-    let (eye, columns, mut lap) = (
-        &job.eye,
-        left..left + pixels.ncols(),
-        job.darkroom.stopwatch.lap(),
-    );
+    let mut lap = setup.darkroom.stopwatch.lap();
+    let camera = &setup.camera;
+    let columns = left..left + pixels.ncols();
     let strips = &mut scratch.strips[..columns.len().div_ceil(LANES)];
-    for (left, strip) in columns.clone().step_by(LANES).zip(&mut *strips) {
-        let mut canvas = Canvas::new(simd, strip, eye.height);
+
+    for (strip_left, strip) in columns.clone().step_by(LANES).zip(&mut *strips) {
+        let mut canvas = StripCanvas::new(simd, strip, camera.height);
         probe::with(simd, |record| {
-            (record.strip.0, record.counts.sprites) = (left, job.sightings.len() as u64)
+            record.strip_left = strip_left;
+            record.counts.sprites = setup.instances.len() as u64;
         });
         town::cast(
             simd,
-            eye,
-            job.sightings,
-            left,
-            &mut scratch.swatches,
+            setup,
+            strip_left,
+            &mut scratch.facade_rows,
             &mut canvas,
         );
         lap.mark(Stage::Rays);
-        probe::with(simd, |record| record.strip.1 = [1e3; LANES]);
-        horizon::paint(simd, eye, left, &mut canvas);
+
+        probe::with(simd, |record| {
+            record.strip_depths = [BACKDROP_METRES; LANES]
+        });
+        horizon::paint(simd, camera, strip_left, &mut canvas);
         lap.mark(Stage::Horizon);
     }
-    let pools: ArrayVec<_, MAX_THINGS> = job
-        .pools
-        .iter()
-        .filter(|pool| pool.reaches(&columns))
-        .collect();
-    for (top, mut pixels) in (0..)
-        .step_by(BAND_ROWS)
-        .zip(pixels.axis_chunks_iter_mut(Axis(0), BAND_ROWS))
-    {
-        let pixels: ArrayVec<_, _> = pixels
-            .outer_iter_mut()
-            .filter_map(|row| row.into_slice())
-            .collect();
-        let mut band = Band {
+
+    let decals = setup.decals.iter().filter(|decal| decal.overlaps(&columns));
+    let decals: ArrayVec<_, MAX_THINGS> = decals.collect();
+    for (index, mut band_pixels) in pixels.axis_chunks_iter_mut(Axis(0), BAND_ROWS).enumerate() {
+        let top = index * BAND_ROWS;
+        let mut band = PanelBand {
             left,
-            rows: top..top + pixels.len(),
-            pixels,
+            rows: top..top + band_pixels.nrows(),
+            pixels: band_pixels
+                .outer_iter_mut()
+                .filter_map(|row| row.into_slice())
+                .collect(),
         };
-        lay_ground(simd, job, strips, &mut scratch.lines, &mut band);
-        for pool in &pools {
-            pool.paint(simd, eye, &mut band);
+
+        paint_background(simd, setup, strips, &mut scratch.floor_texels, &mut band);
+        for decal in &decals {
+            decal.paint(simd, camera, &mut band);
         }
-        lay_strips(simd, strips, &mut band);
+        composite_strips(simd, strips, &mut band);
         for (y, row) in band.rows.zip(band.pixels) {
-            job.darkroom.reducer.reduce(simd, row, y);
-            let depth = |_| {
-                Some(eye.depth_of(y))
-                    .filter(|depth| *depth > 0.0)
-                    .unwrap_or(f32::NAN)
-            };
-            probe::with(simd, |record| record.note_row(Overlay::Depth, y, depth));
+            setup.darkroom.reducer.reduce(simd, row, y);
+            probe::with(simd, |record| report_floor_depth(record, camera, y));
         }
     }
     lap.mark(Stage::Ground);
 }
 
-/// Paints the floor and the sky, between the first strip that they show through and the last.
+/// Paints the floor and the sky, from the first strip that they show through to the last.
 #[simd]
-fn lay_ground<S: Simd>(simd: S, job: &Job, strips: &[Strip], lines: &mut Lines, band: &mut Band) {
-    let mut gaps = 0_u32;
-    for (number, strip) in strips.iter().enumerate() {
-        gaps |= u32::from(!strip.painted(simd, band.rows.start / BAND_ROWS).is_whole()) << number;
+fn paint_background<S: Simd>(
+    simd: S,
+    setup: &FrameSetup,
+    strips: &[StripBuffer],
+    floor_texels: &mut FloorTexels,
+    band: &mut PanelBand,
+) {
+    // A bit for each strip that has any unpainted pixel in this band.
+    let mut with_gaps = 0_u32;
+    for (index, strip) in strips.iter().enumerate() {
+        let is_covered = strip.stencil(simd, band.rows.start / BAND_ROWS).is_whole();
+        with_gaps |= u32::from(!is_covered) << index;
     }
-    let Some(last) = gaps.checked_ilog2() else {
+    if with_gaps == 0 {
         return;
-    };
-    let (rows, open) = (
-        &job.rows[band.rows.clone()],
-        gaps.trailing_zeros() as usize * LANES..(last as usize + 1) * LANES,
-    );
-    lines.list(
-        simd,
-        &job.eye,
-        rows,
-        band.left + open.start..band.left + open.end,
-    );
-    for (number, (row, pixels)) in rows.iter().zip(&mut band.pixels).enumerate() {
-        let end = open.end.min(pixels.len());
-        lines.paint(
-            simd,
-            row,
-            number,
-            band.left + open.start,
-            &mut pixels[open.start..end],
-        );
+    }
+    let start = with_gaps.trailing_zeros() as usize * LANES;
+    let end = (with_gaps.ilog2() as usize + 1) * LANES;
+
+    let floor = &setup.camera.geometry().floor;
+    let rows = &setup.background_rows[band.rows.clone()];
+    let left = band.left + start;
+    floor_texels.shade(simd, floor, setup.is_textured, rows, left..band.left + end);
+
+    for (row_in_band, (row, pixels)) in rows.iter().zip(&mut band.pixels).enumerate() {
+        let end = end.min(pixels.len());
+        floor_texels.paint_row(simd, row, row_in_band, left, &mut pixels[start..end]);
+
+        // A panel's rows are far apart in memory, so start to load the same row of the next band.
         for x in (0..pixels.len()).step_by(LANES) {
-            prefetch(pixels, x + BAND_ROWS * job.eye.width);
+            prefetch(pixels, x + BAND_ROWS * setup.camera.width);
         }
     }
 }
 
-/// Lays what the rays have painted over that.
+/// Copies the pixels that the rays painted over the background.
 #[simd]
-fn lay_strips<S: Simd>(simd: S, strips: &[Strip], band: &mut Band) {
+fn composite_strips<S: Simd>(simd: S, strips: &[StripBuffer], band: &mut PanelBand) {
+    let band_index = band.rows.start / BAND_ROWS;
     for (x, strip) in (0..).step_by(LANES).zip(strips) {
-        let painted = strip.painted(simd, band.rows.start / BAND_ROWS);
-        if painted.is_empty() {
+        let stencil = strip.stencil(simd, band_index);
+        if stencil.is_empty() {
             continue;
         }
-        for (row, (Block(front), pixels)) in strip.tiles[band.rows.start / BAND_ROWS]
-            .iter()
-            .zip(&mut band.pixels)
-            .enumerate()
-        {
+
+        let tile = &strip.tiles[band_index];
+        for (row, (painted, pixels)) in tile.iter().zip(&mut band.pixels).enumerate() {
             update(
                 simd,
                 pixels,
                 x,
                 #[inline(always)]
-                |behind| {
-                    painted
-                        .row(row)
-                        .select(Words::load_array_ref(simd, front), behind)
-                },
+                |background| stencil.row(row).select(painted.load(simd), background),
             );
         }
+    }
+}
+
+/// Tells the probe the depth of the floor in a row. The sky has none.
+fn report_floor_depth(record: &mut Record, camera: &RayCamera, y: usize) {
+    let depth = camera.floor_depth(y);
+    if depth > 0.0 {
+        record.note_row(Overlay::Depth, y, |_| depth);
     }
 }

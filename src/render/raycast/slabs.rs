@@ -1,122 +1,165 @@
-//! Paints the slabs that some rays cross: their sides, and then their tops and undersides.
+//! Turns a ray hit into faces on the screen.
+//!
+//! A cell is a stack of slabs, each solid between two heights. A ray crosses the cell from a near
+//! depth to a far one. In that ray's column, a slab's side runs between its two heights projected
+//! at the near depth. Its top or its underside, whichever faces the eye, runs between one height
+//! projected at both depths. This file finds and clips those spans, and a [`FaceShader`] colours
+//! them.
 
 use fearless_simd::prelude::*;
 
 use super::{
-    Eye,
-    beam::Crossing,
-    strip::{Canvas, Shape},
+    camera::RayCamera,
+    occlusion::Extents,
+    packet::Hit,
+    strip::{Spans, StripCanvas},
 };
 use crate::{
     content::Colour,
-    render::{lanes::Floats, probe},
+    render::{
+        lanes::{Floats, first_lane},
+        probe,
+    },
     world::city::cells::{Edge, Slab},
 };
 
+#[derive(Clone, Copy)]
 pub enum Face {
     Side(Edge),
     Top,
     Underside,
 }
 
-pub trait Painter<S: Simd> {
-    fn canvas(&self) -> &Canvas<'_, S>;
-
-    /// `lane` is one of the rays that meet it.
-    fn paint(
-        &mut self,
-        shape: Shape<S>,
-        slab: &Slab,
-        face: Face,
-        lane: usize,
-        crossing: &Crossing<S>,
-    );
+/// The face of a slab that some rays hit.
+pub struct FaceHit<'a, S: Simd> {
+    pub slab: &'a Slab,
+    pub face: Face,
+    /// The depths at which the rays enter the slab's cell.
+    pub depths: &'a Floats<S>,
+    /// One of those rays. Light, fog and mip levels are worked out for it, and used for them all.
+    pub sample_lane: usize,
 }
 
-/// Where slabs stand: the height of their ground, and how much they are enlarged.
+pub trait FaceShader<S: Simd> {
+    /// Colours the spans of a face, and paints them.
+    fn shade(&mut self, canvas: &mut StripCanvas<S>, spans: Spans<S>, hit: FaceHit<S>);
+}
+
+/// Turns heights in a grid into heights in the world: `base + height * scale`.
 #[derive(Clone, Copy)]
-pub struct Stand {
-    pub height: f32,
+pub struct VerticalTransform {
+    pub base: f32,
     pub scale: f32,
 }
 
+impl VerticalTransform {
+    pub const IDENTITY: Self = Self {
+        base: 0.0,
+        scale: 1.0,
+    };
+}
+
+/// Paints all that shows of the slabs in a hit, from the lowest up.
 #[inline(always)]
 pub fn paint<S: Simd>(
-    simd: S,
-    eye: &Eye,
-    stand: Stand,
-    slabs: &[Slab],
-    crossing: &Crossing<S>,
-    painter: &mut impl Painter<S>,
+    camera: &RayCamera,
+    canvas: &mut StripCanvas<S>,
+    hit: &Hit<S>,
+    transform: VerticalTransform,
+    shader: &mut impl FaceShader<S>,
 ) {
-    probe::with(simd, |record| {
-        record.strip.1 = crossing.distances[0].to_array()
-    });
-    let focal = Floats::splat(simd, eye.focal);
-    let [near, far] = [focal / crossing.distances[0], focal / crossing.distances[1]];
-    let drop = |height: f32| eye.view.eye.y - stand.height - height * stand.scale;
+    let simd = canvas.simd;
+    let lanes = hit.segments.lanes;
+    let depths = &hit.segments.near;
+    probe::with(simd, |record| record.strip_depths = depths.to_array());
+
+    // A point that is `drop` metres below the eye appears in row `scale * drop + horizon`.
+    let horizon = camera.horizon_row;
+    let near_scale = camera.pixels_per_metre(simd, hit.segments.near);
+    let far_scale = camera.pixels_per_metre(simd, hit.segments.far);
+    let drop_to = |height: f32| camera.eye_height() - transform.base - height * transform.scale;
+
+    // These rays have passed over all the floor in front of the cell.
+    let floor_rows = near_scale * camera.eye_height() + horizon;
+    canvas.occlusion.hide_below(lanes, floor_rows);
+
+    // Cull the whole stack, if its bounds are hidden.
+    let slabs = camera.geometry().kinds.slabs(hit.kind);
     let (Some(lowest), Some(highest)) = (slabs.first(), slabs.last()) else {
         return;
     };
-    let [top, bottom] = [drop(highest.top), drop(lowest.bottom)];
-    let reach = [
-        (near * top).min(far * top) + eye.horizon,
-        (near * bottom).max(far * bottom) + eye.horizon,
-    ];
-    if crossing.lanes & painter.canvas().shows(reach) == 0 {
+    let top_drop = drop_to(highest.top);
+    let bottom_drop = drop_to(lowest.bottom);
+    let bounds = Extents {
+        top: (near_scale * top_drop).min(far_scale * top_drop) + horizon,
+        bottom: (near_scale * bottom_drop).max(far_scale * bottom_drop) + horizon,
+    };
+    if lanes & canvas.occlusion.may_show(bounds) == 0 {
         return;
     }
+
+    let entering = hit.entered_by.iter().fold(0, |all, lanes| all | lanes);
     for (index, slab) in slabs.iter().enumerate() {
-        let [top, bottom] = [drop(slab.top), drop(slab.bottom)];
-        let sides = [near * top + eye.horizon, near * bottom + eye.horizon];
-        let is_buried = |other: usize| {
-            slabs
-                .get(other)
-                .is_some_and(|other| other.bottom == slab.top || other.top == slab.bottom)
+        let top_drop = drop_to(slab.top);
+        let bottom_drop = drop_to(slab.bottom);
+        let side = Extents {
+            top: near_scale * top_drop + horizon,
+            bottom: near_scale * bottom_drop + horizon,
         };
-        // Only one of its caps can face the eye.
-        let cap = if top > 0.0 && !is_buried(index + 1) {
-            Some((
-                Face::Top,
-                crossing.lanes,
-                [far * top + eye.horizon, sides[0]],
-            ))
-        } else if bottom < 0.0 && !is_buried(index.wrapping_sub(1)) {
-            Some((
-                Face::Underside,
-                crossing.lanes,
-                [sides[1], far * bottom + eye.horizon],
-            ))
-        } else {
-            None
+        let face_hit = |face, lanes| FaceHit {
+            slab,
+            face,
+            depths,
+            sample_lane: first_lane(lanes),
         };
-        let entering = crossing.entries.iter().fold(0, |all, lanes| all | lanes)
-            & painter.canvas().shows(sides);
-        for (edge, lanes) in Edge::ALL
-            .into_iter()
-            .zip(crossing.entries)
-            .take_while(|_| entering != 0)
-        {
-            if lanes & entering != 0
-                && let Some(shape) = painter.canvas().clip(lanes, sides)
-            {
-                painter.paint(
-                    shape,
-                    slab,
-                    Face::Side(edge),
-                    lanes.trailing_zeros() as usize,
-                    crossing,
-                );
+
+        // Its sides. Each edge is lit differently, so each is a face of its own.
+        let seeing_side = entering & canvas.occlusion.may_show(side);
+        if seeing_side != 0 {
+            for (edge, lanes) in Edge::ALL.into_iter().zip(hit.entered_by) {
+                if lanes & seeing_side != 0
+                    && let Some(spans) = canvas.clip(lanes, side)
+                {
+                    shader.shade(canvas, spans, face_hit(Face::Side(edge), lanes));
+                }
             }
         }
-        if let Some((face, lanes, heights)) = cap
-            && let Some(shape) = painter.canvas().clip(lanes, heights)
-        {
-            painter.paint(shape, slab, face, lanes.trailing_zeros() as usize, crossing);
+
+        // Its top if that is below the eye, or its underside if that is above.
+        let (face, cap) = if top_drop > 0.0 && !touches(slab, slabs.get(index + 1)) {
+            let top = far_scale * top_drop + horizon;
+            (
+                Face::Top,
+                Extents {
+                    top,
+                    bottom: side.top,
+                },
+            )
+        } else if bottom_drop < 0.0 && !touches(slab, slabs.get(index.wrapping_sub(1))) {
+            let bottom = far_scale * bottom_drop + horizon;
+            (
+                Face::Underside,
+                Extents {
+                    top: side.bottom,
+                    bottom,
+                },
+            )
+        } else {
+            continue;
+        };
+        if let Some(spans) = canvas.clip(lanes, cap) {
+            shader.shade(canvas, spans, face_hit(face, lanes));
         }
     }
 }
 
-pub fn shines(colour: Colour) -> bool {
+/// Whether a slab's neighbour in its stack is right against it, and so hides the face between them.
+#[inline(always)]
+fn touches(slab: &Slab, neighbour: Option<&Slab>) -> bool {
+    neighbour.is_some_and(|other| other.bottom == slab.top || other.top == slab.bottom)
+}
+
+/// Whether a slab's colour gives off its own light. An alpha of 0 marks those that do.
+pub fn is_emissive(colour: Colour) -> bool {
     colour.0 >> 24 == 0
 }

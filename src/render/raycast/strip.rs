@@ -1,231 +1,188 @@
-//! Sixteen columns of the picture, painted from near to far. What is there already is never covered.
+//! Front-to-back span filling in a strip of 16 columns, under a stencil.
+//!
+//! A face covers one vertical span in each column. Its spans are first clipped against what is
+//! known to be hidden (`occlusion.rs`), and then filled a tile of 16 x 16 pixels at a time. Each
+//! tile has a one-bit stencil of the pixels that are already painted, and those are never
+//! overwritten. So the nearest face wins, with no depth buffer.
 
 use std::ops::Range;
 
 use fearless_simd::{i32x16, prelude::*};
 
+use super::occlusion::{Extents, Occlusion};
 use crate::{
     render::{
-        lanes::{Block, Floats, LANES, Stencil, Words, bits, bits_between, mask, truncate},
-        probe,
+        lanes::{
+            Block, Floats, LANES, Stencil, Words, bits, bits_between, first_lane, mask, truncate,
+        },
+        probe::{self, Record},
     },
     scene::overlay::Overlay,
 };
 
 pub const BAND_ROWS: usize = LANES;
+/// A row that is below the bottom of any frame.
+const BELOW_FRAME: f32 = 1e6;
+/// Every other row of a tile's column.
+const ALTERNATE_ROWS: u32 = 0x5555;
 
+/// The off-screen pixels of one strip, with one entry in each list for each band.
 #[derive(Default)]
-pub struct Strip {
-    /// For each band: its rows, and the stencil of what has been painted.
+pub struct StripBuffer {
+    /// Only the pixels that are set in the tile's stencil mean anything.
     pub tiles: Vec<[Block; BAND_ROWS]>,
-    painted: Vec<Block>,
+    stencils: Vec<Block>,
 }
 
-impl Strip {
+impl StripBuffer {
+    /// The pixels that have been painted in one band.
     #[inline(always)]
-    pub fn painted<S: Simd>(&self, simd: S, band: usize) -> Stencil<S> {
-        Stencil(Words::load_array_ref(simd, &self.painted[band].0))
+    pub fn stencil<S: Simd>(&self, simd: S, band: usize) -> Stencil<S> {
+        Stencil(self.stencils[band].load(simd))
     }
 }
 
-pub struct Canvas<'a, S: Simd> {
-    pub simd: S,
-    strip: &'a mut Strip,
-    /// In each column, the heights between which something may still show.
-    pub open: [Floats<S>; 2],
-    /// And one run between those that is known to be covered.
-    island: [Floats<S>; 2],
-}
-
-/// Which pixels of a shape are drawn.
+/// Which pixels of a span are painted.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cover {
-    Solid,
-    Holed,
-    /// Every other one.
-    Ghost,
+pub enum Opacity {
+    Opaque,
+    /// Alpha-tested: all but those whose colour is 0.
+    Cutout,
+    /// Screen-door transparency: a chequerboard of half of them.
+    Stippled,
 }
 
-impl<'a, S: Simd> Canvas<'a, S> {
+/// The part of a face that may show: at most one run of whole rows in each column.
+pub struct Spans<S: Simd> {
+    /// A bit for each column that has a span.
+    pub lanes: u16,
+    /// The other columns run from [`BELOW_FRAME`] to 0.
+    extents: Extents<S>,
+    /// From the highest span's top to the lowest one's bottom.
+    pub rows: Range<usize>,
+}
+
+/// A strip that is being painted.
+pub struct StripCanvas<'a, S: Simd> {
+    pub simd: S,
+    buffer: &'a mut StripBuffer,
+    pub occlusion: Occlusion<S>,
+}
+
+impl<'a, S: Simd> StripCanvas<'a, S> {
+    /// Starts an empty strip, for a frame of this height.
     #[inline(always)]
-    pub fn new(simd: S, strip: &'a mut Strip, height: usize) -> Self {
-        strip
-            .tiles
-            .resize(height.div_ceil(BAND_ROWS), Default::default());
-        strip.painted.clear();
-        strip.painted.resize(strip.tiles.len(), Block::default());
+    pub fn new(simd: S, buffer: &'a mut StripBuffer, height: usize) -> Self {
+        let bands = height.div_ceil(BAND_ROWS);
+        buffer.tiles.resize(bands, Default::default());
+        buffer.stencils.clear();
+        buffer.stencils.resize(bands, Block::default());
         Self {
             simd,
-            strip,
-            open: [Floats::splat(simd, 0.0), Floats::splat(simd, height as f32)],
-            island: [Floats::splat(simd, 0.0); 2],
+            buffer,
+            occlusion: Occlusion::new(simd, height),
         }
     }
 
-    /// The floor fills all below these heights.
+    /// Clips a face that covers `extents` in the columns `lanes`; `None` if it is all hidden.
     #[inline(always)]
-    pub fn raise_floor(&mut self, lanes: u16, heights: Floats<S>) {
-        self.open[1] =
-            mask(self.simd, lanes).select(self.open[1].min(whole(heights)), self.open[1]);
-        self.join_island();
-    }
-
-    #[inline(always)]
-    fn join_island(&mut self) {
-        let ([start, end], [from, to]) = (self.open, self.island);
-        self.open = [
-            from.simd_le(start).select(start.max(to), start),
-            to.simd_ge(end).select(end.min(from), end),
-        ];
-    }
-
-    /// Whole rows, less those that are known to be covered.
-    #[inline(always)]
-    fn trim(&self, [top, bottom]: [Floats<S>; 2]) -> [Floats<S>; 2] {
-        let (top, bottom, [from, to]) = (
-            whole(top).max(self.open[0]),
-            whole(bottom).min(self.open[1]),
-            self.island,
-        );
-        [
-            top.simd_ge(from).select(top.max(to), top),
-            bottom.simd_le(to).select(bottom.min(from), bottom),
-        ]
-    }
-
-    /// The columns in which something between two heights may show.
-    #[inline(always)]
-    pub fn shows(&self, heights: [Floats<S>; 2]) -> u16 {
-        let [top, bottom] = self.trim(heights);
-        bits(top.simd_lt(bottom))
-    }
-
-    /// What may show of a shape that lies between two heights in some of the columns.
-    #[inline(always)]
-    pub fn clip(&self, lanes: u16, heights: [Floats<S>; 2]) -> Option<Shape<S>> {
-        let [top, bottom] = self.trim(heights);
-        let lanes = lanes & bits(top.simd_lt(bottom));
+    pub fn clip(&self, lanes: u16, extents: Extents<S>) -> Option<Spans<S>> {
+        let clipped = self.occlusion.clip(extents);
+        let lanes = lanes & clipped.occupied();
         if lanes == 0 {
             return None;
         }
-        let shown = mask(self.simd, lanes);
-        let top = shown.select(top, Floats::splat(self.simd, 1e6));
-        let bottom = shown.select(bottom, Floats::splat(self.simd, 0.0));
+
+        let has_span = mask(self.simd, lanes);
+        let top = has_span.select(clipped.top, Floats::splat(self.simd, BELOW_FRAME));
+        let bottom = has_span.select(clipped.bottom, Floats::splat(self.simd, 0.0));
+        // With a single column, reading its lane is quicker than reducing the whole vector.
         let rows = if lanes.is_power_of_two() {
-            let lane = lanes.trailing_zeros() as usize % LANES;
+            let lane = first_lane(lanes);
             truncate(top)[lane] as usize..truncate(bottom)[lane] as usize
         } else {
             truncate(top).reduce_min() as usize..truncate(bottom).reduce_max() as usize
         };
-        Some(Shape {
+        Some(Spans {
             lanes,
-            top,
-            bottom,
+            extents: Extents { top, bottom },
             rows,
         })
     }
 
-    /// `shade` is given the number of each row of the bands that the shape is in, and returns its colours. In a
-    /// shape that has holes, those are 0.
+    /// Paints spans with one colour for each column.
     #[inline(always)]
-    pub fn paint(
-        &mut self,
-        shape: Shape<S>,
-        cover: Cover,
-        mut shade: impl FnMut(usize) -> Words<S>,
-    ) {
-        let (
-            simd,
-            Shape {
-                lanes,
-                top,
-                bottom,
-                rows,
-            },
-        ) = (self.simd, shape);
-        let weave = if cover == Cover::Ghost {
-            Words::from_fn(simd, |lane| 0x5555 << (lane % 2))
-        } else {
-            Words::splat(simd, !0)
-        };
-        probe::with(simd, |record| record.counts.spans += 1);
-        for band in rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS) {
-            let (first, painted) = (band * BAND_ROWS, self.strip.painted(simd, band).0);
-            let ends = [
-                top.to_int::<i32x16<S>>() - first as i32,
-                bottom.to_int::<i32x16<S>>() - first as i32,
-            ];
-            let mut fresh = Stencil(bits_between(simd, ends) & weave & !painted);
-            if fresh.is_empty() {
-                continue;
-            }
-            let mut bit = Words::splat(simd, 1);
-            for (y, Block(row)) in (first..).zip(&mut self.strip.tiles[band]) {
-                let colours = shade(y);
-                (fresh.0 & bit)
-                    .simd_ne(0)
-                    .select(colours, Words::load_array_ref(simd, row))
-                    .store_array(row);
-                if cover == Cover::Holed {
-                    fresh.0 = colours.simd_eq(0).select(fresh.0 & !bit, fresh.0);
-                }
-                bit += bit;
-            }
-            (painted | fresh.0).store_array(&mut self.strip.painted[band].0);
-            probe::with(simd, |record| {
-                let ((left, distances), shape) = (record.strip, record.counts.spans as f32);
-                for (y, lanes) in (0..BAND_ROWS).map(|row| (first + row, bits(fresh.row(row)))) {
-                    record.wrote_lanes(left, y, lanes);
-                    record.note(Overlay::Depth, (left, y), lanes, |lane| distances[lane]);
-                    record.note(Overlay::Masks, (left, y), lanes, |_| shape);
-                }
-            });
-        }
-        if cover == Cover::Solid {
-            let ([start, end], [from, to]) = (self.open, self.island);
-            let (at_start, at_end, joins) = (
-                top.simd_le(start),
-                bottom.simd_ge(end),
-                top.simd_le(to) & bottom.simd_ge(from),
-            );
-            let shown = mask(self.simd, lanes);
-            self.open = [
-                (at_start & shown).select(bottom, start),
-                (at_end & shown).select(top, end),
-            ];
-            let is_spent = to.simd_le(start) | from.simd_ge(end);
-            let replaces = shown
-                & !(at_start | at_end)
-                & (is_spent | ((bottom - top) * 2.0).simd_gt(to - from));
-            self.island = [
-                joins.select(from.min(top), replaces.select(top, from)),
-                joins.select(to.max(bottom), replaces.select(bottom, to)),
-            ];
-            self.join_island();
-        }
-    }
-
-    #[inline(always)]
-    pub fn fill(&mut self, shape: Shape<S>, cover: Cover, colours: Words<S>) {
+    pub fn fill(&mut self, spans: Spans<S>, opacity: Opacity, colours: Words<S>) {
         self.paint(
-            shape,
-            cover,
+            spans,
+            opacity,
             #[inline(always)]
             |_| colours,
         );
     }
+
+    /// Paints spans with the colours that `shade_row` gives for each row of the frame. It is called
+    /// for whole tiles, so also for rows just outside the spans, whose colours are not used.
+    #[inline(always)]
+    pub fn paint(
+        &mut self,
+        spans: Spans<S>,
+        opacity: Opacity,
+        mut shade_row: impl FnMut(usize) -> Words<S>,
+    ) {
+        let simd = self.simd;
+        let pattern = if opacity == Opacity::Stippled {
+            Words::from_fn(simd, |lane| ALTERNATE_ROWS << (lane % 2))
+        } else {
+            Words::splat(simd, u32::MAX)
+        };
+        probe::with(simd, |record| record.counts.spans += 1);
+
+        for band in spans.rows.start / BAND_ROWS..spans.rows.end.div_ceil(BAND_ROWS) {
+            // The stencil test: which pixels of this tile are in a span, and still unpainted?
+            let first_row = band * BAND_ROWS;
+            let top = spans.extents.top.to_int::<i32x16<S>>() - first_row as i32;
+            let bottom = spans.extents.bottom.to_int::<i32x16<S>>() - first_row as i32;
+            let painted = self.buffer.stencil(simd, band).0;
+            let mut passed = bits_between(simd, [top, bottom]) & pattern & !painted;
+            if Stencil(passed).is_empty() {
+                continue;
+            }
+
+            let mut row_bit = Words::splat(simd, 1);
+            for (y, row) in (first_row..).zip(&mut self.buffer.tiles[band]) {
+                let colours = shade_row(y);
+                let is_written = (passed & row_bit).simd_ne(0);
+                row.store(is_written.select(colours, row.load(simd)));
+                if opacity == Opacity::Cutout {
+                    // A hole stays out of the stencil, so that what is behind can fill it.
+                    passed = colours.simd_eq(0).select(passed & !row_bit, passed);
+                }
+                row_bit += row_bit;
+            }
+
+            self.buffer.stencils[band].store(painted | passed);
+            probe::with(simd, |record| {
+                report_tile(record, first_row, Stencil(passed))
+            });
+        }
+
+        if opacity == Opacity::Opaque {
+            self.occlusion.add_opaque(spans.lanes, spans.extents);
+        }
+    }
 }
 
-/// Where a column has none of it, its top is below its bottom.
-pub struct Shape<S: Simd> {
-    pub lanes: u16,
-    top: Floats<S>,
-    bottom: Floats<S>,
-    pub rows: Range<usize>,
-}
-
-/// The nearest line between rows.
-#[inline(always)]
-fn whole<S: Simd>(heights: Floats<S>) -> Floats<S> {
-    heights + 12_582_912.0 - 12_582_912.0
+/// Tells the probe which pixels of a tile the current face has painted.
+fn report_tile<S: Simd>(record: &mut Record, first_row: usize, painted: Stencil<S>) {
+    let left = record.strip_left;
+    let depths = record.strip_depths;
+    let face_number = record.counts.spans as f32;
+    for row in 0..BAND_ROWS {
+        let y = first_row + row;
+        let lanes = bits(painted.row(row));
+        record.wrote_lanes(left, y, lanes);
+        record.note(Overlay::Depth, (left, y), lanes, |lane| depths[lane]);
+        record.note(Overlay::Masks, (left, y), lanes, |_| face_number);
+    }
 }

@@ -1,246 +1,286 @@
-//! Follows a strip's rays through the town, and through the things that they meet on the way.
+//! Casts one strip's rays through the town, and shades the buildings that they hit.
+//!
+//! Moving things are not in the town's grid. They are sorted by depth, and merged into the
+//! front-to-back order: before each hit is painted, every instance that the rays have gone past is
+//! traced through its own grid (`instances.rs`).
 
 use arrayvec::ArrayVec;
-use bevy::math::{Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{Vec2, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
-    Eye, NEAR,
-    beam::{Beam, Crossing, Visitor},
-    facade::{Side, Swatches},
-    slabs::{self, Face, Painter, Stand, shines},
-    strip::{Canvas, Cover, Shape},
-    things::{self, Sighting},
+    camera::{NEAR, RayCamera},
+    facade::{FacadeRows, Wall},
+    instances::{self, Instance},
+    packet::{Directions, Hit, RayPacket, Visitor},
+    panel::FrameSetup,
+    slabs::{self, Face, FaceHit, FaceShader, VerticalTransform, is_emissive},
+    strip::{Opacity, Spans, StripCanvas},
 };
 use crate::{
-    content::Colour,
-    render::lanes::{Floats, Grade, Split, bits},
+    render::lanes::{ALL_LANES, Floats, Grade, Split, bits},
     scene::city::MAX_THINGS,
-    world::city::cells::{CELLS_A_METRE, Edge, Slab},
+    world::city::cells::{CELLS_A_METRE, Edge},
 };
 
-/// Lamps light walls up to this height.
+/// Street lamps light the textured walls that start below this height.
 const LAMPLIT_METRES: f32 = 3.0;
+/// An underside gets this much of the light that there is in shadow.
+const UNDERSIDE_LIGHT: f32 = 0.8;
 
-struct Tracer<'a, 'b, S: Simd> {
-    eye: &'a Eye<'a>,
-    canvas: &'a mut Canvas<'b, S>,
-    swatches: &'a mut Swatches,
-    /// In metres.
-    rays: [Floats<S>; 2],
-    /// The things still to be met, far to near, each with the rays that have yet to meet it.
-    ahead: ArrayVec<(&'a Sighting, u16), MAX_THINGS>,
-    /// For the untextured faces of this crossing: the sides by each edge, then tops, undersides, and what shines.
-    grades: [Option<Grade>; 7],
-}
-
+/// Paints the town, and the things in it, into the strip whose first column is `left`.
 #[simd]
 pub fn cast<S: Simd>(
     simd: S,
-    eye: &Eye,
-    sightings: &[Sighting],
+    setup: &FrameSetup,
     left: usize,
-    swatches: &mut Swatches,
-    canvas: &mut Canvas<S>,
+    facade_rows: &mut FacadeRows,
+    canvas: &mut StripCanvas<S>,
 ) {
-    let (geometry, rays) = (&eye.view.town.geometry, eye.rays(simd, left));
-    let mut tracer = Tracer {
-        eye,
+    let camera = &setup.camera;
+    let rays = camera.strip_rays(simd, left);
+    let mut tracer = TownTracer {
+        camera,
         canvas,
-        swatches,
-        rays,
-        ahead: ArrayVec::new(),
-        grades: [None; 7],
+        instances_ahead: ArrayVec::new(),
+        shader: TownShader {
+            camera,
+            is_textured: setup.is_textured,
+            rays,
+            facade_rows,
+            flat_lighting: FlatLighting::default(),
+        },
     };
-    tracer.ahead.extend(
-        sightings
-            .iter()
-            .rev()
-            .map(|sighting| (sighting, sighting.lanes_from(left)))
-            .filter(|(_, lanes)| *lanes != 0),
-    );
-    let directions = [rays[0] * CELLS_A_METRE, rays[1] * CELLS_A_METRE];
-    let beam = Beam {
-        origin: eye.view.eye.xz() * CELLS_A_METRE,
-        directions,
-        lanes: 0xffff,
+    for instance in setup.instances.iter().rev() {
+        let lanes = instance.lanes_in_strip(left);
+        if lanes != 0 {
+            tracer
+                .instances_ahead
+                .push(InstanceAhead { instance, lanes });
+        }
+    }
+
+    let packet = RayPacket {
+        origin: camera.position() * CELLS_A_METRE,
+        directions: Directions {
+            x: rays.x * CELLS_A_METRE,
+            z: rays.z * CELLS_A_METRE,
+        },
+        lanes: ALL_LANES,
     };
-    beam.walk(
+    let geometry = camera.geometry();
+    packet.traverse(
         simd,
         &geometry.grid,
         &geometry.kinds,
-        [NEAR, eye.far],
+        NEAR..camera.far,
         &mut tracer,
     );
-    tracer.meet_things(0xffff, Floats::splat(simd, eye.far));
+
+    // Some instances may stand beyond the last hit.
+    tracer.trace_instances_before(ALL_LANES, Floats::splat(simd, camera.far));
 }
 
-impl<S: Simd> Visitor<S> for Tracer<'_, '_, S> {
-    #[inline(always)]
-    fn is_costly(&self, kind: u32) -> bool {
-        self.eye
-            .view
-            .town
-            .geometry
-            .kinds
-            .slabs(kind)
-            .first()
-            .is_some_and(|slab| slab.facade.is_some())
-    }
-
-    #[inline(always)]
-    fn cross(&mut self, crossing: &Crossing<S>) -> u16 {
-        let (simd, eye, geometry) = (self.canvas.simd, self.eye, &self.eye.view.town.geometry);
-        self.grades = [None; 7];
-        self.meet_things(crossing.lanes, crossing.reached);
-        self.canvas
-            .raise_floor(crossing.lanes, eye.floor_rows(simd, crossing.distances[0]));
-        slabs::paint(
-            simd,
-            eye,
-            Stand {
-                height: 0.0,
-                scale: 1.0,
-            },
-            geometry.kinds.slabs(crossing.kind),
-            crossing,
-            self,
-        );
-        let [start, end] = self.canvas.open;
-        bits(start.simd_ge(end)) | self.ignores(crossing.distances[0], geometry.grid.top)
-    }
-
-    #[inline(always)]
-    fn ignores(&self, distances: Floats<S>, top: f32) -> u16 {
-        // How far above the horizon all is covered, against how far this would reach.
-        let covered = -self.canvas.open[1] + self.eye.horizon;
-        bits((covered * distances).simd_ge(((top - self.eye.view.eye.y) * self.eye.focal).max(0.0)))
-    }
+struct TownTracer<'a, 'b, S: Simd> {
+    camera: &'a RayCamera<'a>,
+    canvas: &'a mut StripCanvas<'b, S>,
+    /// A stack, with the nearest on top.
+    instances_ahead: ArrayVec<InstanceAhead<'a>, MAX_THINGS>,
+    shader: TownShader<'a, S>,
 }
 
-impl<S: Simd> Painter<S> for Tracer<'_, '_, S> {
+/// An instance in this strip, and the rays that have yet to reach it.
+struct InstanceAhead<'a> {
+    instance: &'a Instance,
+    lanes: u16,
+}
+
+impl<S: Simd> Visitor<S> for TownTracer<'_, '_, S> {
     #[inline(always)]
-    fn canvas(&self) -> &Canvas<'_, S> {
-        self.canvas
+    fn visit(&mut self, hit: &Hit<S>) -> u16 {
+        self.trace_instances_before(hit.segments.lanes, hit.reported_up_to);
+
+        self.shader.flat_lighting = FlatLighting::default();
+        let transform = VerticalTransform::IDENTITY;
+        slabs::paint(self.camera, self.canvas, hit, transform, &mut self.shader);
+
+        // A ray is finished when not even the town's tallest building could show behind this.
+        let tallest = self.camera.geometry().grid.top;
+        self.canvas.occlusion.closed() | self.occluded(hit.segments.near, tallest)
+    }
+
+    /// Only textured walls are slow to shade.
+    #[inline(always)]
+    fn is_worth_batching(&self, kind: u32) -> bool {
+        let slabs = self.camera.geometry().kinds.slabs(kind);
+        slabs.first().is_some_and(|slab| slab.facade.is_some())
     }
 
     #[inline(always)]
-    fn paint(
-        &mut self,
-        shape: Shape<S>,
-        slab: &Slab,
-        face: Face,
-        lane: usize,
-        crossing: &Crossing<S>,
-    ) {
-        let (simd, eye, geometry) = (self.canvas.simd, self.eye, &self.eye.view.town.geometry);
-        let (ray, distance) = (
-            Vec2::new(self.rays[0][lane], self.rays[1][lane]),
-            crossing.distances[0][lane],
-        );
-        let facade = slab
-            .facade
-            .map(|facade| &geometry.facades[usize::from(facade)]);
-        let normal = |edge: Edge| edge.normal() * -edge.normal().dot(ray).signum();
-        let light = |face: &Face| match *face {
-            Face::Side(edge) => {
-                light_on_side(eye, slab, normal(edge), eye.view.eye.xz() + ray * distance)
-            }
-            Face::Top => geometry.light.on(Vec3::Y),
-            Face::Underside => geometry.light.in_shadow() * 0.8,
-        };
-        let (colour, cover) = match (&face, facade) {
-            (&Face::Side(edge), Some(&(ref texture, has_holes))) if eye.textures => {
-                let (normal, light) = (normal(edge), light(&face));
-                let side = Side {
-                    texture,
-                    bottom: slab.bottom,
-                    edge,
-                    normal,
-                    slant: -normal.dot(ray),
-                    distance,
-                    light,
-                    has_holes,
-                };
-                return self.swatches.paint(
-                    eye,
-                    self.canvas,
-                    shape,
-                    &side,
-                    self.rays,
-                    crossing.distances[0],
-                );
-            }
-            (Face::Side(_), Some((texture, has_holes))) => (
-                texture.plain,
-                if *has_holes {
-                    Cover::Ghost
-                } else {
-                    Cover::Solid
-                },
-            ),
-            (_, Some((_, true))) => return,
-            _ => (slab.cap, Cover::Solid),
-        };
-        let slot = match face {
-            _ if shines(colour) => 6,
-            Face::Side(edge) => edge as usize,
-            Face::Top => 4,
-            Face::Underside => 5,
-        };
-        let grade = self.grades[slot].get_or_insert_with(|| {
-            Grade::new(
-                if shines(colour) {
-                    Colour::WHITE
-                } else {
-                    Colour::from_rgb(light(&face))
-                },
-                eye.fog,
-                eye.fog_at(distance),
-            )
-        });
-        self.canvas
-            .fill(shape, cover, Split::splat(simd, colour).graded(simd, grade));
+    fn occluded(&self, distances: Floats<S>, height: f32) -> u16 {
+        // Compare the rows above the horizon that are covered with the rows that `height` would
+        // reach. Both sides are multiplied by the distance, to save a division.
+        let camera = self.camera;
+        let covered_rows = -self.canvas.occlusion.window.bottom + camera.horizon_row;
+        let reach = ((height - camera.eye_height()) * camera.focal_length).max(0.0);
+        bits((covered_rows * distances).simd_ge(reach))
     }
 }
 
-impl<S: Simd> Tracer<'_, '_, S> {
-    /// Draws the things that these rays have got past.
+impl<S: Simd> TownTracer<'_, '_, S> {
+    /// Paints the instances that any ray in `lanes` has gone past, from the nearest. Each is also
+    /// painted for the other rays that have gone past it, so that it is traced in fewer pieces.
     #[inline(always)]
-    fn meet_things(&mut self, lanes: u16, distances: Floats<S>) {
-        for (sighting, waiting) in self.ahead.iter_mut().rev() {
-            let past = bits(distances.simd_gt(sighting.depth));
+    fn trace_instances_before(&mut self, lanes: u16, distances: Floats<S>) {
+        for ahead in self.instances_ahead.iter_mut().rev() {
+            let instance = ahead.instance;
+            let past = bits(distances.simd_gt(instance.depth));
             if past & lanes == 0 {
                 break;
             }
-            let due = *waiting & past;
-            *waiting &= !due;
-            let due = due & bits(self.canvas.open[1].simd_gt(sighting.top_row));
-            if due != 0 {
-                things::trace(
-                    self.canvas.simd,
-                    self.eye,
-                    sighting,
-                    self.rays,
-                    due,
+
+            let due = ahead.lanes & past;
+            ahead.lanes &= !due;
+            let window_bottom = self.canvas.occlusion.window.bottom;
+            let visible = due & bits(window_bottom.simd_gt(instance.top_row));
+            if visible != 0 {
+                let simd = self.canvas.simd;
+                instances::trace(
+                    simd,
+                    self.camera,
+                    instance,
+                    self.shader.rays,
+                    visible,
                     self.canvas,
                 );
             }
         }
-        while self.ahead.last().is_some_and(|(_, waiting)| *waiting == 0) {
-            self.ahead.pop();
+
+        while self
+            .instances_ahead
+            .last()
+            .is_some_and(|ahead| ahead.lanes == 0)
+        {
+            self.instances_ahead.pop();
         }
     }
 }
 
-#[inline]
-fn light_on_side(eye: &Eye, slab: &Slab, normal: Vec2, at: Vec2) -> Vec3 {
-    let (town, light) = (eye.view.town, &eye.view.town.geometry.light);
-    let sunlight = light.on(Vec3::new(normal.x, 0.0, normal.y));
-    if town.environment.lamps > 0.0 && (slab.bottom < LAMPLIT_METRES || slab.facade.is_none()) {
-        sunlight + (town.geometry.floor.light(at + normal) - light.on(Vec3::Y)).max(Vec3::ZERO)
-    } else {
-        sunlight
+struct TownShader<'a, S: Simd> {
+    camera: &'a RayCamera<'a>,
+    is_textured: bool,
+    /// In world space, in metres.
+    rays: Directions<S>,
+    facade_rows: &'a mut FacadeRows,
+    flat_lighting: FlatLighting,
+}
+
+/// Light and fog for untextured faces, worked out on first use and shared by the slabs of one hit.
+#[derive(Default)]
+struct FlatLighting {
+    /// For each of `Edge::ALL`.
+    sides: [Option<Grade>; 4],
+    top: Option<Grade>,
+    underside: Option<Grade>,
+    emissive: Option<Grade>,
+}
+
+impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
+    #[inline(always)]
+    fn shade(&mut self, canvas: &mut StripCanvas<S>, spans: Spans<S>, hit: FaceHit<S>) {
+        let camera = self.camera;
+        let sample = Sample {
+            ray: Vec2::new(self.rays.x[hit.sample_lane], self.rays.z[hit.sample_lane]),
+            depth: hit.depths[hit.sample_lane],
+        };
+
+        let mut colour = hit.slab.cap;
+        let mut opacity = Opacity::Opaque;
+        if let Some(facade) = hit.slab.facade {
+            let (ref texture, has_holes) = camera.geometry().facades[usize::from(facade)];
+            match hit.face {
+                Face::Side(edge) if self.is_textured => {
+                    let normal = sample.facing_normal(edge);
+                    let wall = Wall {
+                        texture,
+                        has_holes,
+                        bottom: hit.slab.bottom,
+                        edge,
+                        normal,
+                        facing: -normal.dot(sample.ray),
+                        depth: sample.depth,
+                        light: sample.light(camera, &hit),
+                    };
+                    self.facade_rows
+                        .paint(camera, canvas, spans, &wall, self.rays, *hit.depths);
+                    return;
+                }
+                Face::Side(_) => {
+                    colour = texture.plain;
+                    if has_holes {
+                        opacity = Opacity::Stippled;
+                    }
+                }
+                // A fence has no top or underside.
+                Face::Top | Face::Underside if has_holes => return,
+                Face::Top | Face::Underside => {}
+            }
+        }
+
+        let cached = match hit.face {
+            _ if is_emissive(colour) => &mut self.flat_lighting.emissive,
+            Face::Side(edge) => &mut self.flat_lighting.sides[edge as usize],
+            Face::Top => &mut self.flat_lighting.top,
+            Face::Underside => &mut self.flat_lighting.underside,
+        };
+        let lighting = cached.get_or_insert_with(|| {
+            let light = if is_emissive(colour) {
+                Vec3::ONE
+            } else {
+                sample.light(camera, &hit)
+            };
+            camera.light_and_fog(light, sample.depth)
+        });
+        let colours = Split::splat(canvas.simd, colour).graded(canvas.simd, lighting);
+        canvas.fill(spans, opacity, colours);
+    }
+}
+
+/// The one ray that a face is lit for, and the depth at which it hits.
+#[derive(Clone, Copy)]
+struct Sample {
+    ray: Vec2,
+    depth: f32,
+}
+
+impl Sample {
+    /// Of an edge's two normals, the one that points back towards the eye.
+    #[inline]
+    fn facing_normal(self, edge: Edge) -> Vec2 {
+        edge.normal() * -edge.normal().dot(self.ray).signum()
+    }
+
+    /// The light that falls on the face.
+    #[inline]
+    fn light<S: Simd>(self, camera: &RayCamera, hit: &FaceHit<S>) -> Vec3 {
+        let daylight = &camera.geometry().light;
+        let normal = match hit.face {
+            Face::Top => return daylight.on(Vec3::Y),
+            Face::Underside => return daylight.in_shadow() * UNDERSIDE_LIGHT,
+            Face::Side(edge) => self.facing_normal(edge),
+        };
+        let sunlight = daylight.on(Vec3::new(normal.x, 0.0, normal.y));
+
+        let is_in_reach_of_lamps = hit.slab.bottom < LAMPLIT_METRES || hit.slab.facade.is_none();
+        if camera.environment().lamps > 0.0 && is_in_reach_of_lamps {
+            // Lamps are baked into the floor's light, so read that a metre out from the wall, and
+            // take away the daylight in it.
+            let point = camera.position() + self.ray * self.depth;
+            let lamplight = camera.geometry().floor.light(point + normal) - daylight.on(Vec3::Y);
+            sunlight + lamplight.max(Vec3::ZERO)
+        } else {
+            sunlight
+        }
     }
 }

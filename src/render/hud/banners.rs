@@ -1,0 +1,80 @@
+//! The large messages in the middle of the frame.
+
+use bevy::math::{Vec2, vec2};
+
+use super::{AMBER, CYAN, GREEN, RED, WHITE};
+use crate::{
+    render::text::{Pen, TextStyle},
+    scene::hud::{Banner, Hud},
+    sim::city::fares::News,
+};
+
+/// How far down the frame a banner is: usually, and when it would cover the car there.
+const USUAL_HEIGHT: f32 = 0.27;
+const LOWERED_HEIGHT: f32 = 0.58;
+
+pub fn draw(pen: &mut Pen, hud: &Hud, banner: Banner) {
+    let height = if hud.is_banner_aside {
+        LOWERED_HEIGHT
+    } else {
+        USUAL_HEIGHT
+    };
+    let anchor = pen.size() * vec2(0.5, height);
+    let style = TextStyle::centred;
+
+    match banner {
+        Banner::Countdown(count) => pen.write(anchor, style(8.0, AMBER), count),
+        Banner::Go => pen.write(anchor, style(7.0, GREEN), "GO!"),
+        Banner::Finish => pen.write(anchor, style(5.0, AMBER), "FINISH"),
+        Banner::TimeUp => pen.write(anchor, style(5.0, RED), "TIME UP"),
+        Banner::MoreTime(seconds) => {
+            pen.write(
+                anchor,
+                style(3.0, AMBER),
+                format_args!("+{seconds} SECONDS"),
+            );
+        }
+        Banner::GatesLeft(gates) => {
+            pen.write(
+                anchor,
+                style(2.0, CYAN),
+                format_args!("GATES TO GO: {gates}"),
+            );
+        }
+        Banner::NearMiss => pen.write(anchor + vec2(0.0, 20.0), style(2.0, CYAN), "NEAR MISS"),
+        Banner::Taxi(news) => draw_taxi_news(pen, anchor, news),
+        Banner::WrongWay => draw_warning(pen, anchor, "WRONG WAY", &hud.advice),
+        Banner::MissedCheckpoint => draw_warning(pen, anchor, "MISSED A GATE", &hud.advice),
+        Banner::OffTrack => draw_warning(pen, anchor, "OFF TRACK", &hud.advice),
+    }
+}
+
+/// What is wrong, and under it the keys that put it right.
+fn draw_warning(pen: &mut Pen, anchor: Vec2, warning: &str, advice: &str) {
+    pen.write(anchor, TextStyle::centred(3.0, RED), warning);
+    pen.write(
+        anchor + vec2(0.0, 29.0),
+        TextStyle::centred(1.0, WHITE),
+        advice,
+    );
+}
+
+fn draw_taxi_news(pen: &mut Pen, anchor: Vec2, news: News) {
+    let large = |colour| TextStyle::centred(3.0, colour);
+    let small = |colour| TextStyle::centred(2.0, colour);
+
+    match news {
+        News::Aboard => pen.write(anchor, large(CYAN), "GO, GO, GO!"),
+        News::Delivered(dollars, 0) => pen.write(anchor, large(GREEN), format_args!("+${dollars}")),
+        News::Delivered(dollars, seconds) => {
+            pen.write(
+                anchor,
+                large(GREEN),
+                format_args!("+${dollars}  +{seconds} SEC"),
+            );
+        }
+        News::Tip(dollars) => pen.write(anchor, small(AMBER), format_args!("TIP +${dollars}")),
+        News::ChainBroken => pen.write(anchor, small(RED), "CHAIN BROKEN"),
+        News::Left => pen.write(anchor, large(RED), "TOO SLOW"),
+    }
+}

@@ -1,0 +1,153 @@
+//! The raycaster's perspective projection.
+//!
+//! The camera is always level, so upright edges stay upright. A point that is `depth` ahead,
+//! `right` to the side and `drop` below the eye appears at:
+//!
+//! ```text
+//! column = centre_column + right * focal_length / depth
+//! row    = horizon_row   + drop  * focal_length / depth
+//! ```
+
+use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use fearless_simd::prelude::*;
+
+use super::packet::Directions;
+use crate::{
+    content::{Colour, environment::Environment},
+    render::lanes::{Floats, Grade, counting},
+    scene::{camera::Camera, city::View},
+    world::city::CityGeometry,
+};
+
+/// The depth of the near plane, in metres.
+pub const NEAR: f32 = 0.1;
+/// Nothing further than this many metres is drawn, however thin the fog.
+const MAX_FAR: f32 = 600.0;
+/// The horizon is this many focal lengths above the middle row, which shows more of the road.
+const HORIZON_SHIFT: f32 = 0.1;
+
+/// A view of the town, fitted to a frame. All lengths in the frame are in pixels.
+pub struct RayCamera<'a> {
+    pub view: &'a View<'a>,
+    pub width: usize,
+    pub height: usize,
+    pub focal_length: f32,
+    pub centre_column: f32,
+    pub horizon_row: f32,
+    pub fog_colour: Colour,
+    /// The depth of the far plane, where the fog hides everything.
+    pub far: f32,
+}
+
+/// A point of the ground plan in view space, in metres.
+#[derive(Clone, Copy)]
+pub struct ViewPoint {
+    pub right: f32,
+    pub depth: f32,
+}
+
+impl<'a> RayCamera<'a> {
+    /// `centre` is how far across the frame the camera's axis is, from 0 to 1.
+    pub fn new(view: &'a View<'a>, width: usize, height: usize, centre: f32) -> Self {
+        let lens = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread);
+        let focal_length = lens.focal_length(width, height);
+        let environment = &view.town.environment;
+        Self {
+            view,
+            width,
+            height,
+            focal_length,
+            centre_column: width as f32 * centre,
+            horizon_row: (height as f32 / 2.0 - HORIZON_SHIFT * focal_length).round(),
+            fog_colour: environment.sky.colours[0],
+            far: environment.fog_metres.min(MAX_FAR),
+        }
+    }
+
+    #[inline(always)]
+    pub fn geometry(&self) -> &'a CityGeometry {
+        &self.view.town.geometry
+    }
+
+    #[inline(always)]
+    pub fn environment(&self) -> &'a Environment {
+        &self.view.town.environment
+    }
+
+    /// Where the eye is on the ground plan.
+    #[inline(always)]
+    pub fn position(&self) -> Vec2 {
+        self.view.eye.xz()
+    }
+
+    /// How far the eye is above the floor.
+    #[inline(always)]
+    pub fn eye_height(&self) -> f32 {
+        self.view.eye.y
+    }
+
+    pub fn to_view_space(&self, point: Vec2) -> ViewPoint {
+        let offset = point - self.position();
+        ViewPoint {
+            right: offset.dot(self.view.forward.perp()),
+            depth: offset.dot(self.view.forward),
+        }
+    }
+
+    /// Where a point of the world appears; `None` if it is behind the near plane.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let ViewPoint { right, depth } = self.to_view_space(point.xz());
+        if depth > NEAR {
+            let centre = Vec2::new(self.centre_column, self.horizon_row);
+            let offset = Vec2::new(right, self.eye_height() - point.y);
+            Some(centre + offset * (self.focal_length / depth))
+        } else {
+            None
+        }
+    }
+
+    /// The direction of the ray through the frame's first column.
+    pub fn leftmost_ray(&self) -> Vec2 {
+        let right = (0.5 - self.centre_column) / self.focal_length;
+        self.view.forward + self.view.forward.perp() * right
+    }
+
+    /// The directions of the rays through the 16 columns from `left`.
+    ///
+    /// They are not normalised: each goes one metre forward, so distance along a ray is depth.
+    #[inline(always)]
+    pub fn strip_rays<S: Simd>(&self, simd: S, left: usize) -> Directions<S> {
+        let first_offset = left as f32 + 0.5 - self.centre_column;
+        let right = (counting(simd) + first_offset) / self.focal_length;
+        let forward = self.view.forward;
+        Directions {
+            x: right * -forward.y + forward.x,
+            z: right * forward.x + forward.y,
+        }
+    }
+
+    /// The pixels that one metre covers at each depth.
+    #[inline(always)]
+    pub fn pixels_per_metre<S: Simd>(&self, simd: S, depths: Floats<S>) -> Floats<S> {
+        Floats::splat(simd, self.focal_length) / depths
+    }
+
+    /// The depth of the floor in a row. It is negative above the horizon.
+    pub fn floor_depth(&self, row: usize) -> f32 {
+        self.eye_height() * self.focal_length / (row as f32 + 0.5 - self.horizon_row)
+    }
+
+    /// Linear fog, from 0 at the eye to 256 at the far plane.
+    #[inline]
+    pub fn fog_weight(&self, depth: f32) -> u32 {
+        // Converting to a signed integer is the quicker instruction.
+        (depth * (256.0 / self.far)).min(256.0) as i32 as u32
+    }
+
+    /// The colour transform for a surface in some light, seen through the fog at its depth.
+    #[inline(always)]
+    pub fn light_and_fog(&self, light: Vec3, depth: f32) -> Grade {
+        let light = Colour::from_rgb(light);
+        Grade::new(light, self.fog_colour, self.fog_weight(depth))
+    }
+}
