@@ -2,12 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use bevy::math::Vec2;
 use overdraw::{
     content::{Loader, Name, map::Mode, sound::Recipe},
     scene::Show,
     sim::{Input, Setup},
-    sound::{Mix, Sound, load_bank, mixer::Mixer, synth::loudness},
+    sound::{
+        Mix, SAMPLE_RATE, Sound, Voice, balance, load_bank,
+        mixer::{
+            Mixer,
+            limiter::{CEILING, Limiter, PeakEnvelope, soft_clip},
+        },
+        synth::rms,
+    },
 };
+use proptest::prelude::*;
 
 use crate::support::{assert_within, build, library, maps_of, shipped, succeed};
 
@@ -34,7 +43,7 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
         }
         assert_within(
             20.0 * libm::log10(
-                loudness(&Vec::from_iter(mixer.track.iter().map(|sample| sample.x))).into(),
+                rms(&Vec::from_iter(mixer.track.iter().map(|sample| sample.x))).into(),
             ),
             -23.0,
             -17.0,
@@ -132,14 +141,13 @@ fn each_material_has_a_sound_of_its_own() {
 
 /// How much of a frequency some samples hold.
 fn strength(samples: &[f32], hz: f32) -> f32 {
-    let turn = |index: usize| {
-        bevy::math::Vec2::from_angle(index as f32 * hz * std::f32::consts::TAU / 44_100.0)
-    };
+    let turn =
+        |index: usize| Vec2::from_angle(index as f32 * hz * std::f32::consts::TAU / 44_100.0);
     samples
         .iter()
         .enumerate()
         .map(|(index, sample)| turn(index) * *sample)
-        .sum::<bevy::math::Vec2>()
+        .sum::<Vec2>()
         .length()
 }
 
@@ -162,7 +170,7 @@ fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_
                 .map(|sample| f32::from(sample.unwrap()) / 32767.0),
         );
         assert!(
-            loudness(&left) > 0.03 && left.iter().all(|sample| sample.abs() < 0.99),
+            rms(&left) > 0.03 && left.iter().all(|sample| sample.abs() < 0.99),
             "{id}"
         );
 
@@ -188,5 +196,43 @@ fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_
                 .for_each(|(sum, detuning)| *sum += strength(heard, hz * detuning));
         }
         assert!(sums[0] > 1.5 * sums[1].max(sums[2]), "{id}: {sums:?}");
+    }
+}
+
+#[test]
+fn the_limiter_leaves_a_quiet_mix_alone_ducks_at_once_and_recovers_slowly() {
+    let mut limiter = Limiter::default();
+    assert_eq!(limiter.update(Vec2::splat(0.9), 0.01), 1.0);
+    assert_eq!(limiter.update(Vec2::new(0.1, 2.0 * CEILING), 0.01), 0.5);
+    assert_within(limiter.update(Vec2::ZERO, 0.01).into(), 0.5, 0.55);
+    assert_eq!(limiter.update(Vec2::ZERO, 1.0), 1.0);
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(8))]
+
+    #[test]
+    fn no_pile_of_sounds_passes_the_ceiling_live_or_in_a_file(
+        cues in prop::collection::vec((0..4_usize, 0.5..2.0_f64, -1.0..1.0_f32), 6),
+    ) {
+        let bank = load_bank(&Loader::new(&library())).unwrap();
+        let mut mix = Mix::default();
+        let mut peak = Vec2::ZERO;
+        for (index, pitch, pan) in cues {
+            let name = ["hit", "landing", "finish", "go"][index];
+            let frames = bank[name].samples.iter().copied().map(Vec2::splat);
+            peak += PeakEnvelope::measure(frames, SAMPLE_RATE).after(0.0) * balance(pan);
+            mix.cues.push(Voice { pan, ..Voice::new(name, 1.0, pitch) });
+        }
+        let gain = Limiter::default().update(peak, 0.01);
+
+        let mut mixer = Mixer::new(&bank);
+        mixer.add(&mix);
+        for _ in 0..100 {
+            mixer.add(&Mix::default());
+        }
+        for sample in mixer.track.iter().flat_map(Vec2::to_array) {
+            prop_assert!((sample * gain).abs() <= CEILING && soft_clip(sample).abs() <= CEILING);
+        }
     }
 }
