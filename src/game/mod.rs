@@ -1,28 +1,26 @@
 //! The window: the only part of the game that knows of Bevy's renderer, egui and kira.
 
-mod audio;
+pub mod audio;
 pub mod bindings;
 mod controls;
 pub mod editor;
 mod job;
-mod jukebox;
 pub mod loading;
 mod menu;
 pub mod notices;
-mod ogg;
 mod orbit;
 pub mod player;
 mod racing;
-pub mod recording;
 mod reload;
 mod screen;
 pub mod session;
 pub mod shelf;
-pub mod sounds;
 mod startup;
 mod theatre;
 pub mod tools;
 mod window;
+
+pub use audio::sounds;
 
 use std::path::PathBuf;
 
@@ -179,7 +177,6 @@ pub fn run(library: Library, launch: Launch) -> content::Result<()> {
         screen::plugin,
         window::plugin,
         audio::plugin,
-        jukebox::plugin,
         tools::report::catch_panics,
     ));
     match app.run() {

@@ -1,73 +1,77 @@
-//! `tone.ogg` is thirty seconds of 441 Hz at half of full scale, on the left alone.
+//! Loading tunes.
+//!
+//! `tone.ogg` is thirty seconds of 441 Hz at half of full scale, on the left alone. `half_hour.ogg`
+//! and `too_long.ogg` are 1800 s and 1801 s of silence, at 200 samples a second.
+
+#[cfg(target_os = "linux")]
+mod speakers;
+
+use std::{f32::consts::TAU, fs};
 
 use bevy::math::{Vec2, ops};
-use kira::{Frame, sound::streaming::Decoder};
+use bevy_kira_audio::prelude::Frame;
 use overdraw::{
-    content::{Result, Source},
-    game::{Launch, recording::Recording, sounds::Sounds},
+    content::Result,
+    game::{
+        Launch,
+        audio::{sounds::Sounds, tune::DecodedTune},
+    },
     store::save,
 };
 use proptest::prelude::*;
 
 use super::Rig;
 
-const TONE: &[u8] = include_bytes!("tone.ogg");
-const FRAMES: usize = 30 * 44_100;
+const TONE: &[u8] = include_bytes!("music/tone.ogg");
+const HALF_HOUR: &[u8] = include_bytes!("music/half_hour.ogg");
+const TOO_LONG: &[u8] = include_bytes!("music/too_long.ogg");
 
-fn ogg(bytes: &[u8]) -> Result<Recording> {
-    Recording::of_ogg("tone".into(), Source::new("tone.ogg", bytes))
+fn decode(bytes: &[u8]) -> Result<DecodedTune> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tone.ogg");
+    fs::write(&path, bytes).unwrap();
+    DecodedTune::from_ogg(&path)
 }
 
-/// Twice round, as kira reads it.
-fn play(recording: &Recording, mut hear: impl FnMut(usize, Frame)) -> Result<()> {
-    let mut needle = recording.needle();
-    for _ in 0..2 {
-        let mut place = needle.seek(0)?;
-        while place < needle.num_frames() {
-            for frame in needle.decode()? {
-                hear(place, frame);
-                place += 1;
-            }
-        }
-    }
-    Ok(())
+/// Also gives the most bytes that were allocated at once.
+fn decode_and_measure(bytes: &[u8]) -> (Result<DecodedTune>, usize) {
+    let mut result = None;
+    let counts = allocation_counter::measure(|| result = Some(decode(bytes)));
+    (result.unwrap(), counts.bytes_max as usize)
 }
 
 #[test]
-fn an_ogg_file_plays_whole_in_little_memory() {
-    let (mut heard, mut worst) = (0, 0.0_f32);
-    let counts = allocation_counter::measure(|| {
-        let hear = |place: usize, frame: Frame| {
-            let wanted = 0.5 * ops::sin((place % 100) as f32 / 100.0 * std::f32::consts::TAU);
-            (heard, worst) = (
-                heard + 1,
-                worst
-                    .max((frame.left - wanted).abs())
-                    .max(frame.right.abs()),
-            );
-        };
-        play(&ogg(TONE).unwrap(), hear).unwrap();
-    });
-    assert_eq!((heard, ogg(TONE).unwrap().seconds()), (2 * FRAMES, 30.0));
-    assert!(worst < 0.1, "{worst}");
-    assert!(
-        counts.bytes_max < (FRAMES * size_of::<Frame>() / 2) as u64,
-        "{counts:?}"
-    );
+fn an_ogg_file_is_decoded_whole_and_is_in_memory_once() {
+    let (tune, bytes) = decode_and_measure(TONE);
+    let tune = tune.unwrap();
+
+    assert_eq!(tune.seconds(), 30.0);
+    for (index, frame) in tune.frames().iter().enumerate() {
+        let wanted = 0.5 * ops::sin((index % 100) as f32 / 100.0 * TAU);
+        assert!((frame.left - wanted).abs() < 0.1 && frame.right.abs() < 0.1);
+    }
+    assert!(bytes < size_of_val(tune.frames()) * 6 / 5, "{bytes}");
+}
+
+#[test]
+fn half_an_hour_plays_and_a_second_more_is_refused_before_it_takes_the_memory() {
+    let longest = decode(HALF_HOUR).unwrap();
+    assert_eq!(longest.seconds(), 1800.0);
+
+    let (refused, bytes) = decode_and_measure(TOO_LONG);
+    let error = refused.err().unwrap().to_string();
+    assert!(error.contains("limit of 30 minutes"), "{error}");
+    assert!(bytes < size_of_val(longest.frames()), "{bytes}");
 }
 
 #[test]
 fn a_score_plays_sample_for_sample() {
-    let (samples, mut heard) = (
-        Vec::from_iter((0..2500).map(|number| Vec2::new(number as f32 / 4096.0, -0.5))),
-        Vec::new(),
-    );
-    let recording = Recording::of_samples("ramp".into(), samples.clone());
-    play(&recording, |_, frame| {
-        heard.push(Vec2::new(frame.left, frame.right))
-    })
-    .unwrap();
-    assert_eq!(heard, samples.repeat(2));
+    let track: Vec<_> = (0..600_000)
+        .map(|index| Vec2::new(index as f32 / 1e6, -0.5))
+        .collect();
+    let tune = DecodedTune::from_track("ramp".into(), track.clone());
+    let wanted = track.iter().map(|frame| Frame::new(frame.x, frame.y));
+    assert!(tune.frames().iter().copied().eq(wanted));
 }
 
 #[test]
@@ -78,7 +82,7 @@ fn what_cannot_be_played_is_refused_with_the_cause() {
         (b"RIFF....WAVE", "not an Ogg"),
         (&chained, "several tunes"),
     ] {
-        let error = ogg(bytes).err().unwrap().to_string();
+        let error = decode(bytes).err().unwrap().to_string();
         assert!(
             error.contains("tone.ogg") && error.contains(cause),
             "{error}"
@@ -88,37 +92,45 @@ fn what_cannot_be_played_is_refused_with_the_cause() {
 
 #[test]
 fn a_file_that_was_cut_short_plays_as_far_as_it_goes() {
-    let (recording, mut loudest) = (ogg(&TONE[..TONE.len() - 10]).unwrap(), 0.0_f32);
-    assert!(
-        (20.0..30.0).contains(&recording.seconds()),
-        "{}",
-        recording.seconds()
-    );
-    play(&recording, |_, frame| loudest = loudest.max(frame.left)).unwrap();
-    assert!(loudest > 0.45);
+    let tune = decode(&TONE[..TONE.len() - 10]).unwrap();
+    assert!((20.0..30.0).contains(&tune.seconds()), "{}", tune.seconds());
+
+    let last_cycles = &tune.frames()[tune.frames().len() - 200..];
+    assert!(last_cycles.iter().any(|frame| frame.left > 0.45));
 }
 
 #[test]
-fn a_bad_file_is_named_and_passed_over() {
+fn a_bad_file_is_named_and_passed_over_and_a_replaced_one_reloads() {
     let home = tempfile::tempdir().unwrap();
-    for (name, bytes) in [("a_good_one", TONE), ("bad", &[]), ("last", TONE)] {
-        save(&home.path().join(format!("music/{name}.ogg")), bytes).unwrap();
+    let path = |name: &str| home.path().join(format!("music/{name}.ogg"));
+    for (name, bytes) in [
+        ("a_good_one", TONE),
+        ("bad", &[]),
+        ("endless", TOO_LONG),
+        ("last", TONE),
+    ] {
+        save(&path(name), bytes).unwrap();
     }
     let mut rig = Rig::new(home.path(), Launch::Title);
-    let plays = |rig: &Rig, title: &str| {
-        rig.get::<Sounds>()
-            .tune
-            .as_ref()
-            .is_some_and(|tune| tune.title == title)
-    };
-    let scores = std::fs::read_dir(crate::support::root().join("assets/music"))
+    let tune = |rig: &Rig| rig.get::<Sounds>().tune.clone();
+
+    let scores = fs::read_dir(crate::support::root().join("assets/music"))
         .unwrap()
         .count();
-    for (presses, title) in [(scores, "a good one"), (1, "last")] {
-        (0..presses).for_each(|_| rig.app.world_mut().resource_mut::<Sounds>().next_tune());
-        rig.until(title, |rig| plays(rig, title));
+    let next_tune = |rig: &mut Rig| rig.app.world_mut().resource_mut::<Sounds>().next_tune();
+    let plays = |rig: &Rig, title: &str| tune(rig).is_some_and(|tune| tune.title == title);
+    for _ in 0..scores {
+        next_tune(&mut rig);
     }
-    assert!(rig.has_said("bad.ogg"));
+    rig.until("the first file", |rig| plays(rig, "a good one"));
+
+    next_tune(&mut rig);
+    rig.until("the empty file", |rig| rig.has_said("bad.ogg"));
+    rig.until("the long file", |rig| rig.has_said("endless.ogg"));
+    rig.until("the last file", |rig| plays(rig, "last"));
+
+    save(&path("last"), HALF_HOUR).unwrap();
+    rig.until("the new file", |rig| tune(rig).unwrap().seconds() == 1800.0);
 }
 
 proptest! {
@@ -127,7 +139,9 @@ proptest! {
     #[test]
     fn a_file_with_a_hole_ends_or_says_why(start in 0..TONE.len(), length in 1..TONE.len()) {
         let bytes = [&TONE[..start], &TONE[TONE.len().min(start + length)..]].concat();
-        let result = ogg(&bytes).and_then(|recording| play(&recording, |_, frame| assert!(frame.left.is_finite())));
-        prop_assert!(result.err().is_none_or(|error| error.to_string().contains("tone.ogg")));
+        match decode(&bytes) {
+            Ok(tune) => prop_assert!(tune.frames().iter().all(|frame| frame.left.is_finite())),
+            Err(error) => prop_assert!(error.to_string().contains("tone.ogg")),
+        }
     }
 }
