@@ -2,6 +2,8 @@
 //!
 //! Each module imports only from those above it in this list. `docs/architecture.md` has the whole picture.
 
+pub mod platform;
+
 pub mod content;
 
 pub mod world;
