@@ -153,10 +153,10 @@ enum Listing {
     Unlisted,
 }
 
-/// One element of the table in `content/library.rs`. `bytes` is a Rust expression.
+/// One element of the table in `content/library/mod.rs`. `bytes` is a Rust expression.
 fn entry(path: &str, bytes: &str, listing: Listing) -> String {
     let is_listed = listing == Listing::Listed;
-    format!("({path:?}, {bytes}, {is_listed}),\n")
+    format!("BuiltInFile {{ path: {path:?}, bytes: {bytes}, is_listed: {is_listed} }},\n")
 }
 
 fn file_bytes(path: &str) -> String {

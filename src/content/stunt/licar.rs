@@ -1,6 +1,12 @@
 //! Converts the maps of Licar 1.0.
 //!
+//! A data file is a list of records with `#` between them. A map's record is `M`, its name, `;`, its target time and
+//! its environment, and then its entries. An entry is `:`, the code of a block or a command, three coordinates, and an
+//! optional material and transform. Any text between entries is a comment.
+//!
 //! Licar's z runs the other way, and its boxes are cut off at the edge of the grid.
+
+use std::ops::Range;
 
 use bevy::math::IVec3;
 
@@ -10,17 +16,37 @@ use super::{
 };
 use crate::content::{
     Error, Name, Result, Source,
+    library::file_names::has_ending,
     medals::{Measure, Medals},
 };
 
-const SIDE: i32 = 64;
+/// How many cells Licar's grid has along each axis.
+const GRID_SIDE: i32 = 64;
 const TICK_MS: f64 = 33.0;
+/// A coordinate is one digit of base 64.
 const DIGITS: &[u8] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@&";
 const ENVIRONMENTS: [&str; 4] = ["meadow", "desert", "glacier", "neon"];
+/// The letters of a transform, and the bits that each sets: one, two or three quarter turns, a mirror and a flip.
+const TRANSFORM_LETTERS: &[u8] = b"LIJ|-";
+const TRANSFORM_BITS: [usize; 5] = [1, 2, 3, 4, 8];
+const TURN_MASK: usize = 3;
 
 pub struct Import {
     pub maps: Vec<StuntMap>,
     pub replays_skipped: usize,
+}
+
+/// Whether a file is meant to be Licar's, even if it has mistakes.
+pub fn recognises(source: &Source) -> bool {
+    let starts_like_a_map = |record: &str| {
+        let Some((name, rest)) = record.trim_start().split_once(';') else {
+            return false;
+        };
+        name.starts_with('M') && rest.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let text = source.text();
+    let is_binary = text.contains('\0');
+    has_ending(&source.label, &["licar"]) || (!is_binary && text.split('#').any(starts_like_a_map))
 }
 
 /// Reads one map record, or a data file of many.
@@ -30,58 +56,96 @@ pub fn import(source: &Source) -> Result<Import> {
         maps: Vec::new(),
         replays_skipped: 0,
     };
-    let mut start = 0;
-    for record in text.split('#') {
-        let end = start + record.len();
-        let padding = if start == 0 {
-            record.len() - record.trim_start().len()
-        } else {
-            0
-        };
-        // Free text before the first record may start with any letter.
-        let is_preface = start == 0 && end < text.len() && !record.contains(';');
-        match record.as_bytes().get(padding) {
-            _ if is_preface => {}
-            Some(b'M') => import.maps.push(
-                Reader {
+    for record in records(&text) {
+        match text.as_bytes()[record.clone()].first() {
+            Some(b'M') => {
+                let parser = Parser {
                     source,
-                    text: &text[..end],
-                    at: start + padding + 1,
-                }
-                .map()?,
-            ),
+                    text: &text[..record.end],
+                    position: record.start + 1,
+                };
+                import.maps.push(parser.map()?);
+            }
             Some(b'R') => import.replays_skipped += 1,
             _ => {}
         }
-        start = end + 1;
     }
+
     if import.maps.is_empty() {
-        return Err(source
-            .error("there is no Licar map here: a map record starts with `M`, a name and `;`"));
+        let message = "there is no Licar map here: a map record starts with `M`, a name and `;`";
+        return Err(source.error(message));
     }
     Ok(import)
 }
 
-struct Reader<'a> {
+/// Where each record is in the text.
+fn records(text: &str) -> Vec<Range<usize>> {
+    let mut records = Vec::new();
+    let mut start = text.len() - text.trim_start().len();
+    for record in text.trim_start().split('#') {
+        records.push(start..start + record.len());
+        start += record.len() + 1;
+    }
+
+    // Free text before the first record may start with any letter, but has no `;`.
+    if records.len() > 1 && !text[records[0].clone()].contains(';') {
+        records.remove(0);
+    }
+    records
+}
+
+/// Reads one map's record.
+struct Parser<'a> {
     source: &'a Source,
     /// The file, up to the end of this record.
     text: &'a str,
-    at: usize,
+    /// The offset of the next byte to read.
+    position: usize,
 }
 
-/// The cell and block that the next box starts from. No block means erasing.
-type Anchor = (IVec3, Option<Block>);
+/// What an entry's code asks for.
+#[derive(Clone, Copy)]
+enum Command {
+    /// Sets one cell, and makes it the anchor.
+    Place(Counterpart),
+    /// Empties one cell, and makes it the anchor.
+    Erase,
+    /// Repeats the anchor through a box.
+    Fill { hollow: bool },
+    /// Reflects a box that starts at the anchor.
+    Mirror,
+    /// Puts the car's start in a cell.
+    Start,
+}
 
-impl Reader<'_> {
+impl Command {
+    fn from_code(code: u8) -> Option<Self> {
+        match code {
+            b'x' => Some(Self::Erase),
+            b'f' => Some(Self::Fill { hollow: false }),
+            b'h' => Some(Self::Fill { hollow: true }),
+            b'm' => Some(Self::Mirror),
+            b'*' => Some(Self::Start),
+            _ => counterpart(code).map(Self::Place),
+        }
+    }
+}
+
+/// The cell that was set last, from which a box starts.
+#[derive(Clone, Copy)]
+struct Anchor {
+    cell: IVec3,
+    /// `None` if the cell was emptied.
+    block: Option<Block>,
+}
+
+impl Parser<'_> {
     fn map(mut self) -> Result<StuntMap> {
         let mut map = self.header()?;
         let mut anchor = None;
-        while let Some(comment) = self.text.as_bytes()[self.at..]
-            .iter()
-            .position(|&c| c == b':')
-        {
-            self.at += comment + 1;
-            if self.take(b"e").is_some() {
+        while self.skip_to_next_entry() {
+            let is_end_mark = self.take(b"e").is_some();
+            if is_end_mark {
                 break;
             }
             self.entry(&mut map, &mut anchor)?;
@@ -90,22 +154,28 @@ impl Reader<'_> {
     }
 
     fn header(&mut self) -> Result<StuntMap> {
-        let (title, _) = self.text[self.at..]
+        let (title, _) = self.text[self.position..]
             .split_once(';')
             .ok_or_else(|| self.expected("a name that ends with `;`"))?;
-        self.at += title.len() + 1;
-        let mut ticks = 0.0;
+        self.position += title.len() + 1;
+
+        let mut target_ticks = 0.0;
         while let Some(digit) = self.take(&DIGITS[..10]) {
-            ticks = ticks * 10.0 + digit as f64;
+            target_ticks = target_ticks * 10.0 + digit as f64;
         }
-        self.at += self.text[self.at..]
-            .chars()
-            .next()
-            .map_or(0, char::len_utf8);
-        // The gap may be a line end, which Windows makes two characters.
-        if self.text[..self.at].ends_with('\r') {
+        let medals = if target_ticks > 0.0 {
+            Some(Medals::from_good_run(Measure::Time, target_ticks * TICK_MS))
+        } else {
+            None
+        };
+
+        // Any one character ends the time. It may be a line end, which Windows makes two.
+        let separator = self.peek();
+        self.position += separator.map_or(0, char::len_utf8);
+        if separator == Some('\r') {
             self.take(b"\n");
         }
+
         let environment = self
             .take(b"0123")
             .ok_or_else(|| self.expected("an environment from 0 to 3"))?;
@@ -116,61 +186,61 @@ impl Reader<'_> {
             tuning: Name::like("licar"),
             ground: Material::Concrete,
             walled: true,
-            medals: (ticks > 0.0).then(|| Medals::from_good_run(Measure::Time, ticks * TICK_MS)),
+            medals,
             start: Some(start(IVec3::ZERO, Transform::default())),
             ..StuntMap::default()
         })
     }
 
+    /// Moves past a comment and the `:` that ends it. Returns false if there are no more entries.
+    fn skip_to_next_entry(&mut self) -> bool {
+        let Some(comment_length) = self.text[self.position..].find(':') else {
+            return false;
+        };
+        self.position += comment_length + 1;
+        true
+    }
+
     fn entry(&mut self, map: &mut StuntMap, anchor: &mut Option<Anchor>) -> Result<()> {
-        let code_at = self.at;
-        let code = self
-            .text
-            .as_bytes()
-            .get(code_at)
-            .copied()
-            .filter(|&c| b"xfhm*".contains(&c) || shape(c).is_some());
-        let code = code.ok_or_else(|| self.expected("the code of a block or command"))?;
-        self.at += 1;
-        let cell = IVec3::new(self.coordinate()?, self.coordinate()?, self.coordinate()?);
+        let entry_start = self.position;
+        let command = self.command()?;
+        // A cell, or for a box its size.
+        let vector = IVec3::new(self.coordinate()?, self.coordinate()?, self.coordinate()?);
         let material = Material::ALL[self.take(b"0123").unwrap_or(0)];
         let transform = self.transform();
-        match (code, *anchor) {
-            (b'*', _) => map.start = Some(start(cell, transform)),
-            (b'f' | b'h' | b'm', None) => {
-                return Err(self.source.error_at(
-                    code_at..self.at,
-                    "this command needs a block before it to start from",
-                ));
-            }
-            (b'f' | b'h' | b'm', _) if cell.min_element() == 0 => {}
-            (b'm', Some((corner, _))) => {
-                map.pieces
-                    .extend(clipped(corner, cell).map(|(at, size)| Piece::Mirror {
-                        at,
-                        size,
-                        across: vec![Direction::West, Direction::Down, Direction::South],
-                    }))
-            }
-            (b'f' | b'h', Some((corner, block))) => {
-                // The box covers its anchor, which then needs no piece of its own.
-                if map.pieces.last() == cuboid(corner, IVec3::ONE, false, block).as_ref() {
-                    map.pieces.pop();
-                }
-                map.pieces
-                    .extend(cuboids(corner, cell, code == b'h', block));
-            }
-            _ => {
-                let block = shape(code).map(|(shape, own)| Block {
-                    shape,
-                    material: own.unwrap_or(material),
+
+        let last_anchor = *anchor;
+        let box_anchor = || {
+            last_anchor.ok_or_else(|| {
+                let message = "this command needs a block before it to start from";
+                self.source.error_at(entry_start..self.position, message)
+            })
+        };
+        let pieces = &mut map.pieces;
+        match command {
+            Command::Place(counterpart) => {
+                let block = Block {
+                    shape: counterpart.shape,
+                    material: counterpart.fixed_material.unwrap_or(material),
                     transform,
-                });
-                *anchor = Some((cell, block));
-                map.pieces.extend(cuboid(cell, IVec3::ONE, false, block));
+                };
+                *anchor = Some(set_cell(pieces, vector, Some(block)));
             }
+            Command::Erase => *anchor = Some(set_cell(pieces, vector, None)),
+            Command::Fill { hollow } => fill(pieces, box_anchor()?, vector, hollow),
+            Command::Mirror => mirror(pieces, box_anchor()?.cell, vector),
+            Command::Start => map.start = Some(start(vector, transform)),
         }
         Ok(())
+    }
+
+    fn command(&mut self) -> Result<Command> {
+        let code = self.text.as_bytes().get(self.position);
+        let command = code
+            .and_then(|&code| Command::from_code(code))
+            .ok_or_else(|| self.expected("the code of a block or command"))?;
+        self.position += 1;
+        Ok(command)
     }
 
     fn coordinate(&mut self) -> Result<i32> {
@@ -182,39 +252,50 @@ impl Reader<'_> {
 
     fn transform(&mut self) -> Transform {
         let mut bits = 0;
-        while let Some(index) = self.take(b"LIJ|-") {
-            bits |= [1, 2, 3, 4, 8][index];
+        while let Some(index) = self.take(TRANSFORM_LETTERS) {
+            bits |= TRANSFORM_BITS[index];
         }
         // Licar counts its turns anticlockwise.
+        let clockwise_turns = (4 - (bits & TURN_MASK)) % 4;
         Transform {
-            facing: Facing::ALL[(4 - (bits & 3)) % 4],
+            facing: Facing::ALL[clockwise_turns],
             ..Transform::from_index(bits)
         }
     }
 
+    fn peek(&self) -> Option<char> {
+        self.text[self.position..].chars().next()
+    }
+
     /// Moves past the next character if it is one of these, and says which.
     fn take(&mut self, choices: &[u8]) -> Option<usize> {
-        let next = self.text.as_bytes().get(self.at)?;
-        choices
-            .iter()
-            .position(|choice| choice == next)
-            .inspect(|_| self.at += 1)
+        let next = self.text.as_bytes().get(self.position)?;
+        let index = choices.iter().position(|choice| choice == next)?;
+        self.position += 1;
+        Some(index)
     }
 
     fn expected(&self, what: &str) -> Error {
-        let found = self.text[self.at..]
-            .chars()
-            .next()
-            .map_or("the end of the map".into(), |c| format!("{c:?}"));
+        let found = match self.peek() {
+            Some(c) => format!("{c:?}"),
+            None => "the end of the map".into(),
+        };
         self.source.error_at(
-            self.at..self.at + 1,
+            self.position..self.position + 1,
             format!("expected {what}, found {found}"),
         )
     }
 }
 
-/// The counterpart of a Licar block, and the material that it always has, if any.
-fn shape(code: u8) -> Option<(Shape, Option<Material>)> {
+/// What one of Licar's blocks becomes.
+#[derive(Clone, Copy)]
+struct Counterpart {
+    shape: Shape,
+    /// Accelerators and fans are blocks of their own in Licar, and materials here.
+    fixed_material: Option<Material>,
+}
+
+fn counterpart(code: u8) -> Option<Counterpart> {
     let shape = match code {
         b'=' | b'>' | b'o' => Shape::Full,
         b'-' | b'z' => Shape::Slab,
@@ -242,15 +323,18 @@ fn shape(code: u8) -> Option<(Shape, Option<Material>)> {
         b'!' => Shape::Finish,
         _ => return None,
     };
-    let material = match code {
+    let fixed_material = match code {
         b'>' | b'z' | b'y' => Some(Material::Accelerator),
         b'o' | b'V' => Some(Material::Fan),
         _ => None,
     };
-    Some((shape, material))
+    Some(Counterpart {
+        shape,
+        fixed_material,
+    })
 }
 
-/// Licar turns its start by rules of its own.
+/// Licar turns the car's start by other rules than its blocks.
 fn start(cell: IVec3, transform: Transform) -> Start {
     use Facing::{East, North, South, West};
     let facing = match (transform.flip, transform.facing) {
@@ -261,26 +345,80 @@ fn start(cell: IVec3, transform: Transform) -> Start {
         (false, East) | (true, West) => West,
     };
     Start {
-        at: [cell.x, cell.y, SIDE - 1 - cell.z],
+        at: [cell.x, cell.y, GRID_SIDE - 1 - cell.z],
         facing,
         flip: transform.flip,
     }
 }
 
-/// The corner and size, in the game's frame, of the part of a Licar box that is on the grid.
-fn clipped(corner: IVec3, size: IVec3) -> Option<([i32; 3], [i32; 3])> {
-    let size = size.min(SIDE - corner);
-    (size.min_element() > 0).then(|| {
-        (
-            [corner.x, corner.y, SIDE - corner.z - size.z],
-            size.to_array(),
-        )
-    })
+fn set_cell(pieces: &mut Vec<Piece>, cell: IVec3, block: Option<Block>) -> Anchor {
+    add_box(pieces, cell, IVec3::ONE, Filling::solid(block));
+    Anchor { cell, block }
 }
 
-fn cuboid(corner: IVec3, size: IVec3, hollow: bool, block: Option<Block>) -> Option<Piece> {
-    let (at, size) = clipped(corner, size)?;
-    Some(match block {
+fn fill(pieces: &mut Vec<Piece>, anchor: Anchor, size: IVec3, hollow: bool) {
+    if size.min_element() == 0 {
+        return;
+    }
+    let Anchor { cell, block } = anchor;
+
+    // The box covers its anchor, which then needs no piece of its own.
+    if pieces.last() == box_piece(cell, IVec3::ONE, Filling::solid(block)).as_ref() {
+        pieces.pop();
+    }
+
+    let leaves_the_grid = (cell + size).max_element() > GRID_SIDE;
+    if hollow && leaves_the_grid {
+        // It is open where it is cut off, so it becomes those of its six walls that are on the grid.
+        for axis in IVec3::AXES {
+            let to_far_wall = axis * (size - 1);
+            let wall_size = size - to_far_wall;
+            add_box(pieces, cell, wall_size, Filling::solid(block));
+            add_box(pieces, cell + to_far_wall, wall_size, Filling::solid(block));
+        }
+    } else {
+        add_box(pieces, cell, size, Filling { block, hollow });
+    }
+}
+
+fn mirror(pieces: &mut Vec<Piece>, corner: IVec3, size: IVec3) {
+    if let Some(GridBox { at, size }) = clip(corner, size) {
+        pieces.push(Piece::Mirror {
+            at,
+            size,
+            across: vec![Direction::West, Direction::Down, Direction::South],
+        });
+    }
+}
+
+/// What a box is filled with.
+#[derive(Clone, Copy)]
+struct Filling {
+    /// `None` erases.
+    block: Option<Block>,
+    hollow: bool,
+}
+
+impl Filling {
+    fn solid(block: Option<Block>) -> Self {
+        Self {
+            block,
+            hollow: false,
+        }
+    }
+}
+
+fn add_box(pieces: &mut Vec<Piece>, corner: IVec3, size: IVec3, filling: Filling) {
+    if let Some(piece) = box_piece(corner, size, filling) {
+        pieces.push(piece);
+    }
+}
+
+/// `None` if none of the box is on the grid.
+fn box_piece(corner: IVec3, size: IVec3, filling: Filling) -> Option<Piece> {
+    let GridBox { at, size } = clip(corner, size)?;
+    let hollow = filling.hollow;
+    Some(match filling.block {
         Some(block) => Piece::Block(Blocks {
             size,
             hollow,
@@ -290,14 +428,20 @@ fn cuboid(corner: IVec3, size: IVec3, hollow: bool, block: Option<Block>) -> Opt
     })
 }
 
-/// A hollow box that leaves the grid is open on that side, so it becomes its walls.
-fn cuboids(corner: IVec3, size: IVec3, hollow: bool, block: Option<Block>) -> Vec<Piece> {
-    if !hollow || (corner + size).max_element() <= SIDE {
-        return cuboid(corner, size, hollow, block).into_iter().collect();
+/// A box of cells along this game's axes.
+struct GridBox {
+    at: [i32; 3],
+    size: [i32; 3],
+}
+
+/// The part of a Licar box that is on the grid.
+fn clip(corner: IVec3, size: IVec3) -> Option<GridBox> {
+    let size = size.min(GRID_SIDE - corner);
+    if size.min_element() <= 0 {
+        return None;
     }
-    let walls = IVec3::AXES.into_iter().flat_map(|axis| {
-        let depth = axis * (size - 1);
-        [corner, corner + depth].map(|corner| cuboid(corner, size - depth, false, block))
-    });
-    walls.flatten().collect()
+    Some(GridBox {
+        at: [corner.x, corner.y, GRID_SIDE - corner.z - size.z],
+        size: size.to_array(),
+    })
 }

@@ -1,0 +1,243 @@
+//! What the maps of all modes have in common: a mode, a name, and a card for the menus.
+
+mod catalogue;
+mod file;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    catalogue::{Catalogue, catalogue},
+    file::{MapFile, map_beside},
+};
+use super::{
+    Loader, Name, Result, Source,
+    city::map::{Circuit, City, Shift},
+    highway::map::{Endless, Stage, Trip},
+    library::file_names::has_ending,
+    medals::{Measure, Medal, Medals},
+    rally::map::Rally,
+    source::to_ron,
+    stunt::{map::StuntMap, packed},
+};
+
+/// The folder of the maps that `overdraw new` starts from, one for each mode.
+pub const TEMPLATES: &str = "assets/templates";
+/// Of two files with one name, the earlier ending wins.
+pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
+/// The ending of a replay. The one that lies beside a map, with its name, is the author's run.
+pub const RUN_ENDING: &str = "replay";
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+pub enum Mode {
+    Stunt,
+    Highway,
+    City,
+    Rally,
+}
+
+impl Mode {
+    pub const ALL: [Self; 4] = [Self::Stunt, Self::Highway, Self::City, Self::Rally];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stunt => "stunt",
+            Self::Highway => "highway",
+            Self::City => "city",
+            Self::Rally => "rally",
+        }
+    }
+
+    pub fn folder(self) -> String {
+        format!("maps/{}", self.name())
+    }
+}
+
+/// A map file, which states its own mode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Map {
+    Stunt(StuntMap),
+    Highway(Stage),
+    Trip(Trip),
+    Endless(Endless),
+    City(City),
+    Shift(Shift),
+    Circuit(Circuit),
+    Rally(Rally),
+}
+
+/// What menus and lists show of a map.
+#[derive(Clone, Debug)]
+pub struct Card {
+    pub id: MapId,
+    pub title: String,
+    pub about: String,
+    /// Its place in its mode's list. Maps without one come last.
+    pub order: Option<u32>,
+    pub medals: Option<Medals>,
+    pub measure: Measure,
+    /// It has a finish.
+    pub ends: bool,
+    /// It can be raced against other cars, as well as against the clock.
+    pub has_rivals: bool,
+}
+
+impl Card {
+    /// A free drive has no goal, so no records and no author's run.
+    pub fn is_free(&self) -> bool {
+        !self.ends && self.measure != Measure::Distance
+    }
+
+    /// The best medal that a time or a score earns.
+    pub fn medal_for(&self, result: u32) -> Option<Medal> {
+        self.medals?
+            .targets()
+            .into_iter()
+            .find(|&(_, target)| self.measure.shortfall(result, target) <= 0)
+            .map(|(medal, _)| medal)
+    }
+}
+
+/// The fields that every kind of map has.
+struct Header<'a> {
+    title: &'a str,
+    about: &'a str,
+    order: Option<u32>,
+    medals: Option<Medals>,
+}
+
+impl Map {
+    /// Reads RON or the packed form.
+    pub fn parse(source: &Source) -> Result<Self> {
+        if packed::FORMAT.recognises(source) || has_ending(&source.label, &[packed::ENDING]) {
+            packed::unpack(source)
+        } else {
+            source.parse()
+        }
+    }
+
+    pub fn to_ron(&self) -> Result<String> {
+        // Each piece of a map gets a line. So does each row of a mosaic, which lies two levels deeper.
+        let has_mosaic = matches!(self, Self::Rally(rally) if rally.mosaic.is_some());
+        let depth = if has_mosaic { 4 } else { 2 };
+        to_ron(self, depth)
+    }
+
+    pub fn card(&self, name: Name) -> Card {
+        let header = self.header();
+        let title = if header.title.trim().is_empty() {
+            name.to_string()
+        } else {
+            header.title.into()
+        };
+        let ends = self.has_finish();
+        Card {
+            id: MapId {
+                mode: self.mode(),
+                name,
+            },
+            title,
+            about: header.about.into(),
+            order: header.order,
+            medals: header.medals,
+            measure: self.measure(),
+            ends,
+            has_rivals: ends && matches!(self, Self::Circuit(_) | Self::Rally(_)),
+        }
+    }
+
+    fn header(&self) -> Header<'_> {
+        macro_rules! header {
+            ($map:ident, $medals:expr) => {
+                Header {
+                    title: &$map.title,
+                    about: &$map.about,
+                    order: $map.order,
+                    medals: $medals,
+                }
+            };
+        }
+        match self {
+            Self::Stunt(map) => header!(map, map.medals),
+            Self::Highway(map) => header!(map, map.medals),
+            Self::Trip(map) => header!(map, map.medals),
+            Self::Endless(map) => header!(map, map.medals),
+            Self::City(map) => header!(map, None),
+            Self::Shift(map) => header!(map, map.medals),
+            Self::Circuit(map) => header!(map, map.medals),
+            Self::Rally(map) => header!(map, map.medals),
+        }
+    }
+
+    fn mode(&self) -> Mode {
+        match self {
+            Self::Stunt(_) => Mode::Stunt,
+            Self::Highway(_) | Self::Trip(_) | Self::Endless(_) => Mode::Highway,
+            Self::City(_) | Self::Shift(_) | Self::Circuit(_) => Mode::City,
+            Self::Rally(_) => Mode::Rally,
+        }
+    }
+
+    fn has_finish(&self) -> bool {
+        match self {
+            Self::Endless(_) | Self::City(_) => false,
+            Self::Rally(map) => !map.points.is_empty(),
+            _ => true,
+        }
+    }
+
+    fn measure(&self) -> Measure {
+        match self {
+            Self::Endless(_) => Measure::Distance,
+            Self::City(_) | Self::Shift(_) => Measure::Money,
+            _ => Measure::Time,
+        }
+    }
+}
+
+/// `MODE/NAME`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MapId {
+    pub mode: Mode,
+    pub name: Name,
+}
+
+impl MapId {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (mode, name) = text.split_once('/')?;
+        let mode = Mode::ALL
+            .into_iter()
+            .find(|known| known.name().eq_ignore_ascii_case(mode))?;
+        Some(Self {
+            mode,
+            name: Name::try_from(name.to_owned()).ok()?,
+        })
+    }
+
+    /// Every map in the library, by mode and then by name.
+    pub fn all(loader: &Loader) -> Vec<Self> {
+        let mut ids = Vec::new();
+        for mode in Mode::ALL {
+            for name in loader.names(&mode.folder(), MAP_ENDINGS) {
+                ids.push(Self { mode, name });
+            }
+        }
+        ids
+    }
+}
+
+impl fmt::Display for MapId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.mode.name(), self.name)
+    }
+}
+
+/// The text of a small, commented map to start from.
+pub fn template(loader: &Loader, id: &MapId) -> Result<String> {
+    let source = loader.require(TEMPLATES, &Name::like(id.mode.name()), &["ron"], None)?;
+    let title = format!("\"{}\"", id.name);
+    Ok(source.text().replacen("\"New map\"", &title, 1))
+}
