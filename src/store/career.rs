@@ -1,6 +1,6 @@
 //! What the player has won, kept in `progress.ron`. A medal stays won even if its map changes.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,9 @@ use crate::{
     content::{map::MapId, medals::Medal, number::within},
     sim::{Rivals, pack::CARS},
 };
+
+/// The player's index among a season's cars.
+const PLAYER: usize = 0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -58,29 +61,38 @@ impl Career {
         self.medals.get(&map.to_string()).copied()
     }
 
+    /// Keeps a medal, unless the map has a better one.
     pub fn win(&mut self, map: &MapId, medal: Medal) {
         let best = self.medals.entry(map.to_string()).or_insert(medal);
         *best = medal.max(*best);
     }
 
+    /// The medal points, which open cups and liveries.
     pub fn points(&self) -> u32 {
-        self.medals.values().map(|&medal| medal as u32 + 1).sum()
+        let worth = |medal: &Medal| match medal {
+            Medal::Bronze => 1,
+            Medal::Silver => 2,
+            Medal::Gold => 3,
+        };
+        self.medals.values().map(worth).sum()
     }
 
-    /// Adds each car's points for a round, unless that round has been scored already.
-    pub fn score_round(&mut self, round: usize, points: [u32; CARS], rounds: usize) {
-        let Some(season) = self.season.as_mut().filter(|season| season.rounds == round) else {
+    /// Adds each car's points for a round, counted from 0, unless that round has been scored already.
+    pub fn score_round(&mut self, round: usize, points: [u32; CARS], rounds_in_season: usize) {
+        let Some(season) = &mut self.season else {
             return;
         };
-        season.points = std::array::from_fn(|car| season.points[car].saturating_add(points[car]));
+        if season.rounds != round {
+            return;
+        }
+
+        for (total, earned) in season.points.iter_mut().zip(points) {
+            *total = total.saturating_add(earned);
+        }
         season.rounds += 1;
-        if season.rounds >= rounds {
-            let place = season
-                .order()
-                .iter()
-                .position(|&car| car == 0)
-                .unwrap_or(CARS) as u32
-                + 1;
+
+        if season.rounds >= rounds_in_season {
+            let place = season.players_place();
             let best = self.titles.entry(season.rivals).or_insert(place);
             *best = place.min(*best);
         }
@@ -91,7 +103,13 @@ impl Season {
     /// The cars from first to last. A tie goes to the player.
     pub fn order(&self) -> [usize; CARS] {
         let mut cars = std::array::from_fn(|car| car);
-        cars.sort_by_key(|&car| std::cmp::Reverse(self.points[car]));
+        cars.sort_by_key(|&car| Reverse(self.points[car]));
         cars
+    }
+
+    /// Counted from 1.
+    fn players_place(&self) -> u32 {
+        let cars_ahead = self.order().into_iter().take_while(|&car| car != PLAYER);
+        cars_ahead.count() as u32 + 1
     }
 }

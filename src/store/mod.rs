@@ -1,4 +1,4 @@
-//! What the player keeps, and the one safe way to write a file.
+//! What the player keeps: settings, progress, records, last runs and bug reports.
 
 pub mod career;
 pub mod records;
@@ -7,23 +7,28 @@ pub mod runs;
 pub mod settings;
 
 use std::{
-    fs,
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::content::{Error, Result, Source, source::to_ron};
+use crate::{
+    content::{Error, Result, Source, source::to_ron},
+    platform::{self, clock, files},
+};
+
+/// The digits of the time in a unique name.
+const TIME_DIGITS: usize = 16;
 
 /// A RON file in the player's folder.
 pub trait Saved: Default + Serialize + DeserializeOwned {
     const FILE: &'static str;
 
+    /// A missing file gives the defaults.
     fn load(player_folder: &Path) -> Result<Self> {
         let path = player_folder.join(Self::FILE);
-        if path.exists() {
+        if files::exists(&path) {
             Source::read(&path)?.parse()
         } else {
             Ok(Self::default())
@@ -34,79 +39,57 @@ pub trait Saved: Default + Serialize + DeserializeOwned {
     fn update(player_folder: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
         let path = player_folder.join(Self::FILE);
         let _lock = lock(player_folder, &path)?;
-        let mut value =
-            Self::load(player_folder).or_else(|_| set_aside(&path).map(|()| Self::default()))?;
+        let mut value = match Self::load(player_folder) {
+            Ok(value) => value,
+            Err(_) => {
+                set_aside(&path)?;
+                Self::default()
+            }
+        };
         change(&mut value);
         save(&path, to_ron(&value, 2)?.as_bytes())
     }
 }
 
-/// Waits until no other game is changing a folder, and keeps them out while `file` is saved.
-fn lock(folder: &Path, file: &Path) -> Result<fs::File> {
-    let lock = fs::create_dir_all(folder).and_then(|()| fs::File::create(folder.join("lock")));
-    lock.and_then(|lock| lock.lock().map(|()| lock))
-        .map_err(|error| Error::in_file(file.display(), format!("cannot save it: {error}")))
+/// As [`files::replace`], with an error that names the file.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    files::replace(path, bytes).map_err(|error| cannot_save(path, error))
 }
 
-/// For a new file. Later names sort later, and no other game makes the same.
+/// As [`files::list_recursively`], with an error that names the folder.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    files::list_recursively(folder).map_err(|error| Error::in_file(folder.display(), error))
+}
+
+/// A name for a new file, `MICROSECONDS-PROCESS`. Later names sort later, and no other game makes the same.
 pub fn unique_name() -> String {
-    let now = SystemTime::now()
-        .duration_since(SystemTime::UNIX_EPOCH)
-        .unwrap_or_default();
-    format!("{:016}-{}", now.as_micros(), std::process::id())
+    let microseconds = clock::unix_time().as_micros();
+    format!("{microseconds:0TIME_DIGITS$}-{}", platform::process_id())
 }
 
 fn is_unique_name(name: &str) -> bool {
-    name.split_once('-').is_some_and(|(time, _)| {
-        time.len() == 16
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'-')
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    name.split_once('-').is_some_and(|(time, process)| {
+        time.len() == TIME_DIGITS && is_number(time) && is_number(process)
     })
 }
 
-/// In a folder and those within it, in order.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)
-        .map_err(|error| Error::in_file(folder.display(), error))?
-        .flatten()
-    {
-        files.extend(if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            files_in(&entry.path())?
-        } else {
-            vec![entry.path()]
-        });
-    }
-    files.sort();
-    Ok(files)
+/// Waits until no other game is changing a folder, and keeps them out while `file` is saved.
+fn lock(folder: &Path, file: &Path) -> Result<files::Lock> {
+    files::lock(folder).map_err(|error| cannot_save(file, error))
 }
 
-/// Writes a whole file or nothing: a kill or a full disk leaves the old one as it was.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_beside_and_rename(path, bytes)
-        .map_err(|error| Error::in_file(path.display(), format!("cannot save it: {error}")))
-}
-
-/// Keeps a file that cannot be read, which a newer game may have written, under another name.
+/// Keeps a file that cannot be read, which a newer game may have written, as `NAME.unreadable-N`.
 fn set_aside(path: &Path) -> Result<()> {
-    let mut names = (1..).map(|number: u32| path.with_extension(format!("unreadable-{number}")));
-    let renamed = fs::rename(path, names.find(|name| !name.exists()).unwrap_or_default());
-    renamed
-        .map_err(|error| Error::in_file(path.display(), format!("cannot move it aside: {error}")))
+    match files::rename_aside(path, "unreadable") {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Error::in_file(
+            path.display(),
+            format!("cannot move it aside: {error}"),
+        )),
+    }
 }
 
-fn write_beside_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A device or a pipe must be written to, not replaced.
-    if path.exists() && !path.is_file() {
-        return fs::write(path, bytes);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+fn cannot_save(path: &Path, error: io::Error) -> Error {
+    Error::in_file(path.display(), format!("cannot save it: {error}"))
 }

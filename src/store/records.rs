@@ -1,12 +1,13 @@
 //! The player's best runs. A record is a replay, filed under the map, tuning and physics that it was set on.
+//!
+//! Its path is `records/MODE/NAME[.RIVALS].VERSION[-ROUTE].replay`, where `VERSION` is a fingerprint of those three.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
+use super::{lock, save, set_aside};
 use crate::{
     content::{Result, Side, Source},
+    platform::files,
     sim::{
         race::{Rivals, Rules},
         replay::{ENDING, Replay},
@@ -33,79 +34,96 @@ impl Records {
         Self { rivals, ..self }
     }
 
-    /// The folder of a course's records, and how their names start.
-    fn place(&self, course: &Course) -> (PathBuf, String) {
-        let (id, version) = (
-            &course.card.id,
-            fingerprint(&(course.fingerprints, Rules::of(course).physics_version)),
-        );
-        let event = if course.card.has_rivals {
-            format!("{:?}.", self.rivals).to_lowercase()
-        } else {
-            String::new()
-        };
-        (
-            self.folder.join(id.mode.name()),
-            format!("{}.{event}{version:016x}", id.name),
-        )
+    /// The folder that holds all the records.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
+    /// Where the record for one way through a map's forks is kept.
     pub fn path(&self, course: &Course, route: &[Side]) -> PathBuf {
-        let (folder, start) = self.place(course);
-        folder.join(format!(
-            "{start}{}.{ENDING}",
-            route
-                .iter()
-                .map(|&side| ["-L", "-R"][side as usize])
-                .collect::<String>()
-        ))
+        let mut name = self.name_prefix(course);
+        for side in route {
+            name += match side {
+                Side::Left => "-L",
+                Side::Right => "-R",
+            };
+        }
+        self.mode_folder(course).join(format!("{name}.{ENDING}"))
     }
 
     /// The record for one way through a map's forks.
     pub fn on_route(&self, course: &Course, route: &[Side]) -> Result<Option<Replay>> {
         let path = self.path(course, route);
-        path.exists()
-            .then(|| Replay::read(&Source::read(&path)?))
-            .transpose()
+        if !files::exists(&path) {
+            return Ok(None);
+        }
+        read(&path).map(Some)
     }
 
     /// The best by any route.
     pub fn best(&self, course: &Course) -> Result<Option<Replay>> {
-        let (folder, start) = self.place(course);
-        let is_record = |name: &str| name.starts_with(&start) && name.ends_with(ENDING);
-        let files = fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|file| file.file_name().to_str().is_some_and(is_record));
-        let runs = files
-            .map(|file| Replay::read(&Source::read(&file.path())?))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(runs.into_iter().min_by_key(|run| {
-            run.mark()
-                .map_or(i64::MAX, |mark| course.card.measure.shortfall(mark, 0))
-        }))
+        let prefix = self.name_prefix(course);
+        let mut runs = Vec::new();
+        for entry in files::list(&self.mode_folder(course)).unwrap_or_default() {
+            let name = entry.path.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with(&prefix) && name.ends_with(ENDING) {
+                runs.push(read(&entry.path)?);
+            }
+        }
+
+        // Lower is better, for scores as well as times.
+        let rank = |run: &Replay| match run.mark() {
+            Some(result) => course.card.measure.shortfall(result, 0),
+            None => i64::MAX,
+        };
+        Ok(runs.into_iter().min_by_key(rank))
     }
 
     /// Keeps a run if it beats the record for its route, and says whether it did.
     pub fn offer(&self, course: &Course, run: &Replay) -> Result<bool> {
-        let Some(mark) = run.mark().filter(|_| !run.is_helped) else {
+        let Some(result) = run.mark() else {
             return Ok(false);
         };
-        let path = self.path(course, &run.route);
-        // Another running game may have set a better time since this one last looked.
-        let _lock = super::lock(&self.folder, &path)?;
-        match self.on_route(course, &run.route) {
-            Ok(Some(best))
-                if best
-                    .mark()
-                    .is_some_and(|best| course.card.measure.shortfall(mark, best) >= 0) =>
-            {
-                return Ok(false);
-            }
-            Ok(_) => {}
-            Err(_) => super::set_aside(&path)?,
+        if run.is_helped {
+            return Ok(false);
         }
-        super::save(&path, &run.to_bytes()?).map(|()| true)
+
+        // Another running game may have set a better time since this one last looked.
+        let path = self.path(course, &run.route);
+        let _lock = lock(&self.folder, &path)?;
+        let to_beat = match self.on_route(course, &run.route) {
+            Ok(record) => record.and_then(|record| record.mark()),
+            Err(_) => {
+                set_aside(&path)?;
+                None
+            }
+        };
+        if to_beat.is_some_and(|to_beat| course.card.measure.shortfall(result, to_beat) >= 0) {
+            return Ok(false);
+        }
+
+        save(&path, &run.to_bytes()?)?;
+        Ok(true)
     }
+
+    fn mode_folder(&self, course: &Course) -> PathBuf {
+        self.folder.join(course.card.id.mode.name())
+    }
+
+    /// `NAME[.RIVALS].VERSION`, which starts the names of a course's records on all routes.
+    fn name_prefix(&self, course: &Course) -> String {
+        // Dots divide the parts, so the map's name must have none.
+        let name = course.card.id.name.without_punctuation();
+        let version = fingerprint(&(course.fingerprints, Rules::of(course).physics_version));
+        if course.card.has_rivals {
+            let rivals = format!("{:?}", self.rivals).to_lowercase();
+            format!("{name}.{rivals}.{version:016x}")
+        } else {
+            format!("{name}.{version:016x}")
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<Replay> {
+    Replay::read(&Source::read(path)?)
 }

@@ -1,18 +1,19 @@
 //! A bug report: a folder with all that is needed to see the same frame again.
 
 use std::{
+    env::consts::{ARCH, OS},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use clap::ValueEnum;
 
-use super::{save, settings::Settings};
+use super::{save, settings::Settings, unique_name};
 use crate::{
-    content::{Result, image::Image, source::to_ron},
+    content::{Result, image::Image, name::shell_quoted, source::to_ron},
     render::Renderer,
     scene::Show,
-    sim::{Input, Race, Setup, driver::drive, script},
+    sim::{Input, Race, Setup, driver::drive, replay::Replay, script},
     world::Course,
 };
 
@@ -25,78 +26,77 @@ pub struct Report {
     /// Up to the moment of the report.
     pub inputs: Vec<Input>,
     pub settings: Settings,
-    /// The frame's.
+    /// The frame's width and height.
     pub size: [usize; 2],
 }
 
 impl Report {
     pub fn new_folder(player_folder: &Path) -> PathBuf {
-        player_folder.join("reports").join(super::unique_name())
+        player_folder.join("reports").join(unique_name())
     }
 
-    /// What cannot fail is written first, since after a crash the race may crash again.
     pub fn save(&self, folder: &Path, log: &str) -> Result<()> {
-        save(&folder.join("log.txt"), log.as_bytes())?;
-        save(
-            &folder.join("settings.ron"),
-            to_ron(&self.settings, 2)?.as_bytes(),
-        )?;
-        save(
-            &folder.join("inputs.txt"),
-            script::write(&self.setup, &self.inputs).as_bytes(),
-        )?;
-        save(&folder.join("README.txt"), self.notes().as_bytes())?;
-        let run = drive(
-            &mut Race::new(&self.course, self.setup.clone()),
-            &mut self.inputs.clone(),
-            self.inputs.len() as u32,
-            |_| {},
-        );
+        let save_text = |name: &str, text: &str| save(&folder.join(name), text.as_bytes());
+        save_text("log.txt", log)?;
+        save_text("settings.ron", &to_ron(&self.settings, 2)?)?;
+        save_text("inputs.txt", &script::write(&self.setup, &self.inputs))?;
+        save_text("README.txt", &self.readme())?;
+
+        // These come last because they run the race again, and after a crash it may crash again.
+        let run = self.simulate();
         save(&folder.join("run.replay"), &run.to_bytes()?)?;
-        let (mut show, mut picture) = (
-            Show::new(&self.course, self.setup.clone()),
-            Image::filled(self.size[0], self.size[1], 0),
-        );
-        show.play_to(&run, run.ticks());
-        Renderer::new(self.settings.look()).draw(&show.scene(1.0), &mut picture);
-        save(&folder.join("picture.png"), &picture.to_png()?)
+        save(&folder.join("picture.png"), &self.draw_end(&run).to_png()?)
     }
 
-    fn notes(&self) -> String {
-        fn word(value: impl ValueEnum) -> String {
-            value
-                .to_possible_value()
-                .map(|value| value.get_name().to_owned())
-                .unwrap_or_default()
-        }
-        let (
-            Self {
-                size: [width, height],
-                settings,
-                ..
-            },
-            tick,
-        ) = (self, self.inputs.len());
-        let (colours, warp) = (word(settings.colours), word(settings.warp));
-        let textures = if settings.textures {
-            ""
-        } else {
-            " --no-textures"
-        };
-        let livery = settings
-            .livery
-            .as_ref()
-            .map(|name| format!(" --livery '{name}'"))
-            .unwrap_or_default();
-        let (version, system, processor) = (
-            env!("CARGO_PKG_VERSION"),
-            std::env::consts::OS,
-            std::env::consts::ARCH,
-        );
+    fn simulate(&self) -> Replay {
+        let mut race = Race::new(&self.course, self.setup.clone());
+        let ticks = self.inputs.len() as u32;
+        drive(&mut race, &mut self.inputs.clone(), ticks, |_| {})
+    }
+
+    /// The frame at the moment of the report.
+    fn draw_end(&self, run: &Replay) -> Image {
+        let mut show = Show::new(&self.course, self.setup.clone());
+        show.play_to(run, run.ticks());
+
+        let [width, height] = self.size;
+        let mut picture = Image::filled(width, height, 0);
+        Renderer::new(self.settings.look()).draw(&show.scene(1.0), &mut picture);
+        picture
+    }
+
+    fn readme(&self) -> String {
         format!(
-            "Overdraw {version} on {system} {processor}. In this folder, this draws picture.png again:\n\n\
-             overdraw render '{}' --replay run.replay --tick {tick} --size {width}x{height} --colours {colours} --warp {warp}{textures}{livery} --out again.png\n",
-            self.map.replace('\'', "'\\''")
+            "Overdraw {} on {OS} {ARCH}. In this folder, this draws picture.png again:\n\n{}\n",
+            env!("CARGO_PKG_VERSION"),
+            self.render_command()
         )
     }
+
+    fn render_command(&self) -> String {
+        let [width, height] = self.size;
+        let mut parts = vec![
+            format!("overdraw render {}", shell_quoted(&self.map)),
+            format!("--replay run.replay --tick {}", self.inputs.len()),
+            format!("--size {width}x{height}"),
+            format!("--colours {}", option_value(self.settings.colours)),
+            format!("--warp {}", option_value(self.settings.warp)),
+        ];
+        if !self.settings.textures {
+            parts.push("--no-textures".into());
+        }
+        if let Some(livery) = &self.settings.livery {
+            parts.push(format!("--livery {}", shell_quoted(livery)));
+        }
+        parts.push("--out again.png".into());
+        parts.join(" ")
+    }
+}
+
+/// How a value is spelled on the command line.
+fn option_value(value: impl ValueEnum) -> String {
+    value
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
 }
