@@ -1,10 +1,14 @@
 //! `drive`: runs a race with no window.
 
-use std::{fmt::Write, path::PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::Context;
+use super::{
+    Context,
+    context::LoadedMap,
+    guard::{Overwrite, Product},
+};
 use crate::{
     content::Result,
     sim::{
@@ -14,6 +18,9 @@ use crate::{
         telemetry::Sample,
     },
 };
+
+const TRACE_HEADER: &str =
+    "tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsuspension_cm\tsteer\tthrottle\tbrake\tup_y\tgates\n";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("driver").required(true))]
@@ -43,96 +50,91 @@ pub struct Options {
     /// Save a table with a row for each tick
     #[arg(long, value_name = "TSV")]
     trace: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
+}
+
+/// Who drives, and for how long unless `--ticks` says otherwise.
+struct Stint {
+    driver: Box<dyn Driver>,
+    ticks: u32,
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    let (file, course) = context.open(&options.map)?;
-    let (mut driver, ticks): (Box<dyn Driver>, u32) = match &options.script {
-        Some(path) => {
-            let inputs = script::parse(&context.read(path)?)?;
-            let ticks = inputs.len() as u32;
-            (Box::new(inputs), ticks)
+    let map = context.load_map(&options.map)?;
+    let mut stint = choose_driver(context, &map, options)?;
+    let guard = &context.guard;
+    let overwrite = options.overwrite;
+    let replay_file = guard.claim_if_given(options.out.as_deref(), Product::Replay, overwrite)?;
+    let trace_file = guard.claim_if_given(options.trace.as_deref(), Product::Trace, overwrite)?;
+
+    let course = &map.course;
+    let mut race = Race::new(course, Setup::against(course, options.rivals, options.seed));
+    let ticks = options.ticks.unwrap_or(stint.ticks);
+    let mut trace = String::from(TRACE_HEADER);
+    let run = driver::drive(&mut race, &mut *stint.driver, ticks, |race| {
+        if trace_file.is_some() {
+            trace += &trace_row(race);
         }
-        None => {
-            let follower = driver::follower(
-                &course,
-                if options.new_player {
-                    Skill::NEW_PLAYER
-                } else {
-                    Skill::GOOD
-                },
-                options.seed,
-            );
-            let no_route = || {
-                file.source
-                    .error("the map has no route to follow; drive it with --script")
-            };
-            (follower.ok_or_else(no_route)?, PATIENCE_TICKS)
-        }
-    };
-    let mut trace = String::from(
-        "tick\tx\ty\tz\tspeed_kmh\tslip_degrees\tsuspension_cm\tsteer\tthrottle\tbrake\tup_y\tgates\n",
-    );
-    let mut race = Race::new(
-        &course,
-        Setup::against(&course, options.rivals, options.seed),
-    );
-    let run = driver::drive(
-        &mut race,
-        &mut *driver,
-        options.ticks.unwrap_or(ticks),
-        |race| {
-            if options.trace.is_some() {
-                add_row(&mut trace, race);
-            }
-        },
-    );
-    options
-        .trace
-        .as_ref()
-        .map_or(Ok(()), |path| context.save(path, trace.as_bytes()))?;
-    options
-        .out
-        .as_ref()
-        .map_or(Ok(()), |path| context.save(path, &run.to_bytes()?))?;
-    let medal = run.mark().and_then(|mark| course.card.medal_for(mark));
-    context.output.run(
-        &run,
-        json!({ "medal": medal.map(|medal| medal.name()), "place": race.progress().place }),
-        &course.card.id,
-    );
+    });
+
+    if let Some(file) = trace_file {
+        file.write(trace.as_bytes())?;
+    }
+    if let Some(file) = replay_file {
+        file.write(&run.to_bytes()?)?;
+    }
+
+    let medal = run.mark().and_then(|result| course.card.medal_for(result));
+    let fields = json!({
+        "medal": medal.map(|medal| medal.name()),
+        "place": race.progress().place,
+    });
+    context.output.run_row(&run, fields, &course.card.id);
     Ok(())
 }
 
-fn add_row(trace: &mut String, race: &Race) {
-    let (
-        pose,
-        Sample {
-            speed_kmh,
-            slip_degrees,
-            suspension_cm,
-            input,
-            ..
-        },
-    ) = (race.motion().pose, Sample::of(race));
-    let at = pose.position;
+fn choose_driver(context: &Context, map: &LoadedMap, options: &Options) -> Result<Stint> {
+    if let Some(path) = &options.script {
+        let inputs = script::parse(&context.read(path)?)?;
+        return Ok(Stint {
+            ticks: inputs.len() as u32,
+            driver: Box::new(inputs),
+        });
+    }
+
+    let skill = if options.new_player {
+        Skill::NEW_PLAYER
+    } else {
+        Skill::GOOD
+    };
+    let Some(follower) = driver::follower(&map.course, skill, options.seed) else {
+        let source = &map.file.source;
+        return Err(source.error("the map has no route to follow; drive it with --script"));
+    };
+    Ok(Stint {
+        driver: follower,
+        ticks: PATIENCE_TICKS,
+    })
+}
+
+/// The values that [`TRACE_HEADER`] names, as they are now.
+fn trace_row(race: &Race) -> String {
+    let pose = race.motion().pose;
+    let sample = Sample::of(race);
     let numbers = [
-        at.x,
-        at.y,
-        at.z,
-        speed_kmh,
-        slip_degrees,
-        suspension_cm,
-        input.steer(),
-        input.throttle(),
-        input.brake(),
+        pose.position.x,
+        pose.position.y,
+        pose.position.z,
+        sample.speed_kmh,
+        sample.slip_degrees,
+        sample.suspension_cm,
+        sample.input.steer(),
+        sample.input.throttle(),
+        sample.input.brake(),
         pose.up().y,
     ];
     let columns = numbers.map(|number| format!("{number:.3}")).join("\t");
-    let _ = writeln!(
-        trace,
-        "{}\t{columns}\t{}",
-        race.tick(),
-        race.progress().splits_ms.len()
-    );
+    let gates = race.progress().splits_ms.len();
+    format!("{}\t{columns}\t{gates}\n", race.tick())
 }

@@ -1,45 +1,75 @@
 //! Results go to standard output, as text or JSON. Messages go to standard error.
+//!
+//! Titles, names and paths come from files that anyone may have written, so nothing is printed with its control
+//! characters: they could break a row in two, reverse its text, or command the terminal.
 
 use std::{
     collections::BTreeSet,
     fmt::Display,
-    io::{self, Write},
+    io::{self, ErrorKind, Write},
     process::ExitCode,
-    sync::Mutex,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use serde_json::{Value, json};
 
 use crate::{
-    content::{map::Mode, medals::Measure},
+    content::{
+        Result,
+        map::Mode,
+        medals::Measure,
+        name::{is_control, one_line},
+    },
     sim::replay::Replay,
 };
 
+/// The exit status for wrong usage.
+const USAGE_STATUS: u8 = 2;
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Text,
+    /// One object a line.
+    Json,
+}
+
 pub struct Output {
-    json: bool,
-    /// The errors so far. Many files may fail by one fault, which is shown once.
-    errors: Mutex<BTreeSet<String>>,
+    style: Style,
+    /// The messages so far. Many files may fail by one fault, which is shown once.
+    shown: Mutex<BTreeSet<String>>,
+    has_failed: AtomicBool,
+    is_closed: AtomicBool,
 }
 
 impl Output {
-    pub fn new(json: bool) -> Self {
+    pub fn new(style: Style) -> Self {
         Self {
-            json,
-            errors: Mutex::default(),
+            style,
+            shown: Mutex::default(),
+            has_failed: AtomicBool::new(false),
+            is_closed: AtomicBool::new(false),
         }
     }
 
+    /// Prints one result: its fields as JSON, or else its text on one line.
     pub fn row(&self, fields: Value, text: impl Display) {
-        // A reader that has stopped listening, such as `head`, is no error.
-        let _ = if self.json {
-            writeln!(io::stdout(), "{fields}")
-        } else {
-            writeln!(io::stdout(), "{}", printable(text))
-        };
+        self.row_of_lines(fields, &[text.to_string()]);
     }
 
-    /// A row for the result of a run, with these fields besides.
-    pub fn run(&self, run: &Replay, more: Value, label: impl Display) {
+    /// As [`Self::row`], for a result whose text has several lines.
+    pub fn row_of_lines(&self, fields: Value, lines: &[String]) {
+        let text = match self.style {
+            Style::Json => escape_controls(&fields.to_string()),
+            Style::Text => printable_lines(lines.iter().map(String::as_str)),
+        };
+        self.print((text + "\n").as_bytes());
+    }
+
+    /// A row for the result of a run, with `extra_fields` besides those that every run has.
+    pub fn run_row(&self, run: &Replay, extra_fields: Value, label: impl Display) {
         let hash = format!("{:016x}", run.hash);
         let mut fields = json!({
             "name": run.setup.map.to_string(),
@@ -47,58 +77,128 @@ impl Output {
             "ticks": run.ticks(),
             "hash": hash,
             "time_ms": run.finish_ms,
-        "score": run.score,
-        "route": run.route,
+            "score": run.score,
+            "route": run.route,
             "splits_ms": run.splits_ms,
             "respawns": run.respawns(),
         });
-        for (key, value) in more.as_object().into_iter().flatten() {
+        for (key, value) in extra_fields.as_object().into_iter().flatten() {
             fields[key] = value.clone();
         }
-        let result = match (run.score, run.finish_ms) {
-            (Some(score), _) => {
-                let measure = if run.setup.map.mode == Mode::City {
-                    Measure::Money
-                } else {
-                    Measure::Distance
-                };
-                format!("scored {}", measure.show(score))
-            }
-            (None, Some(time_ms)) => format!("finished in {}", Measure::Time.show(time_ms)),
-            (None, None) => "did not finish".into(),
-        };
-        self.row(
-            fields,
-            format_args!(
-                "{label}: {result} ({} ticks, {} respawns, hash {hash})",
-                run.ticks(),
-                run.respawns()
-            ),
+
+        let text = format!(
+            "{label}: {} ({} ticks, {} respawns, hash {hash})",
+            outcome(run),
+            run.ticks(),
+            run.respawns()
         );
+        self.row(fields, text);
     }
 
-    pub fn note(&self, kind: &str, message: impl Display) {
-        let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
-    }
-
-    /// Reports an error, which makes the command fail once it has done the rest.
-    pub fn fail(&self, error: impl Display) {
-        if self
-            .errors
-            .lock()
-            .is_ok_and(|mut errors| errors.insert(error.to_string()))
-        {
-            self.note("error", error);
+    /// Prints the game's own text as it is.
+    pub fn print(&self, bytes: &[u8]) {
+        if !self.is_closed() {
+            let mut stdout = io::stdout();
+            self.record_write(stdout.write_all(bytes).and_then(|()| stdout.flush()));
         }
+    }
+
+    /// Whether a write to standard output has failed, so that further results would go nowhere.
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::Relaxed)
+    }
+
+    fn record_write(&self, result: io::Result<()>) {
+        let Err(error) = result else {
+            return;
+        };
+        self.is_closed.store(true, Ordering::Relaxed);
+        // A reader that has stopped listening, such as `head`, has all that it wants.
+        if error.kind() != ErrorKind::BrokenPipe {
+            self.fail(format_args!("cannot write to standard output: {error}"));
+        }
+    }
+
+    pub fn note(&self, message: impl Display) {
+        self.show_once(format!("note: {message}"));
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.show_once(format!("warning: {message}"));
+    }
+
+    /// Shows an error, which makes the command fail once it has done the rest.
+    pub fn fail(&self, error: impl Display) {
+        self.fail_quietly();
+        self.show_once(format!("error: {error}"));
+    }
+
+    pub fn fail_quietly(&self) {
+        self.has_failed.store(true, Ordering::Relaxed);
+    }
+
+    /// Shows the error, if there is one.
+    pub fn report(&self, result: Result<()>) {
+        if let Err(error) = result {
+            self.fail(error);
+        }
+    }
+
+    fn show_once(&self, message: String) {
+        let text = printable_lines(message.lines());
+        let mut shown = self.shown.lock().expect("nothing panics while it is held");
+        if shown.insert(message) {
+            // If standard error fails too, only the exit status can tell.
+            let _ = writeln!(io::stderr(), "{text}");
+        }
+    }
+
+    /// Shows what clap has to say in place of running a command: help, the version, or a usage error.
+    pub fn usage(&self, message: &clap::Error) -> ExitCode {
+        if message.use_stderr() {
+            self.show_once(message.render().to_string());
+            return USAGE_STATUS.into();
+        }
+        self.record_write(message.print());
+        self.exit_code()
     }
 
     pub fn exit_code(&self) -> ExitCode {
-        u8::from(!self.errors.lock().is_ok_and(|errors| errors.is_empty())).into()
+        if self.has_failed.load(Ordering::Relaxed) {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        }
     }
 }
 
-/// Text from a file must not be able to send commands to the terminal.
-fn printable(text: impl Display) -> String {
-    text.to_string()
-        .replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+fn outcome(run: &Replay) -> String {
+    if let Some(score) = run.score {
+        let measure = match run.setup.map.mode {
+            Mode::City => Measure::Money,
+            _ => Measure::Distance,
+        };
+        return format!("scored {}", measure.show(score));
+    }
+    match run.finish_ms {
+        Some(time_ms) => format!("finished in {}", Measure::Time.show(time_ms)),
+        None => "did not finish".into(),
+    }
+}
+
+fn printable_lines<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.map(one_line).collect::<Vec<_>>().join("\n")
+}
+
+/// Writes the control characters that JSON lets through as `\uXXXX`, which a parser reads as the same text.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_control(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }

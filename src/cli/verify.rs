@@ -8,7 +8,7 @@ use super::Context;
 use crate::{
     content::{
         Result, Source,
-        map::{MAP_ENDINGS, MapFile},
+        map::{MapFile, map_beside},
     },
     sim::replay::Replay,
     world::Course,
@@ -24,42 +24,52 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    for path in &options.replays {
-        match verify(context, path, options.map.as_deref()) {
-            Ok(run) => context.output.run(
-                &run,
-                json!({ "valid": true, "file": path.to_string_lossy() }),
-                format_args!("{} is valid", path.display()),
-            ),
-            Err(error) => {
-                let fields = json!({
-                    "valid": false, "finished": false, "ticks": null, "hash": null,
-                    "file": path.to_string_lossy(), "reason": error.to_string(),
-                });
-                context
-                    .output
-                    .row(fields, format_args!("{} is not valid", path.display()));
-                context.output.fail(error);
-            }
-        }
-    }
+    context.for_each(&options.replays, |path| {
+        let verdict = verify(context, path, options.map.as_deref());
+        print_verdict(context, path, &verdict);
+        verdict.map(drop)
+    });
     Ok(())
 }
 
 fn verify(context: &Context, path: &Path, map: Option<&str>) -> Result<Replay> {
     let source = Source::read(path)?;
     let run = Replay::read(&source)?;
+
+    let loader = context.loader();
     let id = &run.setup.map;
-    let beside = MAP_ENDINGS
-        .iter()
-        .map(|ending| path.with_file_name(format!("{}.{ending}", id.name)))
-        .find(|path| path.is_file());
-    let file = match map.or(beside.as_deref().and_then(Path::to_str)) {
-        Some(map) => MapFile::open(&context.loader(), map)?,
-        None => MapFile::find(&context.loader(), id, None)
-            .map_err(|error| source.error(format!("name its map with --map: {error}")))?,
+    let file = if let Some(map) = map {
+        MapFile::open(&loader, map)?
+    } else if let Some(beside) = map_beside(path, &id.name) {
+        MapFile::read(&loader, &beside)?
+    } else {
+        MapFile::find(&loader, id, None)
+            .map_err(|error| source.error(format!("name its map with --map: {error}")))?
     };
-    run.verify(&Course::build(&context.loader(), &file)?)
-        .map_err(|reason| source.error(reason))?;
+
+    let course = Course::build(&loader, &file)?;
+    run.verify(&course).map_err(|reason| source.error(reason))?;
     Ok(run)
+}
+
+fn print_verdict(context: &Context, path: &Path, verdict: &Result<Replay>) {
+    let file = path.to_string_lossy();
+    match verdict {
+        Ok(run) => {
+            let fields = json!({ "valid": true, "file": file });
+            let label = format!("{file} is valid");
+            context.output.run_row(run, fields, label);
+        }
+        Err(error) => {
+            let fields = json!({
+                "valid": false,
+                "finished": false,
+                "ticks": null,
+                "hash": null,
+                "file": file,
+                "reason": error.to_string(),
+            });
+            context.output.row(fields, format!("{file} is not valid"));
+        }
+    }
 }
