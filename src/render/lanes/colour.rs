@@ -135,7 +135,7 @@ impl Grade {
     }
 }
 
-/// One colour at 16 bits a channel, with the channels paired as in a [`Split`].
+/// One colour at 16 bits a channel, with the channels paired as in [`Split`].
 #[derive(Clone, Copy, Debug, Default)]
 struct WideColour {
     red_blue: u32,

@@ -25,7 +25,7 @@ pub fn fetch<S: Simd>(simd: S, table: &[u32], block: &mut Block) {
     }
 }
 
-/// As [`fetch`], but quicker when the indices are clustered, as they are in a magnified texture.
+/// As [`fetch`], but quicker for clustered indices, as in a magnified texture.
 #[inline(always)]
 pub fn fetch_often_nearby<S: Simd>(simd: S, table: &[u32], block: &mut Block) {
     if !try_shuffle_neighbours(simd, table, block) {
@@ -93,8 +93,8 @@ pub fn pick_among<S: Simd, const N: usize>(
     is_in_first_pair.select(from_pair[0], from_pair[1])
 }
 
-/// Samples a texture without filtering, at one mip level for each axis. The coordinates are in
-/// full-size texels, and wrap round.
+/// Samples a texture without filtering. It is a ripmap: each axis has its own mip level. The
+/// coordinates are in full-size texels, and wrap round.
 #[inline(always)]
 pub fn look_up_halved<S: Simd>(
     simd: S,
