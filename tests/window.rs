@@ -18,7 +18,8 @@ struct Running(Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 
@@ -36,6 +37,7 @@ impl Desktop {
             .args([
                 "-displayfd",
                 "1",
+                "-noreset",
                 "-nolisten",
                 "tcp",
                 "-screen",
@@ -65,6 +67,12 @@ impl Desktop {
     fn game(&self) -> Command {
         let mut game = overdraw(self.folder.path());
         game.env("DISPLAY", &self.display);
+        // There is no such bus, so the test leaves the real screen saver alone.
+        let bus = self.folder.path().join("no-bus");
+        game.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", bus.display()),
+        );
         game
     }
 

@@ -1,11 +1,20 @@
 //! Which keys and which of a pad's controls do what. Keys go by their place on the keyboard, so they suit any layout.
 
-use bevy::prelude::*;
+mod control;
+pub mod layout;
+#[cfg(target_os = "linux")]
+pub(super) mod xkb;
 
+pub use self::control::Control;
+use self::layout::KeyboardLayout;
 use crate::store::settings::{Action, Settings};
 
-/// Each action, what it is called, and its usual two keys and two pad controls.
-pub const ACTIONS: [(Action, &str, [&str; 4]); 11] = [
+/// Each action has this many slots for controls: first those for keys, and then those for a pad.
+pub const SLOTS: usize = 4;
+const KEY_SLOTS: usize = 2;
+
+/// Each action in the order of its enum, with its name in the menus and its default controls.
+pub const ACTIONS: [(Action, &str, [&str; SLOTS]); 11] = [
     (
         Action::Throttle,
         "THROTTLE",
@@ -51,119 +60,85 @@ pub const ACTIONS: [(Action, &str, [&str; 4]); 11] = [
     (Action::Pause, "PAUSE", ["Escape", "KeyP", "Start", ""]),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Control {
-    Key(KeyCode),
-    Button(GamepadButton),
-    /// And whether it is pushed right or up.
-    Axis(GamepadAxis, bool),
+pub fn is_pad_slot(slot: usize) -> bool {
+    slot >= KEY_SLOTS
 }
 
-impl Control {
-    /// From its name in the settings.
-    fn parse(name: &str, is_pad: bool) -> Option<Self> {
-        match name.strip_suffix(['+', '-']) {
-            _ if !is_pad => ron::from_str(name).ok().map(Self::Key),
-            Some(axis) => Some(Self::Axis(ron::from_str(axis).ok()?, name.ends_with('+'))),
-            None => ron::from_str(name).ok().map(Self::Button),
-        }
-    }
-
-    pub fn name(self) -> String {
-        match self {
-            Self::Key(key) => format!("{key:?}"),
-            Self::Button(button) => format!("{button:?}"),
-            Self::Axis(axis, is_positive) => {
-                format!("{axis:?}{}", if is_positive { '+' } else { '-' })
-            }
-        }
-    }
-
-    pub fn is_pad(self) -> bool {
-        !matches!(self, Self::Key(_))
-    }
-
-    /// As a player would call it.
-    pub fn label(self) -> String {
-        const WORDS: [(&str, &str); 27] = [
-            ("Key", ""),
-            ("Digit", ""),
-            ("ArrowUp", "UP ARROW"),
-            ("ArrowDown", "DOWN ARROW"),
-            ("ArrowLeft", "LEFT ARROW"),
-            ("ArrowRight", "RIGHT ARROW"),
-            ("Numpad", "NUM "),
-            ("Escape", "ESC"),
-            ("ShiftLeft", "SHIFT"),
-            ("ShiftRight", "R SHIFT"),
-            ("Control", "CTRL "),
-            ("LeftTrigger2", "LT"),
-            ("RightTrigger2", "RT"),
-            ("LeftTrigger", "LB"),
-            ("RightTrigger", "RB"),
-            ("South", "A"),
-            ("East", "B"),
-            ("West", "X"),
-            ("North", "Y"),
-            ("DPad", "PAD "),
-            ("LeftStick", "STICK "),
-            ("RightStick", "R STICK "),
-            ("X-", "<"),
-            ("X+", ">"),
-            ("Y+", "UP"),
-            ("Y-", "DOWN"),
-            ("Thumb", " CLICK"),
-        ];
-        WORDS
-            .iter()
-            .fold(self.name(), |name, (word, label)| name.replace(word, label))
-            .to_uppercase()
-    }
-}
-
+/// The controls of every action.
 #[derive(Clone, Debug)]
-pub struct Bindings([[Option<Control>; 4]; ACTIONS.len()]);
+pub struct Bindings {
+    slots: [[Option<Control>; SLOTS]; ACTIONS.len()],
+    /// What the player's keys are called.
+    pub layout: KeyboardLayout,
+}
 
 impl Bindings {
+    /// The defaults, with the player's changes.
     pub fn of(settings: &Settings) -> Self {
-        Self(ACTIONS.map(|(action, ..)| {
-            let names = Self::names(settings, action);
-            std::array::from_fn(|slot| Control::parse(&names[slot], slot >= 2))
-        }))
+        let slots = ACTIONS.map(|(action, ..)| {
+            let names = stored_names(settings, action);
+            std::array::from_fn(|slot| {
+                if is_pad_slot(slot) {
+                    Control::parse_pad(&names[slot])
+                } else {
+                    Control::parse_key(&names[slot])
+                }
+            })
+        });
+        Self {
+            slots,
+            layout: KeyboardLayout::default(),
+        }
     }
 
-    fn names(settings: &Settings, action: Action) -> [String; 4] {
-        settings
-            .controls
-            .get(&action)
-            .cloned()
-            .unwrap_or_else(|| ACTIONS[action as usize].2.map(String::from))
-    }
-
+    /// Puts a control in one of an action's slots, or empties the slot.
     pub fn bind(settings: &mut Settings, action: Action, slot: usize, control: Option<Control>) {
-        let mut names = Self::names(settings, action);
-        names[slot] = control.map(Control::name).unwrap_or_default();
+        let mut names = stored_names(settings, action);
+        names[slot] = control.map(Control::stored_name).unwrap_or_default();
         settings.controls.insert(action, names);
     }
 
-    pub fn slots(&self, action: Action) -> [Option<Control>; 4] {
-        self.0[action as usize]
+    pub fn slots(&self, action: Action) -> [Option<Control>; SLOTS] {
+        self.slots[action as usize]
     }
 
-    /// The first control for an action on the keys or on the pad.
+    /// Every control that works an action. A half axis that is bound stands for a pedal on that axis too.
+    pub fn controls(&self, action: Action) -> impl Iterator<Item = Control> {
+        let bound = self.slots(action).into_iter().flatten();
+        let pedals = bound.clone().filter_map(Control::pedal_on_same_axis);
+        bound.chain(pedals)
+    }
+
+    /// An action's first control on a pad, or else its first key.
+    pub fn first(&self, action: Action, is_pad: bool) -> Option<Control> {
+        let mut bound = self.slots(action).into_iter().flatten();
+        bound.find(|control| control.is_pad() == is_pad)
+    }
+
+    /// What to tell the player to press for an action.
     pub fn label(&self, action: Action, is_pad: bool) -> String {
-        self.slots(action)
-            .into_iter()
-            .flatten()
-            .find(|control| control.is_pad() == is_pad)
-            .map_or("(NONE)".into(), Control::label)
+        match self.first(action, is_pad) {
+            Some(control) => control.label(&self.layout),
+            None => "(NONE)".into(),
+        }
     }
 
     /// The name of another action that has this control too.
     pub fn conflict(&self, action: Action, control: Control) -> Option<&'static str> {
-        ACTIONS
-            .iter()
-            .find(|(other, ..)| *other != action && self.slots(*other).contains(&Some(control)))
-            .map(|(_, name, _)| *name)
+        for (other, name, _) in ACTIONS {
+            if other != action && self.slots(other).contains(&Some(control)) {
+                return Some(name);
+            }
+        }
+        None
+    }
+}
+
+/// An action's controls as the settings name them.
+fn stored_names(settings: &Settings, action: Action) -> [String; SLOTS] {
+    let (_, _, defaults) = ACTIONS[action as usize];
+    match settings.controls.get(&action) {
+        Some(names) => names.clone(),
+        None => defaults.map(String::from),
     }
 }

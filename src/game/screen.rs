@@ -13,11 +13,15 @@ use bevy::{
 
 use super::{
     Game, Screen, Step,
+    bindings::{Bindings, layout::KeyboardLayout},
     editor::Desk,
     tools::{Tools, inspector::Selection, profiler::Profile},
 };
 use crate::{
-    content::image::{Image as Frame, MAX_SIDE},
+    content::{
+        font::Font,
+        image::{Image as Frame, MAX_SIDE},
+    },
     render::{Look, Renderer},
     scene::{Scene, View, hud::Banner},
     store::settings::{Action, Settings},
@@ -196,11 +200,24 @@ fn dress(scene: &mut Scene, game: &Game, toy: Vec2) {
     if let Some(hud) = &mut scene.hud {
         hud.is_in_mph = player.settings.mph;
         if let Some(Banner::WrongWay | Banner::MissedCheckpoint | Banner::OffTrack) = hud.banner {
-            let [respawn, restart] = [Action::Respawn, Action::Restart]
-                .map(|action| player.bindings.label(action, is_on_pad));
+            let font = &game.session.course().font;
+            let respawn = hud_label(&player.bindings, Action::Respawn, is_on_pad, font);
+            let restart = hud_label(&player.bindings, Action::Restart, is_on_pad, font);
             // Words that do not fit are cut short.
             let _ = write!(hud.advice, "{respawn}: BACK TO ROAD    {restart}: RESTART");
         }
+    }
+}
+
+/// What to press for an action. The HUD has only the game's own font, so a key whose letter that lacks goes by its US
+/// name, which keyboards for other alphabets have printed on them too.
+fn hud_label(bindings: &Bindings, action: Action, is_on_pad: bool, font: &Font) -> String {
+    let label = bindings.label(action, is_on_pad);
+    match bindings.first(action, is_on_pad) {
+        Some(control) if !label.chars().all(|letter| font.has(letter)) => {
+            control.label(&KeyboardLayout::default())
+        }
+        _ => label,
     }
 }
 

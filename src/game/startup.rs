@@ -1,11 +1,17 @@
 //! Opens the window, or says what this machine lacks.
 
-use std::panic;
+use std::{
+    any::Any,
+    panic::{self, AssertUnwindSafe},
+};
 
 use bevy::{
+    app::PluginGroupBuilder,
     log::{Level, LogPlugin},
     prelude::*,
+    render::pipelined_rendering::PipelinedRenderingPlugin,
     tasks::block_on,
+    winit::WinitSettings,
 };
 use bevy_egui::EguiPlugin;
 
@@ -20,14 +26,43 @@ const NO_VULKAN: &str = "cannot show the picture: no Vulkan driver was found.
 On Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers (these also work without a GPU).
 Elsewhere, install your graphics card's Vulkan driver, or Mesa's lavapipe.";
 
+const GPU_ADVICE: &str =
+    "Update its Vulkan driver, or choose another device with WGPU_ADAPTER_NAME.
+WGPU_ADAPTER_NAME=llvmpipe chooses Mesa's lavapipe, which needs no GPU.";
+
 pub fn open_window() -> Result<App> {
+    if !has_vulkan_driver() {
+        return Err(Error::new(NO_VULKAN));
+    }
+
+    // Bevy has no way to report a missing display or a failing GPU but a panic.
+    let mut app = App::new();
+    let opened = catch_panic(|| {
+        app.add_plugins(plugins());
+    });
+    if let Err(cause) = opened {
+        return Err(explain_failure(&app, &cause));
+    }
+
+    app.add_plugins(EguiPlugin::default());
+    Ok(app)
+}
+
+fn has_vulkan_driver() -> bool {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let instance = wgpu::Instance::new(descriptor);
+    let adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    !adapters.is_empty()
+}
+
+fn plugins() -> PluginGroupBuilder {
     let window = Window {
         title: "Overdraw".into(),
         name: Some("overdraw".into()),
         resolution: (1280, 720).into(),
         ..default()
     };
-    let plugins = DefaultPlugins
+    DefaultPlugins
         .set(WindowPlugin {
             primary_window: Some(window),
             ..default()
@@ -40,25 +75,49 @@ pub fn open_window() -> Result<App> {
             ..default()
         })
         // Drawing on another thread would show each picture a frame late.
-        .disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
-    if !has_driver() {
-        return Err(Error::new(NO_VULKAN));
-    }
-    let mut app = App::new();
-    // Bevy has no way to report a missing display but a panic.
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let opened = panic::catch_unwind(panic::AssertUnwindSafe(|| {
-        app.add_plugins(plugins);
-    }));
-    panic::set_hook(hook);
-    opened.map_err(|_| Error::new(NO_DISPLAY))?;
-    app.add_plugins(EguiPlugin::default());
-    Ok(app)
+        .disable::<PipelinedRenderingPlugin>()
 }
 
-fn has_driver() -> bool {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    !block_on(instance.enumerate_adapters(wgpu::Backends::all())).is_empty()
+/// Bevy connects to the display before it starts the GPU, and adds `WinitSettings` between the two.
+fn explain_failure(app: &App, cause: &str) -> Error {
+    if app.world().contains_resource::<WinitSettings>() {
+        Error::new(format!(
+            "cannot show the picture: the GPU could not be started: {cause}\n{GPU_ADVICE}"
+        ))
+    } else {
+        Error::new(NO_DISPLAY)
+    }
+}
+
+/// Runs some work. If it panics, the message is returned and not printed.
+fn catch_panic(work: impl FnOnce()) -> std::result::Result<(), String> {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    panic::set_hook(hook);
+    outcome.map_err(|payload| panic_message(&*payload).into())
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    if let Some(message) = payload.downcast_ref::<String>() {
+        message
+    } else {
+        payload.downcast_ref().copied().unwrap_or("no reason given")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_after_the_display_has_opened_is_blamed_on_the_gpu() {
+        let mut app = App::new();
+        let message = explain_failure(&app, "no event loop").to_string();
+        assert!(message.contains("there is no display"), "{message}");
+
+        app.init_resource::<WinitSettings>();
+        let message = explain_failure(&app, "out of memory").to_string();
+        assert!(message.contains("GPU could not be started: out of memory"));
+    }
 }

@@ -1,106 +1,104 @@
-//! The window itself: full screen, vsync, the frame limit, resting while there is nothing to do, and egui's look.
+//! The window itself: full screen, vsync, and resting while there is nothing to show.
 
-use std::time::{Duration, Instant};
+mod egui_style;
+mod frame_limit;
+mod keep_awake;
+
+use std::{num::NonZero, time::Duration};
 
 use bevy::{
+    ecs::system::NonSendMarker,
     prelude::*,
     window::{PresentMode, WindowMode, WindowOccluded},
-    winit::{UpdateMode, WinitSettings},
-};
-use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
-
-use super::{
-    Game, Interface, Layer, Screen, Step,
-    menu::board::{AMBER, INK, SLATE},
-    player::Player,
-    screen::Canvas,
+    winit::{UpdateMode, WINIT_WINDOWS, WinitSettings},
 };
 
-/// Pads wake nothing, so a resting game looks at them this often.
-const PAUSED: Duration = Duration::from_millis(66);
-const HIDDEN: Duration = Duration::from_millis(500);
+use super::{Screen, Step, player::Player, screen::Canvas};
+
+/// The time between frames while the game is paused. Pads do not wake the event loop, so they must be polled.
+const PAUSED_INTERVAL: Duration = Duration::from_millis(66);
+/// The time between frames while the window cannot be seen.
+const HIDDEN_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn plugin(app: &mut App) {
+    app.add_plugins((egui_style::plugin, frame_limit::plugin, keep_awake::plugin));
+    #[cfg(target_os = "linux")]
+    app.add_plugins(super::bindings::xkb::plugin);
+
     app.add_systems(
         Update,
-        (obey_settings.run_if(resource_changed::<Player>), rest)
-            .before(Step::Show)
-            .after(Step::Race),
+        (
+            apply_settings.run_if(resource_changed::<Player>),
+            (track_visibility, pause_while_hidden, set_update_mode).chain(),
+        )
+            .after(Step::Race)
+            .before(Step::Show),
     );
-    app.add_systems(Last, limit_frames)
-        .add_systems(EguiPrimaryContextPass, share_context.in_set(Layer::Begin));
 }
 
-fn obey_settings(mut window: Single<&mut Window>, player: Res<Player>) {
+fn apply_settings(mut window: Single<&mut Window>, player: Res<Player>) {
     let settings = &player.settings;
     window.mode = if settings.full_screen {
         WindowMode::BorderlessFullscreen(MonitorSelection::Current)
     } else {
         WindowMode::Windowed
     };
+
+    // `AutoVsync` would prefer `FifoRelaxed`, which tears whenever a frame is late.
     window.present_mode = if settings.vsync {
-        PresentMode::AutoVsync
+        PresentMode::Fifo
     } else {
         PresentMode::AutoNoVsync
     };
+
     // Each frame that is queued would show a key's effect a frame later.
-    window.desired_maximum_frame_latency = std::num::NonZero::new(1);
+    window.desired_maximum_frame_latency = NonZero::new(1);
 }
 
-fn rest(
-    (window, mut changes): (Single<&Window>, MessageReader<WindowOccluded>),
-    (mut winit, mut canvas): (ResMut<WinitSettings>, ResMut<Canvas>),
-    mut game: Game,
+/// Notes whether the window is covered or minimised.
+fn track_visibility(
+    window: Single<(Entity, &Window)>,
+    mut occlusions: MessageReader<WindowOccluded>,
+    mut canvas: ResMut<Canvas>,
     mut is_covered: Local<bool>,
+    _main_thread: NonSendMarker,
 ) {
-    *is_covered = changes
-        .read()
-        .last()
-        .map_or(*is_covered, |change| change.occluded);
-    canvas.is_hidden = *is_covered || window.physical_size().min_element() == 0;
-    if canvas.is_hidden && *game.screen == Screen::Race {
-        *game.screen = Screen::Paused;
+    if let Some(change) = occlusions.read().last() {
+        *is_covered = change.occluded;
     }
-    let mode = match () {
-        () if canvas.is_hidden => UpdateMode::reactive_low_power(HIDDEN),
-        () if *game.screen == Screen::Paused => UpdateMode::reactive_low_power(PAUSED),
-        () => UpdateMode::Continuous,
+
+    // Windows gives a minimised window no size. X11 sends no event, and must be asked, which a window with the focus
+    // can be spared.
+    let (entity, window) = *window;
+    let has_no_size = window.physical_size().min_element() == 0;
+    canvas.is_hidden = *is_covered || has_no_size || (!window.focused && is_minimised(entity));
+}
+
+/// It must be called on the main thread, which owns winit's windows.
+fn is_minimised(window: Entity) -> bool {
+    WINIT_WINDOWS.with_borrow(|windows| {
+        windows
+            .get_window(window)
+            .is_some_and(|window| window.is_minimized() == Some(true))
+    })
+}
+
+fn pause_while_hidden(canvas: Res<Canvas>, mut screen: ResMut<Screen>) {
+    if canvas.is_hidden && *screen == Screen::Race {
+        *screen = Screen::Paused;
+    }
+}
+
+fn set_update_mode(canvas: Res<Canvas>, screen: Res<Screen>, mut winit: ResMut<WinitSettings>) {
+    let mode = if canvas.is_hidden {
+        UpdateMode::reactive_low_power(HIDDEN_INTERVAL)
+    } else if *screen == Screen::Paused {
+        UpdateMode::reactive_low_power(PAUSED_INTERVAL)
+    } else {
+        UpdateMode::Continuous
     };
-    // A designer works in another window, and watches this one.
-    (winit.focused_mode, winit.unfocused_mode) = (mode, mode);
-}
 
-fn limit_frames(player: Res<Player>, mut due: Local<Option<Instant>>) {
-    let now = Instant::now();
-    let next = due.map_or(now, |due| due.max(now));
-    std::thread::sleep(next - now);
-    *due = Duration::from_secs(1)
-        .checked_div(player.settings.frame_limit)
-        .map(|frame| next + frame);
-}
-
-fn share_context(mut contexts: EguiContexts, mut interface: ResMut<Interface>) -> Result {
-    let context = contexts.ctx_mut()?;
-    if interface.0 != *context {
-        context.set_theme(egui::Theme::Dark);
-        context.global_style_mut(|style| {
-            let visuals = &mut style.visuals;
-            (
-                visuals.window_fill,
-                visuals.panel_fill,
-                visuals.extreme_bg_color,
-            ) = (INK, INK, INK.gamma_multiply(0.6).to_opaque());
-            (visuals.selection.bg_fill, visuals.selection.stroke.color) = (AMBER, INK);
-            (
-                visuals.widgets.inactive.weak_bg_fill,
-                visuals.widgets.inactive.bg_fill,
-            ) = (SLATE, SLATE);
-            visuals.widgets.inactive.fg_stroke.color = egui::Color32::WHITE;
-            visuals.widgets.noninteractive.fg_stroke.color = super::menu::board::MIST;
-            (visuals.window_corner_radius, visuals.window_shadow) =
-                (egui::CornerRadius::ZERO, egui::Shadow::NONE);
-        });
-        interface.0 = context.clone();
-    }
-    Ok(())
+    // The game runs at full speed without the focus too, since a designer works in another window and watches this one.
+    winit.focused_mode = mode;
+    winit.unfocused_mode = mode;
 }

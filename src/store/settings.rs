@@ -124,6 +124,7 @@ impl Saved for Settings {
 }
 
 impl Settings {
+    /// The settings that the renderers need.
     pub fn look(&self) -> Look {
         Look {
             colours: self.colours,

@@ -1,6 +1,9 @@
 //! What the mouse and the keys do in the editor's picture.
 
-use bevy::{math::DVec3, prelude::*};
+use bevy::{
+    math::{DQuat, DVec3},
+    prelude::*,
+};
 use bevy_egui::egui::{self, Key, Modifiers};
 
 use super::{Desk, Editor, Question, Tool, roads};
@@ -26,10 +29,24 @@ pub const TOOLS: [(Tool, Key); 6] = [
 ];
 const MAX_COPIED_ROWS: usize = 5000;
 
+/// These keys go by their place on a US keyboard, since they are chosen for where they are. The others go by their
+/// letter, which stands for a word.
+const KEYS_BY_PLACE: [Key; 8] = [
+    Key::W,
+    Key::A,
+    Key::S,
+    Key::D,
+    Key::Q,
+    Key::E,
+    Key::Z,
+    Key::X,
+];
+
 pub fn work(
     mut desk: ResMut<Desk>,
     mut game: Game,
     canvas: Res<Canvas>,
+    keys: Res<ButtonInput<KeyCode>>,
     mut was_typing: Local<bool>,
 ) {
     let Some(editor) = desk.0.as_mut().filter(|editor| editor.question.is_none()) else {
@@ -38,11 +55,17 @@ pub fn work(
     let context = game.interface.0.clone();
     editor.is_dragging &= context.input(|input| input.pointer.primary_down());
     editor.orbit.steer(&game);
+
     // The key that ends the typing must do nothing else.
-    if !std::mem::replace(&mut *was_typing, context.egui_wants_keyboard_input()) && !*was_typing {
-        editor.move_by_keys(&game);
+    let is_typing = context.egui_wants_keyboard_input();
+    if !is_typing && !*was_typing {
+        context.input_mut(rename_keys_by_place);
+        editor.move_cursor_by_keys(&context);
+        editor.pan_by_keys(&context, &keys, game.time.delta_secs_f64());
         editor.obey_keys(&mut game);
     }
+    *was_typing = is_typing;
+
     let (is_moving, is_pressed) = context.input(|input| {
         (
             input.pointer.delta() != egui::Vec2::ZERO,
@@ -64,6 +87,26 @@ pub fn work(
             .input(|input| input.pointer.primary_released() && !input.pointer.primary_clicked())
         {
             editor.selection = Some((*corners, false));
+        }
+    }
+}
+
+/// egui names a key by its letter. This gives the [`KEYS_BY_PLACE`] and the tools' digits their US names instead, so
+/// that on AZERTY the key above S is not also taken for Z. Shortcuts with Ctrl keep their letters.
+fn rename_keys_by_place(input: &mut egui::InputState) {
+    let goes_by_place =
+        |place: Key| KEYS_BY_PLACE.contains(&place) || TOOLS.iter().any(|&(_, key)| key == place);
+    for event in &mut input.events {
+        if let egui::Event::Key {
+            key,
+            physical_key: Some(place),
+            modifiers,
+            ..
+        } = event
+            && goes_by_place(*place)
+            && !modifiers.command
+        {
+            *key = *place;
         }
     }
 }
@@ -107,50 +150,45 @@ impl Editor {
         self.cursor = cell.clamp(IVec3::ZERO, IVec3::from(self.map().size) - 1);
     }
 
-    /// The arrows move the cursor, and W, A, S and D the camera, each as it looks from there.
-    fn move_by_keys(&mut self, game: &Game) {
-        let axis = |less: Key, more: Key, is_held: bool| {
-            let count = |key| {
-                game.interface.input(|input| {
-                    if is_held {
-                        (input.key_down(key) && !input.modifiers.command).into()
-                    } else {
-                        input.num_presses(key)
-                    }
-                })
-            };
-            count(more) as f64 - count(less) as f64
-        };
-        let facing = Facing::ALL[(self.orbit.heading / std::f64::consts::FRAC_PI_2)
-            .round()
-            .rem_euclid(4.0) as usize
-            % 4];
-        let rise = axis(Key::PageDown, Key::PageUp, false) + axis(Key::Q, Key::E, false);
-        let step = Transform {
-            facing,
+    /// The arrows move the cursor as it looks from the camera, and Q and E lower and raise it.
+    fn move_cursor_by_keys(&mut self, context: &egui::Context) {
+        let presses = |key| context.input(|input| input.num_presses(key)) as f64;
+        let right = presses(Key::ArrowRight) - presses(Key::ArrowLeft);
+        let back = presses(Key::ArrowDown) - presses(Key::ArrowUp);
+        let up = presses(Key::PageUp) + presses(Key::E) - presses(Key::PageDown) - presses(Key::Q);
+
+        let quarter_turns = (self.orbit.heading / std::f64::consts::FRAC_PI_2).round();
+        let view = Transform {
+            facing: Facing::ALL[(quarter_turns as i64).rem_euclid(4) as usize],
             ..default()
+        };
+        let step = view.apply(DVec3::new(right, up, back));
+        if step == DVec3::ZERO {
+            return;
         }
-        .apply(DVec3::new(
-            axis(Key::ArrowLeft, Key::ArrowRight, false),
-            rise,
-            axis(Key::ArrowUp, Key::ArrowDown, false),
-        ));
-        if step != DVec3::ZERO {
-            self.move_cursor(self.cursor + step.as_ivec3());
-            self.level = if rise == 0.0 {
-                self.level
-            } else {
-                self.cursor.y
-            };
-            // The camera is dragged along once the cursor is far from the middle.
-            let middle = (self.cursor.as_dvec3() + 0.5) * CELL;
-            self.orbit.target =
-                middle + (self.orbit.target - middle).clamp_length_max(0.25 * self.orbit.metres);
+
+        self.move_cursor(self.cursor + step.as_ivec3());
+        if up != 0.0 {
+            self.level = self.cursor.y;
         }
-        let pan = DVec3::new(axis(Key::A, Key::D, true), 0.0, axis(Key::W, Key::S, true));
-        self.orbit.target += bevy::math::DQuat::from_rotation_y(-self.orbit.heading)
-            * pan
-            * (self.orbit.metres * game.time.delta_secs_f64().min(0.1));
+
+        // The camera is dragged along once the cursor is far from the middle.
+        let middle = (self.cursor.as_dvec3() + 0.5) * CELL;
+        let slack = (self.orbit.target - middle).clamp_length_max(0.25 * self.orbit.metres);
+        self.orbit.target = middle + slack;
+    }
+
+    /// The keys in the places of W, A, S and D move the camera over the ground.
+    fn pan_by_keys(&mut self, context: &egui::Context, keys: &ButtonInput<KeyCode>, seconds: f64) {
+        if context.input(|input| input.modifiers.command) {
+            return;
+        }
+        let held = |key| f64::from(keys.pressed(key));
+        let right = held(KeyCode::KeyD) - held(KeyCode::KeyA);
+        let back = held(KeyCode::KeyS) - held(KeyCode::KeyW);
+
+        let direction = DQuat::from_rotation_y(-self.orbit.heading) * DVec3::new(right, 0.0, back);
+        self.orbit.target += direction * (self.orbit.metres * seconds.min(0.1));
     }
 
     fn obey_keys(&mut self, game: &mut Game) {
