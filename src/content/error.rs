@@ -20,18 +20,30 @@ impl Error {
     }
 }
 
-/// "; did you mean `x`?" for the known word that is most like `word`, if any is close.
+/// The Jaro-Winkler similarity above which one word may be a misspelling of another.
+const MIN_SIMILARITY: f64 = 0.8;
+/// Only the start of a longer word is compared, which bounds the time that it takes.
+const MAX_COMPARED_CHARS: usize = 100;
+
+/// "; did you mean `x`?" for the known word that is closest to `word`, or nothing if none is close.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    likest(word, known).map_or_else(String::new, |other| format!("; did you mean `{other}`?"))
+    match closest(word, known) {
+        Some(other) => format!("; did you mean `{other}`?"),
+        None => String::new(),
+    }
 }
 
-pub fn likest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = word.to_lowercase().chars().take(100).collect();
-    let scored = known
+/// The known word that `word` is most likely a misspelling of, ignoring letter case.
+pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = word
+        .to_lowercase()
+        .chars()
+        .take(MAX_COMPARED_CHARS)
+        .collect();
+    known
         .into_iter()
-        .map(|other| (strsim::jaro_winkler(&word, &other.to_lowercase()), other));
-    scored
-        .filter(|(likeness, _)| *likeness > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|other| (strsim::jaro_winkler(&word, &other.to_lowercase()), other))
+        .filter(|&(similarity, _)| similarity > MIN_SIMILARITY)
+        .max_by(|(a, _), (b, _)| a.total_cmp(b))
         .map(|(_, other)| other)
 }

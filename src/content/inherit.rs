@@ -1,71 +1,97 @@
-//! A tuning file may say `like: "OTHER"`, and hold only what differs from that.
+//! A tuning file may say `like: "PARENT"`, and hold only what differs from its parent.
+//!
+//! The parent's value is written out as RON, and each field that the file leaves out is patched into
+//! the file's text. So `ron` checks the whole, and its errors still point into the file.
 
-use serde::Serialize;
+use serde::{Serialize, de::IgnoredAny};
 
 use super::{
-    Loader, Name, Result, Source, library::Asset, outline::Outline, patch::Patch, source::to_ron,
+    Loader, Name, Result, Source,
+    library::Asset,
+    outline::{Document, Outline},
+    parse::repeated,
+    patch::Patch,
+    source::to_ron,
 };
 
+const LIKE: &str = "like";
 const MAX_DEPTH: usize = 16;
 
 pub fn read<T: Asset + Serialize>(loader: &Loader, source: &Source) -> Result<T> {
-    read_within(loader, source, &mut Vec::new())
+    read_ancestor(loader, source, &mut Vec::new())
 }
 
-/// `heirs` lists the files that are waiting for this one.
-fn read_within<T: Asset + Serialize>(
+/// `descendants` has the labels of the files that are waiting for this one.
+fn read_ancestor<T: Asset + Serialize>(
     loader: &Loader,
     source: &Source,
-    heirs: &mut Vec<String>,
+    descendants: &mut Vec<String>,
 ) -> Result<T> {
     let text = source.text();
-    let Some(own) = Outline::of(&text) else {
+    let document = Document::parse(&text);
+    let mut likes = document.root.parts.iter().filter(|part| part.name == LIKE);
+    let Some(like) = likes.next() else {
         return source.parse();
     };
-    let Some(like) = own.field("like") else {
-        return source.parse();
-    };
-    let wrong = |message: String| source.error_at(like.span.clone(), message);
-    let name: Name =
-        ron::from_str(&text[like.span.clone()]).map_err(|error| wrong(error.code.to_string()))?;
-    loader.require(T::FOLDER, &name, &["ron"], Some(source))?;
-    heirs.push(source.label.clone());
-    // A file may be like the one of its own name that it replaces.
-    let mut others = loader.versions(T::FOLDER, &name, &["ron"]).filter(|other| {
-        !other
-            .as_ref()
-            .is_ok_and(|other| heirs.contains(&other.label))
-    });
-    let parent = others.next().filter(|_| heirs.len() < MAX_DEPTH);
-    drop(others);
-    let parent = parent.ok_or_else(|| {
-        wrong(format!(
-            "these files are `like` each other in a circle, or over {MAX_DEPTH} deep: {}",
-            heirs.join(", ")
-        ))
-    })??;
-    let inherited = to_ron(&read_within::<T>(loader, &parent, heirs)?, 0)?;
+    if let Some(again) = likes.next() {
+        return Err(source.error_at(again.start..again.span.end, repeated(LIKE)));
+    }
+    if !document.is_well_formed && like.comma.is_none() {
+        // The syntax error may be in `like` itself, where removing that would hide it.
+        source.parse::<IgnoredAny>()?;
+    }
+
+    descendants.push(source.label.clone());
+    let parent = find_parent(loader, T::FOLDER, source, like, descendants)?;
+    let parent_text = to_ron(&read_ancestor::<T>(loader, &parent, descendants)?, 0)?;
+    let parent_root = Outline::of(&parent_text).unwrap_or_default();
+
     let mut patch = Patch::default();
     patch.remove(&text, like);
-    Outline::of(&inherited).inspect(|whole| fill(&mut patch, (&text, &own), (&inherited, whole)));
+    add_missing_fields(&mut patch, &document.root, &parent_root, &parent_text);
     source.parse_patched(patch)
 }
 
-/// Adds the fields of `whole` that `own` leaves out.
-fn fill(patch: &mut Patch, (text, own): (&str, &Outline), (inherited, whole): (&str, &Outline)) {
-    let Some(bracket) = text[own.span.clone()]
-        .find('(')
-        .map(|length| own.span.start + length + 1)
-    else {
+/// The file that the field `like` names.
+fn find_parent(
+    loader: &Loader,
+    folder: &str,
+    source: &Source,
+    like: &Outline,
+    descendants: &[String],
+) -> Result<Source> {
+    let error = |message: String| source.error_at(like.span.clone(), message);
+    let name: Name = ron::from_str(&source.text()[like.span.clone()])
+        .map_err(|fault| error(fault.code.to_string()))?;
+    loader.require(folder, &name, &["ron"], Some(source))?;
+
+    if descendants.len() < MAX_DEPTH {
+        // A file may be like the one of its own name that it overrides.
+        for version in loader.versions(folder, &name, &["ron"]) {
+            let version = version?;
+            if !descendants.contains(&version.label) {
+                return Ok(version);
+            }
+        }
+    }
+    Err(error(format!(
+        "these files are `like` each other in a circle, or over {MAX_DEPTH} deep: {}",
+        descendants.join(", ")
+    )))
+}
+
+/// Adds the fields of `inherited` that `own` leaves out, at every depth.
+fn add_missing_fields(patch: &mut Patch, own: &Outline, inherited: &Outline, parent_text: &str) {
+    let Some(body) = &own.body else {
         return;
     };
-    for field in whole.parts.iter().filter(|field| !field.name.is_empty()) {
+    for field in inherited.parts.iter().filter(|part| part.is_field()) {
         match own.field(&field.name) {
-            Some(written) => fill(patch, (text, written), (inherited, field)),
-            None => patch.replace(
-                bracket..bracket,
-                format!("{},", &inherited[field.start..field.span.end]),
-            ),
+            Some(written) => add_missing_fields(patch, written, field, parent_text),
+            None => {
+                let entry = &parent_text[field.start..field.span.end];
+                patch.insert(body.start, format!("{entry},"));
+            }
         }
     }
 }

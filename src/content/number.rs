@@ -10,21 +10,42 @@ use serde::{Deserialize, Deserializer, de::Error};
 pub const SMALLEST: f64 = 0.001;
 
 thread_local! {
-    /// How many more bad values pass, and whether one has been refused.
-    static LENIENCE: Cell<(usize, bool)> = const { Cell::new((0, false)) };
+    /// How many more bad values [`refuse`] lets through. serde has no way to pass it down.
+    static TO_FORGIVE: Cell<usize> = const { Cell::new(0) };
+    static HAS_REFUSED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Reads with the first `count` bad values let through, to find the next. Returns whether there was a next.
-pub(super) fn forgiving<T>(count: usize, read: impl FnOnce() -> T) -> (T, bool) {
-    LENIENCE.set((count, false));
-    (read(), LENIENCE.take().1)
+/// The outcome of [`forgiving`].
+pub(super) struct Attempt<T> {
+    pub result: T,
+    /// Whether reading stopped at a further bad value.
+    pub refused_a_value: bool,
 }
 
-/// The fault, unless it has been reported already; then `stand_in` lets the reading go on.
-pub(super) fn refuse<T, E>(stand_in: T, fault: E) -> Result<T, E> {
-    let (count, _) = LENIENCE.get();
-    LENIENCE.set((count.saturating_sub(1), count == 0));
-    if count == 0 { Err(fault) } else { Ok(stand_in) }
+/// Reads with the first `count` bad values let through, to find the next.
+pub(super) fn forgiving<T>(count: usize, read: impl FnOnce() -> T) -> Attempt<T> {
+    TO_FORGIVE.set(count);
+    HAS_REFUSED.set(false);
+    let result = read();
+    TO_FORGIVE.set(0);
+    Attempt {
+        result,
+        refused_a_value: HAS_REFUSED.get(),
+    }
+}
+
+/// Gives the error for a bad value. If that has been reported already, `stand_in` lets reading go on.
+pub(super) fn refuse<T, E>(stand_in: T, error: E) -> Result<T, E> {
+    match TO_FORGIVE.get().checked_sub(1) {
+        Some(remaining) => {
+            TO_FORGIVE.set(remaining);
+            Ok(stand_in)
+        }
+        None => {
+            HAS_REFUSED.set(true);
+            Err(error)
+        }
+    }
 }
 
 /// Every number in the value lies from `MIN` to `MAX`.

@@ -4,11 +4,16 @@ use std::{borrow::Cow, fmt::Display, fs::File, io::Read, ops::Range, path::Path}
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use ron::extensions::Extensions;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 
-use super::{Error, Result, outline::Outline, patch::Patch};
+use super::{
+    Error, Result,
+    outline::Outline,
+    tokens::{Token, all_tokens, identifier, tokens, value_start},
+};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
+/// How deeply `ron` may recurse.
 pub const MAX_NESTING: usize = 128;
 
 #[derive(Clone, Debug)]
@@ -51,8 +56,12 @@ impl Source {
         }
     }
 
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        self.parse_patched(Patch::default())
+    /// The name before a RON file's first bracket, such as `Stunt` or `CarTuning`, which tells its kind.
+    pub fn root_name(&self) -> String {
+        let text = self.text();
+        let value = &text[value_start(&text).unwrap_or(0)..];
+        let name = tokens(value).next().filter(|token| !token.is_punctuation());
+        name.map_or("", |token| identifier(token.text)).into()
     }
 
     pub fn error(&self, message: impl Display) -> Error {
@@ -68,13 +77,11 @@ impl Source {
             .find(['\r', '\n'])
             .map_or(text.len(), |length| start + length);
         let end = text.floor_char_boundary(span.end).clamp(start, line_end);
-        let line = text[..start].matches('\n').count() + 1;
-        let column = text[..start]
-            .chars()
-            .rev()
-            .take_while(|&c| c != '\n')
-            .count()
-            + 1;
+
+        let before = &text[..start];
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+
         let snippet = Snippet::source(&*text).annotation(AnnotationKind::Primary.span(start..end));
         let excerpt = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
         Error::new(format!(
@@ -85,45 +92,50 @@ impl Source {
 
     /// An error that points at the first use of the string `name`.
     pub fn error_at_name(&self, name: &str, message: impl Display) -> Error {
-        match self.text().find(&format!("\"{name}\"")) {
-            Some(start) => self.error_at(start..start + name.len() + 2, message),
-            None => self.error(message),
-        }
+        let is_match = |token: &Token| token.is_string() && token.unquoted() == name;
+        self.error_at_first(is_match, &format!("\"{name}\""), message)
     }
 
-    /// An error that points at the first use of a word outside comments.
+    /// An error that points at the first use of an identifier.
     pub fn error_at_word(&self, word: &str, message: impl Display) -> Error {
+        self.error_at_first(|token| identifier(token.text) == word, word, message)
+    }
+
+    /// Points at the first token that matches. Failing that, as in XML, points at the first `spelling`.
+    fn error_at_first(
+        &self,
+        is_match: impl Fn(&Token) -> bool,
+        spelling: &str,
+        message: impl Display,
+    ) -> Error {
         let text = self.text();
-        let code = text
-            .lines()
-            .map(|line| line.split("//").next().unwrap_or(line));
-        match code
-            .filter_map(|line| Some(line.as_ptr().addr() - text.as_ptr().addr() + line.find(word)?))
-            .next()
-        {
-            Some(start) => self.error_at(start..start + word.len(), message),
+        if let Some(token) = tokens(&text).find(is_match) {
+            return self.error_at(token.span(), message);
+        }
+        match text.find(spelling) {
+            Some(start) => self.error_at(start..start + spelling.len(), message),
             None => self.error(message),
         }
     }
 
-    /// An error that points at one of the file's own fields, or at its start if it leaves that out.
+    /// An error that points at a top-level field, or at the file's start if it leaves that out.
     pub fn error_at_field(&self, field: &str, message: impl Display) -> Error {
-        let whole = Outline::of(&self.text()).unwrap_or_default();
-        let part = whole.field(field).unwrap_or(&whole);
+        let root = Outline::of(&self.text()).unwrap_or_default();
+        let part = root.field(field).unwrap_or(&root);
         self.error_at(part.start..part.span.end, message)
     }
 
-    /// An error that points at one entry, counted from 0, of the list in one of the file's own fields.
-    pub fn error_at_entry(&self, field: &str, number: usize, message: impl Display) -> Error {
-        match Outline::of(&self.text())
-            .and_then(|outline| Some(outline.field(field)?.parts.get(number)?.span.clone()))
-        {
-            Some(span) => self.error_at(span, message),
+    /// An error that points at one element of the list in a top-level field.
+    pub fn error_at_entry(&self, field: &str, index: usize, message: impl Display) -> Error {
+        let root = Outline::of(&self.text()).unwrap_or_default();
+        match root.field(field).and_then(|list| list.parts.get(index)) {
+            Some(element) => self.error_at(element.span.clone(), message),
             None => self.error(message),
         }
     }
 }
 
+/// The game's dialect of RON, which needs no `Some`, and no second brackets in `Left(degrees: 90)`.
 pub fn ron_options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
@@ -135,24 +147,15 @@ pub fn to_ron<T: Serialize>(value: &T, depth: usize) -> Result<String> {
     let style = ron::ser::PrettyConfig::new()
         .depth_limit(depth)
         .new_line("\n");
-    ron_options()
+    let text = ron_options()
         .to_string_pretty(value, style)
-        .map(|text| without_points(&text) + "\n")
-        .map_err(Error::new)
-}
+        .map_err(Error::new)?;
 
-fn without_points(text: &str) -> String {
-    let (mut tidy, mut is_quoted, mut is_escaped) =
-        (String::with_capacity(text.len()), false, false);
-    for letter in text.chars() {
-        if !is_quoted && ",)]\n".contains(letter) && tidy.ends_with(".0") {
-            tidy.truncate(tidy.len() - 2);
-        }
-        (is_quoted, is_escaped) = (
-            is_quoted != (letter == '"' && !is_escaped),
-            letter == '\\' && !is_escaped,
-        );
-        tidy.push(letter);
+    let mut tidy = String::with_capacity(text.len() + 1);
+    for token in all_tokens(&text) {
+        // A string or a character ends in its quote, so only numbers lose anything.
+        tidy += token.text.strip_suffix(".0").unwrap_or(token.text);
     }
-    tidy
+    tidy.push('\n');
+    Ok(tidy)
 }
