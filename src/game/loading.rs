@@ -343,14 +343,16 @@ pub(super) fn open_file(game: &mut Game, path: &Path) -> Result<()> {
         game.session.show.ghosts.insert(0, ghost);
         game.session.show.ghosts.truncate(MAX_GHOSTS);
     } else {
-        let beside = MAP_ENDINGS
-            .iter()
-            .map(|ending| path.with_file_name(format!("{}.{ending}", id.name)))
-            .find(|path| path.is_file());
-        game.visit(
-            beside.map_or(id.to_string(), |path| path.display().to_string()),
-            Purpose::Watch(Some(ghost)),
-        );
+        game.visit(map_of_replay(path, &id), Purpose::Watch(Some(ghost)));
     }
     Ok(())
+}
+
+/// The map that a replay's file is played on: the one of its name beside it, or else the library's.
+pub(super) fn map_of_replay(replay: &Path, id: &MapId) -> String {
+    MAP_ENDINGS
+        .iter()
+        .map(|ending| replay.with_file_name(format!("{}.{ending}", id.name)))
+        .find(|path| path.is_file())
+        .map_or(id.to_string(), |path| path.display().to_string())
 }

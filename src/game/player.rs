@@ -4,11 +4,16 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
-use super::{bindings::Bindings, notices::Notices};
+use super::{Game, bindings::Bindings, notices::Notices};
 use crate::{
     content::{Error, Library, Loader, Result},
     sim::Rivals,
-    store::{Saved, career::Career, records::Records, settings::Settings},
+    store::{
+        Saved,
+        career::{Career, Season},
+        records::Records,
+        settings::Settings,
+    },
 };
 
 #[derive(Resource, Clone)]
@@ -18,6 +23,8 @@ pub struct Player {
     pub settings: Settings,
     pub bindings: Bindings,
     pub career: Career,
+    /// The championship as this game last read it or saved it.
+    stored_season: Option<Season>,
 }
 
 impl Player {
@@ -27,7 +34,7 @@ impl Player {
             .as_deref()
             .and_then(|folder| read(folder, "settings", notices))
             .unwrap_or_default();
-        let career = folder
+        let career: Career = folder
             .as_deref()
             .and_then(|folder| read(folder, "medals", notices))
             .unwrap_or_default();
@@ -36,6 +43,7 @@ impl Player {
             folder,
             bindings: Bindings::of(&settings),
             settings,
+            stored_season: career.season,
             career,
         }
     }
@@ -50,20 +58,80 @@ impl Player {
         Loader::new(&self.library).with_livery(self.settings.livery.clone())
     }
 
+    /// The game's own content, without what the player has added or replaced.
+    pub fn shipped_library(&self) -> Library {
+        let mut library = self.library.clone();
+        let is_players = |root: &PathBuf| Some(root) == self.folder.as_ref();
+        // A folder that is both the game's and the player's is listed twice, and stays once.
+        if let Some(index) = library.roots.iter().position(is_players) {
+            library.roots.remove(index);
+        }
+        library
+    }
+
     pub fn records(&self, rivals: Rivals) -> Result<Records> {
         Ok(Records::new(self.folder()?).against(rivals))
     }
 
     /// The change holds for as long as the game runs, even if it cannot be saved.
+    ///
+    /// It is made both here and to the file, which may hold other values by now. So it must assign the value that the
+    /// player chose, and never toggle or step the one that it finds.
     pub fn change_settings(&mut self, change: impl Fn(&mut Settings)) -> Result<()> {
         change(&mut self.settings);
         self.bindings = Bindings::of(&self.settings);
-        Settings::update(self.folder()?, change)
+        update(self.folder()?, &self.settings, change)
     }
 
+    /// As [`Self::change_settings`]. The championship changes through [`Self::change_season`].
     pub fn change_career(&mut self, change: impl Fn(&mut Career)) -> Result<()> {
         change(&mut self.career);
-        Career::update(self.folder()?, change)
+        update(self.folder()?, &self.career, change)
+    }
+
+    /// Changes the championship that the player sees. If another game has raced rounds since, those stand instead.
+    pub fn change_season(&mut self, change: impl Fn(&mut Career)) -> Result<()> {
+        let before = self.career.clone();
+        change(&mut self.career);
+
+        let mut other_games = None;
+        update(self.folder()?, &self.career, |stored: &mut Career| {
+            let has_rounds = stored.season.is_some_and(|season| season.rounds > 0);
+            if has_rounds && stored.season != self.stored_season {
+                other_games = stored.season;
+            } else {
+                stored.season = before.season;
+                change(stored);
+            }
+        })?;
+
+        if other_games.is_some() {
+            self.career = before;
+            self.career.season = other_games;
+        }
+        self.stored_season = self.career.season;
+        match other_games {
+            Some(_) => Err(Error::new(
+                "Another game has raced on in the championship, so its table is kept instead.",
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Game<'_> {
+    /// As [`Player::change_season`], and shows a failure.
+    pub(super) fn change_season(&mut self, change: impl Fn(&mut Career)) {
+        self.notices.report(self.player.change_season(change));
+    }
+}
+
+/// Makes a change to what a file holds now. One that cannot be read is set aside, and `seen` takes its place.
+fn update<T: Saved + Clone>(folder: &Path, seen: &T, change: impl FnOnce(&mut T)) -> Result<()> {
+    if T::load(folder).is_ok() {
+        T::update(folder, change)
+    } else {
+        T::update(folder, |stored| stored.clone_from(seen))
     }
 }
 

@@ -11,6 +11,8 @@ use super::{Game, Step, job::Watcher, loading::LoadedCourse};
 use crate::{content::Loader, sim::replay::Replay, world::Course};
 
 const KIND: &str = "course";
+/// How often files are looked at.
+pub const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Reloader>().add_systems(
@@ -21,9 +23,9 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// How often files are looked at.
+/// A run condition that holds once in each [`LOOK_EVERY`].
 pub fn now_and_then() -> impl FnMut(Res<Time<Real>>) -> bool + Clone {
-    on_real_timer(Duration::from_millis(200))
+    on_real_timer(LOOK_EVERY)
 }
 
 #[derive(Resource, Default)]

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
-use super::{job::Job, loading::LoadedCourse};
+use super::{job::Job, loading::LoadedCourse, racing::Verdict};
 use crate::{
     scene::{Ghost, Scene, Show, hud::Banner, timeline::Timeline},
     sim::{
@@ -58,6 +58,8 @@ pub struct Session {
     pub taint: Option<Taint>,
     /// The run, once the player has finished it.
     pub result: Option<Arc<Replay>>,
+    /// What `result` has won. It comes in the frame of the finish, and goes when `result` goes.
+    pub verdict: Option<Arc<Verdict>>,
     pub ticks_since_end: u32,
     /// Sounds that have started and are not yet playing.
     pub cues: Vec<Voice>,
@@ -97,6 +99,7 @@ impl Session {
             next_ghost: None,
             steering: (0, false),
             result: None,
+            verdict: None,
             ticks_since_end: 0,
             cues: Vec::new(),
             speed: 1.0,
@@ -201,6 +204,7 @@ impl Session {
             // Nothing drives differently, so the run goes on as it was, and may still set a record.
             (self.taint, self.result, self.ticks_since_end) =
                 (old.taint, old.result, old.ticks_since_end);
+            self.verdict = old.verdict;
             (self.recorder, self.countdown_ticks) = (old.recorder, old.countdown_ticks);
             self.show.take_over(&old.show);
             self.timeline.branch(&self.show);
@@ -214,6 +218,7 @@ impl Session {
                 old.result,
                 old.ticks_since_end,
             );
+            self.verdict = old.verdict;
             (self.recorder, self.countdown_ticks, self.timeline) =
                 (old.recorder, 0, Timeline::new(&self.show));
         }
@@ -249,6 +254,7 @@ impl Session {
         }
         if tick != self.show.race.tick() {
             (self.result, self.ticks_since_end) = (None, 0);
+            self.verdict = None;
             self.mark(Taint::Rewound);
             self.timeline
                 .seek(&mut self.show, self.recorder.inputs(), tick);
@@ -257,10 +263,12 @@ impl Session {
 
     /// One tick on: by the known inputs, or else by this one.
     pub fn step_forward(&mut self, input: Input) {
+        self.mark(Taint::Slowed);
         if self.tick() < self.inputs().len() as u32 {
-            self.seek(self.tick() + 1)
+            self.seek(self.tick() + 1);
+            self.conclude();
         } else {
-            self.step(input)
+            self.step(input);
         }
     }
 
@@ -292,6 +300,8 @@ impl Session {
                 .extend((self.countdown_ticks == 0).then_some(Voice::plain("go")));
             return self.show.engine.follow(0.0, 1.0, input);
         }
+        // A seek, a take-over or an edit may have brought the race to its end.
+        self.conclude();
         let (tick, is_driven) = (self.show.race.tick(), self.watching.is_none());
         let input = if is_driven {
             Some(input)
@@ -315,11 +325,17 @@ impl Session {
         self.timeline.note(&self.show);
         if is_driven {
             self.recorder.record(input, &self.show.race);
-            let run = || Replay {
+            self.conclude();
+        }
+    }
+
+    /// Makes the player's run the result, if the race is over and it has none.
+    fn conclude(&mut self) {
+        if self.watching.is_none() && self.result.is_none() && self.show.race.is_over() {
+            self.result = Some(Arc::new(Replay {
                 is_helped: self.taint > Some(Taint::Seed),
                 ..self.recorder.clone().finish(&self.show.race)
-            };
-            self.result = self.show.race.is_over().then(|| run().into());
+            }));
         }
     }
 

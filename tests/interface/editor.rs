@@ -13,7 +13,7 @@ use overdraw::{
 use super::{Rig, home};
 use crate::support::{SPRINT, succeed};
 
-fn open(home: &Path) -> Rig {
+pub fn open(home: &Path) -> Rig {
     Rig::new(
         home,
         Launch::Editor {
@@ -22,19 +22,19 @@ fn open(home: &Path) -> Rig {
     )
 }
 
-fn blocks(rig: &Rig) -> usize {
+pub fn blocks(rig: &Rig) -> usize {
     let Terrain::Stunt(track) = &rig.session().course().terrain else {
         panic!("not a stunt track")
     };
     track.grid.blocks
 }
 
-fn type_keys(rig: &mut Rig, keys: &[Key]) {
+pub fn type_keys(rig: &mut Rig, keys: &[Key]) {
     keys.iter().for_each(|&key| rig.press(Modifiers::NONE, key));
 }
 
 /// Well above the road.
-fn place_a_block(rig: &mut Rig) {
+pub fn place_a_block(rig: &mut Rig) {
     type_keys(
         rig,
         &[Key::Num2, Key::E, Key::E, Key::E, Key::E, Key::Space],

@@ -8,6 +8,7 @@ mod music;
 mod playing;
 mod reloading;
 mod results;
+mod saving;
 mod session;
 mod tools;
 
@@ -63,14 +64,34 @@ fn home() -> tempfile::TempDir {
     home
 }
 
+/// As [`home`], with a font that lacks every letter. egui then writes the menus' words, where the rig can read them.
+fn legible_home() -> tempfile::TempDir {
+    let home = home();
+    let font = b"Font(glyphs: {'?': \"# # # # # # #\"})";
+    save(&home.path().join("assets/fonts/overdraw.ron"), font).unwrap();
+    home
+}
+
+fn race_on(map: &str) -> Launch {
+    Launch::Race {
+        map: map.into(),
+        replay: None,
+        ghosts: Vec::new(),
+        seed: 0,
+        rivals: None,
+    }
+}
+
 impl Rig {
     fn new(home: &Path, launch: Launch) -> Self {
-        let (mut app, library) = (
-            App::new(),
-            Library {
-                roots: vec![home.into(), root().into()],
-            },
-        );
+        Self::with_roots(home, &[home, root()], launch)
+    }
+
+    fn with_roots(home: &Path, roots: &[&Path], launch: Launch) -> Self {
+        let mut app = App::new();
+        let library = Library {
+            roots: roots.iter().map(|root| root.into()).collect(),
+        };
         app.add_plugins((
             MinimalPlugins,
             InputPlugin,
@@ -93,15 +114,25 @@ impl Rig {
 
     /// With the countdown over.
     fn racing(home: &Path, map: &str) -> Self {
-        let launch = Launch::Race {
-            map: map.into(),
-            replay: None,
-            ghosts: Vec::new(),
-            seed: 0,
-            rivals: None,
-        };
-        let mut rig = Self::new(home, launch);
+        let mut rig = Self::new(home, race_on(map));
         rig.until("the start", |rig| rig.session().tick() > 0);
+        rig
+    }
+
+    /// On the screen that an entry of the title's menu opens.
+    fn in_menu(home: &Path, entry: &str) -> Self {
+        let entries = [
+            "CAMPAIGN",
+            "FREE PLAY",
+            "GARAGE",
+            "REPLAYS",
+            "TRACK EDITOR",
+            "SETTINGS",
+        ];
+        let place = entries.iter().position(|known| *known == entry).unwrap();
+        let mut rig = Self::new(home, Launch::Title);
+        rig.keys(&vec![KeyCode::ArrowDown; place]);
+        rig.keys(&[KeyCode::Enter]);
         rig
     }
 
@@ -135,6 +166,11 @@ impl Rig {
                 .broken
                 .values()
                 .any(|error| error.to_string().contains(words))
+    }
+
+    /// Whether egui wrote these words in the last frame.
+    fn shows(&self, words: &str) -> bool {
+        self.words.iter().any(|(shown, _)| shown.contains(words))
     }
 
     /// Each lasts one tick.
@@ -304,11 +340,16 @@ impl Rig {
         self.frames(1);
     }
 
-    /// Holds the throttle until the results show.
-    fn sprint(&mut self) {
+    /// Holds the throttle until the finish.
+    fn finish(&mut self) {
         self.set(Control::Key(KeyCode::ArrowUp), 1.0);
         self.until("the finish", |rig| rig.session().result.is_some());
         self.set(Control::Key(KeyCode::ArrowUp), 0.0);
+    }
+
+    /// Finishes, and waits until the results show.
+    fn sprint(&mut self) {
+        self.finish();
         self.until("the results", |rig| rig.screen() != Screen::Race);
         self.frames(60);
     }

@@ -8,6 +8,7 @@ use overdraw::{
     content::{Loader, Name, stunt::tuning::Tuning},
     game::{
         bindings::Control::Key,
+        notices::Notices,
         session::Taint,
         tools::{Tab, Tools},
     },
@@ -91,6 +92,17 @@ fn stepping_back_and_forward_returns_the_same_hash() {
     }
 }
 
+fn lower_slider(rig: &mut Rig, label: &str) {
+    let slider = rig.find(label).left_center() - vec2(120.0, 0.0);
+    rig.drag(slider, slider);
+}
+
+fn saved_tuning(rig: &Rig) -> Tuning {
+    let loader = Loader::new(&rig.player().library);
+    let tuning = loader.asset::<Tuning>(&Name::like("stunt"), None);
+    tuning.unwrap().0
+}
+
 #[test]
 fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
     let (home, before) = (
@@ -107,8 +119,7 @@ fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
     .unwrap();
     rig.until("the reload", |rig| rig.session().taint.is_some());
     rig.keys(&[KeyCode::F2]);
-    let slider = rig.find("gravity").left_center() - vec2(120.0, 0.0);
-    rig.drag(slider, slider);
+    lower_slider(&mut rig, "gravity");
     assert_eq!(rig.session().taint, Some(Taint::Edited));
     rig.click("Save");
     let after = fs::read_to_string(&path).unwrap();
@@ -120,14 +131,51 @@ fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
             .count(),
         1
     );
-    assert!(
-        Loader::new(&rig.player().library)
-            .asset::<Tuning>(&Name::like("stunt"), None)
-            .unwrap()
-            .0
-            .gravity
-            < 20.0
-    );
+    assert!(saved_tuning(&rig).gravity < 20.0);
+}
+
+#[test]
+fn the_tuning_panel_never_saves_a_file_that_does_not_read_back() {
+    let texts = [
+        include_str!("../cases/comment-before-comma.ron"),
+        "StuntTuning(like: \"stunt\", gravity: 22 /* heavy */ ,)",
+        "StuntTuning(\r\n    like: \"stunt\",\r\n    gravity: 22 // heavy\r\n)",
+    ];
+    for text in texts {
+        let home = home();
+        let path = home.path().join("assets/tuning/stunt.ron");
+        save(&path, text.as_bytes()).unwrap();
+        let mut rig = Rig::racing(home.path(), "stunt/sprint");
+        rig.keys(&[KeyCode::F2]);
+        rig.click("suspension");
+        lower_slider(&mut rig, "downforce");
+        rig.click("Save");
+        if rig.has_said("not saved") {
+            assert_eq!(fs::read_to_string(&path).unwrap(), text);
+        } else {
+            assert!(saved_tuning(&rig).suspension.downforce < 50.0, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_tuning_that_cannot_be_saved_says_why_and_keeps_the_file_and_the_sliders() {
+    let home = home();
+    let path = home.path().join("assets/tuning/stunt.ron");
+    save(&path, b"StuntTuning(like: \"stunt\")").unwrap();
+    let mut rig = Rig::racing(home.path(), "stunt/sprint");
+    rig.keys(&[KeyCode::F2]);
+    lower_slider(&mut rig, "gravity");
+    save(&path, b"StuntTuning(oops: 1)").unwrap();
+    rig.until("the error", |rig| rig.has_said("oops"));
+    rig.click("Save");
+    let notices = &rig.get::<Notices>().passing;
+    assert!(notices.iter().any(|(message, ..)| message.contains("oops")));
+    assert_eq!(fs::read(&path).unwrap(), b"StuntTuning(oops: 1)");
+
+    rig.click("Revert");
+    rig.keys(&[KeyCode::KeyR]);
+    rig.find("stunt.ron *");
 }
 
 #[test]

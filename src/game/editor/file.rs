@@ -1,4 +1,4 @@
-//! The editor's file: where it is, what it held, and the copy that outlives a crash.
+//! The editor's file: where it is, what it held, and its drafts.
 
 use std::{
     fs,
@@ -7,19 +7,20 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::{
+    drafts::{self, StoredDraft},
+    proofs::{self, Proof},
+};
 use crate::{
     content::{
         Name, Result, Source,
         map::{MAP_ENDINGS, Map, MapFile, MapId, Mode, template},
         stunt::{map::StuntMap, packed},
     },
-    game::{Game, player::Player},
+    game::player::Player,
     sim::replay::{ENDING, Replay},
     store::save,
-    world::{
-        fingerprint,
-        stunt::draft::{revise, to_ron},
-    },
+    world::stunt::draft::{revise, to_ron},
 };
 
 const AUTOSAVE_AFTER: Duration = Duration::from_secs(2);
@@ -33,8 +34,15 @@ pub struct File {
     text: String,
     /// What lay at its path then.
     on_disk: Option<Vec<u8>>,
+    /// The run that this editor last saved beside the map.
+    published: Option<Proof>,
     pub has_changes: bool,
+    /// When the first change was made that no draft holds.
     changed_since_autosave: Option<Instant>,
+    /// The draft that this editor last wrote.
+    own_draft: Option<PathBuf>,
+    /// The drafts that can be recovered, as they were when last looked for.
+    pub other_drafts: Vec<StoredDraft>,
 }
 
 impl File {
@@ -58,13 +66,15 @@ impl File {
             return Err(file.source.error("the editor opens only stunt maps"));
         };
         let (own, name) = (Path::new(&file.source.label), file.card.id.name.clone());
+        let is_packed = packed::FORMAT.recognises(&file.source);
         let path = match map {
             // A packed map is saved as RON beside it, and one from inside the game goes to the player's folder.
-            Some(_) if own.is_file() => Some(own.with_extension("ron")),
+            Some(_) if own.is_file() && is_packed => Some(own.with_extension("ron")),
+            Some(_) if own.is_file() => Some(own.to_owned()),
             Some(_) => Some(place(player, &name)?),
             None => None,
         };
-        let text = if packed::FORMAT.recognises(&file.source) {
+        let text = if is_packed {
             to_ron(&saved)?
         } else {
             file.source.text().into_owned()
@@ -76,18 +86,20 @@ impl File {
             .flatten()
             .filter(|_| map.is_some())
             .map(Arc::new);
-        Ok((
-            Self {
-                name,
-                path,
-                saved,
-                text,
-                on_disk,
-                has_changes: false,
-                changed_since_autosave: None,
-            },
-            run,
-        ))
+        let mut opened = Self {
+            name,
+            path,
+            saved,
+            text,
+            on_disk,
+            published: None,
+            has_changes: false,
+            changed_since_autosave: None,
+            own_draft: None,
+            other_drafts: Vec::new(),
+        };
+        opened.find_drafts(player);
+        Ok((opened, run))
     }
 
     pub fn note_change(&mut self) {
@@ -107,7 +119,7 @@ impl File {
         &mut self,
         player: &Player,
         map: &StuntMap,
-        proof: Option<&Replay>,
+        proof: Option<&Proof>,
         as_copy: bool,
     ) -> Result<PathBuf> {
         let (name, path) = match self.path.clone().filter(|_| !as_copy) {
@@ -132,41 +144,28 @@ impl File {
                 (name.clone(), place(player, &name)?)
             }
         };
-        let text = if as_copy {
-            revise(&self.text, &self.saved, map).or_else(|_| to_ron(map))?
-        } else {
-            revise(&self.text, &self.saved, map)?
+        // `revise` reads back what it makes. A copy whose comments cannot be kept goes without them.
+        let text = match revise(&self.text, &self.saved, map) {
+            Err(_) if as_copy => revise(&to_ron(map)?, map, map)?,
+            revised => revised?,
         };
         save(&path, text.as_bytes())?;
-        self.forget_autosave(player);
-        *self = Self {
-            name,
-            path: Some(path.clone()),
-            saved: map.clone(),
-            on_disk: Some(text.clone().into()),
-            text,
-            has_changes: false,
-            changed_since_autosave: None,
-        };
-        if let Some(mut run) = proof.cloned() {
-            run.setup.map.name = self.name.clone();
-            save(&path.with_extension(ENDING), &run.to_bytes()?)?;
-        }
-        Ok(path)
-    }
+        let old_map = std::mem::replace(&mut self.saved, map.clone());
+        self.name = name;
+        self.path = Some(path.clone());
+        self.on_disk = Some(text.clone().into());
+        self.text = text;
 
-    /// Maps of one name in different folders each have their own.
-    fn autosave_path(&self, player: &Player) -> Result<PathBuf> {
-        let place = self
-            .path
-            .as_ref()
-            .and_then(|path| std::path::absolute(path).ok())
-            .map(|path| path.to_string_lossy().into_owned());
-        Ok(player.folder()?.join("drafts").join(format!(
-            "{}.{:08x}.ron",
-            self.name,
-            fingerprint(&place) as u32
-        )))
+        if let Some(proof) = proof {
+            let beside = path.with_extension(ENDING);
+            let last = self.published.as_ref();
+            proofs::publish(player, proof, &self.name, &beside, &old_map, last)?;
+            self.published = Some(proof.clone());
+        }
+        self.has_changes = false;
+        self.discard_own_draft()?;
+        self.find_drafts(player);
+        Ok(path)
     }
 
     pub fn is_autosave_due(&self) -> bool {
@@ -174,33 +173,51 @@ impl File {
             .is_some_and(|since| since.elapsed() > AUTOSAVE_AFTER)
     }
 
-    pub fn autosave(&mut self, game: &mut Game, map: &StuntMap) {
-        if self.changed_since_autosave.take().is_some() {
-            let text = Map::Stunt(map.clone()).to_ron();
-            game.notices.report(
-                self.autosave_path(&game.player)
-                    .and_then(|path| save(&path, text?.as_bytes())),
-            );
+    /// Brings this editor's draft up to date. A track that is as it was saved needs none.
+    pub fn autosave(&mut self, player: &Player, map: &StuntMap) -> Result<()> {
+        if self.changed_since_autosave.take().is_none() {
+            return Ok(());
+        }
+        let mut draft = None;
+        if *map != self.saved {
+            draft = Some(drafts::write(
+                player,
+                &self.name,
+                self.path.as_deref(),
+                map,
+            )?);
+        }
+        let old = std::mem::replace(&mut self.own_draft, draft);
+        old.map_or(Ok(()), |old| drafts::remove(&old))
+    }
+
+    /// Another game may recover this editor's draft, or throw it away. The next autosave then writes it again.
+    pub fn check_own_draft(&mut self) {
+        if self.own_draft.take_if(|path| !path.exists()).is_some() {
+            self.note_change();
         }
     }
 
-    /// Work on this map that was never saved.
-    pub fn autosaved(&self, player: &Player) -> Option<StuntMap> {
-        let Map::Stunt(map) = Source::read(&self.autosave_path(player).ok()?)
-            .ok()?
-            .parse()
-            .ok()?
-        else {
-            return None;
-        };
-        (map != self.saved).then_some(map)
+    /// Leaves the work so far as a draft of its own, which later autosaves do not replace.
+    pub fn set_draft_aside(&mut self, player: &Player, map: &StuntMap) -> Result<()> {
+        self.changed_since_autosave = Some(Instant::now());
+        self.autosave(player, map)?;
+        self.own_draft = None;
+        Ok(())
     }
 
-    pub fn forget_autosave(&mut self, player: &Player) {
+    pub fn discard_own_draft(&mut self) -> Result<()> {
         self.changed_since_autosave = None;
-        self.autosave_path(player)
-            .into_iter()
-            .for_each(|path| drop(fs::remove_file(path)));
+        let own = self.own_draft.take();
+        own.map_or(Ok(()), |own| drafts::remove(&own))
+    }
+
+    /// Fills `other_drafts`, with those that differ from the saved track.
+    pub fn find_drafts(&mut self, player: &Player) {
+        self.other_drafts = drafts::find(player, self.path.as_deref());
+        self.other_drafts.retain(|draft| {
+            Some(&draft.path) != self.own_draft.as_ref() && draft.map.as_ref() != Ok(&self.saved)
+        });
     }
 }
 

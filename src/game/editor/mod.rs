@@ -1,9 +1,11 @@
 //! The stunt track editor.
 
+mod drafts;
 mod file;
 mod hands;
 mod palette;
 mod panels;
+mod proofs;
 mod roads;
 
 use std::{ops::ControlFlow, sync::Arc, time::Instant};
@@ -14,10 +16,19 @@ use bevy::{
 };
 use bevy_egui::EguiPrimaryContextPass;
 
-use self::file::File;
+use self::{
+    file::File,
+    proofs::{Proof, Proofs, Prover},
+};
 use super::{
-    Game, Layer, Screen, Step, job::Job, loading::LoadedCourse, menu, orbit::Orbit, player::Player,
-    session::Session,
+    Game, Layer, Screen, Step,
+    job::Job,
+    loading::LoadedCourse,
+    menu,
+    orbit::Orbit,
+    player::Player,
+    reload::now_and_then,
+    session::{Session, Taint},
 };
 use crate::{
     content::{
@@ -45,6 +56,10 @@ const SOLVER_SECONDS: f32 = 30.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, keep_up.after(Step::Race).before(Step::Show));
+    app.add_systems(
+        Update,
+        check_draft.run_if(now_and_then()).in_set(Step::Load),
+    );
     app.add_systems(
         EguiPrimaryContextPass,
         (
@@ -94,16 +109,18 @@ pub struct Editor {
     road: Option<(usize, usize)>,
     /// A drag is under way, whose changes are one step to undo.
     is_dragging: bool,
-    /// A run that finished, which validates the track for as long as it is current.
-    proof: Option<Arc<Replay>>,
+    proofs: Proofs,
     solver: (Job<Option<Replay>>, Instant),
     question: Option<Question>,
     /// Whether the drive under way, if there is one, is from the track's own start.
     drive: Option<bool>,
+    /// The last finish that has been taken in.
+    last_finish: Option<Arc<Replay>>,
 }
 
 enum Question {
-    Recover(Box<StuntMap>),
+    /// With the number of the chosen draft, among the file's others.
+    Recover(usize),
     Overwrite,
     Leave,
     Medals(Medals),
@@ -126,7 +143,12 @@ fn build(player: &Player, file: &File, map: &StuntMap, skips_scenery: bool) -> R
 impl Editor {
     /// With no map, it starts a new one.
     pub(super) fn open(player: &Player, map: Option<&str>) -> Result<Self> {
-        let (file, proof) = File::open(player, map)?;
+        let (file, authors_run) = File::open(player, map)?;
+        let mut proofs = Proofs::default();
+        if let Some(run) = authors_run {
+            proofs.add(run, Prover::Author);
+        }
+        let has_draft = file.other_drafts.iter().any(|draft| draft.is_of_this_track);
         let course = build(player, &file, &file.saved, true)?;
         let start = if let Terrain::Stunt(track) = &course.terrain {
             track.start.0
@@ -141,9 +163,7 @@ impl Editor {
         let [low, high] = places.fold([start; 2], |[low, high], at| [low.min(at), high.max(at)]);
         Ok(Self {
             draft: Draft::new(file.saved.clone()),
-            question: file
-                .autosaved(player)
-                .map(|map| Question::Recover(map.into())),
+            question: has_draft.then_some(Question::Recover(0)),
             tool: Tool::Road,
             brush: Block::default(),
             cursor: (start / CELL).as_ivec3(),
@@ -161,9 +181,10 @@ impl Editor {
             is_dragging: false,
             solver: (Job::default(), Instant::now()),
             drive: None,
+            last_finish: None,
             course,
             file,
-            proof,
+            proofs,
         })
     }
 
@@ -206,10 +227,86 @@ impl Editor {
             .map(|([a, b], _)| (a.min(b), (a - b).abs() + 1))
     }
 
-    fn valid_proof(&self) -> Option<&Arc<Replay>> {
-        self.proof
-            .as_ref()
-            .filter(|run| run.outdated_by(&self.course).is_none())
+    fn valid_proof(&self) -> Option<&Arc<Proof>> {
+        self.proofs.best(&self.course)
+    }
+
+    fn autosave(&mut self, game: &mut Game) {
+        let saved = self.file.autosave(&game.player, &self.draft.map);
+        game.notices.report(saved);
+    }
+
+    /// Goes on from one of the file's other drafts. The work that it replaces stays behind as a draft.
+    fn recover(&mut self, game: &mut Game, number: usize) -> Result<()> {
+        let stored = &self.file.other_drafts[number];
+        let path = stored.path.clone();
+        let map = stored.map.clone()?;
+        let course = build(&game.player, &self.file, &map, true)?;
+        self.file.set_draft_aside(&game.player, &self.draft.map)?;
+        self.course = course;
+        self.draft.edit(false, |own| *own = map, |_| Ok(()))?;
+        self.road = roads::last(self.map());
+        self.proofs.restore(&game.player, &self.course);
+
+        // The old draft goes only once this editor has written its own.
+        self.file.note_change();
+        self.file.autosave(&game.player, &self.draft.map)?;
+        drafts::remove(&path)
+    }
+
+    /// Keeps a drive from the start as soon as it finishes, since a restart may follow at once.
+    fn take_in_finish(&mut self, game: &mut Game) {
+        let (Some(true), Some(run)) = (self.drive, &game.session.result) else {
+            return;
+        };
+        let previous = self.last_finish.replace(run.clone());
+        if previous.is_some_and(|previous| Arc::ptr_eq(&previous, run)) {
+            return;
+        }
+
+        if game.session.taint < Some(Taint::Reloaded) {
+            let archived = run.to_bytes().and_then(|bytes| {
+                proofs::archive(&game.player, &self.file.name, self.map(), &bytes)
+            });
+            game.notices.report(archived);
+        }
+        if let (None, Some(time_ms)) = (game.session.taint, run.finish_ms) {
+            let medals = Medals::from_good_run(Measure::Time, time_ms.into());
+            self.question = Some(Question::Medals(medals));
+            self.add_proof(run.clone(), Prover::Author);
+        }
+    }
+
+    fn take_in_solution(&mut self, game: &mut Game) {
+        let Some(solution) = self.solver.0.finished() else {
+            return;
+        };
+        let Some(run) = solution else {
+            return game.notices.toast(format!(
+                "The solver found no way to the finish in {SOLVER_SECONDS} s."
+            ));
+        };
+        let time = Measure::Time.show(run.finish_ms.unwrap_or_default());
+        self.add_proof(run.into(), Prover::Solver);
+        let sequel = match self.valid_proof().map(|proof| proof.prover) {
+            Some(Prover::Author) => "The author's run stays.",
+            Some(Prover::Solver) => "Drive it yourself to set its medals.",
+            None => "The track has changed since it began.",
+        };
+        game.notices.toast(format!(
+            "The solver has finished the track in {time}. {sequel}"
+        ));
+    }
+
+    /// There is something to save only if the run is the one that now validates the track.
+    fn add_proof(&mut self, run: Arc<Replay>, prover: Prover) {
+        self.proofs.add(run.clone(), prover);
+        if self
+            .valid_proof()
+            .is_some_and(|best| Arc::ptr_eq(&best.run, &run))
+        {
+            self.file.note_change();
+        }
     }
 
     fn drive(&mut self, game: &mut Game, from_cursor: bool) {
@@ -228,7 +325,7 @@ impl Editor {
             *game.session = Session::new(LoadedCourse::of(&course), Setup::new(&course, 0), None);
             (self.drive, *game.screen, game.lobby.0) =
                 (Some(!from_cursor), Screen::Race, Screen::Editor);
-            self.file.autosave(game, &self.draft.map);
+            self.autosave(game);
         }
     }
 
@@ -316,39 +413,15 @@ impl Desk {
 fn keep_up(mut desk: ResMut<Desk>, mut game: Game) {
     desk.0
         .take_if(|_| *game.screen != Screen::Editor && game.lobby.0 != Screen::Editor);
-    let Some(editor) = desk.0.as_mut().filter(|_| *game.screen == Screen::Editor) else {
+    let Some(editor) = desk.0.as_mut() else {
         return;
     };
-    if editor.drive.take() == Some(true)
-        && let Some(run) = game
-            .session
-            .result
-            .clone()
-            .filter(|_| game.session.taint.is_none())
-    {
-        let medals = run
-            .mark()
-            .map(|mark| Medals::from_good_run(Measure::Time, mark.into()));
-        let best = editor
-            .valid_proof()
-            .filter(|old| old.mark() < run.mark())
-            .cloned()
-            .unwrap_or(run);
-        (editor.question, editor.proof) = (medals.map(Question::Medals), Some(best));
-        editor.file.note_change();
+    editor.take_in_finish(&mut game);
+    if *game.screen != Screen::Editor {
+        return;
     }
-    match editor.solver.0.finished() {
-        Some(Some(run)) => {
-            game.notices
-                .toast("The solver has finished the track. Drive it yourself to set its medals.");
-            editor.proof = Some(run.into());
-            editor.file.note_change();
-        }
-        Some(None) => game.notices.toast(format!(
-            "The solver found no way to the finish in {SOLVER_SECONDS} s."
-        )),
-        None => {}
-    }
+    editor.drive = None;
+    editor.take_in_solution(&mut game);
     if !Arc::ptr_eq(game.session.course(), &editor.course) {
         *game.session = Session::new(
             LoadedCourse::of(&editor.course),
@@ -358,6 +431,12 @@ fn keep_up(mut desk: ResMut<Desk>, mut game: Game) {
     }
     game.session.show.camera = Some(editor.orbit.camera(DVec3::ZERO));
     if editor.file.is_autosave_due() {
-        editor.file.autosave(&mut game, &editor.draft.map);
+        editor.autosave(&mut game);
+    }
+}
+
+fn check_draft(mut desk: ResMut<Desk>, screen: Res<Screen>) {
+    if let Some(editor) = desk.0.as_mut().filter(|_| *screen == Screen::Editor) {
+        editor.file.check_own_draft();
     }
 }

@@ -3,7 +3,14 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Context, Key, RichText, Ui};
 
-use super::{Desk, Editor, Question, SOLVER_SECONDS, Tool, hands::TOOLS, palette, roads};
+use super::{
+    Desk, Editor, Question, SOLVER_SECONDS, Tool,
+    drafts::{self, StoredDraft},
+    hands::TOOLS,
+    palette,
+    proofs::Prover,
+    roads,
+};
 use crate::{
     content::{
         environment::Environment,
@@ -13,7 +20,10 @@ use crate::{
     },
     game::{
         Game,
-        menu::board::{AMBER, GREEN},
+        menu::{
+            board::{AMBER, GREEN},
+            widgets::age,
+        },
     },
 };
 
@@ -160,11 +170,7 @@ fn track(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
         editor.track().grid.blocks
     ));
     ui.separator();
-    match editor.valid_proof().and_then(|run| run.mark()) {
-        Some(mark) => ui.colored_label(GREEN, format!("Validated in {}", Measure::Time.show(mark))),
-        None if editor.course.lacks_a_finish() => ui.colored_label(AMBER, "It needs a Finish."),
-        None => ui.colored_label(AMBER, "Drive to the finish to validate it."),
-    };
+    validation(ui, editor);
     editor
         .map()
         .medals
@@ -208,10 +214,63 @@ fn track(ui: &mut Ui, editor: &mut Editor, game: &mut Game) {
     if wide(ui, "Save a copy") {
         editor.write(game, true);
     }
+    let drafts = editor.file.other_drafts.len();
+    if drafts > 0 && wide(ui, &format!("Drafts ({drafts})")) {
+        editor.file.find_drafts(&game.player);
+        if !editor.file.other_drafts.is_empty() {
+            editor.question = Some(Question::Recover(0));
+        }
+    }
     if wide(ui, "Leave (Esc)") {
         (editor.selection, editor.is_pasting) = (None, false);
         editor.back_out(game);
     }
+}
+
+/// Says whether the track is validated, and by whom.
+fn validation(ui: &mut Ui, editor: &Editor) {
+    let proof = editor.valid_proof();
+    match proof {
+        Some(proof) => {
+            let time = Measure::Time.show(proof.time_ms);
+            let by = match proof.prover {
+                Prover::Author => "",
+                Prover::Solver => " by the solver",
+            };
+            ui.colored_label(GREEN, format!("Validated in {time}{by}"))
+        }
+        None if editor.course.lacks_a_finish() => ui.colored_label(AMBER, "It needs a Finish."),
+        None => ui.colored_label(AMBER, "Drive to the finish to validate it."),
+    };
+    let is_by_author = proof.is_some_and(|proof| proof.prover == Prover::Author);
+    if editor.proofs.has_authors_run() && !is_by_author {
+        ui.label(
+            "The author's run is outdated. It is kept, and counts again if the changes are undone.",
+        );
+    }
+}
+
+/// A line for each draft, to choose one by.
+fn choose_draft(ui: &mut Ui, drafts: &[StoredDraft], chosen: &mut usize) {
+    egui::ScrollArea::vertical()
+        .max_height(240.0)
+        .show(ui, |ui| {
+            for (number, draft) in drafts.iter().enumerate() {
+                let contents = match &draft.map {
+                    Ok(map) if map.title.is_empty() => "Untitled",
+                    Ok(map) => &map.title,
+                    Err(_) => "Unreadable",
+                };
+                let origin = if draft.is_of_this_track {
+                    ""
+                } else {
+                    ", from another track"
+                };
+                let label = format!("{contents}, {}{origin}", age(&draft.path));
+                ui.radio_value(chosen, number, RichText::new(label).size(16.0));
+            }
+        });
+    ui.separator();
 }
 
 fn describe(
@@ -225,10 +284,10 @@ fn describe(
 }
 
 /// Enter gives the first answer, which loses nothing, and Esc the last.
-fn ask(ui: &mut Ui, question: Question, editor: &mut Editor, game: &mut Game) {
+fn ask(ui: &mut Ui, mut question: Question, editor: &mut Editor, game: &mut Game) {
     let (text, answers): (String, &[&str]) = match &question {
         Question::Recover(_) => (
-            "There is unsaved work on this track from last time.".into(),
+            "There is unsaved work from before.".into(),
             &["Recover it", "Throw it away", "Not now"],
         ),
         Question::Overwrite => (
@@ -245,6 +304,9 @@ fn ask(ui: &mut Ui, question: Question, editor: &mut Editor, game: &mut Game) {
         ),
     };
     ui.heading(text);
+    if let Question::Recover(chosen) = &mut question {
+        choose_draft(ui, &editor.file.other_drafts, chosen);
+    }
     let clicked = ui
         .horizontal(|ui| {
             (0..answers.len())
@@ -262,15 +324,22 @@ fn ask(ui: &mut Ui, question: Question, editor: &mut Editor, game: &mut Game) {
         .map(|(_, number)| number);
     match (question, clicked.or(pressed)) {
         (question, None) => editor.question = Some(question),
-        (Question::Recover(map), Some(0)) => editor.edit(game, |own| *own = *map),
-        (Question::Recover(_), Some(1)) => editor.file.forget_autosave(&game.player),
+        (Question::Recover(chosen), Some(answer @ (0 | 1))) => {
+            let outcome = if answer == 0 {
+                editor.recover(game, chosen)
+            } else {
+                drafts::remove(&editor.file.other_drafts[chosen].path)
+            };
+            game.notices.report(outcome);
+            editor.file.find_drafts(&game.player);
+        }
         (Question::Overwrite, Some(0)) => editor.write(game, true),
         (Question::Overwrite, Some(1)) => editor.save(game, true),
         (Question::Leave, Some(answer @ (0 | 1))) => {
             if answer == 0 {
-                editor.save(game, false)
+                editor.save(game, false);
             } else {
-                editor.file.forget_autosave(&game.player)
+                game.notices.report(editor.file.discard_own_draft());
             }
             if answer == 1 || !editor.file.has_changes {
                 Editor::close(game);

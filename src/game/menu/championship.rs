@@ -101,17 +101,20 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
         next,
     ) {
         (true, Some(map)) => {
-            game.change_career(|career| _ = career.season.get_or_insert(season));
-            game.race(map, season.rivals);
+            game.change_season(|career| _ = career.season.get_or_insert(season));
+            // Another game may have raced this round already.
+            if game.player.career.season == Some(season) {
+                game.race(map, season.rivals);
+            }
         }
-        (true, None) => game.change_career(|career| career.season = fresh(season.rivals)),
+        (true, None) => game.change_season(|career| career.season = fresh(season.rivals)),
         (false, _) => {}
     }
     let rect = area(16.0, 297.0, 360.0, 20.0);
     if season.rounds == 0 {
         let step = board.choice(rect, "RIVALS", &cards::level_name(season.rivals));
         if step != 0 {
-            game.change_career(|career| {
+            game.change_season(|career| {
                 career.season = fresh(cycle(
                     &[Rivals::Easy, Rivals::Medium, Rivals::Hard],
                     season.rivals,
@@ -126,7 +129,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
             ["GIVE UP THIS SEASON", "PRESS AGAIN TO LOSE ITS POINTS"],
         )
     {
-        game.change_career(|career| career.season = fresh(season.rivals));
+        game.change_season(|career| career.season = fresh(season.rivals));
     }
     if board.back(16.0) {
         *game.screen = Screen::Modes;

@@ -9,14 +9,13 @@ mod cups;
 mod garage;
 mod lists;
 mod pause;
+mod replays;
 mod results;
 mod settings;
 mod theatre;
 mod title;
 mod tracks;
 pub mod widgets;
-
-use std::path::PathBuf;
 
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
@@ -27,7 +26,6 @@ use super::{
     controls::Driving,
     editor::Desk,
     loading::Purpose,
-    racing::Verdict,
     sounds::Sounds,
     theatre::Theatre,
     tools::{self, Tools},
@@ -54,7 +52,9 @@ pub(super) struct Cursor {
     backdrop: Option<MapId>,
     /// The binding that waits for a control, and the seconds that it has left.
     listening: Option<(Action, usize, f32)>,
-    replays: Vec<(PathBuf, Option<[String; 3]>)>,
+    replays: replays::Replays,
+    /// The maps that come with the game.
+    shipped: Vec<MapId>,
     coach: coach::Coach,
 }
 
@@ -88,12 +88,7 @@ impl Cursor {
 
 pub(super) fn show(
     mut game: Game,
-    (cursor, verdict, mut stage, driving): (
-        ResMut<Cursor>,
-        Res<Verdict>,
-        ResMut<Theatre>,
-        Res<Driving>,
-    ),
+    (cursor, mut stage, driving): (ResMut<Cursor>, ResMut<Theatre>, Res<Driving>),
     (mut desk, mut sounds, mut exit): (ResMut<Desk>, ResMut<Sounds>, MessageWriter<AppExit>),
     tools: Res<Tools>,
 ) {
@@ -134,12 +129,12 @@ pub(super) fn show(
         Screen::Tracks(mode) => tracks::show(board, game, cursor, mode),
         Screen::Championship => championship::show(board, game, cursor),
         Screen::Garage => garage::show(board, game, cursor),
-        Screen::Replays => lists::replays(board, game, cursor),
+        Screen::Replays => replays::show(board, game, cursor),
         Screen::Workshop => lists::workshop(board, game, cursor, &mut desk),
         Screen::Settings => settings::show(board, game, cursor, &mut sounds),
         Screen::Controls => controls::show(board, game, cursor),
         Screen::Paused => quits = pause::show(board, game),
-        Screen::Results => results::show(board, game, &verdict),
+        Screen::Results => results::show(board, game),
         Screen::Theatre => theatre::show(board, game, &mut stage),
     }
     waiting

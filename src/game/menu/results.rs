@@ -8,7 +8,11 @@ use crate::{
         map::{Card, MapId},
         medals::Measure,
     },
-    game::{Game, Screen, racing::Verdict, session::Taint},
+    game::{
+        Game, Screen,
+        racing::{Award, Verdict},
+        session::Taint,
+    },
     render::medal_colour,
     sim::replay::Replay,
     store::settings::Action,
@@ -18,20 +22,18 @@ const MOST_SPLITS: usize = 8;
 /// From the finish. Until then a key that was meant for the car presses nothing.
 const DEAF_TICKS: u32 = 140;
 
-pub fn show(board: &mut Board, game: &mut Game, verdict: &Verdict) {
-    let (card, Some(run)) = (
-        game.session.course().card.clone(),
-        game.session.result.clone(),
-    ) else {
+pub fn show(board: &mut Board, game: &mut Game) {
+    let Some(verdict) = game.session.verdict.clone() else {
         return *game.screen = Screen::Race;
     };
+    let Verdict { run, card, .. } = &*verdict;
     board.is_live &= game.session.ticks_since_end > DEAF_TICKS;
     let ending = game.session.show.ending();
     board.panel(440.0, ending.map_or(&card.title, |(title, _)| title));
     let line = |y: f32, size: f32, colour: Color32, text: &str| {
         board.write(pos2(SIZE.x / 2.0, y), Align::Center, size, colour, text)
     };
-    let (mark, best) = (run.mark(), verdict.best_before.as_ref());
+    let (mark, best) = (run.mark(), verdict.best_before.as_deref());
     line(
         46.0,
         4.0,
@@ -54,12 +56,19 @@ pub fn show(board: &mut Board, game: &mut Game, verdict: &Verdict) {
     let gap = mark
         .zip(best.and_then(Replay::mark))
         .map(|(now, best)| card.measure.show_difference(now, best));
-    match (game.session.taint, verdict.is_record, gap) {
+    match (verdict.taint, verdict.is_record, gap) {
         (Some(taint), ..) => line(88.0, 1.0, RED, &format!("NO RECORD. {}", taint.reason())),
         (None, true, None) => line(85.0, 1.5, GREEN, "NEW RECORD"),
         (None, true, Some(gap)) => line(85.0, 1.5, GREEN, &format!("NEW RECORD {gap}")),
         (None, false, Some(gap)) => line(85.0, 1.5, RED, &format!("{gap} ON YOUR BEST")),
         (None, false, None) => {}
+    }
+    if let Some(award) = verdict.award {
+        let ink = match award {
+            Award::Points(_) => AMBER,
+            _ => MIST,
+        };
+        line(101.0, 1.0, ink, &award.to_string());
     }
     let prizes =
         (!verdict.prizes.is_empty()).then(|| format!("OPENED: {}", verdict.prizes.join(", ")));
@@ -84,13 +93,13 @@ pub fn show(board: &mut Board, game: &mut Game, verdict: &Verdict) {
     }
     let has_splits = card.measure == Measure::Time && run.splits_ms.len() > 1;
     if has_splits {
-        splits(board, &run, best, game.session.course().gates.len());
+        splits(board, run, best, game.session.course().gates.len());
     }
     medals(
         board,
-        &card,
+        card,
         mark,
-        verdict,
+        &verdict,
         if has_splits { 330.0 } else { 225.0 },
     );
     choose(

@@ -16,40 +16,59 @@ use crate::{
 /// The last is more than any window has.
 const ROWS: [u32; 6] = [240, 360, 540, 720, 1080, 8192];
 const LIMITS: [u32; 7] = [0, 30, 60, 75, 120, 144, 240];
+const COLOURS: [Colours; 3] = [Colours::Full, Colours::Rgb565, Colours::Sixteen];
+const WARPS: [Warp; 4] = [Warp::None, Warp::Perspective, Warp::FishEye, Warp::Both];
 
-/// A setting: its name, a line of help, its value in words, and how to step it.
-struct Row(
-    &'static str,
-    &'static str,
-    fn(&Settings) -> String,
-    fn(&mut Settings, i32),
-);
+/// A setting.
+struct Row {
+    name: &'static str,
+    help: &'static str,
+    /// Its value in words.
+    value: fn(&Settings) -> String,
+    /// Takes the value in `seen` a step back or on, and assigns that to `target`.
+    step: fn(seen: &Settings, way: i32, target: &mut Settings),
+}
+
+/// The row of a field, from how its value reads and how a step changes it.
+macro_rules! row {
+    ($name:literal, $field:ident, $help:literal, $words:expr, $next:expr) => {
+        Row {
+            name: $name,
+            help: $help,
+            value: |settings| $words(settings.$field),
+            step: |seen, way, target| target.$field = $next(seen.$field, way),
+        }
+    };
+}
 
 macro_rules! switch {
     ($name:literal, $field:ident, $help:literal) => {
-        Row(
+        row!(
             $name,
+            $field,
             $help,
-            |now| if now.$field { "ON" } else { "OFF" }.into(),
-            |now, _| now.$field ^= true,
+            |is_on| if is_on { "ON" } else { "OFF" }.into(),
+            toggle
         )
     };
 }
 
 macro_rules! percent {
     ($name:literal, $field:ident, $range:expr, $step:literal, $help:literal) => {
-        Row(
+        row!(
             $name,
+            $field,
             $help,
-            |now| format!("{}%", now.$field),
-            |now, way| {
-                now.$field = now
-                    .$field
-                    .saturating_add_signed(way * $step)
-                    .clamp(*$range.start(), *$range.end())
-            },
+            |percent| format!("{percent}%"),
+            |percent: u32, way: i32| percent
+                .saturating_add_signed(way * $step)
+                .clamp(*$range.start(), *$range.end())
         )
     };
+}
+
+fn toggle(is_on: bool, _way: i32) -> bool {
+    !is_on
 }
 
 const TABS: [(&str, &[Row]); 4] = [
@@ -62,41 +81,32 @@ const TABS: [(&str, &[Row]); 4] = [
                 vsync,
                 "Waits for the screen, so that the picture never tears."
             ),
-            Row(
+            row!(
                 "FRAME LIMIT",
+                frame_limit,
                 "The most frames a second.",
-                |now| {
-                    if now.frame_limit == 0 {
-                        "NONE".into()
-                    } else {
-                        now.frame_limit.to_string()
-                    }
+                |limit: u32| match limit {
+                    0 => "NONE".into(),
+                    _ => limit.to_string(),
                 },
-                |now, way| now.frame_limit = cycle(&LIMITS, now.frame_limit, way),
+                |limit, way| cycle(&LIMITS, limit, way)
             ),
-            Row(
+            row!(
                 "RESOLUTION",
+                rows,
                 "About how many rows of pixels the picture has.",
-                |now| {
-                    if now.rows > 4000 {
-                        "THE WINDOW'S".into()
-                    } else {
-                        format!("{} ROWS", now.rows)
-                    }
+                |rows: u32| match rows {
+                    4001.. => "THE WINDOW'S".into(),
+                    _ => format!("{rows} ROWS"),
                 },
-                |now, way| now.rows = cycle(&ROWS, now.rows, way),
+                |rows, way| cycle(&ROWS, rows, way)
             ),
-            Row(
+            row!(
                 "COLOURS",
+                colours,
                 "With 16 there are no textures.",
-                |now| ["FULL", "RGB565", "16"][now.colours as usize].into(),
-                |now, way| {
-                    now.colours = cycle(
-                        &[Colours::Full, Colours::Rgb565, Colours::Sixteen],
-                        now.colours,
-                        way,
-                    )
-                },
+                |colours: Colours| ["FULL", "RGB565", "16"][colours as usize].into(),
+                |colours, way| cycle(&COLOURS, colours, way)
             ),
             switch!("TEXTURES", textures, ""),
             percent!(
@@ -106,17 +116,12 @@ const TABS: [(&str, &[Row]); 4] = [
                 10,
                 "How much shows from side to side."
             ),
-            Row(
+            row!(
                 "RALLY LENS",
+                warp,
                 "Bends the rally's picture.",
-                |now| ["FLAT", "PERSPECTIVE", "FISH-EYE", "BOTH"][now.warp as usize].into(),
-                |now, way| {
-                    now.warp = cycle(
-                        &[Warp::None, Warp::Perspective, Warp::FishEye, Warp::Both],
-                        now.warp,
-                        way,
-                    )
-                },
+                |warp: Warp| ["FLAT", "PERSPECTIVE", "FISH-EYE", "BOTH"][warp as usize].into(),
+                |warp, way| cycle(&WARPS, warp, way)
             ),
         ],
     ),
@@ -136,11 +141,12 @@ const TABS: [(&str, &[Row]); 4] = [
     (
         "DRIVING",
         &[
-            Row(
+            row!(
                 "SPEED",
+                mph,
                 "",
-                |now| if now.mph { "MPH" } else { "KM/H" }.into(),
-                |now, _| now.mph ^= true,
+                |is_mph| if is_mph { "MPH" } else { "KM/H" }.into(),
+                toggle
             ),
             switch!("YOUR BEST AS A GHOST", best_ghost, "From the next race."),
             switch!("THE AUTHOR'S GHOST", authors_ghost, "From the next race."),
@@ -179,10 +185,11 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor, sounds: &mu
     tabs(board, &mut cursor.page);
     let rect = |number: usize| area(140.0, 74.0 + 25.0 * number as f32, 360.0, 22.0);
     let rows = TABS[cursor.page].1;
-    for (number, Row(name, help, value, step)) in rows.iter().enumerate() {
-        let way = board.choice(rect(number), name, &value(&game.player.settings));
+    for (number, row) in rows.iter().enumerate() {
+        let way = board.choice(rect(number), row.name, &(row.value)(&game.player.settings));
         if way != 0 {
-            game.change_settings(|settings| step(settings, way));
+            let seen = game.player.settings.clone();
+            game.change_settings(|settings| (row.step)(&seen, way, settings));
         }
         if board.chosen + 1 == board.count() {
             board.write(
@@ -190,7 +197,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor, sounds: &mu
                 Align::Center,
                 1.0,
                 CYAN,
-                &board.clipped(help, 1.0, 390.0),
+                &board.clipped(row.help, 1.0, 390.0),
             );
         }
     }

@@ -50,10 +50,10 @@ pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
     } else {
         (KMH, "KM/H")
     };
-    let (now, whole) = (
-        Measure::Time.show(session.tick() * 10),
-        Measure::Time.show(run.finish_ms.unwrap_or(run.ticks() * 10)),
-    );
+    // The finish falls within the last tick, so that tick ends after it.
+    let whole_ms = run.finish_ms.unwrap_or(run.ticks() * 10);
+    let now = Measure::Time.show(whole_ms.min(session.tick() * 10));
+    let whole = Measure::Time.show(whole_ms);
     let status = format!(
         "{now} / {whole}   {speed}   {:.0} {unit}{}",
         session.show.race.motion().velocity.length() * amount,

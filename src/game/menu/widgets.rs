@@ -1,5 +1,7 @@
 //! Buttons, choices, headings and the rest of what the menus are made of.
 
+use std::path::Path;
+
 use bevy_egui::egui::{Align, Color32, Pos2, Rect, pos2, vec2};
 
 use super::board::*;
@@ -201,4 +203,18 @@ pub fn cycle<T: Copy + PartialEq>(values: &[T], now: T, step: i32) -> T {
         .position(|&value| value == now)
         .map_or(0, |place| place as i32 + step);
     values[place.rem_euclid(values.len() as i32) as usize]
+}
+
+/// How long ago a file was written, in words.
+pub fn age(path: &Path) -> String {
+    let written = path.metadata().and_then(|file| file.modified()).ok();
+    match written
+        .and_then(|time| time.elapsed().ok())
+        .map_or(0, |age| age.as_secs() / 60)
+    {
+        0 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} min ago"),
+        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
 }

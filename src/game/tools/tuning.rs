@@ -143,7 +143,8 @@ fn show<T: Tunable>(mut bench: ResMut<Bench<T>>, mut game: Game, mut telemetry: 
                 bench.0 = game
                     .notices
                     .report(read)
-                    .map(|(own, _)| (own, Arc::downgrade(&course)));
+                    .map(|(own, _)| (own, Arc::downgrade(&course)))
+                    .or(bench.0.take());
             }
         });
         results(ui, &figures);
@@ -225,8 +226,17 @@ fn results(ui: &mut Ui, figures: &Figures) {
 /// Writes the values that differ into the file in use. One that is inside the game is copied to the player's folder.
 fn save<T: Tunable>(game: &Game, values: &T) -> Result<PathBuf> {
     let name = &game.session.course().tuning;
-    let (old, source) = game.player.loader().asset::<T>(name, None)?;
-    let text = rewrite(&source.text(), &to_ron(&old, 0)?, &to_ron(values, 0)?)?;
+    let loader = game.player.loader();
+    let (old, source) = loader.asset::<T>(name, None)?;
+    let wanted = to_ron(values, 0)?;
+    let text = rewrite(&source.text(), &to_ron(&old, 0)?, &wanted)?;
+
+    // Only the loader can tell what the text means, since it may be `like` another file.
+    let read_back = T::read(&loader, &Source::new(&source.label, text.as_bytes()));
+    if read_back.and_then(|read| to_ron(&read, 0)).ok() != Some(wanted) {
+        return Err(source.error("it would not read back the same, so it was not saved"));
+    }
+
     let own = Path::new(&source.label);
     let path = if own.is_absolute() {
         own.to_owned()
