@@ -1,11 +1,16 @@
-//! Poses and paints a car's model, for any renderer that draws or bakes one.
+//! Poses and paints a car's model, for any renderer that draws or bakes one. Scenery is baked as a car with no wheels.
 
-use bevy::math::{DMat3, Mat3, Vec3};
+use std::f64::consts::TAU;
+
+use bevy::math::{DMat3, DQuat, DVec3, EulerRot, Mat3, Vec3};
 
 use crate::{
     content::{Colour, model::Finish},
     scene::car::{CarLook, WHEEL_RADIUS},
-    sim::stunt::car::{MOUNTS, RIDE_HEIGHT},
+    sim::{
+        Pose,
+        stunt::car::{MOUNTS, RIDE_HEIGHT},
+    },
     world::{
         light::Light,
         mesh::{Polygon, area_vector},
@@ -13,56 +18,96 @@ use crate::{
     },
 };
 
-/// Visits the polygons of a car's body and wheels that face `eye`, with their normals and the line of sight.
-pub fn for_each_polygon(
-    model: &Model,
-    car: &CarLook,
-    eye: Vec3,
-    mut visit: impl FnMut(&Polygon, Vec3, Vec3),
-) {
-    let (axes, middle) = (
-        DMat3::from_quat(car.pose.rotation).as_mat3(),
-        car.pose.position.as_vec3(),
-    );
-    let mut pose = |model: &Model, turn: Mat3, at: Vec3| {
-        for polygon in model.polygons.iter().map(|polygon| polygon.moved(turn, at)) {
-            let sight = (polygon.corners[0] + polygon.corners[2]) / 2.0 - eye;
-            if area_vector(&polygon.corners).dot(sight) < 0.0 {
-                visit(&polygon, polygon.normal(), sight.normalize());
-            }
-        }
-    };
-    let body = axes
-        * Mat3::from_rotation_x(car.lean[0] as f32)
-        * Mat3::from_rotation_z(car.lean[1] as f32);
-    pose(model, body, middle - body.y_axis * RIDE_HEIGHT as f32);
-    let Some(wheel) = &model.wheel else { return };
-    for (mount, droop) in MOUNTS.iter().zip(car.droop) {
-        let steer = Mat3::from_rotation_y(if mount.z < 0.0 {
-            -car.steer as f32
+/// What the soft shadows under cars and scenery darken towards.
+pub const SHADOW_COLOUR: Colour = Colour::hex(0x0c1028);
+
+/// A polygon of a posed model that faces the eye.
+pub struct FrontFace {
+    pub polygon: Polygon,
+    pub normal: Vec3,
+    /// The unit vector from the eye to its middle.
+    pub sight: Vec3,
+}
+
+impl FrontFace {
+    pub fn is_lit_brake_light(&self, car: &CarLook) -> bool {
+        car.braking && self.polygon.finish == Finish::BrakeLight
+    }
+
+    /// Its paint, as it looks in this light.
+    pub fn shine(&self, light: &Light) -> Colour {
+        light.shine(
+            self.polygon.paint,
+            self.polygon.finish,
+            self.normal,
+            self.sight,
+        )
+    }
+
+    /// As [`Self::shine`], but a brake light glows while the car brakes.
+    pub fn colour(&self, car: &CarLook, light: &Light) -> Colour {
+        if self.is_lit_brake_light(car) {
+            self.polygon.paint.lerp(Colour::WHITE, 0.3)
         } else {
-            0.0
-        });
-        let roll = Mat3::from_rotation_x(-(car.roll % std::f64::consts::TAU) as f32);
-        let side = Mat3::from_diagonal(Vec3::new(mount.x.signum() as f32, 1.0, 1.0));
-        pose(
-            wheel,
-            axes * steer * roll * side,
-            middle + axes * mount.with_y(WHEEL_RADIUS - RIDE_HEIGHT - droop).as_vec3(),
-        );
+            self.shine(light)
+        }
     }
 }
 
-pub fn colour_of(
-    polygon: &Polygon,
+/// A model that stands at the origin to be baked into a sprite. The angles are a sprite key's, in radians.
+pub fn sprite_pose(yaw: f64, pitch: f64, roll: f64) -> CarLook {
+    CarLook {
+        pose: Pose {
+            position: DVec3::Y * RIDE_HEIGHT,
+            rotation: DQuat::from_euler(EulerRot::YXZ, -yaw, pitch, 0.0),
+        },
+        // Only the body rolls, and the wheels stay on the ground.
+        lean: [0.0, roll],
+        ..CarLook::default()
+    }
+}
+
+/// Visits those polygons of a car's body and wheels that face `eye`.
+pub fn for_each_front_face(
+    model: &Model,
     car: &CarLook,
-    light: &Light,
-    normal: Vec3,
-    sight: Vec3,
-) -> Colour {
-    if car.braking && polygon.finish == Finish::BrakeLight {
-        polygon.paint.lerp(Colour::WHITE, 0.3)
-    } else {
-        light.shine(polygon.paint, polygon.finish, normal, sight)
+    eye: Vec3,
+    mut visit: impl FnMut(FrontFace),
+) {
+    let mut visit_part = |part: &Model, rotation: Mat3, origin: Vec3| {
+        for polygon in &part.polygons {
+            let polygon = polygon.moved(rotation, origin);
+            let sight = (polygon.corners[0] + polygon.corners[2]) / 2.0 - eye;
+            if area_vector(&polygon.corners).dot(sight) < 0.0 {
+                visit(FrontFace {
+                    normal: polygon.normal(),
+                    sight: sight.normalize(),
+                    polygon,
+                });
+            }
+        }
+    };
+    let axes = DMat3::from_quat(car.pose.rotation).as_mat3();
+    let middle = car.pose.position.as_vec3();
+
+    let [pitch, roll] = car.lean;
+    let body_axes = axes * Mat3::from_rotation_x(pitch as f32) * Mat3::from_rotation_z(roll as f32);
+    visit_part(
+        model,
+        body_axes,
+        middle - body_axes.y_axis * RIDE_HEIGHT as f32,
+    );
+
+    let Some(wheel) = &model.wheel else {
+        return;
+    };
+    for (mount, droop) in MOUNTS.iter().zip(car.droop) {
+        let is_front = mount.z < 0.0;
+        let steer = Mat3::from_rotation_y(if is_front { -car.steer as f32 } else { 0.0 });
+        let spin = Mat3::from_rotation_x(-(car.roll % TAU) as f32);
+        // The model is of a right wheel, and is mirrored for the left.
+        let mirror = Mat3::from_diagonal(Vec3::new(mount.x.signum() as f32, 1.0, 1.0));
+        let hub = mount.with_y(WHEEL_RADIUS - RIDE_HEIGHT - droop).as_vec3();
+        visit_part(wheel, axes * steer * spin * mirror, middle + axes * hub);
     }
 }

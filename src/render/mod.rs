@@ -1,6 +1,7 @@
 //! Pixels. A renderer is a function of a scene and a frame size: it knows nothing of the window,
 //! and draws the same picture on any processor and any number of threads.
 
+mod bounding_box;
 mod brush;
 mod car;
 mod colours;
@@ -14,6 +15,7 @@ pub mod polygon;
 pub mod probe;
 pub mod raycast;
 pub mod scanline;
+mod sprite_cache;
 pub mod stopwatch;
 mod stunt;
 mod text;
@@ -22,14 +24,18 @@ use std::sync::LazyLock;
 
 use bevy::math::{DVec3, IVec2, Vec2};
 pub use colours::Colours;
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 pub use hud::medal_colour;
 pub use isometric::warp::Warp;
 
 use self::{
     colours::Reducer,
+    isometric::IsometricRenderer,
     probe::Record,
+    raycast::Raycaster,
+    scanline::ScanlineRenderer,
     stopwatch::{Stage, Stopwatch},
+    stunt::StuntRenderer,
     text::Pen,
 };
 use crate::{
@@ -56,7 +62,7 @@ impl Default for Look {
     }
 }
 
-/// Holds only working space, so that a frame allocates nothing.
+/// Draws any mode. Beyond its settings it holds only buffers and caches, so that a steady frame allocates nothing.
 pub struct Renderer {
     pub look: Look,
     /// The vector instructions to use. The default is the best that this processor has.
@@ -67,38 +73,47 @@ pub struct Renderer {
     pub hud_scale: f32,
     pub stopwatch: Stopwatch,
     reducer: Reducer,
-    /// The working space of the mode that was drawn last. The others' is let go.
-    painter: Painter,
+    /// That of the mode that was drawn last. Changing mode frees its memory.
+    mode_renderer: ModeRenderer,
 }
 
-#[derive(Default)]
-enum Painter {
-    #[default]
+enum ModeRenderer {
     None,
-    Stunt(Box<stunt::Painter>),
-    Highway(Box<scanline::Scanlines>),
-    City(raycast::Raycaster),
-    Rally(Box<isometric::Isometric>),
+    Stunt(Box<StuntRenderer>),
+    Highway(Box<ScanlineRenderer>),
+    City(Raycaster),
+    Rally(Box<IsometricRenderer>),
 }
 
-/// What a mode's renderer draws into.
+/// What a mode's renderer draws into, and how.
 pub struct Target<'a> {
     pub frame: &'a mut Image,
     pub textures: bool,
     pub level: Level,
+    /// As [`Renderer::centre`].
     pub centre: f32,
     darkroom: Darkroom<'a>,
 }
 
-/// What every band is finished with.
+/// What finishes each part of a frame while it is still in the cache, and what times the stages.
 #[derive(Clone, Copy)]
 struct Darkroom<'a> {
     reducer: &'a Reducer,
     stopwatch: &'a Stopwatch,
 }
 
-/// A probe watches one thread.
-static PROBED: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+impl Darkroom<'_> {
+    /// Brings whole rows of the frame, from row `top`, down to the colours of the colour mode.
+    #[inline(always)]
+    fn reduce_band<S: Simd>(&self, simd: S, top: usize, width: usize, pixels: &mut [u32]) {
+        for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
+            self.reducer.reduce(simd, row, y);
+        }
+    }
+}
+
+/// A probe records what one thread does, so a probed frame is drawn in a pool of one.
+static PROBE_THREAD: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     rayon::ThreadPoolBuilder::new()
         .num_threads(1)
         .build()
@@ -107,15 +122,14 @@ static PROBED: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
 
 impl Renderer {
     pub fn new(look: Look) -> Self {
-        let (stopwatch, reducer, painter) = Default::default();
         Self {
             look,
             level: Level::new(),
             centre: 0.5,
             hud_scale: 1.0,
-            stopwatch,
-            reducer,
-            painter,
+            stopwatch: Stopwatch::default(),
+            reducer: Reducer::default(),
+            mode_renderer: ModeRenderer::None,
         }
     }
 
@@ -124,14 +138,17 @@ impl Renderer {
         if frame.pixels.is_empty() {
             return;
         }
-        self.choose_painter(&scene.view, frame);
+        self.switch_mode(&scene.view, frame);
         match scene.overlay {
             Some(kind) if overlay::is_probed(kind) => {
-                overlay::paint(kind, &self.probe(scene, frame), frame)
+                let record = self.probe(scene, frame);
+                overlay::paint(kind, &record, frame);
             }
             _ => self.draw_world(scene, frame, self.level),
         }
-        let (mut lap, size) = (self.stopwatch.lap(), frame.size());
+
+        let mut lap = self.stopwatch.lap();
+        let size = frame.size();
         let mut pen = Pen::new(
             frame,
             &scene.course.font,
@@ -140,111 +157,131 @@ impl Renderer {
             self.hud_scale,
         );
         pen.share = (2.0 * self.centre).min(1.0);
-        for &([from, to], colour) in &scene.sketch.lines {
-            // In pieces, since a line may pass behind the camera, or bend with a highway.
-            let pieces = (from.distance(to) / 2.0).clamp(1.0, 64.0).ceil();
-            let end =
-                |piece: u32| self.project(scene, size, from.lerp(to, f64::from(piece) / pieces));
-            (0..pieces as u32)
-                .filter_map(|piece| Some([end(piece)?, end(piece + 1)?]))
-                .for_each(|ends| pen.hairline(ends, colour));
-        }
-        if let Some(kind) = scene.overlay {
-            overlay::key(&mut pen, kind);
-        } else if let Some(values) = &scene.hud {
-            match &scene.view {
-                View::Stunt(_) => {}
-                View::Highway(view) => guide::signposts(&mut pen, view.signs),
-                View::City(view) => guide::draw(&mut pen, &view.guide),
-                View::Rally(view) => guide::draw(&mut pen, &view.guide),
-            }
-            hud::draw(&mut pen, values);
-        }
+        self.draw_sketch_lines(&mut pen, scene, size);
+        draw_hud(&mut pen, scene);
         lap.mark(Stage::Hud);
-        let smudges = pen.smudges;
-        if let (Painter::Rally(painter), None) = (&mut self.painter, scene.overlay) {
-            painter.finish(frame, &smudges);
+
+        // A rally's next frame reuses the parts of this one that nothing was drawn over.
+        let drawn_over = pen.smudges;
+        if let ModeRenderer::Rally(renderer) = &mut self.mode_renderer
+            && scene.overlay.is_none()
+        {
+            renderer.end_frame(frame, &drawn_over);
         }
     }
 
     /// Draws the world, far more slowly, and returns what its kernels did.
     pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> Record {
-        self.choose_painter(&scene.view, frame);
-        let was_on = std::mem::take(&mut self.stopwatch.is_on);
-        let record = PROBED.install(|| {
+        self.switch_mode(&scene.view, frame);
+        let was_timing = std::mem::take(&mut self.stopwatch.is_on);
+        let record = PROBE_THREAD.install(|| {
             probe::watch(frame, scene.overlay, |frame| {
                 self.draw_world(scene, frame, Level::fallback())
             })
         });
-        self.stopwatch.is_on = was_on;
+        self.stopwatch.is_on = was_timing;
         record
-    }
-
-    fn draw_world(&mut self, scene: &Scene, frame: &mut Image, level: Level) {
-        self.reducer.prepare(self.look.colours, scene.palette());
-        let textures = self.look.textures && self.look.colours != Colours::Sixteen;
-        let darkroom = Darkroom {
-            reducer: &self.reducer,
-            stopwatch: &self.stopwatch,
-        };
-        let target = Target {
-            frame,
-            textures,
-            level,
-            centre: self.centre,
-            darkroom,
-        };
-        match (&scene.view, &mut self.painter) {
-            (View::Stunt(view), Painter::Stunt(painter)) => painter.draw(view, scene, target),
-            (View::Highway(view), Painter::Highway(painter)) => painter.draw(view, target),
-            (View::City(view), Painter::City(painter)) => painter.draw(view, target),
-            (View::Rally(view), Painter::Rally(painter)) => painter.draw(
-                view,
-                if scene.overlay.is_some() {
-                    Warp::None
-                } else {
-                    self.look.warp
-                },
-                target,
-            ),
-            _ => unreachable!("the painter has been chosen"),
-        }
-    }
-
-    fn choose_painter(&mut self, view: &View, frame: &mut Image) {
-        self.painter = match (view, &self.painter) {
-            (View::Stunt(_), Painter::Stunt(_))
-            | (View::Highway(_), Painter::Highway(_))
-            | (View::City(_), Painter::City(_))
-            | (View::Rally(_), Painter::Rally(_)) => return,
-            (View::Stunt(_), _) => Painter::Stunt(Box::default()),
-            (View::Highway(_), _) => Painter::Highway(Box::default()),
-            (View::City(_), _) => Painter::City(Default::default()),
-            (View::Rally(_), _) => Painter::Rally(Box::default()),
-        };
-        frame.pixels.stop_sliding();
     }
 
     /// Where a point of the world is in the frame that was last drawn, before any warp; `None` if it is behind.
     pub fn project(&self, scene: &Scene, size: IVec2, point: DVec3) -> Option<Vec2> {
-        let (width, height) = (size.x as usize, size.y as usize);
-        match (&scene.view, &self.painter) {
-            (View::Stunt(view), _) => {
+        let width = size.x as usize;
+        let height = size.y as usize;
+        match &scene.view {
+            View::Stunt(view) => {
+                let middle = size.as_vec2() * Vec2::new(self.centre, 0.5);
                 let offset = view.camera.project(point.as_vec3())?;
-                Some(
-                    size.as_vec2() * Vec2::new(self.centre, 0.5)
-                        + offset * view.camera.focal_length(width, height),
-                )
+                Some(middle + offset * view.camera.focal_length(width, height))
             }
-            (View::Highway(view), Painter::Highway(painter)) => painter.project(view, point),
-            (View::Highway(_), _) => None,
-            (View::City(view), _) => {
-                raycast::project(view, width, height, self.centre, point.as_vec3())
+            View::Highway(view) => match &self.mode_renderer {
+                ModeRenderer::Highway(renderer) => renderer.project(view, point),
+                _ => None,
+            },
+            View::City(view) => raycast::project(view, width, height, self.centre, point.as_vec3()),
+            View::Rally(view) => {
+                let in_plane = view.rally_world.projection.to_plane(point.as_vec3());
+                Some(isometric::Viewport::new(view, size, self.centre).to_frame(in_plane))
             }
-            (View::Rally(view), _) => Some(
-                isometric::Viewport::new(view, size, self.centre)
-                    .to_frame(view.rally_world.projection.to_plane(point.as_vec3())),
-            ),
         }
+    }
+
+    /// Makes a renderer for the view's mode, unless that is the mode that was drawn last.
+    fn switch_mode(&mut self, view: &View, frame: &mut Image) {
+        self.mode_renderer = match (view, &self.mode_renderer) {
+            (View::Stunt(_), ModeRenderer::Stunt(_))
+            | (View::Highway(_), ModeRenderer::Highway(_))
+            | (View::City(_), ModeRenderer::City(_))
+            | (View::Rally(_), ModeRenderer::Rally(_)) => return,
+            (View::Stunt(_), _) => ModeRenderer::Stunt(Box::default()),
+            (View::Highway(_), _) => ModeRenderer::Highway(Box::default()),
+            (View::City(_), _) => ModeRenderer::City(Raycaster::default()),
+            (View::Rally(_), _) => ModeRenderer::Rally(Box::default()),
+        };
+        // Only a rally's frame needs room to scroll in.
+        frame.pixels.stop_sliding();
+    }
+
+    fn draw_world(&mut self, scene: &Scene, frame: &mut Image, level: Level) {
+        self.reducer.prepare(self.look.colours, scene.palette());
+        let target = Target {
+            frame,
+            textures: self.look.textures && self.look.colours != Colours::Sixteen,
+            level,
+            centre: self.centre,
+            darkroom: Darkroom {
+                reducer: &self.reducer,
+                stopwatch: &self.stopwatch,
+            },
+        };
+        // An overlay would not line up with a warped picture.
+        let warp = if scene.overlay.is_some() {
+            Warp::None
+        } else {
+            self.look.warp
+        };
+        match (&scene.view, &mut self.mode_renderer) {
+            (View::Stunt(view), ModeRenderer::Stunt(renderer)) => {
+                renderer.draw(view, scene, target)
+            }
+            (View::Highway(view), ModeRenderer::Highway(renderer)) => renderer.draw(view, target),
+            (View::City(view), ModeRenderer::City(renderer)) => renderer.draw(view, target),
+            (View::Rally(view), ModeRenderer::Rally(renderer)) => renderer.draw(view, warp, target),
+            _ => unreachable!("the renderer has been switched to the view's mode"),
+        }
+    }
+
+    /// Each line is drawn in pieces, since it may pass behind the camera, or bend with a highway.
+    fn draw_sketch_lines(&self, pen: &mut Pen, scene: &Scene, size: IVec2) {
+        const PIECE_METRES: f64 = 2.0;
+        const MAX_PIECES: f64 = 64.0;
+        for &([from, to], colour) in &scene.sketch.lines {
+            let pieces = (from.distance(to) / PIECE_METRES)
+                .clamp(1.0, MAX_PIECES)
+                .ceil();
+            let start_of =
+                |piece: u32| self.project(scene, size, from.lerp(to, f64::from(piece) / pieces));
+            for piece in 0..pieces as u32 {
+                if let Some(start) = start_of(piece)
+                    && let Some(end) = start_of(piece + 1)
+                {
+                    pen.hairline([start, end], colour);
+                }
+            }
+        }
+    }
+}
+
+/// An overlay's key takes the place of the HUD.
+fn draw_hud(pen: &mut Pen, scene: &Scene) {
+    if let Some(kind) = scene.overlay {
+        overlay::key(pen, kind);
+    } else if let Some(values) = &scene.hud {
+        match &scene.view {
+            View::Stunt(_) => {}
+            View::Highway(view) => guide::signposts(pen, view.signs),
+            View::City(view) => guide::draw(pen, &view.guide),
+            View::Rally(view) => guide::draw(pen, &view.guide),
+        }
+        hud::draw(pen, values);
     }
 }

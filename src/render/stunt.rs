@@ -4,12 +4,12 @@ use bevy::math::{DMat3, Mat3, Vec2, Vec3};
 
 use super::{
     Target,
-    car::{colour_of, for_each_polygon},
-    polygon::{Cast, Polygons, Veil},
+    car::{SHADOW_COLOUR, for_each_front_face},
+    polygon::{DynamicGeometry, PolygonRenderer, TranslucentQuad},
     stopwatch::Stage,
 };
 use crate::{
-    content::{Colour, model::Finish},
+    content::Colour,
     scene::{
         Scene,
         camera::Camera,
@@ -22,107 +22,214 @@ use crate::{
     },
 };
 
-const GHOST: Colour = Colour::hex(0x9fe8ff);
+/// A ghost's faces go from the first colour to the second as they catch the light.
+const GHOST_DARK: Colour = Colour::hex(0x1850c0);
+const GHOST_LIGHT: Colour = Colour::hex(0x9fe8ff);
 const CHECKPOINT: Colour = Colour::hex(0x38f0ff);
 const FINISH: Colour = Colour::hex(0xffd23c);
 const BLINKS_PER_SECOND: f32 = 2.0;
+/// The pixels in 16 that a dither covers at its thickest.
+const FULL_DENSITY: u32 = 8;
+/// The densities of the strips of an arch's curtain, from the bottom. It is thin there, so the road shows through.
+const CURTAIN_DENSITIES: [u32; 5] = [1, 1, 2, 4, FULL_DENSITY];
+/// From the middle of a gate's diamond to its corners.
+const DIAMOND_RADII: Vec3 = Vec3::new(2.0, 1.3, 2.0);
 
 #[derive(Default)]
-pub struct Painter {
-    polygons: Polygons,
-    cast: Cast,
+pub struct StuntRenderer {
+    polygons: PolygonRenderer,
+    geometry: DynamicGeometry,
 }
 
-impl Painter {
+impl StuntRenderer {
     pub fn draw(&mut self, view: &View, scene: &Scene, target: Target) {
         let mut lap = target.darkroom.stopwatch.lap();
-        let cast = &mut self.cast;
-        cast.clear();
-        cast.veils.extend(
-            view.particles
-                .marks
-                .iter()
-                .map(|mark| (mark.corners, Veil::tint(mark.colour, mark.opacity))),
-        );
-        if let Some(shadow) = &view.shadow {
-            add_shadow(cast, shadow);
-        }
-        if let Some(car) = &view.car {
-            add_car(cast, view, car);
-        }
-        for ghost in &view.ghosts {
-            for_each_polygon(
-                &view.track.car,
-                ghost,
-                view.camera.position,
-                |polygon, normal, sight| {
-                    let colour =
-                        view.track
-                            .stage
-                            .light
-                            .shine(polygon.paint, polygon.finish, normal, sight);
-                    cast.veils.push((
-                        polygon.corners,
-                        Veil::dither(
-                            Colour::hex(0x1850c0).lerp(GHOST, 0.2 + colour.rgb().max_element()),
-                            8,
-                        ),
-                    ));
-                },
-            );
-        }
-        for (number, gate) in scene.course.gates.iter().enumerate() {
-            add_gate(cast, gate, view.progress.awaits(number, gate), view);
-        }
-        add_puffs(cast, view);
-        cast.veils.extend(
-            scene
-                .sketch
-                .faces
-                .iter()
-                .map(|&(corners, colour)| (corners, Veil::tint(colour, colour.opacity()))),
-        );
+        list_geometry(&mut self.geometry, view, scene);
         lap.mark(Stage::Setup);
-        self.polygons.frozen = None;
-        if let Some(camera) = &view.culling {
-            self.polygons.draw(
-                &view.track.stage,
-                cast,
-                camera,
-                Target {
-                    frame: &mut *target.frame,
-                    ..target
-                },
-            );
-            self.polygons.freeze();
+
+        let stage = &view.track.stage;
+        self.polygons.unfreeze_culling();
+        if let Some(culling_camera) = &view.culling {
+            // Occlusion is found by drawing, so draw from that camera first to learn which chunks it shows.
+            let same_target = Target {
+                frame: &mut *target.frame,
+                ..target
+            };
+            self.polygons
+                .draw(stage, &self.geometry, culling_camera, same_target);
+            self.polygons.freeze_culling();
         }
         self.polygons
-            .draw(&view.track.stage, cast, &view.camera, target);
+            .draw(stage, &self.geometry, &view.camera, target);
     }
 }
 
-fn add_car(cast: &mut Cast, view: &View, car: &CarLook) {
-    let stage = &view.track.stage;
-    for_each_polygon(
-        &view.track.car,
-        car,
-        view.camera.position,
-        |polygon, normal, sight| {
-            let is_lit = car.braking && polygon.finish == Finish::BrakeLight;
-            let colour = colour_of(polygon, car, &stage.light, normal, sight);
-            cast.faces
-                .push(Face::new(polygon, normal, colour, &stage.textures));
-            if is_lit && normal.dot(sight) < -0.6 {
-                let middle = (polygon.corners[0] + polygon.corners[2]) / 2.0 - sight * 0.3;
-                cast.veils.push((
-                    facing(&view.camera, middle, Vec2::new(0.42, 0.26)),
-                    Veil::soft(polygon.paint, 0.4, 1.0),
-                ));
-            }
-        },
-    );
+/// Translucent quads are blended in the order that they are listed here.
+fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
+    geometry.clear();
+    for skid in &view.particles.marks {
+        geometry.translucent.push(TranslucentQuad::tint(
+            skid.corners,
+            skid.colour,
+            skid.opacity,
+        ));
+    }
+    if let Some(shadow) = &view.shadow {
+        add_shadow(geometry, shadow);
+    }
+    if let Some(car) = &view.car {
+        add_car(geometry, view, car);
+    }
+    for ghost in &view.ghosts {
+        add_ghost(geometry, view, ghost);
+    }
+    for (number, gate) in scene.course.gates.iter().enumerate() {
+        add_gate(geometry, view, gate, number);
+    }
+    add_puffs(geometry, view);
+    for &(corners, colour) in &scene.sketch.faces {
+        geometry
+            .translucent
+            .push(TranslucentQuad::tint(corners, colour, colour.opacity()));
+    }
 }
 
+/// It spreads and fades as the car rises.
+fn add_shadow(geometry: &mut DynamicGeometry, shadow: &Shadow) {
+    let axes = DMat3::from_quat(shadow.pose.rotation).as_mat3();
+    let rise = (shadow.height as f32 / 12.0).clamp(0.0, 1.0);
+    let corners = rectangle(
+        shadow.pose.position.as_vec3(),
+        axes.x_axis * (1.32 + 0.5 * rise),
+        axes.z_axis * -(2.3 + 0.6 * rise),
+    );
+    let opacity = 0.62 - 0.22 * rise;
+    let hardness = 2.2 - rise;
+    geometry.translucent.push(TranslucentQuad::shadow(
+        corners,
+        SHADOW_COLOUR,
+        opacity,
+        hardness,
+    ));
+}
+
+fn add_car(geometry: &mut DynamicGeometry, view: &View, car: &CarLook) {
+    let stage = &view.track.stage;
+    for_each_front_face(&view.track.car, car, view.camera.position, |face| {
+        let polygon = &face.polygon;
+        let colour = face.colour(car, &stage.light);
+        geometry
+            .faces
+            .push(Face::new(polygon, face.normal, colour, &stage.textures));
+
+        // A brake light that is seen from behind has a halo, a little way in front of it.
+        if face.is_lit_brake_light(car) && face.normal.dot(face.sight) < -0.6 {
+            let middle = (polygon.corners[0] + polygon.corners[2]) / 2.0 - face.sight * 0.3;
+            let corners = billboard(&view.camera, middle, Vec2::new(0.42, 0.26));
+            geometry
+                .translucent
+                .push(TranslucentQuad::soft(corners, polygon.paint, 0.4, 1.0));
+        }
+    });
+}
+
+fn add_ghost(geometry: &mut DynamicGeometry, view: &View, ghost: &CarLook) {
+    for_each_front_face(&view.track.car, ghost, view.camera.position, |face| {
+        let brightness = face.shine(&view.track.stage.light).rgb().max_element();
+        let colour = GHOST_DARK.lerp(GHOST_LIGHT, 0.2 + brightness);
+        geometry.translucent.push(TranslucentQuad::dither(
+            face.polygon.corners,
+            colour,
+            FULL_DENSITY,
+        ));
+    });
+}
+
+/// A gate blinks while it would count. An arch then has a curtain, and any other gate is a spinning diamond.
+fn add_gate(geometry: &mut DynamicGeometry, view: &View, gate: &Gate, number: usize) {
+    let would_count = view.progress.awaits(number, gate);
+    let is_blink_on = view.is_calm || (view.seconds * BLINKS_PER_SECOND).fract() < 0.6;
+    let is_bright = would_count && is_blink_on;
+    let is_finish = gate.kind == Kind::Finish;
+    let colour = if is_finish { FINISH } else { CHECKPOINT };
+    let mut add = |corners: [Vec3; 4], colour: Colour, density: u32| {
+        let density = if is_bright { density } else { density / 2 };
+        geometry
+            .translucent
+            .push(TranslucentQuad::dither(corners, colour, density));
+    };
+
+    if gate.is_arch && would_count {
+        for (strip, density) in CURTAIN_DENSITIES.into_iter().enumerate() {
+            add(
+                curtain_strip(gate, strip, view.camera.position),
+                colour,
+                density,
+            );
+        }
+    } else if !gate.is_arch && (would_count || is_finish) {
+        let spin = Mat3::from_rotation_y(view.seconds * 2.0);
+        for octant in 0..8 {
+            let corners = diamond_face(spin, octant);
+            let light = view.track.stage.light.on(area_vector(&corners).normalize());
+            let colour = colour.lit(light.lerp(Vec3::ONE, 0.4));
+            add(
+                corners.map(|corner| corner + gate.centre.as_vec3()),
+                colour,
+                FULL_DENSITY,
+            );
+        }
+    }
+}
+
+/// One of the level strips across an arch, facing the eye.
+fn curtain_strip(gate: &Gate, strip: usize, eye: Vec3) -> [Vec3; 4] {
+    let axes = DMat3::from_quat(gate.rotation).as_mat3();
+    let centre = gate.centre.as_vec3();
+    let half = gate.half_size.as_vec3();
+    let eye_side = (eye - centre).dot(axes.z_axis).signum();
+    let middle = centre + axes.y_axis * (half.y * (0.32 * strip as f32 - 0.84));
+    rectangle(
+        middle,
+        axes.x_axis * (half.x * eye_side),
+        axes.y_axis * (half.y * 0.16),
+    )
+}
+
+/// A face of an octahedron round the origin. Bit `n` of `octant` is set if it is on the negative side of axis `n`.
+fn diamond_face(spin: Mat3, octant: usize) -> [Vec3; 4] {
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let sign = if octant >> axis & 1 == 0 { 1.0 } else { -1.0 };
+        spin.col(axis) * (DIAMOND_RADII[axis] * sign)
+    });
+    let faces_outwards = x.cross(y).dot(z) > 0.0;
+    if faces_outwards {
+        [x, y, z, z]
+    } else {
+        [y, x, z, z]
+    }
+}
+
+fn add_puffs(geometry: &mut DynamicGeometry, view: &View) {
+    let daylight = view.track.stage.light.on(Vec3::Y);
+    for puff in &view.particles.puffs {
+        let position = puff.position - puff.velocity * view.particle_lead_seconds;
+        let (colour, radius, opacity) = puff.look(daylight);
+        // One that drifts close to the camera would fill the picture, so it fades out.
+        let depth = (position - view.camera.position).dot(view.camera.forward);
+        let opacity = opacity * ((depth - 2.0) / 1.5).min(1.0);
+        if opacity > 0.03 {
+            // Small ones are sparks and grit, which have sharp edges.
+            let hardness = if radius < 0.2 { 4.0 } else { 1.3 };
+            let corners = billboard(&view.camera, position, Vec2::splat(radius));
+            geometry
+                .translucent
+                .push(TranslucentQuad::soft(corners, colour, opacity, hardness));
+        }
+    }
+}
+
+/// `right` and `up` go from the middle to the sides.
 fn rectangle(middle: Vec3, right: Vec3, up: Vec3) -> [Vec3; 4] {
     [
         middle - right - up,
@@ -132,94 +239,7 @@ fn rectangle(middle: Vec3, right: Vec3, up: Vec3) -> [Vec3; 4] {
     ]
 }
 
-fn facing(camera: &Camera, middle: Vec3, radii: Vec2) -> [Vec3; 4] {
+/// A rectangle that faces the camera.
+fn billboard(camera: &Camera, middle: Vec3, radii: Vec2) -> [Vec3; 4] {
     rectangle(middle, camera.right() * radii.x, camera.up * radii.y)
-}
-
-/// It spreads and fades as the car rises.
-fn add_shadow(cast: &mut Cast, shadow: &Shadow) {
-    let axes = DMat3::from_quat(shadow.pose.rotation).as_mat3();
-    let rise = (shadow.height as f32 / 12.0).clamp(0.0, 1.0);
-    let corners = rectangle(
-        shadow.pose.position.as_vec3(),
-        axes.x_axis * (1.32 + 0.5 * rise),
-        axes.z_axis * -(2.3 + 0.6 * rise),
-    );
-    cast.veils.push((
-        corners,
-        Veil::shadow(Colour::hex(0x0c1028), 0.62 - 0.22 * rise, 2.2 - 1.0 * rise),
-    ));
-}
-
-fn add_gate(cast: &mut Cast, gate: &Gate, is_waiting: bool, view: &View) {
-    let is_bright =
-        is_waiting && (view.is_calm || (view.seconds * BLINKS_PER_SECOND).fract() < 0.6);
-    let colour = if gate.kind == Kind::Finish {
-        FINISH
-    } else {
-        CHECKPOINT
-    };
-    let (axes, centre, half) = (
-        DMat3::from_quat(gate.rotation).as_mat3(),
-        gate.centre.as_vec3(),
-        gate.half_size.as_vec3(),
-    );
-    if gate.is_arch {
-        if is_waiting {
-            // A curtain that is thickest at the top, so that the road beyond stays plain to see.
-            let side = (view.camera.position - centre).dot(axes.z_axis).signum();
-            for (band, density) in [1, 1, 2, 4, 8].into_iter().enumerate() {
-                let middle = centre + axes.y_axis * (half.y * (0.32 * band as f32 - 0.84));
-                let corners = rectangle(
-                    middle,
-                    axes.x_axis * (half.x * side),
-                    axes.y_axis * (half.y * 0.16),
-                );
-                cast.veils.push((
-                    corners,
-                    Veil::dither(colour, if is_bright { density } else { density / 2 }),
-                ));
-            }
-        }
-    } else if is_waiting || gate.kind == Kind::Finish {
-        let spin = Mat3::from_rotation_y(view.seconds * 2.0);
-        for side in 0..8 {
-            let [x, y, z] = [0, 1, 2].map(|axis| {
-                spin.col(axis)
-                    * ([2.0, 1.3, 2.0][axis] * if side >> axis & 1 == 0 { 1.0 } else { -1.0 })
-            });
-            let corners = if x.cross(y).dot(z) > 0.0 {
-                [x, y, z, z]
-            } else {
-                [y, x, z, z]
-            };
-            let lit = colour.lit(
-                view.track
-                    .stage
-                    .light
-                    .on(area_vector(&corners).normalize())
-                    .lerp(Vec3::ONE, 0.4),
-            );
-            cast.veils.push((
-                corners.map(|corner| corner + centre),
-                Veil::dither(lit, if is_bright { 8 } else { 4 }),
-            ));
-        }
-    }
-}
-
-fn add_puffs(cast: &mut Cast, view: &View) {
-    let daylight = view.track.stage.light.on(Vec3::Y);
-    for puff in &view.particles.puffs {
-        let at = puff.position - puff.velocity * view.particle_lead_seconds;
-        let (colour, radius, opacity) = puff.look(daylight);
-        // One that drifts close to the camera would fill the picture.
-        let opacity =
-            opacity * (((at - view.camera.position).dot(view.camera.forward) - 2.0) / 1.5).min(1.0);
-        if opacity > 0.03 {
-            let veil = Veil::soft(colour, opacity, if radius < 0.2 { 4.0 } else { 1.3 });
-            cast.veils
-                .push((facing(&view.camera, at, Vec2::splat(radius)), veil));
-        }
-    }
 }

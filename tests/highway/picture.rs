@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use overdraw::{
     content::{Colour, highway::theme::Depth, image::Image},
-    render::{Look, Renderer, scanline::ribbon::distance_at},
+    render::{Look, Renderer, scanline::road::distance_at},
     scene::{Show, View},
     sim::{Input, Setup, highway::car::Car},
     world::Course,

@@ -1,86 +1,97 @@
-//! The plane below the ground: a picture that repeats, scaled to the frame once.
+//! The parallax plane below the ground: a repeating texture, which is scaled to the frame once and then only copied.
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Style, Viewport};
+use super::{DrawSettings, Viewport};
 use crate::{content::image::Image, scene::rally::View, world::rally::RallyWorld};
 
+const MAX_REPEAT_PIXELS: i32 = 2048;
+/// The picture holds enough repeats side by side to be this wide, so that it is copied in long runs.
+const MIN_PICTURE_WIDTH: usize = 256;
+const OPAQUE: u32 = 0xff00_0000;
+
 #[derive(Default)]
-pub struct Below {
-    /// Of one repeat. The picture holds enough of them side by side to be copied in long runs.
-    size: IVec2,
+pub struct PlaneBelow {
+    repeat_size: IVec2,
     picture: Image,
 }
 
-/// One row of it.
-pub struct Stripe<'a> {
+/// The plane's pixels behind one row of the frame.
+pub struct RowBelow<'a> {
+    /// They repeat endlessly.
     pixels: &'a [u32],
+    /// The one that is in the frame's first column.
     start: usize,
 }
 
-impl Below {
-    pub fn new(rally_world: &RallyWorld, style: Style) -> Self {
-        let texture = &rally_world.textures[usize::from(rally_world.below)];
-        let size =
-            Vec2::from(texture.metres) * Vec2::new(1.0, rally_world.projection.sin) * style.scale;
-        let size = if style.textures {
-            size.round()
-                .as_ivec2()
-                .clamp(IVec2::ONE, IVec2::splat(2048))
-        } else {
-            IVec2::ONE
-        };
-        let ([across, down], [width, height]) = (
-            texture.size().map(|side| side as usize),
-            size.to_array().map(|side| side as usize),
-        );
-        let halvings =
-            texture.halvings([across as f32 / width as f32, down as f32 / height as f32]);
-        let pixel = |x: usize, y: usize| {
-            if style.textures {
-                texture.halved_at(x % width * across / width, y * down / height, halvings)
-            } else {
-                texture.plain.0
-            }
-        };
+impl PlaneBelow {
+    pub fn new(world: &RallyWorld, settings: DrawSettings) -> Self {
+        let texture = &world.textures[usize::from(world.below)];
+        if !settings.has_textures {
+            return Self {
+                repeat_size: IVec2::ONE,
+                picture: Image::filled(MIN_PICTURE_WIDTH, 1, texture.plain.0 | OPAQUE),
+            };
+        }
+
+        let foreshortening = Vec2::new(1.0, world.projection.sin);
+        let exact_size = Vec2::from(texture.metres) * foreshortening * settings.scale;
+        let repeat_size = exact_size
+            .round()
+            .as_ivec2()
+            .clamp(IVec2::ONE, IVec2::splat(MAX_REPEAT_PIXELS));
+        let width = repeat_size.x as usize;
+        let height = repeat_size.y as usize;
+        let [texels_across, texels_down] = texture.size().map(|side| side as usize);
+        let mip_levels = texture.halvings([
+            texels_across as f32 / width as f32,
+            texels_down as f32 / height as f32,
+        ]);
+        let picture = Image::from_fn(MIN_PICTURE_WIDTH.next_multiple_of(width), height, |x, y| {
+            let u = x % width * texels_across / width;
+            let v = y * texels_down / height;
+            texture.halved_at(u, v, mip_levels) | OPAQUE
+        });
         Self {
-            size,
-            picture: Image::from_fn(width * 256_usize.div_ceil(width), height, |x, y| {
-                pixel(x, y) | 0xff00_0000
-            }),
+            repeat_size,
+            picture,
         }
     }
 
-    /// Where the frame's top left corner is in it.
-    pub fn corner(&self, view: &View, port: &Viewport) -> IVec2 {
+    /// The pixel of one repeat that is at the frame's top left. The plane scrolls slower than the ground, and drifts.
+    pub fn frame_corner(&self, view: &View, viewport: &Viewport) -> IVec2 {
         let below = &view.rally_world.landscape.below;
-        let shift =
-            (view.centre * below.speed - Vec2::X * (below.drift * view.seconds)) * port.scale;
-        shift.round().as_ivec2().rem_euclid(self.size)
+        let metres = view.centre * below.speed - Vec2::X * (below.drift * view.seconds);
+        (metres * viewport.scale)
+            .round()
+            .as_ivec2()
+            .rem_euclid(self.repeat_size)
     }
 
     #[inline(always)]
-    pub fn row(&self, corner: IVec2, y: usize) -> Stripe<'_> {
+    pub fn row(&self, frame_corner: IVec2, y: usize) -> RowBelow<'_> {
         let Image {
             width,
             height,
             pixels,
         } = &self.picture;
-        Stripe {
-            pixels: &pixels[(corner.y as usize + y) % height * width..][..*width],
-            start: corner.x as usize,
+        let row = (frame_corner.y as usize + y) % height;
+        RowBelow {
+            pixels: &pixels[row * width..][..*width],
+            start: frame_corner.x as usize,
         }
     }
 }
 
-impl Stripe<'_> {
-    /// `part` starts at column `x` of the frame.
+impl RowBelow<'_> {
+    /// Fills `part` of the frame's row, which starts at column `x`.
     #[inline(always)]
-    pub fn copy(&self, x: usize, part: &mut [u32]) {
-        let from = &self.pixels[(self.start + x) % self.pixels.len()..];
-        let (first, rest) = part.split_at_mut(part.len().min(from.len()));
-        first.copy_from_slice(&from[..first.len()]);
-        rest.chunks_mut(self.pixels.len())
-            .for_each(|repeat| repeat.copy_from_slice(&self.pixels[..repeat.len()]));
+    pub fn copy_to(&self, x: usize, part: &mut [u32]) {
+        let until_wrap = &self.pixels[(self.start + x) % self.pixels.len()..];
+        let (first, rest) = part.split_at_mut(part.len().min(until_wrap.len()));
+        first.copy_from_slice(&until_wrap[..first.len()]);
+        for repeat in rest.chunks_mut(self.pixels.len()) {
+            repeat.copy_from_slice(&self.pixels[..repeat.len()]);
+        }
     }
 }

@@ -1,116 +1,78 @@
-//! The isometric renderer.
+//! The isometric renderer: a scrolling tile cache with dirty rectangles, and sprites on top.
 //!
-//! All that stands still is drawn once, tile by tile, into a window that wraps round as the view scrolls.
-//! A frame is a copy of that window, with the plane below in its holes, and then all that moves. A frame that
-//! still holds the last picture slides with the view, and only the tiles that now differ are copied.
+//! All that stands still is drawn once, in screen tiles of 64 by 32 pixels, into a window that wraps round as the view
+//! scrolls (`window`). Each pixel there has a height, which serves as its depth (`heights`). A frame takes four steps:
+//!
+//! 1. The tiles that have come into view are painted (`new_tiles`), and wheel marks are pressed into them (`ruts`).
+//! 2. All that moves is listed from far to near (`draw_list`).
+//! 3. Threads share out bands of rows. Each copies the window, with the plane below in its holes (`visible`), and then
+//!    paints the list (`dynamic`). If the frame still holds the last picture, it is scrolled, and only the tiles that
+//!    now differ are copied.
+//! 4. The picture is warped, if the player likes (`warp`).
+//!
+//! "The plane" is the endless picture of the world that [`Projection`](crate::world::rally::projection) describes.
 
-mod arrivals;
-mod bakery;
+mod baking;
 mod below;
+mod draw_list;
+mod dynamic;
 mod ground;
+mod heights;
 mod mosaic;
-mod movers;
+mod new_tiles;
 mod ruts;
+mod spans;
 mod sprite;
 mod tile;
+mod viewport;
+mod visible;
 pub mod warp;
 mod window;
 
-use std::sync::{Arc, Weak};
-
-use bevy::math::{IRect, IVec2, Vec2};
-use fearless_simd::{dispatch, prelude::*};
+use bevy::math::{IRect, IVec2};
+use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
+pub use self::viewport::Viewport;
 use self::{
-    arrivals::Arrivals,
-    bakery::Bakery,
-    below::Below,
-    movers::Mover,
-    ruts::RutIndex,
-    warp::Warp,
-    window::{Pane, Window},
+    baking::RallySprites, below::PlaneBelow, draw_list::DrawList, new_tiles::NewTiles,
+    ruts::RutIndex, visible::VisibleWindow, warp::Warp, window::TileWindow,
 };
 use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::{
     content::{image::Image, pixels::Seal},
-    scene::rally::{VIEW_METRES, View},
-    world::rally::{RallyWorld, projection::Projection},
+    scene::rally::View,
 };
 
 const BAND_ROWS: usize = 32;
 
-/// What has been drawn and baked so far, none of which changes a picture.
+/// Holds what has been drawn and baked so far, none of which changes a picture.
 #[derive(Default)]
-pub struct Isometric {
-    /// What it was all drawn for.
-    rally_world: Weak<RallyWorld>,
-    style: Style,
-    window: Window,
-    bakery: Bakery,
-    below: Below,
+pub struct IsometricRenderer {
+    window: TileWindow,
+    sprites: RallySprites,
+    below: PlaneBelow,
     ruts: RutIndex,
-    arrivals: Arrivals,
-    movers: Vec<Mover>,
+    new_tiles: NewTiles,
+    draw_list: DrawList,
+    /// While there is a warp, the picture is drawn here first.
     unwarped: Image,
-    /// The view of the last frame, unless its pixels were bent or reduced; and that frame's seal.
-    last: Option<Viewport>,
-    seal: Option<Seal>,
+    /// That of the last frame, unless its pixels were warped or reduced, and so cannot be reused.
+    last_viewport: Option<Viewport>,
+    /// While the frame has this, nothing else has written to it.
+    last_seal: Option<Seal>,
 }
 
+/// All that tiles and sprites depend on, beside the world.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Style {
+pub struct DrawSettings {
     /// Pixels to a metre of the plane.
     scale: f32,
-    textures: bool,
+    has_textures: bool,
 }
 
-/// Where a frame lies in the plane.
-#[derive(Clone, Copy, Debug)]
-pub struct Viewport {
-    pub scale: f32,
-    /// The frame's top left corner, in pixels of the plane: as it is drawn, and exactly.
-    pub corner: IVec2,
-    exact_corner: Vec2,
-    pub size: IVec2,
-    projection: Projection,
-}
-
-impl Viewport {
-    /// `centre` is how far across the frame the view's middle is.
-    pub fn new(view: &View, size: IVec2, centre: f32) -> Self {
-        let rows = (size.y as f32)
-            .min(size.x as f32 * 9.0 / 16.0)
-            .max(size.max_element() as f32 / 6.0);
-        let scale = (rows * view.zoom / VIEW_METRES).max(1.0);
-        let exact_corner = view.centre * scale - size.as_vec2() * Vec2::new(centre, 0.5);
-        Self {
-            scale,
-            corner: exact_corner.round().as_ivec2(),
-            exact_corner,
-            size,
-            projection: view.rally_world.projection,
-        }
-    }
-
-    /// Where a place in the plane is in the frame. What moves with the camera keeps still by this.
-    pub fn to_frame(&self, plane: Vec2) -> Vec2 {
-        plane * self.scale - self.exact_corner
-    }
-
-    /// How far something at this height in a row is from a viewer who is 20 m from the bottom of the frame.
-    fn distance(&self, y: f32, height: f32) -> f32 {
-        let Projection { sin, cos } = self.projection;
-        (20.0 + ((self.size.y as f32 - y) / self.scale * cos - height) / sin).max(1.0)
-    }
-
-    pub fn to_plane(&self, pixel: Vec2) -> Vec2 {
-        (pixel + self.exact_corner) / self.scale
-    }
-}
-
-impl Isometric {
+impl IsometricRenderer {
     pub fn draw(&mut self, view: &View, warp: Warp, target: Target) {
         let Target {
             frame,
@@ -120,138 +82,158 @@ impl Isometric {
             darkroom,
         } = target;
         let mut lap = darkroom.stopwatch.lap();
-        let port = Viewport::new(view, frame.size(), centre);
-        self.open(view, &port, textures);
-        self.ruts.catch_up(view, port.scale, &mut self.window);
-        self.arrivals.list(
-            level,
-            view.rally_world,
-            &port,
-            &self.window,
-            &mut self.bakery,
-        );
-        self.arrivals
-            .draw(level, view, &self.bakery, &self.ruts, &mut self.window);
-        lap.mark(Stage::Tiles);
-        movers::list(&mut self.movers, view, &port, &mut self.bakery, level);
-        lap.mark(Stage::Setup);
-        let mut unwarped = std::mem::take(&mut self.unwarped);
-        let (flat, flat_darkroom) = if warp == Warp::None {
-            (&mut *frame, darkroom)
-        } else {
-            (
-                unwarped.resized(frame.size()),
-                Darkroom {
-                    reducer: &Default::default(),
-                    ..darkroom
-                },
-            )
+        let viewport = Viewport::new(view, frame.size(), centre);
+        let settings = DrawSettings {
+            scale: viewport.scale,
+            has_textures: textures,
         };
-        let kept = self.slide(&port, flat);
-        self.seal = None;
-        self.last = (warp == Warp::None && darkroom.reducer.is_full()).then_some(port);
-        let (width, drift, pane) = (
-            flat.width,
-            self.below.corner(view, &port),
-            self.window.pane(&port, kept),
-        );
-        flat.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(number, pixels)| {
-dispatch!(level, simd => self.draw_band(simd, (&port, &pane), drift, flat_darkroom, number * BAND_ROWS, pixels));
-});
-        if warp != Warp::None {
-            let car = port.to_frame(view.rally_world.projection.to_plane(view.cars[0].position));
+        self.drop_outdated_caches(view, settings);
+        self.update_window(view, &viewport, level);
+        lap.mark(Stage::Tiles);
+
+        self.draw_list
+            .build(view, &viewport, &mut self.sprites, level);
+        lap.mark(Stage::Setup);
+
+        if warp == Warp::None {
+            self.compose(view, &viewport, level, darkroom, frame);
+        } else {
+            // Colours are reduced after the warp, which would otherwise stretch their dither.
+            let in_full_colour = Darkroom {
+                reducer: &Default::default(),
+                ..darkroom
+            };
+            let mut unwarped = std::mem::take(&mut self.unwarped);
+            self.compose(
+                view,
+                &viewport,
+                level,
+                in_full_colour,
+                unwarped.resized(frame.size()),
+            );
+
             let mut lap = darkroom.stopwatch.lap();
+            let car =
+                viewport.to_frame(view.rally_world.projection.to_plane(view.cars[0].position));
             warp.apply(level, &unwarped, car, darkroom.reducer, frame);
             lap.mark(Stage::Warp);
+            self.unwarped = unwarped;
         }
-        self.unwarped = unwarped;
+
+        let is_reusable = warp == Warp::None && darkroom.reducer.is_full();
+        self.last_viewport = if is_reusable { Some(viewport) } else { None };
+        self.last_seal = None;
     }
 
-    /// Scrolls a frame that holds the last picture, and returns where that now is.
-    fn slide(&self, port: &Viewport, frame: &mut Image) -> IRect {
-        let is_there = |last: &Viewport| {
-            last.size == port.size && self.seal.is_some_and(|seal| frame.pixels.has(seal))
-        };
-        match self
-            .last
-            .filter(is_there)
-            .map(|last| port.corner - last.corner)
-        {
-            Some(by)
-                if frame
-                    .pixels
-                    .slide(by.y as isize * frame.width as isize + by.x as isize) =>
-            {
-                IRect {
-                    min: -by,
-                    max: port.size - by,
-                }
-            }
-            _ => IRect::EMPTY,
+    /// Lets the next frame reuse this one. `drawn_over` holds all that has been painted on it since [`Self::draw`].
+    pub fn end_frame(&mut self, frame: &mut Image, drawn_over: &[IRect]) {
+        if let Some(viewport) = &self.last_viewport {
+            let sprites = self.draw_list.items.iter().map(|item| item.bounds);
+            self.window
+                .set_dirty_tiles(viewport, sprites.chain(drawn_over.iter().copied()));
+            self.last_seal = Some(frame.pixels.seal());
         }
     }
 
-    /// Call once these parts of the frame have been painted over too, if the next may be drawn from it.
-    pub fn finish(&mut self, frame: &mut Image, smudges: &[IRect]) {
-        if let Some(port) = &self.last {
-            self.window.note_smudges(
-                port,
-                self.movers
-                    .iter()
-                    .map(Mover::bounds)
-                    .chain(smudges.iter().copied()),
-            );
-            self.seal = Some(frame.pixels.seal());
-        }
-    }
-
-    /// Forgets whatever no longer suits.
-    fn open(&mut self, view: &View, port: &Viewport, textures: bool) {
-        let style = Style {
-            scale: port.scale,
-            textures,
-        };
-        if self.style != style || self.rally_world.as_ptr() != Arc::as_ptr(view.rally_world) {
-            (self.style, self.rally_world) = (style, Arc::downgrade(view.rally_world));
-            self.bakery = Bakery::new(style);
-            self.below = Below::new(view.rally_world, style);
+    /// A reload, a zoom or a change of size outdates everything.
+    fn drop_outdated_caches(&mut self, view: &View, settings: DrawSettings) {
+        if !self.sprites.cache.is_for(view.rally_world, settings) {
+            self.below = PlaneBelow::new(view.rally_world, settings);
             self.ruts = RutIndex::default();
-            self.window.forget();
+            self.window.clear();
         }
-        self.bakery.tidy();
-        self.window.fit(port);
+        self.sprites.cache.begin_frame(view.rally_world, settings);
     }
 
+    /// Makes the window hold every tile in view, with all its ruts.
+    fn update_window(&mut self, view: &View, viewport: &Viewport, level: Level) {
+        self.window.fit(viewport);
+        self.ruts.catch_up(view, viewport.scale, &mut self.window);
+        self.new_tiles.list(
+            level,
+            view.rally_world,
+            viewport,
+            &self.window,
+            &mut self.sprites,
+        );
+        self.new_tiles
+            .paint(level, view, &self.sprites, &self.ruts, &mut self.window);
+    }
+
+    /// Copies the window to the frame, and paints the draw list over it.
+    fn compose(
+        &self,
+        view: &View,
+        viewport: &Viewport,
+        level: Level,
+        darkroom: Darkroom,
+        frame: &mut Image,
+    ) {
+        let reused = self.scroll_last_frame(viewport, frame);
+        let below_corner = self.below.frame_corner(view, viewport);
+        let visible = VisibleWindow::new(&self.window, viewport, reused);
+        let bands = frame.pixels.par_chunks_mut(frame.width * BAND_ROWS);
+        bands.enumerate().for_each(|(number, pixels)| {
+            let top = number * BAND_ROWS;
+            dispatch!(level, simd => self.draw_band(simd, &visible, below_corner, darkroom, top, pixels));
+        });
+    }
+
+    /// If the frame still holds the last picture, scrolls it with the view. Returns where that picture now is.
+    fn scroll_last_frame(&self, viewport: &Viewport, frame: &mut Image) -> IRect {
+        let (Some(last), Some(seal)) = (&self.last_viewport, self.last_seal) else {
+            return IRect::EMPTY;
+        };
+        if last.size != viewport.size || !frame.pixels.has(seal) {
+            return IRect::EMPTY;
+        }
+        let shift = viewport.corner - last.corner;
+        let has_scrolled = frame
+            .pixels
+            .slide(shift.y as isize * frame.width as isize + shift.x as isize);
+        if !has_scrolled {
+            return IRect::EMPTY;
+        }
+        IRect {
+            min: -shift,
+            max: viewport.size - shift,
+        }
+    }
+
+    /// `pixels` holds whole rows from row `top`.
     #[simd]
     fn draw_band<S: Simd>(
         &self,
         simd: S,
-        (port, pane): (&Viewport, &Pane),
-        drift: IVec2,
-        Darkroom { reducer, stopwatch }: Darkroom,
+        visible: &VisibleWindow,
+        below_corner: IVec2,
+        darkroom: Darkroom,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let (width, mut lap) = (port.size.x as usize, stopwatch.lap());
-        pane.copy(simd, &self.below, drift, top, pixels);
+        let mut lap = darkroom.stopwatch.lap();
+        let width = visible.size().x as usize;
+        visible.copy_band(simd, &self.below, below_corner, top, pixels);
         probe::with(simd, |record| {
-            (top..top + pixels.len() / width).for_each(|y| pane.report(record, y, port));
-            record.counts.sprites = self.movers.len() as u64;
+            for y in top..top + pixels.len() / width {
+                visible.probe_row(record, y);
+            }
+            record.counts.sprites = self.draw_list.items.len() as u64;
         });
         lap.mark(Stage::Copy);
-        for mover in &self.movers {
+
+        for item in &self.draw_list.items {
             probe::at_depth(
                 simd,
-                mover.distance,
+                item.distance,
                 pixels,
                 #[inline(always)]
-                |pixels| mover.paint(simd, &self.bakery.sprites, pane, top, pixels),
+                |pixels| item.paint(simd, &self.sprites, visible, top, pixels),
             );
         }
         lap.mark(Stage::Sprites);
-        for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
-            reducer.reduce(simd, row, y);
-        }
+
+        darkroom.reduce_band(simd, top, width, pixels);
         lap.mark(Stage::Colours);
     }
 }

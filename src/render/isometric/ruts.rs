@@ -1,84 +1,72 @@
-//! Presses wheel marks into the window. A pixel darkens once, so their order never matters.
+//! Presses wheel marks into the tile window, and finds them again by a spatial hash when a tile is repainted.
+//!
+//! A pixel darkens only once, so the order of the ruts never changes the picture.
 
 use bevy::math::{IVec2, Vec2, Vec3};
 
-use super::window::{TILE, Window, tiles};
+use super::{
+    spans::QuadSpans,
+    tile::{TILE_SIZE, tiles_covering},
+    window::TileWindow,
+};
 use crate::{
-    content::Colour,
-    render::brush::Quad,
+    content::{Colour, grid::rectangle},
+    render::bounding_box::bounding_box,
     scene::{
         rally::View,
         ruts::{Rut, Ruts},
     },
 };
 
-const HALF_WIDTH: f32 = 0.17;
-const STAIN: Colour = Colour::hex(0x281c30);
-/// Ruts are filed by the square of the plane that their middle is in. None is longer than a square.
-const SQUARE_METRES: f32 = 6.0;
-const SQUARES: i32 = 64;
-const END: u32 = u32::MAX;
+const HALF_WIDTH_METRES: f32 = 0.17;
+const COLOUR: Colour = Colour::hex(0x281c30);
+/// In 256ths.
+const OPACITY: u32 = 56;
+/// A rut is filed under the cell of the plane that its middle is in. None is longer than a cell.
+const CELL_METRES: f32 = 6.0;
+/// Cells that are this many apart share a bucket.
+const BUCKETS_PER_SIDE: i32 = 64;
+const END_OF_LIST: u32 = u32::MAX;
 
-/// The ruts that the window shows, as a linked list for each square. Far squares share lists.
+/// The ruts that the window shows, as a linked list of their indices for each bucket.
 pub struct RutIndex {
+    /// The first rut of each bucket.
     heads: Vec<u32>,
+    /// For each rut, the next in its bucket.
     next: Vec<u32>,
+    /// The last rut's [`Rut::history`].
     history: u64,
 }
 
 impl Default for RutIndex {
     fn default() -> Self {
         Self {
-            heads: vec![END; (SQUARES * SQUARES) as usize],
+            heads: vec![END_OF_LIST; (BUCKETS_PER_SIDE * BUCKETS_PER_SIDE) as usize],
             next: Vec::with_capacity(Ruts::MOST),
             history: 0,
         }
     }
 }
 
-fn square(plane: Vec2) -> IVec2 {
-    (plane / SQUARE_METRES).floor().as_ivec2()
-}
-
-fn list(square: IVec2) -> usize {
-    (square.y.rem_euclid(SQUARES) * SQUARES + square.x.rem_euclid(SQUARES)) as usize
-}
-
-/// In the plane.
-fn corners(rut: &Rut, view: &View) -> [Vec2; 4] {
-    let [from, to] = rut.ends;
-    let side = (to - from).normalize_or_zero().perp() * HALF_WIDTH;
-    [from - side, to - side, to + side, from + side].map(|at| {
-        view.rally_world
-            .projection
-            .to_plane(Vec3::new(at.x, 0.0, at.y))
-    })
-}
-
 impl RutIndex {
-    /// Adds the new ruts. If those that it knows are not the scene's own, the window starts again.
-    pub fn catch_up(&mut self, view: &View, scale: f32, window: &mut Window) {
+    /// Adds the scene's new ruts, and presses them into the tiles that the window holds.
+    pub fn catch_up(&mut self, view: &View, scale: f32, window: &mut TileWindow) {
         let ruts = view.ruts.all();
-        if !self.next.is_empty()
-            && ruts.get(self.next.len() - 1).map(|rut| rut.history) != Some(self.history)
-        {
-            self.heads.fill(END);
+        // A rut cannot be lifted, so after a rewind or a restart every tile is painted again.
+        if !self.is_prefix_of(ruts) {
+            self.heads.fill(END_OF_LIST);
             self.next.clear();
-            window.forget();
+            window.clear();
         }
+
         for rut in &ruts[self.next.len()..] {
-            let corners = corners(rut, view);
-            let head = &mut self.heads[list(square(corners[0].midpoint(corners[2])))];
-            self.next
-                .push(std::mem::replace(head, self.next.len() as u32));
-            self.history = rut.history;
-            let [first, last] = [Vec2::min, Vec2::max].map(|pick| {
-                (corners.into_iter().fold(corners[0], pick) * scale)
-                    .floor()
-                    .as_ivec2()
-            });
-            let [first, last] = [first - 1, last + 1].map(|pixel| pixel.div_euclid(TILE));
-            for tile in tiles([first, last]) {
+            let corners = corners_in_plane(rut, view);
+            self.push(rut, cell_at(corners[0].midpoint(corners[2])));
+
+            let bounds = bounding_box(corners);
+            let first_pixel = (bounds.min * scale).floor().as_ivec2() - 1;
+            let last_pixel = (bounds.max * scale).floor().as_ivec2() + 1;
+            for tile in tiles_covering(first_pixel, last_pixel) {
                 if window.holds(tile) {
                     press(corners, tile, scale, window);
                 }
@@ -86,38 +74,75 @@ impl RutIndex {
         }
     }
 
-    /// Lays the ruts on a tile that has just been drawn.
-    pub fn press_into(&self, tile: IVec2, view: &View, scale: f32, window: &mut Window) {
-        let [first, last] = [(tile, -0.5), (tile + 1, 0.5)]
-            .map(|(tile, margin)| square((tile * TILE).as_vec2() / scale + margin * SQUARE_METRES));
-        for place in tiles([first, last]) {
-            let mut number = self.heads[list(place)];
-            while number != END {
-                press(
-                    corners(&view.ruts.all()[number as usize], view),
-                    tile,
-                    scale,
-                    window,
-                );
-                number = self.next[number as usize];
+    /// Presses the known ruts into a tile that has just been painted.
+    pub fn press_into_new_tile(
+        &self,
+        tile: IVec2,
+        view: &View,
+        scale: f32,
+        window: &mut TileWindow,
+    ) {
+        // A rut reaches half a cell from its middle, at most.
+        let first_cell = cell_at((tile * TILE_SIZE).as_vec2() / scale - 0.5 * CELL_METRES);
+        let last_cell = cell_at(((tile + 1) * TILE_SIZE).as_vec2() / scale + 0.5 * CELL_METRES);
+        for cell in rectangle(first_cell, last_cell + 1) {
+            let mut index = self.heads[bucket_of(cell)];
+            while index != END_OF_LIST {
+                let rut = &view.ruts.all()[index as usize];
+                press(corners_in_plane(rut, view), tile, scale, window);
+                index = self.next[index as usize];
             }
         }
     }
+
+    /// Whether the ruts that it knows are the first of these.
+    fn is_prefix_of(&self, ruts: &[Rut]) -> bool {
+        match self.next.len().checked_sub(1) {
+            Some(last) => ruts
+                .get(last)
+                .is_some_and(|rut| rut.history == self.history),
+            None => true,
+        }
+    }
+
+    fn push(&mut self, rut: &Rut, cell: IVec2) {
+        let index = self.next.len() as u32;
+        let head = &mut self.heads[bucket_of(cell)];
+        self.next.push(*head);
+        *head = index;
+        self.history = rut.history;
+    }
 }
 
-fn press(corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut Window) {
-    let corners = corners.map(|corner| corner * scale - (tile * TILE).as_vec2());
-    let [low, high] = [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick));
-    if high.x < 0.0 || low.x > TILE.x as f32 {
+fn cell_at(in_plane: Vec2) -> IVec2 {
+    (in_plane / CELL_METRES).floor().as_ivec2()
+}
+
+fn bucket_of(cell: IVec2) -> usize {
+    let wrapped = cell.rem_euclid(IVec2::splat(BUCKETS_PER_SIDE));
+    (wrapped.y * BUCKETS_PER_SIDE + wrapped.x) as usize
+}
+
+fn corners_in_plane(rut: &Rut, view: &View) -> [Vec2; 4] {
+    let [from, to] = rut.ends;
+    let side = (to - from).normalize_or_zero().perp() * HALF_WIDTH_METRES;
+    let on_ground = [from - side, to - side, to + side, from + side];
+    on_ground.map(|at| {
+        view.rally_world
+            .projection
+            .to_plane(Vec3::new(at.x, 0.0, at.y))
+    })
+}
+
+/// Darkens the part of a rut that is in one tile.
+fn press(corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut TileWindow) {
+    let in_tile = corners.map(|corner| corner * scale - (tile * TILE_SIZE).as_vec2());
+    let Some(spans) = QuadSpans::new(in_tile, TILE_SIZE) else {
         return;
-    }
-    let quad = Quad::new(corners);
-    for y in low.y as usize..((high.y + 1.0) as usize).min(TILE.y as usize) {
-        let [from, to] = quad
-            .between(y)
-            .map(|x| ((x + 0.5) as usize).min(TILE.x as usize));
-        window.press(tile, y, from..to.max(from), |pixel| {
-            Colour(pixel).mix(STAIN, 56).0
+    };
+    for y in spans.rows.clone() {
+        window.press_rut(tile, y, spans.columns(y), |pixel| {
+            Colour(pixel).mix(COLOUR, OPACITY).0
         });
     }
 }

@@ -1,4 +1,5 @@
-//! Two ways to bend the finished picture. Each only magnifies, so the frame stays full.
+//! Two warps of the finished picture, by inverse mapping: each pixel of the frame finds where it comes from in the
+//! flat picture, and takes the nearest pixel there. Both only magnify, so the frame stays full.
 
 use bevy::math::Vec2;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -14,11 +15,13 @@ use crate::{
     },
 };
 
-/// How much larger things are at the bottom than at the top.
-const FLARE: f32 = 0.35;
-/// The share by which the fish-eye draws in its middle, and its radius as a share of the frame's shorter side.
-const BULGE: f32 = 0.4;
-const LENS: f32 = 0.55;
+/// How much larger the perspective makes things at the bottom than at the top.
+const PERSPECTIVE_GROWTH: f32 = 0.35;
+/// In the fish-eye's middle, a pixel comes from this share of the way to the car.
+const FISH_EYE_STRENGTH: f32 = 0.4;
+/// As a share of the frame's shorter side.
+const FISH_EYE_RADIUS: f32 = 0.55;
+const MIN_ROWS_PER_TASK: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Warp {
@@ -32,7 +35,7 @@ pub enum Warp {
 }
 
 impl Warp {
-    /// `car` is where the car is in `flat`, which is as large as the frame.
+    /// `flat` is as large as the frame, and `car` is where the car is in it.
     pub fn apply(
         self,
         level: Level,
@@ -41,10 +44,8 @@ impl Warp {
         reducer: &Reducer,
         frame: &mut Image,
     ) {
-        frame
-            .pixels
-            .par_chunks_mut(flat.width)
-            .with_min_len(16)
+        let rows = frame.pixels.par_chunks_mut(flat.width);
+        rows.with_min_len(MIN_ROWS_PER_TASK)
             .enumerate()
             .for_each(|(y, row)| {
                 dispatch!(level, simd => self.draw_row(simd, flat, car, reducer, y, row));
@@ -61,39 +62,43 @@ impl Warp {
         y: usize,
         row: &mut [u32],
     ) {
-        let (size, mut down, mut step) = (flat.size().as_vec2(), y as f32 + 0.5, 1.0);
+        let size = flat.size().as_vec2();
+
+        // The perspective takes the whole row from one row of the flat picture, scaled about its middle.
+        let mut flat_y = y as f32 + 0.5;
+        let mut flat_per_pixel = 1.0;
         if matches!(self, Self::Perspective | Self::Both) {
-            step = 1.0 / (1.0 + FLARE * down / size.y);
-            down *= step * (1.0 + FLARE);
+            flat_per_pixel = 1.0 / (1.0 + PERSPECTIVE_GROWTH * flat_y / size.y);
+            flat_y *= flat_per_pixel * (1.0 + PERSPECTIVE_GROWTH);
         }
-        let (radius, below_car) = (LENS * size.min_element(), down - car.y);
-        let bulge = if matches!(self, Self::FishEye | Self::Both) {
-            BULGE
-        } else {
-            0.0
-        };
-        let (mut columns, level) = (
-            counting(simd) + (0.5 - size.x / 2.0),
-            down.min(size.y - 1.0) as usize * flat.width,
-        );
+        let flat_row_start = flat_y.min(size.y - 1.0) as usize * flat.width;
+
+        // The fish-eye then pulls each place towards the car, by `strength * (1 - r²)²` of the way.
+        let has_fish_eye = matches!(self, Self::FishEye | Self::Both);
+        let strength = if has_fish_eye { FISH_EYE_STRENGTH } else { 0.0 };
+        let radius = FISH_EYE_RADIUS * size.min_element();
+        let below_car = flat_y - car.y;
+
+        let mut from_middle = counting(simd) + (0.5 - size.x / 2.0);
         overwrite(
             simd,
             row,
             #[inline(always)]
             |_| {
-                let across = columns * step + size.x / 2.0;
-                columns += LANES as f32;
-                let beside = across - car.x;
-                let nearness =
-                    ((beside * beside + below_car * below_car) * (-1.0 / (radius * radius)) + 1.0)
-                        .max(0.0);
-                let pull = nearness * nearness * bulge;
-                let column = truncate((across - beside * pull).max(0.0).min(size.x - 1.0));
+                let flat_x = from_middle * flat_per_pixel + size.x / 2.0;
+                from_middle += LANES as f32;
+                let right_of_car = flat_x - car.x;
+                let distance_squared = right_of_car * right_of_car + below_car * below_car;
+                let falloff = (distance_squared * (-1.0 / (radius * radius)) + 1.0).max(0.0);
+                let pull = falloff * falloff * strength;
+
+                let columns = truncate((flat_x - right_of_car * pull).max(0.0).min(size.x - 1.0));
+                // Outside the fish-eye, the sixteen pixels come from one row, and one shuffle can spread them.
                 if pull.simd_eq(0.0).all_true() {
-                    return spread(simd, &flat.pixels[level..], column);
+                    return spread(simd, &flat.pixels[flat_row_start..], columns);
                 }
-                let line = truncate((pull * -below_car + down).max(0.0).min(size.y - 1.0));
-                look_up_often_nearby(simd, &flat.pixels, line * flat.width as u32 + column)
+                let rows = truncate((pull * -below_car + flat_y).max(0.0).min(size.y - 1.0));
+                look_up_often_nearby(simd, &flat.pixels, rows * flat.width as u32 + columns)
             },
         );
         reducer.reduce(simd, row, y);

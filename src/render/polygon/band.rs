@@ -1,4 +1,4 @@
-//! Draws one band of the frame.
+//! Draws one band of the frame: solid polygons from near to far, then the background, then translucent quads.
 
 use std::cell::RefCell;
 
@@ -6,13 +6,13 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{
-    InView, Job,
-    canvas::{Canvas, Marks, ROWS},
-    outline::Outline,
-    shading::{self, Texels, along_row},
+    FaceSetup, FrameContext, VisibleChunk,
+    canvas::{Canvas, ROWS, TileMaskList},
+    depth_buffer::{BandPolygon, DepthBuffer},
+    perspective::{ScreenPlane, along_row},
+    shading::Shading,
     sky,
-    surface::Surface,
-    visibility::{Depths, Slice},
+    texturing::{self, TileTexels},
 };
 use crate::{
     render::{
@@ -24,189 +24,261 @@ use crate::{
     world::mesh::Layer,
 };
 
-/// Working space.
+/// What a thread draws a band with.
 #[derive(Default)]
-struct Band {
-    depths: Depths,
-    marks: [Marks; 3],
-    texels: Texels,
+struct BandBuffers {
+    depths: DepthBuffer,
+    /// For each textured polygon in turn, and then for the sky.
+    masks: TileMaskList,
+    sunlit_floor_masks: TileMaskList,
+    shaded_floor_masks: TileMaskList,
+    texels: TileTexels,
 }
 
 thread_local! {
-    /// With the pixels of a band that is not made of whole tiles.
-    static BAND: RefCell<(Band, Vec<u32>)> = RefCell::default();
+    static BUFFERS: RefCell<BandBuffers> = RefCell::default();
+    /// A band that is not a whole number of tiles is drawn here, and then copied to the frame.
+    static PADDED_PIXELS: RefCell<Vec<u32>> = RefCell::default();
 }
 
-pub(super) fn draw(level: Level, job: &Job, top: usize, pixels: &mut [u32]) {
-    BAND.with_borrow_mut(
-        |(band, aside)| dispatch!(level, simd => draw_band(simd, job, band, top, pixels, aside)),
-    );
+/// `pixels` holds up to 16 rows of the frame, from row `top`.
+pub(super) fn draw(level: Level, context: &FrameContext, top: usize, pixels: &mut [u32]) {
+    BUFFERS.with_borrow_mut(|buffers| {
+        PADDED_PIXELS.with_borrow_mut(|padded| {
+            dispatch!(level, simd => draw_band(simd, context, buffers, top, pixels, padded));
+        });
+    });
 }
 
 #[simd]
 fn draw_band<S: Simd>(
     simd: S,
-    job: &Job,
-    band: &mut Band,
+    context: &FrameContext,
+    buffers: &mut BandBuffers,
     top: usize,
     pixels: &mut [u32],
-    aside: &mut Vec<u32>,
+    padded: &mut Vec<u32>,
 ) {
-    let (width, mut lap) = (job.lens.width, job.darkroom.stopwatch.lap());
-    let stride = width.next_multiple_of(LANES);
-    let is_whole = pixels.len() == stride * ROWS;
-    aside.resize(stride * ROWS, 0);
-    let mut canvas = Canvas::new(top, if is_whole { pixels } else { aside });
-    band.depths.reset(canvas.tiles);
-    band.marks
-        .iter_mut()
-        .for_each(|marks| marks.fit(canvas.tiles));
-    add_chunks(simd, job, band, &mut canvas);
+    let mut lap = context.darkroom.stopwatch.lap();
+    let width = context.perspective.width;
+    let padded_width = width.next_multiple_of(LANES);
+    let is_whole_tiles = pixels.len() == padded_width * ROWS;
+    padded.resize(padded_width * ROWS, 0);
+    let mut canvas = Canvas::new(top, if is_whole_tiles { pixels } else { padded });
+    buffers.depths.clear(canvas.tile_count);
+    buffers.masks.make_room(canvas.tile_count);
+    buffers.sunlit_floor_masks.make_room(canvas.tile_count);
+    buffers.shaded_floor_masks.make_room(canvas.tile_count);
+
+    draw_chunks(simd, context, buffers, &mut canvas);
     lap.mark(Stage::Polygons);
-    add_background(simd, job, band, &mut canvas);
+
+    draw_background(simd, context, buffers, &mut canvas);
     lap.mark(Stage::Ground);
-    add_veils(simd, job, band, &mut canvas);
+
+    draw_translucent(simd, context, buffers, &mut canvas);
     lap.mark(Stage::Veils);
-    for (y, (row, drawn)) in (top..).zip(
-        pixels
+
+    if !is_whole_tiles {
+        for (row, drawn) in pixels
             .chunks_exact_mut(width)
-            .zip(aside.chunks_exact(stride)),
-    ) {
-        if !is_whole {
+            .zip(padded.chunks_exact(padded_width))
+        {
             row.copy_from_slice(&drawn[..width]);
         }
-        job.darkroom.reducer.reduce(simd, row, y);
     }
+    context.darkroom.reduce_band(simd, top, width, pixels);
     lap.mark(Stage::Colours);
 }
 
 #[simd]
-fn add_chunks<S: Simd>(simd: S, job: &Job, band: &mut Band, canvas: &mut Canvas) {
-    let number = (canvas.top / ROWS) as u16;
-    for entry in &job.polygons.in_view {
-        let [first, last] = entry.bounds.rows.map(|row| row / ROWS as u16);
-        if number.wrapping_sub(first) > last - first
-            || !band
+fn draw_chunks<S: Simd>(
+    simd: S,
+    context: &FrameContext,
+    buffers: &mut BandBuffers,
+    canvas: &mut Canvas,
+) {
+    const GROUP: usize = u64::BITS as usize;
+    let band = (canvas.top / ROWS) as u16;
+    for chunk in &context.renderer.visible_chunks {
+        if !chunk.bounds.rows.bands().contains(band)
+            || !buffers
                 .depths
-                .can_see(simd, canvas.top, &entry.bounds, entry.layer)
+                .may_show(simd, canvas.top, &chunk.bounds, chunk.layer)
         {
             continue;
         }
-        let batch = job.batch(simd, entry);
-        for (bands, faces) in batch.bands.chunks(64).zip(batch.faces.chunks(64)) {
-            // Testing all of them before drawing any saves a wrong guess at each.
-            let mut here = 0_u64;
-            for (index, &[first, last]) in bands.iter().enumerate() {
-                here |= u64::from(number.wrapping_sub(first) <= last - first) << index;
+        let setup = context.chunk_setup(simd, chunk);
+        for (bands, faces) in setup.bands.chunks(GROUP).zip(setup.faces.chunks(GROUP)) {
+            // Testing a group of faces before drawing any of them avoids a mispredicted branch at each.
+            let mut faces_in_band = 0_u64;
+            for (index, bands) in bands.iter().enumerate() {
+                faces_in_band |= u64::from(bands.contains(band)) << index;
             }
-            for index in set_bits(here) {
-                add_polygon(simd, job, band, entry, &faces[index], canvas);
+            for index in set_bits(faces_in_band) {
+                draw_face(simd, context, buffers, chunk, &faces[index], canvas);
             }
         }
     }
 }
 
+/// A flat colour is painted as each tile is tested. A texture is painted once all the tiles have been.
 #[inline(always)]
-fn add_polygon<S: Simd>(
+fn draw_face<S: Simd>(
     simd: S,
-    job: &Job,
-    band: &mut Band,
-    entry: &InView,
-    (outline, surface): &(Outline, Surface),
+    context: &FrameContext,
+    buffers: &mut BandBuffers,
+    chunk: &VisibleChunk,
+    face: &FaceSetup,
     canvas: &mut Canvas,
 ) {
-    let (slice, top) = (
-        Slice::new(simd, outline, canvas.top, entry.layer),
-        canvas.top,
-    );
+    let top = canvas.top;
+    let polygon = BandPolygon::new(simd, &face.polygon, top, chunk.layer);
     probe::with(simd, |record| {
-        record.counts.triangles += if usize::from(outline.rows[0]) >= top {
-            2
-        } else {
-            0
+        // A quad is counted as two triangles, in the band where it starts.
+        if usize::from(face.polygon.rows.first) >= top {
+            record.counts.triangles += 2;
         }
     });
-    for tile in slice.tiles.clone() {
-        if !band.depths.is_open(simd, tile, slice.greatest) {
+
+    for tile in polygon.tiles.clone() {
+        if !buffers.depths.may_pass(simd, tile, polygon.nearest_key) {
             continue;
         }
-        let won = band.depths.claim(simd, &slice, tile);
-        match surface {
-            _ if entry.layer == Layer::Shadow => continue,
-            Surface::Solid(colour) => {
+        let passed = buffers.depths.test_and_write(simd, &polygon, tile);
+        // A shadow only leaves its key, by which the floor is painted darker there.
+        if chunk.layer == Layer::Shadow {
+            continue;
+        }
+        match face.shading {
+            Shading::Flat(colour) => {
                 let paint = Words::splat(simd, colour.0);
                 canvas.paint(
                     simd,
-                    (tile, 0..ROWS),
-                    won,
+                    tile,
+                    0..ROWS,
+                    passed,
                     #[inline(always)]
                     |_, _| paint,
                 );
             }
-            Surface::Textured(_) => band.marks[0].add(tile, won),
+            Shading::Textured(_) => buffers.masks.add(tile, passed),
         }
-        probe::with(simd, |record| {
-            for (at, lanes) in (0..ROWS).map(|row| ((tile * LANES, top + row), bits(won.row(row))))
-            {
-                record.counts.spans += u64::from(lanes != 0);
-                record.note(Overlay::Chunks, at, lanes, |_| entry.batch as f32);
-                record.note(Overlay::Wireframe, at, lanes, |_| surface.signature());
-                record.note(Overlay::Mips, at, lanes, |_| f32::NAN);
-            }
-        });
+        probe_face(simd, chunk, face, tile, top, passed);
     }
-    if let (Surface::Textured(textured), marks @ [_, ..]) = (surface, band.marks[0].take()) {
-        shading::paint(simd, job.stage, textured, marks, &mut band.texels, canvas);
-    }
-}
 
-#[simd]
-fn add_background<S: Simd>(simd: S, job: &Job, band: &mut Band, canvas: &mut Canvas) {
-    let ([sky, floors @ ..], floor) = (&mut band.marks, job.floor[0].nearness);
-    for tile in 0..canvas.tiles {
-        if let Some([bare, shaded]) = band.depths.background(simd, tile) {
-            let below =
-                Stencil::where_positive(simd, along_row(simd, floor, tile, canvas.top), floor.y);
-            sky.add(tile, Stencil(bare.0 & !below.0));
-            floors[0].add(tile, Stencil(bare.0 & below.0));
-            floors[1].add(tile, shaded);
-        }
-        for row in (0..ROWS).filter(|_| probe::is_on(simd)) {
-            let solid = Words::load_array_ref(simd, &band.depths.keys(simd, tile)[row].0)
-                .bitcast::<Floats<S>>();
-            let nearness = solid.max(along_row(simd, floor, tile, canvas.top + row));
-            let (at, lanes) = (
-                (tile * LANES, canvas.top + row),
-                bits(nearness.simd_gt(0.0)),
-            );
-            probe::with(simd, |record| {
-                record.note(Overlay::Depth, at, lanes, |lane| 1.0 / nearness[lane])
-            });
-        }
-    }
-    sky::paint(
-        simd,
-        job.stage,
-        &job.lens,
-        sky.take(),
-        &mut band.texels,
-        canvas,
-    );
-    for (marks, surface) in floors.iter_mut().zip(&job.floor) {
-        shading::paint(
+    if let Shading::Textured(mapping) = &face.shading
+        && let masks @ [_, ..] = buffers.masks.take()
+    {
+        texturing::paint(
             simd,
-            job.stage,
-            surface,
-            marks.take(),
-            &mut band.texels,
+            context.stage,
+            mapping,
+            masks,
+            &mut buffers.texels,
             canvas,
         );
     }
 }
 
+/// Paints the sky and the floor wherever no polygon has been painted.
 #[simd]
-fn add_veils<S: Simd>(simd: S, job: &Job, band: &mut Band, canvas: &mut Canvas) {
-    for veil in &job.polygons.veils {
-        veil.lay(simd, &mut band.depths, canvas);
+fn draw_background<S: Simd>(
+    simd: S,
+    context: &FrameContext,
+    buffers: &mut BandBuffers,
+    canvas: &mut Canvas,
+) {
+    let BandBuffers {
+        depths,
+        masks: sky_masks,
+        sunlit_floor_masks,
+        shaded_floor_masks,
+        texels,
+    } = buffers;
+    let floor = context.sunlit_floor.inverse_depth;
+    for tile in 0..canvas.tile_count {
+        if let Some(background) = depths.background(simd, tile) {
+            let first_row = along_row(simd, floor, tile, canvas.top);
+            let below_horizon = Stencil::where_positive(simd, first_row, floor.y);
+            sky_masks.add(tile, Stencil(background.unshaded.0 & !below_horizon.0));
+            sunlit_floor_masks.add(tile, Stencil(background.unshaded.0 & below_horizon.0));
+            shaded_floor_masks.add(tile, background.shaded);
+        }
+        if probe::is_on(simd) {
+            probe_depths(simd, depths, floor, tile, canvas.top);
+        }
+    }
+
+    let stage = context.stage;
+    sky::paint(
+        simd,
+        stage,
+        &context.perspective,
+        sky_masks.take(),
+        texels,
+        canvas,
+    );
+    for (mapping, masks) in [
+        (&context.sunlit_floor, sunlit_floor_masks),
+        (&context.shaded_floor, shaded_floor_masks),
+    ] {
+        texturing::paint(simd, stage, mapping, masks.take(), texels, canvas);
+    }
+}
+
+#[simd]
+fn draw_translucent<S: Simd>(
+    simd: S,
+    context: &FrameContext,
+    buffers: &mut BandBuffers,
+    canvas: &mut Canvas,
+) {
+    for quad in &context.renderer.translucent {
+        quad.blend(simd, &mut buffers.depths, canvas);
+    }
+}
+
+/// Tells the probe which pixels of a tile a face has taken.
+#[inline(always)]
+fn probe_face<S: Simd>(
+    simd: S,
+    chunk: &VisibleChunk,
+    face: &FaceSetup,
+    tile: usize,
+    top: usize,
+    passed: Stencil<S>,
+) {
+    probe::with(simd, |record| {
+        for row in 0..ROWS {
+            let at = (tile * LANES, top + row);
+            let lanes = bits(passed.row(row));
+            record.counts.spans += u64::from(lanes != 0);
+            record.note(Overlay::Chunks, at, lanes, |_| chunk.index as f32);
+            record.note(Overlay::Wireframe, at, lanes, |_| face.shading.signature());
+            record.note(Overlay::Mips, at, lanes, |_| f32::NAN);
+        }
+    });
+}
+
+/// Tells the probe the depth of each pixel of a tile that is not sky.
+#[inline(always)]
+fn probe_depths<S: Simd>(
+    simd: S,
+    depths: &mut DepthBuffer,
+    floor: ScreenPlane,
+    tile: usize,
+    top: usize,
+) {
+    for row in 0..ROWS {
+        let keys = Words::load_array_ref(simd, &depths.keys(simd, tile)[row].0);
+        let inverse_depths =
+            keys.bitcast::<Floats<S>>()
+                .max(along_row(simd, floor, tile, top + row));
+        let at = (tile * LANES, top + row);
+        let lanes = bits(inverse_depths.simd_gt(0.0));
+        probe::with(simd, |record| {
+            record.note(Overlay::Depth, at, lanes, |lane| 1.0 / inverse_depths[lane]);
+        });
     }
 }

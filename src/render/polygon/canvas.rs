@@ -1,4 +1,4 @@
-//! A band's pixels, as tiles of 16 by 16.
+//! A band's pixels as a row of tiles, each 16 by 16, and the masks that say which of them to paint.
 
 use std::ops::Range;
 
@@ -9,102 +9,113 @@ use crate::render::{
     probe,
 };
 
+/// The height of a band, and so of a tile.
 pub const ROWS: usize = LANES;
 
+/// From the first row whose bit is set to the last.
+#[inline(always)]
+pub fn row_range(row_bits: u16) -> Range<usize> {
+    row_bits.trailing_zeros() as usize..ROWS - row_bits.leading_zeros() as usize
+}
+
 pub struct Canvas<'a> {
+    /// The band's first row in the frame.
     pub top: usize,
-    /// To a row.
-    pub tiles: usize,
+    pub tile_count: usize,
+    /// One for each row of each tile, in the frame's order.
     blocks: &'a mut [[u32; LANES]],
 }
 
-/// A stencil that is not empty, and its place.
-#[derive(Clone, Copy, Default)]
-pub struct Mark {
-    bits: Block,
-    pub tile: usize,
-    rows: u16,
-}
-
-impl Mark {
-    #[inline(always)]
-    pub fn stencil<S: Simd>(&self, simd: S) -> Stencil<S> {
-        Stencil(Words::load_array_ref(simd, &self.bits.0))
-    }
-
-    /// From the first that has a pixel to the last.
-    #[inline(always)]
-    pub fn rows(&self) -> Range<usize> {
-        self.rows.trailing_zeros() as usize..ROWS - self.rows.leading_zeros() as usize
-    }
-}
-
-/// The pixels that one surface is to paint, from left to right.
-#[derive(Default)]
-pub struct Marks {
-    room: Vec<Mark>,
-    count: usize,
-}
-
-impl Marks {
-    pub fn fit(&mut self, tiles: usize) {
-        self.room.resize(tiles, Mark::default());
-    }
-
-    #[inline(always)]
-    pub fn add<S: Simd>(&mut self, tile: usize, stencil: Stencil<S>) {
-        let (bits, mark) = (stencil.0.to_array(), &mut self.room[self.count]);
-        *mark = Mark {
-            bits: Block(bits),
-            tile,
-            rows: bits.iter().fold(0, |rows, column| rows | column) as u16,
-        };
-        self.count += usize::from(mark.rows != 0);
-    }
-
-    #[inline(always)]
-    pub fn take(&mut self) -> &[Mark] {
-        &self.room[..std::mem::take(&mut self.count)]
-    }
-}
-
 impl<'a> Canvas<'a> {
-    /// `pixels` holds whole tiles, row by row.
+    /// `pixels` holds 16 rows, each a whole number of tiles wide.
     pub fn new(top: usize, pixels: &'a mut [u32]) -> Self {
         let blocks = pixels.as_chunks_mut().0;
         Self {
             top,
-            tiles: blocks.len() / ROWS,
+            tile_count: blocks.len() / ROWS,
             blocks,
         }
     }
 
-    /// Gives some rows of a tile new colours, where a stencil has pixels. `shade` is given each row and its old colours.
+    /// Recolours the pixels of a tile that are both in `rows` and in `stencil`.
+    /// `shade` is given each row's number in turn and its old colours, and returns the new ones.
     #[inline(always)]
     pub fn paint<S: Simd>(
         &mut self,
         simd: S,
-        (tile, rows): (usize, Range<usize>),
+        tile: usize,
+        rows: Range<usize>,
         stencil: Stencil<S>,
         mut shade: impl FnMut(usize, Words<S>) -> Words<S>,
     ) {
-        let (blocks, tiles, mut bit) = (
-            &mut *self.blocks,
-            self.tiles,
-            Words::splat(simd, 1 << rows.start),
-        );
+        let blocks = &mut *self.blocks;
+        let tile_count = self.tile_count;
+        let mut row_bit = Words::splat(simd, 1 << rows.start);
         for row in rows {
-            prefetch(blocks, row * tiles + tile + 2);
-            let (block, lanes) = (
-                &mut blocks[row * tiles + tile],
-                (stencil.0 & bit).simd_ne(0),
-            );
+            prefetch(blocks, row * tile_count + tile + 2);
+            let block = &mut blocks[row * tile_count + tile];
+            let lanes = (stencil.0 & row_bit).simd_ne(0);
             let old = Words::load_array_ref(simd, block);
+            // The remainder changes nothing, but lets `shade` index by row with no bounds check.
             lanes.select(shade(row % ROWS, old), old).store_array(block);
             probe::with(simd, |record| {
                 record.wrote_lanes(tile * LANES, self.top + row, bits(lanes))
             });
-            bit += bit;
+            row_bit += row_bit;
         }
+    }
+}
+
+/// The pixels of one tile that a surface is to paint.
+#[derive(Clone, Copy, Default)]
+pub struct TileMask {
+    stencil: Block,
+    pub tile: usize,
+    /// A bit for each row that has any.
+    row_bits: u16,
+}
+
+impl TileMask {
+    #[inline(always)]
+    pub fn stencil<S: Simd>(&self, simd: S) -> Stencil<S> {
+        Stencil(Words::load_array_ref(simd, &self.stencil.0))
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> Range<usize> {
+        row_range(self.row_bits)
+    }
+}
+
+/// The masks of one surface in one band, from left to right. None is empty.
+#[derive(Default)]
+pub struct TileMaskList {
+    /// Room for one mask for each tile.
+    slots: Vec<TileMask>,
+    count: usize,
+}
+
+impl TileMaskList {
+    pub fn make_room(&mut self, tile_count: usize) {
+        self.slots.resize(tile_count, TileMask::default());
+    }
+
+    /// An empty stencil is stored but not counted, which drops it with no branch.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, tile: usize, stencil: Stencil<S>) {
+        let columns = stencil.0.to_array();
+        let row_bits = columns.iter().fold(0, |rows, column| rows | column) as u16;
+        self.slots[self.count] = TileMask {
+            stencil: Block(columns),
+            tile,
+            row_bits,
+        };
+        self.count += usize::from(row_bits != 0);
+    }
+
+    /// Returns the masks, and leaves the list empty.
+    #[inline(always)]
+    pub fn take(&mut self) -> &[TileMask] {
+        &self.slots[..std::mem::take(&mut self.count)]
     }
 }

@@ -1,35 +1,42 @@
-//! The polygon renderer.
+//! The polygon renderer: a tile-based rasteriser with a hierarchical depth buffer.
 //!
-//! The frame is drawn in bands of 16 rows, each finished while it is in the cache. A band takes the chunks from
-//! near to far, and skips those that are already hidden. Each polygon is drawn in tiles of 16 by 16, and textured
-//! only where it is nearest. The floor and the sky fill what is left, and see-through things are laid on top.
+//! The world is a list of chunks of faces. Those in the view frustum are sorted from near to far. The frame is then
+//! drawn in bands of 16 rows, which threads share out, and each band is finished while it is in the cache:
+//!
+//! 1. Chunks that the band's depth buffer already hides are skipped (`depth_buffer`).
+//! 2. The first band to need a chunk projects its faces (`setup`) and works out how to colour them (`shading`).
+//! 3. Each face is depth-tested in tiles of 16 by 16 pixels, and painted only where it passes (`texturing`).
+//! 4. The floor and the sky fill what is left (`sky`), and translucent quads are blended on top (`translucent`).
+//!
+//! `band` runs those steps.
 
 mod band;
+mod bounds;
 mod canvas;
-mod lens;
-mod outline;
+mod depth_buffer;
+mod footprint;
+mod perspective;
+mod setup;
 mod shading;
 mod sky;
-mod surface;
-mod survey;
-mod veil;
-mod visibility;
+mod texturing;
+mod translucent;
 
-use std::sync::RwLock;
+use std::sync::{RwLock, RwLockReadGuard};
 
-use bevy::math::{Vec2, Vec3};
+use bevy::math::Vec2;
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-pub use self::veil::Veil;
 use self::{
+    bounds::{BoundsPacket, Interval, ScreenBounds},
     canvas::ROWS,
-    lens::{Bounds, Lens},
-    outline::{Outline, outline_each},
-    surface::{Surface, Surfacer, Textured},
-    veil::PlacedVeil,
+    setup::{PolygonSetup, set_up_each},
+    shading::{Shading, ShadingSetup, TextureMapping},
+    translucent::ProjectedQuad,
 };
+pub use self::{perspective::Perspective, translucent::TranslucentQuad};
 use super::{
     Darkroom, Target,
     lanes::{LANES, set_bits},
@@ -43,226 +50,254 @@ use crate::{
     },
 };
 
-/// A chunk is drawn more simply once that moves no edge by more than this many pixels.
-const DISTANT_PIXELS: f32 = 0.7;
+/// A chunk's simpler level of detail is drawn once it moves no edge by more than this many pixels.
+const MAX_LOD_ERROR_PIXELS: f32 = 0.7;
 
-/// What moves: solid faces, and see-through quads in the order that they are laid.
+/// What moves, and so is listed afresh for each frame.
 #[derive(Default)]
-pub struct Cast {
+pub struct DynamicGeometry {
     pub faces: Vec<Face>,
-    pub veils: Vec<([Vec3; 4], Veil)>,
+    /// Blended in this order.
+    pub translucent: Vec<TranslucentQuad>,
 }
 
-impl Cast {
+impl DynamicGeometry {
     pub fn clear(&mut self) {
         self.faces.clear();
-        self.veils.clear();
+        self.translucent.clear();
     }
 }
 
-/// Working space that lasts from frame to frame.
+/// Holds buffers that are reused from frame to frame.
 #[derive(Default)]
-pub struct Polygons {
-    in_view: Vec<InView>,
-    /// One for each chunk of the stage, and a last one for the cast.
-    batches: Vec<RwLock<Batch>>,
-    veils: Vec<PlacedVeil>,
+pub struct PolygonRenderer {
+    /// In drawing order.
+    visible_chunks: Vec<VisibleChunk>,
+    /// One for each chunk of the stage, and a last one for the dynamic faces.
+    chunk_setups: Vec<RwLock<ChunkSetup>>,
+    translucent: Vec<ProjectedQuad>,
     frame_number: u64,
-    /// Whether to draw each chunk, while culling is frozen.
-    pub frozen: Option<Vec<bool>>,
+    /// While culling is frozen, whether to draw each chunk.
+    frozen_culling: Option<Vec<bool>>,
 }
 
-struct InView {
-    batch: usize,
-    bounds: Bounds,
+/// A chunk that is in the view frustum.
+struct VisibleChunk {
+    /// Into `chunk_setups`.
+    index: usize,
+    bounds: ScreenBounds,
     layer: Layer,
 }
 
-/// A chunk's faces as they fall on the frame, worked out by the first band that can see it.
+/// A chunk's front faces, projected and ready to rasterise.
 #[derive(Default)]
-struct Batch {
+struct ChunkSetup {
+    /// The frame that it was worked out for.
     frame_number: u64,
-    /// The first and last band of each face.
-    bands: Vec<[u16; 2]>,
-    faces: Vec<(Outline, Surface)>,
+    /// The bands that each face crosses. They are kept apart from `faces` so that a band can scan them quickly.
+    bands: Vec<Interval>,
+    faces: Vec<FaceSetup>,
+}
+
+struct FaceSetup {
+    polygon: PolygonSetup,
+    shading: Shading,
 }
 
 /// All that the bands of one frame share.
-struct Job<'a> {
-    polygons: &'a Polygons,
+struct FrameContext<'a> {
+    renderer: &'a PolygonRenderer,
     stage: &'a Stage,
-    cast: &'a Cast,
-    lens: Lens,
-    surfacer: Surfacer<'a>,
-    /// In the sun, and in shadow.
-    floor: [Textured; 2],
+    dynamic: &'a DynamicGeometry,
+    perspective: Perspective,
+    shading_setup: ShadingSetup<'a>,
+    sunlit_floor: TextureMapping,
+    shaded_floor: TextureMapping,
     darkroom: Darkroom<'a>,
 }
 
-impl Polygons {
-    pub fn draw(&mut self, stage: &Stage, cast: &Cast, camera: &Camera, target: Target) {
-        let (width, height) = (target.frame.width, target.frame.height);
-        let middle = Vec2::new(width as f32 * target.centre, height as f32 / 2.0) - 0.5;
-        self.draw_through(
-            stage,
-            cast,
-            camera,
-            camera.focal_length(width, height),
-            middle,
-            target,
-        );
+impl PolygonRenderer {
+    pub fn draw(
+        &mut self,
+        stage: &Stage,
+        dynamic: &DynamicGeometry,
+        camera: &Camera,
+        target: Target,
+    ) {
+        let width = target.frame.width;
+        let height = target.frame.height;
+        let focal = camera.focal_length(width, height);
+        let principal_point = Vec2::new(width as f32 * target.centre, height as f32 / 2.0) - 0.5;
+        let perspective = Perspective::new(camera, focal, principal_point, width, height);
+        self.draw_through(stage, dynamic, perspective, target);
     }
 
-    /// As [`Self::draw`], with any focal length, and the camera looking straight at any pixel.
+    /// As [`Self::draw`], through any perspective that has the frame's size.
     pub fn draw_through(
         &mut self,
         stage: &Stage,
-        cast: &Cast,
-        camera: &Camera,
-        focal: f32,
-        middle: Vec2,
+        dynamic: &DynamicGeometry,
+        perspective: Perspective,
         target: Target,
     ) {
-        let (width, level, mut lap) = (
-            target.frame.width,
-            target.level,
-            target.darkroom.stopwatch.lap(),
-        );
-        let lens = Lens::new(camera, focal, middle, width, target.frame.height);
+        let mut lap = target.darkroom.stopwatch.lap();
+        let level = target.level;
         self.frame_number += 1;
-        dispatch!(level, simd => self.prepare(simd, stage, cast, &lens, target.textures));
-        let surfacer = Surfacer::new(stage, target.textures);
-        let job = Job {
-            polygons: self,
+        dispatch!(level, simd => self.project_translucent(simd, dynamic, &perspective, target.textures));
+        dispatch!(level, simd => self.cull_and_sort_chunks(simd, stage, &perspective));
+
+        let shading_setup = ShadingSetup::new(stage, target.textures);
+        let [sunlit_floor, shaded_floor] = &stage.floor;
+        let context = FrameContext {
+            renderer: self,
             stage,
-            cast,
-            lens,
-            surfacer,
-            floor: stage
-                .floor
-                .each_ref()
-                .map(|face| surfacer.floor(face, &lens)),
+            dynamic,
+            perspective,
+            shading_setup,
+            sunlit_floor: shading_setup.floor(sunlit_floor, &perspective),
+            shaded_floor: shading_setup.floor(shaded_floor, &perspective),
             darkroom: target.darkroom,
         };
         lap.mark(stopwatch::Stage::Setup);
-        target
-            .frame
-            .pixels
-            .par_chunks_mut(width * ROWS)
+
+        let bands = target.frame.pixels.par_chunks_mut(perspective.width * ROWS);
+        bands
             .with_max_len(1)
             .enumerate()
-            .for_each(|(number, pixels)| {
-                band::draw(level, &job, number * ROWS, pixels);
-            });
+            .for_each(|(number, pixels)| band::draw(level, &context, number * ROWS, pixels));
     }
 
     /// From now on, draws only the chunks that were drawn in the last frame.
-    pub fn freeze(&mut self) {
-        let was_drawn = |batch: &RwLock<Batch>| {
-            batch
+    pub fn freeze_culling(&mut self) {
+        let was_drawn = |setup: &RwLock<ChunkSetup>| {
+            setup
                 .read()
-                .is_ok_and(|batch| batch.frame_number == self.frame_number)
+                .is_ok_and(|setup| setup.frame_number == self.frame_number)
         };
-        self.frozen = Some(self.batches.iter().map(was_drawn).collect());
+        self.frozen_culling = Some(self.chunk_setups.iter().map(was_drawn).collect());
     }
 
-    /// Lists the veils in view, and the chunks in the order that hides the most.
+    pub fn unfreeze_culling(&mut self) {
+        self.frozen_culling = None;
+    }
+
     #[simd]
-    fn prepare<S: Simd>(
+    fn project_translucent<S: Simd>(
         &mut self,
         simd: S,
-        stage: &Stage,
-        cast: &Cast,
-        lens: &Lens,
-        textures: bool,
+        dynamic: &DynamicGeometry,
+        perspective: &Perspective,
+        has_soft_edges: bool,
     ) {
-        self.veils.clear();
-        outline_each(
+        self.translucent.clear();
+        set_up_each(
             simd,
-            lens,
-            &cast.veils,
-            |(corners, _)| (corners, area_vector(corners).normalize_or_zero()),
-            |(corners, veil), outline| {
-                self.veils
-                    .push(veil.place(corners, outline, lens, textures))
+            perspective,
+            &dynamic.translucent,
+            |quad| {
+                (
+                    &quad.corners,
+                    area_vector(&quad.corners).normalize_or_zero(),
+                )
+            },
+            |quad, polygon| {
+                let projected = ProjectedQuad::new(quad, polygon, perspective, has_soft_edges);
+                self.translucent.push(projected);
             },
         );
-        self.batches
+    }
+
+    /// Lists the chunks in the view frustum, by layer and then from near to far, which is the order that hides most.
+    #[simd]
+    fn cull_and_sort_chunks<S: Simd>(&mut self, simd: S, stage: &Stage, perspective: &Perspective) {
+        self.chunk_setups
             .resize_with(stage.chunks.len() + 1, RwLock::default);
-        self.in_view.clear();
-        self.in_view.push(InView {
-            batch: stage.chunks.len(),
-            bounds: lens.whole_frame(),
+        self.visible_chunks.clear();
+
+        // The dynamic faces come first, and are never culled.
+        self.visible_chunks.push(VisibleChunk {
+            index: stage.chunks.len(),
+            bounds: ScreenBounds::whole_frame(perspective),
             layer: Layer::Solid,
         });
         for (first, chunks) in (0..).step_by(LANES).zip(stage.chunks.chunks(LANES)) {
-            let extents = lens.bound_boxes(simd, chunks);
-            for lane in set_bits(extents.seen()).take_while(|&lane| lane < chunks.len()) {
-                self.in_view.push(InView {
-                    batch: first + lane,
-                    bounds: extents.of(lane),
+            let bounds = BoundsPacket::of_chunks(simd, perspective, chunks);
+            for lane in set_bits(bounds.visible_lanes()).take_while(|&lane| lane < chunks.len()) {
+                self.visible_chunks.push(VisibleChunk {
+                    index: first + lane,
+                    bounds: bounds.lane(lane),
                     layer: chunks[lane].layer,
                 });
             }
         }
-        self.frozen
-            .as_ref()
-            .inspect(|drawn| self.in_view.retain(|entry| drawn[entry.batch]));
-        self.in_view[1..].sort_unstable_by_key(|entry| {
-            (entry.layer, entry.bounds.nearest.to_bits(), entry.batch)
+
+        if let Some(is_drawn) = &self.frozen_culling {
+            self.visible_chunks.retain(|chunk| is_drawn[chunk.index]);
+        }
+        self.visible_chunks[1..].sort_unstable_by_key(|chunk| {
+            (chunk.layer, chunk.bounds.min_depth.to_bits(), chunk.index)
         });
     }
 }
 
-impl Job<'_> {
+impl FrameContext<'_> {
+    /// A chunk's setup for this frame. The first band to ask for it works it out, and any other spins until then.
+    fn chunk_setup<S: Simd>(
+        &self,
+        simd: S,
+        chunk: &VisibleChunk,
+    ) -> RwLockReadGuard<'_, ChunkSetup> {
+        let lock = &self.renderer.chunk_setups[chunk.index];
+        loop {
+            let setup = lock.read().expect("another band panicked");
+            if setup.frame_number == self.renderer.frame_number {
+                return setup;
+            }
+            drop(setup);
+
+            // Never wait to write: the band that won will go on to hold the lock for reading.
+            if let Ok(mut setup) = lock.try_write()
+                && setup.frame_number != self.renderer.frame_number
+            {
+                self.set_up_chunk(simd, chunk, &mut setup);
+            }
+        }
+    }
+
     #[simd]
-    fn fill_batch<S: Simd>(&self, simd: S, entry: &InView, batch: &mut Batch) {
-        let faces = match self.stage.chunks.get(entry.batch) {
-            None => &self.cast.faces,
-            Some(chunk) => match &chunk.distant {
-                Some((faces, error))
-                    if error * self.lens.focal < DISTANT_PIXELS * entry.bounds.nearest =>
-                {
-                    faces
-                }
-                _ => &chunk.faces,
-            },
-        };
-        let lens = self.lens.for_layer(entry.layer);
-        batch.frame_number = self.polygons.frame_number;
-        batch.bands.clear();
-        batch.faces.clear();
-        outline_each(
+    fn set_up_chunk<S: Simd>(&self, simd: S, chunk: &VisibleChunk, setup: &mut ChunkSetup) {
+        let perspective = self.perspective.for_layer(chunk.layer);
+        setup.frame_number = self.renderer.frame_number;
+        setup.bands.clear();
+        setup.faces.clear();
+        set_up_each(
             simd,
-            &lens,
-            faces,
+            &perspective,
+            self.faces_of(chunk),
             |face| (&face.corners, face.normal),
             #[inline(always)]
-            |face, outline| {
-                batch.bands.push(outline.rows.map(|row| row / ROWS as u16));
-                batch.faces.push((
-                    outline,
-                    self.surfacer.surface(face, &outline, &lens, entry.layer),
-                ));
+            |face, polygon| {
+                let shading = self
+                    .shading_setup
+                    .face(face, &polygon, &perspective, chunk.layer);
+                setup.bands.push(polygon.rows.bands());
+                setup.faces.push(FaceSetup { polygon, shading });
             },
         );
     }
 
-    fn batch<S: Simd>(&self, simd: S, entry: &InView) -> std::sync::RwLockReadGuard<'_, Batch> {
-        const POISONED: &str = "another band panicked";
-        let lock = &self.polygons.batches[entry.batch];
-        loop {
-            let batch = lock.read().expect(POISONED);
-            if batch.frame_number == self.polygons.frame_number {
-                return batch;
-            }
-            drop(batch);
-            // Never wait to write: the band that won will go on to hold the lock for reading.
-            if let Ok(mut batch) = lock.try_write()
-                && batch.frame_number != self.polygons.frame_number
-            {
-                self.fill_batch(simd, entry, &mut batch);
-            }
+    /// A chunk's faces, at the level of detail that suits its distance.
+    #[inline(always)]
+    fn faces_of(&self, visible: &VisibleChunk) -> &[Face] {
+        let Some(chunk) = self.stage.chunks.get(visible.index) else {
+            return &self.dynamic.faces;
+        };
+        if let Some((simpler_faces, error_metres)) = &chunk.distant
+            && error_metres * self.perspective.focal
+                < MAX_LOD_ERROR_PIXELS * visible.bounds.min_depth
+        {
+            return simpler_faces;
         }
+        &chunk.faces
     }
 }

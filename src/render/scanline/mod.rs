@@ -1,168 +1,152 @@
-//! The scanline renderer. There is no 3D scene: each row of ground has one depth, and so one scale,
-//! one fog and one row of the road's picture. Sprites and walls are painted over that, far to near.
+//! The scanline renderer: a pseudo-3D road, as in the sprite-scaling arcade racers.
+//!
+//! There is no 3D scene. Each row of ground has one depth, and so one scale, one fog and one row of the road's texture.
+//! A frame takes four steps:
+//!
+//! 1. The road is projected onto the screen, by walking away from the camera (`road`).
+//! 2. Each row is given its colours and its piece of road (`ground`).
+//! 3. Sprites, walls and particles are listed, and sorted from far to near (`draw_list`).
+//! 4. Threads share out bands of rows. Each paints its rows (`row`), and then the list by the painter's algorithm.
 
-mod bakery;
+mod baking;
+mod cars;
+mod draw_list;
 mod ground;
 mod palette;
-mod props;
-pub mod ribbon;
+mod parallax;
+mod particles;
+pub mod road;
+mod row;
+mod scenery;
 mod shape;
 mod sprite;
 mod walls;
+
+use std::ops::Range;
 
 use bevy::math::{DVec3, Vec2};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use self::{bakery::Bakery, ground::Row, palette::Palette, ribbon::Ribbon, shape::Shape};
+use self::{
+    baking::HighwaySprites,
+    draw_list::{DrawItem, DrawList},
+    palette::Palette,
+    road::{CAMERA_BEHIND, RoadProjection},
+    row::Row,
+};
 use super::{Darkroom, Target, probe, stopwatch::Stage};
 use crate::scene::{highway::View, overlay::Overlay};
 
 const BAND_ROWS: usize = 32;
 
-/// Working space, and the sprites baked so far.
+/// Holds buffers that are reused from frame to frame, and the sprites baked so far.
 #[derive(Default)]
-pub struct Scanlines {
-    ribbon: Ribbon,
+pub struct ScanlineRenderer {
+    road: RoadProjection,
     rows: Vec<Row>,
-    items: Vec<Item>,
-    bakery: Bakery,
+    /// From far to near.
+    items: Vec<DrawItem>,
+    sprites: HighwaySprites,
 }
 
-/// Something to paint over the ground.
-struct Item {
-    /// Metres ahead of the car.
-    distance: f32,
-    /// Among those at one distance, the later goes on top.
-    order: u32,
-    /// Its first row, and the one after its last.
-    rows: [i32; 2],
-    shape: Shape,
-}
-
-/// What the parts of the renderer share while they list a frame's items.
-struct Easel<'a> {
-    view: &'a View<'a>,
-    ribbon: &'a Ribbon,
-    palette: &'a Palette,
-    bakery: &'a mut Bakery,
-    items: &'a mut Vec<Item>,
-}
-
-impl Easel<'_> {
-    /// No part of it shows from row `clip` down.
-    fn add(&mut self, distance: f32, clip: f32, shape: Shape) {
-        let [left, top, right, bottom] = shape.bounds(&self.bakery.sprites);
-        let rows =
-            [top.max(0.0), bottom.min(clip).min(self.ribbon.size.y)].map(|y| (y + 0.5) as i32);
-        if rows[0] < rows[1] && right > 0.0 && left < self.ribbon.size.x {
-            self.items.push(Item {
-                distance,
-                order: self.items.len() as u32,
-                rows,
-                shape,
-            });
-        }
-    }
-}
-
-impl Scanlines {
+impl ScanlineRenderer {
     pub fn draw(&mut self, view: &View, target: Target) {
-        let (width, level, mut lap) = (
-            target.frame.width,
-            target.level,
-            target.darkroom.stopwatch.lap(),
-        );
+        let mut lap = target.darkroom.stopwatch.lap();
+        let width = target.frame.width;
         let palette = Palette::of(view);
-        self.ribbon
-            .lay(view, width, target.frame.height, target.centre);
-        ground::plan(
-            &mut self.rows,
+        self.road
+            .update(view, width, target.frame.height, target.centre);
+        ground::plan_rows(&mut self.rows, view, &self.road, &palette, target.textures);
+
+        self.sprites
+            .cache
+            .begin_frame(view.highway, target.textures);
+        let list = DrawList {
             view,
-            &self.ribbon,
-            &palette,
-            target.textures,
-        );
-        self.bakery.open(view.highway, target.textures);
-        self.items.clear();
-        let mut easel = Easel {
-            view,
-            ribbon: &self.ribbon,
+            road: &self.road,
             palette: &palette,
-            bakery: &mut self.bakery,
+            sprites: &mut self.sprites,
             items: &mut self.items,
         };
-        props::add_all(&mut easel);
-        walls::add_all(&mut easel);
-        self.items.sort_unstable_by(|a, b| {
-            b.distance
-                .total_cmp(&a.distance)
-                .then(a.order.cmp(&b.order))
-        });
+        list.build();
         lap.mark(Stage::Setup);
-        target.frame.pixels.par_chunks_mut(width * BAND_ROWS).with_max_len(1).enumerate().for_each(
-            |(number, pixels)| {
-                dispatch!(level, simd => self.draw_band(simd, view, target.darkroom, number * BAND_ROWS, pixels));
-            },
-        );
+
+        let level = target.level;
+        let darkroom = target.darkroom;
+        let bands = target.frame.pixels.par_chunks_mut(width * BAND_ROWS);
+        bands
+            .with_max_len(1)
+            .enumerate()
+            .for_each(|(number, pixels)| {
+                let top = number * BAND_ROWS;
+                dispatch!(level, simd => self.draw_band(simd, view, darkroom, top, pixels));
+            });
     }
 
-    /// Where a point is in the frame that was last drawn.
+    /// Where a point is in the frame that was last drawn; `None` if it is out of range or behind a crest.
     pub fn project(&self, view: &View, point: DVec3) -> Option<Vec2> {
-        let spot = self
-            .ribbon
-            .at((view.car.pose.position.z - point.z) as f32)?;
-        Some(spot.place(point.x as f32, point.y as f32)).filter(|at| at.y < spot.clip)
+        let sample = self.road.at((view.car.pose.position.z - point.z) as f32)?;
+        let pixel = sample.project(point.x as f32, point.y as f32);
+        if pixel.y < sample.clip_row {
+            Some(pixel)
+        } else {
+            None
+        }
     }
 
+    /// `pixels` holds whole rows from row `top`.
     #[simd]
     fn draw_band<S: Simd>(
         &self,
         simd: S,
         view: &View,
-        Darkroom { reducer, stopwatch }: Darkroom,
+        darkroom: Darkroom,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let width = self.ribbon.size.x as usize;
-        let (bottom, mut lap) = (top + pixels.len() / width, stopwatch.lap());
-        let mut line = [Default::default(); _];
+        let mut lap = darkroom.stopwatch.lap();
+        let width = self.road.frame_size.x as usize;
+        let bottom = top + pixels.len() / width;
+
+        let mut lit_texels = [Default::default(); _];
         for (row, pixels) in self.rows[top..].iter().zip(pixels.chunks_exact_mut(width)) {
-            row.paint(simd, &view.highway.studio.textures, &mut line, pixels);
+            row.paint(simd, &view.highway.studio.textures, &mut lit_texels, pixels);
         }
-        probe::with(simd, |record| {
-            for (y, Row { source, .. }) in (top..bottom).zip(&self.rows[top..]) {
-                record.note_row(Overlay::Segments, y, |_| {
-                    source.map_or(f32::NAN, |(segment, _)| segment.into())
-                });
-                record.note_row(Overlay::Depth, y, |_| {
-                    source.map_or(f32::NAN, |(_, distance)| distance + ribbon::BEHIND)
-                });
-            }
-            record.counts.sprites = self.items.len() as u64;
-        });
+        probe::with(simd, |record| self.probe_rows(record, top..bottom));
         lap.mark(Stage::Ground);
+
         for item in &self.items {
-            let rows = (item.rows[0] as usize).max(top)..(item.rows[1] as usize).min(bottom);
-            if rows.start < rows.end {
-                let pixels = &mut pixels[(rows.start - top) * width..(rows.end - top) * width];
+            let first = (item.rows.start as usize).max(top);
+            let end = (item.rows.end as usize).min(bottom);
+            if first < end {
                 probe::at_depth(
                     simd,
-                    item.distance + ribbon::BEHIND,
-                    pixels,
+                    item.distance + CAMERA_BEHIND,
+                    &mut pixels[(first - top) * width..(end - top) * width],
                     #[inline(always)]
                     |pixels| {
                         item.shape
-                            .paint(simd, &self.bakery.sprites, rows.start, width, pixels)
+                            .paint(simd, &self.sprites.cache, first, width, pixels)
                     },
                 );
             }
         }
         lap.mark(Stage::Sprites);
-        for (y, pixels) in (top..).zip(pixels.chunks_exact_mut(width)) {
-            reducer.reduce(simd, pixels, y);
-        }
+
+        darkroom.reduce_band(simd, top, width, pixels);
         lap.mark(Stage::Colours);
+    }
+
+    /// Tells the probe which segment of the road each row shows, and at what depth.
+    fn probe_rows(&self, record: &mut probe::Record, rows: Range<usize>) {
+        for y in rows {
+            if let Some(source) = self.rows[y].source {
+                record.note_row(Overlay::Segments, y, |_| source.segment.into());
+                record.note_row(Overlay::Depth, y, |_| source.distance + CAMERA_BEHIND);
+            }
+        }
+        record.counts.sprites = self.items.len() as u64;
     }
 }

@@ -1,4 +1,4 @@
-//! The colours of one frame, between two themes.
+//! The colours of one frame, blended between the themes of two stages.
 
 use bevy::math::Vec3;
 
@@ -11,9 +11,14 @@ use crate::{
     world::{backdrop::along, light::Light},
 };
 
+/// Themes' skies have any number of stops, so both are resampled to this many before they are blended.
 const SKY_STOPS: usize = 17;
+/// The sky's gradient ends this many focal lengths above the horizon.
+const SKY_HEIGHT: f32 = 0.5;
 
+/// Each pair holds the colours of the two bands that alternate along the road.
 pub struct Palette {
+    /// From the horizon up.
     sky: [Colour; SKY_STOPS],
     fog_metres: f32,
     pub road_light: Colour,
@@ -23,7 +28,7 @@ pub struct Palette {
     pub cliff: [Colour; 2],
     pub rail: [Colour; 2],
     pub tunnel: [Colour; 2],
-    /// Each from 0 to 1.
+    /// This and the weather are strengths from 0 to 1.
     pub headlights: f32,
     pub rain: f32,
     pub snow: f32,
@@ -31,21 +36,20 @@ pub struct Palette {
 
 impl Palette {
     pub fn of(view: &View) -> Self {
-        let ([from, to], t) = (
-            view.theme_blend
-                .settings(view.highway)
-                .map(|setting| &setting.theme),
-            view.theme_blend.share,
-        );
-        let pair =
-            |part: fn(&Theme) -> [Colour; 2]| [0, 1].map(|i| part(from)[i].lerp(part(to)[i], t));
-        let number = |part: fn(&Theme) -> f32| part(from) + (part(to) - part(from)) * t;
-        let stop =
-            |theme: &Theme, index: usize| along(&theme.sky, index as f32 / (SKY_STOPS - 1) as f32);
+        let [from, to] = themes(view);
+        let share = view.theme_blend.share;
+        let pair = |field: fn(&Theme) -> [Colour; 2]| {
+            [0, 1].map(|band| field(from)[band].lerp(field(to)[band], share))
+        };
+        let number = |field: fn(&Theme) -> f32| field(from) + (field(to) - field(from)) * share;
+        let sky_stop = |stop: usize| {
+            let height = stop as f32 / (SKY_STOPS - 1) as f32;
+            along(&from.sky, height).lerp(along(&to.sky, height), share)
+        };
         Self {
-            sky: std::array::from_fn(|index| stop(from, index).lerp(stop(to, index), t)),
+            sky: std::array::from_fn(sky_stop),
             fog_metres: number(|theme| theme.fog_metres),
-            road_light: from.road_light.lerp(to.road_light, t),
+            road_light: from.road_light.lerp(to.road_light, share),
             ground: pair(|theme| theme.ground),
             shore: pair(|theme| theme.shore),
             water: pair(|theme| theme.water),
@@ -58,28 +62,42 @@ impl Palette {
         }
     }
 
-    /// At a height above the horizon, over the focal length.
+    /// The sky's colour at so many focal lengths above the horizon.
     pub fn sky(&self, elevation: f32) -> Colour {
-        along(&self.sky, elevation / 0.5)
+        along(&self.sky, elevation / SKY_HEIGHT)
     }
 
+    /// What things in the open fade to with distance.
     pub fn fog(&self) -> Colour {
         self.sky[0]
     }
 
-    /// In 256ths.
-    pub fn fog_at(&self, distance: f32) -> u32 {
+    /// What the inside of a tunnel fades to.
+    pub fn tunnel_fog(&self) -> Colour {
+        self.tunnel[1]
+    }
+
+    /// How thick the fog is at a distance, in 256ths.
+    pub fn fog_share(&self, distance: f32) -> u32 {
         ((distance / self.fog_metres).clamp(0.0, 1.0) * 256.0) as u32
     }
 }
 
-/// The light that models are baked in, `share` of the way from one theme's to another's.
+/// The two themes that a view is between.
+pub fn themes<'a>(view: &View<'a>) -> [&'a Theme; 2] {
+    view.theme_blend
+        .settings(view.highway)
+        .map(|setting| &setting.theme)
+}
+
+/// The light on models and particles, `share` of the way from one theme's to another's.
 pub fn light([from, to]: [&Theme; 2], share: f32) -> Light {
-    let mix = |part: fn(&Theme) -> Colour| part(from).lerp(part(to), share).rgb();
+    let blend = |field: fn(&Theme) -> Colour| field(from).lerp(field(to), share).rgb();
     Light {
+        // From above the viewer's left shoulder.
         to_sun: Vec3::new(-0.55, 0.65, 0.52).normalize(),
-        sun: mix(|theme| theme.light),
-        shade: mix(|theme| theme.shade),
-        sky: mix(|theme| along(&theme.sky, 0.4)),
+        sun: blend(|theme| theme.light),
+        shade: blend(|theme| theme.shade),
+        sky: blend(|theme| along(&theme.sky, 0.4)),
     }
 }

@@ -1,89 +1,107 @@
 //! The shapes that are painted over the ground, a row at a time.
 
-use bevy::math::Vec2;
+use bevy::math::{Rect, Vec2};
 use fearless_simd::prelude::*;
 
-use super::sprite::{Placed, Sprite};
+use super::sprite::{PlacedSprite, RunLengthSprite};
 use crate::{
     content::Colour,
-    render::brush::{Quad, blocks, fill},
-    render::lanes::{Split, counting, truncate, update},
+    render::{
+        bounding_box::bounding_box,
+        brush::{Quad, blocks, fill},
+        lanes::{Split, counting, truncate, update},
+        sprite_cache::SpriteCache,
+    },
 };
 
 #[derive(Clone, Copy)]
 pub enum Shape {
-    Sprite(Placed),
-    /// Convex, with its corners in either order.
-    Quad([Vec2; 4], Colour),
-    /// An ellipse that fades out towards its edge.
-    Blot {
-        middle: Vec2,
-        radii: Vec2,
+    Sprite(PlacedSprite),
+    /// Convex, with its corners in either order. A triangle repeats one.
+    Quad {
+        corners: [Vec2; 4],
         colour: Colour,
-        opacity: f32,
     },
+    Ellipse(SoftEllipse),
+}
+
+/// An ellipse that fades out towards its edge.
+#[derive(Clone, Copy)]
+pub struct SoftEllipse {
+    pub middle: Vec2,
+    pub radii: Vec2,
+    pub colour: Colour,
+    pub opacity: f32,
 }
 
 impl Shape {
-    /// Left, top, right and bottom.
-    pub fn bounds(&self, sprites: &[Sprite]) -> [f32; 4] {
-        let (min, max) = match self {
-            Self::Sprite(placed) => (
-                placed.corner,
-                placed.corner + sprites[placed.sprite].size * placed.scale,
-            ),
-            Self::Quad([a, b, c, d], _) => (a.min(*b).min(*c).min(*d), a.max(*b).max(*c).max(*d)),
-            Self::Blot { middle, radii, .. } => (middle - radii, middle + radii),
-        };
-        [min.x, min.y, max.x, max.y]
+    pub fn bounds(&self, sprites: &SpriteCache<RunLengthSprite>) -> Rect {
+        match self {
+            Self::Sprite(placed) => Rect {
+                min: placed.corner,
+                max: placed.corner + sprites[placed.id].size * placed.scale,
+            },
+            Self::Quad { corners, .. } => bounding_box(*corners),
+            Self::Ellipse(ellipse) => Rect {
+                min: ellipse.middle - ellipse.radii,
+                max: ellipse.middle + ellipse.radii,
+            },
+        }
     }
 
-    /// `pixels` holds whole rows from `top`.
+    /// `pixels` holds whole rows of the frame from row `top`, all of which the shape reaches.
     #[inline(always)]
     pub fn paint<S: Simd>(
         &self,
         simd: S,
-        sprites: &[Sprite],
+        sprites: &SpriteCache<RunLengthSprite>,
         top: usize,
         width: usize,
         pixels: &mut [u32],
     ) {
         match *self {
-            Self::Sprite(ref placed) => {
-                sprites[placed.sprite].paint(simd, placed, top, width, pixels)
-            }
-            Self::Quad(corners, colour) => {
+            Self::Sprite(ref placed) => sprites[placed.id].paint(simd, placed, top, width, pixels),
+            Self::Quad { corners, colour } => {
                 let quad = Quad::new(corners);
                 for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
                     fill(simd, row, quad.between(y), colour);
                 }
             }
-            Self::Blot {
-                middle,
-                radii,
-                colour,
-                opacity,
-            } => {
-                let paint = Split::splat(simd, colour);
-                for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
-                    let down = (y as i32 as f32 + 0.5 - middle.y) * (1.0 / radii.y);
-                    let reach = radii.x * (1.0 - down * down).max(0.0).sqrt();
-                    for x in blocks([middle.x - reach, middle.x + reach], row) {
-                        let across =
-                            (counting(simd) + (x as i32 as f32 + 0.5 - middle.x)) * (1.0 / radii.x);
-                        let shares = ((across * across + (down * down - 1.0)) * -2.2)
-                            .max(0.0)
-                            .min(1.0)
-                            * (opacity * 256.0);
-                        update(
-                            simd,
-                            row,
-                            x,
-                            #[inline(always)]
-                            |old| Split::new(old).mix(paint, truncate(shares)),
-                        );
-                    }
-                }
+            Self::Ellipse(ellipse) => ellipse.paint(simd, top, width, pixels),
+        }
+    }
+}
+
+impl SoftEllipse {
+    /// The opacity is `HARDNESS * (1 - r²)` of the whole, at most, where r goes from 0 in the middle to 1 at the edge.
+    const HARDNESS: f32 = 2.2;
+
+    #[inline(always)]
+    fn paint<S: Simd>(self, simd: S, top: usize, width: usize, pixels: &mut [u32]) {
+        let Self {
+            middle,
+            radii,
+            colour,
+            opacity,
+        } = self;
+        let paint = Split::splat(simd, colour);
+        for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
+            // `u` and `v` run from -1 to 1 across the ellipse and down it.
+            let v = (y as i32 as f32 + 0.5 - middle.y) * (1.0 / radii.y);
+            let half_width = radii.x * (1.0 - v * v).max(0.0).sqrt();
+            for x in blocks([middle.x - half_width, middle.x + half_width], row) {
+                let u = (counting(simd) + (x as i32 as f32 + 0.5 - middle.x)) * (1.0 / radii.x);
+                let falloff = ((u * u + (v * v - 1.0)) * -Self::HARDNESS)
+                    .max(0.0)
+                    .min(1.0);
+                let shares = falloff * (opacity * 256.0);
+                update(
+                    simd,
+                    row,
+                    x,
+                    #[inline(always)]
+                    |old| Split::new(old).mix(paint, truncate(shares)),
+                );
             }
         }
     }

@@ -1,8 +1,10 @@
-//! Lists the flat-coloured faces that run along the road: rails, cliffs and tunnels.
+//! Lists the flat-coloured quads that run along the road: rails, cliffs and tunnels.
+//!
+//! They are cut into panels of one length, which are fixed to the road and sorted among the sprites.
 
 use bevy::math::Vec2;
 
-use super::{Easel, ribbon::Spot, shape::Shape};
+use super::{draw_list::DrawList, road::RoadSample, shape::Shape};
 use crate::{
     content::{
         Colour, Side,
@@ -15,207 +17,289 @@ use crate::{
 };
 
 const PANEL_METRES: f64 = 12.0;
-const TUNNEL_HEIGHT: f32 = 8.0;
 const CLIFF_HEIGHT: f32 = 26.0;
+/// A tunnel's walls are upright to their shoulder, and then lean in to meet the roof.
+const TUNNEL_SHOULDER: WallPoint = point(0.0, 5.5);
+const TUNNEL_HEIGHT: f32 = 8.0;
+const TUNNEL_ROOF_EDGE: WallPoint = point(-2.5, TUNNEL_HEIGHT);
+/// The heights of the frame round a tunnel's mouth, and of the hill over it.
+const PORTAL_HEIGHT: f32 = 10.0;
+const HILL_HEIGHT: f32 = 36.0;
+const FOOT: WallPoint = point(0.0, 0.0);
 const LAMP: Colour = Colour::hex(0xffe8a8);
+const BLACK: Colour = Colour::hex(0);
+
+/// A point of a cross-section of one side of the road, in metres.
+#[derive(Clone, Copy)]
+struct WallPoint {
+    /// Away from the road, from the line that walls stand on.
+    out: f32,
+    height: f32,
+}
+
+const fn point(out: f32, height: f32) -> WallPoint {
+    WallPoint { out, height }
+}
+
+pub fn add_walls(list: &mut DrawList) {
+    let view = list.view;
+    let car_metres = -view.car.pose.position.z;
+    let distances = list.road.distances();
+    let joint_before =
+        |distance: f32| ((car_metres + f64::from(distance)) / PANEL_METRES).floor() as i64;
+
+    let mut last_joint: Option<Joint> = None;
+    for number in joint_before(distances.start)..=joint_before(distances.end) {
+        let metres = number as f64 * PANEL_METRES;
+        // The first joint is behind the camera, so it is brought just into view.
+        let distance = ((metres - car_metres) as f32).max(distances.start + 0.01);
+        let Some(sample) = list.road.at(distance) else {
+            continue;
+        };
+        let joint = Joint {
+            number,
+            sample,
+            slice: view.journey.at(metres),
+        };
+        if let Some(near) = &last_joint {
+            Panel::new(list, near, &joint).add_all();
+        }
+        last_joint = Some(joint);
+    }
+}
 
 /// Where two panels meet.
 #[derive(Clone, Copy)]
 struct Joint {
+    /// Counted from the start of the road.
     number: i64,
-    spot: Spot,
+    sample: RoadSample,
     slice: Slice,
 }
 
+/// The cross-section of a cliff, in pixels.
+struct CliffProfile {
+    foot: Vec2,
+    shoulder: Vec2,
+    top: Vec2,
+}
+
 impl Joint {
-    /// A point `out` metres beyond the line of the wall on one side.
-    fn on(&self, side: Side, out: f32, height: f32) -> Vec2 {
-        self.spot.place(
-            self.slice.edge(side) + side.sign() as f32 * (WALL_METRES + out),
-            height,
-        )
+    fn project(&self, side: Side, point: WallPoint) -> Vec2 {
+        let offset = self.slice.edge(side) + side.sign() as f32 * (WALL_METRES + point.out);
+        self.sample.project(offset, point.height)
+    }
+
+    /// A quad on one side of the road that faces the camera.
+    fn facing(&self, side: Side, corners: [WallPoint; 4]) -> [Vec2; 4] {
+        corners.map(|corner| self.project(side, corner))
+    }
+
+    /// A quad that faces the camera and spans the road, between two heights.
+    fn spanning(&self, bottom: f32, top: f32) -> [Vec2; 4] {
+        [
+            self.project(Side::Left, point(0.0, bottom)),
+            self.project(Side::Right, point(0.0, bottom)),
+            self.project(Side::Right, point(0.0, top)),
+            self.project(Side::Left, point(0.0, top)),
+        ]
     }
 
     fn has_cliff(&self, side: Side) -> bool {
         self.slice.form == Form::Open && self.slice.verges[side as usize] == Verge::Cliff
     }
 
-    /// The foot, shoulder and top of a cliff here.
-    fn crags(&self, side: Side) -> [Vec2; 3] {
+    /// It is random, but seeded by the joint, so that both its panels agree in every frame.
+    fn cliff(&self, side: Side) -> CliffProfile {
         let mut rng = Rng::new((self.number * 2 + side as i64) as u64);
-        let (shoulder, top) = (rng.between(0.3, 0.55), rng.between(0.85, 1.1));
-        [
-            self.on(side, 0.0, 0.0),
-            self.on(side, rng.between(0.5, 3.0), CLIFF_HEIGHT * shoulder),
-            self.on(side, rng.between(5.0, 9.0), CLIFF_HEIGHT * top),
-        ]
-    }
-}
-
-pub fn add_all(easel: &mut Easel) {
-    let (view, [near, far]) = (easel.view, easel.ribbon.range());
-    let metres = -view.car.pose.position.z;
-    let [first, last] =
-        [near, far].map(|distance| ((metres + f64::from(distance)) / PANEL_METRES).floor() as i64);
-    let mut before: Option<Joint> = None;
-    for number in first..=last {
-        let distance = ((number as f64 * PANEL_METRES - metres) as f32).max(near + 0.01);
-        let Some(spot) = easel.ribbon.at(distance) else {
-            continue;
-        };
-        let joint = Joint {
-            number,
-            spot,
-            slice: view.journey.at(number as f64 * PANEL_METRES),
-        };
-        if let Some(before) = before.replace(joint) {
-            add_panel(easel, &before, &joint);
+        let shoulder_height = CLIFF_HEIGHT * rng.between(0.3, 0.55);
+        let top_height = CLIFF_HEIGHT * rng.between(0.85, 1.1);
+        CliffProfile {
+            foot: self.project(side, FOOT),
+            shoulder: self.project(side, point(rng.between(0.5, 3.0), shoulder_height)),
+            top: self.project(side, point(rng.between(5.0, 9.0), top_height)),
         }
     }
 }
 
-fn add_panel(easel: &mut Easel, near: &Joint, far: &Joint) {
-    let (palette, band) = (easel.palette, (near.number & 1) as usize);
-    let fog = palette
-        .fog_at(far.spot.distance)
-        .max(((1.0 - easel.emerged(&far.spot)) * 256.0) as u32);
-    let is_tunnel = near.slice.form == Form::Tunnel;
-    // In the distance a panel is under a pixel long, and its colour must not flicker.
-    let banded = |pair: [Colour; 2]| {
-        pair[band].lerp(pair[1 - band], (far.spot.distance / 500.0 - 0.2).min(0.5))
-    };
-    let mut face = |corners: [Vec2; 4], colour: Colour, is_inside: bool| {
-        let haze = if is_inside {
-            palette.tunnel[1]
-        } else {
-            palette.fog()
-        };
-        easel.add(
-            far.spot.distance,
-            far.spot.clip.max(near.spot.clip.min(near.spot.at.y)),
-            Shape::Quad(corners, colour.mix(haze, fog)),
-        );
-    };
-    let strip = |side: Side, [low, high]: [[f32; 2]; 2]| {
-        [
-            near.on(side, low[0], low[1]),
-            far.on(side, low[0], low[1]),
-            far.on(side, high[0], high[1]),
-            near.on(side, high[0], high[1]),
-        ]
-    };
-    if is_tunnel {
-        let roof = |inward: f32| {
-            [
-                (near, Side::Left),
-                (far, Side::Left),
-                (far, Side::Right),
-                (near, Side::Right),
-            ]
-            .map(|(joint, side)| joint.on(side, -inward, TUNNEL_HEIGHT))
-        };
-        face(
-            roof(2.5),
-            banded(palette.tunnel).lerp(Colour::hex(0), 0.35),
-            true,
-        );
-    } else if far.slice.form == Form::Tunnel {
-        let hill = |side: Side| {
-            [
-                far.on(side, 0.0, 0.0),
-                far.on(side, 90.0, 0.0),
-                far.on(side, 22.0, 30.0),
-                far.on(side, 0.0, 36.0),
-            ]
-        };
-        let brow = |low: f32, high: f32| {
-            [
-                far.on(Side::Left, 0.0, low),
-                far.on(Side::Right, 0.0, low),
-                far.on(Side::Right, 0.0, high),
-                far.on(Side::Left, 0.0, high),
-            ]
-        };
-        for (side, colour) in Side::BOTH.into_iter().zip(palette.cliff) {
-            face(hill(side), colour, false);
-            face(
-                [
-                    far.on(side, 0.0, 5.5),
-                    far.on(side, 0.0, TUNNEL_HEIGHT),
-                    far.on(side, -2.5, TUNNEL_HEIGHT),
-                    far.on(side, 0.0, 5.5),
-                ],
-                palette.rail[0],
-                false,
-            );
-            face(
-                [
-                    far.on(side, 0.0, 0.0),
-                    far.on(side, 1.5, 0.0),
-                    far.on(side, 1.5, 10.0),
-                    far.on(side, 0.0, 10.0),
-                ],
-                palette.rail[0],
-                false,
-            );
+/// All the walls between two joints. Its quads share one distance, so they are painted in the order of listing.
+struct Panel<'a, 'list> {
+    list: &'a mut DrawList<'list>,
+    near: &'a Joint,
+    far: &'a Joint,
+    /// Which of a pair of colours it takes.
+    band: usize,
+    fog_share: u32,
+}
+
+impl<'a, 'list> Panel<'a, 'list> {
+    fn new(list: &'a mut DrawList<'list>, near: &'a Joint, far: &'a Joint) -> Self {
+        // A far wall appears out of the fog, however thin that is.
+        let fade_share = ((1.0 - list.fade_in(&far.sample)) * 256.0) as u32;
+        Self {
+            fog_share: list.palette.fog_share(far.sample.distance).max(fade_share),
+            band: (near.number & 1) as usize,
+            list,
+            near,
+            far,
         }
-        face(
-            brow(10.0, 36.0),
-            palette.cliff[0].lerp(palette.cliff[1], 0.5),
-            false,
-        );
-        face(brow(TUNNEL_HEIGHT, 10.0), palette.rail[0], false);
     }
-    for side in Side::BOTH {
+
+    fn add_all(&mut self) {
+        let is_tunnel = self.near.slice.form == Form::Tunnel;
         if is_tunnel {
-            face(
-                strip(side, [[-0.2, 0.0], [0.0, 5.5]]),
-                banded(palette.tunnel),
-                true,
-            );
-            face(
-                strip(side, [[0.0, 5.5], [-2.5, TUNNEL_HEIGHT]]),
-                banded(palette.tunnel).lerp(Colour::hex(0), 0.18),
-                true,
-            );
-            if band == 0 {
-                face(strip(side, [[-0.4, 5.9], [-0.8, 6.3]]), LAMP, true);
-            }
-        } else if near.has_cliff(side) {
-            let ([a, b, c], [d, e, f]) = (near.crags(side), far.crags(side));
-            let mut rng = Rng::new(near.number as u64 ^ 0x55);
-            for corners in [[a, d, e, e], [a, e, b, b], [b, e, f, f], [b, f, c, c]] {
-                face(
-                    corners,
-                    palette.cliff[0].lerp(palette.cliff[1], rng.unit()),
-                    false,
-                );
-            }
-        } else if near.slice.has_wall(side) {
-            face(
-                strip(side, [[0.0, 0.35], [0.0, 0.95]]),
-                banded(palette.rail),
-                false,
-            );
-            face(
-                [
-                    far.on(side, 0.0, 0.0),
-                    far.on(side, 0.25, 0.0),
-                    far.on(side, 0.25, 1.0),
-                    far.on(side, 0.0, 1.0),
-                ],
-                palette.rail[0].lerp(Colour::hex(0), 0.4),
-                false,
-            );
+            self.add_tunnel_roof();
+        } else if self.far.slice.form == Form::Tunnel {
+            self.add_tunnel_mouth();
         }
-        if far.has_cliff(side) && !near.has_cliff(side) {
-            let [foot, shoulder, top] = far.crags(side);
-            let (skirt, back) = (
-                far.on(side, 130.0, 0.0),
-                far.on(side, 60.0, CLIFF_HEIGHT * 0.9),
-            );
-            face([foot, skirt, back, shoulder], palette.cliff[0], false);
-            face([shoulder, back, top, top], palette.cliff[1], false);
+        for side in Side::BOTH {
+            if is_tunnel {
+                self.add_tunnel_wall(side);
+            } else if self.near.has_cliff(side) {
+                self.add_cliff(side);
+            } else if self.near.slice.has_wall(side) {
+                self.add_rail(side);
+            }
+            if self.far.has_cliff(side) && !self.near.has_cliff(side) {
+                self.add_cliff_end(side);
+            }
         }
+    }
+
+    fn add_tunnel_roof(&mut self) {
+        let corners = [
+            self.near.project(Side::Left, TUNNEL_ROOF_EDGE),
+            self.far.project(Side::Left, TUNNEL_ROOF_EDGE),
+            self.far.project(Side::Right, TUNNEL_ROOF_EDGE),
+            self.near.project(Side::Right, TUNNEL_ROOF_EDGE),
+        ];
+        self.add_inside(
+            corners,
+            self.banded(self.list.palette.tunnel).lerp(BLACK, 0.35),
+        );
+    }
+
+    fn add_tunnel_wall(&mut self, side: Side) {
+        let colour = self.banded(self.list.palette.tunnel);
+        self.add_inside(self.along(side, point(-0.2, 0.0), TUNNEL_SHOULDER), colour);
+        self.add_inside(
+            self.along(side, TUNNEL_SHOULDER, TUNNEL_ROOF_EDGE),
+            colour.lerp(BLACK, 0.18),
+        );
+        if self.band == 0 {
+            self.add_inside(self.along(side, point(-0.4, 5.9), point(-0.8, 6.3)), LAMP);
+        }
+    }
+
+    /// The hill that a tunnel goes into, and the frame round its mouth.
+    fn add_tunnel_mouth(&mut self) {
+        let far = self.far;
+        let rock = self.list.palette.cliff;
+        let frame = self.list.palette.rail[0];
+        let hillside = [
+            FOOT,
+            point(90.0, 0.0),
+            point(22.0, 30.0),
+            point(0.0, HILL_HEIGHT),
+        ];
+        let bracket = [
+            TUNNEL_SHOULDER,
+            point(0.0, TUNNEL_HEIGHT),
+            TUNNEL_ROOF_EDGE,
+            TUNNEL_SHOULDER,
+        ];
+        let pillar = [
+            FOOT,
+            point(1.5, 0.0),
+            point(1.5, PORTAL_HEIGHT),
+            point(0.0, PORTAL_HEIGHT),
+        ];
+        for (side, rock) in Side::BOTH.into_iter().zip(rock) {
+            self.add_outside(far.facing(side, hillside), rock);
+            self.add_outside(far.facing(side, bracket), frame);
+            self.add_outside(far.facing(side, pillar), frame);
+        }
+        self.add_outside(
+            far.spanning(PORTAL_HEIGHT, HILL_HEIGHT),
+            rock[0].lerp(rock[1], 0.5),
+        );
+        self.add_outside(far.spanning(TUNNEL_HEIGHT, PORTAL_HEIGHT), frame);
+    }
+
+    /// Four triangles, each in its own shade.
+    fn add_cliff(&mut self, side: Side) {
+        let [dark, light] = self.list.palette.cliff;
+        let near = self.near.cliff(side);
+        let far = self.far.cliff(side);
+        let triangles = [
+            [near.foot, far.foot, far.shoulder],
+            [near.foot, far.shoulder, near.shoulder],
+            [near.shoulder, far.shoulder, far.top],
+            [near.shoulder, far.top, near.top],
+        ];
+        let mut rng = Rng::new(self.near.number as u64 ^ 0x55);
+        for [a, b, c] in triangles {
+            self.add_outside([a, b, c, c], dark.lerp(light, rng.unit()));
+        }
+    }
+
+    /// The face that a cliff turns to the camera where it begins.
+    fn add_cliff_end(&mut self, side: Side) {
+        let [dark, light] = self.list.palette.cliff;
+        let CliffProfile {
+            foot,
+            shoulder,
+            top,
+        } = self.far.cliff(side);
+        let outer_foot = self.far.project(side, point(130.0, 0.0));
+        let outer_top = self.far.project(side, point(60.0, CLIFF_HEIGHT * 0.9));
+        self.add_outside([foot, outer_foot, outer_top, shoulder], dark);
+        self.add_outside([shoulder, outer_top, top, top], light);
+    }
+
+    fn add_rail(&mut self, side: Side) {
+        let colours = self.list.palette.rail;
+        let post = [FOOT, point(0.25, 0.0), point(0.25, 1.0), point(0.0, 1.0)];
+        self.add_outside(
+            self.along(side, point(0.0, 0.35), point(0.0, 0.95)),
+            self.banded(colours),
+        );
+        self.add_outside(self.far.facing(side, post), colours[0].lerp(BLACK, 0.4));
+    }
+
+    /// The quad that runs from one joint to the other, between two points of the cross-section.
+    fn along(&self, side: Side, low: WallPoint, high: WallPoint) -> [Vec2; 4] {
+        [
+            self.near.project(side, low),
+            self.far.project(side, low),
+            self.far.project(side, high),
+            self.near.project(side, high),
+        ]
+    }
+
+    /// Its own colour of a pair. A far panel is under a pixel long and would flicker, so the two blend with distance.
+    fn banded(&self, pair: [Colour; 2]) -> Colour {
+        let blend = (self.far.sample.distance / 500.0 - 0.2).min(0.5);
+        pair[self.band].lerp(pair[1 - self.band], blend)
+    }
+
+    fn add_outside(&mut self, corners: [Vec2; 4], colour: Colour) {
+        self.add_quad(corners, colour.mix(self.list.palette.fog(), self.fog_share));
+    }
+
+    fn add_inside(&mut self, corners: [Vec2; 4], colour: Colour) {
+        self.add_quad(
+            corners,
+            colour.mix(self.list.palette.tunnel_fog(), self.fog_share),
+        );
+    }
+
+    fn add_quad(&mut self, corners: [Vec2; 4], colour: Colour) {
+        let near = &self.near.sample;
+        let far = &self.far.sample;
+        // A crest within the panel must not cut off its near end.
+        let clip_row = far.clip_row.max(near.clip_row.min(near.centre.y));
+        self.list
+            .add(far.distance, clip_row, Shape::Quad { corners, colour });
     }
 }

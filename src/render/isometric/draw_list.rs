@@ -1,0 +1,337 @@
+//! Lists all that moves, from far to near: cars, loose props, their shadows, dust, and the planes above the ground.
+
+use std::{cmp::Ordering, f64::consts::FRAC_PI_8};
+
+use bevy::math::{IRect, IVec2, Vec2, Vec3};
+use fearless_simd::Level;
+
+use super::{
+    Viewport,
+    baking::{RallyKey, RallySprites},
+    dynamic::{Body, DynamicItem, ItemKind, Shadow, TintTable},
+    heights,
+};
+use crate::{
+    content::Colour,
+    render::{lanes::Grade, sprite_cache::SpriteId},
+    scene::rally::{CarSprite, View},
+};
+
+const GHOST_LIVERY: [Colour; 2] = [Colour::hex(0x50c8ff), Colour::hex(0xd0f4ff)];
+/// A whole body takes the shadows that fall at this height on it.
+const WAIST_METRES: f32 = 0.9;
+/// A body whose foot is further than this outside the frame is not even baked.
+const CULLING_MARGIN_METRES: f32 = 12.0;
+/// A body's shadow falls on what is from this far below its floor to this far above.
+const SHADOW_BELOW_METRES: f32 = 1.2;
+const SHADOW_ABOVE_METRES: f32 = 0.6;
+
+/// Items are painted in this order.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Pass {
+    Shadows,
+    NearGround,
+    PlanesAbove,
+    Marker,
+}
+
+impl Pass {
+    /// How high the depth overlay takes its items to be.
+    fn typical_height(self) -> f32 {
+        match self {
+            Self::Shadows => 0.0,
+            Self::NearGround => 3.0,
+            Self::PlanesAbove => 30.0,
+            Self::Marker => 8.0,
+        }
+    }
+}
+
+/// Compared field by field. The least is painted first.
+#[derive(PartialEq, PartialOrd)]
+pub struct SortKey {
+    pass: Pass,
+    /// Greater for what is nearer to the viewer.
+    closeness: f32,
+    sequence: u32,
+}
+
+#[derive(Default)]
+pub struct DrawList {
+    pub items: Vec<DynamicItem>,
+    /// The floaters that the broad phase found.
+    floaters: Vec<u32>,
+}
+
+impl DrawList {
+    pub fn build(
+        &mut self,
+        view: &View,
+        viewport: &Viewport,
+        sprites: &mut RallySprites,
+        level: Level,
+    ) {
+        self.items.clear();
+        let mut builder = ListBuilder {
+            items: &mut self.items,
+            view,
+            viewport,
+            sprites,
+            level,
+        };
+        builder.add_cars();
+        builder.add_loose_props();
+        builder.add_puffs();
+        builder.add_floaters(&mut self.floaters);
+        if view.is_marked {
+            builder.add_marker();
+        }
+        // A stable sort would allocate.
+        self.items.sort_unstable_by(|a, b| {
+            a.sort_key
+                .partial_cmp(&b.sort_key)
+                .unwrap_or(Ordering::Equal)
+        });
+    }
+}
+
+struct ListBuilder<'a> {
+    items: &'a mut Vec<DynamicItem>,
+    view: &'a View<'a>,
+    viewport: &'a Viewport,
+    sprites: &'a mut RallySprites,
+    level: Level,
+}
+
+impl ListBuilder<'_> {
+    fn add_cars(&mut self) {
+        let view = self.view;
+        for (number, car) in view.cars.iter().enumerate() {
+            let mut key = RallyKey::nearest_to(view.rally_world.car, car.turn, 1.0);
+            key.variant.is_car = true;
+            // Ghosts have no outline, and nor does a car that has fallen off the land.
+            let outline = match car.livery {
+                Some([main, _]) if car.position.y >= 0.0 => {
+                    Some(if number == 0 { Colour::WHITE } else { main })
+                }
+                _ => None,
+            };
+            self.add_body(key, car, outline);
+        }
+    }
+
+    /// Cones and bales are drawn as cars that have no livery to tint.
+    fn add_loose_props(&mut self) {
+        let view = self.view;
+        for (prop, state) in view.rally_world.loose.iter().zip(view.loose) {
+            // They tumble through many angles, so they turn in coarser steps than cars do.
+            let turn = [state.heading, state.tilt, 0.0]
+                .map(|angle| (angle / FRAC_PI_8).round() * FRAC_PI_8);
+            let position = Vec3::new(
+                state.position.x as f32,
+                state.height as f32,
+                state.position.y as f32,
+            );
+            let look = CarSprite {
+                position,
+                floor: position.y.min(0.0),
+                turn,
+                is_braking: false,
+                livery: Some([Colour::WHITE; 2]),
+            };
+            self.add_body(
+                RallyKey::nearest_to(prop.model, turn, prop.scale),
+                &look,
+                None,
+            );
+        }
+    }
+
+    /// Adds a car or a loose prop, and its shadow. Where it is hidden, its outline shows in the colour `outline`.
+    fn add_body(&mut self, key: RallyKey, look: &CarSprite, outline: Option<Colour>) {
+        let light = &self.view.rally_world.light;
+        let foot = self.body_pixel(key, look.position);
+        let margin = Vec2::splat(CULLING_MARGIN_METRES * self.viewport.scale);
+        if foot.cmplt(-margin).any() || foot.cmpgt(self.viewport.size.as_vec2() + margin).any() {
+            return;
+        }
+
+        // Multiplying by this takes what is in the sun into shadow.
+        let shade = Colour::from_rgb(light.in_shadow() / light.on(Vec3::Y).max(Vec3::splat(0.01)));
+        let is_ghost = look.livery.is_none();
+        if !is_ghost && look.floor >= 0.0 {
+            self.add_shadow(key, look, shade);
+        }
+
+        let waist = look.position + Vec3::Y * WAIST_METRES;
+        let to_shadow = self.body_pixel(key, light.shadow_of(waist)) - self.body_pixel(key, waist);
+        let body = Body {
+            // One step more, so that it is never hidden by what it stands on.
+            lift: heights::steps(look.position.y) + 1,
+            tints: TintTable::new(look.livery.unwrap_or(GHOST_LIVERY), look.is_braking, shade),
+            to_shadow: to_shadow.round().as_ivec2(),
+            outline,
+            is_ghost,
+        };
+        let closeness = self.closeness(look.position);
+        self.add_sprite(key, foot, Pass::NearGround, closeness, ItemKind::Body(body));
+    }
+
+    fn add_shadow(&mut self, key: RallyKey, look: &CarSprite, shade: Colour) {
+        let floor = Vec3::Y * look.floor;
+        let on_floor = self.view.rally_world.light.shadow_of(look.position - floor) + floor;
+        let shadow = Shadow {
+            min_height: heights::code_at_least(look.floor - SHADOW_BELOW_METRES, heights::GROUND),
+            max_height: heights::code_at_least(look.floor + SHADOW_ABOVE_METRES, heights::GROUND),
+            grade: Grade::new(shade, Colour(0), 0),
+        };
+        let foot = self.body_pixel(key, on_floor);
+        self.add_sprite(
+            key.shadow(),
+            foot,
+            Pass::Shadows,
+            0.0,
+            ItemKind::Shadow(shadow),
+        );
+    }
+
+    /// Where a point of a body is in the frame. A prop mostly stands still, so it keeps to the ground's own pixels.
+    fn body_pixel(&self, key: RallyKey, point: Vec3) -> Vec2 {
+        let in_plane = self.view.rally_world.projection.to_plane(point);
+        if key.variant.is_car {
+            self.viewport.to_frame(in_plane)
+        } else {
+            (in_plane * self.viewport.scale).round() - self.viewport.corner.as_vec2()
+        }
+    }
+
+    /// Height counts too, so a car on a bridge is painted over one beneath it.
+    fn closeness(&self, point: Vec3) -> f32 {
+        point.dot(self.view.rally_world.projection.to_viewer())
+    }
+
+    fn add_puffs(&mut self) {
+        const MIN_RADIUS_PIXELS: f32 = 0.8;
+        let view = self.view;
+        let daylight = view.rally_world.light.on(Vec3::Y);
+        for puff in &view.particles.puffs {
+            let (colour, radius, opacity) = puff.look(daylight);
+            let middle = self
+                .viewport
+                .to_frame(view.rally_world.projection.to_plane(puff.position));
+            let radius_pixels = (radius * self.viewport.scale).max(MIN_RADIUS_PIXELS);
+            let min = (middle - radius_pixels).round().as_ivec2();
+            let bounds = IRect {
+                min,
+                max: min + (2.0 * radius_pixels).round() as i32,
+            };
+            let kind = ItemKind::Puff {
+                colour,
+                opacity: (opacity * 256.0) as u32,
+                height: heights::code_at_least(puff.position.y + radius, heights::CLIFF),
+            };
+            self.add(
+                Pass::NearGround,
+                self.closeness(puff.position),
+                bounds,
+                None,
+                kind,
+            );
+        }
+    }
+
+    /// Clouds and treetops. Their parallax comes from scaling their offsets from the view's middle by their speeds.
+    fn add_floaters(&mut self, candidates: &mut Vec<u32>) {
+        let world = self.view.rally_world;
+        let centre = self.view.centre;
+        let viewport = self.viewport;
+        let frame_corners = [Vec2::ZERO, viewport.size.as_vec2()]
+            .map(|corner| viewport.to_plane(corner).as_dvec2());
+        world.floaters.gather(frame_corners, candidates);
+        for &index in &*candidates {
+            let floater = &world.floaters.all[index as usize];
+            let in_plane =
+                centre + (world.projection.to_plane(floater.prop.foot()) - centre) * floater.speed;
+            // A faster plane is a nearer one. Within a plane, what is lower in the picture is nearer.
+            let closeness = floater.speed + in_plane.y * 1e-5;
+            let kind = ItemKind::Overhead {
+                opacity: (floater.opacity * 256.0) as u32,
+            };
+            let key = RallyKey::of_prop(&floater.prop);
+            self.add_sprite(
+                key,
+                viewport.to_frame(in_plane),
+                Pass::PlanesAbove,
+                closeness,
+                kind,
+            );
+        }
+    }
+
+    /// The arrow over the player's car.
+    fn add_marker(&mut self) {
+        let world = self.view.rally_world;
+        let key = RallyKey::nearest_to(world.marker, [0.0; 3], 1.0);
+        let foot = self
+            .viewport
+            .to_frame(world.projection.to_plane(self.view.cars[0].position));
+        self.add_sprite(
+            key,
+            foot,
+            Pass::Marker,
+            0.0,
+            ItemKind::Overhead { opacity: 256 },
+        );
+    }
+
+    /// `foot` is the pixel of the model's origin. A model that is too large for a sprite is left out.
+    fn add_sprite(
+        &mut self,
+        key: RallyKey,
+        foot: Vec2,
+        pass: Pass,
+        closeness: f32,
+        kind: ItemKind,
+    ) {
+        let id = self
+            .sprites
+            .get_or_bake(self.level, self.view.rally_world, key);
+        if let Some(sprite) = self.sprites.whole_sprite(id) {
+            let min = foot.round().as_ivec2() + sprite.corner;
+            let bounds = IRect {
+                min,
+                max: min + sprite.size,
+            };
+            self.add(pass, closeness, bounds, Some(id), kind);
+        }
+    }
+
+    fn add(
+        &mut self,
+        pass: Pass,
+        closeness: f32,
+        bounds: IRect,
+        sprite: Option<SpriteId>,
+        kind: ItemKind,
+    ) {
+        let is_in_frame =
+            bounds.min.cmplt(self.viewport.size).all() && bounds.max.cmpgt(IVec2::ZERO).all();
+        if !is_in_frame {
+            return;
+        }
+        let middle_row = bounds.min.y + bounds.height() / 2;
+        self.items.push(DynamicItem {
+            sort_key: SortKey {
+                pass,
+                closeness,
+                sequence: self.items.len() as u32,
+            },
+            distance: self
+                .viewport
+                .distance(middle_row as f32, pass.typical_height()),
+            bounds,
+            sprite,
+            kind,
+        });
+    }
+}

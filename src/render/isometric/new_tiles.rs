@@ -1,0 +1,100 @@
+//! The tiles that have just come into view. One thread bakes the sprites that they show, and all threads paint them.
+
+use std::{
+    cell::RefCell,
+    ops::Range,
+    sync::{Mutex, PoisonError},
+};
+
+use bevy::math::IVec2;
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::{
+    Viewport,
+    baking::{RallyKey, RallySprites},
+    ruts::RutIndex,
+    tile::{TILE_SIZE, TilePainter},
+    window::TileWindow,
+};
+use crate::{scene::rally::View, world::rally::RallyWorld};
+
+thread_local! {
+    static PAINTER: RefCell<Box<TilePainter>> = RefCell::default();
+}
+
+#[derive(Default)]
+pub struct NewTiles {
+    tiles: Vec<NewTile>,
+    /// Indices of the world's props, for each tile in turn.
+    props: Vec<u32>,
+    /// The props that the broad phase found near one tile.
+    candidates: Vec<u32>,
+}
+
+struct NewTile {
+    place: IVec2,
+    /// Its part of [`NewTiles::props`].
+    props: Range<usize>,
+}
+
+impl NewTiles {
+    /// Lists the tiles in view that the window lacks, and bakes their props.
+    pub fn list(
+        &mut self,
+        level: Level,
+        world: &RallyWorld,
+        viewport: &Viewport,
+        window: &TileWindow,
+        sprites: &mut RallySprites,
+    ) {
+        self.tiles.clear();
+        self.props.clear();
+        for place in TileWindow::tiles_needed(viewport).filter(|&place| !window.holds(place)) {
+            // In metres of the plane.
+            let tile_min = (place * TILE_SIZE).as_vec2() / viewport.scale;
+            let tile_max = ((place + 1) * TILE_SIZE).as_vec2() / viewport.scale;
+            world.props.gather(
+                [tile_min.as_dvec2(), tile_max.as_dvec2()],
+                &mut self.candidates,
+            );
+
+            let first_prop = self.props.len();
+            for &index in &self.candidates {
+                let (prop, [min, max]) = &world.props.all[index as usize];
+                if min.cmplt(tile_max).all() && max.cmpgt(tile_min).all() {
+                    let key = RallyKey::of_prop(prop);
+                    sprites.prepare(level, world, key.shadow());
+                    sprites.prepare(level, world, key);
+                    self.props.push(index);
+                }
+            }
+            self.tiles.push(NewTile {
+                place,
+                props: first_prop..self.props.len(),
+            });
+        }
+    }
+
+    /// Paints the tiles that were listed, and stores them in the window.
+    pub fn paint(
+        &self,
+        level: Level,
+        view: &View,
+        sprites: &RallySprites,
+        ruts: &RutIndex,
+        window: &mut TileWindow,
+    ) {
+        let window = Mutex::new(window);
+        self.tiles.par_iter().for_each(|tile| {
+            let corner = tile.place * TILE_SIZE;
+            let props = &self.props[tile.props.clone()];
+            PAINTER.with_borrow_mut(|painter| {
+                dispatch!(level, simd => painter.paint(simd, view.rally_world, corner, props, sprites));
+                let mut window = window.lock().unwrap_or_else(PoisonError::into_inner);
+                dispatch!(level, simd => window.store(simd, tile.place, &painter.pixels, &painter.shadows));
+                ruts.press_into_new_tile(tile.place, view, sprites.cache.settings().scale, &mut window);
+            });
+        });
+    }
+}

@@ -1,0 +1,236 @@
+//! Blends translucent quads over a finished band: gates, ghosts, shadows, smoke and skid marks.
+//!
+//! They are not sorted. Each is depth-tested against the solid faces, and is either alpha-blended or drawn with
+//! screen-door transparency, which covers some pixels wholly by an ordered dither.
+
+use std::hint::black_box;
+
+use bevy::math::Vec3;
+use fearless_simd::{mask32x16, prelude::*};
+
+use super::{
+    canvas::{Canvas, ROWS, row_range},
+    depth_buffer::{BandPolygon, DepthBuffer, depth_keys},
+    perspective::{Perspective, ScreenPlane, along_row},
+    setup::PolygonSetup,
+};
+use crate::{
+    content::Colour,
+    render::{
+        colours::BAYER,
+        lanes::{Floats, Split, Stencil, Words, bits, mask, truncate},
+    },
+    world::mesh::Layer,
+};
+
+/// A shadow falls on the surfaces whose inverse depth is between these multiples of its own.
+const SHADOW_FAR_LIMIT: f32 = 0.85;
+const SHADOW_NEAR_LIMIT: f32 = 1.07;
+/// A hardness that leaves no visible fade.
+const SHARP_EDGE: f32 = 100.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct TranslucentQuad {
+    pub(super) corners: [Vec3; 4],
+    colour: Colour,
+    blend: Blend,
+}
+
+/// See the constructors of [`TranslucentQuad`].
+#[derive(Clone, Copy, Debug)]
+enum Blend {
+    Dither { density: u32 },
+    Tint { opacity: f32 },
+    Soft { opacity: f32, hardness: f32 },
+    Shadow { opacity: f32, hardness: f32 },
+}
+
+impl TranslucentQuad {
+    /// Covers `density` pixels in 16, and at most 8. All dithers leave the same half of the pixels
+    /// alone, so what is behind shows through any number of them.
+    pub fn dither(corners: [Vec3; 4], colour: Colour, density: u32) -> Self {
+        let density = density.min(8);
+        Self::new(corners, colour, Blend::Dither { density })
+    }
+
+    /// Has the same opacity all over.
+    pub fn tint(corners: [Vec3; 4], colour: Colour, opacity: f32) -> Self {
+        Self::new(corners, colour, Blend::Tint { opacity })
+    }
+
+    /// The ellipse within a rectangle, fading out towards its edge. The greater the hardness, the narrower the fade.
+    pub fn soft(corners: [Vec3; 4], colour: Colour, opacity: f32, hardness: f32) -> Self {
+        Self::new(corners, colour, Blend::Soft { opacity, hardness })
+    }
+
+    /// As [`Self::soft`], but squarer, and only on surfaces that lie close to the quad, on either side of it.
+    pub fn shadow(corners: [Vec3; 4], colour: Colour, opacity: f32, hardness: f32) -> Self {
+        Self::new(corners, colour, Blend::Shadow { opacity, hardness })
+    }
+
+    fn new(corners: [Vec3; 4], colour: Colour, blend: Blend) -> Self {
+        Self {
+            corners,
+            colour,
+            blend,
+        }
+    }
+}
+
+/// A [`TranslucentQuad`] as it falls on the screen.
+pub(super) struct ProjectedQuad {
+    colour: Colour,
+    blend: Blend,
+    polygon: PolygonSetup,
+    /// Two coordinates that run from -1 to 1 across the quad, each divided by the depth.
+    uv_over_depth: [ScreenPlane; 2],
+    /// The depth buffer does not hold the floor.
+    floor_inverse_depth: ScreenPlane,
+}
+
+/// What a quad adds to sixteen pixels of a row.
+struct Fragments<S: Simd> {
+    is_shown: mask32x16<S>,
+    /// Negative outside a soft edge.
+    opacity: Floats<S>,
+}
+
+impl ProjectedQuad {
+    /// A picture with no textures has no soft edges, which would be out of place among its plain colours.
+    pub fn new(
+        quad: &TranslucentQuad,
+        polygon: PolygonSetup,
+        perspective: &Perspective,
+        has_soft_edges: bool,
+    ) -> Self {
+        let mut blend = quad.blend;
+        if !has_soft_edges
+            && let Blend::Soft { hardness, .. } | Blend::Shadow { hardness, .. } = &mut blend
+        {
+            *hardness = SHARP_EDGE;
+        }
+
+        let [origin, u_corner, opposite, v_corner] = quad.corners;
+        let middle = (origin + opposite) / 2.0;
+        let coordinate_towards = |corner: Vec3| {
+            let gradient = (corner - origin) * (2.0 / corner.distance_squared(origin).max(1e-9));
+            let at_eye = gradient.dot(perspective.eye - middle);
+            perspective.dot_rays(gradient) + polygon.inverse_depth * at_eye
+        };
+        Self {
+            colour: quad.colour,
+            blend,
+            polygon,
+            uv_over_depth: [coordinate_towards(u_corner), coordinate_towards(v_corner)],
+            floor_inverse_depth: perspective.floor_inverse_depth(),
+        }
+    }
+
+    /// Blends the part of it that is in one band.
+    #[inline(always)]
+    pub fn blend<S: Simd>(&self, simd: S, depths: &mut DepthBuffer, canvas: &mut Canvas) {
+        let top = canvas.top;
+        let rows = self.polygon.rows;
+        if usize::from(rows.first) >= top + ROWS || usize::from(rows.last) < top {
+            return;
+        }
+        let polygon = BandPolygon::new(simd, &self.polygon, top, Layer::Solid);
+        // A shadow also falls on what is a little in front of it.
+        let nearest_key = (self.polygon.max_inverse_depth * SHADOW_NEAR_LIMIT).to_bits();
+
+        for tile in polygon.tiles.clone() {
+            let coverage = polygon.coverage(simd, tile);
+            let row_bits = bits(coverage.simd_ne(0));
+            if !depths.may_pass(simd, tile, nearest_key) || row_bits == 0 {
+                continue;
+            }
+            let coverage = coverage.to_array();
+            let paint = Split::splat(simd, self.colour);
+            // This keeps it in memory. Reading rows from there is quicker than taking the vector apart.
+            let coverage = black_box(&coverage);
+            let inverse_depths = polygon.plane.in_tile(simd, tile);
+            let tile_keys = depths.keys(simd, tile);
+            canvas.paint(
+                simd,
+                tile,
+                row_range(row_bits),
+                Stencil::all(simd, true),
+                #[inline(always)]
+                |row, behind| {
+                    let own_keys = depth_keys(inverse_depths(row));
+                    let old_keys = Words::load_array_ref(simd, &tile_keys[row].0);
+                    let fragments = self.fragments(simd, tile, top + row, own_keys, old_keys);
+                    let is_shown = fragments.is_shown & mask(simd, coverage[row] as u16);
+                    if let Blend::Dither { .. } = self.blend {
+                        // A dither writes its depth, so that it hides its own far side and other dithers behind it.
+                        is_shown
+                            .select(own_keys, old_keys)
+                            .store_array(&mut tile_keys[row].0);
+                    }
+                    let shares = truncate(fragments.opacity.max(0.0) * 256.0);
+                    is_shown.select(Split::new(behind).mix(paint, shares), behind)
+                },
+            );
+        }
+    }
+
+    /// Depth-tests and shades one tile's part of row `y`.
+    #[inline(always)]
+    fn fragments<S: Simd>(
+        &self,
+        simd: S,
+        tile: usize,
+        y: usize,
+        own_keys: Words<S>,
+        old_keys: Words<S>,
+    ) -> Fragments<S> {
+        let is_nearer = own_keys.simd_gt(old_keys);
+        let inverse_depth = own_keys.bitcast::<Floats<S>>();
+        match self.blend {
+            Blend::Dither { density } => {
+                let thresholds = Words::block_splat(BAYER[y % 4].simd_into(simd));
+                Fragments {
+                    is_shown: is_nearer & thresholds.simd_lt(density),
+                    opacity: Floats::splat(simd, 1.0),
+                }
+            }
+            Blend::Tint { opacity } => Fragments {
+                is_shown: is_nearer,
+                opacity: Floats::splat(simd, opacity),
+            },
+            Blend::Soft { opacity, hardness } => {
+                // The edge is the circle u² + v² = 1.
+                let [u2, v2] = self.squared_uv(simd, tile, y, inverse_depth);
+                Fragments {
+                    is_shown: is_nearer,
+                    opacity: ((u2 + v2 - 1.0) * -hardness).min(1.0) * opacity,
+                }
+            }
+            Blend::Shadow { opacity, hardness } => {
+                // The edge is the superellipse u⁴ + v⁶ = 1.
+                let [u2, v2] = self.squared_uv(simd, tile, y, inverse_depth);
+                let floor = along_row(simd, self.floor_inverse_depth, tile, y);
+                let surface = old_keys.bitcast::<Floats<S>>().max(floor);
+                Fragments {
+                    is_shown: surface.simd_lt(inverse_depth * SHADOW_NEAR_LIMIT)
+                        & surface.simd_gt(inverse_depth * SHADOW_FAR_LIMIT),
+                    opacity: ((u2 * u2 + v2 * v2 * v2 - 1.0) * -hardness).min(1.0) * opacity,
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn squared_uv<S: Simd>(
+        &self,
+        simd: S,
+        tile: usize,
+        y: usize,
+        inverse_depth: Floats<S>,
+    ) -> [Floats<S>; 2] {
+        let depth = inverse_depth.recip();
+        let u = along_row(simd, self.uv_over_depth[0], tile, y) * depth;
+        let v = along_row(simd, self.uv_over_depth[1], tile, y) * depth;
+        [u * u, v * v]
+    }
+}

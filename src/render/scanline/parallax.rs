@@ -1,0 +1,94 @@
+//! Lists the parallax layers: the hills, clouds and suns that slide along the horizon as the road turns.
+
+use bevy::math::Vec2;
+
+use super::{
+    baking::{HighwayKey, HighwayVariant, LightBlend},
+    draw_list::DrawList,
+    shape::Shape,
+    sprite::{Haze, PlacedSprite},
+};
+
+/// The layers are behind everything on the road.
+const SKY_DISTANCE: f32 = 1e6;
+/// An ornament that is lifted by more than this is in the sky, and any other stands on the horizon.
+const MAX_LAND_LIFT: f32 = 0.02;
+
+/// Between two themes, the first one's layers leave as the second one's arrive.
+pub fn add_layers(list: &mut DrawList) {
+    let blend = list.view.theme_blend;
+    let headings = list.view.eye.headings;
+    add_theme(list, blend.stages[0], headings[0], blend.share);
+    if blend.share > 0.0 {
+        add_theme(list, blend.stages[1], headings[1], 1.0 - blend.share);
+    }
+}
+
+/// `heading` is how far the road has turned since the theme began. As `absence` goes from 0 to 1, its land sinks and
+/// its sky rises out of view.
+fn add_theme(list: &mut DrawList, stage: usize, heading: f64, absence: f32) {
+    let view = list.view;
+    let road = list.road;
+    // Ornaments are measured in heights of a 16:9 picture, and the layers repeat after four widths of one.
+    let unit = road.frame_size.y.min(road.frame_size.x * 9.0 / 16.0);
+    let period = (4.0 * 16.0 / 9.0 * unit).max(1.5 * road.frame_size.x);
+    let heading = heading + view.toy.map_or(0.0, |toy| 2.0 * f64::from(toy.x));
+    let top_of_ground = road
+        .samples
+        .iter()
+        .map(|sample| sample.centre.y)
+        .fold(f32::MAX, f32::min);
+    let clip_row = top_of_ground.min(road.horizon + 1.0);
+
+    for (index, ornament) in view.highway.stages[stage]
+        .setting
+        .ornaments
+        .iter()
+        .enumerate()
+    {
+        let model = &view.highway.models[usize::from(ornament.model)];
+        let pixels_per_metre = ornament.height * unit / model.max.y.max(0.01);
+        let periods =
+            f64::from(ornament.place) - heading * f64::from(0.6 * ornament.slide * unit / period);
+        let x = road.middle + (periods - periods.round()) as f32 * period;
+        if !list.is_in_view(x, model.radius() * pixels_per_metre * 1.2) {
+            continue;
+        }
+
+        let is_in_sky = ornament.lift > MAX_LAND_LIFT;
+        let departure = if is_in_sky {
+            -road.frame_size.y * absence * absence
+        } else {
+            (ornament.height + ornament.lift) * unit * absence * 1.05
+        };
+        // On a climb, nearer layers sink further than the horizon does.
+        let climb_parallax = (road.horizon - road.level_horizon).max(0.0) * 0.15 * ornament.slide;
+        let y = road.horizon - ornament.lift * unit + departure + climb_parallax;
+
+        let key = HighwayKey {
+            model: ornament.model.into(),
+            variant: HighwayVariant {
+                light: LightBlend::of_stage(stage),
+                is_mirrored: ornament.mirrored,
+                ..HighwayVariant::default()
+            },
+            ..HighwayKey::default()
+        };
+        let mut sprite = PlacedSprite {
+            fog_share: (ornament.haze * 256.0) as u32,
+            ..list.place_sprite(key, Vec2::new(x, y + 1.0), pixels_per_metre)
+        };
+        // Each fades into the sky that is behind it.
+        if is_in_sky {
+            sprite.fog = list.palette.sky((road.horizon - y) / road.focal);
+        } else {
+            sprite.fog = list.palette.sky(0.0);
+            sprite.haze = Some(Haze {
+                horizon: road.horizon,
+                falloff_rows: 0.04 * unit * ornament.haze + 1e-3,
+            });
+        }
+        // Ornaments are listed from far to near.
+        list.add(SKY_DISTANCE - index as f32, clip_row, Shape::Sprite(sprite));
+    }
+}
