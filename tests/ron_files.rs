@@ -5,7 +5,6 @@ use std::fs;
 use overdraw::{
     content::{
         Loader, Name, Result, Source,
-        city::map::District,
         library::Asset,
         map::Map,
         patch::rewrite,
@@ -242,6 +241,8 @@ fn a_slip_of_punctuation_is_named_where_it_was_made() {
         ("Stunt(\ntitle: \"A,\nabout: \"B\")", "2:8", "closing quote"),
         ("Stunt(\n/* laps: 2,\nsea: true)", "2:1", "no `*/`"),
         ("Stunt(\npieces: [Route([])),\n)", "2:19", "does not match"),
+        ("", "1:1", "the file is empty"),
+        ("// Stunt()\n", "1:1", "only comments"),
         ("Stunt(\npieces: [,])", "2:10", "one too many"),
         ("Stunt(\npieces: []\n// end\n", "2:10", "file ends"),
         ("Stunt((\nsea: true,\nlaps: 2,,\n))", "3:9", "one too many"),
@@ -260,16 +261,8 @@ fn an_error_about_a_name_points_at_its_use_and_not_at_a_comment() {
 }
 
 #[test]
-fn a_quote_as_a_letter_is_written_and_read_back() {
-    let Map::City(mut city) = map("City()") else {
-        panic!("not a city");
-    };
-    let district: District = source(r#"(pavement: "a", floor: "b")"#).parse().unwrap();
-    city.districts.insert('"', district);
-    city.plan = vec!["1.0,".into(), "2.0)".into()];
-
-    let text = written(&city);
-    assert!(text.contains(r#"["1.0,", "2.0)"]"#), "{text}");
+fn text_that_looks_like_a_number_is_written_whole_after_a_quote_as_a_letter() {
+    assert_eq!(written(&('"', "1.0,", 2.0)), "('\"', \"1.0,\", 2)\n");
 }
 
 #[test]

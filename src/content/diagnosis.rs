@@ -102,6 +102,13 @@ fn punctuation_slip(error: &RonError, text: &str, stop: usize) -> Option<Diagnos
         return Some(Diagnosis::new(comment.span(), "this comment has no `*/`"));
     }
 
+    if tokens(text).next().is_none() {
+        return Some(Diagnosis::new(
+            0..0,
+            "the file is empty, or has only comments",
+        ));
+    }
+
     let previous = tokens(&text[..stop]).last()?;
     let next = text[stop..].chars().next();
     let diagnosis = match (error, next) {

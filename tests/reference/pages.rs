@@ -32,7 +32,19 @@ const NOTATION: &str = r#"## Reading the tables
 | A type with choices | `Start`, `Straight(80)` or `Left(degrees: 90, radius: 40)` |
 
 A range includes both ends and applies to every number in the field; one in entries is the length of a list.
-`overdraw check` also applies rules that the ranges do not show, such as that a name must exist."#;
+`overdraw check` also applies rules that the ranges do not show, such as that a name must exist.
+
+## Syntax
+
+Files are RON, in UTF-8 or, with a byte order mark, UTF-16. Attributes, nested comments, raw strings and trailing
+commas all work. The short forms above may be mixed with those of standard RON:
+
+| Short | Standard |
+|---|---|
+| `medals: (gold: 30, ..)` | `medals: Some((gold: 30, ..))` or `medals: Some(Medals(gold: 30, ..))` |
+| `Left(degrees: 90, ..)` | `Left((degrees: 90, ..))` or `Left(Turn(degrees: 90, ..))` |
+
+A field, or a key of a table, may be written only once. A whole number has no decimal point."#;
 
 struct Section<'a> {
     subject: Declared<'a>,
