@@ -4,6 +4,8 @@ use serde::{Deserialize, Deserializer, de::Error};
 
 use super::{Loader, Name, Result, library::Asset, map::MapId, number::*};
 
+const SILVER_POINTS: u32 = 2;
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Campaign {
@@ -42,34 +44,37 @@ pub struct Championship {
     pub points: [u32; 8],
 }
 
-fn maps<'de, const MOST: usize, D: Deserializer<'de>>(
-    reader: D,
+/// Reads a list of 1 to `MAX` maps, each written `"MODE/NAME"`.
+fn maps<'de, const MAX: usize, D: Deserializer<'de>>(
+    deserializer: D,
 ) -> std::result::Result<Vec<MapId>, D::Error> {
-    let names: Vec<String> = counted::<1, MOST, _, _>(reader)?;
-    names
-        .iter()
-        .map(|name| {
-            MapId::parse(name)
-                .ok_or_else(|| D::Error::custom(format!("expected MODE/NAME, found `{name}`")))
-        })
-        .collect()
+    let names: Vec<String> = counted::<1, MAX, _, _>(deserializer)?;
+    let parse = |name: &String| {
+        MapId::parse(name)
+            .ok_or_else(|| D::Error::custom(format!("expected MODE/NAME, found `{name}`")))
+    };
+    names.iter().map(parse).collect()
 }
 
 impl Campaign {
     pub fn load(loader: &Loader) -> Result<Self> {
-        Ok(loader.asset(&Name::like("campaign"), None)?.0)
+        let (campaign, _) = loader.asset(&Name::like("campaign"), None)?;
+        Ok(campaign)
     }
 
-    /// Drops the maps that this game lacks. No cup then needs more than two points from each map before it.
-    pub fn fitted_to(mut self, has: impl Fn(&MapId) -> bool) -> Self {
-        let mut reachable = 0;
-        self.championship.rounds.retain(&has);
-        self.cups.retain_mut(|cup| {
-            cup.maps.retain(&has);
-            cup.points = cup.points.min(reachable);
-            reachable += 2 * cup.maps.len() as u32;
-            !cup.maps.is_empty()
-        });
+    /// Drops the maps that this build lacks, and the cups that are left empty.
+    ///
+    /// Each cup's points are lowered, if need be, so that silver on every earlier map opens it.
+    pub fn fitted_to(mut self, has_map: impl Fn(&MapId) -> bool) -> Self {
+        self.championship.rounds.retain(&has_map);
+
+        let mut reachable_points = 0;
+        for cup in &mut self.cups {
+            cup.maps.retain(&has_map);
+            cup.points = cup.points.min(reachable_points);
+            reachable_points += SILVER_POINTS * cup.maps.len() as u32;
+        }
+        self.cups.retain(|cup| !cup.maps.is_empty());
         self
     }
 }

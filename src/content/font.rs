@@ -8,6 +8,9 @@ use super::{Loader, Name, Result, library::Asset};
 
 /// The height of every glyph, in font pixels.
 pub const ROWS: usize = 7;
+const MAX_WIDTH: usize = u16::BITS as usize;
+/// The gap between glyphs, in font pixels.
+const LETTER_SPACING: usize = 1;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,7 +34,8 @@ pub struct Glyph {
 
 impl Font {
     pub fn load(loader: &Loader) -> Result<Self> {
-        Ok(loader.asset(&Name::like("overdraw"), None)?.0)
+        let (font, _) = loader.asset(&Name::like("overdraw"), None)?;
+        Ok(font)
     }
 
     pub fn has(&self, letter: char) -> bool {
@@ -40,26 +44,24 @@ impl Font {
 
     /// The glyph for a letter of either case, or `?`.
     pub fn glyph(&self, letter: char) -> Glyph {
-        [letter.to_ascii_uppercase(), '?']
-            .iter()
-            .find_map(|c| self.glyphs.get(c))
-            .copied()
-            .unwrap_or_default()
+        let own = self.glyphs.get(&letter.to_ascii_uppercase());
+        let glyph = own.or_else(|| self.glyphs.get(&'?'));
+        glyph.copied().unwrap_or_default()
     }
 
+    /// In font pixels.
     pub fn width(&self, text: &str) -> usize {
-        text.chars()
-            .map(|letter| self.glyph(letter).width + 1)
-            .sum::<usize>()
-            .saturating_sub(1)
+        let advances = text.chars().map(|letter| self.glyph(letter).advance());
+        advances.sum::<usize>().saturating_sub(LETTER_SPACING)
     }
 
-    /// The text as horizontal strokes: the column, row and length of each.
+    /// The text as horizontal runs of pixels, each `[x, y, length]`.
     pub fn strokes<'a>(&'a self, text: &'a str) -> impl Iterator<Item = [usize; 3]> + 'a {
         let mut pen = 0;
         text.chars().flat_map(move |letter| {
-            let (glyph, left) = (self.glyph(letter), pen);
-            pen += glyph.width + 1;
+            let glyph = self.glyph(letter);
+            let left = pen;
+            pen += glyph.advance();
             glyph
                 .strokes()
                 .map(move |[x, y, length]| [left + x, y, length])
@@ -68,13 +70,22 @@ impl Font {
 }
 
 impl Glyph {
+    /// How far it moves the pen.
+    fn advance(self) -> usize {
+        self.width + LETTER_SPACING
+    }
+
+    /// Its horizontal runs of pixels, each `[x, y, length]`.
     pub fn strokes(self) -> impl Iterator<Item = [usize; 3]> {
         self.rows.into_iter().enumerate().flat_map(|(y, row)| {
-            let mut bits = u32::from(row);
+            let mut remaining = u32::from(row);
             std::iter::from_fn(move || {
-                let x = (bits != 0).then(|| bits.trailing_zeros())?;
-                let length = (bits >> x).trailing_ones();
-                bits &= u32::MAX << (x + length);
+                if remaining == 0 {
+                    return None;
+                }
+                let x = remaining.trailing_zeros();
+                let length = (remaining >> x).trailing_ones();
+                remaining &= u32::MAX << (x + length);
                 Some([x as usize, y, length as usize])
             })
         })
@@ -87,20 +98,22 @@ impl TryFrom<String> for Glyph {
     fn try_from(text: String) -> std::result::Result<Self, String> {
         let rows: Vec<&str> = text.split_whitespace().collect();
         let width = rows.first().map_or(0, |row| row.len());
-        let tidy = |row: &&str| row.len() == width && row.chars().all(|c| "#.".contains(c));
-        if rows.len() != ROWS || width > 16 || !rows.iter().all(tidy) {
+        let is_valid = |row: &&str| row.len() == width && row.chars().all(|c| "#.".contains(c));
+        if rows.len() != ROWS || width > MAX_WIDTH || !rows.iter().all(is_valid) {
             return Err(format!(
-                "expected {ROWS} rows of `#` and `.`, all of one length up to 16"
+                "expected {ROWS} rows of `#` and `.`, all of one length up to {MAX_WIDTH}"
             ));
         }
-        let bits = |row: &str| {
-            row.bytes()
-                .rev()
-                .fold(0, |bits, c| bits << 1 | u16::from(c == b'#'))
-        };
+
+        let mut bitmap = [0; ROWS];
+        for (bits, row) in bitmap.iter_mut().zip(rows) {
+            for (x, _) in row.match_indices('#') {
+                *bits |= 1 << x;
+            }
+        }
         Ok(Self {
             width,
-            rows: std::array::from_fn(|y| bits(rows[y])),
+            rows: bitmap,
         })
     }
 }

@@ -4,6 +4,9 @@ use serde::Deserialize;
 
 use super::{Colour, Loader, Name, Result, library::Asset, number::*};
 
+/// The cars in a race: the player's and seven rivals.
+const FIELD_SIZE: usize = 8;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Liveries {
@@ -30,22 +33,21 @@ pub struct Livery {
 
 impl Liveries {
     pub fn load(loader: &Loader) -> Result<Vec<Livery>> {
-        Ok(loader
-            .asset::<Self>(&Name::like("liveries"), None)?
-            .0
-            .liveries)
+        let (file, _) = loader.asset::<Self>(&Name::like("liveries"), None)?;
+        Ok(file.liveries)
     }
 
+    /// The liveries of the cars in a race, as [`field`] orders them.
     pub fn for_a_field(loader: &Loader) -> Result<Vec<Livery>> {
         Ok(field(Self::load(loader)?, loader.livery.as_ref()))
     }
 }
 
-/// The player's livery, or else the first, and then those of seven rivals.
+/// A livery for each car in a race. The player's comes first, if it is in the list.
 pub fn field(mut liveries: Vec<Livery>, own: Option<&Name>) -> Vec<Livery> {
-    if let Some(own) = liveries.iter().position(|livery| Some(&livery.name) == own) {
-        liveries[..=own].rotate_right(1);
+    if let Some(index) = liveries.iter().position(|livery| Some(&livery.name) == own) {
+        liveries[..=index].rotate_right(1);
     }
-    liveries.truncate(8);
+    liveries.truncate(FIELD_SIZE);
     liveries
 }

@@ -1,4 +1,6 @@
-//! What a map's runs are judged by, and its medals. A run's mark is in thousandths of a second, kilometre or dollar.
+//! What a map's runs are judged by, and its medals.
+//!
+//! A run's *score* is a whole number of thousandths: of a second, a kilometre or a dollar.
 
 use std::fmt;
 
@@ -6,6 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::number::*;
 
+/// How many times worse than a good run the usual gold, silver and bronze are.
+const MEDAL_MARGINS: [f64; 3] = [1.06, 1.2, 1.5];
+/// The range of a suggested target, in seconds, kilometres or dollars.
+const MIN_TARGET: f64 = 0.1;
+const MAX_TARGET: f64 = 100_000.0;
+
+/// What a score counts. A lower time is better, and so is a higher distance or sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Measure {
     #[default]
@@ -15,50 +24,45 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// How much worse one mark is than another; negative if it is better.
-    pub fn shortfall(self, mark: u32, other: u32) -> i64 {
-        (i64::from(mark) - i64::from(other)) * if self == Self::Time { 1 } else { -1 }
+    /// How much worse one score is than another; negative if it is better.
+    pub fn shortfall(self, score: u32, other: u32) -> i64 {
+        let excess = i64::from(score) - i64::from(other);
+        match self {
+            Self::Time => excess,
+            Self::Distance | Self::Money => -excess,
+        }
     }
 
-    /// Such as `1:02.345` or `12.34 km`.
-    pub fn show(self, mark: u32) -> impl fmt::Display {
+    /// Formats a score, such as `1:02.345` or `12.34 km`.
+    pub fn show(self, score: u32) -> impl fmt::Display {
+        let units = score / 1000;
+        let thousandths = score % 1000;
         fmt::from_fn(move |f| match self {
-            Self::Time => write!(
-                f,
-                "{}:{:02}.{:03}",
-                mark / 60_000,
-                mark / 1000 % 60,
-                mark % 1000
-            ),
-            Self::Distance => write!(f, "{}.{:02} km", mark / 1000, mark % 1000 / 10),
-            Self::Money => write!(f, "${}", mark / 1000),
+            Self::Time => write!(f, "{}:{:02}.{thousandths:03}", units / 60, units % 60),
+            Self::Distance => write!(f, "{units}.{:02} km", thousandths / 10),
+            Self::Money => write!(f, "${units}"),
         })
     }
 
-    /// Such as `-0.125`.
-    pub fn show_difference(self, mark: u32, other: u32) -> impl fmt::Display {
+    /// Formats one score less another, such as `-0.125`.
+    pub fn show_difference(self, score: u32, other: u32) -> impl fmt::Display {
         let decimals = if self == Self::Money { 0 } else { 3 };
-        fmt::from_fn(move |f| {
-            write!(
-                f,
-                "{:+.decimals$}",
-                (f64::from(mark) - f64::from(other)) / 1000.0
-            )
-        })
+        let difference = (f64::from(score) - f64::from(other)) / 1000.0;
+        fmt::from_fn(move |f| write!(f, "{difference:+.decimals$}"))
     }
 }
 
-/// The marks to beat, in seconds, kilometres or dollars.
+/// The targets to beat, in seconds, kilometres or dollars.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Medals {
-    /// The hardest mark.
+    /// The hardest target.
     #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub gold: f64,
-    /// The mark between the other two.
+    /// The target between the other two.
     #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub silver: f64,
-    /// The easiest mark.
+    /// The easiest target.
     #[serde(deserialize_with = "positive::<100000, _, _>")]
     pub bronze: f64,
 }
@@ -81,18 +85,18 @@ impl Medal {
 }
 
 impl Medals {
-    /// The usual targets for a map on which a good run has this mark.
-    pub fn from_good_run(measure: Measure, mark: f64) -> Self {
-        let target = |factor: f64| {
-            match measure {
-                Measure::Time => (mark * factor / 100.0).ceil(),
-                Measure::Distance => (mark / factor / 100.0).floor(),
-                // Earnings vary far more than times do.
-                Measure::Money => (mark / factor / factor / 1000.0).floor() * 10.0,
-            }
-        };
-        let [gold, silver, bronze] =
-            [1.06, 1.2, 1.5].map(|factor| (target(factor) / 10.0).clamp(0.1, 100_000.0));
+    /// The usual targets for a map on which a good run has this score.
+    pub fn from_good_run(measure: Measure, score: f64) -> Self {
+        let [gold, silver, bronze] = MEDAL_MARGINS.map(|margin| {
+            // Each is rounded in the player's favour, to a tenth of a unit or to a whole dollar.
+            let tenths = match measure {
+                Measure::Time => (score * margin / 100.0).ceil(),
+                Measure::Distance => (score / margin / 100.0).floor(),
+                // Earnings vary far more than times do, so the margin is squared.
+                Measure::Money => (score / margin / margin / 1000.0).floor() * 10.0,
+            };
+            (tenths / 10.0).clamp(MIN_TARGET, MAX_TARGET)
+        });
         Self {
             gold,
             silver,
@@ -100,7 +104,7 @@ impl Medals {
         }
     }
 
-    /// Each medal and its mark, best first.
+    /// Each medal and the score that wins it, best first.
     pub fn targets(&self) -> [(Medal, u32); 3] {
         [
             (Medal::Gold, self.gold),

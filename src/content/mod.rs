@@ -22,6 +22,7 @@ pub mod number;
 pub mod outline;
 mod parse;
 pub mod patch;
+mod phrase;
 pub mod pixels;
 pub mod planar;
 pub mod rally;
@@ -43,15 +44,17 @@ pub use name::Name;
 pub use side::Side;
 pub use source::Source;
 
-/// Lets a written file leave out the fields that say nothing.
+/// For serde's `skip_serializing_if`, so that a written file leaves out fields at their defaults.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// A serde default.
 fn yes() -> bool {
     true
 }
 
+/// A serde default, for any type of number.
 fn one<T: From<u8>>() -> T {
     T::from(1)
 }

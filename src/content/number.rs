@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Deserializer, de::Error};
 
-/// The least that counts as above zero; anything smaller would overflow when divided by.
+/// The smallest number that counts as positive; anything smaller would overflow when divided by.
 pub const SMALLEST: f64 = 0.001;
 
 thread_local! {
@@ -49,60 +49,56 @@ pub(super) fn refuse<T, E>(stand_in: T, error: E) -> Result<T, E> {
 }
 
 /// Every number in the value lies from `MIN` to `MAX`.
-pub fn within<'de, const MIN: i32, const MAX: i32, D, T>(reader: D) -> Result<T, D::Error>
+pub fn within<'de, const MIN: i32, const MAX: i32, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de> + Numbers,
 {
-    checked(reader, MIN.into(), MAX.into())
+    in_range(deserializer, MIN.into(), MAX.into())
 }
 
 /// Every number in the value is above zero, and at most `MAX`.
-pub fn positive<'de, const MAX: i32, D, T>(reader: D) -> Result<T, D::Error>
+pub fn positive<'de, const MAX: i32, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de> + Numbers,
 {
-    checked(reader, SMALLEST, MAX.into())
+    in_range(deserializer, SMALLEST, MAX.into())
 }
 
 /// A list of `MIN` to `MAX` entries.
-pub fn counted<'de, const MIN: usize, const MAX: usize, D, T>(reader: D) -> Result<Vec<T>, D::Error>
+pub fn counted<'de, const MIN: usize, const MAX: usize, D, T>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de>,
 {
-    let list = Vec::deserialize(reader)?;
-    match list.len() {
-        length if (MIN..=MAX).contains(&length) => Ok(list),
-        length => refuse(
-            list,
-            D::Error::custom(format!(
-                "expected {MIN} to {MAX} entries in this list, found {length}"
-            )),
-        ),
+    let list = Vec::deserialize(deserializer)?;
+    let length = list.len();
+    if (MIN..=MAX).contains(&length) {
+        return Ok(list);
     }
+    let message = format!("expected {MIN} to {MAX} entries in this list, found {length}");
+    refuse(list, D::Error::custom(message))
 }
 
-fn checked<'de, D, T>(reader: D, min: f64, max: f64) -> Result<T, D::Error>
+fn in_range<'de, D, T>(deserializer: D, min: f64, max: f64) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de> + Numbers,
 {
-    let value = T::deserialize(reader)?;
-    match value.first_outside(min, max) {
-        None => Ok(value),
-        Some(found) => refuse(
-            value,
-            D::Error::custom(format!(
-                "expected a number from {min} to {max}, found {found}"
-            )),
-        ),
-    }
+    let value = T::deserialize(deserializer)?;
+    let Some(found) = value.first_outside(min, max) else {
+        return Ok(value);
+    };
+    let message = format!("expected a number from {min} to {max}, found {found}");
+    refuse(value, D::Error::custom(message))
 }
 
 /// A number, or any nesting of them.
 pub trait Numbers {
+    /// The first number that is not from `min` to `max`. NaN is outside every range.
     fn first_outside(&self, min: f64, max: f64) -> Option<f64>;
 }
 
@@ -110,7 +106,8 @@ macro_rules! plain_numbers {
     ($($kind:ty),*) => {$(
         impl Numbers for $kind {
             fn first_outside(&self, min: f64, max: f64) -> Option<f64> {
-                Some(f64::from(*self)).filter(|number| !(min..=max).contains(number))
+                let number = f64::from(*self);
+                if (min..=max).contains(&number) { None } else { Some(number) }
             }
         }
     )*};

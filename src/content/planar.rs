@@ -92,7 +92,7 @@ numbers!(Fares {
     price: [f64; 2] = "within::<0, 1000, _, _>",
     /// A fare's clock allows this speed along the streets.
     pace_kmh: f64 = "within::<1, 400, _, _>",
-    /// The time that a fare's clock allows on top of that.
+    /// The time that a fare's clock allows on top of `pace_kmh`.
     grace_seconds: f64 = "within::<0, 600, _, _>",
     /// The most that a quick delivery adds to the shift. It shrinks to nothing over `tiring_seconds`.
     bonus_seconds: f64 = "within::<0, 600, _, _>",
@@ -105,7 +105,7 @@ numbers!(Fares {
 numbers!(Level {
     /// The share of the car's grip that the slowest and the quickest rival dare to use.
     daring: [f64; 2] = "positive::<2, _, _>",
-    /// The share of its top speed at which those two lift.
+    /// The share of the top speed at which the slowest and the quickest rival lift off the throttle.
     pace: [f64; 2] = "positive::<2, _, _>",
     /// How often a rival runs wide. In 1/min.
     mistakes: f64 = "within::<0, 20, _, _>",
@@ -129,7 +129,7 @@ pub struct Surfaces {
     pub tarmac: Surface,
     /// How grass drives.
     pub grass: Surface,
-    /// How dirt drives, and each of the last four that is left out.
+    /// How dirt drives. It stands in for gravel, snow, mud or water if that is left out.
     pub dirt: Surface,
     /// How ice drives.
     pub ice: Surface,
@@ -149,23 +149,16 @@ pub struct Surfaces {
 
 impl Tuning {
     pub fn chassis(&self) -> Chassis<'_> {
-        let Self {
-            engine,
-            steering,
-            drift,
-            walls,
-            accelerator,
-            ..
-        } = self;
         Chassis {
-            engine,
-            steering,
-            drift,
-            walls,
-            accelerator,
+            engine: &self.engine,
+            steering: &self.steering,
+            drift: &self.drift,
+            walls: &self.walls,
+            accelerator: &self.accelerator,
         }
     }
 
+    /// How a ground drives. One that the file leaves out drives as dirt.
     pub fn surface(&self, ground: Ground) -> &Surface {
         let surfaces = &self.surfaces;
         let own = match ground {

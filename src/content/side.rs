@@ -12,9 +12,13 @@ impl Side {
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
 
     pub fn other(self) -> Self {
-        Self::BOTH[1 - self as usize]
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
     }
 
+    /// -1 for the left and 1 for the right.
     pub fn sign(self) -> f64 {
         match self {
             Self::Left => -1.0,

@@ -10,10 +10,10 @@ pub struct Recipe {
     /// How long it lasts.
     #[serde(deserialize_with = "positive::<10, _, _>")]
     pub seconds: f32,
-    /// Plays round and round. Its pitches are rounded so that the ends meet.
+    /// Plays as a loop. Its pitches are rounded so that the ends meet.
     #[serde(default)]
     pub looped: bool,
-    /// Its average loudness, from full scale. In dB.
+    /// Its average loudness, relative to full scale. In dB.
     #[serde(deserialize_with = "within::<-60, -6, _, _>")]
     pub level: f32,
     /// Above 1, it is overdriven.
@@ -42,7 +42,7 @@ pub struct Layer {
     /// The rate at which it dies away. In 1/s.
     #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
     pub decay: f32,
-    /// How many times a second its loudness throbs, and how deeply, from 0 to 1.
+    /// Its tremolo: the rate in Hz, and the depth from 0 to 1.
     #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
     pub throb: [f32; 2],
 }
@@ -61,7 +61,7 @@ pub enum Wave {
         #[serde(default, deserialize_with = "within::<-50, 50, _, _>")]
         glide: f32,
     },
-    /// Noise round `hz`. The sharper it is, the more it whistles.
+    /// Band-pass noise round `hz`. The sharper it is, the more it whistles.
     Noise {
         /// The middle of its band.
         #[serde(deserialize_with = "within::<10, 7000, _, _>")]

@@ -29,7 +29,7 @@ pub struct Recipe {
     /// On a city's wall with no holes: these colours shine by themselves.
     #[serde(default)]
     pub shining: Vec<Colour>,
-    /// Shines by itself, and takes no shade.
+    /// Emissive: it shines by itself, and takes no shade.
     #[serde(default)]
     pub glow: bool,
     /// What is painted over the base, in order.
@@ -119,6 +119,7 @@ pub enum Layer {
     Picture(Name),
 }
 
+/// The metres that a texture covers unless it says otherwise: one cell of a stunt map.
 pub fn one_cell() -> [f32; 2] {
     [4.0; 2]
 }

@@ -1,27 +1,34 @@
 //! What the tuning files of all modes share. Accelerations are in m/s², and rates are per second.
 
+use std::ops::RangeInclusive;
+
 use bevy::reflect::Reflect;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::number::*;
 
 pub const FOLDER: &str = "assets/tuning";
 
-/// The range of a number, for the tuning panel: the name of the function that checks it in a file.
+/// The slider's range for a field whose check states none, which is the engine's push curve.
+const PUSH_CURVE_RANGE: RangeInclusive<f64> = 0.0..=400.0;
+
+/// A reflection attribute that gives the tuning panel a field's range.
+///
+/// It holds the name of the function that checks the field in a file, such as `within::<0, 90, _, _>`.
 #[derive(Reflect)]
 pub struct Checked(pub &'static str);
 
 impl Checked {
-    pub fn range(&self) -> std::ops::RangeInclusive<f64> {
-        match *self
-            .0
-            .split(['<', ','])
-            .filter_map(|part| part.trim().parse().ok())
-            .collect::<Vec<f64>>()
-        {
-            [least, most] => least..=most,
-            [most] => SMALLEST..=most,
-            _ => 0.0..=400.0,
+    /// Reads the limits from the function's generic arguments.
+    pub fn range(&self) -> RangeInclusive<f64> {
+        let arguments = self.0.split(['<', ',']);
+        let limits: Vec<f64> = arguments
+            .filter_map(|argument| argument.trim().parse().ok())
+            .collect();
+        match limits[..] {
+            [min, max] => min..=max,
+            [max] => SMALLEST..=max,
+            _ => PUSH_CURVE_RANGE,
         }
     }
 }
@@ -43,13 +50,18 @@ macro_rules! tuning_file {
 }
 pub(super) use tuning_file;
 
-/// Declares a group of numbers, each with its range.
+/// Declares a struct of tuning numbers. Each field names its range check once, for serde and the panel.
 macro_rules! numbers {
     ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $range:literal),* $(,)? }) => {
         #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
         #[serde(deny_unknown_fields)]
         pub struct $name {
-            $($(#[$doc])* #[serde(deserialize_with = $range)] #[reflect(@$crate::content::tuning::Checked($range))] pub $field: $kind,)*
+            $(
+                $(#[$doc])*
+                #[serde(deserialize_with = $range)]
+                #[reflect(@$crate::content::tuning::Checked($range))]
+                pub $field: $kind,
+            )*
         }
     };
 }
@@ -57,7 +69,7 @@ macro_rules! numbers {
 pub(super) use numbers;
 
 numbers!(Engine {
-    /// Pairs of a speed and the push at it, in rising order. The last speed is the top speed. In km/h and m/s².
+    /// Pairs of a speed and the push (the acceleration) at it, in rising order. The last speed is the top speed. In km/h and m/s².
     push: Vec<[f64; 2]> = "push_curve",
     /// The slowing with the brake full on. In m/s².
     braking: f64 = "positive::<200, _, _>",
@@ -120,13 +132,13 @@ numbers!(Surface {
 numbers!(Accelerator {
     /// The push that a pad gives. In m/s².
     push: f64 = "within::<0, 400, _, _>",
-    /// The speed at which that push ends.
+    /// The speed above which a pad gives no push.
     top_kmh: f64 = "positive::<400, _, _>",
     /// How long the push goes on after the pad.
     seconds: f64 = "positive::<10, _, _>",
 });
 
-/// The parts of a tuning that every car that steers freely has.
+/// The parts of a tuning that the stunt car and the planar cars share.
 #[derive(Clone, Copy)]
 pub struct Chassis<'a> {
     pub engine: &'a Engine,
@@ -136,32 +148,32 @@ pub struct Chassis<'a> {
     pub accelerator: &'a Accelerator,
 }
 
-fn push_curve<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<[f64; 2]>, D::Error> {
-    let curve: Vec<[f64; 2]> = within::<0, 400, _, _>(reader)?;
-    if curve.len() < 2 || !curve.is_sorted_by(|a, b| a[0] < b[0]) {
-        return refuse(
-            curve,
-            serde::de::Error::custom(
-                "expected two or more pairs of (km/h, push), in rising order of speed",
-            ),
-        );
+fn push_curve<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<[f64; 2]>, D::Error> {
+    let curve: Vec<[f64; 2]> = within::<0, 400, _, _>(deserializer)?;
+    let is_rising = curve.is_sorted_by(|[kmh, _], [next_kmh, _]| kmh < next_kmh);
+    if curve.len() < 2 || !is_rising {
+        let message = "expected two or more pairs of (km/h, push), in rising order of speed";
+        return refuse(curve, D::Error::custom(message));
     }
     Ok(curve)
 }
 
 impl Engine {
     pub fn top_kmh(&self) -> f64 {
-        self.push.last().map_or(0.0, |point| point[0])
+        self.push.last().map_or(0.0, |&[kmh, _]| kmh)
     }
 
+    /// The acceleration at a speed, by linear interpolation. It is zero from the top speed up.
     pub fn push_at(&self, kmh: f64) -> f64 {
-        let above = self.push.iter().position(|point| point[0] > kmh);
-        match above.map(|index| (self.push[index.saturating_sub(1)], self.push[index])) {
-            Some((low, high)) if low[0] < high[0] => {
-                low[1] + (high[1] - low[1]) * (kmh - low[0]) / (high[0] - low[0])
-            }
-            Some((low, _)) => low[1],
-            None => 0.0,
+        let Some(above) = self.push.iter().position(|&[speed, _]| speed > kmh) else {
+            return 0.0;
+        };
+        let [low_kmh, low_push] = self.push[above.saturating_sub(1)];
+        let [high_kmh, high_push] = self.push[above];
+        if low_kmh < high_kmh {
+            low_push + (high_push - low_push) * (kmh - low_kmh) / (high_kmh - low_kmh)
+        } else {
+            low_push
         }
     }
 }

@@ -37,7 +37,7 @@ pub struct Stage {
     pub lanes: u32,
     /// How much traffic there is, and of what kinds.
     pub traffic: Traffic,
-    /// Named sets of rules, for sections to choose from.
+    /// Named sets of roadside models, for sections to choose from.
     pub scenery: BTreeMap<Name, Vec<Planting>>,
     /// The road, from start to finish.
     #[serde(deserialize_with = "counted::<1, 1000, _, _>")]
@@ -108,17 +108,17 @@ pub struct Section {
 }
 
 impl Section {
+    /// Level, open road of the usual width.
     pub fn straight(length: f32, scenery: &[Name]) -> Self {
-        let (left, right, form) = Default::default();
         Self {
             length,
             curve: 0.0,
             hill: 0.0,
             width: USUAL_WIDTH,
             split: 0.0,
-            form,
-            left,
-            right,
+            form: Form::Open,
+            left: Verge::Ground,
+            right: Verge::Ground,
             scenery: scenery.to_vec(),
         }
     }
@@ -144,7 +144,7 @@ pub enum Verge {
     Cliff,
 }
 
-/// A model that stands again and again along a section.
+/// A model that is repeated along a section.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Planting {
@@ -157,13 +157,16 @@ pub struct Planting {
     #[serde(default)]
     pub on: Placing,
     /// The least and greatest distance from the road's edge. If they differ, the spacing varies too. In metres.
-    #[serde(default = "roadside", deserialize_with = "within::<0, 500, _, _>")]
+    #[serde(
+        default = "roadside_distance",
+        deserialize_with = "within::<0, 500, _, _>"
+    )]
     pub away: [f32; 2],
     /// The smallest and largest scale.
     #[serde(default = "unscaled", deserialize_with = "positive::<50, _, _>")]
     pub scale: [f32; 2],
     /// The radius that crashes the car, before scaling. With 0 it can be driven through. In metres.
-    #[serde(default = "trunk", deserialize_with = "within::<0, 50, _, _>")]
+    #[serde(default = "trunk_radius", deserialize_with = "within::<0, 50, _, _>")]
     pub solid: f32,
 }
 
@@ -222,7 +225,7 @@ fn usual_width() -> f32 {
     USUAL_WIDTH
 }
 
-fn roadside() -> [f32; 2] {
+fn roadside_distance() -> [f32; 2] {
     [4.0; 2]
 }
 
@@ -230,6 +233,6 @@ fn unscaled() -> [f32; 2] {
     [1.0; 2]
 }
 
-fn trunk() -> f32 {
+fn trunk_radius() -> f32 {
     0.6
 }

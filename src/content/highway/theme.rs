@@ -1,4 +1,4 @@
-//! A highway theme: the colours, light, weather and distance of a stage. None of it affects driving.
+//! A highway theme: the colours, light, weather and horizon of a stage. None of it affects driving.
 
 use serde::Deserialize;
 
@@ -55,7 +55,7 @@ impl Asset for Theme {
     const FOLDER: &'static str = "assets/themes";
 }
 
-/// Models in a row along the horizon, which repeats every four widths of a 16:9 picture.
+/// A parallax layer: models in a row along the horizon, which repeats every four widths of a 16:9 picture.
 /// Sizes are shares of that picture's height.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

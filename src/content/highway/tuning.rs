@@ -58,7 +58,7 @@ numbers!(Drift {
 numbers!(Verge {
     /// The speed above which the verge drags the car.
     top_kmh: f64 = "positive::<400, _, _>",
-    /// The rate at which speed above that is lost. In 1/s.
+    /// The rate at which speed above `top_kmh` is lost. In 1/s.
     drag: f64 = "within::<0, 20, _, _>",
     /// The speed lost along a wall, as a share of the speed into it.
     wall_friction: f64 = "within::<0, 2, _, _>",

@@ -22,16 +22,16 @@ pub struct Landscape {
     pub shade: Colour,
     /// The texture of the open land, which drives as `Grass`.
     pub ground: Name,
-    /// Two colours that lie over it in broad blotches, as strongly as they are opaque.
+    /// Two colours that lie over the open land in broad blotches. Their opacity is their strength.
     pub blotches: [Colour; 2],
-    /// What wheels throw up from it, and sound like on it.
+    /// The surface whose spray and tyre noise the open land has.
     pub ground_like: Ground,
     /// The land's rim, and then the layers of the cliff under it.
     #[serde(deserialize_with = "counted::<2, 7, _, _>")]
     pub cliff: Vec<Colour>,
     /// How each surface looks, where that is not the textures `rally_NAME` and `rally_NAME_road`.
     #[serde(default)]
-    pub surfaces: BTreeMap<Ground, Coat>,
+    pub surfaces: BTreeMap<Ground, SurfaceLook>,
     /// The texture of a viaduct's walls.
     pub viaduct: Name,
     /// The two colours of a viaduct's parapet.
@@ -53,14 +53,15 @@ impl Asset for Landscape {
     const FOLDER: &'static str = "assets/landscapes";
 }
 
+/// How one surface is drawn.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Coat {
+#[serde(deny_unknown_fields, default, rename = "Coat")]
+pub struct SurfaceLook {
     /// The texture of a road, which is stretched from edge to edge.
     pub road: Option<Name>,
     /// The texture of a patch.
     pub patch: Option<Name>,
-    /// A band a metre wide round it, as strong as it is opaque.
+    /// The colour of a band a metre wide round the surface. Its opacity is its strength.
     pub rim: Colour,
     /// How far its edge wanders. In metres.
     #[serde(deserialize_with = "within::<0, 2, _, _>")]
@@ -73,7 +74,7 @@ pub struct Coat {
 pub struct Below {
     /// How it looks.
     pub texture: Name,
-    /// How fast it passes, where the ground is 1.
+    /// Its parallax: how fast it scrolls, as a share of the speed of the ground.
     #[serde(deserialize_with = "within::<0, 1, _, _>")]
     pub speed: f32,
     /// How fast it moves to the right by itself. In m/s.
@@ -87,7 +88,7 @@ pub struct Below {
 pub struct Above {
     /// The model to strew.
     pub model: Name,
-    /// How fast they pass, where the ground is 1.
+    /// Their parallax: how fast they scroll, as a multiple of the speed of the ground.
     #[serde(deserialize_with = "within::<1, 3, _, _>")]
     pub speed: f32,
     /// How many are over a square of 100 m. In 1/hectare.

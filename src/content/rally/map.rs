@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::mosaic::Mosaic;
 use crate::content::{Name, Side, is_default, medals::Medals, number::*, one, planar::Ground};
 
+/// The side of a tile.
 pub const TILE_METRES: f64 = 4.0;
+/// The most tiles along either side of a map.
 pub const MAX_TILES: u32 = 1024;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,12 +6,17 @@ use serde::{Deserialize, Serialize};
 /// The size of a cell in metres.
 pub const CELL: DVec3 = DVec3::new(4.0, 2.0, 4.0);
 
-/// Declares an enum along with `ALL`, the list of its variants in order.
+/// Declares an enum along with `ALL`, the list of its variants in order. The first is the default.
 macro_rules! listed {
     ($(#[$doc:meta])* $name:ident { $first:ident, $($variant:ident),* $(,)? }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub enum $name { #[default] $first, $($variant),* }
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize)]
+        pub enum $name {
+            #[default]
+            $first,
+            $($variant),*
+        }
 
         impl $name {
             pub const ALL: &[Self] = &[Self::$first, $(Self::$variant),*];
@@ -42,6 +47,7 @@ listed! {
 }
 
 impl Facing {
+    /// The heading, clockwise from the north.
     pub fn radians(self) -> f64 {
         f64::from(self as u8) * std::f64::consts::FRAC_PI_2
     }
@@ -58,29 +64,43 @@ pub struct Transform {
 impl Transform {
     pub const COUNT: usize = 16;
 
+    // The bits of an index. Packed maps store indices, so these cannot change.
+    const FACING_BITS: usize = 0b0011;
+    const MIRROR_BIT: usize = 0b0100;
+    const FLIP_BIT: usize = 0b1000;
+
     pub fn from_index(index: usize) -> Self {
         Self {
-            facing: Facing::ALL[index & 3],
-            mirror: index & 4 != 0,
-            flip: index & 8 != 0,
+            facing: Facing::ALL[index & Self::FACING_BITS],
+            mirror: index & Self::MIRROR_BIT != 0,
+            flip: index & Self::FLIP_BIT != 0,
         }
     }
 
     pub fn index(self) -> usize {
-        self.facing as usize | usize::from(self.mirror) << 2 | usize::from(self.flip) << 3
+        let mirror = if self.mirror { Self::MIRROR_BIT } else { 0 };
+        let flip = if self.flip { Self::FLIP_BIT } else { 0 };
+        self.facing as usize | mirror | flip
     }
 
-    /// The reflection that reverses x, y or z.
+    /// The reflection that reverses one axis: 0 for x, 1 for y or 2 for z.
     pub fn reflection(axis: usize) -> Self {
-        let facing = if axis == 2 {
-            Facing::South
-        } else {
-            Facing::North
-        };
-        Self {
-            facing,
-            mirror: axis != 1,
-            flip: axis == 1,
+        let identity = Self::default();
+        match axis {
+            0 => Self {
+                mirror: true,
+                ..identity
+            },
+            1 => Self {
+                flip: true,
+                ..identity
+            },
+            // A half turn reverses both x and z, and the mirror puts x back.
+            _ => Self {
+                facing: Facing::South,
+                mirror: true,
+                ..identity
+            },
         }
     }
 
@@ -101,19 +121,20 @@ impl Transform {
 
     /// This transform followed by `outer`.
     pub fn then(self, outer: Self) -> Self {
-        let turns = if outer.mirror {
+        // A mirror reverses the turn that comes before it.
+        let quarter_turns = if outer.mirror {
             4 - self.facing as usize
         } else {
             self.facing as usize
         };
         Self {
-            facing: Facing::ALL[(turns + outer.facing as usize) % 4],
+            facing: Facing::ALL[(quarter_turns + outer.facing as usize) % 4],
             mirror: self.mirror != outer.mirror,
             flip: self.flip != outer.flip,
         }
     }
 
-    /// Whether it turns anticlockwise corners into clockwise ones.
+    /// Whether it changes handedness, and so reverses the winding of a polygon.
     pub fn swaps_hands(self) -> bool {
         self.mirror != self.flip
     }

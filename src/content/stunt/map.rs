@@ -108,8 +108,8 @@ pub enum Piece {
         at: [i32; 3],
         /// The box's extent in x, y and z. In cells.
         #[serde(
-            default = "single",
-            skip_serializing_if = "is_single",
+            default = "single_cell",
+            skip_serializing_if = "is_single_cell",
             deserialize_with = "within::<1, 256, _, _>"
         )]
         size: [i32; 3],
@@ -178,8 +178,8 @@ pub struct Blocks {
     pub at: [i32; 3],
     /// The box's extent in x, y and z. In cells.
     #[serde(
-        default = "single",
-        skip_serializing_if = "is_single",
+        default = "single_cell",
+        skip_serializing_if = "is_single_cell",
         deserialize_with = "within::<1, 256, _, _>"
     )]
     pub size: [i32; 3],
@@ -204,31 +204,20 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn single(
-        at: [i32; 3],
-        Block {
-            shape,
-            material,
-            transform,
-        }: Block,
-    ) -> Self {
-        let Transform {
-            facing,
-            mirror,
-            flip,
-        } = transform;
+    pub fn single(at: [i32; 3], block: Block) -> Self {
         Self {
             at,
-            size: single(),
+            size: single_cell(),
             hollow: false,
-            shape,
-            material,
-            facing,
-            mirror,
-            flip,
+            shape: block.shape,
+            material: block.material,
+            facing: block.transform.facing,
+            mirror: block.transform.mirror,
+            flip: block.transform.flip,
         }
     }
 
+    /// The block that fills each of its cells.
     pub fn block(&self) -> Block {
         let transform = Transform {
             facing: self.facing,
@@ -293,24 +282,25 @@ pub enum Direction {
 }
 
 impl Direction {
+    /// The offset to the next cell in this direction.
     pub fn step(self) -> IVec3 {
-        [
-            IVec3::NEG_Z,
-            IVec3::X,
-            IVec3::Z,
-            IVec3::NEG_X,
-            IVec3::Y,
-            IVec3::NEG_Y,
-        ][self as usize]
+        match self {
+            Self::North => IVec3::NEG_Z,
+            Self::East => IVec3::X,
+            Self::South => IVec3::Z,
+            Self::West => IVec3::NEG_X,
+            Self::Up => IVec3::Y,
+            Self::Down => IVec3::NEG_Y,
+        }
     }
 }
 
-fn single() -> [i32; 3] {
+fn single_cell() -> [i32; 3] {
     [1; 3]
 }
 
-fn is_single(size: &[i32; 3]) -> bool {
-    *size == single()
+fn is_single_cell(size: &[i32; 3]) -> bool {
+    *size == single_cell()
 }
 
 /// An error that points at the map's piece with this index, or at one step of it if it is a road.
@@ -320,18 +310,12 @@ pub fn piece_error(
     step: Option<usize>,
     message: impl Display,
 ) -> Error {
-    let whole = Outline::of(&source.text()).unwrap_or_default();
-    let Some(entry) = whole
-        .field("pieces")
-        .and_then(|pieces| pieces.parts.get(piece))
-    else {
+    let root = Outline::of(&source.text()).unwrap_or_default();
+    let pieces = root.field("pieces");
+    let Some(entry) = pieces.and_then(|pieces| pieces.parts.get(piece)) else {
+        // A packed map has no text to point into.
         return source.error(format!("piece {}: {message}", piece + 1));
     };
-    source.error_at(
-        step.and_then(|step| entry.field("steps")?.parts.get(step))
-            .unwrap_or(entry)
-            .span
-            .clone(),
-        message,
-    )
+    let step_entry = step.and_then(|step| entry.field("steps")?.parts.get(step));
+    source.error_at(step_entry.unwrap_or(entry).span.clone(), message)
 }

@@ -1,4 +1,6 @@
-//! A road, written as the steps of a turtle. Lengths are in metres and angles in degrees.
+//! A road, written as in turtle graphics: each step starts where the last one ended.
+//!
+//! Lengths are in metres and angles in degrees.
 
 use serde::{Deserialize, Serialize};
 
@@ -196,11 +198,14 @@ pub enum Rails {
 }
 
 impl Rails {
+    /// Whether there is a rail on this side.
     pub fn on(self, side: Side) -> bool {
-        matches!(
-            (self, side),
-            (Self::Both, _) | (Self::Left, Side::Left) | (Self::Right, Side::Right)
-        )
+        match self {
+            Self::Both => true,
+            Self::Left => side == Side::Left,
+            Self::Right => side == Side::Right,
+            Self::Neither => false,
+        }
     }
 }
 

@@ -48,7 +48,7 @@ tuning_file!(Tuning);
 numbers!(Suspension {
     /// How far the springs are squashed at rest.
     sag_metres: f64 = "positive::<1, _, _>",
-    /// 1 stops a bounce as fast as can be.
+    /// The damping ratio. At 1, critical damping, a bounce stops soonest.
     damping: f64 = "within::<0, 2, _, _>",
     /// The pull towards a road that falls away, at 200 km/h. It grows with the square of the speed. In m/s².
     downforce: f64 = "within::<0, 400, _, _>",
