@@ -1,6 +1,6 @@
 //! Steady ticks and frames allocate nothing.
 
-use overdraw::{content::image::Image, render::Renderer, scene::Show, sound::Mix};
+use overdraw::{content::image::Image, render::Renderer, scene::Presentation, sound::Mix};
 
 use crate::support::named;
 
@@ -20,13 +20,13 @@ fn steady_ticks_and_frames_allocate_nothing() {
         );
         // The first time through, working space grows and sprites are baked.
         let mut busy_ticks = || {
-            let mut show = Show::new(&course, run.setup.clone());
-            show.play_to(&run, 500);
+            let mut presentation = Presentation::new(&course, run.setup.clone());
+            presentation.play_to(&run, 500);
             let is_busy = |&tick: &u32| {
                 let counts = allocation_counter::measure(|| {
-                    show.play_to(&run, tick);
-                    Mix::of(&show);
-                    renderer.draw(&show.scene(0.5), &mut frame);
+                    presentation.play_to(&run, tick);
+                    Mix::of(&presentation, 0);
+                    renderer.draw(&presentation.scene(0, 0.5), &mut frame);
                 });
                 counts.count_total > 0
             };

@@ -148,8 +148,8 @@ fn a_sky_and_a_floor_may_be_pngs_of_any_size() {
 
 #[test]
 fn each_folder_imports_only_from_those_above_it() {
-    const ORDER: [&str; 9] = [
-        "content", "world", "sim", "scene", "render", "sound", "store", "game", "cli",
+    const ORDER: [&str; 10] = [
+        "platform", "content", "world", "sim", "scene", "render", "sound", "store", "game", "cli",
     ];
     fn sources(folder: &Path) -> Vec<std::path::PathBuf> {
         let entries = fs::read_dir(folder)

@@ -17,7 +17,7 @@ use overdraw::{
         stunt::{licar, packed},
     },
     render::Renderer,
-    scene::{Ghost, Show},
+    scene::{Ghost, Presentation},
     sim::{Input, Setup, replay::Replay, script},
     sound::{Mix, music, synth},
     store::{career::Career, files_in, settings::Settings},
@@ -102,8 +102,8 @@ fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8])
 
 /// Drives at random, and draws now and then.
 fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
-    let (mut show, mut rng) = (
-        Show::new(course, Setup::new(course, ticks.into())),
+    let (mut presentation, mut rng) = (
+        Presentation::new(course, Setup::new(course, ticks.into())),
         Rng::new(ticks.into()),
     );
     let (mut renderer, mut frame, mut input) = (
@@ -111,7 +111,7 @@ fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
         Image::filled(96, 54, 0),
         Input::default(),
     );
-    show.ghosts = ghosts;
+    presentation.ghosts = ghosts;
     for tick in 0..ticks {
         if rng.chance(0.03) {
             let pedals = Input::new(
@@ -126,22 +126,23 @@ fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
                 ..pedals
             };
         }
-        show.step(input);
+        presentation.step(&[input]);
         assert!(
-            show.race.motion().pose.position.is_finite() && show.race.motion().velocity.is_finite()
+            presentation.race.car(0).motion().pose.position.is_finite()
+                && presentation.race.car(0).motion().velocity.is_finite()
         );
         assert!(
-            Mix::of(&show)
+            Mix::of(&presentation, 0)
                 .loops
                 .iter()
                 .all(|voice| voice.gain.is_finite() && voice.pitch.is_finite())
         );
         if tick % 150 == 0 {
-            renderer.draw(&show.scene(0.5), &mut frame);
+            renderer.draw(&presentation.scene(0, 0.5), &mut frame);
             assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
         }
-        if show.race.is_over() {
-            show = Show::new(course, Setup::new(course, tick.into()));
+        if presentation.race.is_over() {
+            presentation = Presentation::new(course, Setup::new(course, tick.into()));
         }
     }
 }
@@ -185,7 +186,7 @@ fn replays() {
         let Ok(run) = Replay::read(&Source::new("run", reseal(&sealed, body))) else {
             return false;
         };
-        assert!(run.verify(&course).is_err() || run.finish_ms.is_some());
+        assert!(run.verify(&course).is_err() || run.solo().finish_ms.is_some());
         play(
             &course,
             301,
@@ -237,6 +238,7 @@ fn scripts() {
             map: MapId::parse("stunt/a").unwrap(),
             rivals: Default::default(),
             seed: 0,
+            seats: vec![overdraw::sim::Seat::unnamed(0)],
         };
         assert!(
             script::parse(&Source::new("again", script::write(&setup, &inputs))).unwrap() == inputs

@@ -4,7 +4,7 @@ use std::fs;
 
 use overdraw::{
     content::{Library, Loader, Source, map::MapId, medals::Medal},
-    sim::replay::Replay,
+    sim::{race::Rules, replay::Replay},
     store::{
         Saved,
         career::Career,
@@ -63,7 +63,15 @@ fn what_each_release_stored_still_opens() {
             .iter()
             .map(|path| Replay::read(&Source::read(path).unwrap()).unwrap())
         {
-            assert_eq!(run.verify(&load(&run.setup.map.to_string())), Ok(()));
+            let course = load(&run.setup.map.to_string());
+            assert!(run.solo().trajectory.pose_at(1.0).is_some());
+            if run.physics_version == Rules::of(&course).physics_version {
+                assert_eq!(run.verify(&course), Ok(()));
+            } else {
+                // Its laps were counted by another rule, so it is only a ghost. The map itself is as it was.
+                assert!(course.card.has_rivals);
+                assert_eq!(run.outdated_by(&course), Some("the game's physics"));
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod budget;
+mod circuits;
 mod city;
 mod command_line;
 mod docs;
@@ -16,15 +17,20 @@ mod limits;
 mod names;
 mod outputs;
 mod pictures;
+mod platform;
 mod rally;
 mod rasteriser;
 mod records;
 mod reference;
 mod reloads;
 mod replays;
+mod respawns;
+mod rollback;
 mod ron_files;
+mod seats;
 mod sound;
 mod stunt;
 mod support;
+mod warnings;
 #[cfg(feature = "window")]
 mod window;

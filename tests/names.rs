@@ -127,6 +127,23 @@ fn one_file_can_name_another_of_any_ordinary_name() {
 }
 
 #[test]
+fn a_picture_and_an_authors_run_may_have_capital_endings() {
+    let home = tempfile::tempdir().unwrap();
+    let home = home.path();
+    let png = overdraw::content::image::Image::filled(4, 4, !0).to_png();
+    save(&home.join("assets/textures/floor.PNG"), &png.unwrap()).unwrap();
+    let meadow = fs::read_to_string(root().join("assets/environments/meadow.ron")).unwrap();
+    let tiled = meadow.replacen("floor: \"meadow\"", "floor: \"floor\"", 1);
+    assert_ne!(tiled, meadow);
+    save(&home.join("assets/environments/own.ron"), tiled.as_bytes()).unwrap();
+    let map = SPRINT.replace("Stunt(", "Stunt(environment: \"own\", ");
+    fs::write(home.join("Up.RON"), map).unwrap();
+
+    succeed(home, "drive Up.RON --bot --out Up.REPLAY");
+    assert_eq!(first_row(home, &["prove", "Up.RON"])["by"], "kept");
+}
+
+#[test]
 fn a_file_with_a_capital_ending_is_noticed_when_it_appears_and_an_unrelated_one_is_not() {
     let home = tempfile::tempdir().unwrap();
     let library = library_over(home.path());

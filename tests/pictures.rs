@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use overdraw::{
     content::{Source, image::Image},
     render::{Colours, Look, Renderer, Warp},
-    scene::{Show, camera::Camera},
+    scene::{Presentation, camera::Camera},
     sim::{Setup, replay::Replay},
     world::Course,
 };
@@ -118,30 +118,30 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ),
 ];
 
-fn show_at(course: &Arc<Course>, run: Option<&Replay>, tick: u32) -> Show {
-    let mut show = Show::new(
+fn show_at(course: &Arc<Course>, run: Option<&Replay>, tick: u32) -> Presentation {
+    let mut presentation = Presentation::new(
         course,
         run.map_or(Setup::new(course, 0), |run| run.setup.clone()),
     );
-    run.inspect(|run| show.play_to(run, tick));
-    show
+    run.inspect(|run| presentation.play_to(run, tick));
+    presentation
 }
 
 pub fn picture(course: &Arc<Course>, run: Option<&Replay>, tick: u32, look: Look) -> Image {
     let mut frame = Image::filled(480, 270, 0);
-    Renderer::new(look).draw(&show_at(course, run, tick).scene(1.0), &mut frame);
+    Renderer::new(look).draw(&show_at(course, run, tick).scene(0, 1.0), &mut frame);
     frame
 }
 
 pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
-    let (mut show, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
-    show.camera = Some(Camera::looking(
+    let (mut presentation, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
+    presentation.camera = Some(Camera::looking(
         from.into(),
         DVec3::from(to) - DVec3::from(from),
         DVec3::Y,
         1.0,
     ));
-    let mut scene = show.scene(1.0);
+    let mut scene = presentation.scene(0, 1.0);
     scene.hud = None;
 
     Renderer::new(FULL).draw(&scene, &mut frame);
@@ -186,13 +186,13 @@ fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
     let mut used = Renderer::new(FULL);
     for &(map, tick, look) in REFERENCES {
         let (course, run) = named(map);
-        let show = show_at(&course, Some(&run), tick);
+        let presentation = show_at(&course, Some(&run), tick);
         let mut expected = Image::filled(1301, 555, 0);
-        Renderer::new(look).draw(&show.scene(0.4), &mut expected);
+        Renderer::new(look).draw(&presentation.scene(0, 0.4), &mut expected);
         for (threads, &level) in (1..).zip(&levels) {
             let mut frame = Image::filled(1301, 555, 0x1234_5678);
             (used.look, used.level) = (look, level);
-            let scene = show.scene(0.4);
+            let scene = presentation.scene(0, 0.4);
             rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()
@@ -217,7 +217,7 @@ fn the_reduced_modes_use_only_their_own_colours() {
         assert!(
             used(Colours::Sixteen).is_subset(
                 &show_at(&course, Some(&run), tick)
-                    .scene(1.0)
+                    .scene(0, 1.0)
                     .palette()
                     .iter()
                     .map(|colour| colour.0)

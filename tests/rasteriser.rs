@@ -6,7 +6,7 @@ use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use overdraw::{
     content::{Colour, image::Image},
     render::{Look, Renderer},
-    scene::{Show, camera::Camera},
+    scene::{Presentation, camera::Camera},
     sim::Setup,
     world::{
         Course, Terrain,
@@ -34,9 +34,9 @@ fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut Stage)) -> Arc<Cour
 }
 
 fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -> Image {
-    let mut show = Show::new(course, Setup::new(course, 0));
-    show.camera = Some(camera);
-    let (mut scene, mut frame) = (show.scene(1.0), Image::filled(width, height, 0));
+    let mut presentation = Presentation::new(course, Setup::new(course, 0));
+    presentation.camera = Some(camera);
+    let (mut scene, mut frame) = (presentation.scene(0, 1.0), Image::filled(width, height, 0));
     scene.hud = None;
     if let overdraw::scene::View::Stunt(view) = &mut scene.view {
         (view.car, view.shadow) = (None, None);

@@ -7,7 +7,7 @@ use std::{fs, sync::Arc};
 use overdraw::{
     content::image::Image,
     render::{Colours, Look, Renderer},
-    scene::{Show, View},
+    scene::{Presentation, View},
     sim::{Input, Pose, Setup, progress::Progress},
     world::Course,
 };
@@ -19,7 +19,7 @@ const TICKS_AFTER_RELOAD: [u32; 3] = [0, 1, 150];
 
 /// A race, with the renderer and the frame that have shown it so far.
 struct LiveRace {
-    show: Show,
+    presentation: Presentation,
     setup: Setup,
     inputs: Vec<Input>,
     renderer: Renderer,
@@ -29,7 +29,7 @@ struct LiveRace {
 impl LiveRace {
     fn new(course: &Arc<Course>, setup: Setup, inputs: Vec<Input>) -> Self {
         Self {
-            show: Show::new(course, setup.clone()),
+            presentation: Presentation::new(course, setup.clone()),
             setup,
             inputs,
             renderer: Renderer::new(Look::default()),
@@ -40,7 +40,7 @@ impl LiveRace {
     /// A shipped map, driven as its author drove it.
     fn of_author(map: &str) -> Self {
         let (course, run) = named(map);
-        Self::new(&course, run.setup.clone(), run.inputs.clone())
+        Self::new(&course, run.setup.clone(), run.solo().inputs.clone())
     }
 
     fn scripted(course: &Arc<Course>, script: &str) -> Self {
@@ -55,49 +55,50 @@ impl LiveRace {
     }
 
     fn course(&self) -> Arc<Course> {
-        self.show.race.course.clone()
+        self.presentation.race.course.clone()
     }
 
     fn tick(&self) -> u32 {
-        self.show.race.tick()
+        self.presentation.race.tick()
     }
 
     fn pose(&self) -> Pose {
-        self.show.race.motion().pose
+        self.presentation.race.car(0).motion().pose
     }
 
     fn progress(&self) -> &Progress {
-        self.show.race.progress()
+        self.presentation.race.car(0).progress()
     }
 
     fn drive_to(&mut self, tick: u32) {
         while self.tick() < tick {
-            self.show.step(self.inputs[self.tick() as usize]);
+            self.presentation.step(&[self.inputs[self.tick() as usize]]);
         }
     }
 
     /// Fills the renderer's caches from the old course, and then goes on with the new one.
     fn reload(&mut self, course: &Arc<Course>) {
         self.draw();
-        let mut show = Show::new(course, self.setup.clone());
-        show.take_over(&self.show);
-        self.show = show;
+        let mut presentation = Presentation::new(course, self.setup.clone());
+        presentation.take_over(&self.presentation);
+        self.presentation = presentation;
     }
 
     fn draw(&mut self) -> &Image {
-        self.renderer.draw(&self.show.scene(1.0), &mut self.frame);
+        self.renderer
+            .draw(&self.presentation.scene(0, 1.0), &mut self.frame);
         &self.frame
     }
 
     fn draw_from_scratch(&self) -> Image {
         let mut frame = Image::filled(self.frame.width, self.frame.height, 0);
-        Renderer::new(self.renderer.look).draw(&self.show.scene(1.0), &mut frame);
+        Renderer::new(self.renderer.look).draw(&self.presentation.scene(0, 1.0), &mut frame);
         frame
     }
 
     /// The width of each vehicle's model on a highway, which tells their kinds apart.
     fn traffic_widths(&self) -> Vec<f32> {
-        let View::Highway(view) = self.show.scene(1.0).view else {
+        let View::Highway(view) = self.presentation.scene(0, 1.0).view else {
             panic!("not a highway");
         };
         let models = view
@@ -145,7 +146,7 @@ fn assert_looks_as_if_never_reloaded(race: &mut LiveRace, course: &Arc<Course>, 
     let reload_tick = race.tick();
 
     race.reload(course);
-    assert!(*race.draw() != before, "{what} does not show");
+    assert!(*race.draw() != before, "{what} does not presentation");
 
     for ticks in TICKS_AFTER_RELOAD {
         race.drive_to(reload_tick + ticks);

@@ -41,10 +41,10 @@ fn a_forged_replay_fails_to_verify() {
     let course = build(SPRINT);
     let honest = record(&course, "0-9 throttle");
     let forgeries: [fn(&mut Replay); 4] = [
-        |run| run.finish_ms = Some(1000),
-        |run| run.splits_ms[0] -= 1,
-        |run| run.inputs[100] = Input::new(1.0, 1.0, 0.0),
-        |run| run.inputs.extend([Input::default(); 4]),
+        |run| run.seats[0].finish_ms = Some(1000),
+        |run| run.seats[0].splits_ms[0] -= 1,
+        |run| run.seats[0].inputs[100] = Input::new(1.0, 1.0, 0.0),
+        |run| run.seats[0].inputs.extend([Input::default(); 4]),
     ];
     for forge in forgeries {
         let mut run = honest.clone();
@@ -57,7 +57,7 @@ fn a_forged_replay_fails_to_verify() {
 fn verify_names_the_first_pose_that_a_run_strays_from_and_by_how_much() {
     let course = build(SPRINT);
     let mut run = record(&course, "0-9 throttle");
-    run.inputs[101..].fill(Input::new(0.0, 0.0, 1.0));
+    run.seats[0].inputs[101..].fill(Input::new(0.0, 0.0, 1.0));
     let reason = run.verify(&course).unwrap_err();
     assert!(
         reason.contains("pose 26, at tick 104, by 0.0") && !reason.contains("0.000 m"),
@@ -92,13 +92,15 @@ fn only_what_affects_driving_outdates_a_replay() {
 fn a_ghost_stays_on_the_car_that_made_it() {
     let (course, run) = named("stunt/first-light");
     let mut race = race(&course);
-    for &input in &run.inputs[..run.inputs.len() - 4] {
-        race.step(input);
+    for &input in &run.solo().inputs[..run.solo().inputs.len() - 4] {
+        race.step(&[input]);
         assert!(
-            run.pose_at(race.tick().into())
+            run.solo()
+                .trajectory
+                .pose_at(race.tick().into())
                 .unwrap()
                 .position
-                .distance(race.motion().pose.position)
+                .distance(race.car(0).motion().pose.position)
                 < 0.03
         );
     }
@@ -109,14 +111,14 @@ fn a_race_that_is_put_back_goes_on_as_it_did() {
     for mode in Mode::ALL {
         let (course, run) = shipped(&maps_of(mode)[0]);
         let (run, mut race) = (run.unwrap(), race(&course));
-        let (before, after) = run.inputs.split_at(1000);
-        before.iter().for_each(|&input| race.step(input));
+        let (before, after) = run.solo().inputs.split_at(1000);
+        before.iter().for_each(|&input| race.step(&[input]));
         let snapshot = race.snapshot();
         inputs("0-9 throttle; 0-9 steer 1; 5-6 respawn")
             .into_iter()
-            .for_each(|input| race.step(input));
+            .for_each(|input| race.step(&[input]));
         race.restore(&snapshot);
-        after.iter().for_each(|&input| race.step(input));
-        assert_eq!(race.hash(), run.hash);
+        after.iter().for_each(|&input| race.step(&[input]));
+        assert_eq!(race.checksum(), run.checksum);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bevy::math::Vec2;
 use overdraw::{
     content::{Loader, Name, map::Mode, sound::Recipe},
-    scene::Show,
+    scene::Presentation,
     sim::{Input, Setup},
     sound::{
         Mix, SAMPLE_RATE, Sound, Voice, balance, load_bank,
@@ -29,10 +29,13 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
             continue;
         }
         let run = run.unwrap();
-        let (mut show, mut mixer) = (Show::new(&course, run.setup.clone()), Mixer::new(&bank));
-        for &input in run.inputs.iter().take(4000) {
-            show.step(input);
-            let mix = Mix::of(&show);
+        let (mut presentation, mut mixer) = (
+            Presentation::new(&course, run.setup.clone()),
+            Mixer::new(&bank),
+        );
+        for &input in run.solo().inputs.iter().take(4000) {
+            presentation.step(&[input]);
+            let mix = Mix::of(&presentation, 0);
             assert!(
                 mix.loops
                     .iter()
@@ -88,10 +91,10 @@ fn mixes(ground: &str, ticks: u32) -> Vec<Mix> {
     let course = build(&format!(
         "Stunt(ground: {ground}, size: (9, 9, 256), start: (at: (4, 0, 250)))"
     ));
-    let mut show = Show::new(&course, Setup::new(&course, 0));
+    let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
     let mix = |_| {
-        show.step(Input::new(0.0, 1.0, 0.0));
-        Mix::of(&show)
+        presentation.step(&[Input::new(0.0, 1.0, 0.0)]);
+        Mix::of(&presentation, 0)
     };
     (0..ticks).map(mix).collect()
 }
@@ -175,21 +178,21 @@ fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_
         );
 
         let (course, run) = shipped(&id);
-        let (run, mut show, mut sums) = (
+        let (run, mut presentation, mut sums) = (
             run.unwrap(),
-            Show::new(&course, Setup::new(&course, 0)),
+            Presentation::new(&course, Setup::new(&course, 0)),
             [0.0; 3],
         );
-        let engine = &bank[Mix::of(&show).loops[0].name].samples;
+        let engine = &bank[Mix::of(&presentation, 0).loops[0].name].samples;
         let peaks = (80..800)
             .map(|halves| halves as f32 / 2.0)
             .map(|hz| (strength(&engine[..8820], hz), hz));
         let note = peaks.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
         for tick in (50..1450).step_by(20) {
-            show.play_to(&run, tick);
+            presentation.play_to(&run, tick);
             let (heard, hz) = (
                 &left[(tick as usize - 8) * 441..][..16 * 441],
-                note * Mix::of(&show).loops[0].pitch,
+                note * Mix::of(&presentation, 0).loops[0].pitch,
             );
             sums.iter_mut()
                 .zip([1.0, 0.87, 1.13])

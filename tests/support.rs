@@ -14,8 +14,6 @@ use overdraw::{
     sim::{
         Input, Race, Setup,
         driver::{self, Skill},
-        planar::cars,
-        progress::Progress,
         replay::Replay,
         script,
     },
@@ -31,6 +29,26 @@ pub fn root() -> &'static Path {
 /// Outside data. Tests that read it are ignored unless asked for, and fail if it is missing.
 pub fn shared(path: &str) -> PathBuf {
     root().join("../shared").join(path)
+}
+
+/// The text of a file in `tests/cases`.
+pub fn case(name: &str) -> String {
+    std::fs::read_to_string(root().join("tests/cases").join(name)).unwrap()
+}
+
+/// A shipped map of each kind of race.
+pub const ONE_OF_EACH_KIND: [&str; 7] = [
+    "stunt/first-light",
+    "highway/palm-coast",
+    "highway/trip",
+    "highway/endless",
+    "city/day-shift",
+    "city/meadow-ring",
+    "rally/pine-loop",
+];
+
+pub fn course(map: &str) -> Arc<Course> {
+    Course::load(&Loader::new(&library()), map).unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub fn library() -> Library {
@@ -112,23 +130,23 @@ pub fn race(course: &Arc<Course>) -> Race {
 /// Drives on by a script, whose lines may be split by `;`, and reads something after each tick.
 pub fn watch<T>(race: &mut Race, script: &str, mut read: impl FnMut(&Race) -> T) -> Vec<T> {
     let step = |input| {
-        race.step(input);
+        race.step(&[input]);
         read(race)
     };
     inputs(script).into_iter().map(step).collect()
 }
 
 pub fn record(course: &Arc<Course>, script: &str) -> Replay {
-    let mut inputs = inputs(script);
+    let inputs = inputs(script);
     let ticks = inputs.len() as u32;
-    driver::drive(&mut race(course), &mut inputs, ticks, |_| {})
+    driver::drive(&mut race(course), &mut [inputs], ticks, |_| {})
 }
 
 pub fn follow(course: &Arc<Course>, skill: Skill, seed: u64) -> Replay {
-    let mut follower = driver::follower(course, skill, seed).unwrap();
+    let follower = driver::follower(course, skill, seed).unwrap();
     driver::drive(
         &mut Race::new(course, Setup::new(course, seed)),
-        &mut *follower,
+        &mut [follower],
         driver::PATIENCE_TICKS,
         |_| {},
     )
@@ -138,14 +156,14 @@ pub fn follow(course: &Arc<Course>, skill: Skill, seed: u64) -> Replay {
 pub fn finishers(course: &Arc<Course>, setup: Setup, ticks: u32) -> usize {
     let mut follower = driver::follower(course, Skill::GOOD, setup.seed).unwrap();
     let mut race = Race::new(course, setup);
-    (0..ticks).for_each(|_| race.step(follower.input(&race)));
-    cars(&race)
-        .filter_map(|(car, _)| race.world.get::<Progress>(car)?.finish_ms)
+    (0..ticks).for_each(|_| race.step(&[follower.input(race.car(0))]));
+    race.cars()
+        .filter_map(|car| car.progress().finish_ms)
         .count()
 }
 
 pub fn kmh(race: &Race) -> f64 {
-    race.motion().velocity.length() * 3.6
+    race.car(0).motion().velocity.length() * 3.6
 }
 
 /// The game, working in a folder that is also the player's.

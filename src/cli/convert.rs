@@ -62,7 +62,7 @@ pub fn script(context: &Context, options: &ScriptOptions) -> Result<()> {
     let claim = context
         .guard
         .claim(out, Product::Script, options.overwrite)?;
-    claim.write(script::write(&run.setup, &run.inputs).as_bytes())?;
+    claim.write(script::write(&run.setup, &run.solo().inputs).as_bytes())?;
 
     let fields = json!({ "path": out.to_string_lossy() });
     context.output.run_row(&run, fields, out.display());

@@ -62,7 +62,7 @@ struct Stint {
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
     let map = context.load_map(&options.map)?;
-    let mut stint = choose_driver(context, &map, options)?;
+    let stint = choose_driver(context, &map, options)?;
     let guard = &context.guard;
     let overwrite = options.overwrite;
     let replay_file = guard.claim_if_given(options.out.as_deref(), Product::Replay, overwrite)?;
@@ -72,7 +72,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     let mut race = Race::new(course, Setup::against(course, options.rivals, options.seed));
     let ticks = options.ticks.unwrap_or(stint.ticks);
     let mut trace = String::from(TRACE_HEADER);
-    let run = driver::drive(&mut race, &mut *stint.driver, ticks, |race| {
+    let run = driver::drive(&mut race, &mut [stint.driver], ticks, |race| {
         if trace_file.is_some() {
             trace += &trace_row(race);
         }
@@ -88,7 +88,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     let medal = run.mark().and_then(|result| course.card.medal_for(result));
     let fields = json!({
         "medal": medal.map(|medal| medal.name()),
-        "place": race.progress().place,
+        "place": race.car(0).progress().place,
     });
     context.output.run_row(&run, fields, &course.card.id);
     Ok(())
@@ -120,8 +120,8 @@ fn choose_driver(context: &Context, map: &LoadedMap, options: &Options) -> Resul
 
 /// The values that [`TRACE_HEADER`] names, as they are now.
 fn trace_row(race: &Race) -> String {
-    let pose = race.motion().pose;
-    let sample = Sample::of(race);
+    let pose = race.car(0).motion().pose;
+    let sample = Sample::of(race.car(0));
     let numbers = [
         pose.position.x,
         pose.position.y,
@@ -135,6 +135,6 @@ fn trace_row(race: &Race) -> String {
         pose.up().y,
     ];
     let columns = numbers.map(|number| format!("{number:.3}")).join("\t");
-    let gates = race.progress().splits_ms.len();
+    let gates = race.car(0).progress().splits_ms.len();
     format!("{}\t{columns}\t{gates}\n", race.tick())
 }

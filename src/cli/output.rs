@@ -70,17 +70,17 @@ impl Output {
 
     /// A row for the result of a run, with `extra_fields` besides those that every run has.
     pub fn run_row(&self, run: &Replay, extra_fields: Value, label: impl Display) {
-        let hash = format!("{:016x}", run.hash);
+        let hash = format!("{:016x}", run.checksum);
         let mut fields = json!({
             "name": run.setup.map.to_string(),
-            "finished": run.finish_ms.is_some(),
+            "finished": run.solo().finish_ms.is_some(),
             "ticks": run.ticks(),
             "hash": hash,
-            "time_ms": run.finish_ms,
-            "score": run.score,
-            "route": run.route,
-            "splits_ms": run.splits_ms,
-            "respawns": run.respawns(),
+            "time_ms": run.solo().finish_ms,
+            "score": run.solo().score,
+            "route": run.solo().route,
+            "splits_ms": run.solo().splits_ms,
+            "respawns": run.solo().respawns,
         });
         for (key, value) in extra_fields.as_object().into_iter().flatten() {
             fields[key] = value.clone();
@@ -90,7 +90,7 @@ impl Output {
             "{label}: {} ({} ticks, {} respawns, hash {hash})",
             outcome(run),
             run.ticks(),
-            run.respawns()
+            run.solo().respawns
         );
         self.row(fields, text);
     }
@@ -173,14 +173,14 @@ impl Output {
 }
 
 fn outcome(run: &Replay) -> String {
-    if let Some(score) = run.score {
+    if let Some(score) = run.solo().score {
         let measure = match run.setup.map.mode {
             Mode::City => Measure::Money,
             _ => Measure::Distance,
         };
         return format!("scored {}", measure.show(score));
     }
-    match run.finish_ms {
+    match run.solo().finish_ms {
         Some(time_ms) => format!("finished in {}", Measure::Time.show(time_ms)),
         None => "did not finish".into(),
     }

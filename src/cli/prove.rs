@@ -136,7 +136,7 @@ fn make_proof(
     time_limit: Duration,
 ) -> Option<Proof> {
     if let Some(run) = best_follower_run(course)
-        && (run.respawns() == 0 || course.card.id.mode != Mode::Stunt)
+        && (run.solo().respawns == 0 || course.card.id.mode != Mode::Stunt)
     {
         return Some(Proof {
             run,

@@ -21,7 +21,7 @@ use crate::{
         map::Mode,
     },
     render::{Colours, Look, Renderer, Warp, film},
-    scene::{Ghost, Show, camera::Camera, overlay::Overlay},
+    scene::{Ghost, Presentation, camera::Camera, overlay::Overlay},
     sim::{MAX_TICKS, TICKS_PER_SECOND, replay::Replay},
     sound::{
         Mix, load_bank,
@@ -40,7 +40,7 @@ const RING_TICKS: u8 = 100;
 #[derive(clap::Args)]
 pub struct Options {
     map: String,
-    /// The run to show [default: the author's, else the route follower's, else a car at rest]
+    /// The run to presentation [default: the author's, else the route follower's, else a car at rest]
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// Also show this run, as a ghost; give it again for more
@@ -147,21 +147,21 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         Some(run) => run,
         None => context.load_inputs(|loader| Ok(Replay::showcase(loader, &file, &course)))?,
     };
-    let mut show = Show::new(&course, run.setup.clone());
-    show.bonnet_camera = options.bonnet;
-    show.camera = options.camera;
-    show.freezes_culling = options.frozen;
-    show.overlay = options.overlay;
-    show.ghosts.extend(ghosts);
+    let mut presentation = Presentation::new(&course, run.setup.clone());
+    presentation.bonnet_cameras[0] = options.bonnet;
+    presentation.camera = options.camera;
+    presentation.freezes_culling = options.frozen;
+    presentation.overlay = options.overlay;
+    presentation.ghosts.extend(ghosts);
 
     let bytes = match format {
-        Format::Png => picture(&mut show, &run, options)?,
-        Format::Gif => animation(&mut show, &run, options)?,
-        Format::Wav => recording(context, &mut show, &run, options)?,
+        Format::Png => picture(&mut presentation, &run, options)?,
+        Format::Gif => animation(&mut presentation, &run, options)?,
+        Format::Wav => recording(context, &mut presentation, &run, options)?,
     };
     claim.write(&bytes)?;
 
-    let tick = show.race.tick();
+    let tick = presentation.race.tick();
     context.output.row(
         json!({ "path": out.to_string_lossy(), "tick": tick }),
         format_args!("{}: tick {tick}", out.display()),
@@ -240,8 +240,8 @@ impl Options {
         wanted.start.min(run.ticks())..wanted.end.min(run.ticks())
     }
 
-    fn draw(&self, show: &Show, renderer: &mut Renderer, frame: &mut Image) {
-        let mut scene = show.scene(1.0);
+    fn draw(&self, presentation: &Presentation, renderer: &mut Renderer, frame: &mut Image) {
+        let mut scene = presentation.scene(0, 1.0);
         if self.camera.is_some() {
             scene.hud = None;
         }
@@ -250,13 +250,13 @@ impl Options {
 }
 
 /// One moment, or a sheet of them, as PNG.
-fn picture(show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>> {
+fn picture(presentation: &mut Presentation, run: &Replay, options: &Options) -> Result<Vec<u8>> {
     let Size { width, height } = options.size;
     let mut renderer = options.look.renderer();
     let mut frame = Image::filled(width, height, 0);
     if !options.sheet {
-        show.play_to(run, options.tick);
-        options.draw(show, &mut renderer, &mut frame);
+        presentation.play_to(run, options.tick);
+        options.draw(presentation, &mut renderer, &mut frame);
         return frame.to_png();
     }
 
@@ -270,8 +270,8 @@ fn picture(show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>> 
     for index in 0..frames {
         // The run is cut into equal parts, and each frame shows the middle of one.
         let tick = run.ticks() * (2 * index as u32 + 1) / (2 * frames as u32);
-        show.play_to(run, tick);
-        options.draw(show, &mut renderer, &mut frame);
+        presentation.play_to(run, tick);
+        options.draw(presentation, &mut renderer, &mut frame);
 
         let column = index % SHEET_COLUMNS;
         let row = index / SHEET_COLUMNS;
@@ -280,7 +280,7 @@ fn picture(show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>> 
     sheet.to_png()
 }
 
-fn animation(show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>> {
+fn animation(presentation: &mut Presentation, run: &Replay, options: &Options) -> Result<Vec<u8>> {
     let ticks = options.tick_range(run);
     let Size { width, height } = options.size;
     let mut renderer = options.look.renderer();
@@ -288,8 +288,8 @@ fn animation(show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>
     let bar = ProgressBar::new(ticks.len() as u64);
     let gif = film::gif(ticks.clone(), (width, height), |tick, frame| {
         bar.set_position((tick - ticks.start).into());
-        show.play_to(run, tick);
-        options.draw(show, &mut renderer, frame);
+        presentation.play_to(run, tick);
+        options.draw(presentation, &mut renderer, frame);
     });
     bar.finish_and_clear();
     gif
@@ -297,7 +297,7 @@ fn animation(show: &mut Show, run: &Replay, options: &Options) -> Result<Vec<u8>
 
 fn recording(
     context: &Context,
-    show: &mut Show,
+    presentation: &mut Presentation,
     run: &Replay,
     options: &Options,
 ) -> Result<Vec<u8>> {
@@ -311,13 +311,13 @@ fn recording(
     let bank = context.load_inputs(|loader| load_bank(loader))?;
     let mut mixer = Mixer::new(&bank);
     for tick in ticks {
-        show.play_to(run, tick + 1);
-        mixer.add(&Mix::of(show));
+        presentation.play_to(run, tick + 1);
+        mixer.add(&Mix::of(presentation, 0));
     }
 
     for ticks_left in (0..FADE_TICKS + RING_TICKS).rev() {
         let gain = f32::from(ticks_left.saturating_sub(RING_TICKS)) / f32::from(FADE_TICKS);
-        let mut mix = Mix::of(show);
+        let mut mix = Mix::of(presentation, 0);
         mix.cues = Default::default();
         for voice in &mut mix.loops {
             voice.gain *= gain;

@@ -48,8 +48,8 @@ fn verify(context: &Context, path: &Path, map: Option<&str>) -> Result<Replay> {
     };
 
     let course = Course::build(&loader, &file)?;
-    run.verify(&course).map_err(|reason| source.error(reason))?;
-    Ok(run)
+    run.reproduce(&course)
+        .map_err(|reason| source.error(reason))
 }
 
 fn print_verdict(context: &Context, path: &Path, verdict: &Result<Replay>) {

@@ -1,8 +1,9 @@
 //! Left and right.
 
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Reflect)]
 pub enum Side {
     Left,
     Right,

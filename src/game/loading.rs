@@ -11,7 +11,7 @@ use super::{
 use crate::{
     content::{
         Error, Loader, Name, Result, Source,
-        map::{MAP_ENDINGS, MapFile, MapId, Mode, template},
+        map::{MapFile, MapId, Mode, map_beside, template},
         watchlist::Watchlist,
     },
     scene::{Ghost, MAX_GHOSTS},
@@ -138,8 +138,8 @@ fn load(mut game: Game, mut old: Local<Option<Session>>) {
             Ok(_) if !was_awaited && matches!(*game.screen, Screen::Editor | Screen::Race) => {}
             Ok((mut session, screen, notes)) => {
                 notes.iter().for_each(|note| game.notices.complain(note));
-                session.show.bonnet_camera =
-                    screen == Some(Screen::Race) && game.session.show.bonnet_camera;
+                session.show.bonnet_cameras[0] =
+                    screen == Some(Screen::Race) && game.session.show.bonnet_cameras[0];
                 session.cues = std::mem::take(&mut game.session.cues);
                 *old = Some(std::mem::replace(&mut *game.session, session));
                 *game.screen = screen.unwrap_or(*game.screen);
@@ -350,9 +350,5 @@ pub(super) fn open_file(game: &mut Game, path: &Path) -> Result<()> {
 
 /// The map that a replay's file is played on: the one of its name beside it, or else the library's.
 pub(super) fn map_of_replay(replay: &Path, id: &MapId) -> String {
-    MAP_ENDINGS
-        .iter()
-        .map(|ending| replay.with_file_name(format!("{}.{ending}", id.name)))
-        .find(|path| path.is_file())
-        .map_or(id.to_string(), |path| path.display().to_string())
+    map_beside(replay, &id.name).map_or(id.to_string(), |path| path.display().to_string())
 }

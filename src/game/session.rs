@@ -6,9 +6,10 @@ use bevy::prelude::*;
 
 use super::{job::Job, loading::LoadedCourse, racing::Verdict};
 use crate::{
-    scene::{Ghost, Scene, Show, hud::Banner, timeline::Timeline},
+    scene::{Ghost, Presentation, Scene, hud::Banner, timeline::Timeline},
     sim::{
         Input, Setup, TICKS_PER_SECOND,
+        input::SeatInputs,
         replay::{Recorder, Replay},
     },
     sound::{Mix, Voice},
@@ -49,7 +50,7 @@ impl Taint {
 
 #[derive(Resource)]
 pub struct Session {
-    pub show: Show,
+    pub show: Presentation,
     pub loaded: LoadedCourse,
     /// A new record, which becomes the first ghost at the next start.
     pub next_ghost: Option<Ghost>,
@@ -80,7 +81,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(loaded: LoadedCourse, setup: Setup, watching: Option<Arc<Replay>>) -> Self {
-        let show = Show::new(&loaded.course, setup);
+        let show = Presentation::new(&loaded.course, setup);
         Self {
             recorder: watching
                 .as_deref()
@@ -113,7 +114,13 @@ impl Session {
     }
 
     pub fn inputs(&self) -> &[Input] {
-        self.recorder.inputs()
+        self.recorder.inputs_of(0)
+    }
+
+    /// Each seat's inputs, up to the present.
+    pub fn inputs_so_far(&self) -> impl Iterator<Item = &[Input]> {
+        (0..self.show.race.seat_count())
+            .map(|seat| &self.recorder.inputs_of(seat)[..self.tick() as usize])
     }
 
     /// The tick that it has got to among its inputs. After them the car only rolls on.
@@ -135,7 +142,7 @@ impl Session {
     pub fn note_edit(&mut self) {
         self.take_over();
         self.mark(Taint::Edited);
-        self.recorder.cut(self.show.race.tick());
+        self.recorder.truncate(self.show.race.tick());
         self.timeline.branch(&self.show);
     }
 
@@ -170,10 +177,10 @@ impl Session {
     /// Returns the session as it was.
     fn restart_at(&mut self, loaded: LoadedCourse) -> Self {
         let own = &self.show.race.setup;
-        let setup = self.watching.as_ref().map_or_else(
-            || Setup::against(&loaded.course, own.rivals, own.seed),
-            |run| run.setup.clone(),
-        );
+        let setup = self
+            .watching
+            .as_ref()
+            .map_or_else(|| own.on(&loaded.course), |run| run.setup.clone());
         let mut old = std::mem::replace(self, Self::new(loaded, setup, self.watching.clone()));
         let is_beaten = |ghost: &&Ghost| {
             old.next_ghost
@@ -186,8 +193,8 @@ impl Session {
             .chain(old.show.ghosts.iter().filter(|ghost| !is_beaten(ghost)))
             .cloned()
             .collect();
-        (self.show.bonnet_camera, self.show.overlay, self.cues) = (
-            old.show.bonnet_camera,
+        (self.show.bonnet_cameras, self.show.overlay, self.cues) = (
+            old.show.bonnet_cameras,
             old.show.overlay,
             std::mem::take(&mut old.cues),
         );
@@ -256,8 +263,7 @@ impl Session {
             (self.result, self.ticks_since_end) = (None, 0);
             self.verdict = None;
             self.mark(Taint::Rewound);
-            self.timeline
-                .seek(&mut self.show, self.recorder.inputs(), tick);
+            self.timeline.seek(&mut self.show, &self.recorder, tick);
         }
     }
 
@@ -276,7 +282,7 @@ impl Session {
     /// A key that is held through a roll keeps its meaning.
     fn as_seen(&mut self, input: Input) -> Input {
         if input.steer.signum() != self.steering.0 {
-            self.steering = (input.steer.signum(), self.show.is_inverted());
+            self.steering = (input.steer.signum(), self.show.is_inverted(0));
         }
         Input {
             steer: if self.steering.1 {
@@ -298,33 +304,33 @@ impl Session {
             self.countdown_ticks -= 1;
             self.cues
                 .extend((self.countdown_ticks == 0).then_some(Voice::plain("go")));
-            return self.show.engine.follow(0.0, 1.0, input);
+            return self.show.views[0].engine.follow(0.0, 1.0, input);
         }
         // A seek, a take-over or an edit may have brought the race to its end.
         self.conclude();
         let (tick, is_driven) = (self.show.race.tick(), self.watching.is_none());
+        let parked: SeatInputs = self.show.race.players().map(|_| Input::PARKED).collect();
         let input = if is_driven {
-            Some(input)
+            let mut inputs = parked.clone();
+            inputs[0] = input;
+            Some(inputs)
         } else {
-            self.inputs().get(tick as usize).copied()
+            self.recorder.inputs_at(tick)
         };
         let input = input.filter(|_| !self.show.race.is_over());
         if is_driven && input.is_some() {
-            self.recorder.cut(tick);
+            self.recorder.truncate(tick);
             self.timeline.cut(&self.show);
         }
         // With no driver, the car rolls to a stop.
-        self.show.step(input.unwrap_or(Input {
-            handbrake: true,
-            ..Input::new(0.0, 0.01, 1.0)
-        }));
-        self.cues.extend(Mix::of(&self.show).cues);
+        self.show.step(input.as_ref().unwrap_or(&parked));
+        self.cues.extend(Mix::of(&self.show, 0).cues);
         let Some(input) = input else {
             return self.ticks_since_end += 1;
         };
         self.timeline.note(&self.show);
         if is_driven {
-            self.recorder.record(input, &self.show.race);
+            self.recorder.record(&input, &self.show.race);
             self.conclude();
         }
     }
@@ -349,7 +355,7 @@ impl Session {
     }
 
     pub fn scene(&self) -> Scene<'_> {
-        let mut scene = self.show.scene(self.share());
+        let mut scene = self.show.scene(0, self.share());
         if let Some(hud) = &mut scene.hud {
             if self.countdown_ticks > 0 {
                 hud.banner = self

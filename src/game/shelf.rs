@@ -22,7 +22,7 @@ use crate::{
         watchlist::Watchlist,
     },
     render::{Look, Renderer},
-    scene::Show,
+    scene::Presentation,
     sim::{Rivals, replay::Replay},
 };
 
@@ -225,10 +225,10 @@ fn portray(player: &Player, id: &MapId) -> (Option<Frame>, Portrait) {
         );
     };
     let run = loaded.showcase();
-    let mut show = Show::new(&loaded.course, run.setup.clone());
+    let mut show = Presentation::new(&loaded.course, run.setup.clone());
     show.play_to(&run, best_moment(&run));
-    show.bonnet_camera = id.mode == Mode::Rally;
-    let (mut scene, mut picture) = (show.scene(1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
+    show.bonnet_cameras[0] = id.mode == Mode::Rally;
+    let (mut scene, mut picture) = (show.scene(0, 1.0), Frame::filled(PICTURE[0], PICTURE[1], 0));
     scene.hud = None;
     Renderer::new(Look::default()).draw(&scene, &mut picture);
     let best = |rivals| {
@@ -255,7 +255,9 @@ fn portray(player: &Player, id: &MapId) -> (Option<Frame>, Portrait) {
 /// On a stunt track, just before the car is tipped furthest over; in a race, while the pack is still together.
 fn best_moment(run: &Replay) -> u32 {
     let tilt = |tick: &u32| {
-        run.pose_at(f64::from(*tick))
+        run.solo()
+            .trajectory
+            .pose_at(f64::from(*tick))
             .map_or(0, |pose| (pose.up().y.max(0.3) * -20.0) as i32)
     };
     match run.setup.map.mode {

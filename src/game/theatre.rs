@@ -8,7 +8,7 @@ use super::{Game, Screen, Step, job::Job, orbit::Orbit};
 use crate::{
     content::{Result, image::Image as Frame, map::Mode},
     render::{Renderer, film},
-    scene::{Show, camera::Camera},
+    scene::{Presentation, camera::Camera},
     sim::replay::Replay,
     store,
 };
@@ -51,15 +51,15 @@ impl Shot {
         }
     }
 
-    fn aim(self, show: &mut Show, run: &Replay, share: f64, orbit: Option<Orbit>) {
+    fn aim(self, show: &mut Presentation, run: &Replay, share: f64, orbit: Option<Orbit>) {
         let (tick, motion) = (
             f64::from(show.race.tick()) - 1.0 + share,
-            *show.race.motion(),
+            *show.race.car(0).motion(),
         );
-        show.bonnet_camera = self == Self::Bonnet;
+        show.bonnet_cameras[0] = self == Self::Bonnet;
         show.camera = match self {
             Self::Chase | Self::Bonnet => None,
-            Self::Trackside => Camera::trackside(run, tick.max(0.0)),
+            Self::Trackside => Camera::trackside(run, 0, tick.max(0.0)),
             Self::Free => {
                 orbit.map(|orbit| orbit.camera(motion.from.lerp(motion.pose.position, share)))
             }
@@ -119,13 +119,15 @@ impl Theatre {
             self.orbit,
         );
         self.export = Job::start(move || {
-            let (mut show, mut renderer) =
-                (Show::new(&course, run.setup.clone()), Renderer::new(look));
+            let (mut show, mut renderer) = (
+                Presentation::new(&course, run.setup.clone()),
+                Renderer::new(look),
+            );
             show.ghosts = ghosts;
             let mut draw = |tick: u32, frame: &mut Frame| {
                 show.play_to(&run, tick);
                 shot.aim(&mut show, &run, 1.0, orbit);
-                let mut scene = show.scene(1.0);
+                let mut scene = show.scene(0, 1.0);
                 scene.hud = None;
                 renderer.draw(&scene, frame);
             };

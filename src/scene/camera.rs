@@ -32,14 +32,16 @@ impl Camera {
     }
 
     /// It stands by a place that the car will soon pass, and zooms to keep it in view.
-    pub fn trackside(run: &Replay, tick: f64) -> Option<Self> {
+    pub fn trackside(run: &Replay, seat: usize, tick: f64) -> Option<Self> {
         let (last, shot) = (
             f64::from(run.ticks().saturating_sub(5)),
             (tick / SHOT_TICKS).floor(),
         );
         let (car, stand) = (
-            run.pose_at(tick.min(last))?.position,
-            run.pose_at(((shot + 0.6) * SHOT_TICKS).min(last))?,
+            run.seats[seat].trajectory.pose_at(tick.min(last))?.position,
+            run.seats[seat]
+                .trajectory
+                .pose_at(((shot + 0.6) * SHOT_TICKS).min(last))?,
         );
         // A city's streets are narrow.
         let [aside, up] = if run.setup.map.mode == Mode::City {

@@ -14,9 +14,10 @@ use super::{
 use crate::{
     content::Side,
     sim::{
-        Input, Pose, Race, TICK_SECONDS, TICKS_PER_SECOND,
+        CarRef, Input, Pose, TICK_SECONDS,
+        events::EventKind,
         highway::{
-            car::{Car, Event, HALF_WIDTH},
+            car::{Car, HALF_WIDTH},
             journey::Journey,
             traffic::SLOTS,
             vehicles,
@@ -113,12 +114,11 @@ pub(super) struct Director {
     particles: Particles,
     /// What is being announced, and for how many more ticks.
     news: Option<(Banner, u32)>,
-    ticks_left: Option<u32>,
 }
 
 impl Director {
-    pub fn new(race: &Race, highway: &Arc<Highway>) -> Self {
-        let car: &Car = race.get();
+    pub fn new(own: CarRef, highway: &Arc<Highway>) -> Self {
+        let car: &Car = own.get();
         Self {
             highway: highway.clone(),
             looks: [CarLook {
@@ -130,16 +130,23 @@ impl Director {
                 ..Eye::default()
             }; 2],
             lag: 0.0,
-            stage: ThemeBlend::at(race.get(), car.metres).stages[0],
+            stage: ThemeBlend::at(own.get(), car.metres).stages[0],
             particles: Particles::default(),
             news: None,
-            ticks_left: race.progress().ticks_left,
         }
     }
 
+    /// Keeps what it knows of its own course, and takes all that has a history from `old`.
+    pub fn take_over(&mut self, old: &Self) {
+        *self = Self {
+            highway: self.highway.clone(),
+            ..old.clone()
+        };
+    }
+
     /// Returns the car's top speed in km/h, and any announcement.
-    pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
-        let (car, input): (&Car, Input) = (race.get(), *race.get());
+    pub fn follow(&mut self, own: CarRef) -> (f64, Option<Banner>) {
+        let (car, input): (&Car, Input) = (own.get(), *own.get());
         let (last, mut pose) = (self.looks[1], car.pose());
         if car.is_on_verge && car.speed > 5.0 {
             pose.position.y += 0.04 * libm::sin(car.metres * 1.7).abs();
@@ -159,20 +166,17 @@ impl Director {
             braking: input.brake > 0 || input.handbrake,
             ..last
         };
-        let eye = self.next_eye(car, race.get());
+        let eye = self.next_eye(car, own.get());
         (self.looks, self.eyes) = ([last, look], [self.eyes[1], eye]);
-        if race.motion().jumped {
+        if own.motion().teleported {
             (self.looks[0].pose.position.x, self.eyes[0].offset) = (car.offset, eye.offset);
         }
         self.particles.carry(
             (Vec3::Z * (last.pose.position.z - pose.position.z) as f32)
                 .with_x((self.looks[0].pose.position.x - last.pose.position.x) as f32),
         );
-        self.throw_up(car, input, race.tick());
-        (
-            self.highway.tuning.engine.top_kmh(),
-            self.announce(car, race),
-        )
+        self.throw_up(own);
+        (self.highway.tuning.engine.top_kmh(), self.announce(own))
     }
 
     fn next_eye(&mut self, car: &Car, journey: &Journey) -> Eye {
@@ -201,7 +205,10 @@ impl Director {
         }
     }
 
-    fn throw_up(&mut self, car: &Car, input: Input, tick: u32) {
+    fn throw_up(&mut self, own: CarRef) {
+        let car: &Car = own.get();
+        let input = own.input();
+        let tick = own.race.tick();
         self.particles.advance();
         let pose = car.pose();
         let place = |local: DVec3| (pose.position.with_z(0.0) + pose.rotation * local).as_vec3();
@@ -225,38 +232,39 @@ impl Director {
                 );
             }
         }
-        let (sparks, at) = match car.event {
-            Some(Event::Knock(side, speed)) => (
-                2 + (speed as u32).min(20),
-                DVec3::new(side * HALF_WIDTH, 0.6, 0.0),
-            ),
-            Some(Event::Crash) => (50, DVec3::Y),
-            _ => (0, DVec3::ZERO),
-        };
-        (0..sparks).for_each(|_| self.particles.puff(&SPARK, place(at), velocity));
+        for event in own.events() {
+            let (sparks, at) = match event {
+                EventKind::Hit { side, speed } => (
+                    2 + (speed as u32).min(20),
+                    DVec3::new(side * HALF_WIDTH, 0.6, 0.0),
+                ),
+                EventKind::Crash => (50, DVec3::Y),
+                _ => continue,
+            };
+            for _ in 0..sparks {
+                self.particles.puff(&SPARK, place(at), velocity);
+            }
+        }
     }
 
-    fn announce(&mut self, car: &Car, race: &Race) -> Option<Banner> {
-        let (before, now) = (
-            std::mem::replace(&mut self.ticks_left, race.progress().ticks_left),
-            race.progress().ticks_left,
-        );
+    fn announce(&mut self, own: CarRef) -> Option<Banner> {
         self.news = self
             .news
             .and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
-        if let Some((before, now)) = before
-            .zip(now)
-            .filter(|(before, now)| now > before && !race.is_over())
-        {
-            self.news = Some((Banner::MoreTime((now + 1 - before) / TICKS_PER_SECOND), 180));
-        } else if car.event == Some(Event::NearMiss) {
-            self.news = self.news.or(Some((Banner::NearMiss, 45)));
+        for event in own.events() {
+            match event {
+                EventKind::TimeAdded { seconds } => {
+                    self.news = Some((Banner::MoreTime(seconds), 180))
+                }
+                EventKind::NearMiss => _ = self.news.get_or_insert((Banner::NearMiss, 45)),
+                _ => {}
+            }
         }
         self.news.map(|(banner, _)| banner)
     }
 
-    fn signs(&self, race: &Race) -> [Option<&str>; 3] {
-        let (journey, car): (&Journey, &Car) = (race.get(), race.get());
+    fn signs(&self, own: CarRef) -> [Option<&str>; 3] {
+        let (journey, car): (&Journey, &Car) = (own.get(), own.get());
         let title = |stage: usize| Some(&*self.highway.stages.get(stage)?.title);
         let left = journey.stage() + journey.route.len() + 1;
         match (journey.fork_metres, self.news) {
@@ -272,17 +280,17 @@ impl Director {
         }
     }
 
-    pub fn ending(&self, race: &Race) -> Option<(&str, &str)> {
+    pub fn ending(&self, own: CarRef) -> Option<(&str, &str)> {
         let has_arrived =
-            matches!(self.highway.plan, Plan::Trip { .. }) && race.progress().finish_ms.is_some();
+            matches!(self.highway.plan, Plan::Trip { .. }) && own.progress().finish_ms.is_some();
         has_arrived
-            .then(|| &self.highway.stages[race.get::<Journey>().stage()])
+            .then(|| &self.highway.stages[own.get::<Journey>().stage()])
             .map(|stage| (&*stage.title, &*stage.ending))
     }
 
-    pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
-        let (journey, t): (&Journey, _) = (race.get(), moment.share);
-        hud.boost = Some(race.get::<Car>().boost as f32);
+    pub fn view<'a>(&'a self, own: CarRef<'a>, moment: Moment, hud: &mut Hud) -> View<'a> {
+        let (journey, t): (&Journey, _) = (own.get(), moment.share);
+        hud.boost = Some(own.get::<Car>().boost as f32);
         if let Plan::Trip { rows } = self.highway.plan {
             let rights = journey
                 .route
@@ -292,31 +300,34 @@ impl Director {
             hud.route = Some([rows as u32, journey.route.len() as u32, rights]);
         }
         let (mut car, [before, now]) = (self.looks[0].lerp(&self.looks[1], t), self.eyes);
-        if moment.is_calm && race.get::<Car>().crash.is_none() {
+        if moment.is_calm && own.get::<Car>().crash.is_none() {
             car.pose.position.y = 0.0;
         }
         let mix = |a: f64, b: f64| a + (b - a) * t;
         let is_lit = moment.is_calm || (moment.seconds * 3.5).fract() < 0.6;
-        let traffic = vehicles(race).map(|vehicle| {
-            let position = DVec3::new(
-                vehicle.offset(journey),
-                0.0,
-                vehicle.speed * TICK_SECONDS * (1.0 - t) - vehicle.metres,
-            );
-            let look = CarLook {
-                pose: Pose {
-                    position,
-                    rotation: DQuat::IDENTITY,
-                },
-                braking: vehicle.is_braking,
-                ..CarLook::default()
-            };
-            TrafficLook {
-                model: self.highway.vehicles[vehicle.kind].1,
-                look,
-                blink: vehicle.signal().filter(|_| is_lit),
-            }
-        });
+        let traffic = vehicles(own.race)
+            .filter(|vehicle| vehicle.is_in_range_of(own.get::<Car>().metres - 1.0))
+            .take(SLOTS)
+            .map(|vehicle| {
+                let position = DVec3::new(
+                    vehicle.offset(journey),
+                    0.0,
+                    vehicle.speed * TICK_SECONDS * (1.0 - t) - vehicle.metres,
+                );
+                let look = CarLook {
+                    pose: Pose {
+                        position,
+                        rotation: DQuat::IDENTITY,
+                    },
+                    braking: vehicle.is_braking,
+                    ..CarLook::default()
+                };
+                TrafficLook {
+                    model: self.highway.vehicles[vehicle.kind].1,
+                    look,
+                    blink: vehicle.signal().filter(|_| is_lit),
+                }
+            });
         View {
             highway: &self.highway,
             journey,
@@ -338,7 +349,7 @@ impl Director {
             theme_blend: ThemeBlend::at(journey, -car.pose.position.z),
             particles: &self.particles,
             seconds: moment.seconds,
-            signs: self.signs(race),
+            signs: self.signs(own),
             toy: None,
         }
     }

@@ -5,7 +5,10 @@ use arrayvec::ArrayString;
 use super::{Ghost, MAX_GHOSTS, engine::Engine};
 use crate::{
     content::medals::{Measure, Medal},
-    sim::{Input, KMH, Race, TICKS_PER_SECOND, city::fares::News, replay::Replay},
+    sim::{
+        CarRef, KMH, TICK_MS, TICKS_PER_SECOND, city::fares::FareEvent, events::EventKind,
+        replay::SeatRun,
+    },
 };
 
 const SPLIT_TICKS: u32 = 220;
@@ -56,20 +59,13 @@ pub struct Gap {
 }
 
 impl Gap {
-    fn to(ghost: &Ghost, race: &Race, time_ms: u32) -> Self {
-        let (progress, is_timed) = (
-            race.progress(),
-            race.course.card.measure == Measure::Time && race.tick() > GO_TICKS,
-        );
+    fn to(ghost: &Ghost, own: CarRef, time_ms: u32) -> Self {
+        let progress = own.progress();
+        let is_timed = own.race.course.card.measure == Measure::Time && own.race.tick() > GO_TICKS;
         let theirs = match progress.finish_ms {
-            Some(_) => ghost.run.finish_ms.map(f64::from),
-            None => is_timed
-                .then(|| {
-                    ghost
-                        .run
-                        .time_at(race.motion().pose.position, progress.splits_ms.len())
-                })
-                .flatten(),
+            Some(_) => ghost.run.solo().finish_ms.map(f64::from),
+            None if is_timed => time_alongside(ghost.run.solo(), own),
+            None => None,
         };
         let label = ArrayString::from(&ghost.label[..ghost.label.floor_char_boundary(20)])
             .unwrap_or_default();
@@ -81,6 +77,18 @@ impl Gap {
                 .map(|theirs| (f64::from(time_ms) - theirs) / 1000.0),
         }
     }
+}
+
+/// When a run came nearest to where a car now is, between the same two gates.
+fn time_alongside(run: &SeatRun, own: CarRef) -> Option<f64> {
+    let passed = own.progress().splits_ms.len();
+    let from_ms = match passed.checked_sub(1) {
+        Some(last) => *run.splits_ms.get(last)?,
+        None => 0,
+    };
+    let to_ms = run.splits_ms.get(passed).copied();
+    run.trajectory
+        .time_nearest_ms(own.motion().pose.position, from_ms, to_ms)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +109,7 @@ pub enum Banner {
     NearMiss,
     TimeUp,
     Finish,
-    Taxi(News),
+    Taxi(FareEvent),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -112,33 +120,30 @@ pub(super) struct Announcer {
 }
 
 impl Announcer {
-    pub fn follow(&mut self, race: &Race, warning: Option<Banner>, ghost: Option<&Replay>) {
-        let progress = race.progress();
+    pub fn follow(&mut self, own: CarRef, warning: Option<Banner>, ghost: Option<&SeatRun>) {
+        let progress = own.progress();
         self.warning = warning.filter(|_| progress.finish_ms.is_none());
-        if let (Some(_), Some(&time_ms)) = (progress.just_passed, progress.splits_ms.last()) {
-            let rival = ghost.and_then(|run| run.splits_ms.get(progress.splits_ms.len() - 1));
-            self.split = Some((
-                Split {
-                    time_ms,
-                    ghost_ms: rival.copied(),
-                },
-                race.tick(),
-            ));
+        for event in own.events() {
+            if let EventKind::Gate { time_ms, .. } = event {
+                let ghost_ms =
+                    ghost.and_then(|run| run.splits_ms.get(progress.splits_ms.len() - 1).copied());
+                self.split = Some((Split { time_ms, ghost_ms }, own.race.tick()));
+            }
         }
     }
 
-    pub fn hud(&self, race: &Race, engine: &Engine, ghosts: &[Ghost]) -> Hud {
-        let (course, progress, tick) = (&race.course, race.progress(), race.tick());
-        let time_ms = progress
-            .finish_ms
-            .unwrap_or(tick * (1000 / TICKS_PER_SECOND));
+    pub fn hud(&self, own: CarRef, engine: &Engine, ghosts: &[Ghost]) -> Hud {
+        let course = &own.race.course;
+        let progress = own.progress();
+        let tick = own.race.tick();
+        let time_ms = progress.finish_ms.unwrap_or(tick * TICK_MS);
         let checkpoints = course.checkpoints() as u32;
         Hud {
             time_ms,
-            speed_kmh: (race.motion().velocity.length() * KMH).round() as u32,
-            gear: if race.motion().velocity.dot(race.motion().pose.forward()) < -1.0
+            speed_kmh: (own.motion().velocity.length() * KMH).round() as u32,
+            gear: if own.motion().velocity.dot(own.motion().pose.forward()) < -1.0
                 && engine.gear < 2
-                && race.get::<Input>().brake > 0
+                && own.input().brake > 0
             {
                 0
             } else {
@@ -155,7 +160,7 @@ impl Announcer {
                     Some(score) => targets.into_iter().rfind(|&(_, target)| score < target),
                     None => targets.into_iter().find(|&(_, target)| time_ms <= target),
                 }),
-            ghosts: std::array::from_fn(|number| Some(Gap::to(ghosts.get(number)?, race, time_ms))),
+            ghosts: std::array::from_fn(|number| Some(Gap::to(ghosts.get(number)?, own, time_ms))),
             is_in_mph: false,
             is_banner_aside: false,
             advice: ArrayString::new(),
@@ -164,7 +169,9 @@ impl Announcer {
             seconds_left: progress
                 .ticks_left
                 .map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
-            places: None,
+            places: progress
+                .place
+                .map(|place| [place, own.race.cars().len() as u32]),
             boost: None,
             route: None,
             split: self

@@ -2,120 +2,158 @@
 
 use crate::{
     scene::hud::Banner,
-    sim::Race,
+    sim::{CarRef, pack::Racer},
     world::{
         gate::{Gate, Kind},
         route::Route,
     },
 };
 
-/// How long something must be wrong before it is called.
+/// How long something must be wrong before it is called. A missed checkpoint is called at once.
 const PATIENCE_TICKS: u32 = 50;
+/// How long the count of gates left is shown, after a finish that was crossed too soon.
+const EARLY_FINISH_TICKS: u32 = 150;
+/// A checkpoint is missed once the car is this many route points past it, until it is too far on to turn back.
+const MISSED_POINTS: std::ops::Range<usize> = 6..120;
+/// A car this far beyond the route's edge is still on the route.
+const ON_ROUTE_METRES: f64 = 3.0;
+/// A car up to this far beyond it is running beside the route, and can pass beside a checkpoint.
+const BESIDE_ROUTE_METRES: f64 = 80.0;
 
 #[derive(Clone, Debug)]
 pub struct Marshal {
-    /// The car's place on the route.
+    /// The route point that the car is nearest to.
     index: usize,
-    /// Where the route first meets each checkpoint, if it does.
-    places: Vec<Option<usize>>,
+    /// For each gate that is a checkpoint on the route, the point at which the route first meets it.
+    checkpoints: Vec<Option<usize>>,
+    /// The route point of the start.
     start: usize,
-    trouble: Option<(Banner, u32)>,
-    /// Since the car crossed a finish too soon.
-    since_early_finish: Option<u32>,
+    trouble: Option<Banner>,
+    trouble_ticks: u32,
+    /// How much longer the count of gates left is shown.
+    early_finish_ticks: u32,
 }
 
 impl Marshal {
-    pub fn new(race: &Race, route: &Route) -> Self {
-        let (course, pose) = (&race.course, race.motion().pose);
+    pub fn new(own: CarRef, route: &Route) -> Self {
+        let pose = own.motion().pose;
         let start = route.nearest_facing(pose.position, pose.forward());
-        let place = |gate: &Gate| {
+        let point = |gate: &Gate| {
             route
                 .crossing(gate)
                 .filter(|_| gate.kind == Kind::Checkpoint)
         };
         Self {
             index: start,
-            places: course.gates.iter().map(place).collect(),
+            checkpoints: own.race.course.gates.iter().map(point).collect(),
             start,
             trouble: None,
-            since_early_finish: None,
+            trouble_ticks: 0,
+            early_finish_ticks: 0,
         }
     }
 
-    pub fn follow(&mut self, race: &Race, route: &Route, is_grounded: bool) -> Option<Banner> {
-        let now = self.judge(race, route, is_grounded);
-        self.trouble = now.map(|banner| {
-            (
-                banner,
-                self.trouble
-                    .filter(|(last, _)| *last == banner)
-                    .map_or(0, |(_, ticks)| ticks + 1),
-            )
-        });
-        let called = self.trouble.filter(|&(banner, ticks)| {
-            ticks > PATIENCE_TICKS || banner == Banner::MissedCheckpoint
-        });
-        let gates_left = self.early_finish(race);
-        called.map(|(banner, _)| banner).or(gates_left)
+    /// Finds the car on a new version of the route. Points are still counted from the start, not from the car.
+    pub fn take_over(&mut self, old: &Self, own: CarRef, route: &Route) {
+        let pose = own.motion().pose;
+        self.index = route.nearest_facing(pose.position, pose.forward());
+        self.trouble = old.trouble;
+        self.trouble_ticks = old.trouble_ticks;
+        self.early_finish_ticks = old.early_finish_ticks;
     }
 
-    /// For a while after the car crosses a finish that does not count yet.
-    fn early_finish(&mut self, race: &Race) -> Option<Banner> {
-        let (progress, motion) = (race.progress(), race.motion());
-        let crossed = |gate: &Gate| {
-            gate.kind == Kind::Finish && gate.entry(motion.from, motion.pose.position).is_some()
-        };
-        // A lap starts on the line, or just before it.
-        let is_new_lap =
-            race.course.laps > 1 && progress.waiting as usize == race.course.checkpoints();
-        let is_early = progress.waiting > 0 && !is_new_lap && race.course.gates.iter().any(crossed);
-        self.since_early_finish = if is_early {
-            Some(0)
+    /// Call after each tick. `is_grounded` is false for a car that cannot have fallen from its track.
+    pub fn follow(&mut self, own: CarRef, route: &Route, is_grounded: bool) -> Option<Banner> {
+        let trouble = self.find_trouble(own, route, is_grounded);
+        self.trouble_ticks = if trouble == self.trouble {
+            self.trouble_ticks + 1
         } else {
-            self.since_early_finish
-                .map(|ticks| ticks + 1)
-                .filter(|&ticks| ticks < 150)
+            0
         };
-        self.since_early_finish
-            .map(|_| Banner::GatesLeft(progress.waiting))
-            .filter(|_| progress.waiting > 0)
+        self.trouble = trouble;
+        self.early_finish_ticks = if has_finished_too_soon(own) {
+            EARLY_FINISH_TICKS
+        } else {
+            self.early_finish_ticks.saturating_sub(1)
+        };
+
+        // On a circuit, the race itself knows when the next gate in order has been passed by.
+        if own
+            .try_get::<Racer>()
+            .is_some_and(|racer| racer.missed.is_some())
+        {
+            return Some(Banner::MissedCheckpoint);
+        }
+        let is_due =
+            self.trouble_ticks > PATIENCE_TICKS || trouble == Some(Banner::MissedCheckpoint);
+        let waiting = own.progress().waiting;
+        let gates_left =
+            (self.early_finish_ticks > 0 && waiting > 0).then_some(Banner::GatesLeft(waiting));
+        trouble.filter(|_| is_due).or(gates_left)
     }
 
-    fn judge(&mut self, race: &Race, route: &Route, is_grounded: bool) -> Option<Banner> {
-        let (progress, motion) = (race.progress(), race.motion());
+    fn find_trouble(&mut self, own: CarRef, route: &Route, is_grounded: bool) -> Option<Banner> {
         if route.is_empty() {
             return None;
         }
-        let is_near = |index: usize| {
-            route.points[index].position.distance(motion.pose.position)
-                < route.points[index].half_width + 3.0
+        let motion = own.motion();
+        let position = motion.pose.position;
+        let beyond_edge = |index: usize| {
+            route.points[index].position.distance(position) - route.points[index].half_width
         };
-        self.index = route.nearest_from(self.index, 8, motion.pose.position);
-        if motion.jumped || (!is_near(self.index) && race.tick().is_multiple_of(20)) {
-            self.index = route.nearest_facing(motion.pose.position, motion.pose.forward());
+
+        // Searching the whole route is slow, so a car that has left it is found again only now and then.
+        self.index = route.nearest_from(self.index, 8, position);
+        let may_be_elsewhere =
+            beyond_edge(self.index) >= ON_ROUTE_METRES && own.race.tick().is_multiple_of(20);
+        if motion.teleported || may_be_elsewhere {
+            self.index = route.nearest_facing(position, motion.pose.forward());
         }
-        if !is_near(self.index) {
-            let has_fallen = is_grounded
-                && motion.pose.position.y < 0.8
-                && route.points[self.index].position.y > 1.0;
-            return has_fallen.then_some(Banner::OffTrack);
-        }
-        // Places are counted from the start, round the end of a closed route.
-        let along = |index: usize| (index + route.points.len() - self.start) % route.points.len();
-        let is_behind =
-            |place: usize| (along(place) + 6..along(place) + 120).contains(&along(self.index));
-        let is_on_line = route.closed && along(self.index) < 4 || progress.waiting == 0;
-        let has_missed = self
-            .places
-            .iter()
-            .zip(&progress.taken)
-            .any(|(place, taken)| !taken && place.is_some_and(is_behind));
-        let is_heading_on = motion.velocity.dot(route.forward(self.index)) > -4.0
-            || motion.pose.forward().dot(route.forward(self.index)) > 0.0;
-        match (has_missed && !is_on_line, is_heading_on) {
-            (true, true) => Some(Banner::MissedCheckpoint),
-            (false, false) => Some(Banner::WrongWay),
-            _ => None,
+
+        let forward = route.forward(self.index);
+        let is_heading_on =
+            motion.velocity.dot(forward) > -4.0 || motion.pose.forward().dot(forward) > 0.0;
+        let has_missed = self.is_past_a_checkpoint(own, route);
+        let is_on_route = beyond_edge(self.index) < ON_ROUTE_METRES;
+        let has_fallen =
+            is_grounded && position.y < 0.8 && route.points[self.index].position.y > 1.0;
+
+        if !is_on_route && has_fallen {
+            Some(Banner::OffTrack)
+        } else if has_missed && is_heading_on && beyond_edge(self.index) < BESIDE_ROUTE_METRES {
+            Some(Banner::MissedCheckpoint)
+        } else if is_on_route && !has_missed && !is_heading_on {
+            Some(Banner::WrongWay)
+        } else {
+            None
         }
     }
+
+    /// Whether the car is a little further along the route than a checkpoint that it has not taken.
+    fn is_past_a_checkpoint(&self, own: CarRef, route: &Route) -> bool {
+        // Counted from the start, round the end of a closed route.
+        let along = |index: usize| (index + route.points.len() - self.start) % route.points.len();
+        if route.closed && along(self.index) < 4 {
+            return false;
+        }
+        let is_just_behind = |point: usize| {
+            let points_past = along(self.index).checked_sub(along(point));
+            points_past.is_some_and(|points| MISSED_POINTS.contains(&points))
+        };
+        let mut checkpoints = self.checkpoints.iter().zip(&own.progress().taken);
+        checkpoints.any(|(point, &is_taken)| !is_taken && point.is_some_and(is_just_behind))
+    }
+}
+
+/// Whether the car has just crossed a finish that does not count yet.
+fn has_finished_too_soon(own: CarRef) -> bool {
+    let course = &own.race.course;
+    let waiting = own.progress().waiting as usize;
+    let motion = own.motion();
+    let is_crossed = |gate: &Gate| {
+        gate.kind == Kind::Finish && gate.entry(motion.from, motion.pose.position).is_some()
+    };
+    // A lap starts on the line, or just before it.
+    let is_new_lap = course.laps > 1 && waiting == course.checkpoints();
+    waiting > 0 && !is_new_lap && course.gates.iter().any(is_crossed)
 }

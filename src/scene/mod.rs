@@ -14,6 +14,7 @@ pub mod overlay;
 pub mod particles;
 pub mod rally;
 pub mod ruts;
+mod seat_view;
 pub mod sketch;
 pub mod stunt;
 pub mod timeline;
@@ -22,28 +23,25 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use self::{
-    camera::Camera,
-    engine::Engine,
-    hud::{Announcer, Hud},
-    overlay::Overlay,
-    sketch::Sketch,
-};
+pub use self::seat_view::SeatView;
+use self::{camera::Camera, hud::Hud, overlay::Overlay, sketch::Sketch};
 use crate::{
     content::{Colour, Result, Source, map::Mode},
-    sim::{Input, Pose, Race, Setup, race::Snapshot, replay::Replay},
-    world::{Course, Terrain},
+    sim::{Input, MAX_SEATS, Pose, Race, Setup, TICK_SECONDS, replay::Replay, state::Snapshot},
+    world::Course,
 };
 
 pub const MAX_GHOSTS: usize = 4;
 
 /// A race, and all that is needed to watch it.
-pub struct Show {
+pub struct Presentation {
     pub race: Race,
     /// Runs to race against. Splits are measured against the first.
     pub ghosts: Vec<Ghost>,
-    pub engine: Engine,
-    pub bonnet_camera: bool,
+    /// One for each seat.
+    pub views: Vec<SeatView>,
+    /// For each seat, whether it looks from the bonnet.
+    pub bonnet_cameras: [bool; MAX_SEATS],
     /// In place of the game's own. A city's stays level. A rally's keeps its angle, looks at the same ground, and
     /// shows more from above 40 m. A highway's can only move sideways.
     pub camera: Option<Camera>,
@@ -52,8 +50,6 @@ pub struct Show {
     /// Nothing shakes or blinks.
     pub is_calm: bool,
     pub overlay: Option<Overlay>,
-    announcer: Announcer,
-    director: Director,
 }
 
 #[derive(Clone)]
@@ -85,33 +81,11 @@ impl Ghost {
     }
 }
 
-/// A copy of a show at one tick.
+/// A copy of a presentation at one tick.
 pub struct Keyframe {
     tick: u32,
     race: Snapshot,
-    watchers: (Engine, Announcer, Director),
-}
-
-/// A mode's cameras and effects.
-#[derive(Clone)]
-enum Director {
-    Stunt(Box<stunt::Director>),
-    Highway(Box<highway::Director>),
-    City(Box<city::Director>),
-    Rally(Box<rally::Director>),
-}
-
-impl Director {
-    fn new(race: &Race) -> Self {
-        match &race.course.terrain {
-            Terrain::Stunt(track) => Self::Stunt(stunt::Director::new(race, track).into()),
-            Terrain::Highway(road) => Self::Highway(highway::Director::new(race, road).into()),
-            Terrain::City(town) => Self::City(city::Director::new(race, town).into()),
-            Terrain::Rally(rally_world) => {
-                Self::Rally(rally::Director::new(race, rally_world).into())
-            }
-        }
-    }
+    views: Vec<SeatView>,
 }
 
 /// One moment, ready to be drawn.
@@ -167,121 +141,98 @@ struct Moment {
     is_calm: bool,
 }
 
-impl Show {
+impl Presentation {
     pub fn new(course: &Arc<Course>, setup: Setup) -> Self {
         let race = Race::new(course, setup);
-        let director = Director::new(&race);
         Self {
-            announcer: Announcer::default(),
-            engine: Engine::default(),
+            views: race.players().map(SeatView::new).collect(),
             race,
             ghosts: Vec::new(),
-            bonnet_camera: false,
+            bonnet_cameras: [false; MAX_SEATS],
             camera: None,
             freezes_culling: false,
             is_calm: false,
             overlay: None,
-            director,
         }
     }
 
-    /// Puts the cars where they are in a show of an earlier version of the course.
+    /// Goes on from a presentation of an earlier version of the course, with the cars where they are.
     pub fn take_over(&mut self, old: &Self) {
         self.race.take_over(&old.race);
-        (self.engine, self.director) = (old.engine, Director::new(&self.race));
+        for car in self.race.players() {
+            self.views[car.index].take_over(&old.views[car.index], car);
+        }
     }
 
     pub fn keyframe(&self) -> Keyframe {
         Keyframe {
             tick: self.race.tick(),
             race: self.race.snapshot(),
-            watchers: (self.engine, self.announcer.clone(), self.director.clone()),
+            views: self.views.clone(),
         }
     }
 
-    /// Puts back a keyframe of this show, or of another with the same course and setup.
+    /// Puts back a keyframe of this presentation, or of another with the same course and setup.
     pub fn restore(&mut self, keyframe: &Keyframe) {
         self.race.restore(&keyframe.race);
-        (self.engine, self.announcer, self.director) = keyframe.watchers.clone();
+        self.views.clone_from(&keyframe.views);
     }
 
-    pub fn step(&mut self, input: Input) {
-        self.race.step(input);
-        let (top_kmh, warning) = match &mut self.director {
-            Director::Stunt(director) => director.follow(&self.race),
-            Director::Highway(director) => director.follow(&self.race),
-            Director::City(director) => director.follow(&self.race),
-            Director::Rally(director) => director.follow(&self.race),
-        };
-        self.engine
-            .follow(self.race.motion().velocity.length(), top_kmh, input);
-        self.announcer.follow(
-            &self.race,
-            warning,
-            self.ghosts.first().map(|ghost| &*ghost.run),
-        );
-    }
-
-    /// Whether the player's car is upside down in the picture, so that its right is on the left.
-    pub fn is_inverted(&self) -> bool {
-        match &self.director {
-            Director::Stunt(director) => !self.bonnet_camera && director.is_inverted(),
-            _ => false,
+    /// Runs one tick, with an input for each seat.
+    pub fn step(&mut self, inputs: &[Input]) {
+        self.race.step(inputs);
+        for (view, car) in self.views.iter_mut().zip(self.race.players()) {
+            view.follow(car, self.ghosts.first());
         }
     }
 
-    /// The title and the words of the ending that a finished trip has reached.
-    pub fn ending(&self) -> Option<(&str, &str)> {
-        match &self.director {
-            Director::Highway(director) => director.ending(&self.race),
-            _ => None,
-        }
+    /// Whether a seat's car is upside down in its picture, so that its right is on the left.
+    pub fn is_inverted(&self, seat: usize) -> bool {
+        !self.bonnet_cameras[seat] && self.views[seat].is_inverted()
     }
 
-    /// Drives on by a run's inputs until this tick, or until the run ends.
+    /// The title and the words of the ending that a seat has reached, if it has finished a trip.
+    pub fn ending(&self, seat: usize) -> Option<(&str, &str)> {
+        self.views[seat].ending(self.race.car(seat))
+    }
+
+    /// Drives on by a replay's inputs until this tick, or until the replay ends.
     pub fn play_to(&mut self, run: &Replay, tick: u32) {
         while self.race.tick() < tick.min(run.ticks()) {
-            self.step(run.inputs[self.race.tick() as usize]);
+            self.step(&run.inputs_at(self.race.tick()));
         }
     }
 
-    /// The race `share` of the way from the tick before to this one.
-    pub fn scene(&self, share: f64) -> Scene<'_> {
+    /// What a seat sees, `share` of the way from the tick before to this one.
+    pub fn scene(&self, seat: usize, share: f64) -> Scene<'_> {
+        let own = self.race.car(seat);
         let tick = (f64::from(self.race.tick()) - 1.0 + share).max(0.0);
         let ghosts = self
             .ghosts
             .iter()
-            .filter_map(|ghost| ghost.run.pose_at(tick))
-            .take(MAX_GHOSTS)
-            .collect();
+            .filter_map(|ghost| ghost.run.solo().trajectory.pose_at(tick));
         let moment = Moment {
             share,
-            seconds: (tick * crate::sim::TICK_SECONDS) as f32,
-            ghosts,
-            bonnet_camera: self.bonnet_camera && self.camera.is_none(),
+            seconds: (tick * TICK_SECONDS) as f32,
+            ghosts: ghosts.take(MAX_GHOSTS).collect(),
+            bonnet_camera: self.bonnet_cameras[seat] && self.camera.is_none(),
             camera: self.camera,
             freezes_culling: self.freezes_culling,
             is_calm: self.is_calm,
         };
-        let mut hud = self.announcer.hud(&self.race, &self.engine, &self.ghosts);
-        let view = match &self.director {
-            Director::Stunt(director) => View::Stunt(director.view(&self.race, moment)),
-            Director::Highway(director) => {
-                View::Highway(director.view(&self.race, moment, &mut hud))
-            }
-            Director::City(director) => View::City(director.view(&self.race, moment, &mut hud)),
-            Director::Rally(director) => View::Rally(director.view(&self.race, moment, &mut hud)),
-        };
+        let (view, hud) = self.views[seat].at(own, moment, &self.ghosts);
+
+        let course = &self.race.course;
         let overlay = self
             .overlay
-            .filter(|overlay| overlay.suits(self.race.course.card.id.mode));
+            .filter(|overlay| overlay.suits(course.card.id.mode));
         let sketch = match overlay {
-            Some(Overlay::Collision) => Sketch::collision(&self.race),
-            Some(Overlay::Route) => Sketch::route(&self.race),
+            Some(Overlay::Collision) => Sketch::collision(own),
+            Some(Overlay::Route) => Sketch::route(own),
             _ => Sketch::default(),
         };
         Scene {
-            course: &self.race.course,
+            course,
             view,
             hud: Some(hud),
             overlay,

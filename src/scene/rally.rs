@@ -16,10 +16,11 @@ use super::{
 use crate::{
     content::{Colour, planar::Ground},
     sim::{
-        Input, KMH, Motion, Race, TICK_SECONDS,
+        CarRef, Input, KMH, Race, TICK_SECONDS,
         pack::{CARS, Racer},
-        planar::{Car, cars, forward, heading_of, lift},
-        rally::{Clutter, Loose},
+        planar::{Car, forward, heading_of, lift},
+        rally::LooseProp,
+        state::Kind,
     },
     world::{
         arena::Arena,
@@ -45,11 +46,18 @@ pub struct View<'a> {
     pub cars: ArrayVec<CarSprite, { CARS + MAX_GHOSTS }>,
     /// Whether the player's car needs pointing out.
     pub is_marked: bool,
-    pub loose: &'a [Loose],
+    race: &'a Race,
     pub particles: &'a Particles,
     pub ruts: &'a Ruts,
     pub seconds: f32,
     pub guide: Guide<'a>,
+}
+
+impl<'a> View<'a> {
+    /// The loose props as they now lie, in the order of the track's own list.
+    pub fn loose(&self) -> impl Iterator<Item = &'a LooseProp> {
+        self.race.each(Kind::Prop)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +89,7 @@ pub(super) struct Director {
 }
 
 impl Director {
-    pub fn new(race: &Race, rally_world: &Arc<RallyWorld>) -> Self {
+    pub fn new(own: CarRef, rally_world: &Arc<RallyWorld>) -> Self {
         let lines: Vec<[Vec2; 2]> = outline(&rally_world.route)
             .iter()
             .map(|ends| ends.map(on_chart))
@@ -101,7 +109,7 @@ impl Director {
             marshal: rally_world
                 .route
                 .closed
-                .then(|| Marshal::new(race, &rally_world.route)),
+                .then(|| Marshal::new(own, &rally_world.route)),
             chart: Vec::new(),
             extent: (low.midpoint(high), (high - low).max_element().max(1.0)),
         };
@@ -109,7 +117,7 @@ impl Director {
             .iter()
             .map(|ends| ends.map(|end| director.fitted(end)))
             .collect();
-        director.leads = [director.wanted_lead(race.get()); 2];
+        director.leads = [director.wanted_lead(own.get()); 2];
         director
     }
 
@@ -123,9 +131,23 @@ impl Director {
         (self.rally_world.projection.to_plane(ahead) / LEAD).clamp_length_max(1.0) * LEAD
     }
 
+    /// Keeps what it knows of its own course, and takes all that has a history from `old`.
+    pub fn take_over(&mut self, old: &Self, own: CarRef) {
+        if let (Some(marshal), Some(old)) = (&mut self.marshal, &old.marshal) {
+            marshal.take_over(old, own, &self.rally_world.route);
+        }
+        *self = Self {
+            rally_world: self.rally_world.clone(),
+            marshal: self.marshal.take(),
+            chart: std::mem::take(&mut self.chart),
+            extent: self.extent,
+            ..old.clone()
+        };
+    }
+
     /// Returns the car's top speed in km/h, and any warning.
-    pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
-        let player: &Car = race.get();
+    pub fn follow(&mut self, own: CarRef) -> (f64, Option<Banner>) {
+        let player: &Car = own.get();
         let deck = if player.is_flying {
             self.rally_world
                 .land
@@ -142,12 +164,14 @@ impl Director {
             self.leads[1].lerp(wanted, approach(2.6, TICK_SECONDS) as f32),
         ];
         self.particles.advance();
-        for (number, (entity, car)) in cars(race).enumerate() {
-            let input = race.world.get::<Input>(entity).copied().unwrap_or_default();
+        for racer in own.race.cars() {
+            let number = racer.index;
+            let car: &Car = racer.get();
+            let input = racer.input();
             let lean = if car.is_flying {
                 0.0
             } else {
-                (car.yaw * car.velocity.length() * 0.005).clamp(-0.13, 0.13)
+                (car.yaw_rate * car.velocity.length() * 0.005).clamp(-0.13, 0.13)
             };
             self.leans[number] += (lean - self.leans[number]) * 0.12;
             self.touch_ground(
@@ -155,15 +179,15 @@ impl Director {
                 car,
                 input,
                 car.position.distance(player.position) < 70.0,
-                race.tick(),
+                own.race.tick(),
             );
         }
         let warning = self
             .marshal
             .as_mut()
-            .and_then(|marshal| marshal.follow(race, &self.rally_world.route, false));
-        let missed = race.get::<Racer>().missed.map(|_| Banner::MissedCheckpoint);
-        (self.rally_world.tuning.engine.top_kmh(), missed.or(warning))
+            .and_then(|marshal| marshal.follow(own, &self.rally_world.route, false));
+
+        (self.rally_world.tuning.engine.top_kmh(), warning)
     }
 
     fn touch_ground(&mut self, number: usize, car: &Car, input: Input, is_near: bool, tick: u32) {
@@ -225,7 +249,7 @@ impl Director {
         });
     }
 
-    pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
+    pub fn view<'a>(&'a self, own: CarRef<'a>, moment: Moment, hud: &mut Hud) -> View<'a> {
         let (rally_world, behind) = (&self.rally_world, 1.0 - moment.share);
         let sprite = |position: bevy::math::DVec3, turn, is_braking, livery| {
             let floor = rally_world.land.floor(position.xz(), position.y).height as f32;
@@ -237,27 +261,24 @@ impl Director {
                 livery,
             }
         };
-        let racing = cars(race)
-            .enumerate()
-            .filter_map(|(number, (entity, car))| {
-                let (motion, input) = (
-                    race.world.get::<Motion>(entity)?,
-                    race.world.get::<Input>(entity)?,
-                );
-                let turn = [
-                    car.heading - car.yaw * behind * TICK_SECONDS,
-                    car.pitch(),
-                    self.leans[number],
-                ];
-                Some(sprite(
-                    motion.pose.position.lerp(motion.from, behind),
-                    turn,
-                    input.brake > 0 || input.handbrake,
-                    Some(rally_world.liveries[number].colours),
-                ))
-            });
+        let racing = [own].into_iter().chain(own.others()).map(|racer| {
+            let number = racer.index;
+            let car: &Car = racer.get();
+            let turn = [
+                car.heading - car.yaw_rate * behind * TICK_SECONDS,
+                car.pitch(),
+                self.leans[number],
+            ];
+            sprite(
+                racer.motion().position_at(moment.share),
+                turn,
+                racer.input().is_braking(),
+                Some(rally_world.liveries[number].colours),
+            )
+        });
         let mut sprites: ArrayVec<CarSprite, _> = racing.collect();
-        let (own, count) = (sprites[0].position, sprites.len());
+        let position = sprites[0].position;
+        let count = sprites.len();
 
         let mut guide = Guide::new(if rally_world.route.closed {
             &self.chart
@@ -273,7 +294,7 @@ impl Director {
             let (colour, size) = if number == 0 {
                 (Colour::WHITE, 5.0)
             } else {
-                (rally_world.liveries[number].colours[0], 3.0)
+                (car.livery.map_or(Colour::WHITE, |[body, _]| body), 3.0)
             };
             guide.dots.push((
                 self.fitted(on_chart(car.position.xz().as_dvec2())),
@@ -283,12 +304,12 @@ impl Director {
         }
         guide.is_arrow_low = true;
         guide.arrow = self
-            .pace_note(race)
+            .pace_note(own)
             .map(|angle| (angle, Colour::hex(0xffc83c)));
         let ghosts = moment
             .ghosts
             .iter()
-            .filter(|ghost| ghost.position.as_vec3().distance(own) > 0.3);
+            .filter(|ghost| ghost.position.as_vec3().distance(position) > 0.3);
         sprites.extend(ghosts.map(|ghost| {
             sprite(
                 ghost.position,
@@ -302,13 +323,13 @@ impl Director {
             )
         }));
         hud.is_banner_aside = self.leads[1].y > 2.0;
-        hud.places = race.progress().place.map(|place| [place, count as u32]);
+
         let zoom = if moment.bonnet_camera {
             CLOSE_ZOOM
         } else {
             1.0
         };
-        let centre = rally_world.projection.to_plane(own.with_y(0.0))
+        let centre = rally_world.projection.to_plane(position.with_y(0.0))
             + self.leads[0].lerp(self.leads[1], moment.share as f32) / zoom;
         let (centre, zoom) = moment.camera.map_or((centre, zoom), |camera| {
             let seen = camera.position
@@ -324,7 +345,7 @@ impl Director {
             zoom,
             cars: sprites,
             is_marked: count > 1 && moment.camera.is_none(),
-            loose: &race.get::<Clutter>().0,
+            race: own.race,
             particles: &self.particles,
             ruts: &self.ruts,
             seconds: moment.seconds,
@@ -333,11 +354,11 @@ impl Director {
     }
 
     /// The way that the road will run in the picture, if it turns sharply in the next two seconds.
-    fn pace_note(&self, race: &Race) -> Option<f32> {
+    fn pace_note(&self, own: CarRef) -> Option<f32> {
         let (route, index, speed) = (
             &self.rally_world.route,
-            race.get::<Racer>().index,
-            race.get::<Car>().velocity.length(),
+            own.get::<Racer>().index,
+            own.get::<Car>().velocity.length(),
         );
         let later = route.forward(route.ahead(index, (2.0 * speed / SPACING) as isize));
         let way = self

@@ -7,13 +7,17 @@ use bevy::math::{DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
 use crate::{
     content::{Colour, Side},
     sim::{
-        Race,
-        city::{fares::Cab, taxi::Life},
+        CarRef,
+        city::{
+            fares::{Cab, WaitingFares},
+            traffic::Vehicle,
+        },
         highway::{self, journey::Journey},
+        pack::rival::Rival,
         planar::{self, forward, lift},
-        progress::GateNumber,
-        rally::Clutter,
-        rival::Rival,
+        progress::RaceGate,
+        rally::LooseProp,
+        state::Kind,
         stunt::{
             self,
             body::{BALLS, RADIUS},
@@ -78,8 +82,9 @@ impl Sketch {
     }
 
     /// Solids are cyan, bodies white, rays yellow, forces pink, the next quarter second green, and knocks red.
-    pub fn collision(race: &Race) -> Self {
-        let (mut sketch, motion) = (Self::default(), race.motion());
+    pub fn collision(own: CarRef) -> Self {
+        let race = own.race;
+        let (mut sketch, motion) = (Self::default(), own.motion());
         match &race.course.terrain {
             Terrain::Stunt(track) => {
                 let small = track
@@ -88,12 +93,12 @@ impl Sketch {
                     .into_iter()
                     .filter(|[a, b, _]| a.distance(*b) < 1000.0);
                 small.for_each(|[a, b, c]| sketch.path([a, b, c, a], SOLID));
-                sketch.stunt_car(race.get(), track.tuning.suspension.sag_metres);
+                sketch.stunt_car(own.get(), track.tuning.suspension.sag_metres);
             }
-            Terrain::Highway(road) => sketch.highway(race, road),
-            Terrain::City(town) => sketch.planar(race, &**town, &town.tuning),
+            Terrain::Highway(road) => sketch.highway(own, road),
+            Terrain::City(town) => sketch.planar(own, &**town, &town.tuning),
             Terrain::Rally(rally_world) => {
-                sketch.planar(race, &*rally_world.land, &rally_world.tuning)
+                sketch.planar(own, &*rally_world.land, &rally_world.tuning)
             }
         }
         sketch.line(
@@ -135,8 +140,9 @@ impl Sketch {
             .inspect(|knock| self.cross(knock.at, 0.6, CONTACT));
     }
 
-    fn planar(&mut self, race: &Race, arena: &dyn Arena, tuning: &crate::content::planar::Tuning) {
-        let own: &planar::Car = race.get();
+    fn planar(&mut self, own: CarRef, arena: &dyn Arena, tuning: &crate::content::planar::Tuning) {
+        let race = own.race;
+        let own: &planar::Car = own.get();
         // The walls are found by asking, as a car does.
         for at in (-60..60)
             .flat_map(|x| {
@@ -154,9 +160,9 @@ impl Sketch {
                 );
             }
         }
-        for (_, car) in planar::cars(race) {
+        for car in race.cars().map(|car| car.get::<planar::Car>()) {
             let (hull, colour) = (
-                car.hull(forward(car.heading), tuning),
+                car.hull(tuning),
                 if car.knock > 0.0 { CONTACT } else { BODY },
             );
             hull.centres.into_iter().for_each(|centre| {
@@ -168,23 +174,19 @@ impl Sketch {
                 )
             });
             let floor = arena.floor(car.position, car.height).height.max(-8.0);
-            self.line(car.place() + DVec3::Y, car.place().with_y(floor), RAY);
             self.line(
-                car.place(),
-                car.place() + lift(car.velocity.perp() * (car.yaw * 0.12)),
+                car.world_position() + DVec3::Y,
+                car.world_position().with_y(floor),
+                RAY,
+            );
+            self.line(
+                car.world_position(),
+                car.world_position() + lift(car.velocity.perp() * (car.yaw_rate * 0.12)),
                 FORCE,
             );
         }
-        let traffic = race
-            .world
-            .get::<Life>(race.player)
-            .into_iter()
-            .flat_map(|life| &life.vehicles);
-        let loose = race
-            .world
-            .get::<Clutter>(race.player)
-            .into_iter()
-            .flat_map(|clutter| &clutter.0);
+        let traffic = race.pooled::<Vehicle>(Kind::Traffic);
+        let loose = race.each::<LooseProp>(Kind::Prop);
         let hulls = traffic
             .map(|vehicle| vehicle.hull())
             .chain(loose.map(|thing| thing.hull()));
@@ -195,8 +197,8 @@ impl Sketch {
         }
     }
 
-    fn highway(&mut self, race: &Race, road: &crate::world::highway::Highway) {
-        let (car, journey): (&highway::car::Car, &Journey) = (race.get(), race.get());
+    fn highway(&mut self, own: CarRef, road: &crate::world::highway::Highway) {
+        let (car, journey): (&highway::car::Car, &Journey) = (own.get(), own.get());
         for side in Side::BOTH {
             self.path(
                 ahead_on(car)
@@ -212,7 +214,11 @@ impl Sketch {
             at,
             DQuat::IDENTITY,
             half,
-            if car.event.is_some() { CONTACT } else { BODY },
+            if car.incident.is_some() {
+                CONTACT
+            } else {
+                BODY
+            },
         );
         self.line(
             at,
@@ -220,7 +226,7 @@ impl Sketch {
                 * (f64::from(journey.at(car.metres).curve) * car.speed * car.speed / 6500.0),
             FORCE,
         );
-        for vehicle in highway::vehicles(race) {
+        for vehicle in highway::vehicles(own.race) {
             let size = &road.vehicles[vehicle.kind].0;
             self.cuboid(
                 DVec3::new(vehicle.offset(journey), 0.5, -vehicle.metres),
@@ -232,8 +238,9 @@ impl Sketch {
     }
 
     /// The way is green, its edges cyan, gates yellow until they are passed, and each driver's target pink.
-    pub fn route(race: &Race) -> Self {
-        let (mut sketch, at) = (Self::default(), race.motion().pose.position);
+    pub fn route(own: CarRef) -> Self {
+        let race = own.race;
+        let (mut sketch, at) = (Self::default(), own.motion().pose.position);
         if let Some(route) = race.course.route() {
             for index in (0..route.points.len())
                 .filter(|&index| route.points[index].position.distance(at) < 160.0)
@@ -248,12 +255,18 @@ impl Sketch {
                 }
             }
         }
-        for GateNumber { number, gate } in race
+        let fixed_gates = race
             .world
             .iter_entities()
-            .filter_map(|entity| entity.get::<GateNumber>())
-        {
-            let colour = if race.progress().awaits(*number, gate) {
+            .filter_map(|entity| entity.get::<RaceGate>());
+        let own_gate = match &race.course.terrain {
+            Terrain::Highway(road) => {
+                highway::next_gate(&race.course, road, own.get(), own.progress())
+            }
+            _ => None,
+        };
+        for RaceGate { number, gate, .. } in fixed_gates.chain(&own_gate) {
+            let colour = if own.progress().awaits(*number, gate) {
                 RAY
             } else {
                 BODY
@@ -265,38 +278,39 @@ impl Sketch {
                 colour,
             );
         }
-        for (car, rival) in planar::cars(race)
-            .filter_map(|(entity, car)| Some((car, race.world.get::<Rival>(entity)?)))
+        for (car, rival) in race
+            .cars()
+            .filter(|car| !car.is_player())
+            .map(|car| (car.get::<planar::Car>(), car.get::<Rival>()))
         {
-            sketch.aim(car.place(), rival.target());
+            sketch.aim(car.world_position(), rival.target());
         }
-        if let (Terrain::City(town), Some(cab)) =
-            (&race.course.terrain, race.world.get::<Cab>(race.player))
+        if let (Terrain::City(town), Some(cab)) = (&race.course.terrain, own.try_get::<Cab>())
             && let Game::Taxi(rank) = &town.game
         {
             let path = rank.streets.path(
                 at.xz(),
-                race.motion().pose.forward().xz(),
-                cab.goal(rank, at.xz()),
+                own.motion().pose.forward().xz(),
+                cab.goal(race.world.resource::<WaitingFares>(), rank, at.xz()),
             );
             sketch.path(path.map(lift), VELOCITY);
-            for vehicle in &race.get::<Life>().vehicles {
+            for vehicle in race.pooled::<Vehicle>(Kind::Traffic) {
                 sketch.aim(
                     lift(vehicle.position),
                     lift(vehicle.position + vehicle.forward * (3.0 + vehicle.speed)),
                 );
             }
         }
-        if let Some(journey) = race.world.get::<Journey>(race.player) {
+        if let Some(journey) = own.try_get::<Journey>() {
             for half in 0..2 {
                 sketch.path(
-                    ahead_on(race.get()).map(|metres| {
+                    ahead_on(own.get()).map(|metres| {
                         DVec3::new(journey.at(metres).centres[half].into(), 0.0, -metres)
                     }),
                     VELOCITY,
                 );
             }
-            for vehicle in highway::vehicles(race) {
+            for vehicle in highway::vehicles(own.race) {
                 let (from, shift) = (
                     DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres),
                     vehicle.signal().map_or(0.0, Side::sign),

@@ -1,10 +1,10 @@
-//! Copies of a show at moments along a run, from which any tick is soon reached.
+//! Copies of a presentation at moments along a run, from which any tick is soon reached.
 
 use std::sync::Arc;
 
-use super::{Ghost, Keyframe, Show};
+use super::{Ghost, Keyframe, Presentation};
 use crate::{
-    sim::{Input, replay::Replay},
+    sim::replay::{Recorder, Replay},
     world::Course,
 };
 
@@ -18,30 +18,30 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(show: &Show) -> Self {
+    pub fn new(presentation: &Presentation) -> Self {
         Self {
-            keyframes: vec![show.keyframe()],
+            keyframes: vec![presentation.keyframe()],
             spacing: 200,
         }
     }
 
     /// The timeline of a whole run.
     pub fn survey(course: &Arc<Course>, run: &Replay, ghosts: Vec<Ghost>) -> Self {
-        let mut show = Show::new(course, run.setup.clone());
-        show.ghosts = ghosts;
-        let mut timeline = Self::new(&show);
-        timeline.seek(&mut show, &run.inputs, run.ticks());
+        let mut presentation = Presentation::new(course, run.setup.clone());
+        presentation.ghosts = ghosts;
+        let mut timeline = Self::new(&presentation);
+        timeline.seek(&mut presentation, &Recorder::resume(run), run.ticks());
         timeline
     }
 
     /// Call after each tick.
-    pub fn note(&mut self, show: &Show) {
+    pub fn note(&mut self, presentation: &Presentation) {
         if self
             .keyframes
             .last()
-            .is_some_and(|last| show.race.tick() >= last.tick + self.spacing)
+            .is_some_and(|last| presentation.race.tick() >= last.tick + self.spacing)
         {
-            self.keyframes.push(show.keyframe());
+            self.keyframes.push(presentation.keyframe());
         }
         if self.keyframes.len() > MOST {
             let mut number = 0;
@@ -53,35 +53,37 @@ impl Timeline {
         }
     }
 
-    /// Forgets all that follows the show's tick, since it will now go differently.
-    pub fn cut(&mut self, show: &Show) {
+    /// Forgets all that follows the presentation's tick, since it will now go differently.
+    pub fn cut(&mut self, presentation: &Presentation) {
         self.keyframes.truncate(
             self.keyframes
-                .partition_point(|keyframe| keyframe.tick <= show.race.tick())
+                .partition_point(|keyframe| keyframe.tick <= presentation.race.tick())
                 .max(1),
         );
     }
 
-    /// As [`Self::cut`], for a show that has been changed by something other than its inputs.
-    pub fn branch(&mut self, show: &Show) {
+    /// As [`Self::cut`], for a presentation that has been changed by something other than its inputs.
+    pub fn branch(&mut self, presentation: &Presentation) {
         self.keyframes
-            .retain(|keyframe| keyframe.tick < show.race.tick());
-        self.keyframes.push(show.keyframe());
+            .retain(|keyframe| keyframe.tick < presentation.race.tick());
+        self.keyframes.push(presentation.keyframe());
     }
 
-    /// Brings a show to a tick, or as near as the timeline and the inputs reach.
-    pub fn seek(&mut self, show: &mut Show, inputs: &[Input], tick: u32) {
-        let tick = tick.min(inputs.len() as u32);
+    /// Brings a presentation to a tick, or as near as the timeline and the inputs reach.
+    pub fn seek(&mut self, presentation: &mut Presentation, inputs: &Recorder, tick: u32) {
+        let tick = tick.min(inputs.ticks());
         let nearest = &self.keyframes[self
             .keyframes
             .partition_point(|keyframe| keyframe.tick <= tick)
             .saturating_sub(1)];
-        if !(nearest.tick..=tick).contains(&show.race.tick()) {
-            show.restore(nearest);
+        if !(nearest.tick..=tick).contains(&presentation.race.tick()) {
+            presentation.restore(nearest);
         }
-        while show.race.tick() < tick {
-            show.step(inputs[show.race.tick() as usize]);
-            self.note(show);
+        while presentation.race.tick() < tick
+            && let Some(inputs) = inputs.inputs_at(presentation.race.tick())
+        {
+            presentation.step(&inputs);
+            self.note(presentation);
         }
     }
 }

@@ -5,28 +5,34 @@
 pub mod city;
 pub mod drift;
 pub mod driver;
-mod hands;
+pub mod events;
+pub mod gates;
 pub mod highway;
 pub mod input;
-mod line;
+mod motion;
 pub mod pack;
-mod pilot;
+mod pedals;
 pub mod planar;
 pub mod progress;
 pub mod race;
 pub mod rally;
 pub mod replay;
-pub mod rival;
 pub mod script;
+mod setup;
+mod standings;
+pub mod state;
 pub mod stunt;
 pub mod telemetry;
 pub mod tyres;
 
 pub use input::Input;
-pub use race::{Motion, Pose, Race, Rivals, Setup};
+pub use motion::{Motion, Pose};
+pub use race::{CarRef, Race};
+pub use setup::{MAX_SEATS, Rivals, Seat, Setup};
 
 pub const TICKS_PER_SECOND: u32 = 100;
 pub const TICK_SECONDS: f64 = 1.0 / TICKS_PER_SECOND as f64;
+pub const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 /// Two hours: the longest that a race or a replay lasts.
 pub const MAX_TICKS: u32 = 2 * 3600 * TICKS_PER_SECOND;
 /// km/h in one m/s.

@@ -1,5 +1,10 @@
-//! A car that steers on a floor, and may jump from it: the taxi, the karts and the rally cars. Places are (east, south).
+//! A car that steers on a floor, and may jump from it: the taxi, the karts and the rally cars.
+//!
+//! A position on the floor is (east, south).
 
+use std::f64::consts::TAU;
+
+use arrayvec::ArrayVec;
 use bevy::{
     math::{DQuat, DVec2, DVec3},
     prelude::*,
@@ -7,60 +12,80 @@ use bevy::{
 use serde::Serialize;
 
 use super::{
-    Input, Motion, Pose, Race, TICK_SECONDS as DT,
-    pilot::Seat,
+    Input, MAX_SEATS, Motion, Pose, Race, TICK_SECONDS as DT,
+    driver::pilot::Feel,
+    events::{EventKind, Events},
+    input::RespawnButton,
+    race::{LiveTuning, Phase},
+    state::Id,
     tyres::{Footing, Tyres},
 };
 use crate::{
     content::planar::{Ground, Tuning},
-    world::{arena::Arena, curve::approach, fingerprint},
+    world::{arena::Arena, curve::approach},
 };
 
-/// The longest step, as a share of the body's radius, so that its middle can never reach a wall.
+/// The longest sub-step, as a share of the body's radius, so that its middle can never reach a wall.
 const MAX_STEP: f64 = 0.4;
-
 /// A car on the ground stays on it, unless that drops by more than this in a tick.
 const CLING_METRES: f64 = 0.12;
-
-/// The cars that are driven, the player's first, in the order that they are worked on.
-#[derive(Resource)]
-pub(super) struct Cars(pub Vec<Entity>);
-
-/// The player's car, and then its rivals.
-pub fn cars(race: &Race) -> impl Iterator<Item = (Entity, &Car)> {
-    race.world
-        .get_resource::<Cars>()
-        .into_iter()
-        .flat_map(|cars| &cars.0)
-        .filter_map(|&entity| Some((entity, race.world.get(entity)?)))
-}
-
-pub(super) fn hash(race: &Race) -> u64 {
-    fingerprint(&cars(race).map(|(_, car)| car).collect::<Vec<_>>())
-}
+/// A car leaves the ground when it is rising this much faster than the ground is. In m/s.
+const TAKE_OFF_SPEED: f64 = 1.5;
+/// The yaw rate at full lock in the air, and the rate at which that follows the wheel.
+const AIR_YAW_RATE: f64 = 0.6;
+const AIR_RESPONSE: f64 = 8.0;
+/// Two cars that differ in height by more than this pass over each other.
+const CAR_HEIGHT_METRES: f64 = 1.4;
+/// The share of their closing speed that each of two colliding bodies gets back.
+const SHOVE_SHARE: f64 = 0.6;
+/// The rate at which overlapping bodies are pushed apart.
+const SEPARATION_RATE: f64 = 6.0;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
-#[reflect(Component)]
 pub struct Car {
     pub position: DVec2,
     /// Clockwise from the north.
     pub heading: f64,
     pub velocity: DVec2,
     /// Clockwise, in radians a second.
-    pub yaw: f64,
-    /// Above the ground, and how fast that grows.
+    pub yaw_rate: f64,
     pub height: f64,
+    /// Its vertical speed.
     pub climb: f64,
     pub is_flying: bool,
     /// The speed at which it came down, if it landed in the last tick.
     pub landing: f64,
     pub tyres: Tyres,
     pub ground: Ground,
-    /// The speed of its hardest knock in the last tick.
+    /// The speed of its hardest hit in the last tick.
     pub knock: f64,
-    respawn_held: bool,
+    pub respawn_button: RespawnButton,
 }
 
+/// Every car as it was at the start of a tick, so that none gains from being moved first.
+pub(super) type Field = ArrayVec<Car, MAX_SEATS>;
+
+/// Adds what every race of planar cars needs.
+pub(super) fn install(race: &mut Race, tuning: &Tuning) {
+    race.state.component::<Car>();
+    race.world.insert_resource(LiveTuning(tuning.clone()));
+    race.schedule
+        .add_systems(report_impacts.in_set(Phase::Standings));
+}
+
+fn report_impacts(cars: Query<(&Id, &Car)>, mut events: ResMut<Events>) {
+    for (&id, car) in &cars {
+        if car.knock > 0.0 {
+            let speed = car.knock;
+            events.emit(id, EventKind::Hit { speed, side: 0.0 });
+        }
+        if car.landing > 0.0 {
+            events.emit(id, EventKind::Landing { speed: car.landing });
+        }
+    }
+}
+
+/// The unit vector of a heading.
 pub fn forward(heading: f64) -> DVec2 {
     let (sin, cos) = libm::sincos(heading);
     DVec2::new(sin, -cos)
@@ -70,15 +95,25 @@ pub fn heading_of(forward: DVec2) -> f64 {
     libm::atan2(forward.x, -forward.y)
 }
 
-pub fn lift(place: DVec2) -> DVec3 {
-    DVec3::new(place.x, 0.0, place.y)
+/// A position on the floor, as one in the world at height 0.
+pub fn lift(position: DVec2) -> DVec3 {
+    DVec3::new(position.x, 0.0, position.y)
 }
 
-/// A car's body: three circles along it, as wide as it is.
+/// A collision shape: three circles along a body, each as wide as it is.
 #[derive(Clone, Copy)]
 pub struct Hull {
     pub centres: [DVec2; 3],
     pub radius: f64,
+}
+
+/// How two hulls lie to each other.
+#[derive(Clone, Copy)]
+pub struct Separation {
+    /// Negative if they overlap.
+    pub gap: f64,
+    /// From the other hull towards this one.
+    pub normal: DVec2,
 }
 
 impl Hull {
@@ -90,29 +125,37 @@ impl Hull {
         }
     }
 
-    /// The gap to another, which is negative if they overlap, and the way from that one to this.
-    pub fn gap(&self, other: &Self) -> (f64, DVec2) {
-        let between = self
+    pub fn separation(&self, other: &Self) -> Separation {
+        let offsets = self
             .centres
             .iter()
             .flat_map(|own| other.centres.map(|theirs| own - theirs));
-        let nearest = between
-            .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-            .unwrap_or_default();
-        (
-            nearest.length() - self.radius - other.radius,
-            nearest.normalize_or(DVec2::X),
-        )
+        let nearest = shortest(offsets).unwrap_or_default();
+        Separation {
+            gap: nearest.length() - self.radius - other.radius,
+            normal: nearest.normalize_or(DVec2::X),
+        }
     }
 }
 
+impl Separation {
+    /// The change of velocity that parts a body from one that it overlaps. The other takes the opposite.
+    pub fn shove(self, relative_velocity: DVec2) -> DVec2 {
+        let closing = -relative_velocity.dot(self.normal) - SEPARATION_RATE * self.gap;
+        self.normal * (SHOVE_SHARE * closing.max(0.0))
+    }
+}
+
+fn shortest(vectors: impl Iterator<Item = DVec2>) -> Option<DVec2> {
+    vectors.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+}
+
+/// Advances one car by one tick.
 pub fn step(car: &mut Car, input: Input, arena: &dyn Arena, tuning: &Tuning) {
-    car.tyres.count_down(
-        car.ground == Ground::Boost && !car.is_flying,
-        tuning.chassis(),
-    );
+    let is_on_pad = car.ground == Ground::Boost && !car.is_flying;
+    car.tyres.count_down(is_on_pad, tuning.chassis());
     if car.is_flying {
-        car.yaw += (0.6 * input.steer() - car.yaw) * approach(8.0, DT);
+        car.yaw_rate += (AIR_YAW_RATE * input.steer() - car.yaw_rate) * approach(AIR_RESPONSE, DT);
     } else {
         roll(car, input, tuning);
     }
@@ -120,65 +163,58 @@ pub fn step(car: &mut Car, input: Input, arena: &dyn Arena, tuning: &Tuning) {
     rise_or_fall(car, arena, tuning);
 }
 
-fn rise_or_fall(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
-    let floor = arena.floor(car.position, car.height);
-    car.climb -= tuning.body.gravity * DT;
-    car.height += car.climb * DT;
-    let is_down = car.height <= floor.height + if car.is_flying { 0.0 } else { CLING_METRES };
-    // At a ramp's lip the floor stops rising at once, and the car does not.
-    let is_thrown = !car.is_flying
-        && car.height > floor.height
-        && car.climb > floor.slope.dot(car.velocity) + 1.5;
-    car.landing = if is_down && car.is_flying {
-        floor.slope.dot(car.velocity) - car.climb
-    } else {
-        0.0
-    };
-    car.is_flying = !is_down || is_thrown;
-    if !car.is_flying {
-        (car.height, car.climb, car.ground) =
-            (floor.height, floor.slope.dot(car.velocity), floor.ground);
+/// Collides `car`, which is `field[index]`, with each of the others.
+pub(super) fn collide_with_field(car: &mut Car, index: usize, field: &[Car], tuning: &Tuning) {
+    let own = &field[index];
+    let reach = tuning.body.length;
+    for (other_index, other) in field.iter().enumerate() {
+        let is_far = own.position.distance_squared(other.position) > reach * reach
+            || (own.height - other.height).abs() > CAR_HEIGHT_METRES;
+        if other_index == index || is_far {
+            continue;
+        }
+        let separation = own.hull(tuning).separation(&other.hull(tuning));
+        if separation.gap < 0.0 {
+            let change = separation.shove(own.velocity - other.velocity);
+            car.velocity += change;
+            car.knock = car.knock.max(change.length());
+        }
     }
 }
 
 fn roll(car: &mut Car, input: Input, tuning: &Tuning) {
-    let ahead = forward(car.heading);
-    let footing = Footing {
-        surface: tuning.surface(car.ground).clone(),
-        traction: 1.0,
-        sideways_pull: 0.0,
-    };
-    let (after, yaw) = car.tyres.roll(
-        DVec2::new(car.velocity.dot(ahead.perp()), car.velocity.dot(ahead)),
-        input,
-        &footing,
-        tuning.chassis(),
-    );
-    car.velocity = ahead.perp() * after.x + ahead * after.y;
-    car.yaw += (yaw - car.yaw) * approach(tuning.steering.response, DT);
+    let ahead = car.forward();
+    let right = ahead.perp();
+    let local_velocity = DVec2::new(car.velocity.dot(right), car.velocity.dot(ahead));
+    let footing = Footing::level(tuning.surface(car.ground));
+    let roll = car
+        .tyres
+        .roll(local_velocity, input, &footing, tuning.chassis());
+    car.velocity = right * roll.velocity.x + ahead * roll.velocity.y;
+    car.yaw_rate += (roll.yaw_rate - car.yaw_rate) * approach(tuning.steering.response, DT);
 }
 
+/// Moves the car in sub-steps too short to pass through a wall.
 fn sweep(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
-    let swing = car.yaw.abs() * tuning.body.length / 2.0;
+    let body = &tuning.body;
+    let nose_speed = car.yaw_rate.abs() * body.length / 2.0;
     let steps =
-        ((car.velocity.length() + swing) * DT / (MAX_STEP * tuning.body.width / 2.0)) as u32 + 1;
+        ((car.velocity.length() + nose_speed) * DT / (MAX_STEP * body.width / 2.0)) as u32 + 1;
     for _ in 0..steps {
         car.position += car.velocity * (DT / f64::from(steps));
-        car.heading = (car.heading + car.yaw * DT / f64::from(steps)) % std::f64::consts::TAU;
-        let ahead = forward(car.heading);
-        // Again after any touch, since in a corner one wall pushes the car into the other.
+        car.heading = (car.heading + car.yaw_rate * DT / f64::from(steps)) % TAU;
+        let ahead = car.forward();
+        // It looks again after any touch, since in a corner one wall pushes the car into the other.
         for _ in 0..3 {
-            let hull = car.hull(ahead, tuning);
+            let hull = Hull::new(car.position, ahead, body.length, body.width);
             let touches = hull
                 .centres
                 .into_iter()
                 .filter_map(|centre| arena.nearest_wall(centre, car.height, hull.radius));
-            let Some(away) =
-                touches.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-            else {
+            let Some(from_wall) = shortest(touches) else {
                 break;
             };
-            let (normal, distance) = away.normalize_and_length();
+            let (normal, distance) = from_wall.normalize_and_length();
             car.position += normal * (hull.radius - distance + 1e-6);
             rebound(car, ahead, normal, tuning);
         }
@@ -190,26 +226,44 @@ fn rebound(car: &mut Car, ahead: DVec2, normal: DVec2, tuning: &Tuning) {
     if speed <= 0.0 {
         return;
     }
-    let along = car.velocity + normal * speed;
-    car.velocity = along.move_towards(DVec2::ZERO, tuning.walls.friction * speed)
+    let along_wall = car.velocity + normal * speed;
+    car.velocity = along_wall.move_towards(DVec2::ZERO, tuning.walls.friction * speed)
         + normal * (speed * tuning.walls.bounce);
     car.knock = car.knock.max(speed);
+
     // At a crawl the wheels cannot turn the car, so the wall does, or it would stick in corners.
-    let wanted = car.tyres.hit_wall(
-        speed,
-        -normal.dot(ahead),
-        car.velocity.dot(ahead).max(2.0),
-        tuning.chassis(),
-    );
+    let forward_speed = car.velocity.dot(ahead).max(2.0);
+    let yaw_rate = car
+        .tyres
+        .hit_wall(speed, -normal.dot(ahead), forward_speed, tuning.chassis());
     let away = normal.dot(ahead.perp()).signum();
-    if wanted > 0.0 {
-        car.yaw += away * (wanted - car.yaw * away).max(0.0);
+    if yaw_rate > 0.0 {
+        car.yaw_rate += away * (yaw_rate - car.yaw_rate * away).max(0.0);
     }
 }
 
-/// The change of velocity that parts a car from something that it overlaps; the other takes the opposite.
-pub fn shove(gap: f64, normal: DVec2, relative_velocity: DVec2) -> DVec2 {
-    normal * (0.6 * (-relative_velocity.dot(normal) - 6.0 * gap).max(0.0))
+fn rise_or_fall(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
+    let floor = arena.floor(car.position, car.height);
+    let floor_climb = floor.slope.dot(car.velocity);
+    car.climb -= tuning.body.gravity * DT;
+    car.height += car.climb * DT;
+
+    let cling = if car.is_flying { 0.0 } else { CLING_METRES };
+    let is_down = car.height <= floor.height + cling;
+    // At a ramp's lip the floor stops rising at once, and the car does not.
+    let is_thrown =
+        !car.is_flying && car.height > floor.height && car.climb > floor_climb + TAKE_OFF_SPEED;
+    car.landing = if is_down && car.is_flying {
+        floor_climb - car.climb
+    } else {
+        0.0
+    };
+    car.is_flying = !is_down || is_thrown;
+    if !car.is_flying {
+        car.height = floor.height;
+        car.climb = floor_climb;
+        car.ground = floor.ground;
+    }
 }
 
 impl Car {
@@ -221,34 +275,34 @@ impl Car {
         }
     }
 
-    /// Whether respawn has just been pressed.
-    pub fn asks_to_respawn(&mut self, input: Input) -> bool {
-        !std::mem::replace(&mut self.respawn_held, input.respawn) && input.respawn
-    }
-
-    pub fn put_back(&mut self, place: DVec3, forward: DVec2) {
+    /// Puts it at rest somewhere else.
+    pub fn put_back(&mut self, position: DVec3, forward: DVec2) {
         *self = Self {
-            respawn_held: self.respawn_held,
-            height: place.y,
-            ..Self::standing(place.xz(), forward)
+            respawn_button: self.respawn_button,
+            height: position.y,
+            ..Self::standing(position.xz(), forward)
         };
     }
 
-    pub fn place(&self) -> DVec3 {
+    pub fn forward(&self) -> DVec2 {
+        forward(self.heading)
+    }
+
+    pub fn world_position(&self) -> DVec3 {
         lift(self.position).with_y(self.height)
     }
 
-    /// Nose up, in radians.
+    /// Nose up, in radians. It follows the slope on the ground, and most of the path in the air.
     pub fn pitch(&self) -> f64 {
-        let speed = self.velocity.dot(forward(self.heading));
-        (self.climb / speed.abs().max(3.0) * if self.is_flying { 0.8 } else { speed.signum() })
-            .clamp(-0.6, 0.6)
+        let speed = self.velocity.dot(self.forward());
+        let share = if self.is_flying { 0.8 } else { speed.signum() };
+        (self.climb / speed.abs().max(3.0) * share).clamp(-0.6, 0.6)
     }
 
-    pub fn hull(&self, forward: DVec2, tuning: &Tuning) -> Hull {
+    pub fn hull(&self, tuning: &Tuning) -> Hull {
         Hull::new(
             self.position,
-            forward,
+            self.forward(),
             tuning.body.length,
             tuning.body.width,
         )
@@ -256,24 +310,29 @@ impl Car {
 
     /// The sine of the angle from its nose to its path, positive if that lies to the right.
     pub fn slip(&self) -> f64 {
-        self.velocity.dot(forward(self.heading).perp()) / self.velocity.length().max(3.0)
+        self.velocity.dot(self.forward().perp()) / self.velocity.length().max(3.0)
     }
 
-    pub fn motion(&self, from: DVec3, jumped: bool) -> Motion {
-        let rotation = DQuat::from_rotation_y(-self.heading) * DQuat::from_rotation_x(self.pitch());
+    pub fn motion(&self, from: DVec3, teleported: bool) -> Motion {
         Motion {
             from,
             pose: Pose {
-                position: self.place(),
-                rotation,
+                position: self.world_position(),
+                rotation: DQuat::from_rotation_y(-self.heading)
+                    * DQuat::from_rotation_x(self.pitch()),
             },
             velocity: lift(self.velocity),
-            jumped,
+            teleported,
         }
     }
 
-    pub(super) fn seat(&self, motion: &Motion, tuning: &Tuning) -> Seat {
-        Seat {
+    /// Its motion at the start of a race.
+    pub(super) fn placed(&self) -> Motion {
+        self.motion(self.world_position(), true)
+    }
+
+    pub(super) fn feel(&self, motion: &Motion, tuning: &Tuning) -> Feel {
+        Feel {
             pose: motion.pose,
             velocity: motion.velocity,
             drift: self.tyres.drift,

@@ -1,27 +1,15 @@
-//! Gates and laps: every checkpoint in any order, then any finish.
+//! How far a car has got in its race: gates, laps, times, score and place.
 
 use bevy::{math::DVec3, prelude::*};
 use serde::Serialize;
 
-use super::{Motion, TICKS_PER_SECOND, race::Clock};
+use super::{TICK_MS, state::clone_in_place};
 use crate::{
     content::Side,
     world::gate::{Gate, Kind},
 };
 
-#[derive(Resource, Clone, Copy, Debug, Reflect)]
-#[reflect(Resource)]
-pub struct Laps(pub u32);
-
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component)]
-pub struct GateNumber {
-    pub number: usize,
-    pub gate: Gate,
-}
-
-#[derive(Component, Clone, Debug, Default, Serialize, Reflect)]
-#[reflect(Component)]
+#[derive(Component, Debug, Default, Serialize, Reflect)]
 pub struct Progress {
     /// Laps completed.
     pub laps: u32,
@@ -36,24 +24,77 @@ pub struct Progress {
     pub ticks_left: Option<u32>,
     /// If the race is judged by something other than time.
     pub score: Option<u32>,
-    /// Its place in a race, from 1.
+    /// Ranks cars that have passed as many gates: more is further on. Each mode has its own unit.
+    pub distance: i64,
+    /// Its place from 1, if there are other cars in the race.
     pub place: Option<u32>,
+    /// How often it has been put back on the track, whether or not its driver asked.
+    pub respawns: u32,
     /// The way taken at each fork.
-    #[reflect(ignore)]
     pub route: Vec<Side>,
-    /// The gate that counted in the last tick.
+    /// The number of the gate that counted in the last tick.
     pub just_passed: Option<usize>,
+}
+
+clone_in_place!(Progress {
+    laps,
+    taken,
+    waiting,
+    splits_ms,
+    finish_ms,
+    ticks_left,
+    score,
+    distance,
+    place,
+    respawns,
+    route,
+    just_passed,
+});
+
+/// The straight line that a car covered in one tick.
+#[derive(Clone, Copy)]
+pub struct TickPath {
+    pub from: DVec3,
+    pub to: DVec3,
+    /// The clock at the start of that tick.
+    pub tick: u32,
+}
+
+/// A gate, and what a car must do for it to count.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+pub struct RaceGate {
+    /// Its position in the course's list.
+    pub number: usize,
+    pub gate: Gate,
+    /// `None` if it counts in any order and from either side.
+    pub order: Option<GateOrder>,
+}
+
+#[derive(Clone, Copy, Debug, Reflect)]
+pub struct GateOrder {
+    /// It counts only while just this many checkpoints are left on the lap.
+    pub checkpoints_left: u32,
+    /// It counts only for a car that crosses it towards this side.
+    pub forward: DVec3,
+}
+
+impl RaceGate {
+    pub fn in_any_order(number: usize, gate: Gate) -> Self {
+        Self {
+            number,
+            gate,
+            order: None,
+        }
+    }
 }
 
 impl Progress {
     pub fn new(gates: &[Gate]) -> Self {
-        let waiting = gates
-            .iter()
-            .filter(|gate| gate.kind == Kind::Checkpoint)
-            .count() as u32;
+        let checkpoints = gates.iter().filter(|gate| gate.kind == Kind::Checkpoint);
         Self {
             taken: vec![false; gates.len()],
-            waiting,
+            waiting: checkpoints.count() as u32,
             splits_ms: Vec::with_capacity(64),
             ..Self::default()
         }
@@ -63,53 +104,55 @@ impl Progress {
         self.finish_ms.is_some() || self.ticks_left == Some(0)
     }
 
-    /// Whether touching this gate now would count.
+    /// Whether a gate is still to be taken: a checkpoint once a lap, and a finish after them all.
     pub fn awaits(&self, number: usize, gate: &Gate) -> bool {
         match gate.kind {
-            Kind::Checkpoint => !self.taken[number],
+            Kind::Checkpoint => self.taken.get(number) == Some(&false),
             Kind::Finish => self.waiting == 0 && self.finish_ms.is_none(),
         }
     }
 
-    /// Takes the gates on the path of the tick that starts at `tick`, in the order that it meets them.
-    pub fn advance<'a, G>(
-        &mut self,
-        gates: impl Fn() -> G,
-        laps: u32,
-        [mut from, to]: [DVec3; 2],
-        tick: u32,
-    ) where
-        G: Iterator<Item = (usize, &'a Gate)>,
+    /// Takes the gates on a tick's path, in the order that it meets them.
+    pub fn advance<'a, G>(&mut self, gates: impl Fn() -> G, laps: u32, mut path: TickPath)
+    where
+        G: Iterator<Item = &'a RaceGate>,
     {
         self.just_passed = None;
-        if self.is_over() {
-            return;
-        }
+        // The share of the tick that lies before `path.from`.
         let mut elapsed = 0.0;
-        loop {
-            let open = gates()
-                .filter(|(number, gate)| self.taken.len() > *number && self.awaits(*number, gate));
-            let touched =
-                open.filter_map(|(number, gate)| Some((gate.entry(from, to)?, number, gate.kind)));
-            let Some((share, number, kind)) =
-                touched.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
-            else {
+        while !self.is_over() {
+            let crossings = gates().filter_map(|gate| Some((self.crossing(gate, &path)?, gate)));
+            let first = crossings.min_by(|(a, first), (b, second)| {
+                a.total_cmp(b).then(first.number.cmp(&second.number))
+            });
+            let Some((share, gate)) = first else {
                 return;
             };
             elapsed += (1.0 - elapsed) * share;
-            from = from.lerp(to, share);
-            let time_ms =
-                ((f64::from(tick) + elapsed) * f64::from(1000 / TICKS_PER_SECOND)).round() as u32;
-            self.take(number, kind, laps, time_ms);
+            path.from = path.from.lerp(path.to, share);
+            let time_ms = ((f64::from(path.tick) + elapsed) * f64::from(TICK_MS)).round() as u32;
+            self.take(gate, laps, time_ms);
         }
     }
 
-    fn take(&mut self, number: usize, kind: Kind, laps: u32, time_ms: u32) {
+    /// The share of the way along a path at which it crosses a gate, if that crossing counts.
+    fn crossing(&self, gate: &RaceGate, path: &TickPath) -> Option<f64> {
+        let is_in_order = gate.order.is_none_or(|order| {
+            order.checkpoints_left == self.waiting && order.forward.dot(path.to - path.from) > 0.0
+        });
+        if is_in_order && self.awaits(gate.number, &gate.gate) {
+            gate.gate.entry(path.from, path.to)
+        } else {
+            None
+        }
+    }
+
+    fn take(&mut self, gate: &RaceGate, laps: u32, time_ms: u32) {
         self.splits_ms.push(time_ms);
-        self.just_passed = Some(number);
-        if kind == Kind::Checkpoint {
-            self.taken[number] = true;
-            self.waiting -= 1;
+        self.just_passed = Some(gate.number);
+        if gate.gate.kind == Kind::Checkpoint {
+            self.taken[gate.number] = true;
+            self.waiting = self.waiting.saturating_sub(1);
             return;
         }
         self.laps += 1;
@@ -119,17 +162,5 @@ impl Progress {
             self.waiting = self.taken.iter().filter(|&&taken| taken).count() as u32;
             self.taken.fill(false);
         }
-    }
-}
-
-pub(super) fn pass_gates(
-    clock: Res<Clock>,
-    laps: Res<Laps>,
-    gates: Query<&GateNumber>,
-    mut cars: Query<(&Motion, &mut Progress)>,
-) {
-    for (motion, mut progress) in &mut cars {
-        let gates = || gates.iter().map(|entry| (entry.number, &entry.gate));
-        progress.advance(gates, laps.0, [motion.from, motion.pose.position], clock.0);
     }
 }

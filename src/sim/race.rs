@@ -4,201 +4,127 @@ use std::sync::Arc;
 
 use bevy::{
     ecs::{component::Mutable, schedule::SingleThreadedExecutor},
-    math::{DQuat, DVec3},
     prelude::*,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
-    Input, MAX_TICKS, city, highway,
-    progress::{self, GateNumber, Laps, Progress},
-    rally, stunt,
+    Input, MAX_SEATS, MAX_TICKS, Motion, Setup, city,
+    events::{Event, EventKind, Events},
+    highway,
+    progress::Progress,
+    rally, standings,
+    state::{Id, Kind, Roster, Slot, Snapshot, StateRegistry},
+    stunt,
 };
-use crate::{
-    content::map::MapId,
-    world::{Course, Terrain, fingerprint},
-};
-
-/// All that starts a race.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
-    pub map: MapId,
-    pub rivals: Rivals,
-    pub seed: u64,
-}
-
-/// Who the player races against.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
-pub enum Rivals {
-    /// A time trial
-    None,
-    #[default]
-    Medium,
-    Easy,
-    Hard,
-}
-
-impl Setup {
-    pub fn new(course: &Course, seed: u64) -> Self {
-        Self::against(course, Rivals::default(), seed)
-    }
-
-    /// On a map that has no rivals, there are none.
-    pub fn against(course: &Course, rivals: Rivals, seed: u64) -> Self {
-        Self {
-            map: course.card.id.clone(),
-            rivals: if course.card.has_rivals {
-                rivals
-            } else {
-                Rivals::None
-            },
-            seed,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Reflect)]
-pub struct Pose {
-    pub position: DVec3,
-    pub rotation: DQuat,
-}
-
-impl Pose {
-    pub fn forward(&self) -> DVec3 {
-        self.rotation * DVec3::NEG_Z
-    }
-
-    pub fn up(&self) -> DVec3 {
-        self.rotation * DVec3::Y
-    }
-
-    pub fn lerp(&self, other: &Self, t: f64) -> Self {
-        Self {
-            position: self.position.lerp(other.position, t),
-            rotation: self.rotation.lerp(other.rotation, t),
-        }
-    }
-}
-
-/// Where a car went in the last tick. Each mode writes it, and gates, replays and cameras read it.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
-#[reflect(Component)]
-pub struct Motion {
-    pub from: DVec3,
-    pub pose: Pose,
-    pub velocity: DVec3,
-    /// It was put here, and did not drive.
-    pub jumped: bool,
-}
-
-/// The number of ticks since the clock started.
-#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(Resource)]
-pub struct Clock(pub u32);
-
-/// The race's own copy of its tuning, which the inspector can change.
-#[derive(Resource, Reflect)]
-#[reflect(Resource)]
-pub struct LiveTuning<T: Send + Sync + 'static>(pub T);
-
-/// The order of a tick.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Phase {
-    Move,
-    Gates,
-    Rules,
-}
-
-/// What a mode tells a race about itself.
-pub struct Rules {
-    /// Goes up when a change to the code makes old replays drive differently.
-    pub physics_version: u32,
-    /// Copies the mode's own state.
-    pub save: fn(&World, &mut Snapshot),
-    pub hash: fn(&Race) -> u64,
-    /// Fits state that was copied from a race on an earlier version of the course to this one.
-    pub mend: fn(&mut Race, &Race),
-}
-
-impl Rules {
-    pub fn of(course: &Course) -> &'static Self {
-        match course.terrain {
-            Terrain::Stunt(_) => &stunt::RULES,
-            Terrain::Highway(_) => &highway::RULES,
-            Terrain::City(_) => &city::RULES,
-            Terrain::Rally(_) => &rally::RULES,
-        }
-    }
-}
+use crate::world::{Course, Terrain};
 
 pub struct Race {
     pub course: Arc<Course>,
     pub setup: Setup,
     pub world: World,
-    pub player: Entity,
+    pub state: StateRegistry,
     pub(super) schedule: Schedule,
+}
+
+/// The number of ticks since the start.
+#[derive(Resource, Clone, Copy, Debug, Default, Serialize, Reflect)]
+pub struct Clock(pub u32);
+
+/// The race's own copy of its tuning, which the inspector can change.
+#[derive(Resource, Deref, Reflect)]
+#[reflect(Resource)]
+pub struct LiveTuning<T: Send + Sync + 'static>(pub T);
+
+/// Gives systems a part of the course, which no tick changes.
+#[derive(Resource, Deref)]
+pub(super) struct CoursePart<T: Send + Sync + 'static>(pub Arc<T>);
+
+/// The order of a tick.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    /// Cars and traffic move and collide.
+    Move,
+    /// Each car's path is tested against the gates.
+    Gates,
+    /// The mode's own rules: clocks, fares and respawn points.
+    Rules,
+    /// Cars are ranked.
+    Standings,
+}
+
+/// What each kind of race tells the shared code about itself.
+pub struct Rules {
+    /// Goes up when a change to the code makes old replays drive differently.
+    pub physics_version: u32,
+    /// Fits state that was copied from a race on an earlier version of the course to this one.
+    /// If the two drive alike, the race must go on exactly as it would have.
+    pub(super) adapt: fn(race: &mut Race, old: &Race),
+}
+
+impl Rules {
+    pub fn of(course: &Course) -> &'static Self {
+        match &course.terrain {
+            Terrain::Stunt(_) => &stunt::RULES,
+            Terrain::Highway(_) => &highway::RULES,
+            Terrain::City(town) => city::rules(town),
+            Terrain::Rally(_) => &rally::RULES,
+        }
+    }
 }
 
 impl Race {
     pub fn new(course: &Arc<Course>, setup: Setup) -> Self {
-        let mut world = World::new();
-        world.insert_resource(Clock(0));
-        world.insert_resource(Laps(course.laps));
-        let player = world
-            .spawn((
-                Name::new("Player"),
-                Input::default(),
-                Motion::default(),
-                Progress::new(&course.gates),
-            ))
-            .id();
+        assert!((1..=MAX_SEATS).contains(&setup.seats.len()));
         let mut schedule = Schedule::default();
         // Handing a tick to other threads costs more than the tick.
         schedule.set_executor(SingleThreadedExecutor::new());
-        schedule.configure_sets((Phase::Move, Phase::Gates, Phase::Rules).chain());
-        schedule.add_systems(progress::pass_gates.in_set(Phase::Gates));
+        schedule
+            .configure_sets((Phase::Move, Phase::Gates, Phase::Rules, Phase::Standings).chain());
+
         let mut race = Self {
             course: course.clone(),
             setup,
-            world,
-            player,
+            world: World::new(),
+            state: StateRegistry::default(),
             schedule,
         };
-        // Each mode spawns what it needs, completes the player's car, and adds its systems.
+        race.world.init_resource::<Roster>();
+        race.world.init_resource::<Clock>();
+        race.world.init_resource::<Events>();
+        race.state
+            .resource::<Clock>()
+            .resource::<Events>()
+            .component::<Input>()
+            .component::<Motion>()
+            .component::<Progress>();
+        for seat in 0..race.seat_count() {
+            race.spawn_car(Id::new(Kind::Player, seat));
+        }
+
+        // Each mode completes the cars, spawns all else that it needs, and adds its systems.
         match &course.terrain {
             Terrain::Stunt(track) => stunt::install(&mut race, track),
-            Terrain::Highway(highway) => highway::install(&mut race, highway),
+            Terrain::Highway(road) => highway::install(&mut race, road),
             Terrain::City(town) => city::install(&mut race, town),
             Terrain::Rally(rally_world) => rally::install(&mut race, rally_world),
         }
-        // Last, so that the cars are the same entities however many gates there are.
-        for (number, gate) in course.gates.iter().enumerate() {
-            race.world.spawn((
-                Name::new(format!("{:?} {number}", gate.kind)),
-                GateNumber {
-                    number,
-                    gate: *gate,
-                },
-            ));
-        }
+        standings::install(&mut race);
         race
     }
 
-    pub fn step(&mut self, input: Input) {
-        *self.get_mut() = input;
+    /// Runs one tick, with an input for each seat.
+    pub fn step(&mut self, inputs: &[Input]) {
+        assert_eq!(inputs.len(), self.seat_count());
+        for (seat, &input) in inputs.iter().enumerate() {
+            // A player whose race is over cannot get in the way of those who are still racing.
+            let is_out = self.setup.is_shared() && self.car(seat).progress().is_over();
+            *self.car_mut(seat) = if is_out { Input::PARKED } else { input };
+        }
+        let tick = self.tick();
+        self.world.resource_mut::<Events>().begin_tick(tick);
         self.schedule.run(&mut self.world);
+        self.world.resource_mut::<Events>().end_tick();
         self.world.resource_mut::<Clock>().0 += 1;
     }
 
@@ -206,107 +132,190 @@ impl Race {
         self.world.resource::<Clock>().0
     }
 
-    /// A component of the player's car.
-    pub fn get<C: Component>(&self) -> &C {
-        self.world
-            .get(self.player)
-            .expect("the player's car has every component of its mode")
-    }
-
-    pub fn get_mut<C: Component<Mutability = Mutable>>(&mut self) -> Mut<'_, C> {
-        self.world
-            .get_mut(self.player)
-            .expect("the player's car has every component of its mode")
-    }
-
-    pub fn motion(&self) -> &Motion {
-        self.get()
-    }
-
-    pub fn progress(&self) -> &Progress {
-        self.get()
-    }
-
     pub fn is_over(&self) -> bool {
-        self.progress().is_over() || self.tick() >= MAX_TICKS
+        self.players().all(|car| car.progress().is_over()) || self.tick() >= MAX_TICKS
     }
 
-    pub fn hash(&self) -> u64 {
-        fingerprint(&(
-            self.tick(),
-            self.progress(),
-            (Rules::of(&self.course).hash)(self),
-        ))
+    /// What happened in the last tick.
+    pub fn events(&self) -> &[Event] {
+        self.world.resource::<Events>().all()
+    }
+
+    pub fn seat_count(&self) -> usize {
+        self.setup.seats.len()
+    }
+
+    /// The seats' cars come first, so a seat's number is also its car's. The rivals follow.
+    pub fn car(&self, index: usize) -> CarRef<'_> {
+        CarRef {
+            race: self,
+            index,
+            entity: self.roster().cars()[index],
+        }
+    }
+
+    /// A component of a car, to change it.
+    pub fn car_mut<C: Component<Mutability = Mutable>>(&mut self, index: usize) -> Mut<'_, C> {
+        self.world
+            .get_mut(self.roster().cars()[index])
+            .expect("a car has every component of its mode")
+    }
+
+    pub fn cars(&self) -> impl DoubleEndedIterator<Item = CarRef<'_>> + ExactSizeIterator + Clone {
+        (0..self.roster().cars().len()).map(|index| self.car(index))
+    }
+
+    /// The cars of the seats.
+    pub fn players(&self) -> impl Iterator<Item = CarRef<'_>> + Clone {
+        self.cars().take(self.seat_count())
+    }
+
+    pub fn roster(&self) -> &Roster {
+        self.world.resource()
+    }
+
+    /// One component of each entity of a kind, in the order of their ids.
+    pub fn each<C: Component>(&self, kind: Kind) -> impl Iterator<Item = &C> + Clone {
+        let entities = self.roster().of_kind(kind).iter();
+        entities.filter_map(|&entity| self.world.get(entity))
+    }
+
+    /// The members of a pool that are in use.
+    pub fn pooled<T: Send + Sync + 'static>(&self, kind: Kind) -> impl Iterator<Item = &T> + Clone {
+        self.each::<Slot<T>>(kind)
+            .filter_map(|slot| slot.0.as_ref())
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot(Vec::new());
-        snapshot.keep::<Clock>(&self.world);
-        snapshot.keep::<Input>(&self.world);
-        snapshot.keep::<Motion>(&self.world);
-        snapshot.keep::<Progress>(&self.world);
-        (Rules::of(&self.course).save)(&self.world, &mut snapshot);
+        let mut snapshot = self.state.empty_snapshot();
+        self.save(&mut snapshot);
         snapshot
     }
 
-    /// Whether another race has the same kinds of car as this one, and as many, so that it can take over from it.
-    pub fn can_become(&self, other: &Self) -> bool {
-        let kind = |race: &Self| {
-            (
-                race.course.card.id.mode,
-                race.course.card.measure,
-                race.course.card.has_rivals,
-                race.setup.rivals,
-            )
-        };
-        kind(self) == kind(other)
-    }
-
-    /// Puts the cars where they are in a race of the same mode, on an earlier version of the course.
-    pub fn take_over(&mut self, old: &Self) {
-        let fresh = self.progress().clone();
-        self.restore(&old.snapshot());
-        if self.course.fingerprints == old.course.fingerprints {
-            return;
-        }
-        if !old.course.gates.iter().map(|gate| gate.kind).eq(self
-            .course
-            .gates
-            .iter()
-            .map(|gate| gate.kind))
-        {
-            *self.get_mut() = fresh;
-        }
-        (Rules::of(&self.course).mend)(self, old);
+    /// Overwrites an earlier snapshot of this race, reusing its memory.
+    pub fn save(&self, snapshot: &mut Snapshot) {
+        snapshot.save(&self.world);
     }
 
     /// Puts back a snapshot of this race, or of another with the same course and setup.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        snapshot
-            .0
-            .iter()
-            .for_each(|put_back| put_back(&mut self.world));
+        snapshot.restore(&mut self.world);
+    }
+
+    /// A hash of all of the state. Two copies of a race whose checksums differ have desynced.
+    pub fn checksum(&self) -> u64 {
+        self.snapshot().checksum()
+    }
+
+    /// Whether another race has the same kinds of car as this one, and as many, so that it can take over from it.
+    pub fn can_become(&self, other: &Self) -> bool {
+        let own = &self.course.card;
+        let theirs = &other.course.card;
+        own.id.mode == theirs.id.mode
+            && own.measure == theirs.measure
+            && own.has_rivals == theirs.has_rivals
+            && self.roster().cars().len() == other.roster().cars().len()
+            && self.setup.rivals == other.setup.rivals
+    }
+
+    /// Goes on from a race on an earlier version of the course, with the cars where they are.
+    pub fn take_over(&mut self, old: &Self) {
+        let fresh: Vec<Progress> = self.cars().map(|car| car.progress().clone()).collect();
+        self.restore(&old.snapshot());
+
+        let old_gates = old.course.gates.iter().map(|gate| gate.kind);
+        let new_gates = self.course.gates.iter().map(|gate| gate.kind);
+        if !old_gates.eq(new_gates) {
+            for (index, progress) in fresh.into_iter().enumerate() {
+                *self.car_mut(index) = progress;
+            }
+        }
+
+        (Rules::of(&self.course).adapt)(self, old);
+    }
+
+    /// Whether another race's course differs from this one's only in how it looks.
+    pub(super) fn drives_like(&self, other: &Self) -> bool {
+        self.course.fingerprints == other.course.fingerprints
+    }
+
+    /// Spawns a car with the components that all modes share.
+    pub(super) fn spawn_car(&mut self, id: Id) {
+        let progress = Progress::new(&self.course.gates);
+        self.world
+            .spawn((id, Input::default(), Motion::default(), progress));
+    }
+
+    /// Adds components to a car, or replaces them.
+    pub(super) fn equip(&mut self, index: usize, components: impl Bundle) {
+        let entity = self.roster().cars()[index];
+        self.world.entity_mut(entity).insert(components);
+    }
+
+    /// Replaces all the entities of a kind.
+    pub(super) fn replace_all(&mut self, kind: Kind, members: impl IntoIterator<Item: Bundle>) {
+        while let Some(&entity) = self.roster().of_kind(kind).last() {
+            self.world.despawn(entity);
+        }
+        for (index, member) in members.into_iter().enumerate() {
+            self.world.spawn((Id::new(kind, index), member));
+        }
     }
 }
 
-type PutBack = Box<dyn Fn(&mut World) + Send + Sync>;
+/// One car of a race, to read.
+#[derive(Clone, Copy)]
+pub struct CarRef<'a> {
+    pub race: &'a Race,
+    /// Its position in [`Race::cars`], which for a player is its seat.
+    pub index: usize,
+    pub entity: Entity,
+}
 
-/// A copy of a race's state.
-pub struct Snapshot(Vec<PutBack>);
+impl<'a> CarRef<'a> {
+    /// A component that every car of this mode has.
+    pub fn get<C: Component>(self) -> &'a C {
+        self.try_get()
+            .expect("a car has every component of its mode")
+    }
 
-impl Snapshot {
-    /// Copies every `C` in the world.
-    pub fn keep<C: Component<Mutability = Mutable> + Clone>(&mut self, world: &World) {
-        let copies: Vec<(Entity, C)> = world
-            .iter_entities()
-            .filter_map(|entity| Some((entity.id(), entity.get::<C>()?.clone())))
-            .collect();
-        self.0.push(Box::new(move |world| {
-            for (entity, copy) in &copies {
-                if let Some(mut component) = world.get_mut::<C>(*entity) {
-                    component.clone_from(copy);
-                }
-            }
-        }));
+    pub fn try_get<C: Component>(self) -> Option<&'a C> {
+        self.race.world.get(self.entity)
+    }
+
+    pub fn id(self) -> Id {
+        *self.get()
+    }
+
+    pub fn input(self) -> Input {
+        *self.get()
+    }
+
+    pub fn motion(self) -> &'a Motion {
+        self.get()
+    }
+
+    pub fn progress(self) -> &'a Progress {
+        self.get()
+    }
+
+    pub fn is_player(self) -> bool {
+        self.index < self.race.seat_count()
+    }
+
+    /// What happened to it in the last tick.
+    pub fn events(self) -> impl Iterator<Item = EventKind> + 'a {
+        let id = self.id();
+        let own = self
+            .race
+            .events()
+            .iter()
+            .filter(move |event| event.car == id);
+        own.map(|event| event.kind)
+    }
+
+    /// The race's other cars: players and rivals.
+    pub fn others(self) -> impl Iterator<Item = CarRef<'a>> + Clone {
+        self.race.cars().filter(move |car| car.index != self.index)
     }
 }

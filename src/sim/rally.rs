@@ -1,135 +1,153 @@
-//! The rally mode: a pack on loose ground, among things that can be knocked over.
+//! The rally mode: a pack on loose ground, among props that can be knocked over.
 
-use std::sync::Arc;
+use std::{f64::consts::FRAC_PI_2, sync::Arc};
 
 use bevy::{math::DVec2, prelude::*};
+use serde::Serialize;
 
 use super::{
-    Race, TICK_SECONDS as DT, pack,
-    pack::Circuit,
-    planar::{self, Car, Cars, Hull, forward},
+    Race, TICK_SECONDS as DT,
+    pack::{self, Circuit},
+    planar::{self, Car, Hull},
     race::{LiveTuning, Phase, Rules},
+    state::{Id, Kind, Roster},
 };
 use crate::{
     content::planar::Tuning,
     world::{Terrain, arena::Arena, rally::RallyWorld},
 };
 
-const RADIUS_METRES: f64 = 0.5;
-/// The share of its speed into a loose thing that a car loses.
-const DRAG: f64 = 0.035;
+const PROP_RADIUS_METRES: f64 = 0.5;
+/// The share of its speed into a loose prop that a car loses.
+const PROP_DRAG: f64 = 0.035;
+/// The share of its falling speed that a prop keeps in a bounce.
+const PROP_BOUNCE: f64 = 0.35;
+/// A prop that falls off the land stops at this height.
+const LOWEST_METRES: f64 = -50.0;
 
 pub(super) const RULES: Rules = Rules {
-    physics_version: 1,
-    save: |world, snapshot| {
-        pack::save(world, snapshot);
-        snapshot.keep::<Clutter>(world);
-    },
-    hash: planar::hash,
-    mend: |race, _| {
-        pack::mend(race);
-        if let Terrain::Rally(rally_world) = &race.course.clone().terrain {
-            *race.get_mut() = Clutter::new(rally_world);
-        }
-    },
+    physics_version: 2,
+    adapt,
 };
 
-/// Cones, bales and barrels, in the order of the track's own list.
-#[derive(Component, Clone, Debug, Reflect)]
-#[reflect(Component)]
-pub struct Clutter(pub Vec<Loose>);
-
-#[derive(Clone, Copy, Debug, Default, Reflect)]
-pub struct Loose {
+/// A cone, a bale or a barrel. Its [`Id`] gives its position in the track's own list.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
+pub struct LooseProp {
     pub position: DVec2,
     pub velocity: DVec2,
     pub height: f64,
+    /// Its vertical speed.
     pub climb: f64,
     pub heading: f64,
     /// How far it has tumbled, in radians.
     pub tilt: f64,
 }
 
-impl Clutter {
-    fn new(rally_world: &RallyWorld) -> Self {
-        Self(
-            rally_world
-                .loose
-                .iter()
-                .map(|prop| Loose {
-                    position: prop.at,
-                    heading: prop.heading,
-                    ..default()
-                })
-                .collect(),
-        )
-    }
-}
-
 pub(super) fn install(race: &mut Race, rally_world: &Arc<RallyWorld>) {
-    pack::install(
-        race,
-        rally_world.land.clone(),
-        &rally_world.route,
-        &rally_world.tuning,
-    );
-    race.world
-        .entity_mut(race.player)
-        .insert(Clutter::new(rally_world));
+    let land = rally_world.land.clone();
+    pack::install(race, land, &rally_world.route, &rally_world.tuning);
+    race.state.component::<LooseProp>();
+    race.replace_all(Kind::Prop, standing_props(rally_world));
     race.schedule.add_systems(knock_over.in_set(Phase::Gates));
 }
 
-fn knock_over(
-    (circuit, order, tuning): (Res<Circuit>, Res<Cars>, Res<LiveTuning<Tuning>>),
-    mut cars: Query<&mut Car>,
-    mut clutter: Single<&mut Clutter>,
-) {
-    let mut cars = cars.iter_many_mut(&order.0);
-    while let Some(mut car) = cars.fetch_next() {
-        let (at, reach) = (car.position, tuning.0.body.length);
-        for thing in clutter
-            .0
-            .iter_mut()
-            .filter(|thing| thing.position.distance_squared(at) < reach * reach)
-        {
-            thing.meet(&mut car, &tuning.0);
+fn adapt(race: &mut Race, old: &Race) {
+    pack::adapt(race, old);
+    let Terrain::Rally(rally_world) = &race.course.terrain else {
+        return;
+    };
+    let mut props = standing_props(rally_world);
+    if race.drives_like(old) {
+        for (prop, before) in props.iter_mut().zip(race.each::<LooseProp>(Kind::Prop)) {
+            if before.tilt > 0.0 {
+                *prop = *before;
+            }
         }
     }
-    clutter
-        .0
-        .iter_mut()
-        .filter(|thing| thing.velocity != DVec2::ZERO)
-        .for_each(|thing| thing.fly(&*circuit.arena, &tuning.0));
+    race.replace_all(Kind::Prop, props);
 }
 
-impl Loose {
-    pub fn hull(&self) -> Hull {
-        Hull::new(self.position, DVec2::X, 0.0, 2.0 * RADIUS_METRES)
-    }
+fn standing_props(rally_world: &RallyWorld) -> Vec<LooseProp> {
+    let props = rally_world.loose.iter().map(|prop| LooseProp {
+        position: prop.at,
+        heading: prop.heading,
+        ..default()
+    });
+    props.collect()
+}
 
-    fn meet(&mut self, car: &mut Car, tuning: &Tuning) {
-        let (gap, normal) = self.hull().gap(&car.hull(forward(car.heading), tuning));
-        let speed = (car.velocity - self.velocity).dot(normal);
-        if gap < 0.0 && speed > 0.0 && (self.height - car.height).abs() < 1.0 {
-            self.velocity += normal * (1.25 * speed + 0.5);
-            (self.climb, self.heading) = ((0.3 * speed).min(9.0), planar::heading_of(-normal));
-            car.velocity -= normal * (DRAG * speed);
-            car.knock = car.knock.max(0.15 * speed);
+fn knock_over(
+    circuit: Res<Circuit>,
+    roster: Res<Roster>,
+    tuning: Res<LiveTuning<Tuning>>,
+    mut cars: Query<&mut Car>,
+    mut props: Query<(Entity, &Id, &mut LooseProp)>,
+    mut near: Local<Vec<(Id, Entity)>>,
+) {
+    let reach = tuning.body.length;
+    near.reserve(roster.of_kind(Kind::Prop).len());
+    for &entity in roster.cars() {
+        let Ok(mut car) = cars.get_mut(entity) else {
+            continue;
+        };
+        for (entity, &id, prop) in &props {
+            if prop.position.distance_squared(car.position) < reach * reach {
+                near.push((id, entity));
+            }
+        }
+        // Each hit slows the car for the next, so the order matters.
+        near.sort_unstable();
+        for (_, entity) in near.drain(..) {
+            if let Ok((.., mut prop)) = props.get_mut(entity) {
+                prop.collide(&mut car, &tuning);
+            }
         }
     }
+    for (.., mut prop) in &mut props {
+        if prop.velocity != DVec2::ZERO {
+            prop.tumble(&*circuit.arena, &tuning);
+        }
+    }
+}
 
-    fn fly(&mut self, arena: &dyn Arena, tuning: &Tuning) {
+impl LooseProp {
+    pub fn hull(&self) -> Hull {
+        Hull::new(self.position, DVec2::X, 0.0, 2.0 * PROP_RADIUS_METRES)
+    }
+
+    fn collide(&mut self, car: &mut Car, tuning: &Tuning) {
+        let planar::Separation { gap, normal } = self.hull().separation(&car.hull(tuning));
+        let speed = (car.velocity - self.velocity).dot(normal);
+        let is_hit = gap < 0.0 && speed > 0.0 && (self.height - car.height).abs() < 1.0;
+        if !is_hit {
+            return;
+        }
+        // It flies up and away a little faster than the car, so that it is hit only once.
+        self.velocity += normal * (1.25 * speed + 0.5);
+        self.climb = (0.3 * speed).min(9.0);
+        self.heading = planar::heading_of(-normal);
+        car.velocity -= normal * (PROP_DRAG * speed);
+        car.knock = car.knock.max(0.15 * speed);
+    }
+
+    fn tumble(&mut self, arena: &dyn Arena, tuning: &Tuning) {
         self.position += self.velocity * DT;
-        let floor = arena.floor(self.position, self.height).height.max(-50.0);
+        let floor = arena
+            .floor(self.position, self.height)
+            .height
+            .max(LOWEST_METRES);
         self.climb -= tuning.body.gravity * DT;
         self.height += self.climb * DT;
         self.tilt += 0.5 * self.velocity.length() * DT;
         if self.height <= floor {
-            (self.height, self.climb) = (floor, -0.35 * self.climb);
+            self.height = floor;
+            self.climb *= -PROP_BOUNCE;
             self.velocity = (self.velocity * 0.9).move_towards(DVec2::ZERO, 0.2);
         }
-        if self.velocity == DVec2::ZERO && self.tilt > 0.5 {
-            (self.height, self.tilt) = (floor, std::f64::consts::FRAC_PI_2);
+        let comes_to_rest_on_its_side = self.velocity == DVec2::ZERO && self.tilt > 0.5;
+        if comes_to_rest_on_its_side {
+            self.height = floor;
+            self.tilt = FRAC_PI_2;
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::{Input, MAX_TICKS, Setup, TICKS_PER_SECOND};
-use crate::content::{Result, Source, error::suggestion};
+use crate::content::{Result, Source, error::suggestion, name::shell_quoted};
 
 const ACTIONS: [&str; 6] = [
     "steer",
@@ -85,7 +85,8 @@ pub fn write(setup: &Setup, inputs: &[Input]) -> String {
     lines.sort_by_key(|(start, _)| *start);
     let (Setup { map, seed, .. }, rivals) = (setup, format!("{:?}", setup.rivals).to_lowercase());
     let head = format!(
-        "# overdraw drive '{map}' --seed {seed} --rivals {rivals} --script FILE\n0-{} brake 0 # sets its length\n",
+        "# overdraw drive {} --seed {seed} --rivals {rivals} --script FILE\n0-{} brake 0 # sets its length\n",
+        shell_quoted(map),
         seconds(inputs.len())
     );
     head + &lines.into_iter().map(|(_, line)| line).collect::<String>()

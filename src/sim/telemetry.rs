@@ -3,9 +3,9 @@
 use bevy::math::DVec2;
 
 use super::{
-    Input, KMH, Race, TICK_SECONDS, planar,
+    CarRef, Input, KMH, TICK_SECONDS, planar,
     stunt::car::{Car, RIDE_HEIGHT},
-    tyres::{Footing, Tyres, lock},
+    tyres::{Footing, Tyres, full_lock_yaw_rate},
 };
 use crate::content::tuning::{Chassis, Engine, Surface};
 
@@ -20,19 +20,17 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn of(race: &Race) -> Self {
-        let motion = race.motion();
+    pub fn of(car: CarRef) -> Self {
+        let motion = car.motion();
         let local = motion.pose.rotation.inverse() * motion.velocity;
-        let squash = race
-            .world
-            .get::<Car>(race.player)
+        let squash = car
+            .try_get::<Car>()
             .map(|car| RIDE_HEIGHT - car.wheels.iter().map(|wheel| wheel.reach).sum::<f64>() / 4.0);
-        let is_down = race
-            .world
-            .get::<planar::Car>(race.player)
+        let is_down = car
+            .try_get::<planar::Car>()
             .is_some_and(|car| !car.is_flying);
         Self {
-            tick: race.tick(),
+            tick: car.race.tick(),
             speed_kmh: motion.velocity.length() * KMH,
             slip_degrees: libm::atan2(local.x, local.z.abs().max(0.5)).to_degrees(),
             suspension_cm: 100.0
@@ -41,7 +39,7 @@ impl Sample {
                 } else {
                     -motion.pose.position.y
                 }),
-            input: *race.get(),
+            input: car.input(),
         }
     }
 }
@@ -59,19 +57,17 @@ pub struct Figures {
 
 impl Figures {
     pub fn of(chassis: Chassis, surface: &Surface) -> Self {
-        let (footing, mut tyres) = (
-            Footing {
-                surface: surface.clone(),
-                traction: 1.0,
-                sideways_pull: 0.0,
-            },
-            Tyres::default(),
-        );
+        let footing = Footing::level(surface);
+        let mut tyres = Tyres::default();
         let mut figures = Self::measure(|speed, input| {
-            tyres.roll(DVec2::Y * speed, input, &footing, chassis).0.y
+            tyres
+                .roll(DVec2::Y * speed, input, &footing, chassis)
+                .velocity
+                .y
         });
         let speed = figures.top_kmh().clamp(1.0, 100.0) / KMH;
-        figures.circle_metres = Some(2.0 * speed / lock(speed, surface.grip, chassis));
+        figures.circle_metres =
+            Some(2.0 * speed / full_lock_yaw_rate(speed, surface.grip, chassis));
         figures
     }
 

@@ -1,9 +1,11 @@
-//! Engine, brakes, grip and drifts, for every car that steers freely. It all happens in the plane of the road.
+//! Engine, brakes, grip and drifts, for every car that steers freely.
+//!
+//! It all happens in the plane of the road. A velocity's `x` is to the car's right and its `y` is ahead.
 
 use bevy::{math::DVec2, reflect::Reflect};
 use serde::Serialize;
 
-use super::{Input, KMH, TICK_SECONDS as DT, drift::Drift};
+use super::{Input, KMH, TICK_SECONDS as DT, drift::Drift, pedals};
 use crate::{
     content::tuning::{Chassis, Surface},
     world::curve::approach,
@@ -11,10 +13,22 @@ use crate::{
 
 /// The share of its full turn that a drift keeps with the wheel centred.
 pub const DRIFT_CENTRED: f64 = 0.5;
+/// The rate at which a drift's slip angle follows the wheel.
+const DRIFT_SLIP_RESPONSE: f64 = 6.0;
+/// How many times as fast as in ordinary cornering a drift may turn.
+const DRIFT_TURN_RATE: f64 = 1.3;
 /// The tyres hold a little more than the steering asks of them, so that a slide always ends.
 const GRIP_RESERVE: f64 = 1.2;
-/// The sine of the slip that ordinary cornering makes, and that is left alone.
+/// The sine of the slip angle that ordinary cornering makes, and that is not pulled straight.
 const EASY_SLIP: f64 = 0.12;
+/// The share of the energy taken out of a mild slide that goes on ahead.
+const SLIDE_CARRY: f64 = 0.85;
+/// Reverse gear's share of the engine's push.
+const REVERSE_PUSH: f64 = 0.6;
+/// A wall that is met faster than this ends a drift. In m/s.
+const DRIFT_ENDING_HIT: f64 = 4.0;
+/// A wall that is met more squarely than this sine does not turn the nose away.
+const HEAD_ON_SINE: f64 = 0.85;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Tyres {
@@ -33,6 +47,24 @@ pub struct Footing {
     pub sideways_pull: f64,
 }
 
+/// What one tick of rolling does to a car.
+pub struct Roll {
+    pub velocity: DVec2,
+    /// The yaw rate that the car should ease towards, clockwise in radians a second.
+    pub yaw_rate: f64,
+}
+
+impl Footing {
+    /// Level ground, with all the car's weight on it.
+    pub fn level(surface: &Surface) -> Self {
+        Self {
+            surface: surface.clone(),
+            traction: 1.0,
+            sideways_pull: 0.0,
+        }
+    }
+}
+
 impl Tyres {
     /// Call once a tick, on the ground or not.
     pub fn count_down(&mut self, is_on_accelerator: bool, tuning: Chassis) {
@@ -44,147 +76,150 @@ impl Tyres {
         self.stun_seconds = (self.stun_seconds - DT).max(0.0);
     }
 
-    /// Velocities are (to the right, ahead). Returns the new one, and the wanted rate of turn.
+    /// Call once for each tick on the ground.
     pub fn roll(
         &mut self,
         velocity: DVec2,
         input: Input,
         ground: &Footing,
         tuning: Chassis,
-    ) -> (DVec2, f64) {
+    ) -> Roll {
         self.drift.update(
             input,
             velocity.y * KMH,
             tuning.drift.least_kmh,
             tuning.drift.hold_seconds,
         );
-        let (turned, yaw) = if self.drift.is_on() {
+        let turned = if self.drift.is_on() {
             slide(velocity, &self.drift, input, ground, tuning)
         } else {
-            grip(velocity, input, ground, tuning)
+            corner(velocity, input, ground, tuning)
         };
-        (pedal(turned, self, input, ground, tuning), yaw)
+        Roll {
+            velocity: self.apply_pedals(turned.velocity, input, ground, tuning),
+            ..turned
+        }
     }
 
-    /// Returns how fast a wall that is met at this speed turns the nose away, given the sine of their angle.
-    pub fn hit_wall(&mut self, speed: f64, nose_in: f64, ahead: f64, tuning: Chassis) -> f64 {
+    /// Stuns the engine, and returns the yaw rate at which the wall turns the nose away.
+    /// `nose_in` is the sine of the angle between the car and the wall.
+    pub fn hit_wall(
+        &mut self,
+        speed: f64,
+        nose_in: f64,
+        forward_speed: f64,
+        tuning: Chassis,
+    ) -> f64 {
         self.stun_seconds = tuning.walls.stun_seconds;
-        if speed > 4.0 {
+        if speed > DRIFT_ENDING_HIT {
             self.drift.side = 0.0;
         }
-        if (0.0..0.85).contains(&nose_in) && ahead > 0.0 {
-            (nose_in * tuning.steering.response)
-                .min(5.0)
-                .min(ahead * 0.4)
-        } else {
-            0.0
+        let is_glancing = (0.0..HEAD_ON_SINE).contains(&nose_in) && forward_speed > 0.0;
+        if !is_glancing {
+            return 0.0;
         }
+        (nose_in * tuning.steering.response)
+            .min(5.0)
+            .min(forward_speed * 0.4)
+    }
+
+    fn apply_pedals(
+        &self,
+        velocity: DVec2,
+        input: Input,
+        ground: &Footing,
+        tuning: Chassis,
+    ) -> DVec2 {
+        let engine = tuning.engine;
+        let surface = &ground.surface;
+        let kmh = velocity.length() * KMH;
+        let is_reversing = velocity.y < 0.5 && input.throttle == 0 && input.brake > 0;
+        let is_stunned = self.stun_seconds > 0.0 && kmh > tuning.walls.stun_kmh;
+
+        let mut push = if is_reversing {
+            // The push fades over the last quarter of the reversing speed.
+            let fade = (4.0 * (1.0 - kmh / engine.reverse_kmh)).clamp(0.0, 1.0);
+            -input.brake() * REVERSE_PUSH * engine.push_at(0.0) * fade
+        } else {
+            pedals::engine_push(input, engine, kmh * velocity.y.signum())
+        };
+        push *= if is_stunned { 0.0 } else { surface.push };
+
+        let mut slowing = velocity.length() * surface.drag;
+        if self.boost_seconds > 0.0 {
+            push += pedals::boost_push(tuning.accelerator.push, tuning.accelerator.top_kmh, kmh);
+        } else {
+            slowing += pedals::drag_above(engine.top_kmh(), engine.overspeed_drag, kmh);
+        }
+        if !is_reversing {
+            slowing += pedals::braking(input, engine, self.drift.is_on()) * surface.grip
+                + pedals::coasting(input, engine) * surface.grip.min(1.0);
+        }
+
+        // In a drift the push follows the path, or it would tighten the turn and gain no speed.
+        let direction = if self.drift.is_on() {
+            velocity.normalize_or(DVec2::Y)
+        } else {
+            DVec2::Y
+        };
+        let pushed = velocity + direction * (push * ground.traction * DT);
+        pushed.move_towards(DVec2::ZERO, slowing * ground.traction * DT)
     }
 }
 
-/// The rate of turn at full lock, in radians a second.
-pub fn lock(speed: f64, grip: f64, tuning: Chassis) -> f64 {
+/// The yaw rate at full lock: the least of what the turning circle, the grip and the tuning allow.
+pub fn full_lock_yaw_rate(speed: f64, grip: f64, tuning: Chassis) -> f64 {
     let steering = &tuning.steering;
     (speed / steering.radius_metres)
         .min(steering.grip * grip.sqrt() / speed.max(1.0))
         .min(steering.turn_rate.to_radians())
 }
 
-/// Ordinary cornering. Returns the new velocity and the wanted rate of turn.
-fn grip(velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> (DVec2, f64) {
+/// Ordinary cornering: the tyres cancel as much of the sideways speed as their grip allows.
+fn corner(velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> Roll {
     let speed = velocity.length();
-    let hold = tuning.steering.grip * ground.surface.grip * ground.traction * GRIP_RESERVE * DT;
-    let change = (-velocity.x * approach(ground.surface.bite, DT) - ground.sideways_pull * DT)
-        .clamp(-hold, hold);
-    let across = velocity.x + change;
-    // Most of the speed taken out of a mild slide goes on ahead.
-    let kept = if velocity.y.abs() > velocity.x.abs() {
-        0.85 * (velocity.x * velocity.x - across * across).max(0.0)
+    let surface = &ground.surface;
+    let most = tuning.steering.grip * surface.grip * ground.traction * GRIP_RESERVE * DT;
+    let wanted = -velocity.x * approach(surface.bite, DT) - ground.sideways_pull * DT;
+    let sideways = velocity.x + wanted.clamp(-most, most);
+
+    let is_mild = velocity.y.abs() > velocity.x.abs();
+    let carried = if is_mild {
+        SLIDE_CARRY * (velocity.x * velocity.x - sideways * sideways).max(0.0)
     } else {
         0.0
     };
-    let ahead = (velocity.y * velocity.y + kept).sqrt().copysign(velocity.y);
+    let ahead = (velocity.y * velocity.y + carried)
+        .sqrt()
+        .copysign(velocity.y);
 
     let slip = velocity.x / speed.max(5.0);
-    let straightening = tuning.steering.straightening
-        * ground.surface.grip.sqrt()
-        * (slip - slip.clamp(-EASY_SLIP, EASY_SLIP));
-    let yaw = input.steer() * lock(speed, ground.surface.grip, tuning) + straightening;
-    (
-        DVec2::new(across, ahead),
-        yaw * 1.0_f64.copysign(velocity.y),
-    )
+    let excess_slip = slip - slip.clamp(-EASY_SLIP, EASY_SLIP);
+    let straightening = tuning.steering.straightening * surface.grip.sqrt() * excess_slip;
+    let yaw_rate = input.steer() * full_lock_yaw_rate(speed, surface.grip, tuning) + straightening;
+    Roll {
+        velocity: DVec2::new(sideways, ahead),
+        // In reverse, the same lock turns the car the other way.
+        yaw_rate: yaw_rate * 1.0_f64.copysign(velocity.y),
+    }
 }
 
-/// A drift: the wheel sets both the angle of slip and how hard the path bends.
-fn slide(
-    velocity: DVec2,
-    drift: &Drift,
-    input: Input,
-    ground: &Footing,
-    tuning: Chassis,
-) -> (DVec2, f64) {
-    const SLIP_RESPONSE: f64 = 6.0;
-    let (speed, side) = (velocity.length().max(1.0), drift.side);
-    let into_turn = (input.steer() * side).max(0.0);
-    let wanted = libm::sin(drift.angle(input, tuning.drift.degrees));
-    let slip = -velocity.x * side / speed;
-    let strength =
-        (DRIFT_CENTRED + (1.0 - DRIFT_CENTRED) * into_turn) * (0.5 + slip / wanted).clamp(0.0, 1.0);
-    let bend = (tuning.drift.grip * ground.surface.grip * ground.traction * strength / speed)
-        .min(tuning.steering.turn_rate.to_radians() * 1.3);
-    let bent =
-        (velocity - velocity.perp() * (side * bend * DT)).normalize_or_zero() * velocity.length();
-    (
-        bent * (1.0 - tuning.drift.scrub * DT),
-        side * (bend + SLIP_RESPONSE * (wanted - slip)),
-    )
-}
+/// A drift: the wheel sets both the slip angle and how hard the path bends.
+fn slide(velocity: DVec2, drift: &Drift, input: Input, ground: &Footing, tuning: Chassis) -> Roll {
+    let speed = velocity.length().max(1.0);
+    let wanted_slip = libm::sin(drift.angle(input, tuning.drift.degrees));
+    let slip = -velocity.x * drift.side / speed;
 
-fn pedal(
-    mut velocity: DVec2,
-    car: &Tyres,
-    input: Input,
-    ground: &Footing,
-    tuning: Chassis,
-) -> DVec2 {
-    let (engine, surface) = (&tuning.engine, &ground.surface);
-    let kmh = velocity.length() * KMH;
-    let reversing = velocity.y < 0.5 && input.throttle == 0 && input.brake > 0;
-    let mut push = if reversing {
-        -input.brake()
-            * 0.6
-            * engine.push_at(0.0)
-            * (4.0 * (1.0 - kmh / engine.reverse_kmh)).clamp(0.0, 1.0)
-    } else {
-        input.throttle() * (1.0 - input.brake()) * engine.push_at(kmh * velocity.y.signum())
-    };
-    push *= if car.stun_seconds > 0.0 && kmh > tuning.walls.stun_kmh {
-        0.0
-    } else {
-        surface.push
-    };
-    let mut slowing = velocity.length() * surface.drag;
-    if car.boost_seconds > 0.0 {
-        push += tuning
-            .accelerator
-            .push
-            .min((tuning.accelerator.top_kmh - kmh).max(0.0) / KMH / DT);
-    } else {
-        slowing += (kmh - engine.top_kmh()).max(0.0) / KMH * engine.overspeed_drag;
+    // The path bends fully only once the tail has swung out.
+    let swung_out = (0.5 + slip / wanted_slip).clamp(0.0, 1.0);
+    let strength = (DRIFT_CENTRED + (1.0 - DRIFT_CENTRED) * drift.lock(input)) * swung_out;
+    let path_turn_rate = (tuning.drift.grip * ground.surface.grip * ground.traction * strength
+        / speed)
+        .min(tuning.steering.turn_rate.to_radians() * DRIFT_TURN_RATE);
+    let direction =
+        (velocity - velocity.perp() * (drift.side * path_turn_rate * DT)).normalize_or_zero();
+    Roll {
+        velocity: direction * velocity.length() * (1.0 - tuning.drift.scrub * DT),
+        yaw_rate: drift.side * (path_turn_rate + DRIFT_SLIP_RESPONSE * (wanted_slip - slip)),
     }
-    if !reversing {
-        let brakes = input.brake().max(if input.handbrake { 0.35 } else { 0.0 })
-            * if car.drift.is_on() { 0.5 } else { 1.0 };
-        slowing += brakes * engine.braking * surface.grip
-            + (1.0 - input.throttle()) * engine.coasting * surface.grip.min(1.0);
-    }
-    // In a drift the push follows the path, or it would tighten the turn and gain no speed.
-    let along = if car.drift.is_on() {
-        velocity.normalize_or(DVec2::Y)
-    } else {
-        DVec2::Y
-    };
-    velocity += along * (push * ground.traction * DT);
-    velocity.move_towards(DVec2::ZERO, slowing * ground.traction * DT)
 }

@@ -1,9 +1,9 @@
 //! The sounds of the highway car.
 
 use super::{Mix, Voice};
-use crate::sim::highway::car::{Car, Event};
+use crate::sim::{events::EventKind, highway::car::Car};
 
-pub fn add(mix: &mut Mix, car: &Car) {
+pub fn add_loops(mix: &mut Mix, car: &Car) {
     let tyres = if car.is_on_verge {
         "tyres_dirt"
     } else {
@@ -28,9 +28,15 @@ pub fn add(mix: &mut Mix, car: &Car) {
         },
         0.6 + car.speed / 100.0,
     ));
-    mix.cues.extend(car.event.and_then(|event| match event {
-        Event::NearMiss => Some(Voice::plain("near_miss")),
-        Event::Crash => Some(Voice::new("hit", 1.0, 0.7)),
-        Event::Knock(_, speed) => (speed > 2.0).then(|| Voice::new("hit", 0.1 + speed / 40.0, 1.1)),
-    }));
+}
+
+pub fn cue(event: EventKind) -> Option<Voice> {
+    match event {
+        EventKind::NearMiss => Some(Voice::plain("near_miss")),
+        EventKind::Crash => Some(Voice::new("hit", 1.0, 0.7)),
+        EventKind::Hit { speed, .. } if speed > 2.0 => {
+            Some(Voice::new("hit", 0.1 + speed / 40.0, 1.1))
+        }
+        _ => None,
+    }
 }

@@ -15,8 +15,8 @@ use bevy::math::Vec2;
 
 use crate::{
     content::{Loader, Name, Result, library::Asset, sound::Recipe},
-    scene::Show,
-    sim::TICKS_PER_SECOND,
+    scene::Presentation,
+    sim::{CarRef, TICKS_PER_SECOND, events::EventKind},
     world::{Terrain, fingerprint},
 };
 
@@ -113,11 +113,13 @@ pub struct Mix {
 }
 
 impl Mix {
-    pub fn of(show: &Show) -> Self {
-        let (engine, progress) = (&show.engine, show.race.progress());
+    /// As the player in one seat hears it.
+    pub fn of(presentation: &Presentation, seat: usize) -> Self {
+        let own = presentation.race.car(seat);
+        let engine = &presentation.views[seat].engine;
         let (pitch, loudness) = (0.62 + 1.75 * engine.revs, 0.65 + 0.35 * engine.revs);
-        let speed = show.race.motion().velocity.length();
-        let (mut mix, course) = (Self::default(), &show.race.course);
+        let speed = own.motion().velocity.length();
+        let (mut mix, course) = (Self::default(), &own.race.course);
         let [pulling, coasting] = match course.terrain {
             Terrain::Stunt(_) => ["engine_pulling", "engine_coasting"],
             Terrain::Highway(_) => ["engine_tourer_pulling", "engine_tourer_coasting"],
@@ -136,24 +138,33 @@ impl Mix {
                 0.6 + speed / 70.0,
             ),
         ]);
-        if progress.just_passed.is_some() {
-            mix.cues.push(Voice::plain(if progress.finish_ms.is_some() {
-                "finish"
-            } else {
-                "gate"
-            }));
+        match course.terrain {
+            Terrain::Stunt(_) => stunt::add_loops(&mut mix, own.get()),
+            Terrain::Highway(_) => highway::add_loops(&mut mix, own.get()),
+            Terrain::City(_) | Terrain::Rally(_) => planar::add_loops(&mut mix, own.get()),
         }
-        if progress.ticks_left.is_some_and(|ticks| {
-            (1..=1000).contains(&ticks) && ticks.is_multiple_of(TICKS_PER_SECOND)
-        }) {
-            mix.cues.push(Voice::plain("count"));
-        }
-        match show.race.course.terrain {
-            Terrain::Stunt(_) => stunt::add(&mut mix, show.race.get()),
-            Terrain::Highway(_) => highway::add(&mut mix, show.race.get()),
-            Terrain::City(_) | Terrain::Rally(_) => planar::add(&mut mix, &show.race),
-        }
-        others::add(&mut mix, &show.race, pulling);
+        others::add(&mut mix, own, pulling);
+        mix.cues = cues(own).take(mix.cues.capacity()).collect();
         mix
     }
+}
+
+/// The sounds that the last tick starts for one car.
+pub fn cues(own: CarRef) -> impl Iterator<Item = Voice> {
+    const WARNING_TICKS: u32 = 10 * TICKS_PER_SECOND;
+
+    let of_event = move |event| match event {
+        EventKind::Gate { finished: true, .. } => Some(Voice::plain("finish")),
+        EventKind::Gate { .. } => Some(Voice::plain("gate")),
+        _ => match own.race.course.terrain {
+            Terrain::Stunt(_) => stunt::cue(event),
+            Terrain::Highway(_) => highway::cue(event),
+            Terrain::City(_) | Terrain::Rally(_) => planar::cue(event),
+        },
+    };
+    let clock_beeps = own.progress().ticks_left.is_some_and(|ticks| {
+        (1..=WARNING_TICKS).contains(&ticks) && ticks.is_multiple_of(TICKS_PER_SECOND)
+    });
+    let beep = clock_beeps.then(|| Voice::plain("count"));
+    own.events().filter_map(of_event).chain(beep)
 }

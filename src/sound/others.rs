@@ -6,10 +6,11 @@ use bevy::math::DVec3;
 use super::{Mix, Voice};
 use crate::{
     sim::{
-        Race,
-        city::taxi::Life,
+        CarRef,
+        city::traffic::Vehicle,
         highway::{journey::Journey, vehicles},
-        planar::{cars, lift},
+        planar::lift,
+        state::Kind,
     },
     world::Terrain,
 };
@@ -18,8 +19,9 @@ const HEARD: usize = 3;
 const SOUND_SPEED: f64 = 340.0;
 const REACH_METRES: f64 = 45.0;
 
-pub fn add(mix: &mut Mix, race: &Race, engine: &'static str) {
-    let own = race.motion();
+pub fn add(mix: &mut Mix, listener: CarRef, engine: &'static str) {
+    let race = listener.race;
+    let own = listener.motion();
     let (right, name) = match race.course.terrain {
         Terrain::Rally(_) => (DVec3::new(1.0, 0.0, -1.0).normalize(), engine),
         Terrain::Highway(_) => (DVec3::X, "traffic"),
@@ -32,14 +34,9 @@ pub fn add(mix: &mut Mix, race: &Race, engine: &'static str) {
             },
         ),
     };
-    let traffic = race
-        .world
-        .get::<Life>(race.player)
-        .into_iter()
-        .flat_map(|life| &life.vehicles);
-    let on_highway = race
-        .world
-        .get::<Journey>(race.player)
+    let traffic = race.pooled::<Vehicle>(Kind::Traffic);
+    let on_highway = listener
+        .try_get::<Journey>()
         .into_iter()
         .flat_map(|journey| {
             vehicles(race).map(|vehicle| {
@@ -49,9 +46,11 @@ pub fn add(mix: &mut Mix, race: &Race, engine: &'static str) {
                 )
             })
         });
-    let others = cars(race)
-        .skip(1)
-        .map(|(_, car)| (car.place(), lift(car.velocity)));
+    // Other players are heard through their own seats.
+    let others = race
+        .cars()
+        .filter(|car| !car.is_player())
+        .map(|car| (car.motion().pose.position, car.motion().velocity));
     let others = others
         .chain(traffic.map(|vehicle| {
             (

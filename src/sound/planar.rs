@@ -3,15 +3,10 @@
 use super::{Mix, Voice};
 use crate::{
     content::planar::Ground,
-    sim::{
-        Race,
-        city::fares::{Cab, News},
-        planar::Car,
-    },
+    sim::{city::fares::FareEvent, events::EventKind, planar::Car},
 };
 
-pub fn add(mix: &mut Mix, race: &Race) {
-    let car: &Car = race.get();
+pub fn add_loops(mix: &mut Mix, car: &Car) {
     let speed = if car.is_flying {
         0.0
     } else {
@@ -41,19 +36,22 @@ pub fn add(mix: &mut Mix, race: &Race) {
     ));
     mix.loops
         .push(Voice::new("boost", car.tyres.boost_seconds * 4.0, 1.0));
-    mix.cues
-        .extend((car.knock > 2.0).then(|| Voice::new("hit", 0.15 + car.knock / 25.0, 1.1)));
-    mix.cues
-        .extend((car.landing > 3.0).then(|| Voice::new("landing", car.landing / 12.0, 1.0)));
-    mix.cues.extend(
-        race.world
-            .get::<Cab>(race.player)
-            .and_then(|cab| cab.news)
-            .map(|news| match news {
-                News::Aboard => Voice::plain("fare_in"),
-                News::Delivered(..) => Voice::plain("fare_paid"),
-                News::Tip(_) => Voice::plain("near_miss"),
-                News::ChainBroken | News::Left => Voice::new("count", 1.0, 0.5),
-            }),
-    );
+}
+
+pub fn cue(event: EventKind) -> Option<Voice> {
+    match event {
+        EventKind::Hit { speed, .. } if speed > 2.0 => {
+            Some(Voice::new("hit", 0.15 + speed / 25.0, 1.1))
+        }
+        EventKind::Landing { speed } if speed > 3.0 => {
+            Some(Voice::new("landing", speed / 12.0, 1.0))
+        }
+        EventKind::Fare(FareEvent::Aboard) => Some(Voice::plain("fare_in")),
+        EventKind::Fare(FareEvent::Delivered { .. }) => Some(Voice::plain("fare_paid")),
+        EventKind::Fare(FareEvent::Tip { .. }) => Some(Voice::plain("near_miss")),
+        EventKind::Fare(FareEvent::ChainBroken | FareEvent::Left) => {
+            Some(Voice::new("count", 1.0, 0.5))
+        }
+        _ => None,
+    }
 }

@@ -1,9 +1,15 @@
 //! The sounds of the stunt car's tyres, pads and knocks.
 
 use super::{Mix, Voice};
-use crate::{content::stunt::block::Material, sim::stunt::car::Car};
+use crate::{
+    content::stunt::block::Material,
+    sim::{events::EventKind, stunt::car::Car},
+};
 
-pub fn add(mix: &mut Mix, car: &Car) {
+/// A wall that is touched no faster than this scrapes, and one that is met faster bangs. In m/s.
+const SCRAPE_SPEED: f64 = 2.5;
+
+pub fn add_loops(mix: &mut Mix, car: &Car) {
     let speed = car.velocity.length();
     let slide = (car.slip().abs() * 4.0 - 0.5).clamp(0.0, 1.0) * (speed / 12.0).min(1.0);
     if let Some(surface) = car.surface() {
@@ -38,20 +44,23 @@ pub fn add(mix: &mut Mix, car: &Car) {
         car.fan_seconds * 2.0,
         0.8 + car.fan_seconds * 0.5,
     ));
-    match car.knock {
-        Some(knock) if knock.is_wall && knock.speed > 2.5 => mix.cues.push(Voice::new(
-            "hit",
-            0.2 + knock.speed / 22.0,
-            1.15 - knock.speed / 150.0,
-        )),
-        Some(knock) if knock.is_wall => {
-            mix.loops
-                .push(Voice::new("scrape", speed / 30.0, 0.8 + speed / 100.0))
-        }
-        _ => {}
+    if car
+        .knock
+        .is_some_and(|knock| knock.is_wall && knock.speed <= SCRAPE_SPEED)
+    {
+        mix.loops
+            .push(Voice::new("scrape", speed / 30.0, 0.8 + speed / 100.0));
     }
-    let fall = -car.velocity.dot(car.pose.up());
-    if car.grounded_ticks == 1 && fall > 3.0 {
-        mix.cues.push(Voice::new("landing", fall / 18.0, 1.0));
+}
+
+pub fn cue(event: EventKind) -> Option<Voice> {
+    match event {
+        EventKind::Hit { speed, .. } if speed > SCRAPE_SPEED => {
+            Some(Voice::new("hit", 0.2 + speed / 22.0, 1.15 - speed / 150.0))
+        }
+        EventKind::Landing { speed } if speed > 3.0 => {
+            Some(Voice::new("landing", speed / 18.0, 1.0))
+        }
+        _ => None,
     }
 }

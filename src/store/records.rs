@@ -9,7 +9,8 @@ use crate::{
     content::{Result, Side, Source},
     platform::files,
     sim::{
-        race::{Rivals, Rules},
+        Rivals,
+        race::Rules,
         replay::{ENDING, Replay},
     },
     world::{Course, fingerprint},
@@ -89,9 +90,9 @@ impl Records {
         }
 
         // Another running game may have set a better time since this one last looked.
-        let path = self.path(course, &run.route);
+        let path = self.path(course, &run.solo().route);
         let _lock = lock(&self.folder, &path)?;
-        let to_beat = match self.on_route(course, &run.route) {
+        let to_beat = match self.on_route(course, &run.solo().route) {
             Ok(record) => record.and_then(|record| record.mark()),
             Err(_) => {
                 set_aside(&path)?;

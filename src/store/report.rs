@@ -12,7 +12,7 @@ use super::{save, settings::Settings, unique_name};
 use crate::{
     content::{Result, image::Image, name::shell_quoted, source::to_ron},
     render::Renderer,
-    scene::Show,
+    scene::Presentation,
     sim::{Input, Race, Setup, driver::drive, replay::Replay, script},
     world::Course,
 };
@@ -23,8 +23,8 @@ pub struct Report {
     pub map: String,
     pub course: Arc<Course>,
     pub setup: Setup,
-    /// Up to the moment of the report.
-    pub inputs: Vec<Input>,
+    /// For each seat, up to the moment of the report.
+    pub inputs: Vec<Vec<Input>>,
     pub settings: Settings,
     /// The frame's width and height.
     pub size: [usize; 2],
@@ -39,7 +39,13 @@ impl Report {
         let save_text = |name: &str, text: &str| save(&folder.join(name), text.as_bytes());
         save_text("log.txt", log)?;
         save_text("settings.ron", &to_ron(&self.settings, 2)?)?;
-        save_text("inputs.txt", &script::write(&self.setup, &self.inputs))?;
+        for (seat, inputs) in self.inputs.iter().enumerate() {
+            let name = match seat {
+                0 => "inputs.txt".into(),
+                _ => format!("inputs-{}.txt", seat + 1),
+            };
+            save_text(&name, &script::write(&self.setup, inputs))?;
+        }
         save_text("README.txt", &self.readme())?;
 
         // These come last because they run the race again, and after a crash it may crash again.
@@ -50,18 +56,18 @@ impl Report {
 
     fn simulate(&self) -> Replay {
         let mut race = Race::new(&self.course, self.setup.clone());
-        let ticks = self.inputs.len() as u32;
+        let ticks = self.inputs[0].len() as u32;
         drive(&mut race, &mut self.inputs.clone(), ticks, |_| {})
     }
 
     /// The frame at the moment of the report.
     fn draw_end(&self, run: &Replay) -> Image {
-        let mut show = Show::new(&self.course, self.setup.clone());
-        show.play_to(run, run.ticks());
+        let mut presentation = Presentation::new(&self.course, self.setup.clone());
+        presentation.play_to(run, run.ticks());
 
         let [width, height] = self.size;
         let mut picture = Image::filled(width, height, 0);
-        Renderer::new(self.settings.look()).draw(&show.scene(1.0), &mut picture);
+        Renderer::new(self.settings.look()).draw(&presentation.scene(0, 1.0), &mut picture);
         picture
     }
 
@@ -77,7 +83,7 @@ impl Report {
         let [width, height] = self.size;
         let mut parts = vec![
             format!("overdraw render {}", shell_quoted(&self.map)),
-            format!("--replay run.replay --tick {}", self.inputs.len()),
+            format!("--replay run.replay --tick {}", self.inputs[0].len()),
             format!("--size {width}x{height}"),
             format!("--colours {}", option_value(self.settings.colours)),
             format!("--warp {}", option_value(self.settings.warp)),

@@ -1,4 +1,6 @@
-//! What a car that steers on a floor needs to know of a town or a rally track. Places are (east, south).
+//! What a car that steers on a floor needs to know of a town or a rally track.
+//!
+//! A position on the floor is (east, south).
 
 use bevy::math::{DQuat, DVec2, DVec3};
 
@@ -45,14 +47,12 @@ impl Floor {
 pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
     let gate = |number: usize| {
         let index = route.points.len() * number / (checkpoints + 1);
-        let (point, kind) = (
-            &route.points[index],
-            if number == 0 {
-                Kind::Finish
-            } else {
-                Kind::Checkpoint
-            },
-        );
+        let point = &route.points[index];
+        let kind = if number == 0 {
+            Kind::Finish
+        } else {
+            Kind::Checkpoint
+        };
         line_gate(
             kind,
             point.position,
@@ -63,6 +63,7 @@ pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
     (0..=checkpoints).map(gate).collect()
 }
 
+/// A flat gate across the floor, which faces `ahead` and spans `reach` to each side.
 pub fn line_gate(kind: Kind, centre: DVec3, ahead: DVec3, reach: f64) -> Gate {
     let rotation = DQuat::from_rotation_y(libm::atan2(-ahead.x, -ahead.z));
     Gate {

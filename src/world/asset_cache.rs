@@ -7,7 +7,7 @@ use crate::content::{
     Colour, Loader, Name, Result, Source,
     font::Font,
     image::Image,
-    library::Asset,
+    library::{Asset, file_names::has_ending},
     livery::Liveries,
     model::Design,
     texture::{Recipe, one_cell},
@@ -109,7 +109,7 @@ impl<'a> AssetCache<'a> {
 
     /// Makes the texture in a recipe or PNG file.
     pub fn paint(&self, source: &Source) -> Result<Texture> {
-        Ok(if source.label.ends_with("png") {
+        Ok(if has_ending(&source.label, &["png"]) {
             Texture::new(&Image::from_png(source)?, one_cell())
         } else {
             let recipe: Recipe = source.parse()?;
@@ -142,7 +142,7 @@ impl<'a> AssetCache<'a> {
             .loader
             .require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
         let flat = self.paint(&source)?;
-        let (clear, shining) = if source.label.ends_with("png") {
+        let (clear, shining) = if has_ending(&source.label, &["png"]) {
             Default::default()
         } else {
             source

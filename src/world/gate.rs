@@ -25,22 +25,27 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// The share of the way from `from` to `to` at which that line first touches the gate.
+    /// The share of the way from `from` to `to` at which that line first touches the gate,
+    /// by the slab test in the gate's own axes.
     pub fn entry(&self, from: DVec3, to: DVec3) -> Option<f64> {
-        // Twice the sum of two squares is at least the square of their sum.
+        // An early exit, with no square roots: (a + b)² is at most 2(a² + b²), where a is the
+        // gate's bounding radius and b is the line's length.
         if from.distance_squared(self.centre)
             > 2.0 * (self.half_size.length_squared() + from.distance_squared(to))
         {
             return None;
         }
         let inward = self.rotation.inverse();
-        let (start, travel) = (inward * (from - self.centre), inward * (to - from));
-        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+        let start = inward * (from - self.centre);
+        let travel = inward * (to - from);
+        let mut enter = 0.0_f64;
+        let mut leave = 1.0_f64;
         for axis in 0..3 {
             if travel[axis] != 0.0 {
                 let [a, b] = [-1.0, 1.0]
                     .map(|side| (side * self.half_size[axis] - start[axis]) / travel[axis]);
-                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+                enter = enter.max(a.min(b));
+                leave = leave.min(a.max(b));
             } else if start[axis].abs() > self.half_size[axis] {
                 return None;
             }

@@ -1,12 +1,22 @@
 //! Seeded random numbers that are the same on every machine.
 
+use bevy::reflect::Reflect;
 use rand_xoshiro::{
     SplitMix64,
     rand_core::{Rng as _, SeedableRng},
 };
+use serde::{Serialize, Serializer};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Reflect)]
+#[reflect(opaque, Clone, Debug)]
 pub struct Rng(SplitMix64);
+
+/// For checksums. SplitMix64's next output is a one-to-one function of its state, so it stands in for that.
+impl Serialize for Rng {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(self.0.clone().next_u64())
+    }
+}
 
 impl Rng {
     pub fn new(seed: u64) -> Self {
@@ -29,6 +39,11 @@ impl Rng {
 
     pub fn chance(&mut self, share: f32) -> bool {
         self.unit() < share
+    }
+
+    /// A seed for another generator.
+    pub fn seed(&mut self) -> u64 {
+        self.0.next_u64() >> 32
     }
 
     /// From 0 up to `count`.

@@ -8,7 +8,7 @@ use super::{launch, wall, yard};
 use crate::support::{assert_within, kmh, seeded, watch};
 
 fn car(race: &Race) -> Car {
-    *race.get()
+    *race.car(0).get()
 }
 
 fn open_ground(tuning: &str) -> std::sync::Arc<overdraw::world::Course> {
@@ -43,13 +43,13 @@ fn steering_bites_at_once_and_lets_go_without_a_wobble() {
         let mut race = launch(&open_ground(tuning), [100.0, 100.0], DVec2::X, 80.0);
         let cars = watch(&mut race, "0-2 throttle; 0-0.8 steer 1", car);
         assert!(
-            cars[0].yaw > 0.0 && cars[14].yaw > 0.75 * cars[79].yaw,
+            cars[0].yaw_rate > 0.0 && cars[14].yaw_rate > 0.75 * cars[79].yaw_rate,
             "{tuning}"
         );
         assert!(
             cars[120..]
                 .iter()
-                .all(|car| (-1e-9..0.03).contains(&car.yaw)),
+                .all(|car| (-1e-9..0.03).contains(&car.yaw_rate)),
             "{tuning}"
         );
     }

@@ -7,9 +7,9 @@ use overdraw::{
     content::map::Mode,
     sim::{
         Input, Race, Rivals, Setup,
-        city::taxi::Life,
+        city::traffic::Vehicle,
         driver::{self, Skill},
-        planar::cars,
+        state::Kind,
     },
     store::records::Records,
     world::{Course, city::Game},
@@ -39,7 +39,10 @@ fn the_route_follower_earns_each_shifts_target_whatever_the_seed() {
     for course in courses(|game| matches!(game, Game::Taxi(rank) if rank.shift.is_some())) {
         (100..116).into_par_iter().for_each(|seed| {
             assert!(
-                follow(&course, Skill::GOOD, seed).finish_ms.is_some(),
+                follow(&course, Skill::GOOD, seed)
+                    .solo()
+                    .finish_ms
+                    .is_some(),
                 "{} {seed}",
                 course.card.id
             );
@@ -68,11 +71,11 @@ fn a_time_trial_has_one_kart_and_its_own_record() {
     let mut race = Race::new(&course, Setup::against(&course, Rivals::None, 0));
     let run = driver::drive(
         &mut race,
-        &mut *driver::follower(&course, Skill::GOOD, 0).unwrap(),
+        &mut [driver::follower(&course, Skill::GOOD, 0).unwrap()],
         20_000,
         |_| {},
     );
-    assert_eq!((cars(&race).count(), run.verify(&course)), (1, Ok(())));
+    assert_eq!((race.cars().len(), run.verify(&course)), (1, Ok(())));
     let [races, trials] =
         [Rivals::Medium, Rivals::None].map(|rivals| Records::new(home.path()).against(rivals));
     assert!(trials.offer(&course, &run).unwrap());
@@ -104,13 +107,13 @@ fn a_city_whose_street_is_blocked_is_refused() {
 #[test]
 fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
     let mut race = race(&free_drive());
-    (0..354_000).for_each(|_| race.step(Input::default()));
-    let mut metres = vec![0.0; race.get::<Life>().vehicles.len()];
+    (0..354_000).for_each(|_| race.step(&[Input::default()]));
+    let mut metres = vec![0.0; race.pooled::<Vehicle>(Kind::Traffic).count()];
     for _ in 0..6000 {
-        race.step(Input::default());
+        race.step(&[Input::default()]);
         metres
             .iter_mut()
-            .zip(&race.get::<Life>().vehicles)
+            .zip(race.pooled::<Vehicle>(Kind::Traffic))
             .for_each(|(sum, vehicle)| *sum += vehicle.speed / 100.0);
     }
     assert!(

@@ -4,11 +4,12 @@ use overdraw::sim::{
     Input, Race, Setup,
     driver::{self, Skill},
     highway::{
-        car::{Car, Event, HALF_WIDTH},
+        car::{Car, HALF_WIDTH, Incident},
         journey::Journey,
-        traffic::{SIGNAL_SECONDS, Traffic, Vehicle},
+        traffic::{SIGNAL_SECONDS, Vehicle},
         vehicles,
     },
+    state::Slot,
 };
 
 use super::{at, car, stage};
@@ -52,10 +53,10 @@ fn corner(curve: u32, drifts: bool) -> (usize, bool) {
             0.8 - 0.3 * now.offset
         };
         let is_wide = now.offset < -4.0;
-        race.step(Input {
+        race.step(&[Input {
             handbrake: drifts && !now.drift.is_on(),
             ..Input::new(steer, (!is_wide).into(), 0.29 * f64::from(is_wide))
-        });
+        }]);
         cars.push(car(&race));
     }
     (cars.len(), cars.iter().any(|car| car.is_on_verge))
@@ -97,7 +98,7 @@ fn the_verge_slows_the_car_and_a_rail_keeps_85_percent_of_its_speed() {
     assert_within(kmh(&race), 100.0, 135.0);
     let mut race = at(290.0, &stage("", "(length: 5000, right: Rail)"));
     let cars = watch(&mut race, "0-0.8 throttle; 0-0.68 steer 1", car);
-    let hit = cars.iter().position(|car| car.event.is_some()).unwrap();
+    let hit = cars.iter().position(|car| car.incident.is_some()).unwrap();
     assert!(
         cars[hit + 5].speed > 0.85 * cars[hit - 1].speed && cars.iter().all(|car| car.offset < 9.1)
     );
@@ -113,12 +114,12 @@ fn scenery_crashes_the_car_even_at_top_speed_and_it_is_soon_back_on_the_road() {
                 r#"(length: 60, scenery: ["a"]), (length: 900)"#,
             ),
         );
-        let mut start = race.get_mut::<Car>();
+        let mut start = race.car_mut::<Car>(0);
         (start.offset, start.metres) = (9.6, 0.12 * f64::from(phase));
         let cars = watch(&mut race, "0-2 throttle", car);
         let crash = cars
             .iter()
-            .position(|car| car.event == Some(Event::Crash))
+            .position(|car| car.incident == Some(Incident::Crash))
             .unwrap();
         assert!(cars[crash + 60].pose().position.y > 2.0);
         assert!(
@@ -138,8 +139,8 @@ fn behind_a_van(aside: f64, phase: f64) -> Race {
             "(length: 5000)",
         ),
     );
-    race.step(Input::new(0.0, 1.0, 0.0));
-    let mut slots = race.world.query::<&mut Traffic>();
+    race.step(&[Input::new(0.0, 1.0, 0.0)]);
+    let mut slots = race.world.query::<&mut Slot<Vehicle>>();
     for (number, mut slot) in slots
         .iter_mut(&mut race.world)
         .filter(|slot| slot.0.is_some())
@@ -150,7 +151,7 @@ fn behind_a_van(aside: f64, phase: f64) -> Race {
             van
         });
     }
-    race.get_mut::<Car>().offset = aside;
+    race.car_mut::<Car>(0).offset = aside;
     race
 }
 
@@ -162,12 +163,8 @@ fn hitting_traffic_at_top_speed_never_passes_through_it() {
             (car(race), vehicles(race).next().unwrap().metres)
         });
         assert!(ticks.iter().all(|(car, van)| van - car.metres > 4.5));
-        assert!(
-            ticks
-                .iter()
-                .any(|(car, _)| car.speed * 3.6 < 125.0
-                    && matches!(car.event, Some(Event::Knock(..))))
-        );
+        assert!(ticks.iter().any(|(car, _)| car.speed * 3.6 < 125.0
+            && matches!(car.incident, Some(Incident::Hit { .. }))));
     }
 }
 
@@ -185,7 +182,7 @@ fn slipstreams_and_near_misses_fill_a_boost_that_passes_the_top_speed() {
         (0.18, 0.0)
     );
     let mut race = straight(290.0);
-    race.get_mut::<Car>().boost = 1.0;
+    race.car_mut::<Car>(0).boost = 1.0;
     let speeds = watch(&mut race, "0-4 throttle; 0-4 boost", kmh);
     assert!(speeds[300] > 340.0 && car(&race).boost == 0.0);
 }
@@ -198,21 +195,21 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
     );
     let mut changes = 0;
     for (seed, skill) in (0..6).zip([Skill::GOOD, Skill::NEW_PLAYER].into_iter().cycle()) {
-        let mut follower = driver::follower(&course, skill, seed).unwrap();
+        let follower = driver::follower(&course, skill, seed).unwrap();
         driver::drive(
             &mut Race::new(&course, Setup::new(&course, seed)),
-            &mut *follower,
+            &mut [follower],
             12_000,
             |race| {
                 let (all, journey): (Vec<&Vehicle>, &Journey) =
-                    (vehicles(race).collect(), race.get());
+                    (vehicles(race).collect(), race.car(0).get());
                 for vehicle in all
                     .iter()
                     .filter(|vehicle| vehicle.metres > car(race).metres)
                 {
                     let has_moved = vehicle.offset(journey)
                         != vehicle.offset_in(vehicle.lane.into(), journey, vehicle.metres);
-                    assert!(!has_moved || vehicle.change.unwrap().1 >= SIGNAL_SECONDS);
+                    assert!(!has_moved || vehicle.change.unwrap().seconds >= SIGNAL_SECONDS);
                     changes += u32::from(has_moved);
                     let beside = || {
                         all.iter()
@@ -241,7 +238,7 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
 #[test]
 fn there_is_traffic_close_ahead_of_a_flying_start() {
     let mut race = race(&named("highway/palm-coast").0);
-    race.step(Input::new(0.0, 1.0, 0.0));
+    race.step(&[Input::new(0.0, 1.0, 0.0)]);
     assert!(
         vehicles(&race)
             .filter(|vehicle| vehicle.metres < 500.0)

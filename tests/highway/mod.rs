@@ -19,10 +19,10 @@ fn stage(fields: &str, sections: &str) -> Arc<Course> {
 
 fn at(kmh: f64, course: &Arc<Course>) -> Race {
     let mut race = race(course);
-    race.get_mut::<Car>().speed = kmh / 3.6;
+    race.car_mut::<Car>(0).speed = kmh / 3.6;
     race
 }
 
 fn car(race: &Race) -> Car {
-    *race.get()
+    *race.car(0).get()
 }

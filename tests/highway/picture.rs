@@ -5,7 +5,7 @@ use std::sync::Arc;
 use overdraw::{
     content::{Colour, highway::theme::Depth, image::Image},
     render::{Look, Renderer, scanline::road::distance_at},
-    scene::{Show, View},
+    scene::{Presentation, View},
     sim::{Input, Setup, highway::car::Car},
     world::Course,
 };
@@ -49,8 +49,8 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
     .unwrap()
 }
 
-fn draw(show: &Show, size: (usize, usize)) -> Image {
-    let (mut scene, mut frame) = (show.scene(1.0), Image::filled(size.0, size.1, 0));
+fn draw(presentation: &Presentation, size: (usize, usize)) -> Image {
+    let (mut scene, mut frame) = (presentation.scene(0, 1.0), Image::filled(size.0, size.1, 0));
     scene.hud = None;
     if let View::Highway(view) = &mut scene.view {
         view.shows_car = false;
@@ -60,10 +60,10 @@ fn draw(show: &Show, size: (usize, usize)) -> Image {
 }
 
 fn parked(course: &Arc<Course>, metres: f64, ticks: u32) -> Image {
-    let mut show = Show::new(course, Setup::new(course, 0));
-    show.race.get_mut::<Car>().metres = metres;
-    (0..ticks).for_each(|_| show.step(Input::default()));
-    draw(&show, (480, 270))
+    let mut presentation = Presentation::new(course, Setup::new(course, 0));
+    presentation.race.car_mut::<Car>(0).metres = metres;
+    (0..ticks).for_each(|_| presentation.step(&[Input::default()]));
+    draw(&presentation, (480, 270))
 }
 
 /// The columns of the pixels that are mostly the marker's colour.
@@ -129,14 +129,14 @@ fn the_horizon_slides_against_the_curve() {
             true,
             &format!("(length: 900, curve: {curve}, width: 32), (length: 5000)"),
         );
-        let mut show = Show::new(&course, Setup::new(&course, 0));
-        let middle = |show: &Show| {
-            let columns = marked(&draw(show, (480, 270)));
+        let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
+        let middle = |presentation: &Presentation| {
+            let columns = marked(&draw(presentation, (480, 270)));
             columns.iter().sum::<usize>() as f64 / columns.len() as f64
         };
-        let before = middle(&show);
-        (0..500).for_each(|_| show.step(Input::new(0.0, 1.0, 0.0)));
-        assert!((middle(&show) - before) * direction > 20.0);
+        let before = middle(&presentation);
+        (0..500).for_each(|_| presentation.step(&[Input::new(0.0, 1.0, 0.0)]));
+        assert!((middle(&presentation) - before) * direction > 20.0);
     }
 }
 
@@ -161,8 +161,8 @@ proptest! {
     #[test]
     fn every_pixel_is_written_at_any_size_anywhere_on_the_trip(width in prop_oneof![1..40_usize, 1..900_usize], height in 1..500_usize, tick in 0..20_000_u32) {
         static TRIP: std::sync::LazyLock<(Arc<Course>, overdraw::sim::replay::Replay)> = std::sync::LazyLock::new(|| named("highway/trip"));
-        let mut show = Show::new(&TRIP.0, TRIP.1.setup.clone());
-        show.play_to(&TRIP.1, tick);
-        prop_assert!(draw(&show, (width, height)).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+        let mut presentation = Presentation::new(&TRIP.0, TRIP.1.setup.clone());
+        presentation.play_to(&TRIP.1, tick);
+        prop_assert!(draw(&presentation, (width, height)).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use overdraw::{
     content::{Side, map::Mode},
-    scene::Show,
+    scene::Presentation,
     sim::{
         Input, Setup,
         driver::{self, Skill},
@@ -28,7 +28,10 @@ fn the_route_follower_finishes_all_ten_stages_whatever_the_seed() {
         .for_each(|(course, _)| {
             (100..104).for_each(|seed| {
                 assert!(
-                    follow(&course, Skill::GOOD, seed).finish_ms.is_some(),
+                    follow(&course, Skill::GOOD, seed)
+                        .solo()
+                        .finish_ms
+                        .is_some(),
                     "{} {seed}",
                     course.card.id
                 )
@@ -47,18 +50,18 @@ fn it_reaches_all_four_endings_and_each_route_keeps_its_own_record() {
     {
         assert_eq!(
             (
-                run.splits_ms.len(),
-                run.route.len(),
-                run.finish_ms.is_some()
+                run.solo().splits_ms.len(),
+                run.solo().route.len(),
+                run.solo().finish_ms.is_some()
             ),
             (4, 3, true),
             "{}",
             run.setup.seed
         );
         assert!(records.offer(&course, &run).unwrap() || run.setup.seed >= 208);
-        let mut show = Show::new(&course, run.setup.clone());
-        show.play_to(&run, u32::MAX);
-        endings.insert(show.ending().unwrap().1.to_owned());
+        let mut presentation = Presentation::new(&course, run.setup.clone());
+        presentation.play_to(&run, u32::MAX);
+        endings.insert(presentation.ending(0).unwrap().1.to_owned());
     }
     assert_eq!(endings.len(), 4);
 }
@@ -69,9 +72,9 @@ fn a_new_player_clears_the_first_stage_and_runs_out_of_time_on_the_hardest_route
     for seed in [7, 15, 23, 31] {
         let run = follow(&course, Skill::NEW_PLAYER, seed);
         assert!(
-            !run.splits_ms.is_empty()
-                && run.finish_ms.is_none()
-                && run.route.iter().all(|&side| side == Side::Right),
+            !run.solo().splits_ms.is_empty()
+                && run.solo().finish_ms.is_none()
+                && run.solo().route.iter().all(|&side| side == Side::Right),
             "{seed}"
         );
     }
@@ -88,17 +91,17 @@ fn the_side_that_the_car_is_on_chooses_the_fork_and_dead_centre_goes_left() {
     ] {
         let mut race = at(200.0, &course);
         let (fork, time_before) = (
-            race.get::<Journey>().fork_metres.unwrap(),
-            race.progress().ticks_left,
+            race.car(0).get::<Journey>().fork_metres.unwrap(),
+            race.car(0).progress().ticks_left,
         );
-        let mut placed = race.get_mut::<Car>();
+        let mut placed = race.car_mut::<Car>(0);
         (placed.metres, placed.offset) = (fork - 0.1, offset);
-        race.step(Input::default());
-        assert_eq!(race.progress().route, [side]);
+        race.step(&[Input::default()]);
+        assert_eq!(race.car(0).progress().route, [side]);
         assert!((car(&race).offset - after).abs() < 1e-6);
-        (0..500).for_each(|_| race.step(Input::new(0.0, 1.0, 0.0)));
+        (0..500).for_each(|_| race.step(&[Input::new(0.0, 1.0, 0.0)]));
         assert!(
-            race.progress().ticks_left > time_before,
+            race.car(0).progress().ticks_left > time_before,
             "the checkpoint adds time"
         );
     }
@@ -112,22 +115,24 @@ fn an_hour_of_the_endless_road_loses_no_precision_and_holds_no_more_road() {
         driver::follower(&course, Skill::GOOD, 0).unwrap(),
     );
     for _ in 0..360_000 {
-        race.get_mut::<Progress>().ticks_left = Some(100);
-        let input = follower.input(&race);
-        race.step(input);
-        assert!(race.get::<Journey>().legs_held() <= 7);
+        race.car_mut::<Progress>(0).ticks_left = Some(100);
+        let input = follower.input(race.car(0));
+        race.step(&[input]);
+        assert!(race.car(0).get::<Journey>().legs_held() <= 7);
     }
-    assert!(race.progress().score > Some(150_000) && race.progress().splits_ms.len() > 50);
+    assert!(
+        race.car(0).progress().score > Some(150_000) && race.car(0).progress().splits_ms.len() > 50
+    );
     let before = car(&race);
-    race.get_mut::<Car>().speed = 0.2;
-    race.step(Input::new(0.0, 0.3, 0.0));
+    race.car_mut::<Car>(0).speed = 0.2;
+    race.step(&[Input::new(0.0, 0.3, 0.0)]);
     assert!((car(&race).metres - before.metres - car(&race).speed / 100.0).abs() < 1e-9);
 }
 
 #[test]
 fn the_endless_road_comes_from_its_seed_and_gets_harder() {
     let (course, run) = named("highway/endless");
-    assert!(!course.card.ends && run.finish_ms.is_none() && run.score > Some(10_000));
+    assert!(!course.card.ends && run.solo().finish_ms.is_none() && run.solo().score > Some(10_000));
     let overdraw::world::Terrain::Highway(highway) = &course.terrain else {
         panic!()
     };

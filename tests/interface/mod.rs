@@ -153,7 +153,7 @@ impl Rig {
     }
 
     fn input(&self) -> Input {
-        *self.session().show.race.get()
+        *self.session().show.race.car(0).get()
     }
 
     fn has_said(&self, words: &str) -> bool {

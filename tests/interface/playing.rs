@@ -39,7 +39,7 @@ fn drive(rig: &mut Rig, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64
             input = if is_over {
                 Input::default()
             } else {
-                driver.input(&rig.session().show.race)
+                driver.input(rig.session().show.race.car(0))
             };
         }
         hands(input)
@@ -140,7 +140,7 @@ fn a_championship_round_is_scored_once_and_the_table_is_kept() {
     rig.until("the race", |rig| rig.screen() == Screen::Race);
     drive(&mut rig, Skill::GOOD, on_a_pad);
     let (place, season) = (
-        rig.session().show.race.progress().place.unwrap(),
+        rig.session().show.race.car(0).progress().place.unwrap(),
         rig.player().career.season.unwrap(),
     );
     assert_eq!((season.rounds, season.points.iter().sum()), (1, 39));
@@ -170,7 +170,7 @@ fn the_results_the_record_the_ghost_and_verify_agree_after_a_restart_a_pause_and
     rig.sprint();
     let run = rig.session().result.clone().unwrap();
     assert_eq!(
-        (run.respawns(), run.verify(rig.session().course())),
+        (run.solo().respawns, run.verify(rig.session().course())),
         (1, Ok(()))
     );
     assert_eq!(best(&rig).as_ref(), Some(&*run));

@@ -6,7 +6,7 @@ use overdraw::{
     content::image::Image,
     game::{Launch, shelf::Shelf, sounds::Sounds},
     render::Renderer,
-    scene::Show,
+    scene::Presentation,
     store::save,
     world::fingerprint,
 };
@@ -17,7 +17,7 @@ use crate::support::root;
 fn picture(rig: &Rig) -> u64 {
     let (race, mut frame) = (&rig.session().show.race, Image::filled(160, 90, 0));
     Renderer::new(Default::default()).draw(
-        &Show::new(&race.course, race.setup.clone()).scene(1.0),
+        &Presentation::new(&race.course, race.setup.clone()).scene(0, 1.0),
         &mut frame,
     );
     fingerprint(&frame.bytes())
@@ -137,9 +137,9 @@ fn scenery_that_is_saved_over_leaves_the_live_race_and_the_run_can_still_set_a_r
     let map = home.path().join("maps/highway/scenery.ron");
     let case = |name: &str| fs::read(root().join("tests/cases").join(name)).unwrap();
     let mut renderer = Renderer::new(Default::default());
-    let mut draw = |show: &Show| {
+    let mut draw = |show: &Presentation| {
         let mut frame = Image::filled(160, 90, 0);
-        renderer.draw(&show.scene(1.0), &mut frame);
+        renderer.draw(&show.scene(0, 1.0), &mut frame);
         frame
     };
     save(&map, &case("scenery-before.ron")).unwrap();
@@ -150,7 +150,7 @@ fn scenery_that_is_saved_over_leaves_the_live_race_and_the_run_can_still_set_a_r
     rig.until("the reload", |rig| rig.has_said("Reloaded scenery.ron"));
 
     let live = &rig.session().show;
-    let mut never_reloaded = Show::new(&live.race.course, live.race.setup.clone());
+    let mut never_reloaded = Presentation::new(&live.race.course, live.race.setup.clone());
     while never_reloaded.race.tick() < live.race.tick() {
         never_reloaded.step(Default::default());
     }

@@ -116,7 +116,7 @@ fn the_theatres_clock_stops_at_the_finish_time() {
         };
         let mut rig = Rig::new(home.path(), launch);
         rig.keys(&[KeyCode::ArrowRight; 64]);
-        let finish = Measure::Time.show(named(map).1.finish_ms.unwrap());
+        let finish = Measure::Time.show(named(map).1.solo().finish_ms.unwrap());
         rig.find(&format!("{finish} / {finish}"));
     }
 }

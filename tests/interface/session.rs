@@ -24,7 +24,7 @@ fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
         for rate in [20, 60, 240] {
             let (mut session, run) = (start(&course), run.as_ref().unwrap());
             let mut keys =
-                std::iter::repeat_n(Input::default(), 90).chain(run.inputs.iter().copied());
+                std::iter::repeat_n(Input::default(), 90).chain(run.solo().inputs.iter().copied());
             while session.result.is_none() {
                 session.advance(Duration::from_secs(1) / rate, || {
                     keys.next().unwrap_or_default()
@@ -48,17 +48,20 @@ fn a_long_stall_does_not_fast_forward() {
 fn a_reload_keeps_the_car_where_it_is_and_marks_the_run_only_if_driving_changed() {
     let mut session = start(&build(SPRINT));
     (0..20).for_each(|_| session.advance(Duration::from_millis(100), || Input::new(0.0, 1.0, 0.0)));
-    let pose = session.show.race.motion().pose;
+    let pose = session.show.race.car(0).motion().pose;
     session.change_course(LoadedCourse::of(&build(
         &SPRINT.replace("Stunt(", "Stunt(environment: \"neon\","),
     )));
     assert_eq!(
-        (session.show.race.motion().pose, session.taint),
+        (session.show.race.car(0).motion().pose, session.taint),
         (pose, None)
     );
     session.change_course(LoadedCourse::of(&build(&SPRINT.replace("Checkpoint,", ""))));
     assert_eq!(
-        (session.show.race.motion().pose, session.taint.is_some()),
+        (
+            session.show.race.car(0).motion().pose,
+            session.taint.is_some()
+        ),
         (pose, true)
     );
     session.restart();
@@ -76,9 +79,9 @@ fn seeking_anywhere_in_a_long_replay_gives_the_state_that_playing_there_gives() 
     ];
     for course in maps.map(|map| shipped(&overdraw::content::map::MapId::parse(map).unwrap()).0) {
         let (mut race, mut hashes) = (Race::new(&course, Setup::new(&course, 0)), Vec::new());
-        let mut follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
-        let run = driver::drive(&mut race, &mut *follower, 60_000, |race| {
-            hashes.push(race.hash())
+        let follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
+        let run = driver::drive(&mut race, &mut [follower], 60_000, |race| {
+            hashes.push(race.checksum())
         });
         assert!(run.ticks() == 60_000 || !course.card.is_free());
         let (mut session, last) = (start(&course), run.ticks());
@@ -89,7 +92,7 @@ fn seeking_anywhere_in_a_long_replay_gives_the_state_that_playing_there_gives() 
         {
             session.seek(tick);
             assert_eq!(
-                session.show.race.hash(),
+                session.show.race.checksum(),
                 hashes[tick as usize],
                 "{} {tick}",
                 course.card.id

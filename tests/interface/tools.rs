@@ -12,7 +12,7 @@ use overdraw::{
         session::Taint,
         tools::{Tab, Tools},
     },
-    sim::progress::Laps,
+    sim::gates::Laps,
     store::{files_in, save},
 };
 
@@ -66,7 +66,9 @@ fn an_edit_in_the_inspector_changes_the_simulation_and_marks_the_run() {
     rig.drag(number, number + vec2(60.0, 0.0));
     assert!(rig.session().show.race.world.resource::<Laps>().0 > 1);
     rig.set(Key(KeyCode::ArrowUp), 1.0);
-    rig.until("a lap", |rig| rig.session().show.race.progress().laps == 1);
+    rig.until("a lap", |rig| {
+        rig.session().show.race.car(0).progress().laps == 1
+    });
     assert_eq!(
         (rig.session().taint, &rig.session().result),
         (Some(Taint::Edited), &None)
@@ -81,12 +83,12 @@ fn stepping_back_and_forward_returns_the_same_hash() {
         rig.set(Key(KeyCode::ArrowUp), 1.0);
         rig.frames(300);
         rig.keys(&[KeyCode::F1, KeyCode::F5]);
-        let (tick, hash) = (rig.session().tick(), rig.session().show.race.hash());
+        let (tick, hash) = (rig.session().tick(), rig.session().show.race.checksum());
         rig.keys(&[KeyCode::F6; 3]);
-        assert!(rig.session().tick() == tick - 3 && rig.session().show.race.hash() != hash);
+        assert!(rig.session().tick() == tick - 3 && rig.session().show.race.checksum() != hash);
         rig.keys(&[KeyCode::F7; 3]);
         assert!(
-            rig.session().show.race.hash() == hash && rig.session().taint.is_some(),
+            rig.session().show.race.checksum() == hash && rig.session().taint.is_some(),
             "{map}"
         );
     }

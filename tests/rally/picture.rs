@@ -6,7 +6,7 @@ use bevy::math::{IVec2, Vec2, Vec3};
 use overdraw::{
     content::image::Image,
     render::{Colours, Look, Renderer, Warp, isometric::Viewport},
-    scene::{Show, View, rally},
+    scene::{Presentation, View, rally},
     sim::{Rivals, Setup},
     world::{Course, rally::projection::Projection},
 };
@@ -17,33 +17,33 @@ use crate::support::{named, root, seeded, with_files};
 
 const SIZE: IVec2 = IVec2::new(640, 360);
 
-fn alone(course: &Arc<Course>) -> Show {
-    Show::new(course, Setup::against(course, Rivals::None, 0))
+fn alone(course: &Arc<Course>) -> Presentation {
+    Presentation::new(course, Setup::against(course, Rivals::None, 0))
 }
 
 fn draw_with(
     renderer: &mut Renderer,
-    show: &Show,
+    presentation: &Presentation,
     frame: &mut Image,
     change: impl Fn(&mut rally::View),
 ) {
-    let mut scene = show.scene(1.0);
+    let mut scene = presentation.scene(0, 1.0);
     let View::Rally(view) = &mut scene.view else {
         panic!("not a rally")
     };
     change(view);
-    scene.hud.take_if(|_| show.race.tick() == 0);
+    scene.hud.take_if(|_| presentation.race.tick() == 0);
     renderer.draw(&scene, frame);
 }
 
-fn draw(show: &Show, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
+fn draw(presentation: &Presentation, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
     let mut frame = Image::default();
     draw_with(
         &mut Renderer::new(Look {
             warp,
             ..Look::default()
         }),
-        show,
+        presentation,
         frame.resized(SIZE),
         change,
     );
@@ -59,17 +59,17 @@ fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
     let moves =
         proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
     proptest!(seeded(24), |(moves in moves, width in 40..700, height in 30..400, start in 0..3000_u32)| {
-        let (mut show, mut offset) = (Show::new(&course, run.setup.clone()), Vec2::ZERO);
+        let (mut presentation, mut offset) = (Presentation::new(&course, run.setup.clone()), Vec2::ZERO);
         let (mut scrolled, size) = (Image::default(), IVec2::new(width, height));
-        show.play_to(&run, start);
+        presentation.play_to(&run, start);
         for (reach, x, y, ticks, mishap) in moves {
             offset += Vec2::new(x, y) * reach;
-            show.play_to(&run, show.race.tick() + ticks);
+            presentation.play_to(&run, presentation.race.tick() + ticks);
             let look = Look { colours: if mishap == 0 { Colours::Rgb565 } else { Colours::Full }, ..Look::default() };
             let (mut fresh, mut used) = (Image::default(), used.borrow_mut());
             used.look = look;
-            draw_with(&mut used, &show, scrolled.resized(size), |view| view.centre += offset);
-            draw_with(&mut Renderer::new(look), &show, fresh.resized(size), |view| view.centre += offset);
+            draw_with(&mut used, &presentation, scrolled.resized(size), |view| view.centre += offset);
+            draw_with(&mut Renderer::new(look), &presentation, fresh.resized(size), |view| view.centre += offset);
             prop_assert!(scrolled == fresh);
             if mishap == 1 {
                 scrolled.pixels.fill(0);
@@ -80,8 +80,8 @@ fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
 
 #[test]
 fn a_place_comes_back_from_the_screen_and_a_tile_is_a_diamond_of_the_maps_ratio() {
-    let show = alone(&yard(""));
-    let View::Rally(view) = show.scene(1.0).view else {
+    let presentation = alone(&yard(""));
+    let View::Rally(view) = presentation.scene(0, 1.0).view else {
         unreachable!()
     };
     let port = Viewport::new(&view, SIZE, 0.5);
@@ -100,9 +100,9 @@ fn a_place_comes_back_from_the_screen_and_a_tile_is_a_diamond_of_the_maps_ratio(
 }
 
 /// The pixels that the car adds to a picture of the place where it stands.
-fn car_at(show: &Show, warp: Warp, place: f32) -> Vec<u32> {
+fn car_at(presentation: &Presentation, warp: Warp, place: f32) -> Vec<u32> {
     let [with, without] = [0.0, -60.0].map(|height| {
-        draw(show, warp, |view| {
+        draw(presentation, warp, |view| {
             view.centre = view
                 .rally_world
                 .projection
@@ -120,10 +120,11 @@ fn car_at(show: &Show, warp: Warp, place: f32) -> Vec<u32> {
 
 #[test]
 fn a_car_hides_what_is_behind_it_and_shows_as_an_outline_behind_what_is_in_front() {
-    let show = alone(&yard(
+    let presentation = alone(&yard(
         "Prop(model: \"barn\", at: (100, 100), scale: 1.5, body: Nothing)",
     ));
-    let [open, before, behind] = [200.0, 112.0, 93.0].map(|place| car_at(&show, Warp::None, place));
+    let [open, before, behind] =
+        [200.0, 112.0, 93.0].map(|place| car_at(&presentation, Warp::None, place));
     assert!(
         open.len() > 300 && before.len() > open.len() * 9 / 10,
         "{} {}",
@@ -139,9 +140,9 @@ fn a_car_hides_what_is_behind_it_and_shows_as_an_outline_behind_what_is_in_front
 }
 
 /// How many pixels are found so far to the left once the view has moved 50 to the right.
-fn moved_by(show: &Show, centre: Vec2, shift: usize) -> usize {
+fn moved_by(presentation: &Presentation, centre: Vec2, shift: usize) -> usize {
     let [before, after] = [0.0, 50.0].map(|pixels| {
-        draw(show, Warp::None, |view| {
+        draw(presentation, Warp::None, |view| {
             view.centre = centre + Vec2::X * (pixels / Viewport::new(view, SIZE, 0.5).scale)
         })
     });
@@ -162,7 +163,7 @@ fn the_plane_below_passes_slower_than_the_ground_and_the_planes_above_faster() {
         ("maps/rally/a.ron", map),
     ];
     let course = with_files(&files, "rally/a").unwrap();
-    let (show, rally_world) = (alone(&course), rally_world(&course));
+    let (presentation, rally_world) = (alone(&course), rally_world(&course));
     let inland = |foot: &Vec3| foot.distance(Vec3::new(256.0, 0.0, 256.0)) < 150.0;
     let feet = rally_world
         .floaters
@@ -175,7 +176,8 @@ fn the_plane_below_passes_slower_than_the_ground_and_the_planes_above_faster() {
         .to_plane(feet.into_iter().find(inland).unwrap());
     for (centre, shift) in [(Vec2::new(0.0, -900.0), 30), (barn, 50), (barn, 100)] {
         assert!(
-            moved_by(&show, centre, shift) > moved_by(&show, centre, shift + 9) + 2000,
+            moved_by(&presentation, centre, shift)
+                > moved_by(&presentation, centre, shift + 9) + 2000,
             "{shift}"
         );
     }
@@ -183,8 +185,9 @@ fn the_plane_below_passes_slower_than_the_ground_and_the_planes_above_faster() {
 
 #[test]
 fn perspective_keeps_the_top_and_magnifies_the_bottom() {
-    let show = alone(&yard(""));
-    let [flat, warped] = [Warp::None, Warp::Perspective].map(|warp| draw(&show, warp, |_| {}));
+    let presentation = alone(&yard(""));
+    let [flat, warped] =
+        [Warp::None, Warp::Perspective].map(|warp| draw(&presentation, warp, |_| {}));
     for x in 0..640 {
         let nearer = (320.0 + (x as f32 - 319.5) / 1.3495) as usize;
         assert_eq!(warped.at(x, 0), flat.at(x, 0));
@@ -197,10 +200,10 @@ fn perspective_keeps_the_top_and_magnifies_the_bottom() {
 
 #[test]
 fn the_fish_eye_magnifies_the_car_and_leaves_the_sides_alone() {
-    let show = alone(&yard(""));
+    let presentation = alone(&yard(""));
     let place = Vec3::new(200.0, 0.0, 200.0);
     let [flat, warped] = [Warp::None, Warp::FishEye].map(|warp| {
-        draw(&show, warp, |view| {
+        draw(&presentation, warp, |view| {
             (view.centre, view.cars[0].position) =
                 (view.rally_world.projection.to_plane(place), place)
         })

@@ -33,7 +33,7 @@ fn there_are_eight_tracks_in_four_landscapes_whose_laps_take_25_to_45_seconds() 
     for (course, run) in maps_of(Mode::Rally).iter().map(shipped) {
         assert_eq!(course.laps, 3);
         assert_within(
-            f64::from(run.unwrap().finish_ms.unwrap()) / 3000.0,
+            f64::from(run.unwrap().solo().finish_ms.unwrap()) / 3000.0,
             25.0,
             45.0,
         );
@@ -58,13 +58,14 @@ fn a_new_player_reaches_the_podium_against_easy_rivals_and_not_against_hard_ones
             let mut race = Race::new(course, Setup::against(course, rivals, 0));
             driver::drive(
                 &mut race,
-                &mut *driver::follower(course, Skill::NEW_PLAYER, 0).unwrap(),
+                &mut [driver::follower(course, Skill::NEW_PLAYER, 0).unwrap()],
                 30_000,
                 |_| {},
             );
-            race.progress()
+            race.car(0)
+                .progress()
                 .finish_ms
-                .and(race.progress().place)
+                .and(race.car(0).progress().place)
                 .unwrap()
         });
         assert!(easy <= 3 && hard > 3, "{}: {easy}, {hard}", course.card.id);

@@ -24,7 +24,7 @@ use super::{car, field, moving, position, road, track};
 use crate::support::{build, kmh, maps_of, race, seeded, shipped, watch};
 
 fn throw(race: &mut Race, at: DVec3, velocity: DVec3, turn: DQuat) {
-    let mut car = race.get_mut::<Car>();
+    let mut car = race.car_mut::<Car>(0);
     (car.pose.position, car.velocity, car.pose.rotation) = (at, velocity, turn);
 }
 
@@ -171,7 +171,7 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
         let (mut race, mut rng, mut input) = (race(course), Rng::new(seed), Input::default());
         run[..rng.below(run.len() + 1)]
             .iter()
-            .for_each(|&input| race.step(input));
+            .for_each(|&input| race.step(&[input]));
         for _ in 0..3000 {
             if rng.chance(0.04) {
                 let pedals = Input::new(
@@ -185,8 +185,8 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
                     ..pedals
                 };
             }
-            race.step(input);
-            let (car, motion) = (car(&race), race.motion());
+            race.step(&[input]);
+            let (car, motion) = (car(&race), race.car(0).motion());
             let place = format_args!(
                 "{} with seed {seed} at {}",
                 course.card.id, car.pose.position
@@ -219,7 +219,7 @@ fn long_random_drives_end_in_no_nan_and_never_inside_a_solid() {
     maps_of(Mode::Stunt)
         .par_iter()
         .map(shipped)
-        .for_each(|(course, run)| thrash(&course, &run.unwrap().inputs, rounds));
+        .for_each(|(course, run)| thrash(&course, &run.unwrap().solo().inputs, rounds));
 }
 
 proptest! {

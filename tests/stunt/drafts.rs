@@ -52,7 +52,7 @@ impl Edit {
                 .steps
                 .insert(place % (road.steps.len() + 1), Step::Straight(metres)),
             (Self::RemoveStep(place), Some(road)) if place < road.steps.len() => {
-                drop(road.steps.remove(place))
+                _ = road.steps.remove(place)
             }
             (Self::RemovePiece(place), _) if place < pieces => drop(map.pieces.remove(place)),
             _ => {}

@@ -1,7 +1,7 @@
 //! Checkpoints, laps, times and respawns.
 
 use overdraw::{
-    scene::{Show, hud::Banner},
+    scene::{Presentation, hud::Banner},
     sim::{Setup, driver::Skill, stunt::car::Car},
 };
 
@@ -13,11 +13,11 @@ fn a_gate_crossed_between_ticks_still_counts_and_is_timed_to_the_millisecond() {
     for step in 0..10 {
         let mut race = moving(field("Accelerator", "Finish(at: (128.5, 0, 240))"), 350.0);
         let start = 1018.0 - 0.1 * f64::from(step);
-        race.get_mut::<Car>().pose.position.z = start;
+        race.car_mut::<Car>(0).pose.position.z = start;
         watch(&mut race, "0-1 boost", |_| ());
         let exact = (start - 960.25) / (350.0 / 3.6) * 1000.0;
         assert_within(
-            race.progress().finish_ms.unwrap().into(),
+            race.car(0).progress().finish_ms.unwrap().into(),
             exact - 1.0,
             exact + 1.0,
         );
@@ -32,12 +32,15 @@ fn a_finish_counts_only_after_every_checkpoint_so_there_and_back_works() {
     );
     watch(&mut race, "0-2.4 throttle", |_| ());
     assert_eq!(
-        (race.progress().splits_ms.len(), race.progress().finish_ms),
+        (
+            race.car(0).progress().splits_ms.len(),
+            race.car(0).progress().finish_ms
+        ),
         (2, None)
     );
     watch(&mut race, "0-9 brake", |_| ());
-    assert_eq!(race.progress().splits_ms.len(), 3);
-    assert!(race.progress().finish_ms.is_some());
+    assert_eq!(race.car(0).progress().splits_ms.len(), 3);
+    assert!(race.car(0).progress().finish_ms.is_some());
 }
 
 const OVAL: &str = "Stunt(laps: 2, size: (96, 8, 96), pieces: [Road(at: (20, 1, 60), steps: [
@@ -49,8 +52,8 @@ fn each_lap_needs_its_checkpoints_and_reversing_over_the_line_earns_none() {
     let course = build(OVAL);
     let run = follow(&course, Skill::GOOD, 0);
     assert_eq!(
-        (run.splits_ms.len(), run.finish_ms),
-        (4, run.splits_ms.last().copied())
+        (run.solo().splits_ms.len(), run.solo().finish_ms),
+        (4, run.solo().splits_ms.last().copied())
     );
     let mut race = race(&course);
     watch(
@@ -58,7 +61,7 @@ fn each_lap_needs_its_checkpoints_and_reversing_over_the_line_earns_none() {
         "0-1.4 throttle; 1.4-5 brake; 5-8 throttle",
         |_| (),
     );
-    assert_eq!(race.progress().laps, 0);
+    assert_eq!(race.car(0).progress().laps, 0);
 }
 
 #[test]
@@ -84,7 +87,7 @@ fn respawn_returns_to_the_last_gate_at_speed_or_on_a_second_press_at_rest() {
 fn a_respawn_costs_time_and_a_car_that_leaves_the_map_is_brought_back() {
     let course = build(SPRINT);
     let [clean, again] = ["0-9 throttle", "0-9 throttle; 1-1.1 respawn"]
-        .map(|script| record(&course, script).finish_ms.unwrap());
+        .map(|script| record(&course, script).solo().finish_ms.unwrap());
     assert_within(f64::from(again - clean), 999.0, 1001.0);
     assert!(
         watch(&mut field("Concrete", ""), "0-30 brake", position)
@@ -97,7 +100,7 @@ fn a_respawn_costs_time_and_a_car_that_leaves_the_map_is_brought_back() {
 fn a_car_that_falls_in_the_sea_is_put_back_on_the_road() {
     let mut race = race(&build(&SPRINT.replace("Stunt(", "Stunt(sea: true,")));
     let ticks = watch(&mut race, "0-4 brake", |race| {
-        (position(race).y, race.motion().jumped)
+        (position(race).y, race.car(0).motion().teleported)
     });
     assert!(
         ticks.iter().any(|&(_, jumped)| jumped) && ticks.iter().all(|&(height, _)| height > -1.0)
@@ -106,10 +109,10 @@ fn a_car_that_falls_in_the_sea_is_put_back_on_the_road() {
 
 fn banners(map: &str, script: &str) -> Vec<Banner> {
     let course = build(map);
-    let mut show = Show::new(&course, Setup::new(&course, 0));
+    let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
     let banner = |input| {
-        show.step(input);
-        show.scene(1.0).hud?.banner
+        presentation.step(&[input]);
+        presentation.scene(0, 1.0).hud?.banner
     };
     let mut banners: Vec<Banner> = inputs(script).into_iter().filter_map(banner).collect();
     banners.dedup();

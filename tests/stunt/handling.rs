@@ -84,7 +84,7 @@ fn a_dab_of_either_brake_starts_a_drift_that_holds_and_ends_on_counter_steer() {
 fn a_drift_is_tighter_than_grip_but_slower_round_a_sweeper() {
     let corner = |speed, script: &str| {
         let mut race = at(speed);
-        let paths = watch(&mut race, script, |race| race.motion().velocity);
+        let paths = watch(&mut race, script, |race| race.car(0).motion().velocity);
         let radius = paths[150].length() / (paths[150].angle_between(paths[149]) * 100.0);
         (kmh(&race), paths[150].length_squared() / radius)
     };
@@ -106,7 +106,7 @@ fn a_glancing_hit_keeps_85_percent_of_the_speed_and_never_spins_the_car() {
         (-14.9, 100.0),
     ] {
         let mut race = road("Straight(400)");
-        race.get_mut::<Car>().pose.rotation = DQuat::from_rotation_y(degrees.to_radians());
+        race.car_mut::<Car>(0).pose.rotation = DQuat::from_rotation_y(degrees.to_radians());
         let ticks = watch(&mut moving(race, speed), "0-2.5 throttle", |race| {
             (kmh(race), car(race))
         });
@@ -174,7 +174,7 @@ fn it_lands_level_from_a_straight_jump_and_settles_in_one_bounce() {
 fn it_falls_at_22_metres_a_second_squared_and_braking_there_stops_its_spin_and_slows_it() {
     let flight = |script| {
         let mut race = at(120.0);
-        let mut car = race.get_mut::<Car>();
+        let mut car = race.car_mut::<Car>(0);
         (car.pose.position.y, car.spin.x) = (100.0, 8.0);
         watch(&mut race, script, super::car)
     };
@@ -192,7 +192,7 @@ fn it_falls_at_22_metres_a_second_squared_and_braking_there_stops_its_spin_and_s
 #[test]
 fn a_car_on_its_roof_gets_back_on_its_wheels() {
     let mut race = at(0.0);
-    race.get_mut::<Car>().pose.rotation = DQuat::from_rotation_z(std::f64::consts::PI);
+    race.car_mut::<Car>(0).pose.rotation = DQuat::from_rotation_z(std::f64::consts::PI);
     watch(&mut race, "0-3.5 throttle", |_| ());
     assert!(car(&race).pose.up().y > 0.99 && kmh(&race) > 40.0);
 }

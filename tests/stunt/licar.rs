@@ -237,6 +237,6 @@ fn the_solver_finishes_the_seven_maps_that_can_be_driven_and_random_drives_stay_
         let course = original(name);
         let run = solve_for(&course, None, 1).expect(name);
         assert_eq!(run.verify(&course), Ok(()));
-        thrash(&course, &run.inputs, 20);
+        thrash(&course, &run.solo().inputs, 20);
     }
 }

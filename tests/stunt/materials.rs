@@ -1,7 +1,7 @@
 //! Each material, and roads that go upside down.
 
 use overdraw::{
-    scene::{Show, View},
+    scene::{Presentation, View},
     sim::{Race, Setup, driver::Skill},
 };
 
@@ -17,7 +17,8 @@ fn feel(ground: &str) -> (f64, f64, f64) {
     watch(&mut race, "0-1 throttle; 0-1 steer 1", |_| ());
     (
         speed,
-        race.motion()
+        race.car(0)
+            .motion()
             .velocity
             .angle_between(-bevy::math::DVec3::Z)
             .to_degrees(),
@@ -136,13 +137,13 @@ fn every_piece_of_road_can_be_driven_without_touching_a_rail_or_losing_much_spee
         let course = course_of(piece);
         let run = follow(&course, Skill::GOOD, 0);
         assert_eq!(
-            (run.finish_ms.is_some(), run.respawns()),
+            (run.solo().finish_ms.is_some(), run.solo().respawns),
             (true, 0),
             "{piece}"
         );
         let mut race = race(&course);
-        for &input in &run.inputs {
-            race.step(input);
+        for &input in &run.solo().inputs {
+            race.step(&[input]);
             assert!(
                 car(&race).knock.is_none_or(|knock| !knock.is_wall),
                 "{piece}"
@@ -155,15 +156,16 @@ fn every_piece_of_road_can_be_driven_without_touching_a_rail_or_losing_much_spee
 /// The least that the top of the picture points up, and the most that it turns in a tick.
 fn camera_roll(steps: &str) -> (f32, f32) {
     let course = course_of(steps);
-    let mut show = Show::new(&course, Setup::new(&course, 0));
+    let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
     let up = |input| {
-        show.step(input);
-        match show.scene(1.0).view {
+        presentation.step(&[input]);
+        match presentation.scene(0, 1.0).view {
             View::Stunt(view) => view.camera.up,
             _ => panic!("not a stunt map"),
         }
     };
     let ups: Vec<_> = follow(&course, Skill::GOOD, 0)
+        .solo()
         .inputs
         .into_iter()
         .map(up)

@@ -43,14 +43,14 @@ fn road(steps: &str) -> Race {
 
 fn moving(mut race: Race, kmh: f64) -> Race {
     let forward = car(&race).pose.forward();
-    race.get_mut::<Car>().velocity = forward * kmh / 3.6;
+    race.car_mut::<Car>(0).velocity = forward * kmh / 3.6;
     race
 }
 
 fn car(race: &Race) -> Car {
-    *race.get()
+    *race.car(0).get()
 }
 
 fn position(race: &Race) -> DVec3 {
-    race.motion().pose.position
+    race.car(0).motion().pose.position
 }

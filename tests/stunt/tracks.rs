@@ -13,7 +13,7 @@ use super::track;
 use crate::support::{build, follow, maps_of, record, shipped};
 
 fn medal(course: &Course, run: &Replay) -> Option<Medal> {
-    course.card.medal_for(run.finish_ms?)
+    course.card.medal_for(run.solo().finish_ms?)
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn there_are_twelve_tracks_and_the_route_follower_finishes_each() {
     maps.par_iter().map(shipped).for_each(|(course, authors)| {
         let run = follow(&course, Skill::GOOD, 0);
         assert!(
-            run.respawns() == 0 && medal(&course, &run) >= Some(Medal::Silver),
+            run.solo().respawns == 0 && medal(&course, &run) >= Some(Medal::Silver),
             "{}",
             course.card.id
         );
@@ -112,9 +112,9 @@ fn the_solver_finds_a_way_with_no_route_shortens_it_and_mends_it_when_the_map_ch
         solve_for(&course, None, 500).unwrap(),
     );
     assert_eq!(shortened.verify(&course), Ok(()));
-    assert!(shortened.finish_ms < first.finish_ms);
+    assert!(shortened.solo().finish_ms < first.solo().finish_ms);
     let changed = maze(22);
-    assert_eq!(shortened.rerun(&changed).finish_ms, None);
+    assert_eq!(shortened.rerun(&changed).solo().finish_ms, None);
     assert_eq!(
         solve_for(&changed, Some(&shortened), 1)
             .unwrap()

@@ -22,8 +22,11 @@ use super::{
 use crate::{
     content::{Error, Result, Source, map::MapId},
     render::Renderer,
-    scene::{Show, camera::Camera, timeline::Timeline},
-    sim::{Race, replay::Replay},
+    scene::{Presentation, camera::Camera, timeline::Timeline},
+    sim::{
+        Race,
+        replay::{Recorder, Replay},
+    },
     world::Course,
 };
 
@@ -142,7 +145,7 @@ fn measure(
     let first_frame_ms = playback.time_first_frame();
     let frames = Samples::collect(FRAME_BUDGET, || playback.time_frames());
 
-    let restart_ms = time_ms(|| Show::new(&course, run.setup.clone()));
+    let restart_ms = time_ms(|| Presentation::new(&course, run.setup.clone()));
     let seek_ms = slowest_seek_ms(&course, &run);
     let breakdown = if options.brief {
         Breakdown::default()
@@ -167,8 +170,8 @@ fn median_tick_us(course: &Arc<Course>, run: &Replay) -> f64 {
     let races = Samples::collect(OTHER_BUDGET, || {
         let mut race = Race::new(course, run.setup.clone());
         let simulate = || {
-            for &input in &run.inputs {
-                race.step(input);
+            for tick in 0..run.ticks() {
+                race.step(&run.inputs_at(tick));
             }
         };
         [time_ms(simulate)]
@@ -179,11 +182,14 @@ fn median_tick_us(course: &Arc<Course>, run: &Replay) -> f64 {
 /// Seeks from the end to the start, so that each seek has to restore a keyframe.
 fn slowest_seek_ms(course: &Arc<Course>, run: &Replay) -> f64 {
     let mut timeline = Timeline::survey(course, run, Vec::new());
-    let mut show = Show::new(course, run.setup.clone());
+    let mut presentation = Presentation::new(course, run.setup.clone());
+    let recording = Recorder::resume(run);
     let mut slowest: f64 = 0.0;
     for step in (1..=SEEKS).rev() {
         let tick = run.ticks() / SEEKS * step;
-        slowest = slowest.max(time_ms(|| timeline.seek(&mut show, &run.inputs, tick)));
+        slowest = slowest.max(time_ms(|| {
+            timeline.seek(&mut presentation, &recording, tick)
+        }));
     }
     slowest
 }

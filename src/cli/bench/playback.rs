@@ -7,7 +7,7 @@ use crate::{
     cli::values::Size,
     content::{image::Image, map::Mode},
     render::{Renderer, probe::Counts},
-    scene::{Scene, Show, camera::Camera},
+    scene::{Presentation, Scene, camera::Camera},
     sim::{TICKS_PER_SECOND, replay::Replay},
     world::Course,
 };
@@ -171,18 +171,18 @@ impl<'a> Playback<'a> {
         moments: Moments,
         mut draw: impl FnMut(&mut Renderer, &Scene, &mut Image),
     ) -> Vec<f64> {
-        let mut show = Show::new(self.course, self.run.setup.clone());
+        let mut presentation = Presentation::new(self.course, self.run.setup.clone());
         let mut times = Vec::new();
         for index in 0..moments.count {
-            show.play_to(self.run, moments.place(index, self.run.ticks()));
+            presentation.play_to(self.run, moments.place(index, self.run.ticks()));
             if let Some(cameras) = self.cameras {
                 let camera = moments.place(index, cameras.len() as u32);
-                show.camera = Some(cameras[camera as usize]);
+                presentation.camera = Some(cameras[camera as usize]);
             }
 
             times.push(time_ms(|| {
-                let mut scene = show.scene(1.0);
-                if let Some(camera) = show.camera {
+                let mut scene = presentation.scene(0, 1.0);
+                if let Some(camera) = presentation.camera {
                     put_car_before(&mut scene, camera);
                 }
                 draw(&mut self.renderer, &scene, &mut self.frame);

@@ -81,26 +81,12 @@ fn check_each(context: &Context, folder: &str, ending: &str, check: Check) {
 
 /// Which kind of asset a file is, by the type that it starts with or the folder that it is in.
 pub fn kind_of(path: &Path, source: &Source) -> Option<&'static AssetKind> {
-    let type_name = type_name(source);
+    let type_name = source.root_name();
     let path = path::absolute(path).unwrap_or_default();
     let folder_name = path.parent().and_then(Path::file_name);
     KINDS.iter().find(|kind| {
         type_name.ends_with(kind.type_suffix) || Path::new(kind.folder).file_name() == folder_name
     })
-}
-
-/// The type that a RON file starts with, after any comments and attributes. It is empty if the file names none.
-fn type_name(source: &Source) -> String {
-    /// How each thing that may come before the type starts and ends.
-    const PREAMBLE: [[&str; 2]; 3] = [["//", "\n"], ["/*", "*/"], ["#!", "]"]];
-
-    let text = source.text();
-    let mut rest = text.trim_start();
-    while let Some([_, end]) = PREAMBLE.iter().find(|[start, _]| rest.starts_with(start)) {
-        let (_, after) = rest.split_once(end).unwrap_or_default();
-        rest = after.trim_start();
-    }
-    rest.chars().take_while(char::is_ascii_alphabetic).collect()
 }
 
 fn parse<T: Asset>(context: &Context, source: &Source) -> Result<()> {
@@ -116,7 +102,7 @@ fn check_tune(_: &Context, source: &Source) -> Result<()> {
 }
 
 fn check_tuning(context: &Context, source: &Source) -> Result<()> {
-    match &*type_name(source) {
+    match &*source.root_name() {
         "CarTuning" => parse::<planar::Tuning>(context, source),
         "HighwayTuning" => parse::<highway::tuning::Tuning>(context, source),
         _ => parse::<stunt::tuning::Tuning>(context, source),

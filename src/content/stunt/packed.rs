@@ -23,6 +23,7 @@ pub const FORMAT: Format = Format {
     noun: "packed map",
     magic: *b"ODMP",
     version: 1,
+    max_body_mib: 16,
 };
 
 /// A single block is one byte in each column: its steps in x, y and z, then its shape, material and transform.
@@ -104,7 +105,7 @@ fn decode(row: Row, previous: Cell, grid_size: [i32; 3]) -> Option<Blocks> {
 }
 
 pub fn unpack(source: &Source) -> Result<Map> {
-    let mut packed: Packed = FORMAT.open(source)?;
+    let mut packed: Packed = FORMAT.unseal(source)?.decode()?;
     for column in &mut packed.columns {
         *column = inflate(source, column)?;
     }

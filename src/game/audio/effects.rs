@@ -136,7 +136,7 @@ fn play_loops(
         playback.gain = 0.0;
     }
 
-    for voice in &Mix::of(&session.show).loops {
+    for voice in &Mix::of(&session.show, 0).loops {
         let key = LoopKey(voice.key());
         if let Some((_, mut playback)) = loops.iter_mut().find(|(other, _)| **other == key) {
             follow(&mut playback, voice);

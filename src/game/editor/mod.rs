@@ -270,7 +270,7 @@ impl Editor {
             });
             game.notices.report(archived);
         }
-        if let (None, Some(time_ms)) = (game.session.taint, run.finish_ms) {
+        if let (None, Some(time_ms)) = (game.session.taint, run.solo().finish_ms) {
             let medals = Medals::from_good_run(Measure::Time, time_ms.into());
             self.question = Some(Question::Medals(medals));
             self.add_proof(run.clone(), Prover::Author);
@@ -286,7 +286,7 @@ impl Editor {
                 "The solver found no way to the finish in {SOLVER_SECONDS} s."
             ));
         };
-        let time = Measure::Time.show(run.finish_ms.unwrap_or_default());
+        let time = Measure::Time.show(run.solo().finish_ms.unwrap_or_default());
         self.add_proof(run.into(), Prover::Solver);
         let sequel = match self.valid_proof().map(|proof| proof.prover) {
             Some(Prover::Author) => "The author's run stays.",

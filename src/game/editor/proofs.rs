@@ -34,7 +34,7 @@ impl Proof {
     /// `None` for a run that did not finish.
     fn new(run: Arc<Replay>, prover: Prover) -> Option<Self> {
         Some(Self {
-            time_ms: run.finish_ms?,
+            time_ms: run.solo().finish_ms?,
             run,
             prover,
         })
@@ -126,7 +126,7 @@ pub fn publish(
                 old.fingerprints == run.fingerprints && old.physics_version == run.physics_version
             })
             .and_then(|old| match last_published {
-                Some(last) if last.run.inputs == old.inputs => Some(last.clone()),
+                Some(last) if last.run.solo().inputs == old.solo().inputs => Some(last.clone()),
                 _ => Proof::new(old.into(), Prover::Author),
             });
         if old_proof.is_some_and(|old| old.rank() <= proof.rank()) {

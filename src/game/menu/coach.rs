@@ -33,7 +33,7 @@ impl Coach {
                 key(Action::Restart)
             )),
             _ if !game.player.career.is_taught => {
-                self.teach(*race.get(), game.time.delta_secs(), key)
+                self.teach(race.car(0).input(), game.time.delta_secs(), key)
             }
             _ if race.tick() > HINT_TICKS
                 || game.player.career.medal(&race.course.card.id).is_some() =>

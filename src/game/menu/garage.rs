@@ -32,7 +32,7 @@ pub fn show(board: &mut Board, game: &mut Game, cursor: &mut Cursor) {
             .map_or(game.session.loaded.map.clone(), ToString::to_string);
         game.visit(map, Purpose::Backdrop);
     }
-    let car = game.session.show.race.motion().pose.position;
+    let car = game.session.show.race.car(0).motion().pose.position;
     let orbit = Orbit {
         heading: 0.4 * game.time.elapsed_secs_f64(),
         pitch: 0.32,

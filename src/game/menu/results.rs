@@ -28,7 +28,7 @@ pub fn show(board: &mut Board, game: &mut Game) {
     };
     let Verdict { run, card, .. } = &*verdict;
     board.is_live &= game.session.ticks_since_end > DEAF_TICKS;
-    let ending = game.session.show.ending();
+    let ending = game.session.show.ending(0);
     board.panel(440.0, ending.map_or(&card.title, |(title, _)| title));
     let line = |y: f32, size: f32, colour: Color32, text: &str| {
         board.write(pos2(SIZE.x / 2.0, y), Align::Center, size, colour, text)
@@ -91,7 +91,7 @@ pub fn show(board: &mut Board, game: &mut Game) {
     {
         line(260.0 + 11.0 * size * row as f32, size, ink, text);
     }
-    let has_splits = card.measure == Measure::Time && run.splits_ms.len() > 1;
+    let has_splits = card.measure == Measure::Time && run.solo().splits_ms.len() > 1;
     if has_splits {
         splits(board, run, best, game.session.course().gates.len());
     }
@@ -112,12 +112,14 @@ pub fn show(board: &mut Board, game: &mut Game) {
 
 /// Of a long race, only each lap's, and of those only the last few.
 fn splits(board: &Board, run: &Replay, best: Option<&Replay>, gates: usize) {
-    let every = if run.splits_ms.len() > MOST_SPLITS && gates < run.splits_ms.len() {
+    let every = if run.solo().splits_ms.len() > MOST_SPLITS && gates < run.solo().splits_ms.len() {
         gates
     } else {
         1
     };
-    let shown: Vec<usize> = (every - 1..run.splits_ms.len()).step_by(every).collect();
+    let shown: Vec<usize> = (every - 1..run.solo().splits_ms.len())
+        .step_by(every)
+        .collect();
     board.write(pos2(120.0, 116.0), Align::Min, 1.0, AMBER, "SPLITS");
     board.write(
         pos2(310.0, 116.0),
@@ -130,8 +132,8 @@ fn splits(board: &Board, run: &Replay, best: Option<&Replay>, gates: usize) {
         .iter()
         .enumerate()
     {
-        let (y, time_ms) = (133.0 + 15.0 * row as f32, run.splits_ms[split]);
-        let name = if split + 1 == run.splits_ms.len() && run.finish_ms.is_some() {
+        let (y, time_ms) = (133.0 + 15.0 * row as f32, run.solo().splits_ms[split]);
+        let name = if split + 1 == run.solo().splits_ms.len() && run.solo().finish_ms.is_some() {
             "FINISH".into()
         } else {
             format!(
@@ -148,7 +150,7 @@ fn splits(board: &Board, run: &Replay, best: Option<&Replay>, gates: usize) {
             WHITE,
             &Measure::Time.show(time_ms).to_string(),
         );
-        if let Some(&theirs) = best.and_then(|best| best.splits_ms.get(split)) {
+        if let Some(&theirs) = best.and_then(|best| best.solo().splits_ms.get(split)) {
             let gap = Measure::Time.show_difference(time_ms, theirs).to_string();
             board.write(
                 pos2(310.0, y),

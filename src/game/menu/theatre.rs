@@ -51,16 +51,16 @@ pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
         (KMH, "KM/H")
     };
     // The finish falls within the last tick, so that tick ends after it.
-    let whole_ms = run.finish_ms.unwrap_or(run.ticks() * 10);
+    let whole_ms = run.solo().finish_ms.unwrap_or(run.ticks() * 10);
     let now = Measure::Time.show(whole_ms.min(session.tick() * 10));
     let whole = Measure::Time.show(whole_ms);
     let status = format!(
         "{now} / {whole}   {speed}   {:.0} {unit}{}",
-        session.show.race.motion().velocity.length() * amount,
+        session.show.race.car(0).motion().velocity.length() * amount,
         if run.is_helped { "   PRACTICE" } else { "" }
     );
     board.write(pos2(16.0, 303.0), Align::Min, 1.0, WHITE, &status);
-    inputs(board, *session.show.race.get());
+    inputs(board, session.show.race.car(0).input());
     let shot = if theatre.shot == Shot::Bonnet && mode == crate::content::map::Mode::Rally {
         "CLOSE".into()
     } else {
@@ -138,7 +138,7 @@ pub fn show(board: &mut Board, game: &mut Game, theatre: &mut Theatre) {
 
 /// How the race stands.
 fn caption(board: &Board, session: &Session, has_hints: bool) {
-    let (course, progress) = (session.course(), session.show.race.progress());
+    let (course, progress) = (session.course(), session.show.race.car(0).progress());
     let facts = [
         Some(board.clipped(&course.card.title, 1.0, 160.0)),
         progress
@@ -203,7 +203,7 @@ fn timeline(board: &mut Board, session: &mut Session) -> bool {
     for &time_ms in session
         .watching
         .iter()
-        .flat_map(|run| run.splits_ms.iter().take(200))
+        .flat_map(|run| run.solo().splits_ms.iter().take(200))
     {
         board.fill(
             area(

@@ -76,7 +76,7 @@ fn obey_buttons(mut game: Game) {
     if *game.screen == Screen::Race {
         // The menu that opens in this frame must not see the press that opened it.
         let presses = game.presses.take();
-        game.session.show.bonnet_camera ^= presses.camera;
+        game.session.show.bonnet_cameras[0] ^= presses.camera;
         match (presses.pause, game.lobby.0) {
             (true, Screen::Editor) => game.leave(),
             (true, _) => *game.screen = Screen::Paused,

@@ -7,7 +7,7 @@ use crate::{
     content::{map::Card, medals::Medal},
     game::{Game, Screen, loading::BEST, session::Taint},
     scene::Ghost,
-    sim::{pack::CARS, planar::cars, progress::Progress, replay::Replay},
+    sim::{pack::CARS, replay::Replay},
     store::runs,
 };
 
@@ -55,9 +55,7 @@ pub(super) fn judge(mut game: Game) {
         award: medal
             .map(|medal| Award::of(medal, &session.loaded, &game.player, &game.shelf.campaign)),
         prizes: Vec::new(),
-        places: cars(race)
-            .filter_map(|(car, _)| race.world.get::<Progress>(car)?.place)
-            .collect(),
+        places: race.cars().filter_map(|car| car.progress().place).collect(),
     };
 
     keep_run(&mut game, &mut verdict);
@@ -76,7 +74,7 @@ fn keep_run(game: &mut Game, verdict: &mut Verdict) {
         return;
     };
     let best_by_any_route = records.best(&course).ok().flatten();
-    let best_on_route = records.on_route(&course, &run.route).ok().flatten();
+    let best_on_route = records.on_route(&course, &run.solo().route).ok().flatten();
     verdict.best_before = best_on_route.map(Arc::new);
     if verdict.taint.is_none() {
         let offered = records.offer(&course, run);

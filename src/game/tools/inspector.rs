@@ -15,10 +15,12 @@ use crate::{
     scene::sketch::Sketch,
     sim::{
         Motion, Race,
-        city::taxi::Life,
-        highway::{journey::Journey, traffic::Traffic},
+        city::{self, people::Person},
+        highway::{self, journey::Journey},
         planar::lift,
-        progress::GateNumber,
+        progress::RaceGate,
+        rally::LooseProp,
+        state::{Id, Slot},
     },
     world::Terrain,
 };
@@ -43,42 +45,45 @@ pub enum Selection {
     #[default]
     Player,
     Entity(Entity),
-    /// A car of a city's traffic, by its number.
-    Vehicle(usize),
+
     Block(IVec3),
 }
 
 /// All that can be clicked but blocks, and where each is.
 fn places(race: &Race) -> impl Iterator<Item = (Selection, DVec3)> {
-    let entities = race.world.iter_entities().filter_map(|entity| {
-        let traffic = || {
-            entity
-                .get::<Traffic>()?
-                .0
-                .zip(race.world.get::<Journey>(race.player))
-                .map(|(vehicle, journey)| DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres))
-        };
-        let car = entity
-            .get::<Motion>()
-            .map(|motion| motion.pose.position)
-            .or_else(traffic)
-            .map(|at| at + DVec3::Y * 0.5);
-        let gate = entity
-            .get::<GateNumber>()
-            .map(|GateNumber { gate, .. }| gate.centre.with_y(gate.centre.y.max(2.0)));
-        Some((Selection::Entity(entity.id()), car.or(gate)?))
-    });
-    let vehicles = race
-        .world
-        .get::<Life>(race.player)
-        .into_iter()
-        .flat_map(|life| life.vehicles.iter().enumerate());
-    entities.chain(vehicles.map(|(number, vehicle)| {
-        (
-            Selection::Vehicle(number),
-            lift(vehicle.position) + DVec3::Y * 0.7,
+    race.world
+        .iter_entities()
+        .filter_map(|entity| Some((Selection::Entity(entity.id()), middle_of(race, entity)?)))
+}
+
+fn middle_of(race: &Race, entity: EntityRef) -> Option<DVec3> {
+    if let Some(RaceGate { gate, .. }) = entity.get() {
+        return Some(gate.centre.with_y(gate.centre.y.max(2.0)));
+    }
+    let foot = if let Some(motion) = entity.get::<Motion>() {
+        motion.pose.position
+    } else if let Some(Slot(Some(vehicle))) = entity.get::<Slot<highway::traffic::Vehicle>>() {
+        DVec3::new(
+            vehicle.offset(race.car(0).get::<Journey>()),
+            0.0,
+            -vehicle.metres,
         )
-    }))
+    } else if let Some(Slot(Some(vehicle))) = entity.get::<Slot<city::traffic::Vehicle>>() {
+        lift(vehicle.position)
+    } else if let Some(Slot(Some(person))) = entity.get::<Slot<Person>>() {
+        lift(person.position)
+    } else {
+        let prop = entity.get::<LooseProp>()?;
+        lift(prop.position).with_y(prop.height)
+    };
+    Some(foot + DVec3::Y * 0.5)
+}
+
+fn name_of(entity: EntityRef) -> Option<String> {
+    match entity.get::<Id>() {
+        Some(id) => Some(id.to_string()),
+        None => entity.get::<Name>().map(Name::to_string),
+    }
 }
 
 impl Selection {
@@ -145,6 +150,11 @@ fn inspect(world: &mut World) {
     let mut selection = *world.resource::<Selection>();
     body(&context, |ui| {
         let mut session = world.resource_mut::<Session>();
+        session
+            .show
+            .race
+            .state
+            .add_to_inspector(&mut registry.write());
         session.show.race.world.insert_resource(registry);
         if edits(&mut session.show.race, |race| {
             race_ui(ui, race, &mut selection)
@@ -175,7 +185,7 @@ fn race_ui(ui: &mut egui::Ui, race: &mut Race, selection: &mut Selection) {
     let mut named: Vec<_> = race
         .world
         .iter_entities()
-        .filter_map(|entity| Some((entity.id(), entity.get::<Name>()?.to_string())))
+        .filter_map(|entity| Some((entity.id(), name_of(entity)?)))
         .collect();
     named.sort_by_key(|(entity, _)| entity.index());
     egui::ScrollArea::vertical()
@@ -191,9 +201,14 @@ fn race_ui(ui: &mut egui::Ui, race: &mut Race, selection: &mut Selection) {
             });
         });
     ui.separator();
-    let registry = race.world.resource::<AppTypeRegistry>().clone();
+
     match (*selection, &race.course.terrain) {
-        (Selection::Entity(entity), _) if race.world.get::<Name>(entity).is_some() => {
+        (Selection::Entity(entity), _)
+            if race
+                .world
+                .get_entity(entity)
+                .is_ok_and(|entity| name_of(entity).is_some()) =>
+        {
             bevy_inspector::ui_for_entity(&mut race.world, entity, ui)
         }
         (Selection::Block(cell), Terrain::Stunt(track))
@@ -203,17 +218,7 @@ fn race_ui(ui: &mut egui::Ui, race: &mut Race, selection: &mut Selection) {
                 "The block at {cell}, which is the map's and not the race's:\n{block:#?}"
             ));
         }
-        (Selection::Vehicle(number), _)
-            if let Some(mut life) = race.world.get_mut::<Life>(race.player) =>
-        {
-            let vehicle = life.bypass_change_detection().vehicles.get_mut(number);
-            if vehicle.is_some_and(|vehicle| {
-                bevy_inspector_egui::reflect_inspector::ui_for_value(vehicle, ui, &registry.read())
-            }) {
-                life.set_changed();
-            }
-        }
-        _ => *selection = Selection::Entity(race.player),
+        _ => *selection = Selection::Entity(race.car(0).entity),
     }
     ui.collapsing("The race's resources", |ui| {
         bevy_inspector::ui_for_resources(&mut race.world, ui)

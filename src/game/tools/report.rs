@@ -108,18 +108,18 @@ fn update_crash_context(
         return;
     };
     let size = [canvas.frame.width, canvas.frame.height];
-    let inputs = &session.inputs()[..session.tick() as usize];
 
     if let Some(PendingReport { report, .. }) = &mut *pending
         && Arc::ptr_eq(&report.course, session.course())
         && report.setup == session.show.race.setup
         && !player.is_changed()
-        && !inputs.is_empty()
+        && session.tick() > 0
     {
         // A rewind leaves fewer inputs than the report has.
-        report.inputs.truncate(inputs.len());
-        let new_inputs = &inputs[report.inputs.len()..];
-        report.inputs.extend_from_slice(new_inputs);
+        for (known, inputs) in report.inputs.iter_mut().zip(session.inputs_so_far()) {
+            known.truncate(inputs.len());
+            known.extend_from_slice(&inputs[known.len()..]);
+        }
         report.size = size;
         return;
     }
@@ -129,7 +129,7 @@ fn update_crash_context(
             map: absolute_map_name(&session.loaded.map),
             course: session.course().clone(),
             setup: session.show.race.setup.clone(),
-            inputs: inputs.to_vec(),
+            inputs: session.inputs_so_far().map(<[_]>::to_vec).collect(),
             settings: player.settings.clone(),
             size,
         },

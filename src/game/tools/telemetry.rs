@@ -47,11 +47,11 @@ pub struct Telemetry {
     ghost: (Option<Arc<Replay>>, Job<Vec<Sample>>, Vec<Sample>),
 }
 
-fn measure(course: Arc<Course>, setup: Setup, mut inputs: Vec<Input>) -> Job<Vec<Sample>> {
+fn measure(course: Arc<Course>, setup: Setup, mut inputs: Vec<Vec<Input>>) -> Job<Vec<Sample>> {
     Job::start(move || {
-        let (mut samples, ticks) = (Vec::new(), inputs.len() as u32);
+        let (mut samples, ticks) = (Vec::new(), inputs[0].len() as u32);
         drive(&mut Race::new(&course, setup), &mut inputs, ticks, |race| {
-            samples.push(Sample::of(race))
+            samples.push(Sample::of(race.car(0)))
         });
         samples
     })
@@ -60,7 +60,7 @@ fn measure(course: Arc<Course>, setup: Setup, mut inputs: Vec<Input>) -> Job<Vec
 impl Telemetry {
     /// Call in each frame that it shows.
     pub fn follow(&mut self, session: &Session) {
-        let now = Sample::of(&session.show.race);
+        let now = Sample::of(session.show.race.car(0));
         if let Some(past) = self.past.finished() {
             self.own.splice(
                 ..self
@@ -76,7 +76,7 @@ impl Telemetry {
             self.past = measure(
                 session.course().clone(),
                 session.show.race.setup.clone(),
-                session.inputs()[..session.tick() as usize].to_vec(),
+                session.inputs_so_far().map(<[_]>::to_vec).collect(),
             );
         }
         self.own.push(now);
@@ -93,7 +93,7 @@ impl Telemetry {
                 measure(
                     session.course().clone(),
                     run.setup.clone(),
-                    run.inputs.clone(),
+                    run.seats.iter().map(|seat| seat.inputs.clone()).collect(),
                 )
             });
         }

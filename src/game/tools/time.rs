@@ -57,7 +57,7 @@ fn work(
         orbit.steer(&game);
         // It keeps with the car while time runs, and stays put while ticks are stepped.
         if !game.session.is_held {
-            let motion = game.session.show.race.motion();
+            let motion = game.session.show.race.car(0).motion();
             *origin = motion.from.lerp(motion.pose.position, game.session.share());
         }
         game.session.show.camera = Some(orbit.camera(*origin));
@@ -104,7 +104,7 @@ impl Clockwork {
                 self.camera = is_free.then(|| {
                     (
                         Orbit::of_car(session.course().card.id.mode),
-                        session.show.race.motion().pose.position,
+                        session.show.race.car(0).motion().pose.position,
                     )
                 });
                 (session.show.camera, session.show.freezes_culling) = (None, is_free);

@@ -6,7 +6,7 @@ use super::{AMBER, CYAN, GREEN, RED, WHITE};
 use crate::{
     render::text::{Pen, TextStyle},
     scene::hud::{Banner, Hud},
-    sim::city::fares::News,
+    sim::city::fares::FareEvent,
 };
 
 /// How far down the frame a banner is: usually, and when it would cover the car there.
@@ -59,22 +59,30 @@ fn draw_warning(pen: &mut Pen, anchor: Vec2, warning: &str, advice: &str) {
     );
 }
 
-fn draw_taxi_news(pen: &mut Pen, anchor: Vec2, news: News) {
+fn draw_taxi_news(pen: &mut Pen, anchor: Vec2, news: FareEvent) {
     let large = |colour| TextStyle::centred(3.0, colour);
     let small = |colour| TextStyle::centred(2.0, colour);
 
     match news {
-        News::Aboard => pen.write(anchor, large(CYAN), "GO, GO, GO!"),
-        News::Delivered(dollars, 0) => pen.write(anchor, large(GREEN), format_args!("+${dollars}")),
-        News::Delivered(dollars, seconds) => {
+        FareEvent::Aboard => pen.write(anchor, large(CYAN), "GO, GO, GO!"),
+        FareEvent::Delivered {
+            dollars,
+            bonus_seconds: 0,
+        } => pen.write(anchor, large(GREEN), format_args!("+${dollars}")),
+        FareEvent::Delivered {
+            dollars,
+            bonus_seconds: seconds,
+        } => {
             pen.write(
                 anchor,
                 large(GREEN),
                 format_args!("+${dollars}  +{seconds} SEC"),
             );
         }
-        News::Tip(dollars) => pen.write(anchor, small(AMBER), format_args!("TIP +${dollars}")),
-        News::ChainBroken => pen.write(anchor, small(RED), "CHAIN BROKEN"),
-        News::Left => pen.write(anchor, large(RED), "TOO SLOW"),
+        FareEvent::Tip { dollars } => {
+            pen.write(anchor, small(AMBER), format_args!("TIP +${dollars}"))
+        }
+        FareEvent::ChainBroken => pen.write(anchor, small(RED), "CHAIN BROKEN"),
+        FareEvent::Left => pen.write(anchor, large(RED), "TOO SLOW"),
     }
 }

@@ -123,7 +123,7 @@ impl ListBuilder<'_> {
     /// Cones and bales are drawn as cars that have no livery to tint.
     fn add_loose_props(&mut self) {
         let view = self.view;
-        for (prop, state) in view.rally_world.loose.iter().zip(view.loose) {
+        for (prop, state) in view.rally_world.loose.iter().zip(view.loose()) {
             // They tumble through many angles, so they turn in coarser steps than cars do.
             let turn = [state.heading, state.tilt, 0.0]
                 .map(|angle| (angle / FRAC_PI_8).round() * FRAC_PI_8);

@@ -7,9 +7,9 @@ use crate::{
     content::Colour,
     scene::guide::{Guide, outline},
     sim::{
-        Race, TICKS_PER_SECOND,
-        city::fares::Cab,
-        planar::{Car, cars},
+        CarRef, TICKS_PER_SECOND,
+        city::fares::{Cab, WaitingFares},
+        planar::Car,
     },
     world::city::{
         Game, Rank, Town,
@@ -39,27 +39,31 @@ pub fn chart(town: &Town) -> Vec<[Vec2; 2]> {
 }
 
 impl<'a> Guide<'a> {
-    pub fn of_town(race: &Race, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
+    pub fn of_town(own: CarRef, town: &'a Town, chart: &'a [[Vec2; 2]], looking: DVec2) -> Self {
         let mut guide = Self::new(chart);
-        let at = race.get::<Car>().position;
-        guide.dots.extend(
-            cars(race)
-                .skip(1)
-                .map(|(_, car)| (on_chart(town, car.position), Colour::hex(0xff6454), 3.0)),
-        );
+        let at = own.get::<Car>().position;
+        guide.dots.extend(own.others().map(|car| {
+            (
+                on_chart(town, car.get::<Car>().position),
+                Colour::hex(0xff6454),
+                3.0,
+            )
+        }));
         if let Game::Taxi(rank) = &town.game {
             guide.target = rank
                 .shift
                 .map(|[_, target]| target)
-                .filter(|&target| race.progress().score < Some(1000 * target));
-            guide.lead(race.get(), at, looking, town, rank);
+                .filter(|&target| own.progress().score < Some(1000 * target));
+            guide.lead(own, at, looking, town, rank);
         }
         guide.dots.push((on_chart(town, at), Colour::WHITE, 4.0));
         guide
     }
 
-    fn lead(&mut self, cab: &Cab, at: DVec2, looking: DVec2, town: &'a Town, rank: &'a Rank) {
-        let goal = cab.goal(rank, at);
+    fn lead(&mut self, own: CarRef, at: DVec2, looking: DVec2, town: &'a Town, rank: &'a Rank) {
+        let cab: &Cab = own.get();
+        let waiting = own.race.world.resource::<WaitingFares>();
+        let goal = cab.goal(waiting, rank, at);
         // Turning round costs about as much as this many metres.
         let cost =
             |heading: &DVec2| rank.streets.metres(at, *heading, goal) - 20.0 * heading.dot(looking);
@@ -81,8 +85,8 @@ impl<'a> Guide<'a> {
                 )
             },
         );
-        let colour = cab
-            .waiting
+        let colour = waiting
+            .fares
             .iter()
             .find(|fare| cab.ride.is_none() && fare.stop == goal)
             .map_or(GOAL_COLOUR, |fare| FARE_COLOURS[fare.length_class()]);
@@ -99,7 +103,7 @@ impl<'a> Guide<'a> {
         });
         match cab.ride {
             Some(_) => self.dots.push((on_chart(town, goal), GOAL_COLOUR, 5.0)),
-            None => self.dots.extend(cab.waiting.iter().map(|fare| {
+            None => self.dots.extend(waiting.fares.iter().map(|fare| {
                 (
                     on_chart(town, fare.stop),
                     FARE_COLOURS[fare.length_class()],

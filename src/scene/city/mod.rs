@@ -11,16 +11,16 @@ use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use super::{
     Moment,
     guide::Guide,
-    hud::{Banner, Hud},
+    hud::Banner,
     marshal::Marshal,
     particles::{CLIPPINGS, DUST, FLAME, FROST, Particles, SMOKE, SPARK},
 };
 use crate::{
     content::{Colour, planar::Ground},
     sim::{
-        Input, Motion, Race, TICK_SECONDS,
-        city::fares::Cab,
-        planar::{Car, cars, forward, heading_of, lift},
+        CarRef, Input, Motion, TICK_SECONDS,
+        events::EventKind,
+        planar::{Car, forward, heading_of, lift},
     },
     world::{
         city::{
@@ -152,13 +152,13 @@ pub(super) struct Director {
 }
 
 impl Director {
-    pub fn new(race: &Race, town: &Arc<Town>) -> Self {
+    pub fn new(own: CarRef, town: &Arc<Town>) -> Self {
         let marshal = if let Game::Karts(route) = &town.game {
-            Some(Marshal::new(race, route))
+            Some(Marshal::new(own, route))
         } else {
             None
         };
-        let cameras = [(race.get::<Car>().heading, behind(town)); 2];
+        let cameras = [(own.get::<Car>().heading, behind(town)); 2];
         let skids = VecDeque::with_capacity(MAX_SKIDS);
         let mut director = Self {
             town: town.clone(),
@@ -170,27 +170,41 @@ impl Director {
             news: None,
             chart: guide::chart(town),
         };
-        director.cameras = [director.next_camera(race.get(), true); 2];
+        director.cameras = [director.next_camera(own.get(), true); 2];
         director
     }
 
+    /// Keeps what it knows of its own course, and takes all that has a history from `old`.
+    pub fn take_over(&mut self, old: &Self, own: CarRef) {
+        if let (Some(marshal), Some(old), Game::Karts(route)) =
+            (&mut self.marshal, &old.marshal, &self.town.game)
+        {
+            marshal.take_over(old, own, route);
+        }
+        *self = Self {
+            town: self.town.clone(),
+            marshal: self.marshal.take(),
+            chart: std::mem::take(&mut self.chart),
+            ..old.clone()
+        };
+    }
+
     /// Returns the car's top speed in km/h, and any announcement.
-    pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
-        let (car, jumped): (&Car, _) = (race.get(), race.motion().jumped);
+    pub fn follow(&mut self, own: CarRef) -> (f64, Option<Banner>) {
+        let (car, jumped): (&Car, _) = (own.get(), own.motion().teleported);
         let camera = self.next_camera(car, jumped);
         self.cameras = [if jumped { camera } else { self.cameras[1] }, camera];
-        self.throw_up(car, *race.get(), race.tick());
+        self.throw_up(car, *own.get(), own.race.tick());
         self.news = self
             .news
             .and_then(|(banner, ticks)| Some((banner, ticks.checked_sub(1)?)));
-        self.news = race
-            .world
-            .get::<Cab>(race.player)
-            .and_then(|cab| cab.news)
-            .map(|news| (Banner::Taxi(news), 130))
-            .or(self.news);
+        for event in own.events() {
+            if let EventKind::Fare(event) = event {
+                self.news = Some((Banner::Taxi(event), 130));
+            }
+        }
         let warning = match (&mut self.marshal, &self.town.game) {
-            (Some(marshal), Game::Karts(route)) => marshal.follow(race, route, true),
+            (Some(marshal), Game::Karts(route)) => marshal.follow(own, route, true),
             _ => self.news.map(|(banner, _)| banner),
         };
         (self.town.tuning.engine.top_kmh(), warning)
@@ -282,7 +296,7 @@ impl Director {
         });
     }
 
-    pub fn view<'a>(&'a self, race: &'a Race, moment: Moment, hud: &mut Hud) -> View<'a> {
+    pub fn view<'a>(&'a self, own: CarRef<'a>, moment: Moment) -> View<'a> {
         let (town, lead) = (&*self.town, (1.0 - moment.share) * TICK_SECONDS);
         let place = |motion: &Motion| {
             motion
@@ -292,7 +306,7 @@ impl Director {
                 .xz()
         };
         let ([before, now], at, player): (_, _, &Car) =
-            (self.cameras, place(race.motion()), race.get());
+            (self.cameras, place(own.motion()), own.get());
         let (heading, distance) = (now.0 + (before.0 - now.0) * (1.0 - moment.share), now.1);
         let (looking, back, height) = if moment.bonnet_camera {
             (forward(player.heading), 0.0, 1.2)
@@ -306,7 +320,7 @@ impl Director {
             spread: 0.9 + 0.16 * self.rush,
             things: ArrayVec::new(),
             pools: ArrayVec::new(),
-            guide: Guide::of_town(race, town, &self.chart, looking),
+            guide: Guide::of_town(own, town, &self.chart, looking),
         };
         let other = moment.camera.map(|camera| {
             (
@@ -318,16 +332,22 @@ impl Director {
         if let Some(other) = other.filter(|_| !moment.freezes_culling) {
             (view.eye, view.forward, view.spread) = other;
         }
-        for (number, (entity, car)) in cars(race).enumerate().skip(moment.bonnet_camera.into()) {
-            let (Some(motion), Some(input)) = (
-                race.world.get::<Motion>(entity),
-                race.world.get::<Input>(entity),
-            ) else {
-                continue;
+        let own_car = (!moment.bonnet_camera).then_some(own);
+        for racer in own_car.into_iter().chain(own.others()) {
+            let car: &Car = racer.get();
+            let motion = racer.motion();
+            // In a taxi shift, the town's other cars are its traffic.
+            let model = if matches!(town.game, Game::Taxi(_)) {
+                0
+            } else {
+                racer.index
             };
-
-            let figure = town.cars[number][usize::from(input.brake > 0 || input.handbrake)];
-            let thing = Thing::new(figure, place(motion), forward(car.heading - car.yaw * lead));
+            let figure = town.cars[model][usize::from(racer.input().is_braking())];
+            let thing = Thing::new(
+                figure,
+                place(motion),
+                forward(car.heading - car.yaw_rate * lead),
+            );
             // A rival on the player's tail fades and then goes, so that it never hides the player.
             let lengths_behind = if other.is_some() {
                 0.0
@@ -338,7 +358,7 @@ impl Director {
                 continue;
             }
             let is_ghost = lengths_behind > 0.75;
-            let beams: &[_] = if number == 0 {
+            let beams: &[_] = if racer.is_player() {
                 &[[3.0, 3.0], [7.0, 4.5], [12.0, 6.0]]
             } else {
                 &[[2.0, 1.8]]
@@ -364,7 +384,7 @@ impl Director {
         if let Game::Taxi(rank) = &town.game {
             street::show(
                 &mut view,
-                race,
+                own,
                 rank,
                 lead,
                 if moment.is_calm { 0.0 } else { moment.seconds },
@@ -373,10 +393,7 @@ impl Director {
         self.show_effects(&mut view);
         (view.eye, view.forward, view.spread) =
             other.unwrap_or((view.eye, view.forward, view.spread));
-        hud.places = race
-            .progress()
-            .place
-            .map(|place| [place, cars(race).count() as u32]);
+
         view
     }
 

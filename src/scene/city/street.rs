@@ -6,12 +6,13 @@ use super::{PoolStyle, Thing, View};
 use crate::{
     content::Colour,
     sim::{
-        Race,
+        CarRef,
         city::{
-            fares::{Cab, STOP_METRES},
-            taxi::Life,
-            traffic::is_green,
+            fares::{Cab, STOP_METRES, WaitingFares},
+            people::Person,
+            traffic::{Vehicle, is_green},
         },
+        state::Kind,
     },
     world::city::{
         Rank,
@@ -28,8 +29,11 @@ pub const FARE_COLOURS: [Colour; 3] = [
 pub const GOAL_COLOUR: Colour = Colour::hex(0x38f0ff);
 
 /// `lead` is how many seconds the race has run ahead of the moment shown.
-pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) {
-    let (life, cab, town): (&Life, &Cab, _) = (race.get(), race.get(), view.town);
+pub fn show(view: &mut View, own: CarRef, rank: &Rank, lead: f64, seconds: f32) {
+    let race = own.race;
+    let cab: &Cab = own.get();
+    let town = view.town;
+    let waiting = race.world.resource::<WaitingFares>();
     let person = |number: usize, at, forward| {
         Thing::new(rank.people[number % rank.people.len()], at, forward)
     };
@@ -59,7 +63,7 @@ pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) 
             ..marker(stop, GOAL_COLOUR, 2.6)
         });
     }
-    for fare in cab.waiting.iter().filter(|_| cab.ride.is_none()) {
+    for fare in waiting.fares.iter().filter(|_| cab.ride.is_none()) {
         let (colour, waving) = (
             FARE_COLOURS[fare.length_class()],
             person(fare.to, fare.stands, (fare.stop - fare.stands).normalize()),
@@ -81,7 +85,7 @@ pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) 
             1.0 + 0.4 * fare.length_class() as f32,
         ));
     }
-    for vehicle in &life.vehicles {
+    for vehicle in race.pooled::<Vehicle>(Kind::Traffic) {
         let figures = town.cars[1 + vehicle.number as usize % (town.cars.len() - 1)];
         view.show_car(
             Thing::new(
@@ -113,7 +117,7 @@ pub fn show(view: &mut View, race: &Race, rank: &Rank, lead: f64, seconds: f32) 
             ));
         }
     }
-    for walker in &life.people {
+    for walker in race.pooled::<Person>(Kind::Person) {
         let thing = person(walker.number as usize, walker.position, walker.forward);
         let height =
             4.0 * walker.leap * (1.0 - walker.leap) + 0.06 * libm::sin(walker.round * 190.0).abs();

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     sim::{
-        Input, Pose, Race, TICK_SECONDS,
+        CarRef, Input, Pose, TICK_SECONDS,
         progress::Progress,
         stunt::car::{Car, RIDE_HEIGHT},
     },
@@ -62,8 +62,8 @@ pub(super) struct Director {
 }
 
 impl Director {
-    pub fn new(race: &Race, track: &Arc<Track>) -> Self {
-        let car: &Car = race.get();
+    pub fn new(own: CarRef, track: &Arc<Track>) -> Self {
+        let car: &Car = own.get();
         let mut chase = Chase::behind(car);
         Self {
             cameras: [chase.follow(car, &track.collider); 2],
@@ -71,7 +71,7 @@ impl Director {
                 pose: car.pose,
                 ..CarLook::default()
             }; 2],
-            marshal: Marshal::new(race, &track.route),
+            marshal: Marshal::new(own, &track.route),
             track: track.clone(),
             chase,
             effects: Effects::default(),
@@ -79,10 +79,20 @@ impl Director {
         }
     }
 
+    /// Keeps what it knows of its own course, and takes all that has a history from `old`.
+    pub fn take_over(&mut self, old: &Self, own: CarRef) {
+        self.marshal.take_over(&old.marshal, own, &self.track.route);
+        *self = Self {
+            track: self.track.clone(),
+            marshal: self.marshal.clone(),
+            ..old.clone()
+        };
+    }
+
     /// Returns the car's top speed in km/h, and any warning.
-    pub fn follow(&mut self, race: &Race) -> (f64, Option<Banner>) {
+    pub fn follow(&mut self, own: CarRef) -> (f64, Option<Banner>) {
         let (car, input, jumped): (&Car, Input, _) =
-            (race.get(), *race.get(), race.motion().jumped);
+            (own.get(), *own.get(), own.motion().teleported);
         if jumped {
             (self.chase, self.velocity) = (Chase::behind(car), car.velocity);
         }
@@ -92,12 +102,12 @@ impl Director {
         );
         self.looks = [if jumped { look } else { self.looks[1] }, look];
         self.cameras = [if jumped { camera } else { self.cameras[1] }, camera];
-        self.effects.follow(car, input, race.tick(), jumped);
+        self.effects.follow(car, input, own.race.tick(), jumped);
         self.velocity = car.velocity;
         (
             self.track.tuning.engine.top_kmh(),
             self.marshal
-                .follow(race, &self.track.route, car.surface().is_some()),
+                .follow(own, &self.track.route, car.surface().is_some()),
         )
     }
 
@@ -136,16 +146,16 @@ impl Director {
         }
     }
 
-    pub fn view<'a>(&'a self, race: &'a Race, moment: Moment) -> View<'a> {
+    pub fn view<'a>(&'a self, own: CarRef<'a>, moment: Moment) -> View<'a> {
         let ([before, now], t) = (self.looks, moment.share);
         let car = before.lerp(&now, t);
         let chase = self.cameras[0].lerp(&self.cameras[1], t);
-        let own = if moment.bonnet_camera {
+        let own_camera = if moment.bonnet_camera {
             chase::bonnet(&car.pose, chase.spread)
         } else {
             chase
         };
-        let camera = moment.camera.unwrap_or(own);
+        let camera = moment.camera.unwrap_or(own_camera);
         let ghosts = moment
             .ghosts
             .iter()
@@ -157,11 +167,11 @@ impl Director {
             culling: moment
                 .camera
                 .filter(|_| moment.freezes_culling)
-                .map(|_| own),
+                .map(|_| own_camera),
             is_calm: moment.is_calm,
             car: (!moment.bonnet_camera).then_some(car),
             shadow: self
-                .shadow(&car.pose, race.get())
+                .shadow(&car.pose, own.get())
                 .filter(|_| !moment.bonnet_camera),
             ghosts: ghosts
                 .map(|&pose| CarLook {
@@ -172,7 +182,7 @@ impl Director {
                 .collect(),
             particles: &self.effects.particles,
             particle_lead_seconds: ((1.0 - t) * TICK_SECONDS) as f32,
-            progress: race.progress(),
+            progress: own.progress(),
             seconds: moment.seconds,
         }
     }

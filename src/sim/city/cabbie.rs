@@ -4,137 +4,117 @@ use std::sync::Arc;
 
 use bevy::math::{DVec2, Vec3Swizzles};
 
-use super::fares::{Cab, STOP_METRES};
+use super::{
+    fares::{Cab, FareEvent, STOP_METRES, WaitingFares},
+    taxi::rank_of,
+};
 use crate::{
     sim::{
-        Input, Race,
-        driver::{Driver, Skill},
-        hands::Hands,
-        line,
-        pilot::Pilot,
-        planar::{Car, forward},
+        CarRef, Input,
+        driver::{Driver, Skill, pilot::Pilot, racing_line, stuck::StuckTimer},
+        events::EventKind,
+        planar::Car,
     },
-    world::{
-        city::{Game, Rank, Town},
-        route::Route,
-    },
+    world::{city::Town, route::Route},
 };
 
 const CORNER_METRES: f64 = 9.0;
 const PATIENCE_TICKS: u32 = 150;
+/// It plans again once it is this far from its route.
+const ASTRAY_METRES: f64 = 9.0;
+const ARRIVAL_KMH: f64 = 12.0;
 
 pub struct Cabbie {
     town: Arc<Town>,
     pilot: Pilot,
-    /// Where its route leads, and whether that was planned with a fare aboard.
-    goal: Option<(DVec2, bool)>,
-    stuck_ticks: u32,
+    /// Where its route leads.
+    goal: DVec2,
+    /// Whether that route was planned with a fare aboard.
+    has_fare: bool,
+    stuck: StuckTimer,
 }
 
 impl Cabbie {
     pub fn new(town: &Arc<Town>, skill: Skill, seed: u64) -> Self {
-        let pilot = Pilot {
-            route: Arc::default(),
-            line: Arc::default(),
-            index: 0,
-            skill,
-            hands: Hands::new(skill, seed),
-        };
         Self {
             town: town.clone(),
-            pilot,
-            goal: None,
-            stuck_ticks: 0,
+            pilot: Pilot::new(Arc::default(), Vec::new(), skill, seed),
+            goal: DVec2::ZERO,
+            has_fare: false,
+            stuck: StuckTimer::default(),
         }
     }
 
-    fn plan(&mut self, car: &Car, cab: &Cab, rank: &Rank) {
-        let path = |to: DVec2| rank.streets.path(car.position, forward(car.heading), to);
-        let length = |to: &DVec2| rank.streets.metres(car.position, forward(car.heading), *to);
-        let nearest = cab
-            .waiting
-            .iter()
-            .map(|fare| fare.stop)
-            .min_by(|a, b| length(a).total_cmp(&length(b)));
-        let goal = nearest
-            .filter(|_| cab.ride.is_none())
-            .unwrap_or(cab.goal(rank, car.position));
+    fn needs_a_plan(&self, own: CarRef, waiting: &WaitingFares) -> bool {
+        let route = &self.pilot.route;
+        let position = own.get::<Car>().position;
+        let is_astray = route.is_empty()
+            || route.points[self.pilot.index]
+                .position
+                .xz()
+                .distance(position)
+                > ASTRAY_METRES;
+        let is_goal_current = self.has_fare == own.get::<Cab>().ride.is_some()
+            && (self.has_fare || waiting.fares.iter().any(|fare| fare.stop == self.goal));
+        let has_picked_up = own
+            .events()
+            .any(|event| event == EventKind::Fare(FareEvent::Aboard));
+        own.motion().teleported || is_astray || has_picked_up || !is_goal_current
+    }
+
+    fn plan(&mut self, car: &Car, cab: &Cab, waiting: &WaitingFares) {
+        let rank = rank_of(&self.town);
+        let streets = rank.streets;
+        let distance = |to: &DVec2| streets.metres(car.position, car.forward(), *to);
+        let stops = waiting.fares.iter().map(|fare| fare.stop);
+        self.has_fare = cab.ride.is_some();
+        self.goal = match stops.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+            Some(nearest) if !self.has_fare => nearest,
+            _ => cab.goal(waiting, rank, car.position),
+        };
+
         // It starts a little behind the car, so that even the shortest route has a direction.
-        let (start, way) = rank.streets.snap(car.position, forward(car.heading));
-        let mut corners: Vec<DVec2> = [start - way.as_dvec2() * 8.0]
-            .into_iter()
-            .chain(path(goal).skip(1))
-            .collect();
-        corners.extend((corners.len() == 1).then_some(start));
+        let (start, way) = streets.snap(car.position, car.forward());
+        let mut corners = vec![start - way.as_dvec2() * 8.0];
+        corners.extend(streets.path(car.position, car.forward(), self.goal).skip(1));
+        if corners.len() == 1 {
+            corners.push(start);
+        }
         let mut route = Route::rounding(&corners, CORNER_METRES, 0.0, false);
-        route
-            .points
-            .iter_mut()
-            .rev()
-            .take(2)
-            .for_each(|point| point.pace_kmh = Some(12.0));
-        self.pilot.line = line::plan(
+        for point in route.points.iter_mut().rev().take(2) {
+            point.pace_kmh = Some(ARRIVAL_KMH);
+        }
+        let line = racing_line::plan(
             &route,
             self.town.tuning.chassis(),
             |_| Some(1.0),
             0.0,
             self.pilot.skill,
-        )
-        .into();
-        (self.pilot.route, self.pilot.index, self.goal) =
-            (route.into(), 0, Some((goal, cab.ride.is_some())));
+        );
+        self.pilot.reroute(route, line);
     }
 }
 
 impl Driver for Cabbie {
-    fn input(&mut self, race: &Race) -> Input {
-        let (car, cab, town): (&Car, &Cab, _) = (race.get(), race.get(), self.town.clone());
-        let Game::Taxi(rank) = &town.game else {
-            return Input::default();
-        };
-        let is_current = |&(goal, has_ride): &(DVec2, bool)| {
-            has_ride == cab.ride.is_some()
-                && (has_ride || cab.waiting.iter().any(|fare| fare.stop == goal))
-        };
-        let route = &self.pilot.route;
-        let is_astray = route.is_empty()
-            || route.points[self.pilot.index]
-                .position
-                .xz()
-                .distance(car.position)
-                > 9.0;
-        if race.motion().jumped
-            || is_astray
-            || cab.news == Some(super::fares::News::Aboard)
-            || self.goal.filter(is_current).is_none()
-        {
-            self.plan(car, cab, rank);
+    fn input(&mut self, own: CarRef) -> Input {
+        let car: &Car = own.get();
+        let waiting = own.race.world.resource::<WaitingFares>();
+        if self.needs_a_plan(own, waiting) {
+            self.plan(car, own.get(), waiting);
         }
-        self.pilot.index =
-            self.pilot
-                .route
-                .nearest_from(self.pilot.index, 6, race.motion().pose.position);
-        self.stuck_ticks = if car.velocity.length() < 1.5 && self.stuck_ticks < PATIENCE_TICKS {
-            self.stuck_ticks + 1
-        } else {
-            0
-        };
-        let mut decision = self.pilot.decide(
-            &car.seat(race.motion(), &town.tuning),
-            town.tuning.chassis(),
-            0.0,
-            race.tick(),
-        );
-        if self
-            .goal
-            .is_some_and(|(goal, _)| goal.distance(car.position) < STOP_METRES)
-            && car.velocity.length() > 3.0
-        {
+        let position = own.motion().pose.position;
+        self.pilot.index = self.pilot.route.nearest_from(self.pilot.index, 6, position);
+
+        let tuning = &self.town.tuning;
+        let speed = car.velocity.length();
+        let feel = car.feel(own.motion(), tuning);
+        let mut decision = self
+            .pilot
+            .decide(&feel, tuning.chassis(), 0.0, own.race.tick());
+        if self.goal.distance(car.position) < STOP_METRES && speed > 3.0 {
             decision = Input::new(0.0, 0.0, 1.0);
         }
-        self.pilot.hands.carry_out(Input {
-            respawn: self.stuck_ticks == PATIENCE_TICKS,
-            ..decision
-        })
+        decision.respawn = self.stuck.gives_up(speed < 1.5, PATIENCE_TICKS);
+        self.pilot.hands.carry_out(decision)
     }
 }

@@ -4,6 +4,7 @@ use bevy::{
     math::{DVec2, IVec2},
     prelude::*,
 };
+use serde::Serialize;
 
 use crate::{
     content::planar::Fares,
@@ -11,96 +12,123 @@ use crate::{
     world::{
         city::{
             Rank,
-            streets::{KERB, PITCH, WAYS, junction, taxi_metres},
+            streets::{KERB, PITCH, Streets, WAYS, junction, taxi_metres},
         },
         rng::Rng,
     },
 };
 
 pub const WAITING: usize = 10;
-/// The cab must be this near, and slower than this, for a fare to get in or out.
+/// A cab must be this near, and slower than this, for a fare to get in or out.
 pub const STOP_METRES: f64 = 5.5;
 const STOP_SPEED: f64 = 4.0;
-/// A fare who is further than this from the cab gives up, and another turns up nearer.
+/// A fare who is further than this from every cab gives up, and another turns up nearer.
 const FORGOTTEN_METRES: f64 = 260.0;
 const SHORTEST_RIDE_METRES: f64 = 120.0;
-/// A knock at this speed breaks the chain of tips.
+/// A hit at this speed breaks the chain of tips.
 const CRASH_SPEED: f64 = 6.0;
 const LONGEST_CHAIN: u32 = 8;
+/// A drift earns a tip once it has lasted this long.
+const TIPPED_DRIFT_TICKS: u32 = TICKS_PER_SECOND / 2;
 
-#[derive(Clone, Copy, Debug, Default, Reflect)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Fare {
-    /// Where the cab stops, and where they stand.
+    /// Where a cab stops for them.
     pub stop: DVec2,
     pub stands: DVec2,
-    /// A landmark, and how far that is.
+    /// The landmark that they want, and how far that is.
     pub to: usize,
     pub metres: f64,
 }
 
-#[derive(Clone, Copy, Debug, Reflect)]
+/// The fares on the streets, which any cab may pick up.
+#[derive(Resource, Clone, Debug, Serialize, Reflect)]
+pub struct WaitingFares {
+    pub fares: [Fare; WAITING],
+    rng: Rng,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Reflect)]
 pub struct Ride {
     pub fare: Fare,
     pub ticks_left: u32,
     ticks_allowed: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-pub enum News {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Reflect)]
+pub enum FareEvent {
     Aboard,
-    /// Dollars, and the seconds added to the shift.
-    Delivered(u32, u32),
-    Tip(u32),
+    Delivered {
+        dollars: u32,
+        bonus_seconds: u32,
+    },
+    Tip {
+        dollars: u32,
+    },
     ChainBroken,
     /// The fare ran out of patience.
     Left,
 }
 
-#[derive(Component, Clone, Debug, Reflect)]
-#[reflect(Component, from_reflect = false)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Cab {
-    pub waiting: [Fare; WAITING],
     pub ride: Option<Ride>,
     /// The tips earned since the last crash on this ride.
     pub chain: u32,
     /// In the last tick.
-    pub near_misses: u32,
-    pub news: Option<News>,
+    pub had_near_miss: bool,
     drift_ticks: u32,
-    #[reflect(ignore)]
-    rng: Rng,
+}
+
+impl FareEvent {
+    pub fn dollars(self) -> u32 {
+        match self {
+            Self::Delivered { dollars, .. } | Self::Tip { dollars } => dollars,
+            _ => 0,
+        }
+    }
+
+    /// What it adds to the shift.
+    pub fn bonus_seconds(self) -> u32 {
+        match self {
+            Self::Delivered { bonus_seconds, .. } => bonus_seconds,
+            _ => 0,
+        }
+    }
+}
+
+/// One of the sixteen blocks round the junction nearest to `centre`.
+pub(super) fn random_block(streets: Streets, centre: DVec2, rng: &mut Rng) -> IVec2 {
+    let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
+    (streets.nearest_junction(centre) + shift).clamp(IVec2::ZERO, streets.blocks - 1)
 }
 
 impl Fare {
-    /// At the middle of the side of a block, within a few blocks of `round`.
-    fn near(rank: &Rank, round: DVec2, rng: &mut Rng) -> Self {
-        let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
-        let block = (rank.streets.nearest_junction(round) + shift)
-            .clamp(IVec2::ZERO, rank.streets.blocks - 1);
+    fn near(rank: &Rank, centre: DVec2, rng: &mut Rng) -> Self {
+        let block = random_block(rank.streets, centre, rng);
         Self::beside(rank, block, WAYS[rng.below(4)].as_dvec2(), rng)
     }
 
-    fn beside(rank: &Rank, block: IVec2, out: DVec2, rng: &mut Rng) -> Self {
+    /// At the middle of the side of a block that faces `outward`.
+    fn beside(rank: &Rank, block: IVec2, outward: DVec2, rng: &mut Rng) -> Self {
         let middle = junction(block) + PITCH / 2.0;
-        let stop = middle + out * (PITCH / 2.0 - KERB / 2.0);
-        let first = rng.below(rank.landmarks.len());
-        let choices = (0..rank.landmarks.len())
-            .map(|step| (first + step) % rank.landmarks.len())
-            .map(|to| (to, taxi_metres(stop, rank.landmarks[to].1)));
-        let (to, metres) = choices
-            .reduce(|best, next| {
-                if best.1 >= SHORTEST_RIDE_METRES || best.1 >= next.1 {
-                    best
-                } else {
-                    next
-                }
-            })
-            .unwrap_or_default();
+        let stop = middle + outward * (PITCH / 2.0 - KERB / 2.0);
+        let metres_to = |landmark: usize| taxi_metres(stop, rank.landmarks[landmark].1);
+
+        // From a random landmark on, the first that is far enough away, or else the furthest.
+        let count = rank.landmarks.len();
+        let first = rng.below(count);
+        let mut to = first;
+        for next in (1..count).map(|step| (first + step) % count) {
+            if metres_to(to) < SHORTEST_RIDE_METRES && metres_to(to) < metres_to(next) {
+                to = next;
+            }
+        }
         Self {
             stop,
-            stands: middle + out * (PITCH / 2.0 - KERB - 1.0),
+            stands: middle + outward * (PITCH / 2.0 - KERB - 1.0),
             to,
-            metres,
+            metres: metres_to(to),
         }
     }
 
@@ -110,118 +138,124 @@ impl Fare {
     }
 }
 
-impl Cab {
-    pub(super) fn new(rank: &Rank, at: DVec2, seed: u64) -> Self {
+impl WaitingFares {
+    pub(super) fn new(rank: &Rank, centre: DVec2, seed: u64) -> Self {
         let mut rng = Rng::new(!seed);
-        let mut waiting = [(); WAITING].map(|()| Fare::near(rank, at, &mut rng));
+        let mut fares = std::array::from_fn(|_| Fare::near(rank, centre, &mut rng));
         // One waits at the landmark just ahead of the start.
-        let block = rank
-            .streets
-            .nearest_junction(rank.landmarks[rank.start].1 - DVec2::new(PITCH / 2.0, PITCH));
-        waiting[0] = Fare::beside(rank, block, DVec2::Y, &mut rng);
-        Self {
-            waiting,
-            ride: None,
-            chain: 0,
-            near_misses: 0,
-            news: None,
-            drift_ticks: 0,
-            rng,
-        }
+        let corner = rank.landmarks[rank.start].1 - DVec2::new(PITCH / 2.0, PITCH);
+        let block = rank.streets.nearest_junction(corner);
+        fares[0] = Fare::beside(rank, block, DVec2::Y, &mut rng);
+        Self { fares, rng }
     }
 
-    /// Where the fare is going, or else the nearest who is waiting.
-    pub fn goal(&self, rank: &Rank, at: DVec2) -> DVec2 {
-        let nearest = || {
-            self.waiting
-                .iter()
-                .map(|fare| fare.stop)
-                .min_by(|a, b| taxi_metres(*a, at).total_cmp(&taxi_metres(*b, at)))
-        };
-        self.ride
-            .map(|ride| rank.landmarks[ride.fare.to].1)
-            .or_else(nearest)
-            .unwrap_or(at)
-    }
-
-    /// Returns the dollars earned, and the ticks added to the shift.
-    pub(super) fn step(&mut self, car: &Car, rank: &Rank, rates: &Fares, tick: u32) -> (u32, u32) {
-        for fare in self
-            .waiting
-            .iter_mut()
-            .filter(|fare| fare.stop.distance(car.position) > FORGOTTEN_METRES)
-        {
-            *fare = Fare::near(rank, car.position, &mut self.rng);
-        }
-        let has_stopped_at = |place: DVec2| {
-            car.velocity.length() < STOP_SPEED && car.position.distance(place) < STOP_METRES
-        };
-        let Some(ride) = self.ride.take() else {
-            if let Some(waiting) = self
-                .waiting
-                .iter_mut()
-                .find(|fare| has_stopped_at(fare.stop))
-            {
-                let fare = std::mem::replace(
-                    waiting,
-                    Fare::near(rank, rank.landmarks[waiting.to].1, &mut self.rng),
-                );
-                let ticks = ((fare.metres * KMH / rates.pace_kmh + rates.grace_seconds)
-                    * f64::from(TICKS_PER_SECOND)) as u32
-                    + 1;
-                (self.ride, self.chain, self.news) = (
-                    Some(Ride {
-                        fare,
-                        ticks_left: ticks,
-                        ticks_allowed: ticks,
-                    }),
-                    0,
-                    Some(News::Aboard),
-                );
+    /// Moves the fares that no cab is near. The cabs get them in turn.
+    pub(super) fn replace_forgotten(&mut self, rank: &Rank, cabs: &[Car]) {
+        for (fare, cab) in self.fares.iter_mut().zip(cabs.iter().cycle()) {
+            let is_far = |cab: &Car| fare.stop.distance(cab.position) > FORGOTTEN_METRES;
+            if cabs.iter().all(is_far) {
+                *fare = Fare::near(rank, cab.position, &mut self.rng);
             }
-            return (0, 0);
-        };
-        if has_stopped_at(rank.landmarks[ride.fare.to].1) {
-            let spare = f64::from(ride.ticks_left) / f64::from(ride.ticks_allowed);
-            let freshness = (1.0
-                - f64::from(tick) / f64::from(TICKS_PER_SECOND) / rates.tiring_seconds)
-                .max(0.0);
-            let dollars = ((rates.price[0] + rates.price[1] * ride.fare.metres / 100.0)
-                * (1.0 + spare)) as u32;
-            let seconds = if rank.shift.is_some() {
-                (rates.bonus_seconds * freshness * (2.5 * spare).min(1.0)).ceil() as u32
-            } else {
-                0
-            };
-            self.news = Some(News::Delivered(dollars, seconds));
-            return (dollars, seconds * TICKS_PER_SECOND);
         }
-        self.ride = ride
-            .ticks_left
-            .checked_sub(1)
-            .map(|ticks_left| Ride { ticks_left, ..ride });
-        self.news = self.ride.is_none().then_some(News::Left);
-        (self.tips(car, rates), 0)
     }
 
-    fn tips(&mut self, car: &Car, rates: &Fares) -> u32 {
+    /// Takes the fare that a cab has stopped for. Another appears near where that one is going.
+    fn pick_up(&mut self, car: &Car, rank: &Rank) -> Option<Fare> {
+        let fare = self
+            .fares
+            .iter_mut()
+            .find(|fare| has_stopped_at(car, fare.stop))?;
+        let next = Fare::near(rank, rank.landmarks[fare.to].1, &mut self.rng);
+        Some(std::mem::replace(fare, next))
+    }
+}
+
+fn has_stopped_at(car: &Car, stop: DVec2) -> bool {
+    car.velocity.length() < STOP_SPEED && car.position.distance(stop) < STOP_METRES
+}
+
+impl Cab {
+    /// Where the fare aboard is going, or else the nearest who is waiting.
+    pub fn goal(&self, waiting: &WaitingFares, rank: &Rank, position: DVec2) -> DVec2 {
+        if let Some(ride) = self.ride {
+            return rank.landmarks[ride.fare.to].1;
+        }
+        let stops = waiting.fares.iter().map(|fare| fare.stop);
+        stops
+            .min_by(|a, b| taxi_metres(*a, position).total_cmp(&taxi_metres(*b, position)))
+            .unwrap_or(position)
+    }
+
+    pub(super) fn step(
+        &mut self,
+        car: &Car,
+        waiting: &mut WaitingFares,
+        rank: &Rank,
+        rates: &Fares,
+        tick: u32,
+    ) -> Option<FareEvent> {
+        let Some(ride) = self.ride.take() else {
+            self.ride = Some(Ride::new(waiting.pick_up(car, rank)?, rates));
+            self.chain = 0;
+            return Some(FareEvent::Aboard);
+        };
+        if has_stopped_at(car, rank.landmarks[ride.fare.to].1) {
+            return Some(ride.pay(rank, rates, tick));
+        }
+
         self.drift_ticks = if car.tyres.drift.is_on() {
             self.drift_ticks + 1
         } else {
             0
         };
+        let Some(ticks_left) = ride.ticks_left.checked_sub(1) else {
+            return Some(FareEvent::Left);
+        };
+        self.ride = Some(Ride { ticks_left, ..ride });
+        self.tip(car, rates)
+    }
+
+    fn tip(&mut self, car: &Car, rates: &Fares) -> Option<FareEvent> {
         if car.knock > CRASH_SPEED {
-            self.news = self
-                .news
-                .or((std::mem::take(&mut self.chain) > 0).then_some(News::ChainBroken));
-        } else if self.ride.is_some()
-            && (self.near_misses > 0 || self.drift_ticks == TICKS_PER_SECOND / 2)
-        {
-            self.chain = (self.chain + 1).min(LONGEST_CHAIN);
-            let dollars = (rates.tip * f64::from(self.chain)).ceil() as u32;
-            self.news = Some(News::Tip(dollars));
-            return dollars;
+            let had_chain = std::mem::take(&mut self.chain) > 0;
+            return had_chain.then_some(FareEvent::ChainBroken);
         }
-        0
+        if !self.had_near_miss && self.drift_ticks != TIPPED_DRIFT_TICKS {
+            return None;
+        }
+        self.chain = (self.chain + 1).min(LONGEST_CHAIN);
+        let dollars = (rates.tip * f64::from(self.chain)).ceil() as u32;
+        Some(FareEvent::Tip { dollars })
+    }
+}
+
+impl Ride {
+    fn new(fare: Fare, rates: &Fares) -> Self {
+        let seconds = fare.metres * KMH / rates.pace_kmh + rates.grace_seconds;
+        let ticks = (seconds * f64::from(TICKS_PER_SECOND)) as u32 + 1;
+        Self {
+            fare,
+            ticks_left: ticks,
+            ticks_allowed: ticks,
+        }
+    }
+
+    /// Time to spare adds to both the pay and the shift. The second shrinks as the shift wears on.
+    fn pay(&self, rank: &Rank, rates: &Fares, tick: u32) -> FareEvent {
+        let spare = f64::from(self.ticks_left) / f64::from(self.ticks_allowed);
+        let [flat, a_100_metres] = rates.price;
+        let price = flat + a_100_metres * self.fare.metres / 100.0;
+
+        let shift_seconds = f64::from(tick) / f64::from(TICKS_PER_SECOND);
+        let freshness = (1.0 - shift_seconds / rates.tiring_seconds).max(0.0);
+        let bonus = rates.bonus_seconds * freshness * (2.5 * spare).min(1.0);
+        FareEvent::Delivered {
+            dollars: (price * (1.0 + spare)) as u32,
+            bonus_seconds: if rank.shift.is_some() {
+                bonus.ceil() as u32
+            } else {
+                0
+            },
+        }
     }
 }

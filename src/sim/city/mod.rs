@@ -3,46 +3,35 @@
 mod cabbie;
 pub mod fares;
 pub mod people;
-pub mod taxi;
+mod streaming;
+mod taxi;
 pub mod traffic;
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
-
 use super::{
     Race,
     driver::{Driver, Skill},
-    pack, planar,
+    pack::{self, rival::Follower},
     race::Rules,
-    rival::Follower,
 };
 use crate::world::city::{Game, Town};
 
-pub(super) const RULES: Rules = Rules {
-    physics_version: 1,
-    save: |world, snapshot| {
-        pack::save(world, snapshot);
-        snapshot.keep::<fares::Cab>(world);
-        snapshot.keep::<taxi::Life>(world);
-    },
-    hash: planar::hash,
-    mend: |race, _| match &race.world.resource::<LoadedCourse>().town.clone().game {
-        Game::Taxi(rank) => taxi::mend(race, rank),
-        Game::Karts(_) => pack::mend(race),
-    },
+const KART_RULES: Rules = Rules {
+    physics_version: 2,
+    adapt: pack::adapt,
 };
 
-#[derive(Resource)]
-struct LoadedCourse {
-    town: Arc<Town>,
+pub(super) fn rules(town: &Town) -> &'static Rules {
+    match town.game {
+        Game::Taxi(_) => &taxi::RULES,
+        Game::Karts(_) => &KART_RULES,
+    }
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
-    race.world
-        .insert_resource(LoadedCourse { town: town.clone() });
     match &town.game {
-        Game::Taxi(rank) => taxi::install(race, town, rank),
+        Game::Taxi(_) => taxi::install(race, town),
         Game::Karts(route) => pack::install(race, town.clone(), route, &town.tuning),
     }
 }

@@ -1,10 +1,12 @@
-//! People. They walk round their block, and always jump clear of the cab.
+//! People. They walk round their block, and always jump clear of a cab.
 
 use bevy::{
     math::{DVec2, IVec2},
     prelude::*,
 };
+use serde::Serialize;
 
+use super::{fares::random_block, streaming::Census};
 use crate::{
     sim::{TICK_SECONDS as DT, planar::Car},
     world::{
@@ -13,19 +15,27 @@ use crate::{
     },
 };
 
+/// How many there are round each cab.
 pub const COUNT: usize = 90;
+/// They exist within this distance of a cab, and appear no nearer than the second.
 const RANGE_METRES: f64 = 130.0;
+const APPEAR_METRES: f64 = 90.0;
 /// From the middle of a block to the line that they walk.
-const BEAT: f64 = PITCH / 2.0 - FRONTAGE + 1.4;
-/// They keep at least this far from the line that the cab is about to cover.
+const PATH_METRES: f64 = PITCH / 2.0 - FRONTAGE + 1.4;
+/// They keep at least this far from the line that a cab is about to cover.
 pub const CLEARANCE: f64 = 2.2;
+/// How fast they jump clear, and walk back. In m/s.
+const DODGE_SPEED: f64 = 14.0;
+const RETURN_SPEED: f64 = 1.5;
 
-#[derive(Clone, Copy, Debug, Default, Reflect)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Person {
     block: IVec2,
-    /// In sides of the block, from its north-west corner.
+    /// How far round the block they are: from 0 to 4 sides, from its north-west corner.
     pub round: f64,
-    pace: f64,
+    /// Negative if they walk anticlockwise.
+    speed: f64,
+    /// How far dodging has taken them from their path.
     dodged: DVec2,
     pub position: DVec2,
     pub forward: DVec2,
@@ -35,58 +45,80 @@ pub struct Person {
     pub number: u32,
 }
 
+pub(super) fn step(people: &mut [Option<Person>], streets: Streets, cabs: &[Car], rng: &mut Rng) {
+    let positions = people.iter().flatten().map(|person| person.position);
+    let mut census = Census::take(cabs, RANGE_METRES, people.len(), positions);
+    for slot in people {
+        if !slot.is_some_and(|person| census.is_in_range(person.position)) {
+            if let Some(centre) = census.neediest() {
+                let fresh = Person::near(streets, centre, rng);
+                let is_unseen = |cab: &Car| fresh.position.distance(cab.position) >= APPEAR_METRES;
+                if fresh.position.distance(centre) < RANGE_METRES && cabs.iter().all(is_unseen) {
+                    census.count(fresh.position);
+                    *slot = Some(fresh);
+                }
+            } else {
+                *slot = None;
+            }
+        }
+        if let Some(person) = slot {
+            person.walk(cabs);
+        }
+    }
+}
+
 impl Person {
-    pub fn near(streets: Streets, round: DVec2, rng: &mut Rng) -> Self {
-        let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
-        let block =
-            (streets.nearest_junction(round) + shift).clamp(IVec2::ZERO, streets.blocks - 1);
-        let pace = f64::from(rng.between(1.0, 1.7).copysign(rng.signed()));
+    pub fn near(streets: Streets, centre: DVec2, rng: &mut Rng) -> Self {
         let mut person = Self {
-            block,
+            block: random_block(streets, centre, rng),
+            speed: f64::from(rng.between(1.0, 1.7).copysign(rng.signed())),
             round: rng.between(0.0, 4.0).into(),
-            pace,
             number: rng.below(1000) as u32,
             ..Self::default()
         };
-        person.take_place();
+        person.update_position();
         person
     }
 
-    pub fn step(&mut self, streets: Streets, cab: &Car, rng: &mut Rng) {
-        if self.position.distance_squared(cab.position) > RANGE_METRES * RANGE_METRES {
-            let fresh = Self::near(streets, cab.position, rng);
-            *self = if (90.0..RANGE_METRES).contains(&fresh.position.distance(cab.position)) {
-                fresh
-            } else {
-                *self
-            };
-        }
-        self.round = (self.round + self.pace * DT / (2.0 * BEAT) + 4.0) % 4.0;
+    fn walk(&mut self, cabs: &[Car]) {
+        self.round = (self.round + self.speed * DT / (2.0 * PATH_METRES) + 4.0) % 4.0;
         self.leap = (self.leap - 2.0 * DT).max(0.0);
-        let (path, speed) = (cab.velocity.normalize_or(DVec2::X), cab.velocity.length());
-        let offset = self.position - cab.position;
-        let away = offset - path * offset.dot(path).clamp(-1.5, 2.0 + 0.5 * speed);
-        if away.length_squared() < (CLEARANCE + 0.6) * (CLEARANCE + 0.6) {
-            self.dodged += away.normalize_or(path.perp())
-                * (CLEARANCE + 0.3 - away.length()).clamp(0.0, 14.0 * DT);
-            self.leap = if self.leap == 0.0 && speed > 4.0 {
-                1.0
-            } else {
-                self.leap
-            };
-        } else {
-            self.dodged = self.dodged.move_towards(DVec2::ZERO, 1.5 * DT);
+        let mut is_safe = true;
+        for cab in cabs {
+            is_safe &= !self.dodge(cab);
         }
-        self.take_place();
+        if is_safe {
+            self.dodged = self.dodged.move_towards(DVec2::ZERO, RETURN_SPEED * DT);
+        }
+        self.update_position();
     }
 
-    fn take_place(&mut self) {
+    /// Steps away from the line that a cab covers in the next half second. Returns whether it was near.
+    fn dodge(&mut self, cab: &Car) -> bool {
+        const ALERT_METRES: f64 = CLEARANCE + 0.6;
+
+        let direction = cab.velocity.normalize_or(DVec2::X);
+        let speed = cab.velocity.length();
+        let offset = self.position - cab.position;
+        let away = offset - direction * offset.dot(direction).clamp(-1.5, 2.0 + 0.5 * speed);
+        if away.length_squared() >= ALERT_METRES * ALERT_METRES {
+            return false;
+        }
+        let step = (CLEARANCE + 0.3 - away.length()).clamp(0.0, DODGE_SPEED * DT);
+        self.dodged += away.normalize_or(direction.perp()) * step;
+        if self.leap == 0.0 && speed > 4.0 {
+            self.leap = 1.0;
+        }
+        true
+    }
+
+    fn update_position(&mut self) {
         let side = self.round as usize % 4;
-        let (out, along) = (WAYS[side].as_dvec2(), WAYS[(side + 1) % 4].as_dvec2());
-        self.position = junction(self.block)
-            + PITCH / 2.0
-            + (out + along * (2.0 * (self.round - side as f64) - 1.0)) * BEAT
-            + self.dodged;
-        self.forward = along * self.pace.signum();
+        let outward = WAYS[side].as_dvec2();
+        let along = WAYS[(side + 1) % 4].as_dvec2();
+        let from_middle = outward + along * (2.0 * (self.round - side as f64) - 1.0);
+        self.position =
+            junction(self.block) + PITCH / 2.0 + from_middle * PATH_METRES + self.dodged;
+        self.forward = along * self.speed.signum();
     }
 }

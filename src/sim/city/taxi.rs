@@ -1,20 +1,23 @@
-//! The systems of taxi work: the cab, the life of the streets round it, and its fares.
+//! The systems of taxi work: the cabs, the traffic and people round them, and their fares.
+
+use std::sync::Arc;
 
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    LoadedCourse,
-    fares::Cab,
+    fares::{Cab, WaitingFares},
     people::{self, Person},
-    traffic::{self, Vehicle},
+    traffic::{self, TrafficRng, Vehicle},
 };
 use crate::{
     content::planar::Tuning,
     sim::{
-        Input, Motion, Race, TICKS_PER_SECOND,
-        planar::{self, Car, forward},
+        Input, Motion, Race, TICK_MS, TICKS_PER_SECOND,
+        events::{EventKind, Events},
+        planar::{self, Car, Field},
         progress::Progress,
-        race::{Clock, LiveTuning, Phase},
+        race::{Clock, CoursePart, LiveTuning, Phase, Rules},
+        state::{Id, Kind, Pool, Roster, Slot},
     },
     world::{
         city::{Game, Rank, Town},
@@ -22,138 +25,212 @@ use crate::{
     },
 };
 
-/// The traffic and the people. Only those near the cab exist, so a larger city costs no more.
-#[derive(Component, Clone, Debug, Reflect)]
-#[reflect(Component, from_reflect = false)]
-pub struct Life {
-    pub vehicles: Vec<Vehicle>,
-    pub people: Vec<Person>,
-    #[reflect(ignore)]
-    rng: Rng,
+/// A score is in thousandths of a dollar, as a time is in thousandths of a second.
+const SCORE_A_DOLLAR: u32 = 1000;
+/// How far short of the starting landmark the first cab stands.
+const START_METRES: f64 = 16.0;
+
+pub(super) const RULES: Rules = Rules {
+    physics_version: 1,
+    adapt,
+};
+
+pub(super) fn rank_of(town: &Town) -> &Rank {
+    match &town.game {
+        Game::Taxi(rank) => rank,
+        Game::Karts(_) => unreachable!("taxi work is set up only in a town that has it"),
+    }
 }
 
-impl Life {
-    fn new(town: &Town, rank: &Rank, round: DVec2, seed: u64) -> Self {
-        let mut rng = Rng::new(seed);
-        let vehicles = traffic::populate(
-            rank.streets,
-            round,
-            if town.cars.len() > 1 {
-                traffic::COUNT
-            } else {
-                0
-            },
-            &mut rng,
-        );
-        Self {
-            vehicles,
-            people: (0..people::COUNT)
-                .map(|_| Person::near(rank.streets, round, &mut rng))
-                .collect(),
-            rng,
+pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
+    let rank = rank_of(town);
+    planar::install(race, &town.tuning);
+    race.world.insert_resource(CoursePart(town.clone()));
+    race.state
+        .component::<Cab>()
+        .component::<Slot<Vehicle>>()
+        .component::<Slot<Person>>()
+        .resource::<TrafficRng>()
+        .resource::<WaitingFares>();
+
+    for seat in 0..race.seat_count() {
+        let car = Car::standing(start(rank, seat, &town.tuning), DVec2::X);
+        race.equip(seat, (car, car.placed()));
+        let mut progress = race.car_mut::<Progress>(seat);
+        progress.score = Some(0);
+        progress.ticks_left = rank.shift.map(|[seconds, _]| seconds * TICKS_PER_SECOND);
+    }
+    populate(race, town);
+    race.schedule.add_systems((
+        (respawn, drive, walk).chain().in_set(Phase::Move),
+        work.in_set(Phase::Rules),
+    ));
+}
+
+/// The streets and landmarks may have moved, so the traffic and the fares start afresh.
+fn adapt(race: &mut Race, old: &Race) {
+    if !race.drives_like(old) {
+        let town = race.world.resource::<CoursePart<Town>>().0.clone();
+        populate(race, &town);
+    }
+}
+
+/// Cabs line up two abreast, with the second in the middle of the street.
+fn start(rank: &Rank, seat: usize, tuning: &Tuning) -> DVec2 {
+    let back = START_METRES + (seat / 2) as f64 * (tuning.body.length + 1.0);
+    let inward = (seat % 2) as f64 * (tuning.body.width + 0.8);
+    rank.landmarks[rank.start].1 - DVec2::new(back, -inward)
+}
+
+/// Fills the streets round the first cab. Each further cab adds as many slots again, which start empty.
+fn populate(race: &mut Race, town: &Town) {
+    let rank = rank_of(town);
+    let seats = race.seat_count();
+    let seed = race.setup.seed;
+    let cabs: Field = race.players().map(|car| *car.get()).collect();
+    let centre = cabs[0].position;
+
+    let mut rng = Rng::new(seed);
+    let has_traffic = town.cars.len() > 1;
+    let count = if has_traffic { traffic::COUNT } else { 0 };
+    let vehicles = traffic::populate(rank.streets, &cabs, count, &mut rng);
+    let people: Vec<Person> = (0..people::COUNT)
+        .map(|_| Person::near(rank.streets, centre, &mut rng))
+        .collect();
+    race.replace_all(Kind::Traffic, slots(&vehicles, seats));
+    race.replace_all(Kind::Person, slots(&people, seats));
+    race.world.insert_resource(TrafficRng(rng));
+
+    race.world
+        .insert_resource(WaitingFares::new(rank, centre, seed));
+    for seat in 0..seats {
+        race.equip(seat, Cab::default());
+    }
+}
+
+fn slots<T: Copy + Send + Sync + 'static>(
+    members: &[T],
+    seats: usize,
+) -> impl Iterator<Item = Slot<T>> {
+    (0..members.len() * seats).map(|index| Slot(members.get(index).copied()))
+}
+
+/// Puts a cab that asks for it in the nearest lane.
+fn respawn(
+    town: Res<CoursePart<Town>>,
+    mut cabs: Query<(&Id, &Input, &mut Car, &mut Motion, &mut Progress)>,
+    mut events: ResMut<Events>,
+) {
+    for (&id, &input, mut car, mut motion, mut progress) in &mut cabs {
+        motion.teleported = car.respawn_button.is_pressed(input);
+        if motion.teleported {
+            let (position, way) = rank_of(&town).streets.snap(car.position, car.forward());
+            car.put_back(planar::lift(position), way.as_dvec2());
+            progress.respawns += 1;
+            events.emit(id, EventKind::Respawn);
         }
     }
 }
 
-pub(super) fn install(race: &mut Race, town: &Town, rank: &Rank) {
-    let (car, seed) = (
-        Car::standing(rank.landmarks[rank.start].1 - DVec2::X * 16.0, DVec2::X),
-        race.setup.seed,
-    );
-    let state = (
-        Life::new(town, rank, car.position, seed),
-        Cab::new(rank, car.position, seed),
-    );
-    race.world
-        .entity_mut(race.player)
-        .insert((car, car.motion(car.place(), true), state));
-    let mut progress = race.get_mut::<Progress>();
-    (progress.score, progress.ticks_left) = (
-        Some(0),
-        rank.shift.map(|[seconds, _]| seconds * TICKS_PER_SECOND),
-    );
-    race.schedule
-        .add_systems((drive.in_set(Phase::Move), work.in_set(Phase::Rules)));
-    race.world.insert_resource(planar::Cars(vec![race.player]));
-    race.world.insert_resource(LiveTuning(town.tuning.clone()));
-}
-
-/// The streets and landmarks may have moved, so the traffic and the fares start afresh.
-pub(super) fn mend(race: &mut Race, rank: &Rank) {
-    let (at, seed, town) = (
-        race.get::<Car>().position,
-        race.setup.seed,
-        race.world.resource::<LoadedCourse>().town.clone(),
-    );
-    *race.get_mut() = Life::new(&town, rank, at, seed);
-    *race.get_mut() = Cab::new(rank, at, seed);
-}
-
 fn drive(
-    loaded: Res<LoadedCourse>,
+    town: Res<CoursePart<Town>>,
+    roster: Res<Roster>,
     clock: Res<Clock>,
     tuning: Res<LiveTuning<Tuning>>,
-    player: Single<(&Input, &mut Car, &mut Motion, &mut Life, &mut Cab)>,
+    mut rng: ResMut<TrafficRng>,
+    mut traffic: Pool<Vehicle>,
+    mut cabs: Query<(&Input, &mut Car, &mut Motion, &mut Cab)>,
 ) {
-    let (Game::Taxi(rank), (&input, mut car, mut motion, life, mut cab)) =
-        (&loaded.town.game, player.into_inner())
-    else {
-        return;
-    };
-    let respawns = car.asks_to_respawn(input);
-    if respawns {
-        let (at, way) = rank.streets.snap(car.position, forward(car.heading));
-        car.put_back(planar::lift(at), way.as_dvec2());
-    }
-    let Life {
-        vehicles,
-        people,
-        rng,
-    } = life.into_inner();
-    car.knock = 0.0;
-    traffic::step(vehicles, rank.streets, &car, clock.0, rng);
-    cab.near_misses = vehicles
-        .iter_mut()
-        .map(|vehicle| u32::from(vehicle.meet(&mut car, &tuning.0)))
-        .sum();
-    let from = car.place();
-    planar::step(&mut car, input, &*loaded.town, &tuning.0);
-    *motion = car.motion(from, respawns);
-    // People never affect the cab, and have rng of their own so that they never affect the traffic.
-    let mut whims = Rng::new(clock.0.into());
-    people
-        .iter_mut()
-        .for_each(|person| person.step(rank.streets, &car, &mut whims));
+    let field: Field = cabs
+        .iter_many(roster.cars())
+        .map(|(_, car, ..)| *car)
+        .collect();
+    traffic.update(Kind::Traffic, |vehicles| {
+        traffic::step(
+            vehicles,
+            rank_of(&town).streets,
+            &field,
+            clock.0,
+            &mut rng.0,
+        );
+        for (seat, &entity) in roster.cars().iter().enumerate() {
+            let Ok((&input, mut car, mut motion, mut cab)) = cabs.get_mut(entity) else {
+                continue;
+            };
+            car.knock = 0.0;
+            planar::collide_with_field(&mut car, seat, &field, &tuning);
+            cab.had_near_miss = false;
+            for vehicle in vehicles.iter_mut().flatten() {
+                cab.had_near_miss |= vehicle.collide(&mut car, seat, &tuning);
+            }
+            let from = car.world_position();
+            planar::step(&mut car, input, &*town.0, &tuning);
+            *motion = car.motion(from, motion.teleported);
+        }
+    });
 }
 
+fn walk(
+    town: Res<CoursePart<Town>>,
+    roster: Res<Roster>,
+    clock: Res<Clock>,
+    cabs: Query<&Car>,
+    mut people: Pool<Person>,
+) {
+    let field: Field = cabs.iter_many(roster.cars()).copied().collect();
+    // People never affect a cab. They have a generator of their own, so that they never affect the traffic.
+    let mut rng = Rng::new(clock.0.into());
+    people.update(Kind::Person, |people| {
+        people::step(people, rank_of(&town).streets, &field, &mut rng);
+    });
+}
+
+/// Picks up, tips and drops off, and runs each cab's shift clock.
 fn work(
-    loaded: Res<LoadedCourse>,
+    town: Res<CoursePart<Town>>,
+    roster: Res<Roster>,
     clock: Res<Clock>,
     tuning: Res<LiveTuning<Tuning>>,
-    player: Single<(&Car, &mut Cab, &mut Progress)>,
+    mut waiting: ResMut<WaitingFares>,
+    mut cabs: Query<(&Id, &Car, &mut Cab, &mut Progress)>,
+    mut events: ResMut<Events>,
 ) {
-    let (Game::Taxi(rank), (car, mut cab, mut progress)) = (&loaded.town.game, player.into_inner())
-    else {
-        return;
-    };
-    cab.news = None;
-    if progress.is_over() {
-        return;
-    }
-    let (dollars, ticks) = tuning
-        .0
-        .fares
-        .as_ref()
-        .map_or((0, 0), |rates| cab.step(car, rank, rates, clock.0));
-    progress.score = progress
-        .score
-        .map(|score| score.saturating_add(1000 * dollars));
-    progress.ticks_left = progress.ticks_left.map(|left| left + ticks - 1);
-    if progress.is_over()
-        && rank
+    let rank = rank_of(&town);
+    let at_work: Field = cabs
+        .iter_many(roster.cars())
+        .filter(|(.., progress)| !progress.is_over())
+        .map(|(_, car, ..)| *car)
+        .collect();
+    waiting.replace_forgotten(rank, &at_work);
+
+    // The cabs take turns to go first, so that no seat wins every dead heat for a fare.
+    let seats = roster.cars();
+    for turn in 0..seats.len() {
+        let entity = seats[(turn + clock.0 as usize) % seats.len()];
+        let Ok((&id, car, mut cab, mut progress)) = cabs.get_mut(entity) else {
+            continue;
+        };
+        if progress.is_over() {
+            continue;
+        }
+        let event = match &tuning.fares {
+            Some(rates) => cab.step(car, &mut waiting, rank, rates, clock.0),
+            None => None,
+        };
+        let mut ticks_gained = 0;
+        if let Some(event) = event {
+            events.emit(id, EventKind::Fare(event));
+            let earned = SCORE_A_DOLLAR * event.dollars();
+            progress.score = progress.score.map(|score| score.saturating_add(earned));
+            ticks_gained = event.bonus_seconds() * TICKS_PER_SECOND;
+        }
+        progress.ticks_left = progress.ticks_left.map(|left| left + ticks_gained - 1);
+
+        let has_met_target = rank
             .shift
-            .is_some_and(|[_, target]| progress.score >= Some(1000 * target))
-    {
-        progress.finish_ms = Some((clock.0 + 1) * (1000 / TICKS_PER_SECOND));
+            .is_some_and(|[_, dollars]| progress.score >= Some(SCORE_A_DOLLAR * dollars));
+        if progress.is_over() && has_met_target {
+            progress.finish_ms = Some((clock.0 + 1) * TICK_MS);
+        }
     }
 }

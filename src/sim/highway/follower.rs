@@ -10,10 +10,9 @@ use super::{
 use crate::{
     content::Side,
     sim::{
-        Input, Race,
-        drift::DRIFT_LOCK,
-        driver::{Driver, Skill},
-        hands::Hands,
+        CarRef, Input,
+        drift::START_LOCK,
+        driver::{Driver, Skill, hands::Hands, pilot::GENTLE_BRAKE},
     },
     world::highway::Highway,
 };
@@ -56,13 +55,13 @@ impl Follower {
     }
 
     /// How bad a line is, and the speed that it must slow to if something blocks it.
-    fn judge(&self, line: f64, race: &Race) -> (f64, f64) {
-        let (car, journey): (&Car, &Journey) = (race.get(), race.get());
+    fn judge(&self, line: f64, own: CarRef) -> (f64, f64) {
+        let (car, journey): (&Car, &Journey) = (own.get(), own.get());
         let mut cost = 0.25 * (line - self.line).abs() + 0.1 * line * line
             - 0.03 * line * f64::from(journey.at(car.metres + 60.0).curve);
         let mut limit = f64::MAX;
         let crossing_speed = 0.4 * steering_speed(car.speed, &self.highway.tuning);
-        for vehicle in vehicles(race) {
+        for vehicle in vehicles(own.race) {
             let size = &self.highway.vehicles[vehicle.kind].0;
             let room = vehicle.metres - car.metres - size.length / 2.0 - HALF_LENGTH;
             let seconds = room.max(0.0) / (car.speed - vehicle.speed).max(6.0);
@@ -79,7 +78,7 @@ impl Follower {
                 now + (target - now).clamp(-crossing_speed * seconds, crossing_speed * seconds);
             let lanes = [
                 vehicle.lane,
-                vehicle.change.map_or(vehicle.lane, |(to, _)| to),
+                vehicle.change.map_or(vehicle.lane, |change| change.to),
             ]
             .map(|lane| vehicle.offset_in(lane.into(), journey, metres));
             let (left, right) = (lanes[0].min(lanes[1]), lanes[0].max(lanes[1]));
@@ -128,14 +127,14 @@ impl Follower {
 }
 
 impl Driver for Follower {
-    fn input(&mut self, race: &Race) -> Input {
+    fn input(&mut self, own: CarRef) -> Input {
         let (car, journey, highway): (&Car, &Journey, _) =
-            (race.get(), race.get(), self.highway.clone());
+            (own.get(), own.get(), self.highway.clone());
         let tuning = &highway.tuning;
-        if race.tick().is_multiple_of(5) {
+        if own.race.tick().is_multiple_of(5) {
             let lines = (0..LINES).map(|line| f64::from(2 * line) / f64::from(LINES - 1) - 1.0);
             self.line = lines
-                .map(|line| (self.judge(line, race).0, line))
+                .map(|line| (self.judge(line, own).0, line))
                 .min_by(|a, b| a.0.total_cmp(&b.0))
                 .map_or(0.0, |best| best.1);
         }
@@ -164,10 +163,10 @@ impl Driver for Follower {
         let steer = (push_at(delay + 0.06) + 4.5 * (target - foreseen)) / full;
 
         let wanted = self.curve_speed(car, journey);
-        let excess = car.speed - wanted.min(self.judge(self.line, race).1);
+        let excess = car.speed - wanted.min(self.judge(self.line, own).1);
         let (throttle, mut brake) = (f64::from(excess < 0.0), f64::from(excess > 2.0));
         let mut steer = if self.skill.keys {
-            self.hands.press_key(steer, race.tick())
+            self.hands.press_key(steer, own.race.tick())
         } else {
             steer
         };
@@ -182,13 +181,13 @@ impl Driver for Follower {
             && steer * bend > 0.0;
         if car.drift.is_on() && bend * car.drift.side < 0.55 {
             steer = car.drift.side * (steer * car.drift.side).min(-0.3);
-        } else if !car.drift.is_on() && !needs_drift && steer.abs() >= DRIFT_LOCK {
+        } else if !car.drift.is_on() && !needs_drift && steer.abs() >= START_LOCK {
             // More brake than this would start a drift.
-            brake *= 0.29;
+            brake *= GENTLE_BRAKE;
         }
         let boost = !self.skill.keys && excess < -8.0 && (car.is_boosting || car.boost > 0.4);
         let decision = Input {
-            handbrake: needs_drift && !car.drift.is_on() && steer.abs() >= DRIFT_LOCK,
+            handbrake: needs_drift && !car.drift.is_on() && steer.abs() >= START_LOCK,
             boost,
             ..Input::new(steer, throttle, brake)
         };

@@ -1,80 +1,106 @@
 //! Traffic. It travels singly or in pairs, and each group keeps well behind the one ahead. A pair
 //! holds its two lanes and a single vehicle covers at most two, so a way through is always left.
+//!
+//! Vehicles exist only in a stretch of road round each player, and players who are close share them.
 
 use bevy::prelude::*;
 use serde::Serialize;
 
-use super::{car::Car, journey::Journey};
+use super::{Traveller, journey::Journey};
 use crate::{
     content::Side,
-    sim::{KMH, TICK_SECONDS as DT},
+    sim::{KMH, MAX_SEATS, TICK_SECONDS as DT},
     world::{curve::smoothstep, highway::Highway, rng::Rng},
 };
 
+/// The most vehicles round one player.
 pub const SLOTS: usize = 24;
 /// From the middle of one group to the middle of the next.
 pub const GAP_METRES: f64 = 55.0;
-/// Traffic appears and leaves this far ahead of the car and behind it, out of sight.
-const RANGE_METRES: [f64; 3] = [730.0, 1400.0, 90.0];
+/// Traffic appears this far ahead of a player, just out of sight.
+const HORIZON_METRES: f64 = 730.0;
+/// It is kept up to this far ahead of a player, and this far behind.
+const AHEAD_METRES: f64 = 1400.0;
+const BEHIND_METRES: f64 = 90.0;
+/// A vehicle starts no change of lane with a player this close behind it.
+const COURTESY_METRES: f64 = 60.0;
+const PAIR_CHANCE: f32 = 0.3;
+/// At each tick.
+const LANE_CHANGE_CHANCE: f32 = 0.0015;
 pub const SIGNAL_SECONDS: f64 = 1.4;
 const CHANGE_SECONDS: f64 = 1.6;
-
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component)]
-pub struct Traffic(pub Option<Vehicle>);
+const BRAKING: f64 = 12.0;
+const ACCELERATION: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Reflect)]
 pub struct Vehicle {
-    /// Its place in the highway's list of vehicles.
+    /// Its position in the highway's list of vehicles.
     pub kind: usize,
     pub metres: f64,
     pub speed: f64,
     /// From 0 on the left, of `lanes`.
     pub lane: u32,
     pub lanes: u32,
-    /// The lane that it means to move to, and the seconds since it began to signal.
-    pub change: Option<(u32, f64)>,
+    pub change: Option<LaneChange>,
     /// Which half of a split road it takes.
     pub takes_right: bool,
     pub is_braking: bool,
-    pub was_hit: bool,
+    /// By the car of each seat.
+    pub was_hit: [bool; MAX_SEATS],
     cruising_speed: f64,
     group: u32,
     is_paired: bool,
 }
 
+#[derive(Clone, Copy, Debug, Serialize, Reflect)]
+pub struct LaneChange {
+    pub to: u32,
+    /// Since it began to signal.
+    pub seconds: f64,
+}
+
 impl Vehicle {
     pub fn offset(&self, journey: &Journey) -> f64 {
-        let to = self.change.map_or(0.0, |(to, seconds)| {
-            (f64::from(to) - f64::from(self.lane))
-                * smoothstep((seconds - SIGNAL_SECONDS) / CHANGE_SECONDS)
+        let lanes_moved = self.change.map_or(0.0, |change| {
+            let share = smoothstep((change.seconds - SIGNAL_SECONDS) / CHANGE_SECONDS);
+            (f64::from(change.to) - f64::from(self.lane)) * share
         });
-        self.offset_in(f64::from(self.lane) + to, journey, self.metres)
+        self.offset_in(f64::from(self.lane) + lanes_moved, journey, self.metres)
     }
 
     /// Where it would be in any lane, anywhere along the road.
     pub fn offset_in(&self, lane: f64, journey: &Journey, metres: f64) -> f64 {
         let slice = journey.at(metres);
         // Each half of a fork ends out of sight, and traffic on the wrong one has left by then.
-        f64::from(slice.centres[usize::from(self.takes_right)])
-            + 0.92
-                * f64::from(slice.half_width)
-                * ((2.0 * lane + 1.0) / f64::from(self.lanes) - 1.0)
+        let centre = f64::from(slice.centres[usize::from(self.takes_right)]);
+        let across = (2.0 * lane + 1.0) / f64::from(self.lanes) - 1.0;
+        centre + 0.92 * f64::from(slice.half_width) * across
     }
 
     pub fn signal(&self) -> Option<Side> {
-        self.change.map(|(to, _)| {
-            if to < self.lane {
-                Side::Left
-            } else {
-                Side::Right
-            }
+        let change = self.change?;
+        Some(if change.to < self.lane {
+            Side::Left
+        } else {
+            Side::Right
         })
+    }
+
+    /// Whether it is in the stretch of road that is kept round a car at this distance.
+    pub fn is_in_range_of(&self, metres: f64) -> bool {
+        (-BEHIND_METRES..AHEAD_METRES).contains(&(self.metres - metres))
+    }
+
+    /// Whether it is in a player's stretch, and has not gone far off down the other road of a fork.
+    fn is_near(&self, Traveller { car, journey }: &Traveller) -> bool {
+        self.is_in_range_of(car.metres)
+            && (self.offset(journey) - car.offset).abs()
+                <= 0.9 * (self.metres - car.metres).abs() + 200.0
     }
 }
 
-/// What decides where traffic appears and what it does.
-#[derive(Component, Clone, Debug)]
+/// Decides where traffic appears and what it does.
+#[derive(Resource, Clone, Debug, Serialize, Reflect)]
 pub struct Flow {
     rng: Rng,
     groups: u32,
@@ -95,96 +121,112 @@ impl Flow {
 
     pub fn step(
         &mut self,
-        slots: &mut [Option<Vehicle>; SLOTS],
-        car: &Car,
-        journey: &Journey,
+        slots: &mut [Option<Vehicle>],
+        players: &[Traveller],
         highway: &Highway,
     ) {
-        let is_gone = |vehicle: &mut Vehicle| {
-            !(-RANGE_METRES[2]..RANGE_METRES[1]).contains(&(vehicle.metres - car.metres))
-                || (vehicle.offset(journey) - car.offset).abs()
-                    > 0.9 * (vehicle.metres - car.metres).abs() + 200.0
-        };
-        slots
-            .iter_mut()
-            .for_each(|slot| slot.take_if(is_gone).map_or((), drop));
-        let is_start = !std::mem::replace(&mut self.has_started, true);
-        while self.add_group(slots, car, journey, highway, is_start) {}
-        let before = *slots;
-        for vehicle in slots.iter_mut().flatten() {
-            keep_distance(vehicle, &before, car, journey);
-            self.change_lanes(vehicle, car);
+        for slot in slots.iter_mut() {
+            slot.take_if(|vehicle| !players.iter().any(|player| vehicle.is_near(player)));
         }
+        for player in players {
+            while let Some(metres) = self.next_place(slots, player, players)
+                && self.add_group(slots, metres, player.journey, highway)
+            {}
+        }
+        self.has_started = true;
+
+        // All choose their speeds before any moves, so that their order does not matter.
+        let mut speeds = [0.0; SLOTS * MAX_SEATS];
+        for (slot, speed) in slots.iter().zip(&mut speeds) {
+            if let Some(vehicle) = slot {
+                *speed = safe_speed(vehicle, slots, players);
+            }
+        }
+        for (slot, wanted) in slots.iter_mut().zip(speeds) {
+            if let Some(vehicle) = slot {
+                advance(vehicle, wanted);
+                self.change_lanes(vehicle, players);
+            }
+        }
+    }
+
+    /// Where the next group ahead of a player is due, if one is due now.
+    fn next_place(
+        &self,
+        slots: &[Option<Vehicle>],
+        player: &Traveller,
+        players: &[Traveller],
+    ) -> Option<f64> {
+        let own = slots
+            .iter()
+            .flatten()
+            .filter(|vehicle| vehicle.is_in_range_of(player.car.metres));
+        let leader = own.clone().map(|vehicle| vehicle.metres).reduce(f64::max);
+        let due = leader.map_or(player.car.metres + 70.0, |leader| leader + self.next_gap);
+        let horizon = player.car.metres + HORIZON_METRES;
+        if due > horizon || own.count() + 2 > SLOTS {
+            return None;
+        }
+        // At the start, the road is filled from close by.
+        if !self.has_started {
+            return Some(due);
+        }
+        let would_see = |other: &Traveller| {
+            (other.car.metres - BEHIND_METRES..other.car.metres + HORIZON_METRES).contains(&horizon)
+        };
+        (!players.iter().any(would_see)).then_some(horizon)
     }
 
     /// Returns whether it added one.
     fn add_group(
         &mut self,
-        slots: &mut [Option<Vehicle>; SLOTS],
-        car: &Car,
+        slots: &mut [Option<Vehicle>],
+        metres: f64,
         journey: &Journey,
         highway: &Highway,
-        is_start: bool,
     ) -> bool {
-        let horizon = car.metres + RANGE_METRES[0];
-        let leader = slots
-            .iter()
-            .flatten()
-            .map(|vehicle| vehicle.metres)
-            .reduce(f64::max);
-        // At the start, the road is filled from close by.
-        let metres = leader.map_or(car.metres + 70.0, |leader| leader + self.next_gap);
-        let metres = if is_start {
-            metres
-        } else {
-            metres.max(horizon)
-        };
         let (leg, _) = journey.leg_at(metres);
         let stage = &highway.stages[leg.stages[1]];
         let per_km = stage.traffic_per_km * leg.crowding;
-        if metres > horizon
-            || per_km <= 0.0
-            || stage.traffic.is_empty()
-            || slots.iter().filter(|slot| slot.is_none()).count() < 2
-        {
+        let free = slots.iter().filter(|slot| slot.is_none()).count();
+        if per_km <= 0.0 || stage.traffic.is_empty() || free < 2 {
             return false;
         }
+
+        let rng = &mut self.rng;
         self.groups += 1;
-        self.next_gap =
-            (1300.0 / per_km * f64::from(self.rng.between(0.5, 1.5))).max(GAP_METRES + 5.0);
-        let is_paired = self.rng.chance(0.3);
-        let kinds = [(); 2].map(|()| stage.traffic[self.rng.below(stage.traffic.len())]);
-        let speed = kinds[..1 + usize::from(is_paired)]
+        self.next_gap = (1300.0 / per_km * f64::from(rng.between(0.5, 1.5))).max(GAP_METRES + 5.0);
+        let is_paired = rng.chance(PAIR_CHANCE);
+        let size = if is_paired { 2 } else { 1 };
+        let kinds: [usize; 2] =
+            std::array::from_fn(|_| stage.traffic[rng.below(stage.traffic.len())]);
+        let speeds = kinds[..size]
             .iter()
-            .map(|&kind| highway.vehicles[kind].0.kmh / KMH)
-            .fold(f64::MAX, f64::min);
-        let lane = self.rng.below(stage.lanes as usize) as u32;
-        let lanes = [
-            lane,
-            (lane + 1 + self.rng.below(stage.lanes as usize - 1) as u32) % stage.lanes,
-        ];
+            .map(|&kind| highway.vehicles[kind].0.kmh / KMH);
+        let speed = speeds.fold(f64::MAX, f64::min);
+        let first_lane = rng.below(stage.lanes as usize) as u32;
+        let second_lane =
+            (first_lane + 1 + rng.below(stage.lanes as usize - 1) as u32) % stage.lanes;
+        // Past a fork, it takes the road that the players took.
         let [left, right] = journey.at(metres).centres;
         let takes_right = if left.abs() == right.abs() {
-            self.rng.chance(0.5)
+            rng.chance(0.5)
         } else {
             right.abs() < left.abs()
         };
-        for (slot, (kind, lane)) in slots
-            .iter_mut()
-            .filter(|slot| slot.is_none())
-            .zip(kinds.into_iter().zip(lanes))
-            .take(1 + usize::from(is_paired))
-        {
+
+        let free_slots = slots.iter_mut().filter(|slot| slot.is_none());
+        for (member, slot) in free_slots.take(size).enumerate() {
             *slot = Some(Vehicle {
-                kind,
+                kind: kinds[member],
                 metres,
                 speed,
-                lane,
+                lane: [first_lane, second_lane][member],
                 lanes: stage.lanes,
                 change: None,
                 takes_right,
                 is_braking: false,
-                was_hit: false,
+                was_hit: [false; MAX_SEATS],
                 cruising_speed: speed,
                 group: self.groups,
                 is_paired,
@@ -193,55 +235,67 @@ impl Flow {
         true
     }
 
-    fn change_lanes(&mut self, vehicle: &mut Vehicle, car: &Car) {
-        match vehicle.change {
-            Some((to, seconds)) if seconds >= SIGNAL_SECONDS + CHANGE_SECONDS => {
-                (vehicle.lane, vehicle.change) = (to, None)
+    fn change_lanes(&mut self, vehicle: &mut Vehicle, players: &[Traveller]) {
+        if let Some(change) = &mut vehicle.change {
+            if change.seconds >= SIGNAL_SECONDS + CHANGE_SECONDS {
+                vehicle.lane = change.to;
+                vehicle.change = None;
+            } else {
+                change.seconds += DT;
             }
-            Some((to, seconds)) => vehicle.change = Some((to, seconds + DT)),
-            None if !vehicle.is_paired
-                && vehicle.metres > car.metres + 60.0
-                && self.rng.chance(0.0015) =>
-            {
-                let goes_left =
-                    vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
-                vehicle.change = Some((
-                    if goes_left {
-                        vehicle.lane - 1
-                    } else {
-                        vehicle.lane + 1
-                    },
-                    0.0,
-                ));
-            }
-            None => {}
+            return;
+        }
+        let is_well_ahead =
+            |player: &Traveller| vehicle.metres > player.car.metres + COURTESY_METRES;
+        let is_clear = |player: &Traveller| {
+            is_well_ahead(player) || !vehicle.is_in_range_of(player.car.metres)
+        };
+        let may_change =
+            !vehicle.is_paired && players.iter().any(is_well_ahead) && players.iter().all(is_clear);
+        if may_change && self.rng.chance(LANE_CHANGE_CHANCE) {
+            let goes_left =
+                vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
+            let to = if goes_left {
+                vehicle.lane - 1
+            } else {
+                vehicle.lane + 1
+            };
+            vehicle.change = Some(LaneChange { to, seconds: 0.0 });
         }
     }
 }
 
-/// Slows for the group ahead, and for the player if it comes up behind. A pair does so together.
-fn keep_distance(vehicle: &mut Vehicle, others: &[Option<Vehicle>], car: &Car, journey: &Journey) {
-    const BRAKING: f64 = 12.0;
-    let safe_speed = |room: f64, their_speed: f64| {
+/// Slows for the group ahead, and for a player that it comes up behind. A pair does so together.
+fn safe_speed(vehicle: &Vehicle, slots: &[Option<Vehicle>], players: &[Traveller]) -> f64 {
+    let speed_to_follow = |room: f64, their_speed: f64| {
         (their_speed * their_speed + 2.0 * BRAKING * room)
             .max(0.0)
             .sqrt()
     };
     let mut wanted = vehicle.cruising_speed;
-    for other in others.iter().flatten() {
-        if other.group > vehicle.group {
-            wanted = wanted.min(safe_speed(
+    for other in slots.iter().flatten() {
+        if other.group == vehicle.group {
+            for Traveller { car, journey } in players {
+                if car.metres > other.metres + 3.0
+                    && (other.offset(journey) - car.offset).abs() < 2.6
+                {
+                    wanted =
+                        wanted.min(speed_to_follow(car.metres - other.metres - 16.0, car.speed));
+                }
+            }
+        } else if other.metres > vehicle.metres {
+            wanted = wanted.min(speed_to_follow(
                 other.metres - vehicle.metres - GAP_METRES,
                 other.speed,
             ));
-        } else if other.group == vehicle.group
-            && car.metres > other.metres + 3.0
-            && (other.offset(journey) - car.offset).abs() < 2.6
-        {
-            wanted = wanted.min(safe_speed(car.metres - other.metres - 16.0, car.speed));
         }
     }
-    vehicle.is_braking = wanted < vehicle.speed - 0.05;
-    vehicle.speed = wanted.clamp(vehicle.speed - 3.0 * BRAKING * DT, vehicle.speed + 4.0 * DT);
+    wanted
+}
+
+fn advance(vehicle: &mut Vehicle, wanted_speed: f64) {
+    vehicle.is_braking = wanted_speed < vehicle.speed - 0.05;
+    let slowest = vehicle.speed - 3.0 * BRAKING * DT;
+    vehicle.speed = wanted_speed.clamp(slowest, vehicle.speed + ACCELERATION * DT);
     vehicle.metres += vehicle.speed * DT;
 }

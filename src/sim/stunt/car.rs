@@ -30,7 +30,7 @@ pub const MOUNTS: [DVec3; 4] = [
 pub(super) const INERTIA: f64 = 1.2;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
-#[reflect(Component)]
+
 pub struct Car {
     pub pose: Pose,
     pub velocity: DVec3,
@@ -114,12 +114,12 @@ impl Car {
         }
     }
 
-    pub fn motion(&self, from: DVec3, jumped: bool) -> Motion {
+    pub fn motion(&self, from: DVec3, teleported: bool) -> Motion {
         Motion {
             from,
             pose: self.pose,
             velocity: self.velocity,
-            jumped,
+            teleported,
         }
     }
 
@@ -138,6 +138,18 @@ impl Car {
     pub fn slip(&self) -> f64 {
         let local = self.pose.rotation.inverse() * self.velocity;
         local.x / local.with_y(0.0).length().max(3.0)
+    }
+
+    /// The steering that turns it towards a point. A point behind it needs full lock.
+    pub fn steer_towards(&self, point: DVec3) -> f64 {
+        let local = self.pose.rotation.inverse() * (point - self.pose.position);
+        let steer = 3.0 * local.x / local.with_y(0.0).length().max(1.0);
+        let turn_round = if local.z > 0.0 {
+            3.0_f64.copysign(local.x)
+        } else {
+            0.0
+        };
+        (steer + turn_round).clamp(-1.0, 1.0)
     }
 
     /// Changes the velocity by `change` at `arm` from the middle, which also spins the car.

@@ -33,12 +33,12 @@ pub(super) fn drive(car: &mut Car, axes: &DMat3, input: Input, ground: &Ground, 
         traction: ground.traction,
         sideways_pull: ground.pull.dot(right),
     };
-    let (after, yaw) = car.tyres.roll(before, input, &footing, tuning.chassis());
-    car.velocity += right * (after.x - before.x) + forward * (after.y - before.y);
+    let roll = car.tyres.roll(before, input, &footing, tuning.chassis());
+    car.velocity += right * (roll.velocity.x - before.x) + forward * (roll.velocity.y - before.y);
     turn(
         car,
         ground.normal,
-        yaw,
+        roll.yaw_rate,
         tuning.steering.response * ground.traction,
     );
 }

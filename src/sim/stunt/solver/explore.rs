@@ -7,7 +7,7 @@ use bevy::math::{DVec3, IVec3};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Arena, State, Tree, random_move, random_steer, steer_at};
+use super::{Arena, State, Tree, random_move, random_steer};
 use crate::{sim::Input, world::rng::Rng};
 
 const PLACE_METRES: DVec3 = DVec3::new(4.0, 2.0, 4.0);
@@ -79,9 +79,7 @@ impl Explorer {
         go_on: &mut impl FnMut() -> bool,
     ) -> Option<Vec<Input>> {
         for _ in (0..BATCHES).take_while(|_| go_on()) {
-            let starts: Vec<_> = (0..BATCH)
-                .map(|_| (self.choose(rng), rng.below(usize::MAX >> 32) as u64))
-                .collect();
+            let starts: Vec<_> = (0..BATCH).map(|_| (self.choose(rng), rng.seed())).collect();
             let rollouts: Vec<Rollout> = starts
                 .par_iter()
                 .map(|&((place, entry), seed)| {
@@ -152,7 +150,7 @@ impl Explorer {
         {
             if let Some(target) = arena.target(&state).filter(|_| homing) {
                 input = Input {
-                    steer: Input::new(steer_at(&state.car, target), 0.0, 0.0).steer,
+                    steer: Input::new(state.car.steer_towards(target), 0.0, 0.0).steer,
                     ..input
                 };
             }

@@ -15,7 +15,13 @@ use super::{
     respawn::is_lost,
 };
 use crate::{
-    sim::{Input, Race, Setup, driver::drive, progress::Progress, replay::Replay},
+    sim::{
+        Input, Race, Setup,
+        driver::drive,
+        gates,
+        progress::{Progress, RaceGate, TickPath},
+        replay::Replay,
+    },
     world::{Course, rng::Rng, stunt::Track},
 };
 
@@ -30,15 +36,19 @@ pub fn solve(
     old: Option<&Replay>,
     mut report: impl FnMut(Option<u32>) -> ControlFlow<()>,
 ) -> Option<Replay> {
-    let arena = Arena { course, track };
+    let arena = Arena {
+        course,
+        track,
+        gates: gates::in_any_order(&course.gates),
+    };
     let mut rng = Rng::new(seed);
     let mut best = old
         .map(|old| old.rerun(course))
-        .filter(|run| run.finish_ms.is_some());
+        .filter(|run| run.solo().finish_ms.is_some());
     let mut explorer = Explorer::new(&arena);
     let mut width = 60;
     for round in 0_u32.. {
-        let time = best.as_ref().and_then(|run| run.finish_ms);
+        let time = best.as_ref().and_then(|run| run.solo().finish_ms);
         let mut go_on = || report(time).is_continue();
         if !go_on() {
             break;
@@ -61,8 +71,8 @@ pub fn solve(
         best = best
             .into_iter()
             .chain(found)
-            .filter(|run| run.finish_ms.is_some())
-            .min_by_key(|run| run.finish_ms);
+            .filter(|run| run.solo().finish_ms.is_some())
+            .min_by_key(|run| run.solo().finish_ms);
     }
     best
 }
@@ -70,6 +80,7 @@ pub fn solve(
 struct Arena<'a> {
     course: &'a Arc<Course>,
     track: &'a Track,
+    gates: Vec<RaceGate>,
 }
 
 #[derive(Clone)]
@@ -98,12 +109,14 @@ impl Arena<'_> {
                 &self.track.collider,
                 &self.track.tuning,
             );
-            state.progress.advance(
-                || self.course.gates.iter().enumerate(),
-                self.course.laps,
-                [from, state.car.pose.position],
-                state.tick,
-            );
+            let path = TickPath {
+                from,
+                to: state.car.pose.position,
+                tick: state.tick,
+            };
+            state
+                .progress
+                .advance(|| self.gates.iter(), self.course.laps, path);
             state.tick += 1;
         }
         !is_lost(&state.car, self.track)
@@ -123,30 +136,18 @@ impl Arena<'_> {
     }
 
     fn record(&self, moves: &[Input], seed: u64) -> Replay {
-        let mut inputs: Vec<Input> = moves
+        let inputs: Vec<Input> = moves
             .iter()
             .flat_map(|&input| [input; MOVE_TICKS as usize])
             .collect();
         let ticks = inputs.len() as u32;
         drive(
             &mut Race::new(self.course, Setup::new(self.course, seed)),
-            &mut inputs,
+            &mut [inputs],
             ticks,
             |_| {},
         )
     }
-}
-
-/// The steering that turns a car towards a point.
-fn steer_at(car: &Car, point: DVec3) -> f64 {
-    let local = car.pose.rotation.inverse() * (point - car.pose.position);
-    (3.0 * local.x / local.with_y(0.0).length().max(1.0)
-        + if local.z > 0.0 {
-            3.0_f64.copysign(local.x)
-        } else {
-            0.0
-        })
-    .clamp(-1.0, 1.0)
 }
 
 /// Mostly flat out, with now and then a lift, the brake or a drift.

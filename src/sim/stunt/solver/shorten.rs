@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Arena, MOVE_TICKS, State, Tree, random_move, random_steer, steer_at};
+use super::{Arena, MOVE_TICKS, State, Tree, random_move, random_steer};
 use crate::{
     sim::{Input, replay::Replay},
     world::{Course, rng::Rng},
@@ -31,12 +31,14 @@ impl Guide {
             gates: Vec::new(),
             ticks: run.ticks(),
         };
-        let mut splits = run.splits_ms.iter().peekable();
-        let mut here = run.poses[0].pose().position;
+        let mut splits = run.solo().splits_ms.iter().peekable();
+        let mut here = run.solo().trajectory.poses[0].pose().position;
         guide.points.push((here, DVec3::ZERO));
         for tick in 1..=run.ticks() + 1 {
             let last = here;
             here = run
+                .solo()
+                .trajectory
                 .pose_at(f64::from(tick))
                 .map_or(here, |pose| pose.position);
             if guide.points[guide.points.len() - 1].0.distance(here) >= SPACING {
@@ -135,7 +137,7 @@ pub fn search(
         score: 0.0,
     }];
     for _ in (0..(guide.ticks + guide.ticks / 2) / MOVE_TICKS + 20).take_while(|_| go_on()) {
-        let seed = rng.below(usize::MAX >> 32) as u64;
+        let seed = rng.seed();
         let mut children: Vec<Runner> = beam
             .par_iter()
             .enumerate()
@@ -175,7 +177,7 @@ fn branch(
     (0..BRANCHES).filter_map(move |branch| {
         let input = match branch {
             0 => runner.last_move,
-            1 => random_move(steer_at(&runner.state.car, guide.aim(runner)), &mut rng),
+            1 => random_move(runner.state.car.steer_towards(guide.aim(runner)), &mut rng),
             _ => random_move(random_steer(&mut rng), &mut rng),
         };
         let mut state = runner.state.clone();

@@ -1,0 +1,119 @@
+//! Whatever gives a seat its input when no player does.
+
+pub(super) mod hands;
+pub(super) mod pilot;
+pub(super) mod racing_line;
+mod search;
+pub(super) mod stuck;
+
+use bevy::reflect::Reflect;
+use serde::Serialize;
+
+pub use self::search::{best_follower_run, solve};
+use super::{
+    CarRef, Input, Race, Setup, city, highway,
+    input::SeatInputs,
+    pack,
+    replay::{Recorder, Replay},
+    stunt,
+};
+use crate::world::{Course, Terrain};
+
+/// The longest that the route follower is given when nothing else limits it: 20 minutes.
+pub const PATIENCE_TICKS: u32 = 120_000;
+
+pub trait Driver: Send + Sync {
+    /// The input for the next tick of this car's race.
+    fn input(&mut self, car: CarRef) -> Input;
+}
+
+/// Inputs written down beforehand. After the last, it lets go of everything.
+impl Driver for Vec<Input> {
+    fn input(&mut self, car: CarRef) -> Input {
+        self.get(car.race.tick() as usize)
+            .copied()
+            .unwrap_or_default()
+    }
+}
+
+impl Driver for Box<dyn Driver> {
+    fn input(&mut self, car: CarRef) -> Input {
+        (**self).input(car)
+    }
+}
+
+/// How well the route follower drives.
+#[derive(Clone, Copy, Debug, Serialize, Reflect)]
+pub struct Skill {
+    /// The share of the car's grip that it dares to use.
+    pub daring: f64,
+    /// Its reaction time.
+    pub delay_ticks: usize,
+    /// It steers with on-off keys.
+    pub keys: bool,
+    /// It drifts even where grip would do.
+    pub drifts: bool,
+}
+
+impl Skill {
+    pub const GOOD: Self = Self {
+        daring: 0.92,
+        delay_ticks: 0,
+        keys: false,
+        drifts: false,
+    };
+    pub const NEW_PLAYER: Self = Self {
+        daring: 0.62,
+        delay_ticks: 20,
+        keys: true,
+        drifts: false,
+    };
+}
+
+/// The route follower, if the map has a route.
+pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driver>> {
+    Some(match &course.terrain {
+        Terrain::Stunt(track) => Box::new(stunt::follower::Follower::new(track, skill, seed)?),
+        Terrain::Highway(road) => Box::new(highway::follower::Follower::new(road, skill, seed)),
+        Terrain::City(town) => city::follower(town, skill, seed),
+        Terrain::Rally(rally_world) if rally_world.route.closed => {
+            Box::new(pack::rival::Follower::new(skill, seed))
+        }
+        Terrain::Rally(_) => return None,
+    })
+}
+
+/// A route follower for each seat. Each is a little less daring than the last, so that they spread out.
+pub fn followers(course: &Course, setup: &Setup, skill: Skill) -> Option<Vec<Box<dyn Driver>>> {
+    let for_seat = |seat: usize| {
+        let daring = skill.daring * (1.0 - 0.025 * seat as f64);
+        let seed = setup.seed.wrapping_add(seat as u64);
+        follower(course, Skill { daring, ..skill }, seed)
+    };
+    (0..setup.seats.len()).map(for_seat).collect()
+}
+
+/// Asks the driver of each seat for its next input.
+pub fn inputs(race: &Race, drivers: &mut [impl Driver]) -> SeatInputs {
+    let seats = drivers.iter_mut().zip(race.players());
+    seats.map(|(driver, car)| driver.input(car)).collect()
+}
+
+/// Runs a race until it is over or has lasted `ticks`, with a driver for each seat.
+/// `watch` sees the start, and then each tick.
+pub fn drive(
+    race: &mut Race,
+    drivers: &mut [impl Driver],
+    ticks: u32,
+    mut watch: impl FnMut(&Race),
+) -> Replay {
+    let mut recorder = Recorder::new(race);
+    watch(race);
+    while !race.is_over() && race.tick() < ticks {
+        let inputs = inputs(race, drivers);
+        race.step(&inputs);
+        recorder.record(&inputs, race);
+        watch(race);
+    }
+    recorder.finish(race)
+}

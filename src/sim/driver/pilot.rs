@@ -1,0 +1,157 @@
+//! Steers any freely turning car along a racing line, by the same input as a player.
+
+use std::sync::Arc;
+
+use bevy::{math::DVec3, reflect::Reflect};
+use serde::Serialize;
+
+use super::{Skill, hands::Hands, racing_line::LinePoint};
+use crate::{
+    content::tuning::Chassis,
+    sim::{
+        Input, Pose,
+        drift::{Drift, START_LOCK},
+        tyres::{DRIFT_CENTRED, full_lock_yaw_rate},
+    },
+    world::route::{Route, SPACING},
+};
+
+/// The most lock at which braking starts no drift.
+const GENTLE_LOCK: f64 = START_LOCK - 0.02;
+/// The most brake that starts no drift at any lock.
+pub const GENTLE_BRAKE: f64 = 0.29;
+/// A car that is this far beyond the route's edge has left it.
+const OFF_ROUTE_METRES: f64 = 6.0;
+
+/// What a driver feels of its car.
+pub struct Feel {
+    pub pose: Pose,
+    pub velocity: DVec3,
+    pub drift: Drift,
+    /// The surface's share of full grip, or `None` in the air.
+    pub grip: Option<f64>,
+}
+
+#[derive(Clone, Serialize, Reflect)]
+pub struct Pilot {
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub route: Arc<Route>,
+    /// One point for each of the route's.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    line: Arc<[LinePoint]>,
+    /// The route point that the car is nearest to.
+    pub index: usize,
+    pub skill: Skill,
+    pub hands: Hands,
+}
+
+impl Pilot {
+    pub fn new(route: Arc<Route>, line: Vec<LinePoint>, skill: Skill, seed: u64) -> Self {
+        Self {
+            route,
+            line: line.into(),
+            index: 0,
+            skill,
+            hands: Hands::new(skill, seed),
+        }
+    }
+
+    /// Starts again from the beginning of another route.
+    pub fn reroute(&mut self, route: Route, line: Vec<LinePoint>) {
+        self.route = route.into();
+        self.line = line.into();
+        self.index = 0;
+    }
+
+    pub fn line_at(&self, metres_ahead: f64) -> &LinePoint {
+        let points = (metres_ahead / SPACING).round() as isize;
+        &self.line[self.route.ahead(self.index, points)]
+    }
+
+    pub fn is_off_route(&self, position: DVec3) -> bool {
+        let point = &self.route.points[self.index];
+        point.position.distance(position) > point.half_width + OFF_ROUTE_METRES
+    }
+
+    /// `aim_offset` moves its line so many metres to the right.
+    pub fn decide(&mut self, car: &Feel, tuning: Chassis, aim_offset: f64, tick: u32) -> Input {
+        let Some(grip) = car.grip else {
+            return Input::new(0.0, 1.0, 0.0);
+        };
+        let speed = car.velocity.length();
+        let delay = self.hands.delay_seconds();
+        let full_lock = full_lock_yaw_rate(speed, grip, tuning).max(0.2);
+        let yaw_rate = self.wanted_yaw_rate(car, aim_offset, full_lock, grip);
+        let excess_speed = speed - self.line_at(speed * (delay + 0.08)).speed;
+        let throttle = f64::from(excess_speed < 0.0);
+        let brake = f64::from(excess_speed > 1.0);
+
+        if car.drift.is_on() {
+            let needed = yaw_rate * car.drift.side * speed / (tuning.drift.grip * grip);
+            return Input::new(car.drift.side * lock_in_a_drift(needed), throttle, brake);
+        }
+
+        let steer = yaw_rate / full_lock;
+        let bend = self.line_at(speed * 0.3).curvature;
+        let grip_needed = bend * speed * speed / (tuning.steering.grip * grip);
+        if self.skill.drifts && grip_needed.abs() > 1.05 && steer * grip_needed.signum() > 0.7 {
+            return Input {
+                handbrake: true,
+                ..Input::new(steer, throttle, brake)
+            };
+        }
+
+        // Braking at much lock would start a drift, so it gives up some of one or the other.
+        if self.skill.keys {
+            let key = self.hands.press_key(steer, tick);
+            Input::new(key, throttle, if key == 0.0 { brake } else { 0.0 })
+        } else if brake > 0.0 && (excess_speed > 4.0 || steer.abs() < GENTLE_LOCK) {
+            Input::new(steer.clamp(-GENTLE_LOCK, GENTLE_LOCK), 0.0, 1.0)
+        } else {
+            Input::new(steer, throttle, brake * GENTLE_BRAKE)
+        }
+    }
+
+    /// Feed-forward from the line's curvature, plus feedback on the errors of heading and offset.
+    fn wanted_yaw_rate(&self, car: &Feel, aim_offset: f64, full_lock: f64, grip: f64) -> f64 {
+        let delay = self.hands.delay_seconds();
+        let speed = car.velocity.length().max(6.0);
+        let here = self.line_at(0.0);
+        let right = here.forward.cross(car.pose.up());
+        let from_line = car.pose.position - here.position;
+
+        // At a crawl the path means little, and in a drift the nose does.
+        let path = car.velocity.normalize_or(car.pose.forward());
+        let heading = if car.drift.is_on() {
+            path
+        } else {
+            path.lerp(car.pose.forward(), if speed < 8.0 { 1.0 } else { 0.35 })
+        };
+        let mut heading_error = libm::atan2(heading.dot(right), heading.dot(here.forward))
+            - here.curvature * from_line.dot(here.forward);
+        let mut offset_error = from_line.dot(right) - self.hands.misjudgement - aim_offset;
+
+        // Allow for what its late hands will have done by the time that this takes effect.
+        let steered = self.hands.pending_steering() * full_lock;
+        let swing = steered - self.line_at(speed * delay / 2.0).curvature * speed * delay;
+        offset_error += speed * delay * (heading_error + swing / 2.0);
+        heading_error += swing;
+
+        let gain = 3.0 * grip.sqrt() / (1.0 + 1.5 * delay);
+        let approach_angle = (offset_error * gain / (1.8 * speed)).clamp(-0.6, 0.6);
+        let feed_forward = self.line_at(speed * (delay + 0.1)).curvature * speed;
+        feed_forward - 1.8 * gain * (heading_error + approach_angle)
+    }
+}
+
+/// The lock into a drift that gives this share of its tightest turn. If little is needed, it
+/// counter-steers to end the drift.
+fn lock_in_a_drift(share: f64) -> f64 {
+    if share < 0.4 {
+        -0.5
+    } else {
+        ((share - DRIFT_CENTRED) / (1.0 - DRIFT_CENTRED)).max(0.15)
+    }
+}

@@ -1,0 +1,290 @@
+//! A race of up to eight planar cars round a route, which karts and rallies share: the grid,
+//! contact, respawns, and how far round each car is.
+
+pub mod rival;
+
+use std::sync::Arc;
+
+use bevy::{
+    math::{DVec3, Vec3Swizzles},
+    prelude::*,
+};
+use serde::Serialize;
+
+use self::rival::Rival;
+use super::{
+    Input, MAX_SEATS, Motion, Race,
+    driver::Skill,
+    events::{EventKind, Events},
+    gates,
+    planar::{self, Car, Field},
+    progress::Progress,
+    race::{Clock, LiveTuning, Phase},
+    state::{Id, Kind, Roster},
+};
+use crate::{
+    content::planar::Tuning,
+    world::{arena::Arena, gate, route::Route},
+};
+
+/// A full grid. Rivals take the places that players do not.
+pub const CARS: usize = MAX_SEATS;
+/// A car that has fallen to this height is put back.
+const LOST_HEIGHT_METRES: f64 = -7.0;
+/// The most route points that a car can gain in one tick.
+const POINTS_A_TICK: i64 = 4;
+/// A gate counts as missed once the car is this many route points past it.
+const MISSED_AFTER_POINTS: i64 = 5;
+/// A car that missed a gate respawns this many route points before it.
+const RETRY_POINTS: isize = 3;
+
+#[derive(Resource, Clone)]
+pub(super) struct Circuit {
+    pub arena: Arc<dyn Arena>,
+    pub route: Arc<Route>,
+    /// For each checkpoint, its number and the route point just before it.
+    checkpoints: Vec<(usize, usize)>,
+}
+
+/// Where a car is on the route.
+#[derive(Component, Clone, Copy, Debug, Serialize, Reflect)]
+pub struct Racer {
+    /// The route point that it is nearest to.
+    pub index: usize,
+    /// The route point of the first gate that it has gone past and not through.
+    pub missed: Option<usize>,
+}
+
+/// In a pack, a car's [`Progress::distance`] is in route points from the start line, laps and all.
+pub(super) fn install(race: &mut Race, arena: Arc<dyn Arena>, route: &Arc<Route>, tuning: &Tuning) {
+    let course = race.course.clone();
+    let checkpoints = gates::route_points(&course.gates, route)
+        .into_iter()
+        .enumerate()
+        .filter(|&(number, _)| course.gates[number].kind == gate::Kind::Checkpoint);
+    race.world.insert_resource(Circuit {
+        arena,
+        route: route.clone(),
+        checkpoints: checkpoints.collect(),
+    });
+    planar::install(race, tuning);
+    gates::install(race, gates::in_route_order(&course.gates, route));
+    race.state.component::<Racer>().component::<Rival>();
+
+    seat_computer_drivers(race);
+    line_up(race, route, tuning);
+    race.schedule.add_systems((
+        (steer_rivals, drive).chain().in_set(Phase::Move),
+        find_missed_gates.in_set(Phase::Rules),
+    ));
+}
+
+pub(super) fn adapt(race: &mut Race, old: &Race) {
+    if race.drives_like(old) {
+        return;
+    }
+    seat_computer_drivers(race);
+    let route = race.world.resource::<Circuit>().route.clone();
+    let count = race.cars().len();
+    for index in 0..count {
+        let car: &Car = race.car(index).get();
+        let racer = Racer {
+            index: route.nearest_facing(car.world_position(), planar::lift(car.forward())),
+            missed: None,
+        };
+        race.equip(index, racer);
+    }
+}
+
+/// Gives each rival a fresh driver, and spawns its car if it has none yet.
+fn seat_computer_drivers(race: &mut Race) {
+    let circuit = race.world.resource::<Circuit>().clone();
+    let tuning = race.world.resource::<LiveTuning<Tuning>>().0.clone();
+    let seats = race.seat_count();
+
+    // Each player after the first takes the place of the slowest rival.
+    let rivals = rival::field(&circuit, &tuning, &race.setup);
+    for (index, rival) in rivals.into_iter().skip(seats - 1).enumerate() {
+        let id = Id::new(Kind::Rival, index);
+        if race.roster().entity(id).is_none() {
+            race.spawn_car(id);
+        }
+        race.equip(seats + index, rival);
+    }
+
+    // A player who has finished is driven on, since a parked car would block those still racing.
+    if race.setup.is_shared() && circuit.route.closed {
+        let chauffeur = Rival::steady(&circuit, &tuning, Skill::GOOD, race.setup.seed);
+        for seat in 0..seats {
+            race.equip(seat, chauffeur.clone());
+        }
+    }
+}
+
+/// Puts the cars on a staggered grid, with the players at the back.
+fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
+    let count = race.cars().len();
+    let points_a_row = (tuning.body.length / 2.2).round().max(1.0) as isize;
+    for index in 0..count {
+        let row = count - 1 - index;
+        let side = if count == 1 {
+            0.0
+        } else {
+            [-0.4, 0.4][row % 2]
+        };
+        let points = -2 - row as isize * points_a_row;
+        let racer = Racer {
+            index: route.ahead(0, points),
+            missed: None,
+        };
+        let mut position = across(route, racer.index, side);
+        if !route.closed {
+            // An open field has only a start, with no road behind it to line up on.
+            position -= route.forward(0) * (row as f64 * tuning.body.length);
+        }
+        let mut car = Car::default();
+        car.put_back(position, route.forward(racer.index).xz());
+        race.equip(index, (car, car.placed(), racer));
+        race.car_mut::<Progress>(index).distance = points as i64;
+    }
+}
+
+fn steer_rivals(
+    roster: Res<Roster>,
+    clock: Res<Clock>,
+    tuning: Res<LiveTuning<Tuning>>,
+    cars: Query<(&Car, &Motion, &Racer)>,
+    mut rivals: Query<(Entity, &Id, &Progress, &mut Rival, &mut Input)>,
+) {
+    let field: Field = cars
+        .iter_many(roster.cars())
+        .map(|(car, ..)| *car)
+        .collect();
+    for (entity, id, progress, mut rival, mut input) in &mut rivals {
+        if (id.kind == Kind::Rival || progress.is_over())
+            && let Ok((car, motion, racer)) = cars.get(entity)
+        {
+            *input = rival.decide(car, motion, racer, &field, &tuning, clock.0);
+        }
+    }
+}
+
+fn drive(
+    circuit: Res<Circuit>,
+    roster: Res<Roster>,
+    tuning: Res<LiveTuning<Tuning>>,
+    mut cars: Query<(
+        &Id,
+        &Input,
+        &mut Car,
+        &mut Motion,
+        &mut Racer,
+        &mut Progress,
+    )>,
+    mut events: ResMut<Events>,
+) {
+    let route = &circuit.route;
+    let field: Field = cars
+        .iter_many(roster.cars())
+        .map(|(_, _, car, ..)| *car)
+        .collect();
+    for (index, &entity) in roster.cars().iter().enumerate() {
+        let Ok((&id, &input, mut car, mut motion, mut racer, mut progress)) = cars.get_mut(entity)
+        else {
+            continue;
+        };
+        let respawns = car.respawn_button.is_pressed(input) || car.height < LOST_HEIGHT_METRES;
+        let mut point = racer.index;
+        car.knock = 0.0;
+        if respawns {
+            point = racer
+                .missed
+                .map_or(point, |gate| route.ahead(gate, -RETRY_POINTS));
+            let spot = clear_spot(&circuit, point, &field, index, &tuning);
+            car.put_back(spot, route.forward(point).xz());
+            progress.respawns += 1;
+            events.emit(id, EventKind::Respawn);
+        } else {
+            planar::collide_with_field(&mut car, index, &field, &tuning);
+        }
+
+        let from = car.world_position();
+        planar::step(&mut car, input, &*circuit.arena, &tuning);
+        *motion = car.motion(from, respawns);
+
+        let point = route.nearest_from(point, POINTS_A_TICK as isize, motion.pose.position);
+        progress.distance += points_gained(route, racer.index, point, respawns);
+        racer.index = point;
+    }
+}
+
+/// How many route points lie from one to another, allowing for the wrap at the start line.
+fn points_gained(route: &Route, from: usize, to: usize, respawned: bool) -> i64 {
+    let count = route.points.len() as i64;
+    let moved = to as i64 - from as i64;
+    if respawned {
+        // A respawn goes backwards, by anything up to a lap.
+        (moved - POINTS_A_TICK).rem_euclid(count) - count + POINTS_A_TICK
+    } else {
+        (moved + count / 2).rem_euclid(count) - count / 2
+    }
+}
+
+/// On the route, `side` of the way from its middle to its right edge.
+fn across(route: &Route, index: usize, side: f64) -> DVec3 {
+    let point = &route.points[index];
+    let right = route.forward(index).xz().perp();
+    point.position + planar::lift(right * (side * point.half_width))
+}
+
+/// Across the route at a point, as far as can be from walls and from all cars but `field[own]`.
+fn clear_spot(
+    circuit: &Circuit,
+    point: usize,
+    field: &[Car],
+    own: usize,
+    tuning: &Tuning,
+) -> DVec3 {
+    /// More room than this is no better.
+    const AMPLE_METRES: f64 = 4.0;
+
+    let room = |spot: &DVec3| {
+        let arena = &circuit.arena;
+        let has_no_ground = arena.floor(spot.xz(), spot.y).height < 0.0;
+        if has_no_ground
+            || arena
+                .nearest_wall(spot.xz(), spot.y, tuning.body.width)
+                .is_some()
+        {
+            return -1.0;
+        }
+        (0..field.len())
+            .filter(|&other| other != own)
+            .map(|other| field[other].world_position().distance(*spot))
+            .fold(AMPLE_METRES, f64::min)
+    };
+    // The last of the best is taken, so the middle wins a tie.
+    [0.45, -0.45, 0.0]
+        .map(|side| across(&circuit.route, point, side))
+        .into_iter()
+        .max_by(|a, b| room(a).total_cmp(&room(b)))
+        .unwrap_or_default()
+}
+
+fn find_missed_gates(circuit: Res<Circuit>, mut cars: Query<(&mut Racer, &Progress)>) {
+    let lap_points = circuit.route.points.len();
+    for (mut racer, progress) in &mut cars {
+        let into_lap = progress.distance - i64::from(progress.laps) * lap_points as i64;
+        let next_gate = circuit
+            .checkpoints
+            .iter()
+            .filter(|&&(number, _)| progress.taken.get(number) == Some(&false))
+            .map(|&(_, point)| point)
+            .min()
+            .unwrap_or(lap_points);
+        let has_missed = circuit.route.closed
+            && progress.finish_ms.is_none()
+            && into_lap > next_gate as i64 + MISSED_AFTER_POINTS;
+        racer.missed = has_missed.then_some(next_gate % lap_points);
+    }
+}
