@@ -167,6 +167,7 @@ fn camera_roll(steps: &str) -> (f32, f32) {
     let ups: Vec<_> = follow(&course, Skill::GOOD, 0)
         .solo()
         .inputs
+        .clone()
         .into_iter()
         .map(up)
         .collect();
