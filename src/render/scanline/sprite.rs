@@ -143,16 +143,18 @@ impl RunLengthSprite {
 
 /// How many of the first pixels are `colour`. It compares eight at a time for as long as it can.
 fn run_length(pixels: &[u32], colour: u32) -> usize {
-    let (blocks, _) = pixels.as_chunks::<8>();
-    let in_blocks = 8 * blocks
-        .iter()
-        .take_while(|&&block| block == [colour; 8])
-        .count();
-    in_blocks
-        + pixels[in_blocks..]
-            .iter()
-            .take_while(|&&pixel| pixel == colour)
-            .count()
+    let mut rest = pixels;
+    while let Some((block, after)) = rest.split_first_chunk()
+        && *block == [colour; 8]
+    {
+        rest = after;
+    }
+    while let [pixel, after @ ..] = rest
+        && *pixel == colour
+    {
+        rest = after;
+    }
+    pixels.len() - rest.len()
 }
 
 /// The map `offset + scale * n` between whole numbers, in fixed point.
