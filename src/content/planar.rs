@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{
     number::*,
-    tuning::{Accelerator, Chassis, Drift, Engine, Steering, Surface, Walls, numbers, tuning_file},
+    tuning::{
+        Accelerator, Chassis, Drift, Engine, Steering, Surface, Walls, hundredths, numbers,
+        optional_numbers, tuning_file,
+    },
 };
 
 /// How the floor drives. Where two meet on a rally track, the later in this list lies on top.
@@ -74,6 +77,9 @@ pub struct Tuning {
     /// For a kart or a rally car, how well the rivals drive.
     #[serde(default)]
     pub rivals: Option<Levels>,
+    /// How the camera follows the car. It is no part of the tuning's fingerprint.
+    #[serde(default)]
+    pub camera: Camera,
 }
 
 tuning_file!(Tuning);
@@ -146,6 +152,35 @@ pub struct Surfaces {
     #[serde(default)]
     pub water: Option<Surface>,
 }
+
+optional_numbers!(Camera affects Picture {
+    /// How far behind the car a town's camera is, before `distance_lengths` is added.
+    distance_metres: f64 = "within::<1, 15, _, _>" or 2.6,
+    /// How much further behind it is. In car lengths.
+    distance_lengths: f64 = "within::<0, 3, _, _>" or 1.05,
+    /// How far above the floor a town's camera is, before `height_lengths` is added.
+    height_metres: f64 = "hundredths::<50, 500, _>" or 1.1,
+    /// How much higher it is. In car lengths.
+    height_lengths: f64 = "within::<0, 1, _, _>" or 0.46,
+    /// The rate at which a town's camera swings round behind the car. Less makes it lag more. In 1/s.
+    follow_rate: f64 = "positive::<100, _, _>" or 8.0,
+    /// The field of view at rest in a town, as the tangent of half its width in a 16:9 frame. 1 is 90 degrees.
+    spread: f64 = "hundredths::<50, 130, _>" or 0.9,
+    /// What `spread` gains at the top speed.
+    widening: f64 = "hundredths::<0, 30, _>" or 0.16,
+    /// The rate at which the field of view follows the speed. In 1/s.
+    widening_rate: f64 = "positive::<100, _, _>" or 3.0,
+    /// How far ahead of the car's nose a rally's camera looks, at rest.
+    lead_metres: f64 = "within::<0, 30, _, _>" or 9.0,
+    /// It also looks as far ahead as the car travels in this time.
+    lead_seconds: f64 = "within::<0, 2, _, _>" or 0.5,
+    /// The furthest that it leads the car, across the picture and up it.
+    lead_limit_metres: [f64; 2] = "within::<1, 30, _, _>" or [23.0, 10.5],
+    /// The rate at which the lead follows the car. Less makes it lag more. In 1/s.
+    lead_rate: f64 = "positive::<100, _, _>" or 2.6,
+    /// How many times a rally's close view magnifies.
+    close_zoom: f64 = "within::<1, 3, _, _>" or 1.5,
+});
 
 impl Tuning {
     pub fn chassis(&self) -> Chassis<'_> {

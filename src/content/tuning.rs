@@ -26,6 +26,7 @@ impl Checked {
             .filter_map(|argument| argument.trim().parse().ok())
             .collect();
         match limits[..] {
+            [min, max] if self.0.starts_with("hundredths") => min / 100.0..=max / 100.0,
             [min, max] => min..=max,
             [max] => SMALLEST..=max,
             _ => PUSH_CURVE_RANGE,
@@ -67,6 +68,65 @@ macro_rules! numbers {
 }
 
 pub(super) use numbers;
+
+/// Whether a group of numbers is part of a tuning's fingerprint, which keys records and replays.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Affects {
+    Driving,
+    Picture,
+}
+
+/// Like [`numbers!`], for a group in which each field has a default, so that a file may leave it out.
+///
+/// RON gets every field. The binary form, which is hashed for the fingerprint, gets only the driving
+/// numbers that differ from their defaults, each after its name. So adding a field changes no
+/// fingerprint, and no two changes look alike. Such groups come last in a tuning.
+macro_rules! optional_numbers {
+    ($name:ident affects $affects:ident {
+        $($(#[$doc:meta])* $field:ident: $kind:ty = $range:literal or $default:expr),* $(,)?
+    }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Reflect)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $(
+                $(#[$doc])*
+                #[serde(deserialize_with = $range)]
+                #[reflect(@$crate::content::tuning::Checked($range))]
+                pub $field: $kind,
+            )*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default),* }
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                use serde::ser::SerializeStruct;
+                use $crate::content::tuning::Affects;
+
+                let is_text = serializer.is_human_readable();
+                let is_hashed = Affects::$affects == Affects::Driving;
+                let defaults = Self::default();
+                let count = [$(stringify!($field)),*].len();
+                let mut group = serializer.serialize_struct(stringify!($name), count)?;
+                $(
+                    if is_text {
+                        group.serialize_field(stringify!($field), &self.$field)?;
+                    } else if is_hashed && self.$field != defaults.$field {
+                        let label = concat!(stringify!($name), ".", stringify!($field));
+                        group.serialize_field(stringify!($field), &(label, self.$field))?;
+                    }
+                )*
+                group.end()
+            }
+        }
+    };
+}
+
+pub(super) use optional_numbers;
 
 numbers!(Engine {
     /// Pairs of a speed and the push (the acceleration) at it, in rising order. The last speed is the top speed. In km/h and m/s².
@@ -146,6 +206,20 @@ pub struct Chassis<'a> {
     pub drift: &'a Drift,
     pub walls: &'a Walls,
     pub accelerator: &'a Accelerator,
+}
+
+/// Checks that a number lies from `MIN` to `MAX` hundredths, for limits that are not whole.
+pub(super) fn hundredths<'de, const MIN: i32, const MAX: i32, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<f64, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    let min = f64::from(MIN) / 100.0;
+    let max = f64::from(MAX) / 100.0;
+    if (min..=max).contains(&number) {
+        return Ok(number);
+    }
+    let message = format!("expected a number from {min} to {max}, found {number}");
+    refuse(number, D::Error::custom(message))
 }
 
 fn push_curve<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<[f64; 2]>, D::Error> {

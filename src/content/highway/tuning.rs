@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::{
     Name,
     number::*,
-    tuning::{Engine, numbers, tuning_file},
+    tuning::{Engine, hundredths, numbers, optional_numbers, tuning_file},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
@@ -29,6 +29,9 @@ pub struct Tuning {
     /// The kinds of traffic, by the names of their models.
     #[reflect(ignore)]
     pub vehicles: BTreeMap<Name, Vehicle>,
+    /// How the camera follows the car. It is no part of the tuning's fingerprint.
+    #[serde(default)]
+    pub camera: Camera,
 }
 
 tuning_file!(Tuning);
@@ -93,4 +96,21 @@ numbers!(Vehicle {
     width: f64 = "positive::<3, _, _>",
     /// How fast it drives.
     kmh: f64 = "within::<20, 220, _, _>",
+});
+
+optional_numbers!(Camera affects Picture {
+    /// The camera trails the car across the road by as far as the car moves sideways in this time.
+    lag_seconds: f64 = "hundredths::<0, 30, _>" or 0.05,
+    /// The rate at which that lag follows the car. In 1/s.
+    lag_rate: f64 = "positive::<100, _, _>" or 6.0,
+    /// The share of the road's slope by which the camera tilts.
+    pitch: f64 = "within::<0, 1, _, _>" or 0.65,
+    /// The rate at which the tilt follows the slope. In 1/s.
+    pitch_rate: f64 = "positive::<100, _, _>" or 9.0,
+    /// The field of view at rest, as the tangent of half its width in a 16:9 frame. 1 is 90 degrees.
+    spread: f64 = "hundredths::<50, 130, _>" or 0.86,
+    /// What `spread` gains at 290 km/h.
+    widening: f64 = "hundredths::<0, 30, _>" or 0.12,
+    /// The rate at which the field of view follows the speed. In 1/s.
+    widening_rate: f64 = "positive::<100, _, _>" or 3.0,
 });

@@ -7,8 +7,8 @@ use super::block::Material;
 use crate::content::{
     number::*,
     tuning::{
-        Accelerator, Chassis, Checked, Drift, Engine, Steering, Surface, Walls, numbers,
-        tuning_file,
+        Accelerator, Chassis, Checked, Drift, Engine, Steering, Surface, Walls, hundredths,
+        numbers, optional_numbers, tuning_file,
     },
 };
 
@@ -41,6 +41,9 @@ pub struct Tuning {
     #[serde(deserialize_with = "within::<0, 100, _, _>")]
     #[reflect(@Checked("within::<0, 100, _, _>"))]
     pub magnet_pull: f64,
+    /// How the camera follows the car. It is no part of the tuning's fingerprint.
+    #[serde(default)]
+    pub camera: Camera,
 }
 
 tuning_file!(Tuning);
@@ -90,6 +93,37 @@ pub struct Surfaces {
     /// How ice drives.
     pub ice: Surface,
 }
+
+optional_numbers!(Camera affects Picture {
+    /// How far behind the car the camera is at rest.
+    distance_metres: f64 = "within::<3, 30, _, _>" or 6.9,
+    /// How far above the car it is.
+    height_metres: f64 = "within::<1, 15, _, _>" or 2.4,
+    /// How much closer it comes at 200 km/h, so that the car stays the same size as the view widens.
+    pull_in_metres: f64 = "within::<0, 1, _, _>" or 0.7,
+    /// How far ahead of the car it aims.
+    aim_ahead_metres: f64 = "within::<1, 50, _, _>" or 9.0,
+    /// How far above the car it aims.
+    aim_above_metres: f64 = "within::<0, 5, _, _>" or 0.2,
+    /// The rate at which it swings round behind the car. Less makes it lag more. In 1/s.
+    follow_rate: f64 = "positive::<100, _, _>" or 7.0,
+    /// The rate at which it follows the car over a loop. In 1/s.
+    loop_follow_rate: f64 = "positive::<100, _, _>" or 13.0,
+    /// The rate at which it rises above a flying car. In 1/s.
+    air_follow_rate: f64 = "positive::<100, _, _>" or 2.5,
+    /// The rate at which the horizon comes level after a loop. In 1/s.
+    level_rate: f64 = "positive::<100, _, _>" or 6.0,
+    /// How far its aim moves into a turn of one radian a second.
+    glance_metres: f64 = "within::<0, 5, _, _>" or 0.9,
+    /// The rate at which that glance follows the turn. In 1/s.
+    glance_rate: f64 = "positive::<100, _, _>" or 4.0,
+    /// The field of view at rest, as the tangent of half its width in a 16:9 frame. 1 is 90 degrees.
+    spread: f64 = "hundredths::<50, 130, _>" or 0.92,
+    /// What `spread` gains at 200 km/h.
+    widening: f64 = "hundredths::<0, 30, _>" or 0.2,
+    /// The rate at which the field of view follows the speed. In 1/s.
+    widening_rate: f64 = "positive::<100, _, _>" or 3.0,
+});
 
 impl Tuning {
     pub fn chassis(&self) -> Chassis<'_> {
