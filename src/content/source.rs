@@ -1,6 +1,6 @@
 //! A file's bytes, read as text or RON, with errors that point into it.
 
-use std::{borrow::Cow, fmt::Display, fs::File, io::Read, ops::Range, path::Path};
+use std::{borrow::Cow, fmt::Display, io::ErrorKind, ops::Range, path::Path};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use ron::extensions::Extensions;
@@ -11,6 +11,7 @@ use super::{
     outline::Outline,
     tokens::{Token, all_tokens, identifier, tokens, value_start},
 };
+use crate::platform::files;
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// How deeply `ron` may recurse.
@@ -32,16 +33,13 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::in_file(path.display(), format!("cannot read it: {error}")))?;
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(Error::in_file(
-                path.display(),
-                "the file is larger than the limit of 16 MiB",
-            ));
-        }
+        let bytes = files::read(path, MAX_FILE_BYTES).map_err(|error| {
+            let fault = match error.kind() {
+                ErrorKind::FileTooLarge => "the file is larger than the limit of 16 MiB".into(),
+                _ => format!("cannot read it: {error}"),
+            };
+            Error::in_file(path.display(), fault)
+        })?;
         Ok(Self::new(path.display(), bytes))
     }
 
