@@ -223,11 +223,17 @@ impl Race {
         let fresh: Vec<Progress> = self.cars().map(|car| car.progress().clone()).collect();
         self.restore(&old.snapshot());
 
+        let drives_alike = self.drives_like(old);
         let old_gates = old.course.gates.iter().map(|gate| gate.kind);
         let new_gates = self.course.gates.iter().map(|gate| gate.kind);
-        if !old_gates.eq(new_gates) {
-            for (index, progress) in fresh.into_iter().enumerate() {
-                *self.car_mut(index) = progress;
+        let has_same_gates = old_gates.eq(new_gates);
+        for (index, fresh) in fresh.into_iter().enumerate() {
+            let mut progress = self.car_mut::<Progress>(index);
+            if !has_same_gates {
+                *progress = fresh;
+            } else if !drives_alike && progress.ticks_left.is_some() != fresh.ticks_left.is_some() {
+                // The map has gained or lost its clock.
+                progress.ticks_left = fresh.ticks_left;
             }
         }
 
