@@ -232,5 +232,16 @@ fn each_kind_of_race_gives_its_pinned_checksum_on_every_machine() {
         )
     });
     assert_eq!(STATE_VERSION, 1);
-    assert_eq!(checksums, ["PINS"; 7]);
+    assert_eq!(
+        checksums,
+        [
+            "4704963b9dd3fd8a",
+            "8092378178c81181",
+            "87c94d52d1349e8f",
+            "4e8c781df130ed7a",
+            "d739e50da0bea45f",
+            "492ee10c121808c8",
+            "6f53d4913050e970"
+        ]
+    );
 }
