@@ -5,6 +5,7 @@ mod budget;
 mod circuits;
 mod city;
 mod command_line;
+mod cuts;
 mod docs;
 mod files;
 mod fuzz;
