@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{LANES, OPAQUE, Words, load_some, look_up_often_nearby, overwrite, update};
+use super::lanes::{LANES, OPAQUE, Words, gather_clustered, load_padded, overwrite, update};
 use crate::content::Colour;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -32,7 +32,7 @@ pub const RGB555_COUNT: u32 = 1 << 15;
 
 /// Quantises finished rows to the colours of a mode.
 #[derive(Default)]
-pub struct Reducer {
+pub struct Quantiser {
     colours: Colours,
     /// The palette that `inverse_map` was built for.
     palette: Vec<Colour>,
@@ -40,7 +40,7 @@ pub struct Reducer {
     inverse_map: Vec<u32>,
 }
 
-impl Reducer {
+impl Quantiser {
     /// Chooses the mode for a frame. The inverse map is rebuilt only when the palette changes.
     pub fn prepare(&mut self, colours: Colours, palette: &[Colour]) {
         self.colours = colours;
@@ -57,7 +57,7 @@ impl Reducer {
 
     /// Quantises the frame's row `y`, or a part of it that starts at a multiple of four columns.
     #[inline(always)]
-    pub fn reduce<S: Simd>(&self, simd: S, row: &mut [u32], y: usize) {
+    pub fn quantise<S: Simd>(&self, simd: S, row: &mut [u32], y: usize) {
         match self.colours {
             Colours::Full => {}
             Colours::Rgb565 => dither_to_rgb565(simd, row, BAYER[y % 4]),
@@ -68,7 +68,7 @@ impl Reducer {
     /// The pixel that stands for a colour in this mode, where it is drawn with no dithering.
     pub fn solid(&self, colour: Colour) -> u32 {
         let mut row = [colour.0];
-        dispatch!(Level::baseline(), simd => self.reduce(simd, &mut row, 0));
+        dispatch!(Level::baseline(), simd => self.quantise(simd, &mut row, 0));
         row[0]
     }
 }
@@ -166,10 +166,10 @@ fn map_to_palette<S: Simd>(simd: S, row: &mut [u32], inverse_map: &[u32]) {
         row,
         #[inline(always)]
         |pixels| {
-            let pixels = load_some(simd, pixels);
+            let pixels = load_padded(simd, pixels);
             if !pixels.simd_eq(last_input).all_true() {
                 last_input = pixels;
-                last_output = look_up_often_nearby(simd, inverse_map, to_rgb555(pixels));
+                last_output = gather_clustered(simd, inverse_map, to_rgb555(pixels));
             }
             last_output
         },

@@ -10,7 +10,7 @@ use super::{
 use crate::{content::Colour, scene::guide::Guide};
 
 /// Draws the names of the stages at a fork, and of the stage that has just begun.
-pub fn signposts(pen: &mut Pen, [left, begun, right]: [Option<&str>; 3]) {
+pub fn draw_signposts(pen: &mut Pen, [left, begun, right]: [Option<&str>; 3]) {
     const TOP: f32 = 68.0;
     /// From the middle of the frame to each fork's name.
     const GAP: f32 = 24.0;

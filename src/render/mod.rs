@@ -2,7 +2,6 @@
 //! and draws the same picture on any processor and any number of threads.
 
 mod bounding_box;
-mod brush;
 mod car;
 mod colours;
 pub mod film;
@@ -15,6 +14,7 @@ pub mod polygon;
 pub mod probe;
 pub mod raycast;
 pub mod scanline;
+mod spans;
 mod sprite_cache;
 pub mod stopwatch;
 mod stunt;
@@ -29,12 +29,12 @@ pub use hud::medal_colour;
 pub use isometric::warp::Warp;
 
 use self::{
-    colours::Reducer,
+    colours::Quantiser,
     isometric::IsometricRenderer,
-    probe::Record,
+    probe::ProbeRecord,
     raycast::Raycaster,
     scanline::ScanlineRenderer,
-    stopwatch::{Stage, Stopwatch},
+    stopwatch::{FrameStage, Stopwatch},
     stunt::StuntRenderer,
     text::Pen,
 };
@@ -72,7 +72,7 @@ pub struct Renderer {
     /// How large the HUD is, where 1 is usual.
     pub hud_scale: f32,
     pub stopwatch: Stopwatch,
-    reducer: Reducer,
+    quantiser: Quantiser,
     /// That of the mode that was drawn last. Changing mode frees its memory.
     mode_renderer: ModeRenderer,
 }
@@ -92,33 +92,30 @@ pub struct Target<'a> {
     pub level: Level,
     /// As [`Renderer::centre`].
     pub centre: f32,
-    darkroom: Darkroom<'a>,
+    post_process: PostProcess<'a>,
 }
 
 /// What finishes each part of a frame while it is still in the cache, and what times the stages.
 #[derive(Clone, Copy)]
-struct Darkroom<'a> {
-    reducer: &'a Reducer,
+struct PostProcess<'a> {
+    quantiser: &'a Quantiser,
     stopwatch: &'a Stopwatch,
 }
 
-impl Darkroom<'_> {
+impl PostProcess<'_> {
     /// Brings whole rows of the frame, from row `top`, down to the colours of the colour mode.
     #[inline(always)]
     fn reduce_band<S: Simd>(&self, simd: S, top: usize, width: usize, pixels: &mut [u32]) {
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
-            self.reducer.reduce(simd, row, y);
+            self.quantiser.quantise(simd, row, y);
         }
     }
 }
 
 /// A probe records what one thread does, so a probed frame is drawn in a pool of one.
-static PROBE_THREAD: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .build()
-        .expect("a thread can be started")
-});
+/// A browser has no threads to make one from, and there every frame is drawn on one thread anyway.
+static PROBE_THREAD: LazyLock<Option<rayon::ThreadPool>> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().ok());
 
 impl Renderer {
     pub fn new(look: Look) -> Self {
@@ -128,7 +125,7 @@ impl Renderer {
             centre: 0.5,
             hud_scale: 1.0,
             stopwatch: Stopwatch::default(),
-            reducer: Reducer::default(),
+            quantiser: Quantiser::default(),
             mode_renderer: ModeRenderer::None,
         }
     }
@@ -152,17 +149,17 @@ impl Renderer {
         let mut pen = Pen::new(
             frame,
             &scene.course.font,
-            &self.reducer,
+            &self.quantiser,
             self.level,
             self.hud_scale,
         );
-        pen.share = (2.0 * self.centre).min(1.0);
+        pen.width_fraction = (2.0 * self.centre).min(1.0);
         self.draw_sketch_lines(&mut pen, scene, size);
         draw_hud(&mut pen, scene);
-        lap.mark(Stage::Hud);
+        lap.end_stage(FrameStage::Hud);
 
         // A rally's next frame reuses the parts of this one that nothing was drawn over.
-        let drawn_over = pen.smudges;
+        let drawn_over = pen.dirty_rects;
         if let ModeRenderer::Rally(renderer) = &mut self.mode_renderer
             && scene.overlay.is_none()
         {
@@ -171,14 +168,18 @@ impl Renderer {
     }
 
     /// Draws the world, far more slowly, and returns what its kernels did.
-    pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> Record {
+    pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> ProbeRecord {
         self.switch_mode(&scene.view, frame);
         let was_timing = std::mem::take(&mut self.stopwatch.is_on);
-        let record = PROBE_THREAD.install(|| {
+        let mut draw = || {
             probe::watch(frame, scene.overlay, |frame| {
                 self.draw_world(scene, frame, Level::fallback())
             })
-        });
+        };
+        let record = match &*PROBE_THREAD {
+            Some(pool) => pool.install(draw),
+            None => draw(),
+        };
         self.stopwatch.is_on = was_timing;
         record
     }
@@ -222,14 +223,14 @@ impl Renderer {
     }
 
     fn draw_world(&mut self, scene: &Scene, frame: &mut Image, level: Level) {
-        self.reducer.prepare(self.look.colours, scene.palette());
+        self.quantiser.prepare(self.look.colours, scene.palette());
         let target = Target {
             frame,
             textures: self.look.textures && self.look.colours != Colours::Sixteen,
             level,
             centre: self.centre,
-            darkroom: Darkroom {
-                reducer: &self.reducer,
+            post_process: PostProcess {
+                quantiser: &self.quantiser,
                 stopwatch: &self.stopwatch,
             },
         };
@@ -274,11 +275,11 @@ impl Renderer {
 /// An overlay's key takes the place of the HUD.
 fn draw_hud(pen: &mut Pen, scene: &Scene) {
     if let Some(kind) = scene.overlay {
-        overlay::key(pen, kind);
+        overlay::draw_legend(pen, kind);
     } else if let Some(values) = &scene.hud {
         match &scene.view {
             View::Stunt(_) => {}
-            View::Highway(view) => guide::signposts(pen, view.signs),
+            View::Highway(view) => guide::draw_signposts(pen, view.signs),
             View::City(view) => guide::draw(pen, &view.guide),
             View::Rally(view) => guide::draw(pen, &view.guide),
         }

@@ -4,7 +4,7 @@ use bevy::math::{Vec3, ops, vec2};
 
 use super::{
     hud::PLATE,
-    probe::Record,
+    probe::ProbeRecord,
     text::{Pen, TextStyle},
 };
 use crate::{
@@ -62,7 +62,7 @@ pub fn is_probed(overlay: Overlay) -> bool {
 }
 
 /// Recolours every pixel of the frame that `record` was made from.
-pub fn paint(overlay: Overlay, record: &Record, frame: &mut Image) {
+pub fn paint(overlay: Overlay, record: &ProbeRecord, frame: &mut Image) {
     let width = frame.width;
     for (index, pixel) in frame.pixels.iter_mut().enumerate() {
         *pixel = false_colour(overlay, record, width, index, Colour(*pixel)).0;
@@ -72,7 +72,7 @@ pub fn paint(overlay: Overlay, record: &Record, frame: &mut Image) {
 /// The overlay's colour for the pixel at `index`, which was drawn in the colour `picture`.
 fn false_colour(
     overlay: Overlay,
-    record: &Record,
+    record: &ProbeRecord,
     width: usize,
     index: usize,
     picture: Colour,
@@ -123,7 +123,7 @@ fn hashed_colour(value: f32) -> Colour {
 }
 
 /// Draws the overlay's name, and what its colours mean, at the bottom of the frame.
-pub fn key(pen: &mut Pen, overlay: Overlay) {
+pub fn draw_legend(pen: &mut Pen, overlay: Overlay) {
     let swatches = swatches(overlay);
     let spacing = if overlay == Overlay::Layers {
         44.0

@@ -13,12 +13,12 @@ use crate::{content::image::Image, scene::overlay::Overlay};
 
 thread_local! {
     /// Outside [`watch`] it has no pixels, so the hooks find nothing to write to.
-    static RECORD: RefCell<Record> = RefCell::default();
+    static RECORD: RefCell<ProbeRecord> = RefCell::default();
 }
 
 /// What the kernels did in one frame.
 #[derive(Default)]
-pub struct Record {
+pub struct ProbeRecord {
     /// For each pixel, how often it was stored to, in the frame or in an off-screen buffer.
     pub writes: Vec<u16>,
     /// For each pixel, the value that the overlay shows; NaN where there is none.
@@ -63,15 +63,19 @@ impl Counts {
 ///
 /// Taking the pixels' address marks them as changed, so a renderer that would reuse its previous
 /// frame draws this one from scratch.
-pub fn watch(frame: &mut Image, overlay: Option<Overlay>, draw: impl FnOnce(&mut Image)) -> Record {
+pub fn watch(
+    frame: &mut Image,
+    overlay: Option<Overlay>,
+    draw: impl FnOnce(&mut Image),
+) -> ProbeRecord {
     let pixel_count = frame.pixels.len();
-    RECORD.set(Record {
+    RECORD.set(ProbeRecord {
         writes: vec![0; pixel_count],
         values: vec![f32::NAN; pixel_count],
         overlay,
         width: frame.width,
         frame_address: frame.pixels.as_mut_ptr().addr(),
-        ..Record::default()
+        ..ProbeRecord::default()
     });
 
     draw(frame);
@@ -90,7 +94,7 @@ pub fn is_on<S: Simd>(simd: S) -> bool {
 
 /// Runs a hook, in the copy of a kernel that keeps them.
 #[inline(always)]
-pub fn with<S: Simd>(simd: S, hook: impl FnOnce(&mut Record)) {
+pub fn with<S: Simd>(simd: S, hook: impl FnOnce(&mut ProbeRecord)) {
     if is_on(simd) {
         RECORD.with_borrow_mut(hook);
     }
@@ -129,7 +133,7 @@ pub fn at_depth<S: Simd>(simd: S, depth: f32, pixels: &mut [u32], paint: impl Fn
     });
 }
 
-impl Record {
+impl ProbeRecord {
     /// Counts a store to some of the 16 pixels from `(x, y)`.
     pub fn wrote_lanes(&mut self, x: usize, y: usize, lanes: u16) {
         for lane in set_bits(lanes) {

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 /// A part of drawing a frame. Its name, in lower case, is shown by the profiler and by `bench`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Stage {
+pub enum FrameStage {
     /// Posing, culling, listing what to draw, and baking sprites.
     Setup,
     /// Rally: drawing the tiles that have scrolled into view.
@@ -15,7 +15,7 @@ pub enum Stage {
     /// Stunt: opaque polygons.
     Polygons,
     /// Stunt: translucent polygons.
-    Veils,
+    Translucent,
     /// City: the town and the things in it.
     Rays,
     /// City: the skyline, clouds, sun and stars.
@@ -34,7 +34,7 @@ pub enum Stage {
 }
 
 /// `Hud` is the last stage.
-const STAGE_COUNT: usize = Stage::Hud as usize + 1;
+const STAGE_COUNT: usize = FrameStage::Hud as usize + 1;
 
 #[derive(Default)]
 pub struct Stopwatch {
@@ -55,7 +55,7 @@ impl Stopwatch {
     /// The name and the milliseconds of each stage that has run since this was last called.
     pub fn take(&self) -> Vec<(String, f64)> {
         let mut times = Vec::new();
-        for &stage in Stage::value_variants() {
+        for &stage in FrameStage::value_variants() {
             let nanoseconds = self.nanoseconds[stage as usize].swap(0, Relaxed);
             if nanoseconds > 0 {
                 let name = format!("{stage:?}").to_lowercase();
@@ -76,7 +76,7 @@ pub struct Lap<'a> {
 impl Lap<'_> {
     /// Adds the time since the previous stage ended to `stage`, and starts timing the next.
     #[inline]
-    pub fn mark(&mut self, stage: Stage) {
+    pub fn end_stage(&mut self, stage: FrameStage) {
         if let Some(start) = self.stage_start {
             let now = Instant::now();
             let elapsed = (now - start).as_nanos() as u64;

@@ -6,7 +6,7 @@ use super::{
     Target,
     car::{SHADOW_COLOUR, for_each_front_face},
     polygon::{DynamicGeometry, PolygonRenderer, TranslucentQuad},
-    stopwatch::Stage,
+    stopwatch::FrameStage,
 };
 use crate::{
     content::Colour,
@@ -43,9 +43,9 @@ pub struct StuntRenderer {
 
 impl StuntRenderer {
     pub fn draw(&mut self, view: &View, scene: &Scene, target: Target) {
-        let mut lap = target.darkroom.stopwatch.lap();
+        let mut lap = target.post_process.stopwatch.lap();
         list_geometry(&mut self.geometry, view, scene);
-        lap.mark(Stage::Setup);
+        lap.end_stage(FrameStage::Setup);
 
         let stage = &view.track.stage;
         self.polygons.unfreeze_culling();

@@ -11,9 +11,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{
-    brush::{Quad, fill_span},
-    colours::Reducer,
+    colours::Quantiser,
     lanes::Words,
+    spans::{Quad, fill_span},
 };
 use crate::content::{
     Colour,
@@ -84,12 +84,12 @@ impl TextStyle {
 pub struct Pen<'a> {
     frame: &'a mut Image,
     font: &'a Font,
-    reducer: &'a Reducer,
+    quantiser: &'a Quantiser,
     level: Level,
     /// Dirty rectangles that cover all it has drawn, for a renderer that reuses its last frame.
-    pub smudges: ArrayVec<IRect, MAX_DIRTY_RECTS>,
+    pub dirty_rects: ArrayVec<IRect, MAX_DIRTY_RECTS>,
     /// The fraction of the frame's width, from the left, in which things are laid out.
-    pub share: f32,
+    pub width_fraction: f32,
     pixels_per_unit: f32,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Pen<'a> {
     pub fn new(
         frame: &'a mut Image,
         font: &'a Font,
-        reducer: &'a Reducer,
+        quantiser: &'a Quantiser,
         level: Level,
         scale: f32,
     ) -> Self {
@@ -107,17 +107,17 @@ impl<'a> Pen<'a> {
         Self {
             frame,
             font,
-            reducer,
+            quantiser,
             level,
-            smudges: ArrayVec::new(),
-            share: 1.0,
+            dirty_rects: ArrayVec::new(),
+            width_fraction: 1.0,
             pixels_per_unit: wanted.min(most_that_fits),
         }
     }
 
     /// The size of the area in which things are laid out.
     pub fn size(&self) -> Vec2 {
-        let width = self.share * self.frame.width as f32;
+        let width = self.width_fraction * self.frame.width as f32;
         Vec2::new(width, self.frame.height as f32) / self.pixels_per_unit
     }
 
@@ -154,7 +154,7 @@ impl<'a> Pen<'a> {
 
         // First the outline, which is twice as thick underneath, like a drop shadow.
         let thickness = self.to_pixels(style.size.sqrt() * 0.8).max(1);
-        let outline = self.reducer.solid(OUTLINE);
+        let outline = self.quantiser.solid(OUTLINE);
         self.fill(font.strokes(text).map(|run| {
             let mut grown = run_rect(run);
             grown.min -= thickness;
@@ -162,9 +162,9 @@ impl<'a> Pen<'a> {
             SolidRect::new(grown, outline)
         }));
 
-        let upper_half = self.reducer.solid(style.colour);
+        let upper_half = self.quantiser.solid(style.colour);
         let lower_half = self
-            .reducer
+            .quantiser
             .solid(style.colour.lerp(OUTLINE, LOWER_HALF_SHADE));
         self.fill(font.strokes(text).map(|run| {
             let [_, row, _] = run;
@@ -189,13 +189,13 @@ impl<'a> Pen<'a> {
         let below = rect(x - border, y + height, width + 2 * border, border);
         let left = rect(x - border, y, border, height);
         let right = rect(x + width, y, border, height);
-        let outline = self.reducer.solid(OUTLINE);
+        let outline = self.quantiser.solid(OUTLINE);
         self.fill([
             SolidRect::new(above, outline),
             SolidRect::new(below, outline),
             SolidRect::new(left, outline),
             SolidRect::new(right, outline),
-            SolidRect::new(rect(x, y, width, height), self.reducer.solid(colour)),
+            SolidRect::new(rect(x, y, width, height), self.quantiser.solid(colour)),
         ]);
     }
 
@@ -242,7 +242,7 @@ impl<'a> Pen<'a> {
         let rows = top.max(0)..bottom.min(self.frame.height as i32);
 
         let quad = Quad::new(corners.map(|corner| corner * self.pixels_per_unit));
-        let pixel = self.reducer.solid(colour);
+        let pixel = self.quantiser.solid(colour);
         self.fill(rows.map(|y| {
             let ends = quad.between(y as usize);
             let [left, right] = ends.map(|x| (x + 0.5).clamp(-1.0, MAX_X) as i32);
@@ -288,14 +288,14 @@ impl<'a> Pen<'a> {
     /// Merges an area into the latest dirty rectangle that is near it, or else adds it to the list.
     /// Once the list is full, everything is merged into its last.
     fn add_dirty_rect(&mut self, area: IRect) {
-        let is_full = self.smudges.is_full();
-        for dirty in self.smudges.iter_mut().rev() {
+        let is_full = self.dirty_rects.is_full();
+        for dirty in self.dirty_rects.iter_mut().rev() {
             if is_full || dirty.inflate(DIRTY_MERGE_PIXELS).contains(area.min) {
                 *dirty = dirty.union(area);
                 return;
             }
         }
-        self.smudges.push(area);
+        self.dirty_rects.push(area);
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::{lanes::Grade, sprite_cache::SpriteId},
+    render::{lanes::ColourTransform, sprite_cache::SpriteId},
     scene::rally::{CarSprite, View},
 };
 
@@ -183,7 +183,7 @@ impl ListBuilder<'_> {
         let shadow = Shadow {
             min_height: heights::code_at_least(look.floor - SHADOW_BELOW_METRES, heights::GROUND),
             max_height: heights::code_at_least(look.floor + SHADOW_ABOVE_METRES, heights::GROUND),
-            grade: Grade::new(shade, Colour(0), 0),
+            grade: ColourTransform::new(shade, Colour(0), 0),
         };
         let foot = self.body_pixel(key, on_floor);
         self.add_sprite(

@@ -18,7 +18,10 @@ use super::{
 use crate::{
     content::Colour,
     render::{
-        lanes::{Block, Grade, LANES, Split, Words, counting, pick, update},
+        lanes::{
+            ColourTransform, LANES, LaneBlock, UnpackedColours, Words, lane_indices, shuffle,
+            update,
+        },
         sprite_cache::SpriteId,
     },
 };
@@ -59,7 +62,7 @@ pub struct Shadow {
     /// The height codes that it falls on, both included.
     pub min_height: u32,
     pub max_height: u32,
-    pub grade: Grade,
+    pub grade: ColourTransform,
 }
 
 /// A car or a loose prop.
@@ -75,7 +78,7 @@ pub struct Body {
 }
 
 /// The colour for each [`Tint`] in the sun, and then the same in shadow.
-pub struct TintTable(Block);
+pub struct TintTable(LaneBlock);
 
 impl TintTable {
     const IN_SHADOW: u32 = TINT_BITS + 1;
@@ -86,7 +89,7 @@ impl TintTable {
         } else {
             Colour::hex(0x888888)
         };
-        let mut table = Block::default();
+        let mut table = LaneBlock::default();
         for (tint, colour) in [
             (Tint::None, Colour::WHITE),
             (Tint::Main, main),
@@ -130,7 +133,7 @@ impl DynamicItem {
                 let own = match sprite {
                     Some(sprite) => sprite.load(simd, at - corner),
                     None => {
-                        let is_in_disc = counting(simd).simd_lt((end - x) as f32);
+                        let is_in_disc = lane_indices(simd).simd_lt((end - x) as f32);
                         is_in_disc.select(Words::splat(simd, 1), Words::splat(simd, 0))
                     }
                 };
@@ -179,16 +182,17 @@ impl ItemKind {
                 opacity,
                 height,
             } => {
-                let blended =
-                    Split::new(old).mix(Split::splat(simd, colour), Words::splat(simd, opacity));
+                let blended = UnpackedColours::new(old).mix(
+                    UnpackedColours::splat(simd, colour),
+                    Words::splat(simd, opacity),
+                );
                 window
                     .heights(simd, at)
                     .simd_le(height)
                     .select(blended, old)
             }
-            Self::Overhead { opacity } => {
-                Split::new(old).mix(Split::new(own), Words::splat(simd, opacity))
-            }
+            Self::Overhead { opacity } => UnpackedColours::new(old)
+                .mix(UnpackedColours::new(own), Words::splat(simd, opacity)),
         }
     }
 }
@@ -207,7 +211,10 @@ impl Shadow {
         // Ground that is already in shadow gets no darker. Models are never in shadow.
         let is_sunlit = window.shadows(simd, at).simd_le(heights::MODEL_FOOT + 1)
             | scenery.simd_ge(heights::MODEL_FOOT);
-        (is_in_range & is_sunlit).select(Split::new(old).graded(simd, &self.grade), old)
+        (is_in_range & is_sunlit).select(
+            UnpackedColours::new(old).transformed(simd, &self.grade),
+            old,
+        )
     }
 }
 
@@ -233,15 +240,18 @@ impl Body {
             Words::splat(simd, TintTable::IN_SHADOW),
             Words::splat(simd, 0),
         );
-        let TintTable(Block(table)) = &self.tints;
-        let tints = pick(
+        let TintTable(LaneBlock(table)) = &self.tints;
+        let tints = shuffle(
             Words::load_array_ref(simd, table),
             (own & TINT_BITS) | table_half,
         );
-        let tinted = Split::new(own).times(Split::new(tints));
+        let tinted = UnpackedColours::new(own).times(UnpackedColours::new(tints));
 
         let where_shown = if self.is_ghost {
-            Split::new(old).mix(Split::new(tinted), Words::splat(simd, GHOST_OPACITY))
+            UnpackedColours::new(old).mix(
+                UnpackedColours::new(tinted),
+                Words::splat(simd, GHOST_OPACITY),
+            )
         } else {
             tinted
         };

@@ -39,7 +39,7 @@ use self::{
     baking::RallySprites, below::PlaneBelow, draw_list::DrawList, new_tiles::NewTiles,
     ruts::RutIndex, visible::VisibleWindow, warp::Warp, window::TileWindow,
 };
-use super::{Darkroom, Target, probe, stopwatch::Stage};
+use super::{PostProcess, Target, probe, stopwatch::FrameStage};
 use crate::{
     content::{image::Image, pixels::Seal},
     scene::rally::View,
@@ -79,9 +79,9 @@ impl IsometricRenderer {
             textures,
             level,
             centre,
-            darkroom,
+            post_process,
         } = target;
-        let mut lap = darkroom.stopwatch.lap();
+        let mut lap = post_process.stopwatch.lap();
         let viewport = Viewport::new(view, frame.size(), centre);
         let settings = DrawSettings {
             scale: viewport.scale,
@@ -89,19 +89,19 @@ impl IsometricRenderer {
         };
         self.drop_outdated_caches(view, settings);
         self.update_window(view, &viewport, level);
-        lap.mark(Stage::Tiles);
+        lap.end_stage(FrameStage::Tiles);
 
         self.draw_list
             .build(view, &viewport, &mut self.sprites, level);
-        lap.mark(Stage::Setup);
+        lap.end_stage(FrameStage::Setup);
 
         if warp == Warp::None {
-            self.compose(view, &viewport, level, darkroom, frame);
+            self.compose(view, &viewport, level, post_process, frame);
         } else {
             // Colours are reduced after the warp, which would otherwise stretch their dither.
-            let in_full_colour = Darkroom {
-                reducer: &Default::default(),
-                ..darkroom
+            let in_full_colour = PostProcess {
+                quantiser: &Default::default(),
+                ..post_process
             };
             let mut unwarped = std::mem::take(&mut self.unwarped);
             self.compose(
@@ -112,15 +112,15 @@ impl IsometricRenderer {
                 unwarped.resized(frame.size()),
             );
 
-            let mut lap = darkroom.stopwatch.lap();
+            let mut lap = post_process.stopwatch.lap();
             let car =
                 viewport.to_frame(view.rally_world.projection.to_plane(view.cars[0].position));
-            warp.apply(level, &unwarped, car, darkroom.reducer, frame);
-            lap.mark(Stage::Warp);
+            warp.apply(level, &unwarped, car, post_process.quantiser, frame);
+            lap.end_stage(FrameStage::Warp);
             self.unwarped = unwarped;
         }
 
-        let is_reusable = warp == Warp::None && darkroom.reducer.is_full();
+        let is_reusable = warp == Warp::None && post_process.quantiser.is_full();
         self.last_viewport = if is_reusable { Some(viewport) } else { None };
         self.last_seal = None;
     }
@@ -166,7 +166,7 @@ impl IsometricRenderer {
         view: &View,
         viewport: &Viewport,
         level: Level,
-        darkroom: Darkroom,
+        post_process: PostProcess,
         frame: &mut Image,
     ) {
         let reused = self.scroll_last_frame(viewport, frame);
@@ -175,7 +175,7 @@ impl IsometricRenderer {
         let bands = frame.pixels.par_chunks_mut(frame.width * BAND_ROWS);
         bands.enumerate().for_each(|(number, pixels)| {
             let top = number * BAND_ROWS;
-            dispatch!(level, simd => self.draw_band(simd, &visible, below_corner, darkroom, top, pixels));
+            dispatch!(level, simd => self.draw_band(simd, &visible, below_corner, post_process, top, pixels));
         });
     }
 
@@ -207,11 +207,11 @@ impl IsometricRenderer {
         simd: S,
         visible: &VisibleWindow,
         below_corner: IVec2,
-        darkroom: Darkroom,
+        post_process: PostProcess,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let mut lap = darkroom.stopwatch.lap();
+        let mut lap = post_process.stopwatch.lap();
         let width = visible.size().x as usize;
         visible.copy_band(simd, &self.below, below_corner, top, pixels);
         probe::with(simd, |record| {
@@ -220,7 +220,7 @@ impl IsometricRenderer {
             }
             record.counts.sprites = self.draw_list.items.len() as u64;
         });
-        lap.mark(Stage::Copy);
+        lap.end_stage(FrameStage::Copy);
 
         for item in &self.draw_list.items {
             probe::at_depth(
@@ -231,9 +231,9 @@ impl IsometricRenderer {
                 |pixels| item.paint(simd, &self.sprites, visible, top, pixels),
             );
         }
-        lap.mark(Stage::Sprites);
+        lap.end_stage(FrameStage::Sprites);
 
-        darkroom.reduce_band(simd, top, width, pixels);
-        lap.mark(Stage::Colours);
+        post_process.reduce_band(simd, top, width, pixels);
+        lap.end_stage(FrameStage::Colours);
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     content::{Colour, image::Image, rally::map::TILE_METRES},
-    render::lanes::{Block, LANES},
+    render::lanes::{LANES, LaneBlock},
     world::rally::{mosaic::Tiling, projection::Projection},
 };
 
@@ -25,7 +25,7 @@ pub fn paint(
     scale: f32,
     pixels: &mut TilePixels,
 ) {
-    pixels.fill(Block::default());
+    pixels.fill(LaneBlock::default());
     let source_per_pixel = tiling.tile_pixels / (TILE_METRES as f32 * SQRT_2 * scale);
     let source = SourcePixels::new(corner, source_per_pixel);
 
@@ -91,7 +91,7 @@ impl SourcePixels {
         for y in indices_within(&self.rows, corner.y, stamp.height) {
             let stamp_row = &stamp.pixels[(self.rows[y] - corner.y) as usize * stamp.width..];
             for x in columns.clone() {
-                let Block(block) = &mut pixels[y * BLOCKS_PER_ROW + x / LANES];
+                let LaneBlock(block) = &mut pixels[y * BLOCKS_PER_ROW + x / LANES];
                 blend(
                     &mut block[x % LANES],
                     stamp_row[(self.columns[x] - corner.x) as usize],

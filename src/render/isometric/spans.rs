@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::math::{IVec2, Vec2};
 
-use crate::render::{bounding_box::bounding_box, brush::Quad};
+use crate::render::{bounding_box::bounding_box, spans::Quad};
 
 /// The pixels whose centres a quad covers, within a picture.
 pub struct QuadSpans {

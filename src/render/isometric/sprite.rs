@@ -16,7 +16,7 @@ use fearless_simd_macros::simd;
 use super::{heights, spans::QuadSpans};
 use crate::{
     content::Colour,
-    render::lanes::{Floats, LANES, Split, Words, counting, look_up_halved, truncate},
+    render::lanes::{Floats, LANES, UnpackedColours, Words, lane_indices, sample_ripmap, truncate},
     world::texture::Texture,
 };
 
@@ -160,7 +160,7 @@ impl HeightSprite {
                 let index = self.index(IVec2::new(x, y));
                 let pixels = &mut self.pixels[index..][..LANES];
                 let depths = &mut depth_buffer[index..][..LANES];
-                let steps = counting(simd) + (x - start) as f32;
+                let steps = lane_indices(simd) + (x - start) as f32;
 
                 // The plane of a face that is nearly edge on gives wild heights just outside it, so they are clamped.
                 let height = (steps * per_column.x + at_start.x)
@@ -173,9 +173,9 @@ impl HeightSprite {
                 if let Some(texture) = texture {
                     let u = truncate(steps * per_column.y + at_start.y + TEXEL_BIAS);
                     let v = truncate(steps * per_column.z + at_start.z + TEXEL_BIAS);
-                    let texels = look_up_halved(simd, texture, [u, v], mip_levels);
+                    let texels = sample_ripmap(simd, texture, [u, v], mip_levels);
                     is_shown &= texels.simd_ge(LEAST_SOLID_TEXEL);
-                    colours = Split::new(texels).times(Split::new(colours));
+                    colours = UnpackedColours::new(texels).times(UnpackedColours::new(colours));
                 }
 
                 let code = truncate(

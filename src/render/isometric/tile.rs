@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     content::{Colour, grid::rectangle},
-    render::lanes::{Block, Grade, LANES, Split, Words},
+    render::lanes::{ColourTransform, LANES, LaneBlock, UnpackedColours, Words},
     world::rally::RallyWorld,
 };
 
@@ -22,7 +22,7 @@ pub const BLOCKS_PER_ROW: usize = TILE_SIZE.x as usize / LANES;
 const BLOCKS: usize = BLOCKS_PER_ROW * TILE_SIZE.y as usize;
 
 /// Row by row, each with a height code in its top byte.
-pub type TilePixels = [Block; BLOCKS];
+pub type TilePixels = [LaneBlock; BLOCKS];
 
 /// The tiles that hold any of the plane's pixels from `first` to `last`, both included.
 pub fn tiles_covering(first: IVec2, last: IVec2) -> impl Iterator<Item = IVec2> {
@@ -41,8 +41,8 @@ pub struct TilePainter {
 impl Default for TilePainter {
     fn default() -> Self {
         Self {
-            pixels: [Block::default(); BLOCKS],
-            shadows: [Block::default(); BLOCKS],
+            pixels: [LaneBlock::default(); BLOCKS],
+            shadows: [LaneBlock::default(); BLOCKS],
             ground: GroundPainter::default(),
             sprite_buffers: TileSpriteBuffers::default(),
         }
@@ -83,7 +83,7 @@ impl TilePainter {
             Colour::from_rgb(world.light.on(Vec3::Y))
         };
 
-        self.shadows.fill(Block::default());
+        self.shadows.fill(LaneBlock::default());
         self.paint_props(simd, PropPass::Shadows, world, corner, props, sprites);
         self.light_ground(simd, sunlight, Colour::from_rgb(world.light.in_shadow()));
         self.paint_props(simd, PropPass::Models, world, corner, props, sprites);
@@ -124,14 +124,14 @@ impl TilePainter {
     fn light_ground<S: Simd>(&mut self, simd: S, sunlight: Colour, shade: Colour) {
         // What lies flat on the ground casts no shadow.
         const LEAST_CASTER: u32 = (heights::MODEL_FOOT + 1) << heights::SHIFT;
-        let in_sun = Grade::new(sunlight, Colour(0), 0);
-        let in_shade = Grade::new(shade, Colour(0), 0);
+        let in_sun = ColourTransform::new(sunlight, Colour(0), 0);
+        let in_shade = ColourTransform::new(shade, Colour(0), 0);
         for (block, shadows) in self.pixels.iter_mut().zip(&self.shadows) {
             let pixels = Words::load_array(simd, block.0);
             let is_shaded = Words::load_array(simd, shadows.0).simd_gt(LEAST_CASTER);
             let lit = is_shaded.select(
-                Split::new(pixels).graded(simd, &in_shade),
-                Split::new(pixels).graded(simd, &in_sun),
+                UnpackedColours::new(pixels).transformed(simd, &in_shade),
+                UnpackedColours::new(pixels).transformed(simd, &in_sun),
             );
             let is_ground = (pixels >> heights::SHIFT).simd_eq(heights::GROUND);
             is_ground
@@ -165,7 +165,7 @@ fn keep_highest<S: Simd>(
             continue;
         }
         for column in start / LANES..end.div_ceil(LANES) {
-            let Block(block) = &mut pixels[y as usize * BLOCKS_PER_ROW + column];
+            let LaneBlock(block) = &mut pixels[y as usize * BLOCKS_PER_ROW + column];
             let own = sprite.load(simd, offset + IVec2::new((column * LANES) as i32, y));
             own.max(Words::load_array(simd, *block)).store_array(block);
         }

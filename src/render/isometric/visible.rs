@@ -20,7 +20,7 @@ use crate::{
     content::image::MAX_SIDE,
     render::{
         lanes::{LANES, Words, update},
-        probe::{self, Record},
+        probe::{self, ProbeRecord},
     },
     scene::overlay::Overlay,
 };
@@ -196,7 +196,7 @@ impl<'a> VisibleWindow<'a> {
     }
 
     /// Tells the probe each pixel's layer, slot and depth in row `y`.
-    pub fn probe_row(&self, record: &mut Record, y: usize) {
+    pub fn probe_row(&self, record: &mut ProbeRecord, y: usize) {
         // The layers overlay numbers the kinds of ground by their height codes, and then these.
         const SHADOW_LAYER: f32 = 4.0;
         const MODEL_LAYER: f32 = 5.0;

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     content::image::Image,
     render::{
-        colours::Reducer,
-        lanes::{LANES, counting, look_up_often_nearby, overwrite, spread, truncate},
+        colours::Quantiser,
+        lanes::{LANES, gather_ascending, gather_clustered, lane_indices, overwrite, truncate},
     },
 };
 
@@ -41,14 +41,14 @@ impl Warp {
         level: Level,
         flat: &Image,
         car: Vec2,
-        reducer: &Reducer,
+        quantiser: &Quantiser,
         frame: &mut Image,
     ) {
         let rows = frame.pixels.par_chunks_mut(flat.width);
         rows.with_min_len(MIN_ROWS_PER_TASK)
             .enumerate()
             .for_each(|(y, row)| {
-                dispatch!(level, simd => self.draw_row(simd, flat, car, reducer, y, row));
+                dispatch!(level, simd => self.draw_row(simd, flat, car, quantiser, y, row));
             });
     }
 
@@ -58,7 +58,7 @@ impl Warp {
         simd: S,
         flat: &Image,
         car: Vec2,
-        reducer: &Reducer,
+        quantiser: &Quantiser,
         y: usize,
         row: &mut [u32],
     ) {
@@ -79,7 +79,7 @@ impl Warp {
         let radius = FISH_EYE_RADIUS * size.min_element();
         let below_car = flat_y - car.y;
 
-        let mut from_middle = counting(simd) + (0.5 - size.x / 2.0);
+        let mut from_middle = lane_indices(simd) + (0.5 - size.x / 2.0);
         overwrite(
             simd,
             row,
@@ -95,12 +95,12 @@ impl Warp {
                 let columns = truncate((flat_x - right_of_car * pull).max(0.0).min(size.x - 1.0));
                 // Outside the fish-eye, the sixteen pixels come from one row, and one shuffle can spread them.
                 if pull.simd_eq(0.0).all_true() {
-                    return spread(simd, &flat.pixels[flat_row_start..], columns);
+                    return gather_ascending(simd, &flat.pixels[flat_row_start..], columns);
                 }
                 let rows = truncate((pull * -below_car + flat_y).max(0.0).min(size.y - 1.0));
-                look_up_often_nearby(simd, &flat.pixels, rows * flat.width as u32 + columns)
+                gather_clustered(simd, &flat.pixels, rows * flat.width as u32 + columns)
             },
         );
-        reducer.reduce(simd, row, y);
+        quantiser.quantise(simd, row, y);
     }
 }

@@ -21,12 +21,12 @@ type ChannelPairs<S> = u16x32<S>;
 
 /// Sixteen colours, unpacked to 16 bits a channel.
 #[derive(Clone, Copy)]
-pub struct Split<S: Simd> {
+pub struct UnpackedColours<S: Simd> {
     red_blue: ChannelPairs<S>,
     green_alpha: ChannelPairs<S>,
 }
 
-impl<S: Simd> Split<S> {
+impl<S: Simd> UnpackedColours<S> {
     #[inline(always)]
     pub fn new(pixels: Words<S>) -> Self {
         let halves: ChannelPairs<S> = pixels.bitcast();
@@ -43,8 +43,8 @@ impl<S: Simd> Split<S> {
 
     /// Applies light and fog, and packs the result.
     #[inline(always)]
-    pub fn graded(self, simd: S, transform: &Grade) -> Words<S> {
-        let Grade { factors, offsets } = *transform;
+    pub fn transformed(self, simd: S, transform: &ColourTransform) -> Words<S> {
+        let ColourTransform { factors, offsets } = *transform;
         pack(
             self.red_blue * splat_pair(simd, factors.red_blue) + splat_pair(simd, offsets.red_blue),
             self.green_alpha * splat_pair(simd, factors.green_alpha)
@@ -98,12 +98,12 @@ fn splat_pair<S: Simd>(simd: S, pair: u32) -> ChannelPairs<S> {
 
 /// Light and fog folded into one multiply and add: `(colour * factor + offset) / 256`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Grade {
+pub struct ColourTransform {
     factors: WideColour,
     offsets: WideColour,
 }
 
-impl Grade {
+impl ColourTransform {
     /// Leaves colours as they are.
     pub const NONE: Self = Self {
         factors: WideColour::splat(256),
@@ -135,7 +135,7 @@ impl Grade {
     }
 }
 
-/// One colour at 16 bits a channel, with the channels paired as in [`Split`].
+/// One colour at 16 bits a channel, with the channels paired as in [`UnpackedColours`].
 #[derive(Clone, Copy, Debug, Default)]
 struct WideColour {
     red_blue: u32,

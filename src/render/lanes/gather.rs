@@ -8,14 +8,14 @@ use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{prelude::*, u8x64};
 
-use super::{Block, LANES, Words};
+use super::{LANES, LaneBlock, Words};
 use crate::world::texture::Texture;
 
 /// Replaces each index in `block` with its entry in `table`. Panics if any is out of bounds.
 ///
 /// Scalar loads through indices in memory beat every processor's own gather instruction.
 #[inline(always)]
-pub fn fetch<S: Simd>(simd: S, table: &[u32], block: &mut Block) {
+pub fn gather_in_place<S: Simd>(simd: S, table: &[u32], block: &mut LaneBlock) {
     assert!(block.load(simd).simd_lt(table.len() as u32).all_true());
     for lane in &mut block.0 {
         // This stops the compiler from merging the loads back into a gather, and costs nothing.
@@ -25,57 +25,57 @@ pub fn fetch<S: Simd>(simd: S, table: &[u32], block: &mut Block) {
     }
 }
 
-/// As [`fetch`], but quicker for clustered indices, as in a magnified texture.
+/// As [`gather_in_place`], but quicker for clustered indices, as in a magnified texture.
 #[inline(always)]
-pub fn fetch_often_nearby<S: Simd>(simd: S, table: &[u32], block: &mut Block) {
+pub fn gather_clustered_in_place<S: Simd>(simd: S, table: &[u32], block: &mut LaneBlock) {
     if !try_shuffle_neighbours(simd, table, block) {
-        fetch(simd, table, block);
+        gather_in_place(simd, table, block);
     }
 }
 
-/// Returns each index's entry in `table`: [`fetch`] for indices that are in a register.
+/// Returns each index's entry in `table`: [`gather_in_place`] for indices that are in a register.
 #[inline(always)]
-pub fn look_up<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
+pub fn gather<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
     gather_from_register(simd, table, indices, Locality::Scattered)
 }
 
-/// [`fetch_often_nearby`] for indices that are in a register.
+/// [`gather_clustered_in_place`] for indices that are in a register.
 #[inline(always)]
-pub fn look_up_often_nearby<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
+pub fn gather_clustered<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
     gather_from_register(simd, table, indices, Locality::Clustered)
 }
 
-/// As [`look_up`], for indices that are all at least the first lane's, and less than 16 past it.
+/// As [`gather`], for indices that are all at least the first lane's, and less than 16 past it.
 #[inline(always)]
-pub fn spread<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
+pub fn gather_ascending<S: Simd>(simd: S, table: &[u32], indices: Words<S>) -> Words<S> {
     let first = indices[0];
     match table[first as usize..].first_chunk() {
         Some(window) if has_fast_shuffle::<S>() => {
-            pick(Words::load_array_ref(simd, window), indices - first)
+            shuffle(Words::load_array_ref(simd, window), indices - first)
         }
-        _ => look_up(simd, table, indices),
+        _ => gather(simd, table, indices),
     }
 }
 
 /// Shuffles a vector: lane `n` of the result is `values[indices[n]]`.
 #[inline(always)]
-pub fn pick<S: Simd>(values: Words<S>, indices: Words<S>) -> Words<S> {
+pub fn shuffle<S: Simd>(values: Words<S>, indices: Words<S>) -> Words<S> {
     values.swizzle_dyn(byte_indices(indices))
 }
 
-/// As [`look_up`], in a table of 1, 2 or 4 blocks, which fits in registers. Indices wrap round.
+/// As [`gather`], in a table of 1, 2 or 4 blocks, which fits in registers. Indices wrap round.
 #[inline(always)]
-pub fn pick_among<S: Simd, const N: usize>(
+pub fn shuffle_blocks<S: Simd, const N: usize>(
     simd: S,
-    blocks: &[Block; N],
+    blocks: &[LaneBlock; N],
     indices: Words<S>,
 ) -> Words<S> {
     if N == 1 && has_fast_shuffle::<S>() {
-        return pick(blocks[0].load(simd), indices & (LANES - 1) as u32);
+        return shuffle(blocks[0].load(simd), indices & (LANES - 1) as u32);
     }
     if !has_wide_registers::<S>() {
         let table = bytemuck::cast_slice(blocks);
-        return look_up(simd, table, indices & (N * LANES - 1) as u32);
+        return gather(simd, table, indices & (N * LANES - 1) as u32);
     }
 
     // One instruction shuffles a pair of blocks, by the low five bits of each index.
@@ -96,7 +96,7 @@ pub fn pick_among<S: Simd, const N: usize>(
 /// Samples a texture without filtering. It is a ripmap: each axis has its own mip level. The
 /// coordinates are in full-size texels, and wrap round.
 #[inline(always)]
-pub fn look_up_halved<S: Simd>(
+pub fn sample_ripmap<S: Simd>(
     simd: S,
     texture: &Texture,
     [u, v]: [Words<S>; 2],
@@ -105,7 +105,7 @@ pub fn look_up_halved<S: Simd>(
     let columns = ripmap_coordinates(u, texture.width_bits, u_level);
     let rows = ripmap_coordinates(v, texture.height_bits, v_level);
     let indices = (rows << (texture.width_bits + 1)) | columns;
-    look_up(simd, &texture.texels, indices)
+    gather(simd, &texture.texels, indices)
 }
 
 /// Along one axis of a [`Texture`] with `1 << size_bits` texels: wraps full-size coordinates, and
@@ -130,10 +130,10 @@ fn gather_from_register<S: Simd>(
     indices: Words<S>,
     locality: Locality,
 ) -> Words<S> {
-    let mut block = Block(indices.to_array());
+    let mut block = LaneBlock(indices.to_array());
     match locality {
-        Locality::Scattered => fetch(simd, table, &mut block),
-        Locality::Clustered => fetch_often_nearby(simd, table, &mut block),
+        Locality::Scattered => gather_in_place(simd, table, &mut block),
+        Locality::Clustered => gather_clustered_in_place(simd, table, &mut block),
     }
     block.load(simd)
 }
@@ -141,7 +141,7 @@ fn gather_from_register<S: Simd>(
 /// Gathers by shuffling two windows of 16 entries, centred on the first lane's index and the last
 /// lane's. Returns false, and changes nothing, unless every index is in one of those windows.
 #[inline(always)]
-fn try_shuffle_neighbours<S: Simd>(simd: S, table: &[u32], block: &mut Block) -> bool {
+fn try_shuffle_neighbours<S: Simd>(simd: S, table: &[u32], block: &mut LaneBlock) -> bool {
     const HALF_WINDOW: u32 = LANES as u32 / 2;
     if !has_wide_registers::<S>() {
         return false;
@@ -159,8 +159,8 @@ fn try_shuffle_neighbours<S: Simd>(simd: S, table: &[u32], block: &mut Block) ->
         && let Some(first_window) = window_at(first_start)
         && let Some(last_window) = window_at(last_start)
     {
-        let from_first = pick(Words::load_array_ref(simd, first_window), offsets);
-        let from_last = pick(Words::load_array_ref(simd, last_window), offsets);
+        let from_first = shuffle(Words::load_array_ref(simd, first_window), offsets);
+        let from_last = shuffle(Words::load_array_ref(simd, last_window), offsets);
         block.store(is_in_first.select(from_first, from_last));
         return true;
     }
@@ -175,10 +175,10 @@ fn byte_indices<S: Simd>(lane_indices: Words<S>) -> u8x64<S> {
 
 /// Whether a shuffle is quicker than 16 loads: it is with AVX2 or later, and on ARM.
 const fn has_fast_shuffle<S: Simd>() -> bool {
-    size_of::<S::u32s>() >= size_of::<Block>() / 2 || cfg!(target_arch = "aarch64")
+    size_of::<S::u32s>() >= size_of::<LaneBlock>() / 2 || cfg!(target_arch = "aarch64")
 }
 
 /// Whether one register holds all 16 lanes. Only then is shuffling two blocks quicker than loads.
 const fn has_wide_registers<S: Simd>() -> bool {
-    size_of::<S::u32s>() == size_of::<Block>()
+    size_of::<S::u32s>() == size_of::<LaneBlock>()
 }

@@ -19,10 +19,10 @@ use std::{
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
 pub use self::{
-    colour::{Grade, OPAQUE, Split},
+    colour::{ColourTransform, OPAQUE, UnpackedColours},
     gather::{
-        fetch, fetch_often_nearby, look_up, look_up_halved, look_up_often_nearby, pick, pick_among,
-        ripmap_coordinates, spread,
+        gather, gather_ascending, gather_clustered, gather_clustered_in_place, gather_in_place,
+        ripmap_coordinates, sample_ripmap, shuffle, shuffle_blocks,
     },
     stencil::{Stencil, bits_between},
 };
@@ -43,9 +43,9 @@ pub type Words<S> = u32x16<S>;
 /// One vector in memory, aligned so that it fills exactly one cache line.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub struct Block(pub [u32; LANES]);
+pub struct LaneBlock(pub [u32; LANES]);
 
-impl Block {
+impl LaneBlock {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Words<S> {
         Words::load_array_ref(simd, &self.0)
@@ -59,7 +59,7 @@ impl Block {
 
 /// Each lane's own index: 0, 1, 2 and so on.
 #[inline(always)]
-pub fn counting<S: Simd>(simd: S) -> Floats<S> {
+pub fn lane_indices<S: Simd>(simd: S) -> Floats<S> {
     Floats::from_fn(simd, |lane| lane as f32)
 }
 
@@ -144,7 +144,7 @@ pub fn prefetch<T>(list: &[T], index: usize) {
 
 /// Loads the first 16 pixels of a slice. A shorter slice is padded with zeros.
 #[inline(always)]
-pub fn load_some<S: Simd>(simd: S, pixels: &[u32]) -> Words<S> {
+pub fn load_padded<S: Simd>(simd: S, pixels: &[u32]) -> Words<S> {
     match pixels.first_chunk() {
         Some(block) => Words::load_array_ref(simd, block),
         None => Words::load_array(simd, pad_tail(pixels)),
@@ -160,7 +160,7 @@ pub fn update<S: Simd>(
     change: impl FnOnce(Words<S>) -> Words<S>,
 ) {
     let pixels = &mut row[x..];
-    let changed = change(load_some(simd, pixels));
+    let changed = change(load_padded(simd, pixels));
     probe::wrote(simd, &pixels[..pixels.len().min(LANES)]);
     match pixels.first_chunk_mut() {
         Some(block) => changed.store_array(block),

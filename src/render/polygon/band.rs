@@ -18,7 +18,7 @@ use crate::{
     render::{
         lanes::{Floats, LANES, Stencil, Words, bits, set_bits},
         probe,
-        stopwatch::Stage,
+        stopwatch::FrameStage,
     },
     scene::overlay::Overlay,
     world::mesh::Layer,
@@ -59,7 +59,7 @@ fn draw_band<S: Simd>(
     pixels: &mut [u32],
     padded: &mut Vec<u32>,
 ) {
-    let mut lap = context.darkroom.stopwatch.lap();
+    let mut lap = context.post_process.stopwatch.lap();
     let width = context.perspective.width;
     let padded_width = width.next_multiple_of(LANES);
     let is_whole_tiles = pixels.len() == padded_width * ROWS;
@@ -71,13 +71,13 @@ fn draw_band<S: Simd>(
     buffers.shaded_floor_masks.make_room(canvas.tile_count);
 
     draw_chunks(simd, context, buffers, &mut canvas);
-    lap.mark(Stage::Polygons);
+    lap.end_stage(FrameStage::Polygons);
 
     draw_background(simd, context, buffers, &mut canvas);
-    lap.mark(Stage::Ground);
+    lap.end_stage(FrameStage::Ground);
 
     draw_translucent(simd, context, buffers, &mut canvas);
-    lap.mark(Stage::Veils);
+    lap.end_stage(FrameStage::Translucent);
 
     if !is_whole_tiles {
         for (row, drawn) in pixels
@@ -87,8 +87,8 @@ fn draw_band<S: Simd>(
             row.copy_from_slice(&drawn[..width]);
         }
     }
-    context.darkroom.reduce_band(simd, top, width, pixels);
-    lap.mark(Stage::Colours);
+    context.post_process.reduce_band(simd, top, width, pixels);
+    lap.end_stage(FrameStage::Colours);
 }
 
 #[simd]

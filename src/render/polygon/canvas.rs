@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use crate::render::{
-    lanes::{Block, LANES, Stencil, Words, bits, prefetch},
+    lanes::{LANES, LaneBlock, Stencil, Words, bits, prefetch},
     probe,
 };
 
@@ -69,7 +69,7 @@ impl<'a> Canvas<'a> {
 /// The pixels of one tile that a surface is to paint.
 #[derive(Clone, Copy, Default)]
 pub struct TileMask {
-    stencil: Block,
+    stencil: LaneBlock,
     pub tile: usize,
     /// A bit for each row that has any.
     row_bits: u16,
@@ -106,7 +106,7 @@ impl TileMaskList {
         let columns = stencil.0.to_array();
         let row_bits = columns.iter().fold(0, |rows, column| rows | column) as u16;
         self.slots[self.count] = TileMask {
-            stencil: Block(columns),
+            stencil: LaneBlock(columns),
             tile,
             row_bits,
         };

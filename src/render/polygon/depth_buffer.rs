@@ -19,7 +19,9 @@ use super::{
     setup::{PolygonSetup, RowSpans},
 };
 use crate::{
-    render::lanes::{Block, Floats, LANES, Stencil, Words, bits_between, counting, mask, prefetch},
+    render::lanes::{
+        Floats, LANES, LaneBlock, Stencil, Words, bits_between, lane_indices, mask, prefetch,
+    },
     world::mesh::Layer,
 };
 
@@ -58,8 +60,8 @@ impl DepthPlane {
     #[inline(always)]
     pub fn in_tile<S: Simd>(self, simd: S, tile: usize) -> impl Fn(usize) -> Floats<S> {
         let Self(plane) = self;
-        let column_terms = (counting(simd) + (tile * LANES) as i32 as f32) * plane.x;
-        let row_terms = (counting(simd) * plane.y + plane.z).to_array();
+        let column_terms = (lane_indices(simd) + (tile * LANES) as i32 as f32) * plane.x;
+        let row_terms = (lane_indices(simd) * plane.y + plane.z).to_array();
         #[inline(always)]
         move |row| column_terms + row_terms[row % ROWS]
     }
@@ -150,9 +152,9 @@ pub struct Background<S: Simd> {
 pub struct DepthBuffer {
     storage: Vec<TileStorage>,
     /// Row by row. They are out of date unless the tile's storage is `PerPixel`.
-    keys: Vec<[Block; ROWS]>,
+    keys: Vec<[LaneBlock; ROWS]>,
     /// The least key in each column.
-    farthest_keys: Vec<Block>,
+    farthest_keys: Vec<LaneBlock>,
 }
 
 impl DepthBuffer {
@@ -163,12 +165,12 @@ impl DepthBuffer {
         self.storage.resize(tile_count, TileStorage::Cleared);
         self.farthest_keys.clear();
         self.farthest_keys
-            .resize(tile_count, Block([BACKGROUND_KEY; LANES]));
+            .resize(tile_count, LaneBlock([BACKGROUND_KEY; LANES]));
     }
 
     /// A tile's keys, written out first if they were not yet. The caller may raise them, but never lower them.
     #[inline(always)]
-    pub fn keys<S: Simd>(&mut self, simd: S, tile: usize) -> &mut [Block; ROWS] {
+    pub fn keys<S: Simd>(&mut self, simd: S, tile: usize) -> &mut [LaneBlock; ROWS] {
         let keys = &mut self.keys[tile];
         let plane = match std::mem::replace(&mut self.storage[tile], TileStorage::PerPixel) {
             TileStorage::PerPixel => return keys,
@@ -176,7 +178,7 @@ impl DepthBuffer {
             TileStorage::Plane(plane) => plane,
         };
         let inverse_depths = plane.in_tile(simd, tile);
-        for (row, Block(keys)) in keys.iter_mut().enumerate() {
+        for (row, LaneBlock(keys)) in keys.iter_mut().enumerate() {
             depth_keys(inverse_depths(row)).store_array(keys);
         }
         keys
@@ -248,7 +250,7 @@ impl DepthBuffer {
         let mut farthest = Words::splat(simd, u32::MAX);
         let mut passed = Stencil::all(simd, false);
         let mut row_bit = Words::splat(simd, 1);
-        for (row, Block(keys)) in self.keys(simd, tile).iter_mut().enumerate() {
+        for (row, LaneBlock(keys)) in self.keys(simd, tile).iter_mut().enumerate() {
             // The same row of the next tile.
             prefetch(keys, ROWS * LANES);
             let old = Words::load_array_ref(simd, keys);
@@ -274,7 +276,7 @@ impl DepthBuffer {
         let mut unshaded = Stencil::all(simd, is_cleared);
         let mut shaded = Stencil::all(simd, false);
         if !is_cleared {
-            for (row, Block(keys)) in self.keys(simd, tile).iter().enumerate() {
+            for (row, LaneBlock(keys)) in self.keys(simd, tile).iter().enumerate() {
                 let keys = Words::load_array_ref(simd, keys);
                 unshaded.add(row, keys.simd_eq(BACKGROUND_KEY));
                 shaded.add(row, keys.simd_eq(SHADOW_KEY));

@@ -10,7 +10,7 @@ use super::{
     perspective::ScreenPlane,
     shading::{FOG_TOLERANCE, FULL_FOG, TextureMapping},
 };
-use crate::render::lanes::{Floats, LANES, counting, truncate};
+use crate::render::lanes::{Floats, LANES, lane_indices, truncate};
 
 /// A footprint is grown by this much, to allow for rounding.
 const MARGIN_TEXELS: f32 = 0.02;
@@ -44,7 +44,7 @@ impl FootprintPacket {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, mapping: &TextureMapping, first_tile: usize, top: usize) -> Self {
         let out_of_range = Floats::splat(simd, OUT_OF_RANGE);
-        let lefts = (counting(simd) + first_tile as i32 as f32) * LANES as f32;
+        let lefts = (lane_indices(simd) + first_tile as i32 as f32) * LANES as f32;
         let inverse_depths = at_corners(mapping.inverse_depth, lefts, top);
         let depths = [
             inverse_depths[0].recip(),

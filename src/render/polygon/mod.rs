@@ -38,7 +38,7 @@ use self::{
 };
 pub use self::{perspective::Perspective, translucent::TranslucentQuad};
 use super::{
-    Darkroom, Target,
+    PostProcess, Target,
     lanes::{LANES, set_bits},
     stopwatch,
 };
@@ -113,7 +113,7 @@ struct FrameContext<'a> {
     shading_setup: ShadingSetup<'a>,
     sunlit_floor: TextureMapping,
     shaded_floor: TextureMapping,
-    darkroom: Darkroom<'a>,
+    post_process: PostProcess<'a>,
 }
 
 impl PolygonRenderer {
@@ -140,7 +140,7 @@ impl PolygonRenderer {
         perspective: Perspective,
         target: Target,
     ) {
-        let mut lap = target.darkroom.stopwatch.lap();
+        let mut lap = target.post_process.stopwatch.lap();
         let level = target.level;
         self.frame_number += 1;
         dispatch!(level, simd => self.project_translucent(simd, dynamic, &perspective, target.textures));
@@ -156,9 +156,9 @@ impl PolygonRenderer {
             shading_setup,
             sunlit_floor: shading_setup.floor(sunlit_floor, &perspective),
             shaded_floor: shading_setup.floor(shaded_floor, &perspective),
-            darkroom: target.darkroom,
+            post_process: target.post_process,
         };
-        lap.mark(stopwatch::Stage::Setup);
+        lap.end_stage(stopwatch::FrameStage::Setup);
 
         let bands = target.frame.pixels.par_chunks_mut(perspective.width * ROWS);
         bands

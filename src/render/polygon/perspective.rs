@@ -4,7 +4,7 @@ use bevy::math::{Mat3, Vec2, Vec3};
 use fearless_simd::prelude::*;
 
 use crate::{
-    render::lanes::{Floats, LANES, counting},
+    render::lanes::{Floats, LANES, lane_indices},
     scene::camera::Camera,
     world::mesh::Layer,
 };
@@ -20,7 +20,7 @@ pub type ScreenPlane = Vec3;
 /// A screen plane's values at the 16 pixels of one tile in row `y` of the frame.
 #[inline(always)]
 pub fn along_row<S: Simd>(simd: S, plane: ScreenPlane, tile: usize, y: usize) -> Floats<S> {
-    let columns = counting(simd) + (tile * LANES) as i32 as f32;
+    let columns = lane_indices(simd) + (tile * LANES) as i32 as f32;
     columns * plane.x + (plane.y * y as i32 as f32 + plane.z)
 }
 

@@ -14,7 +14,7 @@ use super::{
     bounds::{BoundsPacket, Interval, OVERLAP_PIXELS, Vec3Packet},
     perspective::{NEAR_METRES, Perspective, ScreenPlane},
 };
-use crate::render::lanes::{Floats, LANES, counting, prefetch, set_bits};
+use crate::render::lanes::{Floats, LANES, lane_indices, prefetch, set_bits};
 
 const QUAD_EDGES: [[usize; 2]; 4] = [[0, 1], [1, 2], [2, 3], [3, 0]];
 
@@ -204,7 +204,7 @@ impl PolygonSetup {
     #[inline(always)]
     pub fn spans<S: Simd>(&self, simd: S, top: usize) -> RowSpans<S> {
         // Counted from the polygon's first row.
-        let rows = counting(simd) + (top as i32 - i32::from(self.rows.first)) as f32;
+        let rows = lane_indices(simd) + (top as i32 - i32::from(self.rows.first)) as f32;
         let is_covered =
             rows.simd_ge(0.0) & rows.simd_le(f32::from(self.rows.last - self.rows.first));
         let last_column = f32::from(self.columns.last);

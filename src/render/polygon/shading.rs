@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::lanes::Grade,
+    render::lanes::ColourTransform,
     world::{
         mesh::{Face, Layer},
         stage::Stage,
@@ -50,7 +50,7 @@ pub struct TextureMapping {
     pub size_bits: [u8; 2],
     pub light: Colour,
     /// Applies the light, and the fog too if that is uniform.
-    pub grade: Grade,
+    pub grade: ColourTransform,
     /// 0 if the fog is uniform.
     pub fog_per_metre: f32,
 }
@@ -133,7 +133,7 @@ impl<'a> ShadingSetup<'a> {
             texture: index,
             size_bits: [texture.width_bits as u8, texture.height_bits as u8],
             light,
-            grade: Grade::new(light, self.stage.fog, uniform_fog.unwrap_or(0)),
+            grade: ColourTransform::new(light, self.stage.fog, uniform_fog.unwrap_or(0)),
             fog_per_metre: if uniform_fog.is_some() {
                 0.0
             } else {

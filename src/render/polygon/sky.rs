@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     render::lanes::{
-        Floats, LANES, Words, bearings, counting, fetch, fetch_often_nearby, round_low_bits,
-        truncate,
+        Floats, LANES, Words, bearings, gather_clustered_in_place, gather_in_place, lane_indices,
+        round_low_bits, truncate,
     },
     world::{stage::Stage, texture::Texture},
 };
@@ -71,7 +71,7 @@ fn paint_flat_rows<S: Simd>(
         rows.v + rows.v_change * 0.5,
     )
     .store_array(&mut middles.0);
-    fetch(simd, &sky.texels, middles);
+    gather_in_place(simd, &sky.texels, middles);
     canvas.paint(
         simd,
         mask.tile,
@@ -99,7 +99,7 @@ fn paint_each_pixel<S: Simd>(
     };
     // This keeps them in memory. Reading rows from there is quicker than taking the vectors apart.
     let rows = black_box(&rows);
-    let t = counting(simd) * (1.0 / LANES as f32);
+    let t = lane_indices(simd) * (1.0 / LANES as f32);
     for (row, block) in texels.iter_mut().enumerate() {
         let u = t * rows.u_change[row] + rows.u[row];
         let v = t * rows.v_change[row] + rows.v[row];
@@ -107,7 +107,7 @@ fn paint_each_pixel<S: Simd>(
     }
 
     for block in &mut texels[mask.rows()] {
-        fetch_often_nearby(simd, &sky.texels, block);
+        gather_clustered_in_place(simd, &sky.texels, block);
     }
     canvas.paint(
         simd,
@@ -141,7 +141,7 @@ impl<S: Simd> Directions<S> {
     fn down_column(simd: S, perspective: &Perspective, x: usize, top: usize) -> Self {
         let to_ray = perspective.to_ray;
         let in_row_0 = to_ray.x_axis * x as i32 as f32 + to_ray.z_axis;
-        let rows = counting(simd) + top as i32 as f32;
+        let rows = lane_indices(simd) + top as i32 as f32;
         let east = rows * to_ray.y_axis.x + in_row_0.x;
         let up = rows * to_ray.y_axis.y + in_row_0.y;
         let north = rows * -to_ray.y_axis.z - in_row_0.z;

@@ -21,8 +21,8 @@ use crate::{
     content::Colour,
     render::{
         lanes::{
-            Block, Floats, Grade, LANES, Split, Words, bits, counting, fetch, pick_among,
-            round_low_bits, truncate,
+            ColourTransform, Floats, LANES, LaneBlock, UnpackedColours, Words, bits,
+            gather_in_place, lane_indices, round_low_bits, shuffle_blocks, truncate,
         },
         probe,
     },
@@ -34,7 +34,7 @@ use crate::{
 const MIP_BIAS: f32 = 1.6;
 
 /// A block for each row of a tile. Each first holds texel indices, and then the texels fetched by them.
-pub type TileTexels = [Block; ROWS];
+pub type TileTexels = [LaneBlock; ROWS];
 
 /// Textures the pixels in `masks`.
 #[simd]
@@ -88,7 +88,7 @@ impl<S: Simd> TileShader<'_, '_, S> {
         } else {
             footprint
                 .uniform_fog
-                .map(|fog| Grade::new(self.mapping.light, self.fog, fog))
+                .map(|fog| ColourTransform::new(self.mapping.light, self.fog, fog))
         };
         match (grade, footprint.width * footprint.height) {
             (Some(grade), ..=16) => self.paint_magnified::<1>(mask, footprint, &grade),
@@ -104,7 +104,7 @@ impl<S: Simd> TileShader<'_, '_, S> {
         &mut self,
         mask: &TileMask,
         footprint: &TileFootprint,
-        grade: &Grade,
+        grade: &ColourTransform,
     ) {
         let simd = self.simd;
         let left = footprint.left as u32;
@@ -114,19 +114,19 @@ impl<S: Simd> TileShader<'_, '_, S> {
 
         // Fetch the footprint's texels, numbered row by row.
         for block in 0..BLOCKS {
-            let numbers = counting(simd) + (block * LANES) as f32;
+            let numbers = lane_indices(simd) + (block * LANES) as f32;
             let rows = truncate((numbers + 0.5) * (1.0 / width as i32 as f32));
             let columns = truncate(numbers) - rows * width;
             self.texel_indices([columns + left, rows + top], full_size)
                 .store_array(&mut self.texels[block].0);
-            fetch(simd, self.texture, &mut self.texels[block]);
+            gather_in_place(simd, self.texture, &mut self.texels[block]);
         }
 
         // Light and fog them.
-        let mut colours = [Block::default(); BLOCKS];
-        for (Block(colours), Block(texels)) in colours.iter_mut().zip(&*self.texels) {
-            Split::new(Words::load_array_ref(simd, texels))
-                .graded(simd, grade)
+        let mut colours = [LaneBlock::default(); BLOCKS];
+        for (LaneBlock(colours), LaneBlock(texels)) in colours.iter_mut().zip(&*self.texels) {
+            UnpackedColours::new(Words::load_array_ref(simd, texels))
+                .transformed(simd, grade)
                 .store_array(colours);
         }
 
@@ -142,7 +142,7 @@ impl<S: Simd> TileShader<'_, '_, S> {
             |_, _| {
                 let RowSample { u, v, .. } = interpolator.next_row();
                 let numbers = round_low_bits(v) * width + round_low_bits(u) - first_number;
-                pick_among(simd, &colours, numbers)
+                shuffle_blocks(simd, &colours, numbers)
             },
         );
         for row in mask.rows() {
@@ -152,7 +152,7 @@ impl<S: Simd> TileShader<'_, '_, S> {
 
     /// For any other tile. With no grade, each pixel has its own fog.
     #[inline(always)]
-    fn paint_per_pixel(&mut self, mask: &TileMask, grade: Option<Grade>) {
+    fn paint_per_pixel(&mut self, mask: &TileMask, grade: Option<ColourTransform>) {
         let simd = self.simd;
         let mut interpolator = self.interpolator(mask);
         let mut mips_across = MipSelector::new(&self.mapping, &interpolator, 0);
@@ -166,21 +166,24 @@ impl<S: Simd> TileShader<'_, '_, S> {
         }
 
         for block in &mut self.texels[mask.rows()] {
-            fetch(simd, self.texture, block);
+            gather_in_place(simd, self.texture, block);
         }
         if grade.is_none() {
             self.light_and_fog_each_texel(mask);
         }
 
         let texels = &*self.texels;
-        let grade = grade.unwrap_or(Grade::NONE);
+        let grade = grade.unwrap_or(ColourTransform::NONE);
         self.canvas.paint(
             simd,
             mask.tile,
             mask.rows(),
             mask.stencil(simd),
             #[inline(always)]
-            |row, _| Split::new(Words::load_array_ref(simd, &texels[row].0)).graded(simd, &grade),
+            |row, _| {
+                UnpackedColours::new(Words::load_array_ref(simd, &texels[row].0))
+                    .transformed(simd, &grade)
+            },
         );
     }
 
@@ -189,12 +192,12 @@ impl<S: Simd> TileShader<'_, '_, S> {
         let simd = self.simd;
         let fog_per_metre = self.mapping.fog_per_metre;
         let mut interpolator = self.interpolator(mask);
-        for Block(block) in &mut self.texels[mask.rows()] {
-            let lit =
-                Split::new(Words::load_array_ref(simd, block)).graded(simd, &self.mapping.grade);
+        for LaneBlock(block) in &mut self.texels[mask.rows()] {
+            let lit = UnpackedColours::new(Words::load_array_ref(simd, block))
+                .transformed(simd, &self.mapping.grade);
             let fog = truncate((interpolator.next_row().depth * fog_per_metre).min(FULL_FOG));
-            Split::new(lit)
-                .mix(Split::splat(simd, self.fog), fog)
+            UnpackedColours::new(lit)
+                .mix(UnpackedColours::splat(simd, self.fog), fog)
                 .store_array(block);
         }
     }

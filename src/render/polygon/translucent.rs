@@ -18,7 +18,7 @@ use crate::{
     content::Colour,
     render::{
         colours::BAYER,
-        lanes::{Floats, Split, Stencil, Words, bits, mask, truncate},
+        lanes::{Floats, Stencil, UnpackedColours, Words, bits, mask, truncate},
     },
     world::mesh::Layer,
 };
@@ -145,7 +145,7 @@ impl ProjectedQuad {
                 continue;
             }
             let coverage = coverage.to_array();
-            let paint = Split::splat(simd, self.colour);
+            let paint = UnpackedColours::splat(simd, self.colour);
             // This keeps it in memory. Reading rows from there is quicker than taking the vector apart.
             let coverage = black_box(&coverage);
             let inverse_depths = polygon.plane.in_tile(simd, tile);
@@ -168,7 +168,7 @@ impl ProjectedQuad {
                             .store_array(&mut tile_keys[row].0);
                     }
                     let shares = truncate(fragments.opacity.max(0.0) * 256.0);
-                    is_shown.select(Split::new(behind).mix(paint, shares), behind)
+                    is_shown.select(UnpackedColours::new(behind).mix(paint, shares), behind)
                 },
             );
         }

@@ -14,7 +14,7 @@ use fearless_simd::prelude::*;
 use super::packet::Directions;
 use crate::{
     content::{Colour, environment::Environment},
-    render::lanes::{Floats, Grade, counting},
+    render::lanes::{ColourTransform, Floats, lane_indices},
     scene::{camera::Camera, city::View},
     world::city::CityGeometry,
 };
@@ -118,7 +118,7 @@ impl<'a> RayCamera<'a> {
     #[inline(always)]
     pub fn strip_rays<S: Simd>(&self, simd: S, left: usize) -> Directions<S> {
         let first_offset = left as f32 + 0.5 - self.centre_column;
-        let right = (counting(simd) + first_offset) / self.focal_length;
+        let right = (lane_indices(simd) + first_offset) / self.focal_length;
         let forward = self.view.forward;
         Directions {
             x: right * -forward.y + forward.x,
@@ -146,8 +146,8 @@ impl<'a> RayCamera<'a> {
 
     /// The colour transform for a surface in some light, seen through the fog at its depth.
     #[inline(always)]
-    pub fn light_and_fog(&self, light: Vec3, depth: f32) -> Grade {
+    pub fn light_and_fog(&self, light: Vec3, depth: f32) -> ColourTransform {
         let light = Colour::from_rgb(light);
-        Grade::new(light, self.fog_colour, self.fog_weight(depth))
+        ColourTransform::new(light, self.fog_colour, self.fog_weight(depth))
     }
 }

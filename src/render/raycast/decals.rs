@@ -15,8 +15,8 @@ use super::{
 use crate::{
     content::Colour,
     render::{
-        brush::{blocks, brightened},
-        lanes::{Floats, Split, Words, counting, truncate, update},
+        lanes::{Floats, UnpackedColours, Words, lane_indices, truncate, update},
+        spans::{blocks, brightened},
     },
     scene::city::{Pool, PoolStyle},
 };
@@ -92,7 +92,7 @@ impl Decal {
             let strength = self.pool.strength * (256 - camera.fog_weight(depth)) as f32;
             let pixels = &mut *band.pixels[y - band.rows.start];
             for x in blocks([middle - half_chord, middle + half_chord], pixels) {
-                let from_middle = counting(simd) + (x as i32 as f32 + 0.5 - middle);
+                let from_middle = lane_indices(simd) + (x as i32 as f32 + 0.5 - middle);
                 let across = from_middle * (1.0 / radius_pixels);
                 let falloff = (-(across * across) + half_chord_squared).max(0.0);
                 update(
@@ -117,9 +117,9 @@ impl Decal {
         strength: f32,
     ) -> Words<S> {
         let colours = match self.pool.style {
-            PoolStyle::Shade => Split::splat(simd, SHADOW_COLOUR),
+            PoolStyle::Shade => UnpackedColours::splat(simd, SHADOW_COLOUR),
             PoolStyle::Light => brightened(floor),
-            PoolStyle::Ring(colour) => Split::splat(simd, colour),
+            PoolStyle::Ring(colour) => UnpackedColours::splat(simd, colour),
         };
         let opacity = match self.pool.style {
             PoolStyle::Shade => (falloff * SHADOW_SHARPNESS).min(1.0),
@@ -130,6 +130,6 @@ impl Decal {
                 (falloff * RING_SHARPNESS).min(1.0) * inner_edge
             }
         };
-        Split::new(floor).mix(colours, truncate(opacity * strength))
+        UnpackedColours::new(floor).mix(colours, truncate(opacity * strength))
     }
 }

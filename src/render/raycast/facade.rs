@@ -21,7 +21,10 @@ use super::{
     strip::{BAND_ROWS, Opacity, Spans, StripCanvas},
 };
 use crate::{
-    render::lanes::{Block, Floats, Split, Words, bits, fetch, ripmap_coordinates, round_low_bits},
+    render::lanes::{
+        Floats, LaneBlock, UnpackedColours, Words, bits, gather_in_place, ripmap_coordinates,
+        round_low_bits,
+    },
     world::{city::cells::Edge, texture::Texture},
 };
 
@@ -54,7 +57,7 @@ pub struct Wall<'a> {
 #[derive(Default)]
 pub struct FacadeRows {
     /// The rows that differ from the one above. Each holds texel indices, then texels, then colours.
-    distinct: Vec<Block>,
+    distinct: Vec<LaneBlock>,
     /// For each row of the frame, the index in `distinct` of what it shows.
     distinct_index: Vec<u16>,
 }
@@ -77,7 +80,7 @@ impl FacadeRows {
 
         let rows = &mut self.distinct[..count];
         for row in &mut *rows {
-            fetch(simd, &wall.texture.texels, row);
+            gather_in_place(simd, &wall.texture.texels, row);
         }
         shade_texels(simd, camera, wall, rows);
 
@@ -108,7 +111,7 @@ impl FacadeRows {
     ) -> usize {
         // Never shrink: rows outside the spans keep old indices, which must stay in bounds.
         let capacity = self.distinct.len().max(camera.height + 1);
-        self.distinct.resize(capacity, Block::default());
+        self.distinct.resize(capacity, LaneBlock::default());
         self.distinct_index
             .resize(camera.height.next_multiple_of(BAND_ROWS), 0);
 
@@ -191,7 +194,7 @@ impl<S: Simd> WallMapping<S> {
 
 /// Lights and fogs rows of texels in place. Holes become 0.
 #[inline(always)]
-fn shade_texels<S: Simd>(simd: S, camera: &RayCamera, wall: &Wall, rows: &mut [Block]) {
+fn shade_texels<S: Simd>(simd: S, camera: &RayCamera, wall: &Wall, rows: &mut [LaneBlock]) {
     let glow = DAY_GLOW + LAMP_GLOW * camera.environment().lamps;
     let lighting = camera.light_and_fog(wall.light, wall.depth);
     let glow_lighting = camera.light_and_fog(wall.light.lerp(Vec3::ONE, glow), wall.depth);
@@ -199,8 +202,8 @@ fn shade_texels<S: Simd>(simd: S, camera: &RayCamera, wall: &Wall, rows: &mut [B
     for row in rows {
         let texels = row.load(simd);
         let alphas = texels >> 24;
-        let colours = Split::new(texels);
-        let lit = colours.graded(simd, &lighting);
+        let colours = UnpackedColours::new(texels);
+        let lit = colours.transformed(simd, &lighting);
         let shaded = if wall.has_holes {
             alphas
                 .simd_ge(ALPHA_THRESHOLD)
@@ -208,8 +211,8 @@ fn shade_texels<S: Simd>(simd: S, camera: &RayCamera, wall: &Wall, rows: &mut [B
         } else if alphas.simd_eq(0).all_true() {
             lit
         } else {
-            let glowing = colours.graded(simd, &glow_lighting);
-            Split::new(lit).mix(Split::new(glowing), alphas)
+            let glowing = colours.transformed(simd, &glow_lighting);
+            UnpackedColours::new(lit).mix(UnpackedColours::new(glowing), alphas)
         };
         row.store(shaded);
     }

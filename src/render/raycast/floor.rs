@@ -18,11 +18,11 @@ use super::{camera::RayCamera, mip_level, panel::MAX_STRIPS, strip::BAND_ROWS};
 use crate::{
     content::Colour,
     render::{
-        brush::fill_span,
         lanes::{
-            Block, Floats, Grade, LANES, Split, Words, counting, fetch, fetch_often_nearby,
-            overwrite, spread, truncate,
+            ColourTransform, Floats, LANES, LaneBlock, UnpackedColours, Words, gather_ascending,
+            gather_clustered_in_place, gather_in_place, lane_indices, overwrite, truncate,
         },
+        spans::fill_span,
     },
     world::{
         backdrop::along,
@@ -79,7 +79,7 @@ pub struct FloorLine {
     start: Vec2,
     /// How far it goes for each pixel. Neither part is negative.
     step: Vec2,
-    fog: Grade,
+    fog: ColourTransform,
 }
 
 /// Where 16 texels are in the floor's two-level table.
@@ -121,7 +121,7 @@ impl FloorLine {
             first_texel: first_texel.as_ivec2(),
             start: start - first_texel,
             step: cells_per_pixel.abs() * texels_per_cell,
-            fog: Grade::fog(camera.fog_colour, camera.fog_weight(depth)),
+            fog: ColourTransform::fog(camera.fog_colour, camera.fog_weight(depth)),
         }
     }
 
@@ -182,11 +182,11 @@ pub struct FloorTexels {
     /// For each row of the band, what to add to a texel's number to get its index in `colours`.
     row_offsets: [u32; BAND_ROWS],
     /// The passes work in place. These go from chunks, to addresses, to texels, to final colours.
-    colours: Vec<Block>,
+    colours: Vec<LaneBlock>,
     /// These go from offsets within chunks, to addresses, to texels of the lightmap.
-    lights: Vec<Block>,
+    lights: Vec<LaneBlock>,
     /// The fog of each block that is in use.
-    fogs: Vec<Grade>,
+    fogs: Vec<ColourTransform>,
 }
 
 impl FloorTexels {
@@ -209,7 +209,7 @@ impl FloorTexels {
         // Read the map of chunks. An entry has a chunk of paint in its low half, and one of light
         // in its high half.
         for chunks in &mut *colours {
-            fetch_often_nearby(simd, &floor.places, chunks);
+            gather_clustered_in_place(simd, &floor.places, chunks);
         }
         for (colour, light) in colours.iter_mut().zip(&mut *lights) {
             let entries = colour.load(simd);
@@ -221,13 +221,14 @@ impl FloorTexels {
         let [textured, plain] = &floor.paints;
         let paint = if is_textured { textured } else { plain };
         for (colour, light) in colours.iter_mut().zip(&mut *lights) {
-            fetch(simd, paint, colour);
-            fetch(simd, &floor.lights, light);
+            gather_in_place(simd, paint, colour);
+            gather_in_place(simd, &floor.lights, light);
         }
 
         for ((colour, light), fog) in colours.iter_mut().zip(&*lights).zip(&self.fogs) {
-            let lit = Split::new(colour.load(simd)).lit(Split::new(light.load(simd)));
-            colour.store(lit.graded(simd, fog));
+            let lit =
+                UnpackedColours::new(colour.load(simd)).lit(UnpackedColours::new(light.load(simd)));
+            colour.store(lit.transformed(simd, fog));
         }
     }
 
@@ -242,8 +243,8 @@ impl FloorTexels {
     ) {
         // The spare block lets a whole vector be loaded from the very last texel.
         const MAX_BLOCKS: usize = BAND_ROWS * MAX_STRIPS + 1;
-        self.colours.resize(MAX_BLOCKS, Block::default());
-        self.lights.resize(MAX_BLOCKS, Block::default());
+        self.colours.resize(MAX_BLOCKS, LaneBlock::default());
+        self.lights.resize(MAX_BLOCKS, LaneBlock::default());
         self.fogs.clear();
 
         // The first column in lane 0, and the last in lane 1.
@@ -260,7 +261,7 @@ impl FloorTexels {
             *row_offset = ((self.fogs.len() * LANES) as u32).wrapping_sub(first);
 
             for number in (first..last + 1).step_by(LANES) {
-                let addresses = line.addresses(span, counting(simd) + number as i32 as f32);
+                let addresses = line.addresses(span, lane_indices(simd) + number as i32 as f32);
                 let block = self.fogs.len();
                 self.colours[block].store(addresses.chunks);
                 self.lights[block].store(addresses.offsets);
@@ -289,7 +290,7 @@ impl FloorTexels {
 
         let colours = bytemuck::cast_slice(&self.colours);
         let row_offset = self.row_offsets[row_in_band];
-        let mut columns = counting(simd) + left as i32 as f32;
+        let mut columns = lane_indices(simd) + left as i32 as f32;
         overwrite(
             simd,
             pixels,
@@ -297,7 +298,7 @@ impl FloorTexels {
             |_| {
                 let numbers = line.texel_numbers(columns);
                 columns += LANES as f32;
-                spread(simd, colours, numbers + row_offset)
+                gather_ascending(simd, colours, numbers + row_offset)
             },
         );
     }

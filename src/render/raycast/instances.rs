@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     content::Colour,
-    render::lanes::{Grade, LANES, Split, bits},
+    render::lanes::{ColourTransform, LANES, UnpackedColours, bits},
     scene::city::Thing,
     world::city::{cells::Edge, voxels::Figure},
 };
@@ -149,10 +149,10 @@ impl ViewBounds {
 
 /// Flat shading: light and fog for each way that a figure's faces can point.
 struct InstanceLighting {
-    flanks: Grade,
-    ends: Grade,
-    top: Grade,
-    emissive: Grade,
+    flanks: ColourTransform,
+    ends: ColourTransform,
+    top: ColourTransform,
+    emissive: ColourTransform,
 }
 
 impl InstanceLighting {
@@ -259,7 +259,8 @@ impl<S: Simd> FaceShader<S> for InstanceShader<'_> {
         } else {
             Opacity::Opaque
         };
-        let colours = Split::splat(canvas.simd, colour).graded(canvas.simd, face_lighting);
+        let colours =
+            UnpackedColours::splat(canvas.simd, colour).transformed(canvas.simd, face_lighting);
         canvas.fill(spans, opacity, colours);
     }
 }

@@ -35,7 +35,7 @@ use ndarray::{ArrayViewMut2, Axis};
 use self::{
     camera::RayCamera, decals::Decal, floor::BackgroundRow, instances::Instance, panel::FrameSetup,
 };
-use super::{Target, stopwatch::Stage};
+use super::{Target, stopwatch::FrameStage};
 use crate::{content::image::Image, scene::city::View};
 
 /// The lists that are made again for each frame, kept so that their memory is reused.
@@ -48,7 +48,7 @@ pub struct Raycaster {
 
 impl Raycaster {
     pub fn draw(&mut self, view: &View, target: Target) {
-        let mut lap = target.darkroom.stopwatch.lap();
+        let mut lap = target.post_process.stopwatch.lap();
         let camera = RayCamera::new(view, target.frame.width, target.frame.height, target.centre);
 
         instances::list_visible(&camera, &mut self.instances);
@@ -60,10 +60,10 @@ impl Raycaster {
             instances: &self.instances,
             background_rows: &self.background_rows,
             decals: &self.decals,
-            darkroom: target.darkroom,
+            post_process: target.post_process,
             level: target.level,
         };
-        lap.mark(Stage::Setup);
+        lap.end_stage(FrameStage::Setup);
 
         draw_panels(&setup, target.frame);
     }

@@ -23,10 +23,10 @@ use super::{
 };
 use crate::{
     render::{
-        Darkroom,
+        PostProcess,
         lanes::{LANES, prefetch, update},
-        probe::{self, Record},
-        stopwatch::Stage,
+        probe::{self, ProbeRecord},
+        stopwatch::FrameStage,
     },
     scene::{city::MAX_THINGS, overlay::Overlay},
 };
@@ -47,7 +47,7 @@ pub struct FrameSetup<'a> {
     /// One for each row of the frame.
     pub background_rows: &'a [BackgroundRow],
     pub decals: &'a [Decal],
-    pub darkroom: Darkroom<'a>,
+    pub post_process: PostProcess<'a>,
     pub level: Level,
 }
 
@@ -92,7 +92,7 @@ fn draw_panel<S: Simd>(
     left: usize,
     mut pixels: ArrayViewMut2<u32>,
 ) {
-    let mut lap = setup.darkroom.stopwatch.lap();
+    let mut lap = setup.post_process.stopwatch.lap();
     let camera = &setup.camera;
     let columns = left..left + pixels.ncols();
     let strips = &mut scratch.strips[..columns.len().div_ceil(LANES)];
@@ -110,13 +110,13 @@ fn draw_panel<S: Simd>(
             &mut scratch.facade_rows,
             &mut canvas,
         );
-        lap.mark(Stage::Rays);
+        lap.end_stage(FrameStage::Rays);
 
         probe::with(simd, |record| {
             record.strip_depths = [BACKDROP_METRES; LANES]
         });
         horizon::paint(simd, camera, strip_left, &mut canvas);
-        lap.mark(Stage::Horizon);
+        lap.end_stage(FrameStage::Horizon);
     }
 
     let decals = setup.decals.iter().filter(|decal| decal.overlaps(&columns));
@@ -138,11 +138,11 @@ fn draw_panel<S: Simd>(
         }
         composite_strips(simd, strips, &mut band);
         for (y, row) in band.rows.zip(band.pixels) {
-            setup.darkroom.reducer.reduce(simd, row, y);
+            setup.post_process.quantiser.quantise(simd, row, y);
             probe::with(simd, |record| report_floor_depth(record, camera, y));
         }
     }
-    lap.mark(Stage::Ground);
+    lap.end_stage(FrameStage::Ground);
 }
 
 /// Paints the floor and the sky, from the first strip that they show through to the last.
@@ -206,7 +206,7 @@ fn composite_strips<S: Simd>(simd: S, strips: &[StripBuffer], band: &mut PanelBa
 }
 
 /// Tells the probe the depth of the floor in a row. The sky has none.
-fn report_floor_depth(record: &mut Record, camera: &RayCamera, y: usize) {
+fn report_floor_depth(record: &mut ProbeRecord, camera: &RayCamera, y: usize) {
     let depth = camera.floor_depth(y);
     if depth > 0.0 {
         record.note_row(Overlay::Depth, y, |_| depth);

@@ -18,7 +18,7 @@ use crate::{
         Colour,
         environment::{Landform, Skyline},
     },
-    render::lanes::{ALL_LANES, Floats, Split, Words, truncate},
+    render::lanes::{ALL_LANES, Floats, UnpackedColours, Words, truncate},
     world::rng::Rng,
 };
 
@@ -75,12 +75,12 @@ pub fn paint_ring<S: Simd>(
         return;
     };
 
-    let walls = Split::new(Words::load_array_ref(
+    let walls = UnpackedColours::new(Words::load_array_ref(
         simd,
         &samples.map(|sample| sample.colour.0),
     ));
     let lit_storeys = Words::load_array_ref(simd, &samples.map(|sample| sample.lit_storeys));
-    let window_light = Split::splat(simd, ring.trim.unwrap_or(fog));
+    let window_light = UnpackedColours::splat(simd, ring.trim.unwrap_or(fog));
     let windows = window_light.mix(walls, Words::splat(simd, WALL_IN_WINDOW));
     let slope_per_row = Floats::splat(simd, 1.0) / columns.rows_per_slope;
     canvas.paint(
@@ -92,7 +92,7 @@ pub fn paint_ring<S: Simd>(
 
             // Steps 1 to 4 give weights of 64 to 256.
             let fog_steps = truncate((slopes * (1.0 / FOG_STEP_SLOPE)).min(3.0)) + 1;
-            let fogged_walls = Split::splat(simd, fog).mix(walls, fog_steps << 6);
+            let fogged_walls = UnpackedColours::splat(simd, fog).mix(walls, fog_steps << 6);
 
             let storeys = slopes * (1.0 / STOREY_SLOPE);
             let is_lit = ((lit_storeys >> (truncate(storeys) & 31)) & 1).simd_eq(1);

@@ -13,9 +13,10 @@ use super::occlusion::{Extents, Occlusion};
 use crate::{
     render::{
         lanes::{
-            Block, Floats, LANES, Stencil, Words, bits, bits_between, first_lane, mask, truncate,
+            Floats, LANES, LaneBlock, Stencil, Words, bits, bits_between, first_lane, mask,
+            truncate,
         },
-        probe::{self, Record},
+        probe::{self, ProbeRecord},
     },
     scene::overlay::Overlay,
 };
@@ -30,8 +31,8 @@ const ALTERNATE_ROWS: u32 = 0x5555;
 #[derive(Default)]
 pub struct StripBuffer {
     /// Only the pixels that are set in the tile's stencil mean anything.
-    pub tiles: Vec<[Block; BAND_ROWS]>,
-    stencils: Vec<Block>,
+    pub tiles: Vec<[LaneBlock; BAND_ROWS]>,
+    stencils: Vec<LaneBlock>,
 }
 
 impl StripBuffer {
@@ -76,7 +77,7 @@ impl<'a, S: Simd> StripCanvas<'a, S> {
         let bands = height.div_ceil(BAND_ROWS);
         buffer.tiles.resize(bands, Default::default());
         buffer.stencils.clear();
-        buffer.stencils.resize(bands, Block::default());
+        buffer.stencils.resize(bands, LaneBlock::default());
         Self {
             simd,
             buffer,
@@ -174,7 +175,7 @@ impl<'a, S: Simd> StripCanvas<'a, S> {
 }
 
 /// Tells the probe which pixels of a tile the current face has painted.
-fn report_tile<S: Simd>(record: &mut Record, first_row: usize, painted: Stencil<S>) {
+fn report_tile<S: Simd>(record: &mut ProbeRecord, first_row: usize, painted: Stencil<S>) {
     let left = record.strip_left;
     let depths = record.strip_depths;
     let face_number = record.counts.spans as f32;

@@ -19,7 +19,7 @@ use super::{
     strip::{Opacity, Spans, StripCanvas},
 };
 use crate::{
-    render::lanes::{ALL_LANES, Floats, Grade, Split, bits},
+    render::lanes::{ALL_LANES, ColourTransform, Floats, UnpackedColours, bits},
     scene::city::MAX_THINGS,
     world::city::cells::{CELLS_A_METRE, Edge},
 };
@@ -180,10 +180,10 @@ struct TownShader<'a, S: Simd> {
 #[derive(Default)]
 struct FlatLighting {
     /// For each of `Edge::ALL`.
-    sides: [Option<Grade>; 4],
-    top: Option<Grade>,
-    underside: Option<Grade>,
-    emissive: Option<Grade>,
+    sides: [Option<ColourTransform>; 4],
+    top: Option<ColourTransform>,
+    underside: Option<ColourTransform>,
+    emissive: Option<ColourTransform>,
 }
 
 impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
@@ -242,7 +242,8 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
             };
             camera.light_and_fog(light, sample.depth)
         });
-        let colours = Split::splat(canvas.simd, colour).graded(canvas.simd, lighting);
+        let colours =
+            UnpackedColours::splat(canvas.simd, colour).transformed(canvas.simd, lighting);
         canvas.fill(spans, opacity, colours);
     }
 }

@@ -9,7 +9,7 @@ use super::{palette, sprite::RunLengthSprite};
 use crate::{
     content::image::Image,
     render::{
-        Darkroom, Target,
+        PostProcess, Target,
         bounding_box::bounding_box,
         car::{FrontFace, for_each_front_face, sprite_pose},
         polygon::{DynamicGeometry, Perspective, PolygonRenderer},
@@ -175,8 +175,8 @@ impl Baker {
             textures: has_textures,
             centre: 0.5,
             level: Level::new(),
-            darkroom: Darkroom {
-                reducer: &Default::default(),
+            post_process: PostProcess {
+                quantiser: &Default::default(),
                 stopwatch: &Default::default(),
             },
         };

@@ -13,7 +13,7 @@ use crate::{
         Colour, Side,
         highway::map::{Form, Verge},
     },
-    render::lanes::Grade,
+    render::lanes::ColourTransform,
     scene::highway::View,
     world::{
         highway::leg::{Slice, WALL_METRES},
@@ -186,7 +186,7 @@ impl<'a> GroundRow<'a> {
             return RoadSurface::Textured {
                 texture: stage.setting.road,
                 row: self.texel_row(texture, width),
-                grade: Grade::new(light, self.fog, self.fog_share),
+                grade: ColourTransform::new(light, self.fog, self.fog_share),
             };
         }
         let lit = |colour: Colour| colour.lit(light.rgb()).mix(self.fog, self.fog_share);

@@ -36,7 +36,7 @@ use self::{
     road::{CAMERA_BEHIND, RoadProjection},
     row::Row,
 };
-use super::{Darkroom, Target, probe, stopwatch::Stage};
+use super::{PostProcess, Target, probe, stopwatch::FrameStage};
 use crate::scene::{highway::View, overlay::Overlay};
 
 const BAND_ROWS: usize = 32;
@@ -53,7 +53,7 @@ pub struct ScanlineRenderer {
 
 impl ScanlineRenderer {
     pub fn draw(&mut self, view: &View, target: Target) {
-        let mut lap = target.darkroom.stopwatch.lap();
+        let mut lap = target.post_process.stopwatch.lap();
         let width = target.frame.width;
         let palette = Palette::of(view);
         self.road
@@ -71,17 +71,17 @@ impl ScanlineRenderer {
             items: &mut self.items,
         };
         list.build();
-        lap.mark(Stage::Setup);
+        lap.end_stage(FrameStage::Setup);
 
         let level = target.level;
-        let darkroom = target.darkroom;
+        let post_process = target.post_process;
         let bands = target.frame.pixels.par_chunks_mut(width * BAND_ROWS);
         bands
             .with_max_len(1)
             .enumerate()
             .for_each(|(number, pixels)| {
                 let top = number * BAND_ROWS;
-                dispatch!(level, simd => self.draw_band(simd, view, darkroom, top, pixels));
+                dispatch!(level, simd => self.draw_band(simd, view, post_process, top, pixels));
             });
     }
 
@@ -102,11 +102,11 @@ impl ScanlineRenderer {
         &self,
         simd: S,
         view: &View,
-        darkroom: Darkroom,
+        post_process: PostProcess,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let mut lap = darkroom.stopwatch.lap();
+        let mut lap = post_process.stopwatch.lap();
         let width = self.road.frame_size.x as usize;
         let bottom = top + pixels.len() / width;
 
@@ -115,7 +115,7 @@ impl ScanlineRenderer {
             row.paint(simd, &view.highway.studio.textures, &mut lit_texels, pixels);
         }
         probe::with(simd, |record| self.probe_rows(record, top..bottom));
-        lap.mark(Stage::Ground);
+        lap.end_stage(FrameStage::Ground);
 
         for item in &self.items {
             let first = (item.rows.start as usize).max(top);
@@ -133,14 +133,14 @@ impl ScanlineRenderer {
                 );
             }
         }
-        lap.mark(Stage::Sprites);
+        lap.end_stage(FrameStage::Sprites);
 
-        darkroom.reduce_band(simd, top, width, pixels);
-        lap.mark(Stage::Colours);
+        post_process.reduce_band(simd, top, width, pixels);
+        lap.end_stage(FrameStage::Colours);
     }
 
     /// Tells the probe which segment of the road each row shows, and at what depth.
-    fn probe_rows(&self, record: &mut probe::Record, rows: Range<usize>) {
+    fn probe_rows(&self, record: &mut probe::ProbeRecord, rows: Range<usize>) {
         for y in rows {
             if let Some(source) = self.rows[y].source {
                 record.note_row(Overlay::Segments, y, |_| source.segment.into());

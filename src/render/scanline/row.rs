@@ -8,11 +8,11 @@ use fearless_simd::prelude::*;
 use crate::{
     content::Colour,
     render::{
-        brush::{blocks, brightened, columns, fill},
         lanes::{
-            Block, Grade, LANES, Split, counting, load_some, look_up, overwrite, prefetch, spread,
-            truncate, update,
+            ColourTransform, LANES, LaneBlock, UnpackedColours, gather, gather_ascending,
+            lane_indices, load_padded, overwrite, prefetch, truncate, update,
         },
+        spans::{blocks, brightened, columns, fill},
     },
     world::texture::{MAX_SIDE, Texture},
 };
@@ -25,7 +25,7 @@ const MEDIAN: usize = 3;
 const RIGHT_VERGE: usize = 4;
 
 /// Room for a row of the road's texture, lit and fogged. The spare block lets a load run past its last texel.
-pub type LitTexels = [Block; MAX_SIDE / LANES + 1];
+pub type LitTexels = [LaneBlock; MAX_SIDE / LANES + 1];
 
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -68,7 +68,7 @@ pub enum RoadSurface {
     Textured {
         texture: u16,
         row: TexelRow,
-        grade: Grade,
+        grade: ColourTransform,
     },
     Plain {
         tarmac: Colour,
@@ -236,7 +236,7 @@ impl RoadRow {
         let range = columns([span.start, span.end], pixels);
         let texels_per_pixel = count as f32 / self.width;
         let mut from_road_left =
-            counting(simd) + (range.start as i32 as f32 + 0.5 - span.road_left);
+            lane_indices(simd) + (range.start as i32 as f32 + 0.5 - span.road_left);
         overwrite(
             simd,
             &mut pixels[range],
@@ -252,9 +252,9 @@ impl RoadRow {
                 from_road_left += LANES as f32;
                 // Magnified, the sixteen pixels show fewer than sixteen texels, which one shuffle can spread.
                 if texels_per_pixel < 0.99 {
-                    spread(simd, texels, indices)
+                    gather_ascending(simd, texels, indices)
                 } else {
-                    look_up(simd, texels, indices)
+                    gather(simd, texels, indices)
                 }
             },
         );
@@ -292,13 +292,13 @@ fn light_texels<S: Simd>(
     simd: S,
     texture: &Texture,
     row: TexelRow,
-    grade: &Grade,
+    grade: &ColourTransform,
     lit_texels: &mut LitTexels,
 ) {
     let texels = &texture.texels[row.first as usize..];
-    for (x, Block(lit)) in (0..row.count as usize).step_by(LANES).zip(lit_texels) {
-        Split::new(load_some(simd, &texels[x..]))
-            .graded(simd, grade)
+    for (x, LaneBlock(lit)) in (0..row.count as usize).step_by(LANES).zip(lit_texels) {
+        UnpackedColours::new(load_padded(simd, &texels[x..]))
+            .transformed(simd, grade)
             .store_array(lit);
     }
 }
@@ -313,7 +313,7 @@ impl HeadlightBeam {
         ) {
             // From -1 to 1.
             let across =
-                (counting(simd) + (x as i32 as f32 - self.middle)) * (1.0 / self.half_width);
+                (lane_indices(simd) + (x as i32 as f32 - self.middle)) * (1.0 / self.half_width);
             let falloff = ((across * across - 1.0) * -1.8).max(0.0).min(1.0);
             let shares = truncate(falloff * (self.strength * 256.0));
             update(
@@ -321,7 +321,7 @@ impl HeadlightBeam {
                 pixels,
                 x,
                 #[inline(always)]
-                |dark| Split::new(dark).mix(brightened(dark), shares),
+                |dark| UnpackedColours::new(dark).mix(brightened(dark), shares),
             );
         }
     }

@@ -8,8 +8,8 @@ use crate::{
     content::Colour,
     render::{
         bounding_box::bounding_box,
-        brush::{Quad, blocks, fill},
-        lanes::{Split, counting, truncate, update},
+        lanes::{UnpackedColours, lane_indices, truncate, update},
+        spans::{Quad, blocks, fill},
         sprite_cache::SpriteCache,
     },
 };
@@ -84,13 +84,13 @@ impl SoftEllipse {
             colour,
             opacity,
         } = self;
-        let paint = Split::splat(simd, colour);
+        let paint = UnpackedColours::splat(simd, colour);
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(width)) {
             // `u` and `v` run from -1 to 1 across the ellipse and down it.
             let v = (y as i32 as f32 + 0.5 - middle.y) * (1.0 / radii.y);
             let half_width = radii.x * (1.0 - v * v).max(0.0).sqrt();
             for x in blocks([middle.x - half_width, middle.x + half_width], row) {
-                let u = (counting(simd) + (x as i32 as f32 + 0.5 - middle.x)) * (1.0 / radii.x);
+                let u = (lane_indices(simd) + (x as i32 as f32 + 0.5 - middle.x)) * (1.0 / radii.x);
                 let falloff = ((u * u + (v * v - 1.0)) * -Self::HARDNESS)
                     .max(0.0)
                     .min(1.0);
@@ -100,7 +100,7 @@ impl SoftEllipse {
                     row,
                     x,
                     #[inline(always)]
-                    |old| Split::new(old).mix(paint, truncate(shares)),
+                    |old| UnpackedColours::new(old).mix(paint, truncate(shares)),
                 );
             }
         }

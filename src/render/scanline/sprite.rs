@@ -12,8 +12,8 @@ use fearless_simd::prelude::*;
 use crate::{
     content::{Colour, image::Image},
     render::{
-        brush::fill_span,
-        lanes::{Grade, LANES, Split, Words, counting, update},
+        lanes::{ColourTransform, LANES, UnpackedColours, Words, lane_indices, update},
+        spans::fill_span,
         sprite_cache::SpriteId,
     },
 };
@@ -121,16 +121,16 @@ impl RunLengthSprite {
         let to_sprite_row =
             FixedPointMap::new((0.5 - placed.corner.y) / placed.scale, 1.0 / placed.scale);
         let last_row = self.row_starts.len() - 2;
-        let mut grade = Grade::fog(placed.fog, placed.fog_share);
+        let mut grade = ColourTransform::fog(placed.fog, placed.fog_share);
 
         for (y, row_start) in (top..).zip((0..pixels.len()).step_by(width)) {
             if let Some(haze) = placed.haze {
-                grade = Grade::fog(placed.fog, haze.added_to(placed.fog_share, y));
+                grade = ColourTransform::fog(placed.fog, haze.added_to(placed.fog_share, y));
             }
             for run in self.runs_in(to_sprite_row.apply(y, last_row)) {
                 let start = to_frame_column.apply(run.start.into(), width);
                 let end = to_frame_column.apply(run.end.into(), width);
-                let paint = Split::splat(simd, run.colour).graded(simd, &grade);
+                let paint = UnpackedColours::splat(simd, run.colour).transformed(simd, &grade);
                 if placed.is_stippled {
                     stipple(simd, &mut pixels[row_start..], start..end, paint, y);
                 } else {
@@ -189,7 +189,7 @@ impl FixedPointMap {
 fn stipple<S: Simd>(simd: S, row: &mut [u32], span: Range<usize>, paint: Words<S>, y: usize) {
     for x in span.clone().step_by(LANES) {
         let is_even = ((Words::from_fn(simd, |lane| lane as u32) + (x + y) as u32) & 1).simd_eq(0);
-        let is_in_span = counting(simd).simd_lt((span.end - x) as f32);
+        let is_in_span = lane_indices(simd).simd_lt((span.end - x) as f32);
         update(
             simd,
             row,

@@ -18,7 +18,7 @@ use crate::{
             heights,
             tile::{TilePixels, with_height},
         },
-        lanes::{Floats, Split, Words},
+        lanes::{Floats, UnpackedColours, Words},
     },
     world::rally::{RallyWorld, land::Layer},
 };
@@ -69,7 +69,8 @@ pub fn cut<S: Simd>(
             let is_land = distance.simd_lt(0.0);
             let new = if is_surface {
                 let rim_shares = ramp(distance + RIM_METRES, 0.2, colour.opacity());
-                let with_rim = Split::new(old).mix(Split::splat(simd, colour), rim_shares);
+                let with_rim =
+                    UnpackedColours::new(old).mix(UnpackedColours::splat(simd, colour), rim_shares);
                 is_land.select(
                     with_height(with_rim, heights::GROUND),
                     Words::splat(simd, heights::HOLE),
@@ -109,5 +110,8 @@ fn distance_from_land<S: Simd>(
 #[inline(always)]
 fn streaked<S: Simd>(simd: S, colour: Colour, across: Floats<S>, stratum: usize) -> Words<S> {
     let waves = wave(across * 0.13 + stratum as f32 * 0.17) + wave(across * 0.31) * 0.6;
-    Split::splat(simd, colour).mix(Split::splat(simd, STREAK_COLOUR), ramp(waves, 0.3, 0.16))
+    UnpackedColours::splat(simd, colour).mix(
+        UnpackedColours::splat(simd, STREAK_COLOUR),
+        ramp(waves, 0.3, 0.16),
+    )
 }

@@ -9,7 +9,7 @@ use super::{COAST_NOISE_METRES, RIM_METRES};
 use crate::{
     render::{
         isometric::tile::{BLOCKS_PER_ROW, TILE_SIZE},
-        lanes::{Floats, LANES, counting},
+        lanes::{Floats, LANES, lane_indices},
     },
     world::rally::{
         RallyWorld,
@@ -57,7 +57,7 @@ impl GroundRegion {
     #[inline(always)]
     pub fn places<S: Simd>(&self, simd: S, block: usize) -> [Floats<S>; 2] {
         let row_start = self.first_pixel + self.per_row * (block / BLOCKS_PER_ROW) as f32;
-        let columns = counting(simd) + (block % BLOCKS_PER_ROW * LANES) as f32;
+        let columns = lane_indices(simd) + (block % BLOCKS_PER_ROW * LANES) as f32;
         [
             columns * self.per_column.x + row_start.x,
             columns * self.per_column.y + row_start.y,

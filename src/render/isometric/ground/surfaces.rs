@@ -11,7 +11,7 @@ use super::{
 use crate::{
     render::{
         isometric::{DrawSettings, tile::TilePixels},
-        lanes::{Floats, Split, Words, look_up_halved, round_low_bits, truncate},
+        lanes::{Floats, UnpackedColours, Words, round_low_bits, sample_ripmap, truncate},
     },
     world::{
         rally::{
@@ -58,8 +58,8 @@ pub fn paint_open_land<S: Simd>(
         );
         let colours = is_first.select(Words::splat(simd, first.0), Words::splat(simd, second.0));
         let shares = truncate(((field.abs() - 0.22) * 9.0).max(0.0).min(1.0) * opacity * 256.0);
-        Split::new(texels)
-            .mix(Split::new(colours), shares)
+        UnpackedColours::new(texels)
+            .mix(UnpackedColours::new(colours), shares)
             .store_array(&mut block.0);
     }
 }
@@ -111,12 +111,12 @@ pub fn paint_layer<S: Simd>(
         }
 
         if distance.simd_lt(RIM_METRES).any_true() {
-            let old = Split::new(Words::load_array(simd, block.0));
+            let old = UnpackedColours::new(Words::load_array(simd, block.0));
             let rim_shares = ramp(-distance + RIM_METRES, RIM_FADE_METRES, paint.rim.opacity());
-            let with_rim = old.mix(Split::splat(simd, paint.rim), rim_shares);
-            let texels = Split::new(sampler.sample(simd, u, v));
+            let with_rim = old.mix(UnpackedColours::splat(simd, paint.rim), rim_shares);
+            let texels = UnpackedColours::new(sampler.sample(simd, u, v));
             let shares = ramp(-distance, EDGE_PIXELS / settings.scale, 1.0);
-            Split::new(with_rim)
+            UnpackedColours::new(with_rim)
                 .mix(texels, shares)
                 .store_array(&mut block.0);
         }
@@ -171,6 +171,6 @@ impl<'a> Sampler<'a> {
         }
         let columns = round_low_bits(u * self.texels_per_u - 0.5);
         let rows = round_low_bits(v * self.texels_per_v - 0.5);
-        look_up_halved(simd, self.texture, [columns, rows], self.mip_levels)
+        sample_ripmap(simd, self.texture, [columns, rows], self.mip_levels)
     }
 }

@@ -8,7 +8,7 @@ use bevy::math::Vec2;
 use fearless_simd::{prelude::*, u8x64};
 
 use super::{
-    lanes::{LANES, Split, Words, update},
+    lanes::{LANES, UnpackedColours, Words, update},
     probe,
 };
 use crate::content::Colour;
@@ -88,10 +88,10 @@ pub fn fill_span<S: Simd>(simd: S, pixels: &mut [u32], span: Range<usize>, colou
 
 /// Pixels as they look in a headlight's beam: three times as bright, saturating.
 #[inline(always)]
-pub fn brightened<S: Simd>(pixels: Words<S>) -> Split<S> {
+pub fn brightened<S: Simd>(pixels: Words<S>) -> UnpackedColours<S> {
     let channels = pixels.bitcast::<u8x64<S>>();
     let tripled = channels.saturating_add(channels).saturating_add(channels);
-    Split::new(tripled.bitcast())
+    UnpackedColours::new(tripled.bitcast())
 }
 
 /// A convex quadrilateral, set up for scan conversion.
