@@ -6,45 +6,42 @@ use serde::{Deserialize, Serialize};
 
 use super::piece::{Piece, Storey};
 use crate::content::{
-    Colour, Name, medals::Medals, number::*, one, planar::Ground, stunt::block::Facing,
+    Colour, Name, map::map_file, medals::Medals, number::*, one, planar::Ground,
+    stunt::block::Facing,
 };
 
-/// Blocks between a full grid of streets. By itself it is a free drive.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct City {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    pub order: Option<u32>,
-    /// Its sky, light and floor: a file in `assets/environments`.
-    pub environment: Name,
-    /// How the car drives: a file in `assets/tuning`.
-    pub tuning: Name,
-    /// How the car looks: a file in `assets/models`.
-    pub car: Name,
-    /// Varies the buildings and the parks.
-    pub seed: u64,
-    /// A row of letters for each row of blocks, from the north. Each letter is a district.
-    #[serde(deserialize_with = "counted::<2, 31, _, _>")]
-    pub plan: Vec<String>,
-    /// What each letter of the plan stands for.
-    pub districts: BTreeMap<char, District>,
-    /// The looks of buildings, by name, for districts to choose from.
-    pub styles: BTreeMap<Name, Style>,
-    /// Where fares want to go.
-    #[serde(deserialize_with = "counted::<2, 64, _, _>")]
-    pub landmarks: Vec<Landmark>,
-    /// The models of the traffic.
-    #[serde(deserialize_with = "counted::<0, 16, _, _>")]
-    pub traffic: Vec<Name>,
-    /// The models of the people.
-    #[serde(deserialize_with = "counted::<1, 16, _, _>")]
-    pub people: Vec<Name>,
-    /// Laid in order, after the blocks.
-    pub pieces: Vec<Piece>,
+map_file! {
+    /// Blocks between a full grid of streets. By itself it is a free drive.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct City {
+        /// Its sky, light and floor: a file in `assets/environments`.
+        pub environment: Name,
+        /// How the car drives: a file in `assets/tuning`.
+        pub tuning: Name,
+        /// How the car looks: a file in `assets/models`.
+        pub car: Name,
+        /// Varies the buildings and the parks.
+        pub seed: u64,
+        /// A row of letters for each row of blocks, from the north. Each letter is a district.
+        #[serde(deserialize_with = "counted::<2, 31, _, _>")]
+        pub plan: Vec<String>,
+        /// What each letter of the plan stands for.
+        pub districts: BTreeMap<char, District>,
+        /// The looks of buildings, by name, for districts to choose from.
+        pub styles: BTreeMap<Name, Style>,
+        /// Where fares want to go.
+        #[serde(deserialize_with = "counted::<2, 64, _, _>")]
+        pub landmarks: Vec<Landmark>,
+        /// The models of the traffic.
+        #[serde(deserialize_with = "counted::<0, 16, _, _>")]
+        pub traffic: Vec<Name>,
+        /// The models of the people.
+        #[serde(deserialize_with = "counted::<1, 16, _, _>")]
+        pub people: Vec<Name>,
+        /// Laid in order, after the blocks.
+        pub pieces: Vec<Piece>,
+    }
 }
 
 impl Default for City {
@@ -140,84 +137,73 @@ pub struct Landmark {
     pub scale: f32,
 }
 
-/// A taxi shift: a clock and a sum to earn in a city.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Shift {
-    /// What the menus call it. Left empty, it is the file's name.
-    #[serde(default)]
-    pub title: String,
-    /// One line on the map's idea.
-    #[serde(default)]
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    #[serde(default)]
-    pub order: Option<u32>,
-    /// The earnings to beat. In dollars.
-    #[serde(default)]
-    pub medals: Option<Medals>,
-    /// The name of a `City` map.
-    pub city: Name,
-    /// An environment to use in place of the city's own.
-    #[serde(default)]
-    pub environment: Option<Name>,
-    /// The time on the clock at the start.
-    #[serde(deserialize_with = "within::<1, 3600, _, _>")]
-    pub seconds: u32,
-    /// The earnings that make it a finish. In dollars.
-    #[serde(deserialize_with = "within::<0, 100000, _, _>")]
-    pub target: u32,
-    /// The landmark at which it starts, counted from 0.
-    #[serde(default)]
-    pub start: usize,
+map_file! {
+    /// A taxi shift: a clock and a sum to earn in a city.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct Shift {
+        /// The earnings to beat. In dollars.
+        #[serde(default)]
+        pub medals: Option<Medals>,
+        /// The name of a `City` map.
+        pub city: Name,
+        /// An environment to use in place of the city's own.
+        #[serde(default)]
+        pub environment: Option<Name>,
+        /// The time on the clock at the start.
+        #[serde(deserialize_with = "within::<1, 3600, _, _>")]
+        pub seconds: u32,
+        /// The earnings that make it a finish. In dollars.
+        #[serde(deserialize_with = "within::<0, 100000, _, _>")]
+        pub target: u32,
+        /// The landmark at which it starts, counted from 0.
+        #[serde(default)]
+        pub start: usize,
+    }
 }
 
-/// A kart circuit. Places are (east, south).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Circuit {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    pub order: Option<u32>,
-    /// The times to beat. In seconds.
-    pub medals: Option<Medals>,
-    /// Its sky, light and floor: a file in `assets/environments`.
-    pub environment: Name,
-    /// How the car drives: a file in `assets/tuning`.
-    pub tuning: Name,
-    /// How the car looks: a file in `assets/models`.
-    pub car: Name,
-    /// The ground's extent, east and south. A fence closes it. In metres.
-    #[serde(deserialize_with = "within::<32, 2048, _, _>")]
-    pub size: [u32; 2],
-    /// How many laps a race has.
-    #[serde(deserialize_with = "within::<1, 99, _, _>")]
-    pub laps: u32,
-    /// Three or more corners of the track's middle line. The start is halfway from the first to the second. In metres.
-    #[serde(deserialize_with = "within::<0, 2048, _, _>")]
-    pub points: Vec<[f32; 2]>,
-    /// The track's width, with its kerbs. In metres.
-    #[serde(deserialize_with = "within::<6, 30, _, _>")]
-    pub width: f32,
-    /// The track's texture. With none, it is left to a `Picture`.
-    pub road: Option<Name>,
-    /// The colours of the kerbs' stripes.
-    pub kerbs: [Colour; 2],
-    /// How the floor off the track drives.
-    pub ground: Ground,
-    /// The storeys of a wall on each side. With walls, every stretch must run straight or at 45 degrees.
-    /// Without, the corners are rounded.
-    #[serde(deserialize_with = "counted::<0, 16, _, _>")]
-    pub walls: Vec<Storey>,
-    /// The colour of the walls' tops.
-    pub cap: Colour,
-    /// Laid before the walls and the track, which cut through them.
-    pub under: Vec<Piece>,
-    /// Laid in order, after the track.
-    pub pieces: Vec<Piece>,
+map_file! {
+    /// A kart circuit. Places are (east, south).
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct Circuit {
+        /// The times to beat. In seconds.
+        pub medals: Option<Medals>,
+        /// Its sky, light and floor: a file in `assets/environments`.
+        pub environment: Name,
+        /// How the car drives: a file in `assets/tuning`.
+        pub tuning: Name,
+        /// How the car looks: a file in `assets/models`.
+        pub car: Name,
+        /// The ground's extent, east and south. A fence closes it. In metres.
+        #[serde(deserialize_with = "within::<32, 2048, _, _>")]
+        pub size: [u32; 2],
+        /// How many laps a race has.
+        #[serde(deserialize_with = "within::<1, 99, _, _>")]
+        pub laps: u32,
+        /// Three or more corners of the track's middle line. The start is halfway from the first to the second. In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        pub points: Vec<[f32; 2]>,
+        /// The track's width, with its kerbs. In metres.
+        #[serde(deserialize_with = "within::<6, 30, _, _>")]
+        pub width: f32,
+        /// The track's texture. With none, it is left to a `Picture`.
+        pub road: Option<Name>,
+        /// The colours of the kerbs' stripes.
+        pub kerbs: [Colour; 2],
+        /// How the floor off the track drives.
+        pub ground: Ground,
+        /// The storeys of a wall on each side. With walls, every stretch must run straight or at 45 degrees.
+        /// Without, the corners are rounded.
+        #[serde(deserialize_with = "counted::<0, 16, _, _>")]
+        pub walls: Vec<Storey>,
+        /// The colour of the walls' tops.
+        pub cap: Colour,
+        /// Laid before the walls and the track, which cut through them.
+        pub under: Vec<Piece>,
+        /// Laid in order, after the track.
+        pub pieces: Vec<Piece>,
+    }
 }
 
 impl Default for Circuit {

@@ -4,44 +4,40 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Name, medals::Medals, number::*};
+use crate::content::{Name, map::map_file, medals::Medals, number::*};
 
 /// The width at which every stage begins and ends, so that any two can be joined.
 pub const USUAL_WIDTH: f32 = 16.0;
 
-/// A stage, which is a time attack by itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Stage {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    pub order: Option<u32>,
-    /// The times to beat. In seconds.
-    pub medals: Option<Medals>,
-    /// What the results say when a trip ends here.
-    pub ending: String,
-    /// Its colours, light and weather: a file in `assets/themes`.
-    pub theme: Name,
-    /// How the car drives: a file in `assets/tuning`.
-    pub tuning: Name,
-    /// How the car looks: a file in `assets/models`.
-    pub car: Name,
-    /// The time that a trip is given for this stage.
-    #[serde(deserialize_with = "within::<1, 999, _, _>")]
-    pub seconds: u32,
-    /// How many lanes the traffic keeps to.
-    #[serde(deserialize_with = "within::<3, 6, _, _>")]
-    pub lanes: u32,
-    /// How much traffic there is, and of what kinds.
-    pub traffic: Traffic,
-    /// Named sets of roadside models, for sections to choose from.
-    pub scenery: BTreeMap<Name, Vec<Planting>>,
-    /// The road, from start to finish.
-    #[serde(deserialize_with = "counted::<1, 1000, _, _>")]
-    pub sections: Vec<Section>,
+map_file! {
+    /// A stage, which is a time attack by itself.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct Stage {
+        /// The times to beat. In seconds.
+        pub medals: Option<Medals>,
+        /// What the results say when a trip ends here.
+        pub ending: String,
+        /// Its colours, light and weather: a file in `assets/themes`.
+        pub theme: Name,
+        /// How the car drives: a file in `assets/tuning`.
+        pub tuning: Name,
+        /// How the car looks: a file in `assets/models`.
+        pub car: Name,
+        /// The time that a trip is given for this stage.
+        #[serde(deserialize_with = "within::<1, 999, _, _>")]
+        pub seconds: u32,
+        /// How many lanes the traffic keeps to.
+        #[serde(deserialize_with = "within::<3, 6, _, _>")]
+        pub lanes: u32,
+        /// How much traffic there is, and of what kinds.
+        pub traffic: Traffic,
+        /// Named sets of roadside models, for sections to choose from.
+        pub scenery: BTreeMap<Name, Vec<Planting>>,
+        /// The road, from start to finish.
+        #[serde(deserialize_with = "counted::<1, 1000, _, _>")]
+        pub sections: Vec<Section>,
+    }
 }
 
 impl Default for Stage {
@@ -184,41 +180,33 @@ pub enum Placing {
     Over,
 }
 
-/// Stages in a pyramid. Each but the last ends in a fork between the two below it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Trip {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    pub order: Option<u32>,
-    /// The times to beat. In seconds.
-    pub medals: Option<Medals>,
-    /// One stage, then two from left to right, then three, and so on.
-    #[serde(deserialize_with = "counted::<1, 6, _, _>")]
-    pub stages: Vec<Vec<Name>>,
+map_file! {
+    /// Stages in a pyramid. Each but the last ends in a fork between the two below it.
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct Trip {
+        /// The times to beat. In seconds.
+        pub medals: Option<Medals>,
+        /// One stage, then two from left to right, then three, and so on.
+        #[serde(deserialize_with = "counted::<1, 6, _, _>")]
+        pub stages: Vec<Vec<Name>>,
+    }
 }
 
-/// A road made from the race's seed, out of the themes and scenery of these stages.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Endless {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    pub order: Option<u32>,
-    /// The distances to beat. In kilometres.
-    pub medals: Option<Medals>,
-    /// The stages that lend their themes, scenery and traffic.
-    #[serde(deserialize_with = "counted::<1, 32, _, _>")]
-    pub stages: Vec<Name>,
-    /// The average speed that the clock asks for at first, and how much more at each checkpoint.
-    #[serde(deserialize_with = "within::<0, 400, _, _>")]
-    pub pace_kmh: [f64; 2],
+map_file! {
+    /// A road made from the race's seed, out of the themes and scenery of these stages.
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct Endless {
+        /// The distances to beat. In kilometres.
+        pub medals: Option<Medals>,
+        /// The stages that lend their themes, scenery and traffic.
+        #[serde(deserialize_with = "counted::<1, 32, _, _>")]
+        pub stages: Vec<Name>,
+        /// The average speed that the clock asks for at first, and how much more at each checkpoint.
+        #[serde(deserialize_with = "within::<0, 400, _, _>")]
+        pub pace_kmh: [f64; 2],
+    }
 }
 
 fn usual_width() -> f32 {

@@ -2,14 +2,17 @@
 
 mod catalogue;
 mod file;
+mod header;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::header::map_file;
 pub use self::{
     catalogue::{Catalogue, catalogue},
     file::{MapFile, map_beside},
+    header::Header,
 };
 use super::{
     Loader, Name, Result, Source,
@@ -101,14 +104,6 @@ impl Card {
     }
 }
 
-/// The fields that every kind of map has.
-struct Header<'a> {
-    title: &'a str,
-    about: &'a str,
-    order: Option<u32>,
-    medals: Option<Medals>,
-}
-
 impl Map {
     /// Reads RON or the packed form.
     pub fn parse(source: &Source) -> Result<Self> {
@@ -142,7 +137,7 @@ impl Map {
             title,
             about: header.about.into(),
             order: header.order,
-            medals: header.medals,
+            medals: self.medals(),
             measure: self.measure(),
             ends,
             has_rivals: ends && matches!(self, Self::Circuit(_) | Self::Rally(_)),
@@ -150,25 +145,28 @@ impl Map {
     }
 
     fn header(&self) -> Header<'_> {
-        macro_rules! header {
-            ($map:ident, $medals:expr) => {
-                Header {
-                    title: &$map.title,
-                    about: &$map.about,
-                    order: $map.order,
-                    medals: $medals,
-                }
-            };
-        }
         match self {
-            Self::Stunt(map) => header!(map, map.medals),
-            Self::Highway(map) => header!(map, map.medals),
-            Self::Trip(map) => header!(map, map.medals),
-            Self::Endless(map) => header!(map, map.medals),
-            Self::City(map) => header!(map, None),
-            Self::Shift(map) => header!(map, map.medals),
-            Self::Circuit(map) => header!(map, map.medals),
-            Self::Rally(map) => header!(map, map.medals),
+            Self::Stunt(map) => map.header(),
+            Self::Highway(map) => map.header(),
+            Self::Trip(map) => map.header(),
+            Self::Endless(map) => map.header(),
+            Self::City(map) => map.header(),
+            Self::Shift(map) => map.header(),
+            Self::Circuit(map) => map.header(),
+            Self::Rally(map) => map.header(),
+        }
+    }
+
+    fn medals(&self) -> Option<Medals> {
+        match self {
+            Self::Stunt(map) => map.medals,
+            Self::Highway(map) => map.medals,
+            Self::Trip(map) => map.medals,
+            Self::Endless(map) => map.medals,
+            Self::City(_) => None,
+            Self::Shift(map) => map.medals,
+            Self::Circuit(map) => map.medals,
+            Self::Rally(map) => map.medals,
         }
     }
 

@@ -3,57 +3,55 @@
 use serde::{Deserialize, Serialize};
 
 use super::mosaic::Mosaic;
-use crate::content::{Name, Side, is_default, medals::Medals, number::*, one, planar::Ground};
+use crate::content::{
+    Name, Side, is_default, map::map_file, medals::Medals, number::*, one, planar::Ground,
+};
 
 /// The side of a tile.
 pub const TILE_METRES: f64 = 4.0;
 /// The most tiles along either side of a map.
 pub const MAX_TILES: u32 = 1024;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Rally {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    pub order: Option<u32>,
-    /// The times to beat. In seconds.
-    pub medals: Option<Medals>,
-    /// Its light, land and scenery: a file in `assets/landscapes`.
-    pub landscape: Name,
-    /// How the car drives: a file in `assets/tuning`.
-    pub tuning: Name,
-    /// How the car looks: a file in `assets/models`.
-    pub car: Name,
-    /// How many laps a race has.
-    #[serde(deserialize_with = "within::<1, 99, _, _>")]
-    pub laps: u32,
-    /// The map's extent, east and south. A tile is 4 m wide. In tiles.
-    #[serde(deserialize_with = "within::<1, 1024, _, _>")]
-    pub size: [u32; 2],
-    /// How many times as wide as high a tile looks.
-    #[serde(deserialize_with = "within::<1, 8, _, _>")]
-    pub ratio: f64,
-    /// The land ends about this far from the road. Without it, the land fills `size`. In metres.
-    #[serde(deserialize_with = "within::<4, 200, _, _>")]
-    pub shore: Option<f64>,
-    /// Varies the scenery.
-    pub seed: u64,
-    /// The road runs through these and back to the first, which is the start. With none, it is a free drive.
-    #[serde(deserialize_with = "counted::<0, 1024, _, _>")]
-    pub points: Vec<Point>,
-    /// Where a free drive starts: east, south, and its heading clockwise from the north. In metres and degrees.
-    #[serde(deserialize_with = "within::<-360, 4096, _, _>")]
-    pub start: Option<[f64; 3]>,
-    /// Scenery to use in place of the landscape's own.
-    pub scenery: Option<Vec<Scatter>>,
-    /// What lies on and round the road.
-    #[serde(deserialize_with = "counted::<0, 65536, _, _>")]
-    pub pieces: Vec<Piece>,
-    /// Pictures laid tile by tile, in place of the land and the road. `import` writes it.
-    pub mosaic: Option<Mosaic>,
+map_file! {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct Rally {
+        /// The times to beat. In seconds.
+        pub medals: Option<Medals>,
+        /// Its light, land and scenery: a file in `assets/landscapes`.
+        pub landscape: Name,
+        /// How the car drives: a file in `assets/tuning`.
+        pub tuning: Name,
+        /// How the car looks: a file in `assets/models`.
+        pub car: Name,
+        /// How many laps a race has.
+        #[serde(deserialize_with = "within::<1, 99, _, _>")]
+        pub laps: u32,
+        /// The map's extent, east and south. A tile is 4 m wide. In tiles.
+        #[serde(deserialize_with = "within::<1, 1024, _, _>")]
+        pub size: [u32; 2],
+        /// How many times as wide as high a tile looks.
+        #[serde(deserialize_with = "within::<1, 8, _, _>")]
+        pub ratio: f64,
+        /// The land ends about this far from the road. Without it, the land fills `size`. In metres.
+        #[serde(deserialize_with = "within::<4, 200, _, _>")]
+        pub shore: Option<f64>,
+        /// Varies the scenery.
+        pub seed: u64,
+        /// The road runs through these and back to the first, which is the start. With none, it is a free drive.
+        #[serde(deserialize_with = "counted::<0, 1024, _, _>")]
+        pub points: Vec<Point>,
+        /// Where a free drive starts: east, south, and its heading clockwise from the north. In metres and degrees.
+        #[serde(deserialize_with = "within::<-360, 4096, _, _>")]
+        pub start: Option<[f64; 3]>,
+        /// Scenery to use in place of the landscape's own.
+        pub scenery: Option<Vec<Scatter>>,
+        /// What lies on and round the road.
+        #[serde(deserialize_with = "counted::<0, 65536, _, _>")]
+        pub pieces: Vec<Piece>,
+        /// Pictures laid tile by tile, in place of the land and the road. `import` writes it.
+        pub mosaic: Option<Mosaic>,
+    }
 }
 
 impl Default for Rally {

@@ -10,54 +10,49 @@ use super::{
     road::{Road, usual_width},
 };
 use crate::content::{
-    Error, Name, Source, is_default, medals::Medals, number::*, one, outline::Outline,
+    Error, Name, Source, is_default, map::map_file, medals::Medals, number::*, one,
+    outline::Outline,
 };
 
 pub const MAX_BLOCKS: usize = 1_000_000;
 
-/// Pieces laid in order on a grid of cells, each 4 m by 4 m and 2 m high. East is +x, up is +y and south is +z.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct StuntMap {
-    /// What the menus call it. Left empty, it is the file's name.
-    pub title: String,
-    /// One line on the map's idea.
-    #[serde(skip_serializing_if = "is_default")]
-    pub about: String,
-    /// Its place in the list. Maps without one come last.
-    #[serde(skip_serializing_if = "is_default")]
-    pub order: Option<u32>,
-    /// Its sky, light and floor: a file in `assets/environments`.
-    pub environment: Name,
-    /// How the car drives: a file in `assets/tuning`.
-    pub tuning: Name,
-    /// How the car looks: a file in `assets/models`.
-    pub car: Name,
-    /// The grid's extent in x, y and z. In cells.
-    #[serde(deserialize_with = "within::<1, 256, _, _>")]
-    pub size: [i32; 3],
-    /// How the floor drives.
-    pub ground: Material,
-    /// The floor is water, and a car that falls in goes back to its last gate.
-    #[serde(skip_serializing_if = "is_default")]
-    pub sea: bool,
-    /// Closes the grid with unseen walls and a ceiling.
-    #[serde(skip_serializing_if = "is_default")]
-    pub walled: bool,
-    /// How many laps a race has.
-    #[serde(deserialize_with = "within::<1, 99, _, _>")]
-    pub laps: u32,
-    /// The times to beat. In seconds.
-    #[serde(skip_serializing_if = "is_default")]
-    pub medals: Option<Medals>,
-    /// Where the car starts. Without one, it starts on the first road.
-    #[serde(skip_serializing_if = "is_default")]
-    pub start: Option<Start>,
-    /// Named lists of pieces, for `Group` to lay.
-    #[serde(skip_serializing_if = "is_default")]
-    pub groups: BTreeMap<Name, Vec<Piece>>,
-    /// What to lay, in order.
-    pub pieces: Vec<Piece>,
+map_file! {
+    /// Pieces laid in order on a grid of cells, each 4 m by 4 m and 2 m high. East is +x, up is +y and south is +z.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct StuntMap {
+        /// Its sky, light and floor: a file in `assets/environments`.
+        pub environment: Name,
+        /// How the car drives: a file in `assets/tuning`.
+        pub tuning: Name,
+        /// How the car looks: a file in `assets/models`.
+        pub car: Name,
+        /// The grid's extent in x, y and z. In cells.
+        #[serde(deserialize_with = "within::<1, 256, _, _>")]
+        pub size: [i32; 3],
+        /// How the floor drives.
+        pub ground: Material,
+        /// The floor is water, and a car that falls in goes back to its last gate.
+        #[serde(skip_serializing_if = "is_default")]
+        pub sea: bool,
+        /// Closes the grid with unseen walls and a ceiling.
+        #[serde(skip_serializing_if = "is_default")]
+        pub walled: bool,
+        /// How many laps a race has.
+        #[serde(deserialize_with = "within::<1, 99, _, _>")]
+        pub laps: u32,
+        /// The times to beat. In seconds.
+        #[serde(skip_serializing_if = "is_default")]
+        pub medals: Option<Medals>,
+        /// Where the car starts. Without one, it starts on the first road.
+        #[serde(skip_serializing_if = "is_default")]
+        pub start: Option<Start>,
+        /// Named lists of pieces, for `Group` to lay.
+        #[serde(skip_serializing_if = "is_default")]
+        pub groups: BTreeMap<Name, Vec<Piece>>,
+        /// What to lay, in order.
+        pub pieces: Vec<Piece>,
+    }
 }
 
 impl Default for StuntMap {
