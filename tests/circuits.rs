@@ -14,7 +14,8 @@ use overdraw::{
 
 use crate::support::{case, course, inputs, maps_of, shipped};
 
-fn circuits() -> Vec<Arc<Course>> {
+/// Every shipped kart circuit and rally track.
+pub fn circuits() -> Vec<Arc<Course>> {
     let maps = [Mode::City, Mode::Rally].into_iter().flat_map(maps_of);
     let circuits: Vec<_> = maps
         .map(|id| shipped(&id).0)

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use bevy::math::DVec2;
 use overdraw::{
-    content::map::Mode,
     sim::{
         Race, Rivals, Setup,
         driver::{self, Driver, Skill},
@@ -16,7 +15,10 @@ use overdraw::{
 };
 
 use self::search::{Cut, Effort, Track};
-use crate::support::{build, case, course, inputs, maps_of, rounds, shipped};
+use crate::{
+    circuits::circuits,
+    support::{build, case, course, inputs, rounds},
+};
 
 /// Two searches of the same road can differ by nearly this much through one bend.
 const TOLERANCE_SECONDS: f64 = 0.6;
@@ -83,12 +85,7 @@ fn assert_slower_than_the_road(map: &str, script: &str, gate: usize) {
 
 #[test]
 fn only_the_intended_short_cuts_beat_the_road() {
-    let maps = [Mode::City, Mode::Rally].into_iter().flat_map(maps_of);
-    let circuits: Vec<_> = maps
-        .map(|id| shipped(&id).0)
-        .filter(|course| course.route().is_some())
-        .collect();
-    assert!(circuits.len() >= 12);
+    let circuits = circuits();
 
     let mut accidents = Vec::new();
     let searches = rounds(1).div_ceil(circuits.len() as u32);

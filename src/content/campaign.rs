@@ -25,7 +25,8 @@ impl Asset for Campaign {
 pub struct Cup {
     /// What the menus call it.
     pub title: String,
-    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold, on maps with an `order`.
+    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold, on the game's
+    /// own maps, unchanged, and on your own maps that a cup names.
     #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
     pub points: u32,
     /// Up to six, each as `"MODE/NAME"`.
