@@ -21,7 +21,7 @@ fn a_file_past_a_limit_or_in_a_circle_is_refused_by_name_under_a_cap_on_memory_a
     let cases = [
         (
             format!("Stunt(size: (256, 256, 256), start: (at: (1, 0, 1)), pieces: [{apart}])"),
-            "1500000 faces",
+            "over its budget",
         ),
         (" ".repeat((16 << 20) + 1), "16 MiB"),
         (deep, "128"),

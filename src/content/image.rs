@@ -28,6 +28,7 @@ impl Image {
         }
     }
 
+    /// Calls `pixel(x, y)` for each pixel, row by row.
     pub fn from_fn(
         width: usize,
         height: usize,
@@ -48,9 +49,10 @@ impl Image {
         IVec2::new(self.width as i32, self.height as i32)
     }
 
-    /// At another size, its pixels are then in no order.
+    /// Changes the size in place. If the size differs, the pixels are left unspecified.
     pub fn resized(&mut self, size: IVec2) -> &mut Self {
-        (self.width, self.height) = (size.x as usize, size.y as usize);
+        self.width = size.x as usize;
+        self.height = size.y as usize;
         self.pixels.resize(self.width * self.height);
         self
     }
@@ -59,7 +61,7 @@ impl Image {
         self.pixels[y * self.width + x]
     }
 
-    /// Copies in a picture that fits here.
+    /// Copies `other` into this picture, inside which it must fit.
     pub fn paste(&mut self, other: &Self, left: usize, top: usize) {
         for (y, row) in other.pixels.chunks_exact(other.width).enumerate() {
             self.pixels[(top + y) * self.width + left..][..other.width].copy_from_slice(row);
@@ -70,37 +72,37 @@ impl Image {
         bytemuck::cast_slice(&self.pixels)
     }
 
+    /// A PNG's width and height, from its header alone.
+    pub fn png_size(source: &Source) -> Result<IVec2> {
+        let reader = open_png(source)?;
+        let info = reader.info();
+        Ok(IVec2::new(info.width as i32, info.height as i32))
+    }
+
     pub fn from_png(source: &Source) -> Result<Self> {
-        let unreadable = |error| source.error(format!("cannot read this PNG: {error}"));
-        let mut decoder = png::Decoder::new(Cursor::new(&*source.bytes));
-        decoder.set_transformations(
-            png::Transformations::normalize_to_color8() | png::Transformations::ALPHA,
-        );
-        let mut reader = decoder.read_info().map_err(unreadable)?;
-        let (width, height) = (reader.info().width as usize, reader.info().height as usize);
-        if width.max(height) > MAX_SIDE {
-            return Err(source.error(format!(
-                "the picture is {width} x {height}, past the limit of {MAX_SIDE} a side"
-            )));
+        let mut reader = open_png(source)?;
+        let width = reader.info().width as usize;
+        let height = reader.info().height as usize;
+        let is_grey = reader.output_color_type().0 == png::ColorType::GrayscaleAlpha;
+
+        let mut pixels = vec![0_u32; width * height];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut pixels);
+        reader
+            .next_frame(bytes)
+            .map_err(|error| unreadable(source, error))?;
+
+        if is_grey {
+            // Two bytes a pixel fill the first half. Going backwards overwrites none before it is read.
+            for index in (0..width * height).rev() {
+                let grey = bytes[2 * index];
+                let alpha = bytes[2 * index + 1];
+                bytes[4 * index..][..4].copy_from_slice(&[grey, grey, grey, alpha]);
+            }
         }
-        let channels = reader.output_color_type().0.samples();
-        let mut bytes = vec![0; width * height * channels];
-        reader.next_frame(&mut bytes).map_err(unreadable)?;
-        let pixel = |p: &[u8]| {
-            u32::from_le_bytes(if channels == 2 {
-                [p[0], p[0], p[0], p[1]]
-            } else {
-                [p[0], p[1], p[2], p[3]]
-            })
-        };
         Ok(Self {
             width,
             height,
-            pixels: bytes
-                .chunks_exact(channels)
-                .map(pixel)
-                .collect::<Vec<_>>()
-                .into(),
+            pixels: pixels.into(),
         })
     }
 
@@ -114,4 +116,27 @@ impl Image {
             .map_err(Error::new)?;
         Ok(bytes)
     }
+}
+
+/// Reads a PNG's header. The reader will give 8-bit samples with an alpha channel.
+fn open_png(source: &Source) -> Result<png::Reader<Cursor<&[u8]>>> {
+    let mut decoder = png::Decoder::new(Cursor::new(&*source.bytes));
+    decoder.set_transformations(
+        png::Transformations::normalize_to_color8() | png::Transformations::ALPHA,
+    );
+    let reader = decoder
+        .read_info()
+        .map_err(|error| unreadable(source, error))?;
+
+    let png::Info { width, height, .. } = *reader.info();
+    if width.max(height) > MAX_SIDE as u32 {
+        return Err(source.error(format!(
+            "the picture is {width} x {height}, past the limit of {MAX_SIDE} a side"
+        )));
+    }
+    Ok(reader)
+}
+
+fn unreadable(source: &Source, error: png::DecodingError) -> Error {
+    source.error(format!("cannot read this PNG: {error}"))
 }

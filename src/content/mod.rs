@@ -1,5 +1,6 @@
 //! What files say: their types, their validation, and where they are found.
 
+pub mod budget;
 pub mod campaign;
 pub mod city;
 pub mod colour;

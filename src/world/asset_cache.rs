@@ -1,22 +1,23 @@
-//! Makes each texture and model that a world asks for, once.
+//! Loads each texture and model that a map asks for, once, and charges it to the map's budget.
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{model::Model, painter, texture::Texture};
+use super::{model::Model, texture::Texture, texture_file::TextureFile};
 use crate::content::{
-    Colour, Loader, Name, Result, Source,
+    Colour, Error, Loader, Name, Result, Source,
+    budget::{Budget, Item, OverBudget},
     font::Font,
-    image::Image,
-    library::{Asset, file_names::has_ending},
+    library::Asset,
     livery::Liveries,
     model::Design,
-    texture::{Recipe, one_cell},
+    texture::Recipe,
 };
 
-/// A texture's place in the asset cache's list, with what geometry needs to know of it.
+/// A texture's index in [`AssetCache::textures`], with what is needed to map it onto a polygon.
 #[derive(Clone, Copy, Debug)]
-pub struct Skin {
+pub struct TextureRef {
     pub index: u16,
+    /// How much of the world one repeat covers.
     pub metres: [f32; 2],
     pub stripe: Option<Colour>,
 }
@@ -25,54 +26,91 @@ pub struct Skin {
 pub type Swap<'a> = (&'a BTreeMap<Name, Name>, &'a Source);
 
 pub struct AssetCache<'a> {
-    loader: &'a Loader<'a>,
+    pub loader: &'a Loader<'a>,
+    pub budget: Budget,
     pub font: Font,
     pub textures: Vec<Texture>,
     swap: Option<Swap<'a>>,
-    skins: BTreeMap<Name, Skin>,
+    texture_refs: BTreeMap<Name, TextureRef>,
     models: BTreeMap<Name, Arc<Model>>,
+    /// While painting is deferred, the textures that wait for it, by index.
+    deferred: Option<BTreeMap<u16, TextureFile>>,
 }
 
 impl<'a> AssetCache<'a> {
+    /// A cache that paints each texture as soon as it is asked for.
     pub fn new(loader: &'a Loader<'a>, swap: Option<Swap<'a>>) -> Result<Self> {
-        let font = Font::load(loader)?;
         Ok(Self {
             loader,
-            font,
+            budget: Budget::default(),
+            font: Font::load(loader)?,
             textures: Vec::new(),
             swap,
-            skins: BTreeMap::new(),
+            texture_refs: BTreeMap::new(),
             models: BTreeMap::new(),
+            deferred: None,
         })
     }
 
-    pub fn add(&mut self, texture: Texture) -> Skin {
-        let skin = Skin {
+    /// A cache that only charges for textures, and holds placeholders until [`Self::paint_deferred`].
+    /// A whole map can then be counted before any of it is painted.
+    pub fn deferring(loader: &'a Loader<'a>, swap: Option<Swap<'a>>) -> Result<Self> {
+        Ok(Self {
+            deferred: Some(BTreeMap::new()),
+            ..Self::new(loader, swap)?
+        })
+    }
+
+    /// Paints the textures that were asked for so far. Later ones are painted at once.
+    pub fn paint_deferred(&mut self) -> Result<()> {
+        for (index, file) in self.deferred.take().unwrap_or_default() {
+            self.textures[usize::from(index)] = file.paint(&self.font)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a texture that has no file.
+    pub fn add(&mut self, texture: Texture) -> TextureRef {
+        let reference = TextureRef {
             index: self.textures.len() as u16,
             metres: texture.metres,
             stripe: texture.stripe,
         };
         self.textures.push(texture);
-        skin
+        reference
     }
 
     /// A texture that the game itself names, such as `kerb`.
-    pub fn stock(&mut self, name: &str) -> Result<Skin> {
+    pub fn stock(&mut self, name: &str) -> Result<TextureRef> {
         self.texture(&Name::like(name), None)
     }
 
-    pub fn texture(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Skin> {
-        if let Some(&skin) = self.skins.get(name) {
-            return Ok(skin);
+    /// `named_in` is the file that an error should point into.
+    pub fn texture(&mut self, name: &Name, named_in: Option<&Source>) -> Result<TextureRef> {
+        if let Some(&known) = self.texture_refs.get(name) {
+            return Ok(known);
         }
-        let (real_name, named_in) = self.swapped(name, named_in);
+        let file = self.texture_file(name, named_in)?;
+        let reference = self.add(file.placeholder());
+        match &mut self.deferred {
+            Some(deferred) => {
+                deferred.insert(reference.index, file);
+            }
+            None => self.textures[usize::from(reference.index)] = file.paint(&self.font)?,
+        }
+        self.texture_refs.insert(name.clone(), reference);
+        Ok(reference)
+    }
+
+    /// Finds a texture and charges for it, for the caller to paint.
+    pub fn texture_file(&self, name: &Name, named_in: Option<&Source>) -> Result<TextureFile> {
+        let (name, named_in) = self.swapped(name, named_in);
         let source = self
             .loader
-            .require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
-        let texture = self.paint(&source)?;
-        let skin = self.add(texture);
-        self.skins.insert(name.clone(), skin);
-        Ok(skin)
+            .require(Recipe::FOLDER, name, &["ron", "png"], named_in)?;
+        TextureFile::open(&source, self.loader, &self.budget, |over| {
+            over_budget(over, name, named_in.unwrap_or(&source))
+        })
     }
 
     pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Arc<Model>> {
@@ -80,17 +118,12 @@ impl<'a> AssetCache<'a> {
             return Ok(model.clone());
         }
         let (real_name, named_in) = self.swapped(name, named_in);
-        let model = self.shape(&self.loader.require(
-            Design::FOLDER,
-            real_name,
-            &["ron"],
-            named_in,
-        )?)?;
-        Ok(self
-            .models
-            .entry(name.clone())
-            .or_insert(Arc::new(model))
-            .clone())
+        let source = self
+            .loader
+            .require(Design::FOLDER, real_name, &["ron"], named_in)?;
+        let model = Arc::new(self.shape(&source)?);
+        self.models.insert(name.clone(), model.clone());
+        Ok(model)
     }
 
     /// A model in the livery of the player, who is number 0, or of a rival.
@@ -101,102 +134,39 @@ impl<'a> AssetCache<'a> {
         number: usize,
     ) -> Result<Arc<Model>> {
         let liveries = Liveries::for_a_field(self.loader)?;
-        Ok(self
-            .model(name, named_in)?
-            .repainted(liveries[number % liveries.len()].colours)
-            .into())
+        let colours = liveries[number % liveries.len()].colours;
+        Ok(Arc::new(self.model(name, named_in)?.repainted(colours)))
     }
 
     /// Makes the texture in a recipe or PNG file.
     pub fn paint(&self, source: &Source) -> Result<Texture> {
-        Ok(if has_ending(&source.label, &["png"]) {
-            Texture::new(&Image::from_png(source)?, one_cell())
-        } else {
-            let recipe: Recipe = source.parse()?;
-            let picture = |name: &Name| {
-                Image::from_png(&self.loader.require(
-                    Recipe::FOLDER,
-                    name,
-                    &["png"],
-                    Some(source),
-                )?)
-            };
-            let texture = Texture::new(
-                &painter::paint(&recipe, &self.font, picture)?,
-                recipe.metres,
-            );
-            Texture {
-                glow: recipe.glow,
-                stripe: recipe.stripe,
-                plain: recipe.plain.unwrap_or(texture.plain),
-                ..texture
-            }
-        })
+        TextureFile::open(source, self.loader, &self.budget, |over| source.error(over))?
+            .paint(&self.font)
     }
 
-    /// A texture for a wall of cells, turned on its side so that a column is a row, and whether it has holes.
-    /// A texel's top byte is its opacity if so, and otherwise how much it shines.
-    pub fn facade(&mut self, name: &Name, named_in: Option<&Source>) -> Result<(Texture, bool)> {
-        let (real_name, named_in) = self.swapped(name, named_in);
-        let source = self
-            .loader
-            .require(Recipe::FOLDER, real_name, &["ron", "png"], named_in)?;
-        let flat = self.paint(&source)?;
-        let (clear, shining) = if has_ending(&source.label, &["png"]) {
-            Default::default()
-        } else {
-            source
-                .parse()
-                .map(|recipe: Recipe| (recipe.clear, recipe.shining))?
-        };
-        let [width, height] = flat.size().map(|side| side as usize);
-        let is = |texel: u32, colour: &Colour| texel << 8 == colour.0 << 8;
-        let solid = (0..width * height)
-            .map(|index| flat.at(index, index / width))
-            .find(|&texel| !clear.iter().any(|hole| is(texel, hole)))
-            .unwrap_or(0);
-        let turned = Image::from_fn(height, width, |y, x| match (flat.at(x, y), clear) {
-            // A hole keeps a solid colour, so that none of its own bleeds into the smaller copies.
-            (texel, Some(hole)) => {
-                if is(texel, &hole) {
-                    solid & 0xff_ffff
-                } else {
-                    texel
-                }
-            }
-            (texel, None) => {
-                if flat.glow || shining.iter().any(|colour| is(texel, colour)) {
-                    texel
-                } else {
-                    texel & 0xff_ffff
-                }
-            }
-        });
-        let plain = if clear.is_some() {
-            Colour(solid)
-        } else {
-            flat.plain
-        };
-        Ok((
-            Texture {
-                plain,
-                ..Texture::with_top_bytes(&turned, flat.metres, 0)
-            },
-            clear.is_some(),
-        ))
-    }
-
-    /// Makes the model in a file.
+    /// Makes the model in a file, with its wheel if it has one.
     pub fn shape(&mut self, source: &Source) -> Result<Model> {
         let design: Design = source.parse()?;
-        let mut model = Model::build(&design, source, self)?;
+        let mut model = self.build_model(&design, source)?;
         if let Some(wheel) = &design.wheel {
             let (design, source) = self.loader.asset::<Design>(wheel, Some(source))?;
-            model.wheel = Some(Box::new(Model::build(&design, &source, self)?));
+            model.wheel = Some(Box::new(self.build_model(&design, &source)?));
         }
         Ok(model)
     }
 
+    /// One model is small enough to build before it is charged for, which gives the exact count.
+    fn build_model(&mut self, design: &Design, source: &Source) -> Result<Model> {
+        let model = Model::build(design, source, self)?;
+        let polygons = model.polygons.len() + model.distant.len();
+        self.budget
+            .charge(Item::FileByte, source.bytes.len() as f64)
+            .and_then(|()| self.budget.charge(Item::ModelPolygon, polygons as f64))
+            .map_err(|over| source.error(over))?;
+        Ok(model)
+    }
+
+    /// The name to load in place of `name`, and the file that gives that name.
     fn swapped<'b>(
         &self,
         name: &'b Name,
@@ -205,8 +175,16 @@ impl<'a> AssetCache<'a> {
     where
         'a: 'b,
     {
-        self.swap
-            .and_then(|(swap, source)| Some((swap.get(name)?, Some(source))))
-            .unwrap_or((name, named_in))
+        if let Some((replacements, source)) = self.swap
+            && let Some(replacement) = replacements.get(name)
+        {
+            return (replacement, Some(source));
+        }
+        (name, named_in)
     }
+}
+
+/// The error for an asset that the budget has no room for. It points at where the asset is named.
+pub fn over_budget(over: OverBudget, name: &Name, named_in: &Source) -> Error {
+    named_in.error_at_name(name, format!("`{name}`: {over}"))
 }

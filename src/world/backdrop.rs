@@ -7,11 +7,11 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use bevy::math::{Vec2, Vec3, ops};
 
 use super::{
-    asset_cache::Skin,
+    asset_cache::TextureRef,
     light::direction,
     mesh::{Layer, Polygon, area_vector},
     rng::Rng,
-    stage::Builder,
+    stage::StageBuilder,
     texture::Texture,
 };
 use crate::content::{
@@ -28,7 +28,7 @@ const SKYLINE_METRES: [f32; 2] = [2600.0, 1300.0];
 
 /// Adds the backdrop round `centre`, and returns the sky.
 pub fn build(
-    builder: &mut Builder,
+    builder: &mut StageBuilder,
     environment: &Environment,
     source: &Source,
     centre: Vec3,
@@ -141,7 +141,7 @@ fn dome(
     })
 }
 
-fn add_stars(builder: &mut Builder, count: u32) {
+fn add_stars(builder: &mut StageBuilder, count: u32) {
     const SECTORS: u32 = 8;
     let mut rng = Rng::new(1);
     for sector in 0..SECTORS {
@@ -165,10 +165,10 @@ fn add_stars(builder: &mut Builder, count: u32) {
 
 /// A texture that changes only with height, from 0 at the bottom to 1 at the top.
 fn upright(
-    builder: &mut Builder,
+    builder: &mut StageBuilder,
     width: usize,
     colour: impl Fn(usize, usize, f32) -> Colour,
-) -> Skin {
+) -> TextureRef {
     const ROWS: usize = 128;
     let image = Image::from_fn(width, ROWS, |x, y| {
         colour(x, y, y as f32 / (ROWS - 1) as f32).0
@@ -184,7 +184,7 @@ fn height_in_texture(share: f32) -> f32 {
     0.02 + 0.96 * share
 }
 
-fn add_clouds(builder: &mut Builder, clouds: &Clouds, environment: &Environment) {
+fn add_clouds(builder: &mut StageBuilder, clouds: &Clouds, environment: &Environment) {
     const ELEVATIONS: [f32; 4] = [0.13, 0.22, 0.34, 0.5];
     // Lower clouds are farther, so smaller and hazier.
     let skins = ELEVATIONS.map(|elevation| {
@@ -233,7 +233,13 @@ fn add_clouds(builder: &mut Builder, clouds: &Clouds, environment: &Environment)
     }
 }
 
-fn add_skyline(builder: &mut Builder, ring: &Skyline, haze: Colour, centre: Vec3, radius: f32) {
+fn add_skyline(
+    builder: &mut StageBuilder,
+    ring: &Skyline,
+    haze: Colour,
+    centre: Vec3,
+    radius: f32,
+) {
     let tallest = radius * ops::tan(ring.height.to_radians());
     let skins = [0.0, 0.5, 1.0].map(|sunlit| {
         let width = if ring.form == Landform::Towers { 16 } else { 1 };

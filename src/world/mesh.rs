@@ -2,7 +2,7 @@
 
 use bevy::math::{Mat3, Vec2, Vec3, Vec4};
 
-use super::{asset_cache::Skin, light::Light, texture::Texture};
+use super::{asset_cache::TextureRef, light::Light, texture::Texture};
 use crate::content::{Colour, model::Finish};
 
 /// A flat, convex polygon of three or four corners, anticlockwise from its front.
@@ -12,7 +12,7 @@ pub struct Polygon {
     pub corners: [Vec3; 4],
     /// The first three corners' places in the texture, in repeats.
     pub uv: [Vec2; 3],
-    pub skin: Option<Skin>,
+    pub skin: Option<TextureRef>,
     pub paint: Colour,
     /// Stands in for the texture when textures are off, in place of the texture's own choice.
     pub plain: Option<Colour>,
@@ -31,7 +31,7 @@ impl Polygon {
         }
     }
 
-    pub fn mapped(corners: [Vec3; 4], skin: Skin, uv: [Vec2; 3]) -> Self {
+    pub fn mapped(corners: [Vec3; 4], skin: TextureRef, uv: [Vec2; 3]) -> Self {
         Self {
             skin: Some(skin),
             uv,
@@ -40,7 +40,7 @@ impl Polygon {
     }
 
     /// With the texture cast along the axis that the polygon faces most.
-    pub fn projected(corners: [Vec3; 4], skin: Skin) -> Self {
+    pub fn projected(corners: [Vec3; 4], skin: TextureRef) -> Self {
         let normal = area_vector(&corners);
         let flatten = |p: Vec3| match normal.abs() {
             n if n.y * 1.2 >= n.x.max(n.z) => Vec2::new(p.x, p.z),
@@ -89,6 +89,9 @@ pub fn fan(outline: &[Vec3]) -> impl Iterator<Item = [Vec3; 4]> {
     })
 }
 
+/// A quad's two triangles, as indices of its corners.
+pub const TWO_TRIANGLES: &[[usize; 4]] = &[[0, 1, 2, 2], [0, 2, 3, 3]];
+
 /// The quad itself if it is flat, or else its two triangles, as indices of its corners.
 pub fn flat_parts(corners: &[Vec3; 4]) -> &'static [[usize; 4]] {
     let [a, b, c, d] = *corners;
@@ -100,7 +103,7 @@ pub fn flat_parts(corners: &[Vec3; 4]) -> &'static [[usize; 4]] {
     } else if c == d || d == a || normal.dot(b - a).abs() < 0.002 {
         &[[0, 1, 2, 3]]
     } else {
-        &[[0, 1, 2, 2], [0, 2, 3, 3]]
+        TWO_TRIANGLES
     }
 }
 

@@ -5,11 +5,13 @@ pub mod asset_cache;
 pub mod backdrop;
 pub mod city;
 pub mod curve;
+pub mod distance_field;
 pub mod gate;
 pub mod highway;
 pub mod light;
 pub mod mesh;
 pub mod model;
+pub mod origin;
 pub mod painter;
 pub mod rally;
 pub mod rng;
@@ -18,6 +20,7 @@ pub mod scenery;
 pub mod stage;
 pub mod stunt;
 pub mod texture;
+pub mod texture_file;
 
 use std::sync::Arc;
 
@@ -30,7 +33,7 @@ use crate::content::{
     medals::Measure,
 };
 
-/// A map with all that it names, ready to be raced and drawn.
+/// A map with the assets that it names, ready to be raced and drawn.
 pub struct Course {
     pub card: Card,
     pub fingerprints: Fingerprints,
@@ -40,6 +43,8 @@ pub struct Course {
     pub tuning: Name,
     pub font: Font,
     pub terrain: Terrain,
+    /// How much of the [budget](crate::content::budget) it was charged, in bytes.
+    pub cost_bytes: f64,
 }
 
 /// The part of a course that is particular to its mode.
@@ -50,7 +55,7 @@ pub enum Terrain {
     Rally(Arc<rally::RallyWorld>),
 }
 
-/// Hashes of all that affects driving, and of nothing else.
+/// Hashes of everything that affects driving. A change of looks alone leaves them the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprints {
     pub map: u64,
@@ -69,6 +74,9 @@ impl Course {
             Map::Trip(trip) => highway::build_trip(loader, file, trip)?,
             Map::Endless(endless) => highway::build_endless(loader, file, endless)?,
         };
+        if std::env::var_os("COST").is_some() {
+            eprintln!("COST {:.1}", course.cost_bytes / 1e6);
+        }
         Ok(Arc::new(course))
     }
 
@@ -77,28 +85,24 @@ impl Course {
         Self::build(loader, &MapFile::open(loader, map)?)
     }
 
-    /// Whether it is raced to a finish, and has none.
+    /// Whether the map is raced to a finish line but has no finish gate.
     pub fn lacks_a_finish(&self) -> bool {
         self.card.ends
             && self.card.measure == Measure::Time
             && self.gates.len() == self.checkpoints()
     }
 
-    /// The way round, in the modes that have one.
+    /// The route that drivers follow, in the modes that have one.
     pub fn route(&self) -> Option<&route::Route> {
-        let route = match &self.terrain {
-            Terrain::Stunt(track) => &track.route,
-            Terrain::Rally(rally_world) if rally_world.route.closed => &rally_world.route,
-            Terrain::City(town) => {
-                if let city::Game::Karts(route) = &town.game {
-                    route
-                } else {
-                    return None;
-                }
-            }
-            Terrain::Highway(_) | Terrain::Rally(_) => return None,
-        };
-        Some(route)
+        match &self.terrain {
+            Terrain::Stunt(track) => Some(&track.route),
+            Terrain::Rally(rally) if rally.route.closed => Some(&rally.route),
+            Terrain::City(town) => match &town.game {
+                city::Game::Karts(route) => Some(route),
+                city::Game::Taxi(_) => None,
+            },
+            Terrain::Highway(_) | Terrain::Rally(_) => None,
+        }
     }
 
     pub fn checkpoints(&self) -> usize {

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bevy::math::{Mat3, Vec2, Vec3, ops};
 
 use super::{
-    asset_cache::{AssetCache, Skin},
+    asset_cache::{AssetCache, TextureRef},
     mesh::{Polygon, area_vector, fan, flat_parts},
     rng::Rng,
 };
@@ -149,7 +149,7 @@ fn check(form: &Form) -> std::result::Result<(), &'static str> {
 }
 
 /// One copy of a part, in its place.
-fn shape(part: &Part, skin: Option<Skin>, seed: usize, distant: bool) -> Vec<Polygon> {
+fn shape(part: &Part, skin: Option<TextureRef>, seed: usize, distant: bool) -> Vec<Polygon> {
     let quads = match &part.form {
         Form::Box(size) => cuboid(Vec3::from(*size) / 2.0)
             .map(|corners| (corners, 0))
@@ -231,7 +231,7 @@ fn copies(part: &Part, single: &[Polygon]) -> Vec<Polygon> {
 }
 
 /// Fits the texture between a panel's first corner and its two neighbours.
-fn stretched(corners: [Vec3; 4], skin: Skin, panel: &[[f32; 3]]) -> Polygon {
+fn stretched(corners: [Vec3; 4], skin: TextureRef, panel: &[[f32; 3]]) -> Polygon {
     let [origin, right, top] = [panel[0], panel[1], panel[panel.len() - 1]].map(Vec3::from);
     let share = |p: Vec3, end: Vec3| {
         ((p - origin).dot(end - origin) / origin.distance_squared(end).max(1e-6))

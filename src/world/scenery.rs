@@ -1,197 +1,160 @@
-//! Strews an environment's patches and models over the floor, clear of the track.
+//! Scatters an environment's patches and models over the floor, clear of the track.
 
 use std::f32::consts::TAU;
 
 use bevy::math::{Mat3, Vec2, Vec3, Vec3Swizzles, ops};
 
 use super::{
+    asset_cache::{AssetCache, over_budget},
+    distance_field::{Disc, DistanceField},
     light::direction,
     mesh::{Layer, Polygon, fan},
     rng::Rng,
-    stage::Builder,
+    stage::{StageBuilder, charge_placements},
 };
 use crate::content::{
     Result, Source,
     environment::{Environment, Patches, Scatter},
 };
 
-const SQUARE_METRES: f32 = 4.0;
-/// How far beyond the track scenery reaches.
-const MARGIN_METRES: f32 = 280.0;
+const SEED: u64 = 3;
+/// How many random places are tried for a patch or a clump before it is left out.
+const MAX_TRIES: usize = 400;
+const PATCH_CORNERS: u32 = 14;
+/// The farthest that a patch's middle lies from the track.
+const PATCH_REACH_METRES: f32 = 220.0;
+/// How far the middle of a patch that is not bare may lie inside the track.
+const PATCH_OVERLAP_METRES: f32 = 20.0;
 
-/// The floor in squares, each with its distance from the nearest one that is taken.
-pub struct Clearing {
-    origin: Vec2,
-    columns: usize,
-    metres: Vec<f32>,
+/// Charges for the most that [`scatter`] can place.
+pub fn charge(assets: &mut AssetCache, environment: &Environment, source: &Source) -> Result<()> {
+    for rule in &environment.scenery {
+        let model = assets.model(&rule.model, Some(source))?;
+        charge_placements(&assets.budget, &model, rule.count as usize)
+            .map_err(|over| over_budget(over, &rule.model, source))?;
+    }
+    Ok(())
 }
 
-impl Clearing {
-    /// Takes discs, given by their centres and radii.
-    pub fn round(taken: &[(Vec2, f32)]) -> Self {
-        let first = taken.first().map_or(Vec2::ZERO, |disc| disc.0);
-        let (min, max) = taken.iter().fold((first, first), |(min, max), disc| {
-            (min.min(disc.0), max.max(disc.0))
-        });
-        let size = ((max - min + 2.0 * MARGIN_METRES) / SQUARE_METRES).as_uvec2();
-        let mut clearing = Self {
-            origin: min - MARGIN_METRES,
-            columns: size.x as usize,
-            metres: vec![f32::MAX; size.element_product() as usize],
-        };
-        for &(centre, radius) in taken {
-            if let Some(square) = clearing.square(centre) {
-                clearing.metres[square] = clearing.metres[square].min(-radius);
-            }
-        }
-        // Two sweeps, the second from the far corner, carry the distances everywhere.
-        for _ in 0..2 {
-            clearing.sweep();
-            clearing.metres.reverse();
-        }
-        clearing
+pub fn scatter(
+    builder: &mut StageBuilder,
+    environment: &Environment,
+    source: &Source,
+    track: &DistanceField,
+) -> Result<()> {
+    let mut scatterer = Scatterer {
+        source,
+        track,
+        rng: Rng::new(SEED),
+        patches: Vec::new(),
+        bare_patches: Vec::new(),
+    };
+    for rule in &environment.patches {
+        scatterer.lay_patches(builder, rule)?;
     }
-
-    fn sweep(&mut self) {
-        const DIAGONAL: f32 = SQUARE_METRES * std::f32::consts::SQRT_2;
-        for start in (self.columns..self.metres.len()).step_by(self.columns) {
-            let (done, rest) = self.metres.split_at_mut(start);
-            let mut left = f32::MAX;
-            for (square, [a, b, c]) in rest[1..]
-                .iter_mut()
-                .zip(done[start - self.columns..].array_windows())
-            {
-                left = square
-                    .min(b + SQUARE_METRES)
-                    .min(a.min(*c) + DIAGONAL)
-                    .min(left + SQUARE_METRES);
-                *square = left;
-            }
-        }
+    for rule in &environment.scenery {
+        scatterer.place_models(builder, rule)?;
     }
-
-    fn square(&self, at: Vec2) -> Option<usize> {
-        let square = (at - self.origin) / SQUARE_METRES;
-        let index = square.y as usize * self.columns + square.x as usize;
-        (square.min_element() >= 0.0 && square.x < self.columns as f32 && index < self.metres.len())
-            .then_some(index)
-    }
-
-    pub fn clearance(&self, at: Vec2) -> f32 {
-        self.square(at)
-            .map_or(f32::MAX, |square| self.metres[square] - SQUARE_METRES)
-    }
-
-    fn size(&self) -> Vec2 {
-        Vec2::new(
-            self.columns as f32,
-            (self.metres.len() / self.columns) as f32,
-        ) * SQUARE_METRES
-    }
-
-    pub fn centre(&self) -> Vec3 {
-        on_floor(self.origin + self.size() / 2.0)
-    }
-
-    /// A random place whose distance from the track is in this range, if one turns up soon.
-    fn find(&self, [least, most]: [f32; 2], rng: &mut Rng) -> Option<Vec2> {
-        let mut places =
-            (0..400).map(|_| self.origin + Vec2::new(rng.unit(), rng.unit()) * self.size());
-        places.find(|&at| (least..=most).contains(&self.clearance(at)))
-    }
+    Ok(())
 }
 
-fn on_floor(at: Vec2) -> Vec3 {
+pub fn on_floor(at: Vec2) -> Vec3 {
     Vec3::new(at.x, 0.0, at.y)
 }
 
-pub fn strew(
-    builder: &mut Builder,
-    environment: &Environment,
-    source: &Source,
-    clearing: &Clearing,
-) -> Result<()> {
-    let mut rng = Rng::new(3);
-    let mut discs = Vec::new();
-    for patches in &environment.patches {
-        lay_patches(builder, patches, source, clearing, &mut discs, &mut rng)?;
-    }
-    discs.retain(|&(.., bare)| bare);
-    for scatter in &environment.scenery {
-        let is_free = |at: Vec2| {
-            discs
-                .iter()
-                .all(|&(centre, radius, _)| at.distance_squared(centre) > radius * radius)
-        };
-        scatter_models(builder, scatter, source, clearing, is_free, &mut rng)?;
-    }
-    Ok(())
+struct Scatterer<'a> {
+    /// The environment's file.
+    source: &'a Source,
+    track: &'a DistanceField,
+    rng: Rng,
+    patches: Vec<Disc>,
+    /// The patches on which no model may stand.
+    bare_patches: Vec<Disc>,
 }
 
-/// `discs` holds the centre and radius of each patch so far, and whether it is bare.
-fn lay_patches(
-    builder: &mut Builder,
-    patches: &Patches,
-    source: &Source,
-    clearing: &Clearing,
-    discs: &mut Vec<(Vec2, f32, bool)>,
-    rng: &mut Rng,
-) -> Result<()> {
-    const CORNERS: u32 = 14;
-    let skin = builder.assets.texture(&patches.texture, Some(source))?;
-    for _ in 0..patches.count {
-        let radius = patches.radius * rng.between(0.5, 1.0);
-        let Some(centre) = clearing.find([if patches.bare { radius } else { -20.0 }, 220.0], rng)
-        else {
-            continue;
-        };
-        if discs
-            .iter()
-            .any(|&(other, reach, _)| other.distance(centre) < radius + reach)
-        {
-            continue;
-        }
-        discs.push((centre, radius, patches.bare));
-        let squash = Mat3::from_rotation_y(rng.unit() * TAU)
-            * Mat3::from_diagonal(Vec3::new(radius, 1.0, radius * rng.between(0.55, 0.9)));
-        let corner = |i: u32| {
-            on_floor(centre)
-                + squash * direction(-TAU * (i as f32 + 0.7 * rng.unit()) / CORNERS as f32, 0.0)
-        };
-        let outline: Vec<Vec3> = (0..CORNERS).map(corner).collect();
-        builder.add(
-            Layer::Patch,
-            fan(&outline).map(|corners| Polygon {
-                paint: patches.tint,
-                ..Polygon::projected(corners, skin)
-            }),
-        );
-    }
-    Ok(())
-}
-
-fn scatter_models(
-    builder: &mut Builder,
-    scatter: &Scatter,
-    source: &Source,
-    clearing: &Clearing,
-    is_free: impl Fn(Vec2) -> bool,
-    rng: &mut Rng,
-) -> Result<()> {
-    let model = builder.assets.model(&scatter.model, Some(source))?;
-    let spread = model.radius() * scatter.scale[1] * 1.7 * (scatter.clump as f32 - 1.0).sqrt();
-    for _ in 0..scatter.count / scatter.clump {
-        let Some(middle) = clearing.find(scatter.distance, rng) else {
-            continue;
-        };
-        for _ in 0..scatter.clump {
-            let (sin, cos) = ops::sin_cos(rng.unit() * TAU);
-            let at = on_floor(middle) + Vec3::new(sin, 0.0, cos) * spread * rng.unit().sqrt();
-            let scale = rng.between(scatter.scale[0], scatter.scale[1]);
-            if clearing.clearance(at.xz()) > model.radius() * scale && is_free(at.xz()) {
-                builder.place(&model, Mat3::from_rotation_y(rng.unit() * TAU) * scale, at);
+impl Scatterer<'_> {
+    /// A random place whose distance from the track is in this range, by rejection sampling.
+    fn random_place(&mut self, [least, most]: [f32; 2]) -> Option<Vec2> {
+        for _ in 0..MAX_TRIES {
+            let share = Vec2::new(self.rng.unit(), self.rng.unit());
+            let at = self.track.origin + share * self.track.size();
+            if (least..=most).contains(&self.track.clearance(at)) {
+                return Some(at);
             }
         }
+        None
     }
-    Ok(())
+
+    fn lay_patches(&mut self, builder: &mut StageBuilder, rule: &Patches) -> Result<()> {
+        let texture = builder.assets.texture(&rule.texture, Some(self.source))?;
+        for _ in 0..rule.count {
+            let radius = rule.radius * self.rng.between(0.5, 1.0);
+            let nearest = if rule.bare {
+                radius
+            } else {
+                -PATCH_OVERLAP_METRES
+            };
+            let Some(centre) = self.random_place([nearest, PATCH_REACH_METRES]) else {
+                continue;
+            };
+            let overlaps = |other: &Disc| other.centre.distance(centre) < radius + other.radius;
+            if self.patches.iter().any(overlaps) {
+                continue;
+            }
+
+            let disc = Disc { centre, radius };
+            self.patches.push(disc);
+            if rule.bare {
+                self.bare_patches.push(disc);
+            }
+            let outline = self.patch_outline(disc);
+            let polygons = fan(&outline).map(|corners| Polygon {
+                paint: rule.tint,
+                ..Polygon::projected(corners, texture)
+            });
+            builder.add(Layer::Patch, polygons);
+        }
+        Ok(())
+    }
+
+    /// An uneven ellipse within a disc.
+    fn patch_outline(&mut self, Disc { centre, radius }: Disc) -> Vec<Vec3> {
+        let turn = Mat3::from_rotation_y(self.rng.unit() * TAU);
+        let radii = Vec3::new(radius, 1.0, radius * self.rng.between(0.55, 0.9));
+        let to_ellipse = turn * Mat3::from_diagonal(radii);
+        let corner = |index: u32| {
+            let bearing = -TAU * (index as f32 + 0.7 * self.rng.unit()) / PATCH_CORNERS as f32;
+            on_floor(centre) + to_ellipse * direction(bearing, 0.0)
+        };
+        (0..PATCH_CORNERS).map(corner).collect()
+    }
+
+    fn place_models(&mut self, builder: &mut StageBuilder, rule: &Scatter) -> Result<()> {
+        let model = builder.assets.model(&rule.model, Some(self.source))?;
+        let clump_radius = model.radius() * rule.scale[1] * 1.7 * (rule.clump as f32 - 1.0).sqrt();
+        for _ in 0..rule.count / rule.clump {
+            let Some(middle) = self.random_place(rule.distance) else {
+                continue;
+            };
+            for _ in 0..rule.clump {
+                let (sin, cos) = ops::sin_cos(self.rng.unit() * TAU);
+                let offset = Vec3::new(sin, 0.0, cos) * clump_radius * self.rng.unit().sqrt();
+                let at = on_floor(middle) + offset;
+                let scale = self.rng.between(rule.scale[0], rule.scale[1]);
+
+                let is_off_track = self.track.clearance(at.xz()) > model.radius() * scale;
+                if is_off_track && !self.is_bare(at.xz()) {
+                    let turn = Mat3::from_rotation_y(self.rng.unit() * TAU);
+                    builder.place(&model, turn * scale, at);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_bare(&self, at: Vec2) -> bool {
+        self.bare_patches
+            .iter()
+            .any(|patch| at.distance_squared(patch.centre) <= patch.radius * patch.radius)
+    }
 }

@@ -1,20 +1,30 @@
-//! All that stands still in a polygon world, and the builder that lights and chunks it.
+//! The static geometry of a polygon world, and the builder that lights it and groups it into chunks.
 
 use std::collections::BTreeMap;
 
 use bevy::math::{Mat3, Vec3};
 
 use super::{
-    asset_cache::{AssetCache, Skin},
+    asset_cache::{AssetCache, TextureRef},
     light::Light,
     mesh::{Chunk, Face, Layer, Polygon, area_vector},
     model::Model,
     texture::Texture,
 };
-use crate::content::{Colour, environment::Environment, image::Image, model::Finish};
+use crate::content::{
+    Colour,
+    budget::{Budget, Charge, Item},
+    environment::Environment,
+    image::Image,
+    model::Finish,
+};
 
-/// Props are gathered into chunks this wide.
-const PLOT_METRES: f32 = 64.0;
+/// The props in one square of this side are culled together, as one chunk.
+const BATCH_METRES: f32 = 64.0;
+/// A polygon casts no shadow if it shows the sun less than this, in twice its square metres.
+const MIN_SUNLIT_AREA: f32 = 0.05;
+/// A polygon casts no shadow if it is wholly lower than this.
+const MIN_CASTER_METRES: f32 = 0.1;
 
 #[derive(Clone, Debug)]
 pub struct Stage {
@@ -23,42 +33,39 @@ pub struct Stage {
     pub light: Light,
     /// The endless ground at y = 0, in the sun and in shadow.
     pub floor: [Face; 2],
-    /// A texture that goes once round from the north; its rows go by the sine of the elevation, from 1 down to 0.
+    /// The sky's texture. Its columns go once round from the north, and its rows go by the sine of
+    /// the elevation, from 1 down to 0.
     pub sky: u16,
-    /// It is a gradient, with no edges in it.
+    /// The sky is a gradient, with no edges in it.
     pub is_sky_smooth: bool,
-    /// A texture that changes nothing.
+    /// A white texture, for faces that have none of their own.
     pub white: u16,
     pub fog: Colour,
     pub fog_metres: f32,
 }
 
 impl Stage {
-    /// What an empty stage shows wherever nothing stands. No light gives a model this colour.
+    /// The colour key that an empty stage shows as its background. No light gives a model this colour.
     pub const NOTHING: Colour = Colour::hex(0xfe01fd);
 
+    /// A stage with only a background of [`Self::NOTHING`], on which sprites are baked.
     pub fn empty(mut textures: Vec<Texture>) -> Self {
-        let (sky, white) = (textures.len() as u16, textures.len() as u16 + 1);
-        textures.extend(
-            [Self::NOTHING, Colour::WHITE]
-                .map(|colour| Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])),
-        );
-        let floor = Face::new(
-            &Polygon::painted([Vec3::ZERO; 4], Self::NOTHING, Finish::Glow),
-            Vec3::Y,
-            Self::NOTHING,
-            &textures,
-        );
-        let light = Light {
-            to_sun: Vec3::Y,
-            sun: Vec3::ONE,
-            shade: Vec3::ONE,
-            sky: Vec3::ONE,
-        };
+        let sky = textures.len() as u16;
+        let white = sky + 1;
+        textures.push(solid_texture(Self::NOTHING));
+        textures.push(solid_texture(Colour::WHITE));
+
+        let ground = Polygon::painted([Vec3::ZERO; 4], Self::NOTHING, Finish::Glow);
+        let floor = Face::new(&ground, Vec3::Y, Self::NOTHING, &textures);
         Self {
             chunks: Vec::new(),
             textures,
-            light,
+            light: Light {
+                to_sun: Vec3::Y,
+                sun: Vec3::ONE,
+                shade: Vec3::ONE,
+                sky: Vec3::ONE,
+            },
             floor: [floor; 2],
             sky,
             is_sky_smooth: true,
@@ -68,111 +75,131 @@ impl Stage {
         }
     }
 
+    /// How many triangles the solid chunks come to. A quad counts as two.
     pub fn triangles(&self) -> usize {
-        let faces = self
-            .chunks
+        let triangles_in = |face: &Face| {
+            let is_triangle = face.corners[2] == face.corners[3];
+            if is_triangle { 1 } else { 2 }
+        };
+        self.chunks
             .iter()
             .filter(|chunk| chunk.layer == Layer::Solid)
-            .flat_map(|chunk| &chunk.faces);
-        faces
-            .map(|face| {
-                if face.corners[2] == face.corners[3] {
-                    1
-                } else {
-                    2
-                }
-            })
+            .flat_map(|chunk| &chunk.faces)
+            .map(triangles_in)
             .sum()
     }
 }
 
-pub struct Builder<'a> {
+fn solid_texture(colour: Colour) -> Texture {
+    Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])
+}
+
+pub struct StageBuilder<'a> {
     pub assets: AssetCache<'a>,
     pub light: Light,
     chunks: Vec<Chunk>,
-    plots: BTreeMap<[i32; 2], Plot>,
+    /// By the column and row of their squares.
+    batches: BTreeMap<[i32; 2], PropBatch>,
 }
 
+/// The faces of the props in one square, at both levels of detail.
 #[derive(Default)]
-struct Plot {
+struct PropBatch {
     faces: Vec<Face>,
     distant: Vec<Face>,
+    /// The most metres by which `distant` strays from `faces`.
     error: f32,
 }
 
-impl<'a> Builder<'a> {
+/// Charges for [`StageBuilder::place`] of a model so many times.
+pub fn charge_placements(budget: &Budget, model: &Model, times: usize) -> Charge {
+    // The distant polygons are also the shadow casters.
+    let faces = model.polygons.len() + 2 * model.distant.len();
+    budget.charge(Item::Face, faces as f64 * times as f64)
+}
+
+impl<'a> StageBuilder<'a> {
     pub fn new(assets: AssetCache<'a>, light: Light) -> Self {
         Self {
             assets,
             light,
             chunks: Vec::new(),
-            plots: BTreeMap::new(),
+            batches: BTreeMap::new(),
         }
     }
 
-    pub fn faces(&self, polygons: impl IntoIterator<Item = Polygon>) -> Vec<Face> {
+    /// Bakes the light into polygons. Those with no area are dropped.
+    pub fn lit_faces(&self, polygons: impl IntoIterator<Item = Polygon>) -> Vec<Face> {
         polygons
             .into_iter()
             .filter_map(|polygon| Face::still(&polygon, &self.light, &self.assets.textures))
             .collect()
     }
 
+    /// Adds polygons as one chunk.
     pub fn add(&mut self, layer: Layer, polygons: impl IntoIterator<Item = Polygon>) {
-        self.add_faces(layer, self.faces(polygons), None);
+        self.add_faces(layer, self.lit_faces(polygons), None);
     }
 
-    pub fn add_faces(&mut self, layer: Layer, faces: Vec<Face>, distant: Option<(Vec<Face>, f32)>) {
-        self.chunks.extend(Chunk::new(layer, faces, distant));
-    }
-
-    /// Lays the shadows of those polygons that face the sun on the floor.
-    pub fn cast_shadows(&mut self, casters: impl IntoIterator<Item = [Vec3; 4]>) {
-        let Light { to_sun, .. } = self.light;
-        let light = self.light;
-        let sunlit = casters
-            .into_iter()
-            .filter(|corners| area_vector(corners).dot(to_sun) > 0.05);
-        let raised = sunlit.filter(|corners| corners.iter().any(|corner| corner.y > 0.1));
-        let fallen = raised.map(|corners| corners.map(|p| light.shadow_of(p)));
-        self.add(
-            Layer::Shadow,
-            fallen.map(|corners| Polygon::painted(corners, Colour::WHITE, Finish::Glow)),
-        );
-    }
-
-    /// Stands a model somewhere. `turn` may also scale it.
-    pub fn place(&mut self, model: &Model, turn: Mat3, at: Vec3) {
-        let buried = |polygon: &Polygon| polygon.corners.iter().all(|corner| corner.y <= 0.0);
-        let [faces, distant] = [&model.polygons, &model.distant].map(|polygons| {
-            self.faces(
-                polygons
-                    .iter()
-                    .map(|polygon| polygon.moved(turn, at))
-                    .filter(|p| !buried(p)),
-            )
-        });
-        let plot = self
-            .plots
-            .entry([at.x, at.z].map(|metres| (metres / PLOT_METRES).floor() as i32))
-            .or_default();
-        plot.faces.extend(faces);
-        plot.distant.extend(distant);
-        plot.error = plot.error.max(model.error * turn.y_axis.length());
-    }
-
-    pub fn finish(mut self, environment: &Environment, floor: Skin, sky: Texture) -> Stage {
-        for plot in std::mem::take(&mut self.plots).into_values() {
-            self.cast_shadows(plot.distant.iter().map(|face| face.corners));
-            self.add_faces(Layer::Solid, plot.faces, Some((plot.distant, plot.error)));
+    /// Adds faces as one chunk. `distant` is as in [`Chunk::distant`].
+    pub fn add_faces(
+        &mut self,
+        layer: Layer,
+        mut faces: Vec<Face>,
+        distant: Option<(Vec<Face>, f32)>,
+    ) {
+        faces.shrink_to_fit();
+        if let Some(chunk) = Chunk::new(layer, faces, distant) {
+            self.chunks.push(chunk);
         }
-        let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
-        let [sky, white] = [sky, Texture::new(&Image::filled(1, 1, u32::MAX), [1.0; 2])]
-            .map(|texture| self.assets.add(texture).index);
+    }
+
+    /// Projects the quads that face the sun onto the floor, as a chunk of shadows.
+    pub fn cast_shadows(&mut self, casters: impl IntoIterator<Item = [Vec3; 4]>) {
+        let light = self.light;
+        let shadows = casters
+            .into_iter()
+            .filter(|corners| area_vector(corners).dot(light.to_sun) > MIN_SUNLIT_AREA)
+            .filter(|corners| corners.iter().any(|corner| corner.y > MIN_CASTER_METRES))
+            .map(|corners| corners.map(|corner| light.shadow_of(corner)))
+            .map(|corners| Polygon::painted(corners, Colour::WHITE, Finish::Glow));
+        self.add(Layer::Shadow, shadows);
+    }
+
+    /// Places a model. `transform` turns it, and may scale or mirror it.
+    pub fn place(&mut self, model: &Model, transform: Mat3, at: Vec3) {
+        let is_above_ground = |polygon: &Polygon| polygon.corners.iter().any(|point| point.y > 0.0);
+        let [faces, distant] = [&model.polygons, &model.distant].map(|polygons| {
+            let placed = polygons.iter().map(|polygon| polygon.moved(transform, at));
+            self.lit_faces(placed.filter(is_above_ground))
+        });
+
+        let square = [at.x, at.z].map(|metres| (metres / BATCH_METRES).floor() as i32);
+        let batch = self.batches.entry(square).or_default();
+        batch.faces.extend(faces);
+        batch.distant.extend(distant);
+        batch.error = batch.error.max(model.error * transform.y_axis.length());
+    }
+
+    pub fn finish(mut self, environment: &Environment, floor: TextureRef, sky: Texture) -> Stage {
+        for batch in std::mem::take(&mut self.batches).into_values() {
+            self.cast_shadows(batch.distant.iter().map(|face| face.corners));
+            self.add_faces(
+                Layer::Solid,
+                batch.faces,
+                Some((batch.distant, batch.error)),
+            );
+        }
+        let sky = self.assets.add(sky).index;
+        let white = self.assets.add(solid_texture(Colour::WHITE)).index;
         let textures = self.assets.textures;
+
+        let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
+        let floor = [self.light.on(Vec3::Y), self.light.in_shadow()]
+            .map(|light| Face::new(&ground, Vec3::Y, Colour::from_rgb(light), &textures));
         Stage {
             chunks: self.chunks,
-            floor: [self.light.on(Vec3::Y), self.light.in_shadow()]
-                .map(|light| Face::new(&ground, Vec3::Y, Colour::from_rgb(light), &textures)),
+            floor,
             textures,
             light: self.light,
             sky,

@@ -118,7 +118,7 @@ fn maps_past_a_limit_or_that_make_no_sense_are_refused() {
         ),
         (
             map("", &repeat(&repeat(&repeat(&repeat(""))))),
-            "limit of 50000000 cells",
+            "over its budget",
         ),
         (
             map("", &(0..200).fold(String::new(), |inner, _| repeat(&inner))),

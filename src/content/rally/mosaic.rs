@@ -3,10 +3,12 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Result, Source, image::Image, is_default, number::*, planar::Ground};
+use crate::content::{Error, Result, Source, image::Image, is_default, number::*, planar::Ground};
 
 pub const MAX_LAYERS: usize = 16;
 pub const MAX_STAMPS: usize = 8192;
+/// In pixels.
+pub const MAX_STAMP_SIDE: i32 = 2048;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,15 +48,14 @@ impl Stamp {
         Ok(BASE64_STANDARD.encode(picture.to_png()?))
     }
 
-    /// `label` is what errors call it.
-    pub fn picture(&self, label: &str) -> Result<Image> {
+    /// Its PNG file, if it has one. `label` is what errors call it.
+    pub fn file(&self, label: &str) -> Result<Option<Source>> {
         if self.png.is_empty() {
-            return Ok(Image::default());
+            return Ok(None);
         }
-        let bytes = BASE64_STANDARD.decode(&self.png);
-        let bytes = bytes.map_err(|error| {
-            crate::content::Error::in_file(label, format!("expected base64: {error}"))
-        })?;
-        Image::from_png(&Source::new(label, bytes))
+        let bytes = BASE64_STANDARD
+            .decode(&self.png)
+            .map_err(|error| Error::in_file(label, format!("expected base64: {error}")))?;
+        Ok(Some(Source::new(label, bytes)))
     }
 }

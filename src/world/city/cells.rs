@@ -25,6 +25,18 @@ pub struct Slab {
     pub cap: Colour,
 }
 
+impl Slab {
+    /// A slab of one colour between two heights.
+    pub fn plain([bottom, top]: [f32; 2], colour: Colour) -> Self {
+        Self {
+            bottom,
+            top,
+            facade: None,
+            cap: colour,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Kind {
     Stack(Box<[Slab]>),
@@ -293,4 +305,14 @@ pub fn index_in_chunk(cell: IVec2) -> usize {
 /// Each cell of a chunk, in order, from its corner.
 pub fn chunk_cells() -> impl Iterator<Item = IVec2> {
     (0..CHUNK_CELLS as i32).map(|index| IVec2::new(index & (CHUNK - 1), index >> CHUNK_BITS))
+}
+
+/// A length in metres, to the nearest whole cell.
+pub fn to_cells(metres: f32) -> i32 {
+    (metres * CELLS_A_METRE).round() as i32
+}
+
+/// The nearest corner of a cell to a place in metres.
+pub fn cell_of(metres: Vec2) -> IVec2 {
+    (metres * CELLS_A_METRE).round().as_ivec2()
 }

@@ -1,186 +1,170 @@
 //! Builds a kart circuit from its middle line.
 
-use bevy::math::{DVec3, Vec2};
+use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 
 use super::{
-    blocks::fence,
-    octagon::Octagon,
-    site::{Site, is_on_compass},
+    builder::TownBuilder,
+    octagon::{Octagon, is_on_compass},
     strokes::Paint,
 };
 use crate::{
-    content::{
-        Colour, Result, Source,
-        city::{map::Circuit, piece::Area},
-        planar::Ground,
-    },
-    world::{arena::lap_gates, gate::Gate, route::Route},
+    content::{Colour, Result, Source, city::map::Circuit},
+    world::{arena::lap_gates, gate::Gate, origin::Origin, route::Route},
 };
 
 const KERB_METRES: f32 = 0.75;
+const STRIPE_METRES: f32 = 2.0;
 const WALL_METRES: f32 = 0.75;
-const CHECKPOINTS: usize = 3;
+/// How far the route keeps from a walled track's walls.
+const WALL_CLEARANCE_METRES: f64 = 0.6;
+/// On a track with no walls, a corner is rounded from up to this far before it.
+const ROUNDING_METRES: f64 = 30.0;
+/// The least gap between the track and the fence.
+const FENCE_GAP_METRES: f32 = 2.0;
+/// The first stretch must be long enough for the starting grid.
+const GRID_METRES: f32 = 40.0;
 const MAX_METRES: f32 = 10_000.0;
+const CHECKPOINTS: usize = 3;
+const START_LINE_ROWS: i32 = 3;
 
-pub fn build(site: &mut Site, circuit: &Circuit) -> Result<(Route, Vec<Gate>)> {
+pub fn build(builder: &mut TownBuilder, circuit: &Circuit) -> Result<(Route, Vec<Gate>)> {
     let corners: Vec<Vec2> = circuit.points.iter().copied().map(Vec2::from).collect();
-    check(circuit, &corners, site.source)?;
-    let is_walled = !circuit.walls.is_empty();
-    // Corners are rounded fully, or only as far as walls allow.
-    let width = f64::from(circuit.width);
-    let (reach, half_width) = if is_walled {
-        (0.45 * width, width / 2.0 - 0.6)
-    } else {
-        (30.0, width / 2.0)
-    };
-    let route = Route::rounding(
-        &corners
-            .iter()
-            .map(|corner| corner.as_dvec2())
-            .collect::<Vec<_>>(),
-        reach,
-        half_width,
-        true,
-    );
-    circuit
-        .under
-        .iter()
-        .try_for_each(|piece| site.piece(piece))?;
-    fence(
-        site,
-        Vec2::ZERO,
-        Vec2::from(circuit.size.map(|side| side as f32)),
-    )?;
-    if is_walled {
-        let along = |width: f32| {
-            stretches(&corners).map(move |[from, to]| {
-                Octagon::of(Area::Line {
-                    from: from.into(),
-                    to: to.into(),
-                    width,
-                })
-            })
-        };
-        let raise = |site: &mut Site| {
-            along(circuit.width + 2.0 * WALL_METRES)
-                .try_for_each(|area| site.wall(area, &circuit.walls, 0.0, circuit.cap).map(drop))
-        };
-        site.without_shadows(raise)?;
-        along(circuit.width).for_each(|area| site.clear(area));
+    check(circuit, &corners, builder.source)?;
+    let route = route_round(circuit, &corners);
+
+    builder.pieces("under", &circuit.under)?;
+    builder.origin = Origin::Field("size");
+    builder.fence(Vec2::ZERO, size_in_metres(circuit))?;
+    if is_walled(circuit) {
+        builder.origin = Origin::Field("walls");
+        raise_walls(builder, circuit, &corners)?;
     }
+
+    builder.origin = Origin::Field("points");
     if let Some(road) = &circuit.road {
-        let road = site.paint(road)?;
-        let line: Vec<Vec2> = if is_walled {
+        let road = builder.paint(road)?;
+        let line: Vec<Vec2> = if is_walled(circuit) {
             corners.clone()
         } else {
-            route
-                .points
-                .iter()
-                .map(|point| flat(point.position))
-                .collect()
+            let points = route.points.iter();
+            points.map(|point| point.position.xz().as_vec2()).collect()
         };
-        lay_track(site, circuit, &line, road);
-        lay_start_line(
-            site,
-            corners[0].midpoint(corners[1]),
-            (corners[1] - corners[0]).normalize(),
-            circuit.width,
-        );
+        lay_track(builder, circuit, &line, road);
+        lay_start_line(builder, [corners[0], corners[1]], circuit.width);
     }
-    circuit
-        .pieces
-        .iter()
-        .try_for_each(|piece| site.piece(piece))?;
+    builder.pieces("pieces", &circuit.pieces)?;
 
-    let gates = lap_gates(&route, CHECKPOINTS, if is_walled { 2.6 } else { 8.0 });
+    let gate_margin = if is_walled(circuit) { 2.6 } else { 8.0 };
+    let gates = lap_gates(&route, CHECKPOINTS, gate_margin);
     Ok((route, gates))
 }
 
+pub fn size_in_metres(circuit: &Circuit) -> Vec2 {
+    Vec2::from(circuit.size.map(|side| side as f32))
+}
+
+fn is_walled(circuit: &Circuit) -> bool {
+    !circuit.walls.is_empty()
+}
+
+/// The two ends of each side of a closed line.
 fn stretches(corners: &[Vec2]) -> impl Iterator<Item = [Vec2; 2]> {
     (0..corners.len()).map(|index| [corners[index], corners[(index + 1) % corners.len()]])
 }
 
-fn flat(position: DVec3) -> Vec2 {
-    Vec2::new(position.x as f32, position.z as f32)
+/// Corners are rounded fully, or only as far as walls allow.
+fn route_round(circuit: &Circuit, corners: &[Vec2]) -> Route {
+    let corners: Vec<DVec2> = corners.iter().map(|corner| corner.as_dvec2()).collect();
+    let width = f64::from(circuit.width);
+    if is_walled(circuit) {
+        let half_width = width / 2.0 - WALL_CLEARANCE_METRES;
+        Route::rounding(&corners, 0.45 * width, half_width, true)
+    } else {
+        Route::rounding(&corners, ROUNDING_METRES, width / 2.0, true)
+    }
 }
 
 fn check(circuit: &Circuit, corners: &[Vec2], source: &Source) -> Result<()> {
-    let size = Vec2::from(circuit.size.map(|side| side as f32));
-    if corners.len() < 3 || corners[0].distance(corners[1]) < 40.0 {
+    if corners.len() < 3 || corners[0].distance(corners[1]) < GRID_METRES {
         return Err(source.error_at_field(
             "points",
             "`points` needs three corners or more, the first two at least 40 m apart for the grid",
         ));
     }
-    if stretches(corners)
-        .map(|[from, to]| from.distance(to))
-        .sum::<f32>()
-        > MAX_METRES
-    {
-        return Err(source.error_at_field(
-            "points",
-            format!("the track is longer than the limit of {MAX_METRES} m"),
-        ));
+    let metres: f32 = stretches(corners).map(|[from, to]| from.distance(to)).sum();
+    if metres > MAX_METRES {
+        let message = format!("the track is longer than the limit of {MAX_METRES} m");
+        return Err(source.error_at_field("points", message));
     }
-    for (number, [from, to]) in (1..).zip(stretches(corners)) {
-        let fault = match () {
-            () if from.min(size - from).min_element() < circuit.width / 2.0 + 2.0 => {
-                "is too near the edge of `size`, or beyond it"
-            }
-            () if from.distance(to) < 1.0 => "is the same as the next",
-            () if !circuit.walls.is_empty() && !is_on_compass(from, to) => {
-                "must lead straight or at 45 degrees to the next, since the track has walls"
-            }
-            () => continue,
+
+    for (index, [from, to]) in stretches(corners).enumerate() {
+        let to_fence = from.min(size_in_metres(circuit) - from).min_element();
+        let fault = if to_fence < circuit.width / 2.0 + FENCE_GAP_METRES {
+            "is too near the edge of `size`, or beyond it"
+        } else if from.distance(to) < 1.0 {
+            "is the same as the next"
+        } else if is_walled(circuit) && !is_on_compass(from, to) {
+            "must lead straight or at 45 degrees to the next, since the track has walls"
+        } else {
+            continue;
         };
-        return Err(source.error_at_entry(
-            "points",
-            number - 1,
-            format!("point {number}, {:?}, {fault}", (from.x, from.y)),
-        ));
+        let message = format!("point {}, {:?}, {fault}", index + 1, (from.x, from.y));
+        return Err(source.error_at_entry("points", index, message));
     }
     Ok(())
 }
 
-fn lay_track(site: &mut Site, circuit: &Circuit, line: &[Vec2], road: Paint) {
+/// Raises a solid band a little wider than the track, and then cuts the track out of it.
+fn raise_walls(builder: &mut TownBuilder, circuit: &Circuit, corners: &[Vec2]) -> Result<()> {
+    builder.without_shadows(|builder| {
+        stretches(corners).try_for_each(|[from, to]| {
+            let area = Octagon::line(from, to, circuit.width + 2.0 * WALL_METRES);
+            builder.wall(area, &circuit.walls, 0.0, circuit.cap)
+        })
+    })?;
+    for [from, to] in stretches(corners) {
+        builder.clear(Octagon::line(from, to, circuit.width));
+    }
+    Ok(())
+}
+
+/// Paints the kerbs' stripes across the whole width, and then the road over their middle.
+fn lay_track(builder: &mut TownBuilder, circuit: &Circuit, line: &[Vec2], road: Paint) {
+    let mut kerb_width = circuit.width;
+    if is_walled(circuit) {
+        kerb_width += 2.0 * WALL_METRES;
+    }
     let mut stripe = 0;
     for [from, to] in stretches(line) {
-        let count = (from.distance(to) / 2.0).round().max(1.0);
+        let count = (from.distance(to) / STRIPE_METRES).round().max(1.0);
         // Each stripe's round end is covered by the next, which leaves a slanted band at the edge.
         for step in 0..count as u32 {
             let ends = [step, step + 1].map(|step| from.lerp(to, step as f32 / count));
-            site.band(
-                ends,
-                circuit.width + if circuit.walls.is_empty() { 0.0 } else { 1.5 },
-                Paint::Plain(circuit.kerbs[stripe % 2]),
-                Ground::Tarmac,
-            );
+            let paint = Paint::Plain(circuit.kerbs[stripe % 2]);
+            builder.band(ends, kerb_width, paint.on_tarmac());
             stripe += 1;
         }
     }
-    stretches(line).for_each(|ends| {
-        site.band(
-            ends,
-            circuit.width - 2.0 * KERB_METRES,
-            road,
-            Ground::Tarmac,
-        )
-    });
+    for ends in stretches(line) {
+        builder.band(ends, circuit.width - 2.0 * KERB_METRES, road.on_tarmac());
+    }
 }
 
-fn lay_start_line(site: &mut Site, middle: Vec2, ahead: Vec2, width: f32) {
-    let across = (width / 2.0 - KERB_METRES) as i32;
-    for (column, row) in (-across..across).flat_map(|column| (0..3).map(move |row| (column, row))) {
-        let at = middle + ahead.perp() * (column as f32 + 0.5) + ahead * (row as f32 - 0.5);
-        let colour = if (column + row) & 1 == 0 {
-            Colour::WHITE
-        } else {
-            Colour::hex(0x181c30)
-        };
-        site.floor(
-            Octagon::rect(at - 0.5, Vec2::ONE, 0.0),
-            Paint::Plain(colour),
-            Ground::Tarmac,
-        );
+/// Chequers of one metre, halfway along a stretch.
+fn lay_start_line(builder: &mut TownBuilder, [from, to]: [Vec2; 2], width: f32) {
+    let middle = from.midpoint(to);
+    let ahead = (to - from).normalize();
+    let columns_a_side = (width / 2.0 - KERB_METRES) as i32;
+    for column in -columns_a_side..columns_a_side {
+        for row in 0..START_LINE_ROWS {
+            let at = middle + ahead.perp() * (column as f32 + 0.5) + ahead * (row as f32 - 0.5);
+            let colour = if (column + row) % 2 == 0 {
+                Colour::WHITE
+            } else {
+                Colour::hex(0x181c30)
+            };
+            let square = Octagon::rect(at - 0.5, Vec2::ONE, 0.0);
+            builder.floor(square, Paint::Plain(colour).on_tarmac());
+        }
     }
 }

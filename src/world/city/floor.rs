@@ -9,23 +9,34 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
     cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, index_in_chunk},
-    chunking::{number_alike, sort_into_chunks},
-    octagon::Octagon,
-    strokes::{Materials, Paint, Stroke},
+    chunking::{Binned, Binner, Interner},
+    strokes::{FloorLighter, FloorPainter, LightStroke, PaintStroke},
 };
 use crate::{
-    content::{Result, Source, planar::Ground},
+    content::{
+        Result,
+        budget::{BUDGET_BYTES, Item},
+        planar::Ground,
+    },
     world::texture::average,
 };
 
-/// Where each ever smaller copy of a chunk starts among its texels; the last is how many there are.
+/// Where each mip level of a chunk starts among its texels. The last is how many texels there are.
 pub const LEVEL_STARTS: [u32; CHUNK_BITS as usize + 2] = [0, 1024, 1280, 1344, 1360, 1364, 1365];
 pub const CHUNK_TEXELS: usize = LEVEL_STARTS[CHUNK_BITS as usize + 1] as usize;
+/// How many chunks of light are baked before their repeats are dropped.
+const BATCH_CHUNKS: usize = 256;
+
+const _: () = assert!(
+    BUDGET_BYTES / Item::PaintChunk.price() <= 65_536.0
+        && BUDGET_BYTES / Item::LightChunk.price() <= 65_536.0,
+    "the budget must keep the floor's chunks within 16-bit indices"
+);
 
 pub struct Floor {
-    /// In chunks. It has a border one chunk wide, which goes on for ever.
+    /// In chunks. It includes a border one chunk wide, which repeats for ever.
     pub span: IVec2,
-    /// For each place, the number of its chunk of paint, and in the high 16 bits that of its chunk of light.
+    /// For each place, the index of its chunk of paint, and in the high 16 bits that of its chunk of light.
     pub places: Vec<u32>,
     /// With textures, and without. At full size, the top byte of each texel is its ground.
     pub paints: [Vec<u32>; 2],
@@ -35,81 +46,75 @@ pub struct Floor {
     middles: Vec<Vec3>,
 }
 
+/// What a chunk of light depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct LightKey {
+    /// The index of its list of strokes.
+    strokes: u32,
+    /// The index of its chunk of paint, if that has boost pads, which shine.
+    pads: Option<u32>,
+}
+
 impl Floor {
-    /// Beyond `span` chunks, and wherever nothing else is laid, it has this paint and ground.
-    pub fn lay(
-        strokes: &[Stroke],
-        (paint, ground): (Paint, Ground),
-        span: IVec2,
-        materials: &Materials,
-        source: &Source,
+    /// Rasterises strokes that `binner` has binned.
+    pub fn bake(
+        painter: &FloorPainter,
+        paint: Binned<PaintStroke>,
+        lighter: &FloorLighter,
+        light: Binned<LightStroke>,
+        binner: &Binner,
     ) -> Result<Self> {
-        let everywhere = Stroke::Fill(
-            Octagon::rect(Vec2::splat(-64.0), Vec2::splat(4096.0), 0.0),
-            paint,
-            ground,
-        );
-        let join = |stroke: &Stroke, corner: IVec2, list: &mut Vec<Stroke>| {
-            // The border repeats to the horizon, so nothing else may mark it.
-            let is_inside = (corner >> CHUNK_BITS)
-                .as_uvec2()
-                .cmplt(span.as_uvec2())
-                .all();
-            if let Some(stroke) = materials
-                .localise(stroke, corner.max(IVec2::ZERO))
-                .filter(|_| is_inside || *stroke == everywhere)
-            {
-                stroke.join(list);
-            }
-        };
-        let all = [&[everywhere], strokes].concat();
-        let (places, lists) = sort_into_chunks(
-            &all,
-            [IVec2::NEG_ONE, span + 1],
-            |stroke| materials.bounds(stroke),
-            join,
-            source,
-        )?;
-        let (paintings, lightings): (Vec<Vec<_>>, Vec<Vec<_>>) = lists
-            .into_iter()
-            .map(|list| list.into_iter().partition(|stroke| !stroke.is_light()))
-            .unzip();
-        let middle =
-            |list: &Vec<Stroke>| Vec3::from(materials.light::<1>(list, IVec2::splat(CHUNK / 2))[0]);
-        let middles: Vec<_> = lightings.iter().map(middle).collect();
-
-        let (paint_numbers, paintings) = number_alike(paintings);
-        let paint = |list: &Vec<Stroke>| materials.paint(list).map(with_smaller_copies).into();
-        let paints: [Vec<_>; 2] = paintings
+        let (textured, plain): (Vec<_>, Vec<_>) = paint
+            .lists
             .par_iter()
-            .map(paint)
-            .unzip::<_, _, Vec<_>, Vec<_>>()
-            .into();
-
-        let pads: Vec<_> = paints[0]
+            .map(|list| painter.paint(&list.command).map(with_mip_levels).into())
+            .unzip::<[u32; CHUNK_TEXELS], [u32; CHUNK_TEXELS], _, _>();
+        let has_pads: Vec<bool> = textured
             .iter()
             .map(|chunk| chunk[..CHUNK_CELLS].iter().any(is_pad))
             .collect();
-        let pads = paint_numbers
+
+        let mut keys = Interner::default();
+        let mut key_indices = Vec::with_capacity(light.indices.len());
+        for (&paint_index, &strokes) in paint.indices.iter().zip(&light.indices) {
+            let pads = has_pads[paint_index as usize].then_some(paint_index);
+            key_indices.push(keys.index_of(&LightKey { strokes, pads }));
+        }
+
+        // Different strokes often come to the same texels, which are then kept once.
+        let mut lights = DistinctChunks::default();
+        for batch in keys.into_values().chunks(BATCH_CHUNKS) {
+            let bake = |key: &LightKey| {
+                let paints = key.pads.map_or(&[][..], |pads| &textured[pads as usize]);
+                light_chunk(lighter, &light.lists[key.strokes as usize].command, paints)
+            };
+            let baked: Vec<_> = batch.par_iter().map(bake).collect();
+            for (key, chunk) in batch.iter().zip(&baked) {
+                if lights.push(chunk) {
+                    let origin = light.lists[key.strokes as usize].origin;
+                    let charged = binner.budget.charge(Item::LightChunk, 1.0);
+                    charged.map_err(|over| origin.error(binner.source, over))?;
+                }
+            }
+        }
+        lights.texels.shrink_to_fit();
+
+        let middles: Vec<Vec3> = light
+            .lists
             .iter()
-            .map(|&number| Some(number as usize).filter(|&number| pads[number]));
-        let (lighting_numbers, lightings) = number_alike(lightings.into_iter().zip(pads));
-        let (light_numbers, lights) = make_distinct(&lightings, |(list, pads)| {
-            light_chunk(
-                materials,
-                list,
-                pads.map_or(&[], |number| &paints[0][number]),
-            )
-        });
-        let both = |list: usize| {
-            paint_numbers[list] | light_numbers[lighting_numbers[list] as usize] << 16
-        };
+            .map(|list| lighter.light::<1>(&list.command, IVec2::splat(CHUNK / 2))[0].into())
+            .collect();
+        let places = (paint.indices.iter().zip(key_indices))
+            .map(|(paint_index, key)| paint_index | lights.indices[key as usize] << 16)
+            .collect();
         Ok(Self {
-            span: span + 2,
-            middles: places.iter().map(|&list| middles[list as usize]).collect(),
-            places: places.into_iter().map(|list| both(list as usize)).collect(),
-            paints: paints.map(Vec::into_flattened),
-            lights,
+            span: binner.end - binner.first,
+            places,
+            paints: [textured, plain].map(Vec::into_flattened),
+            lights: lights.texels,
+            middles: (light.indices.iter())
+                .map(|&list| middles[list as usize])
+                .collect(),
         })
     }
 
@@ -119,33 +124,39 @@ impl Floor {
     }
 
     pub fn ground(&self, cell: IVec2) -> Ground {
-        let chunk = usize::from(self.places[self.place_of(cell >> CHUNK_BITS)] as u16);
-        Ground::ALL[(self.paints[0][chunk * CHUNK_TEXELS + index_in_chunk(cell)] >> 24) as usize]
+        let chunk = paint_chunk_of(self.places[self.place_of(cell >> CHUNK_BITS)]);
+        let texel = self.paints[0][chunk * CHUNK_TEXELS + index_in_chunk(cell)];
+        Ground::ALL[(texel >> 24) as usize]
     }
 
     /// For each place, a hash of its ground.
     pub fn ground_hashes(&self) -> impl Iterator<Item = u64> {
         let hash = |chunk: &[u32]| {
-            xxh3_64(&Vec::from_iter(
-                chunk[..CHUNK_CELLS].iter().map(|texel| (texel >> 24) as u8),
-            ))
+            let grounds: [u8; CHUNK_CELLS] = std::array::from_fn(|cell| (chunk[cell] >> 24) as u8);
+            xxh3_64(&grounds)
         };
         let hashes: Vec<u64> = self.paints[0].chunks(CHUNK_TEXELS).map(hash).collect();
         self.places
             .iter()
-            .map(move |&place| hashes[usize::from(place as u16)])
+            .map(move |&place| hashes[paint_chunk_of(place)])
     }
 
-    /// The light on things at a place in metres.
+    /// The light on things at a place in metres, interpolated between the middles of chunks.
     pub fn light(&self, at: Vec2) -> Vec3 {
-        let place = at * (CELLS_A_METRE / CHUNK as f32) + 7.5;
-        let (chunk, t) = (place.as_ivec2() - 8, place - place.as_ivec2().as_vec2());
-        let row = |z: i32| {
-            self.middles[self.place_of(chunk + IVec2::new(0, z))]
-                .lerp(self.middles[self.place_of(chunk + IVec2::new(1, z))], t.x)
-        };
+        // The bias makes truncation round down a little way outside the town too.
+        const BIAS: i32 = 8;
+        let biased = at * (CELLS_A_METRE / CHUNK as f32) + (BIAS as f32 - 0.5);
+        let chunk = biased.as_ivec2() - BIAS;
+        let t = biased - biased.as_ivec2().as_vec2();
+        let middle = |x: i32, z: i32| self.middles[self.place_of(chunk + IVec2::new(x, z))];
+        let row = |z: i32| middle(0, z).lerp(middle(1, z), t.x);
         row(0).lerp(row(1), t.y)
     }
+}
+
+/// The low half of an entry of [`Floor::places`].
+fn paint_chunk_of(place: u32) -> usize {
+    usize::from(place as u16)
 }
 
 fn is_pad(paint: &u32) -> bool {
@@ -153,20 +164,23 @@ fn is_pad(paint: &u32) -> bool {
 }
 
 /// Any boost pads among `paints` shine.
-fn light_chunk(materials: &Materials, strokes: &[Stroke], paints: &[u32]) -> [u32; CHUNK_TEXELS] {
-    let (lights, mut texels) = (
-        materials.light::<CHUNK_CELLS>(strokes, IVec2::ZERO),
-        [0; CHUNK_CELLS],
-    );
+fn light_chunk(
+    lighter: &FloorLighter,
+    strokes: &[LightStroke],
+    paints: &[u32],
+) -> [u32; CHUNK_TEXELS] {
+    /// Adding 2^23 to a float rounds it to a whole number, which is then in the low bits.
+    const ROUNDER: f32 = 8_388_608.0;
+    let lights = lighter.light::<CHUNK_CELLS>(strokes, IVec2::ZERO);
+    let mut texels = [0; CHUNK_CELLS];
     for (index, texel) in texels.iter_mut().enumerate() {
         let light = if paints.get(index).is_some_and(is_pad) {
             Vec3A::ONE
         } else {
             lights[index]
         };
-        // Adding 2^23 rounds each channel into the last byte of its bits.
-        let [red, green, blue] =
-            ((light * 128.0).min(Vec3A::splat(255.0)) + 8_388_608.0).to_array();
+        let rounded = (light * 128.0).min(Vec3A::splat(255.0)) + ROUNDER;
+        let [red, green, blue] = rounded.to_array();
         *texel = u32::from_le_bytes([
             red.to_bits() as u8,
             green.to_bits() as u8,
@@ -174,46 +188,48 @@ fn light_chunk(materials: &Materials, strokes: &[Stroke], paints: &[u32]) -> [u3
             0xff,
         ]);
     }
-    with_smaller_copies(texels)
+    with_mip_levels(texels)
 }
 
-/// The number of each recipe's chunk, and the chunks. Those that come out alike are kept once.
-fn make_distinct<T: Sync>(
-    recipes: &[T],
-    make: impl Fn(&T) -> [u32; CHUNK_TEXELS] + Sync,
-) -> (Vec<u32>, Vec<u32>) {
-    let (mut known, mut numbers) = (FxHashMap::default(), Vec::new());
-    let mut texels = Vec::with_capacity(recipes.len() * CHUNK_TEXELS);
-    // A few at a time, so that the repeats never take up much room.
-    for some in recipes.chunks(256) {
-        for chunk in some.par_iter().map(&make).collect::<Vec<_>>() {
-            numbers.push(
-                *known
-                    .entry(xxh3_128(bytemuck::cast_slice(&chunk)))
-                    .or_insert_with(|| {
-                        texels.extend(chunk);
-                        (texels.len() / CHUNK_TEXELS - 1) as u32
-                    }),
-            );
+/// Chunks of texels, with each distinct one kept once.
+#[derive(Default)]
+struct DistinctChunks {
+    texels: Vec<u32>,
+    /// For each chunk that was pushed, its index among those that are kept.
+    indices: Vec<u32>,
+    by_hash: FxHashMap<u128, u32>,
+}
+
+impl DistinctChunks {
+    /// Returns whether it is new.
+    fn push(&mut self, chunk: &[u32; CHUNK_TEXELS]) -> bool {
+        let next = self.by_hash.len() as u32;
+        let hash = xxh3_128(bytemuck::cast_slice(chunk));
+        let index = *self.by_hash.entry(hash).or_insert(next);
+        self.indices.push(index);
+        if index == next {
+            self.texels.extend(chunk);
         }
+        index == next
     }
-    texels.shrink_to_fit();
-    (numbers, texels)
 }
 
-fn with_smaller_copies(cells: [u32; CHUNK_CELLS]) -> [u32; CHUNK_TEXELS] {
+fn with_mip_levels(cells: [u32; CHUNK_CELLS]) -> [u32; CHUNK_TEXELS] {
     let mut texels = [0; CHUNK_TEXELS];
     texels[..CHUNK_CELLS].copy_from_slice(&cells);
-    for (level, [from, to]) in (1..=CHUNK_BITS).zip(
-        LEVEL_STARTS
-            .array_windows()
-            .map(|starts| starts.map(|start| start as usize)),
-    ) {
+    for level in 1..=CHUNK_BITS as usize {
+        let larger = LEVEL_STARTS[level - 1] as usize;
+        let start = LEVEL_STARTS[level] as usize;
         let side = CHUNK as usize >> level;
-        for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
-            let [a, b, c, d] = [0, 1, 2 * side, 2 * side + 1]
-                .map(|step| texels[from + row * 4 * side + column * 2 + step]);
-            texels[to + row * side + column] = average(average(a, b), average(c, d));
+        for row in 0..side {
+            for column in 0..side {
+                let upper = larger + row * 4 * side + column * 2;
+                let lower = upper + 2 * side;
+                texels[start + row * side + column] = average(
+                    average(texels[upper], texels[upper + 1]),
+                    average(texels[lower], texels[lower + 1]),
+                );
+            }
         }
     }
     texels

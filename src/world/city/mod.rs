@@ -1,27 +1,31 @@
 //! A town: a city or a kart circuit, made of cells.
 
 mod blocks;
+mod builder;
 pub mod cells;
 mod chunking;
 mod circuit;
 mod edges;
+mod facade;
 mod filling;
 pub mod floor;
 mod octagon;
-mod site;
+mod passage;
+mod solids;
 pub mod streets;
 mod strokes;
 pub mod voxels;
 
 use std::sync::Arc;
 
-use bevy::math::{DVec2, IVec2, Vec2};
+use bevy::math::{DVec2, UVec2, Vec2};
 
 use self::{
+    builder::TownBuilder,
     cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, Grid, Kinds},
     floor::Floor,
-    site::Site,
     streets::Streets,
+    strokes::Paint,
     voxels::Figure,
 };
 use super::{
@@ -31,6 +35,7 @@ use super::{
     fingerprint,
     gate::Gate,
     light::Light,
+    origin::Origin,
     route::Route,
     texture::Texture,
 };
@@ -43,14 +48,18 @@ use crate::content::{
     planar::{Ground, Tuning},
 };
 
+/// How many karts a circuit has liveries for.
+const KARTS: usize = 8;
+
 pub struct Town {
     pub geometry: CityGeometry,
     pub environment: Environment,
     pub tuning: Tuning,
+    /// In metres.
     pub size: Vec2,
     /// The figures of the player's car and then of the others, each running and braking.
     pub cars: Vec<[u16; 2]>,
-    /// A cube one metre a side, of which smoke is made.
+    /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
     pub game: Game,
 }
@@ -62,12 +71,14 @@ pub struct CityGeometry {
     pub floor: Floor,
     /// Each wall's texture, and whether it has holes.
     pub facades: Vec<(Texture, bool)>,
+    /// The voxel models of everything that moves.
     pub figures: Vec<Figure>,
     pub light: Light,
-    /// For each of the grid's chunks.
+    /// The collision outlines of each of the grid's chunks.
     edges: Vec<Vec<edges::Line>>,
 }
 
+/// What is played in a town.
 pub enum Game {
     Taxi(Rank),
     Karts(Arc<Route>),
@@ -78,12 +89,15 @@ pub struct Rank {
     pub streets: Streets,
     /// Each landmark's name, and where its fares get out.
     pub landmarks: Vec<(String, DVec2)>,
+    /// The index of the landmark at which the taxi starts.
     pub start: usize,
     /// A shift's seconds and its target in dollars; `None` for a free drive.
     pub shift: Option<[u32; 2]>,
+    /// The figures of the pedestrians.
     pub people: Vec<u16>,
-    /// The figures of a traffic light at red and at green, and of the marker over a fare.
+    /// The figures of a traffic light at red and at green.
     pub signals: [u16; 2],
+    /// The figure of the marker over a fare.
     pub marker: u16,
 }
 
@@ -99,122 +113,110 @@ impl Arena for Town {
 
 impl CityGeometry {
     pub fn ground(&self, at: DVec2) -> Ground {
-        self.floor
-            .ground((at * f64::from(CELLS_A_METRE)).floor().as_ivec2())
+        let cell = (at * f64::from(CELLS_A_METRE)).floor().as_ivec2();
+        self.floor.ground(cell)
     }
 
-    /// The way from the nearest wall to a place, if one is within `reach`.
+    /// The vector from the nearest point of a wall to `at`, if a wall is within `reach`.
     pub fn nearest_wall(&self, at: DVec2, reach: f64) -> Option<DVec2> {
         let [low, high] = [at - reach, at + reach]
             .map(|corner| (corner * f64::from(CELLS_A_METRE)).as_ivec2() >> CHUNK_BITS);
-        let mut nearest = (reach * reach, None);
+        let mut nearest = None;
+        let mut nearest_squared = reach * reach;
         for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
-            let lines = self
-                .grid
-                .place_of(corner)
-                .map_or(&[][..], |place| &self.edges[place.chunk as usize]);
-            for away in lines.iter().map(|&line| {
-                edges::away_from(line, at - corner.as_dvec2() / f64::from(CELLS_A_METRE))
-            }) {
-                if away.length_squared() < nearest.0 {
-                    nearest = (away.length_squared(), Some(away));
+            let Some(place) = self.grid.place_of(corner) else {
+                continue;
+            };
+            let in_chunk = at - corner.as_dvec2() / f64::from(CELLS_A_METRE);
+            for &line in &self.edges[place.chunk as usize] {
+                let away = edges::away_from(line, in_chunk);
+                if away.length_squared() < nearest_squared {
+                    nearest_squared = away.length_squared();
+                    nearest = Some(away);
                 }
             }
         }
-        nearest.1
+        nearest
     }
 
+    /// A hash of the walls and the ground.
     fn fingerprint(&self) -> u64 {
-        let walls: Vec<u64> = self.edges.iter().map(fingerprint).collect();
-        let places = self
-            .grid
-            .places
-            .iter()
-            .map(|place| walls[place.chunk as usize]);
-        fingerprint(&places.chain(self.floor.ground_hashes()).collect::<Vec<_>>())
+        let chunk_hashes: Vec<u64> = self.edges.iter().map(fingerprint).collect();
+        let places = self.grid.places.iter();
+        let walls = places.map(|place| chunk_hashes[place.chunk as usize]);
+        let hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        fingerprint(&hashes)
     }
 }
 
 pub(super) fn build_city(loader: &Loader, file: &MapFile, city: &City) -> Result<Course> {
-    build_streets(loader, file, (city, &file.source), None)
+    build_streets(loader, file, city, &file.source, None)
 }
 
 pub(super) fn build_shift(loader: &Loader, file: &MapFile, shift: &Shift) -> Result<Course> {
-    match MapFile::find(
-        loader,
-        &MapId {
-            mode: Mode::City,
-            name: shift.city.clone(),
-        },
-        Some(&file.source),
-    )? {
-        MapFile {
-            map: Map::City(city),
-            source,
-            ..
-        } => build_streets(loader, file, (&city, &source), Some(shift)),
-        _ => Err(file.source.error_at_name(
-            &shift.city,
-            format!(
-                "`{}` is not a city; a city's file starts with `City(`",
-                shift.city
-            ),
-        )),
-    }
+    let name = &shift.city;
+    let id = MapId {
+        mode: Mode::City,
+        name: name.clone(),
+    };
+    let city_file = MapFile::find(loader, &id, Some(&file.source))?;
+    let Map::City(city) = &city_file.map else {
+        let message = format!("`{name}` is not a city; a city's file starts with `City(`");
+        return Err(file.source.error_at_name(name, message));
+    };
+    build_streets(loader, file, city, &city_file.source, Some(shift))
 }
 
+/// `file` is the city's own or a shift's, and `source` is always the city's.
 fn build_streets(
     loader: &Loader,
     file: &MapFile,
-    (city, source): (&City, &Source),
+    city: &City,
+    source: &Source,
     shift: Option<&Shift>,
 ) -> Result<Course> {
     let start = shift.map_or(0, |shift| shift.start);
-    match city.landmarks.len() {
-        ..2 => {
-            return Err(source.error_at_field("landmarks", "a city needs two `landmarks` or more"));
-        }
-        count if start >= count => {
-            return Err(file.source.error_at_field(
-                "start",
-                format!(
-                    "`start` must be a landmark of the city, from 0 to {}",
-                    count - 1
-                ),
-            ));
-        }
-        _ => {}
+    if city.landmarks.len() < 2 {
+        return Err(source.error_at_field("landmarks", "a city needs two `landmarks` or more"));
     }
-    let environment = shift
-        .and_then(|shift| Some((shift.environment.as_ref()?, &file.source)))
-        .unwrap_or((&city.environment, source));
-    let cars = [std::slice::from_ref(&city.car), &city.traffic].concat();
-    let parts = Parts {
-        environment,
+    if start >= city.landmarks.len() {
+        let last = city.landmarks.len() - 1;
+        let message = format!("`start` must be a landmark of the city, from 0 to {last}");
+        return Err(file.source.error_at_field("start", message));
+    }
+
+    let mut spec = TownSpec {
+        source,
+        extent: Origin::Field("plan"),
+        environment: &city.environment,
+        environment_named_in: source,
         tuning: &city.tuning,
-        cars: &cars,
+        cars: [std::slice::from_ref(&city.car), &city.traffic].concat(),
         ground: Ground::Tarmac,
         laps: 1,
     };
-    build(loader, file, source, &parts, |site| {
-        let streets = blocks::build(site, city)?;
-        city.pieces.iter().try_for_each(|piece| site.piece(piece))?;
-        let mut stock = |name: &str| site.figure(&Name::like(name), None, false);
-        let (signals, marker) = (
-            [stock("signal_red")?, stock("signal_green")?],
-            stock("fare_marker")?,
-        );
-        let people = city
-            .people
-            .iter()
-            .map(|model| site.figure(model, Some(source), false))
-            .collect::<Result<_>>()?;
-        let stop = |block: [u32; 2]| streets::stop_by(IVec2::new(block[0] as i32, block[1] as i32));
-        let landmarks = city
-            .landmarks
-            .iter()
-            .map(|landmark| (landmark.name.clone(), stop(landmark.block)))
-            .collect();
+    if let Some(environment) = shift.and_then(|shift| shift.environment.as_ref()) {
+        spec.environment = environment;
+        spec.environment_named_in = &file.source;
+    }
+
+    build(loader, file, &spec, |builder| {
+        let streets = blocks::build(builder, city)?;
+        builder.pieces("pieces", &city.pieces)?;
+
+        let mut stock = |name: &str| builder.figure(&Name::like(name), None);
+        let signals = [stock("signal_red")?, stock("signal_green")?];
+        let marker = stock("fare_marker")?;
+        let mut people = Vec::new();
+        for model in &city.people {
+            people.push(builder.figure(model, Some(source))?);
+        }
+        let mut landmarks = Vec::new();
+        for landmark in &city.landmarks {
+            let stop = streets::stop_by(UVec2::from(landmark.block).as_ivec2());
+            landmarks.push((landmark.name.clone(), stop));
+        }
+
         let rank = Rank {
             streets,
             landmarks,
@@ -224,133 +226,136 @@ fn build_streets(
             signals,
             marker,
         };
-        Ok((Game::Taxi(rank), streets.size().as_vec2(), Vec::new()))
+        Ok(TownLayout {
+            game: Game::Taxi(rank),
+            size: streets.size().as_vec2(),
+            gates: Vec::new(),
+        })
     })
 }
 
 pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) -> Result<Course> {
-    let parts = Parts {
-        environment: (&circuit.environment, &file.source),
+    let spec = TownSpec {
+        source: &file.source,
+        extent: Origin::Field("size"),
+        environment: &circuit.environment,
+        environment_named_in: &file.source,
         tuning: &circuit.tuning,
-        cars: &vec![circuit.car.clone(); 8],
+        cars: vec![circuit.car.clone(); KARTS],
         ground: circuit.ground,
         laps: circuit.laps,
     };
-    build(loader, file, &file.source, &parts, |site| {
-        let (route, gates) = circuit::build(site, circuit)?;
-        Ok((
-            Game::Karts(route.into()),
-            circuit.size.map(|side| side as f32).into(),
+    build(loader, file, &spec, |builder| {
+        let (route, gates) = circuit::build(builder, circuit)?;
+        Ok(TownLayout {
+            game: Game::Karts(Arc::new(route)),
+            size: circuit::size_in_metres(circuit),
             gates,
-        ))
+        })
     })
 }
 
-/// What cities and circuits both name.
-struct Parts<'a> {
-    environment: (&'a Name, &'a Source),
+/// What the files of cities and of circuits both say.
+struct TownSpec<'a> {
+    source: &'a Source,
+    /// The field that sets the town's size.
+    extent: Origin,
+    environment: &'a Name,
+    environment_named_in: &'a Source,
     tuning: &'a Name,
-    cars: &'a [Name],
-    /// Where nothing else is laid.
+    /// The player's model first.
+    cars: Vec<Name>,
+    /// How the floor drives where nothing else is laid.
     ground: Ground,
     laps: u32,
 }
 
-/// `lay_out` returns the game, the town's size in metres, and its gates.
+/// What laying out a city or a circuit gives, besides its commands to the builder.
+struct TownLayout {
+    game: Game,
+    /// In metres.
+    size: Vec2,
+    gates: Vec<Gate>,
+}
+
 fn build(
     loader: &Loader,
     file: &MapFile,
-    source: &Source,
-    parts: &Parts,
-    lay_out: impl FnOnce(&mut Site) -> Result<(Game, Vec2, Vec<Gate>)>,
+    spec: &TownSpec,
+    lay_out: impl FnOnce(&mut TownBuilder) -> Result<TownLayout>,
 ) -> Result<Course> {
+    let source = spec.source;
     let (environment, environment_source) =
-        loader.asset::<Environment>(parts.environment.0, Some(parts.environment.1))?;
-    let (tuning, _) = loader.asset::<Tuning>(parts.tuning, Some(source))?;
-    let mut site = Site::new(
-        loader,
-        AssetCache::new(loader, Some((&environment.swap, &environment_source)))?,
-        source,
-    );
-    let (game, size, gates) = lay_out(&mut site)?;
-    if matches!(game, Game::Taxi(_)) && tuning.fares.is_none() {
-        return Err(source.error_at_name(parts.tuning, "a taxi's tuning needs `fares`"));
+        loader.asset::<Environment>(spec.environment, Some(spec.environment_named_in))?;
+    let (tuning, _) = loader.asset::<Tuning>(spec.tuning, Some(source))?;
+    let assets = AssetCache::deferring(loader, Some((&environment.swap, &environment_source)))?;
+    let font = assets.font.clone();
+
+    let mut builder = TownBuilder::new(assets, source, spec.extent);
+    let TownLayout { game, size, gates } = lay_out(&mut builder)?;
+    check_tuning(&game, &tuning, spec)?;
+    let mut cars = Vec::new();
+    for (number, name) in spec.cars.iter().enumerate() {
+        cars.push(builder.car(name, number)?);
     }
-    if matches!(game, Game::Karts(_)) && tuning.rivals.is_none() {
-        return Err(source.error_at_name(parts.tuning, "a kart's tuning needs `rivals`"));
+    let outside = (builder.assets).texture(&environment.floor, Some(&environment_source))?;
+    let outside = Paint::texture(outside.index).on(spec.ground);
+    builder.origin = spec.extent;
+    let built = builder.finish(size, outside, &environment)?;
+
+    match &game {
+        Game::Taxi(rank) => passage::check_streets(&built, rank.streets, source)?,
+        Game::Karts(route) => passage::check_track(&built, route, source)?,
     }
-    let both = |(number, name): (usize, &Name)| {
-        let model = site.assets.car(name, Some(source), number)?;
-        Ok([false, true].map(|is_braking| site.figure_of(&model, is_braking)))
-    };
-    let cars: Vec<[u16; 2]> = parts
-        .cars
-        .iter()
-        .enumerate()
-        .map(both)
-        .collect::<Result<_>>()?;
-    let (puff, font) = (site.cube(), site.assets.font.clone());
-    let outside = strokes::Paint::Texture(
-        site.assets
-            .texture(&environment.floor, Some(&environment_source))?
-            .index,
-        IVec2::ZERO,
-    );
-    let geometry = site.finish(size, (outside, parts.ground), &environment)?;
-    if let Game::Taxi(rank) = &game
-        && let Some(at) = rank
-            .streets
-            .thoroughfare()
-            .find(|&at| geometry.nearest_wall(at, 1.0).is_some())
-    {
-        return Err(source.error_at_field(
-            "pieces",
-            format!(
-                "a wall, prop or landmark blocks the street at ({:.0}, {:.0})",
-                at.x, at.y
-            ),
-        ));
-    }
-    let rules = match &game {
-        Game::Taxi(rank) => fingerprint(&(
-            rank.streets,
-            rank.landmarks
-                .iter()
-                .map(|landmark| landmark.1)
-                .collect::<Vec<_>>(),
-            rank.start,
-            rank.shift,
-            cars.len() > 1,
-        )),
-        Game::Karts(route) => fingerprint(&(
-            route
-                .points
-                .iter()
-                .map(|point| (point.position, point.half_width))
-                .collect::<Vec<_>>(),
-            parts.laps,
-        )),
-    };
+
+    let geometry = built.geometry;
     let fingerprints = Fingerprints {
-        map: fingerprint(&(geometry.fingerprint(), rules)),
+        map: fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec))),
         tuning: fingerprint(&tuning),
     };
     let town = Town {
+        puff: geometry.figures.len() as u16 - 1,
         geometry,
         environment,
         tuning,
         size,
         cars,
-        puff,
         game,
     };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,
         gates,
-        laps: parts.laps,
-        tuning: parts.tuning.clone(),
+        laps: spec.laps,
+        tuning: spec.tuning.clone(),
         font,
         terrain: Terrain::City(Arc::new(town)),
+        cost_bytes: built.cost_bytes,
     })
+}
+
+fn check_tuning(game: &Game, tuning: &Tuning, spec: &TownSpec) -> Result<()> {
+    let fault = match game {
+        Game::Taxi(_) if tuning.fares.is_none() => "a taxi's tuning needs `fares`",
+        Game::Karts(_) if tuning.rivals.is_none() => "a kart's tuning needs `rivals`",
+        _ => return Ok(()),
+    };
+    Err(spec.source.error_at_name(spec.tuning, fault))
+}
+
+/// A hash of what affects a run, apart from the walls and the ground.
+fn rules_fingerprint(game: &Game, spec: &TownSpec) -> u64 {
+    match game {
+        Game::Taxi(rank) => {
+            let stops: Vec<DVec2> = rank.landmarks.iter().map(|&(_, stop)| stop).collect();
+            let has_traffic = spec.cars.len() > 1;
+            fingerprint(&(rank.streets, stops, rank.start, rank.shift, has_traffic))
+        }
+        Game::Karts(route) => {
+            let line: Vec<_> = (route.points.iter())
+                .map(|point| (point.position, point.half_width))
+                .collect();
+            fingerprint(&(line, spec.laps))
+        }
+    }
 }

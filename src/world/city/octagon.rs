@@ -1,11 +1,11 @@
-//! A convex shape whose sides all run straight or at 45 degrees, in cells.
+//! A convex shape whose sides all run straight or at 45 degrees: a discrete oriented polytope (8-DOP).
 
 use bevy::math::{IVec2, IVec4, Vec2, Vec4};
 
 use super::cells::{CELLS_A_METRE, CHUNK};
 use crate::content::city::piece::Area;
 
-/// The least and greatest of x, z, x + z and x - z.
+/// The least and greatest of x, z, x + z and x - z, in cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Octagon {
     pub min: IVec4,
@@ -13,39 +13,56 @@ pub struct Octagon {
 }
 
 /// How much of a cell lies within an octagon.
-pub enum Share {
+#[derive(PartialEq)]
+pub enum Coverage {
     None,
     Whole,
-    /// The lower or higher side of a diagonal.
+    /// One side of a diagonal, as in [`Kind::Cut`](super::cells::Kind::Cut).
     Half {
         is_sum: bool,
+        /// 0 for the lower side, and 1 for the higher.
         side: usize,
     },
 }
 
-pub fn measures(point: Vec2) -> Vec4 {
+/// A point's coordinates along an octagon's four axes.
+fn project(point: Vec2) -> Vec4 {
     Vec4::new(point.x, point.y, point.x + point.y, point.x - point.y)
 }
 
 impl Octagon {
+    /// The chunk at the origin.
+    pub const WHOLE_CHUNK: Self = Self {
+        min: IVec4::new(0, 0, 0, -CHUNK),
+        max: IVec4::new(CHUNK, CHUNK, 2 * CHUNK, CHUNK),
+    };
+
     pub fn of(area: Area) -> Self {
-        let (min, max) = match area {
-            Area::Rect { at, size, chamfer } => {
-                let (middle, half) = (
-                    measures(Vec2::from(at) + Vec2::from(size) / 2.0),
-                    Vec2::from(size) / 2.0,
-                );
-                let corner = (half.element_sum() - chamfer).max(0.0);
-                let reach = half.extend(corner).extend(corner);
-                (middle - reach, middle + reach)
-            }
-            Area::Line { from, to, width } => {
-                let (from, to) = (measures(from.into()), measures(to.into()));
-                let reach = Vec4::new(1.0, 1.0, std::f32::consts::SQRT_2, std::f32::consts::SQRT_2)
-                    * (width / 2.0);
-                (from.min(to) - reach, from.max(to) + reach)
-            }
-        };
+        match area {
+            Area::Rect { at, size, chamfer } => Self::rect(at.into(), size.into(), chamfer),
+            Area::Line { from, to, width } => Self::line(from.into(), to.into(), width),
+        }
+    }
+
+    /// In metres. `chamfer` is cut off each corner.
+    pub fn rect(corner: Vec2, size: Vec2, chamfer: f32) -> Self {
+        let half = size / 2.0;
+        let middle = project(corner + half);
+        let diagonal = (half.element_sum() - chamfer).max(0.0);
+        let reach = half.extend(diagonal).extend(diagonal);
+        Self::from_metres(middle - reach, middle + reach)
+    }
+
+    /// In metres. The line must run straight or at 45 degrees.
+    pub fn line(from: Vec2, to: Vec2, width: f32) -> Self {
+        use std::f32::consts::SQRT_2;
+        let [from, to] = [from, to].map(project);
+        let reach = Vec4::new(1.0, 1.0, SQRT_2, SQRT_2) * (width / 2.0);
+        Self::from_metres(from.min(to) - reach, from.max(to) + reach)
+    }
+
+    /// Rounds to cells, and keeps it at least one cell thick.
+    fn from_metres(min: Vec4, max: Vec4) -> Self {
         let [min, max] = [min, max].map(|metres| (metres * CELLS_A_METRE + 0.5).floor().as_ivec4());
         Self {
             min,
@@ -53,63 +70,63 @@ impl Octagon {
         }
     }
 
-    pub fn rect(at: Vec2, size: Vec2, chamfer: f32) -> Self {
-        Self::of(Area::Rect {
-            at: at.into(),
-            size: size.into(),
-            chamfer,
-        })
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        }
     }
 
+    /// Its first cell, and the one past its last.
     pub fn bounds(&self) -> [IVec2; 2] {
         [self.min, self.max].map(|limits| IVec2::new(limits.x, limits.y))
     }
 
     pub fn measured_from(&self, corner: IVec2) -> Self {
-        let shift = measures(corner.as_vec2()).as_ivec4();
+        let shift = project(corner.as_vec2()).as_ivec4();
         Self {
             min: self.min - shift,
             max: self.max - shift,
         }
     }
 
-    /// The part within the chunk at the origin, so that all that cover it come out the same.
+    /// The part within the chunk at the origin. All octagons that cover that chunk come out equal.
     pub fn within_chunk(&self) -> Option<Self> {
-        let (min, max) = (
-            self.min.max(Self::WHOLE_CHUNK.min),
-            self.max.min(Self::WHOLE_CHUNK.max),
-        );
-        min.cmplt(max).all().then_some(Self { min, max })
+        let part = self.intersection(Self::WHOLE_CHUNK);
+        part.min.cmplt(part.max).all().then_some(part)
     }
 
-    pub const WHOLE_CHUNK: Self = Self {
-        min: IVec4::new(0, 0, 0, -CHUNK),
-        max: IVec4::new(CHUNK, CHUNK, 2 * CHUNK, CHUNK),
-    };
-
-    pub fn share(&self, cell: IVec2) -> Share {
-        let middles = IVec4::new(cell.x, cell.y, cell.x + cell.y + 1, cell.x - cell.y);
-        if (middles.cmplt(self.min) | middles.cmpgt(self.max - IVec4::new(1, 1, 0, 0))).any() {
-            return Share::None;
+    pub fn coverage(&self, cell: IVec2) -> Coverage {
+        // On the two diagonal axes, this is the line through the cell's middle.
+        let at = IVec4::new(cell.x, cell.y, cell.x + cell.y + 1, cell.x - cell.y);
+        let last = self.max - IVec4::new(1, 1, 0, 0);
+        if (at.cmplt(self.min) | at.cmpgt(last)).any() {
+            return Coverage::None;
         }
-        let on = |axis: usize| {
-            (middles[axis] == self.min[axis] || middles[axis] == self.max[axis])
-                .then(|| usize::from(middles[axis] == self.min[axis]))
-        };
-        match (on(2), on(3)) {
-            (Some(side), _) => Share::Half { is_sum: true, side },
-            (_, Some(side)) => Share::Half {
-                is_sum: false,
-                side,
-            },
-            _ => Share::Whole,
+        for (axis, is_sum) in [(2, true), (3, false)] {
+            if at[axis] == self.min[axis] {
+                return Coverage::Half { is_sum, side: 1 };
+            }
+            if at[axis] == self.max[axis] {
+                return Coverage::Half { is_sum, side: 0 };
+            }
         }
+        Coverage::Whole
     }
 
-    /// Whether a line from `point`, between two multiples of `along`, touches it.
+    /// The slab test: whether `point + t * along` is inside for some `t` from `near` to `far`.
     pub fn is_hit(&self, point: Vec2, along: Vec2, [near, far]: [f32; 2]) -> bool {
-        let (start, rate) = (measures(point), measures(along) + 1e-6);
+        let start = project(point);
+        let rate = project(along) + 1e-6;
         let [a, b] = [self.min, self.max].map(|limit| (limit.as_vec4() - start) / rate);
-        a.min(b).max_element().max(near) <= a.max(b).min_element().min(far)
+        let enters = a.min(b).max_element().max(near);
+        let leaves = a.max(b).min_element().min(far);
+        enters <= leaves
     }
+}
+
+/// Whether a line runs straight or at 45 degrees, as an octagon's sides do.
+pub fn is_on_compass(from: Vec2, to: Vec2) -> bool {
+    let way = (to - from).abs();
+    way.min_element() < 0.01 || (way.x - way.y).abs() < 0.01
 }

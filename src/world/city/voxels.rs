@@ -1,4 +1,7 @@
-//! Bakes a model into cells, to stand in a city or to move as a small grid of its own.
+//! Voxelises a model, to stand in a city or to move as a small grid of its own.
+//!
+//! Each polygon is point-sampled more finely than the voxels. The inside is then filled, and each
+//! column is run-length encoded as a stack of slabs.
 
 use bevy::math::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 
@@ -7,88 +10,157 @@ use super::{
     filling::Volume,
 };
 use crate::{
-    content::{Colour, model::Finish},
+    content::{
+        Colour,
+        budget::{Budget, Charge, Item},
+        model::Finish,
+    },
     world::{mesh::Polygon, texture::Texture},
 };
 
+/// How many samples a polygon gets along each voxel's length of it.
+const SAMPLES_A_VOXEL: f32 = 1.6;
+
+#[derive(Clone, Copy)]
+pub enum BrakeLights {
+    Off,
+    On,
+}
+
+/// A model that is ready to be voxelised.
+pub struct VoxelJob {
+    pub polygons: Vec<Polygon>,
+    /// The side of a voxel, in metres.
+    pub grain: f32,
+    pub brake_lights: BrakeLights,
+}
+
 /// A model as columns of slabs.
 pub struct Voxels {
-    /// The metres to a side of one column, and the first column's place from the model's origin.
+    /// The side of a voxel, in metres.
     pub grain: f32,
+    /// The first column, counted from the model's origin.
     pub first: IVec2,
     pub size: IVec2,
+    /// The kind of each column, row by row.
     pub kinds: Vec<u32>,
 }
 
-impl Voxels {
+impl VoxelJob {
+    /// The least and greatest voxel. They take in the model's origin, and nothing under the ground.
+    pub fn bounds(&self) -> [IVec3; 2] {
+        let mut low = IVec3::ZERO;
+        let mut high = IVec3::ZERO;
+        for corner in self.polygons.iter().flat_map(|polygon| polygon.corners) {
+            let voxel = (corner / self.grain).floor().as_ivec3();
+            low = low.min(voxel);
+            high = high.max(voxel);
+        }
+        [low.with_y(0), high]
+    }
+
+    /// How many samples a polygon gets along its first edge and along its second.
+    fn samples(&self, polygon: &Polygon) -> [u32; 2] {
+        let [a, b, c, d] = polygon.corners;
+        let lengths = [
+            a.distance(b).max(d.distance(c)),
+            a.distance(d).max(b.distance(c)),
+        ];
+        lengths.map(|length| (SAMPLES_A_VOXEL * length / self.grain) as u32 + 1)
+    }
+
+    pub fn charge(&self, budget: &Budget) -> Charge {
+        let [low, high] = self.bounds().map(|voxel| voxel.as_dvec3());
+        let size = high - low + 1.0;
+        // Each column takes as much to keep track of as a few voxels do.
+        budget.charge(Item::Voxel, size.x * size.z * (size.y + 8.0))?;
+        budget.charge(Item::ModelPolygon, self.polygons.len() as f64)?;
+        for polygon in &self.polygons {
+            let [along, across] = self.samples(polygon).map(f64::from);
+            budget.charge(Item::VoxelSample, along * across)?;
+        }
+        Ok(())
+    }
+
     /// Later polygons paint over earlier ones.
-    pub fn bake(
-        polygons: &[Polygon],
-        grain: f32,
-        is_braking: bool,
-        textures: &[Texture],
-        kinds: &mut Kinds,
-    ) -> Self {
-        let corners = || {
-            polygons
-                .iter()
-                .flat_map(|polygon| polygon.corners)
-                .map(|corner| (corner / grain).floor().as_ivec3())
-        };
-        let (low, high) = corners().fold((IVec3::ZERO, IVec3::ZERO), |(low, high), voxel| {
-            (low.min(voxel), high.max(voxel))
-        });
-        let low = low.with_y(0);
+    pub fn bake(&self, textures: &[Texture], kinds: &mut Kinds) -> Voxels {
+        let [low, high] = self.bounds();
         let size = high - low + 1;
         let mut volume = Volume::new(size);
-        for polygon in polygons {
-            let (normal, [a, b, c, d]) = (polygon.normal(), polygon.corners);
-            let steps = [
-                a.distance(b).max(d.distance(c)),
-                a.distance(d).max(b.distance(c)),
-            ]
-            .map(|length| (1.6 * length / grain) as u32 + 1);
-            let colour = colour_of(polygon, is_braking, textures);
-            for (i, j) in (0..steps[0]).flat_map(|i| (0..steps[1]).map(move |j| (i, j))) {
-                let [s, t] = [
-                    (i as f32 + 0.5) / steps[0] as f32,
-                    (j as f32 + 0.5) / steps[1] as f32,
-                ];
-                // A little way in, so that a face on the line between two voxels takes the inner one.
-                let voxel = ((a.lerp(b, s).lerp(d.lerp(c, s), t) - normal * (0.2 * grain)) / grain)
-                    .floor()
-                    .as_ivec3()
-                    - low;
-                volume.paint(voxel, colour);
+        for polygon in &self.polygons {
+            let [a, b, c, d] = polygon.corners;
+            let [along, across] = self.samples(polygon);
+            let colour = self.colour_of(polygon, textures);
+            // Sampling a little way in gives a face that lies between two voxels to the inner one.
+            let inset = polygon.normal() * (0.2 * self.grain);
+            for i in 0..along {
+                let s = (i as f32 + 0.5) / along as f32;
+                for j in 0..across {
+                    let t = (j as f32 + 0.5) / across as f32;
+                    let point = a.lerp(b, s).lerp(d.lerp(c, s), t) - inset;
+                    volume.paint((point / self.grain).floor().as_ivec3() - low, colour);
+                }
             }
         }
-        let stack = |column: &[u32]| {
-            let mut height = 0;
-            let slab = |run: &[u32]| {
-                height += run.len();
-                (run[0] != 0).then(|| Slab {
-                    bottom: (height - run.len()) as f32 * grain,
-                    top: height as f32 * grain,
-                    facade: None,
-                    cap: Colour(run[0]),
-                })
-            };
-            kinds.stack(
-                &column
-                    .chunk_by(PartialEq::eq)
-                    .filter_map(slab)
-                    .collect::<Vec<_>>(),
-            )
-        };
-        Self {
-            grain,
+        Voxels {
+            grain: self.grain,
             first: low.xz(),
             size: size.xz(),
-            kinds: volume.into_kinds(stack),
+            kinds: volume.into_kinds(|column| kinds.stack(&self.slabs_of(column))),
         }
     }
 
-    /// The kind of the column at a place, counted from the model's origin.
+    /// A slab for each run of one colour in a column.
+    fn slabs_of(&self, column: &[u32]) -> Vec<Slab> {
+        let mut slabs = Vec::new();
+        let mut bottom = 0;
+        for run in column.chunk_by(PartialEq::eq) {
+            let top = bottom + run.len();
+            if run[0] != 0 {
+                let heights = [bottom, top].map(|voxels| voxels as f32 * self.grain);
+                slabs.push(Slab::plain(heights, Colour(run[0])));
+            }
+            bottom = top;
+        }
+        slabs
+    }
+
+    /// Never 0, which is an empty voxel. The slope's shade is baked in as a few steps, so that
+    /// neighbouring voxels still merge.
+    fn colour_of(&self, polygon: &Polygon, textures: &[Texture]) -> u32 {
+        let paint = match polygon.skin {
+            Some(texture) => textures[usize::from(texture.index)]
+                .plain
+                .lit(polygon.paint.rgb()),
+            None => polygon.paint,
+        };
+        // A top byte of 0 means that it shines.
+        let shining = |colour: Colour| colour.0 & 0xff_ffff | 1;
+        match (polygon.finish, self.brake_lights) {
+            (Finish::Glow, _) => shining(paint),
+            (Finish::BrakeLight, BrakeLights::On) => shining(paint.lerp(Colour::WHITE, 0.35)),
+            (Finish::BrakeLight, BrakeLights::Off) => shining(paint.lit(Vec3::splat(0.7))),
+            (Finish::Matte | Finish::Gloss, _) => {
+                let shade = 0.92 + 0.08 * polygon.normal().y.round();
+                paint.lit(Vec3::splat(shade)).0
+            }
+        }
+    }
+}
+
+impl Voxels {
+    /// A white cube one metre a side.
+    pub fn cube(kinds: &mut Kinds) -> Self {
+        let kind = kinds.stack(&[Slab::plain([0.0, 1.0], Colour::WHITE)]);
+        Self {
+            grain: 0.5,
+            first: IVec2::NEG_ONE,
+            size: IVec2::splat(2),
+            kinds: vec![kind; 4],
+        }
+    }
+
+    /// The kind of a column, counted from the model's origin. Outside the model it is empty.
     pub fn at(&self, column: IVec2) -> u32 {
         let place = column - self.first;
         if place.as_uvec2().cmplt(self.size.as_uvec2()).all() {
@@ -99,33 +171,10 @@ impl Voxels {
     }
 }
 
-/// A little of the slope's shade is baked in, in a few steps so that neighbours still merge. Never 0.
-fn colour_of(polygon: &Polygon, is_braking: bool, textures: &[Texture]) -> u32 {
-    let paint = polygon.skin.map_or(polygon.paint, |skin| {
-        textures[usize::from(skin.index)]
-            .plain
-            .lit(polygon.paint.rgb())
-    });
-    let shines = |colour: Colour| colour.0 & 0xff_ffff | 1;
-    match polygon.finish {
-        Finish::Glow => shines(paint),
-        Finish::BrakeLight => shines(if is_braking {
-            paint.lerp(Colour::WHITE, 0.35)
-        } else {
-            paint.lit(Vec3::splat(0.7))
-        }),
-        Finish::Matte | Finish::Gloss => {
-            paint
-                .lit(Vec3::splat(0.92 + 0.08 * polygon.normal().y.round()))
-                .0
-        }
-    }
-}
-
 /// The grid of a thing that moves.
 pub struct Figure {
     pub grid: Grid,
-    /// Where the model's origin is in it, in cells, and how many cells make a metre.
+    /// Where the model's origin is in the grid, in cells.
     pub origin: Vec2,
     pub cells_a_metre: f32,
     /// The corners of what it covers, in metres from its origin.
@@ -135,22 +184,18 @@ pub struct Figure {
 impl Figure {
     pub fn new(voxels: &Voxels, kinds: &Kinds) -> Self {
         let span = (voxels.size + CHUNK - 1) / CHUNK;
-        let chunk = |place: i32| {
-            let corner = voxels.first + IVec2::new(place % span.x, place / span.x) * CHUNK;
+        let chunk_at = |index: i32| {
+            let corner = voxels.first + IVec2::new(index % span.x, index / span.x) * CHUNK;
             let mut cells = [0; CHUNK_CELLS];
-            cells
-                .iter_mut()
-                .zip(chunk_cells())
-                .for_each(|(kind, cell)| *kind = voxels.at(corner + cell));
+            for (kind, cell) in cells.iter_mut().zip(chunk_cells()) {
+                *kind = voxels.at(corner + cell);
+            }
             Chunk::new(&cells, kinds)
         };
         let count = span.element_product();
+        let chunks = (0..count).map(chunk_at).collect();
         Self {
-            grid: Grid::new(
-                span,
-                (0..count as u32).collect(),
-                (0..count).map(chunk).collect(),
-            ),
+            grid: Grid::new(span, (0..count as u32).collect(), chunks),
             origin: -voxels.first.as_vec2(),
             cells_a_metre: 1.0 / voxels.grain,
             outline: [voxels.first, voxels.first + voxels.size]

@@ -88,7 +88,7 @@ pub struct Leg {
 }
 
 /// Each named set of scenery, with its models' places in the highway's list.
-pub type Nursery = BTreeMap<Name, Vec<(Planting, u16)>>;
+pub type ScenerySets = BTreeMap<Name, Vec<(Planting, u16)>>;
 
 impl Leg {
     /// Ends at the usual width, as one road.
@@ -157,14 +157,14 @@ impl Leg {
         }
     }
 
-    pub fn plant(&mut self, sections: &[Section], nursery: &Nursery, seed: u64) {
+    pub fn plant(&mut self, sections: &[Section], scenery: &ScenerySets, seed: u64) {
         let (mut rng, mut start) = (Rng::new(seed), 0.0);
         for section in sections {
             let end = start + slice_count(section) as f32 * SLICE_METRES as f32;
             for (planting, model) in section
                 .scenery
                 .iter()
-                .filter_map(|name| nursery.get(name))
+                .filter_map(|name| scenery.get(name))
                 .flatten()
             {
                 // A row keeps its step from one section to the next. A rare thing stands mid-section.
@@ -234,7 +234,7 @@ impl Leg {
     }
 
     /// Stands an arch over the road, or over each half if it is split there.
-    pub fn span(&mut self, metres: f32, model: u16) {
+    pub fn add_arch(&mut self, metres: f32, model: u16) {
         let slice = self.at(metres.into());
         let sides = if slice.centres[0] == slice.centres[1] {
             &Side::BOTH[..1]

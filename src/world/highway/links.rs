@@ -41,14 +41,14 @@ impl Highway {
     }
 
     fn planted(&self, (mut leg, sections): (Leg, [Section; 1])) -> Leg {
-        leg.plant(&sections, &self.stages[leg.stages[0]].nursery, 0);
+        leg.plant(&sections, &self.stages[leg.stages[0]].scenery, 0);
         leg
     }
 
     /// What follows a finish.
     pub fn run_out(&self, stage: usize) -> Leg {
         let mut leg = self.planted(self.straight(stage, 1200.0, 0.0));
-        leg.span(0.0, self.fixtures.finish);
+        leg.add_arch(0.0, self.fixtures.finish);
         leg
     }
 
@@ -81,7 +81,7 @@ impl Highway {
             apart += heading * SLICE_METRES as f32;
         }
         let mut leg = self.planted((leg, sections));
-        leg.span(CHECKPOINT_METRES, self.fixtures.checkpoint);
+        leg.add_arch(CHECKPOINT_METRES, self.fixtures.checkpoint);
         leg.stages[1] = chosen.map_or(stage, |(_, next)| next);
         leg
     }
@@ -139,12 +139,12 @@ impl Highway {
             crowding,
             ..Leg::shaped(&sections, stage)
         };
-        stretch.plant(&sections, &kit.nursery, seed ^ u64::from(number));
+        stretch.plant(&sections, &kit.scenery, seed ^ u64::from(number));
         let mut link = Leg {
             crowding,
             ..self.planted(self.straight(stage, 500.0, 0.0))
         };
-        link.span(CHECKPOINT_METRES, self.fixtures.checkpoint);
+        link.add_arch(CHECKPOINT_METRES, self.fixtures.checkpoint);
         link.stages[1] = self.endless_stage(seed, number + 1);
         [stretch, link]
     }

@@ -9,33 +9,36 @@ use std::sync::Arc;
 use bevy::math::{DQuat, DVec3};
 
 use self::{
-    leg::{Leg, Nursery},
+    leg::{Leg, ScenerySets},
     setting::{Setting, Shelf},
 };
 use super::{
     Course, Fingerprints, Terrain,
-    asset_cache::AssetCache,
+    asset_cache::{AssetCache, over_budget},
     fingerprint,
     gate::{Gate, Kind},
     model::Model,
+    origin::Origin,
     stage::Stage as Studio,
 };
 use crate::content::{
     Loader, Name, Result, Source,
+    budget::{Budget, Item},
     error::suggestion,
     highway::{
         map::{Endless, Section, Stage, Trip},
         tuning::{Tuning, Vehicle},
     },
-    map::{Map, MapFile, MapId, Mode},
+    map::{MAP_ENDINGS, Map, MapFile, Mode},
 };
 
 const MAX_STAGE_METRES: f32 = 50_000.0;
-const MAX_STAGE_PROPS: f32 = 200_000.0;
+/// The most road that a race makes, while it runs, with the scenery of one section.
+const LINK_METRES: f32 = 2700.0;
 
 pub struct Highway {
     pub plan: Plan,
-    /// For a trip, row by row of its pyramid.
+    /// For a trip, they go row by row of its pyramid.
     pub stages: Vec<Kit>,
     pub tuning: Tuning,
     /// Each kind of traffic, and its model.
@@ -68,12 +71,12 @@ pub struct Kit {
     pub seconds: u32,
     pub lanes: u32,
     pub traffic_per_km: f64,
-    /// Places in the highway's list of vehicles.
+    /// Indices in the highway's list of vehicles.
     pub traffic: Vec<usize>,
     pub setting: Setting,
     pub leg: Arc<Leg>,
     sections: Vec<Section>,
-    nursery: Nursery,
+    scenery: ScenerySets,
 }
 
 pub(super) fn build_stage(loader: &Loader, file: &MapFile, stage: &Stage) -> Result<Course> {
@@ -81,65 +84,53 @@ pub(super) fn build_stage(loader: &Loader, file: &MapFile, stage: &Stage) -> Res
         loader,
         file,
         Plan::TimeAttack,
+        Budget::default(),
         &[(stage.clone(), file.source.clone())],
     )
 }
 
 pub(super) fn build_trip(loader: &Loader, file: &MapFile, trip: &Trip) -> Result<Course> {
-    if let Some((row, names)) = (1..)
-        .zip(&trip.stages)
-        .find(|(row, names)| names.len() != *row)
-    {
-        return Err(file.source.error_at_entry(
-            "stages",
-            row - 1,
-            format!(
-                "row {row} of `stages` should have {row} of them, and has {}",
-                names.len()
-            ),
-        ));
+    for (index, names) in trip.stages.iter().enumerate() {
+        let row = index + 1;
+        let found = names.len();
+        if found != row {
+            let message =
+                format!("row {row} of `stages` should have {row} of them, and has {found}");
+            return Err(file.source.error_at_entry("stages", index, message));
+        }
     }
-    build(
-        loader,
-        file,
-        Plan::Trip {
-            rows: trip.stages.len(),
-        },
-        &read_stages(loader, file, &trip.stages.concat())?,
-    )
+    let plan = Plan::Trip {
+        rows: trip.stages.len(),
+    };
+    build_from_names(loader, file, plan, &trip.stages.concat())
 }
 
 pub(super) fn build_endless(loader: &Loader, file: &MapFile, endless: &Endless) -> Result<Course> {
-    build(
-        loader,
-        file,
-        Plan::Endless {
-            pace_kmh: endless.pace_kmh,
-        },
-        &read_stages(loader, file, &endless.stages)?,
-    )
+    let plan = Plan::Endless {
+        pace_kmh: endless.pace_kmh,
+    };
+    build_from_names(loader, file, plan, &endless.stages)
 }
 
-fn read_stages(loader: &Loader, file: &MapFile, names: &[Name]) -> Result<Vec<(Stage, Source)>> {
-    let read = |name: &Name| match MapFile::find(
-        loader,
-        &MapId {
-            mode: Mode::Highway,
-            name: name.clone(),
-        },
-        Some(&file.source),
-    )? {
-        MapFile {
-            map: Map::Highway(stage),
-            source,
-            ..
-        } => Ok((stage, source)),
-        _ => Err(file.source.error_at_name(
-            name,
-            format!("`{name}` is not a stage; a stage's file starts with `Highway(`"),
-        )),
-    };
-    names.iter().map(read).collect()
+/// Builds a map that names its stages, each of which is a file of its own.
+fn build_from_names(loader: &Loader, file: &MapFile, plan: Plan, names: &[Name]) -> Result<Course> {
+    let budget = Budget::default();
+    let folder = Mode::Highway.folder();
+    let mut stages = Vec::new();
+    for name in names {
+        let source = loader.require(&folder, name, MAP_ENDINGS, Some(&file.source))?;
+        budget
+            .charge(Item::FileByte, source.bytes.len() as f64)
+            .map_err(|over| over_budget(over, name, &file.source))?;
+
+        let MapFile { map, source, .. } = MapFile::new(name.clone(), source)?;
+        let Map::Highway(stage) = map else {
+            let message = format!("`{name}` is not a stage; a stage's file starts with `Highway(`");
+            return Err(file.source.error_at_name(name, message));
+        };
+        stages.push((stage, source));
+    }
+    build(loader, file, plan, budget, &stages)
 }
 
 /// The first stage chooses the car and the tuning.
@@ -147,6 +138,7 @@ fn build(
     loader: &Loader,
     file: &MapFile,
     plan: Plan,
+    budget: Budget,
     stages: &[(Stage, Source)],
 ) -> Result<Course> {
     let (first, first_source) = stages.first().ok_or_else(|| {
@@ -154,62 +146,42 @@ fn build(
             .error_at_field("stages", "the map has no `stages`")
     })?;
     let (tuning, tuning_source) = loader.asset::<Tuning>(&first.tuning, Some(first_source))?;
-    let mut shelf = Shelf::new(AssetCache::new(loader, None)?);
-    let vehicle = |(name, vehicle): (&Name, &Vehicle)| {
-        Ok((vehicle.clone(), shelf.model(name, Some(&tuning_source))?))
-    };
-    let vehicles = tuning
-        .vehicles
-        .iter()
-        .map(vehicle)
-        .collect::<Result<Vec<_>>>()?;
-    let [checkpoint, finish, fork] = ["checkpoint", "finish", "fork"]
-        .map(|name| shelf.model(&Name::like(&format!("highway_{name}")), None));
-    let fixtures = Fixtures {
-        car: shelf.car(&first.car, Some(first_source))?,
-        checkpoint: checkpoint?,
-        finish: finish?,
-        fork: fork?,
-    };
-    let kit = |(index, (stage, source)): (usize, &(Stage, Source))| {
-        Kit::new(loader, &mut shelf, stage, source, &tuning, index)
-    };
-    let mut kits = stages
-        .iter()
-        .enumerate()
-        .map(kit)
-        .collect::<Result<Vec<_>>>()?;
+    for (stage, source) in stages {
+        check_length(stage, source)?;
+        charge_scenery(stage, source, &budget)?;
+    }
 
-    let gates = match plan {
-        Plan::TimeAttack => {
-            let length = kits[0].leg.length();
-            Arc::make_mut(&mut kits[0].leg).span(length as f32 / 2.0, fixtures.checkpoint);
-            vec![
-                line(Kind::Checkpoint, length / 2.0),
-                line(Kind::Finish, length),
-            ]
-        }
-        // The race moves these into place as it learns the way.
-        Plan::Trip { rows } => (1..=rows)
-            .map(|row| {
-                line(
-                    if row < rows {
-                        Kind::Checkpoint
-                    } else {
-                        Kind::Finish
-                    },
-                    1e9,
-                )
-            })
-            .collect(),
-        Plan::Endless { .. } => vec![line(Kind::Checkpoint, 1e9)],
+    let mut assets = AssetCache::deferring(loader, None)?;
+    assets.budget = budget;
+    let mut shelf = Shelf::new(assets);
+    let mut vehicles = Vec::new();
+    for (name, vehicle) in &tuning.vehicles {
+        vehicles.push((vehicle.clone(), shelf.model(name, Some(&tuning_source))?));
+    }
+    let mut stock = |name: &str| shelf.model(&Name::like(name), None);
+    let fixtures = Fixtures {
+        checkpoint: stock("highway_checkpoint")?,
+        finish: stock("highway_finish")?,
+        fork: stock("highway_fork")?,
+        car: shelf.car(&first.car, Some(first_source))?,
     };
+    let mut kits = Vec::new();
+    for (index, (stage, source)) in stages.iter().enumerate() {
+        kits.push(Kit::new(loader, &mut shelf, stage, source, &tuning, index)?);
+    }
+    shelf.assets.paint_deferred()?;
+
+    let gates = gates_for(plan, &kits[0].leg);
+    if plan == Plan::TimeAttack {
+        let leg = Arc::make_mut(&mut kits[0].leg);
+        leg.add_arch(leg.length() as f32 / 2.0, fixtures.checkpoint);
+    }
     let driving: Vec<_> = kits.iter().map(|kit| kit.fingerprint(plan)).collect();
     let fingerprints = Fingerprints {
         map: fingerprint(&(plan, driving)),
         tuning: fingerprint(&tuning),
     };
-    let (font, models) = (shelf.assets.font.clone(), shelf.models);
+    let Shelf { assets, models } = shelf;
     let highway = Highway {
         plan,
         stages: kits,
@@ -217,7 +189,7 @@ fn build(
         vehicles,
         fixtures,
         models,
-        studio: Studio::empty(shelf.assets.textures),
+        studio: Studio::empty(assets.textures),
     };
     Ok(Course {
         card: file.card.clone(),
@@ -225,13 +197,31 @@ fn build(
         gates,
         laps: 1,
         tuning: first.tuning.clone(),
-        font,
+        font: assets.font,
         terrain: Terrain::Highway(Arc::new(highway)),
+        cost_bytes: assets.budget.spent_bytes(),
     })
 }
 
+fn gates_for(plan: Plan, first_leg: &Leg) -> Vec<Gate> {
+    /// Where a gate waits until the race has learnt the way and moves it into place.
+    const UNPLACED: f64 = 1e9;
+    match plan {
+        Plan::TimeAttack => vec![
+            gate_at(Kind::Checkpoint, first_leg.length() / 2.0),
+            gate_at(Kind::Finish, first_leg.length()),
+        ],
+        Plan::Trip { rows } => {
+            let mut gates = vec![gate_at(Kind::Checkpoint, UNPLACED); rows - 1];
+            gates.push(gate_at(Kind::Finish, UNPLACED));
+            gates
+        }
+        Plan::Endless { .. } => vec![gate_at(Kind::Checkpoint, UNPLACED)],
+    }
+}
+
 /// A gate across the whole road. A car's position is its offset, its height, and minus its distance.
-fn line(kind: Kind, metres: f64) -> Gate {
+fn gate_at(kind: Kind, metres: f64) -> Gate {
     Gate {
         kind,
         centre: DVec3::NEG_Z * metres,
@@ -250,62 +240,41 @@ impl Kit {
         tuning: &Tuning,
         index: usize,
     ) -> Result<Self> {
-        check(stage, source)?;
-        let mut nursery = Nursery::new();
-        for (name, plantings) in &stage.scenery {
-            let plantings = plantings.iter().map(|planting| {
-                Ok((
-                    planting.clone(),
-                    shelf.model(&planting.model, Some(source))?,
-                ))
-            });
-            nursery.insert(name.clone(), plantings.collect::<Result<_>>()?);
+        let mut scenery = ScenerySets::new();
+        for (name, rules) in &stage.scenery {
+            let mut set = Vec::new();
+            for rule in rules {
+                set.push((rule.clone(), shelf.model(&rule.model, Some(source))?));
+            }
+            scenery.insert(name.clone(), set);
         }
-        let kind = |name: &Name| {
-            let hint = || suggestion(name, tuning.vehicles.keys().map(|known| &**known));
-            let place = tuning.vehicles.keys().position(|known| known == name);
-            place.ok_or_else(|| {
-                source.error_at_name(
-                    name,
-                    format!("the tuning has no vehicle `{name}`{}", hint()),
-                )
-            })
-        };
-        let listed = stage
-            .traffic
-            .kinds
-            .iter()
-            .map(kind)
-            .collect::<Result<Vec<_>>>()?;
+        let traffic = traffic_kinds(stage, source, tuning)?;
+
         let mut leg = Leg::shaped(&stage.sections, index);
-        leg.plant(&stage.sections, &nursery, 0);
+        leg.plant(&stage.sections, &scenery, 0);
         Ok(Self {
             title: stage.title.clone(),
             ending: stage.ending.clone(),
             seconds: stage.seconds,
             lanes: stage.lanes,
             traffic_per_km: stage.traffic.per_km,
-            traffic: if listed.is_empty() {
-                (0..tuning.vehicles.len()).collect()
-            } else {
-                listed
-            },
+            traffic,
             setting: Setting::load(loader, shelf, &stage.theme, source)?,
             leg: Arc::new(leg),
             sections: stage.sections.clone(),
-            nursery,
+            scenery,
         })
     }
 
     fn fingerprint(&self, plan: Plan) -> u64 {
         // Links and the endless road are made from the sections and their scenery.
-        let plantings = self
-            .nursery
-            .values()
-            .flatten()
-            .map(|(rule, _)| (rule.every, rule.on, rule.away, rule.scale, rule.solid));
-        let patterns = (plan != Plan::TimeAttack)
-            .then(|| (self.seconds, &self.sections, plantings.collect::<Vec<_>>()));
+        let rules: Vec<_> = (self.scenery.values().flatten())
+            .map(|(rule, _)| (rule.every, rule.on, rule.away, rule.scale, rule.solid))
+            .collect();
+        let patterns = match plan {
+            Plan::TimeAttack => None,
+            _ => Some((self.seconds, &self.sections, rules)),
+        };
         fingerprint(&(
             self.leg.fingerprint(),
             self.lanes,
@@ -316,36 +285,60 @@ impl Kit {
     }
 }
 
-fn check(stage: &Stage, source: &Source) -> Result<()> {
-    let mut props = 0.0;
-    for section in &stage.sections {
+/// The indices of a stage's kinds of traffic among the tuning's vehicles. With none listed, it has them all.
+fn traffic_kinds(stage: &Stage, source: &Source, tuning: &Tuning) -> Result<Vec<usize>> {
+    if stage.traffic.kinds.is_empty() {
+        return Ok((0..tuning.vehicles.len()).collect());
+    }
+    let index_of = |name: &Name| {
+        let index = tuning.vehicles.keys().position(|known| known == name);
+        index.ok_or_else(|| {
+            let hint = suggestion(name, tuning.vehicles.keys().map(|known| &**known));
+            source.error_at_name(name, format!("the tuning has no vehicle `{name}`{hint}"))
+        })
+    };
+    stage.traffic.kinds.iter().map(index_of).collect()
+}
+
+fn check_length(stage: &Stage, source: &Source) -> Result<()> {
+    if stage.sections.is_empty() {
+        return Err(source.error_at_field("sections", "the stage has no `sections`"));
+    }
+    let metres: f32 = stage.sections.iter().map(|section| section.length).sum();
+    if metres > MAX_STAGE_METRES {
+        let message = format!("the stage is longer than the limit of {MAX_STAGE_METRES} m");
+        return Err(source.error_at_field("sections", message));
+    }
+    Ok(())
+}
+
+/// Charges for the props of each section, and for a link with the thickest scenery of any.
+fn charge_scenery(stage: &Stage, source: &Source, budget: &Budget) -> Result<()> {
+    let mut link_props = 0.0;
+    for (index, section) in stage.sections.iter().enumerate() {
+        let mut sets = Vec::new();
         for name in &section.scenery {
-            let hint = || suggestion(name, stage.scenery.keys().map(|known| &**known));
-            let set = stage.scenery.get(name).ok_or_else(|| {
-                source.error_at_name(name, format!("`scenery` has no set `{name}`{}", hint()))
-            })?;
-            // A link may repeat any section's scenery for over a kilometre.
-            props += set
-                .iter()
-                .map(|planting| 2.0 + 2.0 * section.length.max(200.0) / planting.every)
-                .sum::<f32>();
+            sets.push(stage.scenery.get(name).ok_or_else(|| {
+                let hint = suggestion(name, stage.scenery.keys().map(|known| &**known));
+                source.error_at_name(name, format!("`scenery` has no set `{name}`{hint}"))
+            })?);
         }
+        // A rule stands at least once, and may stand on both sides.
+        let props_along = |metres: f32| -> f64 {
+            let rules = sets.iter().copied().flatten();
+            rules
+                .map(|rule| 2.0 * f64::from(1.0 + metres / rule.every))
+                .sum()
+        };
+
+        let more_for_link = (props_along(LINK_METRES) - link_props).max(0.0);
+        link_props += more_for_link;
+        budget
+            .charge(
+                Item::HighwayProp,
+                props_along(section.length) + more_for_link,
+            )
+            .map_err(|over| Origin::Entry("sections", index).error(source, over))?;
     }
-    match stage
-        .sections
-        .iter()
-        .map(|section| section.length)
-        .sum::<f32>()
-    {
-        0.0 => Err(source.error_at_field("sections", "the stage has no `sections`")),
-        metres if metres > MAX_STAGE_METRES => Err(source.error_at_field(
-            "sections",
-            format!("the stage is longer than the limit of {MAX_STAGE_METRES} m"),
-        )),
-        _ if props > MAX_STAGE_PROPS => Err(source.error_at_field(
-            "scenery",
-            format!("the stage has more than the limit of {MAX_STAGE_PROPS} pieces of scenery"),
-        )),
-        _ => Ok(()),
-    }
+    Ok(())
 }

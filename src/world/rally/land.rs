@@ -199,20 +199,15 @@ impl Arena for Land {
     }
 
     fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
-        let mut nearest = (reach, None);
-        for Wall { shape, heights } in self.walls.near(at, reach) {
-            let away = at
-                - shape.centre
-                - shape.ahead * shape.local(at).x.clamp(-shape.half.x, shape.half.x);
-            let distance = (away.length() - shape.radius).max(1e-3);
-            if distance < nearest.0 && (heights[0]..heights[1]).contains(&height) {
-                nearest = (
-                    distance,
-                    Some(away.normalize_or(shape.ahead.perp()) * distance),
-                );
+        let mut nearest = None;
+        let mut nearest_metres = reach;
+        for wall in self.walls.near(at, reach) {
+            if let Some((away, metres)) = wall.contact(at, height, nearest_metres) {
+                nearest = Some(away * metres);
+                nearest_metres = metres;
             }
         }
-        nearest.1
+        nearest
     }
 }
 
@@ -222,6 +217,20 @@ impl Wall {
         Self {
             shape,
             heights: [-1.0, 100.0],
+        }
+    }
+
+    /// The direction and distance from it to a car, if it is within `reach` and stops cars at that height.
+    #[inline]
+    pub fn contact(&self, at: DVec2, height: f64, reach: f64) -> Option<(DVec2, f64)> {
+        let Self { shape, heights } = self;
+        let along = shape.local(at).x.clamp(-shape.half.x, shape.half.x);
+        let away = at - shape.centre - shape.ahead * along;
+        let metres = (away.length() - shape.radius).max(1e-3);
+        if metres < reach && (heights[0]..heights[1]).contains(&height) {
+            Some((away.normalize_or(shape.ahead.perp()), metres))
+        } else {
+            None
         }
     }
 }

@@ -1,50 +1,42 @@
 //! A rally track, ready to be driven and drawn.
 
 pub mod bins;
+mod builder;
 pub mod land;
 pub mod mosaic;
+mod passage;
+mod pieces;
 mod planting;
 pub mod projection;
 mod road;
-mod site;
 mod works;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{BVec3, DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use self::{
     bins::Bins,
+    builder::RallyBuilder,
     land::{FRINGE_METRES, Land, Layer, Paint},
     mosaic::Tiling,
     projection::Projection,
     road::Road,
-    site::Site,
 };
 use super::{
-    Course, Fingerprints, Terrain,
-    arena::{Arena, lap_gates},
-    asset_cache::AssetCache,
-    fingerprint,
-    gate::Gate,
-    light::{Light, direction},
-    model::Model,
-    route::Route,
-    texture::Texture,
+    Course, Fingerprints, Terrain, asset_cache::AssetCache, fingerprint, gate::Gate, light::Light,
+    model::Model, route::Route, texture::Texture,
 };
 use crate::content::{
-    Loader, Name, Result, Source,
+    Loader, Name, Result,
     livery::{Liveries, Livery},
     map::MapFile,
     planar::Tuning,
     rally::{
         landscape::Landscape,
-        map::{Body, Rally, TILE_METRES},
+        map::{Rally, TILE_METRES},
     },
 };
-
-const CHECKPOINTS: usize = 4;
-const GATE_MARGIN_METRES: f64 = 9.0;
 
 pub struct RallyWorld {
     pub land: Arc<Land>,
@@ -59,9 +51,9 @@ pub struct RallyWorld {
     /// The texture of the plane below.
     pub below: u16,
     pub models: Vec<Arc<Model>>,
-    /// By where they and their shadows fall in the plane, with the corners of that.
+    /// Each prop and its extent in the plane, which takes in its shadow. They are binned by that extent.
     pub props: Bins<(Prop, [Vec2; 2])>,
-    /// By where they are in the plane.
+    /// Binned by their extents in the plane.
     pub floaters: Bins<Floater>,
     /// What can be knocked over, as it first stands.
     pub loose: Vec<Prop>,
@@ -106,32 +98,29 @@ impl Prop {
         Vec3::new(self.at.x as f32, 0.0, self.at.y as f32)
     }
 
-    /// The corners of all that it and its shadow can cover in the plane.
+    /// The least and greatest corner of what it and its shadow can cover in the plane.
     fn extent(&self, model: &Model, projection: Projection, light: &Light) -> [Vec2; 2] {
-        let round = model.max.abs().max(model.min.abs()).xz().length();
-        let [min, max] = if self.is_unique {
-            [model.min, model.max]
-        } else {
-            [
-                Vec3::new(-round, 0.0, -round),
-                Vec3::new(round, model.max.y, round),
-            ]
-        };
-        let corners = (0..8).map(|corner| {
-            Vec3::select(
-                bevy::math::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0),
-                max,
-                min,
-            )
-        });
-        let points = corners
-            .map(|corner| corner * self.scale + self.foot())
-            .flat_map(|corner| [corner, light.shadow_of(corner)]);
-        points
-            .map(|point| projection.to_plane(point))
-            .fold([Vec2::MAX, Vec2::MIN], |[low, high], at| {
-                [low.min(at - 1.0), high.max(at + 1.0)]
-            })
+        let mut min = model.min;
+        let mut max = model.max;
+        if !self.is_unique {
+            // A box that holds it at any heading.
+            let radius = model.max.abs().max(model.min.abs()).xz().length();
+            min = Vec3::new(-radius, 0.0, -radius);
+            max = Vec3::new(radius, model.max.y, radius);
+        }
+
+        let mut low = Vec2::MAX;
+        let mut high = Vec2::MIN;
+        for bits in 0..8 {
+            let is_max = BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0);
+            let corner = Vec3::select(is_max, max, min) * self.scale + self.foot();
+            for point in [corner, light.shadow_of(corner)] {
+                let in_plane = projection.to_plane(point);
+                low = low.min(in_plane - 1.0);
+                high = high.max(in_plane + 1.0);
+            }
+        }
+        [low, high]
     }
 }
 
@@ -142,92 +131,74 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     if tuning.rivals.is_none() {
         return Err(source.error_at_name(&map.tuning, "a rally car's tuning needs `rivals`"));
     }
-    let tiling = map
-        .mosaic
-        .as_ref()
-        .map(|mosaic| Tiling::new(mosaic, map.size, source))
-        .transpose()?;
+    let assets = AssetCache::deferring(loader, None)?;
+    let tiling = match &map.mosaic {
+        Some(mosaic) => Some(Tiling::new(map, mosaic, source, &assets.budget)?),
+        None => None,
+    };
     let road = if map.points.is_empty() {
         free_start(map, tiling.as_ref())
     } else {
         Road::new(map, source)?
     };
-    let mut site = Site {
-        assets: AssetCache::new(loader, None)?,
+
+    let mut builder = RallyBuilder::new(
+        assets,
         map,
         source,
-        landscape: &landscape,
-        landscape_source: &landscape_source,
-        road: &road,
-        tiling: tiling.as_ref(),
-        strokes: Vec::new(),
-        walls: Vec::new(),
-        decks: Vec::new(),
-        gates: Vec::new(),
-        props: Vec::new(),
-        loose: Vec::new(),
-        models: Vec::new(),
-        stamps: BTreeMap::new(),
-    };
-    lay_out(&mut site)?;
-    let mut strokes = std::mem::take(&mut site.strokes);
+        &landscape,
+        &landscape_source,
+        &road,
+        tiling.as_ref(),
+    );
+    builder.lay_out()?;
+    let mut strokes = std::mem::take(&mut builder.strokes);
     strokes.sort_by_key(|stroke| stroke.layer);
+    let mut paints = BTreeMap::new();
     let layers = strokes
         .chunk_by(|a, b| a.layer == b.layer)
-        .map(|strokes| strokes[0].layer)
-        .chain([Layer::Land]);
-    let paints = layers
-        .map(|layer| Ok((layer, site.paint(layer)?)))
-        .collect::<Result<_>>()?;
-    let strokes = site.bins(strokes, |stroke| stroke.shape.bounds(FRINGE_METRES))?;
-    let floaters = site.strew(&strokes)?;
+        .map(|run| run[0].layer);
+    for layer in layers.chain([Layer::Land]) {
+        paints.insert(layer, builder.paint(layer)?);
+    }
+    let strokes = Bins::new(strokes, |stroke| stroke.shape.bounds(FRINGE_METRES));
+    let floaters = builder.scatter_scenery(&strokes)?;
 
-    let (car, marker) = (
-        site.model(&map.car, Some(source), 1.0)?,
-        site.model(&Name::like("rally_marker"), None, 1.0)?,
-    );
-    let below = site
+    let car = builder.model(&map.car, Some(source), 1.0)?;
+    let marker = builder.model(&Name::like("rally_marker"), None, 1.0)?;
+    let below = builder
         .assets
-        .texture(&landscape.below.texture, Some(&landscape_source))?
-        .index;
-    let to_sun = direction(
-        landscape.bearing.to_radians(),
-        landscape.elevation.to_radians(),
-    );
-    let light = Light {
-        to_sun,
-        sun: landscape.light.rgb(),
-        shade: landscape.shade.rgb(),
-        sky: Vec3::ONE,
-    };
-    let projection = Projection::new(map.ratio);
-    let extent = |prop: &Prop| prop.extent(&site.models[prop.model as usize], projection, &light);
-    let props = site.bins(
-        site.props
-            .iter()
-            .map(|prop| (*prop, extent(prop)))
-            .collect(),
-        |(_, extent)| extent.map(|corner| corner.as_dvec2()),
-    )?;
-    let floaters = site.bins(floaters, |floater| {
-        extent(&floater.prop).map(|corner| corner.as_dvec2())
-    })?;
-    let walls = site.bins(site.walls.clone(), |wall| wall.shape.bounds(0.0))?;
-    let decks = site.bins(site.decks.clone(), |deck| deck.shape.bounds(0.0))?;
-    let Site {
+        .texture(&landscape.below.texture, Some(&landscape_source))?;
+    builder.assets.paint_deferred()?;
+
+    let floaters = Bins::new(floaters, |floater| {
+        builder
+            .extent(&floater.prop)
+            .map(|corner| corner.as_dvec2())
+    });
+    let cost_bytes = builder.assets.budget.spent_bytes();
+    let RallyBuilder {
         assets: AssetCache { textures, font, .. },
+        projection,
+        light,
+        walls,
+        wall_origins,
+        decks,
         gates,
+        props,
         loose,
         models,
         ..
-    } = site;
+    } = builder;
+    let props = Bins::new(props, |(_, extent)| extent.map(|corner| corner.as_dvec2()));
     let land = Land {
         strokes,
-        walls,
-        decks,
+        walls: Bins::new(walls, |wall| wall.shape.bounds(0.0)),
+        decks: Bins::new(decks, |deck| deck.shape.bounds(0.0)),
         tiling,
     };
-    check_the_way(&land, &road.route, &gates, source)?;
+    passage::check_road(&land, &wall_origins, &road.route, source)?;
+    passage::check_gates(&road.route, &gates, source)?;
 
     let fingerprints = Fingerprints {
         map: fingerprint_of(&land, &road.route, &gates, &loose, map.laps),
@@ -243,7 +214,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         projection,
         light,
         paints,
-        below,
+        below: below.index,
         models,
         props,
         floaters,
@@ -259,10 +230,12 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         laps,
         tuning: map.tuning.clone(),
         font,
+        cost_bytes,
         terrain: Terrain::Rally(rally_world.into()),
     })
 }
 
+/// Where a map with no road starts: its `start`, or else its middle, facing east.
 fn free_start(map: &Rally, tiling: Option<&Tiling>) -> Road {
     let middle = tiling
         .and_then(Tiling::open_middle)
@@ -272,108 +245,16 @@ fn free_start(map: &Rally, tiling: Option<&Tiling>) -> Road {
     Road::spot(DVec2::new(east, south), DVec2::new(sin, -cos))
 }
 
-/// Everything but the scenery that is strewn, which must keep clear of it all.
-fn lay_out(site: &mut Site) -> Result<()> {
-    match site.tiling {
-        None => site.lay_land(),
-        Some(tiling) => {
-            site.walls.extend(tiling.walls());
-            for layer in &tiling.layers {
-                for ((_, middle), &number) in tiling
-                    .tiles()
-                    .zip(layer)
-                    .filter(|(_, number)| tiling.stamps[usize::from(**number)].stands)
-                {
-                    site.upright(number).map_or(Ok(()), |model| {
-                        site.stand(Prop::new(model, middle, 0.0, 1.0), Body::Nothing)
-                    })?;
-                }
-            }
-        }
-    }
-    site.raise_viaducts()?;
-    site.map
-        .pieces
-        .iter()
-        .enumerate()
-        .try_for_each(|(number, piece)| site.place(piece, number))?;
-    if site.road.stations() == 0 {
-        site.gates.clear();
-        return Ok(());
-    }
-    let checkpoints = if site.gates.is_empty() {
-        CHECKPOINTS
-    } else {
-        0
-    };
-    site.gates.splice(
-        ..0,
-        lap_gates(&site.road.route, checkpoints, GATE_MARGIN_METRES),
-    );
-    if site.gates.len() > 64 {
-        return Err(site
-            .source
-            .error_at_word("pieces", "the map is past the limit of 63 gates"));
-    }
-    site.mark_gates()
-}
-
-fn check_the_way(land: &Land, route: &Route, gates: &[Gate], source: &Source) -> Result<()> {
-    let (way, field) = if route.closed {
-        ("road", "points")
-    } else {
-        ("start", "start")
-    };
-    for point in &route.points {
-        let (at, height) = (point.position.xz(), point.position.y);
-        let fault = match () {
-            () if land.floor(at, height).height < 0.0 => "has no ground under it",
-            () if land.nearest_wall(at, height, 1.2).is_some() => {
-                "is blocked by a wall or something solid"
-            }
-            () => continue,
-        };
-        return Err(source.error_at_word(
-            field,
-            format!("the {way} {fault} at ({:.0}, {:.0})", at.x, at.y),
-        ));
-    }
-    match gates.iter().find(|gate| route.crossing(gate).is_none()) {
-        Some(Gate { centre, .. }) => Err(source.error_at_word(
-            "Gate",
-            format!(
-                "the road does not pass through the gate at ({:.0}, {:.0})",
-                centre.x, centre.z
-            ),
-        )),
-        None => Ok(()),
-    }
-}
-
 fn fingerprint_of(land: &Land, route: &Route, gates: &[Gate], loose: &[Prop], laps: u32) -> u64 {
-    let driven = land
-        .strokes
-        .all
-        .iter()
-        .filter(|stroke| !matches!(stroke.layer, Layer::Field(_)));
-    fingerprint(&(
-        driven
-            .map(|stroke| (stroke.shape, stroke.layer))
-            .collect::<Vec<_>>(),
-        (
-            &land.walls.all,
-            &land.decks.all,
-            land.tiling.as_ref().map(|tiling| &tiling.grounds),
-        ),
-        route
-            .points
-            .iter()
-            .map(|point| (point.position, point.half_width))
-            .collect::<Vec<_>>(),
-        (
-            gates,
-            loose.iter().map(|prop| prop.at).collect::<Vec<_>>(),
-            laps,
-        ),
-    ))
+    let driven: Vec<_> = (land.strokes.all.iter())
+        .filter(|stroke| !matches!(stroke.layer, Layer::Field(_)))
+        .map(|stroke| (stroke.shape, stroke.layer))
+        .collect();
+    let tile_grounds = land.tiling.as_ref().map(|tiling| &tiling.grounds);
+    let solids = (&land.walls.all, &land.decks.all, tile_grounds);
+    let line: Vec<_> = (route.points.iter())
+        .map(|point| (point.position, point.half_width))
+        .collect();
+    let loose: Vec<DVec2> = loose.iter().map(|prop| prop.at).collect();
+    fingerprint(&(driven, solids, line, (gates, loose, laps)))
 }

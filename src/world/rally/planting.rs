@@ -2,66 +2,89 @@
 
 use std::f64::consts::TAU;
 
-use bevy::math::DVec2;
+use bevy::math::{DVec2, Vec3Swizzles};
 
 use super::{
     Floater, Prop,
     bins::Bins,
+    builder::{CAUSEWAY_MARGIN_METRES, RallyBuilder},
     land::{Layer, Shape, Stroke, Wall, layer_at},
-    projection::Projection,
-    site::{MAX_PROPS, Site},
 };
 use crate::{
     content::{
         Name, Result, Side, Source,
+        budget::Item,
         rally::map::{Body, Scatter, TILE_METRES},
     },
-    world::{gate::Kind, rng::Rng, scenery::Clearing},
+    world::{
+        curve::smoothstep,
+        distance_field::{Disc, DistanceField},
+        gate::Kind,
+        origin::Origin,
+        rng::Rng,
+    },
 };
 
 /// Scattered models come in this many sizes and turns, so that they share sprites.
 const VARIANTS: usize = 4;
 const CLUMP_METRES: f64 = 36.0;
-const MAX_TRIES: f64 = 4e6;
+/// A row is walked in steps of this length, to find where each model is due.
+const ROW_STEP_METRES: f64 = 0.25;
+const HECTARE: f64 = 10_000.0;
 
-impl Site<'_> {
-    pub fn plant_row(
-        &mut self,
-        prop: Prop,
-        along: [f64; 2],
-        side: Option<Side>,
-        [gap, every]: [f64; 2],
-        body: Body,
-    ) -> Result<()> {
-        const STEP_METRES: f64 = 0.25;
-        let [from, to] = along.map(|along| self.road.metres(along));
-        for sign in Side::BOTH
-            .into_iter()
-            .filter(|&own| side.is_none_or(|side| side == own))
-            .map(Side::sign)
-        {
+/// Where the models of a `Row` piece stand.
+pub struct Row {
+    /// Where it begins and ends, in control points.
+    pub along: [f64; 2],
+    /// With none, it stands on both.
+    pub side: Option<Side>,
+    /// Metres from the road's edge.
+    pub gap: f64,
+    /// Metres from one model to the next.
+    pub every: f64,
+}
+
+impl RallyBuilder<'_> {
+    /// Stands copies of `prop` beside the road, each facing it.
+    pub fn plant_row(&mut self, prop: Prop, row: &Row, body: Body) -> Result<()> {
+        let [from, to] = row.along.map(|along| self.road.metres(along));
+        let steps = ((to - from) / ROW_STEP_METRES) as u32;
+        for side in Side::BOTH {
+            if row.side == Some(side.other()) {
+                continue;
+            }
+            self.charge(Item::PlacementTry, steps.into())?;
+
+            // Models are spaced by their own distance, which in a bend is not the road's.
             let mut last: Option<DVec2> = None;
-            // They are spaced by their own distance, which in a bend is not the road's.
-            for step in 0..=((to - from) / STEP_METRES) as u32 {
-                let station = self.road.station_at(from + f64::from(step) * STEP_METRES);
-                let at = station.edge(sign, gap);
-                if last.is_some_and(|last| {
-                    (at - last).dot(station.ahead) < 0.0 && at.distance(last) < 3.0 * every
-                        || at.distance(last) < every - STEP_METRES / 2.0
-                }) {
-                    continue;
+            for step in 0..=steps {
+                let station = self
+                    .road
+                    .station_at(from + f64::from(step) * ROW_STEP_METRES);
+                let at = station.edge(side.sign(), row.gap);
+                if let Some(last) = last {
+                    let apart = at.distance(last);
+                    // On the inside of a tight bend, the row's line runs backwards for a while.
+                    let doubles_back =
+                        (at - last).dot(station.ahead) < 0.0 && apart < 3.0 * row.every;
+                    if doubles_back || apart < row.every - ROW_STEP_METRES / 2.0 {
+                        continue;
+                    }
+                    if body == Body::Fence {
+                        self.add_wall(Wall {
+                            shape: Shape::line(last, at, 0.3),
+                            heights: [-1.0, 3.0],
+                        })?;
+                    }
                 }
-                if let (Some(last), Body::Fence) = (last.replace(at), body) {
-                    self.walls.push(Wall {
-                        shape: Shape::line(last, at, 0.3),
-                        heights: [-1.0, 3.0],
-                    });
-                }
-                let facing = -station.ahead.perp() * sign;
+                last = Some(at);
+
+                let facing = -station.ahead.perp() * side.sign();
+                let heading = libm::atan2(facing.x, -facing.y);
                 self.stand(
                     Prop {
                         at,
-                        heading: libm::atan2(facing.x, -facing.y),
+                        heading,
                         ..prop
                     },
                     body,
@@ -74,13 +97,11 @@ impl Site<'_> {
     /// An arch over the finish, and a flag on each side of a checkpoint.
     pub fn mark_gates(&mut self) -> Result<()> {
         for gate in self.gates.clone() {
-            let station = self.road.station(
-                self.road
-                    .route
-                    .crossing(&gate)
-                    .filter(|_| gate.kind != Kind::Finish)
-                    .unwrap_or(0),
-            );
+            let index = match gate.kind {
+                Kind::Finish => 0,
+                Kind::Checkpoint => self.road.route.crossing(&gate).unwrap_or(0),
+            };
+            let station = self.road.station(index);
             let heading = libm::atan2(station.ahead.x, -station.ahead.y);
             if gate.kind == Kind::Finish {
                 let scale = (station.half_width as f32 + 1.5) / 7.5;
@@ -99,66 +120,73 @@ impl Site<'_> {
         Ok(())
     }
 
-    /// Strews the scenery, and returns what floats above it.
-    pub fn strew(&mut self, strokes: &Bins<Stroke>) -> Result<Vec<Floater>> {
-        let discs: Vec<_> = self
-            .road
-            .route
-            .points
-            .iter()
-            .map(|point| {
-                (
-                    DVec2::new(point.position.x, point.position.z).as_vec2(),
-                    point.half_width as f32,
-                )
+    /// Scatters the scenery over the open land, and returns what floats above it.
+    pub fn scatter_scenery(&mut self, strokes: &Bins<Stroke>) -> Result<Vec<Floater>> {
+        let Self { map, landscape, .. } = *self;
+        let road: Vec<Disc> = (self.road.route.points.iter())
+            .map(|point| Disc {
+                centre: point.position.xz().as_vec2(),
+                radius: point.half_width as f32,
             })
             .collect();
-        let grounds = Grounds {
-            clearing: Clearing::round(&discs),
+        let ground = OpenGround {
+            from_road: DistanceField::around(&road),
             strokes,
-            taken: self.taken()?,
-            size: DVec2::from(self.map.size.map(f64::from)) * TILE_METRES,
+            taken: self.taken_ground(),
+            size: DVec2::from(map.size.map(f64::from)) * TILE_METRES,
         };
-        let Self { map, landscape, .. } = *self;
+
         let (rules, source) = match (&map.scenery, self.tiling) {
             (Some(rules), _) => (&rules[..], self.source),
             (None, None) => (&landscape.scenery[..], self.landscape_source),
             (None, Some(_)) => (&[][..], self.source),
         };
-        if rules.iter().map(|rule| rule.density).sum::<f64>() * grounds.size.element_product() / 1e4
-            > MAX_TRIES
-        {
-            return Err(source.error_at_word(
-                "scenery",
-                format!(
-                    "on a map of this size, the scenery is far past the limit of {MAX_PROPS} models"
-                ),
-            ));
+        let origin_of = |index: usize| match map.scenery {
+            Some(_) => Origin::Entry("scenery", index),
+            None => Origin::Field("landscape"),
+        };
+        for (index, rule) in rules.iter().enumerate() {
+            self.origin = origin_of(index);
+            self.charge_tries(&ground, rule.density)?;
         }
-        for (number, rule) in (0..).zip(rules) {
-            self.scatter(
-                rule,
-                source,
-                &grounds,
-                self.map.seed.wrapping_mul(64).wrapping_add(number),
-            )?;
+        for (index, rule) in rules.iter().enumerate() {
+            self.origin = origin_of(index);
+            let seed = map.seed.wrapping_mul(64).wrapping_add(index as u64);
+            self.scatter(rule, source, &ground, seed)?;
         }
+
+        if map.mosaic.is_some() {
+            return Ok(Vec::new());
+        }
+        self.origin = Origin::Field("landscape");
+        self.scatter_floaters(&ground)
+    }
+
+    /// Each place that is tried is tested against the strokes and models that lie there.
+    fn charge_tries(&self, ground: &OpenGround, density: f64) -> Result<()> {
+        /// A test against a shape takes as long as this many of the budget's overlap tests.
+        const TESTS_A_SHAPE: f64 = 8.0;
+        let area = ground.size.element_product();
+        let tries = density * area / HECTARE + 1.0;
+        let depth = ground.strokes.mean_depth(area) + ground.taken.mean_depth(area);
+        self.charge(Item::PlacementTry, tries)?;
+        self.charge(Item::OverlapTest, tries * depth * TESTS_A_SHAPE)
+    }
+
+    fn scatter_floaters(&mut self, ground: &OpenGround) -> Result<Vec<Floater>> {
         let mut floaters = Vec::new();
-        for (number, above) in (100..)
-            .zip(&landscape.above)
-            .filter(|_| map.mosaic.is_none())
-        {
-            let model = self.model(
-                &above.model,
-                Some(self.landscape_source),
-                above.scale[0].max(above.scale[1]),
-            )?;
-            for (at, mut rng) in grounds.spots(above.density, self.map.seed ^ number) {
-                if grounds.is_within(at, above.distance) {
+        for (number, rule) in (100..).zip(&self.landscape.above) {
+            self.charge_tries(ground, rule.density)?;
+            let largest = rule.scale[0].max(rule.scale[1]);
+            let model = self.model(&rule.model, Some(self.landscape_source), largest)?;
+            for (at, mut rng) in ground.spots(rule.density, self.map.seed ^ number) {
+                if ground.is_within(at, rule.distance) {
+                    let prop = variant(model, at, rule.scale, &mut rng);
+                    self.charge_prop(&prop)?;
                     floaters.push(Floater {
-                        prop: variant(model, at, above.scale, &mut rng),
-                        speed: above.speed,
-                        opacity: above.opacity,
+                        prop,
+                        speed: rule.speed,
+                        opacity: rule.opacity,
                     });
                 }
             }
@@ -166,44 +194,39 @@ impl Site<'_> {
         Ok(floaters)
     }
 
-    /// The ground that models placed by hand stand on.
-    fn taken(&self) -> Result<Bins<Shape>> {
-        let placed = self.props.iter().filter(|prop| !prop.is_unique);
-        let shapes = placed.map(|prop| {
-            Shape::line(
-                prop.at,
-                prop.at,
-                f64::from(self.models[prop.model as usize].radius() * prop.scale) + 1.0,
-            )
-        });
-        self.bins(shapes.collect(), |shape| shape.bounds(0.0))
+    /// Discs round the models that the map's own pieces have placed.
+    fn taken_ground(&self) -> Bins<Shape> {
+        let disc_round = |prop: &Prop| {
+            let radius = self.models[prop.model as usize].radius() * prop.scale;
+            Shape::line(prop.at, prop.at, f64::from(radius) + 1.0)
+        };
+        let props = self.props.iter().map(|(prop, _)| prop);
+        let discs = props.filter(|prop| !prop.is_unique).map(disc_round);
+        Bins::new(discs.collect(), |shape| shape.bounds(0.0))
     }
 
     fn scatter(
         &mut self,
         rule: &Scatter,
         source: &Source,
-        grounds: &Grounds,
+        ground: &OpenGround,
         seed: u64,
     ) -> Result<()> {
         let model = self.model(&rule.model, Some(source), rule.scale[0].max(rule.scale[1]))?;
-        let (shape, behind) = (
-            self.models[model as usize].clone(),
-            Projection::new(self.map.ratio).behind().as_dvec2(),
-        );
-        for (at, mut rng) in grounds.spots(rule.density, seed) {
-            if !grounds.is_within(at, rule.distance)
+        let height = self.models[model as usize].max.y;
+        let behind = self.projection.behind().as_dvec2();
+        for (at, mut rng) in ground.spots(rule.density, seed) {
+            if !ground.is_within(at, rule.distance)
                 || clumpiness(at, seed) > rule.cover
-                || !grounds.is_open(at)
+                || !ground.is_open(at)
             {
                 continue;
             }
             let prop = variant(model, at, rule.scale, &mut rng);
+            // Whether the part of it at this share of its height shows in front of the road.
             let hides_road = |share: f64| {
-                grounds.is_within(
-                    at + behind * f64::from(shape.max.y * prop.scale) * share,
-                    [f64::MIN, -1.0],
-                )
+                let hidden = at + behind * f64::from(height * prop.scale) * share;
+                ground.is_within(hidden, [f64::MIN, -1.0])
             };
             if !hides_road(0.45) && !hides_road(0.9) {
                 self.stand(prop, rule.body)?;
@@ -213,15 +236,17 @@ impl Site<'_> {
     }
 }
 
-struct Grounds<'a> {
-    clearing: Clearing,
+/// What decides where scenery may grow.
+struct OpenGround<'a> {
+    from_road: DistanceField,
     strokes: &'a Bins<Stroke>,
     taken: Bins<Shape>,
+    /// In metres.
     size: DVec2,
 }
 
-impl Grounds<'_> {
-    /// One place in each square of a grid, with a generator of its own, so that a change in one spot moves no other.
+impl OpenGround<'_> {
+    /// A jittered grid of places. Each has its own generator, so that a change at one moves no other.
     fn spots(&self, density: f64, seed: u64) -> impl Iterator<Item = (DVec2, Rng)> + use<> {
         let side = 100.0 / density.sqrt();
         let [columns, rows] = (self.size / side)
@@ -237,22 +262,17 @@ impl Grounds<'_> {
             })
     }
 
-    /// Whether a place is this far from the road's edge.
+    /// Whether a place's distance from the road's edge is in this range.
     fn is_within(&self, at: DVec2, [least, most]: [f64; 2]) -> bool {
-        let is_road = |stroke: &&Stroke| matches!(stroke.layer, Layer::Causeway);
-        let rough = f64::from(self.clearing.clearance(at.as_vec2()).min(5000.0)) + 4.0;
-        let near = || {
-            self.strokes
-                .near(at, 8.0)
-                .filter(is_road)
-                .map(|stroke| stroke.shape.distance(at) + 4.0)
-                .reduce(f64::min)
-        };
-        (least..=most).contains(&if rough < 10.0 {
-            near().unwrap_or(rough)
-        } else {
-            rough
-        })
+        // The distance field is too coarse near the road, where the causeway's shapes are measured instead.
+        let mut metres = f64::from(self.from_road.clearance(at.as_vec2()).min(5000.0)) + 4.0;
+        if metres < 10.0 {
+            let exact = (self.strokes.near(at, 8.0))
+                .filter(|stroke| stroke.layer == Layer::Causeway)
+                .map(|stroke| stroke.shape.distance(at) + CAUSEWAY_MARGIN_METRES);
+            metres = exact.reduce(f64::min).unwrap_or(metres);
+        }
+        (least..=most).contains(&metres)
     }
 
     fn is_open(&self, at: DVec2) -> bool {
@@ -264,6 +284,7 @@ impl Grounds<'_> {
     }
 }
 
+/// A prop with one of a few sizes and headings.
 fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], rng: &mut Rng) -> Prop {
     let share = rng.below(VARIANTS) as f32 / (VARIANTS - 1) as f32;
     Prop::new(
@@ -274,7 +295,7 @@ fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], rng: &mut Rng) -> Pr
     )
 }
 
-/// Smooth noise from 0 to 1.
+/// Value noise from 0 to 1, which gathers scenery into clumps.
 fn clumpiness(at: DVec2, seed: u64) -> f64 {
     let place = at / CLUMP_METRES;
     let knot = |x: f64, y: f64| {
@@ -285,5 +306,5 @@ fn clumpiness(at: DVec2, seed: u64) -> f64 {
     let [top, bottom] =
         [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * place.x.fract());
     // Blending gathers the values round a half, so they are spread out again.
-    crate::world::curve::smoothstep(top + (bottom - top) * place.y.fract())
+    smoothstep(top + (bottom - top) * place.y.fract())
 }

@@ -3,13 +3,14 @@
 use bevy::math::{DVec2, Vec2, Vec3};
 
 use super::{
+    bins::Bins,
+    builder::RallyBuilder,
     land::{Deck, Layer, Shape, Wall},
     road::Station,
-    site::Site,
 };
 use crate::{
     content::{Result, Side, model::Finish, planar::Ground},
-    world::{asset_cache::Skin, mesh::Polygon, route::SPACING},
+    world::{asset_cache::TextureRef, mesh::Polygon, route::SPACING},
 };
 
 /// The least height at which one road crosses another.
@@ -22,7 +23,7 @@ fn raised(at: DVec2, height: f64) -> Vec3 {
 }
 
 /// A road's texture on a quad that runs from its near left corner to the right, and then ahead.
-fn deck_polygon(corners: [Vec3; 4], skin: Skin, metres: [f64; 2]) -> Polygon {
+fn deck_polygon(corners: [Vec3; 4], skin: TextureRef, metres: [f64; 2]) -> Polygon {
     let [near, far] = metres.map(|metres| -metres as f32 / skin.metres[1]);
     Polygon::mapped(
         corners,
@@ -35,7 +36,7 @@ fn deck_polygon(corners: [Vec3; 4], skin: Skin, metres: [f64; 2]) -> Polygon {
     )
 }
 
-impl Site<'_> {
+impl RallyBuilder<'_> {
     /// Builds wherever the road leaves the ground. It is solid, but for a span wherever another road passes under.
     pub fn raise_viaducts(&mut self) -> Result<()> {
         let road = self.road;
@@ -50,7 +51,7 @@ impl Site<'_> {
         if raised.is_empty() {
             return Ok(());
         }
-        let strokes = self.bins(road.strokes().collect(), |stroke| stroke.shape.bounds(3.0))?;
+        let strokes = Bins::new(road.strokes().collect(), |stroke| stroke.shape.bounds(3.0));
         let crosses = |index: usize| {
             let station = road.station(index);
             let is_other = |along: f32| {
@@ -83,7 +84,7 @@ impl Site<'_> {
                     .map(|other| !is_span && crosses(other % road.stations()));
                 self.raise(index, is_span, abutments, stone, &mut polygons)?;
             }
-            self.add_structure(polygons);
+            self.add_structure(polygons)?;
         }
         Ok(())
     }
@@ -93,27 +94,27 @@ impl Site<'_> {
         index: usize,
         is_span: bool,
         abutments: [bool; 2],
-        stone: Skin,
+        stone: TextureRef,
         polygons: &mut Vec<Polygon>,
     ) -> Result<()> {
         let (ends, ground) = (
             [index, index + 1].map(|index| self.road.station(index)),
             self.road.surface(index),
         );
-        let ([from, to], skin) = (ends, self.skin(Layer::Road(ground))?);
+        let ([from, to], skin) = (ends, self.texture_of(Layer::Road(ground))?);
         let shape = Shape::line(from.at, to.at, 0.0);
         let (height, slope) = (
             (from.height + to.height) / 2.0,
             (to.height - from.height) / from.at.distance(to.at).max(0.1),
         );
         let half = DVec2::new(shape.half.x + 1.0, from.half_width + PARAPET.x);
-        self.decks.push(Deck {
+        self.add_deck(Deck {
             shape: Shape { half, ..shape },
             height,
             slope,
             ground,
             is_bevelled: false,
-        });
+        })?;
         let corner = |end: &Station, side: f64, gap: f64, rise: f64| {
             raised(end.edge(side, gap), (end.height + rise).max(0.0))
         };
@@ -162,10 +163,10 @@ impl Site<'_> {
             ));
             let [near, far] = ends.map(|end| end.edge(side, PARAPET.x / 2.0));
             let heights = [if is_span { height - 1.5 } else { -1.0 }, height + 3.0];
-            self.walls.push(Wall {
+            self.add_wall(Wall {
                 shape: Shape::line(near, far, PARAPET.x / 2.0),
                 heights,
-            });
+            })?;
         }
         for (end, side) in ends
             .iter()
@@ -179,10 +180,10 @@ impl Site<'_> {
                 stone,
             ));
             let shape = Shape::line(end.edge(-1.0, 0.0), end.edge(1.0, 0.0), 0.3);
-            self.walls.push(Wall {
+            self.add_wall(Wall {
                 shape,
                 heights: [-1.0, end.height - 1.5],
-            });
+            })?;
         }
         Ok(())
     }
@@ -211,13 +212,13 @@ impl Site<'_> {
             radius: 0.0,
         };
         let slope = height / length;
-        self.decks.push(Deck {
+        self.add_deck(Deck {
             shape,
             height: (height + slope * bevel) / 2.0,
             slope,
             ground: Ground::Tarmac,
             is_bevelled: true,
-        });
+        })?;
         let corner = |ahead: f64, right: f64, up: f64| {
             raised(
                 centre + station.ahead * ahead + station.ahead.perp() * right,
@@ -249,7 +250,7 @@ impl Site<'_> {
             skin,
             uv,
         ));
-        self.add_structure(polygons);
+        self.add_structure(polygons)?;
         Ok(())
     }
 }

@@ -58,6 +58,14 @@ fn bin_of(point: DVec3) -> IVec3 {
     (point / BIN_METRES + 4096.0).as_ivec3()
 }
 
+/// How many cells of the broad phase the bounding box of some points reaches into.
+pub fn cells_covered(points: [DVec3; 4]) -> f64 {
+    let [a, b, c, d] = points;
+    let low = bin_of(a.min(b).min(c).min(d));
+    let high = bin_of(a.max(b).max(c).max(d));
+    (high.as_dvec3() - low.as_dvec3() + 1.0).element_product()
+}
+
 impl Bins {
     /// The triangles from `binned` on are too large for bins, and are offered everywhere.
     pub fn new(triangles: &[Triangle], binned: usize) -> Self {

@@ -38,7 +38,7 @@ impl Grid {
         if !self.contains(cell) {
             return None;
         }
-        decode(self.chunks[self.chunk_of(cell)].as_ref()?[place_in_chunk(cell)])
+        decode(self.chunks[self.chunk_of(cell)].as_ref()?[index_in_chunk(cell)])
     }
 
     /// Fills or empties a cell inside the grid.
@@ -46,7 +46,7 @@ impl Grid {
         let chunk = self.chunk_of(cell);
         if block.is_some() || self.chunks[chunk].is_some() {
             let code = &mut self.chunks[chunk].get_or_insert_with(|| Box::new([0; CHUNK_CELLS]))
-                [place_in_chunk(cell)];
+                [index_in_chunk(cell)];
             self.blocks = self.blocks + usize::from(block.is_some()) - usize::from(*code != 0);
             *code = block.map_or(0, encode);
         }
@@ -78,12 +78,18 @@ impl Grid {
             .flat_map(|corner| self.blocks_in_chunk(corner))
     }
 
-    fn chunk_of(&self, cell: IVec3) -> usize {
+    /// How many chunks the grid has room for.
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// The index of the chunk that holds a cell.
+    pub fn chunk_of(&self, cell: IVec3) -> usize {
         (((cell.y >> 4) * self.span.z + (cell.z >> 3)) * self.span.x + (cell.x >> 3)) as usize
     }
 }
 
-pub fn place_in_chunk(cell: IVec3) -> usize {
+pub fn index_in_chunk(cell: IVec3) -> usize {
     ((cell.y & 15) << 6 | (cell.z & 7) << 3 | cell.x & 7) as usize
 }
 

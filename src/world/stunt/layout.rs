@@ -1,21 +1,25 @@
-//! Lays out a map's pieces: repeats and groups expanded into cells, trails, gates and props.
+//! Lays out a map's pieces: repeats and groups are expanded into cells, road sections, gates and props.
 
-use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use bevy::math::{DMat3, DQuat, DVec3, IVec3};
 
 use super::{
+    draft::Cuboid,
+    expansion,
     grid::{Grid, cells_of},
-    turtle::{self, Section, Trail},
+    placement::Placement,
+    ribbon,
+    turtle::{Marker, Section, Trail, Turtle},
 };
 use crate::{
     content::{
         Error, Name, Result, Side, Source,
-        error::suggestion,
+        budget::{Budget, Item},
         stunt::{
             block::{Block, CELL, Material, Shape, Transform},
-            map::{Arch, Direction, MAX_BLOCKS, Piece, Prop, StuntMap, piece_error},
-            road::{Rails, Step},
+            map::{Arch, Direction, MAX_BLOCKS, Piece, StuntMap, piece_error},
+            road::{Rails, Road, Step},
         },
     },
     world::{
@@ -24,324 +28,236 @@ use crate::{
     },
 };
 
-/// How many cells a map may write, erase or mirror in all, counting each time.
-const MAX_WORK: u64 = 50_000_000;
-const MAX_DEPTH: usize = 128;
-const MAX_ROAD_METRES: f64 = 50_000.0;
-const MAX_PROPS: usize = 5000;
 /// How far outside the grid a road's middle may stray.
 const ROAD_MARGIN_METRES: f64 = 0.01;
-const ARCH_METRES: f64 = 8.0;
+/// How far under the floor a road's edge may dip.
+const DIP_METRES: f64 = 0.05;
+/// With no `Start` step, the car starts at the first section that is this far along the road.
+const START_METRES: f64 = 7.0;
+/// How far to each side of a `Route` piece a car may drive.
+const ROUTE_HALF_WIDTH: f64 = 4.0;
+const ARCH_HEIGHT_METRES: f64 = 8.0;
+/// How far an arch's gate reaches past each side of its road.
+const ARCH_MARGIN_METRES: f64 = 0.8;
+/// How far a marker's gate reaches past its cell, since it is the middle of the car that must touch it.
+const MARKER_MARGIN_METRES: DVec3 = DVec3::new(0.5, 0.25, 0.5);
 
 pub struct Layout {
     pub grid: Grid,
-    pub roads: Vec<Vec<Section>>,
+    pub roads: Vec<PlacedRoad>,
     pub gates: Vec<Gate>,
     /// The corners of the route, in order.
     pub route: Vec<Waypoint>,
     /// Where a road says that the car starts.
     pub start: Option<Section>,
-    /// Each model, how it is turned and scaled, and where it stands.
-    pub props: Vec<(Name, DMat3, DVec3)>,
+    pub props: Vec<PlacedProp>,
+    /// For each chunk of the grid, the index of the last piece that put a block in it.
+    chunk_pieces: Vec<usize>,
 }
 
-pub fn lay_out(map: &StuntMap, source: &Source) -> Result<Layout> {
+pub struct PlacedRoad {
+    pub sections: Vec<Section>,
+    /// The index of the map's piece that it comes from.
+    pub piece: usize,
+}
+
+pub struct PlacedProp {
+    pub model: Name,
+    /// Turns and scales the model.
+    pub transform: DMat3,
+    pub at: DVec3,
+    /// The index of the map's piece that it comes from.
+    pub piece: usize,
+}
+
+impl Layout {
+    /// The sections of all the roads.
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.roads.iter().flat_map(|road| &road.sections)
+    }
+
+    /// The index of the last piece that put a block in the chunk that holds `cell`.
+    pub fn piece_in(&self, cell: IVec3) -> usize {
+        self.chunk_pieces[self.grid.chunk_of(cell)]
+    }
+}
+
+/// Charges for the layout itself, and for the roads and the route that will be built from it.
+pub fn lay_out(map: &StuntMap, source: &Source, budget: &Budget) -> Result<Layout> {
+    expansion::charge(map, source, budget)?;
+
+    let grid = Grid::new(map.size.into());
     let layout = Layout {
-        grid: Grid::new(map.size.into()),
-        roads: vec![],
-        gates: vec![],
-        route: vec![],
+        chunk_pieces: vec![0; grid.chunk_count()],
+        grid,
+        roads: Vec::new(),
+        gates: Vec::new(),
+        route: Vec::new(),
         start: None,
-        props: vec![],
+        props: Vec::new(),
     };
-    let mut layer = Layer {
+    let mut builder = LayoutBuilder {
         map,
         source,
+        budget,
         layout,
         piece: 0,
-        road_metres: 0.0,
         has_start_step: false,
     };
-    layer.refuse_too_much_work()?;
     for (index, piece) in map.pieces.iter().enumerate() {
-        layer.piece = index;
-        layer.lay(piece, Placement::default())?;
+        builder.piece = index;
+        builder.lay(piece, Placement::default())?;
     }
-    layer.add_markers()?;
-    Ok(layer.layout)
+    builder.add_marker_gates()?;
+    Ok(builder.layout)
 }
 
-/// A transform about the middle of cell (0, 0, 0), and then a shift.
-#[derive(Clone, Copy, Default)]
-struct Placement {
-    transform: Transform,
-    shift: IVec3,
-}
-
-impl Placement {
-    fn cell(self, cell: IVec3) -> IVec3 {
-        self.transform.apply_to_cell(cell) + self.shift
-    }
-
-    fn point(self, metres: DVec3) -> DVec3 {
-        self.transform.apply(metres - CELL / 2.0) + CELL / 2.0 + self.shift.as_dvec3() * CELL
-    }
-
-    /// The least cell and the size of a box, once placed.
-    fn cuboid(self, at: [i32; 3], size: [i32; 3]) -> (IVec3, IVec3) {
-        let [a, b] =
-            [IVec3::from(at), IVec3::from(at) + IVec3::from(size) - 1].map(|cell| self.cell(cell));
-        (a.min(b), (a - b).abs() + 1)
-    }
-
-    /// The axes of something turned by `heading`, once placed; never a mirror image.
-    fn axes(self, heading: f64, flip: bool) -> DMat3 {
-        let turned = DMat3::from_rotation_y(-heading);
-        let [up, back] = [if flip { DVec3::NEG_Y } else { DVec3::Y }, turned.z_axis]
-            .map(|axis| self.transform.apply(axis));
-        DMat3::from_cols(up.cross(back), up, back)
-    }
-
-    fn inner(self, transform: Transform, shift: IVec3) -> Self {
-        Self {
-            transform: transform.then(self.transform),
-            shift: self.cell(shift),
-        }
-    }
-}
-
-struct Layer<'a> {
+struct LayoutBuilder<'a> {
     map: &'a StuntMap,
     source: &'a Source,
+    budget: &'a Budget,
     layout: Layout,
-    /// The index of the outermost piece being laid.
+    /// The index of the outermost piece that is being laid.
     piece: usize,
-    road_metres: f64,
     has_start_step: bool,
 }
 
-impl<'a> Layer<'a> {
-    fn error(&self, message: impl std::fmt::Display) -> Error {
+impl LayoutBuilder<'_> {
+    fn error(&self, message: impl Display) -> Error {
         piece_error(self.source, self.piece, None, message)
     }
 
-    fn group(&self, name: &Name) -> Result<&'a [Piece]> {
-        self.map.groups.get(name).map(Vec::as_slice).ok_or_else(|| {
-            let hint = suggestion(name, self.map.groups.keys().map(|known| &**known));
-            self.source.error_at_name(
-                name,
-                format!("there is no group `{name}` in `groups`{hint}"),
-            )
-        })
-    }
-
-    fn refuse_too_much_work(&mut self) -> Result<()> {
-        let (mut total, mut known) = (0_u64, BTreeMap::new());
-        for (index, piece) in self.map.pieces.iter().enumerate() {
-            self.piece = index;
-            total = total.saturating_add(self.work(piece, 0, &mut known)?);
-            if total > MAX_WORK {
-                return Err(self.error(format!(
-                    "once expanded, the map writes to more than the limit of {MAX_WORK} cells"
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    /// `known` holds each group's work, or `None` while that is being counted.
-    fn work(
-        &self,
-        piece: &'a Piece,
-        depth: usize,
-        known: &mut BTreeMap<&'a Name, Option<u64>>,
-    ) -> Result<u64> {
-        if depth > MAX_DEPTH {
-            return Err(self.error(format!(
-                "groups and repeats are nested more than {MAX_DEPTH} levels deep"
-            )));
-        }
-        let volume = |size: [i32; 3], hollow: bool| {
-            let [x, y, z] = size.map(|side| side as u64);
-            if hollow {
-                2 * (x * y + y * z + z * x)
-            } else {
-                x * y * z
-            }
-        };
-        let sum = |pieces: &'a [Piece], known: &mut _| {
-            pieces.iter().try_fold(8, |sum: u64, piece| {
-                Ok(sum.saturating_add(self.work(piece, depth + 1, known)?))
-            })
-        };
-        Ok(match piece {
-            Piece::Block(blocks) => volume(blocks.size, blocks.hollow),
-            Piece::Erase { size, hollow, .. } => volume(*size, *hollow),
-            Piece::Mirror { size, across, .. } => volume(*size, false) * across.len() as u64,
-            Piece::Repeat { times, pieces, .. } => {
-                sum(pieces, known)?.saturating_mul(u64::from(*times))
-            }
-            Piece::Group { name, .. } => match known.get(name) {
-                Some(Some(work)) => *work,
-                Some(None) => {
-                    return Err(self
-                        .source
-                        .error_at_name(name, format!("the group `{name}` contains itself")));
-                }
-                None => {
-                    known.insert(name, None);
-                    let work = sum(self.group(name)?, known)?;
-                    known.insert(name, Some(work));
-                    work
-                }
-            },
-            Piece::Road(road) => 1000 + 100 * road.steps.len() as u64,
-            Piece::Route(points) => 100 + 10_000 * points.len() as u64,
-            Piece::Checkpoint(_) | Piece::Finish(_) | Piece::Prop(_) => 1000,
-        })
-    }
-
-    fn lay(&mut self, piece: &Piece, place: Placement) -> Result<()> {
-        match piece {
+    fn lay(&mut self, piece: &Piece, placement: Placement) -> Result<()> {
+        match *piece {
             Piece::Block(blocks) => {
-                self.fill(
-                    place.cuboid(blocks.at, blocks.size),
-                    blocks.hollow,
-                    Some(blocks.block().transformed(place.transform)),
-                )?;
+                let cuboid = placement.cuboid(blocks.at, blocks.size);
+                let block = blocks.block().transformed(placement.transform);
+                self.fill(cuboid, blocks.hollow, Some(block))?;
             }
             Piece::Erase { at, size, hollow } => {
-                self.fill(place.cuboid(*at, *size), *hollow, None)?
+                self.fill(placement.cuboid(at, size), hollow, None)?;
             }
-            Piece::Mirror { at, size, across } => {
-                self.mirror(place.cuboid(*at, *size), across, place.transform)?
-            }
+            Piece::Mirror {
+                at,
+                size,
+                ref across,
+            } => self.mirror(placement.cuboid(at, size), across, placement.transform)?,
             Piece::Repeat {
                 times,
                 step,
-                pieces,
+                ref pieces,
             } => {
-                for copy in 0..*times as i32 {
-                    let place = place.inner(Transform::default(), IVec3::from(*step) * copy);
-                    pieces.iter().try_for_each(|piece| self.lay(piece, place))?;
+                for copy in 0..times as i32 {
+                    let shift = IVec3::from(step) * copy;
+                    self.lay_all(pieces, placement.nested(Transform::default(), shift))?;
                 }
             }
             Piece::Group {
-                name,
+                ref name,
                 at,
                 facing,
                 mirror,
                 flip,
             } => {
-                let place = place.inner(
-                    Transform {
-                        facing: *facing,
-                        mirror: *mirror,
-                        flip: *flip,
-                    },
-                    (*at).into(),
-                );
-                self.group(name)?
-                    .iter()
-                    .try_for_each(|piece| self.lay(piece, place))?;
+                let transform = Transform {
+                    facing,
+                    mirror,
+                    flip,
+                };
+                // Counting the expansion has shown that the group exists.
+                let pieces = &self.map.groups[name];
+                self.lay_all(pieces, placement.nested(transform, at.into()))?;
             }
-            Piece::Road(road) => {
-                let trail = turtle::walk(road, MAX_ROAD_METRES - self.road_metres);
-                let trail = trail.ok_or_else(|| {
-                    self.error(format!(
-                        "the roads are longer than the limit of {MAX_ROAD_METRES} m"
-                    ))
-                })?;
-                self.add_road(trail, road.route, place)?;
-            }
-            Piece::Route(points) => {
-                self.layout
-                    .route
-                    .extend(points.iter().map(|&point| Waypoint {
-                        position: place.point(DVec3::from(point) * CELL),
-                        up: place.transform.apply(DVec3::Y),
-                        half_width: 4.0,
+            Piece::Road(ref road) => self.add_road(road, placement)?,
+            Piece::Route(ref points) => {
+                for &point in points {
+                    self.add_waypoint(Waypoint {
+                        position: placement.point(DVec3::from(point) * CELL),
+                        up: placement.transform.apply(DVec3::Y),
+                        half_width: ROUTE_HALF_WIDTH,
                         surface: Some(Material::Concrete),
                         pace_kmh: None,
                         railed: false,
-                    }))
+                    })?;
+                }
             }
-            Piece::Checkpoint(arch) => self.add_arch(Kind::Checkpoint, arch, place),
-            Piece::Finish(arch) => self.add_arch(Kind::Finish, arch, place),
-            Piece::Prop(Prop {
-                model,
-                at,
-                heading,
-                scale,
-            }) => {
-                let turn = place.axes(heading.to_radians(), false) * *scale;
-                self.layout
-                    .props
-                    .push((model.clone(), turn, place.point(DVec3::from(*at) * CELL)));
-            }
+            Piece::Checkpoint(arch) => self.add_arch(Kind::Checkpoint, arch, placement),
+            Piece::Finish(arch) => self.add_arch(Kind::Finish, arch, placement),
+            Piece::Prop(ref prop) => self.layout.props.push(PlacedProp {
+                model: prop.model.clone(),
+                transform: placement.rotation(prop.heading.to_radians(), DVec3::Y) * prop.scale,
+                at: placement.point(DVec3::from(prop.at) * CELL),
+                piece: self.piece,
+            }),
         }
         self.check_limits()
     }
 
+    fn lay_all(&mut self, pieces: &[Piece], placement: Placement) -> Result<()> {
+        for piece in pieces {
+            self.lay(piece, placement)?;
+        }
+        Ok(())
+    }
+
+    /// The limits of the packed format and of a race's record of gates.
     fn check_limits(&self) -> Result<()> {
-        let Layout {
-            grid, gates, props, ..
-        } = &self.layout;
-        let counts = [
-            (grid.blocks, MAX_BLOCKS, "blocks"),
-            (gates.len(), MAX_GATES, "gates"),
-            (props.len(), MAX_PROPS, "props"),
-        ];
-        match counts.into_iter().find(|(count, most, _)| count > most) {
-            Some((_, most, things)) => Err(self.error(format!(
-                "the map has more than the limit of {most} {things}"
-            ))),
-            None => Ok(()),
+        let exceeded = if self.layout.grid.blocks > MAX_BLOCKS {
+            format!("{MAX_BLOCKS} blocks")
+        } else if self.layout.gates.len() > MAX_GATES {
+            format!("{MAX_GATES} gates")
+        } else {
+            return Ok(());
+        };
+        Err(self.error(format!("the map has more than the limit of {exceeded}")))
+    }
+
+    fn set_cell(&mut self, cell: IVec3, block: Option<Block>) {
+        let layout = &mut self.layout;
+        layout.grid.set(cell, block);
+        if block.is_some() {
+            layout.chunk_pieces[layout.grid.chunk_of(cell)] = self.piece;
         }
     }
 
-    fn fill(
-        &mut self,
-        (corner, size): (IVec3, IVec3),
-        hollow: bool,
-        block: Option<Block>,
-    ) -> Result<()> {
-        if let Some(cell) = [corner, corner + size - 1]
-            .into_iter()
-            .find(|&cell| !self.layout.grid.contains(cell))
-        {
-            let [cell, size] = [cell, self.layout.grid.size].map(|v| (v.x, v.y, v.z));
-            return Err(self.error(format!(
-                "this reaches cell {cell:?}, outside the grid, whose `size` is {size:?}"
-            )));
+    /// Fills a box, or only its six walls, with a block. `None` erases.
+    fn fill(&mut self, cuboid: Cuboid, is_hollow: bool, block: Option<Block>) -> Result<()> {
+        let (corner, size) = cuboid;
+        for cell in [corner, corner + size - 1] {
+            if !self.layout.grid.contains(cell) {
+                return Err(self.error(format!("this {}", self.reaches_outside(cell))));
+            }
         }
-        if hollow {
-            let walls = IVec3::AXES
-                .map(|axis| axis * (size - 1))
-                .into_iter()
-                .flat_map(|depth| [(corner, size - depth), (corner + depth, size - depth)]);
-            return walls
-                .into_iter()
-                .try_for_each(|wall| self.fill(wall, false, block));
+
+        if is_hollow {
+            for axis in IVec3::AXES {
+                let to_far_wall = axis * (size - 1);
+                let wall_size = size - to_far_wall;
+                self.fill((corner, wall_size), false, block)?;
+                self.fill((corner + to_far_wall, wall_size), false, block)?;
+            }
+            return Ok(());
         }
         for y in 0..size.y {
             cells_of(corner + IVec3::Y * y, size.with_y(1))
-                .for_each(|cell| self.layout.grid.set(cell, block));
+                .for_each(|cell| self.set_cell(cell, block));
             self.check_limits()?;
         }
         Ok(())
     }
 
-    /// Copies that fall outside the grid are dropped.
-    fn mirror(
-        &mut self,
-        (corner, size): (IVec3, IVec3),
-        across: &[Direction],
-        transform: Transform,
-    ) -> Result<()> {
-        let mut blocks: Vec<_> = cells_of(corner, size)
+    fn reaches_outside(&self, cell: IVec3) -> String {
+        let [cell, size] = [cell, self.layout.grid.size].map(<(i32, i32, i32)>::from);
+        format!("reaches cell {cell:?}, outside the grid, whose `size` is {size:?}")
+    }
+
+    /// Reflects the blocks in a box across some of its faces. Copies outside the grid are dropped.
+    fn mirror(&mut self, cuboid: Cuboid, across: &[Direction], transform: Transform) -> Result<()> {
+        let (corner, size) = cuboid;
+        let mut blocks: Vec<(IVec3, Block)> = cells_of(corner, size)
             .filter_map(|cell| Some((cell, self.layout.grid.get(cell)?)))
             .collect();
+
         for direction in across {
             let step = transform.apply_to_cell(direction.step());
             let axis = step.abs().max_position();
@@ -350,12 +266,13 @@ impl<'a> Layer<'a> {
             } else {
                 corner[axis]
             };
+            // The copies join the list, so that the next reflection copies them too.
             for index in 0..blocks.len() {
                 let (mut cell, block) = blocks[index];
                 cell[axis] = 2 * plane - 1 - cell[axis];
                 let block = block.transformed(Transform::reflection(axis));
                 if self.layout.grid.contains(cell) {
-                    self.layout.grid.set(cell, Some(block));
+                    self.set_cell(cell, Some(block));
                     blocks.push((cell, block));
                 }
             }
@@ -364,108 +281,123 @@ impl<'a> Layer<'a> {
         Ok(())
     }
 
-    fn add_road(
-        &mut self,
-        Trail {
+    fn add_road(&mut self, road: &Road, placement: Placement) -> Result<()> {
+        let Trail {
             mut sections,
-            marks,
-        }: Trail,
-        on_route: bool,
-        place: Placement,
-    ) -> Result<()> {
+            markers,
+        } = self.walk(road)?;
         for section in &mut sections {
-            *section = placed(section, place);
+            *section = placement.section(section);
         }
         self.check_road(&sections)?;
-        self.road_metres += sections.last().map_or(0.0, |last| last.metres);
-        if self.layout.start.is_none() && on_route {
-            self.layout.start = sections
-                .iter()
-                .find(|section| section.metres >= 7.0)
-                .copied();
+
+        if road.route && self.layout.start.is_none() {
+            let is_far_enough = |section: &&Section| section.metres >= START_METRES;
+            self.layout.start = sections.iter().find(is_far_enough).copied();
         }
-        for (mark, index) in marks {
-            let section = sections[index];
-            let (foot, rotation, width) =
-                (section.centre, section.rotation(), section.half_width * 2.0);
-            match mark {
-                Step::Checkpoint => {
-                    self.layout
-                        .gates
-                        .push(arch_gate(Kind::Checkpoint, foot, rotation, width))
-                }
-                Step::Finish => {
-                    self.layout
-                        .gates
-                        .push(arch_gate(Kind::Finish, foot, rotation, width))
-                }
-                _ if self.has_start_step => return Err(self.error("the map has a second `Start`")),
-                _ => (self.layout.start, self.has_start_step) = (Some(section), true),
-            }
+        for Marker { step, section } in markers {
+            self.add_marker(step, sections[section])?;
         }
-        if on_route {
-            self.layout
-                .route
-                .extend(sections.iter().map(|section| Waypoint {
+        if road.route {
+            for section in &sections {
+                self.add_waypoint(Waypoint {
                     position: section.centre,
                     up: section.up,
                     half_width: section.half_width / (1.0 + section.curl),
                     surface: section.style.surface,
                     pace_kmh: section.style.pace_kmh,
                     railed: section.style.rails == Rails::Both,
-                }));
+                })?;
+            }
         }
-        self.layout.roads.push(sections);
+        self.layout.roads.push(PlacedRoad {
+            sections,
+            piece: self.piece,
+        });
         Ok(())
+    }
+
+    /// Walks a road, and after each step charges for the geometry that its new sections will become.
+    fn walk(&self, road: &Road) -> Result<Trail> {
+        let mut turtle = Turtle::new(road);
+        for (index, &step) in road.steps.iter().enumerate() {
+            let last_charged = turtle.trail.sections.len() - 1;
+            turtle.take(index, step);
+            ribbon::charge(self.budget, &turtle.trail.sections[last_charged..])
+                .map_err(|over| piece_error(self.source, self.piece, Some(index), over))?;
+        }
+        Ok(turtle.trail)
     }
 
     fn check_road(&self, sections: &[Section]) -> Result<()> {
-        let size = self.layout.grid.size;
-        let extent = size.as_dvec3() * CELL;
         for (index, section) in sections.iter().enumerate() {
-            let lowest = Side::BOTH
-                .map(|side| section.point(side.sign() * section.half_width, 0.0).0.y)
-                .into_iter()
-                .fold(section.centre.y, f64::min);
-            let fault = if lowest < -0.05 {
-                "the road dips below the ground here; raise it, or bank it less".to_owned()
-            } else if (section.centre.clamp(DVec3::ZERO, extent) - section.centre)
-                .with_y((section.centre.y - extent.y).max(0.0))
-                .length()
-                > ROAD_MARGIN_METRES
-                || !section.up.is_finite()
-            {
-                let cell = (section.centre / CELL).floor().as_ivec3();
-                format!(
-                    "the road reaches cell {:?}, outside the grid, whose `size` is {:?}",
-                    (cell.x, cell.y, cell.z),
-                    (size.x, size.y, size.z)
-                )
-            } else {
-                continue;
-            };
-            let step = index
-                .checked_sub(1)
-                .map(|before| sections[before].style.step);
-            return Err(piece_error(self.source, self.piece, step, fault));
+            if let Some(fault) = self.fault_at(section) {
+                let step = index
+                    .checked_sub(1)
+                    .map(|before| sections[before].style.step);
+                return Err(piece_error(self.source, self.piece, step, fault));
+            }
         }
         Ok(())
     }
 
-    fn add_arch(&mut self, kind: Kind, arch: &Arch, place: Placement) {
-        let rotation = DQuat::from_mat3(&place.axes(arch.facing.radians(), arch.flip));
-        self.layout.gates.push(arch_gate(
-            kind,
-            place.point(DVec3::from(arch.at) * CELL),
-            rotation,
-            arch.width,
-        ));
+    fn fault_at(&self, section: &Section) -> Option<String> {
+        let centre = section.centre;
+        let [left, right] = Side::BOTH.map(|side| section.edge(side));
+        if centre.y.min(left.y).min(right.y) < -DIP_METRES {
+            return Some("the road dips below the ground here; raise it, or bank it less".into());
+        }
+
+        let extent = self.layout.grid.size.as_dvec3() * CELL;
+        let overshoot = centre.clamp(DVec3::ZERO, extent) - centre;
+        let overshoot = overshoot.with_y((centre.y - extent.y).max(0.0));
+        if overshoot.length() > ROAD_MARGIN_METRES || !section.up.is_finite() {
+            let cell = (centre / CELL).floor().as_ivec3();
+            return Some(format!("the road {}", self.reaches_outside(cell)));
+        }
+        None
     }
 
-    fn add_markers(&mut self) -> Result<()> {
-        // A little wider than its cell, since it is the middle of the car that must touch it.
-        let half_size = CELL / 2.0 + DVec3::new(0.5, 0.25, 0.5);
-        let markers = self.layout.grid.iter().filter_map(|(cell, block)| {
+    /// Carries out a road's `Checkpoint`, `Finish` or `Start` step.
+    fn add_marker(&mut self, step: Step, section: Section) -> Result<()> {
+        let kind = match step {
+            Step::Checkpoint => Kind::Checkpoint,
+            Step::Finish => Kind::Finish,
+            _ if self.has_start_step => return Err(self.error("the map has a second `Start`")),
+            _ => {
+                self.layout.start = Some(section);
+                self.has_start_step = true;
+                return Ok(());
+            }
+        };
+        let width = section.half_width * 2.0;
+        let gate = arch_gate(kind, section.centre, section.rotation(), width);
+        self.layout.gates.push(gate);
+        Ok(())
+    }
+
+    fn add_waypoint(&mut self, waypoint: Waypoint) -> Result<()> {
+        if let Some(last) = self.layout.route.last() {
+            let metres = last.position.distance(waypoint.position);
+            self.budget
+                .charge(Item::RouteMetre, metres)
+                .map_err(|over| self.error(over))?;
+        }
+        self.layout.route.push(waypoint);
+        Ok(())
+    }
+
+    fn add_arch(&mut self, kind: Kind, arch: Arch, placement: Placement) {
+        let up = if arch.flip { DVec3::NEG_Y } else { DVec3::Y };
+        let rotation = DQuat::from_mat3(&placement.rotation(arch.facing.radians(), up));
+        let foot = placement.point(DVec3::from(arch.at) * CELL);
+        let gate = arch_gate(kind, foot, rotation, arch.width);
+        self.layout.gates.push(gate);
+    }
+
+    /// Makes a gate of each block whose shape is `Checkpoint` or `Finish`.
+    fn add_marker_gates(&mut self) -> Result<()> {
+        let gates = self.layout.grid.iter().filter_map(|(cell, block)| {
             let kind = match block.shape {
                 Shape::Checkpoint => Kind::Checkpoint,
                 Shape::Finish => Kind::Finish,
@@ -475,17 +407,21 @@ impl<'a> Layer<'a> {
                 kind,
                 centre: (cell.as_dvec3() + 0.5) * CELL,
                 rotation: DQuat::IDENTITY,
-                half_size,
+                half_size: CELL / 2.0 + MARKER_MARGIN_METRES,
                 is_arch: false,
             })
         });
-        self.layout.gates.extend(markers.take(MAX_GATES + 1));
+        self.layout.gates.extend(gates.take(MAX_GATES + 1));
         self.check_limits()
     }
 }
 
 fn arch_gate(kind: Kind, foot: DVec3, rotation: DQuat, width: f64) -> Gate {
-    let half_size = DVec3::new(width / 2.0 + 0.8, ARCH_METRES / 2.0, 0.25);
+    let half_size = DVec3::new(
+        width / 2.0 + ARCH_MARGIN_METRES,
+        ARCH_HEIGHT_METRES / 2.0,
+        0.25,
+    );
     Gate {
         kind,
         centre: foot + rotation * DVec3::Y * half_size.y,
@@ -493,25 +429,4 @@ fn arch_gate(kind: Kind, foot: DVec3, rotation: DQuat, width: f64) -> Gate {
         half_size,
         is_arch: true,
     }
-}
-
-fn placed(section: &Section, place: Placement) -> Section {
-    let [forward, up] = [section.forward, section.up].map(|axis| place.transform.apply(axis));
-    let mut section = Section {
-        centre: place.point(section.centre),
-        forward,
-        up,
-        ..*section
-    };
-    if place.transform.swaps_hands() {
-        let style = &mut section.style;
-        section.twist = -section.twist;
-        style.turning = style.turning.map(Side::other);
-        style.rails = match style.rails {
-            Rails::Left => Rails::Right,
-            Rails::Right => Rails::Left,
-            same => same,
-        };
-    }
-    section
 }

@@ -1,25 +1,29 @@
 //! A stunt track: what a map's pieces become, to drive on and to look at.
+//!
+//! It is made in three passes. `layout` expands the pieces into blocks, road sections, gates and
+//! props. Everything that those will become is then charged to the budget. Only after that are the
+//! textures painted and the polygons and collision triangles built.
 
 pub mod bins;
+mod block_mesh;
 pub mod blocks;
 pub mod collision;
 pub mod draft;
+mod expansion;
 mod fittings;
 pub mod grid;
 pub mod layout;
+mod placement;
 mod ribbon;
 pub mod shapes;
 pub mod turtle;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
-};
+use std::{f64::consts::PI, sync::Arc};
 
-use bevy::math::{DMat3, DQuat, DVec3, Vec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
+use bevy::math::{DQuat, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
 
 use self::{
+    block_mesh::BlockMesh,
     collision::{Collider, Triangle},
     grid::Grid,
     layout::Layout,
@@ -27,14 +31,16 @@ use self::{
 use super::{
     Course, Fingerprints, Terrain,
     asset_cache::AssetCache,
-    backdrop, fingerprint,
+    backdrop,
+    distance_field::{Disc, DistanceField},
+    fingerprint,
     gate::Kind,
     light::Light,
-    mesh::{Layer, Polygon, area_vector},
+    mesh::area_vector,
     model::{Model, cuboid},
     route::Route,
-    scenery::{self, Clearing},
-    stage::{Builder, Stage},
+    scenery,
+    stage::{Stage, StageBuilder, charge_placements},
 };
 use crate::content::{
     Colour, Loader, Result, Source,
@@ -42,7 +48,7 @@ use crate::content::{
     map::MapFile,
     stunt::{
         block::{CELL, Material},
-        map::StuntMap,
+        map::{StuntMap, piece_error},
         tuning::Tuning,
     },
 };
@@ -50,9 +56,12 @@ use crate::content::{
 /// How far beyond the grid a car may drive before it is brought back.
 pub const OUTSKIRTS_METRES: f64 = 200.0;
 
+/// How deep the sea is.
 const SEA_METRES: f32 = 8.0;
-/// Of blocks, once hidden ones are dropped and flat ones merged.
-const MAX_FACES: usize = 1_500_000;
+/// The floor is a hair under y = 0, so that a road laid on it is what the wheels find.
+const FLOOR_HEIGHT: f32 = -0.005;
+/// The floor is one triangle, which reaches this far from the origin.
+const FLOOR_REACH_METRES: f32 = 8192.0;
 
 pub struct Track {
     pub grid: Grid,
@@ -67,63 +76,66 @@ pub struct Track {
     pub palette: Vec<Colour>,
 }
 
+/// What a track is built from.
+struct Blueprint<'a> {
+    map: &'a StuntMap,
+    source: &'a Source,
+    layout: &'a Layout,
+    environment: &'a Environment,
+    environment_source: &'a Source,
+}
+
 pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<Course> {
     let source = &file.source;
-    let layout = layout::lay_out(map, source)?;
-    let start = find_start(map, &layout, source)?;
-    check_gates(map, &layout, source)?;
     let (tuning, _) = loader.asset::<Tuning>(&map.tuning, Some(source))?;
     let (environment, environment_source) =
         loader.asset::<Environment>(&map.environment, Some(source))?;
+    let mut assets = AssetCache::deferring(loader, Some((&environment.swap, &environment_source)))?;
 
-    let assets = AssetCache::new(loader, Some((&environment.swap, &environment_source)))?;
-    let mut builder = Builder::new(assets, Light::of(&environment));
-    let mut triangles = Vec::new();
-    add_blocks(&mut builder, &layout.grid, source, &mut triangles)?;
-    layout
-        .roads
-        .iter()
-        .try_for_each(|road| ribbon::build(&mut builder, road, &mut triangles))?;
-    fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
-    let car = builder.assets.car(&map.car, Some(source), 0)?;
-    let font = builder.assets.font.clone();
-    let stage = dress(
-        builder,
+    let layout = layout::lay_out(map, source, &assets.budget)?;
+    let start = find_start(map, &layout, source)?;
+    check_gates(map, &layout, source)?;
+    let blueprint = Blueprint {
         map,
-        &layout,
         source,
-        (&environment, &environment_source),
-        loader.skips_scenery,
-    )?;
-    let collider = Collider::new(triangles, limits(map));
+        layout: &layout,
+        environment: &environment,
+        environment_source: &environment_source,
+    };
+
+    let car = assets.car(&map.car, Some(source), 0)?;
+    blueprint.charge_decoration(&mut assets)?;
+    let block_mesh = BlockMesh::extract(&layout, source, &mut assets)?;
+    assets.paint_deferred()?;
+
+    let font = assets.font.clone();
+    let cost_bytes = assets.budget.spent_bytes();
+    let mut builder = StageBuilder::new(assets, Light::of(&environment));
+    let mut triangles = block_mesh.build(&mut builder);
+    for road in &layout.roads {
+        ribbon::build(&mut builder, &road.sections, &mut triangles)?;
+    }
+    fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
+    let stage = blueprint.decorate(builder)?;
+    let collider = Collider::new(triangles, boundary(map));
+
+    let driving = (
+        collider.fingerprint(),
+        &layout.gates,
+        start,
+        map.laps,
+        map.size,
+    );
     let fingerprints = Fingerprints {
-        map: fingerprint(&(
-            collider.fingerprint(),
-            &layout.gates,
-            start,
-            map.laps,
-            map.size,
-        )),
+        map: fingerprint(&driving),
         tuning: fingerprint(&tuning),
     };
-    let mut route = Route::through(&layout.route, map.laps > 1);
-    for point in route
-        .points
-        .iter_mut()
-        .filter(|point| point.surface.is_some() && !point.railed)
-    {
-        point.surface = collider
-            .ray(point.position + point.up, -point.up, 2.0)
-            .map(|touch| touch.material)
-            .or(point.surface);
-    }
     let track = Track {
+        route: Arc::new(build_route(map, &layout, &collider)),
         grid: layout.grid,
         collider,
         tuning,
         start,
-        route: route.into(),
-
         stage,
         car,
         palette: environment.palette,
@@ -136,27 +148,23 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         tuning: map.tuning.clone(),
         font,
         terrain: Terrain::Stunt(Arc::new(track)),
+        cost_bytes,
     })
 }
 
 fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3, DQuat)> {
-    match (map.start, layout.start) {
-        (Some(start), _) if !layout.grid.contains(start.at.into()) => {
-            Err(source.error_at_field("start", "`start` lies outside the grid"))
+    if let Some(start) = map.start {
+        let cell = IVec3::from(start.at);
+        if !layout.grid.contains(cell) {
+            return Err(source.error_at_field("start", "`start` lies outside the grid"));
         }
-        (Some(start), _) => {
-            let roll = DQuat::from_rotation_z(if start.flip {
-                std::f64::consts::PI
-            } else {
-                0.0
-            });
-            Ok((
-                (bevy::math::IVec3::from(start.at).as_dvec3() + 0.5) * CELL,
-                DQuat::from_rotation_y(-start.facing.radians()) * roll,
-            ))
-        }
-        (None, Some(section)) => Ok((section.centre + section.up, section.rotation())),
-        (None, None) => Err(source.error_at_field(
+        let heading = DQuat::from_rotation_y(-start.facing.radians());
+        let roll = DQuat::from_rotation_z(if start.flip { PI } else { 0.0 });
+        return Ok(((cell.as_dvec3() + 0.5) * CELL, heading * roll));
+    }
+    match layout.start {
+        Some(section) => Ok((section.centre + section.up, section.rotation())),
+        None => Err(source.error_at_field(
             "start",
             "the map has no start: give it a `start`, or a `Road` at least 8 m long",
         )),
@@ -164,12 +172,8 @@ fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3
 }
 
 fn check_gates(map: &StuntMap, layout: &Layout, source: &Source) -> Result<()> {
-    if map.laps > 1
-        && !layout
-            .gates
-            .iter()
-            .any(|gate| gate.kind == Kind::Checkpoint)
-    {
+    let mut kinds = layout.gates.iter().map(|gate| gate.kind);
+    if map.laps > 1 && !kinds.any(|kind| kind == Kind::Checkpoint) {
         return Err(source.error_at_field(
             "laps",
             "a map with laps needs a checkpoint, or standing on the finish would win",
@@ -178,164 +182,138 @@ fn check_gates(map: &StuntMap, layout: &Layout, source: &Source) -> Result<()> {
     Ok(())
 }
 
-fn add_blocks(
-    builder: &mut Builder,
-    grid: &Grid,
-    source: &Source,
-    triangles: &mut Vec<Triangle>,
-) -> Result<()> {
-    let corners: Vec<_> = grid.chunks().collect();
-    let faces = AtomicUsize::new(0);
-    let fits =
-        |quads: &Vec<_>| faces.fetch_add(quads.len(), Ordering::Relaxed) + quads.len() <= MAX_FACES;
-    let surfaces = corners
-        .par_iter()
-        .with_min_len(32)
-        .map(|&corner| Some(blocks::surface(grid, corner)).filter(fits));
-    let surfaces = surfaces.collect::<Option<Vec<_>>>().ok_or_else(|| {
-        source.error(format!(
-            "the blocks show more than the limit of {MAX_FACES} faces"
-        ))
-    })?;
-    // For each material, the texture of its walls and that of its tops and undersides.
-    let mut skins = [None; Material::ALL.len()];
-    for &(_, material) in surfaces.iter().flatten() {
-        if skins[material as usize].is_none() {
-            let mut stock = |part: &str| {
-                builder
-                    .assets
-                    .stock(&format!("{part}_{material:?}").to_lowercase())
-            };
-            let top = stock("block")?;
-            let has_walls = matches!(
-                material,
-                Material::Concrete | Material::Grass | Material::Dirt
-            );
-            skins[material as usize] = Some([if has_walls { stock("wall")? } else { top }, top]);
+/// The route, with the material of the blocks that it runs over.
+fn build_route(map: &StuntMap, layout: &Layout, collider: &Collider) -> Route {
+    let mut route = Route::through(&layout.route, map.laps > 1);
+    for point in &mut route.points {
+        if point.surface.is_some()
+            && !point.railed
+            && let Some(hit) = collider.ray(point.position + point.up, -point.up, 2.0)
+        {
+            point.surface = Some(hit.material);
         }
     }
-    let built: Vec<_> = surfaces
-        .par_iter()
-        .with_min_len(32)
-        .map(|quads| {
-            let (light, textures) = (&builder.light, &builder.assets.textures);
-            let faces: Vec<_> = quads
-                .iter()
-                .filter_map(|&(corners, material)| {
-                    let is_top = area_vector(&corners).normalize().y.abs() > 0.3;
-                    let polygon =
-                        Polygon::projected(corners, skins[material as usize]?[usize::from(is_top)]);
-                    super::mesh::Face::still(&polygon, light, textures)
-                })
-                .collect();
-            let solid: Vec<_> = quads
-                .iter()
-                .flat_map(|&(corners, material)| Triangle::pair(corners, material))
-                .collect();
-            (faces, solid)
-        })
-        .collect();
-    for (faces, solid) in built {
-        builder.cast_shadows(faces.iter().map(|face| face.corners));
-        builder.add_faces(Layer::Solid, faces, None);
-        triangles.extend(solid);
-    }
-    Ok(())
+    route
 }
 
 /// The floor, and the walls and ceiling if the map has them.
-fn limits(map: &StuntMap) -> Vec<Triangle> {
-    // A hair under y = 0, so that a road laid on the floor is what the wheels find.
-    let height = if map.sea { -SEA_METRES } else { -0.005 };
+fn boundary(map: &StuntMap) -> Vec<Triangle> {
+    let height = if map.sea { -SEA_METRES } else { FLOOR_HEIGHT };
     let floor = [[-1.0, -1.0], [0.0, 1.0], [1.0, -1.0]]
-        .map(|[x, z]| Vec3::new(x * 8192.0, height, z * 8192.0));
-    let half = (bevy::math::IVec3::from(map.size).as_dvec3() * CELL / 2.0).as_vec3();
-    let walls = cuboid(half)
-        .into_iter()
-        .filter(|quad| map.walled && area_vector(quad).y >= 0.0);
-    let inward = walls.flat_map(|[a, b, c, d]| {
-        Triangle::pair([d, c, b, a].map(|corner| corner + half), Material::Concrete)
-    });
-    Triangle::new(floor, None, map.ground)
-        .into_iter()
-        .chain(inward)
-        .collect()
+        .map(|[x, z]| Vec3::new(x * FLOOR_REACH_METRES, height, z * FLOOR_REACH_METRES));
+    let mut triangles = Vec::from_iter(Triangle::new(floor, None, map.ground));
+
+    if map.walled {
+        let half_size = (IVec3::from(map.size).as_dvec3() * CELL / 2.0).as_vec3();
+        for outward @ [a, b, c, d] in cuboid(half_size) {
+            let is_bottom = area_vector(&outward).y < 0.0;
+            if !is_bottom {
+                let inward = [d, c, b, a].map(|corner| corner + half_size);
+                triangles.extend(Triangle::pair(inward, Material::Concrete));
+            }
+        }
+    }
+    triangles
 }
 
-/// Adds all that is only for show.
-fn dress(
-    mut builder: Builder,
-    map: &StuntMap,
-    layout: &Layout,
-    source: &Source,
-    setting: (&Environment, &Source),
-    skips_scenery: bool,
-) -> Result<Stage> {
-    let (environment, environment_source) = setting;
-    layout
-        .gates
-        .iter()
-        .filter(|gate| gate.is_arch)
-        .try_for_each(|gate| fittings::add_arch(&mut builder, gate))?;
-    fittings::add_roadside(&mut builder, layout, environment, environment_source)?;
-    let mut taken = if skips_scenery {
-        Vec::new()
-    } else {
-        footprint(map, layout)
-    };
-    for (name, turn, at) in &layout.props {
-        let model = builder.assets.model(name, Some(source))?;
-        builder.place(&model, DMat3::as_mat3(turn), at.as_vec3());
-        taken.push((
-            at.xz().as_vec2(),
-            model.radius() * turn.y_axis.length() as f32,
-        ));
-    }
-    let clearing = Clearing::round(&taken);
-    if !skips_scenery {
-        scenery::strew(&mut builder, environment, environment_source, &clearing)?;
-    }
-    let sky = backdrop::build(
-        &mut builder,
-        environment,
-        environment_source,
-        clearing.centre(),
-    )?;
-    let floor = builder
-        .assets
-        .texture(&environment.floor, Some(environment_source))?;
-    Ok(builder.finish(environment, floor, sky))
-}
+impl Blueprint<'_> {
+    /// Charges for what is built round the roads and blocks. The scenery counts even where it will be
+    /// skipped, so that the editor accepts no map that the game would refuse.
+    fn charge_decoration(&self, assets: &mut AssetCache) -> Result<()> {
+        let environment = self.environment;
+        scenery::charge(assets, environment, self.environment_source)?;
 
-/// Discs that cover the floor wherever a car is meant to be.
-fn footprint(map: &StuntMap, layout: &Layout) -> Vec<(Vec2, f32)> {
-    let size = layout.grid.size;
-    let mut columns = vec![map.walled; (size.x * size.z) as usize];
-    layout
-        .grid
-        .iter()
-        .for_each(|(cell, _)| columns[(cell.z * size.x + cell.x) as usize] = true);
-    let filled = (0..size.x * size.z).filter(|&index| columns[index as usize]);
-    let blocks = filled.map(|index| {
-        (
-            (Vec2::new((index % size.x) as f32, (index / size.x) as f32) + 0.5) * CELL.x as f32,
-            2.0,
-        )
-    });
-    let roads = layout
-        .roads
-        .iter()
-        .flatten()
-        .map(|section| (section.centre, section.half_width));
-    let route = Route::through(&layout.route, false)
-        .points
-        .into_iter()
-        .map(|point| (point.position, point.half_width));
-    blocks
-        .chain(
-            roads
-                .chain(route)
-                .map(|(at, radius)| (at.xz().as_vec2(), radius as f32)),
-        )
-        .collect()
+        let mut textures = vec![&environment.floor];
+        textures.extend(&environment.sky.picture);
+        if !assets.loader.skips_scenery {
+            textures.extend(environment.patches.iter().map(|patches| &patches.texture));
+        }
+        for name in textures {
+            assets.texture(name, Some(self.environment_source))?;
+        }
+
+        for road in &self.layout.roads {
+            ribbon::request_textures(assets, &road.sections)?;
+        }
+        fittings::charge(assets, self)?;
+
+        for prop in &self.layout.props {
+            let model = assets.model(&prop.model, Some(self.source))?;
+            charge_placements(&assets.budget, &model, 1)
+                .map_err(|over| piece_error(self.source, prop.piece, None, over))?;
+        }
+        Ok(())
+    }
+
+    /// Adds everything that is only for show, and finishes the stage.
+    fn decorate(&self, mut builder: StageBuilder) -> Result<Stage> {
+        let Self {
+            layout,
+            environment,
+            environment_source,
+            ..
+        } = *self;
+        let has_scenery = !builder.assets.loader.skips_scenery;
+
+        for gate in layout.gates.iter().filter(|gate| gate.is_arch) {
+            fittings::add_arch(&mut builder, gate)?;
+        }
+        fittings::add_roadside(&mut builder, self)?;
+
+        let mut occupied = if has_scenery {
+            self.footprint()
+        } else {
+            Vec::new()
+        };
+        for prop in &layout.props {
+            let model = builder.assets.model(&prop.model, Some(self.source))?;
+            builder.place(&model, prop.transform.as_mat3(), prop.at.as_vec3());
+            occupied.push(Disc {
+                centre: prop.at.xz().as_vec2(),
+                radius: model.radius() * prop.transform.y_axis.length() as f32,
+            });
+        }
+
+        let distances = DistanceField::around(&occupied);
+        if has_scenery {
+            scenery::scatter(&mut builder, environment, environment_source, &distances)?;
+        }
+        let centre = scenery::on_floor(distances.centre());
+        let sky = backdrop::build(&mut builder, environment, environment_source, centre)?;
+        let floor = builder
+            .assets
+            .texture(&environment.floor, Some(environment_source))?;
+        Ok(builder.finish(environment, floor, sky))
+    }
+
+    /// Discs that cover the floor wherever a car is meant to be.
+    fn footprint(&self) -> Vec<Disc> {
+        let layout = self.layout;
+        let size = layout.grid.size;
+        let mut is_column_used = vec![self.map.walled; (size.x * size.z) as usize];
+        for (cell, _) in layout.grid.iter() {
+            is_column_used[(cell.z * size.x + cell.x) as usize] = true;
+        }
+
+        let mut discs = Vec::new();
+        for index in (0..size.x * size.z).filter(|&index| is_column_used[index as usize]) {
+            let column = Vec2::new((index % size.x) as f32, (index / size.x) as f32);
+            discs.push(Disc {
+                centre: (column + 0.5) * CELL.x as f32,
+                radius: CELL.x as f32 / 2.0,
+            });
+        }
+
+        let disc_under = |at: DVec3, radius: f64| Disc {
+            centre: at.xz().as_vec2(),
+            radius: radius as f32,
+        };
+        for section in layout.sections() {
+            discs.push(disc_under(section.centre, section.half_width));
+        }
+        for point in Route::through(&layout.route, false).points {
+            discs.push(disc_under(point.position, point.half_width));
+        }
+        discs
+    }
 }

@@ -1,4 +1,7 @@
-//! Walks a road's steps, and leaves a trail of cross-sections.
+//! Turns a road's steps into cross-sections, as turtle graphics: each step starts where the last ended.
+//!
+//! A step becomes a parametric curve. That is sampled adaptively, so that sections lie closer
+//! together where the road bends, twists or widens.
 
 use std::f64::consts::{PI, TAU};
 
@@ -16,9 +19,18 @@ use crate::{
 
 const WALL_RIDE_DEGREES: f64 = 80.0;
 const HALF_PIPE_DEGREES: f64 = 75.0;
-/// Sections are at most this far apart, in metres and in radians of bend or twist.
-const MAX_SEGMENT: (f64, f64) = (8.0, 0.06);
+/// The gap between the two ends of a loop.
+const LOOP_GAP_METRES: f64 = 4.0;
+/// A bank builds up over this distance, if the turn is long enough.
+const BANK_EASE_METRES: f64 = 70.0;
+/// A turn is tight, and gets chevrons and signs, from this angle and up to this radius.
+const TIGHT_DEGREES: f64 = 40.0;
+const TIGHT_RADIUS_METRES: f64 = 90.0;
+/// The most that the road may run, and bend or twist, from one section to the next.
+const MAX_SEGMENT_METRES: f64 = 8.0;
+const MAX_SEGMENT_RADIANS: f64 = 0.06;
 
+/// A cross-section of a road.
 #[derive(Clone, Copy, Debug)]
 pub struct Section {
     pub centre: DVec3,
@@ -29,11 +41,11 @@ pub struct Section {
     pub curl: f64,
     /// How fast the road rolls clockwise, in radians a metre.
     pub twist: f64,
-    /// Its place among its road's sections.
+    /// Its index among its road's sections.
     pub index: usize,
     /// How far along the road it is.
     pub metres: f64,
-    /// What lies between this section and the next.
+    /// The style of the segment from this section to the next.
     pub style: Style,
 }
 
@@ -46,7 +58,7 @@ pub struct Style {
     pub pace_kmh: Option<f64>,
     /// The way that a tight turn goes.
     pub turning: Option<Side>,
-    /// The step that made it.
+    /// The index of the step that made the segment.
     pub step: usize,
 }
 
@@ -62,55 +74,49 @@ impl Section {
     /// The point `across` metres to the right along the surface and `lift` above it, and the normal there.
     pub fn point(&self, across: f64, lift: f64) -> (DVec3, DVec3) {
         let right = self.right();
-        let (mut surface, mut normal) = (self.centre + right * across, self.up);
+        let mut surface = self.centre + right * across;
+        let mut normal = self.up;
         if self.curl > 1e-6 {
             let radius = self.half_width / self.curl;
             let (sin, cos) = sincos(across / radius);
             surface = self.centre + right * (radius * sin) + self.up * (radius * (1.0 - cos));
             normal = self.up * cos - right * sin;
         }
-        (
-            surface + normal * lift,
-            (normal + self.forward * (across * self.twist)).normalize(),
-        )
+        let twisted_normal = (normal + self.forward * (across * self.twist)).normalize();
+        (surface + normal * lift, twisted_normal)
+    }
+
+    /// As [`Self::point`], without the normal.
+    pub fn position(&self, across: f64, lift: f64) -> DVec3 {
+        let (position, _) = self.point(across, lift);
+        position
+    }
+
+    /// Where the surface ends on one side.
+    pub fn edge(&self, side: Side) -> DVec3 {
+        self.position(side.sign() * self.half_width, 0.0)
     }
 }
 
+/// What a turtle leaves behind it.
+#[derive(Default)]
 pub struct Trail {
     pub sections: Vec<Section>,
-    /// The `Start`, `Checkpoint` and `Finish` steps, each with the section that it stands on.
-    pub marks: Vec<(Step, usize)>,
+    pub markers: Vec<Marker>,
 }
 
-/// Returns `None` if the road is longer than `most_metres`.
+/// A `Start`, `Checkpoint` or `Finish` step.
+pub struct Marker {
+    pub step: Step,
+    /// The index of the section that it stands on.
+    pub section: usize,
+}
+
+/// Takes all of a road's steps. Returns `None` if the road is longer than `most_metres`.
 pub fn walk(road: &Road, most_metres: f64) -> Option<Trail> {
-    let style = Style {
-        surface: Some(Material::Concrete),
-        rails: Rails::Both,
-        pillars: true,
-        pace_kmh: None,
-        turning: None,
-        step: 0,
-    };
-    let mut turtle = Turtle {
-        at: DVec3::from(road.at) * CELL,
-        heading: road.facing.radians(),
-        slope: 0.0,
-        roll: road.roll.to_radians(),
-        half_widths: [road.width / 2.0; 2],
-        style,
-        trail: Trail {
-            sections: Vec::new(),
-            marks: Vec::new(),
-        },
-    };
-    turtle
-        .trail
-        .sections
-        .push(turtle.section(&Stride::ahead(1.0), 0.0));
+    let mut turtle = Turtle::new(road);
     for (index, &step) in road.steps.iter().enumerate() {
-        turtle.style.step = index;
-        turtle.take(step);
+        turtle.take(index, step);
         if turtle.trail.sections.last()?.metres > most_metres {
             return None;
         }
@@ -118,212 +124,244 @@ pub fn walk(road: &Road, most_metres: f64) -> Option<Trail> {
     Some(turtle.trail)
 }
 
-struct Turtle {
+pub struct Turtle {
+    /// It always has at least the road's first section.
+    pub trail: Trail,
     at: DVec3,
     /// Clockwise from the north.
     heading: f64,
     slope: f64,
     roll: f64,
-    /// Now, and at the end of the next piece.
-    half_widths: [f64; 2],
+    half_width: f64,
+    /// What the next curve eases to.
+    next_half_width: f64,
     style: Style,
-    trail: Trail,
 }
 
-/// One piece of road: an arc seen from above, a change of height, and a flourish on top.
+/// The shape of one step: an arc seen from above, a change of height, and a modifier on top.
 #[derive(Clone, Copy, Default)]
-struct Stride {
+struct Curve {
     length: f64,
+    /// In radians, clockwise.
     turn: f64,
     rise: f64,
     end_slope: f64,
-    flourish: Flourish,
+    modifier: Modifier,
 }
 
 #[derive(Clone, Copy, Default)]
-enum Flourish {
+enum Modifier {
     #[default]
     None,
+    /// Leans over by this angle, and back again.
     Bank(f64),
+    /// Rolls by this angle, and stays so.
     Roll(f64),
+    /// Moves this far to the right.
     Shift(f64),
+    /// Rises by this much in the middle.
     Hump(f64),
+    /// Curls the edges up into a half pipe.
     Curl,
     Loop {
         radius: f64,
         shift: f64,
     },
-    /// A negative radius rolls to the left.
+    /// Rolls once round a line at this radius. A negative radius rolls to the left.
     Corkscrew(f64),
 }
 
-impl Stride {
-    fn ahead(length: f64) -> Self {
+/// A place on a curve.
+struct CurvePoint {
+    position: DVec3,
+    /// Roughly up, before the roll. It need not be square to the curve.
+    up_hint: DVec3,
+    roll: f64,
+}
+
+/// The road's axes at a place on a curve.
+struct Frame {
+    centre: DVec3,
+    forward: DVec3,
+    up: DVec3,
+    /// The metres of road for each unit of the curve's parameter.
+    speed: f64,
+}
+
+impl Curve {
+    /// A straight that ends level, at the height where it began.
+    fn level(length: f64) -> Self {
         Self {
             length,
             ..Self::default()
         }
     }
 
-    fn with(self, flourish: Flourish) -> Self {
-        Self { flourish, ..self }
+    fn with(self, modifier: Modifier) -> Self {
+        Self { modifier, ..self }
     }
 
-    fn turning(
-        side: Side,
-        Turn {
-            degrees,
-            radius,
-            rise,
-            bank,
-        }: Turn,
-    ) -> Self {
-        let arc = Self {
-            length: radius * degrees.to_radians(),
-            turn: side.sign() * degrees.to_radians(),
-            rise,
-            ..Self::default()
-        };
-        arc.with(Flourish::Bank(side.sign() * bank.to_radians()))
-    }
-
-    fn sloping(
-        Stretch {
-            length,
-            rise,
-            pitch,
-        }: Stretch,
-    ) -> Self {
+    fn turning(side: Side, turn: Turn) -> Self {
         Self {
-            length,
-            rise,
-            end_slope: tan(pitch.to_radians()),
-            ..Self::default()
+            length: turn.radius * turn.degrees.to_radians(),
+            turn: side.sign() * turn.degrees.to_radians(),
+            rise: turn.rise,
+            end_slope: 0.0,
+            modifier: Modifier::Bank(side.sign() * turn.bank.to_radians()),
+        }
+    }
+
+    fn sloping(stretch: Stretch) -> Self {
+        Self {
+            rise: stretch.rise,
+            end_slope: tan(stretch.pitch.to_radians()),
+            ..Self::level(stretch.length)
         }
     }
 }
 
 impl Turtle {
-    fn take(&mut self, step: Step) {
-        let level = Stride::ahead;
-        let pitched = |length: f64| Stride {
-            length,
+    pub fn new(road: &Road) -> Self {
+        let mut turtle = Self {
+            trail: Trail::default(),
+            at: DVec3::from(road.at) * CELL,
+            heading: road.facing.radians(),
+            slope: 0.0,
+            roll: road.roll.to_radians(),
+            half_width: road.width / 2.0,
+            next_half_width: road.width / 2.0,
+            style: Style {
+                surface: Some(Material::Concrete),
+                rails: Rails::Both,
+                pillars: true,
+                pace_kmh: None,
+                turning: None,
+                step: 0,
+            },
+        };
+        let first = turtle.section(&Curve::level(1.0), 0.0);
+        turtle.trail.sections.push(first);
+        turtle
+    }
+
+    /// Takes the road's step with this index.
+    pub fn take(&mut self, index: usize, step: Step) {
+        self.style.step = index;
+        match step {
+            Step::Width(width) => self.next_half_width = width / 2.0,
+            Step::Surface(material) => self.style.surface = Some(material),
+            Step::Rails(rails) => self.style.rails = rails,
+            Step::Pillars(pillars) => self.style.pillars = pillars,
+            Step::Pace(kmh) => self.style.pace_kmh = Some(kmh),
+            Step::Start | Step::Checkpoint | Step::Finish => {
+                let section = self.trail.sections.len() - 1;
+                self.trail.markers.push(Marker { step, section });
+            }
+            Step::Gap(stretch) => self.leave_gap(&Curve::sloping(stretch)),
+            _ => {
+                if let Some(curve) = self.curve_of(step) {
+                    self.style.turning = tight_turn(step);
+                    self.pave(&curve);
+                }
+            }
+        }
+    }
+
+    /// The shape of a step that lays road.
+    fn curve_of(&self, step: Step) -> Option<Curve> {
+        let keeping_pitch = |length: f64| Curve {
             rise: self.slope * length,
             end_slope: self.slope,
-            ..Stride::default()
+            ..Curve::level(length)
         };
-        let stride = match step {
-            Step::Straight(length) => pitched(length),
-            Step::Left(turn) => Stride::turning(Side::Left, turn),
-            Step::Right(turn) => Stride::turning(Side::Right, turn),
-            Step::Slope(stretch) => Stride::sloping(stretch),
-            Step::Ramp { length, rise } => Stride {
+        Some(match step {
+            Step::Straight(length) => keeping_pitch(length),
+            Step::Left(turn) => Curve::turning(Side::Left, turn),
+            Step::Right(turn) => Curve::turning(Side::Right, turn),
+            Step::Slope(stretch) => Curve::sloping(stretch),
+            Step::Ramp { length, rise } => Curve {
                 rise,
                 end_slope: 2.0 * rise / length - self.slope,
-                ..level(length)
+                ..Curve::level(length)
             },
-            Step::Gap(stretch) => return self.leap(Stride::sloping(stretch)),
-            Step::Chicane { length, shift } => pitched(length).with(Flourish::Shift(shift)),
-            Step::Hump { length, height } => pitched(length).with(Flourish::Hump(height)),
+            Step::Chicane { length, shift } => keeping_pitch(length).with(Modifier::Shift(shift)),
+            Step::Hump { length, height } => keeping_pitch(length).with(Modifier::Hump(height)),
             Step::WallRide {
                 side,
                 degrees,
                 radius,
-            } => Stride::turning(
-                side,
-                Turn {
+            } => {
+                let turn = Turn {
                     degrees,
                     radius,
                     rise: 0.0,
                     bank: WALL_RIDE_DEGREES,
-                },
-            ),
-            Step::HalfPipe { length, turn, rise } => Stride {
+                };
+                Curve::turning(side, turn)
+            }
+            Step::HalfPipe { length, turn, rise } => Curve {
                 turn: turn.to_radians(),
                 rise,
-                ..level(length)
+                modifier: Modifier::Curl,
+                ..Curve::level(length)
+            },
+            Step::Loop { side, radius } => {
+                let shift = side.sign() * (2.0 * self.next_half_width + LOOP_GAP_METRES);
+                Curve::level(radius).with(Modifier::Loop { radius, shift })
             }
-            .with(Flourish::Curl),
-            Step::Loop { side, radius } => level(radius).with(Flourish::Loop {
-                radius,
-                shift: side.sign() * (2.0 * self.half_widths[1] + 4.0),
-            }),
             Step::Corkscrew {
                 side,
                 length,
                 radius,
-            } => level(length).with(Flourish::Corkscrew(side.sign() * radius)),
+            } => Curve::level(length).with(Modifier::Corkscrew(side.sign() * radius)),
             Step::Roll { length, degrees } => {
-                pitched(length).with(Flourish::Roll(degrees.to_radians()))
+                keeping_pitch(length).with(Modifier::Roll(degrees.to_radians()))
             }
-            Step::Width(width) => return self.half_widths[1] = width / 2.0,
-            Step::Surface(material) => return self.style.surface = Some(material),
-            Step::Rails(rails) => return self.style.rails = rails,
-            Step::Pillars(pillars) => return self.style.pillars = pillars,
-            Step::Pace(kmh) => return self.style.pace_kmh = Some(kmh),
-            Step::Start | Step::Checkpoint | Step::Finish => {
-                return self.trail.marks.push((step, self.trail.sections.len() - 1));
-            }
-        };
-        let is_tight = matches!(step, Step::Left(turn) | Step::Right(turn) if turn.degrees >= 40.0 && turn.radius <= 90.0);
-        self.style.turning = is_tight.then_some(if stride.turn < 0.0 {
-            Side::Left
-        } else {
-            Side::Right
-        });
-        self.pave(&stride);
+            _ => return None,
+        })
     }
 
-    fn pave(&mut self, stride: &Stride) {
-        // Space the sections by how much the road bends, which is measured at many probes.
-        let probes = (stride.length / 4.0).clamp(24.0, 400.0) as u32;
-        let shares: Vec<f64> = (0..=probes)
+    /// Lays sections along a curve, spaced so that each segment takes an equal share of its bending.
+    fn pave(&mut self, curve: &Curve) {
+        let probes = (curve.length / 4.0).clamp(24.0, 400.0) as u32;
+        let probe_ts: Vec<f64> = (0..=probes)
             .map(|probe| f64::from(probe) / f64::from(probes))
             .collect();
-        let samples: Vec<Section> = shares.iter().map(|&t| self.section(stride, t)).collect();
-        let cost = |[a, b]: &[Section; 2]| {
-            let bend = a
-                .forward
-                .distance(b.forward)
-                .max(a.up.distance(b.up))
-                .max((a.curl - b.curl).abs());
-            let widening = (a.half_width - b.half_width).abs() * 2.0;
-            (a.centre.distance(b.centre) / MAX_SEGMENT.0)
-                .max(bend / MAX_SEGMENT.1)
-                .max(widening)
-        };
-        let costs: Vec<f64> = samples.array_windows().map(cost).collect();
+        let samples: Vec<Section> = probe_ts.iter().map(|&t| self.section(curve, t)).collect();
+        let costs: Vec<f64> = samples.array_windows().map(segments_needed).collect();
         let total: f64 = costs.iter().sum();
         let segments = (total - 1e-6).ceil().max(1.0);
-        let (mut probe, mut spent) = (0, 0.0);
+
+        let mut probe = 0;
+        let mut spent = 0.0;
         for segment in 1..=segments as u32 {
             let wanted = total * f64::from(segment) / segments;
             while probe + 1 < costs.len() && spent + costs[probe] < wanted {
-                (probe, spent) = (probe + 1, spent + costs[probe]);
+                spent += costs[probe];
+                probe += 1;
             }
             let t = if segment == segments as u32 {
                 1.0
             } else {
-                shares[probe] + (wanted - spent) / costs[probe] * shares[1]
+                probe_ts[probe] + (wanted - spent) / costs[probe] * probe_ts[1]
             };
-            self.lay(self.section(stride, t), self.style);
+            self.add_section(self.section(curve, t), self.style);
         }
-        self.arrive(stride);
+        self.move_to_end(curve);
     }
 
-    fn leap(&mut self, stride: Stride) {
-        self.lay(
-            self.section(&stride, 1.0),
-            Style {
-                surface: None,
-                turning: None,
-                ..self.style
-            },
-        );
-        self.arrive(&stride);
+    fn leave_gap(&mut self, curve: &Curve) {
+        let gap = Style {
+            surface: None,
+            turning: None,
+            ..self.style
+        };
+        self.add_section(self.section(curve, 1.0), gap);
+        self.move_to_end(curve);
     }
 
-    fn lay(&mut self, mut section: Section, style: Style) {
+    /// `style` is that of the segment which leads to the new section.
+    fn add_section(&mut self, mut section: Section, style: Style) {
         if let Some(last) = self.trail.sections.last_mut() {
             last.style = style;
             section.index = last.index + 1;
@@ -332,97 +370,119 @@ impl Turtle {
         self.trail.sections.push(section);
     }
 
-    fn arrive(&mut self, stride: &Stride) {
-        self.at = self.sample(stride, 1.0).0;
-        self.heading += stride.turn;
-        self.slope = stride.end_slope;
-        if let Flourish::Roll(angle) = stride.flourish {
+    fn move_to_end(&mut self, curve: &Curve) {
+        self.at = self.evaluate(curve, 1.0).position;
+        self.heading += curve.turn;
+        self.slope = curve.end_slope;
+        if let Modifier::Roll(angle) = curve.modifier {
             self.roll += angle;
         }
-        self.half_widths[0] = self.half_widths[1];
+        self.half_width = self.next_half_width;
         self.style.pace_kmh = None;
     }
 
-    fn section(&self, stride: &Stride, t: f64) -> Section {
-        const STEP: f64 = 1e-6;
-        let frame = |t: f64| {
-            let (centre, up, roll) = self.sample(stride, t);
-            let travel = self.sample(stride, t + STEP).0 - self.sample(stride, t - STEP).0;
-            let forward = travel.normalize();
-            let right = forward.cross(up).normalize_or(DVec3::X);
-            (
-                centre,
-                forward,
-                right.cross(forward) * cos(roll) + right * sin(roll),
-                travel.length() / (2.0 * STEP),
-            )
+    /// The section at `t`, from 0 to 1, along a curve that starts at the turtle.
+    fn section(&self, curve: &Curve, t: f64) -> Section {
+        const DT: f64 = 1e-3;
+        let frame = self.frame(curve, t);
+        let up_change = self.frame(curve, t + DT).up - self.frame(curve, t - DT).up;
+        let right = frame.forward.cross(frame.up);
+        let curl = match curve.modifier {
+            Modifier::Curl => HALF_PIPE_DEGREES.to_radians() * plateau(t, 0.3),
+            _ => 0.0,
         };
-        let (centre, forward, up, speed) = frame(t);
-        let [from, to] = self.half_widths;
-        let curl = if let Flourish::Curl = stride.flourish {
-            HALF_PIPE_DEGREES.to_radians() * plateau(t, 0.3)
-        } else {
-            0.0
-        };
-        let twist = (frame(t + 1e-3).2 - frame(t - 1e-3).2).dot(forward.cross(up)) / (2e-3 * speed);
         Section {
-            centre,
-            forward,
-            up,
-            half_width: from + (to - from) * smoothstep(t),
+            centre: frame.centre,
+            forward: frame.forward,
+            up: frame.up,
+            half_width: self.half_width + (self.next_half_width - self.half_width) * smoothstep(t),
             curl,
-            twist,
+            twist: up_change.dot(right) / (2.0 * DT * frame.speed),
             index: 0,
             metres: 0.0,
             style: self.style,
         }
     }
 
-    /// The road's middle at `t` of the way along, which way is roughly up there, and its roll.
-    fn sample(&self, stride: &Stride, t: f64) -> (DVec3, DVec3, f64) {
-        let Stride {
-            length,
-            turn,
-            rise,
-            end_slope,
-            flourish,
-        } = *stride;
-        // As (right, up, ahead) from the start of the piece.
-        let mut offset = DVec3::new(
-            0.0,
-            hermite(t, self.slope * length, rise, end_slope * length),
-            length * t,
-        );
-        if turn.abs() > 1e-6 {
-            (offset.x, offset.z) = (
-                length / turn * (1.0 - cos(turn * t)),
-                length / turn * sin(turn * t),
-            );
+    /// Finds the tangent by a central difference.
+    fn frame(&self, curve: &Curve, t: f64) -> Frame {
+        const DT: f64 = 1e-6;
+        let point = self.evaluate(curve, t);
+        let travel = self.evaluate(curve, t + DT).position - self.evaluate(curve, t - DT).position;
+        let forward = travel.normalize();
+        let right = forward.cross(point.up_hint).normalize_or(DVec3::X);
+        Frame {
+            centre: point.position,
+            forward,
+            up: right.cross(forward) * cos(point.roll) + right * sin(point.roll),
+            speed: travel.length() / (2.0 * DT),
         }
-        let (mut up, mut roll) = (DVec3::Y, self.roll);
-        match flourish {
-            Flourish::None | Flourish::Curl => {}
-            Flourish::Bank(angle) => roll += angle * plateau(t, (70.0 / length).min(0.45)),
-            Flourish::Roll(angle) => roll += angle * smoothstep(t),
-            Flourish::Shift(shift) => offset.x += shift * smoothstep(t),
-            Flourish::Hump(height) => offset.y += height * sin(PI * t) * sin(PI * t),
-            Flourish::Loop { radius, shift } => {
+    }
+
+    fn evaluate(&self, curve: &Curve, t: f64) -> CurvePoint {
+        let Curve { length, turn, .. } = *curve;
+
+        // The offset is (right, up, ahead) from the start of the curve.
+        let height = hermite(t, self.slope * length, curve.rise, curve.end_slope * length);
+        let mut offset = DVec3::new(0.0, height, length * t);
+        if turn.abs() > 1e-6 {
+            offset.x = length / turn * (1.0 - cos(turn * t));
+            offset.z = length / turn * sin(turn * t);
+        }
+
+        let mut up = DVec3::Y;
+        let mut roll = self.roll;
+        match curve.modifier {
+            Modifier::None | Modifier::Curl => {}
+            Modifier::Bank(angle) => {
+                roll += angle * plateau(t, (BANK_EASE_METRES / length).min(0.45));
+            }
+            Modifier::Roll(angle) => roll += angle * smoothstep(t),
+            Modifier::Shift(shift) => offset.x += shift * smoothstep(t),
+            Modifier::Hump(height) => offset.y += height * sin(PI * t) * sin(PI * t),
+            Modifier::Loop { radius, shift } => {
                 let (sin, cos) = sincos(TAU * t);
                 offset += DVec3::new(shift * smoothstep(t), radius * (1.0 - cos), radius * sin);
                 up = DVec3::new(0.0, cos, -sin);
             }
-            Flourish::Corkscrew(radius) => {
+            Modifier::Corkscrew(radius) => {
                 let (sin, cos) = sincos(TAU * smoothstep(t));
                 offset += DVec3::new(-radius * sin, radius.abs() * (1.0 - cos), 0.0);
                 up = DVec3::new(radius.signum() * sin, cos, 0.0);
             }
         }
+
         let (east, north) = sincos(self.heading);
         let to_world = DMat3::from_cols(
             DVec3::new(north, 0.0, east),
             DVec3::Y,
             DVec3::new(east, 0.0, -north),
         );
-        (self.at + to_world * offset, to_world * up, roll)
+        CurvePoint {
+            position: self.at + to_world * offset,
+            up_hint: to_world * up,
+            roll,
+        }
     }
+}
+
+/// The way that a step turns, if it is a tight turn.
+fn tight_turn(step: Step) -> Option<Side> {
+    let is_tight = |turn: Turn| turn.degrees >= TIGHT_DEGREES && turn.radius <= TIGHT_RADIUS_METRES;
+    match step {
+        Step::Left(turn) if is_tight(turn) => Some(Side::Left),
+        Step::Right(turn) if is_tight(turn) => Some(Side::Right),
+        _ => None,
+    }
+}
+
+/// How many segments, with fractions, the road needs between two sections.
+fn segments_needed([from, to]: &[Section; 2]) -> f64 {
+    let turn = from.forward.distance(to.forward);
+    let tilt = from.up.distance(to.up);
+    let curl = (from.curl - to.curl).abs();
+    let for_bending = turn.max(tilt).max(curl) / MAX_SEGMENT_RADIANS;
+    let for_length = from.centre.distance(to.centre) / MAX_SEGMENT_METRES;
+    let for_widening = (from.half_width - to.half_width).abs() * 2.0;
+    for_length.max(for_bending).max(for_widening)
 }

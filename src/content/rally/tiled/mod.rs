@@ -9,13 +9,17 @@ use std::{cell::RefCell, collections::BTreeSet, io::Cursor, path::Path};
 use bevy::math::{DVec2, IVec2, Vec4};
 use tiled::{Layer, LayerType, Orientation, Properties, PropertyValue, TileLayer};
 
-use self::stamps::{Placing, Stamps};
+use self::stamps::{Flips, Placing, Stamps};
 use super::{
     map::{MAX_TILES, Rally},
     mosaic::{MAX_LAYERS, Mosaic},
 };
 use crate::content::{
-    Error, Name, Result, Source, error::suggestion, grid::rectangle, planar::Ground,
+    Error, Name, Result, Source,
+    budget::{Budget, Charge, Item},
+    error::suggestion,
+    grid::rectangle,
+    planar::Ground,
 };
 
 pub struct Import {
@@ -28,6 +32,8 @@ pub struct Import {
 struct Importer<'a> {
     source: &'a Source,
     folder: &'a Path,
+    budget: &'a Budget,
+    /// The size of the map's grid, in pixels.
     tile: DVec2,
     /// The first tile, which on an infinite map need not be (0, 0), and how many there are.
     origin: IVec2,
@@ -48,60 +54,46 @@ struct Inherited {
 
 /// The tilesets and pictures that it names must be in `folder`.
 pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
-    let map = read(source, path, folder)?;
-    let (tile, ratio) = (
-        DVec2::new(map.tile_width.into(), map.tile_height.into()),
-        f64::from(map.tile_width) / f64::from(map.tile_height),
-    );
+    let budget = &Budget::default();
+    let map = read(source, path, folder, budget)?;
+    let tile = DVec2::new(map.tile_width.into(), map.tile_height.into());
+    let ratio = tile.x / tile.y;
     if map.orientation != Orientation::Isometric {
         let message = format!(
             "this map's orientation is {}, and only isometric maps can be imported",
             map.orientation
         );
         return Err(source.error_at_word("orientation", message));
-    } else if !(1.0..=8.0).contains(&ratio) || !(2..=1024).contains(&map.tile_width) {
+    }
+    if !(1.0..=8.0).contains(&ratio) || !(2..=1024).contains(&map.tile_width) {
         return Err(source.error_at_word(
             "tilewidth",
             "tiles must be 2 to 1024 pixels wide, and 1 to 8 times as wide as high",
         ));
     }
+
     let mut layers = Vec::new();
     let top = Inherited {
         offset: DVec2::ZERO,
         tint: Vec4::ONE,
         properties: Properties::new(),
     };
-    map.layers()
-        .for_each(|layer| flatten(layer, &top, &mut layers));
+    for layer in map.layers() {
+        flatten(layer, &top, budget, &mut layers).map_err(|over| source.error(over))?;
+    }
     let (origin, size) = extent(&map, &layers).ok_or_else(|| {
         source.error(format!(
             "the map is past the limit of {MAX_TILES} tiles a side"
         ))
     })?;
-    let title = text(&map.properties, "title").unwrap_or_else(|| {
-        path.file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into()
-    });
-    let mut rally = Rally {
-        title,
-        about: text(&map.properties, "about").unwrap_or_default(),
-        ratio,
-        size: size.as_uvec2().into(),
-        ..Rally::default()
-    };
-    rally.laps =
-        number(&map.properties, "laps").map_or(rally.laps, |laps| (laps as u32).clamp(1, 99));
-    rally.landscape =
-        text(&map.properties, "landscape").map_or(rally.landscape, |name| Name::like(&name));
     let import = Import {
-        map: rally,
+        map: empty_rally(&map.properties, path, ratio, size),
         notices: BTreeSet::new(),
     };
     let mut importer = Importer {
         source,
         folder,
+        budget,
         tile,
         origin,
         size,
@@ -117,13 +109,32 @@ pub fn import(source: &Source, path: &Path, folder: &Path) -> Result<Import> {
     if property(&map.properties, "laps").is_some() && number(&map.properties, "laps").is_none() {
         importer.leave_out("the property `laps`, which is not a number");
     }
-    layers
-        .iter()
-        .try_for_each(|(layer, inherited)| importer.add_layer(*layer, inherited))?;
+    for (layer, inherited) in &layers {
+        importer.add_layer(*layer, inherited)?;
+    }
     importer.finish(map.tile_width)
 }
 
-/// A map from a stranger could otherwise carry off any picture on the disk.
+/// A map with only the fields that the Tiled map's own properties set.
+fn empty_rally(properties: &Properties, path: &Path, ratio: f64, size: IVec2) -> Rally {
+    let file_name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut rally = Rally {
+        title: text(properties, "title").unwrap_or(file_name.into()),
+        about: text(properties, "about").unwrap_or_default(),
+        ratio,
+        size: size.as_uvec2().into(),
+        ..Rally::default()
+    };
+    if let Some(laps) = number(properties, "laps") {
+        rally.laps = (laps as u32).clamp(1, 99);
+    }
+    if let Some(name) = text(properties, "landscape") {
+        rally.landscape = Name::like(&name);
+    }
+    rally
+}
+
+/// Reads a file only if it is in `folder`. A stranger's map could otherwise carry off any picture on the disk.
 fn read_within(folder: &Path, path: &Path) -> Result<Source> {
     match (path.canonicalize(), folder.canonicalize()) {
         (Ok(real), folder) if !folder.as_ref().is_ok_and(|folder| real.starts_with(folder)) => {
@@ -136,22 +147,30 @@ fn read_within(folder: &Path, path: &Path) -> Result<Source> {
     }
 }
 
-fn read(source: &Source, path: &Path, folder: &Path) -> Result<tiled::Map> {
+fn read(source: &Source, path: &Path, folder: &Path, budget: &Budget) -> Result<tiled::Map> {
     // The crate would bury the reason that a file could not be read.
     let failure = RefCell::new(None);
-    let reader = |wanted: &Path| {
-        let read = || {
-            read_within(folder, wanted)
-                .map_err(|error| source.error(format!("a tileset or template: {error}")))
-        };
-        let bytes = if wanted == path {
-            xml::vet(source)
-        } else {
-            read().and_then(|source| xml::vet(&source))
-        };
-        bytes
-            .map(Cursor::new)
-            .inspect_err(|error| *failure.borrow_mut() = Some(error.clone()))
+    let template_uses = RefCell::new(xml::TemplateUses::new());
+    let vetted = |wanted: &Path| {
+        let mut template_uses = template_uses.borrow_mut();
+        if wanted == path {
+            return xml::vet(source, budget, &mut template_uses);
+        }
+        let file = read_within(folder, wanted)
+            .map_err(|error| source.error(format!("a tileset or template: {error}")))?;
+        let name = wanted.file_name().unwrap_or_default().to_string_lossy();
+        let copies = template_uses.get(&*name).copied().unwrap_or(1);
+        budget
+            .charge(Item::FileByte, file.bytes.len() as f64 * copies as f64)
+            .map_err(|over| file.error(over))?;
+        xml::vet(&file, budget, &mut template_uses)
+    };
+    let reader = |wanted: &Path| match vetted(wanted) {
+        Ok(bytes) => Ok(Cursor::new(bytes)),
+        Err(error) => {
+            failure.replace(Some(error.clone()));
+            Err(error)
+        }
     };
     let map = tiled::Loader::with_reader(reader).load_tmx_map(path);
     map.map_err(|error| {
@@ -162,7 +181,12 @@ fn read(source: &Source, path: &Path, folder: &Path) -> Result<tiled::Map> {
 }
 
 /// Lists a layer, or those of a group, from the bottom up.
-fn flatten<'a>(layer: Layer<'a>, outer: &Inherited, layers: &mut Vec<(Layer<'a>, Inherited)>) {
+fn flatten<'a>(
+    layer: Layer<'a>,
+    outer: &Inherited,
+    budget: &Budget,
+    layers: &mut Vec<(Layer<'a>, Inherited)>,
+) -> Charge {
     let tint = layer.tint_color.map_or(Vec4::ONE, |tint| {
         Vec4::from([tint.red, tint.green, tint.blue, tint.alpha].map(f32::from)) / 255.0
     });
@@ -171,12 +195,29 @@ fn flatten<'a>(layer: Layer<'a>, outer: &Inherited, layers: &mut Vec<(Layer<'a>,
         tint: outer.tint * tint * Vec4::ONE.with_w(if layer.visible { layer.opacity } else { 0.0 }),
         properties: merged([&outer.properties, &layer.properties]),
     };
+    charge_properties(budget, &inherited.properties)?;
+
     match layer.as_group_layer() {
-        Some(group) => group
-            .layers()
-            .for_each(|layer| flatten(layer, &inherited, layers)),
+        Some(group) => {
+            for layer in group.layers() {
+                flatten(layer, &inherited, budget, layers)?;
+            }
+        }
         None => layers.push((layer, inherited)),
     }
+    Ok(())
+}
+
+/// Charges for one copy of some properties, which every layer, object and tile under them inherits.
+fn charge_properties(budget: &Budget, properties: &Properties) -> Charge {
+    let bytes = |(name, value): (&String, &PropertyValue)| match value {
+        PropertyValue::StringValue(text) => name.len() + text.len(),
+        _ => name.len(),
+    };
+    budget.charge(
+        Item::FileByte,
+        properties.iter().map(bytes).sum::<usize>() as f64,
+    )
 }
 
 /// The first tile and the size, unless that is past the limit.
@@ -204,6 +245,11 @@ fn extent(map: &tiled::Map, layers: &[(Layer, Inherited)]) -> Option<(IVec2, IVe
 impl Importer<'_> {
     fn leave_out(&mut self, what: impl std::fmt::Display) {
         self.import.notices.insert(format!("left out {what}"));
+    }
+
+    /// Blames a refused charge on the part of the map that `what` names.
+    fn afford(&self, charge: Charge, what: impl std::fmt::Display) -> Result<()> {
+        charge.map_err(|over| self.source.error(format!("{what}: {over}")))
     }
 
     fn add_layer(&mut self, layer: Layer, inherited: &Inherited) -> Result<()> {
@@ -241,25 +287,28 @@ impl Importer<'_> {
             else {
                 return Ok(0);
             };
-            let flips = [tile.flip_d, tile.flip_h, tile.flip_v];
-            if let Some(&number) = known.get(&(tile.tileset_index(), tile.id(), flips)) {
+            let flips = Flips {
+                diagonal: tile.flip_d,
+                horizontal: tile.flip_h,
+                vertical: tile.flip_v,
+            };
+            let key = (tile.tileset_index(), tile.id(), flips);
+            if let Some(&number) = known.get(&key) {
                 return Ok(number);
             }
-            let number = importer
-                .stamp(
-                    tile.get_tileset(),
-                    tile.id(),
-                    flips,
-                    Placing::Tile,
-                    inherited,
-                )?
-                .0;
-            Ok(*known
-                .entry((tile.tileset_index(), tile.id(), flips))
-                .or_insert(number))
+            let (number, _) = importer.stamp(
+                tile.get_tileset(),
+                tile.id(),
+                flips,
+                Placing::Tile,
+                inherited,
+            )?;
+            known.insert(key, number);
+            Ok(number)
         })
     }
 
+    /// Adds a layer. `stamp` gives the number of the stamp on each tile.
     fn new_layer(&mut self, mut stamp: impl FnMut(&mut Self, IVec2) -> Result<u16>) -> Result<()> {
         if self.layers.len() == MAX_LAYERS {
             return Err(self.source.error(format!(
@@ -320,7 +369,7 @@ impl Importer<'_> {
     }
 }
 
-/// The later win.
+/// Where names clash, later lists win. Names become lower case.
 fn merged<'a>(lists: impl IntoIterator<Item = &'a Properties>) -> Properties {
     lists
         .into_iter()

@@ -3,11 +3,15 @@
 use std::f64::consts::TAU;
 
 use bevy::math::DVec2;
-use tiled::{Object, ObjectShape};
+use tiled::{Object, ObjectShape, Properties};
 
-use super::{Importer, Inherited, is_set, merged, number, stamps::Placing};
+use super::{
+    Importer, Inherited, charge_properties, is_set, merged, number,
+    stamps::{Flips, Placing},
+};
 use crate::content::{
     Result,
+    budget::Item,
     grid::rectangle,
     planar::Ground,
     rally::{
@@ -16,84 +20,60 @@ use crate::content::{
     },
 };
 
+/// How far outside the map an object may reach, to allow for rounding.
+const SLACK_METRES: f64 = 0.004;
+/// Points of a route that are nearer together than this are merged.
+const MIN_POINT_GAP_METRES: f64 = 2.0;
+/// A start this near to a point of the route moves on to that point.
+const START_SNAP_METRES: f64 = 6.0;
+
+/// To the nearest centimetre.
+fn rounded(at: DVec2) -> [f64; 2] {
+    ((at * 100.0).round() / 100.0).to_array()
+}
+
+fn label(object: &Object) -> String {
+    format!("the object {} `{}`", object.id(), object.name)
+}
+
 impl Importer<'_> {
     pub(super) fn add_object(&mut self, object: &Object, layer: &Inherited) -> Result<()> {
+        let label = label(object);
         let properties = merged([&layer.properties, &object.properties]);
-        let label = format!("the object {} `{}`", object.id(), object.name);
+        self.afford(charge_properties(self.budget, &properties), &label)?;
+        let surface = self.surface(&properties)?;
+
         let (outline, is_closed) = self.outline(object, layer);
+        let middle = outline.iter().sum::<DVec2>() / outline.len().max(1) as f64;
+        let size = self.size.as_dvec2() * TILE_METRES;
+        let is_inside = |at: &DVec2| {
+            (at.cmpge(DVec2::splat(-SLACK_METRES)) & at.cmple(size + SLACK_METRES)).all()
+        };
         let is = |kind: &str| {
             [&object.user_type, &object.name]
                 .iter()
                 .any(|own| own.trim().eq_ignore_ascii_case(kind))
         };
-        let middle = outline.iter().sum::<DVec2>() / outline.len().max(1) as f64;
-        let rounded = |at: DVec2| ((at * 100.0).round() / 100.0).to_array();
-        let size = self.size.as_dvec2() * TILE_METRES;
-        let (surface, map) = (self.surface(&properties)?, &mut self.import.map);
+        let is_gate = is("gate") || is("checkpoint");
+
+        let map = &mut self.import.map;
         if outline.is_empty() {
             self.leave_out(format_args!("{label}, which is text"));
-        } else if !outline
-            .iter()
-            .all(|at| (at.cmpge(DVec2::splat(-0.004)) & at.cmple(size + 0.004)).all())
-        {
+        } else if !outline.iter().all(is_inside) {
             self.leave_out(format_args!("{label}, which reaches outside the map"));
         } else if is("start") {
-            map.start = Some([
-                rounded(middle)[0],
-                rounded(middle)[1],
-                number(&properties, "heading").unwrap_or(90.0) % 360.0,
-            ]);
-        } else if let Some(tile) = object.get_tile() {
-            let ObjectShape::Rect { width, height } = object.shape else {
-                return Ok(());
+            let [east, south] = rounded(middle);
+            let heading = number(&properties, "heading").unwrap_or(90.0) % 360.0;
+            map.start = Some([east, south, heading]);
+        } else if object.get_tile().is_some() {
+            let inherited = Inherited {
+                properties,
+                ..*layer
             };
-            let (placing, flips) = (
-                Placing::Object(DVec2::new(width.into(), height.into())),
-                [tile.flip_d, tile.flip_h, tile.flip_v],
-            );
-            let (stamp, properties) = self.stamp(
-                tile.get_tileset(),
-                tile.id(),
-                flips,
-                placing,
-                &Inherited {
-                    properties,
-                    ..layer.clone()
-                },
-            )?;
-            let radius = number(&properties, "solid")
-                .or(is_set(&properties, "wall").then_some(1.0))
-                .filter(|&radius| radius > 0.0);
-            let body = radius.map_or(Body::Nothing, |radius| Body::Solid(radius.clamp(0.1, 40.0)));
-            self.import
-                .map
-                .pieces
-                .extend(
-                    (object.visible && layer.tint.w > 0.0).then_some(Piece::Stamp {
-                        stamp,
-                        at: rounded(middle),
-                        body,
-                    }),
-                );
-            if object.rotation != 0.0 {
-                self.leave_out(format_args!("the rotation of {label}"));
-            }
+            self.add_tile_object(object, middle, &inherited)?;
         } else if is("route") && outline.len() >= 3 && map.points.is_empty() {
-            map.points = outline
-                .iter()
-                .map(|&at| Point {
-                    at: rounded(at),
-                    ..Point::default()
-                })
-                .collect();
-            map.points
-                .dedup_by(|a, b| DVec2::from(a.at).distance(b.at.into()) < 2.0);
-            map.points
-                .pop_if(|last| DVec2::from(last.at).distance(outline[0]) < 2.0);
-            map.points.iter_mut().take(1).for_each(|first| {
-                first.width = number(&properties, "width").map(|width| width.clamp(6.0, 30.0))
-            });
-        } else if (is("gate") || is("checkpoint")) && outline.len() >= 2 {
+            map.points = route_points(&outline, &properties);
+        } else if is_gate && outline.len() >= 2 {
             let far = if is_closed {
                 outline.len() / 2
             } else {
@@ -103,25 +83,58 @@ impl Importer<'_> {
                 from: rounded(outline[0]),
                 to: rounded(outline[far]),
             });
-        } else if is("route") || is("gate") || is("checkpoint") {
+        } else if is("route") || is_gate {
             self.leave_out(format_args!(
                 "{label}: a map has one route, of three points or more, and a gate needs two"
             ));
         } else if is("wall") || is_set(&properties, "wall") {
-            map.pieces.push(Piece::Wall(
-                outline
-                    .iter()
-                    .chain(outline.first().filter(|_| is_closed))
-                    .copied()
-                    .map(rounded)
-                    .collect(),
-            ));
-        } else if let Some(surface) = surface.filter(|_| is_closed) {
-            self.coat(&outline, surface)?;
+            let mut points: Vec<[f64; 2]> = outline.iter().copied().map(rounded).collect();
+            if is_closed {
+                points.push(points[0]);
+            }
+            map.pieces.push(Piece::Wall(points));
+        } else if is_closed && let Some(surface) = surface {
+            // The top layer is looked over, and then each tile may be tested against each side.
+            let tests = f64::from(self.size.element_product()) * (outline.len() + 1) as f64;
+            self.afford(self.budget.charge(Item::OverlapTest, tests), &label)?;
+            self.fill_area(&outline, surface)?;
         } else {
             self.leave_out(format_args!(
                 "{label}, which is no start, route, gate, wall or area with a `surface`"
             ));
+        }
+        Ok(())
+    }
+
+    /// Adds a picture that stands. `inherited` has the object's own properties too.
+    fn add_tile_object(&mut self, object: &Object, at: DVec2, inherited: &Inherited) -> Result<()> {
+        let (Some(tile), ObjectShape::Rect { width, height }) = (object.get_tile(), &object.shape)
+        else {
+            return Ok(());
+        };
+        let placing = Placing::Object(DVec2::new((*width).into(), (*height).into()));
+        let flips = Flips {
+            diagonal: tile.flip_d,
+            horizontal: tile.flip_h,
+            vertical: tile.flip_v,
+        };
+        let (stamp, properties) =
+            self.stamp(tile.get_tileset(), tile.id(), flips, placing, inherited)?;
+
+        let body = match number(&properties, "solid") {
+            Some(radius) if radius > 0.0 => Body::Solid(radius.clamp(0.1, 40.0)),
+            None if is_set(&properties, "wall") => Body::Solid(1.0),
+            _ => Body::Nothing,
+        };
+        if object.visible && inherited.tint.w > 0.0 {
+            let at = rounded(at);
+            self.import
+                .map
+                .pieces
+                .push(Piece::Stamp { stamp, at, body });
+        }
+        if object.rotation != 0.0 {
+            self.leave_out(format_args!("the rotation of {}", label(object)));
         }
         Ok(())
     }
@@ -171,7 +184,7 @@ impl Importer<'_> {
     }
 
     /// Gives a surface to the tiles whose middles are in an outline, by a stamp with no picture.
-    fn coat(&mut self, outline: &[DVec2], surface: Ground) -> Result<()> {
+    fn fill_area(&mut self, outline: &[DVec2], surface: Ground) -> Result<()> {
         let stamp = self.number(Stamp {
             surface: Some(surface),
             ..Stamp::default()
@@ -199,7 +212,10 @@ impl Importer<'_> {
                 (a.y > at.y) != (b.y > at.y)
                     && at.x < a.x + (at.y - a.y) * (b.x - a.x) / (b.y - a.y)
             });
-            if let (1, Some(layer)) = (crossings.count() % 2, self.layers.last_mut()) {
+            // The even-odd rule.
+            if crossings.count() % 2 == 1
+                && let Some(layer) = self.layers.last_mut()
+            {
                 layer[(tile.y * self.size.x + tile.x) as usize] = stamp;
             }
         }
@@ -220,38 +236,73 @@ impl Importer<'_> {
         let Some([east, south, _]) = map.start.take() else {
             return;
         };
-        let (start, count, width) = (
-            DVec2::new(east, south),
-            map.points.len(),
-            map.points[0].width.take(),
-        );
-        let nearest = |index: usize| {
-            let [from, to] =
-                [index, (index + 1) % count].map(|index| DVec2::from(map.points[index].at));
-            let at = from.lerp(
-                to,
-                ((start - from).dot(to - from) / from.distance_squared(to).max(1e-9))
-                    .clamp(0.0, 1.0),
-            );
-            match () {
-                () if at.distance(from) < 6.0 => (from, index, false),
-                () if at.distance(to) < 6.0 => (to, (index + 1) % count, false),
-                () => (at.round(), index + 1, true),
+        let start = DVec2::new(east, south);
+        let width = map.points[0].width.take();
+        let candidates =
+            (0..map.points.len()).map(|side| StartPoint::on_side(&map.points, side, start));
+        let nearest =
+            candidates.min_by(|a, b| a.at.distance(start).total_cmp(&b.at.distance(start)));
+        if let Some(StartPoint { at, index, is_new }) = nearest {
+            if is_new {
+                map.points.insert(
+                    index,
+                    Point {
+                        at: at.into(),
+                        ..Point::default()
+                    },
+                );
             }
-        };
-        if let Some((at, index, is_new)) = (0..count)
-            .map(nearest)
-            .min_by(|a, b| a.0.distance(start).total_cmp(&b.0.distance(start)))
-        {
-            map.points.splice(
-                index..index,
-                is_new.then_some(Point {
-                    at: at.into(),
-                    ..Point::default()
-                }),
-            );
             map.points.rotate_left(index);
         }
         map.points[0].width = width;
     }
+}
+
+/// A place on the route at which it could begin.
+struct StartPoint {
+    at: DVec2,
+    /// Its index among the route's points, once it is one of them.
+    index: usize,
+    is_new: bool,
+}
+
+impl StartPoint {
+    /// The nearest place to `start` on the side that leaves the point with this index.
+    fn on_side(points: &[Point], side: usize, start: DVec2) -> Self {
+        let ends = [side, (side + 1) % points.len()];
+        let [from, to] = ends.map(|index| DVec2::from(points[index].at));
+        let t = (start - from).dot(to - from) / from.distance_squared(to).max(1e-9);
+        let nearest = from.lerp(to, t.clamp(0.0, 1.0));
+        for (index, at) in ends.into_iter().zip([from, to]) {
+            if nearest.distance(at) < START_SNAP_METRES {
+                return Self {
+                    at,
+                    index,
+                    is_new: false,
+                };
+            }
+        }
+        Self {
+            at: nearest.round(),
+            index: side + 1,
+            is_new: true,
+        }
+    }
+}
+
+fn route_points(outline: &[DVec2], properties: &Properties) -> Vec<Point> {
+    let is_near =
+        |point: &Point, at: DVec2| DVec2::from(point.at).distance(at) < MIN_POINT_GAP_METRES;
+    let mut points: Vec<Point> = (outline.iter())
+        .map(|&at| Point {
+            at: rounded(at),
+            ..Point::default()
+        })
+        .collect();
+    points.dedup_by(|a, b| is_near(a, b.at.into()));
+    points.pop_if(|last| is_near(last, outline[0]));
+    if let Some(first) = points.first_mut() {
+        first.width = number(properties, "width").map(|width| width.clamp(6.0, 30.0));
+    }
+    points
 }

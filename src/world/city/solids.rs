@@ -1,0 +1,237 @@
+//! The commands that raise walls and props, and how they are rasterised into cells.
+
+use bevy::math::{DVec2, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use super::{
+    cells::{CELLS_A_METRE, CHUNK_CELLS, Chunk, Grid, Kinds, chunk_cells, to_cells},
+    chunking::{Binned, Binning, Sourced},
+    edges,
+    octagon::{Coverage, Octagon},
+    voxels::{BrakeLights, VoxelJob, Voxels},
+};
+use crate::{
+    content::{Colour, Name, grid::rectangle, model::Finish},
+    world::{mesh::Polygon, model::Model, origin::Origin, texture::Texture},
+};
+
+/// A prop's voxels get coarser until it is at most this many across.
+const SMALL_PROP_COLUMNS: f32 = 14.0;
+const LARGE_PROP_COLUMNS: f32 = 64.0;
+const LARGE_PROP_METRES: f32 = 12.0;
+/// A glowing part higher than this makes a prop a lamp.
+const LAMP_METRES: f32 = 2.0;
+
+/// All measures are in cells.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum SolidStroke {
+    /// Gives every cell of an area one kind, which may be the empty one.
+    Wall { area: Octagon, kind: u32 },
+    /// Stamps the prop with this index, with its origin at a cell.
+    Prop { index: usize, at: IVec2 },
+}
+
+/// A model with one facing and scale. Its measures are in metres from its origin.
+pub struct PropShape {
+    pub name: Name,
+    pub job: VoxelJob,
+    /// The first cell that it covers, and the one past the last.
+    cell_bounds: [IVec2; 2],
+    pub shadow: ShadowCaster,
+    pub lamp: Option<PropLamp>,
+}
+
+/// A box that stands in for a prop to cast its shadow.
+#[derive(Clone, Copy)]
+pub struct ShadowCaster {
+    pub corner: Vec2,
+    pub size: Vec2,
+    pub heights: [f32; 2],
+}
+
+#[derive(Clone, Copy)]
+pub struct PropLamp {
+    pub at: Vec3,
+    pub colour: Colour,
+}
+
+impl PropShape {
+    pub fn new(name: Name, model: &Model, transform: Mat3) -> Self {
+        let polygons: Vec<Polygon> = model
+            .polygons
+            .iter()
+            .map(|polygon| polygon.moved(transform, Vec3::ZERO))
+            .collect();
+        let [a, b] = [model.min, model.max].map(|corner| transform * corner);
+        let size = (a - b).abs();
+        let middle = (a + b) / 2.0;
+
+        let width = size.xz().max_element();
+        let columns = if width < LARGE_PROP_METRES {
+            SMALL_PROP_COLUMNS
+        } else {
+            LARGE_PROP_COLUMNS
+        };
+        let cells_a_column = (width.max(size.y / 4.0) * CELLS_A_METRE / columns) as u32;
+        let grain = cells_a_column.next_power_of_two() as f32 / CELLS_A_METRE;
+
+        let lamp = PropLamp::among(&polygons);
+        let job = VoxelJob {
+            polygons,
+            grain,
+            brake_lights: BrakeLights::Off,
+        };
+        let [low, high] = job.bounds();
+        Self {
+            name,
+            cell_bounds: [low, high + 1].map(|voxel| voxel.xz() * to_cells(grain)),
+            job,
+            shadow: ShadowCaster {
+                corner: middle.xz() - 0.35 * size.xz(),
+                size: 0.7 * size.xz(),
+                heights: [0.25 * size.y, 0.75 * size.y],
+            },
+            lamp,
+        }
+    }
+}
+
+impl PropLamp {
+    /// In the middle of the high, glowing polygons, with the colour of the first.
+    fn among(polygons: &[Polygon]) -> Option<Self> {
+        let glowing: Vec<&Polygon> = polygons
+            .iter()
+            .filter(|polygon| polygon.finish == Finish::Glow && polygon.corners[0].y > LAMP_METRES)
+            .collect();
+        let colour = glowing.first()?.paint;
+        let sum: Vec3 = glowing.iter().map(|polygon| polygon.corners[0]).sum();
+        Some(Self {
+            at: sum / glowing.len() as f32,
+            colour,
+        })
+    }
+}
+
+/// A town's walls and props.
+#[derive(Default)]
+pub struct Solids {
+    pub strokes: Vec<Sourced<SolidStroke>>,
+    pub props: Vec<PropShape>,
+    /// For each prop, once it has been baked.
+    voxels: Vec<Voxels>,
+}
+
+impl Binning for Solids {
+    type Command = SolidStroke;
+
+    fn bounds(&self, stroke: &SolidStroke) -> [IVec2; 2] {
+        match *stroke {
+            SolidStroke::Wall { area, .. } => area.bounds(),
+            SolidStroke::Prop { index, at } => self.props[index].cell_bounds.map(|cell| at + cell),
+        }
+    }
+
+    fn add(&self, stroke: &SolidStroke, corner: IVec2, list: &mut Vec<SolidStroke>) {
+        match *stroke {
+            SolidStroke::Prop { index, at } => list.push(SolidStroke::Prop {
+                index,
+                at: at - corner,
+            }),
+            SolidStroke::Wall { area, kind } => {
+                if let Some(area) = area.measured_from(corner).within_chunk() {
+                    if area == Octagon::WHOLE_CHUNK {
+                        list.clear();
+                    }
+                    list.push(SolidStroke::Wall { area, kind });
+                }
+            }
+        }
+    }
+}
+
+/// A wall or prop that is in a car's way.
+pub struct Obstacle {
+    /// What an error calls it.
+    pub description: String,
+    pub origin: Origin,
+}
+
+impl Solids {
+    /// Voxelises the props, and makes the grid and the outlines of each of its chunks.
+    pub fn bake(
+        &mut self,
+        binned: Binned<SolidStroke>,
+        span: IVec2,
+        textures: &[Texture],
+        kinds: &mut Kinds,
+    ) -> (Grid, Vec<Vec<edges::Line>>) {
+        for prop in &self.props {
+            self.voxels.push(prop.job.bake(textures, kinds));
+        }
+        let cells: Vec<[u32; CHUNK_CELLS]> = binned
+            .lists
+            .iter()
+            .map(|list| self.rasterise(&list.command, kinds))
+            .collect();
+        let (chunks, edges) = cells
+            .par_iter()
+            .map(|cells| (Chunk::new(cells, kinds), edges::trace(cells, kinds)))
+            .unzip();
+        (Grid::new(span, binned.indices, chunks), edges)
+    }
+
+    /// The kind of each cell of a chunk.
+    fn rasterise(&self, strokes: &[SolidStroke], kinds: &mut Kinds) -> [u32; CHUNK_CELLS] {
+        let mut cells = [0; CHUNK_CELLS];
+        for stroke in strokes {
+            for (old, cell) in cells.iter_mut().zip(chunk_cells()) {
+                *old = match *stroke {
+                    SolidStroke::Wall { area, kind } => match area.coverage(cell) {
+                        Coverage::None => *old,
+                        Coverage::Whole => kind,
+                        Coverage::Half { is_sum, side } => kinds.cut(*old, is_sum, side, kind),
+                    },
+                    SolidStroke::Prop { index, at } => match self.prop_kind(index, cell - at) {
+                        0 => *old,
+                        kind => kind,
+                    },
+                };
+            }
+        }
+        cells
+    }
+
+    /// `cell` is measured from the prop's origin.
+    fn prop_kind(&self, index: usize, cell: IVec2) -> u32 {
+        let voxels = &self.voxels[index];
+        voxels.at(cell >> to_cells(voxels.grain).ilog2())
+    }
+
+    /// The last thing laid that is solid at any of these points of the walls' outlines.
+    pub fn obstacle_at(&self, contacts: &[DVec2], kinds: &Kinds) -> Option<Obstacle> {
+        let cells: Vec<IVec2> = contacts
+            .iter()
+            .map(|contact| (contact * f64::from(CELLS_A_METRE)).round().as_ivec2())
+            .flat_map(|corner| rectangle(corner - 1, corner + 1))
+            .collect();
+        let is_solid = |stroke: SolidStroke, cell: IVec2| match stroke {
+            SolidStroke::Wall { area, kind } => {
+                kinds.is_solid(kind) && area.coverage(cell) != Coverage::None
+            }
+            SolidStroke::Prop { index, at } => kinds.is_solid(self.prop_kind(index, cell - at)),
+        };
+        let culprit = self
+            .strokes
+            .iter()
+            .rfind(|stroke| cells.iter().any(|&cell| is_solid(stroke.command, cell)))?;
+
+        let description = match culprit.command {
+            SolidStroke::Wall { .. } => "this wall".into(),
+            SolidStroke::Prop { index, .. } => format!("the model `{}`", self.props[index].name),
+        };
+        Some(Obstacle {
+            description,
+            origin: culprit.origin,
+        })
+    }
+}
