@@ -12,28 +12,29 @@ const SPARE: usize = 16;
 pub struct Pixels {
     buffer: Vec<u32>,
     shown: Range<usize>,
-    /// Any change takes it off.
+    /// Any write clears it.
     seal: Option<Seal>,
 }
 
-/// Proof that some pixels are as they were. No two are alike.
+/// A unique token, by which a renderer can tell that nothing else has written to its last frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Seal(u64);
 
 impl Pixels {
     pub fn seal(&mut self) -> Seal {
         static SEALS: AtomicU64 = AtomicU64::new(0);
-        *self
-            .seal
-            .insert(Seal(SEALS.fetch_add(1, Ordering::Relaxed)))
+        let seal = Seal(SEALS.fetch_add(1, Ordering::Relaxed));
+        self.seal = Some(seal);
+        seal
     }
 
+    /// Whether nothing has written to the pixels since they were given this seal.
     pub fn has(&self, seal: Seal) -> bool {
         self.seal == Some(seal)
     }
 
     /// Makes each pixel the one that was `places` further on. Where there is no room for that, it makes room for
-    /// next time and returns false. Pixels that come into view, and after a failure all of them, may be anything.
+    /// next time and returns false. Pixels that come into view are unspecified, and after a failure all of them are.
     pub fn slide(&mut self, places: isize) -> bool {
         let length = self.len();
         let start = self
@@ -48,29 +49,31 @@ impl Pixels {
         } else {
             length / 8
         });
-        (self.shown, self.seal) = (first..first + length, None);
+        self.shown = first..first + length;
+        self.seal = None;
         start.is_some()
     }
 
-    /// Gives up the room to slide in, if it has any. The pixels may then be anything.
+    /// Gives up the room to slide in, if it has any. The pixels are then unspecified.
     pub fn stop_sliding(&mut self) {
         if self.buffer.len() > self.len() + SPARE {
             let length = std::mem::take(self).len();
-            self.lay_out(length);
+            self.allocate_aligned(length);
         }
     }
 
-    /// They may then be anything, unless the length is the same.
+    /// If the length differs, the pixels are left unspecified.
     pub fn resize(&mut self, length: usize) {
         if length != self.len() {
-            self.lay_out(length);
+            self.allocate_aligned(length);
         }
     }
 
-    fn lay_out(&mut self, length: usize) {
+    fn allocate_aligned(&mut self, length: usize) {
         self.buffer.resize(length + SPARE, 0);
         let first = self.buffer.as_ptr().addr().wrapping_neg() / size_of::<u32>() % SPARE;
-        (self.shown, self.seal) = (first..first + length, None);
+        self.shown = first..first + length;
+        self.seal = None;
     }
 }
 
@@ -116,18 +119,15 @@ mod tests {
         let mut pixels = Pixels::default();
         for length in [1, 1000, 333_333, 17] {
             pixels.resize(length);
-            assert_eq!((pixels.len(), pixels.as_ptr().addr() % 64), (length, 0));
+            assert_eq!(pixels.len(), length);
+            assert_eq!(pixels.as_ptr().addr() % 64, 0);
+
             pixels.slide(0);
             pixels.slide(3);
             pixels.stop_sliding();
-            assert_eq!(
-                (
-                    pixels.len(),
-                    pixels.as_ptr().addr() % 64,
-                    pixels.buffer.len()
-                ),
-                (length, 0, length + SPARE)
-            );
+            assert_eq!(pixels.len(), length);
+            assert_eq!(pixels.as_ptr().addr() % 64, 0);
+            assert_eq!(pixels.buffer.len(), length + SPARE);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The one light that all art shares: a warm sun and a cool shade.
+//! The lighting model that all art shares: a warm sun and a cool shade.
 
 use bevy::math::{Vec3, ops};
 
@@ -19,7 +19,8 @@ pub struct Light {
 
 /// The unit vector at a bearing clockwise from the north and an elevation, both in radians.
 pub fn direction(bearing: f32, elevation: f32) -> Vec3 {
-    let ((east, north), (up, level)) = (ops::sin_cos(bearing), ops::sin_cos(elevation));
+    let (east, north) = ops::sin_cos(bearing);
+    let (up, level) = ops::sin_cos(elevation);
     Vec3::new(east * level, up, -north * level)
 }
 
@@ -42,7 +43,7 @@ impl Light {
         )
     }
 
-    /// The light on a face. It favours level ground, which a low sun would otherwise leave dark.
+    /// The diffuse light on a face, by wrapped Lambert shading. It favours level ground, which a low sun would otherwise leave dark.
     pub fn on(&self, normal: Vec3) -> Vec3 {
         let sunlit = (normal.dot(self.to_sun) + 0.15) / (self.to_sun.y + 0.3).max(0.6);
         // Faces in the shade still differ from each other, or shapes would lose their form there.
@@ -62,7 +63,7 @@ impl Light {
         (point - self.to_sun * (point.y.max(0.0) / self.to_sun.y)).with_y(0.0)
     }
 
-    /// A paint as it looks on a face, seen along `sight`.
+    /// The colour of a paint on a face that is seen along the unit vector `sight`.
     pub fn shine(&self, paint: Colour, finish: Finish, normal: Vec3, sight: Vec3) -> Colour {
         let matte = paint.rgb() * self.on(normal);
         Colour::from_rgb(match finish {
@@ -73,8 +74,9 @@ impl Light {
                 let facing = -sight.dot(normal);
                 let reflected = sight + normal * (2.0 * facing);
                 let grazing = (1.0 - facing.abs()).max(0.0);
-                let sky = (0.04 + 0.3 * grazing * grazing * grazing)
-                    * (reflected.y * 4.0 + 0.5).clamp(0.0, 1.0);
+                // A Fresnel term, which fades out where the reflection points at the ground.
+                let fresnel = 0.04 + 0.3 * grazing * grazing * grazing;
+                let sky = fresnel * (reflected.y * 4.0 + 0.5).clamp(0.0, 1.0);
                 let glint = ((reflected.dot(self.to_sun) - 0.8) * 5.0).max(0.0);
                 matte.lerp(self.sky, sky) + self.sun * (0.35 * glint * glint)
             }

@@ -10,7 +10,7 @@ use crate::content::{Colour, model::Finish};
 pub struct Polygon {
     /// A triangle repeats its last corner.
     pub corners: [Vec3; 4],
-    /// The first three corners' places in the texture, in repeats.
+    /// The texture coordinates of the first three corners. 1 is one repeat.
     pub uv: [Vec2; 3],
     pub skin: Option<TextureRef>,
     pub paint: Colour,
@@ -39,31 +39,36 @@ impl Polygon {
         }
     }
 
-    /// With the texture cast along the axis that the polygon faces most.
+    /// Box mapping: the texture is projected along the axis that the polygon faces most.
     pub fn projected(corners: [Vec3; 4], skin: TextureRef) -> Self {
         let normal = area_vector(&corners);
-        let flatten = |p: Vec3| match normal.abs() {
-            n if n.y * 1.2 >= n.x.max(n.z) => Vec2::new(p.x, p.z),
-            n if n.x > n.z => Vec2::new(-p.z * normal.x.signum(), -p.y),
-            _ => Vec2::new(p.x * normal.z.signum(), -p.y),
+        let facing = normal.abs();
+        // Slopes of up to about 50 degrees count as level.
+        let is_level = facing.y * 1.2 >= facing.x.max(facing.z);
+        let project = |point: Vec3| {
+            if is_level {
+                Vec2::new(point.x, point.z)
+            } else if facing.x > facing.z {
+                Vec2::new(-point.z * normal.x.signum(), -point.y)
+            } else {
+                Vec2::new(point.x * normal.z.signum(), -point.y)
+            }
         };
-        Self::mapped(
-            corners,
-            skin,
-            [0, 1, 2].map(|i| flatten(corners[i]) / Vec2::from(skin.metres)),
-        )
+        let uv = [0, 1, 2].map(|i| project(corners[i]) / Vec2::from(skin.metres));
+        Self::mapped(corners, skin, uv)
     }
 
     pub fn normal(&self) -> Vec3 {
         area_vector(&self.corners).normalize_or_zero()
     }
 
-    pub fn moved(&self, turn: Mat3, shift: Vec3) -> Self {
+    /// Transformed and then shifted. A mirror image keeps its front on the outside.
+    pub fn moved(&self, transform: Mat3, shift: Vec3) -> Self {
         let mut moved = Self {
-            corners: self.corners.map(|corner| turn * corner + shift),
+            corners: self.corners.map(|corner| transform * corner + shift),
             ..*self
         };
-        if turn.determinant() < 0.0 {
+        if transform.determinant() < 0.0 {
             moved.corners.swap(0, 2);
             moved.uv.swap(0, 2);
         }
@@ -71,12 +76,12 @@ impl Polygon {
     }
 }
 
-/// The normal of a polygon, as long as twice its area.
+/// A polygon's normal, with a length of twice its area.
 pub fn area_vector([a, b, c, d]: &[Vec3; 4]) -> Vec3 {
     (*c - *a).cross(*d - *b)
 }
 
-/// Cuts a convex outline into quads, and a triangle if one is left.
+/// Cuts a convex outline into a fan of quads, with a triangle at the end if need be.
 pub fn fan(outline: &[Vec3]) -> impl Iterator<Item = [Vec3; 4]> {
     let last = outline.len().saturating_sub(1);
     (1..last).step_by(2).map(move |i| {
@@ -94,13 +99,14 @@ pub const TWO_TRIANGLES: &[[usize; 4]] = &[[0, 1, 2, 2], [0, 2, 3, 3]];
 
 /// The quad itself if it is flat, or else its two triangles, as indices of its corners.
 pub fn flat_parts(corners: &[Vec3; 4]) -> &'static [[usize; 4]] {
+    const FLATNESS_METRES: f32 = 0.002;
     let [a, b, c, d] = *corners;
     let normal = area_vector(corners).normalize_or_zero();
     if a == b {
         &[[1, 2, 3, 3]]
     } else if b == c {
         &[[0, 1, 3, 3]]
-    } else if c == d || d == a || normal.dot(b - a).abs() < 0.002 {
+    } else if c == d || d == a || normal.dot(b - a).abs() < FLATNESS_METRES {
         &[[0, 1, 2, 3]]
     } else {
         TWO_TRIANGLES
@@ -117,7 +123,7 @@ pub struct Face {
     pub light: Colour,
     /// The whole face's colour without a texture.
     pub plain: Colour,
-    /// In texels: the change for each metre along x, y and z, then the value at the first corner.
+    /// For u and for v, in texels: the gradient along x, y and z, then the value at the first corner.
     pub uv: [Vec4; 2],
 }
 
@@ -135,13 +141,15 @@ impl Face {
         if let Some(skin) = polygon.skin {
             let texture = &textures[usize::from(skin.index)];
             let [a, b, c, _] = polygon.corners;
-            let across = (b - a).cross(c - a);
-            let per_area = across / across.length_squared().max(1e-12);
-            let (along_b, along_c) = ((c - a).cross(per_area), per_area.cross(b - a));
+            let area = (b - a).cross(c - a);
+            let per_area = area / area.length_squared().max(1e-12);
+            // The gradients of the barycentric weights of the second and third corners.
+            let towards_b = (c - a).cross(per_area);
+            let towards_c = per_area.cross(b - a);
             face.uv = [0, 1].map(|axis| {
                 let [at_a, at_b, at_c] = polygon.uv.map(|uv| uv[axis]);
-                (along_b * (at_b - at_a) + along_c * (at_c - at_a)).extend(at_a - at_a.floor())
-                    * texture.size()[axis]
+                let gradient = towards_b * (at_b - at_a) + towards_c * (at_c - at_a);
+                gradient.extend(at_a - at_a.floor()) * texture.size()[axis]
             });
             face.texture = Some(skin.index);
             face.light = if texture.glow { polygon.paint } else { light };
@@ -150,15 +158,11 @@ impl Face {
         face
     }
 
-    /// Lights a polygon that never moves. Gloss is seen head on.
+    /// Lights a polygon that never moves. Gloss is lit as if seen head on. `None` if it has no area.
     pub fn still(polygon: &Polygon, light: &Light, textures: &[Texture]) -> Option<Self> {
         let normal = area_vector(&polygon.corners).try_normalize()?;
-        Some(Self::new(
-            polygon,
-            normal,
-            light.shine(polygon.paint, polygon.finish, normal, -normal),
-            textures,
-        ))
+        let lit = light.shine(polygon.paint, polygon.finish, normal, -normal);
+        Some(Self::new(polygon, normal, lit, textures))
     }
 }
 
@@ -170,30 +174,41 @@ pub enum Layer {
     Skyline,
     /// Moves with the camera, as if infinitely far.
     Sky,
-    /// Lies on the floor, under all else but patches.
+    /// A decal on the floor, drawn over patches and under everything else.
     Shadow,
-    /// Lies on the floor, under all else.
+    /// A decal on the floor, drawn under everything else.
     Patch,
 }
 
+/// Faces that are culled together, by their bounding box.
 #[derive(Clone, Debug)]
 pub struct Chunk {
     pub layer: Layer,
     pub min: Vec3,
     pub max: Vec3,
     pub faces: Vec<Face>,
-    /// Fewer faces, and how many metres they stray from the real ones.
+    /// A lower level of detail, and the most metres by which it strays from the full one.
     pub distant: Option<(Vec<Face>, f32)>,
 }
 
 impl Chunk {
+    /// `None` if there are no faces.
     pub fn new(layer: Layer, faces: Vec<Face>, distant: Option<(Vec<Face>, f32)>) -> Option<Self> {
-        let simpler = distant.iter().flat_map(|(faces, _)| faces);
-        let corners = faces.iter().chain(simpler).flat_map(|face| face.corners);
-        let (min, max) = corners.fold((Vec3::MAX, Vec3::MIN), |(min, max), corner| {
-            (min.min(corner), max.max(corner))
-        });
-        (!faces.is_empty()).then_some(Self {
+        if faces.is_empty() {
+            return None;
+        }
+        let distant_faces = distant.iter().flat_map(|(faces, _)| faces);
+        let mut min = Vec3::MAX;
+        let mut max = Vec3::MIN;
+        for corner in faces
+            .iter()
+            .chain(distant_faces)
+            .flat_map(|face| face.corners)
+        {
+            min = min.min(corner);
+            max = max.max(corner);
+        }
+        Some(Self {
             layer,
             min,
             max,

@@ -27,54 +27,72 @@ pub struct Model {
     pub min: Vec3,
     pub max: Vec3,
     pub wheel: Option<Box<Model>>,
+    /// The paints that take a livery's main colour, and those that take its trim.
     livery: [Vec<Colour>; 2],
 }
 
-/// Corners, and the band of its form that they belong to.
-type Quad = ([Vec3; 4], usize);
+/// A quad of a form, before it is transformed and painted.
+struct Quad {
+    corners: [Vec3; 4],
+    /// Chooses among the part's `bands` of paint.
+    band: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Full,
+    Distant,
+}
+
+/// A part at the distant level of detail.
+struct DistantPart {
+    polygons: Vec<Polygon>,
+    /// The middle one of its three dimensions.
+    thickness: f32,
+}
 
 impl Model {
     pub fn build(design: &Design, source: &Source, assets: &mut AssetCache) -> Result<Self> {
-        let mut parts = Vec::new();
         let mut polygons = Vec::new();
+        let mut distant_parts = Vec::new();
         for (index, part) in design.parts.iter().enumerate() {
-            check(&part.form).map_err(|fault| source.error_at_entry("parts", index, fault))?;
-            let skin = part
-                .texture
-                .as_ref()
-                .map(|name| assets.texture(name, Some(source)))
-                .transpose()?;
-            let single = shape(part, skin, index, false);
+            if let Some(fault) = fault_in(&part.form) {
+                return Err(source.error_at_entry("parts", index, fault));
+            }
+            let texture = match &part.texture {
+                Some(name) => Some(assets.texture(name, Some(source))?),
+                None => None,
+            };
+            let single = tessellate(part, texture, index, Detail::Full);
             if polygons.len() + single.len() * part.times as usize > MAX_POLYGONS {
-                return Err(source.error_at_entry(
-                    "parts",
-                    index,
-                    format!("the model has more than the limit of {MAX_POLYGONS} polygons"),
-                ));
+                let message =
+                    format!("the model has more than the limit of {MAX_POLYGONS} polygons");
+                return Err(source.error_at_entry("parts", index, message));
             }
             polygons.extend(copies(part, &single));
-            let (min, max) = bounds(&single);
-            let sides = max - min;
-            let thickness = sides.element_sum() - sides.max_element() - sides.min_element();
-            parts.push((copies(part, &shape(part, skin, index, true)), thickness));
+
+            let [min, max] = bounds(&single);
+            let size = max - min;
+            distant_parts.push(DistantPart {
+                polygons: copies(part, &tessellate(part, texture, index, Detail::Distant)),
+                thickness: size.element_sum() - size.max_element() - size.min_element(),
+            });
         }
-        let (min, max) = bounds(&polygons);
-        let error = (max - min).max_element() * DETAIL;
-        let distant = parts
-            .into_iter()
-            .filter(|(_, thickness)| *thickness > error)
-            .flat_map(|(part, _)| part)
-            .collect();
-        Ok(Self {
-            distant,
-            error,
-            livery: design.livery.clone(),
-            ..Self::of(polygons)
-        })
+
+        let mut model = Self::of(polygons);
+        model.livery = design.livery.clone();
+        model.error = (model.max - model.min).max_element() * DETAIL;
+        for part in distant_parts {
+            if part.thickness > model.error {
+                model.distant.extend(part.polygons);
+            }
+        }
+        Ok(model)
     }
 
+    /// A model with no distant version, wheel or livery.
     pub fn of(polygons: Vec<Polygon>) -> Self {
-        let (min, max) = bounds(&polygons);
+        let [min, max] = bounds(&polygons);
         Self {
             polygons,
             distant: Vec::new(),
@@ -92,20 +110,18 @@ impl Model {
             .livery
             .iter()
             .position(|paints| paints.contains(&paint))?;
-        Some((
-            part,
-            (paint.rgb().max_element() / self.livery[part][0].rgb().max_element().max(0.01))
-                .min(1.0),
-        ))
+        let brightest = self.livery[part][0].rgb().max_element().max(0.01);
+        let brightness = paint.rgb().max_element() / brightest;
+        Some((part, brightness.min(1.0)))
     }
 
+    /// A copy in a livery's main colour and trim.
     pub fn repainted(&self, colours: [Colour; 2]) -> Self {
         let mut model = self.clone();
         for polygon in model.polygons.iter_mut().chain(&mut model.distant) {
-            let part = self.livery_part(polygon.paint);
-            polygon.paint = part.map_or(polygon.paint, |(part, brightness)| {
-                colours[part].lit(Vec3::splat(brightness))
-            });
+            if let Some((part, brightness)) = self.livery_part(polygon.paint) {
+                polygon.paint = colours[part].lit(Vec3::splat(brightness));
+            }
         }
         model
     }
@@ -116,200 +132,202 @@ impl Model {
     }
 }
 
-fn bounds(polygons: &[Polygon]) -> (Vec3, Vec3) {
-    let first = polygons
-        .first()
-        .map_or(Vec3::ZERO, |polygon| polygon.corners[0]);
-    polygons
-        .iter()
-        .flat_map(|polygon| polygon.corners)
-        .fold((first, first), |(min, max), p| (min.min(p), max.max(p)))
+/// The least and greatest corner.
+fn bounds(polygons: &[Polygon]) -> [Vec3; 2] {
+    let corners = polygons.iter().flat_map(|polygon| polygon.corners);
+    let min = corners.clone().reduce(Vec3::min);
+    let max = corners.reduce(Vec3::max);
+    [min, max].map(Option::unwrap_or_default)
 }
 
-fn check(form: &Form) -> std::result::Result<(), &'static str> {
+fn fault_in(form: &Form) -> Option<&'static str> {
     match form {
         Form::Lathe { profile, .. } if !(2..=64).contains(&profile.len()) => {
-            Err("a lathe's profile needs 2 to 64 points")
+            Some("a lathe's profile needs 2 to 64 points")
         }
         Form::Panel(points) if !(3..=64).contains(&points.len()) => {
-            Err("a panel needs 3 to 64 points")
+            Some("a panel needs 3 to 64 points")
         }
-        Form::Loft(ribs) if !(2..=64).contains(&ribs[0].outline.len()) => {
-            Err("a rib's outline needs 2 to 64 points")
+        Form::Loft(ribs) => {
+            let points = ribs[0].outline.len();
+            if !(2..=64).contains(&points) {
+                Some("a rib's outline needs 2 to 64 points")
+            } else if ribs.iter().any(|rib| rib.outline.len() != points) {
+                Some("every rib of a loft needs the same number of points")
+            } else {
+                None
+            }
         }
-        Form::Loft(ribs)
-            if ribs
-                .iter()
-                .any(|rib| rib.outline.len() != ribs[0].outline.len()) =>
-        {
-            Err("every rib of a loft needs the same number of points")
-        }
-        _ => Ok(()),
+        _ => None,
     }
 }
 
-/// One copy of a part, in its place.
-fn shape(part: &Part, skin: Option<TextureRef>, seed: usize, distant: bool) -> Vec<Polygon> {
-    let quads = match &part.form {
-        Form::Box(size) => cuboid(Vec3::from(*size) / 2.0)
-            .map(|corners| (corners, 0))
-            .to_vec(),
+/// The polygons of one copy of a part, in its place. `seed` varies a rough lathe.
+fn tessellate(
+    part: &Part,
+    texture: Option<TextureRef>,
+    seed: usize,
+    detail: Detail,
+) -> Vec<Polygon> {
+    let [x, y, z] = part.turn.map(f32::to_radians);
+    let transform = Mat3::from_rotation_z(z)
+        * Mat3::from_rotation_y(y)
+        * Mat3::from_rotation_x(x)
+        * Mat3::from_diagonal(part.scale.into());
+
+    let mut polygons = Vec::new();
+    for quad in quads_of(&part.form, seed, detail) {
+        let paint = if part.bands.is_empty() {
+            part.paint
+        } else {
+            part.bands[quad.band % part.bands.len()]
+        };
+        for indices in flat_parts(&quad.corners) {
+            let corners = indices.map(|i| quad.corners[i]);
+            if area_vector(&corners).length_squared() <= 1e-12 {
+                continue;
+            }
+            let mut polygon = match (texture, &part.form) {
+                (Some(texture), Form::Panel(points)) => stretched(corners, texture, points),
+                (Some(texture), _) => Polygon::projected(corners, texture),
+                (None, _) => Polygon::painted(corners, paint, part.finish),
+            };
+            polygon.paint = paint;
+            polygon.finish = part.finish;
+            polygons.push(polygon.moved(transform, part.at.into()));
+        }
+    }
+    polygons
+}
+
+fn quads_of(form: &Form, seed: usize, detail: Detail) -> Vec<Quad> {
+    let unbanded = |corners| Quad { corners, band: 0 };
+    match form {
+        Form::Box(size) => cuboid(Vec3::from(*size) / 2.0).map(unbanded).into(),
         Form::Lathe {
             sides,
             profile,
             rough,
         } => {
-            let skip = if distant && *sides >= 8 { 2 } else { 1 };
-            skin_rings(
-                &lathe_rings(*sides, skip, profile, *rough, Rng::new(seed as u64)),
-                |ring, _| ring,
-                |ring| ring,
-            )
+            let halves_sides = detail == Detail::Distant && *sides >= 8;
+            let stride = if halves_sides { 2 } else { 1 };
+            let rings = lathe_rings(*sides, stride, profile, *rough, Rng::new(seed as u64));
+            skin_rings(&rings, |ring, _| ring, rings.len() - 2)
         }
         Form::Loft(ribs) => {
-            let last = 2 * ribs[0].outline.len() - 2;
-            skin_rings(
-                &loft_rings(ribs),
-                |_, edge| edge.min(last.saturating_sub(edge)),
-                |_| 0,
-            )
+            // A band runs along the loft, and is the same on both sides.
+            let last_edge = 2 * ribs[0].outline.len() - 2;
+            let band = |_, edge: usize| edge.min(last_edge.saturating_sub(edge));
+            skin_rings(&loft_rings(ribs), band, 0)
         }
-        Form::Panel(points) => fan(&points.iter().copied().map(Vec3::from).collect::<Vec<_>>())
-            .map(|quad| (quad, 0))
-            .collect(),
-    };
-    let [x, y, z] = part.turn.map(f32::to_radians);
-    let turn = Mat3::from_rotation_z(z)
-        * Mat3::from_rotation_y(y)
-        * Mat3::from_rotation_x(x)
-        * Mat3::from_diagonal(part.scale.into());
-    let flat = quads.iter().flat_map(|(corners, band)| {
-        flat_parts(corners)
-            .iter()
-            .map(|part| (part.map(|i| corners[i]), *band))
-    });
-    flat.filter(|(corners, _)| area_vector(corners).length_squared() > 1e-12)
-        .map(|(corners, band)| {
-            let paint = if part.bands.is_empty() {
-                part.paint
-            } else {
-                part.bands[band % part.bands.len()]
-            };
-            let plain = Polygon::painted(corners, paint, part.finish);
-            let textured = skin.map_or(plain, |skin| match &part.form {
-                Form::Panel(points) => stretched(corners, skin, points),
-                _ => Polygon::projected(corners, skin),
-            });
-            Polygon {
-                paint,
-                finish: part.finish,
-                ..textured
-            }
-            .moved(turn, part.at.into())
-        })
-        .collect()
+        Form::Panel(points) => {
+            let outline: Vec<Vec3> = points.iter().copied().map(Vec3::from).collect();
+            fan(&outline).map(unbanded).collect()
+        }
+    }
 }
 
+/// A part's repeats, and their reflections if it is mirrored.
 fn copies(part: &Part, single: &[Polygon]) -> Vec<Polygon> {
-    let shifts = (0..part.times).map(|copy| Vec3::from(part.step) * copy as f32);
-    let mut all: Vec<_> = shifts
-        .flat_map(|shift| {
+    let mut all = Vec::new();
+    for copy in 0..part.times {
+        let shift = Vec3::from(part.step) * copy as f32;
+        all.extend(
             single
                 .iter()
-                .map(move |polygon| polygon.moved(Mat3::IDENTITY, shift))
-        })
-        .collect();
+                .map(|polygon| polygon.moved(Mat3::IDENTITY, shift)),
+        );
+    }
     if part.mirror {
         let reflection = Mat3::from_diagonal(Vec3::new(-1.0, 1.0, 1.0));
-        all.extend(
-            all.clone()
-                .iter()
-                .map(|polygon| polygon.moved(reflection, Vec3::ZERO)),
-        );
+        for index in 0..all.len() {
+            all.push(all[index].moved(reflection, Vec3::ZERO));
+        }
     }
     all
 }
 
 /// Fits the texture between a panel's first corner and its two neighbours.
-fn stretched(corners: [Vec3; 4], skin: TextureRef, panel: &[[f32; 3]]) -> Polygon {
-    let [origin, right, top] = [panel[0], panel[1], panel[panel.len() - 1]].map(Vec3::from);
-    let share = |p: Vec3, end: Vec3| {
-        ((p - origin).dot(end - origin) / origin.distance_squared(end).max(1e-6))
-            .clamp(0.002, 0.998)
+fn stretched(corners: [Vec3; 4], texture: TextureRef, panel: &[[f32; 3]]) -> Polygon {
+    let origin = Vec3::from(panel[0]);
+    let right = Vec3::from(panel[1]);
+    let top = Vec3::from(panel[panel.len() - 1]);
+    // It stops short of 0 and 1, so that the texture's far edge does not wrap into view.
+    let share = |point: Vec3, end: Vec3| {
+        let share = (point - origin).dot(end - origin) / origin.distance_squared(end).max(1e-6);
+        share.clamp(0.002, 0.998)
     };
-    Polygon::mapped(
-        corners,
-        skin,
-        [0, 1, 2].map(|i| Vec2::new(share(corners[i], right), 1.0 - share(corners[i], top))),
-    )
+    let uv = [0, 1, 2].map(|i| Vec2::new(share(corners[i], right), 1.0 - share(corners[i], top)));
+    Polygon::mapped(corners, texture, uv)
 }
 
-/// The six faces of a box centred on the origin.
-pub fn cuboid(half: Vec3) -> [[Vec3; 4]; 6] {
+/// The faces of a box centred on the origin, towards +x, +y, +z, -x, -y and -z.
+pub fn cuboid(half_size: Vec3) -> [[Vec3; 4]; 6] {
     std::array::from_fn(|side| {
         let sign = if side < 3 { 1.0 } else { -1.0 };
-        let [out, a, b] = [0, 1, 2].map(|turn| Vec3::AXES[(side + turn) % 3]);
+        let [out, a, b] = [0, 1, 2].map(|step| Vec3::AXES[(side + step) % 3]);
         [-a - b * sign, a - b * sign, a + b * sign, -a + b * sign]
-            .map(|corner| (out * sign + corner) * half)
+            .map(|corner| (out * sign + corner) * half_size)
     })
 }
 
+/// A ring for each point of a profile. Only every `stride`th corner is kept, but all are drawn from
+/// `rng`, so that both levels of detail have the same shape.
 fn lathe_rings(
     sides: u32,
-    skip: usize,
+    stride: usize,
     profile: &[[f32; 2]],
     rough: f32,
     mut rng: Rng,
 ) -> Vec<Vec<Vec3>> {
-    let ring = |&[radius, height]: &[f32; 2]| {
-        let corners: Vec<Vec3> = (0..sides)
-            .map(|side| {
-                let (sin, cos) = ops::sin_cos(TAU * (side as f32 + 0.5) / sides as f32);
-                let (out, up) = (
-                    radius * (1.0 + rough * rng.signed()),
-                    radius * rough * 0.5 * rng.signed(),
-                );
-                Vec3::new(
-                    sin * out,
-                    if height == 0.0 { 0.0 } else { height + up },
-                    cos * out,
-                )
-            })
-            .collect();
-        corners.into_iter().step_by(skip).collect()
-    };
-    profile.iter().map(ring).collect()
+    let mut rings = Vec::new();
+    for &[radius, height] in profile {
+        let mut corners = Vec::new();
+        for side in 0..sides {
+            let (sin, cos) = ops::sin_cos(TAU * (side as f32 + 0.5) / sides as f32);
+            let out = radius * (1.0 + rough * rng.signed());
+            let lift = radius * rough * 0.5 * rng.signed();
+            // A ring on the ground stays on it.
+            let y = if height == 0.0 { 0.0 } else { height + lift };
+            corners.push(Vec3::new(sin * out, y, cos * out));
+        }
+        rings.push(corners.into_iter().step_by(stride).collect());
+    }
+    rings
 }
 
 fn loft_rings(ribs: &[Rib]) -> Vec<Vec<Vec3>> {
     let ring = |rib: &Rib| {
         let right = rib.outline.iter().map(|&[x, y]| Vec3::new(x, y, rib.z));
-        right
-            .clone()
-            .chain(right.rev().map(|p| p.with_x(-p.x)))
-            .collect()
+        let left = right.clone().rev().map(|point| point.with_x(-point.x));
+        right.chain(left).collect()
     };
     ribs.iter().map(ring).collect()
 }
 
-/// Joins each ring to the next and caps both ends. The functions give the band of a side and a cap.
+/// Joins each ring to the next and caps both ends. `side_band` is given a ring's index and an edge's.
 fn skin_rings(
     rings: &[Vec<Vec3>],
     side_band: impl Fn(usize, usize) -> usize,
-    cap_band: impl Fn(usize) -> usize,
+    last_cap_band: usize,
 ) -> Vec<Quad> {
     let mut quads = Vec::new();
     for (index, [from, to]) in rings.array_windows().enumerate() {
         for edge in 0..from.len() {
             let next = (edge + 1) % from.len();
-            quads.push((
-                [from[edge], from[next], to[next], to[edge]],
-                side_band(index, edge),
-            ));
+            quads.push(Quad {
+                corners: [from[edge], from[next], to[next], to[edge]],
+                band: side_band(index, edge),
+            });
         }
     }
-    let first: Vec<Vec3> = rings[0].iter().rev().copied().collect();
-    quads.extend(fan(&first).map(|quad| (quad, 0)));
-    quads.extend(fan(&rings[rings.len() - 1]).map(|quad| (quad, cap_band(rings.len() - 2))));
+
+    let first_cap: Vec<Vec3> = rings[0].iter().rev().copied().collect();
+    quads.extend(fan(&first_cap).map(|corners| Quad { corners, band: 0 }));
+    let last_cap = &rings[rings.len() - 1];
+    quads.extend(fan(last_cap).map(|corners| Quad {
+        corners,
+        band: last_cap_band,
+    }));
     quads
 }

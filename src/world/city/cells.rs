@@ -1,13 +1,17 @@
-//! A very fine grid of cells, each a stack of slabs.
+//! The raycaster's world: a very fine grid of cells, each a stack of slabs.
+//!
+//! Cells are interned as kinds, and stored in chunks that repeats share. For empty-space skipping,
+//! each cell knows a large rectangle of equal cells round it, and each chunk the height of its region.
 
 use bevy::math::{IVec2, U8Vec2, Vec2};
 use rustc_hash::FxHashMap;
 
-use crate::content::Colour;
+use crate::content::{Colour, grid::rectangle};
 
 pub const CELLS_A_METRE: f32 = 8.0;
 pub const CHUNK_BITS: u32 = 5;
 pub const CHUNK: i32 = 1 << CHUNK_BITS;
+const SIDE: usize = CHUNK as usize;
 pub const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
 /// A region is 8 x 8 chunks.
 pub const REGION_BITS: u32 = CHUNK_BITS + 3;
@@ -37,12 +41,15 @@ impl Slab {
     }
 }
 
+/// What a cell holds.
 #[derive(Clone, Debug)]
 pub enum Kind {
     Stack(Box<[Slab]>),
-    /// Split by a diagonal, along which x + z or else x - z is constant, into its lower and higher sides.
+    /// Split by a diagonal.
     Cut {
+        /// Along the diagonal, x + z is constant. Otherwise x - z is.
         is_sum: bool,
+        /// The kinds on the side where that is lower, and where it is higher.
         sides: [u32; 2],
     },
 }
@@ -63,6 +70,7 @@ impl Default for Kinds {
 }
 
 impl Kinds {
+    /// The kind of a cell with these slabs, from the bottom up.
     pub fn stack(&mut self, slabs: &[Slab]) -> u32 {
         let key = slabs.iter().flat_map(|slab| {
             [
@@ -72,7 +80,7 @@ impl Kinds {
                 slab.cap.0,
             ]
         });
-        self.number(key.collect(), || Kind::Stack(slabs.into()))
+        self.intern(key.collect(), || Kind::Stack(slabs.into()))
     }
 
     /// The cell `old`, with one side of a diagonal replaced.
@@ -89,21 +97,21 @@ impl Kinds {
         if sides[0] == sides[1] {
             new
         } else {
-            self.number(vec![is_sum.into(), sides[0], sides[1]], || Kind::Cut {
+            self.intern(vec![is_sum.into(), sides[0], sides[1]], || Kind::Cut {
                 is_sum,
                 sides,
             })
         }
     }
 
-    fn number(&mut self, key: Vec<u32>, kind: impl FnOnce() -> Kind) -> u32 {
+    fn intern(&mut self, key: Vec<u32>, kind: impl FnOnce() -> Kind) -> u32 {
         *self.known.entry(key).or_insert_with(|| {
             self.list.push(kind());
             self.list.len() as u32 - 1
         })
     }
 
-    /// None for a cut cell.
+    /// A cut cell has none of its own.
     #[inline]
     pub fn slabs(&self, kind: u32) -> &[Slab] {
         match &self.list[kind as usize] {
@@ -112,6 +120,7 @@ impl Kinds {
         }
     }
 
+    /// Whether it stops a car.
     pub fn is_solid(&self, kind: u32) -> bool {
         self.slabs(kind)
             .first()
@@ -126,14 +135,14 @@ impl Kinds {
     }
 }
 
-/// Cells as a ray reads them: each names a large rectangle of like cells that it is in.
+/// Cells as a ray reads them: each is the index of a large rectangle of equal cells that it is in.
 pub struct Chunk {
     cells: [u16; CHUNK_CELLS],
     plots: Box<[Plot]>,
     top: f32,
 }
 
-/// Plots may overlap. A cut cell is one by itself.
+/// A rectangle of equal cells. Such rectangles may overlap. A cut cell is one by itself.
 #[derive(Clone, Copy)]
 pub struct Plot {
     pub kind: u32,
@@ -148,38 +157,33 @@ impl Chunk {
         self.plots[usize::from(self.cells[index_in_chunk(cell)])]
     }
 
+    /// Covers the cells greedily: each one that is not yet covered starts the largest rectangle that
+    /// it can, and a cell belongs to the largest that covers it.
     pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Self {
-        const SIDE: usize = CHUNK as usize;
-        // How many like cells run east from each.
-        let mut runs = [1; CHUNK_CELLS];
-        for index in (0..CHUNK_CELLS)
-            .rev()
-            .filter(|index| (index + 1) % SIDE > 0 && cells[*index] == cells[index + 1])
-        {
-            runs[index] += runs[index + 1];
-        }
-        let (mut owners, mut areas, mut plots) = ([0; CHUNK_CELLS], [0; CHUNK_CELLS], Vec::new());
+        let runs = runs_east(cells);
+        let mut owners = [0; CHUNK_CELLS];
+        let mut owner_areas = [0; CHUNK_CELLS];
+        let mut plots = Vec::new();
         for (first, &kind) in cells.iter().enumerate() {
-            if areas[first] > 0 {
+            if owner_areas[first] > 0 {
                 continue;
             }
             let is_cut = matches!(kinds.list[kind as usize], Kind::Cut { .. });
-            let rows = (first..CHUNK_CELLS)
-                .step_by(SIDE)
-                .take_while(|&start| cells[start] == kind && !is_cut);
-            let widths = rows.scan(SIDE, |width, start| {
-                *width = runs[start].min(*width);
-                Some(*width)
-            });
-            let (width, height) = widths
-                .zip(1..)
-                .max_by_key(|(width, height)| width * height)
-                .unwrap_or((1, 1));
-            for index in (0..height).flat_map(|row| (first + row * SIDE..).take(width)) {
-                if width * height > areas[index] {
-                    (owners[index], areas[index]) = (plots.len() as u16, width * height);
+            let [width, height] = if is_cut {
+                [1, 1]
+            } else {
+                largest_rectangle(cells, &runs, first)
+            };
+            for row in 0..height {
+                let start = first + row * SIDE;
+                for index in start..start + width {
+                    if width * height > owner_areas[index] {
+                        owners[index] = plots.len() as u16;
+                        owner_areas[index] = width * height;
+                    }
                 }
             }
+
             let corner = U8Vec2::new((first % SIDE) as u8, (first / SIDE) as u8);
             plots.push(Plot {
                 kind,
@@ -187,15 +191,45 @@ impl Chunk {
                 corners: [corner, corner + U8Vec2::new(width as u8, height as u8)],
             });
         }
+        let tops = plots.iter().map(|plot| kinds.top(plot.kind));
         Self {
             cells: owners,
-            top: plots
-                .iter()
-                .map(|plot| kinds.top(plot.kind))
-                .fold(0.0, f32::max),
+            top: tops.fold(0.0, f32::max),
             plots: plots.into(),
         }
     }
+}
+
+/// For each cell of a chunk, how many equal cells run east from it.
+fn runs_east(cells: &[u32; CHUNK_CELLS]) -> [usize; CHUNK_CELLS] {
+    let mut runs = [1; CHUNK_CELLS];
+    for index in (0..CHUNK_CELLS).rev() {
+        let ends_row = index % SIDE == SIDE - 1;
+        if !ends_row && cells[index] == cells[index + 1] {
+            runs[index] += runs[index + 1];
+        }
+    }
+    runs
+}
+
+/// The width and height of the largest rectangle of equal cells whose north-west cell is `first`.
+fn largest_rectangle(
+    cells: &[u32; CHUNK_CELLS],
+    runs: &[usize; CHUNK_CELLS],
+    first: usize,
+) -> [usize; 2] {
+    let mut best = [1, 1];
+    let mut width = SIDE;
+    for (height, start) in (1..).zip((first..CHUNK_CELLS).step_by(SIDE)) {
+        if cells[start] != cells[first] {
+            break;
+        }
+        width = width.min(runs[start]);
+        if width * height >= best[0] * best[1] {
+            best = [width, height];
+        }
+    }
+    best
 }
 
 pub struct Grid {
@@ -207,14 +241,14 @@ pub struct Grid {
     pub top: f32,
 }
 
-/// All that a ray needs to pass a chunk by, in one read.
+/// A place in the grid of chunks, with everything that a ray needs to skip it in one read.
 #[derive(Clone, Copy)]
 pub struct Place {
-    /// Its number in `chunks`. Repeats share one.
+    /// Its index in `chunks`. Repeats share one.
     pub chunk: u32,
     pub top: f32,
     pub region_top: f32,
-    /// The bits of the side of a square round it that is no higher: the largest that is empty, or else its own.
+    /// The base-2 logarithm of the side, in cells, of the largest empty square round it, or else of its own.
     pub level: u32,
 }
 
@@ -252,23 +286,21 @@ impl Grid {
             level: CHUNK_BITS,
         };
         let mut places: Vec<_> = numbers.into_iter().map(place).collect();
+        // Each level's squares are twice as wide as the last one's, and the last are the regions.
         for level in CHUNK_BITS + 1..=REGION_BITS {
             let side = 1 << (level - CHUNK_BITS);
-            for corner in (0..span.y)
-                .step_by(side)
-                .flat_map(|z| (0..span.x).step_by(side).map(move |x| IVec2::new(x, z)))
-            {
-                let end = span.min(corner + side as i32);
-                let square = (corner.y..end.y)
-                    .flat_map(|z| (corner.x..end.x).map(move |x| (z * span.x + x) as usize));
-                let top = square
+            for square in rectangle(IVec2::ZERO, (span + side - 1) / side) {
+                let chunks = rectangle(square * side, span.min((square + 1) * side));
+                let indices = chunks.map(|chunk| (chunk.y * span.x + chunk.x) as usize);
+                let top = indices
                     .clone()
                     .map(|index| places[index].top)
                     .fold(0.0, f32::max);
-                for index in square {
-                    let place = &mut places[index];
-                    (place.region_top, place.level) =
-                        (top, if top == 0.0 { level } else { place.level });
+                for index in indices {
+                    places[index].region_top = top;
+                    if top == 0.0 {
+                        places[index].level = level;
+                    }
                 }
             }
         }
@@ -280,15 +312,12 @@ impl Grid {
         }
     }
 
-    /// That of the chunk that holds a cell.
+    /// The place of the chunk that holds a cell.
     #[inline]
     pub fn place_of(&self, cell: IVec2) -> Option<&Place> {
         let chunk = cell >> CHUNK_BITS;
-        chunk
-            .as_uvec2()
-            .cmplt(self.span.as_uvec2())
-            .all()
-            .then(|| &self.places[(chunk.y * self.span.x + chunk.x) as usize])
+        let is_inside = chunk.as_uvec2().cmplt(self.span.as_uvec2()).all();
+        is_inside.then(|| &self.places[(chunk.y * self.span.x + chunk.x) as usize])
     }
 
     pub fn kind_at(&self, cell: IVec2) -> u32 {

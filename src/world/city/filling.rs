@@ -1,5 +1,8 @@
-//! Fills a model's hollows, in whatever colours make its columns alike. A ray then crosses a box in one step,
-//! where it would meet a front, an inside and a back.
+//! Fills a model's hollows, in whatever colours make its columns equal.
+//!
+//! A flood fill from outside finds the voxels that cannot be seen. Those may take any colour, so
+//! rectangles of columns are grown greedily while they can all be one column. A ray then crosses a
+//! box in one step, where it would meet a front, an inside and a back.
 
 use bevy::math::{IVec2, IVec3, Vec3Swizzles};
 
@@ -41,37 +44,38 @@ impl Volume {
             if kinds[number].is_none() {
                 let (end, mut shared) = self.grow(first, number, &kinds);
                 for y in 1..self.height {
-                    shared[y] = if shared[y] == BURIED {
-                        shared[y - 1]
-                    } else {
-                        shared[y]
-                    };
+                    if shared[y] == BURIED {
+                        shared[y] = shared[y - 1];
+                    }
                 }
                 let kind = Some(kind_of(&shared));
-                rectangle(first, end)
-                    .filter_map(|column| self.number(column))
-                    .for_each(|number| kinds[number] = kind);
+                for number in rectangle(first, end).filter_map(|column| self.number(column)) {
+                    kinds[number] = kind;
+                }
             }
         }
         kinds.into_iter().flatten().collect()
     }
 
-    /// Marks all that the air outside does not touch. The air spreads by whole runs of a column.
+    /// Buries every voxel that the outside air does not touch, by a scanline flood fill along columns.
     fn bury(&mut self) {
-        let (height, mut seen) = (self.height, vec![BURIED; self.colours.len()]);
+        let height = self.height;
+        let mut seen = vec![BURIED; self.colours.len()];
+
+        // The runs of columns that the air touches. It starts from the volume's six sides.
         let mut touched = Vec::new();
         for column in rectangle(IVec2::ZERO, self.size) {
             let is_outermost = column.min(self.size - 1 - column).min_element() == 0;
-            touched.extend([
-                (column, 0..if is_outermost { height } else { 1 }),
-                (column, height - 1..height),
-            ]);
+            touched.push((column, 0..if is_outermost { height } else { 1 }));
+            touched.push((column, height - 1..height));
         }
+
         while let Some((column, heights)) = touched.pop() {
             let Some(number) = self.number(column) else {
                 continue;
             };
-            let (colours, seen) = (self.column(number), &mut seen[number * height..][..height]);
+            let colours = self.column(number);
+            let seen = &mut seen[number * height..][..height];
             if seen[heights.clone()] == colours[heights.clone()] {
                 continue;
             }
@@ -88,12 +92,10 @@ impl Volume {
                         .map_or(height, |above| y + above);
                     let with_ends = start.saturating_sub(1)..height.min(end + 1);
                     seen[with_ends.clone()].copy_from_slice(&colours[with_ends]);
-                    touched.extend(
-                        IVec2::AXES
-                            .iter()
-                            .flat_map(|way| [column + way, column - way])
-                            .map(|next| (next, start..end)),
-                    );
+                    for way in IVec2::AXES {
+                        touched.push((column + way, start..end));
+                        touched.push((column - way, start..end));
+                    }
                 }
                 seen[y] = colours[y];
             }
@@ -101,9 +103,11 @@ impl Volume {
         self.colours = seen;
     }
 
-    /// The end of a large rectangle of columns, still without kinds, that can all be one column; and that column.
+    /// Grows a rectangle of columns that have no kinds yet and can all be one column.
+    /// Returns the place past its last corner, and that column.
     fn grow(&self, first: IVec2, number: usize, kinds: &[Option<u32>]) -> (IVec2, Vec<u32>) {
-        let (mut end, mut shared) = (first + 1, self.column(number).to_vec());
+        let mut end = first + 1;
+        let mut shared = self.column(number).to_vec();
         let mut ways = Vec::from(IVec2::AXES);
         while !ways.is_empty() {
             ways.retain(|way| {
@@ -114,7 +118,8 @@ impl Volume {
                     })
                 });
                 if fits {
-                    (end, shared) = (end + way, wider);
+                    end += way;
+                    shared = wider;
                 }
                 fits
             });
@@ -123,11 +128,8 @@ impl Volume {
     }
 
     fn number(&self, column: IVec2) -> Option<usize> {
-        column
-            .as_uvec2()
-            .cmplt(self.size.as_uvec2())
-            .all()
-            .then(|| (column.y * self.size.x + column.x) as usize)
+        let is_inside = column.as_uvec2().cmplt(self.size.as_uvec2()).all();
+        is_inside.then(|| (column.y * self.size.x + column.x) as usize)
     }
 
     fn column(&self, number: usize) -> &[u32] {
@@ -135,19 +137,19 @@ impl Volume {
     }
 }
 
-/// Makes one column look like another as well. Returns whether it could.
+/// Colours the buried voxels of `shared` so that it looks like `other` too. Returns whether it could.
 fn join(shared: &mut [u32], other: &[u32]) -> bool {
-    shared
-        .iter_mut()
-        .zip(other)
-        .fold(true, |fits, (own, &other)| {
-            *own = if *own == BURIED && other != 0 {
-                other
-            } else {
-                *own
-            };
-            fits & ((*own == other) | (other == BURIED) & (*own != 0))
-        })
+    // It has no early exit, so that it vectorises.
+    let mut fits = true;
+    for (own, &other) in shared.iter_mut().zip(other) {
+        *own = if *own == BURIED && other != 0 {
+            other
+        } else {
+            *own
+        };
+        fits &= (*own == other) | (other == BURIED) & (*own != 0);
+    }
+    fits
 }
 
 #[cfg(test)]
@@ -214,7 +216,8 @@ mod tests {
                 .unwrap_or(0)
         };
         for seed in 0..200 {
-            let (mut rng, mut before) = (Rng::new(seed), Volume::new(SIZE));
+            let mut rng = Rng::new(seed);
+            let mut before = Volume::new(SIZE);
             let mut place =
                 || IVec3::from(SIZE.to_array().map(|side| rng.below(side as usize) as i32));
             for colour in [10, 20, 30] {
@@ -227,7 +230,8 @@ mod tests {
                 ..before
             });
             assert!(!after.colours.contains(&BURIED), "seed {seed}");
-            let (mut open, mut reached) = (vec![IVec3::NEG_ONE], rustc_hash::FxHashSet::default());
+            let mut open = vec![IVec3::NEG_ONE];
+            let mut reached = rustc_hash::FxHashSet::default();
             while let Some(voxel) = open.pop() {
                 assert_eq!(
                     at(&after, voxel),

@@ -2,8 +2,9 @@
 
 use bevy::math::{DVec2, IVec2};
 
-use crate::content::grid::rectangle;
 use serde::Serialize;
+
+use crate::content::grid::rectangle;
 
 /// From one street to the next, in metres.
 pub const PITCH: f64 = 64.0;
@@ -17,8 +18,13 @@ pub struct Streets {
     pub blocks: IVec2,
 }
 
+/// North, east, south and west.
 pub const WAYS: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
+/// A path gives up after this many corners.
+const MAX_CORNERS: usize = 256;
+
+/// The middle of the junction with this column and row.
 pub fn junction(number: IVec2) -> DVec2 {
     number.as_dvec2() * PITCH + FRONTAGE
 }
@@ -28,6 +34,7 @@ impl Streets {
         junction(self.blocks) + FRONTAGE
     }
 
+    /// Whether there is a junction with this column and row.
     pub fn has(self, number: IVec2) -> bool {
         number.as_uvec2().cmple(self.blocks.as_uvec2()).all()
     }
@@ -50,14 +57,9 @@ impl Streets {
             offset.x.abs() > offset.y.abs()
         };
         let axis = if runs_east { IVec2::X } else { IVec2::Y };
-        (
-            at - offset * (1 - axis).as_dvec2(),
-            if heading.dot(axis.as_dvec2()) < 0.0 {
-                -axis
-            } else {
-                axis
-            },
-        )
+        let is_backwards = heading.dot(axis.as_dvec2()) < 0.0;
+        let way = if is_backwards { -axis } else { axis };
+        (at - offset * (1 - axis).as_dvec2(), way)
     }
 
     /// The places that must be clear: each metre of the middle of each street, and where fares are picked up.
@@ -75,44 +77,55 @@ impl Streets {
 
     /// The length of [`Self::path`].
     pub fn metres(self, from: DVec2, heading: DVec2, to: DVec2) -> f64 {
-        self.path(from, heading, to)
-            .fold((0.0, from), |(sum, last), corner| {
-                (sum + corner.distance(last), corner)
-            })
-            .0
+        let mut metres = 0.0;
+        let mut last = from;
+        for corner in self.path(from, heading, to) {
+            metres += corner.distance(last);
+            last = corner;
+        }
+        metres
     }
 
-    /// The corners of a way along the streets that starts along `heading`, and never turns back.
+    /// The corners of a greedy path along the streets, which starts along `heading` and never turns back.
     pub fn path(self, from: DVec2, heading: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
-        let ((start, mut way), (end, _)) = (self.snap(from, heading), self.snap(to, DVec2::X));
-        let beyond = move |at: DVec2, way: IVec2| {
-            self.nearest_junction(at + way.as_dvec2() * (PITCH / 2.0 - 0.5))
-        };
+        let (start, mut way) = self.snap(from, heading);
+        let (end, _) = self.snap(to, DVec2::X);
         let mut is_first = true;
-        std::iter::successors(Some(start), move |&at| {
-            let number = if std::mem::take(&mut is_first) {
-                beyond(at, way)
+        let next_corner = move |&at: &DVec2| {
+            if at == end {
+                return None;
+            }
+            let next_junction = if is_first {
+                is_first = false;
+                self.nearest_junction(at + way.as_dvec2() * (PITCH / 2.0 - 0.5))
             } else {
-                let here = self.nearest_junction(at);
-                let cost = |next: &IVec2| {
-                    ((at + next.as_dvec2() * (PITCH / 2.0) - end)
-                        .abs()
-                        .element_sum()
-                        * 4.0) as i32
-                        + i32::from(*next != way)
-                };
-                way = WAYS
-                    .into_iter()
-                    .filter(|&next| next != -way && self.has(here + next))
-                    .min_by_key(cost)?;
-                here + way
+                way = self.best_way(at, way, end)?;
+                self.nearest_junction(at) + way
             };
-            let (ahead, to_end) = (junction(number) - at, end - at);
-            let passes_end = to_end.perp_dot(way.as_dvec2()).abs() < 0.1
-                && (0.0..ahead.length()).contains(&to_end.dot(way.as_dvec2()));
-            (at != end).then(|| if passes_end { end } else { junction(number) })
-        })
-        .take(256)
+
+            let corner = junction(next_junction);
+            let to_end = end - at;
+            let is_end_on_street = to_end.perp_dot(way.as_dvec2()).abs() < 0.1;
+            let is_end_sooner = (0.0..(corner - at).length()).contains(&to_end.dot(way.as_dvec2()));
+            Some(if is_end_on_street && is_end_sooner {
+                end
+            } else {
+                corner
+            })
+        };
+        std::iter::successors(Some(start), next_corner).take(MAX_CORNERS)
+    }
+
+    /// The way out of the junction at `at` that leads nearest to `end`. In a tie it goes straight on.
+    fn best_way(self, at: DVec2, arriving: IVec2, end: DVec2) -> Option<IVec2> {
+        let here = self.nearest_junction(at);
+        let cost = |way: &IVec2| {
+            let metres = taxi_metres(at + way.as_dvec2() * (PITCH / 2.0), end);
+            (metres * 4.0) as i32 + i32::from(*way != arriving)
+        };
+        WAYS.into_iter()
+            .filter(|&way| way != -arriving && self.has(here + way))
+            .min_by_key(cost)
     }
 }
 
@@ -121,7 +134,7 @@ pub fn stop_by(block: IVec2) -> DVec2 {
     junction(block + IVec2::Y) + DVec2::X * (PITCH / 2.0)
 }
 
-/// The distance between two places along the streets, near enough.
+/// The Manhattan distance, which is close to the distance along the streets.
 pub fn taxi_metres(a: DVec2, b: DVec2) -> f64 {
     (a - b).abs().element_sum()
 }

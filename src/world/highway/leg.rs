@@ -1,6 +1,6 @@
 //! A leg of highway: its shape every few metres, and what stands beside it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use serde::Serialize;
 
@@ -22,12 +22,17 @@ pub const BEND_PER_CURVE: f32 = 1.0 / 620.0;
 pub const WALL_METRES: f32 = 2.0;
 /// The road widens, splits and joins over at most this distance.
 const EASE_METRES: f32 = 160.0;
+/// A curve tightens and lets go over at most this distance.
+const CURVE_EASE_METRES: f32 = 70.0;
+const STEEPEST: f32 = 0.6;
+/// The most by which a prop is moved along the road, if its rule varies the spacing.
+const MAX_STAGGER_METRES: f32 = 40.0;
 
 /// The road at one place.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Slice {
     pub curve: f32,
-    /// Hills are only for the eye.
+    /// Hills do not affect driving, so this is left out of the fingerprint.
     #[serde(skip)]
     pub slope: f32,
     /// The middles of the left and right roads, which are one until it splits.
@@ -66,7 +71,7 @@ pub struct Prop {
     /// From the start of its leg.
     pub metres: f32,
     pub offset: f32,
-    /// Its place in the highway's list of models.
+    /// Its index in the highway's list of models.
     pub model: u16,
     pub scale: f32,
     /// 0 if it is not solid.
@@ -81,17 +86,17 @@ pub struct Leg {
     pub slices: Vec<Slice>,
     /// In order along the road.
     pub props: Vec<Prop>,
-    /// The stage whose look it starts with, and the one that it melts into.
+    /// The stage whose look it starts with, and the one that it blends into.
     pub stages: [usize; 2],
     /// Multiplies the stage's traffic.
     pub crowding: f64,
 }
 
-/// Each named set of scenery, with its models' places in the highway's list.
+/// Each named set of scenery, with its models' indices in the highway's list.
 pub type ScenerySets = BTreeMap<Name, Vec<(Planting, u16)>>;
 
 impl Leg {
-    /// Ends at the usual width, as one road.
+    /// A leg with no props yet. It ends at the usual width, as one road.
     pub fn shaped(sections: &[Section], stage: usize) -> Self {
         let mut leg = Self {
             slices: Vec::new(),
@@ -120,19 +125,23 @@ impl Leg {
                 0.0
             }
         };
-        self.slices.extend((0..count).map(|index| {
+        for index in 0..count {
             let t = index as f32 / count as f32;
             let eased = smoothstep(f64::from(t * length / length.min(EASE_METRES))) as f32;
-            let centre = apart(before) + (apart(section) - apart(before)) * eased;
-            Slice {
-                curve: section.curve * plateau(t.into(), f64::from(70.0 / length).min(0.4)) as f32,
-                slope: (section.hill / length * 6.0 * t * (1.0 - t)).clamp(-0.6, 0.6),
+            let ease = |from: f32, to: f32| from + (to - from) * eased;
+            let centre = ease(apart(before), apart(section));
+            let curve_share = plateau(t.into(), f64::from(CURVE_EASE_METRES / length).min(0.4));
+            // The height follows a smoothstep, of which this is the derivative.
+            let slope = section.hill / length * 6.0 * t * (1.0 - t);
+            self.slices.push(Slice {
+                curve: section.curve * curve_share as f32,
+                slope: slope.clamp(-STEEPEST, STEEPEST),
                 centres: [-centre, centre],
-                half_width: (before.width + (section.width - before.width) * eased) / 2.0,
+                half_width: ease(before.width, section.width) / 2.0,
                 form: section.form,
                 verges: [section.left, section.right],
-            }
-        }));
+            });
+        }
     }
 
     pub fn length(&self) -> f64 {
@@ -142,11 +151,10 @@ impl Leg {
     /// Before its start and past its end, the road goes on as it is there.
     pub fn at(&self, metres: f64) -> Slice {
         let place = (metres / SLICE_METRES).clamp(0.0, (self.slices.len() - 1) as f64);
-        let (index, t) = (place as usize, (place - (place as usize) as f64) as f32);
-        let (from, to) = (
-            &self.slices[index],
-            &self.slices[(index + 1).min(self.slices.len() - 1)],
-        );
+        let index = place as usize;
+        let t = (place - index as f64) as f32;
+        let from = &self.slices[index];
+        let to = &self.slices[(index + 1).min(self.slices.len() - 1)];
         let mix = |a: f32, b: f32| a + (b - a) * t;
         Slice {
             curve: mix(from.curve, to.curve),
@@ -157,27 +165,26 @@ impl Leg {
         }
     }
 
+    /// Adds the props of the sections that it was shaped from.
     pub fn plant(&mut self, sections: &[Section], scenery: &ScenerySets, seed: u64) {
-        let (mut rng, mut start) = (Rng::new(seed), 0.0);
+        let mut rng = Rng::new(seed);
+        let mut start = 0.0;
         for section in sections {
             let end = start + slice_count(section) as f32 * SLICE_METRES as f32;
-            for (planting, model) in section
-                .scenery
-                .iter()
-                .filter_map(|name| scenery.get(name))
-                .flatten()
-            {
+            let sets = section.scenery.iter().filter_map(|name| scenery.get(name));
+            for (rule, model) in sets.flatten() {
                 // A row keeps its step from one section to the next. A rare thing stands mid-section.
-                let first = if planting.every > end - start {
+                let first = if rule.every > end - start {
                     (start + end) / 2.0
                 } else {
-                    (start / planting.every).ceil() * planting.every
+                    (start / rule.every).ceil() * rule.every
                 };
-                for metres in (0..)
-                    .map(|step| first + planting.every * step as f32)
-                    .take_while(|&metres| metres < end)
-                {
-                    self.place(planting, *model, [metres, end], &mut rng);
+                let places = (0..).map(|step| first + rule.every * step as f32);
+                for metres in places.take_while(|&metres| metres < end) {
+                    for side in Side::BOTH {
+                        let prop = self.prop_for(rule, *model, side, metres..end, &mut rng);
+                        self.props.extend(prop);
+                    }
                 }
             }
             start = end;
@@ -185,73 +192,77 @@ impl Leg {
         self.props.sort_by(|a, b| a.metres.total_cmp(&b.metres));
     }
 
-    fn place(&mut self, planting: &Planting, model: u16, [metres, end]: [f32; 2], rng: &mut Rng) {
-        for side in Side::BOTH {
-            let (away, scale) = (
-                rng.between(planting.away[0], planting.away[1]),
-                rng.between(planting.scale[0], planting.scale[1]),
-            );
-            let stagger = if planting.away[0] == planting.away[1] {
-                0.0
-            } else {
-                planting.every.min(40.0) * rng.unit()
-            };
-            let metres = (metres + stagger).min(end - 1.0);
-            let (slice, sign) = (self.at(metres.into()), side.sign() as f32);
-            let radius = planting.solid * scale;
-            let prop = Prop {
-                metres,
-                offset: slice.edge(side) + sign * (away + radius),
-                model,
-                scale,
-                radius,
-                side: Some(side),
-                mirrored: false,
-            };
-            let gap = slice.centres[1] - slice.centres[0] - 2.0 * slice.half_width;
-            let has_no_ground = slice.verges[side as usize] == Verge::Cliff
-                || (slice.form == Form::Bridge && radius > 0.0);
-            let is_free = slice.form != Form::Tunnel && (!has_no_ground || away < WALL_METRES);
-            self.props.extend(match (planting.on, side) {
-                (Placing::Both, _)
-                | (Placing::Left, Side::Left)
-                | (Placing::Right, Side::Right) => is_free.then_some(prop),
-                (Placing::Outside, _) => (is_free && slice.curve * sign < -0.5).then_some(Prop {
-                    mirrored: side == Side::Left,
-                    ..prop
-                }),
-                (Placing::Between, Side::Left) if gap > 2.0 * radius + 2.0 => Some(Prop {
-                    offset: (slice.centres[0] + slice.centres[1]) / 2.0,
-                    side: None,
-                    ..prop
-                }),
-                (Placing::Over, _) if side == Side::Left || gap > 0.0 => {
-                    Some(arch(&slice, side, metres, model, scale))
-                }
-                _ => None,
-            });
-        }
+    /// The prop that a rule stands on one side, if any, at or a little after the start of `along`.
+    fn prop_for(
+        &self,
+        rule: &Planting,
+        model: u16,
+        side: Side,
+        along: Range<f32>,
+        rng: &mut Rng,
+    ) -> Option<Prop> {
+        let away = rng.between(rule.away[0], rule.away[1]);
+        let scale = rng.between(rule.scale[0], rule.scale[1]);
+        let stagger = if rule.away[0] == rule.away[1] {
+            0.0
+        } else {
+            rule.every.min(MAX_STAGGER_METRES) * rng.unit()
+        };
+        let metres = (along.start + stagger).min(along.end - 1.0);
+
+        let slice = self.at(metres.into());
+        let sign = side.sign() as f32;
+        let radius = rule.solid * scale;
+        let mut prop = Prop {
+            metres,
+            offset: slice.edge(side) + sign * (away + radius),
+            model,
+            scale,
+            radius,
+            side: Some(side),
+            mirrored: false,
+        };
+        let median = slice.centres[1] - slice.centres[0] - 2.0 * slice.half_width;
+        let has_no_ground = slice.verges[side as usize] == Verge::Cliff
+            || (slice.form == Form::Bridge && radius > 0.0);
+        let has_room = slice.form != Form::Tunnel && (!has_no_ground || away < WALL_METRES);
+
+        let stands = match rule.on {
+            Placing::Both => has_room,
+            Placing::Left => has_room && side == Side::Left,
+            Placing::Right => has_room && side == Side::Right,
+            Placing::Outside => {
+                prop.mirrored = side == Side::Left;
+                has_room && slice.curve * sign < -0.5
+            }
+            Placing::Between => {
+                prop.offset = (slice.centres[0] + slice.centres[1]) / 2.0;
+                prop.side = None;
+                side == Side::Left && median > 2.0 * radius + 2.0
+            }
+            Placing::Over => {
+                prop = arch(&slice, side, metres, model, scale);
+                side == Side::Left || median > 0.0
+            }
+        };
+        stands.then_some(prop)
     }
 
     /// Stands an arch over the road, or over each half if it is split there.
     pub fn add_arch(&mut self, metres: f32, model: u16) {
         let slice = self.at(metres.into());
-        let sides = if slice.centres[0] == slice.centres[1] {
-            &Side::BOTH[..1]
-        } else {
-            &Side::BOTH
-        };
-        sides
-            .iter()
-            .for_each(|&side| self.insert(arch(&slice, side, metres, model, 1.0)));
+        self.insert(arch(&slice, Side::Left, metres, model, 1.0));
+        if slice.centres[0] != slice.centres[1] {
+            self.insert(arch(&slice, Side::Right, metres, model, 1.0));
+        }
     }
 
+    /// Adds a prop in its order along the road.
     pub fn insert(&mut self, prop: Prop) {
-        self.props.insert(
-            self.props
-                .partition_point(|other| other.metres < prop.metres),
-            prop,
-        );
+        let index = self
+            .props
+            .partition_point(|other| other.metres < prop.metres);
+        self.props.insert(index, prop);
     }
 
     /// The props from one distance along the leg up to another.
@@ -263,7 +274,7 @@ impl Leg {
         &self.props[first..end]
     }
 
-    /// A hash of all that affects driving.
+    /// A hash of everything that affects driving.
     pub fn fingerprint(&self) -> u64 {
         let solid: Vec<_> = self
             .props
@@ -279,6 +290,7 @@ fn slice_count(section: &Section) -> usize {
     (f64::from(section.length) / SLICE_METRES).round() as usize
 }
 
+/// A prop that spans one road, scaled with its width.
 fn arch(slice: &Slice, side: Side, metres: f32, model: u16, scale: f32) -> Prop {
     let scale = scale * slice.half_width * 2.0 / USUAL_WIDTH;
     Prop {

@@ -19,7 +19,7 @@ use super::{
     gate::{Gate, Kind},
     model::Model,
     origin::Origin,
-    stage::Stage as Studio,
+    stage::Stage as SpriteStage,
 };
 use crate::content::{
     Loader, Name, Result, Source,
@@ -39,14 +39,14 @@ const LINK_METRES: f32 = 2700.0;
 pub struct Highway {
     pub plan: Plan,
     /// For a trip, they go row by row of its pyramid.
-    pub stages: Vec<Kit>,
+    pub stages: Vec<LoadedStage>,
     pub tuning: Tuning,
     /// Each kind of traffic, and its model.
     pub vehicles: Vec<(Vehicle, u16)>,
     pub fixtures: Fixtures,
     pub models: Vec<Arc<Model>>,
     /// An empty stage, with all the textures, on which sprites are baked.
-    pub studio: Studio,
+    pub studio: SpriteStage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -65,7 +65,7 @@ pub struct Fixtures {
 }
 
 /// A stage, ready to be driven by itself or joined to others.
-pub struct Kit {
+pub struct LoadedStage {
     pub title: String,
     pub ending: String,
     pub seconds: u32,
@@ -165,18 +165,20 @@ fn build(
         fork: stock("highway_fork")?,
         car: shelf.car(&first.car, Some(first_source))?,
     };
-    let mut kits = Vec::new();
+    let mut loaded = Vec::new();
     for (index, (stage, source)) in stages.iter().enumerate() {
-        kits.push(Kit::new(loader, &mut shelf, stage, source, &tuning, index)?);
+        loaded.push(LoadedStage::new(
+            loader, &mut shelf, stage, source, &tuning, index,
+        )?);
     }
     shelf.assets.paint_deferred()?;
 
-    let gates = gates_for(plan, &kits[0].leg);
+    let gates = gates_for(plan, &loaded[0].leg);
     if plan == Plan::TimeAttack {
-        let leg = Arc::make_mut(&mut kits[0].leg);
+        let leg = Arc::make_mut(&mut loaded[0].leg);
         leg.add_arch(leg.length() as f32 / 2.0, fixtures.checkpoint);
     }
-    let driving: Vec<_> = kits.iter().map(|kit| kit.fingerprint(plan)).collect();
+    let driving: Vec<_> = loaded.iter().map(|kit| kit.fingerprint(plan)).collect();
     let fingerprints = Fingerprints {
         map: fingerprint(&(plan, driving)),
         tuning: fingerprint(&tuning),
@@ -184,12 +186,12 @@ fn build(
     let Shelf { assets, models } = shelf;
     let highway = Highway {
         plan,
-        stages: kits,
+        stages: loaded,
         tuning,
         vehicles,
         fixtures,
         models,
-        studio: Studio::empty(assets.textures),
+        studio: SpriteStage::empty(assets.textures),
     };
     Ok(Course {
         card: file.card.clone(),
@@ -231,7 +233,7 @@ fn gate_at(kind: Kind, metres: f64) -> Gate {
     }
 }
 
-impl Kit {
+impl LoadedStage {
     fn new(
         loader: &Loader,
         shelf: &mut Shelf,

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use crate::{
-    content::{Loader, Name, Result, Source, highway::theme::Theme},
+    content::{Loader, Name, Result, Source, highway::theme::Theme, library::Asset},
     world::{asset_cache::AssetCache, model::Model, rng::Rng},
 };
 
+const ORNAMENT_SEED: u64 = 4;
+
+/// The models of a highway, each with the index that its props and sprites know it by.
 pub struct Shelf<'a> {
     pub assets: AssetCache<'a>,
     pub models: Vec<Arc<Model>>,
@@ -32,13 +35,18 @@ impl<'a> Shelf<'a> {
             .models
             .iter()
             .position(|known| Arc::ptr_eq(known, &model));
-        self.models.extend(known.is_none().then_some(model));
-        Ok(known.unwrap_or(self.models.len() - 1) as u16)
+        if let Some(index) = known {
+            return Ok(index as u16);
+        }
+        self.models.push(model);
+        Ok(self.models.len() as u16 - 1)
     }
 }
 
+/// A theme with its assets loaded and its parallax layers laid out.
 pub struct Setting {
     pub theme: Theme,
+    /// The road's texture.
     pub road: u16,
     /// Far to near.
     pub ornaments: Vec<Ornament>,
@@ -64,41 +72,38 @@ impl Setting {
         name: &Name,
         named_in: &Source,
     ) -> Result<Self> {
-        Self::new(
-            shelf,
-            &loader.require(
-                <Theme as crate::content::library::Asset>::FOLDER,
-                name,
-                &["ron"],
-                Some(named_in),
-            )?,
-        )
+        let source = loader.require(Theme::FOLDER, name, &["ron"], Some(named_in))?;
+        Self::new(shelf, &source)
     }
 
     pub fn new(shelf: &mut Shelf, source: &Source) -> Result<Self> {
         let theme: Theme = source.parse()?;
-        let (mut rng, mut ornaments) = (Rng::new(4), Vec::new());
+        let mut rng = Rng::new(ORNAMENT_SEED);
+        let mut ornaments = Vec::new();
         for layer in &theme.layers {
             let models = layer
                 .models
                 .iter()
                 .map(|name| shelf.model(name, Some(source)))
                 .collect::<Result<Vec<_>>>()?;
-            ornaments.extend((0..layer.count).map(|index| Ornament {
-                model: models[rng.below(models.len())],
-                place: (index as f32
-                    + if layer.count > 1 {
-                        0.45 * rng.signed()
-                    } else {
-                        0.0
-                    })
-                    / layer.count as f32,
-                height: rng.between(layer.height[0], layer.height[1]),
-                lift: rng.between(layer.lift[0], layer.lift[1]),
-                haze: layer.haze,
-                slide: layer.slide,
-                mirrored: index > 0 && rng.chance(0.5),
-            }));
+            for index in 0..layer.count {
+                let model = models[rng.below(models.len())];
+                // A lone model, such as a sun, stands straight ahead.
+                let jitter = if layer.count > 1 {
+                    0.45 * rng.signed()
+                } else {
+                    0.0
+                };
+                ornaments.push(Ornament {
+                    model,
+                    place: (index as f32 + jitter) / layer.count as f32,
+                    height: rng.between(layer.height[0], layer.height[1]),
+                    lift: rng.between(layer.lift[0], layer.lift[1]),
+                    haze: layer.haze,
+                    slide: layer.slide,
+                    mirrored: index > 0 && rng.chance(0.5),
+                });
+            }
         }
         Ok(Self {
             road: shelf.assets.texture(&theme.road, Some(source))?.index,

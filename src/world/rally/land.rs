@@ -1,4 +1,4 @@
-//! The ground of a rally track, as shapes with round ends: one description, both to drive on and to draw.
+//! The ground of a rally track, as signed distance fields of rounded boxes. The same shapes are driven on and drawn.
 
 use bevy::math::DVec2;
 use serde::Serialize;
@@ -9,9 +9,11 @@ use crate::{
     world::arena::{Arena, Floor},
 };
 
+/// How steeply the bevelled sides of a ramp rise.
+pub const BEVEL_SLOPE: f64 = 1.5;
 /// The highest step that a car climbs.
 const STEP_METRES: f64 = 0.6;
-/// How far past its own edge a stroke can show: its rim, and the wander of that.
+/// How far past its own edge a stroke can show: its rim, and the raggedness of that.
 pub const FRINGE_METRES: f64 = 3.5;
 
 /// A rectangle, grown by a radius. With no width, that is a line with round ends.
@@ -19,21 +21,17 @@ pub const FRINGE_METRES: f64 = 3.5;
 pub struct Shape {
     pub centre: DVec2,
     pub ahead: DVec2,
-    /// Ahead and across.
+    /// Half of its size, ahead and across.
     pub half: DVec2,
     pub radius: f64,
 }
 
 impl Shape {
     pub fn line(from: DVec2, to: DVec2, radius: f64) -> Self {
-        let (ahead, half) = (
-            (to - from).normalize_or(DVec2::X),
-            DVec2::new(from.distance(to) / 2.0, 0.0),
-        );
         Self {
             centre: from.midpoint(to),
-            ahead,
-            half,
+            ahead: (to - from).normalize_or(DVec2::X),
+            half: DVec2::new(from.distance(to) / 2.0, 0.0),
             radius,
         }
     }
@@ -67,7 +65,7 @@ impl Shape {
         )
     }
 
-    /// From its edge; negative within it.
+    /// The distance from its edge, which is negative inside it.
     #[inline]
     pub fn distance(&self, at: DVec2) -> f64 {
         (self.local(at).abs() - self.half).max(DVec2::ZERO).length() - self.radius
@@ -135,17 +133,19 @@ impl Deck {
     fn floor(&self, at: DVec2) -> Option<(Floor, f64)> {
         let local = self.shape.local(at);
         let inside = (self.shape.half - local.abs()).min_element();
-        let height = (self.height + self.slope * local.x).min(if self.is_bevelled {
-            1.5 * inside
-        } else {
-            f64::MAX
-        });
+        if inside < 0.0 {
+            return None;
+        }
+        let mut height = self.height + self.slope * local.x;
+        if self.is_bevelled {
+            height = height.min(BEVEL_SLOPE * inside);
+        }
         let floor = Floor {
             ground: self.ground,
             height: height.max(0.0),
             slope: self.shape.ahead * self.slope,
         };
-        (inside >= 0.0).then_some((floor, local.x.abs()))
+        Some((floor, local.x.abs()))
     }
 }
 
@@ -157,7 +157,8 @@ pub struct Land {
     pub tiling: Option<Tiling>,
 }
 
-/// The topmost layer at a place, where none is a hole.
+/// The topmost layer at a place, or `None` where there is no land. `margin` shrinks the land and
+/// grows everything else.
 pub fn layer_at(strokes: &Bins<Stroke>, at: DVec2, margin: f64) -> Option<Layer> {
     let margin = |layer| {
         if matches!(layer, Layer::Land | Layer::Causeway) {
@@ -169,7 +170,8 @@ pub fn layer_at(strokes: &Bins<Stroke>, at: DVec2, margin: f64) -> Option<Layer>
     let covers = |stroke: &&Stroke| {
         stroke.layer != Layer::StartLine && stroke.shape.distance(at) < margin(stroke.layer)
     };
-    let (mut land, mut top) = (None, None);
+    let mut land = None;
+    let mut top = None;
     for stroke in strokes.near(at, 0.0).filter(covers) {
         match stroke.layer {
             Layer::Land | Layer::Causeway => land = Some(Layer::Land),
@@ -185,17 +187,22 @@ impl Arena for Land {
         let decks = self.decks.near(at, 0.0).filter_map(|deck| deck.floor(at));
         let underfoot = decks.filter(|(floor, _)| floor.height <= height + STEP_METRES);
         // Of two decks, the upper; of two pieces of one, the nearer.
-        let best = underfoot.max_by(|a, b| (a.0.height - a.1).total_cmp(&(b.0.height - b.1)));
-        let ground = || match (layer_at(&self.strokes, at, 0.0), &self.tiling) {
-            _ if height < -STEP_METRES => None,
+        let rank = |(floor, from_middle): &(Floor, f64)| floor.height - from_middle;
+        if let Some((floor, _)) = underfoot.max_by(|a, b| rank(a).total_cmp(&rank(b))) {
+            return floor;
+        }
+
+        let has_fallen = height < -STEP_METRES;
+        if has_fallen {
+            return Floor::NONE;
+        }
+        let ground = match (layer_at(&self.strokes, at, 0.0), &self.tiling) {
             (Some(Layer::Road(ground) | Layer::Patch(ground)), _) => Some(ground),
             (_, Some(tiling)) => tiling.ground(at),
-            (layer, None) => layer.map(|_| Ground::Grass),
+            (Some(_), None) => Some(Ground::Grass),
+            (None, None) => None,
         };
-        best.map_or_else(
-            || ground().map_or(Floor::NONE, Floor::level),
-            |(floor, _)| floor,
-        )
+        ground.map_or(Floor::NONE, Floor::level)
     }
 
     fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {

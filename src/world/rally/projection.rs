@@ -1,7 +1,7 @@
 //! The isometric view: from the south-east, with no perspective.
 //!
 //! The *plane* is the endless picture of the world, in metres to the right and down. Of two things at
-//! one place in it the higher is the nearer, so heights serve as depths.
+//! one place in it the higher is the nearer, so heights serve as the depth buffer.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -9,7 +9,7 @@ use bevy::math::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projection {
-    /// Of the angle that the view looks down at.
+    /// The sine and cosine of the angle at which the view looks down.
     pub sin: f32,
     pub cos: f32,
 }

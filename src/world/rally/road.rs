@@ -1,4 +1,4 @@
-//! The road: a smooth curve through the control points, as evenly spaced stations.
+//! The road: a spline of cubic Bézier curves through the control points, as evenly spaced stations.
 
 use bevy::math::{DVec2, DVec3, Vec3Swizzles};
 
@@ -18,6 +18,10 @@ use crate::{
 
 const MAX_METRES: f64 = 20_000.0;
 const STEEPEST: f64 = 0.2;
+/// The width of a road whose first point gives none.
+const USUAL_WIDTH: f64 = 12.0;
+/// How far a curve's handles reach, as a share of the distance between its ends.
+const HANDLE_SHARE: f64 = 0.36;
 
 pub struct Road {
     pub route: Route,
@@ -54,6 +58,14 @@ fn waypoint(at: DVec2, height: f64, half_width: f64) -> Waypoint {
     }
 }
 
+/// A point of a cubic Bézier curve, by de Casteljau's algorithm.
+fn bezier([a, b, c, d]: [DVec2; 4], t: f64) -> DVec2 {
+    let middle = b.lerp(c, t);
+    let early = a.lerp(b, t).lerp(middle, t);
+    let late = middle.lerp(c.lerp(d, t), t);
+    early.lerp(late, t)
+}
+
 impl Road {
     pub fn new(map: &Rally, source: &Source) -> Result<Self> {
         check(map, source)?;
@@ -64,26 +76,32 @@ impl Road {
                 [index + count - 1, index].map(|from| (at(from + 1) - at(from)).normalize());
             (before + after).normalize_or(after)
         };
-        let widths: Vec<f64> = carried(map.points.iter().map(|point| point.width), 12.0);
-        let (mut corners, mut knots, mut metres) = (Vec::<Waypoint>::new(), Vec::new(), 0.0);
-        for (index, next) in (0..count).map(|index| (index, (index + 1) % count)) {
-            let (from, to) = (at(index), at(next));
-            let pull = from.distance(to) * 0.36;
-            let (first, second) = (from + tangent(index) * pull, to - tangent(next) * pull);
+        let widths: Vec<f64> = carried(map.points.iter().map(|point| point.width), USUAL_WIDTH);
+
+        let mut corners: Vec<Waypoint> = Vec::new();
+        let mut knots = Vec::new();
+        let mut metres = 0.0;
+        for index in 0..count {
+            let next = (index + 1) % count;
+            let from = at(index);
+            let to = at(next);
+            let handle = from.distance(to) * HANDLE_SHARE;
+            let controls = [
+                from,
+                from + tangent(index) * handle,
+                to - tangent(next) * handle,
+                to,
+            ];
             let steps = from.distance(to).ceil();
             knots.push(metres);
             for t in (0..=steps as u32).map(|step| f64::from(step) / steps) {
-                let middle = first.lerp(second, t);
-                let place = from
-                    .lerp(first, t)
-                    .lerp(middle, t)
-                    .lerp(middle.lerp(second.lerp(to, t), t), t);
+                let place = bezier(controls, t);
                 let eased = |from: f64, to: f64| from + (to - from) * smoothstep(t);
                 let height = eased(map.points[index].height, map.points[next].height);
                 let corner = waypoint(place, height, eased(widths[index], widths[next]) / 2.0);
-                metres += corners
-                    .last()
-                    .map_or(0.0, |last| last.position.distance(corner.position));
+                if let Some(last) = corners.last() {
+                    metres += last.position.distance(corner.position);
+                }
                 corners.push(corner);
             }
         }
@@ -123,7 +141,8 @@ impl Road {
     /// The metres from the start to a place that is counted in control points. Past the last, it goes round again.
     pub fn metres(&self, along: f64) -> f64 {
         let count = self.surfaces.len();
-        let (laps, index) = (along as usize / count, along as usize % count);
+        let laps = along as usize / count;
+        let index = along as usize % count;
         laps as f64 * self.knots[count]
             + self.knots[index]
             + (self.knots[index + 1] - self.knots[index]) * along.fract()
@@ -146,10 +165,8 @@ impl Road {
 
     pub fn station_at(&self, metres: f64) -> Station {
         let place = metres.rem_euclid(self.knots[self.surfaces.len()]) / SPACING;
-        let (from, to) = (
-            self.station(place as usize),
-            self.station(place as usize + 1),
-        );
+        let from = self.station(place as usize);
+        let to = self.station(place as usize + 1);
         Station {
             at: from.at.lerp(to.at, place.fract()),
             ahead: from
@@ -177,7 +194,7 @@ impl Road {
         )
     }
 
-    /// All of it that lies on the ground.
+    /// The strokes of the parts that lie on the ground.
     pub fn strokes(&self) -> impl Iterator<Item = Stroke> {
         (0..self.stations())
             .filter(|&index| self.station(index).height < 0.1)
@@ -205,37 +222,34 @@ fn check(map: &Rally, source: &Source) -> Result<()> {
             "a road needs three `points` or more; with none, the map is a free drive",
         ));
     }
-    let (size, mut metres) = (DVec2::from(map.size.map(f64::from)) * TILE_METRES, 0.0);
+    let size = DVec2::from(map.size.map(f64::from)) * TILE_METRES;
+    let mut metres = 0.0;
     for (index, point) in map.points.iter().enumerate() {
         let [at, next, after] =
             [0, 1, 2].map(|step| DVec2::from(map.points[(index + step) % map.points.len()].at));
         let rise = map.points[(index + 1) % map.points.len()].height - point.height;
         metres += at.distance(next);
-        let fault = match () {
-            () if at.cmpgt(size).any() => format!(
+        let cos_turn = (next - at)
+            .normalize()
+            .dot((after - next).normalize_or_zero());
+        let fault = if at.cmpgt(size).any() {
+            format!(
                 "is outside the map, whose `size` is {} x {} m",
                 size.x, size.y
-            ),
-            () if at.distance(next) < 2.0 => "is less than 2 m from the next".into(),
-            () if (next - at)
-                .normalize()
-                .dot((after - next).normalize_or_zero())
-                < -0.95 =>
-            {
-                "leads to one where the road turns back on itself; add a point to round the turn"
-                    .into()
-            }
-            () if rise.abs() > STEEPEST * at.distance(next) => {
-                format!(
-                    "is too steep a climb to the next, which must be {:.0} m away",
-                    rise.abs() / STEEPEST
-                )
-            }
-            () if index == 0 && point.height > 0.0 => {
-                "is the start, so it must be on the ground".into()
-            }
-            () if metres > MAX_METRES => format!("takes the road past the limit of {MAX_METRES} m"),
-            () => continue,
+            )
+        } else if at.distance(next) < 2.0 {
+            "is less than 2 m from the next".into()
+        } else if cos_turn < -0.95 {
+            "leads to one where the road turns back on itself; add a point to round the turn".into()
+        } else if rise.abs() > STEEPEST * at.distance(next) {
+            let needed = rise.abs() / STEEPEST;
+            format!("is too steep a climb to the next, which must be {needed:.0} m away")
+        } else if index == 0 && point.height > 0.0 {
+            "is the start, so it must be on the ground".into()
+        } else if metres > MAX_METRES {
+            format!("takes the road past the limit of {MAX_METRES} m")
+        } else {
+            continue;
         };
         return Err(source.error_at_entry(
             "points",

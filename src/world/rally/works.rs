@@ -5,7 +5,7 @@ use bevy::math::{DVec2, Vec2, Vec3};
 use super::{
     bins::Bins,
     builder::RallyBuilder,
-    land::{Deck, Layer, Shape, Wall},
+    land::{BEVEL_SLOPE, Deck, Layer, Shape, Wall},
     road::Station,
 };
 use crate::{
@@ -16,179 +16,213 @@ use crate::{
 /// The least height at which one road crosses another.
 const HEADROOM_METRES: f64 = 3.6;
 const GIRDER_METRES: f64 = 0.9;
-const PARAPET: DVec2 = DVec2::new(0.6, 0.7);
+const PARAPET_WIDTH: f64 = 0.6;
+const PARAPET_HEIGHT: f64 = 0.7;
+/// A rise that reaches the ground from any deck.
+const TO_GROUND: f64 = -100.0;
+/// A car that is more than this below a deck passes under its walls.
+const UNDERPASS_METRES: f64 = 1.5;
+/// How near to a viaduct a road on the ground must come to pass under it.
+const CROSSING_METRES: f64 = 3.0;
+/// Road that is within this many stations of a viaduct is its own approach.
+const APPROACH_STATIONS: f64 = 20.0;
+/// How many segments of a viaduct make one model.
+const MODEL_SEGMENTS: usize = 4;
 
 fn raised(at: DVec2, height: f64) -> Vec3 {
     Vec3::new(at.x as f32, height as f32, at.y as f32)
 }
 
-/// A road's texture on a quad that runs from its near left corner to the right, and then ahead.
-fn deck_polygon(corners: [Vec3; 4], skin: TextureRef, metres: [f64; 2]) -> Polygon {
-    let [near, far] = metres.map(|metres| -metres as f32 / skin.metres[1]);
-    Polygon::mapped(
-        corners,
-        skin,
-        [
-            Vec2::new(0.01, near),
-            Vec2::new(0.99, near),
-            Vec2::new(0.99, far),
-        ],
-    )
+/// A point `gap` outside one edge of the road, and `rise` above it. `side` is -1 or 1.
+fn corner(station: &Station, side: f64, gap: f64, rise: f64) -> Vec3 {
+    raised(station.edge(side, gap), (station.height + rise).max(0.0))
+}
+
+/// A viaduct from one station to the next.
+struct Segment {
+    index: usize,
+    from: Station,
+    to: Station,
+    /// Another road passes under, so it is a girder and not solid to the ground.
+    is_span: bool,
+}
+
+impl Segment {
+    fn height(&self) -> f64 {
+        (self.from.height + self.to.height) / 2.0
+    }
 }
 
 impl RallyBuilder<'_> {
-    /// Builds wherever the road leaves the ground. It is solid, but for a span wherever another road passes under.
+    /// Builds a viaduct wherever the road leaves the ground.
     pub fn raise_viaducts(&mut self) -> Result<()> {
         let road = self.road;
-        let raised: Vec<usize> = (0..road.stations())
-            .filter(|&index| {
-                road.station(index)
-                    .height
-                    .max(road.station(index + 1).height)
-                    > 0.02
-            })
+        let stations = road.stations();
+        let is_raised = |index: usize| road.station(index).height > 0.02;
+        let raised: Vec<usize> = (0..stations)
+            .filter(|&index| is_raised(index) || is_raised(index + 1))
             .collect();
         if raised.is_empty() {
             return Ok(());
         }
-        let strokes = Bins::new(road.strokes().collect(), |stroke| stroke.shape.bounds(3.0));
-        let crosses = |index: usize| {
+
+        let grounded = Bins::new(road.strokes().collect(), |stroke| {
+            stroke.shape.bounds(CROSSING_METRES)
+        });
+        let crosses_road = |index: usize| {
             let station = road.station(index);
-            let is_other = |along: f32| {
+            let is_other_road = |along: f32| {
                 let apart = (f64::from(along) / SPACING - index as f64).abs();
-                apart.min(road.stations() as f64 - apart) > 20.0
+                apart.min(stations as f64 - apart) > APPROACH_STATIONS
+            };
+            let is_over_road = |at: DVec2| {
+                grounded.near(at, 0.0).any(|stroke| {
+                    is_other_road(stroke.along) && stroke.shape.distance(at) < CROSSING_METRES
+                })
             };
             [station.edge(-1.0, 0.0), station.at, station.edge(1.0, 0.0)]
                 .into_iter()
-                .any(|at| {
-                    strokes
-                        .near(at, 0.0)
-                        .any(|stroke| is_other(stroke.along) && stroke.shape.distance(at) < 3.0)
-                })
+                .any(is_over_road)
         };
+
         let stone = self
             .assets
             .texture(&self.landscape.viaduct, Some(self.landscape_source))?;
-        for group in raised.chunk_by(|a, b| b - a == 1 && b % 4 != 0) {
+        for group in raised.chunk_by(|a, b| b - a == 1 && b % MODEL_SEGMENTS != 0) {
             let mut polygons = Vec::new();
             for &index in group {
-                let (from, is_span) = (road.station(index), crosses(index));
-                if is_span && from.height < HEADROOM_METRES {
-                    let DVec2 { x, y } = from.at;
-                    return Err(self.source.error_at_word(
-                        "points",
-                        format!("the road runs into itself at ({x:.0}, {y:.0}); a bridge needs a `height` of 4 or more there"),
-                    ));
+                let segment = Segment {
+                    index,
+                    from: road.station(index),
+                    to: road.station(index + 1),
+                    is_span: crosses_road(index),
+                };
+                if segment.is_span && segment.from.height < HEADROOM_METRES {
+                    let DVec2 { x, y } = segment.from.at;
+                    let message = format!(
+                        "the road runs into itself at ({x:.0}, {y:.0}); a bridge needs a `height` of 4 or more there"
+                    );
+                    return Err(self.source.error_at_word("points", message));
                 }
-                let abutments = [index + road.stations() - 1, index + 1]
-                    .map(|other| !is_span && crosses(other % road.stations()));
-                self.raise(index, is_span, abutments, stone, &mut polygons)?;
+
+                self.add_viaduct_deck(&segment, &mut polygons)?;
+                for side in [-1.0, 1.0] {
+                    self.add_viaduct_side(&segment, side, stone, &mut polygons)?;
+                }
+                if !segment.is_span && crosses_road((index + stations - 1) % stations) {
+                    self.add_abutment(&segment.from, -1.0, stone, &mut polygons)?;
+                }
+                if !segment.is_span && crosses_road((index + 1) % stations) {
+                    self.add_abutment(&segment.to, 1.0, stone, &mut polygons)?;
+                }
             }
             self.add_structure(polygons)?;
         }
         Ok(())
     }
 
-    fn raise(
-        &mut self,
-        index: usize,
-        is_span: bool,
-        abutments: [bool; 2],
-        stone: TextureRef,
-        polygons: &mut Vec<Polygon>,
-    ) -> Result<()> {
-        let (ends, ground) = (
-            [index, index + 1].map(|index| self.road.station(index)),
-            self.road.surface(index),
-        );
-        let ([from, to], skin) = (ends, self.texture_of(Layer::Road(ground))?);
-        let shape = Shape::line(from.at, to.at, 0.0);
-        let (height, slope) = (
-            (from.height + to.height) / 2.0,
-            (to.height - from.height) / from.at.distance(to.at).max(0.1),
-        );
-        let half = DVec2::new(shape.half.x + 1.0, from.half_width + PARAPET.x);
+    fn add_viaduct_deck(&mut self, segment: &Segment, polygons: &mut Vec<Polygon>) -> Result<()> {
+        let Segment {
+            index, from, to, ..
+        } = segment;
+        let ground = self.road.surface(*index);
+        let texture = self.texture_of(Layer::Road(ground))?;
+        // It overlaps its neighbours, so that no gap opens on the outside of a bend.
+        let line = Shape::line(from.at, to.at, 0.0);
+        let half = DVec2::new(line.half.x + 1.0, from.half_width + PARAPET_WIDTH);
         self.add_deck(Deck {
-            shape: Shape { half, ..shape },
-            height,
-            slope,
+            shape: Shape { half, ..line },
+            height: segment.height(),
+            slope: (to.height - from.height) / from.at.distance(to.at).max(0.1),
             ground,
             is_bevelled: false,
         })?;
-        let corner = |end: &Station, side: f64, gap: f64, rise: f64| {
-            raised(end.edge(side, gap), (end.height + rise).max(0.0))
-        };
-        let deck = [(&from, -1.0), (&from, 1.0), (&to, 1.0), (&to, -1.0)]
-            .map(|(end, side)| corner(end, side, 0.0, 0.0));
-        let metres = [index, index + 1].map(|index| index as f64 * SPACING);
+
         // Two triangles, since a climbing bend is not flat.
-        let whole = deck_polygon(deck, skin, metres);
-        polygons.push(Polygon {
-            corners: [deck[0], deck[1], deck[2], deck[2]],
-            ..whole
-        });
-        polygons.push(Polygon {
-            corners: [deck[2], deck[3], deck[0], deck[0]],
-            uv: [whole.uv[2], whole.uv[2].with_x(0.01), whole.uv[0]],
-            ..whole
-        });
-        let (foot, paint) = (
-            if is_span { -GIRDER_METRES } else { -100.0 },
-            self.landscape.parapet[index % 2],
-        );
-        for side in [-1.0, 1.0] {
-            let strip = |a: [f64; 2], b: [f64; 2]| {
-                let quad = [(&from, a), (&from, b), (&to, b), (&to, a)]
-                    .map(|(end, [gap, rise])| corner(end, side, gap, rise));
-                if side > 0.0 {
-                    quad
-                } else {
-                    [quad[3], quad[2], quad[1], quad[0]]
-                }
-            };
-            let profile = [
-                [0.0, 0.0],
-                [0.0, PARAPET.y],
-                [PARAPET.x, PARAPET.y],
-                [PARAPET.x, 0.0],
-            ];
-            polygons.extend(
-                profile
-                    .array_windows()
-                    .map(|&[a, b]| Polygon::painted(strip(a, b), paint, Finish::Matte)),
-            );
-            polygons.push(Polygon::projected(
-                strip([PARAPET.x, 0.0], [PARAPET.x, foot]),
-                stone,
-            ));
-            let [near, far] = ends.map(|end| end.edge(side, PARAPET.x / 2.0));
-            let heights = [if is_span { height - 1.5 } else { -1.0 }, height + 3.0];
-            self.add_wall(Wall {
-                shape: Shape::line(near, far, PARAPET.x / 2.0),
-                heights,
-            })?;
-        }
-        for (end, side) in ends
-            .iter()
-            .zip([-1.0, 1.0])
-            .zip(abutments)
-            .filter_map(|(end, is_open)| is_open.then_some(end))
-        {
-            let face = [(side, -100.0), (-side, -100.0), (-side, 0.0), (side, 0.0)];
-            polygons.push(Polygon::projected(
-                face.map(|(side, rise)| corner(end, side, PARAPET.x, rise)),
-                stone,
-            ));
-            let shape = Shape::line(end.edge(-1.0, 0.0), end.edge(1.0, 0.0), 0.3);
-            self.add_wall(Wall {
-                shape,
-                heights: [-1.0, end.height - 1.5],
-            })?;
-        }
+        let [a, b] = [-1.0, 1.0].map(|side| corner(from, side, 0.0, 0.0));
+        let [c, d] = [1.0, -1.0].map(|side| corner(to, side, 0.0, 0.0));
+        let [near, far] = [*index, index + 1]
+            .map(|station| -(station as f64 * SPACING) as f32 / texture.metres[1]);
+        let [uv_a, uv_b] = [0.01, 0.99].map(|u| Vec2::new(u, near));
+        let [uv_c, uv_d] = [0.99, 0.01].map(|u| Vec2::new(u, far));
+        polygons.push(Polygon::mapped([a, b, c, c], texture, [uv_a, uv_b, uv_c]));
+        polygons.push(Polygon::mapped([c, d, a, a], texture, [uv_c, uv_d, uv_a]));
         Ok(())
     }
 
-    /// `metres` is where its lip is.
+    /// A parapet, and the wall or girder under it. `side` is -1 on the left and 1 on the right.
+    fn add_viaduct_side(
+        &mut self,
+        segment: &Segment,
+        side: f64,
+        stone: TextureRef,
+        polygons: &mut Vec<Polygon>,
+    ) -> Result<()> {
+        let Segment { from, to, .. } = segment;
+        // Sweeps a line of the profile, whose points are a gap and a rise, along the segment.
+        let sweep = |inner: [f64; 2], outer: [f64; 2]| {
+            let [a, b] = [inner, outer].map(|[gap, rise]| corner(from, side, gap, rise));
+            let [c, d] = [outer, inner].map(|[gap, rise]| corner(to, side, gap, rise));
+            if side > 0.0 {
+                [a, b, c, d]
+            } else {
+                [d, c, b, a]
+            }
+        };
+
+        let paint = self.landscape.parapet[segment.index % 2];
+        let parapet = [
+            [0.0, 0.0],
+            [0.0, PARAPET_HEIGHT],
+            [PARAPET_WIDTH, PARAPET_HEIGHT],
+            [PARAPET_WIDTH, 0.0],
+        ];
+        for &[inner, outer] in parapet.array_windows() {
+            polygons.push(Polygon::painted(sweep(inner, outer), paint, Finish::Matte));
+        }
+        let foot = if segment.is_span {
+            -GIRDER_METRES
+        } else {
+            TO_GROUND
+        };
+        let wall = sweep([PARAPET_WIDTH, 0.0], [PARAPET_WIDTH, foot]);
+        polygons.push(Polygon::projected(wall, stone));
+
+        let [near, far] = [from, to].map(|end| end.edge(side, PARAPET_WIDTH / 2.0));
+        let lowest = if segment.is_span {
+            segment.height() - UNDERPASS_METRES
+        } else {
+            -1.0
+        };
+        self.add_wall(Wall {
+            shape: Shape::line(near, far, PARAPET_WIDTH / 2.0),
+            heights: [lowest, segment.height() + 3.0],
+        })
+    }
+
+    /// The end wall of the solid part, next to a span. `facing` is 1 if it faces ahead, and -1 if back.
+    fn add_abutment(
+        &mut self,
+        end: &Station,
+        facing: f64,
+        stone: TextureRef,
+        polygons: &mut Vec<Polygon>,
+    ) -> Result<()> {
+        let corners = [
+            [facing, TO_GROUND],
+            [-facing, TO_GROUND],
+            [-facing, 0.0],
+            [facing, 0.0],
+        ]
+        .map(|[side, rise]| corner(end, side, PARAPET_WIDTH, rise));
+        polygons.push(Polygon::projected(corners, stone));
+        self.add_wall(Wall {
+            shape: Shape::line(end.edge(-1.0, 0.0), end.edge(1.0, 0.0), 0.3),
+            heights: [-1.0, end.height - UNDERPASS_METRES],
+        })
+    }
+
+    /// `metres` is where its lip is along the road. With a `side`, it takes a little over that half.
     pub fn build_ramp(
         &mut self,
         metres: f64,
@@ -197,60 +231,57 @@ impl RallyBuilder<'_> {
         side: Option<Side>,
     ) -> Result<()> {
         let station = self.road.station_at(metres - length / 2.0);
-        let half = DVec2::new(
-            length / 2.0,
-            station.half_width * if side.is_some() { 0.55 } else { 1.0 },
-        );
-        let centre = station.at
-            + station.ahead.perp()
-                * side.map_or(0.0, |side| side.sign() * (station.half_width - half.y));
-        let bevel = height / 1.5;
-        let shape = Shape {
-            centre: centre + station.ahead * (bevel / 2.0),
-            ahead: station.ahead,
-            half: half + DVec2::new(bevel / 2.0, 0.0),
-            radius: 0.0,
-        };
+        let ahead = station.ahead;
+        let half_length = length / 2.0;
+        let half_width = station.half_width * if side.is_some() { 0.55 } else { 1.0 };
+        let aside = side.map_or(0.0, |side| side.sign() * (station.half_width - half_width));
+        let centre = station.at + ahead.perp() * aside;
+
+        // The deck takes in the bevel behind the lip.
+        let bevel = height / BEVEL_SLOPE;
         let slope = height / length;
         self.add_deck(Deck {
-            shape,
+            shape: Shape {
+                centre: centre + ahead * (bevel / 2.0),
+                ahead,
+                half: DVec2::new(half_length + bevel / 2.0, half_width),
+                radius: 0.0,
+            },
             height: (height + slope * bevel) / 2.0,
             slope,
             ground: Ground::Tarmac,
             is_bevelled: true,
         })?;
-        let corner = |ahead: f64, right: f64, up: f64| {
-            raised(
-                centre + station.ahead * ahead + station.ahead.perp() * right,
-                up,
-            )
+
+        // The left and right ends of a level edge across the ramp.
+        let edge = |along: f64, half_width: f64, up: f64| {
+            [-half_width, half_width]
+                .map(|right| raised(centre + ahead * along + ahead.perp() * right, up))
         };
-        let [foot, lip, back] = [
-            [-half.x, half.y, 0.0],
-            [half.x, half.y - bevel, height],
-            [half.x + bevel, half.y, 0.0],
-        ]
-        .map(|[ahead, right, up]| [corner(ahead, -right, up), corner(ahead, right, up)]);
-        let skin = self.assets.stock("rally_ramp")?;
-        let sides = [
-            [lip[0], lip[1], back[1], back[0]],
-            [foot[0], lip[0], back[0], back[0]],
-            [lip[1], foot[1], back[1], back[1]],
+        let [foot_left, foot_right] = edge(-half_length, half_width, 0.0);
+        let [lip_left, lip_right] = edge(half_length, half_width - bevel, height);
+        let [back_left, back_right] = edge(half_length + bevel, half_width, 0.0);
+        let bevels = [
+            [lip_left, lip_right, back_right, back_left],
+            [foot_left, lip_left, back_left, back_left],
+            [lip_right, foot_right, back_right, back_right],
         ];
-        let mut polygons = sides
-            .map(|corners| Polygon::painted(corners, self.landscape.parapet[0], Finish::Matte))
+        let paint = self.landscape.parapet[0];
+        let mut polygons = bevels
+            .map(|corners| Polygon::painted(corners, paint, Finish::Matte))
             .to_vec();
+
+        let texture = self.assets.stock("rally_ramp")?;
         let uv = [
             Vec2::new(0.0, 0.99),
-            Vec2::new(half.y as f32 / 2.0, 0.99),
-            Vec2::new((half.y - bevel / 2.0) as f32 / 2.0, 0.01),
+            Vec2::new(half_width as f32 / 2.0, 0.99),
+            Vec2::new((half_width - bevel / 2.0) as f32 / 2.0, 0.01),
         ];
         polygons.push(Polygon::mapped(
-            [foot[0], foot[1], lip[1], lip[0]],
-            skin,
+            [foot_left, foot_right, lip_right, lip_left],
+            texture,
             uv,
         ));
-        self.add_structure(polygons)?;
-        Ok(())
+        self.add_structure(polygons)
     }
 }

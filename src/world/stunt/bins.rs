@@ -1,4 +1,9 @@
-//! Finds the triangles that may touch a shape, sixteen at a time. It may offer a few that do not, but misses none.
+//! The broad phase of collision: a uniform grid of triangles, tested sixteen at a time.
+//!
+//! Each triangle has an entry in every bin that its bounding box touches. Entries are stored as
+//! packets of sixteen, a field at a time. A query first gathers the entries whose boxes touch its
+//! own, and then culls those by their planes. It works in single precision with a margin, so it may
+//! offer a triangle that does not touch, but never misses one that does.
 
 use arrayvec::ArrayVec;
 use bevy::math::{DVec3, IVec3, Vec3};
@@ -8,11 +13,11 @@ use super::{collision::Triangle, grid::cells_of};
 
 pub const BIN_METRES: f64 = 8.0;
 const LANES: usize = 16;
-const MOST_GROUPS: usize = 1024;
+const MAX_CANDIDATES: usize = 1024;
 /// In metres. It allows for single precision.
 const MARGIN: f32 = 0.02;
 
-/// All that is within `radius` of a box, which reaches from its centre along three arms and may be flat.
+/// An oriented box, grown by `radius`. `arms` are its half-axes, any of which may be zero.
 #[derive(Clone, Copy)]
 pub struct Region {
     pub centre: DVec3,
@@ -23,26 +28,26 @@ pub struct Region {
 /// Sixteen entries, one to a lane.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Sheet {
+struct Packet {
     triangles: [u32; LANES],
     /// A bit for each axis on which this is the triangle's first bin.
-    firsts: [u32; LANES],
-    /// Its least x, y and z, and its greatest.
+    first_bin_axes: [u32; LANES],
+    /// The triangle's least x, y and z, and its greatest.
     bounds: [[[f32; LANES]; 3]; 2],
-    /// Its normal, and the height of the origin above it.
+    /// The triangle's normal, and the signed distance of the origin from its plane.
     plane: [[f32; LANES]; 4],
 }
 
-/// A sheet's number, and a bit for each of its entries that counts.
+/// A packet's index, and a bit for each of its entries that passed the box test.
 #[derive(Clone, Copy)]
-struct Group {
-    sheet: u32,
+struct Candidate {
+    packet: u32,
     lanes: u16,
 }
 
-/// The entries round one place.
+/// The entries that were gathered round one place.
 #[derive(Default)]
-pub struct Groups(ArrayVec<Group, MOST_GROUPS>);
+pub struct Candidates(ArrayVec<Candidate, MAX_CANDIDATES>);
 
 /// Each bin has an entry for each triangle that reaches into it.
 pub struct Bins {
@@ -50,7 +55,7 @@ pub struct Bins {
     size: IVec3,
     /// Where each bin's entries start. Before them all come those of the triangles that are too large for bins.
     starts: Vec<u32>,
-    sheets: Vec<Sheet>,
+    packets: Vec<Packet>,
 }
 
 fn bin_of(point: DVec3) -> IVec3 {
@@ -78,28 +83,33 @@ impl Bins {
             .copied()
             .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
             .unwrap_or_default();
-        let (size, large) = (last - first + 1, binned as u32..triangles.len() as u32);
+        let size = last - first + 1;
+        let large = binned as u32..triangles.len() as u32;
+
+        // A counting sort. Each start first becomes its bin's end, and counts back down as the bin fills.
         let mut starts = vec![0; size.element_product() as usize + 1];
         for &[low, high] in &spans {
             cells_of(low, high - low + 1).for_each(|bin| starts[index_of(bin - first, size)] += 1);
         }
-        // Each now holds its bin's end, and counts back to its start as the bin fills.
-        let total = starts.iter_mut().fold(large.len() as u32, |sum, count| {
-            *count += sum;
-            *count
-        });
-        let mut sheets = vec![Sheet::default(); (total as usize).div_ceil(LANES)];
-        let mut enter = |entry: u32, number: u32, firsts: u32| {
-            sheets[entry as usize / LANES].set(
+        let mut total = large.len() as u32;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+
+        let mut packets = vec![Packet::default(); (total as usize).div_ceil(LANES)];
+        let mut enter = |entry: u32, number: u32, first_bin_axes: u32| {
+            let packet = &mut packets[entry as usize / LANES];
+            packet.set(
                 entry as usize % LANES,
                 &triangles[number as usize],
                 number,
-                firsts,
+                first_bin_axes,
             );
         };
-        (0..)
-            .zip(large)
-            .for_each(|(entry, number)| enter(entry, number, 0));
+        for (entry, number) in (0..).zip(large) {
+            enter(entry, number, 0);
+        }
         for (number, &[low, high]) in (0..).zip(&spans) {
             cells_of(low, high - low + 1).for_each(|bin| {
                 let start = &mut starts[index_of(bin - first, size)];
@@ -111,7 +121,7 @@ impl Bins {
             first,
             size,
             starts,
-            sheets,
+            packets,
         }
     }
 
@@ -122,12 +132,12 @@ impl Bins {
         simd: S,
         centre: DVec3,
         reach: DVec3,
-        Groups(groups): &mut Groups,
+        Candidates(candidates): &mut Candidates,
     ) {
         let low = (bin_of(centre - reach) - self.first).max(IVec3::ZERO);
         let high = (bin_of(centre + reach) - self.first).min(self.size - 1);
         let corners = [(centre - reach).as_vec3(), (centre + reach).as_vec3()];
-        self.add(simd, [0, self.starts[0]], 0, corners, groups);
+        self.add(simd, [0, self.starts[0]], 0, corners, candidates);
         for y in low.y..high.y + 1 {
             for z in low.z..high.z + 1 {
                 for bin in (low.x..high.x + 1).map(|x| IVec3::new(x, y, z)) {
@@ -137,14 +147,15 @@ impl Bins {
                         [self.starts[index], self.starts[index + 1]],
                         bin.cmpgt(low).bitmask(),
                         corners,
-                        groups,
+                        candidates,
                     );
                 }
             }
         }
     }
 
-    /// A triangle in several bins is taken from the first of them alone. `later` has the axes on which this is not.
+    /// Tests one bin's entries. A triangle in several of the query's bins is taken only from the first.
+    /// `later` has a bit for each axis on which this bin is not the query's first.
     #[inline(always)]
     fn add<S: Simd>(
         &self,
@@ -152,88 +163,83 @@ impl Bins {
         [mut start, end]: [u32; 2],
         later: u32,
         corners: [Vec3; 2],
-        groups: &mut ArrayVec<Group, MOST_GROUPS>,
+        candidates: &mut ArrayVec<Candidate, MAX_CANDIDATES>,
     ) {
-        while start < end && !groups.is_full() {
-            let (number, skipped) = (start / LANES as u32, start % LANES as u32);
-            let (sheet, next) = (
-                &self.sheets[number as usize],
-                start - skipped + LANES as u32,
-            );
-            let is_first = (u32x16::load_array_ref(simd, &sheet.firsts) & later)
-                .simd_eq(later)
-                .to_bitmask() as u16;
-            let lanes = is_first
-                & sheet.boxes_touch(simd, corners)
-                & u16::MAX << skipped
-                & u16::MAX >> next.saturating_sub(end);
-            groups.push(Group {
-                sheet: number,
+        while start < end && !candidates.is_full() {
+            let number = start / LANES as u32;
+            let skipped = start % LANES as u32;
+            let next = start - skipped + LANES as u32;
+            let packet = &self.packets[number as usize];
+
+            let first_bin_axes = u32x16::load_array_ref(simd, &packet.first_bin_axes);
+            let is_first = (first_bin_axes & later).simd_eq(later).to_bitmask() as u16;
+            let is_in_bin = u16::MAX << skipped & u16::MAX >> next.saturating_sub(end);
+            let lanes = is_first & packet.boxes_touch(simd, corners) & is_in_bin;
+
+            // Pushing and then dropping an empty one avoids a branch that cannot be predicted.
+            candidates.push(Candidate {
+                packet: number,
                 lanes,
             });
-            groups.truncate(groups.len() - usize::from(lanes == 0));
+            candidates.truncate(candidates.len() - usize::from(lanes == 0));
             start = next;
         }
     }
 
-    /// Offers the number of each triangle among these that may touch a region.
+    /// Calls `offer` with the index of each candidate triangle that may touch a region.
     #[inline(always)]
-    pub fn sift<S: Simd>(
+    pub fn cull<S: Simd>(
         &self,
         simd: S,
-        Groups(groups): &Groups,
+        Candidates(candidates): &Candidates,
         region: &Region,
         mut offer: impl FnMut(usize),
     ) {
-        let ([a, b, c], centre, radius) = (
-            region.arms,
-            region.centre.as_vec3(),
-            region.radius as f32 + MARGIN,
-        );
-        let (arms, reach) = (
-            [a.as_vec3(), b.as_vec3(), c.as_vec3()],
-            (a.abs() + b.abs() + c.abs()).as_vec3() + radius,
-        );
-        for &Group { sheet, lanes } in groups {
-            let (sheet, mut room) = (&self.sheets[sheet as usize], f32x16::splat(simd, radius));
+        let [a, b, c] = region.arms;
+        let arms = [a.as_vec3(), b.as_vec3(), c.as_vec3()];
+        let centre = region.centre.as_vec3();
+        let radius = region.radius as f32 + MARGIN;
+        let reach = (a.abs() + b.abs() + c.abs()).as_vec3() + radius;
+        for &Candidate { packet, lanes } in candidates {
+            let packet = &self.packets[packet as usize];
+            // The separating-axis test, along each triangle's normal.
+            let mut extent = f32x16::splat(simd, radius);
             for arm in arms {
-                room += sheet.along_normals(simd, arm).abs();
+                extent += packet.along_normals(simd, arm).abs();
             }
             let heights =
-                sheet.along_normals(simd, centre) + f32x16::load_array_ref(simd, &sheet.plane[3]);
-            let is_close = heights.abs().simd_le(room).to_bitmask() as u16;
+                packet.along_normals(simd, centre) + f32x16::load_array_ref(simd, &packet.plane[3]);
+            let is_close = heights.abs().simd_le(extent).to_bitmask() as u16;
             let mut lanes =
-                lanes & is_close & sheet.boxes_touch(simd, [centre - reach, centre + reach]);
+                lanes & is_close & packet.boxes_touch(simd, [centre - reach, centre + reach]);
             while lanes != 0 {
-                offer(sheet.triangles[lanes.trailing_zeros() as usize] as usize);
+                offer(packet.triangles[lanes.trailing_zeros() as usize] as usize);
                 lanes &= lanes - 1;
             }
         }
     }
 }
 
-impl Sheet {
-    fn set(&mut self, lane: usize, triangle: &Triangle, number: u32, firsts: u32) {
-        (self.triangles[lane], self.firsts[lane]) = (number, firsts);
-        let ([min, max], plane) = (
-            triangle.bounds(),
-            triangle.normal.extend(triangle.height(DVec3::ZERO)),
-        );
-        (0..3).for_each(|axis| {
-            [self.bounds[0][axis][lane], self.bounds[1][axis][lane]] =
-                [min[axis] as f32, max[axis] as f32]
-        });
-        (0..4).for_each(|part| self.plane[part][lane] = plane[part] as f32);
+impl Packet {
+    fn set(&mut self, lane: usize, triangle: &Triangle, number: u32, first_bin_axes: u32) {
+        self.triangles[lane] = number;
+        self.first_bin_axes[lane] = first_bin_axes;
+        let [min, max] = triangle.bounds();
+        for axis in 0..3 {
+            self.bounds[0][axis][lane] = min[axis] as f32;
+            self.bounds[1][axis][lane] = max[axis] as f32;
+            self.plane[axis][lane] = triangle.normal[axis] as f32;
+        }
+        self.plane[3][lane] = triangle.height(DVec3::ZERO) as f32;
     }
 
     #[inline(always)]
     fn boxes_touch<S: Simd>(&self, simd: S, [min, max]: [Vec3; 2]) -> u16 {
         let mut lanes = u16::MAX;
         for axis in 0..3 {
-            let is_before = f32x16::load_array_ref(simd, &self.bounds[0][axis]).simd_le(max[axis]);
-            lanes &= (is_before
-                & f32x16::load_array_ref(simd, &self.bounds[1][axis]).simd_ge(min[axis]))
-            .to_bitmask() as u16;
+            let lows = f32x16::load_array_ref(simd, &self.bounds[0][axis]);
+            let highs = f32x16::load_array_ref(simd, &self.bounds[1][axis]);
+            lanes &= (lows.simd_le(max[axis]) & highs.simd_ge(min[axis])).to_bitmask() as u16;
         }
         lanes
     }

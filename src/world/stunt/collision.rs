@@ -1,4 +1,8 @@
-//! The solid surface of a track: one-sided triangles, and what rays and balls meet of them.
+//! The narrow phase of collision: exact tests of rays and balls against one-sided triangles.
+//!
+//! A query gathers its [`Surroundings`] from the broad phase once, and culls them to the few
+//! triangles that are [`Nearby`] each shape. A ray is met with a triangle's plane and then tested by
+//! its barycentric coordinates. A ball is tested against the plane and then the three edges.
 
 use std::ops::{Add, Mul};
 
@@ -7,10 +11,10 @@ use bevy::math::{DVec3, Vec3};
 use fearless_simd::{Level, dispatch, f64x4, f64x8, prelude::*};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::bins::{BIN_METRES, Bins, Groups, Region};
+use super::bins::{BIN_METRES, Bins, Candidates, Region};
 use crate::content::stunt::block::Material;
 
-/// How far outside a triangle's edge a ray still hits, in its own proportions, so that none slips between two.
+/// How far outside a triangle's edge a ray still hits, in barycentric terms, so that none slips between two.
 const EDGE_SLACK: f64 = 1e-4;
 
 #[derive(Clone, Debug)]
@@ -18,9 +22,9 @@ pub struct Triangle {
     pub corners: [DVec3; 3],
     pub normal: DVec3,
     /// For a piece of a curved surface, that surface's normal at each corner.
-    smooth: Option<Box<[DVec3; 3]>>,
-    /// Dotted with a point's offset from the first corner, these give its shares of the other two.
-    to_shares: [DVec3; 2],
+    vertex_normals: Option<Box<[DVec3; 3]>>,
+    /// Dotted with a point's offset from the first corner, these give its barycentric weights of the other two.
+    to_barycentric: [DVec3; 2],
     pub material: Material,
 }
 
@@ -33,15 +37,20 @@ pub struct Touch {
 }
 
 impl Triangle {
-    pub fn new(corners: [Vec3; 3], smooth: Option<[DVec3; 3]>, material: Material) -> Option<Self> {
+    pub fn new(
+        corners: [Vec3; 3],
+        vertex_normals: Option<[DVec3; 3]>,
+        material: Material,
+    ) -> Option<Self> {
         let corners @ [a, b, c] = corners.map(Vec3::as_dvec3);
         let area = (b - a).cross(c - a);
         let per_area = area / area.length_squared();
-        (area.length_squared() > 1e-10).then(|| Self {
+        let has_area = area.length_squared() > 1e-10;
+        has_area.then(|| Self {
             corners,
             normal: area.normalize(),
-            smooth: smooth.map(Box::new),
-            to_shares: [(c - a).cross(per_area), per_area.cross(b - a)],
+            vertex_normals: vertex_normals.map(Box::new),
+            to_barycentric: [(c - a).cross(per_area), per_area.cross(b - a)],
             material,
         })
     }
@@ -53,32 +62,37 @@ impl Triangle {
             .filter_map(move |corners| Self::new(corners, None, material))
     }
 
+    /// The signed distance of a point from the triangle's plane.
     pub(super) fn height(&self, point: DVec3) -> f64 {
         self.normal.dot(point - self.corners[0])
     }
 
     #[inline]
-    fn shares(&self, point: DVec3) -> [f64; 2] {
+    fn barycentric(&self, point: DVec3) -> [f64; 2] {
         let offset = point - self.corners[0];
-        [self.to_shares[0].dot(offset), self.to_shares[1].dot(offset)]
+        [
+            self.to_barycentric[0].dot(offset),
+            self.to_barycentric[1].dot(offset),
+        ]
     }
 
     #[inline]
     fn normal_at(&self, [b, c]: [f64; 2]) -> DVec3 {
-        self.smooth.as_ref().map_or(self.normal, |normals| {
+        self.vertex_normals.as_ref().map_or(self.normal, |normals| {
             (normals[0] * (1.0 - b - c) + normals[1] * b + normals[2] * c).normalize()
         })
     }
 
     /// The surface's normal under a point, if that lies over the triangle.
     fn normal_under(&self, point: DVec3) -> Option<DVec3> {
-        let [b, c] = self.shares(point);
-        (b >= -EDGE_SLACK && c >= -EDGE_SLACK && b + c <= 1.0 + EDGE_SLACK)
-            .then(|| self.normal_at([b, c]))
+        let [b, c] = self.barycentric(point);
+        let is_inside = b >= -EDGE_SLACK && c >= -EDGE_SLACK && b + c <= 1.0 + EDGE_SLACK;
+        is_inside.then(|| self.normal_at([b, c]))
     }
 
     fn ray(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<Touch> {
-        let (height, closing) = (self.height(from), -self.normal.dot(direction));
+        let height = self.height(from);
+        let closing = -self.normal.dot(direction);
         if height < 0.0 || height >= closing * reach {
             return None;
         }
@@ -103,25 +117,19 @@ impl Triangle {
                 material: self.material,
             });
         }
+
         let from_edge = |edge: usize| {
-            let (start, along) = (
-                self.corners[edge],
-                self.corners[(edge + 1) % 3] - self.corners[edge],
-            );
-            centre
-                - start
-                - along * ((centre - start).dot(along) / along.length_squared()).clamp(0.0, 1.0)
+            let start = self.corners[edge];
+            let along = self.corners[(edge + 1) % 3] - start;
+            let t = (centre - start).dot(along) / along.length_squared();
+            centre - start - along * t.clamp(0.0, 1.0)
         };
-        let away = [1, 2]
-            .map(from_edge)
-            .into_iter()
-            .fold(from_edge(0), |a, b| {
-                if b.length_squared() < a.length_squared() {
-                    b
-                } else {
-                    a
-                }
-            });
+        let mut away = from_edge(0);
+        for other in [from_edge(1), from_edge(2)] {
+            if other.length_squared() < away.length_squared() {
+                away = other;
+            }
+        }
         (away.length_squared() < radius * radius).then(|| Touch {
             distance: radius - away.length(),
             normal: away.normalize_or(self.normal),
@@ -143,14 +151,15 @@ fn dot<V: Add<Output = V> + Mul<f64, Output = V>>([x, y, z]: [V; 3], with: DVec3
 pub struct Collider {
     triangles: Vec<Triangle>,
     bins: Bins,
+    /// The SIMD instruction set to run queries on.
     pub level: Level,
 }
 
 impl Collider {
-    /// `limits` are the floor and any walls, which are too large for bins.
-    pub fn new(mut triangles: Vec<Triangle>, limits: Vec<Triangle>) -> Self {
+    /// `boundary` is the floor and any walls, which are too large for bins.
+    pub fn new(mut triangles: Vec<Triangle>, boundary: Vec<Triangle>) -> Self {
         let binned = triangles.len();
-        triangles.extend(limits);
+        triangles.extend(boundary);
         Self {
             bins: Bins::new(&triangles, binned),
             triangles,
@@ -158,15 +167,17 @@ impl Collider {
         }
     }
 
-    /// The first surface along a ray of any length.
+    /// The first surface along a ray of any length. It is marched a bin at a time.
     pub fn ray(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<Touch> {
         (0..(reach / BIN_METRES).ceil() as u32).find_map(|leg| {
             let start = f64::from(leg) * BIN_METRES;
             let length = (reach - start).min(BIN_METRES);
+            let middle = from + direction * (start + length / 2.0);
+            let half_size = direction.abs() * (length / 2.0) + 0.01;
             dispatch!(self.level, simd => {
-            let mut near = Surroundings::empty(simd, self);
-            near.gather(from + direction * (start + length / 2.0), direction.abs() * (length / 2.0) + 0.01);
-            near.ray(from, direction, start + length)
+                let mut near = Surroundings::empty(simd, self);
+                near.gather(middle, half_size);
+                near.ray(from, direction, start + length)
             })
         })
     }
@@ -185,11 +196,10 @@ impl Collider {
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for triangle in &self.triangles {
-            hasher.update(bytemuck::cast_slice(
-                &triangle
-                    .corners
-                    .map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes)),
-            ));
+            let bytes = triangle
+                .corners
+                .map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes));
+            hasher.update(bytemuck::cast_slice(&bytes));
             hasher.update(&[triangle.material as u8]);
         }
         hasher.digest()
@@ -200,7 +210,7 @@ impl Collider {
 pub struct Surroundings<'a, S> {
     pub simd: S,
     collider: &'a Collider,
-    groups: Groups,
+    candidates: Candidates,
 }
 
 impl<'a, S: Simd> Surroundings<'a, S> {
@@ -209,16 +219,16 @@ impl<'a, S: Simd> Surroundings<'a, S> {
         Self {
             simd,
             collider,
-            groups: Groups::default(),
+            candidates: Candidates::default(),
         }
     }
 
-    /// Takes in what may touch the box that reaches this far from `centre`.
+    /// Adds the triangles that may touch the box that reaches this far from `centre`.
     #[inline(always)]
     pub fn gather(&mut self, centre: DVec3, reach: DVec3) {
         self.collider
             .bins
-            .gather(self.simd, centre, reach, &mut self.groups);
+            .gather(self.simd, centre, reach, &mut self.candidates);
     }
 
     /// Fills `nearby` with those that may touch a region.
@@ -228,7 +238,7 @@ impl<'a, S: Simd> Surroundings<'a, S> {
             triangles, bins, ..
         } = self.collider;
         nearby.clear();
-        bins.sift(self.simd, &self.groups, region, |number| {
+        bins.cull(self.simd, &self.candidates, region, |number| {
             _ = nearby.try_push(&triangles[number])
         });
     }
@@ -236,18 +246,20 @@ impl<'a, S: Simd> Surroundings<'a, S> {
     /// The nearest front face along a ray.
     #[inline(always)]
     pub fn ray(&self, from: DVec3, direction: DVec3, mut reach: f64) -> Option<Touch> {
-        let (half, mut nearby, mut nearest) = (direction * (reach / 2.0), Nearby::default(), None);
-        self.sift(
-            &Region {
-                centre: from + half,
-                arms: [half, DVec3::ZERO, DVec3::ZERO],
-                radius: 0.0,
-            },
-            &mut nearby,
-        );
+        let half = direction * (reach / 2.0);
+        let region = Region {
+            centre: from + half,
+            arms: [half, DVec3::ZERO, DVec3::ZERO],
+            radius: 0.0,
+        };
+        let mut nearby = Nearby::default();
+        self.sift(&region, &mut nearby);
+
+        let mut nearest = None;
         for triangle in &nearby.0 {
             if let Some(touch) = triangle.ray(from, direction, reach) {
-                (reach, nearest) = (touch.distance, Some(touch));
+                reach = touch.distance;
+                nearest = Some(touch);
             }
         }
         nearest
@@ -298,36 +310,30 @@ impl Nearby<'_> {
             f64x4::load_array(simd, along(1)),
             f64x4::load_array(simd, along(2)),
         ];
-        let (mut nearest, mut owners) = (f64x4::splat(simd, reach), f64x4::splat(simd, f64::MAX));
-        for (
-            index,
-            &Triangle {
-                normal,
-                corners: [corner, ..],
-                to_shares: [to_b, to_c],
-                ..
-            },
-        ) in (0_u16..).zip(self.0.iter().copied())
-        {
+        let mut nearest = f64x4::splat(simd, reach);
+        // For each ray, the index of the triangle that it hits.
+        let mut owners = f64x4::splat(simd, f64::MAX);
+        for (index, triangle) in (0_u16..).zip(&self.0) {
+            let normal = triangle.normal;
+            let corner = triangle.corners[0];
+            let [to_b, to_c] = triangle.to_barycentric;
+
             let offsets = [x - corner.x, y - corner.y, z - corner.z];
             let distances = dot(offsets, normal) * (1.0 / (-normal.dot(direction)).max(1e-9));
-            let (b, c) = (
-                dot(offsets, to_b) + distances * to_b.dot(direction),
-                dot(offsets, to_c) + distances * to_c.dot(direction),
-            );
+            let b = dot(offsets, to_b) + distances * to_b.dot(direction);
+            let c = dot(offsets, to_c) + distances * to_c.dot(direction);
             let is_inside =
                 b.simd_ge(-EDGE_SLACK) & c.simd_ge(-EDGE_SLACK) & (b + c).simd_le(1.0 + EDGE_SLACK);
             let hits = distances.simd_ge(0.0) & distances.simd_lt(nearest) & is_inside;
-            (nearest, owners) = (
-                hits.select(distances, nearest),
-                hits.select(f64x4::splat(simd, index.into()), owners),
-            );
+            nearest = hits.select(distances, nearest);
+            owners = hits.select(f64x4::splat(simd, index.into()), owners);
         }
+
         let mut touches = [None; 4];
         for (ray, touch) in touches.iter_mut().enumerate() {
             if let Some(triangle) = self.0.get(owners[ray] as u32 as usize) {
                 let normal =
-                    triangle.normal_at(triangle.shares(from[ray] + direction * nearest[ray]));
+                    triangle.normal_at(triangle.barycentric(from[ray] + direction * nearest[ray]));
                 *touch = Some(Touch {
                     distance: nearest[ray],
                     normal,
@@ -356,13 +362,13 @@ impl Nearby<'_> {
         ];
         let mut lanes = 0;
         for triangle in &self.0 {
-            let (corner, [min, max]) = (triangle.corners[0], triangle.bounds());
+            let corner = triangle.corners[0];
+            let [min, max] = triangle.bounds();
             let heights = dot([x - corner.x, y - corner.y, z - corner.z], triangle.normal);
-            let [a, b, c] = [
-                x - x.max(min.x).min(max.x),
-                y - y.max(min.y).min(max.y),
-                z - z.max(min.z).min(max.z),
-            ];
+            // From the nearest point of the triangle's bounding box.
+            let a = x - x.max(min.x).min(max.x);
+            let b = y - y.max(min.y).min(max.y);
+            let c = z - z.max(min.z).min(max.z);
             let is_near = (a * a + b * b + c * c).simd_lt(radius * radius + SLACK);
             lanes |=
                 (is_near & heights.simd_gt(-SLACK) & heights.simd_lt(radius + SLACK)).to_bitmask();
@@ -377,11 +383,11 @@ impl Nearby<'_> {
         for triangle in &self.0 {
             let height = triangle.height(centre);
             let depth_to_beat = deepest.map_or(0.0, |touch| touch.distance);
-            if (height >= 0.0) & (radius - height > depth_to_beat) {
-                deepest = triangle
-                    .ball(centre, radius, height)
-                    .filter(|touch| touch.distance > depth_to_beat)
-                    .or(deepest);
+            if (height >= 0.0) & (radius - height > depth_to_beat)
+                && let Some(touch) = triangle.ball(centre, radius, height)
+                && touch.distance > depth_to_beat
+            {
+                deepest = Some(touch);
             }
         }
         deepest

@@ -17,22 +17,45 @@ use crate::content::{
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub map: StuntMap,
-    /// Each step is the changes that take it back, from the last; and those that do it again.
-    done: Vec<Vec<Change>>,
-    undone: Vec<Vec<Change>>,
+    /// For each step, the changes that reverse it when applied from the last to the first.
+    undo_stack: Vec<Vec<Change>>,
+    redo_stack: Vec<Vec<Change>>,
 }
 
-/// Puts `pieces` in place of `count` from `start`, and sets all the other fields.
+/// A splice: puts `pieces` in place of the `count` pieces from `start`.
 #[derive(Clone, Debug)]
 struct Change {
     start: usize,
     count: usize,
     pieces: Vec<Piece>,
+    /// New values for all the fields but `pieces`, if any of them differs.
     fields: Option<Box<StuntMap>>,
 }
 
 impl Change {
-    /// Returns the change that takes it back.
+    /// The smallest change that turns `new` back into `old`. It leaves `new` as it was.
+    fn reversing(mut old: StuntMap, new: &mut StuntMap) -> Self {
+        let mut before = std::mem::take(&mut old.pieces);
+        let after = std::mem::take(&mut new.pieces);
+        let is_same = |(a, b): &(&Piece, &Piece)| a == b;
+        let start = before.iter().zip(&after).take_while(is_same).count();
+        let from_the_end = before[start..]
+            .iter()
+            .rev()
+            .zip(after[start..].iter().rev());
+        let same_at_end = from_the_end.take_while(is_same).count();
+
+        let change = Self {
+            start,
+            count: after.len() - start - same_at_end,
+            pieces: before.drain(start..before.len() - same_at_end).collect(),
+            fields: (old != *new).then(|| Box::new(old)),
+        };
+        new.pieces = after;
+        change
+    }
+
+    /// Returns the change that reverses it.
     fn apply(self, map: &mut StuntMap) -> Self {
         let count = self.pieces.len();
         let pieces = map
@@ -57,8 +80,8 @@ impl Draft {
     pub fn new(map: StuntMap) -> Self {
         Self {
             map,
-            done: Vec::new(),
-            undone: Vec::new(),
+            undo_stack: Vec::new(),
+            redo_stack: Vec::new(),
         }
     }
 
@@ -75,34 +98,13 @@ impl Draft {
             return Ok(None);
         }
         let checked = check(&new)?;
-        let mut old = std::mem::replace(&mut self.map, new);
-        let (mut before, after) = (
-            std::mem::take(&mut old.pieces),
-            std::mem::take(&mut self.map.pieces),
-        );
-        let start = before
-            .iter()
-            .zip(&after)
-            .take_while(|(a, b)| a == b)
-            .count();
-        let same_end = before[start..]
-            .iter()
-            .rev()
-            .zip(after[start..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let pieces = before.drain(start..before.len() - same_end).collect();
-        let back = Change {
-            start,
-            count: after.len() - start - same_end,
-            pieces,
-            fields: (old != self.map).then(|| old.into()),
-        };
-        self.map.pieces = after;
-        self.undone.clear();
-        match self.done.last_mut().filter(|_| joins) {
-            Some(step) => step.push(back),
-            None => self.done.push(vec![back]),
+        let old = std::mem::replace(&mut self.map, new);
+        let reverse = Change::reversing(old, &mut self.map);
+
+        self.redo_stack.clear();
+        match self.undo_stack.last_mut() {
+            Some(step) if joins => step.push(reverse),
+            _ => self.undo_stack.push(vec![reverse]),
         }
         Ok(Some(checked))
     }
@@ -110,17 +112,13 @@ impl Draft {
     /// Returns whether there was anything to undo, or to do again.
     pub fn undo(&mut self, is_redo: bool) -> bool {
         let (from, to) = if is_redo {
-            (&mut self.undone, &mut self.done)
+            (&mut self.redo_stack, &mut self.undo_stack)
         } else {
-            (&mut self.done, &mut self.undone)
+            (&mut self.undo_stack, &mut self.redo_stack)
         };
         let Some(step) = from.pop() else { return false };
-        to.push(
-            step.into_iter()
-                .rev()
-                .map(|change| change.apply(&mut self.map))
-                .collect(),
-        );
+        let changes = step.into_iter().rev();
+        to.push(changes.map(|change| change.apply(&mut self.map)).collect());
         true
     }
 }
@@ -128,59 +126,66 @@ impl Draft {
 /// The least cell and the size of a box of cells.
 pub type Cuboid = (IVec3, IVec3);
 
-/// The cells that a piece writes to, where that is plain; `None` for one that writes to none.
-fn reach(piece: &Piece) -> Option<Cuboid> {
+/// The box that a `Block` or `Erase` piece writes to.
+fn box_of(piece: &Piece) -> Option<Cuboid> {
     match piece {
         Piece::Block(Blocks { at, size, .. }) | Piece::Erase { at, size, .. } => {
             Some(((*at).into(), (*size).into()))
-        }
-        Piece::Repeat { .. } | Piece::Mirror { .. } | Piece::Group { .. } => {
-            Some((IVec3::splat(-1000), IVec3::splat(3000)))
         }
         _ => None,
     }
 }
 
-/// Fills a box with a block, or empties it. The pieces that it wholly hides go.
+/// Whether a piece may read or write cells anywhere.
+fn is_compound(piece: &Piece) -> bool {
+    matches!(
+        piece,
+        Piece::Repeat { .. } | Piece::Mirror { .. } | Piece::Group { .. }
+    )
+}
+
+/// Fills a box with a block, or empties it. The pieces that it wholly hides are removed.
 pub fn fill(map: &mut StuntMap, (corner, size): Cuboid, block: Option<Block>) {
-    let overlaps = |piece: &Piece| {
-        reach(piece)
-            .is_some_and(|(at, own)| (at.cmplt(corner + size) & corner.cmplt(at + own)).all())
+    let overlaps = |piece: &Piece| match box_of(piece) {
+        Some((at, own)) => (at.cmplt(corner + size) & corner.cmplt(at + own)).all(),
+        None => is_compound(piece),
     };
     let is_within = |piece: &Piece| {
-        reach(piece)
+        box_of(piece)
             .is_some_and(|(at, own)| (at.cmpge(corner) & (at + own).cmple(corner + size)).all())
     };
-    // A mirror copies what was there before it, so nothing before one may go.
+    // A mirror copies what was there before it, so nothing before a compound piece may be removed.
     let first = map
         .pieces
         .iter()
-        .rposition(|piece| reach(piece).is_some_and(|(at, _)| at.x == -1000))
+        .rposition(is_compound)
         .map_or(0, |last| last + 1);
     let end = map
         .pieces
         .iter()
         .rposition(overlaps)
         .map_or(map.pieces.len(), |last| last + 1);
-    let kept: Vec<Piece> = map
+    let mut kept: Vec<Piece> = map
         .pieces
         .drain(first..end)
         .filter(|piece| !is_within(piece))
         .collect();
-    let (at, size) = (corner.into(), size.into());
-    let piece = match block {
-        Some(block) => Some(Piece::Block(Blocks {
+
+    let at = corner.into();
+    let size = size.into();
+    if let Some(block) = block {
+        kept.push(Piece::Block(Blocks {
             size,
             ..Blocks::single(at, block)
-        })),
-        None => (first > 0 || kept.iter().any(overlaps)).then_some(Piece::Erase {
+        }));
+    } else if first > 0 || kept.iter().any(overlaps) {
+        kept.push(Piece::Erase {
             at,
             size,
             hollow: false,
-        }),
-    };
-    map.pieces
-        .splice(first..first, kept.into_iter().chain(piece));
+        });
+    }
+    map.pieces.splice(first..first, kept);
 }
 
 /// The blocks in a box, as rows that run east, counted from its corner.
@@ -201,14 +206,15 @@ pub fn copy(grid: &Grid, (corner, size): Cuboid) -> Vec<(Cuboid, Block)> {
 
 /// Tidy RON: a line for each piece, and for each step of a road.
 pub fn to_ron(map: &StuntMap) -> Result<String> {
-    let (text, mut patch) = (Map::Stunt(map.clone()).to_ron()?, Patch::default());
+    let text = Map::Stunt(map.clone()).to_ron()?;
     let whole = Outline::of(&text).unwrap_or_default();
-    for steps in whole
+    let pieces = whole
         .field("pieces")
-        .iter()
-        .flat_map(|pieces| &pieces.parts)
-        .filter_map(|piece| piece.field("steps"))
-    {
+        .into_iter()
+        .flat_map(|pieces| &pieces.parts);
+
+    let mut patch = Patch::default();
+    for steps in pieces.filter_map(|piece| piece.field("steps")) {
         let lines: String = steps
             .parts
             .iter()

@@ -11,10 +11,11 @@ pub const CHUNK_CELLS: usize = 1024;
 #[derive(Clone, Debug)]
 pub struct Grid {
     pub size: IVec3,
+    /// How many cells hold a block.
     pub blocks: usize,
     /// The number of chunks along each axis.
     span: IVec3,
-    /// Each cell is 0, or a block's code.
+    /// Each cell is 0 if it is empty, or else a block as `encode` gives it.
     chunks: Vec<Option<Box<[u16; CHUNK_CELLS]>>>,
 }
 
@@ -44,12 +45,14 @@ impl Grid {
     /// Fills or empties a cell inside the grid.
     pub fn set(&mut self, cell: IVec3, block: Option<Block>) {
         let chunk = self.chunk_of(cell);
-        if block.is_some() || self.chunks[chunk].is_some() {
-            let code = &mut self.chunks[chunk].get_or_insert_with(|| Box::new([0; CHUNK_CELLS]))
-                [index_in_chunk(cell)];
-            self.blocks = self.blocks + usize::from(block.is_some()) - usize::from(*code != 0);
-            *code = block.map_or(0, encode);
+        if block.is_none() && self.chunks[chunk].is_none() {
+            return;
         }
+        let cells = self.chunks[chunk].get_or_insert_with(|| Box::new([0; CHUNK_CELLS]));
+        let code = &mut cells[index_in_chunk(cell)];
+        self.blocks += usize::from(block.is_some());
+        self.blocks -= usize::from(*code != 0);
+        *code = block.map_or(0, encode);
     }
 
     /// The least cell of each chunk that has held a block.
@@ -64,12 +67,9 @@ impl Grid {
         let codes = self.chunks[self.chunk_of(corner)]
             .iter()
             .flat_map(|cells| cells.iter().enumerate());
-        codes.filter_map(move |(place, &code)| {
-            let place = place as i32;
-            Some((
-                corner + IVec3::new(place & 7, place >> 6, (place >> 3) & 7),
-                decode(code)?,
-            ))
+        codes.filter_map(move |(index, &code)| {
+            let block = decode(code)?;
+            Some((corner + cell_in_chunk(index as i32), block))
         })
     }
 
@@ -93,6 +93,10 @@ pub fn index_in_chunk(cell: IVec3) -> usize {
     ((cell.y & 15) << 6 | (cell.z & 7) << 3 | cell.x & 7) as usize
 }
 
+fn cell_in_chunk(index: i32) -> IVec3 {
+    IVec3::new(index & 7, index >> 6, (index >> 3) & 7)
+}
+
 /// Every cell of a box, with x changing fastest and y slowest.
 pub fn cells_of(corner: IVec3, size: IVec3) -> impl Iterator<Item = IVec3> {
     (0..size.y).flat_map(move |y| {
@@ -100,6 +104,7 @@ pub fn cells_of(corner: IVec3, size: IVec3) -> impl Iterator<Item = IVec3> {
     })
 }
 
+/// Eight bits of shape, counted from 1, four of material and four of transform.
 fn encode(block: Block) -> u16 {
     (block.shape as u16 + 1) << 8 | (block.material as u16) << 4 | block.transform.index() as u16
 }

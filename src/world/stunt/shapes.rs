@@ -21,13 +21,14 @@ pub const SIDES: [IVec3; 6] = [
     IVec3::NEG_Z,
 ];
 
-/// Which of 16 x 16 spots on one side of a cell are covered.
+/// A coverage mask: a bit for each of 16 x 16 samples on one side of a cell.
 pub type Cover = [u128; 2];
 
 /// A shape under one transform.
 #[derive(Debug, Default)]
 pub struct Solid {
     pub facets: Vec<Facet>,
+    /// What it covers of each of the cell's [`SIDES`].
     pub covers: [Cover; 6],
 }
 
@@ -37,12 +38,13 @@ pub struct Facet {
     pub corners: [Vec3; 4],
     /// The side of the cell that it lies on, if any, and what it covers there.
     pub side: Option<(usize, Cover)>,
-    /// The same for all facets with these corners.
+    /// A hash of the corners.
     pub key: u32,
-    /// For each of its first two edges, the step to the cell whose like facet carries it on.
+    /// For each of its first two edges, the step to the cell in which an equal facet would continue it.
     pub runs: [Option<IVec3>; 2],
 }
 
+/// A block's geometry, which is made the first time that it is asked for.
 pub fn solid(block: Block) -> &'static Solid {
     const COUNT: usize = Shape::ALL.len() * Transform::COUNT;
     static SOLIDS: [OnceLock<Solid>; COUNT] = [const { OnceLock::new() }; COUNT];
@@ -94,7 +96,8 @@ fn quads(shape: Shape) -> Vec<[Vec3; 4]> {
 
 /// The solid under a line of (north, up), between two values of east.
 fn profile(line: &[[f32; 2]], [west, east]: [f32; 2]) -> Vec<[Vec3; 4]> {
-    let ([south, first], [north, last]) = (line[0], line[line.len() - 1]);
+    let [south, first] = line[0];
+    let [north, last] = line[line.len() - 1];
     let across = |[a, a_up]: [f32; 2], [b, b_up]: [f32; 2]| {
         [
             Vec3::new(west, a_up, a),
@@ -134,7 +137,7 @@ fn corner(line: &[[f32; 2]]) -> Vec<[Vec3; 4]> {
         .collect()
 }
 
-/// Over an outline of (east, north), anticlockwise from above.
+/// A pyramid over an outline of (east, north), anticlockwise from above.
 fn pyramid(outline: &[[f32; 2]], peak: Vec3) -> Vec<[Vec3; 4]> {
     let base = |i: usize| Vec3::new(outline[i][0], 0., outline[i][1]);
     let sides = (0..outline.len()).map(|i| [base(i), base((i + 1) % outline.len()), peak, peak]);
@@ -150,20 +153,24 @@ fn reversed([a, b, c, d]: [Vec3; 4]) -> [Vec3; 4] {
 fn orient(shape: Shape, transform: Transform) -> Solid {
     let mut solid = Solid::default();
     for quad in quads(shape) {
-        let placed = quad.map(|p| {
-            (transform.apply((p.as_dvec3() - 6.0) * DVec3::new(1.0, 1.0, -1.0)) + 6.0).as_vec3()
+        // The transform is about the cell's middle, and north is -z.
+        let mut placed = quad.map(|point| {
+            let centred = (point.as_dvec3() - 6.0) * DVec3::new(1.0, 1.0, -1.0);
+            (transform.apply(centred) + 6.0).as_vec3()
         });
-        if area_vector(&placed) != Vec3::ZERO {
-            let facet = facet(if transform.swaps_hands() {
-                reversed(placed)
-            } else {
-                placed
-            });
-            if let Some((side, cover)) = facet.side {
-                solid.covers[side] = [0, 1].map(|half| solid.covers[side][half] | cover[half]);
-            }
-            solid.facets.push(facet);
+        if area_vector(&placed) == Vec3::ZERO {
+            continue;
         }
+        if transform.swaps_hands() {
+            placed = reversed(placed);
+        }
+
+        let facet = facet(placed);
+        if let Some((side, cover)) = facet.side {
+            solid.covers[side][0] |= cover[0];
+            solid.covers[side][1] |= cover[1];
+        }
+        solid.facets.push(facet);
     }
     solid
 }
@@ -180,8 +187,10 @@ fn facet(twelfths: [Vec3; 4]) -> Facet {
     outline.rotate_left(least);
     let [a, b, c, d] = [0, 1, 2, outline.len() - 1].map(|i| outline[i]);
     let corners = [a, b, c, d].map(|p| p / 12.0);
+    let is_parallelogram = a + c == b + d;
     let whole_cells = |edge: Vec3| {
-        (a + c == b + d && edge % 12.0 == Vec3::ZERO).then(|| (edge / 12.0).as_ivec3())
+        let tiles = is_parallelogram && edge % 12.0 == Vec3::ZERO;
+        tiles.then(|| (edge / 12.0).as_ivec3())
     };
     let side = (0..6).find(|&side| {
         let wall = if side < 3 { 1.0 } else { 0.0 };
@@ -201,12 +210,12 @@ fn cover(corners: &[Vec3; 4], side: usize) -> Cover {
     let flat = corners.map(|p| Vec2::new(p[(side + 1) % 3], p[(side + 2) % 3]));
     let sign = if side < 3 { 1.0 } else { -1.0 };
     let mut cover = [0; 2];
-    for spot in 0..256 {
-        // Off centre, so that no spot lies on a diagonal edge.
-        let at = Vec2::new((spot % 16) as f32 + 0.47, (spot / 16) as f32 + 0.58) / 16.0;
+    for sample in 0..256 {
+        // Off centre, so that no sample lies on a diagonal edge.
+        let at = Vec2::new((sample % 16) as f32 + 0.47, (sample / 16) as f32 + 0.58) / 16.0;
         let inside =
             (0..4).all(|i| (flat[(i + 1) % 4] - flat[i]).perp_dot(at - flat[i]) * sign >= 0.0);
-        cover[spot / 128] |= u128::from(inside) << (spot % 128);
+        cover[sample / 128] |= u128::from(inside) << (sample % 128);
     }
     cover
 }

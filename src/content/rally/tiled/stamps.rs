@@ -9,6 +9,7 @@ use super::{Importer, Inherited, charge_properties, is_set, merged};
 use crate::content::{
     Result,
     budget::Item,
+    grid::rectangle,
     image::Image,
     rally::mosaic::{MAX_STAMP_SIDE, MAX_STAMPS, Stamp},
 };
@@ -105,22 +106,17 @@ impl Importer<'_> {
             rect.size
         }
         .as_dvec2();
-        let (size, corner) = match placing {
+        let size = match placing {
+            Placing::Tile if tileset.tile_render_size == TileRenderSize::Grid => self.tile,
+            Placing::Object(size) if size.min_element() > 0.0 => size,
+            _ => own,
+        };
+        // From the middle of its tile, or from its position, to its top left corner.
+        let corner = match placing {
             Placing::Tile => {
-                let size = if tileset.tile_render_size == TileRenderSize::Grid {
-                    self.tile
-                } else {
-                    own
-                };
-                (
-                    size,
-                    DVec2::new(-self.tile.x / 2.0, self.tile.y / 2.0 - size.y) + layer.offset,
-                )
+                DVec2::new(-self.tile.x / 2.0, self.tile.y / 2.0 - size.y) + layer.offset
             }
-            Placing::Object(size) => {
-                let size = if size.min_element() > 0.0 { size } else { own };
-                (size, -size * anchor(tileset.object_alignment))
-            }
+            Placing::Object(_) => -size * anchor(tileset.object_alignment),
         };
         if size.max_element() > MAX_STAMP_SIDE.into() || corner.abs().max_element() > 2000.0 {
             return Err(self.source.error(format!(
@@ -288,22 +284,18 @@ fn resample(sheet: &Image, key: &CutoutKey) -> Image {
 
 /// A picture without its transparent borders, and how much went from the left and the top.
 fn trimmed(picture: &Image) -> (Image, IVec2) {
-    let solid = (0..picture.pixels.len()).filter(|&index| picture.pixels[index] >> 24 > 0);
-    let places = solid.map(|index| {
-        IVec2::new(
-            (index % picture.width) as i32,
-            (index / picture.width) as i32,
-        )
+    let mut low = picture.size();
+    let mut end = IVec2::ZERO;
+    for at in rectangle(IVec2::ZERO, picture.size()) {
+        if picture.at(at.x as usize, at.y as usize) >> 24 > 0 {
+            low = low.min(at);
+            end = end.max(at + 1);
+        }
+    }
+    let low = low.min(end);
+    let size = end - low;
+    let inside = Image::from_fn(size.x as usize, size.y as usize, |x, y| {
+        picture.at(x + low.x as usize, y + low.y as usize)
     });
-    let [low, end] = places
-        .map(|at| [at, at + 1])
-        .reduce(|[low, end], [from, to]| [low.min(from), end.max(to)])
-        .unwrap_or_default();
-    let size = (end - low).as_uvec2();
-    (
-        Image::from_fn(size.x as usize, size.y as usize, |x, y| {
-            picture.at(x + low.x as usize, y + low.y as usize)
-        }),
-        low,
-    )
+    (inside, low)
 }
