@@ -16,6 +16,7 @@ mod kept;
 #[cfg(unix)]
 mod limits;
 mod names;
+mod numbers;
 mod outputs;
 mod pictures;
 mod platform;

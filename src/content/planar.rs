@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::content::{
     number::*,
     tuning::{
-        Accelerator, Chassis, Drift, Engine, Steering, Surface, Walls, hundredths, numbers,
-        optional_numbers, tuning_file,
+        Accelerator, Brakes, Chassis, Drift, DriftTrigger, Engine, Steering, Surface, Traction,
+        Walls, hundredths, numbers, optional_numbers, tuning_file,
     },
 };
 
@@ -77,6 +77,36 @@ pub struct Tuning {
     /// For a kart or a rally car, how well the rivals drive.
     #[serde(default)]
     pub rivals: Option<Levels>,
+    /// What starts and ends a drift.
+    #[serde(default)]
+    pub drift_trigger: DriftTrigger,
+    /// How much of the full brakes the car gets.
+    #[serde(default)]
+    pub brakes: Brakes,
+    /// The finer points of grip, slides and drifts.
+    #[serde(default)]
+    pub traction: Traction,
+    /// How the wheel acts in a jump.
+    #[serde(default)]
+    pub air_control: JumpControl,
+    /// What happens when two cars collide.
+    #[serde(default)]
+    pub shoves: Shoves,
+    /// For a kart or a rally car, how the rivals of every level behave.
+    #[serde(default)]
+    pub rivalry: Rivalry,
+    /// For a rally car, how cones, bales and barrels fly.
+    #[serde(default)]
+    pub props: LooseProps,
+    /// For a taxi, the traffic and its lights.
+    #[serde(default)]
+    pub traffic: CityTraffic,
+    /// For a taxi, the people on the pavements.
+    #[serde(default)]
+    pub people: People,
+    /// For a taxi, where rides begin and end, and what earns a tip.
+    #[serde(default)]
+    pub rides: Rides,
     /// How the camera follows the car. It is no part of the tuning's fingerprint.
     #[serde(default)]
     pub camera: Camera,
@@ -153,6 +183,99 @@ pub struct Surfaces {
     pub water: Option<Surface>,
 }
 
+optional_numbers!(JumpControl affects Driving {
+    /// How fast full lock turns a flying car. In radians per second.
+    turn_rate: f64 = "within::<0, 5, _, _>" or 0.6,
+    /// The rate at which that turn follows the wheel. In 1/s.
+    response: f64 = "positive::<100, _, _>" or 8.0,
+});
+
+optional_numbers!(Shoves affects Driving {
+    /// The share of their closing speed that each of the two gets back.
+    bounce: f64 = "hundredths::<20, 80, _>" or 0.6,
+    /// The rate at which overlapping cars are pushed apart. In 1/s.
+    separation_rate: f64 = "within::<1, 20, _, _>" or 6.0,
+    /// How many times that shove a taxi takes from traffic. The vehicle takes the rest of 2.
+    from_traffic: f64 = "within::<0, 2, _, _>" or 0.7,
+});
+
+optional_numbers!(Rivalry affects Driving {
+    /// A rival respawns after being stuck or lost for this long.
+    patience_seconds: f64 = "within::<1, 30, _, _>" or 1.3,
+    /// How long a mistake lasts.
+    mistake_seconds: f64 = "within::<0, 5, _, _>" or 0.7,
+    /// The share of the needed steering that a rival gives during a mistake.
+    mistake_steering: f64 = "within::<0, 1, _, _>" or 0.55,
+    /// How far past its own nose a rival looks for a car to go round.
+    look_ahead_metres: f64 = "within::<0, 50, _, _>" or 7.0,
+    /// The room that the pushiest and the politest rival leave beside a car that they pass.
+    courtesy_metres: [f64; 2] = "within::<0, 5, _, _>" or [0.2, 1.3],
+    /// The furthest from the racing line that a rival's own line lies. In car widths.
+    line_spread: f64 = "within::<0, 3, _, _>" or 0.8,
+    /// The share of rivals that drift even where grip would do.
+    drifters: f64 = "within::<0, 1, _, _>" or 0.4,
+});
+
+optional_numbers!(LooseProps affects Driving {
+    /// The share of its speed into a prop that the car loses.
+    drag: f64 = "hundredths::<0, 50, _>" or 0.035,
+    /// How many times the car's speed into a prop the prop flies off at.
+    kick: f64 = "within::<1, 3, _, _>" or 1.25,
+    /// The share of the car's speed into a prop at which the prop rises.
+    loft: f64 = "within::<0, 1, _, _>" or 0.3,
+    /// The share of its falling speed that a prop keeps in a bounce.
+    bounce: f64 = "hundredths::<0, 80, _>" or 0.35,
+});
+
+optional_numbers!(CityTraffic affects Driving {
+    /// How many vehicles there are round each taxi. A small city has room for fewer.
+    count: u32 = "within::<0, 100, _, _>" or 36,
+    /// Their cruising speed. In m/s.
+    speed: f64 = "within::<1, 25, _, _>" or 11.0,
+    /// The share of that speed at which they turn a corner.
+    turning: f64 = "hundredths::<10, 100, _>" or 0.6,
+    /// The slowing that they plan on. In m/s².
+    braking: f64 = "within::<5, 50, _, _>" or 9.0,
+    /// How fast they pull away. In m/s².
+    acceleration: f64 = "within::<1, 20, _, _>" or 4.0,
+    /// From the middle of one vehicle in a queue to the middle of the next.
+    queue_metres: f64 = "within::<5, 12, _, _>" or 6.0,
+    /// After waiting this long for traffic that crosses its path, a vehicle edges through.
+    patience_seconds: f64 = "within::<0, 60, _, _>" or 4.0,
+    /// The chance that a vehicle goes straight over a junction instead of choosing a way at random.
+    straight_on: f64 = "within::<0, 1, _, _>" or 0.45,
+    /// How long the lights take to give both streets their turn.
+    light_cycle_seconds: f64 = "within::<4, 120, _, _>" or 18.0,
+    /// The share of that cycle for which each street has a green light.
+    green: f64 = "hundredths::<10, 50, _>" or 0.35,
+});
+
+optional_numbers!(People affects Driving {
+    /// How many there are round each taxi.
+    count: u32 = "within::<0, 150, _, _>" or 90,
+    /// How fast the slowest and the quickest walk. In m/s.
+    speed: [f64; 2] = "positive::<5, _, _>" or [1.0, 1.7],
+});
+
+optional_numbers!(Rides affects Driving {
+    /// The taxi must be slower than this for a fare to get in or out. In m/s.
+    stop_speed: f64 = "within::<2, 20, _, _>" or 4.0,
+    /// Fares ask for no shorter ride than this, if the city has a longer one.
+    shortest_metres: f64 = "within::<20, 2000, _, _>" or 120.0,
+    /// A fare who is further than this from every taxi gives up, and another turns up nearer.
+    forgotten_metres: f64 = "within::<250, 2000, _, _>" or 260.0,
+    /// Passing a vehicle closer than this is a near miss.
+    near_miss_metres: f64 = "within::<0, 3, _, _>" or 1.5,
+    /// A near miss needs both the taxi's speed and the passing speed to be over this. In m/s.
+    near_miss_speed: f64 = "within::<0, 100, _, _>" or 12.0,
+    /// A drift earns a tip once it has lasted this long.
+    tipped_drift_seconds: f64 = "hundredths::<10, 1000, _>" or 0.5,
+    /// A chain of tips grows no longer than this. In tips.
+    longest_chain: u32 = "within::<1, 100, _, _>" or 8,
+    /// A hit faster than this breaks the chain. In m/s.
+    crash_speed: f64 = "within::<0, 100, _, _>" or 6.0,
+});
+
 optional_numbers!(Camera affects Picture {
     /// How far behind the car a town's camera is, before `distance_lengths` is added.
     distance_metres: f64 = "within::<1, 15, _, _>" or 2.6,
@@ -190,6 +313,9 @@ impl Tuning {
             drift: &self.drift,
             walls: &self.walls,
             accelerator: &self.accelerator,
+            drift_trigger: &self.drift_trigger,
+            brakes: &self.brakes,
+            traction: &self.traction,
         }
     }
 

@@ -198,6 +198,45 @@ numbers!(Accelerator {
     seconds: f64 = "positive::<10, _, _>",
 });
 
+optional_numbers!(DriftTrigger affects Driving {
+    /// The least share of full lock that starts a drift.
+    start_lock: f64 = "hundredths::<5, 100, _>" or 0.5,
+    /// A drift starts with the handbrake, or with more than this share of the brake.
+    start_brake: f64 = "hundredths::<2, 100, _>" or 0.3,
+    /// With no more lock than this into the turn, the wheel counts as centred.
+    centred_lock: f64 = "hundredths::<0, 90, _>" or 0.1,
+    /// More counter-steer than this share of full lock ends a drift.
+    end_lock: f64 = "within::<0, 1, _, _>" or 0.25,
+    /// A drift ends below this share of the speed that it needs to start.
+    end_speed: f64 = "hundredths::<10, 100, _>" or 0.5,
+});
+
+optional_numbers!(Brakes affects Driving {
+    /// The handbrake's share of the full brakes.
+    handbrake: f64 = "within::<0, 1, _, _>" or 0.35,
+    /// The share of the brakes that works in a drift.
+    drifting: f64 = "within::<0, 1, _, _>" or 0.5,
+});
+
+optional_numbers!(Traction affects Driving {
+    /// Reverse gear's share of the engine's push.
+    reverse_push: f64 = "hundredths::<10, 200, _>" or 0.6,
+    /// How many times the grip that steering asks for the tyres can hold, so that a slide always ends.
+    grip_reserve: f64 = "within::<1, 3, _, _>" or 1.2,
+    /// The sine of the slip angle that ordinary cornering makes, which is not pulled straight.
+    easy_slip: f64 = "within::<0, 1, _, _>" or 0.12,
+    /// The share of the energy taken out of a mild slide that goes on ahead.
+    slide_carry: f64 = "within::<0, 1, _, _>" or 0.85,
+    /// The share of its full turn that a drift keeps with the wheel centred.
+    drift_centred: f64 = "hundredths::<0, 90, _>" or 0.5,
+    /// The rate at which a drift's slip follows the wheel. In 1/s.
+    drift_response: f64 = "within::<1, 30, _, _>" or 6.0,
+    /// How many times the steering's `turn_rate` a drift may turn at.
+    drift_turn: f64 = "hundredths::<50, 300, _>" or 1.3,
+    /// A wall that is met faster than this ends a drift. In m/s.
+    drift_ending_hit: f64 = "within::<0, 100, _, _>" or 4.0,
+});
+
 /// The parts of a tuning that the stunt car and the planar cars share.
 #[derive(Clone, Copy)]
 pub struct Chassis<'a> {
@@ -206,6 +245,9 @@ pub struct Chassis<'a> {
     pub drift: &'a Drift,
     pub walls: &'a Walls,
     pub accelerator: &'a Accelerator,
+    pub drift_trigger: &'a DriftTrigger,
+    pub brakes: &'a Brakes,
+    pub traction: &'a Traction,
 }
 
 /// Checks that a number lies from `MIN` to `MAX` hundredths, for limits that are not whole.

@@ -4,17 +4,7 @@ use bevy::reflect::Reflect;
 use serde::Serialize;
 
 use super::{Input, TICK_SECONDS};
-
-/// A drift needs at least this much lock to start.
-pub const START_LOCK: f64 = 0.5;
-/// A drift needs the handbrake to start, or more brake than this.
-pub const START_BRAKE: f64 = 0.3;
-/// With no more lock than this into the turn, the wheel counts as centred.
-const CENTRED_LOCK: f64 = 0.1;
-/// More counter-steer than this ends a drift.
-const END_LOCK: f64 = 0.25;
-/// A drift ends below this share of the speed that it needs to start.
-const END_SPEED_SHARE: f64 = 0.5;
+use crate::content::tuning::DriftTrigger;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Drift {
@@ -31,10 +21,17 @@ impl Drift {
 
     /// A dab of either brake while turning starts one. Counter-steer ends it, and so does a wheel
     /// that stays centred for `hold_seconds`.
-    pub fn update(&mut self, input: Input, kmh: f64, least_kmh: f64, hold_seconds: f64) {
+    pub fn update(
+        &mut self,
+        input: Input,
+        kmh: f64,
+        least_kmh: f64,
+        hold_seconds: f64,
+        trigger: &DriftTrigger,
+    ) {
         if !self.is_on() {
-            let is_dabbed = input.handbrake || input.brake() > START_BRAKE;
-            if is_dabbed && input.steer().abs() >= START_LOCK && kmh > least_kmh {
+            let is_dabbed = input.handbrake || input.brake() > trigger.start_brake;
+            if is_dabbed && input.steer().abs() >= trigger.start_lock && kmh > least_kmh {
                 self.side = input.steer().signum();
                 self.centred_seconds = 0.0;
             }
@@ -42,14 +39,14 @@ impl Drift {
         }
 
         let into_turn = input.steer() * self.side;
-        if into_turn > CENTRED_LOCK {
+        if into_turn > trigger.centred_lock {
             self.centred_seconds = 0.0;
         } else {
             self.centred_seconds += TICK_SECONDS;
         }
-        if into_turn < -END_LOCK
+        if into_turn < -trigger.end_lock
             || self.centred_seconds > hold_seconds
-            || kmh < least_kmh * END_SPEED_SHARE
+            || kmh < least_kmh * trigger.end_speed
         {
             self.side = 0.0;
         }

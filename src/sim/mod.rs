@@ -37,3 +37,8 @@ pub const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 pub const MAX_TICKS: u32 = 2 * 3600 * TICKS_PER_SECOND;
 /// km/h in one m/s.
 pub const KMH: f64 = 3.6;
+
+/// The nearest whole number of ticks to a time that is not negative.
+pub fn ticks_in(seconds: f64) -> u32 {
+    (seconds * f64::from(TICKS_PER_SECOND) + 0.5) as u32
+}

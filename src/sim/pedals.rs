@@ -1,12 +1,7 @@
 //! The arithmetic of throttle, brakes and boost that every car shares. Results are in m/s².
 
 use super::{Input, KMH, TICK_SECONDS};
-use crate::content::tuning::Engine;
-
-/// The handbrake's share of the full brakes.
-const HANDBRAKE_SHARE: f64 = 0.35;
-/// The share of the brakes that works in a drift.
-const DRIFT_BRAKE_SHARE: f64 = 0.5;
+use crate::content::tuning::{Brakes, Engine};
 
 /// The engine's push at a speed. The brake takes it away.
 pub fn engine_push(input: Input, engine: &Engine, kmh: f64) -> f64 {
@@ -14,13 +9,13 @@ pub fn engine_push(input: Input, engine: &Engine, kmh: f64) -> f64 {
 }
 
 /// The slowing from both brakes.
-pub fn braking(input: Input, engine: &Engine, is_drifting: bool) -> f64 {
+pub fn braking(input: Input, engine: &Engine, brakes: &Brakes, is_drifting: bool) -> f64 {
     let handbrake = if input.handbrake {
-        HANDBRAKE_SHARE
+        brakes.handbrake
     } else {
         0.0
     };
-    let share = if is_drifting { DRIFT_BRAKE_SHARE } else { 1.0 };
+    let share = if is_drifting { brakes.drifting } else { 1.0 };
     input.brake().max(handbrake) * share * engine.braking
 }
 

@@ -21,7 +21,7 @@ use super::{
     tyres::{Footing, Tyres},
 };
 use crate::{
-    content::planar::{Ground, Tuning},
+    content::planar::{Ground, Shoves, Tuning},
     world::{arena::Arena, curve::approach},
 };
 
@@ -31,15 +31,8 @@ const MAX_STEP: f64 = 0.4;
 const CLING_METRES: f64 = 0.12;
 /// A car leaves the ground when it is rising this much faster than the ground is. In m/s.
 const TAKE_OFF_SPEED: f64 = 1.5;
-/// The yaw rate at full lock in the air, and the rate at which that follows the wheel.
-const AIR_YAW_RATE: f64 = 0.6;
-const AIR_RESPONSE: f64 = 8.0;
 /// Two cars that differ in height by more than this pass over each other.
 const CAR_HEIGHT_METRES: f64 = 1.4;
-/// The share of their closing speed that each of two colliding bodies gets back.
-const SHOVE_SHARE: f64 = 0.6;
-/// The rate at which overlapping bodies are pushed apart.
-const SEPARATION_RATE: f64 = 6.0;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Car {
@@ -140,9 +133,9 @@ impl Hull {
 
 impl Separation {
     /// The change of velocity that parts a body from one that it overlaps. The other takes the opposite.
-    pub fn shove(self, relative_velocity: DVec2) -> DVec2 {
-        let closing = -relative_velocity.dot(self.normal) - SEPARATION_RATE * self.gap;
-        self.normal * (SHOVE_SHARE * closing.max(0.0))
+    pub fn shove(self, relative_velocity: DVec2, shoves: &Shoves) -> DVec2 {
+        let closing = -relative_velocity.dot(self.normal) - shoves.separation_rate * self.gap;
+        self.normal * (shoves.bounce * closing.max(0.0))
     }
 }
 
@@ -155,7 +148,8 @@ pub fn step(car: &mut Car, input: Input, arena: &dyn Arena, tuning: &Tuning) {
     let is_on_pad = car.ground == Ground::Boost && !car.is_flying;
     car.tyres.count_down(is_on_pad, tuning.chassis());
     if car.is_flying {
-        car.yaw_rate += (AIR_YAW_RATE * input.steer() - car.yaw_rate) * approach(AIR_RESPONSE, DT);
+        let air = &tuning.air_control;
+        car.yaw_rate += (air.turn_rate * input.steer() - car.yaw_rate) * approach(air.response, DT);
     } else {
         roll(car, input, tuning);
     }
@@ -175,7 +169,7 @@ pub(super) fn collide_with_field(car: &mut Car, index: usize, field: &[Car], tun
         }
         let separation = own.hull(tuning).separation(&other.hull(tuning));
         if separation.gap < 0.0 {
-            let change = separation.shove(own.velocity - other.velocity);
+            let change = separation.shove(own.velocity - other.velocity, &tuning.shoves);
             car.velocity += change;
             car.knock = car.knock.max(change.length());
         }

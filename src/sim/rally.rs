@@ -18,10 +18,13 @@ use crate::{
 };
 
 const PROP_RADIUS_METRES: f64 = 0.5;
-/// The share of its speed into a loose prop that a car loses.
-const PROP_DRAG: f64 = 0.035;
-/// The share of its falling speed that a prop keeps in a bounce.
-const PROP_BOUNCE: f64 = 0.35;
+/// The fastest that a prop is thrown upwards. In m/s.
+const MAX_CLIMB: f64 = 9.0;
+/// The share of its speed into a prop that a car shows and sounds as a hit.
+const KNOCK_SHARE: f64 = 0.15;
+/// At each touch of the floor, a prop keeps this share of its speed, and then loses this many m/s.
+const SKID_SHARE: f64 = 0.9;
+const SKID_LOSS: f64 = 0.2;
 /// A prop that falls off the land stops at this height.
 const LOWEST_METRES: f64 = -50.0;
 
@@ -123,11 +126,11 @@ impl LooseProp {
             return;
         }
         // It flies up and away a little faster than the car, so that it is hit only once.
-        self.velocity += normal * (1.25 * speed + 0.5);
-        self.climb = (0.3 * speed).min(9.0);
+        self.velocity += normal * (tuning.props.kick * speed + 0.5);
+        self.climb = (tuning.props.loft * speed).min(MAX_CLIMB);
         self.heading = planar::heading_of(-normal);
-        car.velocity -= normal * (PROP_DRAG * speed);
-        car.knock = car.knock.max(0.15 * speed);
+        car.velocity -= normal * (tuning.props.drag * speed);
+        car.knock = car.knock.max(KNOCK_SHARE * speed);
     }
 
     fn tumble(&mut self, arena: &dyn Arena, tuning: &Tuning) {
@@ -141,8 +144,8 @@ impl LooseProp {
         self.tilt += 0.5 * self.velocity.length() * DT;
         if self.height <= floor {
             self.height = floor;
-            self.climb *= -PROP_BOUNCE;
-            self.velocity = (self.velocity * 0.9).move_towards(DVec2::ZERO, 0.2);
+            self.climb *= -tuning.props.bounce;
+            self.velocity = (self.velocity * SKID_SHARE).move_towards(DVec2::ZERO, SKID_LOSS);
         }
         let comes_to_rest_on_its_side = self.velocity == DVec2::ZERO && self.tilt > 0.5;
         if comes_to_rest_on_its_side {

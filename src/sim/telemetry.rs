@@ -3,12 +3,20 @@
 use bevy::math::DVec2;
 
 use super::{
-    CarRef, Input, KMH, TICK_SECONDS, planar,
-    stunt::car::{Car, RIDE_HEIGHT},
+    CarRef, Input, KMH, TICK_SECONDS, TICKS_PER_SECOND, planar,
+    stunt::{self, car::RIDE_HEIGHT},
     tyres::{Footing, Tyres, full_lock_yaw_rate},
 };
 use crate::content::tuning::{Chassis, Engine, Surface};
 
+/// How long each run on the test ground lasts.
+const TEST_TICKS: u32 = 30 * TICKS_PER_SECOND;
+/// Turning and braking are measured from this speed, or from the top speed if that is less.
+const TEST_KMH: f64 = 100.0;
+/// A car that is slower than this counts as at rest. In m/s.
+const RESTING_SPEED: f64 = 0.5;
+
+/// A car at one tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub tick: u32,
@@ -23,24 +31,24 @@ impl Sample {
     pub fn of(car: CarRef) -> Self {
         let motion = car.motion();
         let local = motion.pose.rotation.inverse() * motion.velocity;
-        let squash = car
-            .try_get::<Car>()
-            .map(|car| RIDE_HEIGHT - car.wheels.iter().map(|wheel| wheel.reach).sum::<f64>() / 4.0);
-        let is_down = car
-            .try_get::<planar::Car>()
-            .is_some_and(|car| !car.is_flying);
         Self {
             tick: car.race.tick(),
             speed_kmh: motion.velocity.length() * KMH,
-            slip_degrees: libm::atan2(local.x, local.z.abs().max(0.5)).to_degrees(),
-            suspension_cm: 100.0
-                * squash.unwrap_or(if is_down {
-                    0.0
-                } else {
-                    -motion.pose.position.y
-                }),
+            slip_degrees: libm::atan2(local.x, local.z.abs().max(RESTING_SPEED)).to_degrees(),
+            suspension_cm: 100.0 * suspension_metres(car),
             input: car.input(),
         }
+    }
+}
+
+fn suspension_metres(car: CarRef) -> f64 {
+    if let Some(stunt_car) = car.try_get::<stunt::car::Car>() {
+        let total_reach: f64 = stunt_car.wheels.iter().map(|wheel| wheel.reach).sum();
+        return RIDE_HEIGHT - total_reach / 4.0;
+    }
+    match car.try_get::<planar::Car>() {
+        Some(planar_car) if !planar_car.is_flying => 0.0,
+        _ => -car.motion().pose.position.y,
     }
 }
 
@@ -60,47 +68,48 @@ impl Figures {
         let footing = Footing::level(surface);
         let mut tyres = Tyres::default();
         let mut figures = Self::measure(|speed, input| {
-            tyres
-                .roll(DVec2::Y * speed, input, &footing, chassis)
-                .velocity
-                .y
+            let roll = tyres.roll(DVec2::Y * speed, input, &footing, chassis);
+            roll.velocity.y
         });
-        let speed = figures.top_kmh().clamp(1.0, 100.0) / KMH;
-        figures.circle_metres =
-            Some(2.0 * speed / full_lock_yaw_rate(speed, surface.grip, chassis));
+
+        let speed = figures.top_kmh().clamp(1.0, TEST_KMH) / KMH;
+        let yaw_rate = full_lock_yaw_rate(speed, surface.grip, chassis);
+        figures.circle_metres = Some(2.0 * speed / yaw_rate);
         figures
     }
 
     pub fn of_highway(engine: &Engine) -> Self {
         Self::measure(|speed, input| {
-            speed
-                + if input.brake > 0 {
-                    -engine.braking - engine.coasting
-                } else {
-                    engine.push_at(speed * KMH)
-                } * TICK_SECONDS
+            let acceleration = if input.brake > 0 {
+                -engine.braking - engine.coasting
+            } else {
+                engine.push_at(speed * KMH)
+            };
+            speed + acceleration * TICK_SECONDS
         })
     }
 
+    /// Runs flat out, and then brakes, in a straight line. `step` gives the speed after one tick.
     fn measure(mut step: impl FnMut(f64, Input) -> f64) -> Self {
-        let mut run = |from: f64, input: Input| -> Vec<f64> {
-            std::iter::successors(Some(from), |&speed| Some(step(speed, input)))
-                .take(3000)
-                .collect()
+        let mut speeds_holding = |input: Input, mut speed: f64| {
+            let mut speeds = Vec::new();
+            for _ in 0..TEST_TICKS {
+                speeds.push(speed);
+                speed = step(speed, input);
+            }
+            speeds
         };
-        let speeds_kmh: Vec<f64> = run(0.0, Input::new(0.0, 1.0, 0.0))
-            .iter()
-            .map(|speed| speed * KMH)
-            .collect();
-        let stop = run(
-            speeds_kmh[speeds_kmh.len() - 1].min(100.0) / KMH,
-            Input::new(0.0, 0.0, 1.0),
-        );
+
+        let flat_out = speeds_holding(Input::new(0.0, 1.0, 0.0), 0.0);
+        let speeds_kmh: Vec<f64> = flat_out.iter().map(|speed| speed * KMH).collect();
+
+        let from_kmh = speeds_kmh[speeds_kmh.len() - 1].min(TEST_KMH);
+        let braking = speeds_holding(Input::new(0.0, 0.0, 1.0), from_kmh / KMH);
+        let until_rest = braking.iter().take_while(|&&speed| speed > RESTING_SPEED);
         Self {
             speeds_kmh,
             circle_metres: None,
-            braking_metres: stop.iter().take_while(|&&speed| speed > 0.5).sum::<f64>()
-                * TICK_SECONDS,
+            braking_metres: until_rest.sum::<f64>() * TICK_SECONDS,
         }
     }
 
@@ -108,6 +117,7 @@ impl Figures {
         self.speeds_kmh.iter().copied().fold(0.0, f64::max)
     }
 
+    /// From rest to a speed, if the car reaches it.
     pub fn seconds_to(&self, kmh: f64) -> Option<f64> {
         self.speeds_kmh
             .iter()

@@ -11,24 +11,11 @@ use crate::{
     world::curve::approach,
 };
 
-/// The share of its full turn that a drift keeps with the wheel centred.
-pub const DRIFT_CENTRED: f64 = 0.5;
-/// The rate at which a drift's slip angle follows the wheel.
-const DRIFT_SLIP_RESPONSE: f64 = 6.0;
-/// How many times as fast as in ordinary cornering a drift may turn.
-const DRIFT_TURN_RATE: f64 = 1.3;
-/// The tyres hold a little more than the steering asks of them, so that a slide always ends.
-const GRIP_RESERVE: f64 = 1.2;
-/// The sine of the slip angle that ordinary cornering makes, and that is not pulled straight.
-const EASY_SLIP: f64 = 0.12;
-/// The share of the energy taken out of a mild slide that goes on ahead.
-const SLIDE_CARRY: f64 = 0.85;
-/// Reverse gear's share of the engine's push.
-const REVERSE_PUSH: f64 = 0.6;
-/// A wall that is met faster than this ends a drift. In m/s.
-const DRIFT_ENDING_HIT: f64 = 4.0;
 /// A wall that is met more squarely than this sine does not turn the nose away.
 const HEAD_ON_SINE: f64 = 0.85;
+/// The fastest that a wall turns the nose away, in radians a second, and in radians a metre driven.
+const MAX_DEFLECTION_RATE: f64 = 5.0;
+const MAX_DEFLECTION_CURVATURE: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Tyres {
@@ -89,6 +76,7 @@ impl Tyres {
             velocity.y * KMH,
             tuning.drift.least_kmh,
             tuning.drift.hold_seconds,
+            tuning.drift_trigger,
         );
         let turned = if self.drift.is_on() {
             slide(velocity, &self.drift, input, ground, tuning)
@@ -111,7 +99,7 @@ impl Tyres {
         tuning: Chassis,
     ) -> f64 {
         self.stun_seconds = tuning.walls.stun_seconds;
-        if speed > DRIFT_ENDING_HIT {
+        if speed > tuning.traction.drift_ending_hit {
             self.drift.side = 0.0;
         }
         let is_glancing = (0.0..HEAD_ON_SINE).contains(&nose_in) && forward_speed > 0.0;
@@ -119,8 +107,8 @@ impl Tyres {
             return 0.0;
         }
         (nose_in * tuning.steering.response)
-            .min(5.0)
-            .min(forward_speed * 0.4)
+            .min(MAX_DEFLECTION_RATE)
+            .min(forward_speed * MAX_DEFLECTION_CURVATURE)
     }
 
     fn apply_pedals(
@@ -139,7 +127,7 @@ impl Tyres {
         let mut push = if is_reversing {
             // The push fades over the last quarter of the reversing speed.
             let fade = (4.0 * (1.0 - kmh / engine.reverse_kmh)).clamp(0.0, 1.0);
-            -input.brake() * REVERSE_PUSH * engine.push_at(0.0) * fade
+            -input.brake() * tuning.traction.reverse_push * engine.push_at(0.0) * fade
         } else {
             pedals::engine_push(input, engine, kmh * velocity.y.signum())
         };
@@ -152,7 +140,8 @@ impl Tyres {
             slowing += pedals::drag_above(engine.top_kmh(), engine.overspeed_drag, kmh);
         }
         if !is_reversing {
-            slowing += pedals::braking(input, engine, self.drift.is_on()) * surface.grip
+            slowing += pedals::braking(input, engine, tuning.brakes, self.drift.is_on())
+                * surface.grip
                 + pedals::coasting(input, engine) * surface.grip.min(1.0);
         }
 
@@ -179,13 +168,14 @@ pub fn full_lock_yaw_rate(speed: f64, grip: f64, tuning: Chassis) -> f64 {
 fn corner(velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> Roll {
     let speed = velocity.length();
     let surface = &ground.surface;
-    let most = tuning.steering.grip * surface.grip * ground.traction * GRIP_RESERVE * DT;
+    let grip = tuning.steering.grip * surface.grip * ground.traction;
+    let most = grip * tuning.traction.grip_reserve * DT;
     let wanted = -velocity.x * approach(surface.bite, DT) - ground.sideways_pull * DT;
     let sideways = velocity.x + wanted.clamp(-most, most);
 
     let is_mild = velocity.y.abs() > velocity.x.abs();
     let carried = if is_mild {
-        SLIDE_CARRY * (velocity.x * velocity.x - sideways * sideways).max(0.0)
+        tuning.traction.slide_carry * (velocity.x * velocity.x - sideways * sideways).max(0.0)
     } else {
         0.0
     };
@@ -194,7 +184,8 @@ fn corner(velocity: DVec2, input: Input, ground: &Footing, tuning: Chassis) -> R
         .copysign(velocity.y);
 
     let slip = velocity.x / speed.max(5.0);
-    let excess_slip = slip - slip.clamp(-EASY_SLIP, EASY_SLIP);
+    let easy_slip = tuning.traction.easy_slip;
+    let excess_slip = slip - slip.clamp(-easy_slip, easy_slip);
     let straightening = tuning.steering.straightening * surface.grip.sqrt() * excess_slip;
     let yaw_rate = input.steer() * full_lock_yaw_rate(speed, surface.grip, tuning) + straightening;
     Roll {
@@ -212,14 +203,16 @@ fn slide(velocity: DVec2, drift: &Drift, input: Input, ground: &Footing, tuning:
 
     // The path bends fully only once the tail has swung out.
     let swung_out = (0.5 + slip / wanted_slip).clamp(0.0, 1.0);
-    let strength = (DRIFT_CENTRED + (1.0 - DRIFT_CENTRED) * drift.lock(input)) * swung_out;
+    let centred = tuning.traction.drift_centred;
+    let strength = (centred + (1.0 - centred) * drift.lock(input)) * swung_out;
     let path_turn_rate = (tuning.drift.grip * ground.surface.grip * ground.traction * strength
         / speed)
-        .min(tuning.steering.turn_rate.to_radians() * DRIFT_TURN_RATE);
+        .min(tuning.steering.turn_rate.to_radians() * tuning.traction.drift_turn);
     let direction =
         (velocity - velocity.perp() * (drift.side * path_turn_rate * DT)).normalize_or_zero();
     Roll {
         velocity: direction * velocity.length() * (1.0 - tuning.drift.scrub * DT),
-        yaw_rate: drift.side * (path_turn_rate + DRIFT_SLIP_RESPONSE * (wanted_slip - slip)),
+        yaw_rate: drift.side
+            * (path_turn_rate + tuning.traction.drift_response * (wanted_slip - slip)),
     }
 }

@@ -48,6 +48,8 @@ fn of_kind(kind: &Kind) -> String {
 fn of_type(own: Declared) -> String {
     match (own.item, own.member("default")) {
         (Item::Struct(_), None) if own.name == "Colour" => "\"#00000000\"".into(),
+        // Each of its fields has a default, which its own table shows.
+        (Item::Struct(item), _) if Serde::of(&item.attrs).has_default => "()".into(),
         (Item::Struct(item), _)
             if matches!(item.fields, Fields::Named(_)) && !Serde::of(&item.attrs).is_text =>
         {

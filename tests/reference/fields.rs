@@ -137,6 +137,9 @@ impl<'a> Holding<'a> {
     fn checked(scope: Scope<'a>, kind: &Type, check: &str, arguments: &[String]) -> Self {
         let range = match (check, arguments) {
             ("within", [least, most, ..]) => span(least, most),
+            ("hundredths", [least, most, ..]) => {
+                span(&format!("{least}e-2"), &format!("{most}e-2"))
+            }
             ("positive", [most, ..]) => span(
                 &code(scope.get("crate::content::number::SMALLEST").value()),
                 most,

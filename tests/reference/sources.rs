@@ -230,15 +230,22 @@ fn path_to(tree: &UseTree, name: &str) -> Option<String> {
 /// Reads a file, with the macros that declare types expanded.
 fn parse(path: &Path) -> File {
     let parsed = syn::parse_file(&fs::read_to_string(path).unwrap()).and_then(|mut file| {
+        let mut defaults = Vec::new();
         for item in &mut file.items {
             let Item::Macro(call) = item else { continue };
             *item = match code(&call.mac.path).as_str() {
                 "numbers" => call.mac.parse_body_with(expand_numbers)?,
+                "optional_numbers" => {
+                    let group = call.mac.parse_body_with(expand_optional_numbers)?;
+                    defaults.push(group.default_impl);
+                    group.declaration
+                }
                 "listed" => call.mac.parse_body_with(expand_listed)?,
                 "tuning_file" => call.mac.parse_body_with(expand_tuning_file)?,
                 _ => continue,
             };
         }
+        file.items.extend(defaults);
         Ok(file)
     });
     parsed.unwrap_or_else(|error| panic!("{}: {error}", path.display()))
@@ -259,6 +266,41 @@ fn expand_number(input: ParseStream) -> syn::Result<syn::Field> {
     input.parse::<Token![=]>()?;
     let check: LitStr = input.parse()?;
     Ok(parse_quote!(#(#docs)* #[serde(deserialize_with = #check)] #name: #kind))
+}
+
+/// What `optional_numbers!` declares.
+struct OptionalNumbers {
+    declaration: Item,
+    default_impl: Item,
+}
+
+fn expand_optional_numbers(input: ParseStream) -> syn::Result<OptionalNumbers> {
+    let name: Ident = input.parse()?;
+    let _affects: Ident = input.parse()?;
+    let _what: Ident = input.parse()?;
+    let body;
+    braced!(body in input);
+
+    let mut fields = Vec::new();
+    let mut defaults: Vec<Expr> = Vec::new();
+    while !body.is_empty() {
+        fields.push(expand_number(&body)?);
+        let _or: Ident = body.parse()?;
+        defaults.push(body.parse()?);
+        body.parse::<Option<Token![,]>>()?;
+    }
+
+    let names = fields.iter().map(|field| &field.ident);
+    Ok(OptionalNumbers {
+        declaration: parse_quote!(#[serde(default)] struct #name { #(#fields),* }),
+        default_impl: parse_quote! {
+            impl Default for #name {
+                fn default() -> Self {
+                    Self { #(#names: #defaults),* }
+                }
+            }
+        },
+    })
 }
 
 fn expand_listed(input: ParseStream) -> syn::Result<Item> {

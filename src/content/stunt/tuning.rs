@@ -7,8 +7,8 @@ use super::block::Material;
 use crate::content::{
     number::*,
     tuning::{
-        Accelerator, Chassis, Checked, Drift, Engine, Steering, Surface, Walls, hundredths,
-        numbers, optional_numbers, tuning_file,
+        Accelerator, Brakes, Chassis, Checked, Drift, DriftTrigger, Engine, Steering, Surface,
+        Traction, Walls, hundredths, numbers, optional_numbers, tuning_file,
     },
 };
 
@@ -41,6 +41,21 @@ pub struct Tuning {
     #[serde(deserialize_with = "within::<0, 100, _, _>")]
     #[reflect(@Checked("within::<0, 100, _, _>"))]
     pub magnet_pull: f64,
+    /// What starts and ends a drift.
+    #[serde(default)]
+    pub drift_trigger: DriftTrigger,
+    /// How much of the full brakes the car gets.
+    #[serde(default)]
+    pub brakes: Brakes,
+    /// The finer points of grip, slides and drifts.
+    #[serde(default)]
+    pub traction: Traction,
+    /// How the controls act in flight.
+    #[serde(default)]
+    pub air_control: AirControl,
+    /// How the car gets out of trouble.
+    #[serde(default)]
+    pub recovery: Recovery,
     /// How the camera follows the car. It is no part of the tuning's fingerprint.
     #[serde(default)]
     pub camera: Camera,
@@ -94,6 +109,26 @@ pub struct Surfaces {
     pub ice: Surface,
 }
 
+optional_numbers!(AirControl affects Driving {
+    /// The rate at which a flying car's turn follows the wheel. In 1/s.
+    response: f64 = "positive::<100, _, _>" or 6.0,
+    /// How many times the air's `turn_rate` a car turns at after a fan has thrown it.
+    fan_turn: f64 = "within::<0, 5, _, _>" or 2.5,
+    /// The throttle's share of the fan's `control`.
+    fan_throttle: f64 = "within::<0, 2, _, _>" or 0.5,
+});
+
+optional_numbers!(Recovery affects Driving {
+    /// The speed lost along the ground on the roof or side, as a share of the speed into it.
+    roof_friction: f64 = "within::<0, 2, _, _>" or 0.5,
+    /// How long the car lies on its roof or side before it hops back on to its wheels.
+    stranded_seconds: f64 = "within::<0, 10, _, _>" or 0.4,
+    /// How high that hop is.
+    hop_metres: f64 = "within::<1, 10, _, _>" or 2.2,
+    /// A respawn this soon after the last one is a standing start.
+    second_press_seconds: f64 = "hundredths::<50, 300, _>" or 1.0,
+});
+
 optional_numbers!(Camera affects Picture {
     /// How far behind the car the camera is at rest.
     distance_metres: f64 = "within::<3, 30, _, _>" or 6.9,
@@ -133,6 +168,9 @@ impl Tuning {
             drift: &self.drift,
             walls: &self.walls,
             accelerator: &self.accelerator,
+            drift_trigger: &self.drift_trigger,
+            brakes: &self.brakes,
+            traction: &self.traction,
         }
     }
 

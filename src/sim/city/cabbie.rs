@@ -111,7 +111,8 @@ impl Driver for Cabbie {
         let mut decision = self
             .pilot
             .decide(&feel, tuning.chassis(), 0.0, own.race.tick());
-        if self.goal.distance(car.position) < STOP_METRES && speed > 3.0 {
+        let is_too_fast_to_stop = speed > tuning.rides.stop_speed - 1.0;
+        if self.goal.distance(car.position) < STOP_METRES && is_too_fast_to_stop {
             decision = Input::new(0.0, 0.0, 1.0);
         }
         decision.respawn = self.stuck.gives_up(speed < 1.5, PATIENCE_TICKS);

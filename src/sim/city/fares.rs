@@ -7,8 +7,8 @@ use bevy::{
 use serde::Serialize;
 
 use crate::{
-    content::planar::Fares,
-    sim::{KMH, TICKS_PER_SECOND, planar::Car},
+    content::planar::{Fares, Rides},
+    sim::{KMH, TICKS_PER_SECOND, planar::Car, ticks_in},
     world::{
         city::{
             Rank,
@@ -19,17 +19,13 @@ use crate::{
 };
 
 pub const WAITING: usize = 10;
-/// A cab must be this near, and slower than this, for a fare to get in or out.
+/// A cab must stop within this distance for a fare to get in or out.
 pub const STOP_METRES: f64 = 5.5;
-const STOP_SPEED: f64 = 4.0;
-/// A fare who is further than this from every cab gives up, and another turns up nearer.
-const FORGOTTEN_METRES: f64 = 260.0;
-const SHORTEST_RIDE_METRES: f64 = 120.0;
-/// A hit at this speed breaks the chain of tips.
-const CRASH_SPEED: f64 = 6.0;
-const LONGEST_CHAIN: u32 = 8;
-/// A drift earns a tip once it has lasted this long.
-const TIPPED_DRIFT_TICKS: u32 = TICKS_PER_SECOND / 2;
+/// The lengths above which a ride is marked as middling, and as long.
+const MIDDLING_RIDE_METRES: f64 = 260.0;
+const LONG_RIDE_METRES: f64 = 440.0;
+/// The share of the bonus is this many times the share of a ride's time that was left, up to all of it.
+const FULL_BONUS_FACTOR: f64 = 2.5;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Fare {
@@ -104,13 +100,13 @@ pub(super) fn random_block(streets: Streets, centre: DVec2, rng: &mut Rng) -> IV
 }
 
 impl Fare {
-    fn near(rank: &Rank, centre: DVec2, rng: &mut Rng) -> Self {
+    fn near(rank: &Rank, rules: &Rides, centre: DVec2, rng: &mut Rng) -> Self {
         let block = random_block(rank.streets, centre, rng);
-        Self::beside(rank, block, WAYS[rng.below(4)].as_dvec2(), rng)
+        Self::beside(rank, rules, block, WAYS[rng.below(4)].as_dvec2(), rng)
     }
 
     /// At the middle of the side of a block that faces `outward`.
-    fn beside(rank: &Rank, block: IVec2, outward: DVec2, rng: &mut Rng) -> Self {
+    fn beside(rank: &Rank, rules: &Rides, block: IVec2, outward: DVec2, rng: &mut Rng) -> Self {
         let middle = junction(block) + PITCH / 2.0;
         let stop = middle + outward * (PITCH / 2.0 - KERB / 2.0);
         let metres_to = |landmark: usize| taxi_metres(stop, rank.landmarks[landmark].1);
@@ -120,7 +116,7 @@ impl Fare {
         let first = rng.below(count);
         let mut to = first;
         for next in (1..count).map(|step| (first + step) % count) {
-            if metres_to(to) < SHORTEST_RIDE_METRES && metres_to(to) < metres_to(next) {
+            if metres_to(to) < rules.shortest_metres && metres_to(to) < metres_to(next) {
                 to = next;
             }
         }
@@ -134,44 +130,45 @@ impl Fare {
 
     /// From 0 for a short ride to 2 for a long one.
     pub fn length_class(&self) -> usize {
-        usize::from(self.metres > 260.0) + usize::from(self.metres > 440.0)
+        usize::from(self.metres > MIDDLING_RIDE_METRES)
+            + usize::from(self.metres > LONG_RIDE_METRES)
     }
 }
 
 impl WaitingFares {
-    pub(super) fn new(rank: &Rank, centre: DVec2, seed: u64) -> Self {
+    pub(super) fn new(rank: &Rank, rules: &Rides, centre: DVec2, seed: u64) -> Self {
         let mut rng = Rng::new(!seed);
-        let mut fares = std::array::from_fn(|_| Fare::near(rank, centre, &mut rng));
+        let mut fares = std::array::from_fn(|_| Fare::near(rank, rules, centre, &mut rng));
         // One waits at the landmark just ahead of the start.
         let corner = rank.landmarks[rank.start].1 - DVec2::new(PITCH / 2.0, PITCH);
         let block = rank.streets.nearest_junction(corner);
-        fares[0] = Fare::beside(rank, block, DVec2::Y, &mut rng);
+        fares[0] = Fare::beside(rank, rules, block, DVec2::Y, &mut rng);
         Self { fares, rng }
     }
 
     /// Moves the fares that no cab is near. The cabs get them in turn.
-    pub(super) fn replace_forgotten(&mut self, rank: &Rank, cabs: &[Car]) {
+    pub(super) fn replace_forgotten(&mut self, rank: &Rank, rules: &Rides, cabs: &[Car]) {
         for (fare, cab) in self.fares.iter_mut().zip(cabs.iter().cycle()) {
-            let is_far = |cab: &Car| fare.stop.distance(cab.position) > FORGOTTEN_METRES;
+            let is_far = |cab: &Car| fare.stop.distance(cab.position) > rules.forgotten_metres;
             if cabs.iter().all(is_far) {
-                *fare = Fare::near(rank, cab.position, &mut self.rng);
+                *fare = Fare::near(rank, rules, cab.position, &mut self.rng);
             }
         }
     }
 
     /// Takes the fare that a cab has stopped for. Another appears near where that one is going.
-    fn pick_up(&mut self, car: &Car, rank: &Rank) -> Option<Fare> {
+    fn pick_up(&mut self, car: &Car, rank: &Rank, rules: &Rides) -> Option<Fare> {
         let fare = self
             .fares
             .iter_mut()
-            .find(|fare| has_stopped_at(car, fare.stop))?;
-        let next = Fare::near(rank, rank.landmarks[fare.to].1, &mut self.rng);
+            .find(|fare| has_stopped_at(car, fare.stop, rules))?;
+        let next = Fare::near(rank, rules, rank.landmarks[fare.to].1, &mut self.rng);
         Some(std::mem::replace(fare, next))
     }
 }
 
-fn has_stopped_at(car: &Car, stop: DVec2) -> bool {
-    car.velocity.length() < STOP_SPEED && car.position.distance(stop) < STOP_METRES
+fn has_stopped_at(car: &Car, stop: DVec2, rules: &Rides) -> bool {
+    car.velocity.length() < rules.stop_speed && car.position.distance(stop) < STOP_METRES
 }
 
 impl Cab {
@@ -192,14 +189,15 @@ impl Cab {
         waiting: &mut WaitingFares,
         rank: &Rank,
         rates: &Fares,
+        rules: &Rides,
         tick: u32,
     ) -> Option<FareEvent> {
         let Some(ride) = self.ride.take() else {
-            self.ride = Some(Ride::new(waiting.pick_up(car, rank)?, rates));
+            self.ride = Some(Ride::new(waiting.pick_up(car, rank, rules)?, rates));
             self.chain = 0;
             return Some(FareEvent::Aboard);
         };
-        if has_stopped_at(car, rank.landmarks[ride.fare.to].1) {
+        if has_stopped_at(car, rank.landmarks[ride.fare.to].1, rules) {
             return Some(ride.pay(rank, rates, tick));
         }
 
@@ -212,18 +210,19 @@ impl Cab {
             return Some(FareEvent::Left);
         };
         self.ride = Some(Ride { ticks_left, ..ride });
-        self.tip(car, rates)
+        self.tip(car, rates, rules)
     }
 
-    fn tip(&mut self, car: &Car, rates: &Fares) -> Option<FareEvent> {
-        if car.knock > CRASH_SPEED {
+    fn tip(&mut self, car: &Car, rates: &Fares, rules: &Rides) -> Option<FareEvent> {
+        if car.knock > rules.crash_speed {
             let had_chain = std::mem::take(&mut self.chain) > 0;
             return had_chain.then_some(FareEvent::ChainBroken);
         }
-        if !self.had_near_miss && self.drift_ticks != TIPPED_DRIFT_TICKS {
+        let has_drifted_enough = self.drift_ticks == ticks_in(rules.tipped_drift_seconds);
+        if !self.had_near_miss && !has_drifted_enough {
             return None;
         }
-        self.chain = (self.chain + 1).min(LONGEST_CHAIN);
+        self.chain = (self.chain + 1).min(rules.longest_chain);
         let dollars = (rates.tip * f64::from(self.chain)).ceil() as u32;
         Some(FareEvent::Tip { dollars })
     }
@@ -248,7 +247,7 @@ impl Ride {
 
         let shift_seconds = f64::from(tick) / f64::from(TICKS_PER_SECOND);
         let freshness = (1.0 - shift_seconds / rates.tiring_seconds).max(0.0);
-        let bonus = rates.bonus_seconds * freshness * (2.5 * spare).min(1.0);
+        let bonus = rates.bonus_seconds * freshness * (FULL_BONUS_FACTOR * spare).min(1.0);
         FareEvent::Delivered {
             dollars: (price * (1.0 + spare)) as u32,
             bonus_seconds: if rank.shift.is_some() {

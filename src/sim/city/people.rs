@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{fares::random_block, streaming::Census};
 use crate::{
+    content::planar::People,
     sim::{TICK_SECONDS as DT, planar::Car},
     world::{
         city::streets::{FRONTAGE, PITCH, Streets, WAYS, junction},
@@ -15,8 +16,6 @@ use crate::{
     },
 };
 
-/// How many there are round each cab.
-pub const COUNT: usize = 90;
 /// They exist within this distance of a cab, and appear no nearer than the second.
 const RANGE_METRES: f64 = 130.0;
 const APPEAR_METRES: f64 = 90.0;
@@ -45,13 +44,19 @@ pub struct Person {
     pub number: u32,
 }
 
-pub(super) fn step(people: &mut [Option<Person>], streets: Streets, cabs: &[Car], rng: &mut Rng) {
+pub(super) fn step(
+    people: &mut [Option<Person>],
+    streets: Streets,
+    cabs: &[Car],
+    tuning: &People,
+    rng: &mut Rng,
+) {
     let positions = people.iter().flatten().map(|person| person.position);
     let mut census = Census::take(cabs, RANGE_METRES, people.len(), positions);
     for slot in people {
         if !slot.is_some_and(|person| census.is_in_range(person.position)) {
             if let Some(centre) = census.neediest() {
-                let fresh = Person::near(streets, centre, rng);
+                let fresh = Person::near(streets, centre, tuning, rng);
                 let is_unseen = |cab: &Car| fresh.position.distance(cab.position) >= APPEAR_METRES;
                 if fresh.position.distance(centre) < RANGE_METRES && cabs.iter().all(is_unseen) {
                     census.count(fresh.position);
@@ -68,10 +73,11 @@ pub(super) fn step(people: &mut [Option<Person>], streets: Streets, cabs: &[Car]
 }
 
 impl Person {
-    pub fn near(streets: Streets, centre: DVec2, rng: &mut Rng) -> Self {
+    pub fn near(streets: Streets, centre: DVec2, tuning: &People, rng: &mut Rng) -> Self {
+        let [slowest, quickest] = tuning.speed.map(|speed| speed as f32);
         let mut person = Self {
             block: random_block(streets, centre, rng),
-            speed: f64::from(rng.between(1.0, 1.7).copysign(rng.signed())),
+            speed: f64::from(rng.between(slowest, quickest).copysign(rng.signed())),
             round: rng.between(0.0, 4.0).into(),
             number: rng.below(1000) as u32,
             ..Self::default()

@@ -87,22 +87,26 @@ fn populate(race: &mut Race, town: &Town) {
     let rank = rank_of(town);
     let seats = race.seat_count();
     let seed = race.setup.seed;
+    let tuning = &town.tuning;
     let cabs: Field = race.players().map(|car| *car.get()).collect();
     let centre = cabs[0].position;
 
     let mut rng = Rng::new(seed);
     let has_traffic = town.cars.len() > 1;
-    let count = if has_traffic { traffic::COUNT } else { 0 };
-    let vehicles = traffic::populate(rank.streets, &cabs, count, &mut rng);
-    let people: Vec<Person> = (0..people::COUNT)
-        .map(|_| Person::near(rank.streets, centre, &mut rng))
+    let vehicles = if has_traffic {
+        traffic::populate(rank.streets, &cabs, &tuning.traffic, &mut rng)
+    } else {
+        Vec::new()
+    };
+    let people: Vec<Person> = (0..tuning.people.count)
+        .map(|_| Person::near(rank.streets, centre, &tuning.people, &mut rng))
         .collect();
     race.replace_all(Kind::Traffic, slots(&vehicles, seats));
     race.replace_all(Kind::Person, slots(&people, seats));
     race.world.insert_resource(TrafficRng(rng));
 
     race.world
-        .insert_resource(WaitingFares::new(rank, centre, seed));
+        .insert_resource(WaitingFares::new(rank, &tuning.rides, centre, seed));
     for seat in 0..seats {
         race.equip(seat, Cab::default());
     }
@@ -151,6 +155,7 @@ fn drive(
             rank_of(&town).streets,
             &field,
             clock.0,
+            &tuning.traffic,
             &mut rng.0,
         );
         for (seat, &entity) in roster.cars().iter().enumerate() {
@@ -174,6 +179,7 @@ fn walk(
     town: Res<CoursePart<Town>>,
     roster: Res<Roster>,
     clock: Res<Clock>,
+    tuning: Res<LiveTuning<Tuning>>,
     cabs: Query<&Car>,
     mut people: Pool<Person>,
 ) {
@@ -181,7 +187,13 @@ fn walk(
     // People never affect a cab. They have a generator of their own, so that they never affect the traffic.
     let mut rng = Rng::new(clock.0.into());
     people.update(Kind::Person, |people| {
-        people::step(people, rank_of(&town).streets, &field, &mut rng);
+        people::step(
+            people,
+            rank_of(&town).streets,
+            &field,
+            &tuning.people,
+            &mut rng,
+        );
     });
 }
 
@@ -201,7 +213,7 @@ fn work(
         .filter(|(.., progress)| !progress.is_over())
         .map(|(_, car, ..)| *car)
         .collect();
-    waiting.replace_forgotten(rank, &at_work);
+    waiting.replace_forgotten(rank, &tuning.rides, &at_work);
 
     // The cabs take turns to go first, so that no seat wins every dead heat for a fare.
     let seats = roster.cars();
@@ -214,7 +226,7 @@ fn work(
             continue;
         }
         let event = match &tuning.fares {
-            Some(rates) => cab.step(car, &mut waiting, rank, rates, clock.0),
+            Some(rates) => cab.step(car, &mut waiting, rank, rates, &tuning.rides, clock.0),
             None => None,
         };
         let mut ticks_gained = 0;

@@ -7,19 +7,11 @@ use serde::Serialize;
 
 use super::{Skill, hands::Hands, racing_line::LinePoint};
 use crate::{
-    content::tuning::Chassis,
-    sim::{
-        Input, Pose,
-        drift::{Drift, START_LOCK},
-        tyres::{DRIFT_CENTRED, full_lock_yaw_rate},
-    },
+    content::tuning::{Chassis, DriftTrigger},
+    sim::{Input, Pose, drift::Drift, tyres::full_lock_yaw_rate},
     world::route::{Route, SPACING},
 };
 
-/// The most lock at which braking starts no drift.
-const GENTLE_LOCK: f64 = START_LOCK - 0.02;
-/// The most brake that starts no drift at any lock.
-pub const GENTLE_BRAKE: f64 = 0.29;
 /// A car that is this far beyond the route's edge has left it.
 const OFF_ROUTE_METRES: f64 = 6.0;
 
@@ -90,7 +82,8 @@ impl Pilot {
 
         if car.drift.is_on() {
             let needed = yaw_rate * car.drift.side * speed / (tuning.drift.grip * grip);
-            return Input::new(car.drift.side * lock_in_a_drift(needed), throttle, brake);
+            let lock = lock_in_a_drift(needed, tuning.traction.drift_centred);
+            return Input::new(car.drift.side * lock, throttle, brake);
         }
 
         let steer = yaw_rate / full_lock;
@@ -104,13 +97,14 @@ impl Pilot {
         }
 
         // Braking at much lock would start a drift, so it gives up some of one or the other.
+        let gentle_lock = gentle_lock(tuning.drift_trigger);
         if self.skill.keys {
             let key = self.hands.press_key(steer, tick);
             Input::new(key, throttle, if key == 0.0 { brake } else { 0.0 })
-        } else if brake > 0.0 && (excess_speed > 4.0 || steer.abs() < GENTLE_LOCK) {
-            Input::new(steer.clamp(-GENTLE_LOCK, GENTLE_LOCK), 0.0, 1.0)
+        } else if brake > 0.0 && (excess_speed > 4.0 || steer.abs() < gentle_lock) {
+            Input::new(steer.clamp(-gentle_lock, gentle_lock), 0.0, 1.0)
         } else {
-            Input::new(steer, throttle, brake * GENTLE_BRAKE)
+            Input::new(steer, throttle, brake * gentle_brake(tuning.drift_trigger))
         }
     }
 
@@ -146,12 +140,22 @@ impl Pilot {
     }
 }
 
+/// The most lock at which braking starts no drift.
+fn gentle_lock(trigger: &DriftTrigger) -> f64 {
+    trigger.start_lock - 0.02
+}
+
+/// The most brake that starts no drift at any lock.
+pub fn gentle_brake(trigger: &DriftTrigger) -> f64 {
+    trigger.start_brake - 0.01
+}
+
 /// The lock into a drift that gives this share of its tightest turn. If little is needed, it
 /// counter-steers to end the drift.
-fn lock_in_a_drift(share: f64) -> f64 {
+fn lock_in_a_drift(share: f64, centred_share: f64) -> f64 {
     if share < 0.4 {
         -0.5
     } else {
-        ((share - DRIFT_CENTRED) / (1.0 - DRIFT_CENTRED)).max(0.15)
+        ((share - centred_share) / (1.0 - centred_share)).max(0.15)
     }
 }

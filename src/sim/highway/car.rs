@@ -23,18 +23,20 @@ use crate::{
 
 pub const HALF_WIDTH: f64 = 0.95;
 pub const HALF_LENGTH: f64 = 2.1;
-/// How far from the road the car can get on open ground.
-const ROAMING_METRES: f64 = 22.0;
-/// The steering has its full effect from this speed up, in m/s.
-const FULL_STEERING_SPEED: f64 = 30.0;
 /// The speed at which the tuning's `curve_push` is given.
 const CURVE_PUSH_KMH: f64 = 290.0;
-/// Below this speed, scenery only spins the car.
-const CRASH_KMH: f64 = 70.0;
-/// The share of its speed that the car keeps as a crash begins.
-const CRASH_SPEED_SHARE: f64 = 0.4;
-/// The boost lights only when it is this full, so that an empty one does not stutter.
-const BOOST_TO_LIGHT: f64 = 0.15;
+/// How far the nose points across the road at full lock, in radians.
+const FULL_LOCK_YAW: f64 = 0.2;
+/// A scrape along a wall lasts several ticks, and each takes this share of the friction's loss.
+const WALL_FRICTION_A_TICK: f64 = 0.2;
+/// The share of its speed that the car keeps, at least, in one tick against a wall.
+const WALL_KEEPS_AT_LEAST: f64 = 0.9;
+/// A crash ends in the middle of the road as that lies this far on.
+const LANDING_AHEAD_METRES: f64 = 20.0;
+/// How many times as fast as a violent crash a mild one passes.
+const MILD_CRASH_PACE: f64 = 1.5;
+/// The fastest that a tumbling car gains speed, so that a crash from rest is no short cut. In m/s².
+const TUMBLE_ACCELERATION: f64 = 5.0;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Car {
@@ -105,25 +107,31 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
     car.is_on_verge = !slice.is_road(car.offset as f32);
     car.is_in_slipstream = false;
     let drift = &tuning.drift;
-    car.drift
-        .update(input, car.speed * KMH, drift.least_kmh, drift.hold_seconds);
+    car.drift.update(
+        input,
+        car.speed * KMH,
+        drift.least_kmh,
+        drift.hold_seconds,
+        &tuning.drift_trigger,
+    );
     apply_pedals(car, input, tuning);
     steer(car, input, &slice, tuning);
     car.metres += car.speed * DT;
     keep_within_walls(car, &slice, tuning);
 
     if has_hit_scenery(car, from, journey) {
-        start_tumbling(car, journey, car.speed * KMH > CRASH_KMH);
+        let is_violent = car.speed * KMH > tuning.collisions.crash_kmh;
+        start_tumbling(car, journey, is_violent, tuning);
         car.incident = Some(Incident::Crash);
     } else if asks_to_respawn && car.is_on_verge {
-        start_tumbling(car, journey, false);
+        start_tumbling(car, journey, false, tuning);
         car.incident = Some(Incident::Respawn);
     }
 }
 
 /// How fast full lock moves the car across the road.
 pub fn steering_speed(speed: f64, tuning: &Tuning) -> f64 {
-    tuning.steering.sideways * (speed / FULL_STEERING_SPEED).min(1.0)
+    tuning.steering.sideways * (speed / tuning.handling.full_steering_speed).min(1.0)
 }
 
 /// How fast a curve carries the car to the left. A drift into the curve holds some of that.
@@ -141,7 +149,11 @@ pub fn curve_push(curve: f32, speed: f64, drift_side: f64, tuning: &Tuning) -> f
 fn apply_pedals(car: &mut Car, input: Input, tuning: &Tuning) {
     let engine = &tuning.engine;
     let kmh = car.speed * KMH;
-    let boost_needed = if car.is_boosting { 0.0 } else { BOOST_TO_LIGHT };
+    let boost_needed = if car.is_boosting {
+        0.0
+    } else {
+        tuning.boosting.least
+    };
     car.is_boosting = input.boost && input.brake == 0 && car.boost > boost_needed;
 
     let mut push = pedals::engine_push(input, engine, kmh);
@@ -151,7 +163,8 @@ fn apply_pedals(car: &mut Car, input: Input, tuning: &Tuning) {
     } else {
         push -= pedals::drag_above(engine.top_kmh(), engine.overspeed_drag, kmh);
     }
-    push -= pedals::braking(input, engine, car.drift.is_on()) + pedals::coasting(input, engine);
+    push -= pedals::braking(input, engine, &tuning.brakes, car.drift.is_on())
+        + pedals::coasting(input, engine);
     if car.drift.is_on() {
         push -= tuning.drift.scrub;
     }
@@ -170,7 +183,7 @@ fn steer(car: &mut Car, input: Input, slice: &Slice, tuning: &Tuning) {
         let yaw = car.drift.side * car.drift.angle(input, tuning.drift.degrees);
         car.yaw += (yaw - car.yaw) * response * 0.5;
     } else {
-        let yaw = 0.2 * car.sideways / tuning.steering.sideways;
+        let yaw = FULL_LOCK_YAW * car.sideways / tuning.steering.sideways;
         car.yaw += (yaw - car.yaw) * response;
     }
 }
@@ -180,7 +193,7 @@ fn keep_within_walls(car: &mut Car, slice: &Slice, tuning: &Tuning) {
         let room = if slice.has_wall(side) {
             f64::from(WALL_METRES) - HALF_WIDTH
         } else {
-            ROAMING_METRES
+            tuning.handling.roaming_metres
         };
         let depth = (car.offset - f64::from(slice.edge(side))) * side.sign() - room;
         if depth <= 0.0 {
@@ -190,8 +203,9 @@ fn keep_within_walls(car: &mut Car, slice: &Slice, tuning: &Tuning) {
         car.offset -= side.sign() * depth.min(1.0);
         if slice.has_wall(side) {
             let speed = (depth / DT).min(tuning.steering.sideways);
-            car.speed = (car.speed - speed * tuning.verge.wall_friction * 0.2).max(car.speed * 0.9);
-            car.sideways = -side.sign() * speed.min(6.0);
+            let loss = speed * tuning.verge.wall_friction * WALL_FRICTION_A_TICK;
+            car.speed = (car.speed - loss).max(car.speed * WALL_KEEPS_AT_LEAST);
+            car.sideways = -side.sign() * speed.min(tuning.handling.wall_rebound);
             car.incident = Some(Incident::Hit {
                 side: side.sign(),
                 speed,
@@ -209,8 +223,8 @@ fn has_hit_scenery(car: &Car, from: f64, journey: &Journey) -> bool {
     })
 }
 
-fn start_tumbling(car: &mut Car, journey: &Journey, is_violent: bool) {
-    let road = journey.at(car.metres + 20.0);
+fn start_tumbling(car: &mut Car, journey: &Journey, is_violent: bool, tuning: &Tuning) {
+    let road = journey.at(car.metres + LANDING_AHEAD_METRES);
     car.crash = Some(Crash {
         share: 0.0,
         landing: road.centres[road.side_of(car.offset as f32) as usize].into(),
@@ -218,17 +232,22 @@ fn start_tumbling(car: &mut Car, journey: &Journey, is_violent: bool) {
     });
     car.drift = Drift::default();
     car.is_boosting = false;
-    car.speed *= CRASH_SPEED_SHARE;
+    car.speed *= tuning.collisions.crash_keeps;
 }
 
 /// Carries a crashed car to its landing, which it reaches at the recovery speed.
 fn tumble(car: &mut Car, tuning: &Tuning) {
     let Some(crash) = &mut car.crash else { return };
-    let pace = if crash.is_violent { 1.0 } else { 1.5 };
+    let pace = if crash.is_violent {
+        1.0
+    } else {
+        MILD_CRASH_PACE
+    };
     let step = (DT / tuning.crash.seconds * pace).min(1.0 - crash.share);
     // This tick's share of what is left.
     let covered = step / (1.0 - crash.share);
-    let final_speed = (tuning.crash.recovery_kmh / KMH).min(car.speed + 5.0 * DT / covered);
+    let final_speed =
+        (tuning.crash.recovery_kmh / KMH).min(car.speed + TUMBLE_ACCELERATION * DT / covered);
 
     car.offset += (crash.landing - car.offset) * covered;
     car.speed += (final_speed - car.speed) * covered;

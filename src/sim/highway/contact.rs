@@ -13,16 +13,10 @@ use crate::{
     world::highway::Highway,
 };
 
-/// How far behind a vehicle its slipstream reaches.
-const SLIPSTREAM_METRES: f64 = 45.0;
-const NEAR_MISS_METRES: f64 = 1.3;
-/// An overlap across the road of less than this is a side-swipe, even from behind.
-const GLANCING_METRES: f64 = 0.25;
-/// How fast a side-swipe throws the car away, and the share of its speed that it keeps.
-const SWIPE_SPEED: f64 = 7.0;
-const SWIPE_SPEED_SHARE: f64 = 0.92;
-/// The share that it keeps at each further tick of rubbing.
-const RUB_SPEED_SHARE: f64 = 0.998;
+/// A side-swipe shows and sounds as a hit at this speed. In m/s.
+const SWIPE_HIT_SPEED: f64 = 6.0;
+/// The furthest that one tick moves a car sideways out of an overlap.
+const MAX_PUSH_OUT_METRES: f64 = 0.4;
 
 pub(super) struct Obstacle {
     metres: f64,
@@ -82,36 +76,43 @@ pub(super) fn meet(
     let ahead = obstacle.metres - car.metres;
     // From middle to middle, when nose and tail touch.
     let reach = obstacle.length / 2.0 + HALF_LENGTH;
-    if car.crash.is_some() || !(-reach..SLIPSTREAM_METRES + reach).contains(&ahead) {
+    let slipstream_reach = tuning.boosting.slipstream_metres + reach;
+    if car.crash.is_some() || !(-reach..slipstream_reach).contains(&ahead) {
         return false;
     }
     let across = car.offset - offset();
     let clearance = across.abs() - obstacle.width / 2.0 - HALF_WIDTH;
     let was_ahead = obstacle.metres - obstacle.speed * DT - before.metres;
     let is_alongside = ahead < reach;
+    let is_square_on = clearance < -tuning.collisions.glancing_metres;
 
     if !is_alongside {
         // A player is as fast as the car behind, which is towed even if it is not gaining.
-        let is_towed = car.speed > obstacle.speed * if obstacle.is_player { 0.9 } else { 1.0 };
+        let share_needed = if obstacle.is_player {
+            tuning.boosting.player_tow
+        } else {
+            1.0
+        };
+        let is_towed = car.speed > obstacle.speed * share_needed;
         if clearance < 0.0 && is_towed {
             car.is_in_slipstream = true;
             car.boost += tuning.boost.slipstream * DT;
         }
     } else if clearance >= 0.0 {
         let has_just_passed = was_ahead > 0.0 && ahead <= 0.0;
-        if has_just_passed && clearance < NEAR_MISS_METRES && !obstacle.was_hit {
+        if has_just_passed && clearance < tuning.boosting.near_miss_metres && !obstacle.was_hit {
             car.boost += tuning.boost.near_miss;
             car.incident.get_or_insert(Incident::NearMiss);
         }
-    } else if was_ahead >= reach - 1e-6 && clearance < -GLANCING_METRES {
+    } else if was_ahead >= reach - 1e-6 && is_square_on {
         run_into_tail(car, before, obstacle, reach, tuning);
-    } else if obstacle.is_player && was_ahead <= 1e-6 - reach && clearance < -GLANCING_METRES {
+    } else if obstacle.is_player && was_ahead <= 1e-6 - reach && is_square_on {
         // Shunted from behind.
         let speed = (obstacle.speed - car.speed).max(0.0);
         car.incident = Some(Incident::Hit { side: 0.0, speed });
-        car.speed += 0.5 * speed;
+        car.speed += tuning.collisions.player_shunt * speed;
     } else {
-        side_swipe(car, obstacle, across, clearance);
+        side_swipe(car, obstacle, across, clearance, tuning);
     }
     car.boost = car.boost.min(1.0);
     is_alongside && clearance < 0.0
@@ -120,7 +121,7 @@ pub(super) fn meet(
 fn run_into_tail(car: &mut Car, before: &Car, obstacle: &Obstacle, reach: f64, tuning: &Tuning) {
     let speed = car.speed - obstacle.speed;
     let share_kept = if obstacle.is_player {
-        0.97
+        tuning.collisions.player_rear_end
     } else {
         tuning.crash.rear_end
     };
@@ -130,17 +131,17 @@ fn run_into_tail(car: &mut Car, before: &Car, obstacle: &Obstacle, reach: f64, t
     car.drift = Drift::default();
 }
 
-fn side_swipe(car: &mut Car, obstacle: &Obstacle, across: f64, clearance: f64) {
+fn side_swipe(car: &mut Car, obstacle: &Obstacle, across: f64, clearance: f64, tuning: &Tuning) {
     let away = 1.0_f64.copysign(across);
     car.incident = Some(Incident::Hit {
         side: -away,
-        speed: 6.0,
+        speed: SWIPE_HIT_SPEED,
     });
-    car.offset -= away * clearance.max(-0.4);
-    car.sideways = away * SWIPE_SPEED;
+    car.offset -= away * clearance.max(-MAX_PUSH_OUT_METRES);
+    car.sideways = away * tuning.collisions.swipe_speed;
     car.speed *= if obstacle.was_hit {
-        RUB_SPEED_SHARE
+        tuning.collisions.rub_keeps
     } else {
-        SWIPE_SPEED_SHARE
+        tuning.collisions.swipe_keeps
     };
 }

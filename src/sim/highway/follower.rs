@@ -1,33 +1,90 @@
 //! The highway's route follower: picks a clear line through the traffic, and a speed for each curve.
+//!
+//! A line is a place across the road, from -1 at its left edge to 1 at its right. The follower keeps
+//! choosing the cheapest of a few, and steers for it by feed-forward from the curve plus feedback.
 
 use std::sync::Arc;
 
 use super::{
     car::{Car, HALF_LENGTH, HALF_WIDTH, curve_push, steering_speed},
     journey::Journey,
+    traffic::Vehicle,
     vehicles,
 };
 use crate::{
     content::Side,
     sim::{
         CarRef, Input,
-        drift::START_LOCK,
-        driver::{Driver, Skill, hands::Hands, pilot::GENTLE_BRAKE},
+        driver::{Driver, Skill, hands::Hands, pilot::gentle_brake},
     },
     world::highway::Highway,
 };
 
-/// How many lines across the road it chooses between.
+/// How many lines it chooses between, and how often.
 const LINES: u32 = 13;
+const CHOICE_TICKS: u32 = 5;
+/// The room that the outermost lines leave to the road's edge.
+const EDGE_MARGIN_METRES: f64 = 0.5;
+/// How far before a fork it moves over to the road that it will take.
+const FORK_APPROACH_METRES: f64 = 450.0;
+/// It heeds a vehicle that it will reach within this time.
+const HORIZON_SECONDS: f64 = 3.0;
+/// It assumes that it gains on a vehicle at least this fast. In m/s.
+const LEAST_CLOSING_SPEED: f64 = 6.0;
+/// The share of the car's steering that it counts on for a change of line.
+const CROSSING_SHARE: f64 = 0.4;
+/// It looks for curves at this many places ahead, this far apart.
+const CURVE_SAMPLES: u32 = 10;
+const CURVE_SAMPLE_METRES: f64 = 12.0;
+/// The speed across the road that it asks for, for each metre that it is off its line. In 1/s.
+const STEERING_GAIN: f64 = 4.5;
+/// About how long the car takes to answer the wheel.
+const CAR_LAG_SECONDS: f64 = 0.06;
 
 pub struct Follower {
     highway: Arc<Highway>,
     skill: Skill,
     hands: Hands,
-    /// The low bits of the seed choose the forks: 0 is left, and 1 right.
+    /// A bit for each fork, from the lowest: 0 is left, and 1 right. It is the race's seed.
     forks: u64,
-    /// From -1 at the left edge of its road to 1 at the right.
     line: f64,
+}
+
+/// What taking a line would mean.
+struct Assessment {
+    cost: f64,
+    /// The speed that it must slow to, for what blocks the line.
+    speed_limit: f64,
+}
+
+/// A vehicle, at the moment when the car will reach it. Offsets are across the road.
+struct Encounter {
+    /// How soon that is.
+    seconds: f64,
+    /// The distance from the car's nose to the vehicle's tail, now.
+    gap_metres: f64,
+    vehicle_width: f64,
+    /// The offsets of the vehicle's middle, which differ if it is changing lane.
+    leftmost: f64,
+    rightmost: f64,
+    /// The offset of the line, and the offset that the car can have got to.
+    target: f64,
+    reached: f64,
+}
+
+impl Encounter {
+    /// The room beside the vehicle, for a car anywhere from `reached` to `target`.
+    fn clearance(&self) -> f64 {
+        let on_the_left = self.leftmost - self.reached.max(self.target);
+        let on_the_right = self.reached.min(self.target) - self.rightmost;
+        on_the_left.max(on_the_right) - self.vehicle_width / 2.0 - HALF_WIDTH
+    }
+
+    /// Whether a car at this offset would run into the vehicle's tail.
+    fn blocks(&self, offset: f64) -> bool {
+        let apart = (self.leftmost - offset).max(offset - self.rightmost);
+        self.gap_metres > 0.0 && apart < self.vehicle_width / 2.0 + HALF_WIDTH
+    }
 }
 
 impl Follower {
@@ -45,152 +102,196 @@ impl Follower {
     fn offset_of(&self, line: f64, car: &Car, journey: &Journey, metres: f64) -> f64 {
         let slice = journey.at(metres.min(journey.fork_metres.unwrap_or(f64::MAX)));
         let side = match journey.fork_metres {
-            Some(fork) if fork - car.metres < 450.0 => {
+            Some(fork) if fork - car.metres < FORK_APPROACH_METRES => {
                 Side::BOTH[(self.forks >> journey.route.len() & 1) as usize]
             }
             _ => journey.at(car.metres).side_of(car.offset as f32),
         };
-        f64::from(slice.centres[side as usize])
-            + line * (f64::from(slice.half_width) - HALF_WIDTH - 0.5)
+        let room = f64::from(slice.half_width) - HALF_WIDTH - EDGE_MARGIN_METRES;
+        f64::from(slice.centres[side as usize]) + line * room
     }
 
-    /// How bad a line is, and the speed that it must slow to if something blocks it.
-    fn judge(&self, line: f64, own: CarRef) -> (f64, f64) {
-        let (car, journey): (&Car, &Journey) = (own.get(), own.get());
-        let mut cost = 0.25 * (line - self.line).abs() + 0.1 * line * line
-            - 0.03 * line * f64::from(journey.at(car.metres + 60.0).curve);
-        let mut limit = f64::MAX;
-        let crossing_speed = 0.4 * steering_speed(car.speed, &self.highway.tuning);
-        for vehicle in vehicles(own.race) {
-            let size = &self.highway.vehicles[vehicle.kind].0;
-            let room = vehicle.metres - car.metres - size.length / 2.0 - HALF_LENGTH;
-            let seconds = room.max(0.0) / (car.speed - vehicle.speed).max(6.0);
-            if room < -size.length - 2.0 * HALF_LENGTH || seconds > 3.0 {
-                continue;
-            }
-            let metres = car.metres + car.speed * seconds;
-            let (target, now) = (
-                self.offset_of(line, car, journey, metres),
-                car.offset - self.offset_of(0.0, car, journey, car.metres)
-                    + self.offset_of(0.0, car, journey, metres),
-            );
-            let reached =
-                now + (target - now).clamp(-crossing_speed * seconds, crossing_speed * seconds);
-            let lanes = [
-                vehicle.lane,
-                vehicle.change.map_or(vehicle.lane, |change| change.to),
-            ]
-            .map(|lane| vehicle.offset_in(lane.into(), journey, metres));
-            let (left, right) = (lanes[0].min(lanes[1]), lanes[0].max(lanes[1]));
-            let clearance = (left - reached.max(target)).max(reached.min(target) - right)
-                - size.width / 2.0
-                - HALF_WIDTH;
-            let margin = if self.skill.keys { 1.4 } else { 0.6 };
-            if clearance < margin {
-                cost += (4.0 + (margin - clearance).min(3.0)) / (seconds + 0.4)
-                    * if clearance < 0.0 { 1.0 } else { 0.3 };
-            }
-            // Crossing behind a vehicle is better than staying behind it.
-            if room > 0.0 && (left - target).max(target - right) < size.width / 2.0 + HALF_WIDTH {
-                cost += 4.0 / (seconds + 0.4);
-            }
-            let is_blocked = (left - reached).max(reached - right) < size.width / 2.0 + HALF_WIDTH;
-            if is_blocked && room > 0.0 {
-                limit =
-                    limit.min(vehicle.speed + (self.highway.tuning.engine.braking * room).sqrt());
+    fn cheapest_line(&self, own: CarRef) -> f64 {
+        let mut best_line = 0.0;
+        let mut best_cost = f64::INFINITY;
+        for number in 0..LINES {
+            let line = f64::from(2 * number) / f64::from(LINES - 1) - 1.0;
+            let cost = self.assess(line, own).cost;
+            if cost < best_cost {
+                best_line = line;
+                best_cost = cost;
             }
         }
-        (cost, limit)
+        best_line
+    }
+
+    fn assess(&self, line: f64, own: CarRef) -> Assessment {
+        let car: &Car = own.get();
+        let journey: &Journey = own.get();
+
+        // On an empty road it likes its present line, the middle, and the inside of the next curve.
+        let curve = f64::from(journey.at(car.metres + 60.0).curve);
+        let mut cost = 0.25 * (line - self.line).abs() + 0.1 * line * line - 0.03 * line * curve;
+        let mut speed_limit = f64::MAX;
+
+        let margin = if self.skill.keys { 1.4 } else { 0.6 };
+        for vehicle in vehicles(own.race) {
+            let Some(encounter) = self.foresee(vehicle, line, car, journey) else {
+                continue;
+            };
+            // The sooner it comes, the more it costs.
+            let leeway = encounter.seconds + 0.4;
+            let clearance = encounter.clearance();
+            if clearance < margin {
+                let weight = if clearance < 0.0 { 1.0 } else { 0.3 };
+                cost += (4.0 + (margin - clearance).min(3.0)) / leeway * weight;
+            }
+            // Crossing behind a vehicle is better than staying behind it.
+            if encounter.blocks(encounter.target) {
+                cost += 4.0 / leeway;
+            }
+            if encounter.blocks(encounter.reached) {
+                let braking = self.highway.tuning.engine.braking;
+                let speed = vehicle.speed + (braking * encounter.gap_metres).sqrt();
+                speed_limit = speed_limit.min(speed);
+            }
+        }
+        Assessment { cost, speed_limit }
+    }
+
+    /// How the car would meet a vehicle on its way to a line. `None` if that is passed, or far off.
+    fn foresee(
+        &self,
+        vehicle: &Vehicle,
+        line: f64,
+        car: &Car,
+        journey: &Journey,
+    ) -> Option<Encounter> {
+        let size = &self.highway.vehicles[vehicle.kind].0;
+        let gap_metres = vehicle.metres - car.metres - size.length / 2.0 - HALF_LENGTH;
+        let seconds = gap_metres.max(0.0) / (car.speed - vehicle.speed).max(LEAST_CLOSING_SPEED);
+        let is_passed = gap_metres < -size.length - 2.0 * HALF_LENGTH;
+        if is_passed || seconds > HORIZON_SECONDS {
+            return None;
+        }
+
+        let metres = car.metres + car.speed * seconds;
+        let target = self.offset_of(line, car, journey, metres);
+        let from_middle = car.offset - self.offset_of(0.0, car, journey, car.metres);
+        let unsteered = from_middle + self.offset_of(0.0, car, journey, metres);
+        let reach = CROSSING_SHARE * steering_speed(car.speed, &self.highway.tuning) * seconds;
+
+        let next_lane = vehicle.change.map_or(vehicle.lane, |change| change.to);
+        let in_lane = vehicle.offset_in(vehicle.lane.into(), journey, metres);
+        let in_next_lane = vehicle.offset_in(next_lane.into(), journey, metres);
+        Some(Encounter {
+            seconds,
+            gap_metres,
+            vehicle_width: size.width,
+            leftmost: in_lane.min(in_next_lane),
+            rightmost: in_lane.max(in_next_lane),
+            target,
+            reached: unsteered + (target - unsteered).clamp(-reach, reach),
+        })
     }
 
     /// The fastest that it may go now, to be able to hold each curve ahead.
     fn curve_speed(&self, car: &Car, journey: &Journey) -> f64 {
         let tuning = &self.highway.tuning;
-        let limit = |ahead: f64| {
+        let usable_steering = tuning.steering.sideways * self.skill.daring.min(1.0) * 0.9;
+        let mut limit = f64::MAX;
+        for sample in 0..CURVE_SAMPLES {
+            let ahead = f64::from(sample) * CURVE_SAMPLE_METRES;
             let curve = journey.at(car.metres + ahead).curve;
-            let push = curve_push(
-                curve,
-                1.0,
-                if self.skill.keys { 0.0 } else { curve.into() },
-                tuning,
-            )
-            .abs()
-            .max(1e-9);
-            (tuning.steering.sideways * self.skill.daring.min(1.0) * 0.9 / push
-                + tuning.engine.braking * ahead)
-                .sqrt()
-        };
-        (0..10)
-            .map(|step| limit(f64::from(step) * 12.0))
-            .fold(f64::MAX, f64::min)
+            let drift_side = if self.skill.keys { 0.0 } else { curve.into() };
+            // The push grows with the square of the speed, so the push at 1 m/s gives them all.
+            let unit_push = curve_push(curve, 1.0, drift_side, tuning).abs().max(1e-9);
+            let speed_squared = usable_steering / unit_push + tuning.engine.braking * ahead;
+            limit = limit.min(speed_squared.sqrt());
+        }
+        limit
+    }
+
+    /// The curve's push on the car where it will be in so many seconds.
+    fn push_in(&self, seconds: f64, drift_side: f64, car: &Car, journey: &Journey) -> f64 {
+        let curve = journey.at(car.metres + car.speed * seconds).curve;
+        curve_push(curve, car.speed, drift_side, &self.highway.tuning)
+    }
+
+    /// The lock that takes it to its line, where full lock crosses the road at `full_lock_speed`.
+    fn wanted_lock(&self, car: &Car, journey: &Journey, full_lock_speed: f64) -> f64 {
+        let delay = self.hands.delay_seconds();
+        let push_in = |seconds: f64| self.push_in(seconds, car.drift.side, car, journey);
+
+        // Where it will be once its late hands and the car have caught up.
+        let foreseen = car.offset + self.hands.pending_steering() * full_lock_speed
+            - push_in(delay / 2.0) * delay
+            + (car.sideways - push_in(delay)) * CAR_LAG_SECONDS;
+        let aim_metres = car.metres + car.speed * (delay + 0.22);
+        let target = self.offset_of(self.line, car, journey, aim_metres) + self.hands.misjudgement;
+        (push_in(delay + CAR_LAG_SECONDS) + STEERING_GAIN * (target - foreseen)) / full_lock_speed
+    }
+
+    /// Starts a drift in a curve that needs one, ends it after, and brakes gently so as to start none by mistake.
+    ///
+    /// `curve_lock` is the lock that would hold the curve without a drift.
+    fn manage_drift(
+        &self,
+        car: &Car,
+        steer: f64,
+        throttle: f64,
+        brake: f64,
+        curve_lock: f64,
+    ) -> Input {
+        if car.drift.is_on() {
+            let side = car.drift.side;
+            let is_curve_over = curve_lock * side < 0.55;
+            let counter_steer = side * (steer * side).min(-0.3);
+            let steer = if is_curve_over { counter_steer } else { steer };
+            return Input::new(steer, throttle, brake);
+        }
+
+        let trigger = &self.highway.tuning.drift_trigger;
+        let most_without_drift = if self.skill.drifts { 0.7 } else { 0.82 };
+        let needs_drift =
+            !self.skill.keys && curve_lock.abs() > most_without_drift && steer * curve_lock > 0.0;
+        if steer.abs() < trigger.start_lock {
+            Input::new(steer, throttle, brake)
+        } else if needs_drift {
+            Input {
+                handbrake: true,
+                ..Input::new(steer, throttle, brake)
+            }
+        } else {
+            Input::new(steer, throttle, brake * gentle_brake(trigger))
+        }
     }
 }
 
 impl Driver for Follower {
     fn input(&mut self, own: CarRef) -> Input {
-        let (car, journey, highway): (&Car, &Journey, _) =
-            (own.get(), own.get(), self.highway.clone());
-        let tuning = &highway.tuning;
-        if own.race.tick().is_multiple_of(5) {
-            let lines = (0..LINES).map(|line| f64::from(2 * line) / f64::from(LINES - 1) - 1.0);
-            self.line = lines
-                .map(|line| (self.judge(line, own).0, line))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .map_or(0.0, |best| best.1);
+        let car: &Car = own.get();
+        let journey: &Journey = own.get();
+        let tick = own.race.tick();
+        if tick.is_multiple_of(CHOICE_TICKS) {
+            self.line = self.cheapest_line(own);
         }
-        let (delay, full) = (
-            self.hands.delay_seconds(),
-            steering_speed(car.speed, tuning).max(1.0),
-        );
-        let push_at = |seconds: f64| {
-            curve_push(
-                journey.at(car.metres + car.speed * seconds).curve,
-                car.speed,
-                car.drift.side,
-                tuning,
-            )
-        };
-        // Where it will be once its late hands and the car have caught up.
-        let foreseen = car.offset + self.hands.pending_steering() * full
-            - push_at(delay / 2.0) * delay
-            + (car.sideways - push_at(delay)) * 0.06;
-        let target = self.offset_of(
-            self.line,
-            car,
-            journey,
-            car.metres + car.speed * (delay + 0.22),
-        ) + self.hands.misjudgement;
-        let steer = (push_at(delay + 0.06) + 4.5 * (target - foreseen)) / full;
 
-        let wanted = self.curve_speed(car, journey);
-        let excess = car.speed - wanted.min(self.judge(self.line, own).1);
-        let (throttle, mut brake) = (f64::from(excess < 0.0), f64::from(excess > 2.0));
-        let mut steer = if self.skill.keys {
-            self.hands.press_key(steer, own.race.tick())
-        } else {
-            steer
-        };
-        let bend = curve_push(
-            journey.at(car.metres + car.speed * 0.1).curve,
-            car.speed,
-            0.0,
-            tuning,
-        ) / full;
-        let needs_drift = !self.skill.keys
-            && bend.abs() > if self.skill.drifts { 0.7 } else { 0.82 }
-            && steer * bend > 0.0;
-        if car.drift.is_on() && bend * car.drift.side < 0.55 {
-            steer = car.drift.side * (steer * car.drift.side).min(-0.3);
-        } else if !car.drift.is_on() && !needs_drift && steer.abs() >= START_LOCK {
-            // More brake than this would start a drift.
-            brake *= GENTLE_BRAKE;
+        let full_lock_speed = steering_speed(car.speed, &self.highway.tuning).max(1.0);
+        let mut steer = self.wanted_lock(car, journey, full_lock_speed);
+        if self.skill.keys {
+            steer = self.hands.press_key(steer, tick);
         }
-        let boost = !self.skill.keys && excess < -8.0 && (car.is_boosting || car.boost > 0.4);
-        let decision = Input {
-            handbrake: needs_drift && !car.drift.is_on() && steer.abs() >= START_LOCK,
-            boost,
-            ..Input::new(steer, throttle, brake)
-        };
+
+        let traffic_speed = self.assess(self.line, own).speed_limit;
+        let excess_speed = car.speed - self.curve_speed(car, journey).min(traffic_speed);
+        let throttle = f64::from(excess_speed < 0.0);
+        let brake = f64::from(excess_speed > 2.0);
+
+        let curve_lock = self.push_in(0.1, 0.0, car, journey) / full_lock_speed;
+        let mut decision = self.manage_drift(car, steer, throttle, brake, curve_lock);
+        let has_boost = car.is_boosting || car.boost > 0.4;
+        decision.boost = !self.skill.keys && has_boost && excess_speed < -8.0;
         self.hands.carry_out(decision)
     }
 }

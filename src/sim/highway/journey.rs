@@ -19,8 +19,6 @@ use crate::{
 const BEHIND_METRES: f64 = 150.0;
 /// How much of the endless road is made ahead of the car.
 const AHEAD_METRES: f64 = 3600.0;
-/// The endless road's clock starts with this much in hand.
-const GRACE_SECONDS: f64 = 12.0;
 
 #[derive(Component, Debug, Serialize, Reflect)]
 pub struct Journey {
@@ -163,7 +161,7 @@ impl Journey {
                 let metres = self.gate_metres(passed)? - last_gate.unwrap_or(0.0);
                 let kmh = (first + increase * passed as f64).max(10.0);
                 let grace = if last_gate.is_none() {
-                    GRACE_SECONDS
+                    highway.tuning.endless.grace_seconds
                 } else {
                     0.0
                 };

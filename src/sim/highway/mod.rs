@@ -187,7 +187,7 @@ fn drive(
     }
 
     traffic.update(Kind::Traffic, |vehicles| {
-        flow.step(vehicles, &moved, &highway);
+        flow.step(vehicles, &moved, &highway, &tuning.traffic);
         for (seat, &entity) in roster.cars().iter().enumerate() {
             let Ok((_, mut car, mut motion, _)) = cars.get_mut(entity) else {
                 continue;

@@ -8,29 +8,29 @@ use serde::Serialize;
 
 use super::{Traveller, journey::Journey};
 use crate::{
-    content::Side,
+    content::{Side, highway::tuning::Traffic},
     sim::{KMH, MAX_SEATS, TICK_SECONDS as DT},
     world::{curve::smoothstep, highway::Highway, rng::Rng},
 };
 
 /// The most vehicles round one player.
 pub const SLOTS: usize = 24;
-/// From the middle of one group to the middle of the next.
-pub const GAP_METRES: f64 = 55.0;
 /// Traffic appears this far ahead of a player, just out of sight.
 const HORIZON_METRES: f64 = 730.0;
 /// It is kept up to this far ahead of a player, and this far behind.
 const AHEAD_METRES: f64 = 1400.0;
 const BEHIND_METRES: f64 = 90.0;
-/// A vehicle starts no change of lane with a player this close behind it.
-const COURTESY_METRES: f64 = 60.0;
-const PAIR_CHANCE: f32 = 0.3;
-/// At each tick.
-const LANE_CHANGE_CHANCE: f32 = 0.0015;
+/// The first group of a race starts this far ahead.
+const FIRST_GROUP_METRES: f64 = 70.0;
+/// A new group has at least this much more than its gap, so that it does not start by braking.
+const SPARE_GAP_METRES: f64 = 5.0;
+/// The warning that every change of lane gives.
 pub const SIGNAL_SECONDS: f64 = 1.4;
-const CHANGE_SECONDS: f64 = 1.6;
-const BRAKING: f64 = 12.0;
-const ACCELERATION: f64 = 4.0;
+/// How many times the slowing that it plans on a vehicle can manage.
+const EMERGENCY_BRAKING: f64 = 3.0;
+/// A player is in a vehicle's way if this far ahead of it or more, and within this much across the road.
+const IN_FRONT_METRES: f64 = 3.0;
+const SAME_LANE_METRES: f64 = 2.6;
 
 #[derive(Clone, Copy, Debug, Serialize, Reflect)]
 pub struct Vehicle {
@@ -57,13 +57,15 @@ pub struct LaneChange {
     pub to: u32,
     /// Since it began to signal.
     pub seconds: f64,
+    /// How far it has moved over, from 0 to 1. It follows from `seconds`, so it is not in the checksum.
+    #[serde(skip)]
+    share: f64,
 }
 
 impl Vehicle {
     pub fn offset(&self, journey: &Journey) -> f64 {
         let lanes_moved = self.change.map_or(0.0, |change| {
-            let share = smoothstep((change.seconds - SIGNAL_SECONDS) / CHANGE_SECONDS);
-            (f64::from(change.to) - f64::from(self.lane)) * share
+            (f64::from(change.to) - f64::from(self.lane)) * change.share
         });
         self.offset_in(f64::from(self.lane) + lanes_moved, journey, self.metres)
     }
@@ -124,13 +126,14 @@ impl Flow {
         slots: &mut [Option<Vehicle>],
         players: &[Traveller],
         highway: &Highway,
+        tuning: &Traffic,
     ) {
         for slot in slots.iter_mut() {
             slot.take_if(|vehicle| !players.iter().any(|player| vehicle.is_near(player)));
         }
         for player in players {
             while let Some(metres) = self.next_place(slots, player, players)
-                && self.add_group(slots, metres, player.journey, highway)
+                && self.add_group(slots, metres, player.journey, highway, tuning)
             {}
         }
         self.has_started = true;
@@ -139,13 +142,13 @@ impl Flow {
         let mut speeds = [0.0; SLOTS * MAX_SEATS];
         for (slot, speed) in slots.iter().zip(&mut speeds) {
             if let Some(vehicle) = slot {
-                *speed = safe_speed(vehicle, slots, players);
+                *speed = safe_speed(vehicle, slots, players, tuning);
             }
         }
         for (slot, wanted) in slots.iter_mut().zip(speeds) {
             if let Some(vehicle) = slot {
-                advance(vehicle, wanted);
-                self.change_lanes(vehicle, players);
+                advance(vehicle, wanted, tuning);
+                self.change_lanes(vehicle, players, tuning);
             }
         }
     }
@@ -162,7 +165,9 @@ impl Flow {
             .flatten()
             .filter(|vehicle| vehicle.is_in_range_of(player.car.metres));
         let leader = own.clone().map(|vehicle| vehicle.metres).reduce(f64::max);
-        let due = leader.map_or(player.car.metres + 70.0, |leader| leader + self.next_gap);
+        let due = leader.map_or(player.car.metres + FIRST_GROUP_METRES, |leader| {
+            leader + self.next_gap
+        });
         let horizon = player.car.metres + HORIZON_METRES;
         if due > horizon || own.count() + 2 > SLOTS {
             return None;
@@ -184,6 +189,7 @@ impl Flow {
         metres: f64,
         journey: &Journey,
         highway: &Highway,
+        tuning: &Traffic,
     ) -> bool {
         let (leg, _) = journey.leg_at(metres);
         let stage = &highway.stages[leg.stages[1]];
@@ -195,8 +201,10 @@ impl Flow {
 
         let rng = &mut self.rng;
         self.groups += 1;
-        self.next_gap = (1300.0 / per_km * f64::from(rng.between(0.5, 1.5))).max(GAP_METRES + 5.0);
-        let is_paired = rng.chance(PAIR_CHANCE);
+        let mean_gap = 1000.0 * (1.0 + tuning.pairs) / per_km;
+        self.next_gap =
+            (mean_gap * f64::from(rng.between(0.5, 1.5))).max(tuning.gap_metres + SPARE_GAP_METRES);
+        let is_paired = rng.chance(tuning.pairs as f32);
         let size = if is_paired { 2 } else { 1 };
         let kinds: [usize; 2] =
             std::array::from_fn(|_| stage.traffic[rng.below(stage.traffic.len())]);
@@ -235,24 +243,26 @@ impl Flow {
         true
     }
 
-    fn change_lanes(&mut self, vehicle: &mut Vehicle, players: &[Traveller]) {
+    fn change_lanes(&mut self, vehicle: &mut Vehicle, players: &[Traveller], tuning: &Traffic) {
         if let Some(change) = &mut vehicle.change {
-            if change.seconds >= SIGNAL_SECONDS + CHANGE_SECONDS {
+            if change.seconds >= SIGNAL_SECONDS + tuning.lane_change_seconds {
                 vehicle.lane = change.to;
                 vehicle.change = None;
             } else {
                 change.seconds += DT;
+                change.share =
+                    smoothstep((change.seconds - SIGNAL_SECONDS) / tuning.lane_change_seconds);
             }
             return;
         }
         let is_well_ahead =
-            |player: &Traveller| vehicle.metres > player.car.metres + COURTESY_METRES;
+            |player: &Traveller| vehicle.metres > player.car.metres + tuning.courtesy_metres;
         let is_clear = |player: &Traveller| {
             is_well_ahead(player) || !vehicle.is_in_range_of(player.car.metres)
         };
         let may_change =
             !vehicle.is_paired && players.iter().any(is_well_ahead) && players.iter().all(is_clear);
-        if may_change && self.rng.chance(LANE_CHANGE_CHANCE) {
+        if may_change && self.rng.chance((tuning.lane_changes * DT) as f32) {
             let goes_left =
                 vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
             let to = if goes_left {
@@ -260,15 +270,24 @@ impl Flow {
             } else {
                 vehicle.lane + 1
             };
-            vehicle.change = Some(LaneChange { to, seconds: 0.0 });
+            vehicle.change = Some(LaneChange {
+                to,
+                seconds: 0.0,
+                share: 0.0,
+            });
         }
     }
 }
 
 /// Slows for the group ahead, and for a player that it comes up behind. A pair does so together.
-fn safe_speed(vehicle: &Vehicle, slots: &[Option<Vehicle>], players: &[Traveller]) -> f64 {
+fn safe_speed(
+    vehicle: &Vehicle,
+    slots: &[Option<Vehicle>],
+    players: &[Traveller],
+    tuning: &Traffic,
+) -> f64 {
     let speed_to_follow = |room: f64, their_speed: f64| {
-        (their_speed * their_speed + 2.0 * BRAKING * room)
+        (their_speed * their_speed + 2.0 * tuning.braking * room)
             .max(0.0)
             .sqrt()
     };
@@ -276,16 +295,16 @@ fn safe_speed(vehicle: &Vehicle, slots: &[Option<Vehicle>], players: &[Traveller
     for other in slots.iter().flatten() {
         if other.group == vehicle.group {
             for Traveller { car, journey } in players {
-                if car.metres > other.metres + 3.0
-                    && (other.offset(journey) - car.offset).abs() < 2.6
+                if car.metres > other.metres + IN_FRONT_METRES
+                    && (other.offset(journey) - car.offset).abs() < SAME_LANE_METRES
                 {
-                    wanted =
-                        wanted.min(speed_to_follow(car.metres - other.metres - 16.0, car.speed));
+                    let room = car.metres - other.metres - tuning.following_metres;
+                    wanted = wanted.min(speed_to_follow(room, car.speed));
                 }
             }
         } else if other.metres > vehicle.metres {
             wanted = wanted.min(speed_to_follow(
-                other.metres - vehicle.metres - GAP_METRES,
+                other.metres - vehicle.metres - tuning.gap_metres,
                 other.speed,
             ));
         }
@@ -293,9 +312,9 @@ fn safe_speed(vehicle: &Vehicle, slots: &[Option<Vehicle>], players: &[Traveller
     wanted
 }
 
-fn advance(vehicle: &mut Vehicle, wanted_speed: f64) {
+fn advance(vehicle: &mut Vehicle, wanted_speed: f64, tuning: &Traffic) {
     vehicle.is_braking = wanted_speed < vehicle.speed - 0.05;
-    let slowest = vehicle.speed - 3.0 * BRAKING * DT;
-    vehicle.speed = wanted_speed.clamp(slowest, vehicle.speed + ACCELERATION * DT);
+    let slowest = vehicle.speed - EMERGENCY_BRAKING * tuning.braking * DT;
+    vehicle.speed = wanted_speed.clamp(slowest, vehicle.speed + tuning.acceleration * DT);
     vehicle.metres += vehicle.speed * DT;
 }

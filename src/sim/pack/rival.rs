@@ -14,17 +14,11 @@ use crate::{
         driver::{Driver, Skill, pilot::Pilot, racing_line, stuck::StuckTimer},
         planar::{Car, Field},
         race::LiveTuning,
+        ticks_in,
     },
     world::rng::Rng,
 };
 
-/// It respawns after being stuck or lost for this long.
-const PATIENCE_TICKS: u32 = 130;
-/// How long a mistake lasts, and the share of the needed steering that it gives meanwhile.
-const MISTAKE_TICKS: u32 = 70;
-const MISTAKE_STEERING: f64 = 0.55;
-/// How far past its own nose it looks for a car to go round.
-const LOOK_AHEAD_METRES: f64 = 7.0;
 /// How far sideways its aim can move in a tick.
 const SWERVE_METRES: f64 = 0.04;
 
@@ -64,19 +58,21 @@ pub(super) fn field(circuit: &Circuit, tuning: &Tuning, setup: &Setup) -> Vec<Ri
     };
     let mut rng = Rng::new(setup.seed);
     let path = smooth_path(circuit, tuning, Skill::GOOD);
+    let rivalry = &tuning.rivalry;
+    let [pushiest, politest] = rivalry.courtesy_metres;
     let rival = |number: usize| {
         let quickness = (number as f64 + 0.4 * f64::from(rng.signed())) / (CARS - 2) as f64;
         let between =
             |[slowest, quickest]: [f64; 2]| (slowest + (quickest - slowest) * quickness).max(0.05);
         let temper = Temper {
-            preferred_offset: f64::from(rng.signed()) * 0.8 * tuning.body.width,
-            courtesy: rng.between(0.2, 1.3).into(),
+            preferred_offset: f64::from(rng.signed()) * rivalry.line_spread * tuning.body.width,
+            courtesy: rng.between(pushiest as f32, politest as f32).into(),
             pace: between(level.pace),
             mistakes_a_minute: level.mistakes * f64::from(rng.between(0.4, 1.6)),
         };
         let skill = Skill {
             daring: between(level.daring),
-            drifts: rng.chance(0.4),
+            drifts: rng.chance(rivalry.drifters as f32),
             ..Skill::GOOD
         };
         let seed = setup.seed.wrapping_mul(16).wrapping_add(number as u64);
@@ -152,17 +148,18 @@ impl Rival {
         let mut decision = self
             .pilot
             .decide(&feel, tuning.chassis(), self.aim_offset, tick);
-        if self.is_making_a_mistake(decision) {
+        if self.is_making_a_mistake(decision, tuning) {
             decision = Input {
                 handbrake: decision.handbrake,
-                ..Input::new(MISTAKE_STEERING * decision.steer(), 1.0, 0.0)
+                ..Input::new(tuning.rivalry.mistake_steering * decision.steer(), 1.0, 0.0)
             };
         }
 
         let is_lost = car.velocity.length() < 2.0
             || self.pilot.is_off_route(car.world_position())
             || racer.missed.is_some();
-        decision.respawn = self.stuck.gives_up(is_lost, PATIENCE_TICKS);
+        let patience_ticks = ticks_in(tuning.rivalry.patience_seconds);
+        decision.respawn = self.stuck.gives_up(is_lost, patience_ticks);
         self.pilot.hands.carry_out(decision)
     }
 
@@ -177,9 +174,10 @@ impl Rival {
             .dot(right);
         let berth = tuning.body.width + self.temper.courtesy;
 
+        let sight = tuning.rivalry.look_ahead_metres + tuning.body.length;
         let is_in_way = |other: &&Car| {
             let offset = other.position - car.position;
-            (0.5..LOOK_AHEAD_METRES + tuning.body.length).contains(&offset.dot(ahead))
+            (0.5..sight).contains(&offset.dot(ahead))
                 && offset.dot(ahead.perp()).abs() < berth
                 && (other.height - car.height).abs() < 3.0
                 && (car.velocity - other.velocity).dot(ahead) > -0.5
@@ -198,12 +196,12 @@ impl Rival {
     }
 
     /// Now and then, in a turn, it keeps its foot down and runs wide.
-    fn is_making_a_mistake(&mut self, decision: Input) -> bool {
+    fn is_making_a_mistake(&mut self, decision: Input, tuning: &Tuning) -> bool {
         // About a third of a lap is turns.
         let chance = 3.0 * self.temper.mistakes_a_minute / f64::from(60 * TICKS_PER_SECOND);
         let is_turning = decision.steer().abs() > 0.3;
         if self.mistake_ticks == 0 && is_turning && self.rng.chance(chance as f32) {
-            self.mistake_ticks = MISTAKE_TICKS;
+            self.mistake_ticks = ticks_in(tuning.rivalry.mistake_seconds);
         } else {
             self.mistake_ticks = self.mistake_ticks.saturating_sub(1);
         }

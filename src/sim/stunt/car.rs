@@ -1,4 +1,6 @@
 //! The stunt car: a rigid body on four sprung wheels. Forces are per kilogram throughout.
+//!
+//! A tick is semi-implicit Euler: the springs and tyres change the velocity, and then the body moves.
 
 use bevy::{
     math::{DMat3, DVec3},
@@ -30,7 +32,6 @@ pub const MOUNTS: [DVec3; 4] = [
 pub(super) const INERTIA: f64 = 1.2;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
-
 pub struct Car {
     pub pose: Pose,
     pub velocity: DVec3,
@@ -40,6 +41,7 @@ pub struct Car {
     /// How long it has had a wheel on the ground.
     pub grounded_ticks: u32,
     pub tyres: Tyres,
+    /// How much longer a fan lifts it.
     pub fan_seconds: f64,
     /// A fan threw it, and it has not landed.
     pub lifted: bool,
@@ -58,11 +60,24 @@ pub struct Wheel {
     pub surface: Option<Material>,
 }
 
+/// An impact of the body, as opposed to the wheels.
 #[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Knock {
     pub at: DVec3,
+    /// Into the surface.
     pub speed: f64,
     pub is_wall: bool,
+}
+
+impl Knock {
+    /// Any knock on a wall outranks one on the road. Between two of a kind, the harder does.
+    pub(super) fn outranks(&self, other: &Self) -> bool {
+        if self.is_wall == other.is_wall {
+            self.speed > other.speed
+        } else {
+            self.is_wall
+        }
+    }
 }
 
 /// Advances one car by one tick.
@@ -75,41 +90,44 @@ fn step_with<S: Simd>(simd: S, car: &mut Car, input: Input, collider: &Collider,
     let axes = DMat3::from_quat(car.pose.rotation);
     let mut near = Surroundings::empty(simd, collider);
     body::gather_surroundings(car, &axes, &mut near);
-    let ground = wheels::ride(car, &axes, &near, tuning);
+
+    let ground = wheels::apply_suspension(car, &axes, &near, tuning);
     handling::apply_pads(car, tuning);
     match ground {
         Some(ground) => handling::drive(car, &axes, input, &ground, tuning),
         None => handling::fly(car, &axes, input, tuning),
     }
+
     body::sweep(car, &near, tuning);
     body::right_if_stranded(car, &axes, tuning);
 }
 
 impl Car {
     pub fn at_start(track: &Track) -> Self {
-        Self::standing(
-            Pose {
-                position: track.start.0,
-                rotation: track.start.1,
-            },
-            &track.collider,
-        )
+        let (position, rotation) = track.start;
+        Self::standing(Pose { position, rotation }, &track.collider)
     }
 
     /// At rest on whatever is close under this pose, or else in the air there.
     pub fn standing(mut pose: Pose, collider: &Collider) -> Self {
+        const REACH_METRES: f64 = 1.5;
+        /// The ground must lie flat under the car: the cosine of the most that it may be tilted.
+        const FLAT_COSINE: f64 = 0.99;
+
         let ground = collider
-            .ray(pose.position, -pose.up(), 1.5)
-            .filter(|touch| touch.normal.dot(pose.up()) > 0.99);
+            .ray(pose.position, -pose.up(), REACH_METRES)
+            .filter(|touch| touch.normal.dot(pose.up()) > FLAT_COSINE);
         if let Some(touch) = ground {
             pose.position += pose.up() * (RIDE_HEIGHT - touch.distance);
         }
+
+        let wheel = Wheel {
+            reach: RIDE_HEIGHT,
+            surface: ground.map(|touch| touch.material),
+        };
         Self {
             pose,
-            wheels: [Wheel {
-                reach: RIDE_HEIGHT,
-                surface: ground.map(|touch| touch.material),
-            }; 4],
+            wheels: [wheel; 4],
             ..Self::default()
         }
     }
@@ -137,15 +155,20 @@ impl Car {
     /// The sine of the angle from its nose to its path, positive if that lies to the right.
     pub fn slip(&self) -> f64 {
         let local = self.pose.rotation.inverse() * self.velocity;
+        // At a crawl the path means little, so the slip fades out.
         local.x / local.with_y(0.0).length().max(3.0)
     }
 
     /// The steering that turns it towards a point. A point behind it needs full lock.
     pub fn steer_towards(&self, point: DVec3) -> f64 {
+        /// The lock for each unit of the sine of the angle to the point.
+        const GAIN: f64 = 3.0;
+
         let local = self.pose.rotation.inverse() * (point - self.pose.position);
-        let steer = 3.0 * local.x / local.with_y(0.0).length().max(1.0);
-        let turn_round = if local.z > 0.0 {
-            3.0_f64.copysign(local.x)
+        let steer = GAIN * local.x / local.with_y(0.0).length().max(1.0);
+        let is_behind = local.z > 0.0;
+        let turn_round = if is_behind {
+            GAIN.copysign(local.x)
         } else {
             0.0
         };
@@ -153,11 +176,12 @@ impl Car {
     }
 
     /// Changes the velocity by `change` at `arm` from the middle, which also spins the car.
-    pub(super) fn kick(&mut self, change: DVec3, arm: DVec3) {
+    pub(super) fn apply_impulse(&mut self, change: DVec3, arm: DVec3) {
         self.velocity += change;
         self.spin += arm.cross(change) / INERTIA;
     }
 
+    /// Applies an acceleration for one tick.
     pub(super) fn accelerate(&mut self, acceleration: DVec3) {
         self.velocity += acceleration * TICK_SECONDS;
     }

@@ -12,15 +12,12 @@ use crate::{
         block::{CELL, Material},
         tuning::Tuning,
     },
-    sim::{Input, Pose, input::RespawnButton},
+    sim::{Input, Pose, input::RespawnButton, ticks_in},
     world::{
         gate::Gate,
         stunt::{OUTSKIRTS_METRES, Track, collision::Collider},
     },
 };
-
-/// A press this soon after the last one asks for a standing start.
-pub const SECOND_PRESS_TICKS: u32 = 100;
 
 #[derive(Component, Clone, Debug, Serialize, Reflect)]
 pub struct Respawn {
@@ -63,8 +60,8 @@ impl Respawn {
             return false;
         }
         let last_tick = self.last_tick.replace(tick);
-        let is_second_press =
-            last_tick.is_some_and(|last| tick.saturating_sub(last) < SECOND_PRESS_TICKS);
+        let window = ticks_in(tuning.recovery.second_press_seconds);
+        let is_second_press = last_tick.is_some_and(|last| tick.saturating_sub(last) < window);
         if is_second_press || is_lost {
             if !self.has_run_up {
                 self.standing = run_up::safe_start(self.standing, self.earlier, track, tuning);

@@ -1,4 +1,6 @@
-//! The wheels: a ray and a spring each, and the gravity or magnet that loads them.
+//! Ray-cast suspension. Each wheel is a ray down from its mount, with a damped spring along it.
+//!
+//! Gravity, or a magnet, loads the springs. At speed they may also pull, which is the downforce.
 
 use bevy::math::{DMat3, DVec3};
 use fearless_simd::Simd;
@@ -16,11 +18,21 @@ use crate::{
 /// How far below its mount a wheel finds the road, and a magnet.
 const REACH: f64 = RIDE_HEIGHT + 0.42;
 pub const MAGNET_REACH: f64 = RIDE_HEIGHT + 1.0;
-/// Dampers push no harder past this speed, or a sharp ramp would throw the car.
+/// A surface bears a wheel if the cosine between its normal and the car's up is over this.
+const BEARING_COSINE: f64 = 0.5;
+/// Dampers push no harder past this speed, or a sharp ramp would throw the car. In m/s.
 const DAMPER_LIMIT: f64 = 5.0;
+/// Past this stiffness or damping, a tick is too long a step and the springs go unstable.
+const MAX_STIFFNESS: f64 = 900.0;
+const MAX_DAMPING: f64 = 60.0;
+/// The speed at which the tuning's `downforce` is given.
+const DOWNFORCE_KMH: f64 = 200.0;
+
+/// What each wheel's ray has hit.
+type Touches = [Option<Touch>; 4];
 
 /// What the wheels stand on, taken together.
-pub struct Ground {
+pub struct GroundContact {
     pub normal: DVec3,
     pub surface: Surface,
     /// From 0 to 1: how much of their grip the tyres have.
@@ -31,70 +43,94 @@ pub struct Ground {
 
 /// Applies gravity and the springs. Returns `None` in the air.
 #[inline(always)]
-pub fn ride<S: Simd>(
+pub fn apply_suspension<S: Simd>(
     car: &mut Car,
     axes: &DMat3,
     near: &Surroundings<S>,
     tuning: &Tuning,
-) -> Option<Ground> {
-    let (mut arms, mut starts) = (MOUNTS, MOUNTS);
-    for (arm, start) in arms.iter_mut().zip(&mut starts) {
+) -> Option<GroundContact> {
+    let mut arms = MOUNTS;
+    for arm in &mut arms {
         *arm = *axes * *arm;
-        *start = car.pose.position + *arm;
     }
-    let mut touches = near.four_rays(starts, -axes.y_axis, MAGNET_REACH);
-    for (touch, wheel) in touches.iter_mut().zip(&mut car.wheels) {
-        touch.take_if(|touch| !bears_a_wheel(touch, axes.y_axis));
-        *wheel = Wheel {
-            reach: touch.map_or(REACH, |touch| touch.distance),
-            surface: touch.map(|touch| touch.material),
-        };
-    }
-    let count = touches.iter().flatten().count() as f64;
+    let touches = cast_rays(car, &arms, axes.y_axis, near);
+    let wheels_down = touches.iter().flatten().count() as f64;
     let gravity = DVec3::NEG_Y * tuning.gravity;
-    if count == 0.0 {
+    if wheels_down == 0.0 {
         car.grounded_ticks = 0;
         car.accelerate(gravity);
         return None;
     }
     car.grounded_ticks = car.grounded_ticks.saturating_add(1);
-    let normal = touches
-        .iter()
-        .flatten()
-        .map(|touch| touch.normal)
-        .sum::<DVec3>()
-        .normalize();
+
+    let normals = touches.iter().flatten().map(|touch| touch.normal);
+    let normal = normals.sum::<DVec3>().normalize();
     let pull = if car.is_on(Material::Magnet) {
         -normal * tuning.magnet_pull
     } else {
         gravity
     };
     let weight = -pull.dot(normal);
-    let suction = if count > 2.0 && car.fan_seconds <= 0.0 {
-        suction(car, weight, tuning)
+    let downforce = if wheels_down > 2.0 && car.fan_seconds <= 0.0 {
+        max_downforce(car, weight, tuning)
     } else {
         0.0
     };
-    let load = apply_springs(car, &arms, &touches, suction, tuning);
+    let load = apply_springs(car, &arms, &touches, downforce, tuning);
     car.accelerate(pull);
-    let pressed = ((load.max(0.0) + weight.max(0.0)) / (0.5 * tuning.gravity))
-        .clamp(tuning.suspension.cling.min(1.0), 1.0);
-    Some(Ground {
+
+    Some(GroundContact {
         normal,
-        surface: blend_surfaces(&touches, count, tuning),
-        traction: pressed * (count / 2.0).min(1.0),
+        surface: mean_surface(&touches, wheels_down, tuning),
+        traction: traction(load, weight, wheels_down, tuning),
         pull,
     })
 }
 
-fn bears_a_wheel(touch: &Touch, up: DVec3) -> bool {
-    touch.normal.dot(up) > 0.5 && (touch.distance < REACH || touch.material == Material::Magnet)
+/// Finds what bears each wheel, and records it in the car.
+#[inline(always)]
+fn cast_rays<S: Simd>(
+    car: &mut Car,
+    arms: &[DVec3; 4],
+    up: DVec3,
+    near: &Surroundings<S>,
+) -> Touches {
+    let mut mounts = *arms;
+    for mount in &mut mounts {
+        *mount += car.pose.position;
+    }
+    let mut touches = near.four_rays(mounts, -up, MAGNET_REACH);
+    for (touch, wheel) in touches.iter_mut().zip(&mut car.wheels) {
+        touch.take_if(|touch| !bears_a_wheel(touch, up));
+        *wheel = Wheel {
+            reach: touch.map_or(REACH, |touch| touch.distance),
+            surface: touch.map(|touch| touch.material),
+        };
+    }
+    touches
 }
 
-/// The most that the wheels may pull the car towards the road. It never holds a car to a ceiling.
-fn suction(car: &Car, weight: f64, tuning: &Tuning) -> f64 {
-    let pace = car.velocity.length_squared() * (KMH / 200.0) * (KMH / 200.0);
-    tuning.suspension.downforce * pace * (0.4 + 1.5 * weight / tuning.gravity).clamp(0.0, 1.0)
+fn bears_a_wheel(touch: &Touch, up: DVec3) -> bool {
+    let is_in_reach = touch.distance < REACH || touch.material == Material::Magnet;
+    touch.normal.dot(up) > BEARING_COSINE && is_in_reach
+}
+
+/// The most that the wheels may pull the car towards the road.
+fn max_downforce(car: &Car, weight: f64, tuning: &Tuning) -> f64 {
+    const PER_SPEED: f64 = KMH / DOWNFORCE_KMH;
+
+    let speed_factor = car.velocity.length_squared() * PER_SPEED * PER_SPEED;
+    // It fades on a wall, and never holds a car to a ceiling.
+    let slope_factor = (0.4 + 1.5 * weight / tuning.gravity).clamp(0.0, 1.0);
+    tuning.suspension.downforce * speed_factor * slope_factor
+}
+
+/// The tyres have all their grip on two wheels or more, with half of the car's weight on them.
+#[inline(always)]
+fn traction(load: f64, weight: f64, wheels_down: f64, tuning: &Tuning) -> f64 {
+    let pressure = (load.max(0.0) + weight.max(0.0)) / (0.5 * tuning.gravity);
+    let least = tuning.suspension.cling.min(1.0);
+    pressure.clamp(least, 1.0) * (wheels_down / 2.0).min(1.0)
 }
 
 /// Returns the sum of the springs' pushes.
@@ -102,43 +138,45 @@ fn suction(car: &Car, weight: f64, tuning: &Tuning) -> f64 {
 fn apply_springs(
     car: &mut Car,
     arms: &[DVec3; 4],
-    touches: &[Option<Touch>; 4],
-    suction: f64,
+    touches: &Touches,
+    downforce: f64,
     tuning: &Tuning,
 ) -> f64 {
-    let springs = &tuning.suspension;
-    // Past this stiffness, a tick is too long a step.
-    let stiffness = (tuning.gravity / springs.sag_metres).min(900.0);
-    let damping = (2.0 * springs.damping * stiffness.sqrt()).min(60.0);
-    let (velocity, spin) = (car.velocity, car.spin);
+    let suspension = &tuning.suspension;
+    let stiffness = (tuning.gravity / suspension.sag_metres).min(MAX_STIFFNESS);
+    let damping = (2.0 * suspension.damping * stiffness.sqrt()).min(MAX_DAMPING);
+    let rest_length = RIDE_HEIGHT + tuning.gravity / stiffness;
+    // Every spring sees the car as it was before any of them pushed.
+    let velocity = car.velocity;
+    let spin = car.spin;
+
     let mut load = 0.0;
     for (&arm, touch) in arms.iter().zip(touches) {
         let Some(touch) = touch else { continue };
-        let squash = RIDE_HEIGHT + tuning.gravity / stiffness - touch.distance;
-        let closing = -(velocity + spin.cross(arm)).dot(touch.normal);
-        let push = (stiffness * squash + damping * closing.clamp(-DAMPER_LIMIT, DAMPER_LIMIT))
-            .max(-suction)
-            / 4.0;
-        car.kick(touch.normal * (push * TICK_SECONDS), arm);
+        let closing_speed = -(velocity + spin.cross(arm)).dot(touch.normal);
+        let spring = stiffness * (rest_length - touch.distance);
+        let damper = damping * closing_speed.clamp(-DAMPER_LIMIT, DAMPER_LIMIT);
+        // Each wheel carries a quarter of the car.
+        let push = (spring + damper).max(-downforce) / 4.0;
+        car.apply_impulse(touch.normal * (push * TICK_SECONDS), arm);
         load += push;
     }
     load
 }
 
 #[inline(always)]
-fn blend_surfaces(touches: &[Option<Touch>; 4], count: f64, tuning: &Tuning) -> Surface {
-    let mean = |part: fn(&Surface) -> f64| {
-        touches
+fn mean_surface(touches: &Touches, wheels_down: f64, tuning: &Tuning) -> Surface {
+    let mean = |property: fn(&Surface) -> f64| {
+        let values = touches
             .iter()
             .flatten()
-            .map(|touch| part(tuning.surface(touch.material)))
-            .sum::<f64>()
-            / count
+            .map(|touch| property(tuning.surface(touch.material)));
+        values.sum::<f64>() / wheels_down
     };
     Surface {
-        grip: mean(|s| s.grip),
-        bite: mean(|s| s.bite),
-        push: mean(|s| s.push),
-        drag: mean(|s| s.drag),
+        grip: mean(|surface| surface.grip),
+        bite: mean(|surface| surface.bite),
+        push: mean(|surface| surface.push),
+        drag: mean(|surface| surface.drag),
     }
 }

@@ -1,6 +1,7 @@
 //! The solver: finds a run with no route to follow, and then shortens it.
 //!
-//! It drives in moves of a tenth of a second, by the same physics as a race.
+//! It drives in moves of a tenth of a second, by the same physics as a race. [`explore`] finds a
+//! first run, and [`shorten`] improves the best so far.
 
 mod explore;
 mod shorten;
@@ -26,6 +27,11 @@ use crate::{
 };
 
 const MOVE_TICKS: u32 = 10;
+/// The beam of the search grows by a third each round, between these widths.
+const FIRST_BEAM_WIDTH: usize = 60;
+const MAX_BEAM_WIDTH: usize = 4000;
+/// One round in this many explores for another line, even when there is a run to shorten.
+const EXPLORE_EVERY: u32 = 4;
 
 /// Searches until `report`, which is told the best time so far, breaks.
 /// `old` is a run on an earlier version of the map, to start from.
@@ -36,7 +42,7 @@ pub fn solve(
     old: Option<&Replay>,
     mut report: impl FnMut(Option<u32>) -> ControlFlow<()>,
 ) -> Option<Replay> {
-    let arena = Arena {
+    let problem = Problem {
         course,
         track,
         gates: gates::in_any_order(&course.gates),
@@ -45,54 +51,66 @@ pub fn solve(
     let mut best = old
         .map(|old| old.rerun(course))
         .filter(|run| run.solo().finish_ms.is_some());
-    let mut explorer = Explorer::new(&arena);
-    let mut width = 60;
-    for round in 0_u32.. {
-        let time = best.as_ref().and_then(|run| run.solo().finish_ms);
-        let mut go_on = || report(time).is_continue();
+    let mut explorer = Explorer::new(&problem);
+    let mut beam_width = FIRST_BEAM_WIDTH;
+
+    for round in 1_u32.. {
+        let best_ms = best.as_ref().and_then(|run| run.solo().finish_ms);
+        let mut go_on = || report(best_ms).is_continue();
         if !go_on() {
             break;
         }
-        // Shortening polishes one line; exploring, now and then, looks for another.
-        let moves = match best.as_ref().or(old).filter(|_| round % 4 != 3) {
-            Some(run) => {
-                width = (width + width / 3).min(4000);
-                shorten::search(
-                    &arena,
-                    &Guide::along(run, course),
-                    width,
-                    &mut rng,
-                    &mut go_on,
-                )
+
+        let moves = match best.as_ref().or(old) {
+            Some(run) if !round.is_multiple_of(EXPLORE_EVERY) => {
+                beam_width = (beam_width + beam_width / 3).min(MAX_BEAM_WIDTH);
+                let guide = Guide::along(run, course);
+                shorten::search(&problem, &guide, beam_width, &mut rng, &mut go_on)
             }
-            None => explorer.explore(&arena, time, &mut rng, &mut go_on),
+            _ => explorer.explore(&problem, best_ms, &mut rng, &mut go_on),
         };
-        let found = moves.map(|moves| arena.record(&moves, seed));
-        best = best
-            .into_iter()
-            .chain(found)
-            .filter(|run| run.solo().finish_ms.is_some())
-            .min_by_key(|run| run.solo().finish_ms);
+        let Some(moves) = moves else {
+            continue;
+        };
+
+        let run = problem.record(&moves, seed);
+        if let Some(finish_ms) = run.solo().finish_ms
+            && best_ms.is_none_or(|best_ms| finish_ms < best_ms)
+        {
+            best = Some(run);
+        }
     }
     best
 }
 
-struct Arena<'a> {
+/// The track to be solved, and the rules for moving on it.
+struct Problem<'a> {
     course: &'a Arc<Course>,
     track: &'a Track,
     gates: Vec<RaceGate>,
 }
 
+/// All that a run's future depends on.
 #[derive(Clone)]
-struct State {
+struct SearchState {
     car: Car,
     progress: Progress,
     tick: u32,
 }
 
-impl Arena<'_> {
-    fn start(&self) -> State {
-        State {
+impl SearchState {
+    fn gates_passed(&self) -> usize {
+        self.progress.splits_ms.len()
+    }
+
+    fn has_finished(&self) -> bool {
+        self.progress.finish_ms.is_some()
+    }
+}
+
+impl Problem<'_> {
+    fn start(&self) -> SearchState {
+        SearchState {
             car: Car::at_start(self.track),
             progress: Progress::new(&self.course.gates),
             tick: 0,
@@ -100,15 +118,11 @@ impl Arena<'_> {
     }
 
     /// Makes one move. Returns false if it loses the car.
-    fn play(&self, state: &mut State, input: Input) -> bool {
+    fn play(&self, state: &mut SearchState, input: Input) -> bool {
+        let track = self.track;
         for _ in 0..MOVE_TICKS {
             let from = state.car.pose.position;
-            car::step(
-                &mut state.car,
-                input,
-                &self.track.collider,
-                &self.track.tuning,
-            );
+            car::step(&mut state.car, input, &track.collider, &track.tuning);
             let path = TickPath {
                 from,
                 to: state.car.pose.position,
@@ -119,67 +133,80 @@ impl Arena<'_> {
                 .advance(|| self.gates.iter(), self.course.laps, path);
             state.tick += 1;
         }
-        !is_lost(&state.car, self.track)
+        !is_lost(&state.car, track)
     }
 
     /// The middle of the nearest gate that would count.
-    fn target(&self, state: &State) -> Option<DVec3> {
-        let open = self
-            .course
-            .gates
-            .iter()
-            .enumerate()
-            .filter(|(number, gate)| state.progress.awaits(*number, gate));
+    fn target(&self, state: &SearchState) -> Option<DVec3> {
+        let gates = self.course.gates.iter().enumerate();
+        let awaited = gates.filter(|(number, gate)| state.progress.awaits(*number, gate));
         let distance = |point: &DVec3| point.distance_squared(state.car.pose.position);
-        open.map(|(_, gate)| gate.centre)
+        awaited
+            .map(|(_, gate)| gate.centre)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
+    /// Drives the moves in a real race.
     fn record(&self, moves: &[Input], seed: u64) -> Replay {
         let inputs: Vec<Input> = moves
             .iter()
             .flat_map(|&input| [input; MOVE_TICKS as usize])
             .collect();
         let ticks = inputs.len() as u32;
-        drive(
-            &mut Race::new(self.course, Setup::new(self.course, seed)),
-            &mut [inputs],
-            ticks,
-            |_| {},
-        )
+        let mut race = Race::new(self.course, Setup::new(self.course, seed));
+        drive(&mut race, &mut [inputs], ticks, |_| {})
     }
 }
 
-/// Mostly flat out, with now and then a lift, the brake or a drift.
+/// Mostly flat out, with now and then the brake, a lift or a drift.
 fn random_move(steer: f64, rng: &mut Rng) -> Input {
+    let flat_out = Input::new(steer, 1.0, 0.0);
     match rng.below(20) {
         0 | 1 => Input::new(steer, 0.0, 1.0),
         2 => Input::new(steer, 0.0, 0.0),
         3 => Input {
             handbrake: true,
-            ..Input::new(steer, 1.0, 0.0)
+            ..flat_out
         },
-        _ => Input::new(steer, 1.0, 0.0),
+        _ => flat_out,
     }
 }
 
 fn random_steer(rng: &mut Rng) -> f64 {
-    [-1.0, -1.0, -0.45, -0.15, 0.0, 0.0, 0.15, 0.45, 1.0, 1.0][rng.below(10)]
+    /// Full lock and straight ahead are listed twice, to make them twice as likely.
+    const LOCKS: [f64; 10] = [-1.0, -1.0, -0.45, -0.15, 0.0, 0.0, 0.15, 0.45, 1.0, 1.0];
+
+    LOCKS[rng.below(LOCKS.len())]
 }
 
-/// Runs that share their beginnings: each move, and the one before it.
+/// The moves of many runs, stored as a prefix tree so that runs share their beginnings.
 #[derive(Default)]
-struct Tree(Vec<(Option<u32>, Input)>);
+struct MoveTree {
+    nodes: Vec<MoveNode>,
+}
 
-impl Tree {
-    fn grow(&mut self, from: Option<u32>, input: Input) -> Option<u32> {
-        self.0.push((from, input));
-        Some(self.0.len() as u32 - 1)
+struct MoveNode {
+    parent: RunId,
+    input: Input,
+}
+
+/// A run, as the index of its last node in a [`MoveTree`]. `None` is the run of no moves.
+type RunId = Option<u32>;
+
+impl MoveTree {
+    /// The run that is one move longer than `parent`.
+    fn extend(&mut self, parent: RunId, input: Input) -> RunId {
+        self.nodes.push(MoveNode { parent, input });
+        Some(self.nodes.len() as u32 - 1)
     }
 
-    fn moves_to(&self, tip: Option<u32>) -> Vec<Input> {
-        let chain = std::iter::successors(tip, |&link| self.0[link as usize].0);
-        let mut moves: Vec<Input> = chain.map(|link| self.0[link as usize].1).collect();
+    fn moves_of(&self, mut run: RunId) -> Vec<Input> {
+        let mut moves = Vec::new();
+        while let Some(index) = run {
+            let node = &self.nodes[index as usize];
+            moves.push(node.input);
+            run = node.parent;
+        }
         moves.reverse();
         moves
     }
