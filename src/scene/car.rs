@@ -1,8 +1,11 @@
 //! How a car looks at one moment.
 
+use super::interpolation::lerp;
 use crate::sim::{Pose, TICK_SECONDS};
 
 pub const WHEEL_RADIUS: f64 = 0.37;
+/// In radians a second. Any faster, and the spokes would seem to stand still or run backwards.
+pub(super) const MAX_WHEEL_SPIN: f64 = 26.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CarLook {
@@ -11,7 +14,7 @@ pub struct CarLook {
     pub lean: [f64; 2],
     /// The front wheels' angle, clockwise.
     pub steer: f64,
-    /// How far the wheels have turned.
+    /// How far the wheels have turned about their axles, in radians.
     pub roll: f64,
     /// How far each wheel hangs below where it rests.
     pub droop: [f64; 4],
@@ -19,16 +22,24 @@ pub struct CarLook {
 }
 
 impl CarLook {
+    /// A car that stands still on its springs.
+    pub(super) fn at_rest(pose: Pose) -> Self {
+        Self {
+            pose,
+            ..Self::default()
+        }
+    }
+
     /// How far the wheels will have turned after another tick at this speed.
     pub fn rolled_on(&self, speed: f64) -> f64 {
-        // Faster than this, the spokes would seem to stand still or run backwards.
-        self.roll + (speed / WHEEL_RADIUS).clamp(-26.0, 26.0) * TICK_SECONDS
+        let spin = (speed / WHEEL_RADIUS).clamp(-MAX_WHEEL_SPIN, MAX_WHEEL_SPIN);
+        self.roll + spin * TICK_SECONDS
     }
 
     pub fn lerp(&self, next: &Self, t: f64) -> Self {
         Self {
             pose: self.pose.lerp(&next.pose, t),
-            roll: self.roll + (next.roll - self.roll) * t,
+            roll: lerp(self.roll, next.roll, t),
             ..*next
         }
     }

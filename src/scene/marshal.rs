@@ -2,7 +2,7 @@
 
 use crate::{
     scene::hud::Banner,
-    sim::{CarRef, pack::Racer},
+    sim::{CarRef, pack::Racer, stunt},
     world::{
         gate::{Gate, Kind},
         route::Route,
@@ -19,7 +19,20 @@ const MISSED_POINTS: std::ops::Range<usize> = 6..120;
 const ON_ROUTE_METRES: f64 = 3.0;
 /// A car up to this far beyond it is running beside the route, and can pass beside a checkpoint.
 const BESIDE_ROUTE_METRES: f64 = 80.0;
+/// How many route points from the last tick's are searched for the nearest.
+const SEARCH_POINTS: isize = 8;
+/// Searching the whole route is slow, so a car that has left it is looked for only this often.
+const FULL_SEARCH_TICKS: u32 = 20;
+/// A car that faces back along the route is going the wrong way from this speed, in m/s.
+const WRONG_WAY_SPEED: f64 = 4.0;
+/// A car below this height is on the floor.
+const FLOOR_METRES: f64 = 0.8;
+/// A road above this height cannot be driven back onto from the floor.
+const RAISED_ROAD_METRES: f64 = 1.0;
+/// No checkpoint is called as missed within this many route points after a closed route's start.
+const NEW_LAP_POINTS: usize = 4;
 
+/// Tracks one car along the route.
 #[derive(Clone, Debug)]
 pub struct Marshal {
     /// The route point that the car is nearest to.
@@ -28,7 +41,9 @@ pub struct Marshal {
     checkpoints: Vec<Option<usize>>,
     /// The route point of the start.
     start: usize,
+    /// What is wrong just now, whether or not it has been called yet.
     trouble: Option<Banner>,
+    /// How long that has been wrong.
     trouble_ticks: u32,
     /// How much longer the count of gates left is shown.
     early_finish_ticks: u32,
@@ -38,14 +53,19 @@ impl Marshal {
     pub fn new(own: CarRef, route: &Route) -> Self {
         let pose = own.motion().pose;
         let start = route.nearest_facing(pose.position, pose.forward());
-        let point = |gate: &Gate| {
-            route
-                .crossing(gate)
-                .filter(|_| gate.kind == Kind::Checkpoint)
+        let checkpoint_on_route = |gate: &Gate| match gate.kind {
+            Kind::Checkpoint => route.crossing(gate),
+            _ => None,
         };
         Self {
             index: start,
-            checkpoints: own.race.course.gates.iter().map(point).collect(),
+            checkpoints: own
+                .race
+                .course
+                .gates
+                .iter()
+                .map(checkpoint_on_route)
+                .collect(),
             start,
             trouble: None,
             trouble_ticks: 0,
@@ -62,9 +82,9 @@ impl Marshal {
         self.early_finish_ticks = old.early_finish_ticks;
     }
 
-    /// Call after each tick. `is_grounded` is false for a car that cannot have fallen from its track.
-    pub fn follow(&mut self, own: CarRef, route: &Route, is_grounded: bool) -> Option<Banner> {
-        let trouble = self.find_trouble(own, route, is_grounded);
+    /// Call after each tick. Returns the warning to show.
+    pub fn update(&mut self, own: CarRef, route: &Route) -> Option<Banner> {
+        let trouble = self.find_trouble(own, route);
         self.trouble_ticks = if trouble == self.trouble {
             self.trouble_ticks + 1
         } else {
@@ -78,21 +98,24 @@ impl Marshal {
         };
 
         // On a circuit, the race itself knows when the next gate in order has been passed by.
-        if own
-            .try_get::<Racer>()
-            .is_some_and(|racer| racer.missed.is_some())
-        {
+        let racer = own.try_get::<Racer>();
+        if racer.is_some_and(|racer| racer.missed.is_some()) {
             return Some(Banner::MissedCheckpoint);
         }
+
         let is_due =
             self.trouble_ticks > PATIENCE_TICKS || trouble == Some(Banner::MissedCheckpoint);
         let waiting = own.progress().waiting;
-        let gates_left =
-            (self.early_finish_ticks > 0 && waiting > 0).then_some(Banner::GatesLeft(waiting));
-        trouble.filter(|_| is_due).or(gates_left)
+        if trouble.is_some() && is_due {
+            trouble
+        } else if self.early_finish_ticks > 0 && waiting > 0 {
+            Some(Banner::GatesLeft(waiting))
+        } else {
+            None
+        }
     }
 
-    fn find_trouble(&mut self, own: CarRef, route: &Route, is_grounded: bool) -> Option<Banner> {
+    fn find_trouble(&mut self, own: CarRef, route: &Route) -> Option<Banner> {
         if route.is_empty() {
             return None;
         }
@@ -102,27 +125,26 @@ impl Marshal {
             route.points[index].position.distance(position) - route.points[index].half_width
         };
 
-        // Searching the whole route is slow, so a car that has left it is found again only now and then.
-        self.index = route.nearest_from(self.index, 8, position);
-        let may_be_elsewhere =
-            beyond_edge(self.index) >= ON_ROUTE_METRES && own.race.tick().is_multiple_of(20);
+        self.index = route.nearest_from(self.index, SEARCH_POINTS, position);
+        let may_be_elsewhere = beyond_edge(self.index) >= ON_ROUTE_METRES
+            && own.race.tick().is_multiple_of(FULL_SEARCH_TICKS);
         if motion.teleported || may_be_elsewhere {
             self.index = route.nearest_facing(position, motion.pose.forward());
         }
 
         let forward = route.forward(self.index);
-        let is_heading_on =
-            motion.velocity.dot(forward) > -4.0 || motion.pose.forward().dot(forward) > 0.0;
+        let is_going_forward = motion.velocity.dot(forward) > -WRONG_WAY_SPEED
+            || motion.pose.forward().dot(forward) > 0.0;
         let has_missed = self.is_past_a_checkpoint(own, route);
         let is_on_route = beyond_edge(self.index) < ON_ROUTE_METRES;
-        let has_fallen =
-            is_grounded && position.y < 0.8 && route.points[self.index].position.y > 1.0;
+        let is_road_raised = route.points[self.index].position.y > RAISED_ROAD_METRES;
+        let has_fallen = is_road_raised && is_on_the_floor(own);
 
         if !is_on_route && has_fallen {
             Some(Banner::OffTrack)
-        } else if has_missed && is_heading_on && beyond_edge(self.index) < BESIDE_ROUTE_METRES {
+        } else if has_missed && is_going_forward && beyond_edge(self.index) < BESIDE_ROUTE_METRES {
             Some(Banner::MissedCheckpoint)
-        } else if is_on_route && !has_missed && !is_heading_on {
+        } else if is_on_route && !has_missed && !is_going_forward {
             Some(Banner::WrongWay)
         } else {
             None
@@ -133,7 +155,7 @@ impl Marshal {
     fn is_past_a_checkpoint(&self, own: CarRef, route: &Route) -> bool {
         // Counted from the start, round the end of a closed route.
         let along = |index: usize| (index + route.points.len() - self.start) % route.points.len();
-        if route.closed && along(self.index) < 4 {
+        if route.closed && along(self.index) < NEW_LAP_POINTS {
             return false;
         }
         let is_just_behind = |point: usize| {
@@ -143,6 +165,12 @@ impl Marshal {
         let mut checkpoints = self.checkpoints.iter().zip(&own.progress().taken);
         checkpoints.any(|(point, &is_taken)| !is_taken && point.is_some_and(is_just_behind))
     }
+}
+
+/// Whether a stunt car has landed on the floor. No other car can fall from its road for good.
+fn is_on_the_floor(own: CarRef) -> bool {
+    own.try_get::<stunt::car::Car>()
+        .is_some_and(|car| car.surface().is_some() && car.pose.position.y < FLOOR_METRES)
 }
 
 /// Whether the car has just crossed a finish that does not count yet.

@@ -1,14 +1,19 @@
 //! What to show of a race: cameras, particles and the HUD's values.
 //!
-//! All that has a history advances by ticks, so a tick looks the same however it was reached.
+//! Everything with a history advances by ticks, so a tick looks the same however it was reached.
+//! Each mode has a `Director`, which updates that mode's camera and effects after every tick, and
+//! builds a `View` for its renderer in every frame.
 
 pub mod camera;
 pub mod car;
 pub mod city;
 pub mod engine;
+mod frame;
+mod ghost;
 pub mod guide;
 pub mod highway;
 pub mod hud;
+mod interpolation;
 mod marshal;
 pub mod overlay;
 pub mod particles;
@@ -18,20 +23,23 @@ mod seat_view;
 pub mod sketch;
 pub mod stunt;
 pub mod timeline;
+mod tyres;
 
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-
-pub use self::seat_view::SeatView;
-use self::{camera::Camera, hud::Hud, overlay::Overlay, sketch::Sketch};
+use self::{camera::Camera, frame::Moment, overlay::Overlay, sketch::Sketch};
+pub use self::{
+    frame::{Scene, View},
+    ghost::{Ghost, MAX_GHOSTS},
+    seat_view::SeatView,
+};
 use crate::{
-    content::{Colour, Result, Source, map::Mode},
-    sim::{Input, MAX_SEATS, Pose, Race, Setup, TICK_SECONDS, replay::Replay, state::Snapshot},
+    sim::{
+        CarRef, Input, MAX_SEATS, Race, Setup, TICK_SECONDS, race::LiveTuning, replay::Replay,
+        state::Snapshot,
+    },
     world::Course,
 };
-
-pub const MAX_GHOSTS: usize = 4;
 
 /// A race, and all that is needed to watch it.
 pub struct Presentation {
@@ -42,43 +50,14 @@ pub struct Presentation {
     pub views: Vec<SeatView>,
     /// For each seat, whether it looks from the bonnet.
     pub bonnet_cameras: [bool; MAX_SEATS],
-    /// In place of the game's own. A city's stays level. A rally's keeps its angle, looks at the same ground, and
-    /// shows more from above 40 m. A highway's can only move sideways.
+    /// A free camera, in place of the game's own. A city's stays level. A rally's keeps its angle,
+    /// looks at the same ground, and shows more from above 40 m. A highway's can only move sideways.
     pub camera: Option<Camera>,
-    /// What is drawn is still chosen by the game's own camera.
+    /// Whether culling still uses the game's own camera while a free camera is set.
     pub freezes_culling: bool,
-    /// Nothing shakes or blinks.
+    /// Reduced motion: nothing shakes or blinks.
     pub is_calm: bool,
     pub overlay: Option<Overlay>,
-}
-
-#[derive(Clone)]
-pub struct Ghost {
-    pub label: String,
-    pub run: Arc<Replay>,
-}
-
-impl Ghost {
-    /// It is called by its file's name.
-    pub fn read(source: &Source, mode: Mode) -> Result<Self> {
-        let run = Replay::read(source)?;
-        if run.setup.map.mode != mode {
-            return Err(source.error(format!(
-                "this run is on {}, so it cannot be a ghost in the {} mode",
-                run.setup.map,
-                mode.name()
-            )));
-        }
-        let label = std::path::Path::new(&source.label)
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into();
-        Ok(Self {
-            label,
-            run: run.into(),
-        })
-    }
 }
 
 /// A copy of a presentation at one tick.
@@ -86,59 +65,6 @@ pub struct Keyframe {
     tick: u32,
     race: Snapshot,
     views: Vec<SeatView>,
-}
-
-/// One moment, ready to be drawn.
-pub struct Scene<'a> {
-    pub course: &'a Course,
-    pub view: View<'a>,
-    pub hud: Option<Hud>,
-    pub overlay: Option<Overlay>,
-    pub sketch: Sketch,
-}
-
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a box would be an allocation in every frame"
-)]
-pub enum View<'a> {
-    Stunt(stunt::View<'a>),
-    Highway(highway::View<'a>),
-    City(city::View<'a>),
-    Rally(rally::View<'a>),
-}
-
-impl Scene<'_> {
-    /// Shows so many times as much from side to side.
-    pub fn widen(&mut self, factor: f32) {
-        match &mut self.view {
-            View::Stunt(view) => view.camera.spread *= factor,
-            View::Highway(view) => view.spread *= f64::from(factor),
-            View::City(view) => view.spread *= f64::from(factor),
-            View::Rally(view) => view.zoom /= factor,
-        }
-    }
-
-    /// The colours of the 16-colour mode.
-    pub fn palette(&self) -> &[Colour] {
-        match &self.view {
-            View::Stunt(view) => &view.track.palette,
-            View::Highway(view) => &view.theme_blend.main(view.highway).theme.palette,
-            View::City(view) => &view.town.environment.palette,
-            View::Rally(view) => &view.rally_world.landscape.palette,
-        }
-    }
-}
-
-/// When a scene is: `share` of the way through the last tick.
-struct Moment {
-    share: f64,
-    seconds: f32,
-    ghosts: ArrayVec<Pose, MAX_GHOSTS>,
-    bonnet_camera: bool,
-    camera: Option<Camera>,
-    freezes_culling: bool,
-    is_calm: bool,
 }
 
 impl Presentation {
@@ -182,7 +108,7 @@ impl Presentation {
     pub fn step(&mut self, inputs: &[Input]) {
         self.race.step(inputs);
         for (view, car) in self.views.iter_mut().zip(self.race.players()) {
-            view.follow(car, self.ghosts.first());
+            view.update(car, self.ghosts.first());
         }
     }
 
@@ -207,20 +133,20 @@ impl Presentation {
     pub fn scene(&self, seat: usize, share: f64) -> Scene<'_> {
         let own = self.race.car(seat);
         let tick = (f64::from(self.race.tick()) - 1.0 + share).max(0.0);
-        let ghosts = self
+        let ghost_poses = self
             .ghosts
             .iter()
             .filter_map(|ghost| ghost.run.solo().trajectory.pose_at(tick));
         let moment = Moment {
             share,
             seconds: (tick * TICK_SECONDS) as f32,
-            ghosts: ghosts.take(MAX_GHOSTS).collect(),
+            ghosts: ghost_poses.take(MAX_GHOSTS).collect(),
             bonnet_camera: self.bonnet_cameras[seat] && self.camera.is_none(),
             camera: self.camera,
             freezes_culling: self.freezes_culling,
             is_calm: self.is_calm,
         };
-        let (view, hud) = self.views[seat].at(own, moment, &self.ghosts);
+        let (view, hud) = self.views[seat].build(own, moment, &self.ghosts);
 
         let course = &self.race.course;
         let overlay = self
@@ -239,4 +165,9 @@ impl Presentation {
             sketch,
         }
     }
+}
+
+/// The race's own copy of its tuning, so that a change in the tuning panel shows at once.
+fn live_tuning<'a, T: Send + Sync + 'static>(car: CarRef<'a>) -> &'a T {
+    &car.race.world.resource::<LiveTuning<T>>().0
 }

@@ -1,4 +1,4 @@
-//! What a developer can lay over the picture.
+//! The debug overlays.
 
 use crate::content::map::Mode;
 
@@ -31,6 +31,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
+    /// Whether this mode has the overlay.
     pub fn suits(self, mode: Mode) -> bool {
         match self {
             Self::Overdraw | Self::Depth | Self::Collision | Self::Route => true,
@@ -41,10 +42,12 @@ impl Overlay {
         }
     }
 
+    /// Its name on the command line.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
+    /// The overlays that a mode has.
     pub fn of(mode: Mode) -> impl Iterator<Item = Self> {
         <Self as clap::ValueEnum>::value_variants()
             .iter()

@@ -2,42 +2,46 @@
 
 use bevy::math::Vec2;
 
-/// Past this many, the older half goes.
-const MOST: usize = 16_384;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Rut {
     /// On the ground, east and south.
     pub ends: [Vec2; 2],
-    /// A hash of it and of all before it, by which a renderer knows that it has drawn them already.
+    /// A running hash of this rut and all before it. It tells a renderer which it has already drawn.
     pub history: u64,
 }
 
 #[derive(Clone, Debug)]
-pub struct Ruts(Vec<Rut>);
+pub struct Ruts {
+    /// Oldest first.
+    list: Vec<Rut>,
+}
 
 impl Default for Ruts {
     fn default() -> Self {
-        Self(Vec::with_capacity(MOST))
+        Self {
+            list: Vec::with_capacity(Self::MOST),
+        }
     }
 }
 
 impl Ruts {
-    pub const MOST: usize = MOST;
+    /// At this many, the older half is dropped.
+    pub const MOST: usize = 16_384;
 
     pub fn all(&self) -> &[Rut] {
-        &self.0
+        &self.list
     }
 
     pub fn add(&mut self, ends: [Vec2; 2]) {
-        let before = self.0.last().map_or(0, |rut| rut.history);
-        if self.0.len() == MOST {
-            self.0.drain(..MOST / 2);
+        let previous_hash = self.list.last().map_or(0, |rut| rut.history);
+        if self.list.len() == Self::MOST {
+            self.list.drain(..Self::MOST / 2);
         }
+
         let bits = ends.map(|end| end.to_array().map(f32::to_bits));
-        self.0.push(Rut {
+        self.list.push(Rut {
             ends,
-            history: xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(&bits), before),
+            history: xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(&bits), previous_hash),
         });
     }
 }

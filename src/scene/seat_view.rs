@@ -4,7 +4,8 @@ use super::{
     Ghost, Moment, View, city,
     engine::Engine,
     highway,
-    hud::{Announcer, Hud},
+    hud::{Announcer, Banner, Hud},
+    marshal::Marshal,
     rally, stunt,
 };
 use crate::{sim::CarRef, world::Terrain};
@@ -13,10 +14,12 @@ use crate::{sim::CarRef, world::Terrain};
 pub struct SeatView {
     pub engine: Engine,
     announcer: Announcer,
+    /// `None` on a course with no fixed route.
+    marshal: Option<Marshal>,
     director: Director,
 }
 
-/// A mode's cameras and effects.
+/// A mode's camera and effects.
 #[derive(Clone)]
 enum Director {
     Stunt(Box<stunt::Director>),
@@ -27,7 +30,8 @@ enum Director {
 
 impl SeatView {
     pub(super) fn new(own: CarRef) -> Self {
-        let director = match &own.race.course.terrain {
+        let course = &own.race.course;
+        let director = match &course.terrain {
             Terrain::Stunt(track) => Director::Stunt(stunt::Director::new(own, track).into()),
             Terrain::Highway(road) => Director::Highway(highway::Director::new(own, road).into()),
             Terrain::City(town) => Director::City(city::Director::new(own, town).into()),
@@ -36,49 +40,77 @@ impl SeatView {
         Self {
             engine: Engine::default(),
             announcer: Announcer::default(),
+            marshal: course.route().map(|route| Marshal::new(own, route)),
             director,
         }
     }
 
-    /// Makes a new view go on from one of an earlier version of the course.
+    /// Makes a new view go on from one of an earlier version of the course. It keeps what it knows
+    /// of its own course, and takes everything with a history from `old`.
     pub(super) fn take_over(&mut self, old: &Self, own: CarRef) {
+        match (&mut self.director, &old.director) {
+            (Director::Stunt(new), Director::Stunt(old)) => new.take_over(old),
+            (Director::Highway(new), Director::Highway(old)) => new.take_over(old),
+            (Director::City(new), Director::City(old)) => new.take_over(old),
+            (Director::Rally(new), Director::Rally(old)) => new.take_over(old),
+            _ => {
+                *self = Self::new(own);
+                return;
+            }
+        }
+
         self.engine = old.engine;
         self.announcer = old.announcer.clone();
-        match (&mut self.director, &old.director) {
-            (Director::Stunt(new), Director::Stunt(old)) => new.take_over(old, own),
-            (Director::Highway(new), Director::Highway(old)) => new.take_over(old),
-            (Director::City(new), Director::City(old)) => new.take_over(old, own),
-            (Director::Rally(new), Director::Rally(old)) => new.take_over(old, own),
-            _ => *self = Self::new(own),
+        if let Some(marshal) = &mut self.marshal
+            && let Some(old_marshal) = &old.marshal
+            && let Some(route) = own.race.course.route()
+        {
+            marshal.take_over(old_marshal, own, route);
         }
     }
 
     /// Call after each tick. Splits are measured against `ghost`.
-    pub(super) fn follow(&mut self, own: CarRef, ghost: Option<&Ghost>) {
-        let (top_kmh, warning) = match &mut self.director {
-            Director::Stunt(director) => director.follow(own),
-            Director::Highway(director) => director.follow(own),
-            Director::City(director) => director.follow(own),
-            Director::Rally(director) => director.follow(own),
-        };
-        self.engine
-            .follow(own.motion().velocity.length(), top_kmh, own.input());
-        self.announcer
-            .follow(own, warning, ghost.map(|ghost| ghost.run.solo()));
+    pub(super) fn update(&mut self, own: CarRef, ghost: Option<&Ghost>) {
+        match &mut self.director {
+            Director::Stunt(director) => director.update(own),
+            Director::Highway(director) => director.update(own),
+            Director::City(director) => director.update(own),
+            Director::Rally(director) => director.update(own),
+        }
+
+        let speed = own.motion().velocity.length();
+        let top_kmh = top_kmh(&own.race.course.terrain);
+        self.engine.follow(speed, top_kmh, own.input());
+
+        let warning = self.update_marshal(own);
+        let ghost_run = ghost.map(|ghost| ghost.run.solo());
+        self.announcer.update(own, warning, ghost_run);
     }
 
-    pub(super) fn at<'a>(
+    fn update_marshal(&mut self, own: CarRef) -> Option<Banner> {
+        let route = own.race.course.route()?;
+        self.marshal.as_mut()?.update(own, route)
+    }
+
+    /// What this seat sees at one moment.
+    pub(super) fn build<'a>(
         &'a self,
         own: CarRef<'a>,
         moment: Moment,
         ghosts: &[Ghost],
     ) -> (View<'a>, Hud) {
-        let mut hud = self.announcer.hud(own, &self.engine, ghosts);
+        let mut hud = Hud::new(own, &self.announcer, &self.engine, ghosts);
         let view = match &self.director {
-            Director::Stunt(director) => View::Stunt(director.view(own, moment)),
-            Director::Highway(director) => View::Highway(director.view(own, moment, &mut hud)),
-            Director::City(director) => View::City(director.view(own, moment)),
-            Director::Rally(director) => View::Rally(director.view(own, moment, &mut hud)),
+            Director::Stunt(director) => View::Stunt(director.view(own, &moment)),
+            Director::Highway(director) => {
+                director.fill_hud(own, &mut hud);
+                View::Highway(director.view(own, &moment, self.announcer.notice()))
+            }
+            Director::City(director) => View::City(director.view(own, &moment)),
+            Director::Rally(director) => {
+                director.fill_hud(&mut hud);
+                View::Rally(director.view(own, &moment))
+            }
         };
         (view, hud)
     }
@@ -93,5 +125,14 @@ impl SeatView {
             Director::Highway(director) => director.ending(own),
             _ => None,
         }
+    }
+}
+
+fn top_kmh(terrain: &Terrain) -> f64 {
+    match terrain {
+        Terrain::Stunt(track) => track.tuning.engine.top_kmh(),
+        Terrain::Highway(road) => road.tuning.engine.top_kmh(),
+        Terrain::City(town) => town.tuning.engine.top_kmh(),
+        Terrain::Rally(land) => land.tuning.engine.top_kmh(),
     }
 }

@@ -1,4 +1,4 @@
-//! Copies of a presentation at moments along a run, from which any tick is soon reached.
+//! Seeking in a run: restore the last keyframe before a tick, and simulate on from there.
 
 use std::sync::Arc;
 
@@ -8,12 +8,13 @@ use crate::{
     world::Course,
 };
 
-/// Past this many, every other one goes, and they are taken half as often.
-const MOST: usize = 64;
+const MAX_KEYFRAMES: usize = 64;
+const FIRST_SPACING_TICKS: u32 = 200;
 
 pub struct Timeline {
     /// In order, from tick 0.
     keyframes: Vec<Keyframe>,
+    /// The ticks between keyframes.
     spacing: u32,
 }
 
@@ -21,11 +22,11 @@ impl Timeline {
     pub fn new(presentation: &Presentation) -> Self {
         Self {
             keyframes: vec![presentation.keyframe()],
-            spacing: 200,
+            spacing: FIRST_SPACING_TICKS,
         }
     }
 
-    /// The timeline of a whole run.
+    /// Simulates a whole run, for its timeline.
     pub fn survey(course: &Arc<Course>, run: &Replay, ghosts: Vec<Ghost>) -> Self {
         let mut presentation = Presentation::new(course, run.setup.clone());
         presentation.ghosts = ghosts;
@@ -34,56 +35,62 @@ impl Timeline {
         timeline
     }
 
-    /// Call after each tick.
+    /// Call after each tick. Takes a keyframe when one is due.
     pub fn note(&mut self, presentation: &Presentation) {
-        if self
-            .keyframes
-            .last()
-            .is_some_and(|last| presentation.race.tick() >= last.tick + self.spacing)
+        if let Some(last) = self.keyframes.last()
+            && presentation.race.tick() >= last.tick + self.spacing
         {
             self.keyframes.push(presentation.keyframe());
         }
-        if self.keyframes.len() > MOST {
-            let mut number = 0;
-            self.keyframes.retain(|_| {
-                number += 1;
-                number % 2 == 1
-            });
-            self.spacing *= 2;
+        if self.keyframes.len() > MAX_KEYFRAMES {
+            self.thin_out();
         }
     }
 
-    /// Forgets all that follows the presentation's tick, since it will now go differently.
+    /// Drops every other keyframe, and takes them half as often from now on.
+    fn thin_out(&mut self) {
+        let mut is_kept = false;
+        self.keyframes.retain(|_| {
+            is_kept = !is_kept;
+            is_kept
+        });
+        self.spacing *= 2;
+    }
+
+    /// Forgets all that follows the presentation's tick, since the run will now go differently.
     pub fn cut(&mut self, presentation: &Presentation) {
-        self.keyframes.truncate(
-            self.keyframes
-                .partition_point(|keyframe| keyframe.tick <= presentation.race.tick())
-                .max(1),
-        );
+        let last_kept = self.keyframe_before(presentation.race.tick());
+        self.keyframes.truncate(last_kept + 1);
     }
 
     /// As [`Self::cut`], for a presentation that has been changed by something other than its inputs.
     pub fn branch(&mut self, presentation: &Presentation) {
-        self.keyframes
-            .retain(|keyframe| keyframe.tick < presentation.race.tick());
+        let tick = presentation.race.tick();
+        self.keyframes.retain(|keyframe| keyframe.tick < tick);
         self.keyframes.push(presentation.keyframe());
     }
 
     /// Brings a presentation to a tick, or as near as the timeline and the inputs reach.
     pub fn seek(&mut self, presentation: &mut Presentation, inputs: &Recorder, tick: u32) {
         let tick = tick.min(inputs.ticks());
-        let nearest = &self.keyframes[self
-            .keyframes
-            .partition_point(|keyframe| keyframe.tick <= tick)
-            .saturating_sub(1)];
-        if !(nearest.tick..=tick).contains(&presentation.race.tick()) {
-            presentation.restore(nearest);
+        let keyframe = &self.keyframes[self.keyframe_before(tick)];
+        let is_already_closer = (keyframe.tick..=tick).contains(&presentation.race.tick());
+        if !is_already_closer {
+            presentation.restore(keyframe);
         }
+
         while presentation.race.tick() < tick
             && let Some(inputs) = inputs.inputs_at(presentation.race.tick())
         {
             presentation.step(&inputs);
             self.note(presentation);
         }
+    }
+
+    /// The index of the last keyframe at or before a tick, or else of the first.
+    fn keyframe_before(&self, tick: u32) -> usize {
+        self.keyframes
+            .partition_point(|keyframe| keyframe.tick <= tick)
+            .saturating_sub(1)
     }
 }

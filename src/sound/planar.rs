@@ -1,4 +1,4 @@
-//! The sounds of a taxi, a kart or a rally car.
+//! The sounds of a taxi, a kart or a rally car. Speeds are in m/s.
 
 use super::{Mix, Voice};
 use crate::{
@@ -6,49 +6,61 @@ use crate::{
     sim::{city::fares::FareEvent, events::EventKind, planar::Car},
 };
 
+/// A touch no faster than this is silent.
+const HIT_SPEED: f64 = 2.0;
+/// So is a landing no faster than this.
+const LANDING_SPEED: f64 = 3.0;
+/// The boost fades out over its last seconds.
+const BOOST_FADE_SECONDS: f64 = 0.25;
+
 pub fn add_loops(mix: &mut Mix, car: &Car) {
-    let speed = if car.is_flying {
+    let ground_speed = if car.is_flying {
         0.0
     } else {
         car.velocity.length()
     };
-    let tyres = match car.ground {
+
+    let tyre_gain = (ground_speed / 20.0).min(1.0);
+    let tyre_pitch = 0.7 + ground_speed / 70.0;
+    mix.add_loop(tyre_sound(car.ground), tyre_gain, tyre_pitch);
+
+    let skid_gain = if car.ground == Ground::Tarmac {
+        let slide = car.slip().abs() * 4.0 - 0.6;
+        slide * (ground_speed / 10.0).min(1.0)
+    } else {
+        0.0
+    };
+    mix.add_loop("skid", skid_gain, 1.1);
+
+    let boost_gain = car.tyres.boost_seconds / BOOST_FADE_SECONDS;
+    mix.add_loop("boost", boost_gain, 1.0);
+}
+
+fn tyre_sound(ground: Ground) -> &'static str {
+    match ground {
         Ground::Tarmac | Ground::Boost => "tyres_concrete",
         Ground::Grass => "tyres_grass",
         Ground::Dirt | Ground::Gravel => "tyres_dirt",
         Ground::Ice => "tyres_ice",
         Ground::Snow => "tyres_snow",
         Ground::Mud | Ground::Water => "tyres_water",
-    };
-    mix.loops.push(Voice::new(
-        tyres,
-        (speed / 20.0).min(1.0),
-        0.7 + speed / 70.0,
-    ));
-    mix.loops.push(Voice::new(
-        "skid",
-        if car.ground == Ground::Tarmac {
-            (car.slip().abs() * 4.0 - 0.6) * (speed / 10.0).min(1.0)
-        } else {
-            0.0
-        },
-        1.1,
-    ));
-    mix.loops
-        .push(Voice::new("boost", car.tyres.boost_seconds * 4.0, 1.0));
+    }
 }
 
 pub fn cue(event: EventKind) -> Option<Voice> {
     match event {
-        EventKind::Hit { speed, .. } if speed > 2.0 => {
-            Some(Voice::new("hit", 0.15 + speed / 25.0, 1.1))
+        EventKind::Hit { speed, .. } if speed > HIT_SPEED => {
+            let gain = 0.15 + speed / 25.0;
+            Some(Voice::new("hit", gain, 1.1))
         }
-        EventKind::Landing { speed } if speed > 3.0 => {
-            Some(Voice::new("landing", speed / 12.0, 1.0))
+        EventKind::Landing { speed } if speed > LANDING_SPEED => {
+            let gain = speed / 12.0;
+            Some(Voice::new("landing", gain, 1.0))
         }
         EventKind::Fare(FareEvent::Aboard) => Some(Voice::plain("fare_in")),
         EventKind::Fare(FareEvent::Delivered { .. }) => Some(Voice::plain("fare_paid")),
         EventKind::Fare(FareEvent::Tip { .. }) => Some(Voice::plain("near_miss")),
+        // The clock's beep, an octave down.
         EventKind::Fare(FareEvent::ChainBroken | FareEvent::Left) => {
             Some(Voice::new("count", 1.0, 0.5))
         }

@@ -1,17 +1,22 @@
-//! The life of a city's streets: traffic, its lights, people and fares.
+//! Adds a taxi shift's street life to its view: fares, traffic, traffic lights and pedestrians.
 
 use bevy::math::{DVec2, IVec2, Vec3Swizzles, ops};
 
-use super::{PoolStyle, Thing, View};
+use super::{
+    Pool, PoolStyle, Thing, View,
+    cars::{TRAFFIC_HEADLIGHTS, add_car},
+};
 use crate::{
     content::Colour,
+    scene::Moment,
     sim::{
-        CarRef,
+        CarRef, Race,
         city::{
             fares::{Cab, STOP_METRES, WaitingFares},
             people::Person,
             traffic::{Vehicle, is_green},
         },
+        planar::forward,
         state::Kind,
     },
     world::city::{
@@ -28,102 +33,146 @@ pub const FARE_COLOURS: [Colour; 3] = [
 ];
 pub const GOAL_COLOUR: Colour = Colour::hex(0x38f0ff);
 
-/// `lead` is how many seconds the race has run ahead of the moment shown.
-pub fn show(view: &mut View, own: CarRef, rank: &Rank, lead: f64, seconds: f32) {
+pub(super) fn add(view: &mut View, own: CarRef, rank: &Rank, moment: &Moment) {
     let race = own.race;
-    let cab: &Cab = own.get();
-    let town = view.town;
-    let waiting = race.world.resource::<WaitingFares>();
-    let person = |number: usize, at, forward| {
-        Thing::new(rank.people[number % rank.people.len()], at, forward)
-    };
-    let marker = |at: DVec2, colour: Colour, scale: f32| {
-        let thing = Thing::new(
-            rank.marker,
-            at,
-            crate::sim::planar::forward(f64::from(seconds) * 2.5),
-        );
-        Thing {
-            position: thing.position.with_y(2.6 + 0.25 * ops::sin(seconds * 5.0)),
-            scale,
-            glow: Some(colour),
-            ..thing
+    let animation_seconds = if moment.is_calm { 0.0 } else { moment.seconds };
+
+    match own.get::<Cab>().ride {
+        Some(ride) => {
+            let (_name, stop) = &rank.landmarks[ride.fare.to];
+            add_destination(view, rank, *stop, animation_seconds);
         }
-    };
-    if let Some(ride) = cab.ride {
-        let stop = rank.landmarks[ride.fare.to].1;
-        view.mark(
-            stop.as_vec2(),
-            STOP_METRES as f32,
-            PoolStyle::Ring(GOAL_COLOUR),
-            0.9,
-        );
-        view.show(Thing {
-            is_ghost: true,
-            ..marker(stop, GOAL_COLOUR, 2.6)
-        });
+        None => add_waiting_fares(view, race, rank, animation_seconds),
     }
-    for fare in waiting.fares.iter().filter(|_| cab.ride.is_none()) {
-        let (colour, waving) = (
-            FARE_COLOURS[fare.length_class()],
-            person(fare.to, fare.stands, (fare.stop - fare.stands).normalize()),
-        );
-        view.mark(
-            fare.stop.as_vec2(),
-            STOP_METRES as f32,
-            PoolStyle::Ring(colour),
-            0.9,
-        );
-        view.show(Thing {
-            position: waving.position.with_y(0.3 * ops::sin(seconds * 7.0).abs()),
+    add_traffic(view, race, moment.lag_seconds());
+    add_traffic_lights(view, rank, race.tick());
+    add_pedestrians(view, race, rank);
+}
+
+fn add_destination(view: &mut View, rank: &Rank, stop: DVec2, seconds: f32) {
+    const MARKER_SCALE: f32 = 2.6;
+
+    view.add_decal(stop_ring(stop, GOAL_COLOUR));
+    view.add_model(Thing {
+        scale: MARKER_SCALE,
+        is_ghost: true,
+        ..marker(rank, stop, GOAL_COLOUR, seconds)
+    });
+}
+
+/// Each fare jumps up and down beside a ring to stop in, under a marker.
+fn add_waiting_fares(view: &mut View, race: &Race, rank: &Rank, seconds: f32) {
+    const JUMP_METRES: f32 = 0.3;
+    const JUMP_RATE: f32 = 7.0;
+    const MARKER_GROWTH_PER_CLASS: f32 = 0.4;
+
+    let jump_height = JUMP_METRES * ops::sin(seconds * JUMP_RATE).abs();
+    for fare in &race.world.resource::<WaitingFares>().fares {
+        let colour = FARE_COLOURS[fare.length_class()];
+        let to_street = (fare.stop - fare.stands).normalize();
+
+        view.add_decal(stop_ring(fare.stop, colour));
+        view.add_model(Thing {
             glow: Some(Colour::WHITE),
-            ..waving
+            ..person(rank, fare.to, fare.stands, to_street).at_height(jump_height)
         });
-        view.show(marker(
-            fare.stands,
-            colour,
-            1.0 + 0.4 * fare.length_class() as f32,
-        ));
+        view.add_model(Thing {
+            scale: 1.0 + MARKER_GROWTH_PER_CLASS * fare.length_class() as f32,
+            ..marker(rank, fare.stands, colour, seconds)
+        });
     }
+}
+
+/// `lag_seconds` is how far the race has run ahead of the moment shown.
+fn add_traffic(view: &mut View, race: &Race, lag_seconds: f64) {
+    // The first model is the cab.
+    let models = &view.town.cars[1..];
     for vehicle in race.pooled::<Vehicle>(Kind::Traffic) {
-        let figures = town.cars[1 + vehicle.number as usize % (town.cars.len() - 1)];
-        view.show_car(
-            Thing::new(
-                figures[usize::from(vehicle.is_braking)],
-                vehicle.position - vehicle.forward * (vehicle.speed * lead),
-                vehicle.forward,
-            ),
-            &[[3.5, 3.5]],
+        let model = models[vehicle.number as usize % models.len()];
+        let figure = model[usize::from(vehicle.is_braking)];
+        let position = vehicle.position - vehicle.forward * (vehicle.speed * lag_seconds);
+        add_car(
+            view,
+            Thing::new(figure, position, vehicle.forward),
+            TRAFFIC_HEADLIGHTS,
         );
     }
+}
+
+/// Adds those of the junction nearest to the camera, and of the next two in each direction.
+fn add_traffic_lights(view: &mut View, rank: &Rank, tick: u32) {
     let nearest = rank.streets.nearest_junction(view.eye.xz().as_dvec2());
-    for number in [-2, -1, 1, 2]
-        .into_iter()
-        .flat_map(|step| [IVec2::X * step, IVec2::Y * step])
-        .chain([IVec2::ZERO])
-        .map(|shift| nearest + shift)
-        .filter(|&number| rank.streets.has(number))
-    {
-        for way in WAYS
-            .into_iter()
-            .filter(|&way| rank.streets.has(number - way))
-        {
-            let at = junction(number) + (way.perp() - way).as_dvec2() * (KERB + 1.0)
-                - way.as_dvec2() * 3.0;
-            view.show(Thing::new(
-                rank.signals[usize::from(is_green(way, race.tick()))],
-                at,
-                -way.as_dvec2(),
-            ));
+    for blocks in [-2, -1, 1, 2] {
+        for axis in IVec2::AXES {
+            add_junction_lights(view, rank, nearest + axis * blocks, tick);
         }
     }
+    add_junction_lights(view, rank, nearest, tick);
+}
+
+/// A light stands on the right of each street that enters a junction, and faces its traffic.
+fn add_junction_lights(view: &mut View, rank: &Rank, number: IVec2, tick: u32) {
+    const FROM_KERB_METRES: f64 = 1.0;
+    const BEFORE_CORNER_METRES: f64 = 3.0;
+
+    if !rank.streets.has(number) {
+        return;
+    }
+    for way in WAYS {
+        if rank.streets.has(number - way) {
+            let to_corner = (way.perp() - way).as_dvec2() * (KERB + FROM_KERB_METRES);
+            let position = junction(number) + to_corner - way.as_dvec2() * BEFORE_CORNER_METRES;
+            let figure = rank.signals[usize::from(is_green(way, tick))];
+            view.add_model(Thing::new(figure, position, -way.as_dvec2()));
+        }
+    }
+}
+
+fn add_pedestrians(view: &mut View, race: &Race, rank: &Rank) {
+    const BOB_METRES: f64 = 0.06;
+    /// The phase of a walk along one side of a block.
+    const BOB_RADIANS_PER_SIDE: f64 = 190.0;
+
     for walker in race.pooled::<Person>(Kind::Person) {
-        let thing = person(walker.number as usize, walker.position, walker.forward);
-        let height =
-            4.0 * walker.leap * (1.0 - walker.leap) + 0.06 * libm::sin(walker.round * 190.0).abs();
-        view.show(Thing {
-            position: thing.position.with_y(height as f32),
-            ..thing
-        });
+        // A leap out of a car's way is a parabola one metre high.
+        let leap = 4.0 * walker.leap * (1.0 - walker.leap);
+        let bob = BOB_METRES * libm::sin(walker.round * BOB_RADIANS_PER_SIDE).abs();
+        let model = person(
+            rank,
+            walker.number as usize,
+            walker.position,
+            walker.forward,
+        );
+        view.add_model(model.at_height((leap + bob) as f32));
+    }
+}
+
+/// `variant` is any number, and chooses among the models.
+fn person(rank: &Rank, variant: usize, position: DVec2, forward: DVec2) -> Thing {
+    Thing::new(rank.people[variant % rank.people.len()], position, forward)
+}
+
+/// A marker that spins and bobs in the air. Its rates are in radians a second.
+fn marker(rank: &Rank, position: DVec2, colour: Colour, seconds: f32) -> Thing {
+    const SPIN_RATE: f64 = 2.5;
+    const HEIGHT: f32 = 2.6;
+    const BOB_METRES: f32 = 0.25;
+    const BOB_RATE: f32 = 5.0;
+
+    let facing = forward(f64::from(seconds) * SPIN_RATE);
+    let height = HEIGHT + BOB_METRES * ops::sin(seconds * BOB_RATE);
+    Thing {
+        glow: Some(colour),
+        ..Thing::new(rank.marker, position, facing).at_height(height)
+    }
+}
+
+/// The circle within which a cab must stop.
+fn stop_ring(stop: DVec2, colour: Colour) -> Pool {
+    Pool {
+        at: stop.as_vec2(),
+        radius: STOP_METRES as f32,
+        style: PoolStyle::Ring(colour),
+        strength: 0.9,
     }
 }

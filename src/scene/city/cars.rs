@@ -1,0 +1,134 @@
+//! Adds cars to a town's view, with their shadows and headlights.
+
+use bevy::math::{DVec2, Vec3Swizzles};
+
+use super::{Pool, PoolStyle, Thing, View};
+use crate::{
+    content::Colour,
+    scene::{Moment, ghost::GHOST_OVERLAP_METRES},
+    sim::{
+        CarRef,
+        planar::{Car, forward, heading_of},
+    },
+    world::city::Game,
+};
+
+// A car on the player's tail fades and then goes, so that it never hides the player. In car lengths.
+const FADED_LENGTHS_BEHIND: f64 = 0.75;
+const HIDDEN_LENGTHS_BEHIND: f64 = 0.95;
+
+const GHOST_COLOUR: Colour = Colour::hex(0x80e0ff);
+
+const SHADOW_STRENGTH: f32 = 0.5;
+/// A shadow's radius, in half widths of its car.
+const SHADOW_RADIUS: f32 = 1.5;
+/// The least distance of each of a car's two shadows from its middle.
+const MIN_SHADOW_OFFSET: f32 = 0.2;
+const HEADLIGHT_STRENGTH: f32 = 0.45;
+
+/// One circle of a car's light on the road.
+pub struct Headlight {
+    /// In metres from the car's nose.
+    ahead: f32,
+    radius: f32,
+}
+
+const fn headlight(ahead: f32, radius: f32) -> Headlight {
+    Headlight { ahead, radius }
+}
+
+const PLAYER_HEADLIGHTS: &[Headlight] = &[
+    headlight(3.0, 3.0),
+    headlight(7.0, 4.5),
+    headlight(12.0, 6.0),
+];
+const RIVAL_HEADLIGHTS: &[Headlight] = &[headlight(2.0, 1.8)];
+pub const TRAFFIC_HEADLIGHTS: &[Headlight] = &[headlight(3.5, 3.5)];
+
+/// Adds the players and the rivals. `facing` is the direction of the game's own camera.
+pub(super) fn add_racers(view: &mut View, own: CarRef, moment: &Moment, facing: DVec2) {
+    if !moment.bonnet_camera {
+        add_racer(view, own, racer_model(view, own, moment));
+    }
+
+    let own_position = position_at(own, moment);
+    for racer in own.others() {
+        let mut model = racer_model(view, racer, moment);
+        if moment.camera.is_none() {
+            let metres_behind = (own_position - position_at(racer, moment)).dot(facing);
+            let lengths_behind = metres_behind / view.town.tuning.body.length;
+            if lengths_behind > HIDDEN_LENGTHS_BEHIND {
+                continue;
+            }
+            model.is_ghost = lengths_behind > FADED_LENGTHS_BEHIND;
+        }
+        add_racer(view, racer, model);
+    }
+}
+
+fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> Thing {
+    // In a taxi shift every player has the first model, since the others are the traffic's.
+    let model = match view.town.game {
+        Game::Taxi(_) => 0,
+        Game::Karts(_) => racer.index,
+    };
+    let figure = view.town.cars[model][usize::from(racer.input().is_braking())];
+    let car: &Car = racer.get();
+    let heading = car.heading - car.yaw_rate * moment.lag_seconds();
+    Thing::new(figure, position_at(racer, moment), forward(heading))
+}
+
+fn add_racer(view: &mut View, racer: CarRef, model: Thing) {
+    let headlights = if racer.is_player() {
+        PLAYER_HEADLIGHTS
+    } else {
+        RIVAL_HEADLIGHTS
+    };
+    add_car(view, model, headlights);
+}
+
+pub(super) fn add_ghosts(view: &mut View, own: CarRef, moment: &Moment) {
+    let [figure, _braking] = view.town.cars[0];
+    let own_position = position_at(own, moment);
+    for ghost in &moment.ghosts {
+        let position = ghost.position.xz();
+        if position.distance(own_position) > GHOST_OVERLAP_METRES {
+            let heading = heading_of(ghost.forward().xz());
+            view.add_model(Thing {
+                glow: Some(GHOST_COLOUR),
+                is_ghost: true,
+                ..Thing::new(figure, position, forward(heading))
+            });
+        }
+    }
+}
+
+/// Adds a car, a round shadow under each of its ends, and its headlights.
+pub fn add_car(view: &mut View, car: Thing, headlights: &[Headlight]) {
+    let [min, max] = view.town.geometry.figures[usize::from(car.figure)].outline;
+    let [half_width, half_length] = ((max - min) / 2.0).to_array();
+    let ahead_by = |metres: f32| car.position.xz() + car.forward * metres;
+
+    let shadow_offset = (half_length - half_width).max(MIN_SHADOW_OFFSET);
+    for offset in [-shadow_offset, shadow_offset] {
+        view.add_decal(Pool {
+            at: ahead_by(offset),
+            radius: SHADOW_RADIUS * half_width,
+            style: PoolStyle::Shade,
+            strength: SHADOW_STRENGTH,
+        });
+    }
+    for headlight in headlights {
+        view.add_decal(Pool {
+            at: ahead_by(half_length + headlight.ahead),
+            radius: headlight.radius,
+            style: PoolStyle::Light,
+            strength: HEADLIGHT_STRENGTH * view.town.environment.lamps,
+        });
+    }
+    view.add_model(car);
+}
+
+fn position_at(car: CarRef, moment: &Moment) -> DVec2 {
+    car.motion().position_at(moment.share).xz()
+}

@@ -1,0 +1,147 @@
+//! A cab's or a kart's particles and skid marks. The raycaster has no sprites, so a particle is a
+//! small cube, and a skid mark is a row of round decals.
+
+use std::collections::VecDeque;
+
+use bevy::math::{Vec2, Vec3Swizzles};
+
+use super::{Pool, PoolStyle, Thing, View};
+use crate::{
+    content::planar::Tuning,
+    scene::{
+        particles::{
+            Particles, Sparks,
+            kinds::{FLAME, SPARK},
+            push_bounded,
+        },
+        tyres::{GroundMotion, RearAxle, SprayTable, Traction},
+    },
+    sim::{
+        CarRef,
+        planar::{Car, lift},
+    },
+};
+
+const TRACTION: Traction = Traction {
+    skid_speed: 4.0,
+    max_slip: 0.22,
+    lock_speed: 9.0,
+    locks_in_reverse: false,
+    ..Traction::PERFECT
+};
+const REAR_AXLE: RearAxle = RearAxle {
+    behind: 0.34,
+    half_track: 0.42,
+};
+const SPARKS: Sparks = Sparks {
+    kind: &SPARK,
+    base_count: 0,
+    max_extra: 12,
+    inherited_velocity: 1.0,
+};
+const SPARK_HEIGHT: f32 = 0.5;
+
+const SPRAY_INTERVAL_TICKS: u32 = 4;
+const SPRAY_HEIGHT: f32 = 0.1;
+const SPRAY_INHERITED_VELOCITY: f32 = 0.85;
+
+const SKID_INTERVAL_TICKS: u32 = 2;
+const MAX_SKIDS: usize = 120;
+const SKID_RADIUS: f32 = 0.3;
+const SKID_STRENGTH: f32 = 0.35;
+
+/// Only this many of the newest puffs are drawn.
+const MAX_CUBES: usize = 60;
+/// A cube nearer to the camera than this would hide the road.
+const MIN_CUBE_DEPTH: f32 = 2.0;
+/// A puff that grows beyond this radius is drawn no larger.
+const MAX_CUBE_RADIUS: f32 = 0.35;
+/// A cube's scale, for each metre of its puff's radius and of the car's length.
+const CUBE_SCALE: f32 = 0.28;
+/// A puff beyond this radius is smoke, and translucent.
+const SMOKE_RADIUS: f32 = 0.25;
+/// How far a cube turns in its life, in radians.
+const CUBE_SPIN: f32 = 3.0;
+
+#[derive(Clone)]
+pub struct Effects {
+    particles: Particles,
+    /// Oldest first.
+    skids: VecDeque<Vec2>,
+}
+
+impl Default for Effects {
+    fn default() -> Self {
+        Self {
+            particles: Particles::default(),
+            skids: VecDeque::with_capacity(MAX_SKIDS),
+        }
+    }
+}
+
+impl Effects {
+    pub fn update(&mut self, own: CarRef, tuning: &Tuning) {
+        self.particles.advance();
+
+        let car: &Car = own.get();
+        let tick = own.race.tick();
+        let velocity = lift(car.velocity).as_vec3();
+        let motion = GroundMotion::of_planar(car);
+        let is_sliding = TRACTION.is_sliding(motion, own.input());
+        let spray = if car.tyres.boost_seconds > 0.0 {
+            Some(&FLAME)
+        } else {
+            SprayTable::CLOSE_UP.thrown(car.ground, motion.speed, is_sliding)
+        };
+
+        for wheel in REAR_AXLE.wheels(car, tuning) {
+            if let Some(kind) = spray
+                && tick.is_multiple_of(SPRAY_INTERVAL_TICKS)
+            {
+                let position = lift(wheel).as_vec3().with_y(SPRAY_HEIGHT);
+                self.particles
+                    .emit(kind, position, velocity * SPRAY_INHERITED_VELOCITY);
+            }
+            if is_sliding && tick.is_multiple_of(SKID_INTERVAL_TICKS) {
+                push_bounded(&mut self.skids, wheel.as_vec2(), MAX_SKIDS);
+            }
+        }
+
+        let nose = lift(car.position + car.forward())
+            .as_vec3()
+            .with_y(SPARK_HEIGHT);
+        self.particles
+            .emit_sparks(&SPARKS, car.knock, nose, velocity);
+    }
+
+    /// Adds the newest first, so that a full view drops the oldest.
+    pub fn add_to(&self, view: &mut View) {
+        let town = view.town;
+        let light = town.geometry.floor.light(view.eye.xz());
+        let car_length = town.tuning.body.length as f32;
+
+        for puff in self.particles.puffs.iter().rev().take(MAX_CUBES) {
+            let depth = (puff.position - view.eye).xz().dot(view.forward);
+            if depth > MIN_CUBE_DEPTH {
+                let (colour, radius, _opacity) = puff.look(light);
+                view.add_model(Thing {
+                    figure: town.puff,
+                    position: puff.position,
+                    forward: Vec2::from_angle(puff.age * CUBE_SPIN),
+                    scale: radius.min(MAX_CUBE_RADIUS) * CUBE_SCALE * car_length * puff.fade(),
+                    glow: Some(colour),
+                    is_ghost: radius > SMOKE_RADIUS,
+                });
+            }
+        }
+
+        for &at in self.skids.iter().rev() {
+            view.add_decal(Pool {
+                at,
+                radius: SKID_RADIUS,
+                style: PoolStyle::Shade,
+                strength: SKID_STRENGTH,
+            });
+        }
+    }
+}

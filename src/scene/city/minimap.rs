@@ -1,0 +1,146 @@
+//! A town's minimap, and a cab's directions to its next stop.
+
+use bevy::math::{DVec2, IVec2, Vec2};
+
+use super::street::{FARE_COLOURS, GOAL_COLOUR};
+use crate::{
+    content::Colour,
+    scene::guide::{Guide, outline},
+    sim::{
+        CarRef, TICKS_PER_SECOND,
+        city::fares::{Cab, WaitingFares},
+        planar::Car,
+    },
+    world::city::{
+        Game, Rank, Town,
+        streets::{WAYS, junction},
+    },
+};
+
+const OTHER_CAR_COLOUR: Colour = Colour::hex(0xff6454);
+
+// The sizes of the minimap's dots. A fare's grows by one for each class of length.
+const OWN_DOT: f32 = 4.0;
+const OTHER_CAR_DOT: f32 = 3.0;
+const GOAL_DOT: f32 = 5.0;
+const SHORT_FARE_DOT: f32 = 2.0;
+
+/// Directions favour the way that the camera faces by up to this many metres.
+const FACING_BIAS_METRES: f64 = 20.0;
+/// The arrow points at a place this far along the path, so that it swings in good time for a turn.
+const ARROW_LOOK_AHEAD_METRES: f64 = 26.0;
+/// A score counts thousandths of a dollar.
+const SCORE_PER_DOLLAR: u32 = 1000;
+
+/// The lines of a town's minimap: a kart circuit's outline, or a city's grid of streets.
+pub fn roads(town: &Town) -> Vec<[Vec2; 2]> {
+    let lines = match &town.game {
+        Game::Karts(route) => outline(route),
+        Game::Taxi(rank) => street_grid(rank.streets.blocks),
+    };
+    lines
+        .into_iter()
+        .map(|ends| ends.map(|end| to_minimap(town, end)))
+        .collect()
+}
+
+fn street_grid(blocks: IVec2) -> Vec<[DVec2; 2]> {
+    let rows = (0..=blocks.y).map(|row| [IVec2::new(0, row), IVec2::new(blocks.x, row)]);
+    let columns =
+        (0..=blocks.x).map(|column| [IVec2::new(column, 0), IVec2::new(column, blocks.y)]);
+    rows.chain(columns).map(|ends| ends.map(junction)).collect()
+}
+
+/// `facing` is the direction of the game's own camera.
+pub fn guide<'a>(own: CarRef, town: &'a Town, roads: &'a [[Vec2; 2]], facing: DVec2) -> Guide<'a> {
+    let mut guide = Guide::new(roads);
+    let dot_of = |car: CarRef| to_minimap(town, car.get::<Car>().position);
+
+    for other in own.others() {
+        guide
+            .dots
+            .push((dot_of(other), OTHER_CAR_COLOUR, OTHER_CAR_DOT));
+    }
+    if let Game::Taxi(rank) = &town.game {
+        add_directions(&mut guide, own, town, rank, facing);
+        add_fares(&mut guide, own, town, rank);
+    }
+    guide.dots.push((dot_of(own), Colour::WHITE, OWN_DOT));
+    guide
+}
+
+/// Adds the path to the cab's next stop, and the arrow along it.
+fn add_directions(guide: &mut Guide, own: CarRef, town: &Town, rank: &Rank, facing: DVec2) {
+    let cab: &Cab = own.get();
+    let position = own.get::<Car>().position;
+    let waiting = own.race.world.resource::<WaitingFares>();
+    let goal = cab.goal(waiting, rank, position);
+
+    let cost = |heading: &DVec2| {
+        rank.streets.metres(position, *heading, goal) - FACING_BIAS_METRES * heading.dot(facing)
+    };
+    let best_heading = WAYS
+        .map(|way| way.as_dvec2())
+        .into_iter()
+        .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+        .unwrap_or(facing);
+    let path = || rank.streets.path(position, best_heading, goal);
+
+    for corner in path().take(guide.way.capacity()) {
+        guide.way.push(to_minimap(town, corner));
+    }
+
+    let target = point_along(path(), ARROW_LOOK_AHEAD_METRES).unwrap_or(position);
+    let angle = facing.angle_to((target - position).normalize_or(facing));
+    let colour = match waiting.fares.iter().find(|fare| fare.stop == goal) {
+        Some(fare) if cab.ride.is_none() => FARE_COLOURS[fare.length_class()],
+        _ => GOAL_COLOUR,
+    };
+    guide.arrow = Some((angle as f32, colour));
+}
+
+/// Adds the shift's target, and either the ride under way or the fares who are waiting.
+fn add_fares<'a>(guide: &mut Guide<'a>, own: CarRef, town: &Town, rank: &'a Rank) {
+    if let Some([_seconds, dollars]) = rank.shift
+        && own.progress().score < Some(SCORE_PER_DOLLAR * dollars)
+    {
+        guide.target = Some(dollars);
+    }
+
+    let cab: &Cab = own.get();
+    if let Some(ride) = cab.ride {
+        let (name, stop) = &rank.landmarks[ride.fare.to];
+        let seconds_left = ride.ticks_left.div_ceil(TICKS_PER_SECOND);
+        guide.ride = Some((name, seconds_left, cab.chain));
+        guide
+            .dots
+            .push((to_minimap(town, *stop), GOAL_COLOUR, GOAL_DOT));
+    } else {
+        for fare in &own.race.world.resource::<WaitingFares>().fares {
+            let class = fare.length_class();
+            let size = SHORT_FARE_DOT + class as f32;
+            guide
+                .dots
+                .push((to_minimap(town, fare.stop), FARE_COLOURS[class], size));
+        }
+    }
+}
+
+/// The point at a distance along a polyline, or its end if it is shorter.
+fn point_along(mut corners: impl Iterator<Item = DVec2>, metres: f64) -> Option<DVec2> {
+    let mut point = corners.next()?;
+    let mut metres_left = metres;
+    for corner in corners {
+        let to_corner = point.distance(corner);
+        point = point.move_towards(corner, metres_left);
+        metres_left = (metres_left - to_corner).max(0.0);
+    }
+    Some(point)
+}
+
+/// The town's longer side fills the minimap, and its shorter side is centred.
+fn to_minimap(town: &Town, position: DVec2) -> Vec2 {
+    let longer_side = town.size.max_element();
+    let margin = (longer_side - town.size) / 2.0;
+    (position.as_vec2() + margin) / longer_side
+}

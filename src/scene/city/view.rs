@@ -1,0 +1,96 @@
+//! One frame of a town, for the raycaster: a level camera, moving models, and decals on the floor.
+
+use arrayvec::ArrayVec;
+use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
+
+use crate::{content::Colour, scene::guide::Guide, sim::planar::lift, world::city::Town};
+
+/// The most models in a view, and the most decals.
+pub const MAX_THINGS: usize = 320;
+/// Models are culled as if they all had this radius.
+const MODEL_RADIUS: f32 = 4.0;
+/// The tangent of half the widest field of view, whatever the frame's shape.
+const MAX_SPREAD: f32 = 4.0;
+
+pub struct View<'a> {
+    pub town: &'a Town,
+    pub eye: Vec3,
+    pub forward: Vec2,
+    /// As a [`Camera`](crate::scene::camera::Camera)'s.
+    pub spread: f64,
+    pub things: ArrayVec<Thing, MAX_THINGS>,
+    pub pools: ArrayVec<Pool, MAX_THINGS>,
+    pub guide: Guide<'a>,
+}
+
+/// An instance of one of the town's models.
+#[derive(Clone, Copy, Debug)]
+pub struct Thing {
+    pub figure: u16,
+    pub position: Vec3,
+    pub forward: Vec2,
+    pub scale: f32,
+    /// Its own light, in place of the light where it stands.
+    pub glow: Option<Colour>,
+    /// Screen-door transparency: only every other pixel is drawn.
+    pub is_ghost: bool,
+}
+
+/// A round decal on the floor.
+#[derive(Clone, Copy, Debug)]
+pub struct Pool {
+    pub at: Vec2,
+    pub radius: f32,
+    pub style: PoolStyle,
+    /// Its opacity, from 0 to 1.
+    pub strength: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PoolStyle {
+    Shade,
+    Light,
+    Ring(Colour),
+}
+
+impl Thing {
+    /// A solid model that stands on the floor.
+    pub(super) fn new(figure: u16, at: DVec2, forward: DVec2) -> Self {
+        Self {
+            figure,
+            position: lift(at).as_vec3(),
+            forward: forward.as_vec2(),
+            scale: 1.0,
+            glow: None,
+            is_ghost: false,
+        }
+    }
+
+    pub(super) fn at_height(mut self, height: f32) -> Self {
+        self.position.y = height;
+        self
+    }
+}
+
+impl View<'_> {
+    pub(super) fn add_model(&mut self, model: Thing) {
+        if self.may_see(model.position.xz(), MODEL_RADIUS) && !self.things.is_full() {
+            self.things.push(model);
+        }
+    }
+
+    pub(super) fn add_decal(&mut self, decal: Pool) {
+        if self.may_see(decal.at, decal.radius) && !self.pools.is_full() && decal.strength > 0.0 {
+            self.pools.push(decal);
+        }
+    }
+
+    /// A generous frustum test for a circle on the floor.
+    fn may_see(&self, centre: Vec2, radius: f32) -> bool {
+        let offset = centre - self.eye.xz();
+        let depth = offset.dot(self.forward);
+        let aside = offset.dot(self.forward.perp()).abs();
+        let is_in_range = (-radius..self.town.environment.fog_metres).contains(&depth);
+        is_in_range && aside < MAX_SPREAD * (depth + 2.0 * radius)
+    }
+}

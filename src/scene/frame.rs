@@ -1,0 +1,77 @@
+//! What a renderer is given to draw one frame.
+
+use arrayvec::ArrayVec;
+
+use super::{
+    MAX_GHOSTS, camera::Camera, city, highway, hud::Hud, overlay::Overlay, rally, sketch::Sketch,
+    stunt,
+};
+use crate::{
+    content::Colour,
+    sim::{Pose, TICK_SECONDS},
+    world::Course,
+};
+
+/// One moment, ready to be drawn.
+pub struct Scene<'a> {
+    pub course: &'a Course,
+    pub view: View<'a>,
+    pub hud: Option<Hud>,
+    pub overlay: Option<Overlay>,
+    pub sketch: Sketch,
+}
+
+/// The part of a scene that is particular to its mode's renderer.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would be an allocation in every frame"
+)]
+pub enum View<'a> {
+    Stunt(stunt::View<'a>),
+    Highway(highway::View<'a>),
+    City(city::View<'a>),
+    Rally(rally::View<'a>),
+}
+
+impl Scene<'_> {
+    /// Widens the field of view, to show `factor` times as much from side to side.
+    pub fn widen(&mut self, factor: f32) {
+        match &mut self.view {
+            View::Stunt(view) => view.camera.spread *= factor,
+            View::Highway(view) => view.spread *= f64::from(factor),
+            View::City(view) => view.spread *= f64::from(factor),
+            View::Rally(view) => view.zoom /= factor,
+        }
+    }
+
+    /// The colours of the 16-colour mode.
+    pub fn palette(&self) -> &[Colour] {
+        match &self.view {
+            View::Stunt(view) => &view.track.palette,
+            View::Highway(view) => &view.theme_blend.main(view.highway).theme.palette,
+            View::City(view) => &view.town.environment.palette,
+            View::Rally(view) => &view.rally_world.landscape.palette,
+        }
+    }
+}
+
+/// The moment that a view is built for, and the presentation's options at that moment.
+pub(super) struct Moment {
+    /// How far through the last tick it is, from 0 to 1.
+    pub share: f64,
+    /// The time since the start, for animation.
+    pub seconds: f32,
+    pub ghosts: ArrayVec<Pose, MAX_GHOSTS>,
+    pub bonnet_camera: bool,
+    /// A free camera, in place of the game's own.
+    pub camera: Option<Camera>,
+    pub freezes_culling: bool,
+    pub is_calm: bool,
+}
+
+impl Moment {
+    /// How far the race has run ahead of this moment.
+    pub fn lag_seconds(&self) -> f64 {
+        (1.0 - self.share) * TICK_SECONDS
+    }
+}

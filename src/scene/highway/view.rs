@@ -1,0 +1,135 @@
+//! One frame of a highway race, for the scanline renderer.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use bevy::math::{DQuat, DVec3, Vec2};
+
+use super::{Director, Eye, ThemeBlend};
+use crate::{
+    content::Side,
+    scene::{MAX_GHOSTS, Moment, car::CarLook, hud::Banner, particles::Particles},
+    sim::{
+        CarRef, Pose, TICK_SECONDS,
+        highway::{car::Car, journey::Journey, traffic::SLOTS, vehicles},
+    },
+    world::highway::Highway,
+};
+
+/// A fork is signposted from this far before it.
+const SIGNPOSTED_METRES: f64 = 520.0;
+const BLINKS_PER_SECOND: f32 = 3.5;
+/// The share of each blink for which an indicator is lit.
+const BLINK_DUTY: f32 = 0.6;
+
+pub struct View<'a> {
+    pub highway: &'a Arc<Highway>,
+    pub journey: &'a Journey,
+    /// In road space: x is the offset across the road, y the height, and -z the distance along it.
+    pub car: CarLook,
+    pub shows_car: bool,
+    pub ghosts: ArrayVec<Pose, MAX_GHOSTS>,
+    pub traffic: ArrayVec<TrafficLook, SLOTS>,
+    pub eye: Eye,
+    /// As a [`Camera`](crate::scene::camera::Camera)'s.
+    pub spread: f64,
+    pub theme_blend: ThemeBlend,
+    /// Their z is measured from the car.
+    pub particles: &'a Particles,
+    pub seconds: f32,
+    /// The signs on the left, in the middle and on the right. Those at the sides name the stages
+    /// beyond a fork ahead, and the middle one names the stage just begun.
+    pub signs: [Option<&'a str>; 3],
+    /// For the title screen, whose road the mouse bends: the curve and the horizon's height, each
+    /// from -1 to 1, in place of the road's own.
+    pub toy: Option<Vec2>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TrafficLook {
+    pub model: u16,
+    pub look: CarLook,
+    /// The side on which its indicator is lit just now.
+    pub blink: Option<Side>,
+}
+
+impl Director {
+    /// `notice` is the banner for a recent event.
+    pub fn view<'a>(
+        &'a self,
+        own: CarRef<'a>,
+        moment: &Moment,
+        notice: Option<Banner>,
+    ) -> View<'a> {
+        let journey: &Journey = own.get();
+        let mut car = self.look.previous.lerp(&self.look.current, moment.share);
+        // Reduced motion removes the verge's bounce, but not a crash's tumble.
+        if moment.is_calm && own.get::<Car>().crash.is_none() {
+            car.pose.position.y = 0.0;
+        }
+
+        View {
+            highway: &self.highway,
+            journey,
+            car,
+            shows_car: !moment.bonnet_camera,
+            ghosts: moment.ghosts.clone(),
+            traffic: self.traffic(own, moment),
+            eye: self.camera.eye_at(moment),
+            spread: self.camera.spread(own),
+            theme_blend: ThemeBlend::at(journey, -car.pose.position.z),
+            particles: &self.particles,
+            seconds: moment.seconds,
+            signs: self.signs(own, notice),
+            toy: None,
+        }
+    }
+
+    /// The vehicles near one car. The race may have others, round other seats.
+    fn traffic(&self, own: CarRef, moment: &Moment) -> ArrayVec<TrafficLook, SLOTS> {
+        let journey: &Journey = own.get();
+        let just_behind_car = own.get::<Car>().metres - 1.0;
+        let is_indicator_lit =
+            moment.is_calm || (moment.seconds * BLINKS_PER_SECOND).fract() < BLINK_DUTY;
+
+        let mut looks = ArrayVec::new();
+        let nearby = vehicles(own.race).filter(|vehicle| vehicle.is_in_range_of(just_behind_car));
+        for vehicle in nearby.take(SLOTS) {
+            let lag_metres = vehicle.speed * TICK_SECONDS * (1.0 - moment.share);
+            let pose = Pose {
+                position: DVec3::new(vehicle.offset(journey), 0.0, lag_metres - vehicle.metres),
+                rotation: DQuat::IDENTITY,
+            };
+            let (_size, model) = &self.highway.vehicles[vehicle.kind];
+            looks.push(TrafficLook {
+                model: *model,
+                look: CarLook {
+                    braking: vehicle.is_braking,
+                    ..CarLook::at_rest(pose)
+                },
+                blink: vehicle.signal().filter(|_| is_indicator_lit),
+            });
+        }
+        looks
+    }
+
+    fn signs(&self, own: CarRef, notice: Option<Banner>) -> [Option<&str>; 3] {
+        let journey: &Journey = own.get();
+        let metres = own.get::<Car>().metres;
+        let title = |stage: usize| Some(&*self.highway.stages.get(stage)?.title);
+
+        if let Some(fork_metres) = journey.fork_metres
+            && fork_metres - metres < SIGNPOSTED_METRES
+        {
+            // The stages are a pyramid, numbered row by row, and each fork goes down one row.
+            let row_length = journey.route.len() + 1;
+            let left_stage = journey.stage() + row_length;
+            [title(left_stage), None, title(left_stage + 1)]
+        } else if let Some(Banner::MoreTime(_)) = notice {
+            let [_, new_stage] = ThemeBlend::at(journey, metres).stages;
+            [None, title(new_stage), None]
+        } else {
+            [None; 3]
+        }
+    }
+}

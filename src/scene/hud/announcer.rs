@@ -1,0 +1,125 @@
+//! The HUD's passing messages: banners and splits.
+
+use super::GO_TICKS;
+use crate::sim::{CarRef, city::fares::FareEvent, events::EventKind, replay::SeatRun};
+
+// How long each message is shown.
+const SPLIT_TICKS: u32 = 220;
+const MORE_TIME_TICKS: u32 = 180;
+const NEAR_MISS_TICKS: u32 = 45;
+const FARE_TICKS: u32 = 130;
+
+/// A large message in the middle of the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Banner {
+    /// The seconds until the start.
+    Countdown(u32),
+    Go,
+    WrongWay,
+    MissedCheckpoint,
+    OffTrack,
+    /// The checkpoints that must be taken before the finish counts.
+    GatesLeft(u32),
+    /// The seconds that a checkpoint has added.
+    MoreTime(u32),
+    NearMiss,
+    TimeUp,
+    Finish,
+    Taxi(FareEvent),
+}
+
+/// The time at a gate, and the first ghost's at the same gate.
+#[derive(Clone, Copy, Debug)]
+pub struct Split {
+    pub time_ms: u32,
+    pub ghost_ms: Option<u32>,
+}
+
+/// Turns a car's events into messages, and keeps each for as long as it is shown.
+#[derive(Clone, Debug, Default)]
+pub struct Announcer {
+    split: Option<StampedSplit>,
+    /// The banner for a recent event.
+    notice: Option<TimedBanner>,
+    /// The marshal's banner, which stays for as long as something is wrong.
+    warning: Option<Banner>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct StampedSplit {
+    split: Split,
+    tick: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct TimedBanner {
+    banner: Banner,
+    ticks_left: u32,
+}
+
+impl TimedBanner {
+    /// The same banner a tick later, unless its time is up.
+    fn count_down(self) -> Option<Self> {
+        let ticks_left = self.ticks_left.checked_sub(1)?;
+        Some(Self { ticks_left, ..self })
+    }
+}
+
+impl Announcer {
+    /// Call after each tick. Splits are measured against `ghost`.
+    pub fn update(&mut self, own: CarRef, warning: Option<Banner>, ghost: Option<&SeatRun>) {
+        self.warning = warning;
+        self.notice = self.notice.and_then(TimedBanner::count_down);
+
+        for event in own.events() {
+            match event {
+                EventKind::Gate { time_ms, .. } => {
+                    let gate = own.progress().splits_ms.len() - 1;
+                    let ghost_ms = ghost.and_then(|run| run.splits_ms.get(gate).copied());
+                    self.split = Some(StampedSplit {
+                        split: Split { time_ms, ghost_ms },
+                        tick: own.race.tick(),
+                    });
+                }
+                EventKind::TimeAdded { seconds } => {
+                    self.announce(Banner::MoreTime(seconds), MORE_TIME_TICKS);
+                }
+                EventKind::NearMiss if self.notice.is_none() => {
+                    self.announce(Banner::NearMiss, NEAR_MISS_TICKS);
+                }
+                EventKind::Fare(event) => self.announce(Banner::Taxi(event), FARE_TICKS),
+                _ => {}
+            }
+        }
+    }
+
+    fn announce(&mut self, banner: Banner, ticks_left: u32) {
+        self.notice = Some(TimedBanner { banner, ticks_left });
+    }
+
+    /// The banner for a recent event, even if a more important one hides it.
+    pub fn notice(&self) -> Option<Banner> {
+        self.notice.map(|notice| notice.banner)
+    }
+
+    /// The most important banner.
+    pub fn banner(&self, own: CarRef) -> Option<Banner> {
+        let progress = own.progress();
+        if own.race.tick() < GO_TICKS {
+            Some(Banner::Go)
+        } else if progress.finish_ms.is_some() {
+            Some(Banner::Finish)
+        } else if progress.ticks_left == Some(0) {
+            Some(Banner::TimeUp)
+        } else {
+            self.warning.or(self.notice())
+        }
+    }
+
+    /// The latest split, while it is recent.
+    pub fn split(&self, own: CarRef) -> Option<Split> {
+        self.split
+            .filter(|latest| own.race.tick().saturating_sub(latest.tick) < SPLIT_TICKS)
+            .map(|latest| latest.split)
+    }
+}

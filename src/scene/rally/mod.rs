@@ -1,0 +1,73 @@
+//! Presents a rally: the camera, every car's lean, spray and ruts, and the minimap.
+
+mod camera;
+mod effects;
+mod minimap;
+mod view;
+
+use std::sync::Arc;
+
+use self::{camera::ScrollCamera, effects::Effects, minimap::Minimap};
+pub use self::{
+    camera::VIEW_METRES,
+    view::{CarSprite, View},
+};
+use super::{hud::Hud, interpolation::lerp};
+use crate::{
+    sim::{CarRef, pack::CARS, planar::Car},
+    world::rally::RallyWorld,
+};
+
+/// A car leans out of a turn by so many radians for each m/s² of its cornering.
+const ROLL_PER_ACCELERATION: f64 = 0.005;
+const MAX_ROLL: f64 = 0.13;
+/// The share of the way to its target that a car's roll covers in a tick.
+const ROLL_SMOOTHING: f64 = 0.12;
+
+#[derive(Clone)]
+pub(super) struct Director {
+    rally_world: Arc<RallyWorld>,
+    minimap: Minimap,
+    camera: ScrollCamera,
+    /// How far each car leans to its left, in radians.
+    rolls: [f64; CARS],
+    effects: Effects,
+}
+
+impl Director {
+    pub fn new(own: CarRef, rally_world: &Arc<RallyWorld>) -> Self {
+        Self {
+            rally_world: rally_world.clone(),
+            minimap: Minimap::new(&rally_world.route),
+            camera: ScrollCamera::new(own, rally_world),
+            rolls: [0.0; CARS],
+            effects: Effects::default(),
+        }
+    }
+
+    pub fn take_over(&mut self, old: &Self) {
+        self.camera = old.camera.clone();
+        self.rolls = old.rolls;
+        self.effects = old.effects.clone();
+    }
+
+    pub fn update(&mut self, own: CarRef) {
+        self.camera.update(own, &self.rally_world);
+        for (roll, racer) in self.rolls.iter_mut().zip(own.race.cars()) {
+            *roll = lerp(*roll, cornering_roll(racer.get()), ROLL_SMOOTHING);
+        }
+        self.effects.update(own, &self.rally_world);
+    }
+
+    pub fn fill_hud(&self, hud: &mut Hud) {
+        hud.is_banner_aside = self.camera.shows_car_high();
+    }
+}
+
+fn cornering_roll(car: &Car) -> f64 {
+    if car.is_flying {
+        return 0.0;
+    }
+    let acceleration = car.yaw_rate * car.velocity.length();
+    (acceleration * ROLL_PER_ACCELERATION).clamp(-MAX_ROLL, MAX_ROLL)
+}

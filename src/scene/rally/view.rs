@@ -1,0 +1,123 @@
+//! One frame of a rally, for the isometric renderer.
+
+use std::{iter, sync::Arc};
+
+use arrayvec::ArrayVec;
+use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::Director;
+use crate::{
+    content::Colour,
+    scene::{
+        MAX_GHOSTS, Moment, ghost::GHOST_OVERLAP_METRES, guide::Guide, particles::Particles,
+        ruts::Ruts,
+    },
+    sim::{
+        CarRef, Pose, Race, TICK_SECONDS,
+        pack::CARS,
+        planar::{Car, heading_of},
+        rally::LooseProp,
+        state::Kind,
+    },
+    world::{arena::Arena, rally::RallyWorld},
+};
+
+pub struct View<'a> {
+    pub rally_world: &'a Arc<RallyWorld>,
+    /// The place in the picture's plane that is in the middle of the frame.
+    pub centre: Vec2,
+    pub zoom: f32,
+    /// The player's is the first, and the ghosts are the last.
+    pub cars: ArrayVec<CarSprite, { CARS + MAX_GHOSTS }>,
+    /// Whether the player's car needs pointing out among others.
+    pub is_marked: bool,
+    race: &'a Race,
+    pub particles: &'a Particles,
+    pub ruts: &'a Ruts,
+    pub seconds: f32,
+    pub guide: Guide<'a>,
+}
+
+impl<'a> View<'a> {
+    /// The loose props as they now lie, in the order of the track's own list.
+    pub fn loose(&self) -> impl Iterator<Item = &'a LooseProp> {
+        self.race.each(Kind::Prop)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CarSprite {
+    pub position: Vec3,
+    /// The height of what lies under it.
+    pub floor: f32,
+    /// Its yaw clockwise from the north, its pitch nose up, and its roll to the left, in radians.
+    pub turn: [f64; 3],
+    pub is_braking: bool,
+    /// A ghost has none.
+    pub livery: Option<[Colour; 2]>,
+}
+
+impl Director {
+    pub fn view<'a>(&'a self, own: CarRef<'a>, moment: &Moment) -> View<'a> {
+        let world = &self.rally_world;
+        let mut cars: ArrayVec<CarSprite, _> = iter::once(own)
+            .chain(own.others())
+            .map(|racer| self.racer_sprite(racer, moment))
+            .collect();
+        let has_company = cars.len() > 1;
+        let guide = self.minimap.guide(own, world, &cars);
+
+        let own_position = cars[0].position;
+        for ghost in &moment.ghosts {
+            if ghost.position.as_vec3().distance(own_position) > GHOST_OVERLAP_METRES as f32 {
+                cars.push(self.ghost_sprite(ghost));
+            }
+        }
+
+        let framing = self.camera.framing(own, &world.projection, moment);
+        View {
+            rally_world: world,
+            centre: framing.centre,
+            zoom: framing.zoom,
+            cars,
+            is_marked: has_company && moment.camera.is_none(),
+            race: own.race,
+            particles: &self.effects.particles,
+            ruts: &self.effects.ruts,
+            seconds: moment.seconds,
+            guide,
+        }
+    }
+
+    fn racer_sprite(&self, racer: CarRef, moment: &Moment) -> CarSprite {
+        let car: &Car = racer.get();
+        let position = racer.motion().position_at(moment.share);
+        let yaw = car.heading - car.yaw_rate * (1.0 - moment.share) * TICK_SECONDS;
+        CarSprite {
+            position: position.as_vec3(),
+            floor: self.floor_under(position),
+            turn: [yaw, car.pitch(), self.rolls[racer.index]],
+            is_braking: racer.input().is_braking(),
+            livery: Some(self.rally_world.liveries[racer.index].colours),
+        }
+    }
+
+    fn ghost_sprite(&self, pose: &Pose) -> CarSprite {
+        let yaw = heading_of(pose.forward().xz());
+        let pitch = libm::asin(pose.forward().y.clamp(-1.0, 1.0));
+        CarSprite {
+            position: pose.position.as_vec3(),
+            floor: self.floor_under(pose.position),
+            turn: [yaw, pitch, 0.0],
+            is_braking: false,
+            livery: None,
+        }
+    }
+
+    fn floor_under(&self, position: DVec3) -> f32 {
+        self.rally_world
+            .land
+            .floor(position.xz(), position.y)
+            .height as f32
+    }
+}
