@@ -1,4 +1,4 @@
-//! Messages on top of everything: short ones that fade, and a broken file's error until it is mended.
+//! Messages on top of everything: toasts that go by themselves, and a broken file's error until it is mended.
 
 use std::collections::BTreeMap;
 
@@ -8,138 +8,159 @@ use bevy_egui::{
     egui::{self, Color32, RichText},
 };
 
-use super::{Interface, Layer, job::Made, tools::report};
+use super::{
+    background::Reloaded,
+    logging::log,
+    schedule::UiSet,
+    ui::{INK, UiContext, WHITE},
+};
 use crate::content::{self, Error};
 
-const SECONDS: f32 = 3.0;
+const INFO_SECONDS: f32 = 3.0;
 const ERROR_SECONDS: f32 = 8.0;
-const MOST_LINES: usize = 26;
+/// A slow frame counts for no more than this, so that a stall cannot use up a toast's time.
+const MAX_FRAME_SECONDS: f32 = 0.1;
+const MAX_TOASTS: usize = 3;
+const MAX_LINES: usize = 26;
+const ERROR_FILL: Color32 = Color32::from_rgb(0x70, 0x14, 0x24);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, show.in_set(Layer::End));
+    app.add_systems(
+        EguiPrimaryContextPass,
+        (expire_toasts, draw).chain().in_set(UiSet::End),
+    );
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Notices {
-    /// Why each kind of content could not be loaded again.
+    /// Why each kind of content could not be reloaded.
+    #[reflect(ignore)]
     pub broken: BTreeMap<&'static str, Error>,
-    /// Each message, whether it is an error, and the seconds that it has left.
-    pub passing: Vec<(String, bool, f32)>,
+    /// The oldest first.
+    pub toasts: Vec<Toast>,
+}
+
+#[derive(Debug, Reflect)]
+pub struct Toast {
+    pub text: String,
+    severity: Severity,
+    seconds_left: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+enum Severity {
+    Info,
+    Error,
 }
 
 impl Notices {
-    pub fn toast(&mut self, message: impl Into<String>) {
-        self.add(message.into(), false, SECONDS);
+    pub(crate) fn toast(&mut self, text: impl Into<String>) {
+        self.add(text.into(), Severity::Info, INFO_SECONDS);
     }
 
-    /// Shows the error, if there is one.
-    pub fn report<T>(&mut self, result: content::Result<T>) -> Option<T> {
-        result.map_err(|error| self.complain(&error)).ok()
+    pub(crate) fn error(&mut self, error: &Error) {
+        self.add(error.to_string(), Severity::Error, ERROR_SECONDS);
     }
 
-    pub fn complain(&mut self, error: &Error) {
-        self.add(error.to_string(), true, ERROR_SECONDS);
+    /// Gives a result's value, or shows its error.
+    pub(crate) fn report<T>(&mut self, result: content::Result<T>) -> Option<T> {
+        result.inspect_err(|error| self.error(error)).ok()
     }
 
-    /// Says that a kind of content has been reloaded, or else why not until it has.
-    pub(super) fn receive<T>(
+    /// As [`Self::report`], for a kind of content that has been reloaded. An error stays until a reload succeeds.
+    pub(crate) fn report_reload<T>(
         &mut self,
         kind: &'static str,
-        Made { result, cause }: Made<T>,
+        reloaded: Reloaded<T>,
     ) -> Option<T> {
         self.broken.remove(kind);
-        match (&result, cause) {
-            (Ok(_), Some(name)) => self.toast(format!("Reloaded {name}")),
-            (Ok(_), None) => {}
-            (Err(error), _) => {
-                report::log(&error.to_string());
-                self.broken.insert(kind, error.clone());
+        match reloaded.result {
+            Ok(value) => {
+                if let Some(name) = reloaded.changed_file {
+                    self.toast(format!("Reloaded {name}"));
+                }
+                Some(value)
+            }
+            Err(error) => {
+                log(&error.to_string());
+                self.broken.insert(kind, error);
+                None
             }
         }
-        result.ok()
     }
 
-    fn add(&mut self, message: String, is_error: bool, seconds: f32) {
-        if self
-            .passing
-            .extract_if(.., |(shown, ..)| *shown == message)
-            .count()
-            == 0
-        {
-            report::log(&message);
+    /// A toast that is already showing starts again, and is not logged twice.
+    fn add(&mut self, text: String, severity: Severity, seconds_left: f32) {
+        match self.toasts.iter().position(|toast| toast.text == text) {
+            Some(index) => _ = self.toasts.remove(index),
+            None => log(&text),
         }
-        self.passing.push((message, is_error, seconds));
+        self.toasts.push(Toast {
+            text,
+            severity,
+            seconds_left,
+        });
     }
 }
 
-fn show(context: Res<Interface>, time: Res<Time<Real>>, mut notices: ResMut<Notices>) {
-    notices.passing.retain_mut(|(.., seconds)| {
-        *seconds -= time.delta_secs().min(0.1);
-        *seconds > 0.0
+fn expire_toasts(time: Res<Time<Real>>, mut notices: ResMut<Notices>) {
+    notices.toasts.retain_mut(|toast| {
+        toast.seconds_left -= time.delta_secs().min(MAX_FRAME_SECONDS);
+        toast.seconds_left > 0.0
     });
-    let cut = |text: &str| {
-        let more = if text.lines().count() > MOST_LINES {
-            "\n... `overdraw check` lists the rest."
-        } else {
-            ""
-        };
-        text.lines().take(MOST_LINES).collect::<Vec<_>>().join("\n") + more
-    };
-    let broken = notices.broken.values().map(|error| {
-        (
-            cut(&error.to_string()) + "\n\nThe last good version is still running.",
-            true,
-        )
-    });
-    let passing = notices
-        .passing
-        .iter()
-        .rev()
-        .take(3)
-        .map(|(text, is_error, _)| (cut(text), *is_error));
-    let mut messages: Vec<_> = broken.chain(passing).collect();
+}
+
+fn draw(context: Res<UiContext>, notices: Res<Notices>) {
+    let mut messages = Vec::new();
+    for error in notices.broken.values() {
+        let text = first_lines(&error.to_string()) + "\n\nThe last good version is still running.";
+        messages.push((text, Severity::Error));
+    }
+    for toast in notices.toasts.iter().rev().take(MAX_TOASTS) {
+        messages.push((first_lines(&toast.text), toast.severity));
+    }
     messages.dedup();
     if messages.is_empty() {
         return;
     }
-    let (area, screen) = (
-        egui::Area::new("notices".into())
-            .order(egui::Order::Tooltip)
-            .interactable(false),
-        context.content_rect(),
-    );
-    area.anchor(
-        egui::Align2::CENTER_BOTTOM,
-        [
-            0.0,
-            if notices.broken.is_empty() {
-                -40.0
-            } else {
-                -0.2 * screen.height()
-            },
-        ],
-    )
-    .show(&context, |ui| {
-        ui.set_max_width((screen.width() - 56.0).max(40.0));
-        for (text, is_error) in messages {
-            let fill = if is_error {
-                Color32::from_rgb(0x70, 0x14, 0x24)
-            } else {
-                Color32::from_rgb(0x10, 0x14, 0x2a)
-            };
-            let (label, size) = (
-                RichText::new(text).color(Color32::WHITE),
-                (screen.height() / 720.0).max(1.0),
-            );
-            let label = if is_error {
-                label.monospace().size(14.0 * size)
-            } else {
-                label.size(18.0 * size)
-            };
-            egui::Frame::new()
-                .fill(fill)
-                .inner_margin(8.0)
-                .show(ui, |ui| ui.label(label));
-        }
-    });
+
+    let window = context.content_rect();
+    let text_scale = (window.height() / 720.0).max(1.0);
+    let bottom_margin = if notices.broken.is_empty() {
+        40.0
+    } else {
+        0.2 * window.height()
+    };
+    egui::Area::new("notices".into())
+        .order(egui::Order::Tooltip)
+        .interactable(false)
+        .anchor(egui::Align2::CENTER_BOTTOM, [0.0, -bottom_margin])
+        .show(&context, |ui| {
+            ui.set_max_width((window.width() - 56.0).max(40.0));
+            for (text, severity) in messages {
+                draw_message(ui, text, severity, text_scale);
+            }
+        });
+}
+
+fn draw_message(ui: &mut egui::Ui, text: String, severity: Severity, text_scale: f32) {
+    let text = RichText::new(text).color(WHITE);
+    let (fill, text) = match severity {
+        Severity::Info => (INK, text.size(18.0 * text_scale)),
+        Severity::Error => (ERROR_FILL, text.monospace().size(14.0 * text_scale)),
+    };
+    egui::Frame::new()
+        .fill(fill)
+        .inner_margin(8.0)
+        .show(ui, |ui| ui.label(text));
+}
+
+fn first_lines(text: &str) -> String {
+    let mut lines: Vec<&str> = text.lines().collect();
+    if lines.len() > MAX_LINES {
+        lines.truncate(MAX_LINES);
+        lines.push("... `overdraw check` lists the rest.");
+    }
+    lines.join("\n")
 }

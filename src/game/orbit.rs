@@ -1,25 +1,68 @@
-//! A camera that goes round a point: the theatre's, the developer's and the editor's.
+//! An orbit camera, for the theatre, the garage, the editor and the tools.
 
-use bevy::math::{DQuat, DVec2, DVec3, EulerRot};
-use bevy_egui::egui::{self, PointerButton};
+use std::f64::consts::FRAC_PI_4;
 
-use super::Game;
+use bevy::{
+    ecs::system::SystemParam,
+    math::{DQuat, DVec2, DVec3},
+    prelude::*,
+};
+use bevy_egui::egui::PointerButton;
+
+use super::{controls::Presses, ui::UiContext};
 use crate::{content::map::Mode, scene::camera::Camera};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Orbit {
+/// The camera is never lower than this, in metres.
+const MIN_HEIGHT: f64 = 0.4;
+/// The tangent of half the field of view.
+const SPREAD: f64 = 0.8;
+const MIN_PITCH: f64 = -0.3;
+const MAX_PITCH: f64 = 1.5;
+const MIN_DISTANCE: f64 = 4.0;
+const MAX_DISTANCE: f64 = 900.0;
+
+/// How far it turns, in radians, for a point of dragging and for a second of a held key.
+const TURN_PER_POINT: f64 = 0.006;
+const TURN_PER_SECOND: f64 = 1.8;
+/// How far it pans in place of a radian's turn, as a share of its distance.
+const PAN_PER_RADIAN: f64 = 0.3;
+/// How far the logarithm of its distance falls, for a point of scrolling and for a second of a held key.
+const ZOOM_PER_POINT: f64 = 0.003;
+const ZOOM_PER_SECOND: f64 = 1.5;
+const MAX_FRAME_SECONDS: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, Reflect)]
+pub(crate) struct Orbit {
     pub target: DVec3,
-    /// The way that it looks, clockwise from the north, and how far down.
+    /// The way that it looks, clockwise from the north.
     pub heading: f64,
+    /// How far it looks down.
     pub pitch: f64,
-    pub metres: f64,
+    /// From the target, in metres.
+    pub distance: f64,
+}
+
+/// The mouse, keys and sticks that move an [`Orbit`].
+#[derive(SystemParam)]
+pub(crate) struct OrbitControls<'w> {
+    context: Res<'w, UiContext>,
+    presses: Res<'w, Presses>,
+    time: Res<'w, Time<Real>>,
+}
+
+/// What the mouse did in this frame, in points.
+#[derive(Default)]
+struct MouseMove {
+    drag: DVec2,
+    scroll: f64,
+    pans: bool,
 }
 
 impl Orbit {
     /// Near enough to a car to see it well.
     pub fn of_car(mode: Mode) -> Self {
-        let (heading, pitch, metres) = match mode {
-            Mode::Rally => (-std::f64::consts::FRAC_PI_4, 0.6, 70.0),
+        let (heading, pitch, distance) = match mode {
+            Mode::Rally => (-FRAC_PI_4, 0.6, 70.0),
             Mode::Highway => (0.0, 0.3, 30.0),
             Mode::City => (0.7, 0.25, 10.0),
             Mode::Stunt => (0.7, 0.35, 13.0),
@@ -28,66 +71,64 @@ impl Orbit {
             target: DVec3::ZERO,
             heading,
             pitch,
-            metres,
+            distance,
         }
     }
 
-    fn rotation(&self) -> DQuat {
-        DQuat::from_euler(EulerRot::YXZ, -self.heading, -self.pitch, 0.0)
-    }
-
-    /// Its target is counted from `origin`.
+    /// The camera, with the target counted from `origin`.
     pub fn camera(&self, origin: DVec3) -> Camera {
-        let (forward, target) = (self.rotation() * DVec3::NEG_Z, origin + self.target);
-        let position = target - forward * self.metres;
-        Camera::looking(position.with_y(position.y.max(0.4)), forward, DVec3::Y, 0.8)
+        let rotation = DQuat::from_euler(EulerRot::YXZ, -self.heading, -self.pitch, 0.0);
+        let forward = rotation * DVec3::NEG_Z;
+        let mut position = origin + self.target - forward * self.distance;
+        position.y = position.y.max(MIN_HEIGHT);
+        Camera::looking(position, forward, DVec3::Y, SPREAD)
     }
 
-    /// Dragging with the right button turns it, and with the middle one or Shift moves it. The wheel zooms.
-    /// So do the right stick and the triggers, or I, J, K, L, U and O.
-    pub(super) fn steer(&mut self, game: &Game) {
-        let is_free = !is_over_a_window(&game.interface);
-        let (drag, moves, wheel) = game.interface.input(|input| {
-            let [right, middle] = [PointerButton::Secondary, PointerButton::Middle]
-                .map(|button| input.pointer.button_down(button));
-            let drag = if right || middle {
-                input.pointer.delta()
-            } else {
-                egui::Vec2::ZERO
-            };
-            (
-                DVec2::new(drag.x.into(), drag.y.into()),
-                middle || input.modifiers.shift,
-                f64::from(input.smooth_scroll_delta.y),
-            )
-        });
-        let held = game.presses.look.as_dvec3() * game.time.delta_secs_f64().min(0.1);
-        let turn = drag * 0.006 * f64::from(is_free) + DVec2::new(-held.x, held.y) * 1.8;
-        // These two renderers cannot turn.
-        if moves
-            || matches!(
-                game.session.course().card.id.mode,
-                Mode::Rally | Mode::Highway
-            )
-        {
-            self.target += DQuat::from_rotation_y(-self.heading)
-                * DVec3::new(-turn.x, 0.0, -turn.y)
-                * (0.3 * self.metres);
-        } else {
-            (self.heading, self.pitch) = (
-                self.heading + turn.x,
-                (self.pitch + turn.y).clamp(-0.3, 1.5),
-            );
-        }
-        self.metres = (self.metres * libm::exp(-0.003 * wheel * f64::from(is_free) - 1.5 * held.z))
-            .clamp(4.0, 900.0);
+    /// Moves the target over the ground, by shares of the distance.
+    pub fn pan(&mut self, right: f64, back: f64) {
+        let direction = DQuat::from_rotation_y(-self.heading) * DVec3::new(right, 0.0, back);
+        self.target += direction * self.distance;
     }
 }
 
-pub fn is_over_a_window(context: &egui::Context) -> bool {
-    let layer = context
-        .pointer_latest_pos()
-        .and_then(|at| context.layer_id_at(at));
-    layer.is_some_and(|layer| layer.order != egui::Order::Background)
-        || context.egui_is_using_pointer()
+impl OrbitControls<'_> {
+    /// A right drag, the right stick or I, J, K and L turn it. A middle drag, or Shift, pans instead.
+    /// The wheel, the triggers or U and O zoom.
+    pub fn steer(&self, orbit: &mut Orbit, mode: Mode) {
+        let mouse = self.mouse_move();
+        let seconds = self.time.delta_secs_f64().min(MAX_FRAME_SECONDS);
+        let held = self.presses.look.as_dvec3() * seconds;
+
+        let turn = mouse.drag * TURN_PER_POINT + DVec2::new(-held.x, held.y) * TURN_PER_SECOND;
+        let renderer_can_turn = matches!(mode, Mode::Stunt | Mode::City);
+        if mouse.pans || !renderer_can_turn {
+            orbit.pan(-turn.x * PAN_PER_RADIAN, -turn.y * PAN_PER_RADIAN);
+        } else {
+            orbit.heading += turn.x;
+            orbit.pitch = (orbit.pitch + turn.y).clamp(MIN_PITCH, MAX_PITCH);
+        }
+
+        let zoom = ZOOM_PER_POINT * mouse.scroll + ZOOM_PER_SECOND * held.z;
+        orbit.distance = (orbit.distance * libm::exp(-zoom)).clamp(MIN_DISTANCE, MAX_DISTANCE);
+    }
+
+    fn mouse_move(&self) -> MouseMove {
+        let is_over_picture = !self.context.has_pointer();
+        self.context.input(|input| {
+            let is_right_down = input.pointer.button_down(PointerButton::Secondary);
+            let is_middle_down = input.pointer.button_down(PointerButton::Middle);
+            let mut mouse = MouseMove {
+                pans: is_middle_down || input.modifiers.shift,
+                ..default()
+            };
+            if is_over_picture {
+                mouse.scroll = input.smooth_scroll_delta.y.into();
+                if is_right_down || is_middle_down {
+                    let delta = input.pointer.delta();
+                    mouse.drag = DVec2::new(delta.x.into(), delta.y.into());
+                }
+            }
+            mouse
+        })
+    }
 }

@@ -20,15 +20,21 @@ use bevy_egui::egui;
 use overdraw::{
     game::{
         Launch, Screen,
-        bindings::Control::{self, Axis, Button, Key},
-        session::Session,
+        bindings::{
+            Bindings,
+            Control::{self, Axis, Button, Key},
+        },
+        session::RaceEvent,
     },
-    sim::Input,
-    sound::Voice,
+    sim::{
+        Input,
+        events::{Event, EventKind},
+        state::{Id, Kind},
+    },
     store::settings::Action,
 };
 
-use super::{Rig, home};
+use super::{Rig, editor, home};
 
 /// The first of an action's slots for a pad.
 const PAD_SLOT: usize = 2;
@@ -88,7 +94,7 @@ fn open_controls(home: &Path) -> Rig {
 }
 
 fn slot_label(rig: &Rig, action: Action, slot: usize) -> String {
-    let bindings = &rig.player().bindings;
+    let bindings = rig.get::<Bindings>();
     bindings.slots(action)[slot]
         .unwrap()
         .label(&bindings.layout)
@@ -178,7 +184,7 @@ fn rebinding_takes_no_control_that_is_at_rest() {
     report(&mut rig, axis(LeftStickY), -1.0);
     report(&mut rig, Button(DPadRight), 0.5);
     rig.frames(200);
-    assert!(rig.player().settings.controls.is_empty());
+    assert!(rig.profile().settings.controls.is_empty());
 
     slide(&mut rig, axis(LeftZ), 1.0, -1.0);
     assert_eq!(slot_label(&rig, Action::Throttle, PAD_SLOT), "PEDAL 1");
@@ -292,6 +298,15 @@ fn a_pad_works_in_a_window_that_has_never_had_the_focus() {
     assert_eq!(quarters(&rig), [0, 4, 0]);
 }
 
+fn hit(rig: &mut Rig, seat: usize, speed: f64) {
+    let event = Event {
+        tick: 0,
+        car: Id::new(Kind::Player, seat),
+        kind: EventKind::Hit { speed, side: 0.0 },
+    };
+    rig.app.world_mut().write_message(RaceEvent(event));
+}
+
 #[test]
 fn rumble_grows_with_the_knock_all_the_way_to_the_hardest() {
     let home = home();
@@ -300,9 +315,10 @@ fn rumble_grows_with_the_knock_all_the_way_to_the_hardest() {
 
     // As Bevy plays them: both motors' shares go to the strong one, and rumbles add up until they are stopped.
     let mut motor = 0.0;
-    let strengths = [0.25, 0.5, 0.25, 0.75, 1.0].map(|force| {
-        let mut session = rig.app.world_mut().resource_mut::<Session>();
-        session.cues = vec![Voice::new("hit", force, 1.0)];
+    let strengths = [1.0, 4.4, 6.6, 4.4, 12.1, 30.0].map(|speed| {
+        hit(&mut rig, 0, speed);
+        // Another car's is not felt.
+        hit(&mut rig, 1, 50.0);
         rig.frames(1);
         for request in cursor.read(rig.get()) {
             motor = match request {
@@ -314,7 +330,7 @@ fn rumble_grows_with_the_knock_all_the_way_to_the_hardest() {
         }
         motor
     });
-    assert_eq!(strengths, [0.25, 0.5, 0.5, 0.75, 1.0]);
+    assert_eq!(strengths, [0.0, 0.4, 0.5, 0.5, 0.75, 1.0]);
 }
 
 #[test]
@@ -324,9 +340,9 @@ fn a_danish_key_is_named_by_its_letter_and_stored_by_its_place() {
     rig.keys(&[Enter]);
     type_key(&mut rig, KeyCode::Semicolon, letter("æ"));
     rig.find("Æ");
-    assert_eq!(rig.player().bindings.label(Action::Throttle, false), "Æ");
+    assert_eq!(rig.get::<Bindings>().label(Action::Throttle, false), "Æ");
     assert_eq!(
-        rig.player().settings.controls[&Action::Throttle][0],
+        rig.profile().settings.controls[&Action::Throttle][0],
         "Semicolon"
     );
 }
@@ -349,7 +365,7 @@ fn a_key_keeps_its_own_name_under_shift_and_after_an_accent() {
         KeyCode::KeyA,
         KeyCode::Digit1,
     ];
-    assert_eq!(rig.player().bindings.layout.labels(&keys), "Z D ^ A 1");
+    assert_eq!(rig.get::<Bindings>().layout.labels(&keys), "Z D ^ A 1");
 }
 
 #[test]
@@ -362,7 +378,7 @@ fn the_v_in_the_menus_hints_is_the_key_that_types_v() {
     assert_eq!(slot_label(&rig, Action::Throttle, 0), "V");
 
     type_key(&mut rig, KeyCode::Period, letter("v"));
-    assert_eq!(rig.player().bindings.slots(Action::Throttle)[0], None);
+    assert_eq!(rig.get::<Bindings>().slots(Action::Throttle)[0], None);
 }
 
 #[test]
@@ -379,7 +395,7 @@ fn on_azerty_the_editors_camera_keys_keep_their_places_and_do_nothing_else() {
 
     // Holds the key in a place, and gives how far the camera moved forward and to the right.
     let hold = |rig: &mut Rig, code, place, key| {
-        let before = rig.session().show.camera.unwrap();
+        let before = rig.session().presentation.camera.unwrap();
         for pressed in [true, false] {
             rig.set(Key(code), pressed.into());
             rig.events.push(egui::Event::Key {
@@ -391,7 +407,7 @@ fn on_azerty_the_editors_camera_keys_keep_their_places_and_do_nothing_else() {
             });
             rig.frames(10);
         }
-        let moved = rig.session().show.camera.unwrap().position - before.position;
+        let moved = rig.session().presentation.camera.unwrap().position - before.position;
         Vec2::new(moved.dot(before.forward), moved.dot(before.right()))
     };
 
@@ -400,4 +416,20 @@ fn on_azerty_the_editors_camera_keys_keep_their_places_and_do_nothing_else() {
     let left = hold(&mut rig, KeyCode::KeyA, egui::Key::A, egui::Key::Q);
     assert!(left.y < -1.0 && left.x.abs() < 0.01, "{left}");
     assert_eq!(words(&rig), panels, "Z changed the block, or Q the level");
+}
+
+#[test]
+fn on_azerty_the_editors_hints_name_the_keys_that_are_in_those_places() {
+    let home = home();
+    let mut rig = editor::open(home.path());
+    for (place, name) in [
+        (KeyCode::KeyW, "z"),
+        (KeyCode::KeyA, "q"),
+        (KeyCode::KeyQ, "a"),
+        (KeyCode::KeyZ, "w"),
+    ] {
+        type_key(&mut rig, place, letter(name));
+    }
+    rig.click("2 Place");
+    assert!(rig.shows("Z Q S D: move") && rig.shows("A and E change") && rig.shows("(W X)"));
 }

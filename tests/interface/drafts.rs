@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Key, Modifiers};
 use overdraw::{
     content::{Source, map::Map, stunt::map::StuntMap},
-    game::{Launch, Screen, bindings::Control, editor::Desk},
+    game::{Launch, Screen, bindings::Control, editor::EditorState},
     sim::replay::Replay,
     store::{files_in, runs::newest_in, save},
     world::fingerprint,
@@ -179,7 +179,7 @@ fn a_run_on_a_track_that_was_never_saved_is_watched_from_replays_and_recovered()
 }
 
 fn track(rig: &Rig) -> StuntMap {
-    rig.get::<Desk>().0.as_ref().unwrap().map().clone()
+    rig.get::<EditorState>().map().clone()
 }
 
 fn draft_files(home: &Path) -> Vec<PathBuf> {
@@ -358,4 +358,18 @@ fn a_track_is_saved_in_place_whatever_the_case_of_its_ending() {
     place_a_block(&mut rig);
     save_track(&mut rig);
     assert!(fs::read_to_string(&path).unwrap().contains("Block("));
+}
+
+#[test]
+fn an_authors_run_whose_ending_is_in_capitals_is_the_one_that_a_save_replaces() {
+    let home = home();
+    let path = home.path().join("maps/stunt/sprint.REPLAY");
+    let slow = record(&build(SPRINT), "2-12 throttle");
+    save(&path, &slow.to_bytes().unwrap()).unwrap();
+
+    let mut rig = open(home.path());
+    let fast = test_drive(&mut rig, 0);
+    save_track(&mut rig);
+    assert_eq!(read_run(&path), fast);
+    assert!(archived_runs(home.path()).contains(&slow));
 }

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use bevy::prelude::*;
 use bevy_egui::egui::{Event, Key, Modifiers};
 use overdraw::{
-    game::{Launch, Screen, editor::Desk, shelf::Shelf},
+    game::{Launch, Screen, catalogue::MapCatalogue, editor::EditorState},
     store::files_in,
     world::Terrain,
 };
@@ -64,9 +64,9 @@ fn a_track_is_changed_driven_validated_and_saved_with_its_comments() {
     assert_eq!(text.matches("Straight(40").count(), 2, "{text}");
     succeed(home.path(), "verify maps/stunt/sprint.replay");
     type_keys(&mut rig, &[Key::Escape]);
-    assert_eq!(rig.screen(), Screen::Workshop);
+    assert_eq!(rig.screen(), Screen::EditorTracks);
     rig.until("its medals", |rig| {
-        rig.get::<Shelf>()
+        rig.get::<MapCatalogue>()
             .cards
             .iter()
             .any(|card| &*card.id.name == "sprint" && card.medals.is_some())
@@ -125,7 +125,7 @@ fn unsaved_work_outlives_a_crash() {
     again.keys(&[KeyCode::Enter]);
     again.click("Recover it");
     assert_eq!(
-        again.get::<Desk>().0.as_ref().unwrap().map(),
-        rig.get::<Desk>().0.as_ref().unwrap().map()
+        again.get::<EditorState>().map(),
+        rig.get::<EditorState>().map()
     );
 }

@@ -4,8 +4,11 @@ mod controls;
 mod devices;
 mod drafts;
 mod editor;
+mod events;
+mod imports;
 mod music;
 mod playing;
+mod plugins;
 mod reloading;
 mod results;
 mod saving;
@@ -27,15 +30,17 @@ use bevy::{
         keyboard::{Key, KeyboardInput, NativeKey},
     },
     prelude::*,
+    state::app::StatesPlugin,
     time::TimeUpdateStrategy,
 };
 use bevy_egui::{EguiPrimaryContextPass, egui};
 use overdraw::{
     content::Library,
     game::{
-        self, Interface, Launch, Screen, bindings::Control, notices::Notices, player::Player,
-        session::Session,
+        self, Launch, Screen, bindings::Control, notices::Notices, profile::Profile,
+        session::Session, ui::UiContext,
     },
+    platform::tasks,
     sim::Input,
     store::save,
 };
@@ -82,21 +87,32 @@ fn race_on(map: &str) -> Launch {
     }
 }
 
+/// An app with the game's files loaded, and none of its plugins yet.
+fn load(home: &Path, roots: &[&Path], launch: &Launch) -> App {
+    tasks::start_pool();
+    let library = Library {
+        roots: roots.iter().map(|root| root.into()).collect(),
+    };
+    let mut app = App::new();
+    game::load(app.world_mut(), library, Some(home.into()), launch).unwrap();
+    app.add_plugins((MinimalPlugins, StatesPlugin, InputPlugin));
+    app
+}
+
 impl Rig {
     fn new(home: &Path, launch: Launch) -> Self {
         Self::with_roots(home, &[home, root()], launch)
     }
 
     fn with_roots(home: &Path, roots: &[&Path], launch: Launch) -> Self {
-        let mut app = App::new();
-        let library = Library {
-            roots: roots.iter().map(|root| root.into()).collect(),
-        };
-        app.add_plugins((
-            MinimalPlugins,
-            InputPlugin,
-            game::prepare(library, Some(home.into()), launch).unwrap(),
-        ));
+        let mut app = load(home, roots, &launch);
+        game::editor::load(app.world_mut(), &launch).unwrap();
+        app.add_plugins((game::plugin, game::editor::plugin, game::tools::plugin));
+        Self::start(app)
+    }
+
+    /// Plugs in a pad, and runs the first frames.
+    fn start(mut app: App) -> Self {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(
             10,
         )));
@@ -144,24 +160,24 @@ impl Rig {
         self.get()
     }
 
-    fn player(&self) -> &Player {
+    fn profile(&self) -> &Profile {
         self.get()
     }
 
     fn screen(&self) -> Screen {
-        *self.get()
+        **self.get::<State<Screen>>()
     }
 
     fn input(&self) -> Input {
-        *self.session().show.race.car(0).get()
+        self.session().car().input()
     }
 
     fn has_said(&self, words: &str) -> bool {
         let notices = self.get::<Notices>();
         notices
-            .passing
+            .toasts
             .iter()
-            .any(|(message, ..)| message.contains(words))
+            .any(|toast| toast.text.contains(words))
             || notices
                 .broken
                 .values()
@@ -178,7 +194,7 @@ impl Rig {
         for _ in 0..count {
             self.app.update();
             let (context, events) = (
-                self.get::<Interface>().0.clone(),
+                self.get::<UiContext>().0.clone(),
                 std::mem::take(&mut self.events),
             );
             let screen_rect = Some(egui::Rect::from_min_size(
@@ -214,7 +230,7 @@ impl Rig {
             assert!(
                 started.elapsed().as_secs() < 90,
                 "never saw {what}: {:?}",
-                self.get::<Notices>().passing
+                self.get::<Notices>().toasts
             );
             self.frames(1);
             std::thread::sleep(Duration::from_millis(1));

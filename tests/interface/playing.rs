@@ -22,7 +22,7 @@ use super::{Rig, home};
 use crate::support::root;
 
 fn best(rig: &Rig) -> Option<Replay> {
-    rig.player()
+    rig.profile()
         .records(Rivals::Medium)
         .unwrap()
         .best(rig.session().course())
@@ -39,7 +39,7 @@ fn drive(rig: &mut Rig, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64
             input = if is_over {
                 Input::default()
             } else {
-                driver.input(rig.session().show.race.car(0))
+                driver.input(rig.session().race().car(0))
             };
         }
         hands(input)
@@ -75,17 +75,17 @@ fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec
     );
 
     let again = Rig::new(home.path(), Launch::Title);
-    assert!(again.player().career.is_taught && again.player().career.points() >= 4);
+    assert!(again.profile().career.is_taught && again.profile().career.points() >= 4);
     for (course, run) in won {
         assert!(
-            again.player().career.medal(&course.card.id).is_some(),
+            again.profile().career.medal(&course.card.id).is_some(),
             "{}",
             course.card.id
         );
         assert_eq!(run.verify(&course), Ok(()));
         assert_eq!(
             again
-                .player()
+                .profile()
                 .records(Rivals::Medium)
                 .unwrap()
                 .best(&course)
@@ -140,8 +140,8 @@ fn a_championship_round_is_scored_once_and_the_table_is_kept() {
     rig.until("the race", |rig| rig.screen() == Screen::Race);
     drive(&mut rig, Skill::GOOD, on_a_pad);
     let (place, season) = (
-        rig.session().show.race.car(0).progress().place.unwrap(),
-        rig.player().career.season.unwrap(),
+        rig.session().race().car(0).progress().place.unwrap(),
+        rig.profile().career.season.unwrap(),
     );
     assert_eq!((season.rounds, season.points.iter().sum()), (1, 39));
     assert_eq!(season.order()[place as usize - 1], 0);
@@ -150,7 +150,7 @@ fn a_championship_round_is_scored_once_and_the_table_is_kept() {
     rig.keys(&[Enter]);
     assert_eq!(rig.screen(), Screen::Championship);
     assert_eq!(
-        Rig::new(home.path(), Launch::Title).player().career.season,
+        Rig::new(home.path(), Launch::Title).profile().career.season,
         Some(season)
     );
 }
@@ -176,7 +176,7 @@ fn the_results_the_record_the_ghost_and_verify_agree_after_a_restart_a_pause_and
     assert_eq!(best(&rig).as_ref(), Some(&*run));
     rig.keys(&[KeyCode::KeyR]);
     assert_eq!(
-        (rig.screen(), &rig.session().show.ghosts[0].run),
+        (rig.screen(), &rig.session().presentation.ghosts[0].run),
         (Screen::Race, &run)
     );
 }
@@ -224,9 +224,9 @@ fn a_setting_applies_at_once_lasts_and_keeps_what_another_game_changed() {
     other.keys(&[
         ArrowUp, ArrowUp, ArrowUp, Enter, ArrowDown, ArrowDown, Enter,
     ]);
-    assert!(one.player().settings.full_screen && !other.player().settings.vsync);
+    assert!(one.profile().settings.full_screen && !other.profile().settings.vsync);
     let settings = Rig::new(home.path(), Launch::Title)
-        .player()
+        .profile()
         .settings
         .clone();
     assert!(settings.full_screen && !settings.vsync && !settings.music);
@@ -269,7 +269,7 @@ fn a_dropped_replay_is_watched_exported_and_raced_against() {
     rig.frames(1);
     assert!(
         rig.session()
-            .show
+            .presentation
             .ghosts
             .iter()
             .map(|ghost| &*ghost.label)

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use overdraw::{
     content::image::Image,
-    game::{Launch, shelf::Shelf, sounds::Sounds},
+    game::{Launch, audio::sounds::Sounds, catalogue::MapCatalogue},
     render::Renderer,
     scene::Presentation,
     store::save,
@@ -15,7 +15,7 @@ use super::{Rig, home};
 use crate::support::root;
 
 fn picture(rig: &Rig) -> u64 {
-    let (race, mut frame) = (&rig.session().show.race, Image::filled(160, 90, 0));
+    let (race, mut frame) = (rig.session().race(), Image::filled(160, 90, 0));
     Renderer::new(Default::default()).draw(
         &Presentation::new(&race.course, race.setup.clone()).scene(0, 1.0),
         &mut frame,
@@ -137,19 +137,19 @@ fn scenery_that_is_saved_over_leaves_the_live_race_and_the_run_can_still_set_a_r
     let map = home.path().join("maps/highway/scenery.ron");
     let case = |name: &str| fs::read(root().join("tests/cases").join(name)).unwrap();
     let mut renderer = Renderer::new(Default::default());
-    let mut draw = |show: &Presentation| {
+    let mut draw = |presentation: &Presentation| {
         let mut frame = Image::filled(160, 90, 0);
-        renderer.draw(&show.scene(0, 1.0), &mut frame);
+        renderer.draw(&presentation.scene(0, 1.0), &mut frame);
         frame
     };
     save(&map, &case("scenery-before.ron")).unwrap();
     let mut rig = Rig::racing(home.path(), "highway/scenery");
-    draw(&rig.session().show);
+    draw(&rig.session().presentation);
 
     save(&map, &case("scenery-after.ron")).unwrap();
     rig.until("the reload", |rig| rig.has_said("Reloaded scenery.ron"));
 
-    let live = &rig.session().show;
+    let live = &rig.session().presentation;
     let mut never_reloaded = Presentation::new(&live.race.course, live.race.setup.clone());
     while never_reloaded.race.tick() < live.race.tick() {
         never_reloaded.step(Default::default());
@@ -195,11 +195,11 @@ fn sounds_music_and_the_campaign_reload_and_the_list_of_maps_follows_the_folder(
             .to_bits() as usize
     });
     try_with("assets/campaigns/campaign.ron", "Rookie", "New", |rig| {
-        rig.get::<Shelf>().campaign.cups[0].title.len()
+        rig.get::<MapCatalogue>().campaign.cups[0].title.len()
     });
 
     let lists = |rig: &Rig, name: &str| {
-        rig.get::<Shelf>()
+        rig.get::<MapCatalogue>()
             .cards
             .iter()
             .any(|card| &*card.id.name == name)

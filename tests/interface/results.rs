@@ -8,7 +8,7 @@ use overdraw::{
         map::MapId,
         medals::{Measure, Medal},
     },
-    game::{Launch, bindings::Control::Key, session::Taint},
+    game::{Launch, bindings::Control::Key, session::Taint, verdict::Verdict},
     sim::replay::Replay,
     store::{Saved, career::Career, runs::newest_in, save},
 };
@@ -23,7 +23,7 @@ fn write(home: &Path, file: &str, text: &str) {
 }
 
 fn medal(rig: &Rig) -> Option<Medal> {
-    rig.session().verdict.as_ref().unwrap().medal
+    rig.get::<Verdict>().medal
 }
 
 /// At the results.
@@ -72,7 +72,7 @@ fn stepping_back_over_the_line_and_on_again_is_a_finish_of_its_own() {
     let home = legible_home();
     let mut rig = win_gold_on_dash(home.path());
     rig.keys(&[KeyCode::F1, KeyCode::F6, KeyCode::F6]);
-    assert!(rig.session().verdict.is_none());
+    assert!(!rig.app.world().contains_resource::<Verdict>());
     rig.keys(&[KeyCode::F7, KeyCode::F7]);
     assert_wins_nothing(&mut rig);
 }
@@ -165,9 +165,9 @@ fn assert_award(mut rig: Rig, words: &str, points: u32) {
     rig.sprint();
     assert_eq!(medal(&rig), Some(Medal::Gold));
     rig.find(words);
-    let saved = Career::load(rig.player().folder().unwrap()).unwrap();
+    let saved = Career::load(rig.profile().folder().unwrap()).unwrap();
     assert_eq!(saved.points(), points);
-    assert_eq!(rig.player().career.points(), points);
+    assert_eq!(rig.profile().career.points(), points);
 }
 
 #[test]

@@ -51,8 +51,8 @@ fn two_games_that_step_every_setting_alike_save_what_both_show() {
             }
             rig.keys(&[Escape, Enter]);
         }
-        assert!(rig.player().settings.auto_throttle && rig.player().settings.mph);
-        assert_eq!(saved(home.path()), rig.player().settings);
+        assert!(rig.profile().settings.auto_throttle && rig.profile().settings.mph);
+        assert_eq!(saved(home.path()), rig.profile().settings);
     }
 }
 
@@ -64,7 +64,7 @@ fn settings_that_are_broken_on_disk_are_set_aside_and_the_players_are_saved() {
     rig.click("VSYNC");
     fs::write(&path, "(oops").unwrap();
     rig.click("TEXTURES");
-    assert_eq!(saved(home.path()), rig.player().settings);
+    assert_eq!(saved(home.path()), rig.profile().settings);
     let aside = fs::read_to_string(path.with_extension("unreadable-1"));
     assert_eq!(aside.unwrap(), "(oops");
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use overdraw::{
     content::map::Mode,
-    game::{loading::LoadedCourse, session::Session},
+    game::session::{LoadedCourse, Session},
     sim::{
         Input, Race, Setup,
         driver::{self, Skill},
@@ -26,9 +26,11 @@ fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
             let mut keys =
                 std::iter::repeat_n(Input::default(), 90).chain(run.solo().inputs.iter().copied());
             while session.result.is_none() {
-                session.advance(Duration::from_secs(1) / rate, || {
-                    keys.next().unwrap_or_default()
-                });
+                session.advance(
+                    Duration::from_secs(1) / rate,
+                    |_| keys.next().unwrap_or_default(),
+                    |_| {},
+                );
             }
             assert_eq!(session.result.as_deref(), Some(run), "{rate}");
         }
@@ -40,32 +42,35 @@ fn a_long_stall_does_not_fast_forward() {
     let (course, run) = named("stunt/first-light");
     let mut session = start(&course);
     session.watch(run.into());
-    session.advance(Duration::from_secs(5), Input::default);
+    session.advance(Duration::from_secs(5), |_| Input::default(), |_| {});
     assert_eq!(session.tick(), 10);
 }
 
 #[test]
 fn a_reload_keeps_the_car_where_it_is_and_marks_the_run_only_if_driving_changed() {
     let mut session = start(&build(SPRINT));
-    (0..20).for_each(|_| session.advance(Duration::from_millis(100), || Input::new(0.0, 1.0, 0.0)));
-    let pose = session.show.race.car(0).motion().pose;
+    (0..20).for_each(|_| {
+        session.advance(
+            Duration::from_millis(100),
+            |_| Input::new(0.0, 1.0, 0.0),
+            |_| {},
+        )
+    });
+    let pose = session.race().car(0).motion().pose;
     session.change_course(LoadedCourse::of(&build(
         &SPRINT.replace("Stunt(", "Stunt(environment: \"neon\","),
     )));
     assert_eq!(
-        (session.show.race.car(0).motion().pose, session.taint),
+        (session.race().car(0).motion().pose, session.taint),
         (pose, None)
     );
     session.change_course(LoadedCourse::of(&build(&SPRINT.replace("Checkpoint,", ""))));
     assert_eq!(
-        (
-            session.show.race.car(0).motion().pose,
-            session.taint.is_some()
-        ),
+        (session.race().car(0).motion().pose, session.taint.is_some()),
         (pose, true)
     );
     session.restart();
-    assert_eq!((session.show.race.tick(), session.taint), (0, None));
+    assert_eq!((session.race().tick(), session.taint), (0, None));
 }
 
 #[test]
@@ -92,7 +97,7 @@ fn seeking_anywhere_in_a_long_replay_gives_the_state_that_playing_there_gives() 
         {
             session.seek(tick);
             assert_eq!(
-                session.show.race.checksum(),
+                session.race().checksum(),
                 hashes[tick as usize],
                 "{} {tick}",
                 course.card.id

@@ -10,7 +10,7 @@ use overdraw::{
         bindings::Control::Key,
         notices::Notices,
         session::Taint,
-        tools::{Tab, Tools},
+        tools::{Tab, ToolPanel},
     },
     sim::gates::Laps,
     store::{files_in, save},
@@ -40,12 +40,46 @@ fn looking_at_a_race_with_every_tool_does_not_mark_it() {
             ("Tuning", Tab::Tuning),
         ] {
             rig.click(label);
-            assert_eq!(rig.get::<Tools>().tab, tab);
+            assert_eq!(rig.get::<ToolPanel>().tab, tab);
         }
         rig.click("Telemetry");
         rig.find("Slip");
         assert_eq!(rig.session().taint, None, "{map}");
     }
+}
+
+#[test]
+fn the_inspector_opens_rivals_roads_traffic_and_the_windows_own_resources() {
+    let home = home();
+    for (map, entity, component) in [
+        ("rally/pine-loop", "Rival 1", "Rival"),
+        ("highway/palm-coast", "Player 1", "Journey"),
+        ("city/day-shift", "Traffic 1", "Slot<Vehicle>"),
+    ] {
+        let mut rig = Rig::racing(home.path(), map);
+        rig.keys(&[KeyCode::F1]);
+        rig.click(entity);
+        let header = rig
+            .words
+            .iter()
+            .find(|(words, _)| words == component)
+            .expect(component)
+            .1;
+        let words_before = rig.words.len();
+        rig.drag(header.center(), header.center());
+        rig.frames(30);
+        assert!(
+            rig.words.len() > words_before && !rig.shows("registered"),
+            "{:?}",
+            rig.words
+        );
+    }
+
+    let mut rig = Rig::racing(home.path(), "stunt/sprint");
+    rig.keys(&[KeyCode::F1]);
+    rig.click("The window's resources");
+    rig.click("Lobby");
+    rig.find("is_test_drive");
 }
 
 #[test]
@@ -64,10 +98,10 @@ fn an_edit_in_the_inspector_changes_the_simulation_and_marks_the_run() {
         .1
         .center();
     rig.drag(number, number + vec2(60.0, 0.0));
-    assert!(rig.session().show.race.world.resource::<Laps>().0 > 1);
+    assert!(rig.session().race().world.resource::<Laps>().0 > 1);
     rig.set(Key(KeyCode::ArrowUp), 1.0);
     rig.until("a lap", |rig| {
-        rig.session().show.race.car(0).progress().laps == 1
+        rig.session().race().car(0).progress().laps == 1
     });
     assert_eq!(
         (rig.session().taint, &rig.session().result),
@@ -83,12 +117,12 @@ fn stepping_back_and_forward_returns_the_same_hash() {
         rig.set(Key(KeyCode::ArrowUp), 1.0);
         rig.frames(300);
         rig.keys(&[KeyCode::F1, KeyCode::F5]);
-        let (tick, hash) = (rig.session().tick(), rig.session().show.race.checksum());
+        let (tick, hash) = (rig.session().tick(), rig.session().race().checksum());
         rig.keys(&[KeyCode::F6; 3]);
-        assert!(rig.session().tick() == tick - 3 && rig.session().show.race.checksum() != hash);
+        assert!(rig.session().tick() == tick - 3 && rig.session().race().checksum() != hash);
         rig.keys(&[KeyCode::F7; 3]);
         assert!(
-            rig.session().show.race.checksum() == hash && rig.session().taint.is_some(),
+            rig.session().race().checksum() == hash && rig.session().taint.is_some(),
             "{map}"
         );
     }
@@ -100,7 +134,7 @@ fn lower_slider(rig: &mut Rig, label: &str) {
 }
 
 fn saved_tuning(rig: &Rig) -> Tuning {
-    let loader = Loader::new(&rig.player().library);
+    let loader = Loader::new(&rig.profile().library);
     let tuning = loader.asset::<Tuning>(&Name::like("stunt"), None);
     tuning.unwrap().0
 }
@@ -171,8 +205,8 @@ fn a_tuning_that_cannot_be_saved_says_why_and_keeps_the_file_and_the_sliders() {
     save(&path, b"StuntTuning(oops: 1)").unwrap();
     rig.until("the error", |rig| rig.has_said("oops"));
     rig.click("Save");
-    let notices = &rig.get::<Notices>().passing;
-    assert!(notices.iter().any(|(message, ..)| message.contains("oops")));
+    let notices = &rig.get::<Notices>().toasts;
+    assert!(notices.iter().any(|toast| toast.text.contains("oops")));
     assert_eq!(fs::read(&path).unwrap(), b"StuntTuning(oops: 1)");
 
     rig.click("Revert");

@@ -7,15 +7,16 @@
 //! The heartbeat also frees the last tune's memory: kira drops the sounds that have ended only
 //! when it starts another.
 
-use std::{panic, path::Path};
-
 use bevy::prelude::*;
 use bevy_kira_audio::prelude::{
     Audio, AudioControl, AudioInstance, AudioSource, Frame, PlaybackState,
 };
 
-use super::{AudioStep, playback::static_sound, sounds::Sounds};
-use crate::{game::notices::Notices, sound::SAMPLE_RATE};
+use super::{order::AudioSet, playback::static_sound, sounds::Sounds};
+use crate::{
+    game::{logging::downgrade_panics, notices::Notices},
+    sound::SAMPLE_RATE,
+};
 
 /// A heartbeat that has not ended in this time never will. Wireless speakers take a second or two
 /// to wake.
@@ -27,10 +28,10 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<DeviceMonitor>()
         .init_resource::<Heartbeat>()
         .add_systems(Startup, catch_backend_panics)
-        .add_systems(Update, check_heartbeat.in_set(AudioStep::CheckDevice));
+        .add_systems(Update, check_heartbeat.in_set(AudioSet::CheckDevice));
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 pub enum DeviceState {
     /// The first heartbeat has yet to start.
     #[default]
@@ -43,7 +44,8 @@ pub enum DeviceState {
 }
 
 /// Works out the device's state from the heartbeat's.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct DeviceMonitor {
     pub state: DeviceState,
     /// Since a heartbeat last ended.
@@ -123,27 +125,9 @@ fn check_heartbeat(
 
 /// When a device goes and the next will not open, kira panics on a thread of its own. That ends
 /// only the sound, so it is logged and kept from the crash report.
-///
-/// As a startup system, this wraps every panic hook that a plugin has set.
 fn catch_backend_panics() {
-    let report_crash = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        let file = panic.location().map_or("", |location| location.file());
-        if is_backend_source(Path::new(file)) {
-            let cause = panic.payload_as_str().unwrap_or("no cause was given");
-            warn!("The sound device failed: {cause}");
-        } else {
-            report_crash(panic);
-        }
-    }));
-}
-
-/// Whether a source file is in the crate `cpal`, or in kira's module of that name. Their threads
-/// have no common name to tell them by.
-fn is_backend_source(file: &Path) -> bool {
-    file.iter()
-        .filter_map(|folder| folder.to_str())
-        .any(|folder| folder == "cpal" || folder.starts_with("cpal-"))
+    // This is both the name of a crate and that of kira's module for it.
+    downgrade_panics("cpal", "The sound device failed");
 }
 
 /// ALSA prints eight lines each time that it fails to open a device, and kira tries twice a second

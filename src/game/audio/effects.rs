@@ -6,13 +6,12 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_kira_audio::prelude::Frame;
 
 use super::{
-    AudioStep,
-    playback::{Clip, GLIDE, Playback, Repeat},
-    sounds::Sounds,
-    volume_gain,
+    order::AudioSet,
+    playback::{Clip, GLIDE, Playback, Repeat, volume_gain},
+    sounds::{PlaySound, Sounds},
 };
 use crate::{
-    game::{Screen, Step, player::Player, session::Session},
+    game::{profile::Profile, session::Session, states::Screen},
     sound::{Mix, SAMPLE_RATE, Voice},
     store::settings::Settings,
 };
@@ -24,15 +23,12 @@ const BACKDROP_GAIN: f32 = 0.2;
 const MIN_TIME_PITCH: f64 = 0.5;
 const MAX_TIME_PITCH: f64 = 1.5;
 
-pub fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.init_resource::<EffectClips>().add_systems(
         Update,
-        (
-            (receive_bank, play_loops, play_cues)
-                .chain()
-                .in_set(AudioStep::ChooseSounds),
-            clear_cues.after(AudioStep::Play).in_set(Step::Show),
-        ),
+        (receive_bank, play_loops, play_cues)
+            .chain()
+            .in_set(AudioSet::ChooseSounds),
     );
 }
 
@@ -51,8 +47,8 @@ struct LoopKey((&'static str, u8));
 /// What decides how loud a voice is.
 #[derive(SystemParam)]
 struct Volumes<'w> {
-    player: Res<'w, Player>,
-    screen: Res<'w, Screen>,
+    profile: Res<'w, Profile>,
+    screen: Res<'w, State<Screen>>,
     session: Res<'w, Session>,
 }
 
@@ -62,7 +58,7 @@ impl Volumes<'_> {
             engine_volume,
             effects_volume,
             ..
-        } = self.player.settings;
+        } = self.profile.settings;
         let percent = if voice.is_engine() {
             engine_volume
         } else {
@@ -79,12 +75,10 @@ impl Volumes<'_> {
     }
 
     fn race_gain(&self) -> f32 {
-        if self.session.is_held {
+        if self.session.pacing.is_frozen || self.session.is_paused_by(**self.screen) {
             return 0.0;
         }
-        let is_driving = self.session.watching.is_none();
-        match *self.screen {
-            Screen::Paused | Screen::Settings | Screen::Controls if is_driving => 0.0,
+        match **self.screen {
             Screen::Race | Screen::Theatre => 1.0,
             Screen::Results => RESULTS_GAIN,
             _ => BACKDROP_GAIN,
@@ -124,7 +118,11 @@ fn play_loops(
     volumes: Volumes,
     mut loops: Query<(&LoopKey, &mut Playback)>,
 ) {
-    let time_pitch = session.speed.sqrt().clamp(MIN_TIME_PITCH, MAX_TIME_PITCH);
+    let time_pitch = session
+        .pacing
+        .speed
+        .sqrt()
+        .clamp(MIN_TIME_PITCH, MAX_TIME_PITCH);
     let follow = |playback: &mut Playback, voice: &Voice| {
         playback.gain = volumes.gain(voice);
         playback.pitch = f64::from(voice.pitch) * time_pitch;
@@ -136,7 +134,7 @@ fn play_loops(
         playback.gain = 0.0;
     }
 
-    for voice in &Mix::of(&session.show, 0).loops {
+    for voice in &Mix::of(&session.presentation, session.followed_seat).loops {
         let key = LoopKey(voice.key());
         if let Some((_, mut playback)) = loops.iter_mut().find(|(other, _)| **other == key) {
             follow(&mut playback, voice);
@@ -151,11 +149,11 @@ fn play_loops(
 
 fn play_cues(
     mut commands: Commands,
-    session: Res<Session>,
+    mut requests: MessageReader<PlaySound>,
     clips: Res<EffectClips>,
     volumes: Volumes,
 ) {
-    for cue in &session.cues {
+    for PlaySound(cue) in requests.read() {
         let gain = volumes.gain(cue);
         if gain > 0.0
             && let Some(clip) = clips.by_name.get(cue.name)
@@ -165,9 +163,4 @@ fn play_cues(
             commands.spawn(playback);
         }
     }
-}
-
-/// This runs with no device too, so that cues do not pile up.
-fn clear_cues(mut session: ResMut<Session>) {
-    session.cues.clear();
 }

@@ -6,23 +6,22 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::{
-    AudioStep,
-    playback::{Playback, Repeat},
+    order::AudioSet,
+    playback::{Playback, Repeat, volume_gain},
     sounds::Sounds,
-    volume_gain,
 };
-use crate::{game::player::Player, store::settings::Settings};
+use crate::{game::profile::Profile, store::settings::Settings};
 
 const FADE_OUT: Duration = Duration::from_millis(1200);
 /// A tune repeats, whole, until it has played for at least this long.
 const MIN_PLAY_SECONDS: f32 = 150.0;
 
-pub fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.add_systems(
         Update,
         (change_tune, play_tune)
             .chain()
-            .in_set(AudioStep::ChooseSounds),
+            .in_set(AudioSet::ChooseSounds),
     );
 }
 
@@ -64,7 +63,7 @@ fn change_tune(
 
 /// Follows the volume setting, and counts the tune's time while music is on.
 fn play_tune(
-    player: Res<Player>,
+    profile: Res<Profile>,
     time: Res<Time<Real>>,
     mut sounds: ResMut<Sounds>,
     mut current: Query<(&mut CurrentTune, &mut Playback)>,
@@ -73,7 +72,7 @@ fn play_tune(
         music: is_on,
         music_volume,
         ..
-    } = player.settings;
+    } = profile.settings;
 
     for (mut tune, mut playback) in &mut current {
         if !is_on {

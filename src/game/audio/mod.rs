@@ -8,6 +8,7 @@ pub mod device;
 mod effects;
 mod jukebox;
 mod ogg;
+mod order;
 mod playback;
 pub mod sounds;
 pub mod tune;
@@ -15,15 +16,9 @@ pub mod tune;
 use bevy::prelude::*;
 use bevy_kira_audio::AudioPlugin;
 
-use super::Step;
-
-/// The order of the sound systems in a frame.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum AudioStep {
-    CheckDevice,
-    ChooseSounds,
-    Play,
-}
+use self::order::AudioSet;
+pub use self::sounds::PlaySound;
+use super::schedule::FrameSet;
 
 /// Opens the default sound device, and plays on it. Needs Bevy's `AssetPlugin`.
 pub fn plugin(app: &mut App) {
@@ -38,16 +33,11 @@ pub fn plugin(app: &mut App) {
     app.configure_sets(
         Update,
         (
-            AudioStep::CheckDevice,
-            AudioStep::ChooseSounds.run_if(device::is_playing),
-            AudioStep::Play.run_if(device::is_playing),
+            AudioSet::CheckDevice,
+            AudioSet::ChooseSounds.run_if(device::is_playing),
+            AudioSet::Play.run_if(device::is_playing),
         )
             .chain()
-            .in_set(Step::Show),
+            .in_set(FrameSet::Present),
     );
-}
-
-/// The gain for a volume setting. The square makes its steps sound about even.
-fn volume_gain(percent: u32) -> f32 {
-    (percent * percent) as f32 / 10_000.0
 }

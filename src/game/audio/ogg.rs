@@ -4,7 +4,13 @@
 //! This calls `symphonia`, which is kira's decoder too. Kira's own loader cannot tell a file's
 //! length before decoding it, needs twice the memory, and refuses a file that was cut short.
 
-use std::{fmt::Display, fs::File, io::ErrorKind, iter, path::Path, sync::Arc};
+use std::{
+    fmt::Display,
+    io::{Cursor, ErrorKind},
+    iter,
+    path::Path,
+    sync::Arc,
+};
 
 use bevy::utils::default;
 use bevy_kira_audio::prelude::Frame;
@@ -20,19 +26,35 @@ use symphonia::{
 };
 
 use super::playback::Clip;
-use crate::content::{Error, Result};
+use crate::{
+    content::{Error, Result},
+    platform::files,
+};
 
 const MAX_MINUTES: u64 = 30;
+/// More than that length takes at Vorbis's highest quality.
+const MAX_FILE_MIB: usize = 160;
 /// Above this sample rate the limit on length falls in proportion, so that memory has one bound.
 const FULL_LENGTH_RATE: u32 = 48_000;
 /// The mixer steps through every frame, so a far higher rate would stall it.
 const MAX_SAMPLE_RATE: u32 = 384_000;
 
 pub fn decode(path: &Path) -> Result<Clip> {
-    let length = OggReader::open(path)?.count_frames()?;
+    let bytes: Arc<[u8]> = match files::read(path, MAX_FILE_MIB << 20) {
+        Ok(bytes) => bytes.into(),
+        Err(cause) if cause.kind() == ErrorKind::FileTooLarge => {
+            return Err(error(
+                path,
+                format!("it is larger than the limit of {MAX_FILE_MIB} MiB"),
+            ));
+        }
+        Err(cause) => return Err(error(path, format!("cannot read it: {cause}"))),
+    };
+
+    let length = OggReader::open(path, bytes.clone())?.count_frames()?;
     let mut frames: Arc<[Frame]> = iter::repeat_n(Frame::ZERO, length).collect();
 
-    let mut reader = OggReader::open(path)?;
+    let mut reader = OggReader::open(path, bytes)?;
     reader.decode_into(Arc::make_mut(&mut frames))?;
     Ok(Clip::new(reader.sample_rate, frames))
 }
@@ -47,12 +69,10 @@ struct OggReader<'a> {
 }
 
 impl<'a> OggReader<'a> {
-    fn open(path: &'a Path) -> Result<Self> {
+    fn open(path: &'a Path, bytes: Arc<[u8]>) -> Result<Self> {
         let not_vorbis = || error(path, "this is not an Ogg Vorbis file");
 
-        let file =
-            File::open(path).map_err(|cause| error(path, format!("cannot read it: {cause}")))?;
-        let stream = MediaSourceStream::new(Box::new(file), default());
+        let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), default());
         let demuxer = get_probe()
             .probe(&default(), stream, default(), default())
             .map_err(|_| not_vorbis())?;

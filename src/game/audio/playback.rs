@@ -8,7 +8,7 @@ use bevy_kira_audio::prelude::{
     StaticSoundData,
 };
 
-use super::AudioStep;
+use super::order::AudioSet;
 use crate::sound::{
     balance,
     mixer::limiter::{Limiter, PeakEnvelope},
@@ -19,11 +19,13 @@ pub const GLIDE: Duration = Duration::from_millis(25);
 /// How fast the limiter makes room for a sound that is starting.
 const LIMITER_ATTACK: Duration = Duration::from_millis(1);
 
-pub fn plugin(app: &mut App) {
-    app.add_systems(
-        Update,
-        (despawn_ended, play).chain().in_set(AudioStep::Play),
-    );
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Update, (despawn_ended, play).chain().in_set(AudioSet::Play));
+}
+
+/// The gain for a volume setting. The square makes its steps sound about even.
+pub fn volume_gain(percent: u32) -> f32 {
+    (percent * percent) as f32 / 10_000.0
 }
 
 pub fn static_sound(sample_rate: u32, frames: Arc<[Frame]>) -> StaticSoundData {

@@ -12,26 +12,39 @@ use super::tune::DecodedTune;
 use crate::{
     content::{Library, Loader, Name, Result, library::Asset, music::Tune, watchlist::Watchlist},
     game::{
-        Step,
-        job::{Job, Made, Watcher},
+        background::{self, Reloaded, Watcher, on_poll_interval},
         notices::Notices,
-        player::Player,
-        reload::now_and_then,
+        profile::Profile,
+        schedule::FrameSet,
     },
-    sound::{Bank, music, update_bank},
+    platform::tasks::Task,
+    sound::{Bank, Voice, music, update_bank},
     store::files_in,
 };
 
-pub fn plugin(app: &mut App) {
-    app.init_resource::<Sounds>().add_systems(
-        Update,
-        (
-            (receive_bank, receive_tune),
-            (load_bank, load_tune).run_if(now_and_then()),
-        )
-            .chain()
-            .in_set(Step::Load),
-    );
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Sounds>()
+        .add_message::<PlaySound>()
+        .add_systems(
+            Update,
+            (
+                (receive_bank, receive_tune),
+                (load_bank, load_tune).run_if(on_poll_interval()),
+            )
+                .chain()
+                .in_set(FrameSet::Load),
+        );
+}
+
+/// Plays a sound effect once.
+#[derive(Message, Clone, Copy)]
+pub struct PlaySound(pub Voice);
+
+impl PlaySound {
+    /// At its own volume and pitch.
+    pub fn named(name: &'static str) -> Self {
+        Self(Voice::plain(name))
+    }
 }
 
 #[derive(Resource, Default)]
@@ -50,7 +63,7 @@ pub struct Sounds {
     /// The files of the wanted tune, or `None` until it has been loaded.
     tune_files: Option<Watchlist>,
     /// There is never a second, however fast tunes are skipped, since one may take 700 MB.
-    tune_job: Job<TuneLoad>,
+    tune_task: Task<TuneLoad>,
 }
 
 impl Sounds {
@@ -65,7 +78,7 @@ impl Sounds {
 struct TuneLoad {
     playlist_index: usize,
     /// The tune is `None` if the playlist is empty.
-    made: Made<Option<DecodedTune>>,
+    reloaded: Reloaded<Option<DecodedTune>>,
     files: Watchlist,
 }
 
@@ -74,17 +87,17 @@ enum PlaylistEntry {
     Ogg(PathBuf),
 }
 
-fn load_bank(player: Res<Player>, sounds: ResMut<Sounds>) {
+fn load_bank(profile: Res<Profile>, sounds: ResMut<Sounds>) {
     let sounds = sounds.into_inner();
-    sounds.bank_watcher.look(&player.library, || {
+    sounds.bank_watcher.reload_if_changed(&profile.library, || {
         let old_bank = sounds.bank.clone();
         move |loader: &mut Loader| update_bank(loader, &old_bank)
     });
 }
 
 fn receive_bank(mut sounds: ResMut<Sounds>, mut notices: ResMut<Notices>) {
-    if let Some(made) = sounds.bank_watcher.finished()
-        && let Some(bank) = notices.receive("sounds", made)
+    if let Some(reloaded) = sounds.bank_watcher.poll()
+        && let Some(bank) = notices.report_reload("sounds", reloaded)
     {
         sounds.bank = bank.into();
         sounds.bank_version += 1;
@@ -92,8 +105,8 @@ fn receive_bank(mut sounds: ResMut<Sounds>, mut notices: ResMut<Notices>) {
 }
 
 /// Starts to load the wanted tune, if it is new or one of its files has changed.
-fn load_tune(player: Res<Player>, mut sounds: ResMut<Sounds>) {
-    if !player.settings.music || sounds.lacks_device || sounds.tune_job.is_running() {
+fn load_tune(profile: Res<Profile>, mut sounds: ResMut<Sounds>) {
+    if !profile.settings.music || sounds.lacks_device || sounds.tune_task.is_pending() {
         return;
     }
     let changed_file = sounds.tune_files.as_ref().and_then(Watchlist::changed);
@@ -101,10 +114,10 @@ fn load_tune(player: Res<Player>, mut sounds: ResMut<Sounds>) {
         return;
     }
 
-    let library = player.library.clone();
-    let music_folder = player.folder().ok().map(|folder| folder.join("music"));
+    let library = profile.library.clone();
+    let music_folder = profile.folder().ok().map(|folder| folder.join("music"));
     let playlist_index = sounds.playlist_index;
-    sounds.tune_job = Job::start(move || {
+    sounds.tune_task = background::spawn(move || {
         let mut files = Watchlist::default();
         let result = read_tune(
             &library,
@@ -114,9 +127,9 @@ fn load_tune(player: Res<Player>, mut sounds: ResMut<Sounds>) {
         );
         TuneLoad {
             playlist_index,
-            made: Made {
+            reloaded: Reloaded {
                 result,
-                cause: changed_file,
+                changed_file,
             },
             files,
         }
@@ -124,7 +137,7 @@ fn load_tune(player: Res<Player>, mut sounds: ResMut<Sounds>) {
 }
 
 fn receive_tune(mut sounds: ResMut<Sounds>, mut notices: ResMut<Notices>) {
-    let Some(load) = sounds.tune_job.finished() else {
+    let Some(load) = sounds.tune_task.poll() else {
         return;
     };
     let was_skipped = load.playlist_index != sounds.playlist_index;
@@ -134,11 +147,11 @@ fn receive_tune(mut sounds: ResMut<Sounds>, mut notices: ResMut<Notices>) {
     sounds.tune_files = Some(load.files);
 
     // A tune that never loaded is passed over. One that an edit has just broken plays on as it was.
-    let is_reload = load.made.cause.is_some();
-    if !is_reload && let Err(error) = &load.made.result {
-        notices.complain(error);
+    let is_reload = load.reloaded.changed_file.is_some();
+    if !is_reload && let Err(error) = &load.reloaded.result {
+        notices.error(error);
         sounds.next_tune();
-    } else if let Some(tune) = notices.receive("music", load.made) {
+    } else if let Some(tune) = notices.report_reload("music", load.reloaded) {
         sounds.tune = tune;
         sounds.tune_version += 1;
     }

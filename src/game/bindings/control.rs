@@ -14,7 +14,7 @@ const PEDAL_AXES: [GamepadAxis; 6] = [
     GamepadAxis::RightStickY,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub enum Control {
     Key(KeyCode),
     /// A button, a trigger or a [pedal](Self::pedal).

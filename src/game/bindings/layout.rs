@@ -3,26 +3,11 @@
 //! winit names a key by its place on a US keyboard, and gives its letter only when it is pressed. So each press teaches
 //! the game that key's name. On Linux the X server is asked for them all.
 
-use bevy::{
-    input::keyboard::{Key, KeyboardInput},
-    prelude::*,
-};
-
-use crate::game::{Step, player::Player};
+use bevy::prelude::*;
 
 /// The menus' fonts have the Latin, Greek and Cyrillic letters, which end here. Keyboards for other scripts have the
 /// US letters printed on them too.
 const LAST_DRAWN_LETTER: char = '\u{4ff}';
-
-/// While one of these is held, a key types something other than its name.
-const MODIFIERS: [KeyCode; 6] = [
-    KeyCode::ShiftLeft,
-    KeyCode::ShiftRight,
-    KeyCode::ControlLeft,
-    KeyCode::ControlRight,
-    KeyCode::AltLeft,
-    KeyCode::AltRight,
-];
 
 /// A key whose letter depends on the layout.
 pub(super) struct WritingKey {
@@ -92,22 +77,8 @@ pub(super) const WRITING_KEYS: [WritingKey; 48] = [
     key(KeyCode::IntlBackslash, 86, '<'),
 ];
 
-/// The systems that keep the bindings' layout up to date.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::game) struct LayoutSystems;
-
-pub(in crate::game) fn plugin(app: &mut App) {
-    app.init_resource::<KeyboardLayout>().add_systems(
-        Update,
-        (learn_from_presses, copy_to_bindings)
-            .chain()
-            .in_set(LayoutSystems)
-            .in_set(Step::Controls),
-    );
-}
-
 /// The letter on each of the [`WRITING_KEYS`]. Until it is known, it is the US one.
-#[derive(Resource, Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Reflect)]
 pub struct KeyboardLayout {
     letters: [char; WRITING_KEYS.len()],
 }
@@ -196,32 +167,4 @@ fn function_key_label(code: KeyCode) -> String {
         _ => return format!("{code:?}").replace("Numpad", "NUM ").to_uppercase(),
     };
     label.into()
-}
-
-fn learn_from_presses(
-    mut inputs: MessageReader<KeyboardInput>,
-    keys: Res<ButtonInput<KeyCode>>,
-    mut layout: ResMut<KeyboardLayout>,
-    mut follows_dead_key: Local<bool>,
-) {
-    let has_modifier = keys.any_pressed(MODIFIERS) || keys.any_just_released(MODIFIERS);
-    for input in inputs.read().filter(|input| input.state.is_pressed()) {
-        // After a dead key, the next may report its letter with the accent on.
-        let is_plain = !has_modifier && !*follows_dead_key;
-        *follows_dead_key = matches!(input.logical_key, Key::Dead(_));
-
-        let letter = match &input.logical_key {
-            Key::Character(text) => text.parse().ok(),
-            Key::Dead(accent) => *accent,
-            _ => None,
-        };
-        if is_plain && let Some(letter) = letter {
-            layout.set(input.key_code, letter);
-        }
-    }
-}
-
-/// The bindings are made anew, with the US layout, whenever a setting changes.
-fn copy_to_bindings(layout: Res<KeyboardLayout>, mut player: ResMut<Player>) {
-    player.bypass_change_detection().bindings.layout = *layout;
 }

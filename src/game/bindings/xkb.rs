@@ -7,26 +7,30 @@ use x11rb::{
 };
 use xkeysym::Keysym;
 
-use super::layout::{KeyboardLayout, LayoutSystems, WRITING_KEYS};
-use crate::game::job::Job;
+use super::{
+    layout::{KeyboardLayout, WRITING_KEYS},
+    systems::BindingSystems,
+    table::Bindings,
+};
+use crate::platform::tasks::Task;
 
 /// An X keycode is Linux's scancode plus this.
 const KEYCODE_OFFSET: u8 = 8;
 
-pub fn plugin(app: &mut App) {
-    app.add_systems(Update, refresh.before(LayoutSystems));
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Update, refresh.before(BindingSystems));
 }
 
 /// Asks at launch, and whenever the player comes back from another window, where the layout may have been changed.
 fn refresh(
     mut focus_changes: MessageReader<WindowFocused>,
-    mut layout: ResMut<KeyboardLayout>,
-    mut job: Local<Job<Result<KeyboardLayout>>>,
+    mut bindings: ResMut<Bindings>,
+    mut query: Local<Task<Result<KeyboardLayout>>>,
     mut has_asked: Local<bool>,
 ) {
     // With no X server to ask, the layout is still learnt from presses.
-    if let Some(Ok(answer)) = job.finished() {
-        *layout = answer;
+    if let Some(Ok(answer)) = query.poll() {
+        bindings.layout = answer;
     }
 
     let has_come_back = focus_changes
@@ -35,7 +39,7 @@ fn refresh(
         .is_some_and(|change| change.focused);
     if has_come_back || !*has_asked {
         *has_asked = true;
-        *job = Job::start(query_layout);
+        *query = Task::spawn(query_layout);
     }
 }
 

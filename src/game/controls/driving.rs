@@ -1,52 +1,72 @@
-//! The car's input, from the controls that the player has bound.
+//! The cars' input, from the controls that the player has bound.
 
 use bevy::prelude::*;
 
-use super::Devices;
-use crate::{sim::Input, store::settings::Action};
+use super::devices::Devices;
+use crate::{
+    sim::{Input, MAX_SEATS},
+    store::settings::Action,
+};
 
 /// An analogue control that is bound to an on-or-off action turns it on past this value.
 const SWITCH_POINT: f32 = 0.5;
 
-/// The input for the next ticks.
-#[derive(Resource, Default)]
-pub struct Driving {
+/// The seat that the keyboard and the pads drive.
+const DEVICES_SEAT: usize = 0;
+
+/// Each seat's input for the next ticks.
+#[derive(Resource, Default, Reflect)]
+#[reflect(Resource)]
+pub(crate) struct DrivingInput {
+    seats: [SeatInput; MAX_SEATS],
+    pub is_rewinding: bool,
+}
+
+#[derive(Default, Reflect)]
+struct SeatInput {
     held: Input,
     /// What has been pressed since the last tick, even if it has been let go again.
     tapped: Input,
     /// The way that was steered last: -1 for left, 1 for right. It wins while both are held.
     latest_steer: f64,
-    pub is_rewinding: bool,
 }
 
-impl Driving {
-    /// The input for one tick, which uses up the taps.
-    pub fn take(&mut self) -> Input {
-        merge(self.held, std::mem::take(&mut self.tapped))
+impl DrivingInput {
+    /// A seat's input for one tick, which uses up its taps.
+    pub fn take(&mut self, seat: usize) -> Input {
+        let input = &mut self.seats[seat];
+        merge(input.held, std::mem::take(&mut input.tapped))
     }
 
-    /// Whether the throttle is up.
+    /// Whether every throttle is up.
     pub fn is_idle(&self) -> bool {
-        self.held.throttle == 0
+        self.seats.iter().all(|input| input.held.throttle == 0)
     }
 
     pub fn forget_taps(&mut self) {
-        self.tapped = Input::default();
+        for input in &mut self.seats {
+            input.tapped = Input::default();
+        }
     }
 }
 
-pub(super) fn read(devices: Devices, mut driving: ResMut<Driving>) {
-    let tapped = input_from(|action| tap_value(&devices, action), 0.0);
-    if tapped.steer != 0 {
-        driving.latest_steer = tapped.steer().signum();
-    }
-    driving.tapped = merge(tapped, driving.tapped);
+impl SeatInput {
+    fn read(&mut self, devices: &Devices) {
+        let tapped = input_from(|action| tap_value(devices, action), 0.0);
+        if tapped.steer != 0 {
+            self.latest_steer = tapped.steer().signum();
+        }
+        self.tapped = merge(tapped, self.tapped);
 
-    driving.held = input_from(|action| devices.action_value(action), driving.latest_steer);
-    if devices.player.settings.auto_throttle && driving.held.brake == 0 {
-        driving.held.throttle = u8::MAX;
+        self.held = input_from(|action| devices.action_value(action), self.latest_steer);
+        if devices.profile.settings.auto_throttle && self.held.brake == 0 {
+            self.held.throttle = u8::MAX;
+        }
     }
+}
 
+pub(super) fn read(devices: Devices, mut driving: ResMut<DrivingInput>) {
+    driving.seats[DEVICES_SEAT].read(&devices);
     driving.is_rewinding = devices.action_value(Action::Rewind) > SWITCH_POINT;
 }
 

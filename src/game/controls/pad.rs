@@ -12,12 +12,12 @@ use super::sensor::Sensor;
 use crate::game::bindings::Control;
 
 /// An analogue control is pressed once it passes this share of its travel.
-pub const PRESS_POINT: f32 = 0.6;
+pub(super) const PRESS_POINT: f32 = 0.6;
 /// It is released below this share. The gap keeps a noisy sensor from pressing it again and again.
 const RELEASE_POINT: f32 = 0.5;
 
 #[derive(Component, Default)]
-pub struct Pad {
+pub(super) struct Pad {
     /// The axes and buttons that have reported so far.
     sensors: Vec<Sensor>,
     held: Vec<Control>,

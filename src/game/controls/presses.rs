@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 
-use super::{Devices, pad::PRESS_POINT};
+use super::{devices::Devices, pad::PRESS_POINT};
 use crate::{
     game::bindings::Control::{self, Axis, Button, Key},
     store::settings::Action,
@@ -29,7 +29,12 @@ const BACK: [Control; 3] = [
 ];
 const PAUSE: [Control; 2] = [Key(KeyCode::Escape), Button(GamepadButton::Start)];
 /// The key for V does this too; see [`v_key`].
-const OTHER: [Control; 2] = [Key(KeyCode::Delete), Button(GamepadButton::West)];
+const SECONDARY: [Control; 2] = [Key(KeyCode::Delete), Button(GamepadButton::West)];
+
+/// The keys that move a free camera up, left, down and right, and those that zoom it out and in.
+pub(crate) const LOOK_KEYS: [KeyCode; 4] =
+    [KeyCode::KeyI, KeyCode::KeyJ, KeyCode::KeyK, KeyCode::KeyL];
+pub(crate) const ZOOM_KEYS: [KeyCode; 2] = [KeyCode::KeyU, KeyCode::KeyO];
 
 /// A way to move in a menu, and the controls for it.
 struct Direction {
@@ -77,15 +82,16 @@ const DIRECTIONS: [Direction; 4] = [
 ];
 
 /// The buttons that went down in this frame.
-#[derive(Resource, Clone, Copy, Default)]
-pub struct Presses {
+#[derive(Resource, Clone, Copy, Default, Reflect)]
+#[reflect(Resource)]
+pub(crate) struct Presses {
     pub restart: bool,
     pub camera: bool,
     pub pause: bool,
     pub accept: bool,
     pub back: bool,
-    /// A screen's second action, such as clearing a binding.
-    pub other: bool,
+    /// A screen's secondary action, such as clearing a binding.
+    pub secondary: bool,
     /// The move in a menu. Right and down are positive.
     pub step: IVec2,
     /// The first control that went down, whatever it does.
@@ -121,7 +127,8 @@ pub(super) fn read(
         pause: devices.action_just_pressed(Action::Pause) || devices.any_just_pressed(&PAUSE),
         accept: devices.any_just_pressed(&ACCEPT),
         back: devices.any_just_pressed(&BACK),
-        other: devices.any_just_pressed(&OTHER) || devices.any_just_pressed(&[v_key(&devices)]),
+        secondary: devices.any_just_pressed(&SECONDARY)
+            || devices.any_just_pressed(&[v_key(&devices)]),
         step: repeat.step(&devices, time.delta_secs()),
         any: first,
         is_on_pad: first.map_or(presses.is_on_pad, Control::is_pad),
@@ -136,7 +143,7 @@ fn v_key(devices: &Devices) -> Control {
             .iter()
             .any(|direction| direction.controls.contains(&Key(key)))
     };
-    match devices.player.bindings.layout.key_for('v') {
+    match devices.bindings.layout.key_for('v') {
         Some(key) if !moves(key) => Key(key),
         _ => Key(KeyCode::KeyV),
     }
@@ -177,13 +184,14 @@ impl KeyRepeat {
 }
 
 fn look(devices: &Devices) -> Vec3 {
-    let key = |key| devices.value(Key(key));
+    let [key_up, key_left, key_down, key_right] = LOOK_KEYS.map(|key| devices.value(Key(key)));
+    let [key_out, key_in] = ZOOM_KEYS.map(|key| devices.value(Key(key)));
     let button = |button| devices.value(Button(button));
     let stick = |axis| devices.value(Axis(axis, true)) - devices.value(Axis(axis, false));
 
-    let right = key(KeyCode::KeyL) - key(KeyCode::KeyJ) + stick(GamepadAxis::RightStickX);
-    let up = key(KeyCode::KeyI) - key(KeyCode::KeyK) + stick(GamepadAxis::RightStickY);
-    let closer = key(KeyCode::KeyO) + button(GamepadButton::RightTrigger2);
-    let further = key(KeyCode::KeyU) + button(GamepadButton::LeftTrigger2);
+    let right = key_right - key_left + stick(GamepadAxis::RightStickX);
+    let up = key_up - key_down + stick(GamepadAxis::RightStickY);
+    let closer = key_in + button(GamepadButton::RightTrigger2);
+    let further = key_out + button(GamepadButton::LeftTrigger2);
     Vec3::new(right, up, closer - further)
 }

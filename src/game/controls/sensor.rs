@@ -31,13 +31,13 @@ const INVERTED_SECONDS: f32 = 5.0;
 const INITIAL_STATE_SECONDS: f32 = 0.05;
 
 /// A control that is away from its rest.
-pub struct Push {
+pub(super) struct Push {
     pub control: Control,
     /// From 0 to 1.
     pub travel: f32,
 }
 
-pub struct Sensor {
+pub(super) struct Sensor {
     pub input: GamepadInput,
     /// From -1 to 1 for an axis, and from 0 to 1 for a button.
     value: f32,

@@ -4,13 +4,14 @@
 //! a new file, and then removes its own last one. So no editor, in this game or another, writes over another's work.
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
 use crate::{
     content::{Error, Name, Result, Source, map::Map, stunt::map::StuntMap},
-    game::player::Player,
+    game::profile::Profile,
+    platform::files,
     store::{files_in, save, unique_name},
     world::fingerprint,
 };
@@ -18,7 +19,7 @@ use crate::{
 const FOLDER: &str = "drafts";
 
 /// A draft that was found on disk.
-pub struct StoredDraft {
+pub(super) struct StoredDraft {
     pub path: PathBuf,
     pub map: Result<StuntMap>,
     /// It is of the track that is open, and not of another.
@@ -48,14 +49,14 @@ fn key(track: Option<&Path>) -> String {
 }
 
 /// Writes a new draft of the track whose file is `track`, and returns its path.
-pub fn write(
-    player: &Player,
+pub(super) fn write(
+    profile: &Profile,
     name: &Name,
     track: Option<&Path>,
     map: &StuntMap,
 ) -> Result<PathBuf> {
     let file_name = format!("{name}{}{}.ron", key(track), unique_name());
-    let path = player.folder()?.join(FOLDER).join(file_name);
+    let path = profile.folder()?.join(FOLDER).join(file_name);
     save(&path, Map::Stunt(map.clone()).to_ron()?.as_bytes())?;
     Ok(path)
 }
@@ -63,15 +64,15 @@ pub fn write(
 /// A track's drafts, the newest first.
 ///
 /// For a track with no file, those of all other tracks follow, so that a draft can be reached when its track is gone.
-pub fn find(player: &Player, track: Option<&Path>) -> Vec<StoredDraft> {
+pub(super) fn find(profile: &Profile, track: Option<&Path>) -> Vec<StoredDraft> {
     let key = key(track);
-    let files = player
+    let paths = profile
         .folder()
         .and_then(|folder| files_in(&folder.join(FOLDER)))
         .unwrap_or_default();
 
     let mut drafts = Vec::new();
-    for path in files {
+    for path in paths {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_of_this_track = file_name.contains(&key);
         if file_name.ends_with(".ron") && (is_of_this_track || track.is_none()) {
@@ -79,15 +80,15 @@ pub fn find(player: &Player, track: Option<&Path>) -> Vec<StoredDraft> {
         }
     }
     drafts.sort_by_cached_key(|draft| {
-        let written = draft.path.metadata().and_then(|file| file.modified()).ok();
+        let written = files::stamp(&draft.path).map(|stamp| stamp.modified);
         std::cmp::Reverse((draft.is_of_this_track, written, draft.path.clone()))
     });
     drafts
 }
 
 /// Another game may have removed it already, which is no error.
-pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+pub(super) fn remove(path: &Path) -> Result<()> {
+    match files::remove(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::in_file(
             path.display(),
             format!("cannot remove it: {error}"),

@@ -1,10 +1,9 @@
 //! The editor's file: where it is, what it held, and its drafts.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use super::{
@@ -13,11 +12,13 @@ use super::{
 };
 use crate::{
     content::{
-        Name, Result, Source,
+        Loader, Name, Result, Source,
+        library::file_names::sibling,
         map::{MAP_ENDINGS, Map, MapFile, MapId, Mode, template},
         stunt::{map::StuntMap, packed},
     },
-    game::player::Player,
+    game::profile::Profile,
+    platform::{clock::Instant, files},
     sim::replay::{ENDING, Replay},
     store::save,
     world::stunt::draft::{revise, to_ron},
@@ -25,7 +26,16 @@ use crate::{
 
 const AUTOSAVE_AFTER: Duration = Duration::from_secs(2);
 
-pub struct File {
+/// A title's first so many letters name a new file.
+const MAX_NAME_LETTERS: usize = 48;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SaveAs {
+    SameFile,
+    Copy,
+}
+
+pub(super) struct TrackFile {
     pub name: Name,
     /// A new map has none until it is saved.
     pub path: Option<PathBuf>,
@@ -45,47 +55,43 @@ pub struct File {
     pub other_drafts: Vec<StoredDraft>,
 }
 
-impl File {
-    /// With the author's run, if the map has one.
-    pub fn open(player: &Player, map: Option<&str>) -> Result<(Self, Option<Arc<Replay>>)> {
-        let (loader, new) = (
-            player.loader(),
-            MapId {
-                mode: Mode::Stunt,
-                name: Name::like("My track"),
-            },
-        );
+impl TrackFile {
+    /// Opens a map, or else starts a new one. It also gives the author's run, if the map has one.
+    pub fn open(profile: &Profile, map: Option<&str>) -> Result<(Self, Option<Arc<Replay>>)> {
+        let loader = profile.loader();
         let file = match map {
             Some(map) => MapFile::open(&loader, map)?,
-            None => MapFile::new(
-                new.name.clone(),
-                Source::new("the new track", template(&loader, &new)?),
-            )?,
+            None => new_track(&loader)?,
         };
         let Map::Stunt(saved) = file.map.clone() else {
             return Err(file.source.error("the editor opens only stunt maps"));
         };
-        let (own, name) = (Path::new(&file.source.label), file.card.id.name.clone());
+        let name = file.card.id.name.clone();
+        let source_path = Path::new(&file.source.label);
         let is_packed = packed::FORMAT.recognises(&file.source);
-        let path = match map {
-            // A packed map is saved as RON beside it, and one from inside the game goes to the player's folder.
-            Some(_) if own.is_file() && is_packed => Some(own.with_extension("ron")),
-            Some(_) if own.is_file() => Some(own.to_owned()),
-            Some(_) => Some(place(player, &name)?),
-            None => None,
+
+        // One that is built into the game is saved in the player's folder, and a packed one as RON beside it.
+        let path = if map.is_none() {
+            None
+        } else if !files::is_file(source_path) {
+            Some(path_in_player_folder(profile, &name)?)
+        } else if is_packed {
+            Some(source_path.with_extension("ron"))
+        } else {
+            Some(source_path.to_owned())
         };
         let text = if is_packed {
             to_ron(&saved)?
         } else {
             file.source.text().into_owned()
         };
-        let on_disk =
-            (own.is_file() && path.as_deref() == Some(own)).then(|| file.source.bytes.to_vec());
-        let run = Replay::of_author(&loader, &file)
-            .ok()
-            .flatten()
-            .filter(|_| map.is_some())
-            .map(Arc::new);
+        let is_saved_in_place = path.as_deref() == Some(source_path);
+        let on_disk = is_saved_in_place.then(|| file.source.bytes.to_vec());
+        let run = match Replay::of_author(&loader, &file) {
+            Ok(Some(run)) if map.is_some() => Some(Arc::new(run)),
+            _ => None,
+        };
+
         let mut opened = Self {
             name,
             path,
@@ -98,7 +104,7 @@ impl File {
             own_draft: None,
             other_drafts: Vec::new(),
         };
-        opened.find_drafts(player);
+        opened.find_drafts(profile);
         Ok((opened, run))
     }
 
@@ -108,45 +114,32 @@ impl File {
     }
 
     pub fn was_changed_outside(&self) -> bool {
-        self.path
-            .as_ref()
-            .and_then(|path| fs::read(path).ok())
-            .is_some_and(|bytes| Some(bytes) != self.on_disk)
+        let Some(path) = &self.path else { return false };
+        // One more byte than is expected shows that the file has grown.
+        let expected_length = self.on_disk.as_ref().map_or(0, Vec::len);
+        files::read_start(path, expected_length + 1).is_ok_and(|bytes| Some(bytes) != self.on_disk)
     }
 
     /// A copy, or a new map, takes a free name that is like its title.
     pub fn save(
         &mut self,
-        player: &Player,
+        profile: &Profile,
         map: &StuntMap,
         proof: Option<&Proof>,
-        as_copy: bool,
+        target: SaveAs,
     ) -> Result<PathBuf> {
-        let (name, path) = match self.path.clone().filter(|_| !as_copy) {
-            Some(path) => (self.name.clone(), path),
-            None => {
-                let (taken, stem) = (
-                    player.library.names(&Mode::Stunt.folder(), MAP_ENDINGS),
-                    Name::like(
-                        &map.title
-                            .to_lowercase()
-                            .chars()
-                            .take(48)
-                            .collect::<String>()
-                            .trim()
-                            .replace(' ', "-"),
-                    ),
-                );
-                let name = stem
-                    .numbered()
-                    .find(|name| !taken.contains(name))
-                    .unwrap_or(stem.clone());
-                (name.clone(), place(player, &name)?)
+        let (name, path) = match &self.path {
+            Some(path) if target == SaveAs::SameFile => (self.name.clone(), path.clone()),
+            _ => {
+                let name = free_name(profile, &map.title);
+                let path = path_in_player_folder(profile, &name)?;
+                (name, path)
             }
         };
+
         // `revise` reads back what it makes. A copy whose comments cannot be kept goes without them.
         let text = match revise(&self.text, &self.saved, map) {
-            Err(_) if as_copy => revise(&to_ron(map)?, map, map)?,
+            Err(_) if target == SaveAs::Copy => revise(&to_ron(map)?, map, map)?,
             revised => revised?,
         };
         save(&path, text.as_bytes())?;
@@ -157,14 +150,14 @@ impl File {
         self.text = text;
 
         if let Some(proof) = proof {
-            let beside = path.with_extension(ENDING);
+            let beside = sibling(&path, &[ENDING]).unwrap_or_else(|| path.with_extension(ENDING));
             let last = self.published.as_ref();
-            proofs::publish(player, proof, &self.name, &beside, &old_map, last)?;
+            proofs::publish(profile, proof, &self.name, &beside, &old_map, last)?;
             self.published = Some(proof.clone());
         }
         self.has_changes = false;
         self.discard_own_draft()?;
-        self.find_drafts(player);
+        self.find_drafts(profile);
         Ok(path)
     }
 
@@ -174,14 +167,14 @@ impl File {
     }
 
     /// Brings this editor's draft up to date. A track that is as it was saved needs none.
-    pub fn autosave(&mut self, player: &Player, map: &StuntMap) -> Result<()> {
+    pub fn autosave(&mut self, profile: &Profile, map: &StuntMap) -> Result<()> {
         if self.changed_since_autosave.take().is_none() {
             return Ok(());
         }
         let mut draft = None;
         if *map != self.saved {
             draft = Some(drafts::write(
-                player,
+                profile,
                 &self.name,
                 self.path.as_deref(),
                 map,
@@ -193,15 +186,19 @@ impl File {
 
     /// Another game may recover this editor's draft, or throw it away. The next autosave then writes it again.
     pub fn check_own_draft(&mut self) {
-        if self.own_draft.take_if(|path| !path.exists()).is_some() {
+        if self
+            .own_draft
+            .take_if(|path| !files::exists(path))
+            .is_some()
+        {
             self.note_change();
         }
     }
 
     /// Leaves the work so far as a draft of its own, which later autosaves do not replace.
-    pub fn set_draft_aside(&mut self, player: &Player, map: &StuntMap) -> Result<()> {
+    pub fn set_draft_aside(&mut self, profile: &Profile, map: &StuntMap) -> Result<()> {
         self.changed_since_autosave = Some(Instant::now());
-        self.autosave(player, map)?;
+        self.autosave(profile, map)?;
         self.own_draft = None;
         Ok(())
     }
@@ -213,17 +210,40 @@ impl File {
     }
 
     /// Fills `other_drafts`, with those that differ from the saved track.
-    pub fn find_drafts(&mut self, player: &Player) {
-        self.other_drafts = drafts::find(player, self.path.as_deref());
+    pub fn find_drafts(&mut self, profile: &Profile) {
+        self.other_drafts = drafts::find(profile, self.path.as_deref());
         self.other_drafts.retain(|draft| {
             Some(&draft.path) != self.own_draft.as_ref() && draft.map.as_ref() != Ok(&self.saved)
         });
     }
 }
 
-fn place(player: &Player, name: &Name) -> Result<PathBuf> {
-    Ok(player
+/// Where the player's own track of this name is kept.
+fn path_in_player_folder(profile: &Profile, name: &Name) -> Result<PathBuf> {
+    Ok(profile
         .folder()?
         .join(Mode::Stunt.folder())
         .join(format!("{name}.ron")))
+}
+
+fn new_track(loader: &Loader) -> Result<MapFile> {
+    let id = MapId {
+        mode: Mode::Stunt,
+        name: Name::like("My track"),
+    };
+    let source = Source::new("the new track", template(loader, &id)?);
+    MapFile::new(id.name, source)
+}
+
+/// A name that is like a title, and that no stunt map has.
+fn free_name(profile: &Profile, title: &str) -> Name {
+    let title: String = title
+        .to_lowercase()
+        .chars()
+        .take(MAX_NAME_LETTERS)
+        .collect();
+    let stem = Name::like(&title.trim().replace(' ', "-"));
+    let taken = profile.library.names(&Mode::Stunt.folder(), MAP_ENDINGS);
+    let free = stem.numbered().find(|name| !taken.contains(name));
+    free.unwrap_or_else(|| stem.clone())
 }

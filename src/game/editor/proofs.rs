@@ -7,7 +7,8 @@ use std::{path::Path, sync::Arc};
 
 use crate::{
     content::{Name, Result, Source, map::Map, stunt::map::StuntMap},
-    game::player::Player,
+    game::profile::Profile,
+    platform::files,
     sim::replay::{ENDING, Replay},
     store::{runs::newest_in, save},
     world::{Course, fingerprint},
@@ -17,14 +18,14 @@ const ARCHIVE: &str = "editor-runs";
 
 /// Who drove a run. An author's run comes before the solver's, however fast that is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Prover {
+pub(super) enum Prover {
     Author,
     Solver,
 }
 
 /// A run that finished, which validates the track for as long as it is not outdated.
 #[derive(Clone)]
-pub struct Proof {
+pub(super) struct Proof {
     pub run: Arc<Replay>,
     pub prover: Prover,
     pub time_ms: u32,
@@ -48,16 +49,18 @@ impl Proof {
 
 /// Every finish since the track was opened. Outdated ones stay, since an undo can make them current again.
 #[derive(Default)]
-pub struct Proofs(Vec<Arc<Proof>>);
+pub(super) struct Proofs(Vec<Arc<Proof>>);
 
 impl Proofs {
     pub fn add(&mut self, run: Arc<Replay>, prover: Prover) {
-        self.0.extend(Proof::new(run, prover).map(Arc::new));
+        if let Some(proof) = Proof::new(run, prover) {
+            self.0.push(proof.into());
+        }
     }
 
     /// Adds the runs in the archive that validate a course.
-    pub fn restore(&mut self, player: &Player, course: &Course) {
-        let Ok(folder) = player.folder() else {
+    pub fn restore(&mut self, profile: &Profile, course: &Course) {
+        let Ok(folder) = profile.folder() else {
             return;
         };
         for path in newest_in(&folder.join(ARCHIVE).join(&*course.card.id.name)) {
@@ -84,8 +87,8 @@ impl Proofs {
 }
 
 /// Keeps a replay's bytes, with the track beside them, unless the archive has them already.
-pub fn archive(player: &Player, name: &Name, map: &StuntMap, replay: &[u8]) -> Result<()> {
-    let all_versions = player.folder()?.join(ARCHIVE).join(&**name);
+pub(super) fn archive(profile: &Profile, name: &Name, map: &StuntMap, replay: &[u8]) -> Result<()> {
+    let all_versions = profile.folder()?.join(ARCHIVE).join(&**name);
     let file_name = format!("{:016x}.{ENDING}", fingerprint(&replay));
     if newest_in(&all_versions)
         .iter()
@@ -97,7 +100,7 @@ pub fn archive(player: &Player, name: &Name, map: &StuntMap, replay: &[u8]) -> R
     let text = Map::Stunt(map.clone()).to_ron()?;
     let version = all_versions.join(format!("{:016x}", fingerprint(&text)));
     let track = version.join(format!("{name}.ron"));
-    if !track.exists() {
+    if !files::exists(&track) {
         save(&track, text.as_bytes())?;
     }
     save(&version.join(file_name), replay)
@@ -105,10 +108,9 @@ pub fn archive(player: &Player, name: &Name, map: &StuntMap, replay: &[u8]) -> R
 
 /// Makes a proof the author's run of the map `name`, at `path`, unless a run at least as good is there.
 ///
-/// What it replaces is archived first, with `old_map`, the track that it lay beside. A replay does not say who
-/// drove it, so one that is not `last_published` is taken for an author's.
-pub fn publish(
-    player: &Player,
+/// What it replaces is archived first, with `old_map`, the track that it lay beside.
+pub(super) fn publish(
+    profile: &Profile,
     proof: &Proof,
     name: &Name,
     path: &Path,
@@ -118,21 +120,25 @@ pub fn publish(
     let mut run = Replay::clone(&proof.run);
     run.setup.map.name = name.clone();
 
-    if path.exists() {
+    if files::exists(path) {
         let source = Source::read(path)?;
-        let old_proof = Replay::read(&source)
-            .ok()
-            .filter(|old| {
-                old.fingerprints == run.fingerprints && old.physics_version == run.physics_version
-            })
-            .and_then(|old| match last_published {
-                Some(last) if last.run.solo().inputs == old.solo().inputs => Some(last.clone()),
-                _ => Proof::new(old.into(), Prover::Author),
-            });
-        if old_proof.is_some_and(|old| old.rank() <= proof.rank()) {
+        if let Ok(old) = Replay::read(&source)
+            && old.fingerprints == run.fingerprints
+            && old.physics_version == run.physics_version
+            && let Some(old) = identify(old, last_published)
+            && old.rank() <= proof.rank()
+        {
             return Ok(());
         }
-        archive(player, name, old_map, &source.bytes)?;
+        archive(profile, name, old_map, &source.bytes)?;
     }
     save(path, &run.to_bytes()?)
+}
+
+/// A replay does not say who drove it, so one that this editor did not publish is taken for an author's.
+fn identify(run: Replay, last_published: Option<&Proof>) -> Option<Proof> {
+    match last_published {
+        Some(last) if last.run.solo().inputs == run.solo().inputs => Some(last.clone()),
+        _ => Proof::new(run.into(), Prover::Author),
+    }
 }

@@ -1,64 +1,74 @@
-//! The tuning panel. Its sliders, units and help come from the tuning's own type.
+//! The tuning tab: sliders that change the car as it drives, what they come to, and saving them.
 
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
 
-use bevy::{
-    prelude::*,
-    reflect::{NamedField, ReflectMut},
-};
+use bevy::prelude::*;
 use bevy_egui::{
     EguiPrimaryContextPass,
-    egui::{self, Slider, SliderClamping, Ui},
+    egui::{self, Button, Context, Ui},
 };
 use egui_plot::Line;
 use serde::Serialize;
 
 use super::{
-    Tab, body, plot, shows,
+    panel::{self, Tab, on_tab},
+    plots::line_plot,
+    sliders::struct_sliders,
     telemetry::{SLIP, SPEED, Telemetry},
 };
 use crate::{
     content::{
-        self, Result, Source,
+        self, Name, Result, Source,
         library::Asset,
         patch::rewrite,
         planar::{self, Ground},
         source::to_ron,
-        tuning::{Checked, FOLDER},
+        tuning::FOLDER,
     },
-    game::{Game, Layer, Step, menu::board::AMBER},
+    game::{
+        notices::Notices,
+        profile::Profile,
+        schedule::{FrameSet, UiSet},
+        session::Session,
+        ui::{AMBER, UiContext},
+    },
     sim::{TICK_SECONDS, race::LiveTuning, telemetry::Figures},
     store,
     world::{Course, fingerprint},
 };
 
-pub fn plugin(app: &mut App) {
+/// How much of the acceleration is plotted.
+const PLOTTED_SECONDS: f64 = 15.0;
+const TICKS_PER_POINT: usize = 10;
+const PLOT_HEIGHT: f32 = 70.0;
+
+pub(super) fn plugin(app: &mut App) {
     app.add_plugins((
-        bench::<content::stunt::tuning::Tuning>,
-        bench::<content::highway::tuning::Tuning>,
-        bench::<planar::Tuning>,
+        plugin_for::<content::stunt::tuning::Tuning>,
+        plugin_for::<content::highway::tuning::Tuning>,
+        plugin_for::<planar::Tuning>,
     ));
 }
 
-fn bench<T: Tunable>(app: &mut App) {
-    app.insert_resource(Bench::<T>(None)).add_systems(
+fn plugin_for<T: Tunable>(app: &mut App) {
+    app.add_systems(
         Update,
         apply::<T>
-            .after(Step::Load)
-            .before(Step::Race)
-            .run_if(|bench: Res<Bench<T>>| bench.0.is_some()),
-    );
-    app.add_systems(
+            .run_if(resource_exists::<EditedTuning<T>>)
+            .after(FrameSet::Navigate)
+            .before(FrameSet::Race),
+    )
+    .add_systems(
         EguiPrimaryContextPass,
-        show::<T>.run_if(shows(Tab::Tuning)).in_set(Layer::Tools),
+        draw::<T>.run_if(on_tab(Tab::Tuning)).in_set(UiSet::Tools),
     );
 }
 
 trait Tunable: Asset + Serialize + Reflect + Clone {
-    /// On the best ground.
+    /// How the car performs on its best ground.
     fn figures(&self) -> Figures;
 }
 
@@ -80,153 +90,162 @@ impl Tunable for planar::Tuning {
     }
 }
 
-/// Values that differ from the file's, which last through restarts, and the course that they are for.
+/// The sliders' values. They last through restarts, until the course changes.
 #[derive(Resource)]
-struct Bench<T: Tunable>(Option<(T, Weak<Course>)>);
+struct EditedTuning<T: Tunable> {
+    values: T,
+    course: Weak<Course>,
+}
 
-fn apply<T: Tunable>(mut bench: ResMut<Bench<T>>, mut game: Game) {
-    bench
-        .0
-        .take_if(|(_, course)| course.as_ptr() != Arc::as_ptr(game.session.course()));
-    let (Some((values, _)), None) = (&bench.0, &game.session.watching) else {
+/// Gives a driven race the sliders' values.
+fn apply<T: Tunable>(
+    mut commands: Commands,
+    edited: Res<EditedTuning<T>>,
+    mut session: ResMut<Session>,
+) {
+    if edited.course.as_ptr() != Arc::as_ptr(session.course()) {
+        commands.remove_resource::<EditedTuning<T>>();
         return;
-    };
-    if let Some(mut live) = game
-        .session
-        .show
-        .race
-        .world
-        .get_resource_mut::<LiveTuning<T>>()
-        .filter(|live| fingerprint(&live.0) != fingerprint(values))
+    }
+    if session.is_driven()
+        && let Some(mut live) = session
+            .presentation
+            .race
+            .world
+            .get_resource_mut::<LiveTuning<T>>()
+        && fingerprint(&live.0) != fingerprint(&edited.values)
     {
-        live.0 = values.clone();
-        game.session.note_edit();
+        live.0 = edited.values.clone();
+        session.note_edit();
     }
 }
 
-fn show<T: Tunable>(mut bench: ResMut<Bench<T>>, mut game: Game, mut telemetry: ResMut<Telemetry>) {
-    let Some(LiveTuning(live)) = game.session.show.race.world.get_resource::<LiveTuning<T>>()
-    else {
+fn draw<T: Tunable>(
+    mut commands: Commands,
+    context: Res<UiContext>,
+    session: Res<Session>,
+    profile: Res<Profile>,
+    telemetry: Res<Telemetry>,
+    edited: Option<Res<EditedTuning<T>>>,
+    mut notices: ResMut<Notices>,
+) {
+    let Some(LiveTuning(live)) = session.race().world.get_resource::<LiveTuning<T>>() else {
         return;
     };
-    let (mut values, course) = (
-        bench.0.as_ref().map_or(live, |(values, _)| values).clone(),
-        game.session.course().clone(),
-    );
-    let (context, is_changed, figures) = (
-        game.interface.0.clone(),
-        fingerprint(&values) != course.fingerprints.tuning,
-        values.figures(),
-    );
-    telemetry.follow(&game.session);
-    body(&context, |ui| {
+    let mut values = edited
+        .as_ref()
+        .map_or(live, |edited| &edited.values)
+        .clone();
+    let course = session.course();
+    let differs_from_file = fingerprint(&values) != course.fingerprints.tuning;
+    let figures = values.figures();
+
+    let mut new_values = None;
+    panel::body(&context, |ui| {
         ui.horizontal(|ui| {
-            ui.heading(format!(
-                "{}.ron{}",
-                course.tuning,
-                if is_changed { " *" } else { "" }
-            ));
+            let unsaved_mark = if differs_from_file { " *" } else { "" };
+            ui.heading(format!("{}.ron{unsaved_mark}", course.tuning));
+
             if ui
-                .add_enabled(is_changed, egui::Button::new("Save"))
+                .add_enabled(differs_from_file, Button::new("Save"))
                 .clicked()
+                && let Some(path) = notices.report(save(&profile, &course.tuning, &values))
             {
-                let saved = save(&game, &values);
-                game.notices
-                    .report(saved)
-                    .inspect(|path| game.notices.toast(format!("Saved {}", path.display())));
+                notices.toast(format!("Saved {}", path.display()));
             }
             if ui
-                .add_enabled(is_changed, egui::Button::new("Revert"))
+                .add_enabled(differs_from_file, Button::new("Revert"))
                 .clicked()
             {
-                let read = game.player.loader().asset::<T>(&course.tuning, None);
-                bench.0 = game
-                    .notices
-                    .report(read)
-                    .map(|(own, _)| (own, Arc::downgrade(&course)))
-                    .or(bench.0.take());
+                let read = profile.loader().asset::<T>(&course.tuning, None);
+                new_values = Some(read.map(|(values, _)| values));
             }
         });
-        results(ui, &figures);
+        figures_table(ui, &figures);
+
         ui.spacing_mut().slider_width = 110.0;
-        if fields(ui, values.as_partial_reflect_mut()) {
-            // A file could not hold it, so nor can the car.
-            let checked =
-                to_ron(&values, 2).and_then(|text| Source::new("the tuning", text).parse::<T>());
-            bench.0 = game
-                .notices
-                .report(checked)
-                .map(|values| (values, Arc::downgrade(&course)))
-                .or(bench.0.take());
+        if struct_sliders(ui, values.as_partial_reflect_mut()) {
+            new_values = Some(check_as_a_file(&values));
         }
     });
-    egui::Window::new("Plots")
-        .default_pos([8.0, 240.0])
-        .resizable(false)
-        .show(&context, |ui| {
-            let curve = figures
-                .speeds_kmh
-                .iter()
-                .enumerate()
-                .take(1500)
-                .step_by(10)
-                .map(|(tick, &kmh)| [tick as f64 * TICK_SECONDS, kmh]);
-            plot(
-                ui,
-                "Flat out from rest, km/h by seconds",
-                70.0,
-                [0.0, 15.0],
-                [Line::new("speed", curve.collect::<Vec<_>>()).color(AMBER)],
-            );
-            [SPEED, SLIP]
-                .into_iter()
-                .for_each(|series| telemetry.plot(ui, series, 70.0));
+    plots_window(&context, &figures, &telemetry);
+
+    if let Some(values) = new_values.and_then(|result| notices.report(result)) {
+        commands.insert_resource(EditedTuning {
+            values,
+            course: Arc::downgrade(course),
         });
+    }
 }
 
-fn results(ui: &mut Ui, figures: &Figures) {
-    let mark = if figures.top_kmh() > 100.0 {
-        100.0
-    } else {
-        60.0
-    };
-    let from = figures.top_kmh().min(100.0);
-    let rows = [
-        (
-            format!("0 to {mark} km/h"),
-            figures
-                .seconds_to(mark)
-                .map(|seconds| format!("{seconds:.2} s")),
-        ),
-        (
-            "Top speed".into(),
-            Some(format!("{:.0} km/h", figures.top_kmh())),
-        ),
-        (
-            format!("Turning circle at {from:.0} km/h"),
-            figures.circle_metres.map(|metres| format!("{metres:.1} m")),
-        ),
-        (
-            format!("Braking from {from:.0} km/h"),
-            Some(format!("{:.1} m", figures.braking_metres)),
-        ),
-    ];
-    egui::Grid::new("results").show(ui, |ui| {
-        for (name, value) in rows
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-        {
+/// The car may not have values that its file could not.
+fn check_as_a_file<T: Tunable>(values: &T) -> Result<T> {
+    Source::new("the tuning", to_ron(values, 2)?).parse()
+}
+
+fn figures_table(ui: &mut Ui, figures: &Figures) {
+    let top_kmh = figures.top_kmh();
+    let sprint_kmh = if top_kmh > 100.0 { 100.0 } else { 60.0 };
+    let test_kmh = top_kmh.min(100.0);
+
+    egui::Grid::new("figures").show(ui, |ui| {
+        let mut row = |name: String, value: String| {
             ui.label(name);
             ui.colored_label(AMBER, value);
             ui.end_row();
+        };
+        if let Some(seconds) = figures.seconds_to(sprint_kmh) {
+            row(format!("0 to {sprint_kmh} km/h"), format!("{seconds:.2} s"));
         }
+        row("Top speed".into(), format!("{top_kmh:.0} km/h"));
+        if let Some(metres) = figures.circle_metres {
+            row(
+                format!("Turning circle at {test_kmh:.0} km/h"),
+                format!("{metres:.1} m"),
+            );
+        }
+        row(
+            format!("Braking from {test_kmh:.0} km/h"),
+            format!("{:.1} m", figures.braking_metres),
+        );
     });
 }
 
+fn plots_window(context: &Context, figures: &Figures, telemetry: &Telemetry) {
+    let mut points = Vec::new();
+    for (tick, &speed_kmh) in figures
+        .speeds_kmh
+        .iter()
+        .enumerate()
+        .step_by(TICKS_PER_POINT)
+    {
+        let seconds = tick as f64 * TICK_SECONDS;
+        if seconds < PLOTTED_SECONDS {
+            points.push([seconds, speed_kmh]);
+        }
+    }
+    let acceleration = Line::new("speed", points).color(AMBER);
+
+    egui::Window::new("Plots")
+        .default_pos([8.0, 240.0])
+        .resizable(false)
+        .show(context, |ui| {
+            let title = "Flat out from rest, km/h by seconds";
+            line_plot(
+                ui,
+                title,
+                PLOT_HEIGHT,
+                0.0..=PLOTTED_SECONDS,
+                [acceleration],
+            );
+            telemetry.plot(ui, &SPEED, PLOT_HEIGHT);
+            telemetry.plot(ui, &SLIP, PLOT_HEIGHT);
+        });
+}
+
 /// Writes the values that differ into the file in use. One that is inside the game is copied to the player's folder.
-fn save<T: Tunable>(game: &Game, values: &T) -> Result<PathBuf> {
-    let name = &game.session.course().tuning;
-    let loader = game.player.loader();
+fn save<T: Tunable>(profile: &Profile, name: &Name, values: &T) -> Result<PathBuf> {
+    let loader = profile.loader();
     let (old, source) = loader.asset::<T>(name, None)?;
     let wanted = to_ron(values, 0)?;
     let text = rewrite(&source.text(), &to_ron(&old, 0)?, &wanted)?;
@@ -237,124 +256,12 @@ fn save<T: Tunable>(game: &Game, values: &T) -> Result<PathBuf> {
         return Err(source.error("it would not read back the same, so it was not saved"));
     }
 
-    let own = Path::new(&source.label);
-    let path = if own.is_absolute() {
-        own.to_owned()
+    let own_path = Path::new(&source.label);
+    let path = if own_path.is_absolute() {
+        own_path.to_owned()
     } else {
-        game.player
-            .folder()?
-            .join(FOLDER)
-            .join(format!("{name}.ron"))
+        profile.folder()?.join(FOLDER).join(format!("{name}.ron"))
     };
-    store::save(&path, text.as_bytes()).map(|()| path)
-}
-
-/// Returns whether any changed.
-fn fields(ui: &mut Ui, value: &mut dyn PartialReflect) -> bool {
-    let ReflectMut::Struct(group) = value.reflect_mut() else {
-        return some(value).is_some_and(|inner| fields(ui, inner));
-    };
-    let mut is_changed = false;
-    for (number, field) in group
-        .get_represented_struct_info()
-        .into_iter()
-        .flat_map(|info| info.iter().enumerate())
-    {
-        let Some(value) = group.field_at_mut(number) else {
-            continue;
-        };
-        let (name, help) = (
-            field.name().trim_end_matches("_metres").replace('_', " "),
-            field.docs().unwrap_or("").trim().replace("\n ", " "),
-        );
-        match field.get_attribute::<Checked>() {
-            Some(checked) => {
-                is_changed |= sliders(ui, value, (&name, &help, unit(field, &help)), checked)
-            }
-            None if matches!(value.reflect_mut(), ReflectMut::Enum(option) if option.field_len() == 0) =>
-                {}
-            None => {
-                is_changed |= ui
-                    .collapsing(name, |ui| fields(ui, value))
-                    .body_returned
-                    .unwrap_or(false)
-            }
-        }
-    }
-    is_changed
-}
-
-fn some(option: &mut dyn PartialReflect) -> Option<&mut dyn PartialReflect> {
-    if let ReflectMut::Enum(option) = option.reflect_mut() {
-        option.field_at_mut(0)
-    } else {
-        None
-    }
-}
-
-/// Its help ends with `In UNIT.`, or else its name says.
-fn unit<'a>(field: &NamedField, help: &'a str) -> &'a str {
-    let named = [
-        ("kmh", "km/h"),
-        ("metres", "m"),
-        ("seconds", "s"),
-        ("degrees", "°"),
-    ]
-    .into_iter()
-    .find(|(word, _)| field.name().ends_with(word));
-    let stated = help
-        .rsplit(". ")
-        .next()
-        .and_then(|last| last.strip_prefix("In ")?.strip_suffix('.'));
-    stated.or(named.map(|(_, unit)| unit)).unwrap_or("")
-}
-
-/// A slider for a number, or for each of a list of them.
-fn sliders(
-    ui: &mut Ui,
-    value: &mut dyn PartialReflect,
-    words @ (name, help, unit): (&str, &str, &str),
-    checked: &Checked,
-) -> bool {
-    if let Some(number) = value.try_downcast_mut::<f64>() {
-        let range = checked.range();
-        let slider = Slider::new(number, range.clone())
-            .logarithmic(*range.end() > 5.0)
-            .smallest_positive(range.end() / 200.0)
-            .clamping(SliderClamping::Edits);
-        return ui
-            .add(slider.max_decimals(3).text(if unit.is_empty() {
-                name.into()
-            } else {
-                format!("{name} ({unit})")
-            }))
-            .on_hover_text(help)
-            .changed();
-    }
-    match value.reflect_mut() {
-        ReflectMut::Array(pair) => {
-            (0..pair.len())
-                .filter(|&index| {
-                    pair.get_mut(index)
-                        .is_some_and(|part| sliders(ui, part, words, checked))
-                })
-                .count()
-                > 0
-        }
-        ReflectMut::List(points) => {
-            ui.label(format!("{name} ({unit})")).on_hover_text(help);
-            let count = points.len();
-            let mut row = |ui: &mut Ui, index: usize| {
-                ui.spacing_mut().slider_width = 90.0;
-                points
-                    .get_mut(index)
-                    .is_some_and(|point| sliders(ui, point, ("", help, ""), checked))
-            };
-            (0..count)
-                .filter(|&index| ui.horizontal(|ui| row(ui, index)).inner)
-                .count()
-                > 0
-        }
-        _ => false,
-    }
+    store::save(&path, text.as_bytes())?;
+    Ok(path)
 }

@@ -1,23 +1,23 @@
-//! Gives egui the game's colours, and shares its context as the `Interface`.
+//! Gives egui the game's colours, and shares its context as the `UiContext`.
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use crate::game::{
-    Interface, Layer,
-    menu::board::{AMBER, INK, MIST, SLATE},
+    schedule::UiSet,
+    ui::{AMBER, INK, MIST, SLATE, UiContext},
 };
 
-pub fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, share_context.in_set(Layer::Begin));
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(EguiPrimaryContextPass, share_context.in_set(UiSet::Begin));
 }
 
-fn share_context(mut contexts: EguiContexts, mut interface: ResMut<Interface>) -> Result {
+fn share_context(mut contexts: EguiContexts, mut shared: ResMut<UiContext>) -> Result {
     let context = contexts.ctx_mut()?;
-    if interface.0 != *context {
+    if shared.0 != *context {
         context.set_theme(egui::Theme::Dark);
         context.global_style_mut(|style| apply_colours(&mut style.visuals));
-        interface.0 = context.clone();
+        shared.0 = context.clone();
     }
     Ok(())
 }

@@ -1,16 +1,16 @@
 //! The frame limit. It sleeps after a frame has been presented and before the next reads its input, where the wait
 //! delays neither. Only the render world runs at that moment.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy::{
     prelude::*,
     render::{Extract, Render, RenderApp, RenderSystems},
 };
 
-use crate::game::player::Player;
+use crate::{game::profile::Profile, platform::clock::Instant};
 
-pub fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<FrameLimiter>()
         .add_systems(ExtractSchedule, extract_limit)
@@ -36,9 +36,9 @@ impl FrameLimiter {
     }
 }
 
-fn extract_limit(player: Extract<Res<Player>>, mut limiter: ResMut<FrameLimiter>) {
+fn extract_limit(profile: Extract<Res<Profile>>, mut limiter: ResMut<FrameLimiter>) {
     limiter.interval = Duration::from_secs(1)
-        .checked_div(player.settings.frame_limit)
+        .checked_div(profile.settings.frame_limit)
         .unwrap_or(Duration::ZERO);
 }
 

@@ -1,6 +1,7 @@
 //! Keeps the screen from blanking during play. Desktops count only keys and the mouse as activity, and not pads.
 
 use std::{
+    panic::{self, AssertUnwindSafe},
     sync::mpsc::{self, Receiver, Sender},
     thread,
     time::Duration,
@@ -8,12 +9,14 @@ use std::{
 
 use bevy::prelude::*;
 
-use crate::game::{Screen, Step, controls::Presses};
+use crate::game::{
+    controls::Presses, logging::downgrade_panics, schedule::FrameSet, states::Screen,
+};
 
 /// Outside a race, the screen stays on for this long after the last press on a pad.
 const AFTER_PAD_PRESS: Duration = Duration::from_secs(300);
 
-pub fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     let (requests, receiver) = mpsc::channel();
     thread::spawn(move || serve(receiver));
     app.insert_resource(ScreenSaver {
@@ -21,7 +24,16 @@ pub fn plugin(app: &mut App) {
         is_inhibited: false,
         pad_active_until: Duration::ZERO,
     });
-    app.add_systems(Update, update.after(Step::Controls).before(Step::Race));
+    app.add_systems(Startup, catch_release_panics);
+    app.add_systems(
+        Update,
+        update.after(FrameSet::Controls).before(FrameSet::Navigate),
+    );
+}
+
+/// `keepawake` panics on letting go if the screen saver's service has died meanwhile.
+fn catch_release_panics() {
+    downgrade_panics("keepawake", "The screen saver could not be released");
 }
 
 #[derive(Resource)]
@@ -33,7 +45,7 @@ struct ScreenSaver {
 }
 
 fn update(
-    screen: Res<Screen>,
+    screen: Res<State<Screen>>,
     presses: Res<Presses>,
     time: Res<Time<Real>>,
     mut saver: ResMut<ScreenSaver>,
@@ -54,7 +66,7 @@ fn update(
 fn serve(requests: Receiver<bool>) {
     let mut inhibitor = None;
     for inhibits in requests {
-        drop(inhibitor.take());
+        release(inhibitor.take());
         if inhibits {
             // It fails on a desktop with no screen saver to ask, which the player need not hear of.
             inhibitor = keepawake::Builder::default()
@@ -66,4 +78,10 @@ fn serve(requests: Receiver<bool>) {
                 .ok();
         }
     }
+    release(inhibitor);
+}
+
+/// The thread goes on after a failure, since the service may come back.
+fn release(inhibitor: Option<keepawake::KeepAwake>) {
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(inhibitor)));
 }

@@ -10,29 +10,26 @@ use std::{
     path::{Path, PathBuf},
     process::Command,
     thread,
-    time::Duration,
 };
 
-use bevy::{input::InputPlugin, prelude::*, time::TimeUpdateStrategy};
+use bevy::prelude::*;
 use bevy_kira_audio::prelude::{AudioInstance, AudioSource, PlaybackState};
 use overdraw::{
-    content::Library,
     game::{
-        self, Launch,
+        self,
         audio::{
-            self,
+            self, PlaySound,
             device::{DeviceMonitor, DeviceState},
             sounds::Sounds,
         },
-        player::Player,
-        session::Session,
-        tools::report::catch_panics,
+        profile::Profile,
+        report::catch_panics,
     },
-    sound::{Voice, synth::rms},
+    sound::synth::rms,
 };
 
 use crate::{
-    interface::{Rig, home},
+    interface::{Rig, home, load, race_on},
     support::{assert_within, root},
 };
 
@@ -78,36 +75,14 @@ fn in_child(alsa_config: &str, test: impl FnOnce(&Path)) -> Option<String> {
 
 /// A car that stands on the start line, with the speakers on.
 fn rig_with_speakers(home: &Path) -> Rig {
-    let library = Library {
-        roots: vec![home.into(), root().into()],
-    };
-    let launch = Launch::Race {
-        map: "stunt/sprint".into(),
-        replay: None,
-        ghosts: Vec::new(),
-        seed: 0,
-        rivals: None,
-    };
-    let mut app = App::new();
+    let mut app = load(home, &[home, root()], &race_on("stunt/sprint"));
     app.add_plugins((
-        MinimalPlugins,
         AssetPlugin::default(),
-        InputPlugin,
-        game::prepare(library, Some(home.into()), launch).unwrap(),
+        game::plugin,
         audio::plugin,
         catch_panics,
     ));
-    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(
-        10,
-    )));
-    let mut rig = Rig {
-        pad: app.world_mut().spawn_empty().id(),
-        app,
-        events: Vec::new(),
-        words: Vec::new(),
-    };
-    rig.frames(3);
-    rig
+    Rig::start(app)
 }
 
 /// Plays until the effects are loaded and the countdown has died away.
@@ -132,8 +107,8 @@ fn listen(rig: &mut Rig, pipe: &mut File, ticks: usize) -> Vec<f32> {
 }
 
 fn cue(rig: &mut Rig, name: &'static str, count: usize) {
-    let mut session = rig.app.world_mut().resource_mut::<Session>();
-    session.cues.extend(vec![Voice::plain(name); count]);
+    let sounds = vec![PlaySound::named(name); count];
+    rig.app.world_mut().write_message_batch(sounds);
 }
 
 fn peak(samples: &[f32]) -> f32 {
@@ -144,9 +119,7 @@ fn peak(samples: &[f32]) -> f32 {
 
 /// The number of things that would pile up if sounds were never cleared away.
 fn backlog(rig: &Rig) -> usize {
-    rig.get::<Assets<AudioSource>>().len()
-        + rig.get::<Assets<AudioInstance>>().len()
-        + rig.session().cues.len()
+    rig.get::<Assets<AudioSource>>().len() + rig.get::<Assets<AudioInstance>>().len()
 }
 
 #[test]
@@ -169,13 +142,13 @@ fn the_engine_cues_and_music_are_heard_and_a_pile_of_cues_does_not_clip() {
 
         rig.app
             .world_mut()
-            .resource_mut::<Player>()
+            .resource_mut::<Profile>()
             .settings
             .engine_volume = 0;
         listen(&mut rig, &mut pipe, 100);
         assert!(rms(&listen(&mut rig, &mut pipe, 50)) < 0.005);
 
-        rig.app.world_mut().resource_mut::<Player>().settings.music = true;
+        rig.app.world_mut().resource_mut::<Profile>().settings.music = true;
         rig.until("the tune", |rig| rig.get::<Sounds>().tune.is_some());
         listen(&mut rig, &mut pipe, 200);
         assert_within(rms(&listen(&mut rig, &mut pipe, 200)).into(), 0.015, 0.06);
@@ -195,6 +168,7 @@ fn with_no_device_there_is_one_notice_and_nothing_piles_up() {
             rig.frames(1);
         }
         assert_eq!(backlog(&rig), 1, "only the heartbeat's silence is kept");
+        assert!(rig.get::<Messages<PlaySound>>().len() < 10);
     });
     assert_eq!(errors.unwrap_or_default(), "");
 }

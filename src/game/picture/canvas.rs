@@ -1,0 +1,60 @@
+//! The renderer and its frame, and what other features may ask of the picture.
+
+use bevy::prelude::*;
+
+use crate::{
+    content::image::Image as Frame,
+    game::{schedule::FrameSet, session::Session},
+    render::{Look, Renderer},
+    scene::{Scene, sketch::Sketch},
+    store::settings::Settings,
+};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Canvas>()
+        .add_systems(Update, clear_gizmos.before(FrameSet::Cameras));
+}
+
+#[derive(Resource, Reflect)]
+#[reflect(Component, from_reflect = false)]
+pub(crate) struct Canvas {
+    #[reflect(ignore)]
+    pub renderer: Renderer,
+    #[reflect(ignore)]
+    pub frame: Frame,
+    /// Lines and faces to draw over this frame's scene. Add them in [`FrameSet::Cameras`].
+    #[reflect(ignore)]
+    pub gizmos: Sketch,
+    /// The frame has at least about this many rows, whatever the settings say.
+    pub min_rows: u32,
+    /// The frame's pixels to one of egui's points.
+    pub pixels_per_point: f32,
+    /// Nothing is drawn while the window cannot be seen.
+    pub is_hidden: bool,
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self {
+            renderer: Renderer::new(Look::default()),
+            frame: Frame::filled(640, 360, 0),
+            gizmos: Sketch::default(),
+            min_rows: 0,
+            pixels_per_point: 0.5,
+            is_hidden: false,
+        }
+    }
+}
+
+/// The followed seat's scene, with the player's field of view unless a free camera is in use.
+pub(super) fn scene_of<'a>(session: &'a Session, settings: &Settings) -> Scene<'a> {
+    let mut scene = session.scene(session.followed_seat);
+    if session.presentation.camera.is_none() {
+        scene.widen(settings.view as f32 / 100.0);
+    }
+    scene
+}
+
+fn clear_gizmos(mut canvas: ResMut<Canvas>) {
+    canvas.gizmos = Sketch::default();
+}

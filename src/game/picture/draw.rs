@@ -1,0 +1,142 @@
+//! Draws the session into the canvas's frame.
+
+use std::fmt::Write;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::canvas::{Canvas, scene_of};
+use crate::{
+    content::font::Font,
+    game::{
+        bindings::{Bindings, layout::KeyboardLayout},
+        controls::Presses,
+        profile::Profile,
+        session::Session,
+        states::Screen,
+        timings::FrameTimings,
+        ui::SidePanel,
+    },
+    platform::clock::Instant,
+    scene::{
+        Scene, View,
+        hud::{Banner, Hud},
+    },
+    store::settings::Action,
+};
+
+/// Menus are laid out in this shape, so they cover less of a wider window.
+const MENU_ASPECT: f32 = 16.0 / 9.0;
+/// The furthest that a side panel pushes the picture's subject, as a share of the width.
+const MAX_PANEL_SHIFT: f32 = 0.25;
+/// How fast the title's road follows the mouse, per second.
+const POINTER_SMOOTHING: f32 = 8.0;
+
+/// Suits the session's scene to the screen and to the player's settings.
+#[derive(SystemParam)]
+pub(super) struct SceneBuilder<'w, 's> {
+    session: Res<'w, Session>,
+    screen: Res<'w, State<Screen>>,
+    profile: Res<'w, Profile>,
+    bindings: Res<'w, Bindings>,
+    presses: Res<'w, Presses>,
+    side_panel: Res<'w, SidePanel>,
+    time: Res<'w, Time<Real>>,
+    /// The mouse, smoothed, from -1 to 1 across the window and up it.
+    smoothed_pointer: Local<'s, Vec2>,
+}
+
+impl SceneBuilder<'_, '_> {
+    /// Draws a frame of this size, for a window.
+    pub fn draw(
+        &mut self,
+        window: &Window,
+        size: UVec2,
+        canvas: &mut Canvas,
+        timings: &mut FrameTimings,
+    ) {
+        let started = Instant::now();
+        self.follow_pointer(window);
+        let mut scene = self.scene();
+        scene.sketch.lines.append(&mut canvas.gizmos.lines);
+        scene.sketch.faces.append(&mut canvas.gizmos.faces);
+        timings.add_since("scene", started);
+
+        let settings = &self.profile.settings;
+        let renderer = &mut canvas.renderer;
+        renderer.centre = self.subject_centre(window);
+        renderer.look = settings.look();
+        renderer.hud_scale = settings.interface as f32 / 100.0;
+
+        let frame = canvas.frame.resized(size.as_ivec2());
+        if timings.is_on && timings.counts.is_none() {
+            timings.counts = Some(renderer.probe(&scene, frame).counts);
+        }
+        renderer.stopwatch.is_on = timings.is_on;
+        renderer.draw(&scene, frame);
+        if timings.is_on {
+            for (stage, ms) in renderer.stopwatch.take().iter() {
+                timings.add(stage, *ms);
+            }
+        }
+    }
+
+    fn follow_pointer(&mut self, window: &Window) {
+        let pointer = match window.cursor_position() {
+            Some(position) => (position / window.size() * 2.0 - 1.0) * Vec2::new(1.0, -1.0),
+            None => Vec2::ZERO,
+        };
+        let blend = 1.0 - ops::exp(-POINTER_SMOOTHING * self.time.delta_secs());
+        *self.smoothed_pointer = self
+            .smoothed_pointer
+            .lerp(pointer.clamp(Vec2::NEG_ONE, Vec2::ONE), blend);
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        let mut scene = scene_of(&self.session, &self.profile.settings);
+        if *self.screen == Screen::Title
+            && let View::Highway(view) = &mut scene.view
+        {
+            view.toy = Some(*self.smoothed_pointer);
+        }
+        if *self.screen != Screen::Race {
+            scene.hud = None;
+        }
+        if let Some(hud) = &mut scene.hud {
+            self.complete_hud(hud);
+        }
+        scene
+    }
+
+    fn complete_hud(&self, hud: &mut Hud) {
+        hud.is_in_mph = self.profile.settings.mph;
+        if let Some(Banner::WrongWay | Banner::MissedCheckpoint | Banner::OffTrack) = hud.banner {
+            let font = &self.session.course().font;
+            let respawn = self.hud_label(Action::Respawn, font);
+            let restart = self.hud_label(Action::Restart, font);
+            // Words that do not fit are cut short.
+            let _ = write!(hud.advice, "{respawn}: BACK TO ROAD    {restart}: RESTART");
+        }
+    }
+
+    /// What to press for an action. The HUD has only the game's own font, so a key whose letter that lacks goes by
+    /// its US name, which keyboards for other alphabets have printed on them too.
+    fn hud_label(&self, action: Action, font: &Font) -> String {
+        let label = self.bindings.label(action, self.presses.is_on_pad);
+        match self.bindings.first(action, self.presses.is_on_pad) {
+            Some(control) if !label.chars().all(|letter| font.has(letter)) => {
+                control.label(&KeyboardLayout::default())
+            }
+            _ => label,
+        }
+    }
+
+    /// Where across the picture its subject is, from 0 to 1.
+    fn subject_centre(&self, window: &Window) -> f32 {
+        let width = window.width().max(1.0);
+        if self.side_panel.is_open() {
+            return 0.5 - (0.5 * self.side_panel.width / width).min(MAX_PANEL_SHIFT);
+        }
+        let menu_share = (window.height() * MENU_ASPECT / width).min(1.0);
+        0.5 + self.screen.picture_shift() * menu_share
+    }
+}

@@ -1,0 +1,34 @@
+//! The menus' screens, one to a file.
+
+mod cards;
+mod championship;
+mod coach;
+mod controls;
+mod credits;
+mod cups;
+mod free_play;
+mod garage;
+mod pause;
+mod replays;
+mod results;
+mod settings;
+mod title;
+
+use bevy::prelude::*;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins((
+        championship::plugin,
+        coach::plugin,
+        controls::plugin,
+        credits::plugin,
+        cups::plugin,
+        free_play::plugin,
+        garage::plugin,
+        pause::plugin,
+        replays::plugin,
+        results::plugin,
+        settings::plugin,
+        title::plugin,
+    ));
+}

@@ -1,0 +1,368 @@
+//! The `Session`, which ties a race to its pacing, its recording and its taint.
+
+use std::{mem, sync::Arc, time::Duration};
+
+use bevy::prelude::*;
+
+use super::{
+    course::LoadedCourse,
+    pacing::{Countdown, Pacing},
+    recording::Recording,
+    taint::Taint,
+};
+use crate::{
+    game::states::Screen,
+    scene::{Ghost, Presentation, Scene, hud::Banner},
+    sim::{CarRef, Input, MAX_SEATS, Race, Setup, input::SeatInputs, replay::Replay},
+    world::Course,
+};
+
+/// There is always one, since the menus lie over a replay.
+#[derive(Resource, Reflect)]
+#[reflect(Component, from_reflect = false)]
+pub struct Session {
+    #[reflect(ignore)]
+    pub presentation: Presentation,
+    #[reflect(ignore)]
+    pub loaded: LoadedCourse,
+    /// The seat that the picture, the sound and the menus follow.
+    #[reflect(ignore)]
+    pub(crate) followed_seat: usize,
+    /// The run that is being watched. It is `None` while the race is driven.
+    #[reflect(ignore)]
+    pub watching: Option<Arc<Replay>>,
+    /// The driven run, once it has ended.
+    #[reflect(ignore)]
+    pub result: Option<Arc<Replay>>,
+    /// A new record, which becomes the first ghost at the next start.
+    #[reflect(ignore)]
+    pub(crate) next_ghost: Option<Ghost>,
+    #[reflect(ignore)]
+    pub(crate) recording: Recording,
+    pub(crate) pacing: Pacing,
+    pub taint: Option<Taint>,
+    /// How long the cars have rolled on with no driver.
+    pub(crate) ticks_since_end: u32,
+    countdown: Countdown,
+    steering: [ScreenSteering; MAX_SEATS],
+}
+
+/// A tick that has just been played. Seeking simulates ticks without playing them.
+pub enum PlayedTick<'a> {
+    /// The countdown has reached its next number.
+    Beat,
+    /// The countdown has ended.
+    Go,
+    /// The race has advanced.
+    Race(&'a Race),
+}
+
+impl Session {
+    pub fn new(loaded: LoadedCourse, setup: Setup, watching: Option<Arc<Replay>>) -> Self {
+        let is_driven = watching.is_none();
+        let taint = if is_driven && setup.seed != 0 {
+            Some(Taint::Seed)
+        } else {
+            None
+        };
+        let presentation = Presentation::new(&loaded.course, setup);
+        Self {
+            recording: Recording::new(&presentation, watching.as_deref()),
+            presentation,
+            loaded,
+            followed_seat: 0,
+            watching,
+            result: None,
+            next_ghost: None,
+            pacing: Pacing::default(),
+            taint,
+            ticks_since_end: 0,
+            countdown: if is_driven {
+                Countdown::FULL
+            } else {
+                Countdown::OVER
+            },
+            steering: default(),
+        }
+    }
+
+    pub fn race(&self) -> &Race {
+        &self.presentation.race
+    }
+
+    pub fn course(&self) -> &Arc<Course> {
+        &self.race().course
+    }
+
+    /// The car of the followed seat.
+    pub fn car(&self) -> CarRef<'_> {
+        self.race().car(self.followed_seat)
+    }
+
+    /// How far it is through the recording. The race's own clock goes on after the end.
+    pub fn tick(&self) -> u32 {
+        self.race().tick().min(self.recording.ticks())
+    }
+
+    /// Each seat's inputs, up to the present.
+    pub(crate) fn inputs_so_far(&self) -> impl Iterator<Item = &[Input]> {
+        let ticks = self.tick() as usize;
+        (0..self.race().seat_count()).map(move |seat| &self.recording.inputs_of(seat)[..ticks])
+    }
+
+    pub(crate) fn has_begun(&self) -> bool {
+        self.countdown.has_begun()
+    }
+
+    pub(crate) fn is_driven(&self) -> bool {
+        self.watching.is_none()
+    }
+
+    pub(crate) fn is_paused_by(&self, screen: Screen) -> bool {
+        self.is_driven() && screen.pauses_driving()
+    }
+
+    /// Whether its inputs alone give the run again.
+    pub(crate) fn is_replayable(&self) -> bool {
+        !self.taint.is_some_and(Taint::breaks_replay)
+    }
+
+    /// What a seat sees at this moment.
+    pub(crate) fn scene(&self, seat: usize) -> Scene<'_> {
+        let mut scene = self.presentation.scene(seat, self.pacing.interpolation());
+        if let Some(hud) = &mut scene.hud {
+            hud.unranked = self.taint.is_some();
+            if !self.countdown.has_begun() {
+                hud.banner = None;
+            } else if !self.countdown.is_over() {
+                hud.banner = Some(Banner::Countdown(self.countdown.beats_left()));
+            }
+        }
+        scene
+    }
+}
+
+/// Moving through time.
+impl Session {
+    /// Plays the ticks that fit in a frame. `controls` is asked for each seat's input once a tick.
+    pub fn advance(
+        &mut self,
+        frame: Duration,
+        mut controls: impl FnMut(usize) -> Input,
+        mut on_played: impl FnMut(PlayedTick),
+    ) {
+        if !self.pacing.is_real_time() {
+            self.add_taint(Taint::Slowed);
+        }
+        for _ in 0..self.pacing.ticks_forward(frame) {
+            let inputs = self.read_controls(&mut controls);
+            self.play_tick(&inputs, &mut on_played);
+        }
+    }
+
+    /// Goes one tick on: by the recording if that reaches further, and otherwise by the controls.
+    pub(crate) fn step_forward(
+        &mut self,
+        mut controls: impl FnMut(usize) -> Input,
+        mut on_played: impl FnMut(PlayedTick),
+    ) {
+        self.add_taint(Taint::Slowed);
+        let inputs = self.read_controls(&mut controls);
+        if self.tick() < self.recording.ticks() {
+            self.seek(self.tick() + 1);
+            self.conclude_if_over();
+        } else {
+            self.play_tick(&inputs, &mut on_played);
+        }
+    }
+
+    /// Goes back by a frame's worth of ticks.
+    pub(crate) fn rewind(&mut self, frame: Duration) {
+        let ticks = self.pacing.ticks_back(frame);
+        self.seek(self.tick().saturating_sub(ticks));
+    }
+
+    /// Goes to any tick of the recording.
+    pub fn seek(&mut self, tick: u32) {
+        if tick == self.race().tick() {
+            return;
+        }
+        self.result = None;
+        self.ticks_since_end = 0;
+        self.add_taint(Taint::Rewound);
+        self.recording.seek(&mut self.presentation, tick);
+    }
+
+    fn read_controls(&mut self, controls: &mut impl FnMut(usize) -> Input) -> SeatInputs {
+        let mut inputs = SeatInputs::new();
+        for seat in 0..self.race().seat_count() {
+            let is_inverted = self.presentation.is_inverted(seat);
+            inputs.push(self.steering[seat].apply(controls(seat), is_inverted));
+        }
+        inputs
+    }
+
+    fn play_tick(&mut self, inputs: &[Input], on_played: &mut impl FnMut(PlayedTick)) {
+        if !self.countdown.is_over() {
+            self.count_down(inputs, on_played);
+            return;
+        }
+
+        // A seek, a take-over or an edit may have brought the race to its end.
+        self.conclude_if_over();
+        if self.race().is_over() {
+            self.roll_on();
+        } else if self.is_driven() {
+            self.recording.record_tick(&mut self.presentation, inputs);
+            self.conclude_if_over();
+        } else if let Some(recorded) = self.recording.inputs_at(self.race().tick()) {
+            self.recording
+                .replay_tick(&mut self.presentation, &recorded);
+        } else {
+            self.roll_on();
+        }
+        on_played(PlayedTick::Race(self.race()));
+    }
+
+    /// The cars stand still, but their engines can be revved.
+    fn count_down(&mut self, inputs: &[Input], on_played: &mut impl FnMut(PlayedTick)) {
+        if self.countdown.tick() {
+            on_played(PlayedTick::Beat);
+        }
+        if self.countdown.is_over() {
+            on_played(PlayedTick::Go);
+        }
+        for (view, &input) in self.presentation.views.iter_mut().zip(inputs) {
+            view.engine.follow(0.0, 1.0, input);
+        }
+    }
+
+    /// With no drivers, the cars brake to a stop.
+    fn roll_on(&mut self) {
+        let seats = self.race().seat_count();
+        self.presentation.step(&[Input::PARKED; MAX_SEATS][..seats]);
+        self.ticks_since_end += 1;
+    }
+
+    fn conclude_if_over(&mut self) {
+        if self.is_driven() && self.result.is_none() && self.race().is_over() {
+            let mut run = self.recording.to_replay(self.race());
+            run.is_helped = self.taint.is_some_and(Taint::is_help);
+            self.result = Some(run.into());
+        }
+    }
+
+    /// Only a run that is still being driven can be tainted.
+    fn add_taint(&mut self, taint: Taint) {
+        if self.is_driven() && self.result.is_none() {
+            self.taint = self.taint.max(Some(taint));
+        }
+    }
+}
+
+/// Changing what is run, and who drives it.
+impl Session {
+    /// Shows a run from its start.
+    pub fn watch(&mut self, run: Arc<Replay>) {
+        self.watching = Some(run.clone());
+        self.restart();
+        self.recording.start_survey(&self.presentation, run);
+    }
+
+    /// Lets the player drive on from this tick of the run that is being watched.
+    pub(crate) fn take_over(&mut self) {
+        if self.watching.take().is_some() {
+            self.seek(self.tick());
+            self.recording.cancel_survey();
+            self.taint = Some(Taint::TakenOver);
+        }
+    }
+
+    /// Call when something other than the inputs has changed the race.
+    pub(crate) fn note_edit(&mut self) {
+        self.take_over();
+        self.add_taint(Taint::Edited);
+        self.recording.branch(&self.presentation);
+    }
+
+    /// Takes the controls away. The cars roll to a stop, and the run so far then repeats.
+    pub(crate) fn retire(&mut self) {
+        self.pacing.return_to_real_time();
+        self.presentation.camera = None;
+        if self.is_driven() {
+            self.watching = Some(self.recording.to_replay(self.race()).into());
+        }
+    }
+
+    pub fn restart(&mut self) {
+        self.restart_on(self.loaded.clone());
+    }
+
+    /// Goes on with a new version of the course, with the cars where they are if that is possible.
+    pub fn change_course(&mut self, loaded: LoadedCourse) {
+        let old = self.restart_on(loaded);
+        self.pacing.speed = old.pacing.speed;
+        self.pacing.is_frozen = old.pacing.is_frozen;
+
+        let drives_the_same =
+            self.course().fingerprints == old.course().fingerprints && old.is_replayable();
+        let can_drive_on =
+            old.is_driven() && old.race().tick() > 0 && old.race().can_become(self.race());
+        if !drives_the_same && !can_drive_on {
+            return;
+        }
+
+        self.presentation.take_over(&old.presentation);
+        self.recording
+            .continue_from(old.recording, &self.presentation);
+        self.result = old.result;
+        self.ticks_since_end = old.ticks_since_end;
+        self.countdown = old.countdown;
+        self.taint = old.taint;
+        if !drives_the_same {
+            self.taint = self.taint.max(Some(Taint::Reloaded));
+            self.recording.forget_keyframes(&self.presentation);
+        }
+    }
+
+    /// Starts again with the same ghosts and cameras, and returns the session as it was.
+    fn restart_on(&mut self, loaded: LoadedCourse) -> Self {
+        let setup = match &self.watching {
+            Some(run) => run.setup.clone(),
+            None => self.race().setup.on(&loaded.course),
+        };
+        let old = mem::replace(self, Self::new(loaded, setup, self.watching.clone()));
+
+        let mut ghosts = old.presentation.ghosts.clone();
+        if let Some(record) = &old.next_ghost {
+            ghosts.retain(|ghost| ghost.label != record.label);
+            ghosts.insert(0, record.clone());
+        }
+        self.presentation.ghosts = ghosts;
+        self.presentation.bonnet_cameras = old.presentation.bonnet_cameras;
+        self.presentation.overlay = old.presentation.overlay;
+        old
+    }
+}
+
+/// Makes a car go to the side of the picture that is pressed, even when it is upside down.
+#[derive(Clone, Copy, Default, Reflect)]
+struct ScreenSteering {
+    /// The side that is pressed: -1 for left, 1 for right, or 0.
+    side: i8,
+    /// Whether the car was upside down when that press began. A key that is held through a roll keeps its meaning.
+    is_mirrored: bool,
+}
+
+impl ScreenSteering {
+    fn apply(&mut self, mut input: Input, is_inverted: bool) -> Input {
+        if input.steer.signum() != self.side {
+            self.side = input.steer.signum();
+            self.is_mirrored = is_inverted;
+        }
+        if self.is_mirrored {
+            input.steer = -input.steer;
+        }
+        input
+    }
+}

@@ -1,0 +1,131 @@
+//! Saves the theatre's moment as a PNG, or the seconds up to it as a GIF, in the background.
+
+use std::{path::PathBuf, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::camera::TheatreCamera;
+use crate::{
+    content::{Result, image::Image as Frame},
+    game::{background, notices::Notices, profile::Profile, schedule::FrameSet, session::Session},
+    platform::tasks::Task,
+    render::{Look, Renderer, film},
+    scene::{Ghost, Presentation},
+    sim::{TICKS_PER_SECOND, replay::Replay},
+    store,
+    world::Course,
+};
+
+/// A GIF shows this many ticks up to the present, or from the start.
+const GIF_TICKS: u32 = 6 * TICKS_PER_SECOND;
+const GIF_SIZE: (usize, usize) = (640, 360);
+const PNG_WIDTH: usize = 1920;
+const PNG_HEIGHT: usize = 1080;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Exporter>()
+        .add_message::<ExportRequested>()
+        .add_systems(
+            Update,
+            (finish_export, start_export).chain().in_set(FrameSet::Load),
+        );
+}
+
+#[derive(Message, Clone, Copy)]
+pub(super) enum ExportRequested {
+    Png,
+    Gif,
+}
+
+/// Makes one export at a time, and ignores requests meanwhile.
+#[derive(Resource, Default)]
+pub(super) struct Exporter(Task<Result<PathBuf>>);
+
+impl Exporter {
+    pub fn is_busy(&self) -> bool {
+        self.0.is_pending()
+    }
+}
+
+fn start_export(
+    mut requests: MessageReader<ExportRequested>,
+    mut exporter: ResMut<Exporter>,
+    session: Res<Session>,
+    camera: Res<TheatreCamera>,
+    profile: Res<Profile>,
+) {
+    let Some(&format) = requests.read().last() else {
+        return;
+    };
+    let Some(run) = session.watching.clone() else {
+        return;
+    };
+    if exporter.is_busy() {
+        return;
+    }
+
+    let export = Export {
+        course: session.course().clone(),
+        run,
+        ghosts: session.presentation.ghosts.clone(),
+        seat: session.followed_seat,
+        tick: session.tick(),
+        camera: *camera,
+        look: profile.settings.look(),
+    };
+    let folder = profile.folder().map(|folder| folder.join("exports"));
+    exporter.0 = background::spawn(move || export.save(format, folder?));
+}
+
+fn finish_export(mut exporter: ResMut<Exporter>, mut notices: ResMut<Notices>) {
+    if let Some(saved) = exporter.0.poll()
+        && let Some(path) = notices.report(saved)
+    {
+        notices.toast(format!("Saved {}", path.display()));
+    }
+}
+
+/// All that is needed to draw the theatre's picture again.
+struct Export {
+    course: Arc<Course>,
+    run: Arc<Replay>,
+    ghosts: Vec<Ghost>,
+    seat: usize,
+    tick: u32,
+    camera: TheatreCamera,
+    look: Look,
+}
+
+impl Export {
+    fn save(self, format: ExportRequested, folder: PathBuf) -> Result<PathBuf> {
+        let mut presentation = Presentation::new(&self.course, self.run.setup.clone());
+        presentation.ghosts = self.ghosts;
+        let mut renderer = Renderer::new(self.look);
+        let mut draw = |tick: u32, frame: &mut Frame| {
+            presentation.play_to(&self.run, tick);
+            self.camera
+                .aim(&mut presentation, &self.run, self.seat, 1.0);
+            let mut scene = presentation.scene(self.seat, 1.0);
+            scene.hud = None;
+            renderer.draw(&scene, frame);
+        };
+
+        let (bytes, ending) = match format {
+            ExportRequested::Png => {
+                let mut frame = Frame::filled(PNG_WIDTH, PNG_HEIGHT, 0);
+                draw(self.tick, &mut frame);
+                (frame.to_png()?, "png")
+            }
+            ExportRequested::Gif => {
+                let start = self.tick.saturating_sub(GIF_TICKS);
+                let end = (start + GIF_TICKS).min(self.run.ticks());
+                (film::gif(start..end, GIF_SIZE, draw)?, "gif")
+            }
+        };
+
+        let name = &self.course.card.id.name;
+        let path = folder.join(format!("{name}-{}.{ending}", store::unique_name()));
+        store::save(&path, &bytes)?;
+        Ok(path)
+    }
+}
