@@ -14,10 +14,8 @@ fn steady_ticks_and_frames_allocate_nothing() {
         "rally/pine-loop",
     ] {
         let (course, run) = named(map);
-        let (mut renderer, mut frame) = (
-            Renderer::new(Default::default()),
-            Image::filled(320, 180, 0),
-        );
+        let mut renderer = Renderer::new(Default::default());
+        let mut frame = Image::filled(320, 180, 0);
         // The first time through, working space grows and sprites are baked.
         let mut busy_ticks = || {
             let mut presentation = Presentation::new(&course, run.setup.clone());

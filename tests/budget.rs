@@ -166,7 +166,7 @@ fn a_town_over_budget_is_refused_before_it_is_voxelised_or_painted() {
         "assets/textures/dot.png",
         Image::filled(128, 128, 0).to_png().unwrap(),
     );
-    let picture = r#"Picture(name: "dot", at: (0, 0), metres_a_pixel: 16)"#;
+    let picture = r#"Picture(name: "dot", at: (0, 0), metres_per_pixel: 16)"#;
     assert_over_budget(folder, &huge(picture), "entry 1 of `pieces`");
 }
 
@@ -225,7 +225,7 @@ fn a_tiled_map_over_budget_is_refused_at_its_line() {
 fn a_picture_that_is_laid_many_times_is_kept_once() {
     let png = Image::filled(1024, 1024, u32::MAX).to_png().unwrap();
     let cost = |times: usize| {
-        let picture = r#"Picture(name: "photo", at: (0, 0), metres_a_pixel: 0.01),"#;
+        let picture = r#"Picture(name: "photo", at: (0, 0), metres_per_pixel: 0.01),"#;
         let map = circuit(&picture.repeat(times));
         let files = [
             ("assets/textures/photo.png", &png[..]),

@@ -151,10 +151,8 @@ fn bad_input_exits_with_1_wrong_usage_with_2_and_not_finishing_with_0() {
 #[test]
 fn in_each_mode_a_new_map_is_raced_and_every_command_and_overlay_works_on_it() {
     for mode in Mode::ALL {
-        let (folder, map) = (
-            tempfile::tempdir().unwrap(),
-            format!("{}/café", mode.name()),
-        );
+        let folder = tempfile::tempdir().unwrap();
+        let map = format!("{}/café", mode.name());
         let folder = folder.path();
         succeed(folder, &format!("new {} café", mode.name()));
         assert_eq!(run(folder, &format!("new {} café", mode.name())).0, 1);
@@ -207,10 +205,8 @@ fn in_each_mode_a_new_map_is_raced_and_every_command_and_overlay_works_on_it() {
 #[test]
 fn copying_the_content_overwrites_nothing_and_a_tuning_may_hold_only_what_differs() {
     let folder = workshop();
-    let (folder, own) = (
-        folder.path(),
-        "StuntTuning(like: \"licar\", engine: (braking: 9))",
-    );
+    let folder = folder.path();
+    let own = "StuntTuning(like: \"licar\", engine: (braking: 9))";
     overdraw::store::save(&folder.join("assets/tuning/stunt.ron"), own.as_bytes()).unwrap();
     succeed(folder, "copy-content assets/tuning");
     assert_eq!(

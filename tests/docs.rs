@@ -25,12 +25,10 @@ fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {
 
 #[test]
 fn every_map_loads() {
-    let (pages, kinds) = (
-        pages(),
-        [
-            "Stunt(", "Highway(", "Trip(", "Endless(", "City(", "Shift(", "Circuit(", "Rally(",
-        ],
-    );
+    let pages = pages();
+    let kinds = [
+        "Stunt(", "Highway(", "Trip(", "Endless(", "City(", "Shift(", "Circuit(", "Rally(",
+    ];
     let all = pages.iter().flat_map(|(_, text)| blocks(text, "ron"));
     assert!(
         all.filter(|block| kinds.iter().any(|kind| block.starts_with(kind)))

@@ -13,7 +13,7 @@ use overdraw::{
         music::Tune,
         rally::tiled,
         sealed::{deflate, inflate},
-        sound::Recipe,
+        sound::SoundRecipe,
         stunt::{licar, packed},
     },
     render::Renderer,
@@ -102,15 +102,11 @@ fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8])
 
 /// Drives at random, and draws now and then.
 fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
-    let (mut presentation, mut rng) = (
-        Presentation::new(course, Setup::new(course, ticks.into())),
-        Rng::new(ticks.into()),
-    );
-    let (mut renderer, mut frame, mut input) = (
-        Renderer::new(Default::default()),
-        Image::filled(96, 54, 0),
-        Input::default(),
-    );
+    let mut presentation = Presentation::new(course, Setup::new(course, ticks.into()));
+    let mut rng = Rng::new(ticks.into());
+    let mut renderer = Renderer::new(Default::default());
+    let mut frame = Image::filled(96, 54, 0);
+    let mut input = Input::default();
     presentation.ghosts = ghosts;
     for tick in 0..ticks {
         if rng.chance(0.03) {
@@ -313,7 +309,7 @@ fn sounds_scores_campaigns_and_saves() {
         |_, bytes| {
             let source = Source::new("file", bytes);
             let sound = source
-                .parse::<Recipe>()
+                .parse::<SoundRecipe>()
                 .map(|recipe| synth::render(&recipe));
             let tune = source
                 .parse::<Tune>()

@@ -30,7 +30,8 @@ fn what_each_release_stored_still_opens() {
             .any(|home| home.ends_with(env!("CARGO_PKG_VERSION")))
     );
     for home in releases {
-        let (settings, career) = (Settings::load(&home).unwrap(), Career::load(&home).unwrap());
+        let settings = Settings::load(&home).unwrap();
+        let career = Career::load(&home).unwrap();
         assert_eq!(
             (settings.mph, &*settings.controls[&Action::Throttle][0]),
             (true, "KeyT")

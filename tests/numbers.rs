@@ -14,7 +14,7 @@ use overdraw::{
         city::{self, people::Person, traffic::Lights},
         driver::{self, Skill},
         highway::vehicles,
-        state::Kind,
+        state::EntityKind,
     },
     world::{Course, fingerprint, rng::Rng},
 };
@@ -278,13 +278,13 @@ fn a_reload_brings_the_new_count_and_speed_of_a_citys_traffic() {
     new.take_over(&old);
     watch(&mut new, "0-2 brake 0", |_| ());
 
-    let traffic = new.pooled::<city::traffic::Vehicle>(Kind::Traffic);
+    let traffic = new.pooled::<city::traffic::Vehicle>(EntityKind::Traffic);
     assert_eq!(traffic.clone().count(), 5);
     assert_eq!(
         traffic.map(|vehicle| vehicle.speed).fold(0.0, f64::max),
         3.0
     );
-    assert_eq!(new.pooled::<Person>(Kind::Person).count(), 7);
+    assert_eq!(new.pooled::<Person>(EntityKind::Person).count(), 7);
 }
 
 #[test]

@@ -134,7 +134,8 @@ pub fn picture(course: &Arc<Course>, run: Option<&Replay>, tick: u32, look: Look
 }
 
 pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
-    let (mut presentation, mut frame) = (show_at(course, None, 0), Image::filled(320, 180, 0));
+    let mut presentation = show_at(course, None, 0);
+    let mut frame = Image::filled(320, 180, 0);
     presentation.camera = Some(Camera::looking(
         from.into(),
         DVec3::from(to) - DVec3::from(from),
@@ -152,14 +153,10 @@ pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
 fn the_game_looks_as_it_did() {
     for &(map, tick, look) in REFERENCES {
         let (course, run) = named(map);
-        let (now, name) = (
-            picture(&course, Some(&run), tick, look),
-            format!("{}-{tick}.png", map.replace('/', "-")),
-        );
-        let (reference, new) = (
-            root().join("tests/pictures").join(&name),
-            std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name),
-        );
+        let now = picture(&course, Some(&run), tick, look);
+        let name = format!("{}-{tick}.png", map.replace('/', "-"));
+        let reference = root().join("tests/pictures").join(&name);
+        let new = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         overdraw::store::save(
             if std::env::var_os("OVERDRAW_BLESS").is_some() {
                 &reference
@@ -191,7 +188,8 @@ fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
         Renderer::new(look).draw(&presentation.scene(0, 0.4), &mut expected);
         for (threads, &level) in (1..).zip(&levels) {
             let mut frame = Image::filled(1301, 555, 0x1234_5678);
-            (used.look, used.level) = (look, level);
+            used.look = look;
+            used.level = level;
             let scene = presentation.scene(0, 0.4);
             rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
@@ -238,10 +236,8 @@ fn what_lies_behind_any_number_of_gates_shows_through() {
         ));
         view_from(&course, [42.0, 11.0, 84.0], [42.0, 11.0, 0.0])
     };
-    let (clear, gated) = (
-        view(""),
-        view("Block(at: (10, 5, 0), size: (1, 1, 20), shape: Checkpoint)"),
-    );
+    let clear = view("");
+    let gated = view("Block(at: (10, 5, 0), size: (1, 1, 20), shape: Checkpoint)");
     let middle = (80..100).flat_map(|y| (150..170).map(move |x| (x, y)));
     assert_eq!(
         middle

@@ -10,8 +10,8 @@ use overdraw::{
     sim::Setup,
     world::{
         Course, Terrain,
-        mesh::{Chunk, Layer},
-        stage::Stage,
+        mesh::{Chunk, DepthLayer},
+        polygon_world::PolygonWorld,
         texture::Texture,
     },
 };
@@ -25,9 +25,9 @@ use crate::support::{build, named, seeded};
 const SOLID: Colour = Colour::hex(0xff00ff);
 
 /// The course with every solid face one colour and no fog, after `change` has had its way.
-fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut Stage)) -> Arc<Course> {
+fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut PolygonWorld)) -> Arc<Course> {
     match &mut Arc::get_mut(&mut course).unwrap().terrain {
-        Terrain::Stunt(track) => change(&mut Arc::get_mut(track).unwrap().stage),
+        Terrain::Stunt(track) => change(&mut Arc::get_mut(track).unwrap().world),
         _ => panic!("not a stunt map"),
     }
     course
@@ -36,10 +36,12 @@ fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut Stage)) -> Arc<Cour
 fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -> Image {
     let mut presentation = Presentation::new(course, Setup::new(course, 0));
     presentation.camera = Some(camera);
-    let (mut scene, mut frame) = (presentation.scene(0, 1.0), Image::filled(width, height, 0));
+    let mut scene = presentation.scene(0, 1.0);
+    let mut frame = Image::filled(width, height, 0);
     scene.hud = None;
     if let overdraw::scene::View::Stunt(view) = &mut scene.view {
-        (view.car, view.shadow) = (None, None);
+        view.car = None;
+        view.shadow = None;
     }
     Renderer::new(Look::default()).draw(&scene, &mut frame);
     frame
@@ -55,12 +57,12 @@ static ROOM: LazyLock<Arc<Course>> = LazyLock::new(|| {
             Repeat(times: 9, step: (2, 2, 0), pieces: [Block(at: (4, 2, 4), shape: Brow), Block(at: (5, 3, 23), shape: CornerBulging)]),
         ])",
     );
-    altered(course, |stage| {
-        stage.fog_metres = 1e9;
-        let solid = stage
+    altered(course, |world| {
+        world.fog_metres = 1e9;
+        let solid = world
             .chunks
             .iter_mut()
-            .filter(|chunk| chunk.layer == Layer::Solid && chunk.distant.is_none());
+            .filter(|chunk| chunk.layer == DepthLayer::Solid && chunk.distant.is_none());
         solid
             .flat_map(|chunk| &mut chunk.faces)
             .for_each(|face| (face.texture, face.plain) = (None, SOLID));
@@ -72,7 +74,7 @@ static TRACK: LazyLock<Arc<Course>> = LazyLock::new(|| named("stunt/drawbridge")
 /// The same track with bounds so large that no chunk is ever culled, and with no simpler chunks.
 static CULLING: LazyLock<[Arc<Course>; 2]> = LazyLock::new(|| {
     [0.0, 9000.0].map(|margin| {
-        altered(named("stunt/drawbridge").0, |stage| {
+        altered(named("stunt/drawbridge").0, |world| {
             let grow = |chunk: &mut Chunk| {
                 (chunk.min, chunk.max, chunk.distant) = (
                     chunk.min - Vec3::splat(margin),
@@ -80,7 +82,7 @@ static CULLING: LazyLock<[Arc<Course>; 2]> = LazyLock::new(|| {
                     None,
                 )
             };
-            stage.chunks.iter_mut().for_each(grow);
+            world.chunks.iter_mut().for_each(grow);
         })
     })
 });
@@ -136,13 +138,16 @@ proptest! {
 static CHEQUER: LazyLock<Arc<Course>> = LazyLock::new(|| {
     altered(
         build("Stunt(start: (at: (60, 0, 60)), pieces: [])"),
-        |stage| {
+        |world| {
             let texels = Image::from_fn(32, 32, |x, y| (8 * x + ((8 * y) << 8)) as u32);
-            stage.textures.push(Texture::new(&texels, [32.0; 2]));
-            (stage.chunks, stage.fog_metres) = (Vec::new(), f32::INFINITY);
-            let floor = &mut stage.floor[0];
-            (floor.texture, floor.light) = (Some(stage.textures.len() as u16 - 1), Colour::WHITE);
-            (floor.corners[0], floor.uv) = (Vec3::ZERO, [Vec4::X, Vec4::Z]);
+            world.textures.push(Texture::new(&texels, [32.0; 2]));
+            world.chunks = Vec::new();
+            world.fog_metres = f32::INFINITY;
+            let floor = &mut world.floor[0];
+            floor.texture = Some(world.textures.len() as u16 - 1);
+            floor.light = Colour::WHITE;
+            floor.corners[0] = Vec3::ZERO;
+            floor.uv = [Vec4::X, Vec4::Z];
         },
     )
 });
@@ -158,7 +163,8 @@ proptest! {
     ) {
         let up = DVec3::new(libm::cos(roll), 0.0, libm::sin(roll));
         let camera = Camera::looking(DVec3::new(x, height, z), DVec3::new(lean[0], -1.0, lean[1]), up, 0.5);
-        let (frame, focal) = (draw(&CHEQUER, camera, (203, 115)), camera.focal_length(203, 115));
+        let frame = draw(&CHEQUER, camera, (203, 115));
+let focal = camera.focal_length(203, 115);
         for (place, &pixel) in frame.pixels.iter().enumerate() {
             let ray = camera.ray((Vec2::new((place % 203) as f32, (place / 203) as f32) - Vec2::new(101.0, 57.0)) / focal);
             let at = (camera.position.as_dvec3() - ray * (height / ray.y)).xz();

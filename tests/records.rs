@@ -8,8 +8,10 @@ use crate::support::{SPRINT, build, record};
 
 #[test]
 fn only_a_better_finish_replaces_the_record_whichever_game_set_it() {
-    let (home, course) = (tempfile::tempdir().unwrap(), build(SPRINT));
-    let (one, other) = (Records::new(home.path()), Records::new(home.path()));
+    let home = tempfile::tempdir().unwrap();
+    let course = build(SPRINT);
+    let one = Records::new(home.path());
+    let other = Records::new(home.path());
     let [unfinished, slow, fast] =
         ["0-1 throttle", "1-9 throttle", "0-9 throttle"].map(|script| record(&course, script));
     let kept = [
@@ -25,11 +27,9 @@ fn only_a_better_finish_replaces_the_record_whichever_game_set_it() {
 #[test]
 fn changing_a_map_destroys_no_old_record() {
     let home = tempfile::tempdir().unwrap();
-    let (records, old, new) = (
-        Records::new(home.path()),
-        build(SPRINT),
-        build(&SPRINT.replace("(40)", "(20)")),
-    );
+    let records = Records::new(home.path());
+    let old = build(SPRINT);
+    let new = build(&SPRINT.replace("(40)", "(20)"));
     records.offer(&old, &record(&old, "0-9 throttle")).unwrap();
     assert_eq!(records.best(&new).unwrap(), None);
     records.offer(&new, &record(&new, "0-9 throttle")).unwrap();
@@ -38,10 +38,11 @@ fn changing_a_map_destroys_no_old_record() {
 
 #[test]
 fn files_that_cannot_be_read_are_kept_aside() {
-    let (home, course) = (tempfile::tempdir().unwrap(), build(SPRINT));
+    let home = tempfile::tempdir().unwrap();
+    let course = build(SPRINT);
     let records = Records::new(home.path());
-    let (record_path, settings_path) =
-        (records.path(&course, &[]), home.path().join("settings.ron"));
+    let record_path = records.path(&course, &[]);
+    let settings_path = home.path().join("settings.ron");
     overdraw::store::save(&record_path, b"from the future").unwrap();
     fs::write(&settings_path, "(version: 9)").unwrap();
     assert!(records.best(&course).is_err() && Settings::load(home.path()).is_err());
@@ -63,7 +64,8 @@ fn files_that_cannot_be_read_are_kept_aside() {
 
 #[test]
 fn a_failed_save_is_an_error_that_names_the_file() {
-    let (home, course) = (tempfile::NamedTempFile::new().unwrap(), build(SPRINT));
+    let home = tempfile::NamedTempFile::new().unwrap();
+    let course = build(SPRINT);
     let error = Records::new(home.path())
         .offer(&course, &record(&course, "0-9 throttle"))
         .unwrap_err()

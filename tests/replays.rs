@@ -110,7 +110,8 @@ fn a_ghost_stays_on_the_car_that_made_it() {
 fn a_race_that_is_put_back_goes_on_as_it_did() {
     for mode in Mode::ALL {
         let (course, run) = shipped(&maps_of(mode)[0]);
-        let (run, mut race) = (run.unwrap(), race(&course));
+        let run = run.unwrap();
+        let mut race = race(&course);
         let (before, after) = run.solo().inputs.split_at(1000);
         before.iter().for_each(|&input| race.step(&[input]));
         let snapshot = race.snapshot();

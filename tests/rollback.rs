@@ -12,7 +12,7 @@ use overdraw::{
         input::SeatInputs,
         pack::rival::Rival,
         rally::LooseProp,
-        state::{Id, Kind, STATE_VERSION, Slot},
+        state::{EntityKind, Id, STATE_VERSION, Slot},
     },
     world::rng::Rng,
 };
@@ -128,12 +128,12 @@ fn a_component_that_is_left_unregistered_is_found() {
 fn a_snapshot_undoes_spawns_and_despawns_and_changes_of_components() {
     let mut race = race(&course("rally/pine-loop"));
     let snapshot = race.snapshot();
-    let prop = race.roster().of_kind(Kind::Prop)[0];
+    let prop = race.roster().of_kind(EntityKind::Prop)[0];
     let [player, rival] = [0, 1].map(|index| race.car(index).entity);
 
     race.world.despawn(prop);
     race.world
-        .spawn((Id::new(Kind::Prop, 9999), LooseProp::default()));
+        .spawn((Id::new(EntityKind::Prop, 9999), LooseProp::default()));
     let mind = race.world.entity_mut(rival).take::<Rival>().unwrap();
     race.world.entity_mut(player).insert(mind);
     assert_ne!(race.checksum(), snapshot.checksum());
@@ -157,7 +157,7 @@ fn the_checksum_sees_traffic_fares_and_the_minds_of_rivals() {
         race.checksum() != before
     };
     assert!(changes("city/day-shift", |race| {
-        let vehicle = race.roster().of_kind(Kind::Traffic)[3];
+        let vehicle = race.roster().of_kind(EntityKind::Traffic)[3];
         race.world
             .get_mut::<Slot<Vehicle>>(vehicle)
             .unwrap()

@@ -11,7 +11,7 @@ use overdraw::{
         highway::{self, car::Car},
         planar,
         replay::Replay,
-        state::Kind,
+        state::EntityKind,
     },
     world::Course,
 };
@@ -128,7 +128,7 @@ fn rivals_fill_the_grid_that_the_players_leave() {
     assert_eq!(
         shared_race(&course, 3, 0)
             .roster()
-            .of_kind(Kind::Rival)
+            .of_kind(EntityKind::Rival)
             .len(),
         5
     );
@@ -217,7 +217,7 @@ fn one_fare_gets_into_only_one_cab_and_traffic_flows_round_each() {
         widest_gap = widest_gap.max(positions[0].distance(positions[1]));
         for position in positions {
             let near = race
-                .pooled::<Vehicle>(Kind::Traffic)
+                .pooled::<Vehicle>(EntityKind::Traffic)
                 .filter(|vehicle| vehicle.position.distance(position) < 210.0);
             assert!(near.count() >= 15, "at tick {}", race.tick());
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bevy::math::Vec2;
 use overdraw::{
-    content::{Loader, Name, map::Mode, sound::Recipe},
+    content::{Loader, Name, map::Mode, sound::SoundRecipe},
     scene::Presentation,
     sim::{Input, Setup},
     sound::{
@@ -29,10 +29,8 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
             continue;
         }
         let run = run.unwrap();
-        let (mut presentation, mut mixer) = (
-            Presentation::new(&course, run.setup.clone()),
-            Mixer::new(&bank),
-        );
+        let mut presentation = Presentation::new(&course, run.setup.clone());
+        let mut mixer = Mixer::new(&bank);
         for &input in run.solo().inputs.iter().take(4000) {
             presentation.step(&[input]);
             let mix = Mix::of(&presentation, 0);
@@ -66,13 +64,14 @@ fn loops_join_and_other_sounds_end_without_a_click() {
     let library = library();
     let loader = Loader::new(&library);
     for (name, Sound { samples, .. }) in load_bank(&loader).unwrap() {
-        let (first, last) = (samples[0], samples[samples.len() - 1]);
+        let first = samples[0];
+        let last = samples[samples.len() - 1];
         let steepest = samples
             .array_windows()
             .map(|[a, b]| (a - b).abs())
             .fold(0.0, f32::max);
         let looped = loader
-            .asset::<Recipe>(&Name::like(&name), None)
+            .asset::<SoundRecipe>(&Name::like(&name), None)
             .unwrap()
             .0
             .looped;
@@ -156,10 +155,8 @@ fn strength(samples: &[f32], hz: f32) -> f32 {
 
 #[test]
 fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_the_revs() {
-    let (folder, bank) = (
-        tempfile::tempdir().unwrap(),
-        load_bank(&Loader::new(&library())).unwrap(),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let bank = load_bank(&Loader::new(&library())).unwrap();
     for id in Mode::ALL.map(|mode| maps_of(mode).remove(0)) {
         succeed(
             folder.path(),
@@ -190,10 +187,8 @@ fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_
         let note = peaks.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
         for tick in (50..1450).step_by(20) {
             presentation.play_to(&run, tick);
-            let (heard, hz) = (
-                &left[(tick as usize - 8) * 441..][..16 * 441],
-                note * Mix::of(&presentation, 0).loops[0].pitch,
-            );
+            let heard = &left[(tick as usize - 8) * 441..][..16 * 441];
+            let hz = note * Mix::of(&presentation, 0).loops[0].pitch;
             sums.iter_mut()
                 .zip([1.0, 0.87, 1.13])
                 .for_each(|(sum, detuning)| *sum += strength(heard, hz * detuning));

@@ -124,10 +124,8 @@ fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_i
     const ERROR: u32 = 0x701424;
     let desktop = Desktop::new();
     let home = desktop.folder.path();
-    let (path, map) = (
-        home.join("maps/stunt/test.ron"),
-        SPRINT.replace("Stunt(", "Stunt(order: 0,"),
-    );
+    let path = home.join("maps/stunt/test.ron");
+    let map = SPRINT.replace("Stunt(", "Stunt(order: 0,");
     overdraw::store::save(&path, map.as_bytes()).unwrap();
     let _game = Running(desktop.game().spawn().unwrap());
     let is_racing = || {
@@ -156,7 +154,8 @@ fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_i
             .count()
             > 300_000
     });
-    let (course, records) = (build(&map), Records::new(home));
+    let course = build(&map);
+    let records = Records::new(home);
     wait_until("a record", || records.best(&course).unwrap().is_some());
     assert_eq!(
         records.best(&course).unwrap().unwrap().verify(&course),

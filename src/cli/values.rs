@@ -6,7 +6,7 @@ use bevy::math::DVec3;
 
 use crate::{content::image::MAX_SIDE, scene::camera::Camera};
 
-const SECONDS_A_DAY: f64 = 86_400.0;
+const SECONDS_PER_DAY: f64 = 86_400.0;
 /// No map reaches this far from its origin.
 const MAX_METRES: f64 = 1e5;
 /// The tangent of half the field of view of `--camera`.
@@ -50,7 +50,7 @@ pub fn tick_range(text: &str) -> Result<Range<u32>, &'static str> {
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse() {
-        Ok(seconds) if (0.001..=SECONDS_A_DAY).contains(&seconds) => {
+        Ok(seconds) if (0.001..=SECONDS_PER_DAY).contains(&seconds) => {
             Ok(Duration::from_secs_f64(seconds))
         }
         _ => Err("expected a number of seconds above 0, and at most a day"),

@@ -56,14 +56,14 @@ impl Font {
     }
 
     /// The text as horizontal runs of pixels, each `[x, y, length]`.
-    pub fn strokes<'a>(&'a self, text: &'a str) -> impl Iterator<Item = [usize; 3]> + 'a {
+    pub fn runs<'a>(&'a self, text: &'a str) -> impl Iterator<Item = [usize; 3]> + 'a {
         let mut pen = 0;
         text.chars().flat_map(move |letter| {
             let glyph = self.glyph(letter);
             let left = pen;
             pen += glyph.advance();
             glyph
-                .strokes()
+                .runs()
                 .map(move |[x, y, length]| [left + x, y, length])
         })
     }
@@ -76,7 +76,7 @@ impl Glyph {
     }
 
     /// Its horizontal runs of pixels, each `[x, y, length]`.
-    pub fn strokes(self) -> impl Iterator<Item = [usize; 3]> {
+    pub fn runs(self) -> impl Iterator<Item = [usize; 3]> {
         self.rows.into_iter().enumerate().flat_map(|(y, row)| {
             let mut remaining = u32::from(row);
             std::iter::from_fn(move || {

@@ -6,7 +6,7 @@ use super::{Colour, Name, library::Asset, number::*, one};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Model")]
-pub struct Design {
+pub struct ModelFile {
     /// The forms that it is made of.
     #[serde(deserialize_with = "counted::<1, 256, _, _>")]
     pub parts: Vec<Part>,
@@ -18,7 +18,7 @@ pub struct Design {
     pub livery: [Vec<Colour>; 2],
 }
 
-impl Asset for Design {
+impl Asset for ModelFile {
     const FOLDER: &'static str = "assets/models";
 }
 

@@ -8,7 +8,7 @@ pub use super::phrase::{Note, Phrase};
 use super::{Name, library::Asset, number::*, one};
 
 /// A step is a sixteenth note.
-pub const STEPS_A_BAR: usize = 16;
+pub const STEPS_PER_BAR: usize = 16;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::music::STEPS_A_BAR;
+use super::music::STEPS_PER_BAR;
 
 const MAX_NOTE_STEPS: usize = 64;
 const MAX_CHORD_NOTES: usize = 8;
@@ -71,10 +71,10 @@ impl Phrase {
         };
 
         match symbol {
-            "|" if start.is_multiple_of(STEPS_A_BAR) => return Ok(()),
+            "|" if start.is_multiple_of(STEPS_PER_BAR) => return Ok(()),
             "|" => {
                 return Err(format!(
-                    "a bar line falls after {start} steps, but a bar has {STEPS_A_BAR}"
+                    "a bar line falls after {start} steps, but a bar has {STEPS_PER_BAR}"
                 ));
             }
             "." => {}

@@ -6,7 +6,7 @@ use super::{library::Asset, number::*, one};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Sound")]
-pub struct Recipe {
+pub struct SoundRecipe {
     /// How long it lasts.
     #[serde(deserialize_with = "positive::<10, _, _>")]
     pub seconds: f32,
@@ -21,16 +21,16 @@ pub struct Recipe {
     pub drive: f32,
     /// The tones and noises that are mixed.
     #[serde(deserialize_with = "counted::<1, 32, _, _>")]
-    pub layers: Vec<Layer>,
+    pub layers: Vec<SoundLayer>,
 }
 
-impl Asset for Recipe {
+impl Asset for SoundRecipe {
     const FOLDER: &'static str = "assets/sounds";
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Layer {
+#[serde(deny_unknown_fields, rename = "Layer")]
+pub struct SoundLayer {
     /// A tone or a noise.
     pub wave: Wave,
     /// Its loudness beside the other layers.

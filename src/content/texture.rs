@@ -8,7 +8,7 @@ use super::{Colour, Name, library::Asset, number::*, one};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Texture")]
-pub struct Recipe {
+pub struct TextureRecipe {
     /// Its width and height, each rounded up to a power of two. In texels.
     #[serde(deserialize_with = "within::<1, 1024, _, _>")]
     pub size: [u32; 2],
@@ -34,16 +34,16 @@ pub struct Recipe {
     pub glow: bool,
     /// What is painted over the base, in order.
     #[serde(default, deserialize_with = "counted::<0, 64, _, _>")]
-    pub layers: Vec<Layer>,
+    pub layers: Vec<PaintLayer>,
 }
 
-impl Asset for Recipe {
+impl Asset for TextureRecipe {
     const FOLDER: &'static str = "assets/textures";
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub enum Layer {
+#[serde(deny_unknown_fields, rename = "Layer")]
+pub enum PaintLayer {
     /// Soft blotches, so many across and down.
     Noise {
         /// The colour that it paints.

@@ -65,13 +65,13 @@ pub(crate) struct FirstScreen(pub Screen);
 /// Where the race or the replay was chosen, which leaving it goes back to.
 #[derive(Resource, Clone, Copy, Reflect)]
 #[reflect(Resource)]
-pub(crate) struct Lobby {
+pub(crate) struct ReturnTo {
     pub screen: Screen,
     /// A test drive wins nothing. It goes straight back, in place of the pause menu and the results.
     pub is_test_drive: bool,
 }
 
-impl Lobby {
+impl ReturnTo {
     pub fn at(screen: Screen) -> Self {
         Self {
             screen,
@@ -84,7 +84,7 @@ pub(super) fn plugin(app: &mut App) {
     let first_screen = app.world().resource::<FirstScreen>().0;
     app.insert_state(first_screen)
         .register_type_state::<Screen>()
-        .insert_resource(Lobby::at(Screen::Title));
+        .insert_resource(ReturnTo::at(Screen::Title));
 
     // Bevy changes state only before `Update`. That would play a tick after a pause, and show a new race under the
     // old menu for a frame, so it is also done after each set that asks for a change.

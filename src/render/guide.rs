@@ -7,7 +7,10 @@ use super::{
     hud::{AMBER, CYAN, MARGIN, PLATE, RED, WHITE},
     text::{OUTLINE, Pen, TextStyle},
 };
-use crate::{content::Colour, scene::guide::Guide};
+use crate::{
+    content::Colour,
+    scene::guide::{Arrow, Guide, RideInfo},
+};
 
 /// Draws the names of the stages at a fork, and of the stage that has just begun.
 pub fn draw_signposts(pen: &mut Pen, [left, begun, right]: [Option<&str>; 3]) {
@@ -56,12 +59,12 @@ fn draw_minimap(pen: &mut Pen, guide: &Guide) {
     for ends in guide.chart {
         pen.line(ends.map(to_screen), ROAD_WIDTH, ROAD_COLOUR);
     }
-    let route_colour = guide.arrow.map_or(WHITE, |(_, colour)| colour);
+    let route_colour = guide.arrow.map_or(WHITE, |arrow| arrow.colour);
     for ends in guide.way.array_windows() {
         pen.line(ends.map(to_screen), ROUTE_WIDTH, route_colour);
     }
-    for &(point, colour, size) in &guide.dots {
-        pen.square(to_screen(point), size, colour);
+    for dot in &guide.dots {
+        pen.square(to_screen(dot.at), dot.size, dot.colour);
     }
 }
 
@@ -84,7 +87,7 @@ fn draw_arrow(pen: &mut Pen, guide: &Guide) {
     /// Its outline is a larger copy behind it.
     const OUTLINE_SCALE: f32 = 1.22;
 
-    let Some((angle, colour)) = guide.arrow else {
+    let Some(Arrow { angle, colour }) = guide.arrow else {
         return;
     };
     let y = if guide.is_arrow_low {
@@ -116,7 +119,12 @@ fn draw_fare(pen: &mut Pen, guide: &Guide) {
         );
     }
 
-    let Some((destination, seconds, tip_chain)) = guide.ride else {
+    let Some(RideInfo {
+        destination,
+        seconds_left: seconds,
+        tip_chain,
+    }) = guide.ride
+    else {
         return;
     };
     let style = TextStyle::left(1.0, WHITE);

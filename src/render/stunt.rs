@@ -17,7 +17,7 @@ use crate::{
         stunt::{Shadow, View},
     },
     world::{
-        gate::{Gate, Kind},
+        gate::{Gate, GateKind},
         mesh::{Face, area_vector},
     },
 };
@@ -47,7 +47,7 @@ impl StuntRenderer {
         list_geometry(&mut self.geometry, view, scene);
         lap.end_stage(FrameStage::Setup);
 
-        let stage = &view.track.stage;
+        let world = &view.track.world;
         self.polygons.unfreeze_culling();
         if let Some(culling_camera) = &view.culling {
             // Occlusion is found by drawing, so draw from that camera first to learn which chunks it shows.
@@ -56,11 +56,11 @@ impl StuntRenderer {
                 ..target
             };
             self.polygons
-                .draw(stage, &self.geometry, culling_camera, same_target);
+                .draw(world, &self.geometry, culling_camera, same_target);
             self.polygons.freeze_culling();
         }
         self.polygons
-            .draw(stage, &self.geometry, &view.camera, target);
+            .draw(world, &self.geometry, &view.camera, target);
     }
 }
 
@@ -114,13 +114,13 @@ fn add_shadow(geometry: &mut DynamicGeometry, shadow: &Shadow) {
 }
 
 fn add_car(geometry: &mut DynamicGeometry, view: &View, car: &CarLook) {
-    let stage = &view.track.stage;
+    let world = &view.track.world;
     for_each_front_face(&view.track.car, car, view.camera.position, |face| {
         let polygon = &face.polygon;
-        let colour = face.colour(car, &stage.light);
+        let colour = face.colour(car, &world.light);
         geometry
             .faces
-            .push(Face::new(polygon, face.normal, colour, &stage.textures));
+            .push(Face::new(polygon, face.normal, colour, &world.textures));
 
         // A brake light that is seen from behind has a halo, a little way in front of it.
         if face.is_lit_brake_light(car) && face.normal.dot(face.sight) < -0.6 {
@@ -135,7 +135,7 @@ fn add_car(geometry: &mut DynamicGeometry, view: &View, car: &CarLook) {
 
 fn add_ghost(geometry: &mut DynamicGeometry, view: &View, ghost: &CarLook) {
     for_each_front_face(&view.track.car, ghost, view.camera.position, |face| {
-        let brightness = face.shine(&view.track.stage.light).rgb().max_element();
+        let brightness = face.shine(&view.track.world.light).rgb().max_element();
         let colour = GHOST_DARK.lerp(GHOST_LIGHT, 0.2 + brightness);
         geometry.translucent.push(TranslucentQuad::dither(
             face.polygon.corners,
@@ -150,7 +150,7 @@ fn add_gate(geometry: &mut DynamicGeometry, view: &View, gate: &Gate, number: us
     let would_count = view.progress.awaits(number, gate);
     let is_blink_on = view.is_calm || (view.seconds * BLINKS_PER_SECOND).fract() < 0.6;
     let is_bright = would_count && is_blink_on;
-    let is_finish = gate.kind == Kind::Finish;
+    let is_finish = gate.kind == GateKind::Finish;
     let colour = if is_finish { FINISH } else { CHECKPOINT };
     let mut add = |corners: [Vec3; 4], colour: Colour, density: u32| {
         let density = if is_bright { density } else { density / 2 };
@@ -171,7 +171,7 @@ fn add_gate(geometry: &mut DynamicGeometry, view: &View, gate: &Gate, number: us
         let spin = Mat3::from_rotation_y(view.seconds * 2.0);
         for octant in 0..8 {
             let corners = diamond_face(spin, octant);
-            let light = view.track.stage.light.on(area_vector(&corners).normalize());
+            let light = view.track.world.light.on(area_vector(&corners).normalize());
             let colour = colour.lit(light.lerp(Vec3::ONE, 0.4));
             add(
                 corners.map(|corner| corner + gate.centre.as_vec3()),
@@ -211,7 +211,7 @@ fn diamond_face(spin: Mat3, octant: usize) -> [Vec3; 4] {
 }
 
 fn add_puffs(geometry: &mut DynamicGeometry, view: &View) {
-    let daylight = view.track.stage.light.on(Vec3::Y);
+    let daylight = view.track.world.light.on(Vec3::Y);
     for puff in &view.particles.puffs {
         let position = puff.position - puff.velocity * view.particle_lead_seconds;
         let (colour, radius, opacity) = puff.look(daylight);

@@ -155,7 +155,7 @@ impl<'a> Pen<'a> {
         // First the outline, which is twice as thick underneath, like a drop shadow.
         let thickness = self.to_pixels(style.size.sqrt() * 0.8).max(1);
         let outline = self.quantiser.solid(OUTLINE);
-        self.fill(font.strokes(text).map(|run| {
+        self.fill(font.runs(text).map(|run| {
             let mut grown = run_rect(run);
             grown.min -= thickness;
             grown.max += IVec2::new(thickness, 2 * thickness);
@@ -166,7 +166,7 @@ impl<'a> Pen<'a> {
         let lower_half = self
             .quantiser
             .solid(style.colour.lerp(OUTLINE, LOWER_HALF_SHADE));
-        self.fill(font.strokes(text).map(|run| {
+        self.fill(font.runs(text).map(|run| {
             let [_, row, _] = run;
             let pixel = if row <= ROWS / 2 {
                 upper_half

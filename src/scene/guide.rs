@@ -16,16 +16,35 @@ pub struct Guide<'a> {
     pub chart: &'a [[Vec2; 2]],
     /// The corners of the path to the destination.
     pub way: ArrayVec<Vec2, MAX_PATH_CORNERS>,
-    /// Markers on the minimap: position, colour and size. The last is the player.
-    pub dots: ArrayVec<(Vec2, Colour, f32), MAX_DOTS>,
-    /// The arrow's angle, clockwise from straight up, and its colour.
-    pub arrow: Option<(f32, Colour)>,
+    /// Markers on the minimap. The last is the player.
+    pub dots: ArrayVec<Dot, MAX_DOTS>,
+    pub arrow: Option<Arrow>,
     /// Whether the arrow goes at the bottom of the picture, since the car may be at the top.
     pub is_arrow_low: bool,
     /// The dollars that finish the shift, until they have been earned.
     pub target: Option<u32>,
-    /// Where the fare is going, the seconds that they have left, and the chain of tips.
-    pub ride: Option<(&'a str, u32, u32)>,
+    pub ride: Option<RideInfo<'a>>,
+}
+
+pub struct Dot {
+    pub at: Vec2,
+    pub colour: Colour,
+    pub size: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Arrow {
+    /// In radians, clockwise from straight up.
+    pub angle: f32,
+    pub colour: Colour,
+}
+
+/// The fare who is in the taxi.
+pub struct RideInfo<'a> {
+    pub destination: &'a str,
+    pub seconds_left: u32,
+    /// How many tips have been earned in a row.
+    pub tip_chain: u32,
 }
 
 impl<'a> Guide<'a> {
@@ -39,6 +58,10 @@ impl<'a> Guide<'a> {
             target: None,
             ride: None,
         }
+    }
+
+    pub fn add_dot(&mut self, at: Vec2, colour: Colour, size: f32) {
+        self.dots.push(Dot { at, colour, size });
     }
 }
 

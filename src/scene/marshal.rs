@@ -4,7 +4,7 @@ use crate::{
     scene::hud::Banner,
     sim::{CarRef, pack::Racer, stunt},
     world::{
-        gate::{Gate, Kind},
+        gate::{Gate, GateKind},
         route::Route,
     },
 };
@@ -54,7 +54,7 @@ impl Marshal {
         let pose = own.motion().pose;
         let start = route.nearest_facing(pose.position, pose.forward());
         let checkpoint_on_route = |gate: &Gate| match gate.kind {
-            Kind::Checkpoint => route.crossing(gate),
+            GateKind::Checkpoint => route.crossing(gate),
             _ => None,
         };
         Self {
@@ -179,7 +179,7 @@ fn has_finished_too_soon(own: CarRef) -> bool {
     let waiting = own.progress().waiting as usize;
     let motion = own.motion();
     let is_crossed = |gate: &Gate| {
-        gate.kind == Kind::Finish && gate.entry(motion.from, motion.pose.position).is_some()
+        gate.kind == GateKind::Finish && gate.entry(motion.from, motion.pose.position).is_some()
     };
     // A lap starts on the line, or just before it.
     let is_new_lap = course.laps > 1 && waiting == course.checkpoints();

@@ -13,7 +13,7 @@ use super::{
     state::Id,
 };
 use crate::world::{
-    gate::{Gate, Kind},
+    gate::{Gate, GateKind},
     route::Route,
 };
 
@@ -32,11 +32,12 @@ pub fn in_any_order(gates: &[Gate]) -> Vec<RaceGate> {
 /// are taken from the route.
 pub fn in_route_order(gates: &[Gate], route: &Route) -> Vec<RaceGate> {
     let points = route_points(gates, route);
-    let checkpoints = || (0..gates.len()).filter(|&number| gates[number].kind == Kind::Checkpoint);
+    let checkpoints =
+        || (0..gates.len()).filter(|&number| gates[number].kind == GateKind::Checkpoint);
     let ordered = |(number, &gate): (usize, &Gate)| {
         let checkpoints_left = match gate.kind {
-            Kind::Finish => 0,
-            Kind::Checkpoint => checkpoints()
+            GateKind::Finish => 0,
+            GateKind::Checkpoint => checkpoints()
                 .filter(|&other| (points[other], other) >= (points[number], number))
                 .count(),
         };

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::{
     Input, MAX_SEATS, Motion, Pose, Race, TICK_SECONDS as DT,
-    driver::pilot::Feel,
+    driver::pilot::CarSenses,
     events::{EventKind, Events},
     input::RespawnButton,
     race::{LiveTuning, Phase},
@@ -325,8 +325,8 @@ impl Car {
         self.motion(self.world_position(), true)
     }
 
-    pub(super) fn feel(&self, motion: &Motion, tuning: &Tuning) -> Feel {
-        Feel {
+    pub(super) fn feel(&self, motion: &Motion, tuning: &Tuning) -> CarSenses {
+        CarSenses {
             pose: motion.pose,
             velocity: motion.velocity,
             drift: self.tyres.drift,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{TICK_MS, state::clone_in_place};
 use crate::{
     content::Side,
-    world::gate::{Gate, Kind},
+    world::gate::{Gate, GateKind},
 };
 
 #[derive(Component, Debug, Default, Serialize, Reflect)]
@@ -91,7 +91,9 @@ impl RaceGate {
 
 impl Progress {
     pub fn new(gates: &[Gate]) -> Self {
-        let checkpoints = gates.iter().filter(|gate| gate.kind == Kind::Checkpoint);
+        let checkpoints = gates
+            .iter()
+            .filter(|gate| gate.kind == GateKind::Checkpoint);
         Self {
             taken: vec![false; gates.len()],
             waiting: checkpoints.count() as u32,
@@ -107,8 +109,8 @@ impl Progress {
     /// Whether a gate is still to be taken: a checkpoint once a lap, and a finish after them all.
     pub fn awaits(&self, number: usize, gate: &Gate) -> bool {
         match gate.kind {
-            Kind::Checkpoint => self.taken.get(number) == Some(&false),
-            Kind::Finish => self.waiting == 0 && self.finish_ms.is_none(),
+            GateKind::Checkpoint => self.taken.get(number) == Some(&false),
+            GateKind::Finish => self.waiting == 0 && self.finish_ms.is_none(),
         }
     }
 
@@ -150,7 +152,7 @@ impl Progress {
     fn take(&mut self, gate: &RaceGate, laps: u32, time_ms: u32) {
         self.splits_ms.push(time_ms);
         self.just_passed = Some(gate.number);
-        if gate.gate.kind == Kind::Checkpoint {
+        if gate.gate.kind == GateKind::Checkpoint {
             self.taken[gate.number] = true;
             self.waiting = self.waiting.saturating_sub(1);
             return;

@@ -14,7 +14,7 @@ use super::{
     highway,
     progress::Progress,
     rally, standings,
-    state::{Id, Kind, Roster, Slot, Snapshot, StateRegistry},
+    state::{EntityKind, Id, Roster, Slot, Snapshot, StateRegistry},
     stunt,
 };
 use crate::world::{Course, Terrain};
@@ -99,7 +99,7 @@ impl Race {
             .component::<Motion>()
             .component::<Progress>();
         for seat in 0..race.seat_count() {
-            race.spawn_car(Id::new(Kind::Player, seat));
+            race.spawn_car(Id::new(EntityKind::Player, seat));
         }
 
         // Each mode completes the cars, spawns all else that it needs, and adds its systems.
@@ -175,13 +175,16 @@ impl Race {
     }
 
     /// One component of each entity of a kind, in the order of their ids.
-    pub fn each<C: Component>(&self, kind: Kind) -> impl Iterator<Item = &C> + Clone {
+    pub fn each<C: Component>(&self, kind: EntityKind) -> impl Iterator<Item = &C> + Clone {
         let entities = self.roster().of_kind(kind).iter();
         entities.filter_map(|&entity| self.world.get(entity))
     }
 
     /// The members of a pool that are in use.
-    pub fn pooled<T: Send + Sync + 'static>(&self, kind: Kind) -> impl Iterator<Item = &T> + Clone {
+    pub fn pooled<T: Send + Sync + 'static>(
+        &self,
+        kind: EntityKind,
+    ) -> impl Iterator<Item = &T> + Clone {
         self.each::<Slot<T>>(kind)
             .filter_map(|slot| slot.0.as_ref())
     }
@@ -259,7 +262,11 @@ impl Race {
     }
 
     /// Replaces all the entities of a kind.
-    pub(super) fn replace_all(&mut self, kind: Kind, members: impl IntoIterator<Item: Bundle>) {
+    pub(super) fn replace_all(
+        &mut self,
+        kind: EntityKind,
+        members: impl IntoIterator<Item: Bundle>,
+    ) {
         while let Some(&entity) = self.roster().of_kind(kind).last() {
             self.world.despawn(entity);
         }

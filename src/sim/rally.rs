@@ -10,7 +10,7 @@ use super::{
     pack::{self, Circuit},
     planar::{self, Car, Hull},
     race::{LiveTuning, Phase, Rules},
-    state::{Id, Kind, Roster},
+    state::{EntityKind, Id, Roster},
 };
 use crate::{
     content::planar::Tuning,
@@ -50,7 +50,7 @@ pub(super) fn install(race: &mut Race, rally_world: &Arc<RallyWorld>) {
     let land = rally_world.land.clone();
     pack::install(race, land, &rally_world.route, &rally_world.tuning);
     race.state.component::<LooseProp>();
-    race.replace_all(Kind::Prop, standing_props(rally_world));
+    race.replace_all(EntityKind::Prop, standing_props(rally_world));
     race.schedule.add_systems(knock_over.in_set(Phase::Gates));
 }
 
@@ -61,13 +61,16 @@ fn adapt(race: &mut Race, old: &Race) {
     };
     let mut props = standing_props(rally_world);
     if race.drives_like(old) {
-        for (prop, before) in props.iter_mut().zip(race.each::<LooseProp>(Kind::Prop)) {
+        for (prop, before) in props
+            .iter_mut()
+            .zip(race.each::<LooseProp>(EntityKind::Prop))
+        {
             if before.tilt > 0.0 {
                 *prop = *before;
             }
         }
     }
-    race.replace_all(Kind::Prop, props);
+    race.replace_all(EntityKind::Prop, props);
 }
 
 fn standing_props(rally_world: &RallyWorld) -> Vec<LooseProp> {
@@ -88,7 +91,7 @@ fn knock_over(
     mut near: Local<Vec<(Id, Entity)>>,
 ) {
     let reach = tuning.body.length;
-    near.reserve(roster.of_kind(Kind::Prop).len());
+    near.reserve(roster.of_kind(EntityKind::Prop).len());
     for &entity in roster.cars() {
         let Ok(mut car) = cars.get_mut(entity) else {
             continue;

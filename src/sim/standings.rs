@@ -10,7 +10,7 @@ use super::{
     MAX_SEATS, Race, TICKS_PER_SECOND,
     progress::Progress,
     race::Phase,
-    state::{Kind, Roster},
+    state::{EntityKind, Roster},
 };
 use crate::content::medals::Measure;
 
@@ -71,7 +71,7 @@ fn close_the_race(
     mut closing: ResMut<ClosingTime>,
     mut cars: Query<&mut Progress>,
 ) {
-    let players = roster.of_kind(Kind::Player);
+    let players = roster.of_kind(EntityKind::Player);
     let has_winner = cars
         .iter_many(players)
         .any(|progress| progress.finish_ms.is_some());

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::synth;
 use crate::{
-    content::{Loader, Result, library::Asset, sound::Recipe},
+    content::{Loader, Result, library::Asset, sound::SoundRecipe},
     world::fingerprint,
 };
 
@@ -25,8 +25,8 @@ pub fn load_bank(loader: &Loader) -> Result<Bank> {
 /// Synthesises only the sounds whose files differ from those of the old bank.
 pub fn update_bank(loader: &Loader, old: &Bank) -> Result<Bank> {
     let mut bank = Bank::new();
-    for name in loader.names(Recipe::FOLDER, &["ron"]) {
-        let (recipe, source) = loader.asset::<Recipe>(&name, None)?;
+    for name in loader.names(SoundRecipe::FOLDER, &["ron"]) {
+        let (recipe, source) = loader.asset::<SoundRecipe>(&name, None)?;
         let recipe_hash = fingerprint(&source.bytes);
         let sound = match old.get(&*name) {
             Some(sound) if sound.recipe_hash == recipe_hash => sound.clone(),

@@ -10,7 +10,7 @@ use crate::{
         city::traffic::Vehicle,
         highway::{self, journey::Journey},
         planar::lift,
-        state::Kind,
+        state::EntityKind,
     },
     world::Terrain,
 };
@@ -89,7 +89,7 @@ fn nearest_emitters(listener: CarRef) -> [Option<Emitter>; CHANNELS] {
     for rival in race.cars().filter(|car| !car.is_player()) {
         consider(rival.motion().pose.position, rival.motion().velocity);
     }
-    for vehicle in race.pooled::<Vehicle>(Kind::Traffic) {
+    for vehicle in race.pooled::<Vehicle>(EntityKind::Traffic) {
         consider(
             lift(vehicle.position),
             lift(vehicle.forward * vehicle.speed),

@@ -9,7 +9,7 @@ use bevy::math::ops;
 
 use super::SAMPLE_RATE;
 use crate::{
-    content::sound::{Layer, Recipe, Wave},
+    content::sound::{SoundLayer, SoundRecipe, Wave},
     world::rng::Rng,
 };
 
@@ -26,7 +26,7 @@ const DRIVE_RMS: f32 = 0.3;
 /// A decay stops here, short of the subnormal numbers, which are slow.
 const MIN_GAIN: f32 = 1e-12;
 
-pub fn render(recipe: &Recipe) -> Vec<f32> {
+pub fn render(recipe: &SoundRecipe) -> Vec<f32> {
     let mut samples = vec![0.0; (recipe.seconds * RATE).ceil() as usize];
     for (index, layer) in recipe.layers.iter().enumerate() {
         add_layer(&mut samples, recipe, layer, Rng::new(index as u64));
@@ -49,7 +49,7 @@ pub fn rms(samples: &[f32]) -> f32 {
     (energy / samples.len().max(1) as f64).sqrt().max(1e-9) as f32
 }
 
-fn add_layer(samples: &mut [f32], recipe: &Recipe, layer: &Layer, rng: Rng) {
+fn add_layer(samples: &mut [f32], recipe: &SoundRecipe, layer: &SoundLayer, rng: Rng) {
     let start = ((layer.start * RATE) as usize).min(samples.len());
     let samples = &mut samples[start..];
     let length = samples.len();

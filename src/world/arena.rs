@@ -5,7 +5,7 @@
 use bevy::math::{DQuat, DVec2, DVec3};
 
 use super::{
-    gate::{Gate, Kind},
+    gate::{Gate, GateKind},
     route::Route,
 };
 use crate::content::planar::Ground;
@@ -49,9 +49,9 @@ pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
         let index = route.points.len() * number / (checkpoints + 1);
         let point = &route.points[index];
         let kind = if number == 0 {
-            Kind::Finish
+            GateKind::Finish
         } else {
-            Kind::Checkpoint
+            GateKind::Checkpoint
         };
         line_gate(
             kind,
@@ -64,7 +64,7 @@ pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
 }
 
 /// A flat gate across the floor, which faces `ahead` and spans `reach` to each side.
-pub fn line_gate(kind: Kind, centre: DVec3, ahead: DVec3, reach: f64) -> Gate {
+pub fn line_gate(kind: GateKind, centre: DVec3, ahead: DVec3, reach: f64) -> Gate {
     let rotation = DQuat::from_rotation_y(libm::atan2(-ahead.x, -ahead.z));
     Gate {
         kind,

@@ -9,8 +9,8 @@ use crate::content::{
     font::Font,
     library::Asset,
     livery::Liveries,
-    model::Design,
-    texture::Recipe,
+    model::ModelFile,
+    texture::TextureRecipe,
 };
 
 /// A texture's index in [`AssetCache::textures`], with what is needed to map it onto a polygon.
@@ -107,7 +107,7 @@ impl<'a> AssetCache<'a> {
         let (name, named_in) = self.swapped(name, named_in);
         let source = self
             .loader
-            .require(Recipe::FOLDER, name, &["ron", "png"], named_in)?;
+            .require(TextureRecipe::FOLDER, name, &["ron", "png"], named_in)?;
         TextureFile::open(&source, self.loader, &self.budget, |over| {
             over_budget(over, name, named_in.unwrap_or(&source))
         })
@@ -120,7 +120,7 @@ impl<'a> AssetCache<'a> {
         let (real_name, named_in) = self.swapped(name, named_in);
         let source = self
             .loader
-            .require(Design::FOLDER, real_name, &["ron"], named_in)?;
+            .require(ModelFile::FOLDER, real_name, &["ron"], named_in)?;
         let model = Arc::new(self.shape(&source)?);
         self.models.insert(name.clone(), model.clone());
         Ok(model)
@@ -146,18 +146,18 @@ impl<'a> AssetCache<'a> {
 
     /// Makes the model in a file, with its wheel if it has one.
     pub fn shape(&mut self, source: &Source) -> Result<Model> {
-        let design: Design = source.parse()?;
-        let mut model = self.build_model(&design, source)?;
-        if let Some(wheel) = &design.wheel {
-            let (design, source) = self.loader.asset::<Design>(wheel, Some(source))?;
-            model.wheel = Some(Box::new(self.build_model(&design, &source)?));
+        let model_file: ModelFile = source.parse()?;
+        let mut model = self.build_model(&model_file, source)?;
+        if let Some(wheel) = &model_file.wheel {
+            let (model_file, source) = self.loader.asset::<ModelFile>(wheel, Some(source))?;
+            model.wheel = Some(Box::new(self.build_model(&model_file, &source)?));
         }
         Ok(model)
     }
 
     /// One model is small enough to build before it is charged for, which gives the exact count.
-    fn build_model(&mut self, design: &Design, source: &Source) -> Result<Model> {
-        let model = Model::build(design, source, self)?;
+    fn build_model(&mut self, model_file: &ModelFile, source: &Source) -> Result<Model> {
+        let model = Model::build(model_file, source, self)?;
         let polygons = model.polygons.len() + model.distant.len();
         self.budget
             .charge(Item::FileByte, source.bytes.len() as f64)

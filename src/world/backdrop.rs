@@ -9,9 +9,9 @@ use bevy::math::{Vec2, Vec3, ops};
 use super::{
     asset_cache::TextureRef,
     light::direction,
-    mesh::{Layer, Polygon, area_vector, flat_parts},
+    mesh::{DepthLayer, Polygon, area_vector, flat_parts},
+    polygon_world::PolygonWorldBuilder,
     rng::Rng,
-    stage::StageBuilder,
     texture::Texture,
 };
 use crate::content::{
@@ -31,7 +31,7 @@ const CLOUD_SEED: u64 = 2;
 
 /// Adds the backdrop round `centre`, and returns the sky.
 pub fn build(
-    builder: &mut StageBuilder,
+    builder: &mut PolygonWorldBuilder,
     environment: &Environment,
     source: &Source,
     centre: Vec3,
@@ -40,7 +40,7 @@ pub fn build(
     let to_sun = builder.light.to_sun;
     let sun_radius = SUN_METRES * ops::tan(environment.sun.size.to_radians() / 2.0);
     let sun = glowing_disc(to_sun * SUN_METRES, sun_radius, 16, environment.sun.disc);
-    builder.add(Layer::Sky, sun);
+    builder.add(DepthLayer::Sky, sun);
     add_stars(builder, environment.stars);
     if let Some(clouds) = &environment.clouds {
         add_clouds(builder, clouds, environment);
@@ -162,7 +162,7 @@ fn glowing_disc(
 }
 
 /// Each sector of the sky is a chunk, so that most stars are culled.
-fn add_stars(builder: &mut StageBuilder, count: u32) {
+fn add_stars(builder: &mut PolygonWorldBuilder, count: u32) {
     const SECTORS: u32 = 8;
     const COOL: Colour = Colour::hex(0x8fa8e0);
     const WARM: Colour = Colour::hex(0xfff4dc);
@@ -177,13 +177,13 @@ fn add_stars(builder: &mut StageBuilder, count: u32) {
             let centre = direction(bearing, elevation) * (SUN_METRES + 50.0);
             polygons.extend(glowing_disc(centre, radius, 2, colour));
         }
-        builder.add(Layer::Sky, polygons);
+        builder.add(DepthLayer::Sky, polygons);
     }
 }
 
 /// Adds an unshaded texture. `colour` is given a texel's column, its row, and that row's share of the height.
 fn add_ramp_texture(
-    builder: &mut StageBuilder,
+    builder: &mut PolygonWorldBuilder,
     width: usize,
     colour: impl Fn(usize, usize, f32) -> Colour,
 ) -> TextureRef {
@@ -203,7 +203,7 @@ fn ramp_v(share: f32) -> f32 {
     0.02 + 0.96 * share
 }
 
-fn add_clouds(builder: &mut StageBuilder, clouds: &Clouds, environment: &Environment) {
+fn add_clouds(builder: &mut PolygonWorldBuilder, clouds: &Clouds, environment: &Environment) {
     /// The clouds lie in tiers at these elevations. Lower ones are farther, so smaller and hazier.
     const ELEVATIONS: [f32; 4] = [0.13, 0.22, 0.34, 0.5];
     const TIER_ORDER: [usize; 6] = [0, 2, 1, 0, 3, 1];
@@ -246,7 +246,7 @@ fn add_clouds(builder: &mut StageBuilder, clouds: &Clouds, environment: &Environ
                 polygons.push(Polygon::mapped(slice.corners, textures[tier], uv));
             }
         }
-        builder.add(Layer::Sky, polygons);
+        builder.add(DepthLayer::Sky, polygons);
     }
 }
 
@@ -329,7 +329,7 @@ impl LandformShape {
 }
 
 fn add_skyline(
-    builder: &mut StageBuilder,
+    builder: &mut PolygonWorldBuilder,
     ring: &Skyline,
     haze: Colour,
     centre: Vec3,
@@ -369,7 +369,7 @@ fn add_skyline(
             Polygon::mapped(corners, texture, uv)
         };
         let faces = shape.faces(foot, size, tallest, spin, &mut rng);
-        builder.add(Layer::Skyline, faces.into_iter().map(textured));
+        builder.add(DepthLayer::Skyline, faces.into_iter().map(textured));
     }
 }
 

@@ -9,14 +9,14 @@ use serde::Serialize;
 pub const MAX_GATES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Reflect)]
-pub enum Kind {
+pub enum GateKind {
     Checkpoint,
     Finish,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Reflect)]
 pub struct Gate {
-    pub kind: Kind,
+    pub kind: GateKind,
     pub centre: DVec3,
     pub rotation: DQuat,
     pub half_size: DVec3,

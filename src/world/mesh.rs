@@ -168,7 +168,7 @@ impl Face {
 
 /// How a chunk's faces take their depth and fog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Layer {
+pub enum DepthLayer {
     Solid,
     /// Far off, with its haze painted on.
     Skyline,
@@ -183,21 +183,28 @@ pub enum Layer {
 /// Faces that are culled together, by their bounding box.
 #[derive(Clone, Debug)]
 pub struct Chunk {
-    pub layer: Layer,
+    pub layer: DepthLayer,
     pub min: Vec3,
     pub max: Vec3,
     pub faces: Vec<Face>,
-    /// A lower level of detail, and the most metres by which it strays from the full one.
-    pub distant: Option<(Vec<Face>, f32)>,
+    pub distant: Option<LowDetail>,
+}
+
+/// A chunk's lower level of detail.
+#[derive(Clone, Debug)]
+pub struct LowDetail {
+    pub faces: Vec<Face>,
+    /// The most by which it strays from the full one.
+    pub error_metres: f32,
 }
 
 impl Chunk {
     /// `None` if there are no faces.
-    pub fn new(layer: Layer, faces: Vec<Face>, distant: Option<(Vec<Face>, f32)>) -> Option<Self> {
+    pub fn new(layer: DepthLayer, faces: Vec<Face>, distant: Option<LowDetail>) -> Option<Self> {
         if faces.is_empty() {
             return None;
         }
-        let distant_faces = distant.iter().flat_map(|(faces, _)| faces);
+        let distant_faces = distant.iter().flat_map(|low| &low.faces);
         let mut min = Vec3::MAX;
         let mut max = Vec3::MIN;
         for corner in faces

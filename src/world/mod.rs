@@ -13,11 +13,11 @@ pub mod mesh;
 pub mod model;
 pub mod origin;
 pub mod painter;
+pub mod polygon_world;
 pub mod rally;
 pub mod rng;
 pub mod route;
 pub mod scenery;
-pub mod stage;
 pub mod stunt;
 pub mod texture;
 pub mod texture_file;
@@ -98,8 +98,8 @@ impl Course {
             Terrain::Stunt(track) => Some(&track.route),
             Terrain::Rally(rally) if rally.route.closed => Some(&rally.route),
             Terrain::City(town) => match &town.game {
-                city::Game::Karts(route) => Some(route),
-                city::Game::Taxi(_) => None,
+                city::TownRules::Karts(route) => Some(route),
+                city::TownRules::Taxi(_) => None,
             },
             Terrain::Highway(_) | Terrain::Rally(_) => None,
         }
@@ -108,7 +108,7 @@ impl Course {
     pub fn checkpoints(&self) -> usize {
         self.gates
             .iter()
-            .filter(|gate| gate.kind == gate::Kind::Checkpoint)
+            .filter(|gate| gate.kind == gate::GateKind::Checkpoint)
             .count()
     }
 }

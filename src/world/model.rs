@@ -11,7 +11,7 @@ use super::{
 };
 use crate::content::{
     Colour, Result, Source,
-    model::{Design, Form, Part, Rib},
+    model::{Form, ModelFile, Part, Rib},
 };
 
 const MAX_POLYGONS: usize = 8192;
@@ -52,10 +52,10 @@ struct DistantPart {
 }
 
 impl Model {
-    pub fn build(design: &Design, source: &Source, assets: &mut AssetCache) -> Result<Self> {
+    pub fn build(file: &ModelFile, source: &Source, assets: &mut AssetCache) -> Result<Self> {
         let mut polygons = Vec::new();
         let mut distant_parts = Vec::new();
-        for (index, part) in design.parts.iter().enumerate() {
+        for (index, part) in file.parts.iter().enumerate() {
             if let Some(fault) = fault_in(&part.form) {
                 return Err(source.error_at_entry("parts", index, fault));
             }
@@ -80,7 +80,7 @@ impl Model {
         }
 
         let mut model = Self::of(polygons);
-        model.livery = design.livery.clone();
+        model.livery = file.livery.clone();
         model.error = (model.max - model.min).max_element() * DETAIL;
         for part in distant_parts {
             if part.thickness > model.error {

@@ -7,12 +7,12 @@ use crate::content::{
     Colour, Name, Result,
     font::{Font, ROWS},
     image::Image,
-    texture::{Layer, Recipe},
+    texture::{PaintLayer, TextureRecipe},
 };
 
 /// `load_picture` supplies the PNG that a `Picture` layer names.
 pub fn paint(
-    recipe: &Recipe,
+    recipe: &TextureRecipe,
     font: &Font,
     load_picture: impl Fn(&Name) -> Result<Image>,
 ) -> Result<Image> {
@@ -21,13 +21,13 @@ pub fn paint(
     for (index, layer) in recipe.layers.iter().enumerate() {
         let rng = Rng::new(index as u64);
         match *layer {
-            Layer::Noise {
+            PaintLayer::Noise {
                 colour,
                 cells,
                 contrast,
             } => value_noise(&mut image, colour, cells, contrast, rng),
-            Layer::Speckle { colour, share } => speckle(&mut image, colour, share, rng),
-            Layer::Rect {
+            PaintLayer::Speckle { colour, share } => speckle(&mut image, colour, share, rng),
+            PaintLayer::Rect {
                 colour,
                 at,
                 size,
@@ -36,7 +36,7 @@ pub fn paint(
                 let rect = Rect::from_xywh(at[0], at[1], size[0], size[1]);
                 fill(&mut image, rect.map(PathBuilder::from_rect), colour, repeat);
             }
-            Layer::Disc {
+            PaintLayer::Disc {
                 colour,
                 at,
                 radius,
@@ -45,25 +45,25 @@ pub fn paint(
                 let circle = PathBuilder::from_circle(at[0], at[1], radius);
                 fill(&mut image, circle, colour, repeat);
             }
-            Layer::Polygon {
+            PaintLayer::Polygon {
                 colour,
                 ref points,
                 repeat,
             } => fill(&mut image, polygon_path(points), colour, repeat),
-            Layer::Text {
+            PaintLayer::Text {
                 colour,
                 ref text,
                 at,
                 scale,
             } => draw_text(&mut image, font, text, colour, at, scale as usize),
-            Layer::Picture(ref name) => overlay(&mut image, &load_picture(name)?),
+            PaintLayer::Picture(ref name) => overlay(&mut image, &load_picture(name)?),
         }
     }
     Ok(image)
 }
 
 /// About how long [`paint`] takes, as a number of texels painted.
-pub fn work(recipe: &Recipe) -> f64 {
+pub fn work(recipe: &TextureRecipe) -> f64 {
     /// Setting up one filled path, or one letter, takes as long as this many texels.
     const SETUP: f64 = 200.0;
     let [width, height] = recipe.size.map(|side| f64::from(side.next_power_of_two()));
@@ -73,12 +73,14 @@ pub fn work(recipe: &Recipe) -> f64 {
         let rows = 3.0 * height / f64::from(down) + 1.0;
         f64::from(across * down) * (SETUP + edges * (rows + edges / 8.0))
     };
-    let extra_work = |layer: &Layer| match layer {
-        Layer::Rect { repeat, .. } | Layer::Disc { repeat, .. } => fill_work(4.0, *repeat),
-        Layer::Polygon { points, repeat, .. } => fill_work(points.len() as f64, *repeat),
-        Layer::Text { text, .. } => SETUP * text.len() as f64,
-        Layer::Noise { cells, .. } => f64::from(cells[1]) * (width + f64::from(cells[0])),
-        Layer::Speckle { .. } | Layer::Picture(_) => 0.0,
+    let extra_work = |layer: &PaintLayer| match layer {
+        PaintLayer::Rect { repeat, .. } | PaintLayer::Disc { repeat, .. } => {
+            fill_work(4.0, *repeat)
+        }
+        PaintLayer::Polygon { points, repeat, .. } => fill_work(points.len() as f64, *repeat),
+        PaintLayer::Text { text, .. } => SETUP * text.len() as f64,
+        PaintLayer::Noise { cells, .. } => f64::from(cells[1]) * (width + f64::from(cells[0])),
+        PaintLayer::Speckle { .. } | PaintLayer::Picture(_) => 0.0,
     };
     let layers = recipe.layers.iter();
     layers.map(|layer| width * height + extra_work(layer)).sum()
@@ -201,7 +203,7 @@ fn draw_text(
     let left = centre_x.saturating_sub(font.width(text) * scale / 2);
     let top = centre_y.saturating_sub(ROWS * scale / 2);
 
-    for [x, y, length] in font.strokes(text) {
+    for [x, y, length] in font.runs(text) {
         let rows = image.pixels.chunks_exact_mut(image.width);
         for row in rows.skip(top + y * scale).take(scale) {
             for pixel in row.iter_mut().skip(left + x * scale).take(length * scale) {

@@ -57,7 +57,7 @@ impl Route {
     /// A level route through corners on the floor, each rounded from up to `reach` before it.
     /// A closed one starts halfway from the first corner to the second.
     pub fn rounding(corners: &[DVec2], reach: f64, half_width: f64, closed: bool) -> Self {
-        const STEPS_A_CORNER: u32 = 8;
+        const STEPS_PER_CORNER: u32 = 8;
 
         let count = corners.len();
         let (start, rounded) = if closed {
@@ -73,8 +73,8 @@ impl Route {
             let from = corner.move_towards(before, reach);
             let to = corner.move_towards(after, reach);
             // A quadratic Bézier curve, with the corner as its control point.
-            for step in 0..=STEPS_A_CORNER {
-                let t = f64::from(step) / f64::from(STEPS_A_CORNER);
+            for step in 0..=STEPS_PER_CORNER {
+                let t = f64::from(step) / f64::from(STEPS_PER_CORNER);
                 line.push(from.lerp(corner, t).lerp(corner.lerp(to, t), t));
             }
         }

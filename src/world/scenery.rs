@@ -8,9 +8,9 @@ use super::{
     asset_cache::{AssetCache, over_budget},
     distance_field::{Disc, DistanceField},
     light::direction,
-    mesh::{Layer, Polygon, fan},
+    mesh::{DepthLayer, Polygon, fan},
+    polygon_world::{PolygonWorldBuilder, charge_placements},
     rng::Rng,
-    stage::{StageBuilder, charge_placements},
 };
 use crate::content::{
     Result, Source,
@@ -37,7 +37,7 @@ pub fn charge(assets: &mut AssetCache, environment: &Environment, source: &Sourc
 }
 
 pub fn scatter(
-    builder: &mut StageBuilder,
+    builder: &mut PolygonWorldBuilder,
     environment: &Environment,
     source: &Source,
     track: &DistanceField,
@@ -85,7 +85,7 @@ impl Scatterer<'_> {
         None
     }
 
-    fn lay_patches(&mut self, builder: &mut StageBuilder, rule: &Patches) -> Result<()> {
+    fn lay_patches(&mut self, builder: &mut PolygonWorldBuilder, rule: &Patches) -> Result<()> {
         let texture = builder.assets.texture(&rule.texture, Some(self.source))?;
         for _ in 0..rule.count {
             let radius = rule.radius * self.rng.between(0.5, 1.0);
@@ -112,7 +112,7 @@ impl Scatterer<'_> {
                 paint: rule.tint,
                 ..Polygon::projected(corners, texture)
             });
-            builder.add(Layer::Patch, polygons);
+            builder.add(DepthLayer::Patch, polygons);
         }
         Ok(())
     }
@@ -129,7 +129,7 @@ impl Scatterer<'_> {
         (0..PATCH_CORNERS).map(corner).collect()
     }
 
-    fn place_models(&mut self, builder: &mut StageBuilder, rule: &Scatter) -> Result<()> {
+    fn place_models(&mut self, builder: &mut PolygonWorldBuilder, rule: &Scatter) -> Result<()> {
         let model = builder.assets.model(&rule.model, Some(self.source))?;
         let clump_radius = model.radius() * rule.scale[1] * 1.7 * (rule.clump as f32 - 1.0).sqrt();
         for _ in 0..rule.count / rule.clump {

@@ -65,12 +65,12 @@ impl Texture {
 
     /// A texel of the full-size level, wrapping round.
     pub fn at(&self, x: usize, y: usize) -> u32 {
-        self.halved_at(x, y, [0; 2])
+        self.texel_at_mip(x, y, [0; 2])
     }
 
     /// The same place at these mip levels, across and down.
     #[inline]
-    pub fn halved_at(&self, x: usize, y: usize, [across, down]: [u32; 2]) -> u32 {
+    pub fn texel_at_mip(&self, x: usize, y: usize, [across, down]: [u32; 2]) -> u32 {
         let width = 1 << self.width_bits;
         let height = 1 << self.height_bits;
         let row = (height + y % height) >> down;
@@ -79,7 +79,7 @@ impl Texture {
     }
 
     /// The mip levels to use where one pixel covers so many texels across and down.
-    pub fn halvings(&self, texels: [f32; 2]) -> [u32; 2] {
+    pub fn mip_levels(&self, texels: [f32; 2]) -> [u32; 2] {
         /// Moves to a smaller level a little early, which shimmers less.
         const BIAS: f32 = 1.3;
         let coarsest = [self.width_bits, self.height_bits];

@@ -12,7 +12,7 @@ use crate::content::{
     font::Font,
     image::Image,
     library::{Asset, file_names::has_ending},
-    texture::{Layer, Recipe, one_cell},
+    texture::{PaintLayer, TextureRecipe, one_cell},
 };
 
 /// The least that a texture is charged for, in texels. It keeps a map's textures within 16-bit indices.
@@ -21,7 +21,7 @@ const MIN_TEXELS: f64 = 1024.0;
 pub enum TextureFile {
     Png(Source),
     Recipe {
-        recipe: Recipe,
+        recipe: TextureRecipe,
         /// The PNG files that its layers name.
         pictures: BTreeMap<Name, Source>,
     },
@@ -50,14 +50,14 @@ impl TextureFile {
         }
 
         charge(Item::FileByte, source.bytes.len() as f64)?;
-        let recipe: Recipe = source.parse()?;
+        let recipe: TextureRecipe = source.parse()?;
         charge(Item::Texel, texel_count(recipe.size))?;
         charge(Item::PaintedTexel, painter::work(&recipe))?;
 
         let mut pictures = BTreeMap::new();
         for layer in &recipe.layers {
-            if let Layer::Picture(name) = layer {
-                let png = loader.require(Recipe::FOLDER, name, &["png"], Some(source))?;
+            if let PaintLayer::Picture(name) = layer {
+                let png = loader.require(TextureRecipe::FOLDER, name, &["png"], Some(source))?;
                 charge_png(&png)?;
                 pictures.insert(name.clone(), png);
             }
@@ -65,7 +65,7 @@ impl TextureFile {
         Ok(Self::Recipe { recipe, pictures })
     }
 
-    pub fn recipe(&self) -> Option<&Recipe> {
+    pub fn recipe(&self) -> Option<&TextureRecipe> {
         match self {
             Self::Png(_) => None,
             Self::Recipe { recipe, .. } => Some(recipe),

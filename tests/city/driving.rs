@@ -84,10 +84,8 @@ fn a_glancing_hit_keeps_its_speed_on_straight_and_diagonal_walls() {
             )),
         );
         let along = DVec2::new(300.0, to - 100.0).normalize();
-        let (start, way) = (
-            along * 30.0 - along.perp() * 5.0 + 100.0,
-            DVec2::from_angle(0.25).rotate(along),
-        );
+        let start = along * 30.0 - along.perp() * 5.0 + 100.0;
+        let way = DVec2::from_angle(0.25).rotate(along);
         let cars = watch(
             &mut launch(&course, start.into(), way, 88.0),
             "0-2 throttle",

@@ -9,17 +9,17 @@ use overdraw::{
         Input, Race, Rivals, Setup,
         city::traffic::Vehicle,
         driver::{self, Skill},
-        state::Kind,
+        state::EntityKind,
     },
     store::records::Records,
-    world::{Course, city::Game},
+    world::{Course, city::TownRules},
 };
 use rayon::prelude::*;
 
 use super::{town, wall};
 use crate::support::{finishers, follow, maps_of, race, refusal, root, shipped};
 
-fn courses(wanted: impl Fn(&Game) -> bool) -> Vec<Arc<Course>> {
+fn courses(wanted: impl Fn(&TownRules) -> bool) -> Vec<Arc<Course>> {
     let all = maps_of(Mode::City).into_iter().map(|id| shipped(&id).0);
     let courses: Vec<_> = all.filter(|course| wanted(&town(course).game)).collect();
     assert!(!courses.is_empty());
@@ -27,16 +27,19 @@ fn courses(wanted: impl Fn(&Game) -> bool) -> Vec<Arc<Course>> {
 }
 
 fn circuits() -> Vec<Arc<Course>> {
-    courses(|game| matches!(game, Game::Karts(_)))
+    courses(|game| matches!(game, TownRules::Karts(_)))
 }
 
 fn free_drive() -> Arc<Course> {
-    courses(|game| matches!(game, Game::Taxi(rank) if rank.shift.is_none())).remove(0)
+    courses(|game| matches!(game, TownRules::Taxi(taxi_world) if taxi_world.shift.is_none()))
+        .remove(0)
 }
 
 #[test]
 fn the_route_follower_earns_each_shifts_target_whatever_the_seed() {
-    for course in courses(|game| matches!(game, Game::Taxi(rank) if rank.shift.is_some())) {
+    for course in
+        courses(|game| matches!(game, TownRules::Taxi(taxi_world) if taxi_world.shift.is_some()))
+    {
         (100..116).into_par_iter().for_each(|seed| {
             assert!(
                 follow(&course, Skill::GOOD, seed)
@@ -67,7 +70,8 @@ fn all_eight_karts_finish_every_circuit_whatever_the_seed() {
 
 #[test]
 fn a_time_trial_has_one_kart_and_its_own_record() {
-    let (course, home) = (circuits().remove(0), tempfile::tempdir().unwrap());
+    let course = circuits().remove(0);
+    let home = tempfile::tempdir().unwrap();
     let mut race = Race::new(&course, Setup::against(&course, Rivals::None, 0));
     let run = driver::drive(
         &mut race,
@@ -88,13 +92,18 @@ fn a_time_trial_has_one_kart_and_its_own_record() {
 #[test]
 fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
     let course = free_drive();
-    let (town, Game::Taxi(rank)) = (town(&course), &town(&course).game) else {
+    let (town, TownRules::Taxi(taxi_world)) = (town(&course), &town(&course).game) else {
         unreachable!()
     };
-    assert!(town.size.min_element() * 8.0 >= 4096.0 && rank.landmarks.len() >= 12);
+    assert!(town.size.min_element() * 8.0 >= 4096.0 && taxi_world.landmarks.len() >= 12);
     let is_clear = |at: DVec2| town.geometry.nearest_wall(at, 1.2).is_none();
-    assert!(rank.landmarks.iter().all(|landmark| is_clear(landmark.1)));
-    assert!(rank.streets.thoroughfare().all(is_clear));
+    assert!(
+        taxi_world
+            .landmarks
+            .iter()
+            .all(|landmark| is_clear(landmark.stop))
+    );
+    assert!(taxi_world.streets.thoroughfare().all(is_clear));
 }
 
 #[test]
@@ -108,12 +117,12 @@ fn a_city_whose_street_is_blocked_is_refused() {
 fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
     let mut race = race(&free_drive());
     (0..354_000).for_each(|_| race.step(&[Input::default()]));
-    let mut metres = vec![0.0; race.pooled::<Vehicle>(Kind::Traffic).count()];
+    let mut metres = vec![0.0; race.pooled::<Vehicle>(EntityKind::Traffic).count()];
     for _ in 0..6000 {
         race.step(&[Input::default()]);
         metres
             .iter_mut()
-            .zip(race.pooled::<Vehicle>(Kind::Traffic))
+            .zip(race.pooled::<Vehicle>(EntityKind::Traffic))
             .for_each(|(sum, vehicle)| *sum += vehicle.speed / 100.0);
     }
     assert!(

@@ -11,7 +11,7 @@ use overdraw::{
         Course,
         city::{
             CityGeometry,
-            cells::{CELLS_A_METRE, Kind},
+            cells::{CELLS_PER_METRE, CellKind},
         },
     },
 };
@@ -115,7 +115,7 @@ fn certain_kind_at(geometry: &CityGeometry, point: DVec2) -> Option<u32> {
     let mut kind = geometry.grid.kind_at(point.floor().as_ivec2());
     let in_cell = point.fract_gl();
     let mut to_edge = in_cell.min(1.0 - in_cell).min_element();
-    if let Kind::Cut { is_sum, sides } = geometry.kinds.list[kind as usize] {
+    if let CellKind::Cut { is_sum, sides } = geometry.kinds.list[kind as usize] {
         let from_diagonal = if is_sum {
             in_cell.x + in_cell.y - 1.0
         } else {
@@ -145,7 +145,7 @@ fn skipping_finds_the_same_hits_as_stepping_cell_by_cell() {
         angle_step in 0.0..0.02_f32,
     )| {
         let town = town(&courses[course]);
-        let origin = town.size * Vec2::new(x, z) * CELLS_A_METRE;
+        let origin = town.size * Vec2::new(x, z) * CELLS_PER_METRE;
         let directions =
             std::array::from_fn(|lane| Vec2::from_angle(first_angle + angle_step * lane as f32));
         let geometry = &town.geometry;

@@ -115,7 +115,8 @@ fn scenery_crashes_the_car_even_at_top_speed_and_it_is_soon_back_on_the_road() {
             ),
         );
         let mut start = race.car_mut::<Car>(0);
-        (start.offset, start.metres) = (9.6, 0.12 * f64::from(phase));
+        start.offset = 9.6;
+        start.metres = 0.12 * f64::from(phase);
         let cars = watch(&mut race, "0-2 throttle", car);
         let crash = cars
             .iter()
@@ -147,7 +148,9 @@ fn behind_a_van(aside: f64, phase: f64) -> Race {
         .enumerate()
     {
         slot.0 = slot.0.filter(|_| number == 0).map(|mut van| {
-            (van.metres, van.lane, van.change) = (45.0 + phase, 1, None);
+            van.metres = 45.0 + phase;
+            van.lane = 1;
+            van.change = None;
             van
         });
     }
@@ -201,8 +204,8 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
             &mut [follower],
             12_000,
             |race| {
-                let (all, journey): (Vec<&Vehicle>, &Journey) =
-                    (vehicles(race).collect(), race.car(0).get());
+                let all: Vec<&Vehicle> = vehicles(race).collect();
+                let journey: &Journey = race.car(0).get();
                 for vehicle in all
                     .iter()
                     .filter(|vehicle| vehicle.metres > car(race).metres)

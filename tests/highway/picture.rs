@@ -50,7 +50,8 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
 }
 
 fn draw(presentation: &Presentation, size: (usize, usize)) -> Image {
-    let (mut scene, mut frame) = (presentation.scene(0, 1.0), Image::filled(size.0, size.1, 0));
+    let mut scene = presentation.scene(0, 1.0);
+    let mut frame = Image::filled(size.0, size.1, 0);
     scene.hud = None;
     if let View::Highway(view) = &mut scene.view {
         view.shows_car = false;
@@ -148,7 +149,8 @@ fn a_crest_hides_what_is_behind_it_and_cuts_off_what_is_partly_behind() {
         );
         marked(&parked(&bare("Perspective", false, &sections), 0.0, 1)).len()
     };
-    let (whole, part) = (seen(0.0), seen(2.3));
+    let whole = seen(0.0);
+    let part = seen(2.3);
     assert!(
         part > 0 && part < whole * 3 / 4 && seen(8.0) == 0,
         "{whole} {part}"

@@ -41,8 +41,10 @@ fn the_route_follower_finishes_all_ten_stages_whatever_the_seed() {
 
 #[test]
 fn it_reaches_all_four_endings_and_each_route_keeps_its_own_record() {
-    let ((course, _), home) = (named("highway/trip"), tempfile::tempdir().unwrap());
-    let (records, mut endings) = (Records::new(home.path()), BTreeSet::new());
+    let (course, _) = named("highway/trip");
+    let home = tempfile::tempdir().unwrap();
+    let records = Records::new(home.path());
+    let mut endings = BTreeSet::new();
     for run in (200..216)
         .into_par_iter()
         .map(|seed| follow(&course, Skill::GOOD, seed))
@@ -90,12 +92,11 @@ fn the_side_that_the_car_is_on_chooses_the_fork_and_dead_centre_goes_left() {
         (0.01, Side::Right, -12.49),
     ] {
         let mut race = at(200.0, &course);
-        let (fork, time_before) = (
-            race.car(0).get::<Journey>().fork_metres.unwrap(),
-            race.car(0).progress().ticks_left,
-        );
+        let fork = race.car(0).get::<Journey>().fork_metres.unwrap();
+        let time_before = race.car(0).progress().ticks_left;
         let mut placed = race.car_mut::<Car>(0);
-        (placed.metres, placed.offset) = (fork - 0.1, offset);
+        placed.metres = fork - 0.1;
+        placed.offset = offset;
         race.step(&[Input::default()]);
         assert_eq!(race.car(0).progress().route, [side]);
         assert!((car(&race).offset - after).abs() < 1e-6);
@@ -110,10 +111,8 @@ fn the_side_that_the_car_is_on_chooses_the_fork_and_dead_centre_goes_left() {
 #[test]
 fn an_hour_of_the_endless_road_loses_no_precision_and_holds_no_more_road() {
     let (course, _) = named("highway/endless");
-    let (mut race, mut follower) = (
-        race(&course),
-        driver::follower(&course, Skill::GOOD, 0).unwrap(),
-    );
+    let mut race = race(&course);
+    let mut follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
     for _ in 0..360_000 {
         race.car_mut::<Progress>(0).ticks_left = Some(100);
         let input = follower.input(race.car(0));

@@ -29,7 +29,7 @@ use overdraw::{
     sim::{
         Input,
         events::{Event, EventKind},
-        state::{Id, Kind},
+        state::{EntityKind, Id},
     },
     store::settings::Action,
 };
@@ -301,7 +301,7 @@ fn a_pad_works_in_a_window_that_has_never_had_the_focus() {
 fn hit(rig: &mut Rig, seat: usize, speed: f64) {
     let event = Event {
         tick: 0,
-        car: Id::new(Kind::Player, seat),
+        car: Id::new(EntityKind::Player, seat),
         kind: EventKind::Hit { speed, side: 0.0 },
     };
     rig.app.world_mut().write_message(RaceEvent(event));

@@ -92,10 +92,8 @@ fn blocks_are_copied_pasted_undone_and_redone() {
 #[test]
 fn an_outside_change_is_not_overwritten_unasked() {
     let home = home();
-    let (path, theirs) = (
-        home.path().join("maps/stunt/sprint.ron"),
-        SPRINT.replace("(50)", "(55)"),
-    );
+    let path = home.path().join("maps/stunt/sprint.ron");
+    let theirs = SPRINT.replace("(50)", "(55)");
     let mut rig = open(home.path());
     place_a_block(&mut rig);
     fs::write(&path, &theirs).unwrap();

@@ -193,10 +193,8 @@ impl Rig {
     fn frames(&mut self, count: u32) {
         for _ in 0..count {
             self.app.update();
-            let (context, events) = (
-                self.get::<UiContext>().0.clone(),
-                std::mem::take(&mut self.events),
-            );
+            let context = self.get::<UiContext>().0.clone();
+            let events = std::mem::take(&mut self.events);
             let screen_rect = Some(egui::Rect::from_min_size(
                 egui::Pos2::ZERO,
                 egui::vec2(1280.0, 720.0),
@@ -256,7 +254,8 @@ impl Rig {
 
     /// Pushes a control by so much, from the next frame on.
     fn set(&mut self, control: Control, value: f32) {
-        let (world, pad) = (self.app.world_mut(), self.pad);
+        let world = self.app.world_mut();
+        let pad = self.pad;
         match control {
             Control::Key(key_code) => {
                 let state = if value > 0.5 {
@@ -264,10 +263,8 @@ impl Rig {
                 } else {
                     ButtonState::Released
                 };
-                let (logical_key, window) = (
-                    Key::Unidentified(NativeKey::Unidentified),
-                    Entity::PLACEHOLDER,
-                );
+                let logical_key = Key::Unidentified(NativeKey::Unidentified);
+                let window = Entity::PLACEHOLDER;
                 world.write_message(KeyboardInput {
                     key_code,
                     logical_key,
@@ -338,7 +335,8 @@ impl Rig {
     }
 
     fn drag(&mut self, from: egui::Pos2, to: egui::Pos2) {
-        let (button, modifiers) = (egui::PointerButton::Primary, default());
+        let button = egui::PointerButton::Primary;
+        let modifiers = default();
         for (pos, pressed) in [(from, true), (to, false)] {
             for event in [
                 egui::Event::PointerMoved(pos),

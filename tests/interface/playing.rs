@@ -52,7 +52,8 @@ fn drive(rig: &mut Rig, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64
 
 fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec<(Control, f64)>) {
     let home = tempfile::tempdir().unwrap();
-    let (mut rig, mut won) = (Rig::new(home.path(), Launch::Title), Vec::new());
+    let mut rig = Rig::new(home.path(), Launch::Title);
+    let mut won = Vec::new();
     rig.tap(&[accept]);
     for _ in Mode::ALL {
         rig.tap(&[accept]);
@@ -62,10 +63,8 @@ fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec
             (rig.screen(), best(&rig).as_ref()),
             (Screen::Results, rig.session().result.as_deref())
         );
-        let (card, mark) = (
-            &rig.session().course().card,
-            best(&rig).unwrap().mark().unwrap(),
-        );
+        let card = &rig.session().course().card;
+        let mark = best(&rig).unwrap().mark().unwrap();
         assert!(card.medal_for(mark).is_some(), "{} {mark}", card.id);
         won.push((rig.session().course().clone(), best(&rig).unwrap()));
     }
@@ -139,10 +138,8 @@ fn a_championship_round_is_scored_once_and_the_table_is_kept() {
     rig.keys(&[ArrowDown, Enter, ArrowDown, ArrowLeft, Enter, Enter]);
     rig.until("the race", |rig| rig.screen() == Screen::Race);
     drive(&mut rig, Skill::GOOD, on_a_pad);
-    let (place, season) = (
-        rig.session().race().car(0).progress().place.unwrap(),
-        rig.profile().career.season.unwrap(),
-    );
+    let place = rig.session().race().car(0).progress().place.unwrap();
+    let season = rig.profile().career.season.unwrap();
     assert_eq!((season.rounds, season.points.iter().sum()), (1, 39));
     assert_eq!(season.order()[place as usize - 1], 0);
     rig.keys(&[KeyR]);
@@ -236,10 +233,8 @@ fn a_setting_applies_at_once_lasts_and_keeps_what_another_game_changed() {
 fn a_dropped_replay_is_watched_exported_and_raced_against() {
     use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, Enter};
     let home = home();
-    let (mut rig, path_buf) = (
-        Rig::new(home.path(), Launch::Title),
-        home.path().join("Zoë.replay"),
-    );
+    let mut rig = Rig::new(home.path(), Launch::Title);
+    let path_buf = home.path().join("Zoë.replay");
     save(
         &path_buf,
         &fs::read(root().join("maps/stunt/first-light.replay")).unwrap(),

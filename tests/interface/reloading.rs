@@ -15,7 +15,8 @@ use super::{Rig, home};
 use crate::support::root;
 
 fn picture(rig: &Rig) -> u64 {
-    let (race, mut frame) = (rig.session().race(), Image::filled(160, 90, 0));
+    let race = rig.session().race();
+    let mut frame = Image::filled(160, 90, 0);
     Renderer::new(Default::default()).draw(
         &Presentation::new(&race.course, race.setup.clone()).scene(0, 1.0),
         &mut frame,
@@ -29,7 +30,8 @@ fn driving(rig: &Rig) -> u64 {
 
 /// Saves a file by rename, then breaks it in place, and then removes it.
 fn change(rig: &mut Rig, home: &Path, path: &str, bytes: &[u8], effect: impl Fn(&Rig) -> u64) {
-    let (before, name) = (effect(rig), path.rsplit('/').next().unwrap());
+    let before = effect(rig);
+    let name = path.rsplit('/').next().unwrap();
     save(&home.join(path), bytes).unwrap();
     rig.until(path, |rig| rig.has_said(&format!("Reloaded {name}")));
     rig.until(path, |rig| effect(rig) != before);
@@ -160,7 +162,8 @@ fn scenery_that_is_saved_over_leaves_the_live_race_and_the_run_can_still_set_a_r
 
 #[test]
 fn a_png_takes_the_place_of_a_texture() {
-    let (home, png) = (home(), Image::filled(8, 8, 0xffff_00ff).to_png().unwrap());
+    let home = home();
+    let png = Image::filled(8, 8, 0xffff_00ff).to_png().unwrap();
     let mut rig = Rig::racing(home.path(), "stunt/first-light");
     change(
         &mut rig,
@@ -174,7 +177,8 @@ fn a_png_takes_the_place_of_a_texture() {
 #[test]
 fn sounds_music_and_the_campaign_reload_and_the_list_of_maps_follows_the_folder() {
     let home = tempfile::tempdir().unwrap();
-    let (mut rig, home) = (Rig::new(home.path(), Launch::Title), home.path());
+    let mut rig = Rig::new(home.path(), Launch::Title);
+    let home = home.path();
     rig.until("the sounds", |rig| {
         rig.get::<Sounds>().tune.is_some() && !rig.get::<Sounds>().bank.is_empty()
     });

@@ -22,7 +22,8 @@ fn start(course: &Arc<Course>) -> Session {
 fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
     for (course, run) in Mode::ALL.map(|mode| shipped(&maps_of(mode)[0])) {
         for rate in [20, 60, 240] {
-            let (mut session, run) = (start(&course), run.as_ref().unwrap());
+            let mut session = start(&course);
+            let run = run.as_ref().unwrap();
             let mut keys =
                 std::iter::repeat_n(Input::default(), 90).chain(run.solo().inputs.iter().copied());
             while session.result.is_none() {
@@ -83,13 +84,15 @@ fn seeking_anywhere_in_a_long_replay_gives_the_state_that_playing_there_gives() 
         "city/warehouse",
     ];
     for course in maps.map(|map| shipped(&overdraw::content::map::MapId::parse(map).unwrap()).0) {
-        let (mut race, mut hashes) = (Race::new(&course, Setup::new(&course, 0)), Vec::new());
+        let mut race = Race::new(&course, Setup::new(&course, 0));
+        let mut hashes = Vec::new();
         let follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
         let run = driver::drive(&mut race, &mut [follower], 60_000, |race| {
             hashes.push(race.checksum())
         });
         assert!(run.ticks() == 60_000 || !course.card.is_free());
-        let (mut session, last) = (start(&course), run.ticks());
+        let mut session = start(&course);
+        let last = run.ticks();
         session.watch(run.into());
         for tick in (1..30)
             .map(|number| number * 48_271 % last)

@@ -117,7 +117,8 @@ fn stepping_back_and_forward_returns_the_same_hash() {
         rig.set(Key(KeyCode::ArrowUp), 1.0);
         rig.frames(300);
         rig.keys(&[KeyCode::F1, KeyCode::F5]);
-        let (tick, hash) = (rig.session().tick(), rig.session().race().checksum());
+        let tick = rig.session().tick();
+        let hash = rig.session().race().checksum();
         rig.keys(&[KeyCode::F6; 3]);
         assert!(rig.session().tick() == tick - 3 && rig.session().race().checksum() != hash);
         rig.keys(&[KeyCode::F7; 3]);
@@ -141,10 +142,8 @@ fn saved_tuning(rig: &Rig) -> Tuning {
 
 #[test]
 fn the_tuning_panel_changes_the_car_and_saves_one_value_into_its_file() {
-    let (home, before) = (
-        home(),
-        fs::read_to_string(root().join("assets/tuning/stunt.ron")).unwrap(),
-    );
+    let home = home();
+    let before = fs::read_to_string(root().join("assets/tuning/stunt.ron")).unwrap();
     let path = home.path().join("assets/tuning/stunt.ron");
     save(&path, before.as_bytes()).unwrap();
     let mut rig = Rig::racing(home.path(), "stunt/sprint");

@@ -59,23 +59,26 @@ fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
     let moves =
         proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
     proptest!(seeded(24), |(moves in moves, width in 40..700, height in 30..400, start in 0..3000_u32)| {
-        let (mut presentation, mut offset) = (Presentation::new(&course, run.setup.clone()), Vec2::ZERO);
-        let (mut scrolled, size) = (Image::default(), IVec2::new(width, height));
-        presentation.play_to(&run, start);
-        for (reach, x, y, ticks, mishap) in moves {
-            offset += Vec2::new(x, y) * reach;
-            presentation.play_to(&run, presentation.race.tick() + ticks);
-            let look = Look { colours: if mishap == 0 { Colours::Rgb565 } else { Colours::Full }, ..Look::default() };
-            let (mut fresh, mut used) = (Image::default(), used.borrow_mut());
-            used.look = look;
-            draw_with(&mut used, &presentation, scrolled.resized(size), |view| view.centre += offset);
-            draw_with(&mut Renderer::new(look), &presentation, fresh.resized(size), |view| view.centre += offset);
-            prop_assert!(scrolled == fresh);
-            if mishap == 1 {
-                scrolled.pixels.fill(0);
+            let mut presentation = Presentation::new(&course, run.setup.clone());
+    let mut offset = Vec2::ZERO;
+            let mut scrolled = Image::default();
+    let size = IVec2::new(width, height);
+            presentation.play_to(&run, start);
+            for (reach, x, y, ticks, mishap) in moves {
+                offset += Vec2::new(x, y) * reach;
+                presentation.play_to(&run, presentation.race.tick() + ticks);
+                let look = Look { colours: if mishap == 0 { Colours::Rgb565 } else { Colours::Full }, ..Look::default() };
+                let mut fresh = Image::default();
+    let mut used = used.borrow_mut();
+                used.look = look;
+                draw_with(&mut used, &presentation, scrolled.resized(size), |view| view.centre += offset);
+                draw_with(&mut Renderer::new(look), &presentation, fresh.resized(size), |view| view.centre += offset);
+                prop_assert!(scrolled == fresh);
+                if mishap == 1 {
+                    scrolled.pixels.fill(0);
+                }
             }
-        }
-    });
+        });
 }
 
 #[test]
@@ -107,7 +110,8 @@ fn car_at(presentation: &Presentation, warp: Warp, place: f32) -> Vec<u32> {
                 .rally_world
                 .projection
                 .to_plane(Vec3::new(place, 0.0, place));
-            (view.cars[0].position, view.cars[0].floor) = (Vec3::new(place, height, place), -1.0);
+            view.cars[0].position = Vec3::new(place, height, place);
+            view.cars[0].floor = -1.0;
         })
     });
     with.pixels
@@ -157,13 +161,15 @@ fn the_plane_below_passes_slower_than_the_ground_and_the_planes_above_faster() {
     let forest = fs::read_to_string(root().join("assets/landscapes/forest.ron")).unwrap();
     let barns =
         "above: [(model: \"barn\", speed: 2, density: 1, distance: (0, 500), scale: (1, 1)),";
-    let (landscape, map) = (forest.replace("above: [", barns), b"Rally(scenery: [])");
+    let landscape = forest.replace("above: [", barns);
+    let map = b"Rally(scenery: [])";
     let files: [(&str, &[u8]); 2] = [
         ("assets/landscapes/forest.ron", landscape.as_bytes()),
         ("maps/rally/a.ron", map),
     ];
     let course = with_files(&files, "rally/a").unwrap();
-    let (presentation, rally_world) = (alone(&course), rally_world(&course));
+    let presentation = alone(&course);
+    let rally_world = rally_world(&course);
     let inland = |foot: &Vec3| foot.distance(Vec3::new(256.0, 0.0, 256.0)) < 150.0;
     let feet = rally_world
         .floaters

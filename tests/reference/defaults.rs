@@ -10,7 +10,8 @@ use super::{
 
 /// `None` if the field is required. `owner` is its struct or enum.
 pub fn of_field(owner: Declared, field: &Field) -> Option<String> {
-    let (serde, owners) = (Serde::of(&field.attrs), Serde::of(owner.attributes()));
+    let serde = Serde::of(&field.attrs);
+    let owners = Serde::of(owner.attributes());
     assert!(
         owners.default_function.is_none(),
         "cannot explain the default of {}",

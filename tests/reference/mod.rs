@@ -78,8 +78,8 @@ const GROUPS: &[Group] = &[
         "art.md",
         "Art",
         &[
-            "content::texture::Recipe",
-            "content::model::Design",
+            "content::texture::TextureRecipe",
+            "content::model::ModelFile",
             "content::environment::Environment",
             "content::livery::Liveries",
             "content::font::Font",
@@ -88,7 +88,7 @@ const GROUPS: &[Group] = &[
     group(
         "sound.md",
         "Sounds and music",
-        &["content::sound::Recipe", "content::music::Tune"],
+        &["content::sound::SoundRecipe", "content::music::Tune"],
     ),
     group(
         "campaign.md",

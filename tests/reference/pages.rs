@@ -62,7 +62,8 @@ pub fn write(sources: &Sources, groups: &[Group]) -> BTreeMap<String, String> {
     let mut contents = Contents(Vec::new());
     for group in groups {
         for root in roots(sources, group) {
-            let (subject, title) = (root.subject, root.title.clone());
+            let subject = root.subject;
+            let title = root.title.clone();
             contents.0.push(root);
             contents.add_parts(subject, group.page, &title);
         }

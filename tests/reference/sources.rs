@@ -242,6 +242,7 @@ fn parse(path: &Path) -> File {
                 }
                 "listed" => call.mac.parse_body_with(expand_listed)?,
                 "tuning_file" => call.mac.parse_body_with(expand_tuning_file)?,
+                "map_file" => with_map_header(call.mac.parse_body()?),
                 _ => continue,
             };
         }
@@ -252,7 +253,8 @@ fn parse(path: &Path) -> File {
 }
 
 fn expand_numbers(input: ParseStream) -> syn::Result<Item> {
-    let (docs, name) = (Attribute::parse_outer(input)?, input.parse::<Ident>()?);
+    let docs = Attribute::parse_outer(input)?;
+    let name = input.parse::<Ident>()?;
     let fields;
     braced!(fields in input);
     let fields = fields.parse_terminated(expand_number, Token![,])?;
@@ -260,7 +262,8 @@ fn expand_numbers(input: ParseStream) -> syn::Result<Item> {
 }
 
 fn expand_number(input: ParseStream) -> syn::Result<syn::Field> {
-    let (docs, name) = (Attribute::parse_outer(input)?, input.parse::<Ident>()?);
+    let docs = Attribute::parse_outer(input)?;
+    let name = input.parse::<Ident>()?;
     input.parse::<Token![:]>()?;
     let kind: Type = input.parse()?;
     input.parse::<Token![=]>()?;
@@ -304,7 +307,8 @@ fn expand_optional_numbers(input: ParseStream) -> syn::Result<OptionalNumbers> {
 }
 
 fn expand_listed(input: ParseStream) -> syn::Result<Item> {
-    let (docs, name) = (Attribute::parse_outer(input)?, input.parse::<Ident>()?);
+    let docs = Attribute::parse_outer(input)?;
+    let name = input.parse::<Ident>()?;
     let variants;
     braced!(variants in input);
     let variants = variants.parse_terminated(syn::Variant::parse, Token![,])?;
@@ -314,4 +318,15 @@ fn expand_listed(input: ParseStream) -> syn::Result<Item> {
 fn expand_tuning_file(input: ParseStream) -> syn::Result<Item> {
     let name: Ident = input.parse()?;
     Ok(parse_quote!(impl Asset for #name { const FOLDER: &str = crate::content::tuning::FOLDER; }))
+}
+
+/// Puts the fields that `map_file!` adds in front of a map's own.
+fn with_map_header(mut map: syn::ItemStruct) -> Item {
+    let source = include_str!("../../src/content/map/header.rs");
+    let (_, body) = source.split_once("pub struct $name {").unwrap();
+    let (header, _) = body.split_once("$($own_fields)*").unwrap();
+    let mut fields: syn::FieldsNamed = syn::parse_str(&format!("{{{header}}}")).unwrap();
+    fields.named.extend(map.fields);
+    map.fields = fields.into();
+    map.into()
 }

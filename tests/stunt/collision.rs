@@ -25,7 +25,9 @@ use crate::support::{build, kmh, maps_of, race, seeded, shipped, watch};
 
 fn throw(race: &mut Race, at: DVec3, velocity: DVec3, turn: DQuat) {
     let mut car = race.car_mut::<Car>(0);
-    (car.pose.position, car.velocity, car.pose.rotation) = (at, velocity, turn);
+    car.pose.position = at;
+    car.velocity = velocity;
+    car.pose.rotation = turn;
 }
 
 proptest! {
@@ -127,10 +129,8 @@ fn every_shape_is_closed_and_faces_outwards_under_every_transform() {
 
 /// By counting the surfaces that a line straight up from the point enters and leaves.
 fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
-    let (cell, within) = (
-        (at / CELL).floor().as_ivec3(),
-        (at / CELL).fract_gl().as_vec3(),
-    );
+    let cell = (at / CELL).floor().as_ivec3();
+    let within = (at / CELL).fract_gl().as_vec3();
     let facets = track(course)
         .grid
         .get(cell)
@@ -168,7 +168,9 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
         0.0
     };
     for seed in 0..rounds {
-        let (mut race, mut rng, mut input) = (race(course), Rng::new(seed), Input::default());
+        let mut race = race(course);
+        let mut rng = Rng::new(seed);
+        let mut input = Input::default();
         run[..rng.below(run.len() + 1)]
             .iter()
             .for_each(|&input| race.step(&[input]));
@@ -186,7 +188,8 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
                 };
             }
             race.step(&[input]);
-            let (car, motion) = (car(&race), race.car(0).motion());
+            let car = car(&race);
+            let motion = race.car(0).motion();
             let place = format_args!(
                 "{} with seed {seed} at {}",
                 course.card.id, car.pose.position

@@ -109,7 +109,8 @@ proptest! {
 
     #[test]
     fn saving_and_loading_changes_nothing(text in texts(), edits in edits()) {
-        let (old, mut new) = (read(&text), read(&text));
+        let old = read(&text);
+let mut new = read(&text);
         edits.iter().for_each(|(edit, _)| edit.apply(&mut new));
         let saved = revise(&text, &old, &new).unwrap();
         prop_assert_eq!(revise(&text, &old, &old).unwrap(), &*text);

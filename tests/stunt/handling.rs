@@ -175,10 +175,12 @@ fn it_falls_at_22_metres_a_second_squared_and_braking_there_stops_its_spin_and_s
     let flight = |script| {
         let mut race = at(120.0);
         let mut car = race.car_mut::<Car>(0);
-        (car.pose.position.y, car.spin.x) = (100.0, 8.0);
+        car.pose.position.y = 100.0;
+        car.spin.x = 8.0;
         watch(&mut race, script, super::car)
     };
-    let (free, braked) = (flight("0-1 throttle"), flight("0-1 brake"));
+    let free = flight("0-1 throttle");
+    let braked = flight("0-1 brake");
     assert_within(free[99].velocity.y, -22.1, -21.9);
     assert!(
         braked[19].spin.length() < 0.6 && free[19].spin.length() > 0.9,

@@ -131,9 +131,8 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
     let all = import(&Source::read(&shared("licar/maps/data")).unwrap()).unwrap();
     assert_eq!((all.maps.len(), all.replays_skipped), (9, 9));
     for row in rows {
-        let (course, number) = (original(&row[0]), |column: usize| {
-            row[column].parse::<f64>().unwrap()
-        });
+        let course = original(&row[0]);
+        let number = |column: usize| row[column].parse::<f64>().unwrap();
         let track = track(&course);
         let counts = [
             track.grid.blocks,
@@ -146,9 +145,11 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
             "{}",
             row[0]
         );
-        assert_eq!(track.start.0, DVec3::from([7, 8, 9].map(number)));
-        assert!((track.start.1 * DVec3::NEG_Z).distance([10, 11, 12].map(number).into()) < 1e-9);
-        assert_eq!((track.start.1 * DVec3::Y).y < 0.0, row[13] == "yes");
+        assert_eq!(track.start.position, DVec3::from([7, 8, 9].map(number)));
+        assert!(
+            (track.start.rotation * DVec3::NEG_Z).distance([10, 11, 12].map(number).into()) < 1e-9
+        );
+        assert_eq!((track.start.rotation * DVec3::Y).y < 0.0, row[13] == "yes");
 
         // Each listed cell, written as an entry of its own, must come out the same.
         let digit = |text: &String| {

@@ -42,7 +42,8 @@ fn grass_is_slow() {
 
 #[test]
 fn dirt_slides_and_slows_a_little() {
-    let (dirt, concrete) = (feel("Dirt"), feel("Concrete"));
+    let dirt = feel("Dirt");
+    let concrete = feel("Concrete");
     assert_within(dirt.0 / concrete.0, 0.8, 0.95);
     assert!(dirt.2 > 2.0 * concrete.2, "{dirt:?}");
 }

@@ -107,10 +107,8 @@ fn maze(wall: u32) -> std::sync::Arc<Course> {
 #[test]
 fn the_solver_finds_a_way_with_no_route_shortens_it_and_mends_it_when_the_map_changes() {
     let course = maze(18);
-    let (first, shortened) = (
-        solve_for(&course, None, 1).unwrap(),
-        solve_for(&course, None, 500).unwrap(),
-    );
+    let first = solve_for(&course, None, 1).unwrap();
+    let shortened = solve_for(&course, None, 500).unwrap();
     assert_eq!(shortened.verify(&course), Ok(()));
     assert!(shortened.solo().finish_ms < first.solo().finish_ms);
     let changed = maze(22);

@@ -15,7 +15,7 @@ use crate::{
         library::Asset,
         livery::Liveries,
         map::{MapFile, MapId, TEMPLATES},
-        model::Design,
+        model::ModelFile,
         music::Tune,
         planar,
         rally::landscape::Landscape,
@@ -26,7 +26,7 @@ use crate::{
     world::{
         Course,
         asset_cache::AssetCache,
-        highway::setting::{Setting, Shelf},
+        highway::setting::{ModelTable, Setting},
     },
 };
 
@@ -54,11 +54,15 @@ static KINDS: [AssetKind; 12] = [
     kind(Campaign::FOLDER, "Campaign", check_campaign),
     kind(Tune::FOLDER, "Tune", check_tune),
     kind(Theme::FOLDER, "Theme", check_theme),
-    kind(sound::Recipe::FOLDER, "Sound", parse::<sound::Recipe>),
+    kind(
+        sound::SoundRecipe::FOLDER,
+        "Sound",
+        parse::<sound::SoundRecipe>,
+    ),
     kind(tuning::FOLDER, "Tuning", check_tuning),
     kind(Font::FOLDER, "Font", parse::<Font>),
-    kind(texture::Recipe::FOLDER, "Texture", check_texture),
-    kind(Design::FOLDER, "Model", check_model),
+    kind(texture::TextureRecipe::FOLDER, "Texture", check_texture),
+    kind(ModelFile::FOLDER, "Model", check_model),
     kind(Environment::FOLDER, "Environment", check_environment),
     kind(TEMPLATES, "Template", check_template),
 ];
@@ -68,7 +72,12 @@ pub fn check_library(context: &Context) {
     for kind in &KINDS {
         check_each(context, kind.folder, "ron", kind.check);
     }
-    check_each(context, texture::Recipe::FOLDER, "png", check_picture);
+    check_each(
+        context,
+        texture::TextureRecipe::FOLDER,
+        "png",
+        check_picture,
+    );
 }
 
 fn check_each(context: &Context, folder: &str, ending: &str, check: Check) {
@@ -111,8 +120,8 @@ fn check_tuning(context: &Context, source: &Source) -> Result<()> {
 
 fn check_theme(context: &Context, source: &Source) -> Result<()> {
     let loader = context.loader();
-    let mut shelf = Shelf::new(AssetCache::new(&loader, None)?);
-    Setting::new(&mut shelf, source).map(drop)
+    let mut model_table = ModelTable::new(AssetCache::new(&loader, None)?);
+    Setting::new(&mut model_table, source).map(drop)
 }
 
 fn check_texture(context: &Context, source: &Source) -> Result<()> {

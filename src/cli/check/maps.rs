@@ -38,7 +38,7 @@ fn counts(course: &Course) -> Vec<(&'static str, usize)> {
             ("blocks", track.grid.blocks),
             ("checkpoints", course.checkpoints()),
             ("finishes", course.gates.len() - course.checkpoints()),
-            ("triangles", track.stage.triangles()),
+            ("triangles", track.world.triangles()),
         ],
         Terrain::City(town) => {
             let grid = &town.geometry.grid;

@@ -33,7 +33,7 @@ map_file! {
         /// How much traffic there is, and of what kinds.
         pub traffic: Traffic,
         /// Named sets of roadside models, for sections to choose from.
-        pub scenery: BTreeMap<Name, Vec<Planting>>,
+        pub scenery: BTreeMap<Name, Vec<RoadsideModel>>,
         /// The road, from start to finish.
         #[serde(deserialize_with = "counted::<1, 1000, _, _>")]
         pub sections: Vec<Section>,
@@ -142,8 +142,8 @@ pub enum Verge {
 
 /// A model that is repeated along a section.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Planting {
+#[serde(deny_unknown_fields, rename = "Planting")]
+pub struct RoadsideModel {
     /// The model to place. The driver sees its +z side.
     pub model: Name,
     /// The spacing. If that is longer than the section, the model stands once, in the middle. In metres.

@@ -36,7 +36,7 @@ pub struct Theme {
     pub tunnel: [Colour; 2],
     /// Rows of models along the horizon, from far to near.
     #[serde(default, deserialize_with = "counted::<0, 12, _, _>")]
-    pub layers: Vec<Layer>,
+    pub layers: Vec<ParallaxLayer>,
     /// How distance along the road maps to rows of the picture.
     #[serde(default)]
     pub depth: Depth,
@@ -58,8 +58,8 @@ impl Asset for Theme {
 /// A parallax layer: models in a row along the horizon, which repeats every four widths of a 16:9 picture.
 /// Sizes are shares of that picture's height.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Layer {
+#[serde(deny_unknown_fields, rename = "Layer")]
+pub struct ParallaxLayer {
     /// The models, which are chosen at random.
     #[serde(deserialize_with = "counted::<1, 8, _, _>")]
     pub models: Vec<Name>,

@@ -21,7 +21,7 @@ use crate::{
         highway::theme::Theme,
         livery::Liveries,
         map::{MAP_ENDINGS, Mode, RUN_ENDING, TEMPLATES},
-        model::Design,
+        model::ModelFile,
         music::Tune,
         name::one_line,
         rally::landscape::Landscape,
@@ -52,18 +52,18 @@ impl ContentFolder {
         };
         let mut folders = vec![
             of_ron(Campaign::FOLDER, &["campaign"]),
-            of_ron(Design::FOLDER, &[]),
+            of_ron(ModelFile::FOLDER, &[]),
             of_ron(Environment::FOLDER, &[]),
             of_ron(Font::FOLDER, &["overdraw"]),
             of_ron(Landscape::FOLDER, &[]),
             of_ron(Liveries::FOLDER, &["liveries"]),
-            of_ron(sound::Recipe::FOLDER, &[]),
+            of_ron(sound::SoundRecipe::FOLDER, &[]),
             of_ron(TEMPLATES, &Mode::ALL.map(Mode::name)),
             of_ron(Theme::FOLDER, &[]),
             of_ron(Tune::FOLDER, &[]),
             of_ron(tuning::FOLDER, &[]),
             Self {
-                path: texture::Recipe::FOLDER.into(),
+                path: texture::TextureRecipe::FOLDER.into(),
                 // A recipe may paint with the picture of its own name, so neither hides the other.
                 kinds: &[&["ron"], &["png"]],
                 fixed_names: Vec::new(),

@@ -135,7 +135,7 @@ impl Transform {
     }
 
     /// Whether it changes handedness, and so reverses the winding of a polygon.
-    pub fn swaps_hands(self) -> bool {
+    pub fn flips_winding(self) -> bool {
         self.mirror != self.flip
     }
 }

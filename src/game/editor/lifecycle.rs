@@ -14,7 +14,7 @@ use crate::{
         picture::Canvas,
         schedule::FrameSet,
         session::{LoadedCourse, Session},
-        states::{FirstScreen, Lobby, Screen},
+        states::{FirstScreen, ReturnTo, Screen},
     },
     sim::Setup,
 };
@@ -67,12 +67,12 @@ fn restore_resolution(mut canvas: ResMut<Canvas>) {
 fn close(
     mut commands: Commands,
     mut loader: ResMut<MapLoader>,
-    mut lobby: ResMut<Lobby>,
+    mut return_to: ResMut<ReturnTo>,
     mut session: ResMut<Session>,
 ) {
     commands.remove_resource::<EditorState>();
     loader.refusal = None;
-    *lobby = Lobby::at(Screen::EditorTracks);
+    *return_to = ReturnTo::at(Screen::EditorTracks);
     session.retire();
 }
 

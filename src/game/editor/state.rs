@@ -151,7 +151,7 @@ impl EditorState {
     pub(super) fn open(profile: &Profile, map: Option<&str>) -> Result<Self> {
         let (file, authors_run) = TrackFile::open(profile, map)?;
         let course = build(profile, &file, &file.saved, Scenery::Skipped)?;
-        let start = track_of(&course).start.0;
+        let start = track_of(&course).start.position;
 
         let mut proofs = Proofs::default();
         if let Some(run) = authors_run {

@@ -21,7 +21,7 @@ use crate::{
         racing::FinishAnnounced,
         schedule::FrameSet,
         session::{LoadedCourse, RunFinished, Session},
-        states::{Lobby, Screen},
+        states::{ReturnTo, Screen},
     },
     platform::clock::Instant,
     sim::{Setup, driver, replay::Replay},
@@ -88,12 +88,12 @@ fn start_test_drive(
 fn enter_race(
     In(test_drive): In<Option<Session>>,
     mut session: ResMut<Session>,
-    mut lobby: ResMut<Lobby>,
+    mut return_to: ResMut<ReturnTo>,
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
     if let Some(test_drive) = test_drive {
         *session = test_drive;
-        *lobby = Lobby {
+        *return_to = ReturnTo {
             screen: Screen::Editor,
             is_test_drive: true,
         };

@@ -13,7 +13,7 @@ use crate::{
         profile::Profile,
         schedule::FrameSet,
         session::{LoadedCourse, Session},
-        states::{Lobby, Screen},
+        states::{ReturnTo, Screen},
     },
     platform::{clock::Instant, tasks::Task},
 };
@@ -73,7 +73,7 @@ fn accept_requests(
     mut requests: MessageReader<LoadRequested>,
     mut loader: ResMut<MapLoader>,
     screen: Res<State<Screen>>,
-    mut lobby: ResMut<Lobby>,
+    mut return_to: ResMut<ReturnTo>,
 ) {
     for request in requests.read() {
         let is_backdrop = matches!(request.purpose, Purpose::Backdrop { .. });
@@ -85,7 +85,7 @@ fn accept_requests(
         if !is_backdrop {
             loader.waiting_since = Some(Instant::now());
             if !screen.is_part_of_a_run() {
-                *lobby = Lobby::at(**screen);
+                *return_to = ReturnTo::at(**screen);
             }
         }
     }

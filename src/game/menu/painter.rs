@@ -207,7 +207,7 @@ impl MenuPainter {
     fn add_letters(&self, mesh: &mut Mesh, origin: Pos2, size: f32, colour: Color32, text: &str) {
         let pixels = self.context.pixels_per_point();
         let dot = self.dot_size(size);
-        for [x, y, length] in self.font().strokes(text) {
+        for [x, y, length] in self.font().runs(text) {
             let slant = if size > MAX_UPRIGHT_SIZE {
                 ((ROWS - 1 - y) as f32 * dot * pixels / 5.0).floor() / pixels
             } else {

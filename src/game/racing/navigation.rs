@@ -7,7 +7,7 @@ use crate::game::{
     loading::{LoadRequested, Purpose},
     schedule::FrameSet,
     session::Session,
-    states::{Lobby, Screen},
+    states::{ReturnTo, Screen},
 };
 
 /// How long after its end a driven run gives way to its results.
@@ -44,7 +44,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Message)]
 pub(crate) struct RestartRequested;
 
-/// Goes back to the [`Lobby`].
+/// Goes back to the [`ReturnTo`].
 #[derive(Message)]
 pub(crate) struct LeaveRequested;
 
@@ -86,7 +86,7 @@ fn restart_on_press(
 
 fn handle_race_presses(
     mut presses: ResMut<Presses>,
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     mut session: ResMut<Session>,
     mut next_screen: ResMut<NextState<Screen>>,
     mut leaves: MessageWriter<LeaveRequested>,
@@ -98,7 +98,7 @@ fn handle_race_presses(
         let seat = session.followed_seat;
         session.presentation.bonnet_cameras[seat] ^= true;
     }
-    if presses.pause && lobby.is_test_drive {
+    if presses.pause && return_to.is_test_drive {
         leaves.write(LeaveRequested);
     } else if presses.pause {
         next_screen.set(Screen::Paused);
@@ -115,26 +115,26 @@ fn restart(mut session: ResMut<Session>, mut next_screen: ResMut<NextState<Scree
 }
 
 fn leave(
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     mut session: ResMut<Session>,
     mut next_screen: ResMut<NextState<Screen>>,
     mut loads: MessageWriter<LoadRequested>,
 ) {
     session.retire();
-    next_screen.set(lobby.screen);
+    next_screen.set(return_to.screen);
     loads.write(LoadRequested::new(&session.loaded.map, Purpose::BACKDROP));
 }
 
 fn go_to_results(
     session: Res<Session>,
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     mut next_screen: ResMut<NextState<Screen>>,
     mut leaves: MessageWriter<LeaveRequested>,
 ) {
     if session.result.is_none() || session.ticks_since_end <= RESULTS_AFTER_TICKS {
         return;
     }
-    if lobby.is_test_drive {
+    if return_to.is_test_drive {
         leaves.write(LeaveRequested);
     } else {
         next_screen.set(Screen::Results);

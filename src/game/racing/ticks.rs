@@ -14,7 +14,7 @@ use crate::{
         profile::Profile,
         schedule::FrameSet,
         session::{PlayedTick, RaceEvent, RunFinished, Session},
-        states::{Lobby, Screen},
+        states::{ReturnTo, Screen},
         timings::FrameTimings,
     },
     platform::clock::Instant,
@@ -89,13 +89,13 @@ impl TickMessages<'_> {
 fn advance(
     mut ticker: Ticker,
     screen: Res<State<Screen>>,
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     profile: Res<Profile>,
     time: Res<Time<Real>>,
     mut timings: ResMut<FrameTimings>,
 ) {
     // The first race waits until the player has found the throttle.
-    let is_first_race = !profile.career.is_taught && !lobby.is_test_drive;
+    let is_first_race = !profile.career.is_taught && !return_to.is_test_drive;
     let waits_for_throttle =
         is_first_race && !ticker.session.has_begun() && ticker.driving.is_idle();
     if waits_for_throttle || screen.stops_time() || ticker.session.is_paused_by(**screen) {

@@ -11,7 +11,7 @@ use crate::{
         menu::{AddMenu, CENTRE_X, Menu},
         profile::Profile,
         session::Session,
-        states::{Lobby, Screen},
+        states::{ReturnTo, Screen},
         ui::{AMBER, SidePanel},
     },
     sim::{Input, TICKS_PER_SECOND},
@@ -115,7 +115,7 @@ impl Tutorial {
 fn choose_hint(
     mut tutorial: ResMut<Tutorial>,
     session: Res<Session>,
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     profile: Res<Profile>,
     driving: Res<DrivingInput>,
     key_names: ActionLabels,
@@ -126,7 +126,7 @@ fn choose_hint(
 
     if driving.is_rewinding {
         "<< REWINDING".into()
-    } else if lobby.is_test_drive {
+    } else if return_to.is_test_drive {
         format!(
             "ESC: BACK TO THE EDITOR    {}: RESTART",
             key(Action::Restart)

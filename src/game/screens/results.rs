@@ -16,7 +16,7 @@ use crate::{
         racing::{LeaveRequested, RestartRequested},
         schedule::FrameSet,
         session::Session,
-        states::{Lobby, Screen},
+        states::{ReturnTo, Screen},
         ui::{AMBER, CYAN, GREEN, MIST, RED, WHITE, to_egui},
         verdict::{Award, Verdict},
     },
@@ -241,12 +241,17 @@ fn draw_buttons(
     mut menu: ResMut<Menu>,
     verdict: Res<Verdict>,
     session: Res<Session>,
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     catalogue: Res<MapCatalogue>,
     profile: Res<Profile>,
     bindings: Res<Bindings>,
 ) -> Option<Choice> {
-    let next_map = next_map(&verdict.card.id, lobby.screen, &catalogue, &profile.career);
+    let next_map = next_map(
+        &verdict.card.id,
+        return_to.screen,
+        &catalogue,
+        &profile.career,
+    );
     let next_title = next_map
         .as_ref()
         .and_then(|map| catalogue.card(map))
@@ -333,11 +338,11 @@ fn act(
 /// The map that follows `current`. A championship has none, since it shows its table between rounds.
 fn next_map(
     current: &MapId,
-    lobby: Screen,
+    return_to: Screen,
     catalogue: &MapCatalogue,
     career: &Career,
 ) -> Option<MapId> {
-    match lobby {
+    match return_to {
         Screen::Championship => None,
         Screen::Cups => {
             let place = catalogue.next_in_campaign(career, Some(current))?;

@@ -14,7 +14,7 @@ use crate::{
         racing::FinishAnnounced,
         schedule::FrameSet,
         session::{RunFinished, Session, Taint},
-        states::{Lobby, Screen},
+        states::{ReturnTo, Screen},
     },
     scene::Ghost,
     sim::{pack::CARS, replay::Replay},
@@ -63,14 +63,14 @@ fn withdraw_verdict(mut commands: Commands, verdict: Res<Verdict>, session: Res<
 fn judge(
     mut commands: Commands,
     mut finishes: MessageReader<RunFinished>,
-    lobby: Res<Lobby>,
+    return_to: Res<ReturnTo>,
     catalogue: Res<MapCatalogue>,
     mut previews: ResMut<MapPreviews>,
     mut session: ResMut<Session>,
     mut profile: ProfileMut,
 ) {
     for RunFinished { run } in finishes.read() {
-        if lobby.is_test_drive {
+        if return_to.is_test_drive {
             continue;
         }
 
@@ -101,7 +101,7 @@ fn judge(
         }
         if verdict.taint.is_none() {
             advance_career(&mut verdict, &mut profile, &catalogue);
-            if lobby.screen == Screen::Championship {
+            if return_to.screen == Screen::Championship {
                 score_round(&verdict, &mut profile, &catalogue.campaign.championship);
             }
         }

@@ -7,6 +7,7 @@ use bevy::math::{Vec2, vec2};
 
 use super::{AMBER, CYAN, MARGIN, PLATE, UNLIT, WHITE};
 use crate::render::text::{Pen, TextStyle};
+use crate::scene::hud::TripRoute;
 
 /// How far a fork leads to the side, and up.
 const FORK_STEP: Vec2 = vec2(9.0, 13.0);
@@ -15,8 +16,12 @@ const VISITED_SIDE: f32 = 8.0;
 const UNVISITED_SIDE: f32 = 4.0;
 const FORK_SIDE: f32 = 3.0;
 
-/// Bit `n` of `right_forks` is set if the car went right at the end of row `n`.
-pub fn draw(pen: &mut Pen, [rows, current_row, right_forks]: [u32; 3]) {
+pub fn draw(pen: &mut Pen, route: TripRoute) {
+    let TripRoute {
+        rows,
+        current_row,
+        right_forks,
+    } = route;
     let top_row = (rows - 1) as f32;
     // The panel of a small pyramid is still wide enough for the title.
     let panel_size = vec2(

@@ -43,14 +43,14 @@ impl PlaneBelow {
         let width = repeat_size.x as usize;
         let height = repeat_size.y as usize;
         let [texels_across, texels_down] = texture.size().map(|side| side as usize);
-        let mip_levels = texture.halvings([
+        let mip_levels = texture.mip_levels([
             texels_across as f32 / width as f32,
             texels_down as f32 / height as f32,
         ]);
         let picture = Image::from_fn(MIN_PICTURE_WIDTH.next_multiple_of(width), height, |x, y| {
             let u = x % width * texels_across / width;
             let v = y * texels_down / height;
-            texture.halved_at(u, v, mip_levels) | OPAQUE
+            texture.texel_at_mip(u, v, mip_levels) | OPAQUE
         });
         Self {
             repeat_size,

@@ -142,7 +142,7 @@ impl HeightSprite {
         };
         let texels_per_pixel = per_column.abs().max(per_row.abs());
         let mip_levels = texture.map_or([0; 2], |texture| {
-            texture.halvings([texels_per_pixel.y, texels_per_pixel.z])
+            texture.mip_levels([texels_per_pixel.y, texels_per_pixel.z])
         });
 
         for y in spans.rows.clone() {

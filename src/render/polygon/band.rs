@@ -21,7 +21,7 @@ use crate::{
         stopwatch::FrameStage,
     },
     scene::overlay::Overlay,
-    world::mesh::Layer,
+    world::mesh::DepthLayer,
 };
 
 /// What a thread draws a band with.
@@ -147,7 +147,7 @@ fn draw_face<S: Simd>(
         }
         let passed = buffers.depths.test_and_write(simd, &polygon, tile);
         // A shadow only leaves its key, by which the floor is painted darker there.
-        if chunk.layer == Layer::Shadow {
+        if chunk.layer == DepthLayer::Shadow {
             continue;
         }
         match face.shading {
@@ -172,7 +172,7 @@ fn draw_face<S: Simd>(
     {
         texturing::paint(
             simd,
-            context.stage,
+            context.world,
             mapping,
             masks,
             &mut buffers.texels,
@@ -210,10 +210,10 @@ fn draw_background<S: Simd>(
         }
     }
 
-    let stage = context.stage;
+    let world = context.world;
     sky::paint(
         simd,
-        stage,
+        world,
         &context.perspective,
         sky_masks.take(),
         texels,
@@ -223,7 +223,7 @@ fn draw_background<S: Simd>(
         (&context.sunlit_floor, sunlit_floor_masks),
         (&context.shaded_floor, shaded_floor_masks),
     ] {
-        texturing::paint(simd, stage, mapping, masks.take(), texels, canvas);
+        texturing::paint(simd, world, mapping, masks.take(), texels, canvas);
     }
 }
 

@@ -22,7 +22,7 @@ use crate::{
     render::lanes::{
         Floats, LANES, LaneBlock, Stencil, Words, bits_between, lane_indices, mask, prefetch,
     },
-    world::mesh::Layer,
+    world::mesh::DepthLayer,
 };
 
 /// A polygon is edge on if its plane changes by this many times the polygon's whole range of depth in one pixel.
@@ -38,10 +38,10 @@ const SHADOW_KEY: u32 = PATCH_KEY + KEY_STEP;
 
 /// The key of a depth in a layer, before its last bits are dropped.
 #[inline(always)]
-fn exact_key(inverse_depth: f32, layer: Layer) -> u32 {
+fn exact_key(inverse_depth: f32, layer: DepthLayer) -> u32 {
     match layer {
-        Layer::Shadow => SHADOW_KEY,
-        Layer::Patch => PATCH_KEY,
+        DepthLayer::Shadow => SHADOW_KEY,
+        DepthLayer::Patch => PATCH_KEY,
         _ => inverse_depth.to_bits(),
     }
 }
@@ -79,7 +79,7 @@ pub struct BandPolygon<S: Simd> {
 
 impl<S: Simd> BandPolygon<S> {
     #[inline(always)]
-    pub fn new(simd: S, polygon: &PolygonSetup, top: usize, layer: Layer) -> Self {
+    pub fn new(simd: S, polygon: &PolygonSetup, top: usize, layer: DepthLayer) -> Self {
         let spans = polygon.spans(simd, top);
         let nearest_key = exact_key(polygon.max_inverse_depth, layer);
         let nearest = f32::from_bits(nearest_key);
@@ -199,7 +199,7 @@ impl DepthBuffer {
         simd: S,
         top: usize,
         bounds: &ScreenBounds,
-        layer: Layer,
+        layer: DepthLayer,
     ) -> bool {
         let nearest_key = exact_key(1.0 / bounds.min_depth, layer);
         let first_row = usize::from(bounds.rows.first);

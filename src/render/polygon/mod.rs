@@ -45,8 +45,8 @@ use super::{
 use crate::{
     scene::camera::Camera,
     world::{
-        mesh::{Face, Layer, area_vector},
-        stage::Stage,
+        mesh::{DepthLayer, Face, LowDetail, area_vector},
+        polygon_world::PolygonWorld,
     },
 };
 
@@ -73,7 +73,7 @@ impl DynamicGeometry {
 pub struct PolygonRenderer {
     /// In drawing order.
     visible_chunks: Vec<VisibleChunk>,
-    /// One for each chunk of the stage, and a last one for the dynamic faces.
+    /// One for each chunk of the world, and a last one for the dynamic faces.
     chunk_setups: Vec<RwLock<ChunkSetup>>,
     translucent: Vec<ProjectedQuad>,
     frame_number: u64,
@@ -86,7 +86,7 @@ struct VisibleChunk {
     /// Into `chunk_setups`.
     index: usize,
     bounds: ScreenBounds,
-    layer: Layer,
+    layer: DepthLayer,
 }
 
 /// A chunk's front faces, projected and ready to rasterise.
@@ -107,7 +107,7 @@ struct FaceSetup {
 /// All that the bands of one frame share.
 struct FrameContext<'a> {
     renderer: &'a PolygonRenderer,
-    stage: &'a Stage,
+    world: &'a PolygonWorld,
     dynamic: &'a DynamicGeometry,
     perspective: Perspective,
     shading_setup: ShadingSetup<'a>,
@@ -119,7 +119,7 @@ struct FrameContext<'a> {
 impl PolygonRenderer {
     pub fn draw(
         &mut self,
-        stage: &Stage,
+        world: &PolygonWorld,
         dynamic: &DynamicGeometry,
         camera: &Camera,
         target: Target,
@@ -129,13 +129,13 @@ impl PolygonRenderer {
         let focal = camera.focal_length(width, height);
         let principal_point = Vec2::new(width as f32 * target.centre, height as f32 / 2.0) - 0.5;
         let perspective = Perspective::new(camera, focal, principal_point, width, height);
-        self.draw_through(stage, dynamic, perspective, target);
+        self.draw_through(world, dynamic, perspective, target);
     }
 
     /// As [`Self::draw`], through any perspective that has the frame's size.
     pub fn draw_through(
         &mut self,
-        stage: &Stage,
+        world: &PolygonWorld,
         dynamic: &DynamicGeometry,
         perspective: Perspective,
         target: Target,
@@ -144,13 +144,13 @@ impl PolygonRenderer {
         let level = target.level;
         self.frame_number += 1;
         dispatch!(level, simd => self.project_translucent(simd, dynamic, &perspective, target.textures));
-        dispatch!(level, simd => self.cull_and_sort_chunks(simd, stage, &perspective));
+        dispatch!(level, simd => self.cull_and_sort_chunks(simd, world, &perspective));
 
-        let shading_setup = ShadingSetup::new(stage, target.textures);
-        let [sunlit_floor, shaded_floor] = &stage.floor;
+        let shading_setup = ShadingSetup::new(world, target.textures);
+        let [sunlit_floor, shaded_floor] = &world.floor;
         let context = FrameContext {
             renderer: self,
-            stage,
+            world,
             dynamic,
             perspective,
             shading_setup,
@@ -209,18 +209,23 @@ impl PolygonRenderer {
 
     /// Lists the chunks in the view frustum, by layer and then from near to far, which is the order that hides most.
     #[simd]
-    fn cull_and_sort_chunks<S: Simd>(&mut self, simd: S, stage: &Stage, perspective: &Perspective) {
+    fn cull_and_sort_chunks<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &PolygonWorld,
+        perspective: &Perspective,
+    ) {
         self.chunk_setups
-            .resize_with(stage.chunks.len() + 1, RwLock::default);
+            .resize_with(world.chunks.len() + 1, RwLock::default);
         self.visible_chunks.clear();
 
         // The dynamic faces come first, and are never culled.
         self.visible_chunks.push(VisibleChunk {
-            index: stage.chunks.len(),
+            index: world.chunks.len(),
             bounds: ScreenBounds::whole_frame(perspective),
-            layer: Layer::Solid,
+            layer: DepthLayer::Solid,
         });
-        for (first, chunks) in (0..).step_by(LANES).zip(stage.chunks.chunks(LANES)) {
+        for (first, chunks) in (0..).step_by(LANES).zip(world.chunks.chunks(LANES)) {
             let bounds = BoundsPacket::of_chunks(simd, perspective, chunks);
             for lane in set_bits(bounds.visible_lanes()).take_while(|&lane| lane < chunks.len()) {
                 self.visible_chunks.push(VisibleChunk {
@@ -289,10 +294,13 @@ impl FrameContext<'_> {
     /// A chunk's faces, at the level of detail that suits its distance.
     #[inline(always)]
     fn faces_of(&self, visible: &VisibleChunk) -> &[Face] {
-        let Some(chunk) = self.stage.chunks.get(visible.index) else {
+        let Some(chunk) = self.world.chunks.get(visible.index) else {
             return &self.dynamic.faces;
         };
-        if let Some((simpler_faces, error_metres)) = &chunk.distant
+        if let Some(LowDetail {
+            faces: simpler_faces,
+            error_metres,
+        }) = &chunk.distant
             && error_metres * self.perspective.focal
                 < MAX_LOD_ERROR_PIXELS * visible.bounds.min_depth
         {

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use crate::{
     render::lanes::{Floats, LANES, lane_indices},
     scene::camera::Camera,
-    world::mesh::Layer,
+    world::mesh::DepthLayer,
 };
 
 /// Nothing nearer than this is drawn.
@@ -71,8 +71,8 @@ impl Perspective {
     }
 
     /// What is in the sky moves with the camera, so it is always seen from the origin.
-    pub fn for_layer(&self, layer: Layer) -> Self {
-        if layer == Layer::Sky {
+    pub fn for_layer(&self, layer: DepthLayer) -> Self {
+        if layer == DepthLayer::Sky {
             Self {
                 eye: Vec3::ZERO,
                 ..*self

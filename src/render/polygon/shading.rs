@@ -10,8 +10,8 @@ use crate::{
     content::Colour,
     render::lanes::ColourTransform,
     world::{
-        mesh::{Face, Layer},
-        stage::Stage,
+        mesh::{DepthLayer, Face},
+        polygon_world::PolygonWorld,
     },
 };
 
@@ -57,17 +57,17 @@ pub struct TextureMapping {
 
 #[derive(Clone, Copy)]
 pub struct ShadingSetup<'a> {
-    stage: &'a Stage,
+    world: &'a PolygonWorld,
     has_textures: bool,
     fog_per_metre: f32,
 }
 
 impl<'a> ShadingSetup<'a> {
-    pub fn new(stage: &'a Stage, has_textures: bool) -> Self {
+    pub fn new(world: &'a PolygonWorld, has_textures: bool) -> Self {
         Self {
-            stage,
+            world,
             has_textures,
-            fog_per_metre: FULL_FOG / stage.fog_metres,
+            fog_per_metre: FULL_FOG / world.fog_metres,
         }
     }
 
@@ -77,10 +77,10 @@ impl<'a> ShadingSetup<'a> {
         face: &Face,
         polygon: &PolygonSetup,
         perspective: &Perspective,
-        layer: Layer,
+        layer: DepthLayer,
     ) -> Shading {
         let fog_per_metre = match layer {
-            Layer::Sky | Layer::Skyline => 0.0,
+            DepthLayer::Sky | DepthLayer::Skyline => 0.0,
             _ => self.fog_per_metre,
         };
         let far_fog = (fog_per_metre / polygon.min_inverse_depth).min(FULL_FOG);
@@ -93,7 +93,7 @@ impl<'a> ShadingSetup<'a> {
 
         let is_plain = face.texture.is_none() || !self.has_textures;
         match uniform_fog {
-            Some(fog) if is_plain => Shading::Flat(face.plain.mix(self.stage.fog, fog)),
+            Some(fog) if is_plain => Shading::Flat(face.plain.mix(self.world.fog, fog)),
             _ => Shading::Textured(self.mapping(
                 face,
                 polygon.inverse_depth,
@@ -124,16 +124,16 @@ impl<'a> ShadingSetup<'a> {
         };
         let (index, light) = match face.texture {
             Some(index) if self.has_textures => (index, face.light),
-            _ => (self.stage.white, face.plain),
+            _ => (self.world.white, face.plain),
         };
-        let texture = &self.stage.textures[usize::from(index)];
+        let texture = &self.world.textures[usize::from(index)];
         TextureMapping {
             inverse_depth,
             uv_over_depth: [over_depth(face.uv[0]), over_depth(face.uv[1])],
             texture: index,
             size_bits: [texture.width_bits as u8, texture.height_bits as u8],
             light,
-            grade: ColourTransform::new(light, self.stage.fog, uniform_fog.unwrap_or(0)),
+            grade: ColourTransform::new(light, self.world.fog, uniform_fog.unwrap_or(0)),
             fog_per_metre: if uniform_fog.is_some() {
                 0.0
             } else {

@@ -18,7 +18,7 @@ use crate::{
         Floats, LANES, Words, bearings, gather_clustered_in_place, gather_in_place, lane_indices,
         round_low_bits, truncate,
     },
-    world::{stage::Stage, texture::Texture},
+    world::{polygon_world::PolygonWorld, texture::Texture},
 };
 
 /// A sky that is only a gradient takes one colour for each row of a tile, if no row crosses more texels than this.
@@ -28,13 +28,13 @@ const MAX_FLAT_TEXELS: f32 = 2.2;
 #[simd]
 pub fn paint<S: Simd>(
     simd: S,
-    stage: &Stage,
+    world: &PolygonWorld,
     perspective: &Perspective,
     masks: &[TileMask],
     texels: &mut TileTexels,
     canvas: &mut Canvas,
 ) {
-    let sky = &stage.textures[usize::from(stage.sky)];
+    let sky = &world.textures[usize::from(world.sky)];
     // One tile's right side is the next one's left.
     let mut known_side = None;
     for mask in masks {
@@ -46,7 +46,7 @@ pub fn paint<S: Simd>(
         known_side = Some((mask.tile + 1, right));
 
         let rows = TexelRows::between(sky, left, right);
-        if stage.is_sky_smooth && rows.are_short() {
+        if world.is_sky_smooth && rows.are_short() {
             paint_flat_rows(simd, sky, &rows, mask, texels, canvas);
         } else {
             paint_each_pixel(simd, sky, &rows, mask, texels, canvas);

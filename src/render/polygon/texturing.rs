@@ -27,7 +27,7 @@ use crate::{
         probe,
     },
     scene::overlay::Overlay,
-    world::stage::Stage,
+    world::polygon_world::PolygonWorld,
 };
 
 /// The next mip level is used once a pixel spans `2 / MIP_BIAS` texels. A greater bias blurs sooner.
@@ -40,7 +40,7 @@ pub type TileTexels = [LaneBlock; ROWS];
 #[simd]
 pub fn paint<S: Simd>(
     simd: S,
-    stage: &Stage,
+    world: &PolygonWorld,
     mapping: &TextureMapping,
     masks: &[TileMask],
     texels: &mut TileTexels,
@@ -50,8 +50,8 @@ pub fn paint<S: Simd>(
     let mut shader = TileShader {
         simd,
         mapping,
-        texture: &stage.textures[usize::from(mapping.texture)].texels,
-        fog: stage.fog,
+        texture: &world.textures[usize::from(mapping.texture)].texels,
+        fog: world.fog,
         texels,
         canvas,
     };

@@ -20,7 +20,7 @@ use crate::{
         colours::BAYER,
         lanes::{Floats, Stencil, UnpackedColours, Words, bits, mask, truncate},
     },
-    world::mesh::Layer,
+    world::mesh::DepthLayer,
 };
 
 /// A shadow falls on the surfaces whose inverse depth is between these multiples of its own.
@@ -134,7 +134,7 @@ impl ProjectedQuad {
         if usize::from(rows.first) >= top + ROWS || usize::from(rows.last) < top {
             return;
         }
-        let polygon = BandPolygon::new(simd, &self.polygon, top, Layer::Solid);
+        let polygon = BandPolygon::new(simd, &self.polygon, top, DepthLayer::Solid);
         // A shadow also falls on what is a little in front of it.
         let nearest_key = (self.polygon.max_inverse_depth * SHADOW_NEAR_LIMIT).to_bits();
 

@@ -27,7 +27,7 @@ use crate::{
     world::{
         backdrop::along,
         city::{
-            cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS},
+            cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS},
             floor::{CHUNK_TEXELS, Floor, LEVEL_STARTS},
         },
     },
@@ -101,7 +101,7 @@ impl FloorLine {
     fn new(camera: &RayCamera, depth: f32) -> Self {
         // At mip level 0, a texel is a cell.
         let cells_per_pixel =
-            camera.view.forward.perp() * (depth * CELLS_A_METRE / camera.focal_length);
+            camera.view.forward.perp() * (depth * CELLS_PER_METRE / camera.focal_length);
         let footprint = cells_per_pixel.length() * MIP_BIAS * depth / camera.eye_height();
         let level_for_filtering = mip_level(footprint).min(CHUNK_BITS);
         let level_for_shuffle =
@@ -113,7 +113,7 @@ impl FloorLine {
 
         let mirror = cells_per_pixel.signum();
         let start_metres = camera.position() + camera.leftmost_ray() * depth;
-        let start = start_metres * CELLS_A_METRE * texels_per_cell * mirror;
+        let start = start_metres * CELLS_PER_METRE * texels_per_cell * mirror;
         let first_texel = start.map(f32::floor);
         Self {
             mip_level: level,

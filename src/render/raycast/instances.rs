@@ -19,7 +19,7 @@ use super::{
 use crate::{
     content::Colour,
     render::lanes::{ColourTransform, LANES, UnpackedColours, bits},
-    scene::city::Thing,
+    scene::city::ModelInstance,
     world::city::{cells::Edge, voxels::Figure},
 };
 
@@ -30,7 +30,7 @@ const CAMERA_CLEARANCE: f32 = 0.6;
 
 /// A thing that has passed frustum culling, with all that is the same for every strip.
 pub struct Instance {
-    thing: Thing,
+    thing: ModelInstance,
     /// The depth of its middle, by which it is sorted among the town's hits.
     pub depth: f32,
     /// Its bounds on the screen.
@@ -43,9 +43,9 @@ pub struct Instance {
 
 /// Lists the things that are in view, from the nearest.
 pub fn list_visible(camera: &RayCamera, instances: &mut Vec<Instance>) {
-    let things = camera.view.things.iter();
+    let models = camera.view.models.iter();
     instances.clear();
-    instances.extend(things.filter_map(|thing| Instance::new(thing, camera)));
+    instances.extend(models.filter_map(|thing| Instance::new(thing, camera)));
     // Positive floats sort in the same order as their bits. The other two keys break ties.
     instances.sort_unstable_by_key(|instance| {
         (
@@ -58,7 +58,7 @@ pub fn list_visible(camera: &RayCamera, instances: &mut Vec<Instance>) {
 
 impl Instance {
     /// `None` if the thing is culled.
-    fn new(thing: &Thing, camera: &RayCamera) -> Option<Self> {
+    fn new(thing: &ModelInstance, camera: &RayCamera) -> Option<Self> {
         let figure = figure_of(thing, camera);
         let position = thing.position.xz();
         let middle = camera.to_view_space(position);
@@ -101,15 +101,15 @@ impl Instance {
 }
 
 #[inline(always)]
-fn figure_of<'a>(thing: &Thing, camera: &RayCamera<'a>) -> &'a Figure {
+fn figure_of<'a>(thing: &ModelInstance, camera: &RayCamera<'a>) -> &'a Figure {
     &camera.geometry().figures[usize::from(thing.figure)]
 }
 
 /// Rotates and scales a vector from world metres into a figure's cells, where it faces -z.
 #[inline]
-fn to_grid_space(vector: Vec2, thing: &Thing, figure: &Figure) -> Vec2 {
+fn to_grid_space(vector: Vec2, thing: &ModelInstance, figure: &Figure) -> Vec2 {
     let rotated = Vec2::new(vector.dot(thing.forward.perp()), -vector.dot(thing.forward));
-    rotated * (figure.cells_a_metre / thing.scale)
+    rotated * (figure.cells_per_metre / thing.scale)
 }
 
 /// The depths and the columns that a thing lies between.
@@ -121,7 +121,7 @@ struct ViewBounds {
 
 impl ViewBounds {
     /// `min` and `max` are corners of the thing's footprint, in metres along its own axes.
-    fn of_footprint(camera: &RayCamera, thing: &Thing, min: Vec2, max: Vec2) -> Self {
+    fn of_footprint(camera: &RayCamera, thing: &ModelInstance, min: Vec2, max: Vec2) -> Self {
         let mut nearest = f32::MAX;
         let mut furthest = f32::MIN;
         let mut left = f32::MAX;
@@ -163,7 +163,7 @@ impl InstanceLighting {
     const FLANK_LIGHT: f32 = 0.74;
     const END_LIGHT: f32 = 0.86;
 
-    fn new(camera: &RayCamera, thing: &Thing, depth: f32) -> Self {
+    fn new(camera: &RayCamera, thing: &ModelInstance, depth: f32) -> Self {
         let glow = thing.glow.map(Colour::rgb);
         let light = glow.unwrap_or_else(|| {
             let floor_light = camera.geometry().floor.light(thing.position.xz());

@@ -28,7 +28,7 @@ use crate::{
         probe::{self, ProbeRecord},
         stopwatch::FrameStage,
     },
-    scene::{city::MAX_THINGS, overlay::Overlay},
+    scene::{city::MAX_INSTANCES, overlay::Overlay},
 };
 
 /// The most strips in a panel. More would not stay in a core's own cache.
@@ -120,7 +120,7 @@ fn draw_panel<S: Simd>(
     }
 
     let decals = setup.decals.iter().filter(|decal| decal.overlaps(&columns));
-    let decals: ArrayVec<_, MAX_THINGS> = decals.collect();
+    let decals: ArrayVec<_, MAX_INSTANCES> = decals.collect();
     for (index, mut band_pixels) in pixels.axis_chunks_iter_mut(Axis(0), BAND_ROWS).enumerate() {
         let top = index * BAND_ROWS;
         let mut band = PanelBand {

@@ -18,10 +18,11 @@ use super::{
     slabs::{self, Face, FaceHit, FaceShader, VerticalTransform, is_emissive},
     strip::{Opacity, Spans, StripCanvas},
 };
+use crate::world::city::Facade;
 use crate::{
     render::lanes::{ALL_LANES, ColourTransform, Floats, UnpackedColours, bits},
-    scene::city::MAX_THINGS,
-    world::city::cells::{CELLS_A_METRE, Edge},
+    scene::city::MAX_INSTANCES,
+    world::city::cells::{CELLS_PER_METRE, Edge},
 };
 
 /// Street lamps light the textured walls that start below this height.
@@ -62,10 +63,10 @@ pub fn cast<S: Simd>(
     }
 
     let packet = RayPacket {
-        origin: camera.position() * CELLS_A_METRE,
+        origin: camera.position() * CELLS_PER_METRE,
         directions: Directions {
-            x: rays.x * CELLS_A_METRE,
-            z: rays.z * CELLS_A_METRE,
+            x: rays.x * CELLS_PER_METRE,
+            z: rays.z * CELLS_PER_METRE,
         },
         lanes: ALL_LANES,
     };
@@ -86,7 +87,7 @@ struct TownTracer<'a, 'b, S: Simd> {
     camera: &'a RayCamera<'a>,
     canvas: &'a mut StripCanvas<'b, S>,
     /// A stack, with the nearest on top.
-    instances_ahead: ArrayVec<InstanceAhead<'a>, MAX_THINGS>,
+    instances_ahead: ArrayVec<InstanceAhead<'a>, MAX_INSTANCES>,
     shader: TownShader<'a, S>,
 }
 
@@ -198,7 +199,10 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
         let mut colour = hit.slab.cap;
         let mut opacity = Opacity::Opaque;
         if let Some(facade) = hit.slab.facade {
-            let (ref texture, has_holes) = camera.geometry().facades[usize::from(facade)];
+            let Facade {
+                ref texture,
+                has_holes,
+            } = camera.geometry().facades[usize::from(facade)];
             match hit.face {
                 Face::Side(edge) if self.is_textured => {
                     let normal = sample.facing_normal(edge);

@@ -16,7 +16,9 @@ use crate::{
         sprite_cache::{BakedSprite, SpriteCache, SpriteId, SpriteKey},
     },
     scene::{camera::Camera, car::CarLook, highway::ThemeBlend},
-    world::{highway::Highway, light::Light, mesh::Face, model::Model, stage::Stage},
+    world::{
+        highway::Highway, light::Light, mesh::Face, model::Model, polygon_world::PolygonWorld,
+    },
 };
 
 /// The least and the most pixels that a model's longest side is baked to.
@@ -182,7 +184,12 @@ impl Baker {
         };
         self.renderer
             .draw_through(&highway.studio, &self.geometry, perspective, target);
-        RunLengthSprite::new(&self.picture, Stage::NOTHING, origin, pixels_per_metre)
+        RunLengthSprite::new(
+            &self.picture,
+            PolygonWorld::NOTHING,
+            origin,
+            pixels_per_metre,
+        )
     }
 
     /// Lists the model's lit faces as they are seen from `eye`, and then scales them by `scale`.

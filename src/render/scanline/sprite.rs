@@ -64,8 +64,8 @@ impl Haze {
     #[inline(always)]
     fn added_to(self, fog_share: u32, y: usize) -> u32 {
         let above_horizon = (self.horizon - y as i32 as f32).max(0.0);
-        let nearness = self.falloff_rows / (self.falloff_rows + above_horizon);
-        fog_share + ((256 - fog_share) as f32 * nearness * nearness) as u32
+        let inverse_depth = self.falloff_rows / (self.falloff_rows + above_horizon);
+        fog_share + ((256 - fog_share) as f32 * inverse_depth * inverse_depth) as u32
     }
 }
 

@@ -17,7 +17,7 @@ use crate::{
     world::{
         city::{
             Town,
-            cells::{CELLS_A_METRE, Slab},
+            cells::{CELLS_PER_METRE, Slab},
         },
         curve::approach,
     },
@@ -197,7 +197,7 @@ impl Boom<'_> {
 
     fn slabs_at(&self, metres: f32) -> &[Slab] {
         let geometry = &self.town.geometry;
-        let cell = ((self.pivot + self.direction * metres) * CELLS_A_METRE).as_ivec2();
+        let cell = ((self.pivot + self.direction * metres) * CELLS_PER_METRE).as_ivec2();
         geometry.kinds.slabs(geometry.grid.kind_at(cell))
     }
 

@@ -2,7 +2,7 @@
 
 use bevy::math::{DVec2, Vec3Swizzles};
 
-use super::{Pool, PoolStyle, Thing, View};
+use super::{ModelInstance, Pool, PoolStyle, View};
 use crate::{
     content::Colour,
     scene::{Moment, ghost::GHOST_OVERLAP_METRES},
@@ -10,7 +10,7 @@ use crate::{
         CarRef,
         planar::{Car, forward, heading_of},
     },
-    world::city::Game,
+    world::city::TownRules,
 };
 
 // A car on the player's tail fades and then goes, so that it never hides the player. In car lengths.
@@ -66,19 +66,19 @@ pub(super) fn add_racers(view: &mut View, own: CarRef, moment: &Moment, facing: 
     }
 }
 
-fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> Thing {
+fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> ModelInstance {
     // In a taxi shift every player has the first model, since the others are the traffic's.
     let model = match view.town.game {
-        Game::Taxi(_) => 0,
-        Game::Karts(_) => racer.index,
+        TownRules::Taxi(_) => 0,
+        TownRules::Karts(_) => racer.index,
     };
     let figure = view.town.cars[model][usize::from(racer.input().is_braking())];
     let car: &Car = racer.get();
     let heading = car.heading - car.yaw_rate * moment.lag_seconds();
-    Thing::new(figure, position_at(racer, moment), forward(heading))
+    ModelInstance::new(figure, position_at(racer, moment), forward(heading))
 }
 
-fn add_racer(view: &mut View, racer: CarRef, model: Thing) {
+fn add_racer(view: &mut View, racer: CarRef, model: ModelInstance) {
     let headlights = if racer.is_player() {
         PLAYER_HEADLIGHTS
     } else {
@@ -94,17 +94,17 @@ pub(super) fn add_ghosts(view: &mut View, own: CarRef, moment: &Moment) {
         let position = ghost.position.xz();
         if position.distance(own_position) > GHOST_OVERLAP_METRES {
             let heading = heading_of(ghost.forward().xz());
-            view.add_model(Thing {
+            view.add_model(ModelInstance {
                 glow: Some(GHOST_COLOUR),
                 is_ghost: true,
-                ..Thing::new(figure, position, forward(heading))
+                ..ModelInstance::new(figure, position, forward(heading))
             });
         }
     }
 }
 
 /// Adds a car, a round shadow under each of its ends, and its headlights.
-pub fn add_car(view: &mut View, car: Thing, headlights: &[Headlight]) {
+pub fn add_car(view: &mut View, car: ModelInstance, headlights: &[Headlight]) {
     let [min, max] = view.town.geometry.figures[usize::from(car.figure)].outline;
     let [half_width, half_length] = ((max - min) / 2.0).to_array();
     let ahead_by = |metres: f32| car.position.xz() + car.forward * metres;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use bevy::math::{Vec2, Vec3Swizzles};
 
-use super::{Pool, PoolStyle, Thing, View};
+use super::{ModelInstance, Pool, PoolStyle, View};
 use crate::{
     content::planar::Tuning,
     scene::{
@@ -124,7 +124,7 @@ impl Effects {
             let depth = (puff.position - view.eye).xz().dot(view.forward);
             if depth > MIN_CUBE_DEPTH {
                 let (colour, radius, _opacity) = puff.look(light);
-                view.add_model(Thing {
+                view.add_model(ModelInstance {
                     figure: town.puff,
                     position: puff.position,
                     forward: Vec2::from_angle(puff.age * CUBE_SPIN),

@@ -3,6 +3,8 @@
 use bevy::math::{DVec2, IVec2, Vec2};
 
 use super::street::{FARE_COLOURS, GOAL_COLOUR};
+use crate::scene::guide::{Arrow, RideInfo};
+use crate::sim::city::taxi::SCORE_PER_DOLLAR;
 use crate::{
     content::Colour,
     scene::guide::{Guide, outline},
@@ -12,7 +14,7 @@ use crate::{
         planar::Car,
     },
     world::city::{
-        Game, Rank, Town,
+        TaxiWorld, Town, TownRules,
         streets::{WAYS, junction},
     },
 };
@@ -29,14 +31,12 @@ const SHORT_FARE_DOT: f32 = 2.0;
 const FACING_BIAS_METRES: f64 = 20.0;
 /// The arrow points at a place this far along the path, so that it swings in good time for a turn.
 const ARROW_LOOK_AHEAD_METRES: f64 = 26.0;
-/// A score counts thousandths of a dollar.
-const SCORE_PER_DOLLAR: u32 = 1000;
 
 /// The lines of a town's minimap: a kart circuit's outline, or a city's grid of streets.
 pub fn roads(town: &Town) -> Vec<[Vec2; 2]> {
     let lines = match &town.game {
-        Game::Karts(route) => outline(route),
-        Game::Taxi(rank) => street_grid(rank.streets.blocks),
+        TownRules::Karts(route) => outline(route),
+        TownRules::Taxi(taxi_world) => street_grid(taxi_world.streets.blocks),
     };
     lines
         .into_iter()
@@ -57,34 +57,39 @@ pub fn guide<'a>(own: CarRef, town: &'a Town, roads: &'a [[Vec2; 2]], facing: DV
     let dot_of = |car: CarRef| to_minimap(town, car.get::<Car>().position);
 
     for other in own.others() {
-        guide
-            .dots
-            .push((dot_of(other), OTHER_CAR_COLOUR, OTHER_CAR_DOT));
+        guide.add_dot(dot_of(other), OTHER_CAR_COLOUR, OTHER_CAR_DOT);
     }
-    if let Game::Taxi(rank) = &town.game {
-        add_directions(&mut guide, own, town, rank, facing);
-        add_fares(&mut guide, own, town, rank);
+    if let TownRules::Taxi(taxi_world) = &town.game {
+        add_directions(&mut guide, own, town, taxi_world, facing);
+        add_fares(&mut guide, own, town, taxi_world);
     }
-    guide.dots.push((dot_of(own), Colour::WHITE, OWN_DOT));
+    guide.add_dot(dot_of(own), Colour::WHITE, OWN_DOT);
     guide
 }
 
 /// Adds the path to the cab's next stop, and the arrow along it.
-fn add_directions(guide: &mut Guide, own: CarRef, town: &Town, rank: &Rank, facing: DVec2) {
+fn add_directions(
+    guide: &mut Guide,
+    own: CarRef,
+    town: &Town,
+    taxi_world: &TaxiWorld,
+    facing: DVec2,
+) {
     let cab: &Cab = own.get();
     let position = own.get::<Car>().position;
     let waiting = own.race.world.resource::<WaitingFares>();
-    let goal = cab.goal(waiting, rank, position);
+    let goal = cab.goal(waiting, taxi_world, position);
 
     let cost = |heading: &DVec2| {
-        rank.streets.metres(position, *heading, goal) - FACING_BIAS_METRES * heading.dot(facing)
+        taxi_world.streets.metres(position, *heading, goal)
+            - FACING_BIAS_METRES * heading.dot(facing)
     };
     let best_heading = WAYS
         .map(|way| way.as_dvec2())
         .into_iter()
         .min_by(|a, b| cost(a).total_cmp(&cost(b)))
         .unwrap_or(facing);
-    let path = || rank.streets.path(position, best_heading, goal);
+    let path = || taxi_world.streets.path(position, best_heading, goal);
 
     for corner in path().take(guide.way.capacity()) {
         guide.way.push(to_minimap(town, corner));
@@ -96,32 +101,34 @@ fn add_directions(guide: &mut Guide, own: CarRef, town: &Town, rank: &Rank, faci
         Some(fare) if cab.ride.is_none() => FARE_COLOURS[fare.length_class()],
         _ => GOAL_COLOUR,
     };
-    guide.arrow = Some((angle as f32, colour));
+    guide.arrow = Some(Arrow {
+        angle: angle as f32,
+        colour,
+    });
 }
 
 /// Adds the shift's target, and either the ride under way or the fares who are waiting.
-fn add_fares<'a>(guide: &mut Guide<'a>, own: CarRef, town: &Town, rank: &'a Rank) {
-    if let Some([_seconds, dollars]) = rank.shift
-        && own.progress().score < Some(SCORE_PER_DOLLAR * dollars)
+fn add_fares<'a>(guide: &mut Guide<'a>, own: CarRef, town: &Town, taxi_world: &'a TaxiWorld) {
+    if let Some(shift) = taxi_world.shift
+        && own.progress().score < Some(SCORE_PER_DOLLAR * shift.target_dollars)
     {
-        guide.target = Some(dollars);
+        guide.target = Some(shift.target_dollars);
     }
 
     let cab: &Cab = own.get();
     if let Some(ride) = cab.ride {
-        let (name, stop) = &rank.landmarks[ride.fare.to];
-        let seconds_left = ride.ticks_left.div_ceil(TICKS_PER_SECOND);
-        guide.ride = Some((name, seconds_left, cab.chain));
-        guide
-            .dots
-            .push((to_minimap(town, *stop), GOAL_COLOUR, GOAL_DOT));
+        let destination = &taxi_world.landmarks[ride.fare.to];
+        guide.ride = Some(RideInfo {
+            destination: &destination.name,
+            seconds_left: ride.ticks_left.div_ceil(TICKS_PER_SECOND),
+            tip_chain: cab.chain,
+        });
+        guide.add_dot(to_minimap(town, destination.stop), GOAL_COLOUR, GOAL_DOT);
     } else {
         for fare in &own.race.world.resource::<WaitingFares>().fares {
             let class = fare.length_class();
             let size = SHORT_FARE_DOT + class as f32;
-            guide
-                .dots
-                .push((to_minimap(town, fare.stop), FARE_COLOURS[class], size));
+            guide.add_dot(to_minimap(town, fare.stop), FARE_COLOURS[class], size);
         }
     }
 }

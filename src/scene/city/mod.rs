@@ -12,7 +12,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use bevy::math::Vec2;
 
-pub use self::view::{MAX_THINGS, Pool, PoolStyle, Thing, View};
+pub use self::view::{MAX_INSTANCES, ModelInstance, Pool, PoolStyle, View};
 use self::{
     camera::{ChaseCamera, Viewpoint},
     effects::Effects,
@@ -20,7 +20,7 @@ use self::{
 use super::Moment;
 use crate::{
     sim::CarRef,
-    world::city::{Game, Town},
+    world::city::{Town, TownRules},
 };
 
 #[derive(Clone)]
@@ -70,14 +70,14 @@ impl Director {
             eye: culling.eye,
             forward: culling.forward.as_vec2(),
             spread: shown.spread,
-            things: ArrayVec::new(),
+            models: ArrayVec::new(),
             pools: ArrayVec::new(),
             guide: minimap::guide(own, town, &self.minimap_roads, facing),
         };
         cars::add_racers(&mut view, own, moment, facing);
         cars::add_ghosts(&mut view, own, moment);
-        if let Game::Taxi(rank) = &town.game {
-            street::add(&mut view, own, rank, moment);
+        if let TownRules::Taxi(taxi_world) = &town.game {
+            street::add(&mut view, own, taxi_world, moment);
         }
         self.effects.add_to(&mut view);
 

@@ -3,7 +3,7 @@
 use bevy::math::{DVec2, IVec2, Vec3Swizzles, ops};
 
 use super::{
-    Pool, PoolStyle, Thing, View,
+    ModelInstance, Pool, PoolStyle, View,
     cars::{TRAFFIC_HEADLIGHTS, add_car},
 };
 use crate::{
@@ -17,10 +17,10 @@ use crate::{
             traffic::{Vehicle, is_green},
         },
         planar::forward,
-        state::Kind,
+        state::EntityKind,
     },
     world::city::{
-        Rank,
+        TaxiWorld,
         streets::{KERB, WAYS, junction},
     },
 };
@@ -33,35 +33,35 @@ pub const FARE_COLOURS: [Colour; 3] = [
 ];
 pub const GOAL_COLOUR: Colour = Colour::hex(0x38f0ff);
 
-pub(super) fn add(view: &mut View, own: CarRef, rank: &Rank, moment: &Moment) {
+pub(super) fn add(view: &mut View, own: CarRef, taxi_world: &TaxiWorld, moment: &Moment) {
     let race = own.race;
     let animation_seconds = if moment.is_calm { 0.0 } else { moment.seconds };
 
     match own.get::<Cab>().ride {
         Some(ride) => {
-            let (_name, stop) = &rank.landmarks[ride.fare.to];
-            add_destination(view, rank, *stop, animation_seconds);
+            let stop = &taxi_world.landmarks[ride.fare.to].stop;
+            add_destination(view, taxi_world, *stop, animation_seconds);
         }
-        None => add_waiting_fares(view, race, rank, animation_seconds),
+        None => add_waiting_fares(view, race, taxi_world, animation_seconds),
     }
     add_traffic(view, race, moment.lag_seconds());
-    add_traffic_lights(view, rank, race.tick());
-    add_pedestrians(view, race, rank);
+    add_traffic_lights(view, taxi_world, race.tick());
+    add_pedestrians(view, race, taxi_world);
 }
 
-fn add_destination(view: &mut View, rank: &Rank, stop: DVec2, seconds: f32) {
+fn add_destination(view: &mut View, taxi_world: &TaxiWorld, stop: DVec2, seconds: f32) {
     const MARKER_SCALE: f32 = 2.6;
 
     view.add_decal(stop_ring(stop, GOAL_COLOUR));
-    view.add_model(Thing {
+    view.add_model(ModelInstance {
         scale: MARKER_SCALE,
         is_ghost: true,
-        ..marker(rank, stop, GOAL_COLOUR, seconds)
+        ..marker(taxi_world, stop, GOAL_COLOUR, seconds)
     });
 }
 
 /// Each fare jumps up and down beside a ring to stop in, under a marker.
-fn add_waiting_fares(view: &mut View, race: &Race, rank: &Rank, seconds: f32) {
+fn add_waiting_fares(view: &mut View, race: &Race, taxi_world: &TaxiWorld, seconds: f32) {
     const JUMP_METRES: f32 = 0.3;
     const JUMP_RATE: f32 = 7.0;
     const MARKER_GROWTH_PER_CLASS: f32 = 0.4;
@@ -72,13 +72,13 @@ fn add_waiting_fares(view: &mut View, race: &Race, rank: &Rank, seconds: f32) {
         let to_street = (fare.stop - fare.stands).normalize();
 
         view.add_decal(stop_ring(fare.stop, colour));
-        view.add_model(Thing {
+        view.add_model(ModelInstance {
             glow: Some(Colour::WHITE),
-            ..person(rank, fare.to, fare.stands, to_street).at_height(jump_height)
+            ..person(taxi_world, fare.to, fare.stands, to_street).at_height(jump_height)
         });
-        view.add_model(Thing {
+        view.add_model(ModelInstance {
             scale: 1.0 + MARKER_GROWTH_PER_CLASS * fare.length_class() as f32,
-            ..marker(rank, fare.stands, colour, seconds)
+            ..marker(taxi_world, fare.stands, colour, seconds)
         });
     }
 }
@@ -87,58 +87,60 @@ fn add_waiting_fares(view: &mut View, race: &Race, rank: &Rank, seconds: f32) {
 fn add_traffic(view: &mut View, race: &Race, lag_seconds: f64) {
     // The first model is the cab.
     let models = &view.town.cars[1..];
-    for vehicle in race.pooled::<Vehicle>(Kind::Traffic) {
+    for vehicle in race.pooled::<Vehicle>(EntityKind::Traffic) {
         let model = models[vehicle.number as usize % models.len()];
         let figure = model[usize::from(vehicle.is_braking)];
         let position = vehicle.position - vehicle.forward * (vehicle.speed * lag_seconds);
         add_car(
             view,
-            Thing::new(figure, position, vehicle.forward),
+            ModelInstance::new(figure, position, vehicle.forward),
             TRAFFIC_HEADLIGHTS,
         );
     }
 }
 
 /// Adds those of the junction nearest to the camera, and of the next two in each direction.
-fn add_traffic_lights(view: &mut View, rank: &Rank, tick: u32) {
-    let nearest = rank.streets.nearest_junction(view.eye.xz().as_dvec2());
+fn add_traffic_lights(view: &mut View, taxi_world: &TaxiWorld, tick: u32) {
+    let nearest = taxi_world
+        .streets
+        .nearest_junction(view.eye.xz().as_dvec2());
     for blocks in [-2, -1, 1, 2] {
         for axis in IVec2::AXES {
-            add_junction_lights(view, rank, nearest + axis * blocks, tick);
+            add_junction_lights(view, taxi_world, nearest + axis * blocks, tick);
         }
     }
-    add_junction_lights(view, rank, nearest, tick);
+    add_junction_lights(view, taxi_world, nearest, tick);
 }
 
 /// A light stands on the right of each street that enters a junction, and faces its traffic.
-fn add_junction_lights(view: &mut View, rank: &Rank, number: IVec2, tick: u32) {
+fn add_junction_lights(view: &mut View, taxi_world: &TaxiWorld, number: IVec2, tick: u32) {
     const FROM_KERB_METRES: f64 = 1.0;
     const BEFORE_CORNER_METRES: f64 = 3.0;
 
-    if !rank.streets.has(number) {
+    if !taxi_world.streets.has(number) {
         return;
     }
     for way in WAYS {
-        if rank.streets.has(number - way) {
+        if taxi_world.streets.has(number - way) {
             let to_corner = (way.perp() - way).as_dvec2() * (KERB + FROM_KERB_METRES);
             let position = junction(number) + to_corner - way.as_dvec2() * BEFORE_CORNER_METRES;
-            let figure = rank.signals[usize::from(is_green(way, tick))];
-            view.add_model(Thing::new(figure, position, -way.as_dvec2()));
+            let figure = taxi_world.signals[usize::from(is_green(way, tick))];
+            view.add_model(ModelInstance::new(figure, position, -way.as_dvec2()));
         }
     }
 }
 
-fn add_pedestrians(view: &mut View, race: &Race, rank: &Rank) {
+fn add_pedestrians(view: &mut View, race: &Race, taxi_world: &TaxiWorld) {
     const BOB_METRES: f64 = 0.06;
     /// The phase of a walk along one side of a block.
     const BOB_RADIANS_PER_SIDE: f64 = 190.0;
 
-    for walker in race.pooled::<Person>(Kind::Person) {
+    for walker in race.pooled::<Person>(EntityKind::Person) {
         // A leap out of a car's way is a parabola one metre high.
         let leap = 4.0 * walker.leap * (1.0 - walker.leap);
         let bob = BOB_METRES * libm::sin(walker.round * BOB_RADIANS_PER_SIDE).abs();
         let model = person(
-            rank,
+            taxi_world,
             walker.number as usize,
             walker.position,
             walker.forward,
@@ -148,12 +150,21 @@ fn add_pedestrians(view: &mut View, race: &Race, rank: &Rank) {
 }
 
 /// `variant` is any number, and chooses among the models.
-fn person(rank: &Rank, variant: usize, position: DVec2, forward: DVec2) -> Thing {
-    Thing::new(rank.people[variant % rank.people.len()], position, forward)
+fn person(
+    taxi_world: &TaxiWorld,
+    variant: usize,
+    position: DVec2,
+    forward: DVec2,
+) -> ModelInstance {
+    ModelInstance::new(
+        taxi_world.people[variant % taxi_world.people.len()],
+        position,
+        forward,
+    )
 }
 
 /// A marker that spins and bobs in the air. Its rates are in radians a second.
-fn marker(rank: &Rank, position: DVec2, colour: Colour, seconds: f32) -> Thing {
+fn marker(taxi_world: &TaxiWorld, position: DVec2, colour: Colour, seconds: f32) -> ModelInstance {
     const SPIN_RATE: f64 = 2.5;
     const HEIGHT: f32 = 2.6;
     const BOB_METRES: f32 = 0.25;
@@ -161,9 +172,9 @@ fn marker(rank: &Rank, position: DVec2, colour: Colour, seconds: f32) -> Thing {
 
     let facing = forward(f64::from(seconds) * SPIN_RATE);
     let height = HEIGHT + BOB_METRES * ops::sin(seconds * BOB_RATE);
-    Thing {
+    ModelInstance {
         glow: Some(colour),
-        ..Thing::new(rank.marker, position, facing).at_height(height)
+        ..ModelInstance::new(taxi_world.marker, position, facing).at_height(height)
     }
 }
 

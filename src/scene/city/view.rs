@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use crate::{content::Colour, scene::guide::Guide, sim::planar::lift, world::city::Town};
 
 /// The most models in a view, and the most decals.
-pub const MAX_THINGS: usize = 320;
+pub const MAX_INSTANCES: usize = 320;
 /// Models are culled as if they all had this radius.
 const MODEL_RADIUS: f32 = 4.0;
 /// The tangent of half the widest field of view, whatever the frame's shape.
@@ -18,14 +18,14 @@ pub struct View<'a> {
     pub forward: Vec2,
     /// As a [`Camera`](crate::scene::camera::Camera)'s.
     pub spread: f64,
-    pub things: ArrayVec<Thing, MAX_THINGS>,
-    pub pools: ArrayVec<Pool, MAX_THINGS>,
+    pub models: ArrayVec<ModelInstance, MAX_INSTANCES>,
+    pub pools: ArrayVec<Pool, MAX_INSTANCES>,
     pub guide: Guide<'a>,
 }
 
 /// An instance of one of the town's models.
 #[derive(Clone, Copy, Debug)]
-pub struct Thing {
+pub struct ModelInstance {
     pub figure: u16,
     pub position: Vec3,
     pub forward: Vec2,
@@ -53,7 +53,7 @@ pub enum PoolStyle {
     Ring(Colour),
 }
 
-impl Thing {
+impl ModelInstance {
     /// A solid model that stands on the floor.
     pub(super) fn new(figure: u16, at: DVec2, forward: DVec2) -> Self {
         Self {
@@ -73,9 +73,9 @@ impl Thing {
 }
 
 impl View<'_> {
-    pub(super) fn add_model(&mut self, model: Thing) {
-        if self.may_see(model.position.xz(), MODEL_RADIUS) && !self.things.is_full() {
-            self.things.push(model);
+    pub(super) fn add_model(&mut self, model: ModelInstance) {
+        if self.may_see(model.position.xz(), MODEL_RADIUS) && !self.models.is_full() {
+            self.models.push(model);
         }
     }
 

@@ -16,6 +16,7 @@ pub use self::{
     view::{TrafficLook, View},
 };
 use super::{car::CarLook, hud::Hud, interpolation::Interpolated, particles::Particles};
+use crate::scene::hud::TripRoute;
 use crate::{
     sim::{
         CarRef,
@@ -108,11 +109,15 @@ impl Director {
 
         if let Plan::Trip { rows } = self.highway.plan {
             let forks = &own.get::<Journey>().route;
-            let mut right_turns = 0;
+            let mut right_forks = 0;
             for (index, &side) in forks.iter().enumerate() {
-                right_turns |= (side as u32) << index;
+                right_forks |= (side as u32) << index;
             }
-            hud.route = Some([rows as u32, forks.len() as u32, right_turns]);
+            hud.route = Some(TripRoute {
+                rows: rows as u32,
+                current_row: forks.len() as u32,
+                right_forks,
+            });
         }
     }
 

@@ -100,7 +100,7 @@ impl Director {
                 position: DVec3::new(vehicle.offset(journey), 0.0, lag_metres - vehicle.metres),
                 rotation: DQuat::IDENTITY,
             };
-            let (_size, model) = &self.highway.vehicles[vehicle.kind];
+            let model = &self.highway.vehicles[vehicle.kind].model;
             looks.push(TrafficLook {
                 model: *model,
                 look: CarLook {

@@ -40,8 +40,7 @@ pub struct Hud {
     pub seconds_left: Option<u32>,
     /// How full the boost is, if the car has one.
     pub boost: Option<f32>,
-    /// The rows of a trip's pyramid, the forks taken, and a bit for each that went right.
-    pub route: Option<[u32; 3]>,
+    pub route: Option<TripRoute>,
     /// The medal to aim for, and the time or score that wins it.
     pub medal: Option<(Medal, u32)>,
     pub ghosts: [Option<Gap>; MAX_GHOSTS],
@@ -54,6 +53,15 @@ pub struct Hud {
     pub banner: Option<Banner>,
     /// This run can set no record.
     pub unranked: bool,
+}
+
+/// The way that a highway trip has taken through its pyramid of stages.
+#[derive(Clone, Copy, Debug)]
+pub struct TripRoute {
+    pub rows: u32,
+    pub current_row: u32,
+    /// Bit `n` is set if the car went right at the end of row `n`.
+    pub right_forks: u32,
 }
 
 impl Hud {

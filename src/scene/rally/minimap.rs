@@ -3,6 +3,7 @@
 use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 
 use super::CarSprite;
+use crate::scene::guide::Arrow;
 use crate::{
     content::Colour,
     scene::guide::{Guide, outline},
@@ -71,11 +72,14 @@ impl Minimap {
         let dot_of = |car: &CarSprite| self.locate(car.position.xz().as_dvec2());
         for car in cars[1..].iter().rev() {
             let colour = car.livery.map_or(Colour::WHITE, |[body, _]| body);
-            guide.dots.push((dot_of(car), colour, OTHER_CAR_DOT));
+            guide.add_dot(dot_of(car), colour, OTHER_CAR_DOT);
         }
-        guide.dots.push((dot_of(&cars[0]), Colour::WHITE, OWN_DOT));
+        guide.add_dot(dot_of(&cars[0]), Colour::WHITE, OWN_DOT);
 
-        guide.arrow = pace_note(own, world).map(|angle| (angle, PACE_NOTE_COLOUR));
+        guide.arrow = pace_note(own, world).map(|angle| Arrow {
+            angle,
+            colour: PACE_NOTE_COLOUR,
+        });
         guide.is_arrow_low = true;
         guide
     }

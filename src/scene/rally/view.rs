@@ -17,7 +17,7 @@ use crate::{
         pack::CARS,
         planar::{Car, heading_of},
         rally::LooseProp,
-        state::Kind,
+        state::EntityKind,
     },
     world::{arena::Arena, rally::RallyWorld},
 };
@@ -41,7 +41,7 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// The loose props as they now lie, in the order of the track's own list.
     pub fn loose(&self) -> impl Iterator<Item = &'a LooseProp> {
-        self.race.each(Kind::Prop)
+        self.race.each(EntityKind::Prop)
     }
 }
 

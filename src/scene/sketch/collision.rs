@@ -15,7 +15,7 @@ use crate::{
         },
         planar::{self, Hull, lift},
         rally::LooseProp,
-        state::Kind,
+        state::EntityKind,
         stunt::{
             self,
             body::{BALLS, RADIUS},
@@ -105,8 +105,8 @@ impl Sketch {
             self.planar_car(car.get(), arena, tuning);
         }
 
-        let traffic = own.race.pooled(Kind::Traffic).map(Vehicle::hull);
-        let props = own.race.each(Kind::Prop).map(LooseProp::hull);
+        let traffic = own.race.pooled(EntityKind::Traffic).map(Vehicle::hull);
+        let props = own.race.each(EntityKind::Prop).map(LooseProp::hull);
         for hull in traffic.chain(props) {
             let [_, middle, _] = hull.centres;
             if middle.distance(own_car.position) < RANGE_METRES {
@@ -189,7 +189,7 @@ impl Sketch {
         self.line(centre, centre - DVec3::X * centrifugal, FORCE);
 
         for vehicle in highway::vehicles(own.race) {
-            let (size, _model) = &road.vehicles[vehicle.kind];
+            let size = &road.vehicles[vehicle.kind].spec;
             let centre = DVec3::new(vehicle.offset(journey), HALF_HEIGHT, -vehicle.metres);
             let half_size = DVec3::new(size.width / 2.0, HALF_HEIGHT, size.length / 2.0);
             self.cuboid(centre, DQuat::IDENTITY, half_size, SOLID);

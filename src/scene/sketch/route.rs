@@ -15,11 +15,11 @@ use crate::{
         pack::rival::Rival,
         planar::{self, lift},
         progress::RaceGate,
-        state::Kind,
+        state::EntityKind,
     },
     world::{
         Terrain,
-        city::{Game, Rank},
+        city::{TaxiWorld, TownRules},
         highway::Highway,
         route::Route,
     },
@@ -56,8 +56,8 @@ impl Sketch {
 
         match &own.race.course.terrain {
             Terrain::City(town) => {
-                if let Game::Taxi(rank) = &town.game {
-                    sketch.taxi_route(own, rank);
+                if let TownRules::Taxi(taxi_world) = &town.game {
+                    sketch.taxi_route(own, taxi_world);
                 }
             }
             Terrain::Highway(road) => sketch.highway_route(own, road),
@@ -91,18 +91,18 @@ impl Sketch {
         self.cuboid(gate.centre, gate.rotation, half_size, colour);
     }
 
-    fn taxi_route(&mut self, own: CarRef, rank: &Rank) {
+    fn taxi_route(&mut self, own: CarRef, taxi_world: &TaxiWorld) {
         /// A vehicle's target is this far beyond where it will be in a second.
         const TARGET_METRES: f64 = 3.0;
 
         let pose = own.motion().pose;
         let position = pose.position.xz();
         let waiting = own.race.world.resource::<WaitingFares>();
-        let goal = own.get::<Cab>().goal(waiting, rank, position);
-        let path = rank.streets.path(position, pose.forward().xz(), goal);
+        let goal = own.get::<Cab>().goal(waiting, taxi_world, position);
+        let path = taxi_world.streets.path(position, pose.forward().xz(), goal);
         self.path(path.map(lift), CENTRE_LINE);
 
-        for vehicle in own.race.pooled::<Vehicle>(Kind::Traffic) {
+        for vehicle in own.race.pooled::<Vehicle>(EntityKind::Traffic) {
             let target = vehicle.position + vehicle.forward * (TARGET_METRES + vehicle.speed);
             self.target(lift(vehicle.position), lift(target));
         }

@@ -63,14 +63,14 @@ impl Cabbie {
     }
 
     fn plan(&mut self, car: &Car, cab: &Cab, waiting: &WaitingFares) {
-        let rank = rank_of(&self.town);
-        let streets = rank.streets;
+        let taxi_world = rank_of(&self.town);
+        let streets = taxi_world.streets;
         let distance = |to: &DVec2| streets.metres(car.position, car.forward(), *to);
         let stops = waiting.fares.iter().map(|fare| fare.stop);
         self.has_fare = cab.ride.is_some();
         self.goal = match stops.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
             Some(nearest) if !self.has_fare => nearest,
-            _ => cab.goal(waiting, rank, car.position),
+            _ => cab.goal(waiting, taxi_world, car.position),
         };
 
         // It starts a little behind the car, so that even the shortest route has a direction.

@@ -11,7 +11,7 @@ use crate::{
     sim::{KMH, TICKS_PER_SECOND, planar::Car, ticks_in},
     world::{
         city::{
-            Rank,
+            TaxiWorld,
             streets::{KERB, PITCH, Streets, WAYS, junction, taxi_metres},
         },
         rng::Rng,
@@ -100,19 +100,25 @@ pub(super) fn random_block(streets: Streets, centre: DVec2, rng: &mut Rng) -> IV
 }
 
 impl Fare {
-    fn near(rank: &Rank, rules: &Rides, centre: DVec2, rng: &mut Rng) -> Self {
-        let block = random_block(rank.streets, centre, rng);
-        Self::beside(rank, rules, block, WAYS[rng.below(4)].as_dvec2(), rng)
+    fn near(taxi_world: &TaxiWorld, rules: &Rides, centre: DVec2, rng: &mut Rng) -> Self {
+        let block = random_block(taxi_world.streets, centre, rng);
+        Self::beside(taxi_world, rules, block, WAYS[rng.below(4)].as_dvec2(), rng)
     }
 
     /// At the middle of the side of a block that faces `outward`.
-    fn beside(rank: &Rank, rules: &Rides, block: IVec2, outward: DVec2, rng: &mut Rng) -> Self {
+    fn beside(
+        taxi_world: &TaxiWorld,
+        rules: &Rides,
+        block: IVec2,
+        outward: DVec2,
+        rng: &mut Rng,
+    ) -> Self {
         let middle = junction(block) + PITCH / 2.0;
         let stop = middle + outward * (PITCH / 2.0 - KERB / 2.0);
-        let metres_to = |landmark: usize| taxi_metres(stop, rank.landmarks[landmark].1);
+        let metres_to = |landmark: usize| taxi_metres(stop, taxi_world.landmarks[landmark].stop);
 
         // From a random landmark on, the first that is far enough away, or else the furthest.
-        let count = rank.landmarks.len();
+        let count = taxi_world.landmarks.len();
         let first = rng.below(count);
         let mut to = first;
         for next in (1..count).map(|step| (first + step) % count) {
@@ -136,33 +142,43 @@ impl Fare {
 }
 
 impl WaitingFares {
-    pub(super) fn new(rank: &Rank, rules: &Rides, centre: DVec2, seed: u64) -> Self {
+    pub(super) fn new(taxi_world: &TaxiWorld, rules: &Rides, centre: DVec2, seed: u64) -> Self {
         let mut rng = Rng::new(!seed);
-        let mut fares = std::array::from_fn(|_| Fare::near(rank, rules, centre, &mut rng));
+        let mut fares = std::array::from_fn(|_| Fare::near(taxi_world, rules, centre, &mut rng));
         // One waits at the landmark just ahead of the start.
-        let corner = rank.landmarks[rank.start].1 - DVec2::new(PITCH / 2.0, PITCH);
-        let block = rank.streets.nearest_junction(corner);
-        fares[0] = Fare::beside(rank, rules, block, DVec2::Y, &mut rng);
+        let corner = taxi_world.landmarks[taxi_world.start].stop - DVec2::new(PITCH / 2.0, PITCH);
+        let block = taxi_world.streets.nearest_junction(corner);
+        fares[0] = Fare::beside(taxi_world, rules, block, DVec2::Y, &mut rng);
         Self { fares, rng }
     }
 
     /// Moves the fares that no cab is near. The cabs get them in turn.
-    pub(super) fn replace_forgotten(&mut self, rank: &Rank, rules: &Rides, cabs: &[Car]) {
+    pub(super) fn replace_forgotten(
+        &mut self,
+        taxi_world: &TaxiWorld,
+        rules: &Rides,
+        cabs: &[Car],
+    ) {
         for (fare, cab) in self.fares.iter_mut().zip(cabs.iter().cycle()) {
             let is_far = |cab: &Car| fare.stop.distance(cab.position) > rules.forgotten_metres;
             if cabs.iter().all(is_far) {
-                *fare = Fare::near(rank, rules, cab.position, &mut self.rng);
+                *fare = Fare::near(taxi_world, rules, cab.position, &mut self.rng);
             }
         }
     }
 
     /// Takes the fare that a cab has stopped for. Another appears near where that one is going.
-    fn pick_up(&mut self, car: &Car, rank: &Rank, rules: &Rides) -> Option<Fare> {
+    fn pick_up(&mut self, car: &Car, taxi_world: &TaxiWorld, rules: &Rides) -> Option<Fare> {
         let fare = self
             .fares
             .iter_mut()
             .find(|fare| has_stopped_at(car, fare.stop, rules))?;
-        let next = Fare::near(rank, rules, rank.landmarks[fare.to].1, &mut self.rng);
+        let next = Fare::near(
+            taxi_world,
+            rules,
+            taxi_world.landmarks[fare.to].stop,
+            &mut self.rng,
+        );
         Some(std::mem::replace(fare, next))
     }
 }
@@ -173,9 +189,9 @@ fn has_stopped_at(car: &Car, stop: DVec2, rules: &Rides) -> bool {
 
 impl Cab {
     /// Where the fare aboard is going, or else the nearest who is waiting.
-    pub fn goal(&self, waiting: &WaitingFares, rank: &Rank, position: DVec2) -> DVec2 {
+    pub fn goal(&self, waiting: &WaitingFares, taxi_world: &TaxiWorld, position: DVec2) -> DVec2 {
         if let Some(ride) = self.ride {
-            return rank.landmarks[ride.fare.to].1;
+            return taxi_world.landmarks[ride.fare.to].stop;
         }
         let stops = waiting.fares.iter().map(|fare| fare.stop);
         stops
@@ -187,18 +203,18 @@ impl Cab {
         &mut self,
         car: &Car,
         waiting: &mut WaitingFares,
-        rank: &Rank,
+        taxi_world: &TaxiWorld,
         rates: &Fares,
         rules: &Rides,
         tick: u32,
     ) -> Option<FareEvent> {
         let Some(ride) = self.ride.take() else {
-            self.ride = Some(Ride::new(waiting.pick_up(car, rank, rules)?, rates));
+            self.ride = Some(Ride::new(waiting.pick_up(car, taxi_world, rules)?, rates));
             self.chain = 0;
             return Some(FareEvent::Aboard);
         };
-        if has_stopped_at(car, rank.landmarks[ride.fare.to].1, rules) {
-            return Some(ride.pay(rank, rates, tick));
+        if has_stopped_at(car, taxi_world.landmarks[ride.fare.to].stop, rules) {
+            return Some(ride.pay(taxi_world, rates, tick));
         }
 
         self.drift_ticks = if car.tyres.drift.is_on() {
@@ -240,7 +256,7 @@ impl Ride {
     }
 
     /// Time to spare adds to both the pay and the shift. The second shrinks as the shift wears on.
-    fn pay(&self, rank: &Rank, rates: &Fares, tick: u32) -> FareEvent {
+    fn pay(&self, taxi_world: &TaxiWorld, rates: &Fares, tick: u32) -> FareEvent {
         let spare = f64::from(self.ticks_left) / f64::from(self.ticks_allowed);
         let [flat, a_100_metres] = rates.price;
         let price = flat + a_100_metres * self.fare.metres / 100.0;
@@ -250,7 +266,7 @@ impl Ride {
         let bonus = rates.bonus_seconds * freshness * (FULL_BONUS_FACTOR * spare).min(1.0);
         FareEvent::Delivered {
             dollars: (price * (1.0 + spare)) as u32,
-            bonus_seconds: if rank.shift.is_some() {
+            bonus_seconds: if taxi_world.shift.is_some() {
                 bonus.ceil() as u32
             } else {
                 0

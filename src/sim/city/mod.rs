@@ -4,7 +4,7 @@ mod cabbie;
 pub mod fares;
 pub mod people;
 mod streaming;
-mod taxi;
+pub mod taxi;
 pub mod traffic;
 
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use super::{
     pack::{self, rival::Follower},
     race::Rules,
 };
-use crate::world::city::{Game, Town};
+use crate::world::city::{Town, TownRules};
 
 const KART_RULES: Rules = Rules {
     physics_version: 2,
@@ -24,21 +24,21 @@ const KART_RULES: Rules = Rules {
 
 pub(super) fn rules(town: &Town) -> &'static Rules {
     match town.game {
-        Game::Taxi(_) => &taxi::RULES,
-        Game::Karts(_) => &KART_RULES,
+        TownRules::Taxi(_) => &taxi::RULES,
+        TownRules::Karts(_) => &KART_RULES,
     }
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
     match &town.game {
-        Game::Taxi(_) => taxi::install(race, town),
-        Game::Karts(route) => pack::install(race, town.clone(), route, &town.tuning),
+        TownRules::Taxi(_) => taxi::install(race, town),
+        TownRules::Karts(route) => pack::install(race, town.clone(), route, &town.tuning),
     }
 }
 
 pub(super) fn follower(town: &Arc<Town>, skill: Skill, seed: u64) -> Box<dyn Driver> {
     match &town.game {
-        Game::Taxi(_) => Box::new(cabbie::Cabbie::new(town, skill, seed)),
-        Game::Karts(_) => Box::new(Follower::new(skill, seed)),
+        TownRules::Taxi(_) => Box::new(cabbie::Cabbie::new(town, skill, seed)),
+        TownRules::Karts(_) => Box::new(Follower::new(skill, seed)),
     }
 }

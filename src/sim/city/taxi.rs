@@ -17,16 +17,16 @@ use crate::{
         planar::{self, Car, Field},
         progress::Progress,
         race::{Clock, CoursePart, LiveTuning, Phase, Rules},
-        state::{Id, Kind, Pool, Roster, Slot},
+        state::{EntityKind, Id, Pool, Roster, Slot},
     },
     world::{
-        city::{Game, Rank, Town},
+        city::{TaxiWorld, Town, TownRules},
         rng::Rng,
     },
 };
 
 /// A score is in thousandths of a dollar, as a time is in thousandths of a second.
-const SCORE_A_DOLLAR: u32 = 1000;
+pub const SCORE_PER_DOLLAR: u32 = 1000;
 /// How far short of the starting landmark the first cab stands.
 const START_METRES: f64 = 16.0;
 
@@ -35,15 +35,15 @@ pub(super) const RULES: Rules = Rules {
     adapt,
 };
 
-pub(super) fn rank_of(town: &Town) -> &Rank {
+pub(super) fn rank_of(town: &Town) -> &TaxiWorld {
     match &town.game {
-        Game::Taxi(rank) => rank,
-        Game::Karts(_) => unreachable!("taxi work is set up only in a town that has it"),
+        TownRules::Taxi(taxi_world) => taxi_world,
+        TownRules::Karts(_) => unreachable!("taxi work is set up only in a town that has it"),
     }
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
-    let rank = rank_of(town);
+    let taxi_world = rank_of(town);
     planar::install(race, &town.tuning);
     race.world.insert_resource(CoursePart(town.clone()));
     race.state
@@ -54,11 +54,13 @@ pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
         .resource::<WaitingFares>();
 
     for seat in 0..race.seat_count() {
-        let car = Car::standing(start(rank, seat, &town.tuning), DVec2::X);
+        let car = Car::standing(start(taxi_world, seat, &town.tuning), DVec2::X);
         race.equip(seat, (car, car.placed()));
         let mut progress = race.car_mut::<Progress>(seat);
         progress.score = Some(0);
-        progress.ticks_left = rank.shift.map(|[seconds, _]| seconds * TICKS_PER_SECOND);
+        progress.ticks_left = taxi_world
+            .shift
+            .map(|shift| shift.seconds * TICKS_PER_SECOND);
     }
     populate(race, town);
     race.schedule.add_systems((
@@ -76,15 +78,15 @@ fn adapt(race: &mut Race, old: &Race) {
 }
 
 /// Cabs line up two abreast, with the second in the middle of the street.
-fn start(rank: &Rank, seat: usize, tuning: &Tuning) -> DVec2 {
+fn start(taxi_world: &TaxiWorld, seat: usize, tuning: &Tuning) -> DVec2 {
     let back = START_METRES + (seat / 2) as f64 * (tuning.body.length + 1.0);
     let inward = (seat % 2) as f64 * (tuning.body.width + 0.8);
-    rank.landmarks[rank.start].1 - DVec2::new(back, -inward)
+    taxi_world.landmarks[taxi_world.start].stop - DVec2::new(back, -inward)
 }
 
 /// Fills the streets round the first cab. Each further cab adds as many slots again, which start empty.
 fn populate(race: &mut Race, town: &Town) {
-    let rank = rank_of(town);
+    let taxi_world = rank_of(town);
     let seats = race.seat_count();
     let seed = race.setup.seed;
     let tuning = &town.tuning;
@@ -94,19 +96,19 @@ fn populate(race: &mut Race, town: &Town) {
     let mut rng = Rng::new(seed);
     let has_traffic = town.cars.len() > 1;
     let vehicles = if has_traffic {
-        traffic::populate(rank.streets, &cabs, &tuning.traffic, &mut rng)
+        traffic::populate(taxi_world.streets, &cabs, &tuning.traffic, &mut rng)
     } else {
         Vec::new()
     };
     let people: Vec<Person> = (0..tuning.people.count)
-        .map(|_| Person::near(rank.streets, centre, &tuning.people, &mut rng))
+        .map(|_| Person::near(taxi_world.streets, centre, &tuning.people, &mut rng))
         .collect();
-    race.replace_all(Kind::Traffic, slots(&vehicles, seats));
-    race.replace_all(Kind::Person, slots(&people, seats));
+    race.replace_all(EntityKind::Traffic, slots(&vehicles, seats));
+    race.replace_all(EntityKind::Person, slots(&people, seats));
     race.world.insert_resource(TrafficRng(rng));
 
     race.world
-        .insert_resource(WaitingFares::new(rank, &tuning.rides, centre, seed));
+        .insert_resource(WaitingFares::new(taxi_world, &tuning.rides, centre, seed));
     for seat in 0..seats {
         race.equip(seat, Cab::default());
     }
@@ -149,7 +151,7 @@ fn drive(
         .iter_many(roster.cars())
         .map(|(_, car, ..)| *car)
         .collect();
-    traffic.update(Kind::Traffic, |vehicles| {
+    traffic.update(EntityKind::Traffic, |vehicles| {
         traffic::step(
             vehicles,
             rank_of(&town).streets,
@@ -186,7 +188,7 @@ fn walk(
     let field: Field = cabs.iter_many(roster.cars()).copied().collect();
     // People never affect a cab. They have a generator of their own, so that they never affect the traffic.
     let mut rng = Rng::new(clock.0.into());
-    people.update(Kind::Person, |people| {
+    people.update(EntityKind::Person, |people| {
         people::step(
             people,
             rank_of(&town).streets,
@@ -207,13 +209,13 @@ fn work(
     mut cabs: Query<(&Id, &Car, &mut Cab, &mut Progress)>,
     mut events: ResMut<Events>,
 ) {
-    let rank = rank_of(&town);
+    let taxi_world = rank_of(&town);
     let at_work: Field = cabs
         .iter_many(roster.cars())
         .filter(|(.., progress)| !progress.is_over())
         .map(|(_, car, ..)| *car)
         .collect();
-    waiting.replace_forgotten(rank, &tuning.rides, &at_work);
+    waiting.replace_forgotten(taxi_world, &tuning.rides, &at_work);
 
     // The cabs take turns to go first, so that no seat wins every dead heat for a fare.
     let seats = roster.cars();
@@ -226,21 +228,21 @@ fn work(
             continue;
         }
         let event = match &tuning.fares {
-            Some(rates) => cab.step(car, &mut waiting, rank, rates, &tuning.rides, clock.0),
+            Some(rates) => cab.step(car, &mut waiting, taxi_world, rates, &tuning.rides, clock.0),
             None => None,
         };
         let mut ticks_gained = 0;
         if let Some(event) = event {
             events.emit(id, EventKind::Fare(event));
-            let earned = SCORE_A_DOLLAR * event.dollars();
+            let earned = SCORE_PER_DOLLAR * event.dollars();
             progress.score = progress.score.map(|score| score.saturating_add(earned));
             ticks_gained = event.bonus_seconds() * TICKS_PER_SECOND;
         }
         progress.ticks_left = progress.ticks_left.map(|left| left + ticks_gained - 1);
 
-        let has_met_target = rank
+        let has_met_target = taxi_world
             .shift
-            .is_some_and(|[_, dollars]| progress.score >= Some(SCORE_A_DOLLAR * dollars));
+            .is_some_and(|shift| progress.score >= Some(SCORE_PER_DOLLAR * shift.target_dollars));
         if progress.is_over() && has_met_target {
             progress.finish_ms = Some((clock.0 + 1) * TICK_MS);
         }

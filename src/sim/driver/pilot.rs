@@ -16,7 +16,7 @@ use crate::{
 const OFF_ROUTE_METRES: f64 = 6.0;
 
 /// What a driver feels of its car.
-pub struct Feel {
+pub struct CarSenses {
     pub pose: Pose,
     pub velocity: DVec3,
     pub drift: Drift,
@@ -68,7 +68,13 @@ impl Pilot {
     }
 
     /// `aim_offset` moves its line so many metres to the right.
-    pub fn decide(&mut self, car: &Feel, tuning: Chassis, aim_offset: f64, tick: u32) -> Input {
+    pub fn decide(
+        &mut self,
+        car: &CarSenses,
+        tuning: Chassis,
+        aim_offset: f64,
+        tick: u32,
+    ) -> Input {
         let Some(grip) = car.grip else {
             return Input::new(0.0, 1.0, 0.0);
         };
@@ -109,7 +115,7 @@ impl Pilot {
     }
 
     /// Feed-forward from the line's curvature, plus feedback on the errors of heading and offset.
-    fn wanted_yaw_rate(&self, car: &Feel, aim_offset: f64, full_lock: f64, grip: f64) -> f64 {
+    fn wanted_yaw_rate(&self, car: &CarSenses, aim_offset: f64, full_lock: f64, grip: f64) -> f64 {
         let delay = self.hands.delay_seconds();
         let speed = car.velocity.length().max(6.0);
         let here = self.line_at(0.0);

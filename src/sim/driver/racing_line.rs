@@ -111,7 +111,7 @@ fn at_cornering_speed(
 /// Pulls the path as straight as the road allows, by relaxation: first over long reaches, and
 /// then over short ones.
 pub fn smooth(route: &Route, margin: f64) -> Vec<DVec3> {
-    const PASSES_A_REACH: usize = 24;
+    const PASSES_PER_REACH: usize = 24;
 
     let room = room(route, margin);
     let rights: Vec<DVec3> = (0..room.len())
@@ -119,7 +119,7 @@ pub fn smooth(route: &Route, margin: f64) -> Vec<DVec3> {
         .collect();
     let mut path: Vec<DVec3> = route.points.iter().map(|point| point.position).collect();
     for reach in [12, 8, 5, 3, 2, 1] {
-        for _ in 0..PASSES_A_REACH {
+        for _ in 0..PASSES_PER_REACH {
             for index in 0..path.len() {
                 let neighbour = |step: isize| path[route.ahead(index, step * reach)];
                 // On the cubic through its four neighbours.

@@ -10,7 +10,7 @@ use crate::{
     world::{Course, Terrain, rng::Rng},
 };
 
-const TRIES_A_ROUND: usize = 8;
+const TRIES_PER_ROUND: usize = 8;
 
 /// One way for the route follower to drive.
 struct Attempt {
@@ -52,7 +52,7 @@ pub fn solve(
     let mut rng = Rng::new(seed);
     let mut best = None;
     while report(best.as_ref().map(time_ms)).is_continue() {
-        let attempts: Vec<_> = (0..TRIES_A_ROUND)
+        let attempts: Vec<_> = (0..TRIES_PER_ROUND)
             .map(|_| Attempt::random(&mut rng))
             .collect();
         let runs: Vec<_> = attempts

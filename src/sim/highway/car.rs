@@ -28,7 +28,7 @@ const CURVE_PUSH_KMH: f64 = 290.0;
 /// How far the nose points across the road at full lock, in radians.
 const FULL_LOCK_YAW: f64 = 0.2;
 /// A scrape along a wall lasts several ticks, and each takes this share of the friction's loss.
-const WALL_FRICTION_A_TICK: f64 = 0.2;
+const WALL_FRICTION_PER_TICK: f64 = 0.2;
 /// The share of its speed that the car keeps, at least, in one tick against a wall.
 const WALL_KEEPS_AT_LEAST: f64 = 0.9;
 /// A crash ends in the middle of the road as that lies this far on.
@@ -203,7 +203,7 @@ fn keep_within_walls(car: &mut Car, slice: &Slice, tuning: &Tuning) {
         car.offset -= side.sign() * depth.min(1.0);
         if slice.has_wall(side) {
             let speed = (depth / DT).min(tuning.steering.sideways);
-            let loss = speed * tuning.verge.wall_friction * WALL_FRICTION_A_TICK;
+            let loss = speed * tuning.verge.wall_friction * WALL_FRICTION_PER_TICK;
             car.speed = (car.speed - loss).max(car.speed * WALL_KEEPS_AT_LEAST);
             car.sideways = -side.sign() * speed.min(tuning.handling.wall_rebound);
             car.incident = Some(Incident::Hit {

@@ -30,7 +30,7 @@ pub(super) struct Obstacle {
 
 impl Obstacle {
     pub fn of_vehicle(vehicle: &Vehicle, seat: usize, highway: &Highway) -> Self {
-        let size = &highway.vehicles[vehicle.kind].0;
+        let size = &highway.vehicles[vehicle.kind].spec;
         Self {
             metres: vehicle.metres,
             speed: vehicle.speed,

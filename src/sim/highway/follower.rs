@@ -167,7 +167,7 @@ impl Follower {
         car: &Car,
         journey: &Journey,
     ) -> Option<Encounter> {
-        let size = &self.highway.vehicles[vehicle.kind].0;
+        let size = &self.highway.vehicles[vehicle.kind].spec;
         let gap_metres = vehicle.metres - car.metres - size.length / 2.0 - HALF_LENGTH;
         let seconds = gap_metres.max(0.0) / (car.speed - vehicle.speed).max(LEAST_CLOSING_SPEED);
         let is_passed = gap_metres < -size.length - 2.0 * HALF_LENGTH;

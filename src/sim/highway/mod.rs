@@ -26,7 +26,7 @@ use super::{
     gates,
     progress::{Progress, RaceGate},
     race::{Clock, CoursePart, LiveTuning, Phase, Rules},
-    state::{Id, Kind, Pool, Roster, Slot, clone_in_place},
+    state::{EntityKind, Id, Pool, Roster, Slot, clone_in_place},
 };
 use crate::{
     content::{Side, highway::tuning::Tuning},
@@ -62,7 +62,7 @@ pub struct Traveller<'a> {
 
 /// The vehicles on the road, in no order of distance.
 pub fn vehicles(race: &Race) -> impl Iterator<Item = &Vehicle> {
-    race.pooled(Kind::Traffic)
+    race.pooled(EntityKind::Traffic)
 }
 
 pub(super) fn install(race: &mut Race, highway: &Arc<Highway>) {
@@ -89,7 +89,7 @@ pub(super) fn install(race: &mut Race, highway: &Arc<Highway>) {
         progress.score = matches!(highway.plan, Plan::Endless { .. }).then_some(0);
     }
     race.replace_all(
-        Kind::Traffic,
+        EntityKind::Traffic,
         vec![Slot::<Vehicle>(None); traffic::SLOTS * seats],
     );
 
@@ -186,7 +186,7 @@ fn drive(
         is_racing.push(!progress.is_over());
     }
 
-    traffic.update(Kind::Traffic, |vehicles| {
+    traffic.update(EntityKind::Traffic, |vehicles| {
         flow.step(vehicles, &moved, &highway, &tuning.traffic);
         for (seat, &entity) in roster.cars().iter().enumerate() {
             let Ok((_, mut car, mut motion, _)) = cars.get_mut(entity) else {

@@ -210,7 +210,7 @@ impl Flow {
             std::array::from_fn(|_| stage.traffic[rng.below(stage.traffic.len())]);
         let speeds = kinds[..size]
             .iter()
-            .map(|&kind| highway.vehicles[kind].0.kmh / KMH);
+            .map(|&kind| highway.vehicles[kind].spec.kmh / KMH);
         let speed = speeds.fold(f64::MAX, f64::min);
         let first_lane = rng.below(stage.lanes as usize) as u32;
         let second_lane =

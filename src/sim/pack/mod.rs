@@ -20,7 +20,7 @@ use super::{
     planar::{self, Car, Field},
     progress::Progress,
     race::{Clock, LiveTuning, Phase},
-    state::{Id, Kind, Roster},
+    state::{EntityKind, Id, Roster},
 };
 use crate::{
     content::planar::Tuning,
@@ -32,7 +32,7 @@ pub const CARS: usize = MAX_SEATS;
 /// A car that has fallen to this height is put back.
 const LOST_HEIGHT_METRES: f64 = -7.0;
 /// The most route points that a car can gain in one tick.
-const POINTS_A_TICK: i64 = 4;
+const POINTS_PER_TICK: i64 = 4;
 /// A gate counts as missed once the car is this many route points past it.
 const MISSED_AFTER_POINTS: i64 = 5;
 /// A car that missed a gate respawns this many route points before it.
@@ -61,7 +61,7 @@ pub(super) fn install(race: &mut Race, arena: Arc<dyn Arena>, route: &Arc<Route>
     let checkpoints = gates::route_points(&course.gates, route)
         .into_iter()
         .enumerate()
-        .filter(|&(number, _)| course.gates[number].kind == gate::Kind::Checkpoint);
+        .filter(|&(number, _)| course.gates[number].kind == gate::GateKind::Checkpoint);
     race.world.insert_resource(Circuit {
         arena,
         route: route.clone(),
@@ -105,7 +105,7 @@ fn seat_computer_drivers(race: &mut Race) {
     // Each player after the first takes the place of the slowest rival.
     let rivals = rival::field(&circuit, &tuning, &race.setup);
     for (index, rival) in rivals.into_iter().skip(seats - 1).enumerate() {
-        let id = Id::new(Kind::Rival, index);
+        let id = Id::new(EntityKind::Rival, index);
         if race.roster().entity(id).is_none() {
             race.spawn_car(id);
         }
@@ -124,7 +124,7 @@ fn seat_computer_drivers(race: &mut Race) {
 /// Puts the cars on a staggered grid, with the players at the back.
 fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
     let count = race.cars().len();
-    let points_a_row = (tuning.body.length / 2.2).round().max(1.0) as isize;
+    let points_per_row = (tuning.body.length / 2.2).round().max(1.0) as isize;
     for index in 0..count {
         let row = count - 1 - index;
         let side = if count == 1 {
@@ -132,7 +132,7 @@ fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
         } else {
             [-0.4, 0.4][row % 2]
         };
-        let points = -2 - row as isize * points_a_row;
+        let points = -2 - row as isize * points_per_row;
         let racer = Racer {
             index: route.ahead(0, points),
             missed: None,
@@ -161,7 +161,7 @@ fn steer_rivals(
         .map(|(car, ..)| *car)
         .collect();
     for (entity, id, progress, mut rival, mut input) in &mut rivals {
-        if (id.kind == Kind::Rival || progress.is_over())
+        if (id.kind == EntityKind::Rival || progress.is_over())
             && let Ok((car, motion, racer)) = cars.get(entity)
         {
             *input = rival.decide(car, motion, racer, &field, &tuning, clock.0);
@@ -212,7 +212,7 @@ fn drive(
         planar::step(&mut car, input, &*circuit.arena, &tuning);
         *motion = car.motion(from, respawns);
 
-        let point = route.nearest_from(point, POINTS_A_TICK as isize, motion.pose.position);
+        let point = route.nearest_from(point, POINTS_PER_TICK as isize, motion.pose.position);
         progress.distance += points_gained(route, racer.index, point, respawns);
         racer.index = point;
     }
@@ -224,7 +224,7 @@ fn points_gained(route: &Route, from: usize, to: usize, respawned: bool) -> i64 
     let moved = to as i64 - from as i64;
     if respawned {
         // A respawn goes backwards, by anything up to a lap.
-        (moved - POINTS_A_TICK).rem_euclid(count) - count + POINTS_A_TICK
+        (moved - POINTS_PER_TICK).rem_euclid(count) - count + POINTS_PER_TICK
     } else {
         (moved + count / 2).rem_euclid(count) - count / 2
     }

@@ -20,7 +20,7 @@ use serde::Serialize;
 use self::snapshot::{Column, ComponentColumn, ResourceColumn};
 pub use self::{
     pool::{Pool, Slot},
-    roster::{Id, Kind, Roster},
+    roster::{EntityKind, Id, Roster},
     snapshot::Snapshot,
 };
 

@@ -6,7 +6,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::Serialize;
 
-use super::{Kind, Roster};
+use super::{EntityKind, Roster};
 
 /// A member of a pool, which is `None` while it is not in use.
 #[derive(Component, Clone, Copy, Debug, Serialize, Reflect)]
@@ -22,7 +22,7 @@ pub struct Pool<'w, 's, T: Copy + Send + Sync + 'static> {
 
 impl<T: Copy + Send + Sync + 'static> Pool<'_, '_, T> {
     /// Runs `work` on the slots of the entities of one kind, in the order of their ids.
-    pub fn update(&mut self, kind: Kind, work: impl FnOnce(&mut [Option<T>])) {
+    pub fn update(&mut self, kind: EntityKind, work: impl FnOnce(&mut [Option<T>])) {
         let entities = self.roster.of_kind(kind);
         self.scratch.clear();
         self.scratch

@@ -12,7 +12,7 @@ use bevy::{
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Reflect)]
-pub enum Kind {
+pub enum EntityKind {
     /// The car of a seat.
     Player,
     Rival,
@@ -26,13 +26,13 @@ pub enum Kind {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Reflect)]
 #[component(immutable, on_add = enrol, on_remove = strike_off)]
 pub struct Id {
-    pub kind: Kind,
+    pub kind: EntityKind,
     /// From 0, among those of its kind. A player's is its seat.
     pub index: usize,
 }
 
 impl Id {
-    pub fn new(kind: Kind, index: usize) -> Self {
+    pub fn new(kind: EntityKind, index: usize) -> Self {
         Self { kind, index }
     }
 }
@@ -60,7 +60,7 @@ impl Roster {
         Some(self.entities[position])
     }
 
-    pub fn of_kind(&self, kind: Kind) -> &[Entity] {
+    pub fn of_kind(&self, kind: EntityKind) -> &[Entity] {
         let start = self.ids.partition_point(|id| id.kind < kind);
         let end = self.ids.partition_point(|id| id.kind <= kind);
         &self.entities[start..end]
@@ -68,7 +68,7 @@ impl Roster {
 
     /// The players' cars in the order of their seats, and then the rivals'.
     pub fn cars(&self) -> &[Entity] {
-        let end = self.ids.partition_point(|id| id.kind <= Kind::Rival);
+        let end = self.ids.partition_point(|id| id.kind <= EntityKind::Rival);
         &self.entities[..end]
     }
 }

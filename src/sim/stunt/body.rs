@@ -81,7 +81,7 @@ pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
         integrate(car, seconds);
 
         let axes = DMat3::from_quat(car.pose.rotation);
-        near.sift(&bounds(car, &axes), &mut close);
+        near.broad_phase(&bounds(car, &axes), &mut close);
         if close.is_empty() {
             continue;
         }
@@ -98,7 +98,7 @@ pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
             {
                 resolve_contact(car, &axes, arm, &touch, tuning);
                 // That moved the car, so any of the other spheres may now touch.
-                near.sift(&bounds(car, &axes), &mut close);
+                near.broad_phase(&bounds(car, &axes), &mut close);
                 may_touch = u64::MAX;
             }
         }

@@ -10,6 +10,7 @@ use fearless_simd::{Simd, dispatch};
 use serde::Serialize;
 
 use super::{body, handling, wheels};
+use crate::world::stunt::StartPose;
 use crate::{
     content::stunt::{block::Material, tuning::Tuning},
     sim::{Input, Motion, Pose, TICK_SECONDS, tyres::Tyres},
@@ -104,7 +105,7 @@ fn step_with<S: Simd>(simd: S, car: &mut Car, input: Input, collider: &Collider,
 
 impl Car {
     pub fn at_start(track: &Track) -> Self {
-        let (position, rotation) = track.start;
+        let StartPose { position, rotation } = track.start;
         Self::standing(Pose { position, rotation }, &track.collider)
     }
 

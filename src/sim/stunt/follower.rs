@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::car::Car;
+use crate::world::stunt::StartPose;
 use crate::{
     sim::{
         CarRef, Input,
         driver::{
             Driver, Skill,
-            pilot::{Feel, Pilot},
+            pilot::{CarSenses, Pilot},
             racing_line,
             stuck::StuckTimer,
         },
@@ -40,7 +41,7 @@ impl Follower {
         let margin = if skill.keys { 5.0 } else { 2.6 };
         let line = racing_line::plan(route, track.tuning.chassis(), grip, margin, skill);
         let mut pilot = Pilot::new(route.clone(), line, skill, seed);
-        let (position, rotation) = track.start;
+        let StartPose { position, rotation } = track.start;
         pilot.index = route.nearest_facing(position, rotation * bevy::math::DVec3::NEG_Z);
         Some(Self {
             track: track.clone(),
@@ -88,7 +89,7 @@ impl Driver for Follower {
         }
 
         let tuning = &self.track.tuning;
-        let feel = Feel {
+        let feel = CarSenses {
             pose: car.pose,
             velocity: car.velocity,
             drift: car.tyres.drift,

@@ -6,7 +6,7 @@ use super::RATE;
 use crate::content::{
     Name, Result, Source,
     error::suggestion,
-    music::{Phrase, STEPS_A_BAR, Section, Tune},
+    music::{Phrase, STEPS_PER_BAR, Section, Tune},
 };
 
 const MAX_SECONDS: f32 = 300.0;
@@ -108,7 +108,7 @@ impl<'a> Score<'a> {
 }
 
 fn steps_in(section: &Section) -> usize {
-    section.bars as usize * STEPS_A_BAR
+    section.bars as usize * STEPS_PER_BAR
 }
 
 /// Finds `name` in the tune's field called `field`, or says where it was misspelt.

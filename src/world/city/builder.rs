@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use bevy::math::{IVec2, Mat3, Vec2, Vec3Swizzles};
 
+use super::Facade;
 use super::{
     CityGeometry,
-    cells::{CELLS_A_METRE, CHUNK, Kinds, Slab, cell_of, to_cells},
+    cells::{CELLS_PER_METRE, CHUNK, CellKinds, Slab, cell_of, to_cells},
     chunking::{Binner, Sourced},
     facade,
     floor::Floor,
@@ -25,7 +26,7 @@ use crate::{
         image::Image,
         library::Asset,
         stunt::block::Facing,
-        texture::Recipe,
+        texture::TextureRecipe,
     },
     world::{
         asset_cache::{AssetCache, over_budget},
@@ -49,7 +50,7 @@ pub struct TownBuilder<'a> {
     pub source: &'a Source,
     /// The part of that file that is being laid.
     pub origin: Origin,
-    kinds: Kinds,
+    kinds: CellKinds,
     solids: Solids,
     /// The index of each prop, by its model, its facing and the bits of its scale.
     prop_indices: BTreeMap<(Name, Facing, u32), usize>,
@@ -68,7 +69,7 @@ impl<'a> TownBuilder<'a> {
             assets,
             source,
             origin,
-            kinds: Kinds::default(),
+            kinds: CellKinds::default(),
             solids: Solids::default(),
             prop_indices: BTreeMap::new(),
             paint_strokes: Vec::new(),
@@ -128,12 +129,12 @@ impl<'a> TownBuilder<'a> {
             Piece::Picture {
                 ref name,
                 at,
-                metres_a_pixel,
+                metres_per_pixel,
                 ref legend,
             } => {
                 let picture = FloorPicture {
                     image: self.picture_file(name)?,
-                    cells_a_pixel: metres_a_pixel * CELLS_A_METRE,
+                    cells_per_pixel: metres_per_pixel * CELLS_PER_METRE,
                     legend: legend.clone(),
                 };
                 self.paint_strokes.push(self.sourced(PaintStroke::Picture {
@@ -164,7 +165,7 @@ impl<'a> TownBuilder<'a> {
             return Ok(index);
         }
         let loader = self.assets.loader;
-        let png = loader.require(Recipe::FOLDER, name, &["png"], Some(self.source))?;
+        let png = loader.require(TextureRecipe::FOLDER, name, &["png"], Some(self.source))?;
         let pixels = Image::png_size(&png)?.as_dvec2().element_product();
         let file_pixels = png.bytes.len() as f64 / 4.0;
         self.afford(self.assets.budget.charge(Item::Pixel, pixels + file_pixels))?;
@@ -426,7 +427,10 @@ impl<'a> TownBuilder<'a> {
         let mut facades = Vec::new();
         for (_, file) in &self.facades {
             let texture = facade::paint(file, &self.assets.font)?;
-            facades.push((texture, facade::has_holes(file)));
+            facades.push(Facade {
+                texture,
+                has_holes: facade::has_holes(file),
+            });
         }
 
         let geometry = CityGeometry {

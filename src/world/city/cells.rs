@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::content::{Colour, grid::rectangle};
 
-pub const CELLS_A_METRE: f32 = 8.0;
+pub const CELLS_PER_METRE: f32 = 8.0;
 pub const CHUNK_BITS: u32 = 5;
 pub const CHUNK: i32 = 1 << CHUNK_BITS;
 const SIDE: usize = CHUNK as usize;
@@ -43,7 +43,7 @@ impl Slab {
 
 /// What a cell holds.
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum CellKind {
     Stack(Box<[Slab]>),
     /// Split by a diagonal.
     Cut {
@@ -54,22 +54,22 @@ pub enum Kind {
     },
 }
 
-/// Every kind of cell, each once. Kind 0 is empty.
-pub struct Kinds {
-    pub list: Vec<Kind>,
+/// Every kind of cell, each once. CellKind 0 is empty.
+pub struct CellKinds {
+    pub list: Vec<CellKind>,
     known: FxHashMap<Vec<u32>, u32>,
 }
 
-impl Default for Kinds {
+impl Default for CellKinds {
     fn default() -> Self {
         Self {
-            list: vec![Kind::Stack(Box::default())],
+            list: vec![CellKind::Stack(Box::default())],
             known: FxHashMap::from_iter([(Vec::new(), 0)]),
         }
     }
 }
 
-impl Kinds {
+impl CellKinds {
     /// The kind of a cell with these slabs, from the bottom up.
     pub fn stack(&mut self, slabs: &[Slab]) -> u32 {
         let key = slabs.iter().flat_map(|slab| {
@@ -80,31 +80,31 @@ impl Kinds {
                 slab.cap.0,
             ]
         });
-        self.intern(key.collect(), || Kind::Stack(slabs.into()))
+        self.intern(key.collect(), || CellKind::Stack(slabs.into()))
     }
 
     /// The cell `old`, with one side of a diagonal replaced.
     pub fn cut(&mut self, old: u32, is_sum: bool, side: usize, new: u32) -> u32 {
         let mut sides = match self.list[old as usize] {
-            Kind::Cut {
+            CellKind::Cut {
                 is_sum: same,
                 sides,
             } if same == is_sum => sides,
-            Kind::Cut { sides, .. } => [sides[0].max(sides[1]); 2],
-            Kind::Stack(_) => [old; 2],
+            CellKind::Cut { sides, .. } => [sides[0].max(sides[1]); 2],
+            CellKind::Stack(_) => [old; 2],
         };
         sides[side] = new;
         if sides[0] == sides[1] {
             new
         } else {
-            self.intern(vec![is_sum.into(), sides[0], sides[1]], || Kind::Cut {
+            self.intern(vec![is_sum.into(), sides[0], sides[1]], || CellKind::Cut {
                 is_sum,
                 sides,
             })
         }
     }
 
-    fn intern(&mut self, key: Vec<u32>, kind: impl FnOnce() -> Kind) -> u32 {
+    fn intern(&mut self, key: Vec<u32>, kind: impl FnOnce() -> CellKind) -> u32 {
         *self.known.entry(key).or_insert_with(|| {
             self.list.push(kind());
             self.list.len() as u32 - 1
@@ -115,8 +115,8 @@ impl Kinds {
     #[inline]
     pub fn slabs(&self, kind: u32) -> &[Slab] {
         match &self.list[kind as usize] {
-            Kind::Stack(slabs) => slabs,
-            Kind::Cut { .. } => &[],
+            CellKind::Stack(slabs) => slabs,
+            CellKind::Cut { .. } => &[],
         }
     }
 
@@ -129,8 +129,8 @@ impl Kinds {
 
     fn top(&self, kind: u32) -> f32 {
         match &self.list[kind as usize] {
-            Kind::Stack(slabs) => slabs.last().map_or(0.0, |slab| slab.top),
-            Kind::Cut { sides, .. } => self.top(sides[0]).max(self.top(sides[1])),
+            CellKind::Stack(slabs) => slabs.last().map_or(0.0, |slab| slab.top),
+            CellKind::Cut { sides, .. } => self.top(sides[0]).max(self.top(sides[1])),
         }
     }
 }
@@ -159,7 +159,7 @@ impl Chunk {
 
     /// Covers the cells greedily: each one that is not yet covered starts the largest rectangle that
     /// it can, and a cell belongs to the largest that covers it.
-    pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Self {
+    pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &CellKinds) -> Self {
         let runs = runs_east(cells);
         let mut owners = [0; CHUNK_CELLS];
         let mut owner_areas = [0; CHUNK_CELLS];
@@ -168,7 +168,7 @@ impl Chunk {
             if owner_areas[first] > 0 {
                 continue;
             }
-            let is_cut = matches!(kinds.list[kind as usize], Kind::Cut { .. });
+            let is_cut = matches!(kinds.list[kind as usize], CellKind::Cut { .. });
             let [width, height] = if is_cut {
                 [1, 1]
             } else {
@@ -338,10 +338,10 @@ pub fn chunk_cells() -> impl Iterator<Item = IVec2> {
 
 /// A length in metres, to the nearest whole cell.
 pub fn to_cells(metres: f32) -> i32 {
-    (metres * CELLS_A_METRE).round() as i32
+    (metres * CELLS_PER_METRE).round() as i32
 }
 
 /// The nearest corner of a cell to a place in metres.
 pub fn cell_of(metres: Vec2) -> IVec2 {
-    (metres * CELLS_A_METRE).round().as_ivec2()
+    (metres * CELLS_PER_METRE).round().as_ivec2()
 }

@@ -5,7 +5,9 @@
 
 use bevy::math::{DVec2, IVec2};
 
-use super::cells::{CELLS_A_METRE, CHUNK, CHUNK_CELLS, Kind, Kinds, chunk_cells, index_in_chunk};
+use super::cells::{
+    CELLS_PER_METRE, CHUNK, CHUNK_CELLS, CellKind, CellKinds, chunk_cells, index_in_chunk,
+};
 use crate::content::grid::rectangle;
 
 /// Its two ends, in cells from its chunk's corner.
@@ -17,14 +19,14 @@ struct UnitEdge {
 }
 
 /// The outlines of a chunk's solid cells. Everything beyond the chunk counts as open.
-pub fn trace(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Vec<Line> {
+pub fn trace(cells: &[u32; CHUNK_CELLS], kinds: &CellKinds) -> Vec<Line> {
     // Whether a cell is solid along its side that faces `towards`.
     let is_solid = |cell: IVec2, towards: IVec2| {
         if cell.as_uvec2().max_element() >= CHUNK as u32 {
             return false;
         }
         let mut kind = cells[index_in_chunk(cell)];
-        if let Kind::Cut { is_sum, sides } = kinds.list[kind as usize] {
+        if let CellKind::Cut { is_sum, sides } = kinds.list[kind as usize] {
             let to_higher_side = IVec2::new(1, if is_sum { 1 } else { -1 });
             kind = sides[usize::from(towards.dot(to_higher_side) > 0)];
         }
@@ -40,7 +42,7 @@ pub fn trace(cells: &[u32; CHUNK_CELLS], kinds: &Kinds) -> Vec<Line> {
         }
     }
     for (cell, &kind) in chunk_cells().zip(cells) {
-        if let Kind::Cut { is_sum, sides } = kinds.list[kind as usize]
+        if let CellKind::Cut { is_sum, sides } = kinds.list[kind as usize]
             && kinds.is_solid(sides[0]) != kinds.is_solid(sides[1])
         {
             edges.push(if is_sum {
@@ -72,7 +74,8 @@ fn join(mut edges: Vec<UnitEdge>) -> Vec<Line> {
 
 /// The vector from the nearest point of a line to `point`, which is in metres from the chunk's corner.
 pub fn away_from([from, to]: Line, point: DVec2) -> DVec2 {
-    let [from, along] = [from, to - from].map(|cells| cells.as_dvec2() / f64::from(CELLS_A_METRE));
+    let [from, along] =
+        [from, to - from].map(|cells| cells.as_dvec2() / f64::from(CELLS_PER_METRE));
     let t = (point - from).dot(along) / along.length_squared();
     point - from - along * t.clamp(0.0, 1.0)
 }

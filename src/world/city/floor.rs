@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
-    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, index_in_chunk},
+    cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, index_in_chunk},
     chunking::{Binned, Binner, Interner},
     strokes::{FloorLighter, FloorPainter, LightStroke, PaintStroke},
 };
@@ -145,7 +145,7 @@ impl Floor {
     pub fn light(&self, at: Vec2) -> Vec3 {
         // The bias makes truncation round down a little way outside the town too.
         const BIAS: i32 = 8;
-        let biased = at * (CELLS_A_METRE / CHUNK as f32) + (BIAS as f32 - 0.5);
+        let biased = at * (CELLS_PER_METRE / CHUNK as f32) + (BIAS as f32 - 0.5);
         let chunk = biased.as_ivec2() - BIAS;
         let t = biased - biased.as_ivec2().as_vec2();
         let middle = |x: i32, z: i32| self.middles[self.place_of(chunk + IVec2::new(x, z))];

@@ -19,10 +19,11 @@ pub mod voxels;
 use std::sync::Arc;
 
 use bevy::math::{DVec2, UVec2, Vec2};
+use serde::Serialize;
 
 use self::{
     builder::TownBuilder,
-    cells::{CELLS_A_METRE, CHUNK, CHUNK_BITS, Grid, Kinds},
+    cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
     floor::Floor,
     streets::Streets,
     strokes::Paint,
@@ -61,16 +62,16 @@ pub struct Town {
     pub cars: Vec<[u16; 2]>,
     /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
-    pub game: Game,
+    pub game: TownRules,
 }
 
 /// What a town is made of.
 pub struct CityGeometry {
     pub grid: Grid,
-    pub kinds: Kinds,
+    pub kinds: CellKinds,
     pub floor: Floor,
-    /// Each wall's texture, and whether it has holes.
-    pub facades: Vec<(Texture, bool)>,
+    /// The walls' pictures.
+    pub facades: Vec<Facade>,
     /// The voxel models of everything that moves.
     pub figures: Vec<Figure>,
     pub light: Light,
@@ -79,26 +80,43 @@ pub struct CityGeometry {
 }
 
 /// What is played in a town.
-pub enum Game {
-    Taxi(Rank),
+pub enum TownRules {
+    Taxi(TaxiWorld),
     Karts(Arc<Route>),
 }
 
 /// What taxi work needs of a city.
-pub struct Rank {
+pub struct TaxiWorld {
     pub streets: Streets,
-    /// Each landmark's name, and where its fares get out.
-    pub landmarks: Vec<(String, DVec2)>,
+    pub landmarks: Vec<Destination>,
     /// The index of the landmark at which the taxi starts.
     pub start: usize,
-    /// A shift's seconds and its target in dollars; `None` for a free drive.
-    pub shift: Option<[u32; 2]>,
+    /// `None` for a free drive.
+    pub shift: Option<ShiftRules>,
     /// The figures of the pedestrians.
     pub people: Vec<u16>,
     /// The figures of a traffic light at red and at green.
     pub signals: [u16; 2],
     /// The figure of the marker over a fare.
     pub marker: u16,
+}
+
+/// A landmark that fares ask to be taken to.
+pub struct Destination {
+    pub name: String,
+    /// Where they get out.
+    pub stop: DVec2,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct ShiftRules {
+    pub seconds: u32,
+    pub target_dollars: u32,
+}
+
+pub struct Facade {
+    pub texture: Texture,
+    pub has_holes: bool,
 }
 
 impl Arena for Town {
@@ -113,21 +131,21 @@ impl Arena for Town {
 
 impl CityGeometry {
     pub fn ground(&self, at: DVec2) -> Ground {
-        let cell = (at * f64::from(CELLS_A_METRE)).floor().as_ivec2();
+        let cell = (at * f64::from(CELLS_PER_METRE)).floor().as_ivec2();
         self.floor.ground(cell)
     }
 
     /// The vector from the nearest point of a wall to `at`, if a wall is within `reach`.
     pub fn nearest_wall(&self, at: DVec2, reach: f64) -> Option<DVec2> {
         let [low, high] = [at - reach, at + reach]
-            .map(|corner| (corner * f64::from(CELLS_A_METRE)).as_ivec2() >> CHUNK_BITS);
+            .map(|corner| (corner * f64::from(CELLS_PER_METRE)).as_ivec2() >> CHUNK_BITS);
         let mut nearest = None;
         let mut nearest_squared = reach * reach;
         for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
             let Some(place) = self.grid.place_of(corner) else {
                 continue;
             };
-            let in_chunk = at - corner.as_dvec2() / f64::from(CELLS_A_METRE);
+            let in_chunk = at - corner.as_dvec2() / f64::from(CELLS_PER_METRE);
             for &line in &self.edges[place.chunk as usize] {
                 let away = edges::away_from(line, in_chunk);
                 if away.length_squared() < nearest_squared {
@@ -214,20 +232,26 @@ fn build_streets(
         let mut landmarks = Vec::new();
         for landmark in &city.landmarks {
             let stop = streets::stop_by(UVec2::from(landmark.block).as_ivec2());
-            landmarks.push((landmark.name.clone(), stop));
+            landmarks.push(Destination {
+                name: landmark.name.clone(),
+                stop,
+            });
         }
 
-        let rank = Rank {
+        let taxi_world = TaxiWorld {
             streets,
             landmarks,
             start,
-            shift: shift.map(|shift| [shift.seconds, shift.target]),
+            shift: shift.map(|shift| ShiftRules {
+                seconds: shift.seconds,
+                target_dollars: shift.target,
+            }),
             people,
             signals,
             marker,
         };
         Ok(TownLayout {
-            game: Game::Taxi(rank),
+            game: TownRules::Taxi(taxi_world),
             size: streets.size().as_vec2(),
             gates: Vec::new(),
         })
@@ -248,7 +272,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
     build(loader, file, &spec, |builder| {
         let (route, gates) = circuit::build(builder, circuit)?;
         Ok(TownLayout {
-            game: Game::Karts(Arc::new(route)),
+            game: TownRules::Karts(Arc::new(route)),
             size: circuit::size_in_metres(circuit),
             gates,
         })
@@ -272,7 +296,7 @@ struct TownSpec<'a> {
 
 /// What laying out a city or a circuit gives, besides its commands to the builder.
 struct TownLayout {
-    game: Game,
+    game: TownRules,
     /// In metres.
     size: Vec2,
     gates: Vec<Gate>,
@@ -304,8 +328,8 @@ fn build(
     let built = builder.finish(size, outside, &environment)?;
 
     match &game {
-        Game::Taxi(rank) => passage::check_streets(&built, rank.streets, source)?,
-        Game::Karts(route) => passage::check_track(&built, route, source)?,
+        TownRules::Taxi(taxi_world) => passage::check_streets(&built, taxi_world.streets, source)?,
+        TownRules::Karts(route) => passage::check_track(&built, route, source)?,
     }
 
     let geometry = built.geometry;
@@ -334,24 +358,34 @@ fn build(
     })
 }
 
-fn check_tuning(game: &Game, tuning: &Tuning, spec: &TownSpec) -> Result<()> {
+fn check_tuning(game: &TownRules, tuning: &Tuning, spec: &TownSpec) -> Result<()> {
     let fault = match game {
-        Game::Taxi(_) if tuning.fares.is_none() => "a taxi's tuning needs `fares`",
-        Game::Karts(_) if tuning.rivals.is_none() => "a kart's tuning needs `rivals`",
+        TownRules::Taxi(_) if tuning.fares.is_none() => "a taxi's tuning needs `fares`",
+        TownRules::Karts(_) if tuning.rivals.is_none() => "a kart's tuning needs `rivals`",
         _ => return Ok(()),
     };
     Err(spec.source.error_at_name(spec.tuning, fault))
 }
 
 /// A hash of what affects a run, apart from the walls and the ground.
-fn rules_fingerprint(game: &Game, spec: &TownSpec) -> u64 {
+fn rules_fingerprint(game: &TownRules, spec: &TownSpec) -> u64 {
     match game {
-        Game::Taxi(rank) => {
-            let stops: Vec<DVec2> = rank.landmarks.iter().map(|&(_, stop)| stop).collect();
+        TownRules::Taxi(taxi_world) => {
+            let stops: Vec<DVec2> = taxi_world
+                .landmarks
+                .iter()
+                .map(|landmark| landmark.stop)
+                .collect();
             let has_traffic = spec.cars.len() > 1;
-            fingerprint(&(rank.streets, stops, rank.start, rank.shift, has_traffic))
+            fingerprint(&(
+                taxi_world.streets,
+                stops,
+                taxi_world.start,
+                taxi_world.shift,
+                has_traffic,
+            ))
         }
-        Game::Karts(route) => {
+        TownRules::Karts(route) => {
             let line: Vec<_> = (route.points.iter())
                 .map(|point| (point.position, point.half_width))
                 .collect();

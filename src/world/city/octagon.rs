@@ -2,7 +2,7 @@
 
 use bevy::math::{IVec2, IVec4, Vec2, Vec4};
 
-use super::cells::{CELLS_A_METRE, CHUNK};
+use super::cells::{CELLS_PER_METRE, CHUNK};
 use crate::content::city::piece::Area;
 
 /// The least and greatest of x, z, x + z and x - z, in cells.
@@ -17,7 +17,7 @@ pub struct Octagon {
 pub enum Coverage {
     None,
     Whole,
-    /// One side of a diagonal, as in [`Kind::Cut`](super::cells::Kind::Cut).
+    /// One side of a diagonal, as in [`CellKind::Cut`](super::cells::CellKind::Cut).
     Half {
         is_sum: bool,
         /// 0 for the lower side, and 1 for the higher.
@@ -63,7 +63,8 @@ impl Octagon {
 
     /// Rounds to cells, and keeps it at least one cell thick.
     fn from_metres(min: Vec4, max: Vec4) -> Self {
-        let [min, max] = [min, max].map(|metres| (metres * CELLS_A_METRE + 0.5).floor().as_ivec4());
+        let [min, max] =
+            [min, max].map(|metres| (metres * CELLS_PER_METRE + 0.5).floor().as_ivec4());
         Self {
             min,
             max: max.max(min + 1),

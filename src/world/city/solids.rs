@@ -4,7 +4,7 @@ use bevy::math::{DVec2, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::{
-    cells::{CELLS_A_METRE, CHUNK_CELLS, Chunk, Grid, Kinds, chunk_cells, to_cells},
+    cells::{CELLS_PER_METRE, CHUNK_CELLS, CellKinds, Chunk, Grid, chunk_cells, to_cells},
     chunking::{Binned, Binning, Sourced},
     edges,
     octagon::{Coverage, Octagon},
@@ -72,8 +72,8 @@ impl PropShape {
         } else {
             LARGE_PROP_COLUMNS
         };
-        let cells_a_column = (width.max(size.y / 4.0) * CELLS_A_METRE / columns) as u32;
-        let grain = cells_a_column.next_power_of_two() as f32 / CELLS_A_METRE;
+        let cells_a_column = (width.max(size.y / 4.0) * CELLS_PER_METRE / columns) as u32;
+        let grain = cells_a_column.next_power_of_two() as f32 / CELLS_PER_METRE;
 
         let lamp = PropLamp::among(&polygons);
         let job = VoxelJob {
@@ -163,7 +163,7 @@ impl Solids {
         binned: Binned<SolidStroke>,
         span: IVec2,
         textures: &[Texture],
-        kinds: &mut Kinds,
+        kinds: &mut CellKinds,
     ) -> (Grid, Vec<Vec<edges::Line>>) {
         for prop in &self.props {
             self.voxels.push(prop.job.bake(textures, kinds));
@@ -181,7 +181,7 @@ impl Solids {
     }
 
     /// The kind of each cell of a chunk.
-    fn rasterise(&self, strokes: &[SolidStroke], kinds: &mut Kinds) -> [u32; CHUNK_CELLS] {
+    fn rasterise(&self, strokes: &[SolidStroke], kinds: &mut CellKinds) -> [u32; CHUNK_CELLS] {
         let mut cells = [0; CHUNK_CELLS];
         for stroke in strokes {
             for (old, cell) in cells.iter_mut().zip(chunk_cells()) {
@@ -208,10 +208,10 @@ impl Solids {
     }
 
     /// The last thing laid that is solid at any of these points of the walls' outlines.
-    pub fn obstacle_at(&self, contacts: &[DVec2], kinds: &Kinds) -> Option<Obstacle> {
+    pub fn obstacle_at(&self, contacts: &[DVec2], kinds: &CellKinds) -> Option<Obstacle> {
         let cells: Vec<IVec2> = contacts
             .iter()
-            .map(|contact| (contact * f64::from(CELLS_A_METRE)).round().as_ivec2())
+            .map(|contact| (contact * f64::from(CELLS_PER_METRE)).round().as_ivec2())
             .flat_map(|corner| rectangle(corner - 1, corner + 1))
             .collect();
         let is_solid = |stroke: SolidStroke, cell: IVec2| match stroke {

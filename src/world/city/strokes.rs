@@ -92,7 +92,7 @@ impl LightStroke {
 pub struct FloorPicture {
     /// The index of its image in [`FloorPainter::images`].
     pub image: usize,
-    pub cells_a_pixel: f32,
+    pub cells_per_pixel: f32,
     /// Each pixel drives as the nearest of these colours does.
     pub legend: Vec<(Colour, Ground)>,
 }
@@ -141,7 +141,7 @@ impl Binning for FloorPainter<'_> {
             } => [a.min(b) - radius, a.max(b) + radius + 1],
             PaintStroke::Picture { index, corner } => {
                 let picture = &self.pictures[index];
-                let size = self.images[picture.image].size().as_vec2() * picture.cells_a_pixel;
+                let size = self.images[picture.image].size().as_vec2() * picture.cells_per_pixel;
                 [corner, corner + size.as_ivec2()]
             }
         }
@@ -269,7 +269,7 @@ impl FloorPainter<'_> {
     /// `cell` is measured from the picture's corner. A transparent pixel leaves no paint.
     fn sample_picture(&self, picture: &FloorPicture, cell: IVec2) -> Option<CellPaint> {
         let image = &self.images[picture.image];
-        let pixel = (cell.as_vec2() / picture.cells_a_pixel).as_uvec2();
+        let pixel = (cell.as_vec2() / picture.cells_per_pixel).as_uvec2();
         let x = (pixel.x as usize).min(image.width - 1);
         let y = (pixel.y as usize).min(image.height - 1);
         let colour = Colour(image.at(x, y));

@@ -6,7 +6,7 @@
 use bevy::math::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
-    cells::{CHUNK, CHUNK_CELLS, Chunk, Grid, Kinds, Slab, chunk_cells},
+    cells::{CHUNK, CHUNK_CELLS, CellKinds, Chunk, Grid, Slab, chunk_cells},
     filling::Volume,
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How many samples a polygon gets along each voxel's length of it.
-const SAMPLES_A_VOXEL: f32 = 1.6;
+const SAMPLES_PER_VOXEL: f32 = 1.6;
 
 #[derive(Clone, Copy)]
 pub enum BrakeLights {
@@ -66,7 +66,7 @@ impl VoxelJob {
             a.distance(b).max(d.distance(c)),
             a.distance(d).max(b.distance(c)),
         ];
-        lengths.map(|length| (SAMPLES_A_VOXEL * length / self.grain) as u32 + 1)
+        lengths.map(|length| (SAMPLES_PER_VOXEL * length / self.grain) as u32 + 1)
     }
 
     pub fn charge(&self, budget: &Budget) -> Charge {
@@ -83,7 +83,7 @@ impl VoxelJob {
     }
 
     /// Later polygons paint over earlier ones.
-    pub fn bake(&self, textures: &[Texture], kinds: &mut Kinds) -> Voxels {
+    pub fn bake(&self, textures: &[Texture], kinds: &mut CellKinds) -> Voxels {
         let [low, high] = self.bounds();
         let size = high - low + 1;
         let mut volume = Volume::new(size);
@@ -150,7 +150,7 @@ impl VoxelJob {
 
 impl Voxels {
     /// A white cube one metre a side.
-    pub fn cube(kinds: &mut Kinds) -> Self {
+    pub fn cube(kinds: &mut CellKinds) -> Self {
         let kind = kinds.stack(&[Slab::plain([0.0, 1.0], Colour::WHITE)]);
         Self {
             grain: 0.5,
@@ -176,13 +176,13 @@ pub struct Figure {
     pub grid: Grid,
     /// Where the model's origin is in the grid, in cells.
     pub origin: Vec2,
-    pub cells_a_metre: f32,
+    pub cells_per_metre: f32,
     /// The corners of what it covers, in metres from its origin.
     pub outline: [Vec2; 2],
 }
 
 impl Figure {
-    pub fn new(voxels: &Voxels, kinds: &Kinds) -> Self {
+    pub fn new(voxels: &Voxels, kinds: &CellKinds) -> Self {
         let span = (voxels.size + CHUNK - 1) / CHUNK;
         let chunk_at = |index: i32| {
             let corner = voxels.first + IVec2::new(index % span.x, index / span.x) * CHUNK;
@@ -197,7 +197,7 @@ impl Figure {
         Self {
             grid: Grid::new(span, (0..count as u32).collect(), chunks),
             origin: -voxels.first.as_vec2(),
-            cells_a_metre: 1.0 / voxels.grain,
+            cells_per_metre: 1.0 / voxels.grain,
             outline: [voxels.first, voxels.first + voxels.size]
                 .map(|column| column.as_vec2() * voxels.grain),
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     content::{
         Name, Side,
-        highway::map::{Form, Placing, Planting, Section, USUAL_WIDTH, Verge},
+        highway::map::{Form, Placing, RoadsideModel, Section, USUAL_WIDTH, Verge},
     },
     world::{
         curve::{plateau, smoothstep},
@@ -93,7 +93,7 @@ pub struct Leg {
 }
 
 /// Each named set of scenery, with its models' indices in the highway's list.
-pub type ScenerySets = BTreeMap<Name, Vec<(Planting, u16)>>;
+pub type ScenerySets = BTreeMap<Name, Vec<(RoadsideModel, u16)>>;
 
 impl Leg {
     /// A leg with no props yet. It ends at the usual width, as one road.
@@ -195,7 +195,7 @@ impl Leg {
     /// The prop that a rule stands on one side, if any, at or a little after the start of `along`.
     fn prop_for(
         &self,
-        rule: &Planting,
+        rule: &RoadsideModel,
         model: u16,
         side: Side,
         along: Range<f32>,

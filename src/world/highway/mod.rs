@@ -10,16 +10,16 @@ use bevy::math::{DQuat, DVec3};
 
 use self::{
     leg::{Leg, ScenerySets},
-    setting::{Setting, Shelf},
+    setting::{ModelTable, Setting},
 };
 use super::{
     Course, Fingerprints, Terrain,
     asset_cache::{AssetCache, over_budget},
     fingerprint,
-    gate::{Gate, Kind},
+    gate::{Gate, GateKind},
     model::Model,
     origin::Origin,
-    stage::Stage as SpriteStage,
+    polygon_world::PolygonWorld,
 };
 use crate::content::{
     Loader, Name, Result, Source,
@@ -42,11 +42,18 @@ pub struct Highway {
     pub stages: Vec<LoadedStage>,
     pub tuning: Tuning,
     /// Each kind of traffic, and its model.
-    pub vehicles: Vec<(Vehicle, u16)>,
+    pub vehicles: Vec<VehicleKind>,
     pub fixtures: Fixtures,
     pub models: Vec<Arc<Model>>,
-    /// An empty stage, with all the textures, on which sprites are baked.
-    pub studio: SpriteStage,
+    /// An empty world, with all the textures, on which sprites are baked.
+    pub studio: PolygonWorld,
+}
+
+/// One kind of traffic.
+pub struct VehicleKind {
+    pub spec: Vehicle,
+    /// An index into the highway's models.
+    pub model: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -153,25 +160,33 @@ fn build(
 
     let mut assets = AssetCache::deferring(loader, None)?;
     assets.budget = budget;
-    let mut shelf = Shelf::new(assets);
+    let mut model_table = ModelTable::new(assets);
     let mut vehicles = Vec::new();
     for (name, vehicle) in &tuning.vehicles {
-        vehicles.push((vehicle.clone(), shelf.model(name, Some(&tuning_source))?));
+        vehicles.push(VehicleKind {
+            spec: vehicle.clone(),
+            model: model_table.model(name, Some(&tuning_source))?,
+        });
     }
-    let mut stock = |name: &str| shelf.model(&Name::like(name), None);
+    let mut stock = |name: &str| model_table.model(&Name::like(name), None);
     let fixtures = Fixtures {
         checkpoint: stock("highway_checkpoint")?,
         finish: stock("highway_finish")?,
         fork: stock("highway_fork")?,
-        car: shelf.car(&first.car, Some(first_source))?,
+        car: model_table.car(&first.car, Some(first_source))?,
     };
     let mut loaded = Vec::new();
     for (index, (stage, source)) in stages.iter().enumerate() {
         loaded.push(LoadedStage::new(
-            loader, &mut shelf, stage, source, &tuning, index,
+            loader,
+            &mut model_table,
+            stage,
+            source,
+            &tuning,
+            index,
         )?);
     }
-    shelf.assets.paint_deferred()?;
+    model_table.assets.paint_deferred()?;
 
     let gates = gates_for(plan, &loaded[0].leg);
     if plan == Plan::TimeAttack {
@@ -183,7 +198,7 @@ fn build(
         map: fingerprint(&(plan, driving)),
         tuning: fingerprint(&tuning),
     };
-    let Shelf { assets, models } = shelf;
+    let ModelTable { assets, models } = model_table;
     let highway = Highway {
         plan,
         stages: loaded,
@@ -191,7 +206,7 @@ fn build(
         vehicles,
         fixtures,
         models,
-        studio: SpriteStage::empty(assets.textures),
+        studio: PolygonWorld::empty(assets.textures),
     };
     Ok(Course {
         card: file.card.clone(),
@@ -210,20 +225,20 @@ fn gates_for(plan: Plan, first_leg: &Leg) -> Vec<Gate> {
     const UNPLACED: f64 = 1e9;
     match plan {
         Plan::TimeAttack => vec![
-            gate_at(Kind::Checkpoint, first_leg.length() / 2.0),
-            gate_at(Kind::Finish, first_leg.length()),
+            gate_at(GateKind::Checkpoint, first_leg.length() / 2.0),
+            gate_at(GateKind::Finish, first_leg.length()),
         ],
         Plan::Trip { rows } => {
-            let mut gates = vec![gate_at(Kind::Checkpoint, UNPLACED); rows - 1];
-            gates.push(gate_at(Kind::Finish, UNPLACED));
+            let mut gates = vec![gate_at(GateKind::Checkpoint, UNPLACED); rows - 1];
+            gates.push(gate_at(GateKind::Finish, UNPLACED));
             gates
         }
-        Plan::Endless { .. } => vec![gate_at(Kind::Checkpoint, UNPLACED)],
+        Plan::Endless { .. } => vec![gate_at(GateKind::Checkpoint, UNPLACED)],
     }
 }
 
 /// A gate across the whole road. A car's position is its offset, its height, and minus its distance.
-fn gate_at(kind: Kind, metres: f64) -> Gate {
+fn gate_at(kind: GateKind, metres: f64) -> Gate {
     Gate {
         kind,
         centre: DVec3::NEG_Z * metres,
@@ -236,7 +251,7 @@ fn gate_at(kind: Kind, metres: f64) -> Gate {
 impl LoadedStage {
     fn new(
         loader: &Loader,
-        shelf: &mut Shelf,
+        model_table: &mut ModelTable,
         stage: &Stage,
         source: &Source,
         tuning: &Tuning,
@@ -246,7 +261,7 @@ impl LoadedStage {
         for (name, rules) in &stage.scenery {
             let mut set = Vec::new();
             for rule in rules {
-                set.push((rule.clone(), shelf.model(&rule.model, Some(source))?));
+                set.push((rule.clone(), model_table.model(&rule.model, Some(source))?));
             }
             scenery.insert(name.clone(), set);
         }
@@ -261,7 +276,7 @@ impl LoadedStage {
             lanes: stage.lanes,
             traffic_per_km: stage.traffic.per_km,
             traffic,
-            setting: Setting::load(loader, shelf, &stage.theme, source)?,
+            setting: Setting::load(loader, model_table, &stage.theme, source)?,
             leg: Arc::new(leg),
             sections: stage.sections.clone(),
             scenery,

@@ -10,12 +10,12 @@ use crate::{
 const ORNAMENT_SEED: u64 = 4;
 
 /// The models of a highway, each with the index that its props and sprites know it by.
-pub struct Shelf<'a> {
+pub struct ModelTable<'a> {
     pub assets: AssetCache<'a>,
     pub models: Vec<Arc<Model>>,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> ModelTable<'a> {
     pub fn new(assets: AssetCache<'a>) -> Self {
         Self {
             assets,
@@ -52,7 +52,7 @@ pub struct Setting {
     pub ornaments: Vec<Ornament>,
 }
 
-/// One thing in a parallax layer. Its measures are as in [`Layer`](crate::content::highway::theme::Layer).
+/// One thing in a parallax layer. Its measures are as in [`ParallaxLayer`](crate::content::highway::theme::ParallaxLayer).
 #[derive(Clone, Copy, Debug)]
 pub struct Ornament {
     pub model: u16,
@@ -68,15 +68,15 @@ pub struct Ornament {
 impl Setting {
     pub fn load(
         loader: &Loader,
-        shelf: &mut Shelf,
+        model_table: &mut ModelTable,
         name: &Name,
         named_in: &Source,
     ) -> Result<Self> {
         let source = loader.require(Theme::FOLDER, name, &["ron"], Some(named_in))?;
-        Self::new(shelf, &source)
+        Self::new(model_table, &source)
     }
 
-    pub fn new(shelf: &mut Shelf, source: &Source) -> Result<Self> {
+    pub fn new(model_table: &mut ModelTable, source: &Source) -> Result<Self> {
         let theme: Theme = source.parse()?;
         let mut rng = Rng::new(ORNAMENT_SEED);
         let mut ornaments = Vec::new();
@@ -84,7 +84,7 @@ impl Setting {
             let models = layer
                 .models
                 .iter()
-                .map(|name| shelf.model(name, Some(source)))
+                .map(|name| model_table.model(name, Some(source)))
                 .collect::<Result<Vec<_>>>()?;
             for index in 0..layer.count {
                 let model = models[rng.below(models.len())];
@@ -106,7 +106,7 @@ impl Setting {
             }
         }
         Ok(Self {
-            road: shelf.assets.texture(&theme.road, Some(source))?.index,
+            road: model_table.assets.texture(&theme.road, Some(source))?.index,
             theme,
             ornaments,
         })

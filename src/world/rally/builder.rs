@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{
     Prop,
     bins::entries_for,
-    land::{Deck, FRINGE_METRES, Layer, Paint, Shape, Stroke, Wall},
+    land::{Deck, FRINGE_METRES, GroundLayer, Paint, Shape, Stroke, Wall},
     mosaic::Tiling,
     projection::Projection,
     road::Road,
@@ -168,7 +168,11 @@ impl<'a> RallyBuilder<'a> {
         Ok(())
     }
 
-    pub fn lay(&mut self, layer: Layer, shapes: impl IntoIterator<Item = Shape>) -> Result<()> {
+    pub fn lay(
+        &mut self,
+        layer: GroundLayer,
+        shapes: impl IntoIterator<Item = Shape>,
+    ) -> Result<()> {
         for shape in shapes {
             self.add_stroke(Stroke {
                 shape,
@@ -220,14 +224,14 @@ impl<'a> RallyBuilder<'a> {
     }
 
     /// The texture of a road, a patch or the start line.
-    pub fn texture_of(&mut self, layer: Layer) -> Result<TextureRef> {
+    pub fn texture_of(&mut self, layer: GroundLayer) -> Result<TextureRef> {
         let surfaces = &self.landscape.surfaces;
         let (own, stock) = match layer {
-            Layer::Road(ground) => {
+            GroundLayer::Road(ground) => {
                 let own = surfaces.get(&ground).and_then(|coat| coat.road.as_ref());
                 (own, format!("rally_{ground:?}_road"))
             }
-            Layer::Patch(ground) => {
+            GroundLayer::Patch(ground) => {
                 let own = surfaces.get(&ground).and_then(|coat| coat.patch.as_ref());
                 (own, format!("rally_{ground:?}"))
             }
@@ -239,26 +243,26 @@ impl<'a> RallyBuilder<'a> {
         }
     }
 
-    pub fn paint(&mut self, layer: Layer) -> Result<Paint> {
+    pub fn paint(&mut self, layer: GroundLayer) -> Result<Paint> {
         let mut paint = Paint {
             texture: 0,
             rim: Colour(0),
             ragged: 0.0,
         };
         match layer {
-            Layer::Land | Layer::Chasm | Layer::Causeway => {
+            GroundLayer::Land | GroundLayer::Chasm | GroundLayer::Causeway => {
                 let name = &self.landscape.ground;
                 paint.texture = self
                     .assets
                     .texture(name, Some(self.landscape_source))?
                     .index;
             }
-            Layer::Field(texture) => {
+            GroundLayer::Field(texture) => {
                 paint.texture = texture;
                 paint.ragged = 0.7;
             }
-            Layer::StartLine => paint.texture = self.texture_of(layer)?.index,
-            Layer::Road(ground) | Layer::Patch(ground) => {
+            GroundLayer::StartLine => paint.texture = self.texture_of(layer)?.index,
+            GroundLayer::Road(ground) | GroundLayer::Patch(ground) => {
                 paint.texture = self.texture_of(layer)?.index;
                 if let Some(coat) = self.landscape.surfaces.get(&ground) {
                     paint.rim = coat.rim;
@@ -322,14 +326,15 @@ impl<'a> RallyBuilder<'a> {
         });
 
         let projection = self.projection;
-        let metres_a_pixel = TILE_METRES as f32 * std::f32::consts::SQRT_2 / tiling.tile_pixels;
+        let metres_per_pixel = TILE_METRES as f32 * std::f32::consts::SQRT_2 / tiling.tile_pixels;
         let size = stamp.image.size().as_vec2();
         let pixels = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO].map(|corner| corner * size);
         let corners = pixels.map(|pixel| {
             // It leans back a little, so that it also shows from straight above.
-            let up = (size.y - pixel.y) * metres_a_pixel * 0.9 / projection.cos.max(0.5);
+            let up = (size.y - pixel.y) * metres_per_pixel * 0.9 / projection.cos.max(0.5);
             let foot = projection.to_ground(
-                (stamp.offset.as_vec2() + pixel) * metres_a_pixel + Vec2::Y * (up * projection.cos),
+                (stamp.offset.as_vec2() + pixel) * metres_per_pixel
+                    + Vec2::Y * (up * projection.cos),
             );
             Vec3::new(foot.x, up, foot.y)
         });

@@ -82,7 +82,7 @@ impl Shape {
 
 /// What a stroke lays down. Later kinds lie on top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Layer {
+pub enum GroundLayer {
     Land,
     Chasm,
     Causeway,
@@ -96,7 +96,7 @@ pub enum Layer {
 #[derive(Clone, Copy, Debug)]
 pub struct Stroke {
     pub shape: Shape,
-    pub layer: Layer,
+    pub layer: GroundLayer,
     /// On a road, the metres from the start to its middle.
     pub along: f32,
 }
@@ -159,23 +159,23 @@ pub struct Land {
 
 /// The topmost layer at a place, or `None` where there is no land. `margin` shrinks the land and
 /// grows everything else.
-pub fn layer_at(strokes: &Bins<Stroke>, at: DVec2, margin: f64) -> Option<Layer> {
+pub fn layer_at(strokes: &Bins<Stroke>, at: DVec2, margin: f64) -> Option<GroundLayer> {
     let margin = |layer| {
-        if matches!(layer, Layer::Land | Layer::Causeway) {
+        if matches!(layer, GroundLayer::Land | GroundLayer::Causeway) {
             -margin
         } else {
             margin
         }
     };
     let covers = |stroke: &&Stroke| {
-        stroke.layer != Layer::StartLine && stroke.shape.distance(at) < margin(stroke.layer)
+        stroke.layer != GroundLayer::StartLine && stroke.shape.distance(at) < margin(stroke.layer)
     };
     let mut land = None;
     let mut top = None;
     for stroke in strokes.near(at, 0.0).filter(covers) {
         match stroke.layer {
-            Layer::Land | Layer::Causeway => land = Some(Layer::Land),
-            Layer::Chasm => land = None,
+            GroundLayer::Land | GroundLayer::Causeway => land = Some(GroundLayer::Land),
+            GroundLayer::Chasm => land = None,
             layer => top = Some(layer),
         }
     }
@@ -197,7 +197,7 @@ impl Arena for Land {
             return Floor::NONE;
         }
         let ground = match (layer_at(&self.strokes, at, 0.0), &self.tiling) {
-            (Some(Layer::Road(ground) | Layer::Patch(ground)), _) => Some(ground),
+            (Some(GroundLayer::Road(ground) | GroundLayer::Patch(ground)), _) => Some(ground),
             (_, Some(tiling)) => tiling.ground(at),
             (Some(_), None) => Some(Ground::Grass),
             (None, None) => None,

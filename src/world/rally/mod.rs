@@ -18,7 +18,7 @@ use bevy::math::{BVec3, DVec2, Vec2, Vec3, Vec3Swizzles};
 use self::{
     bins::Bins,
     builder::RallyBuilder,
-    land::{FRINGE_METRES, Land, Layer, Paint},
+    land::{FRINGE_METRES, GroundLayer, Land, Paint},
     mosaic::Tiling,
     projection::Projection,
     road::Road,
@@ -47,7 +47,7 @@ pub struct RallyWorld {
     pub projection: Projection,
     pub light: Light,
     pub textures: Vec<Texture>,
-    pub paints: BTreeMap<Layer, Paint>,
+    pub paints: BTreeMap<GroundLayer, Paint>,
     /// The texture of the plane below.
     pub below: u16,
     pub models: Vec<Arc<Model>>,
@@ -158,7 +158,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     let layers = strokes
         .chunk_by(|a, b| a.layer == b.layer)
         .map(|run| run[0].layer);
-    for layer in layers.chain([Layer::Land]) {
+    for layer in layers.chain([GroundLayer::Land]) {
         paints.insert(layer, builder.paint(layer)?);
     }
     let strokes = Bins::new(strokes, |stroke| stroke.shape.bounds(FRINGE_METRES));
@@ -247,7 +247,7 @@ fn free_start(map: &Rally, tiling: Option<&Tiling>) -> Road {
 
 fn fingerprint_of(land: &Land, route: &Route, gates: &[Gate], loose: &[Prop], laps: u32) -> u64 {
     let driven: Vec<_> = (land.strokes.all.iter())
-        .filter(|stroke| !matches!(stroke.layer, Layer::Field(_)))
+        .filter(|stroke| !matches!(stroke.layer, GroundLayer::Field(_)))
         .map(|stroke| (stroke.shape, stroke.layer))
         .collect();
     let tile_grounds = land.tiling.as_ref().map(|tiling| &tiling.grounds);

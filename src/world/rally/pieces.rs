@@ -5,7 +5,7 @@ use bevy::math::{DVec2, DVec3};
 use super::{
     Prop,
     builder::{CAUSEWAY_MARGIN_METRES, RallyBuilder},
-    land::{Layer, Shape, Wall},
+    land::{GroundLayer, Shape, Wall},
     mosaic::Tiling,
     planting::Row,
 };
@@ -16,7 +16,7 @@ use crate::{
     },
     world::{
         arena::{lap_gates, line_gate},
-        gate::Kind,
+        gate::GateKind,
         origin::Origin,
     },
 };
@@ -79,13 +79,13 @@ impl RallyBuilder<'_> {
                 let along = index as f64;
                 let swell = 1.0 + 0.22 * libm::sin(along * 0.11) + 0.12 * libm::sin(along * 0.29);
                 self.lay(
-                    Layer::Land,
+                    GroundLayer::Land,
                     [road.shape(index, SHORE_STATIONS, shore * swell)],
                 )?;
             }
         } else {
             let whole_map = Shape::rectangle(DVec2::ZERO, self.size_in_metres(), 24.0);
-            self.lay(Layer::Land, [whole_map])?;
+            self.lay(GroundLayer::Land, [whole_map])?;
         }
         if !has_road {
             return Ok(());
@@ -93,7 +93,7 @@ impl RallyBuilder<'_> {
 
         for index in (0..road.stations()).step_by(CAUSEWAY_STATIONS) {
             let shape = road.shape(index, CAUSEWAY_STATIONS, CAUSEWAY_MARGIN_METRES);
-            self.lay(Layer::Causeway, [shape])?;
+            self.lay(GroundLayer::Causeway, [shape])?;
         }
         for stroke in road.strokes() {
             self.add_stroke(stroke)?;
@@ -105,7 +105,7 @@ impl RallyBuilder<'_> {
             half: DVec2::new(1.3, start.half_width - 0.5),
             radius: 0.2,
         };
-        self.lay(Layer::StartLine, [line])
+        self.lay(GroundLayer::StartLine, [line])
     }
 
     fn fault_in(&self, piece: &Piece) -> Option<String> {
@@ -160,7 +160,10 @@ impl RallyBuilder<'_> {
                 surface,
                 ref points,
                 width,
-            } => self.lay(Layer::Patch(surface), Shape::band(points, width / 2.0)),
+            } => self.lay(
+                GroundLayer::Patch(surface),
+                Shape::band(points, width / 2.0),
+            ),
             Piece::Field {
                 ref texture,
                 ref points,
@@ -168,20 +171,23 @@ impl RallyBuilder<'_> {
             } => {
                 let texture = self.assets.texture(texture, named_in)?;
                 self.lay(
-                    Layer::Field(texture.index),
+                    GroundLayer::Field(texture.index),
                     Shape::band(points, width / 2.0),
                 )
             }
             Piece::Land { ref points, width } => {
-                self.lay(Layer::Land, Shape::band(points, width / 2.0))
+                self.lay(GroundLayer::Land, Shape::band(points, width / 2.0))
             }
             Piece::Chasm { ref points, width } => {
-                self.lay(Layer::Chasm, Shape::band(points, width / 2.0))
+                self.lay(GroundLayer::Chasm, Shape::band(points, width / 2.0))
             }
             Piece::Tiles { surface, at, size } => {
                 let [corner, size] =
                     [at, size].map(|tiles| DVec2::from(tiles.map(f64::from)) * TILE_METRES);
-                self.lay(Layer::Patch(surface), [Shape::rectangle(corner, size, 1.5)])
+                self.lay(
+                    GroundLayer::Patch(surface),
+                    [Shape::rectangle(corner, size, 1.5)],
+                )
             }
             Piece::Prop {
                 ref model,
@@ -210,7 +216,7 @@ impl RallyBuilder<'_> {
                 let [centre, ahead] =
                     [line.centre, line.ahead.perp()].map(|at| DVec3::new(at.x, 0.0, at.y));
                 self.gates
-                    .push(line_gate(Kind::Checkpoint, centre, ahead, line.half.x));
+                    .push(line_gate(GateKind::Checkpoint, centre, ahead, line.half.x));
                 Ok(())
             }
         }

@@ -8,7 +8,7 @@ use super::{
     Floater, Prop,
     bins::Bins,
     builder::{CAUSEWAY_MARGIN_METRES, RallyBuilder},
-    land::{Layer, Shape, Stroke, Wall, layer_at},
+    land::{GroundLayer, Shape, Stroke, Wall, layer_at},
 };
 use crate::{
     content::{
@@ -19,7 +19,7 @@ use crate::{
     world::{
         curve::smoothstep,
         distance_field::{Disc, DistanceField},
-        gate::Kind,
+        gate::GateKind,
         origin::Origin,
         rng::Rng,
     },
@@ -98,12 +98,12 @@ impl RallyBuilder<'_> {
     pub fn mark_gates(&mut self) -> Result<()> {
         for gate in self.gates.clone() {
             let index = match gate.kind {
-                Kind::Finish => 0,
-                Kind::Checkpoint => self.road.route.crossing(&gate).unwrap_or(0),
+                GateKind::Finish => 0,
+                GateKind::Checkpoint => self.road.route.crossing(&gate).unwrap_or(0),
             };
             let station = self.road.station(index);
             let heading = libm::atan2(station.ahead.x, -station.ahead.y);
-            if gate.kind == Kind::Finish {
+            if gate.kind == GateKind::Finish {
                 let scale = (station.half_width as f32 + 1.5) / 7.5;
                 let arch = self.model(&Name::like("rally_arch"), None, scale)?;
                 self.stand(Prop::new(arch, station.at, heading, scale), Body::Nothing)?;
@@ -165,12 +165,12 @@ impl RallyBuilder<'_> {
     /// Each place that is tried is tested against the strokes and models that lie there.
     fn charge_tries(&self, ground: &OpenGround, density: f64) -> Result<()> {
         /// A test against a shape takes as long as this many of the budget's overlap tests.
-        const TESTS_A_SHAPE: f64 = 8.0;
+        const TESTS_PER_SHAPE: f64 = 8.0;
         let area = ground.size.element_product();
         let tries = density * area / HECTARE + 1.0;
         let depth = ground.strokes.mean_depth(area) + ground.taken.mean_depth(area);
         self.charge(Item::PlacementTry, tries)?;
-        self.charge(Item::OverlapTest, tries * depth * TESTS_A_SHAPE)
+        self.charge(Item::OverlapTest, tries * depth * TESTS_PER_SHAPE)
     }
 
     fn scatter_floaters(&mut self, ground: &OpenGround) -> Result<Vec<Floater>> {
@@ -268,7 +268,7 @@ impl OpenGround<'_> {
         let mut metres = f64::from(self.from_road.clearance(at.as_vec2()).min(5000.0)) + 4.0;
         if metres < 10.0 {
             let exact = (self.strokes.near(at, 8.0))
-                .filter(|stroke| stroke.layer == Layer::Causeway)
+                .filter(|stroke| stroke.layer == GroundLayer::Causeway)
                 .map(|stroke| stroke.shape.distance(at) + CAUSEWAY_MARGIN_METRES);
             metres = exact.reduce(f64::min).unwrap_or(metres);
         }
@@ -276,7 +276,7 @@ impl OpenGround<'_> {
     }
 
     fn is_open(&self, at: DVec2) -> bool {
-        layer_at(self.strokes, at, 2.0) == Some(Layer::Land)
+        layer_at(self.strokes, at, 2.0) == Some(GroundLayer::Land)
             && self
                 .taken
                 .near(at, 0.0)

@@ -2,7 +2,7 @@
 
 use bevy::math::{DVec2, DVec3, Vec3Swizzles};
 
-use super::land::{Layer, Shape, Stroke};
+use super::land::{GroundLayer, Shape, Stroke};
 use crate::{
     content::{
         Result, Source,
@@ -200,7 +200,7 @@ impl Road {
             .filter(|&index| self.station(index).height < 0.1)
             .map(|index| Stroke {
                 shape: self.shape(index, 1, 0.0),
-                layer: Layer::Road(self.surface(index)),
+                layer: GroundLayer::Road(self.surface(index)),
                 along: ((index as f64 + 0.5) * SPACING) as f32,
             })
     }

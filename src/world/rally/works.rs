@@ -5,7 +5,7 @@ use bevy::math::{DVec2, Vec2, Vec3};
 use super::{
     bins::Bins,
     builder::RallyBuilder,
-    land::{BEVEL_SLOPE, Deck, Layer, Shape, Wall},
+    land::{BEVEL_SLOPE, Deck, GroundLayer, Shape, Wall},
     road::Station,
 };
 use crate::{
@@ -126,7 +126,7 @@ impl RallyBuilder<'_> {
             index, from, to, ..
         } = segment;
         let ground = self.road.surface(*index);
-        let texture = self.texture_of(Layer::Road(ground))?;
+        let texture = self.texture_of(GroundLayer::Road(ground))?;
         // It overlaps its neighbours, so that no gap opens on the outside of a bend.
         let line = Shape::line(from.at, to.at, 0.0);
         let half = DVec2::new(line.half.x + 1.0, from.half_width + PARAPET_WIDTH);

@@ -17,8 +17,8 @@ use crate::{
     },
     world::{
         asset_cache::{AssetCache, TextureRef},
-        mesh::{Face, Layer, Polygon, area_vector},
-        stage::StageBuilder,
+        mesh::{DepthLayer, Face, Polygon, area_vector},
+        polygon_world::PolygonWorldBuilder,
     },
 };
 
@@ -82,8 +82,8 @@ impl BlockMesh {
         Ok(Self { chunks, textures })
     }
 
-    /// Adds the faces and their shadows to the stage, and returns the collision triangles.
-    pub fn build(self, builder: &mut StageBuilder) -> Vec<Triangle> {
+    /// Adds the faces and their shadows to the world, and returns the collision triangles.
+    pub fn build(self, builder: &mut PolygonWorldBuilder) -> Vec<Triangle> {
         let count = self.chunks.iter().flatten().map(triangle_count).sum();
         let mut triangles = Vec::with_capacity(count);
         for batch in self.chunks.chunks(BATCH_CHUNKS) {
@@ -107,7 +107,7 @@ impl BlockMesh {
 
             for (faces, solid) in built {
                 builder.cast_shadows(faces.iter().map(|face| face.corners));
-                builder.add_faces(Layer::Solid, faces, None);
+                builder.add_faces(DepthLayer::Solid, faces, None);
                 triangles.extend(solid);
             }
         }

@@ -188,7 +188,7 @@ impl Collider {
         dispatch!(self.level, simd => {
             let mut near = Surroundings::empty(simd, self);
             near.gather(centre, DVec3::splat(radius));
-            near.sift(&Region { centre, arms: [DVec3::ZERO; 3], radius }, &mut nearby);
+            near.broad_phase(&Region { centre, arms: [DVec3::ZERO; 3], radius }, &mut nearby);
         });
         nearby.0.iter().map(|triangle| triangle.corners).collect()
     }
@@ -233,7 +233,7 @@ impl<'a, S: Simd> Surroundings<'a, S> {
 
     /// Fills `nearby` with those that may touch a region.
     #[inline(always)]
-    pub fn sift(&self, region: &Region, Nearby(nearby): &mut Nearby<'a>) {
+    pub fn broad_phase(&self, region: &Region, Nearby(nearby): &mut Nearby<'a>) {
         let Collider {
             triangles, bins, ..
         } = self.collider;
@@ -253,7 +253,7 @@ impl<'a, S: Simd> Surroundings<'a, S> {
             radius: 0.0,
         };
         let mut nearby = Nearby::default();
-        self.sift(&region, &mut nearby);
+        self.broad_phase(&region, &mut nearby);
 
         let mut nearest = None;
         for triangle in &nearby.0 {
@@ -274,7 +274,7 @@ impl<'a, S: Simd> Surroundings<'a, S> {
             direction * (reach / 2.0),
         ];
         let mut nearby = Nearby::default();
-        self.sift(
+        self.broad_phase(
             &Region {
                 centre: from[0].midpoint(from[3]) + arms[2],
                 arms,

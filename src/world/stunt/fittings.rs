@@ -23,10 +23,10 @@ use crate::{
     },
     world::{
         asset_cache::AssetCache,
-        gate::{Gate, Kind},
-        mesh::{Layer, Polygon},
+        gate::{Gate, GateKind},
+        mesh::{DepthLayer, Polygon},
         model::{Model, cuboid},
-        stage::{StageBuilder, charge_placements},
+        polygon_world::{PolygonWorldBuilder, charge_placements},
     },
 };
 
@@ -164,7 +164,7 @@ fn is_obstructed(
 }
 
 pub fn add_pillars(
-    builder: &mut StageBuilder,
+    builder: &mut PolygonWorldBuilder,
     layout: &Layout,
     triangles: &mut Vec<Triangle>,
 ) -> Result<()> {
@@ -180,7 +180,7 @@ pub fn add_pillars(
                 triangles.extend(Triangle::pair(quad, Material::Concrete));
             }
             let polygons = quads.map(|quad| Polygon::projected(quad, texture));
-            builder.add(Layer::Solid, polygons);
+            builder.add(DepthLayer::Solid, polygons);
             builder.cast_shadows(quads);
         }
     }
@@ -211,7 +211,7 @@ fn pillar_quads(section: &Section) -> [[Vec3; 4]; PILLAR_QUADS] {
     })
 }
 
-pub(super) fn add_roadside(builder: &mut StageBuilder, blueprint: &Blueprint) -> Result<()> {
+pub(super) fn add_roadside(builder: &mut PolygonWorldBuilder, blueprint: &Blueprint) -> Result<()> {
     for road in &blueprint.layout.roads {
         for edge_model in edge_models(&mut builder.assets, blueprint, &road.sections)? {
             edge_model.place(builder, blueprint.layout);
@@ -221,7 +221,7 @@ pub(super) fn add_roadside(builder: &mut StageBuilder, blueprint: &Blueprint) ->
 }
 
 impl EdgeModel<'_> {
-    fn place(&self, builder: &mut StageBuilder, layout: &Layout) {
+    fn place(&self, builder: &mut PolygonWorldBuilder, layout: &Layout) {
         let section = self.section;
         let at = section.position(self.side.sign() * (section.half_width + RAIL_WIDTH), 0.0);
         let heights = [at.y - 3.0, at.y + f64::from(self.model.max.y) + 1.0];
@@ -243,10 +243,10 @@ impl EdgeModel<'_> {
 }
 
 /// Two posts, and a beam with a banner on each face.
-pub fn add_arch(builder: &mut StageBuilder, gate: &Gate) -> Result<()> {
+pub fn add_arch(builder: &mut PolygonWorldBuilder, gate: &Gate) -> Result<()> {
     let kind = match gate.kind {
-        Kind::Finish => "finish",
-        Kind::Checkpoint => "checkpoint",
+        GateKind::Finish => "finish",
+        GateKind::Checkpoint => "checkpoint",
     };
     let banner = builder.assets.stock(&format!("banner_{kind}"))?;
     let post = builder.assets.stock(&format!("post_{kind}"))?;
@@ -285,6 +285,6 @@ pub fn add_arch(builder: &mut StageBuilder, gate: &Gate) -> Result<()> {
         *polygon = polygon.moved(rotation, gate.foot().as_vec3());
     }
     builder.cast_shadows(polygons.iter().map(|polygon| polygon.corners));
-    builder.add(Layer::Solid, polygons);
+    builder.add(DepthLayer::Solid, polygons);
     Ok(())
 }

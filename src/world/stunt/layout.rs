@@ -23,7 +23,7 @@ use crate::{
         },
     },
     world::{
-        gate::{Gate, Kind, MAX_GATES},
+        gate::{Gate, GateKind, MAX_GATES},
         route::Waypoint,
     },
 };
@@ -181,8 +181,8 @@ impl LayoutBuilder<'_> {
                     })?;
                 }
             }
-            Piece::Checkpoint(arch) => self.add_arch(Kind::Checkpoint, arch, placement),
-            Piece::Finish(arch) => self.add_arch(Kind::Finish, arch, placement),
+            Piece::Checkpoint(arch) => self.add_arch(GateKind::Checkpoint, arch, placement),
+            Piece::Finish(arch) => self.add_arch(GateKind::Finish, arch, placement),
             Piece::Prop(ref prop) => self.layout.props.push(PlacedProp {
                 model: prop.model.clone(),
                 transform: placement.rotation(prop.heading.to_radians(), DVec3::Y) * prop.scale,
@@ -361,8 +361,8 @@ impl LayoutBuilder<'_> {
     /// Carries out a road's `Checkpoint`, `Finish` or `Start` step.
     fn add_marker(&mut self, step: Step, section: Section) -> Result<()> {
         let kind = match step {
-            Step::Checkpoint => Kind::Checkpoint,
-            Step::Finish => Kind::Finish,
+            Step::Checkpoint => GateKind::Checkpoint,
+            Step::Finish => GateKind::Finish,
             _ if self.has_start_step => return Err(self.error("the map has a second `Start`")),
             _ => {
                 self.layout.start = Some(section);
@@ -387,7 +387,7 @@ impl LayoutBuilder<'_> {
         Ok(())
     }
 
-    fn add_arch(&mut self, kind: Kind, arch: Arch, placement: Placement) {
+    fn add_arch(&mut self, kind: GateKind, arch: Arch, placement: Placement) {
         let up = if arch.flip { DVec3::NEG_Y } else { DVec3::Y };
         let rotation = DQuat::from_mat3(&placement.rotation(arch.facing.radians(), up));
         let foot = placement.point(DVec3::from(arch.at) * CELL);
@@ -399,8 +399,8 @@ impl LayoutBuilder<'_> {
     fn add_marker_gates(&mut self) -> Result<()> {
         let gates = self.layout.grid.iter().filter_map(|(cell, block)| {
             let kind = match block.shape {
-                Shape::Checkpoint => Kind::Checkpoint,
-                Shape::Finish => Kind::Finish,
+                Shape::Checkpoint => GateKind::Checkpoint,
+                Shape::Finish => GateKind::Finish,
                 _ => return None,
             };
             Some(Gate {
@@ -416,7 +416,7 @@ impl LayoutBuilder<'_> {
     }
 }
 
-fn arch_gate(kind: Kind, foot: DVec3, rotation: DQuat, width: f64) -> Gate {
+fn arch_gate(kind: GateKind, foot: DVec3, rotation: DQuat, width: f64) -> Gate {
     let half_size = DVec3::new(
         width / 2.0 + ARCH_MARGIN_METRES,
         ARCH_HEIGHT_METRES / 2.0,

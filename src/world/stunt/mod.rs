@@ -21,6 +21,7 @@ pub mod turtle;
 use std::{f64::consts::PI, sync::Arc};
 
 use bevy::math::{DQuat, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
+use serde::Serialize;
 
 use self::{
     block_mesh::BlockMesh,
@@ -34,13 +35,13 @@ use super::{
     backdrop,
     distance_field::{Disc, DistanceField},
     fingerprint,
-    gate::Kind,
+    gate::GateKind,
     light::Light,
     mesh::area_vector,
     model::{Model, cuboid},
+    polygon_world::{PolygonWorld, PolygonWorldBuilder, charge_placements},
     route::Route,
     scenery,
-    stage::{Stage, StageBuilder, charge_placements},
 };
 use crate::content::{
     Colour, Loader, Result, Source,
@@ -68,12 +69,18 @@ pub struct Track {
     pub collider: Collider,
     pub tuning: Tuning,
     /// A point a little above the road, and the way that the car faces there.
-    pub start: (DVec3, DQuat),
+    pub start: StartPose,
     pub route: Arc<Route>,
-    pub stage: Stage,
+    pub world: PolygonWorld,
     pub car: Arc<Model>,
     /// The colours of the 16-colour mode.
     pub palette: Vec<Colour>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct StartPose {
+    pub position: DVec3,
+    pub rotation: DQuat,
 }
 
 /// What a track is built from.
@@ -110,13 +117,13 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
 
     let font = assets.font.clone();
     let cost_bytes = assets.budget.spent_bytes();
-    let mut builder = StageBuilder::new(assets, Light::of(&environment));
+    let mut builder = PolygonWorldBuilder::new(assets, Light::of(&environment));
     let mut triangles = block_mesh.build(&mut builder);
     for road in &layout.roads {
         ribbon::build(&mut builder, &road.sections, &mut triangles)?;
     }
     fittings::add_pillars(&mut builder, &layout, &mut triangles)?;
-    let stage = blueprint.decorate(builder)?;
+    let world = blueprint.decorate(builder)?;
     let collider = Collider::new(triangles, boundary(map));
 
     let driving = (
@@ -136,7 +143,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         collider,
         tuning,
         start,
-        stage,
+        world,
         car,
         palette: environment.palette,
     };
@@ -152,7 +159,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     })
 }
 
-fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3, DQuat)> {
+fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<StartPose> {
     if let Some(start) = map.start {
         let cell = IVec3::from(start.at);
         if !layout.grid.contains(cell) {
@@ -160,10 +167,16 @@ fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3
         }
         let heading = DQuat::from_rotation_y(-start.facing.radians());
         let roll = DQuat::from_rotation_z(if start.flip { PI } else { 0.0 });
-        return Ok(((cell.as_dvec3() + 0.5) * CELL, heading * roll));
+        return Ok(StartPose {
+            position: (cell.as_dvec3() + 0.5) * CELL,
+            rotation: heading * roll,
+        });
     }
     match layout.start {
-        Some(section) => Ok((section.centre + section.up, section.rotation())),
+        Some(section) => Ok(StartPose {
+            position: section.centre + section.up,
+            rotation: section.rotation(),
+        }),
         None => Err(source.error_at_field(
             "start",
             "the map has no start: give it a `start`, or a `Road` at least 8 m long",
@@ -173,7 +186,7 @@ fn find_start(map: &StuntMap, layout: &Layout, source: &Source) -> Result<(DVec3
 
 fn check_gates(map: &StuntMap, layout: &Layout, source: &Source) -> Result<()> {
     let mut kinds = layout.gates.iter().map(|gate| gate.kind);
-    if map.laps > 1 && !kinds.any(|kind| kind == Kind::Checkpoint) {
+    if map.laps > 1 && !kinds.any(|kind| kind == GateKind::Checkpoint) {
         return Err(source.error_at_field(
             "laps",
             "a map with laps needs a checkpoint, or standing on the finish would win",
@@ -245,8 +258,8 @@ impl Blueprint<'_> {
         Ok(())
     }
 
-    /// Adds everything that is only for show, and finishes the stage.
-    fn decorate(&self, mut builder: StageBuilder) -> Result<Stage> {
+    /// Adds everything that is only for show, and finishes the world.
+    fn decorate(&self, mut builder: PolygonWorldBuilder) -> Result<PolygonWorld> {
         let Self {
             layout,
             environment,

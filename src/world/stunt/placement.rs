@@ -57,7 +57,7 @@ impl Placement {
             up: self.transform.apply(section.up),
             ..*section
         };
-        if self.transform.swaps_hands() {
+        if self.transform.flips_winding() {
             placed.twist = -section.twist;
             placed.style.turning = section.style.turning.map(Side::other);
             placed.style.rails = match section.style.rails {

@@ -15,8 +15,8 @@ use crate::{
     },
     world::{
         asset_cache::{AssetCache, TextureRef},
-        mesh::{Layer, Polygon, TWO_TRIANGLES, area_vector, flat_parts},
-        stage::StageBuilder,
+        mesh::{DepthLayer, LowDetail, Polygon, TWO_TRIANGLES, area_vector, flat_parts},
+        polygon_world::PolygonWorldBuilder,
     },
 };
 
@@ -64,9 +64,9 @@ pub fn request_textures(assets: &mut AssetCache, sections: &[Section]) -> Result
     Ok(())
 }
 
-/// Adds a road's polygons to the stage, and its collision triangles to `triangles`.
+/// Adds a road's polygons to the world, and its collision triangles to `triangles`.
 pub fn build(
-    builder: &mut StageBuilder,
+    builder: &mut PolygonWorldBuilder,
     sections: &[Section],
     triangles: &mut Vec<Triangle>,
 ) -> Result<()> {
@@ -110,9 +110,12 @@ pub fn build(
         let near_faces = builder.lit_faces(near.polygons);
         let distant_faces = builder.lit_faces(distant.polygons);
         builder.add_faces(
-            Layer::Solid,
+            DepthLayer::Solid,
             near_faces,
-            Some((distant_faces, distant_error as f32)),
+            Some(LowDetail {
+                faces: distant_faces,
+                error_metres: distant_error as f32,
+            }),
         );
     }
     Ok(())

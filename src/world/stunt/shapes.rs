@@ -161,7 +161,7 @@ fn orient(shape: Shape, transform: Transform) -> Solid {
         if area_vector(&placed) == Vec3::ZERO {
             continue;
         }
-        if transform.swaps_hands() {
+        if transform.flips_winding() {
             placed = reversed(placed);
         }
 

@@ -9,7 +9,7 @@ use std::{cell::RefCell, collections::BTreeSet, io::Cursor, path::Path};
 use bevy::math::{DVec2, IVec2, Vec4};
 use tiled::{Layer, LayerType, Orientation, Properties, PropertyValue, TileLayer};
 
-use self::stamps::{Flips, Placing, Stamps};
+use self::stamps::{Flips, StampPlacement, Stamps};
 use super::{
     map::{MAX_TILES, Rally},
     mosaic::{MAX_LAYERS, Mosaic},
@@ -300,7 +300,7 @@ impl Importer<'_> {
                 tile.get_tileset(),
                 tile.id(),
                 flips,
-                Placing::Tile,
+                StampPlacement::Tile,
                 inherited,
             )?;
             known.insert(key, number);

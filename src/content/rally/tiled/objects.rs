@@ -7,7 +7,7 @@ use tiled::{Object, ObjectShape, Properties};
 
 use super::{
     Importer, Inherited, charge_properties, is_set, merged, number,
-    stamps::{Flips, Placing},
+    stamps::{Flips, StampPlacement},
 };
 use crate::content::{
     Result,
@@ -112,7 +112,7 @@ impl Importer<'_> {
         else {
             return Ok(());
         };
-        let placing = Placing::Object(DVec2::new((*width).into(), (*height).into()));
+        let placing = StampPlacement::Object(DVec2::new((*width).into(), (*height).into()));
         let flips = Flips {
             diagonal: tile.flip_d,
             horizontal: tile.flip_h,

@@ -59,7 +59,7 @@ pub struct Flips {
 }
 
 #[derive(Clone, Copy)]
-pub enum Placing {
+pub enum StampPlacement {
     Tile,
     /// An object of this size.
     Object(DVec2),
@@ -72,7 +72,7 @@ impl Importer<'_> {
         tileset: &Tileset,
         id: u32,
         flips: Flips,
-        placing: Placing,
+        placing: StampPlacement,
         layer: &Inherited,
     ) -> Result<(u16, Properties)> {
         let tile = tileset.get_tile(id);
@@ -107,16 +107,16 @@ impl Importer<'_> {
         }
         .as_dvec2();
         let size = match placing {
-            Placing::Tile if tileset.tile_render_size == TileRenderSize::Grid => self.tile,
-            Placing::Object(size) if size.min_element() > 0.0 => size,
+            StampPlacement::Tile if tileset.tile_render_size == TileRenderSize::Grid => self.tile,
+            StampPlacement::Object(size) if size.min_element() > 0.0 => size,
             _ => own,
         };
         // From the middle of its tile, or from its position, to its top left corner.
         let corner = match placing {
-            Placing::Tile => {
+            StampPlacement::Tile => {
                 DVec2::new(-self.tile.x / 2.0, self.tile.y / 2.0 - size.y) + layer.offset
             }
-            Placing::Object(_) => -size * anchor(tileset.object_alignment),
+            StampPlacement::Object(_) => -size * anchor(tileset.object_alignment),
         };
         if size.max_element() > MAX_STAMP_SIDE.into() || corner.abs().max_element() > 2000.0 {
             return Err(self.source.error(format!(
@@ -139,7 +139,7 @@ impl Importer<'_> {
             offset: (offset.as_ivec2() + cutout.trimmed).into(),
             surface: self.surface(&properties)?,
             wall: is_set(&properties, "wall"),
-            stands: is_set(&properties, "stands") || matches!(placing, Placing::Object(_)),
+            stands: is_set(&properties, "stands") || matches!(placing, StampPlacement::Object(_)),
             png: cutout.png,
         };
         Ok((self.number(stamp)?, properties))

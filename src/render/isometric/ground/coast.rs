@@ -20,7 +20,7 @@ use crate::{
         },
         lanes::{Floats, UnpackedColours, Words},
     },
-    world::rally::{RallyWorld, land::Layer},
+    world::rally::{RallyWorld, land::GroundLayer},
 };
 
 const STRATUM_METRES: f32 = 1.1;
@@ -28,15 +28,15 @@ const STREAK_COLOUR: Colour = Colour::hex(0x141830);
 
 /// How far within the land's edge the tile's middle is, before any noise. It is negative beyond the edge.
 pub fn inland_metres(land: &[NearbyStroke]) -> f32 {
-    let distance_to = |layer: Layer| {
+    let distance_to = |layer: GroundLayer| {
         let strokes = land.iter().filter(|stroke| stroke.layer == layer);
         strokes
             .map(|stroke| stroke.distance)
             .fold(FAR_METRES, f32::min)
     };
-    -distance_to(Layer::Land)
-        .max(-distance_to(Layer::Chasm))
-        .min(distance_to(Layer::Causeway))
+    -distance_to(GroundLayer::Land)
+        .max(-distance_to(GroundLayer::Chasm))
+        .min(distance_to(GroundLayer::Causeway))
 }
 
 /// Gives every pixel of a tile its height code. The cliff's first colour is that of the rim on top of the land.
@@ -98,8 +98,8 @@ fn distance_from_land<S: Simd>(
     for stroke in strokes {
         let distance = stroke.measure(x, z).distance;
         match stroke.layer {
-            Layer::Land => to_land = to_land.min(distance),
-            Layer::Chasm => to_chasm = to_chasm.min(distance),
+            GroundLayer::Land => to_land = to_land.min(distance),
+            GroundLayer::Chasm => to_chasm = to_chasm.min(distance),
             _ => to_causeway = to_causeway.min(distance),
         }
     }

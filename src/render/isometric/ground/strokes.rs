@@ -13,7 +13,7 @@ use crate::{
     },
     world::rally::{
         RallyWorld,
-        land::{Layer, Stroke},
+        land::{GroundLayer, Stroke},
     },
 };
 
@@ -76,7 +76,7 @@ pub struct NearbyStroke {
     pub radius: f32,
     /// On a road, the metres from the start to its centre.
     pub along: f32,
-    pub layer: Layer,
+    pub layer: GroundLayer,
     /// Its signed distance from the tile's middle.
     pub distance: f32,
 }
@@ -160,7 +160,7 @@ impl NearbyStrokes {
     pub fn of_land(&self) -> &[NearbyStroke] {
         let count = self
             .strokes
-            .partition_point(|stroke| stroke.layer <= Layer::Causeway);
+            .partition_point(|stroke| stroke.layer <= GroundLayer::Causeway);
         &self.strokes[..count]
     }
 

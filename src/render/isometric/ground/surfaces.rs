@@ -16,7 +16,7 @@ use crate::{
     world::{
         rally::{
             RallyWorld,
-            land::{Layer, Paint},
+            land::{GroundLayer, Paint},
         },
         texture::Texture,
     },
@@ -40,7 +40,7 @@ pub fn paint_open_land<S: Simd>(
 ) {
     let sampler = Sampler::new(
         world,
-        &world.paints[&Layer::Land],
+        &world.paints[&GroundLayer::Land],
         Mapping::ByTheMetre,
         settings,
     );
@@ -76,7 +76,7 @@ pub fn paint_layer<S: Simd>(
 ) {
     let layer = strokes[0].layer;
     let paint = &world.paints[&layer];
-    let is_road = matches!(layer, Layer::Road(_));
+    let is_road = matches!(layer, GroundLayer::Road(_));
     let mapping = if is_road {
         Mapping::AcrossRoad
     } else {
@@ -101,7 +101,7 @@ pub fn paint_layer<S: Simd>(
                     .min(0.995);
                 u = is_nearest.select(across, u);
                 v = is_nearest.select(-offsets.ahead - stroke.along, v);
-            } else if layer == Layer::StartLine {
+            } else if layer == GroundLayer::StartLine {
                 u = offsets.right;
                 v = offsets.ahead;
             }
@@ -159,7 +159,7 @@ impl<'a> Sampler<'a> {
             texture,
             texels_per_u,
             texels_per_v,
-            mip_levels: texture.halvings(texels_per_pixel),
+            mip_levels: texture.mip_levels(texels_per_pixel),
             has_textures: settings.has_textures,
         }
     }

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use super::{EMPTY, Hit, RayPacket, Segments, Visitor, boxes::CellBox};
 use crate::{
     render::lanes::{Floats, Words, bits, first_lane, mask},
-    world::city::cells::{Edge, Kind, Kinds},
+    world::city::cells::{CellKind, CellKinds, Edge},
 };
 
 /// How some rays came into the cells that they are crossing.
@@ -95,12 +95,12 @@ impl<S: Simd> HitBatch<S> {
     pub fn add_cut_cell(
         &mut self,
         Segments { lanes, near, far }: Segments<S>,
-        kinds: &Kinds,
+        kinds: &CellKinds,
         cell: &CellBox,
         entry: Entry,
         visitor: &mut impl Visitor<S>,
     ) {
-        let Kind::Cut { is_sum, sides } = kinds.list[cell.kind as usize] else {
+        let CellKind::Cut { is_sum, sides } = kinds.list[cell.kind as usize] else {
             return;
         };
         let [negative_kind, positive_kind] = sides;

@@ -30,7 +30,7 @@ use crate::{
         lanes::{Floats, bits, first_lane, mask},
         probe,
     },
-    world::city::cells::{Grid, Kinds},
+    world::city::cells::{CellKinds, Grid},
 };
 
 /// The kind of a cell with nothing in it.
@@ -98,7 +98,7 @@ impl<S: Simd> RayPacket<S> {
         self,
         simd: S,
         grid: &Grid,
-        kinds: &Kinds,
+        kinds: &CellKinds,
         range: Range<f32>,
         visitor: &mut impl Visitor<S>,
     ) {

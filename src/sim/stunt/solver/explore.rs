@@ -17,8 +17,8 @@ const CELL_METRES: DVec3 = DVec3::new(4.0, 2.0, 4.0);
 /// Velocities are rounded to multiples of this. In m/s.
 const VELOCITY_STEP: f64 = 11.0;
 /// The rollouts of a batch run in parallel, and are then archived in order.
-const ROLLOUTS_A_BATCH: usize = 128;
-const BATCHES_A_ROUND: usize = 100;
+const ROLLOUTS_PER_BATCH: usize = 128;
+const BATCHES_PER_ROUND: usize = 100;
 const ROLLOUT_MOVES: usize = 14;
 /// A rollout goes on for up to this many moves to see a flight through to its landing.
 const MAX_ROLLOUT_MOVES: usize = 3 * ROLLOUT_MOVES;
@@ -33,7 +33,7 @@ const GREEDS: [f32; 4] = [0.0, 0.0, 0.02, 0.2];
 const CELL_DRAWS: usize = 24;
 const ENTRY_DRAWS: usize = 3;
 /// Starting in a cell counts as this many visits to it.
-const VISITS_A_START: u32 = 3;
+const VISITS_PER_START: u32 = 3;
 /// The share of rollouts that steer for the next gate.
 const HOMING_SHARE: f32 = 0.2;
 /// The chance that a rollout changes its input after a move.
@@ -122,11 +122,11 @@ impl Explorer {
         rng: &mut Rng,
         go_on: &mut impl FnMut() -> bool,
     ) -> Option<Vec<Input>> {
-        for _ in 0..BATCHES_A_ROUND {
+        for _ in 0..BATCHES_PER_ROUND {
             if !go_on() {
                 break;
             }
-            let starts: Vec<RolloutStart> = (0..ROLLOUTS_A_BATCH)
+            let starts: Vec<RolloutStart> = (0..ROLLOUTS_PER_BATCH)
                 .map(|_| self.choose_start(rng))
                 .collect();
             let rollouts: Vec<Rollout> = starts
@@ -146,7 +146,7 @@ impl Explorer {
         let cell_index = self.choose_cell(rng);
         let cell = &mut self.cells[cell_index];
         let entry_index = cell.choose_entry(rng);
-        cell.visits += VISITS_A_START;
+        cell.visits += VISITS_PER_START;
         cell.entries[entry_index].starts += 1;
         RolloutStart {
             cell: cell_index,

@@ -19,12 +19,12 @@ const SPACING_METRES: f64 = 2.0;
 const POINTS_AHEAD: usize = 48;
 const POINTS_BEHIND: usize = 3;
 /// The metres further from the guide that a car may be, to be matched with one point further on.
-const METRES_A_POINT: f64 = 0.25;
+const METRES_PER_POINT: f64 = 0.25;
 /// Within this distance of the guide, a car loses no score.
 const FREE_METRES: f64 = 2.0;
 /// Within this many points of a gate, straying costs more.
 const NEAR_GATE_POINTS: usize = 10;
-const SCORE_A_GATE: f64 = 10.0;
+const SCORE_PER_GATE: f64 = 10.0;
 /// The moves allowed on top of one and a half times the known run's.
 const SPARE_MOVES: u32 = 20;
 
@@ -128,7 +128,7 @@ impl Guide {
         let stray = (distance - FREE_METRES).max(0.0) * stray_weight;
         Rating {
             point,
-            score: covered + foreseen - stray + SCORE_A_GATE * passed as f64,
+            score: covered + foreseen - stray + SCORE_PER_GATE * passed as f64,
         }
     }
 
@@ -143,7 +143,7 @@ impl Guide {
                 distance: offset.length(),
             }
         };
-        let cost = |found: &GuideMatch| found.distance - METRES_A_POINT * found.point as f64;
+        let cost = |found: &GuideMatch| found.distance - METRES_PER_POINT * found.point as f64;
         (first..=last)
             .map(match_with)
             .min_by(|a, b| cost(a).total_cmp(&cost(b)))

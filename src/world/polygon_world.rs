@@ -7,7 +7,7 @@ use bevy::math::{Mat3, Vec3};
 use super::{
     asset_cache::{AssetCache, TextureRef},
     light::Light,
-    mesh::{Chunk, Face, Layer, Polygon, area_vector},
+    mesh::{Chunk, DepthLayer, Face, LowDetail, Polygon, area_vector},
     model::Model,
     texture::Texture,
 };
@@ -27,7 +27,7 @@ const MIN_SUNLIT_AREA: f32 = 0.05;
 const MIN_CASTER_METRES: f32 = 0.1;
 
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct PolygonWorld {
     pub chunks: Vec<Chunk>,
     pub textures: Vec<Texture>,
     pub light: Light,
@@ -44,11 +44,11 @@ pub struct Stage {
     pub fog_metres: f32,
 }
 
-impl Stage {
-    /// The colour key that an empty stage shows as its background. No light gives a model this colour.
+impl PolygonWorld {
+    /// The colour key that an empty world shows as its background. No light gives a model this colour.
     pub const NOTHING: Colour = Colour::hex(0xfe01fd);
 
-    /// A stage with only a background of [`Self::NOTHING`], on which sprites are baked.
+    /// A world with only a background of [`Self::NOTHING`], on which sprites are baked.
     pub fn empty(mut textures: Vec<Texture>) -> Self {
         let sky = textures.len() as u16;
         let white = sky + 1;
@@ -83,7 +83,7 @@ impl Stage {
         };
         self.chunks
             .iter()
-            .filter(|chunk| chunk.layer == Layer::Solid)
+            .filter(|chunk| chunk.layer == DepthLayer::Solid)
             .flat_map(|chunk| &chunk.faces)
             .map(triangles_in)
             .sum()
@@ -94,7 +94,7 @@ fn solid_texture(colour: Colour) -> Texture {
     Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])
 }
 
-pub struct StageBuilder<'a> {
+pub struct PolygonWorldBuilder<'a> {
     pub assets: AssetCache<'a>,
     pub light: Light,
     chunks: Vec<Chunk>,
@@ -111,14 +111,14 @@ struct PropBatch {
     error: f32,
 }
 
-/// Charges for [`StageBuilder::place`] of a model so many times.
+/// Charges for [`PolygonWorldBuilder::place`] of a model so many times.
 pub fn charge_placements(budget: &Budget, model: &Model, times: usize) -> Charge {
     // The distant polygons are also the shadow casters.
     let faces = model.polygons.len() + 2 * model.distant.len();
     budget.charge(Item::Face, faces as f64 * times as f64)
 }
 
-impl<'a> StageBuilder<'a> {
+impl<'a> PolygonWorldBuilder<'a> {
     pub fn new(assets: AssetCache<'a>, light: Light) -> Self {
         Self {
             assets,
@@ -137,16 +137,16 @@ impl<'a> StageBuilder<'a> {
     }
 
     /// Adds polygons as one chunk.
-    pub fn add(&mut self, layer: Layer, polygons: impl IntoIterator<Item = Polygon>) {
+    pub fn add(&mut self, layer: DepthLayer, polygons: impl IntoIterator<Item = Polygon>) {
         self.add_faces(layer, self.lit_faces(polygons), None);
     }
 
     /// Adds faces as one chunk. `distant` is as in [`Chunk::distant`].
     pub fn add_faces(
         &mut self,
-        layer: Layer,
+        layer: DepthLayer,
         mut faces: Vec<Face>,
-        distant: Option<(Vec<Face>, f32)>,
+        distant: Option<LowDetail>,
     ) {
         faces.shrink_to_fit();
         if let Some(chunk) = Chunk::new(layer, faces, distant) {
@@ -163,7 +163,7 @@ impl<'a> StageBuilder<'a> {
             .filter(|corners| corners.iter().any(|corner| corner.y > MIN_CASTER_METRES))
             .map(|corners| corners.map(|corner| light.shadow_of(corner)))
             .map(|corners| Polygon::painted(corners, Colour::WHITE, Finish::Glow));
-        self.add(Layer::Shadow, shadows);
+        self.add(DepthLayer::Shadow, shadows);
     }
 
     /// Places a model. `transform` turns it, and may scale or mirror it.
@@ -181,13 +181,21 @@ impl<'a> StageBuilder<'a> {
         batch.error = batch.error.max(model.error * transform.y_axis.length());
     }
 
-    pub fn finish(mut self, environment: &Environment, floor: TextureRef, sky: Texture) -> Stage {
+    pub fn finish(
+        mut self,
+        environment: &Environment,
+        floor: TextureRef,
+        sky: Texture,
+    ) -> PolygonWorld {
         for batch in std::mem::take(&mut self.batches).into_values() {
             self.cast_shadows(batch.distant.iter().map(|face| face.corners));
             self.add_faces(
-                Layer::Solid,
+                DepthLayer::Solid,
                 batch.faces,
-                Some((batch.distant, batch.error)),
+                Some(LowDetail {
+                    faces: batch.distant,
+                    error_metres: batch.error,
+                }),
             );
         }
         let sky = self.assets.add(sky).index;
@@ -197,7 +205,7 @@ impl<'a> StageBuilder<'a> {
         let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
         let floor = [self.light.on(Vec3::Y), self.light.in_shadow()]
             .map(|light| Face::new(&ground, Vec3::Y, Colour::from_rgb(light), &textures));
-        Stage {
+        PolygonWorld {
             chunks: self.chunks,
             floor,
             textures,
