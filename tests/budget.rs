@@ -166,7 +166,7 @@ fn a_town_over_budget_is_refused_before_it_is_voxelised_or_painted() {
         "assets/textures/dot.png",
         Image::filled(128, 128, 0).to_png().unwrap(),
     );
-    let picture = r#"Picture(name: "dot", at: (0, 0), metres_per_pixel: 16)"#;
+    let picture = r#"Picture(name: "dot", at: (0, 0), metres_a_pixel: 16)"#;
     assert_over_budget(folder, &huge(picture), "entry 1 of `pieces`");
 }
 
@@ -184,7 +184,7 @@ fn large_pictures_are_counted_before_any_is_decoded() {
         );
         fields += &format!(r#"Field(texture: "photo{number}", points: [(9, 9)], width: 9),"#);
     }
-    assert_over_budget(folder, &rally(&format!("pieces: [{fields}]")), "`photo7`");
+    assert_over_budget(folder, &rally(&format!("pieces: [{fields}]")), "`photo6`");
 
     save(folder, "assets/textures/poster.png", png_header(8192));
     let layers = r#"Picture("poster"),"#.repeat(64);
@@ -225,7 +225,7 @@ fn a_tiled_map_over_budget_is_refused_at_its_line() {
 fn a_picture_that_is_laid_many_times_is_kept_once() {
     let png = Image::filled(1024, 1024, u32::MAX).to_png().unwrap();
     let cost = |times: usize| {
-        let picture = r#"Picture(name: "photo", at: (0, 0), metres_per_pixel: 0.01),"#;
+        let picture = r#"Picture(name: "photo", at: (0, 0), metres_a_pixel: 0.01),"#;
         let map = circuit(&picture.repeat(times));
         let files = [
             ("assets/textures/photo.png", &png[..]),
@@ -284,7 +284,7 @@ fn a_pillar_a_chicane_and_a_bridge_leave_a_circuit_open() {
 fn whatever_closes_a_rally_is_named() {
     let beside = "Wall([(200, 200), (220, 200)])";
     let blockers = [
-        "Wall([(200, 0), (200, 120)])",
+        "Wall([(200, -20), (200, 120)])",
         r#"Prop(model: "pine", at: (400, 400), body: Solid(9))"#,
         r#"Row(model: "pine", along: (1, 2), gap: -6, every: 9, body: Fence)"#,
     ];

@@ -154,7 +154,7 @@ fn scenery_that_is_saved_over_leaves_the_live_race_and_the_run_can_still_set_a_r
     let live = &rig.session().presentation;
     let mut never_reloaded = Presentation::new(&live.race.course, live.race.setup.clone());
     while never_reloaded.race.tick() < live.race.tick() {
-        never_reloaded.step(Default::default());
+        never_reloaded.step(&[Default::default()]);
     }
     assert!(live.race.tick() > 0 && rig.session().taint.is_none());
     assert!(draw(live) == draw(&never_reloaded));

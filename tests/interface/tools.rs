@@ -78,7 +78,7 @@ fn the_inspector_opens_rivals_roads_traffic_and_the_windows_own_resources() {
     let mut rig = Rig::racing(home.path(), "stunt/sprint");
     rig.keys(&[KeyCode::F1]);
     rig.click("The window's resources");
-    rig.click("Lobby");
+    rig.click("ReturnTo");
     rig.find("is_test_drive");
 }
 

@@ -26,7 +26,7 @@ pub enum Piece {
         at: [f32; 2],
         /// The width of floor that one pixel covers. In metres.
         #[serde(deserialize_with = "positive::<16, _, _>")]
-        metres_per_pixel: f32,
+        metres_a_pixel: f32,
         /// Each pixel drives as the nearest of these colours does.
         #[serde(default, deserialize_with = "counted::<0, 32, _, _>")]
         legend: Vec<(Colour, Ground)>,

@@ -129,12 +129,12 @@ impl<'a> TownBuilder<'a> {
             Piece::Picture {
                 ref name,
                 at,
-                metres_per_pixel,
+                metres_a_pixel,
                 ref legend,
             } => {
                 let picture = FloorPicture {
                     image: self.picture_file(name)?,
-                    cells_per_pixel: metres_per_pixel * CELLS_PER_METRE,
+                    cells_per_pixel: metres_a_pixel * CELLS_PER_METRE,
                     legend: legend.clone(),
                 };
                 self.paint_strokes.push(self.sourced(PaintStroke::Picture {

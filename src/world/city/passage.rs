@@ -34,11 +34,13 @@ pub fn check_track(town: &BuiltTown, route: &Route, source: &Source) -> Result<(
         return Ok(());
     }
 
-    let lanes_a_side = (route.points[0].half_width / STEP_METRES) as i32;
-    let mut reachable = vec![true; 2 * lanes_a_side as usize + 1];
-    for (middle, right) in cross_sections(route, STEP_METRES) {
+    let lanes_per_side = (route.points[0].half_width / STEP_METRES) as i32;
+    let mut reachable = vec![true; 2 * lanes_per_side as usize + 1];
+    // Twice round, since the sweep may begin on both sides of something that stands across the start.
+    let lap = || cross_sections(route, STEP_METRES);
+    for (middle, right) in lap().chain(lap()) {
         // For each lane, the point of a wall that it touches.
-        let contacts: Vec<Option<DVec2>> = (-lanes_a_side..=lanes_a_side)
+        let contacts: Vec<Option<DVec2>> = (-lanes_per_side..=lanes_per_side)
             .map(|lane| middle + right * (f64::from(lane) * STEP_METRES))
             .map(|at| Some(at - geometry.nearest_wall(at, TRACK_CLEARANCE_METRES)?))
             .collect();
