@@ -2,7 +2,7 @@
 
 use overdraw::{content::image::Image, render::Renderer, scene::Presentation, sound::Mix};
 
-use crate::support::named;
+use crate::{split_screen::run_for, support::named};
 
 #[test]
 fn steady_ticks_and_frames_allocate_nothing() {
@@ -13,28 +13,31 @@ fn steady_ticks_and_frames_allocate_nothing() {
         "city/meadow-ring",
         "rally/pine-loop",
     ] {
-        let (course, run) = named(map);
-        let mut renderer = Renderer::new(Default::default());
-        let mut frame = Image::filled(320, 180, 0);
-        // The first time through, working space grows and sprites are baked.
-        let mut busy_ticks = || {
-            let mut presentation = Presentation::new(&course, run.setup.clone());
-            presentation.play_to(&run, 500);
-            let is_busy = |&tick: &u32| {
-                let counts = allocation_counter::measure(|| {
-                    presentation.play_to(&run, tick);
-                    Mix::of(&presentation, 0);
-                    renderer.draw(&presentation.scene(0, 0.5), &mut frame);
-                });
-                counts.count_total > 0
+        let (course, alone) = named(map);
+        let together = run_for(&course, 3, 1000);
+        for run in [alone, together] {
+            let mut renderer = Renderer::new(Default::default());
+            let mut frame = Image::filled(320, 180, 0);
+            // The first time through, working space grows and sprites are baked.
+            let mut busy_ticks = || {
+                let mut presentation = Presentation::new(&course, run.setup.clone());
+                presentation.play_to(&run, 500);
+                let is_busy = |&tick: &u32| {
+                    let counts = allocation_counter::measure(|| {
+                        presentation.play_to(&run, tick);
+                        Mix::of_shown(&presentation);
+                        renderer.draw_all(&presentation.scenes(0.5), &mut frame);
+                    });
+                    counts.count_total > 0
+                };
+                (501..1000).filter(is_busy).collect::<Vec<_>>()
             };
-            (501..1000).filter(is_busy).collect::<Vec<_>>()
-        };
-        let one_thread = rayon::ThreadPoolBuilder::new()
-            .num_threads(1)
-            .build()
-            .unwrap();
-        let [_, steady] = one_thread.install(|| [busy_ticks(), busy_ticks()]);
-        assert_eq!(steady, [0; 0], "{map}");
+            let one_thread = rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .build()
+                .unwrap();
+            let [_, steady] = one_thread.install(|| [busy_ticks(), busy_ticks()]);
+            assert_eq!(steady, [0; 0], "{map}, {} players", run.seats.len());
+        }
     }
 }

@@ -31,6 +31,7 @@ mod rollback;
 mod ron_files;
 mod seats;
 mod sound;
+mod split_screen;
 mod stunt;
 mod support;
 mod warnings;

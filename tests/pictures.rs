@@ -6,7 +6,7 @@ use bevy::math::DVec3;
 use fearless_simd::Level;
 use overdraw::{
     content::{Source, image::Image},
-    render::{Colours, Look, Renderer, Warp},
+    render::{Arrangement, Colours, Look, Renderer, Warp},
     scene::{Presentation, camera::Camera},
     sim::{Setup, replay::Replay},
     world::Course,
@@ -18,6 +18,7 @@ const FULL: Look = Look {
     colours: Colours::Full,
     textures: true,
     warp: Warp::None,
+    arrangement: Arrangement::Auto,
 };
 
 const REFERENCES: &[(&str, u32, Look)] = &[
@@ -154,25 +155,23 @@ fn the_game_looks_as_it_did() {
     for &(map, tick, look) in REFERENCES {
         let (course, run) = named(map);
         let now = picture(&course, Some(&run), tick, look);
-        let name = format!("{}-{tick}.png", map.replace('/', "-"));
-        let reference = root().join("tests/pictures").join(&name);
-        let new = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-        overdraw::store::save(
-            if std::env::var_os("OVERDRAW_BLESS").is_some() {
-                &reference
-            } else {
-                &new
-            },
-            &now.to_png().unwrap(),
-        )
-        .unwrap();
-        assert!(
-            Image::from_png(&Source::read(&reference).unwrap()).unwrap() == now,
-            "{} differs from {}",
-            new.display(),
-            reference.display()
-        );
+        assert_is_reference(&now, &format!("{}-{tick}.png", map.replace('/', "-")));
     }
+}
+
+/// Compares a picture with the one of this name in `tests/pictures`, or with `OVERDRAW_BLESS` replaces that.
+pub fn assert_is_reference(picture: &Image, name: &str) {
+    let reference = root().join("tests/pictures").join(name);
+    let new = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let is_blessed = std::env::var_os("OVERDRAW_BLESS").is_some();
+    let saved_as = if is_blessed { &reference } else { &new };
+    overdraw::store::save(saved_as, &picture.to_png().unwrap()).unwrap();
+    assert!(
+        Image::from_png(&Source::read(&reference).unwrap()).unwrap() == *picture,
+        "{} differs from {}",
+        new.display(),
+        reference.display()
+    );
 }
 
 #[test]

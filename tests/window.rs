@@ -182,6 +182,42 @@ fn a_player_picks_a_track_finishes_it_restarts_and_a_designer_breaks_and_mends_i
 }
 
 #[test]
+fn two_players_drive_on_one_keyboard_in_each_mode() {
+    /// The line between the views.
+    const GUTTER: [u8; 3] = [0x2a, 0x14, 0x10];
+    const HALF: usize = SIZE.0 * SIZE.1 / 2;
+
+    let desktop = Desktop::new();
+    for map in [
+        "stunt/first-light",
+        "highway/palm-coast",
+        "city/day-shift",
+        "rally/pine-loop",
+    ] {
+        let is_split = || {
+            let middle_row = &desktop.screen()[HALF..][..SIZE.0];
+            middle_row.iter().all(|pixel| pixel[..3] == GUTTER)
+        };
+        wait_until("the last window close", || !is_split());
+        let arguments = ["play", map, "--players", "2", "--rivals", "none"];
+        let _game = Running(desktop.game().args(arguments).spawn().unwrap());
+        wait_until("the split screen", is_split);
+        desktop.press("search --sync --name Overdraw windowfocus --sync");
+
+        for (view, key) in [(1, "Up"), (0, "w")] {
+            let at_rest = desktop.screen();
+            desktop.press(&format!("keydown {key}"));
+            wait_until(&format!("view {view} of {map} move"), || {
+                let screen = desktop.screen();
+                let pixels = screen.iter().zip(&at_rest).skip(view * HALF).take(HALF);
+                pixels.filter(|(now, before)| now != before).count() > HALF / 3
+            });
+            desktop.press(&format!("keyup {key}"));
+        }
+    }
+}
+
+#[test]
 fn with_no_vulkan_driver_the_game_says_how_to_get_one() {
     let desktop = Desktop::new();
     let output = desktop

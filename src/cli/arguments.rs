@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::{bench, convert, drive, import, manual, music, prove, render, solve, starter, verify};
-use crate::sim::Rivals;
+use super::{
+    bench, convert, drive, import, manual, music, prove, render, solve, starter, values, verify,
+};
+use crate::sim::{Rivals, setup::MAX_LOCAL_PLAYERS};
 
 /// An arcade racer whose every pixel is drawn by the CPU.
 ///
@@ -37,6 +39,9 @@ pub enum Command {
         /// Who to race against, on a map that has rivals [default: as in the settings]
         #[arg(long)]
         rivals: Option<Rivals>,
+        /// Split the screen. Two players start on the keyboard's halves, and a pad takes a seat at its first press
+        #[arg(long, default_value_t = 1, conflicts_with = "replay", value_name = "N", value_parser = values::players(MAX_LOCAL_PLAYERS))]
+        players: usize,
     },
     /// Open a stunt track in the editor
     Edit { map: String },

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::values;
 use super::{
     Context,
     guard::{Overwrite, Product},
 };
+use crate::sim::MAX_SEATS;
 use crate::{
     content::{Result, library::file_names::has_ending, stunt::packed},
     sim::{replay::Replay, script},
@@ -26,6 +28,9 @@ pub struct PackOptions {
 #[derive(clap::Args)]
 pub struct ScriptOptions {
     replay: PathBuf,
+    /// Whose inputs, from 1, in a run of several players
+    #[arg(long, value_name = "K", value_parser = values::players(MAX_SEATS))]
+    player: Option<usize>,
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -57,12 +62,20 @@ pub fn pack(context: &Context, options: &PackOptions) -> Result<()> {
 }
 
 pub fn script(context: &Context, options: &ScriptOptions) -> Result<()> {
-    let run = Replay::read(&context.read(&options.replay)?)?;
+    let source = context.read(&options.replay)?;
+    let run = Replay::read(&source)?;
+    if run.setup.is_shared() && options.player.is_none() {
+        let count = run.seats.len();
+        return Err(source.error(format!(
+            "this run has {count} players; choose one with --player"
+        )));
+    }
+    let seat = values::seat_of(options.player.unwrap_or(1), &run)?;
     let out = &options.out;
     let claim = context
         .guard
         .claim(out, Product::Script, options.overwrite)?;
-    claim.write(script::write(&run.setup, &run.solo().inputs).as_bytes())?;
+    claim.write(script::write(&run.setup, &run.seats[seat].inputs).as_bytes())?;
 
     let fields = json!({ "path": out.to_string_lossy() });
     context.output.run_row(&run, fields, out.display());

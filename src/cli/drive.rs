@@ -8,11 +8,12 @@ use super::{
     Context,
     context::LoadedMap,
     guard::{Overwrite, Product},
+    values,
 };
 use crate::{
-    content::Result,
+    content::{Error, Result},
     sim::{
-        MAX_TICKS, Race, Rivals, Setup,
+        MAX_SEATS, MAX_TICKS, Race, Rivals, Setup,
         driver::{self, Driver, PATIENCE_TICKS, Skill},
         script,
         telemetry::Sample,
@@ -26,15 +27,18 @@ const TRACE_HEADER: &str =
 #[command(group = clap::ArgGroup::new("driver").required(true))]
 pub struct Options {
     map: String,
-    /// Lines of FROM-TO ACTION [VALUE], in seconds
+    /// Lines of FROM-TO ACTION [VALUE], in seconds; give one for each player
     #[arg(long, group = "driver", value_name = "FILE")]
-    script: Option<PathBuf>,
-    /// The route follower drives
+    script: Vec<PathBuf>,
+    /// The route follower drives every seat
     #[arg(long, group = "driver")]
     bot: bool,
     /// It drives as a new player would: 200 ms late, with on-off keys
     #[arg(long, requires = "bot")]
     new_player: bool,
+    /// How many players race [default: one, or one for each script]
+    #[arg(long, value_name = "N", value_parser = values::players(MAX_SEATS))]
+    players: Option<usize>,
     /// Chooses the traffic and the endless road. Its low bits are the route follower's forks: 0 left, 1 right
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
@@ -47,7 +51,7 @@ pub struct Options {
     /// Save the run
     #[arg(long, value_name = "REPLAY")]
     out: Option<PathBuf>,
-    /// Save a table with a row for each tick
+    /// Save a table of the first player's car, with a row for each tick
     #[arg(long, value_name = "TSV")]
     trace: Option<PathBuf>,
     #[command(flatten)]
@@ -56,23 +60,30 @@ pub struct Options {
 
 /// Who drives, and for how long unless `--ticks` says otherwise.
 struct Stint {
-    driver: Box<dyn Driver>,
+    /// One for each seat.
+    drivers: Vec<Box<dyn Driver>>,
     ticks: u32,
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
     let map = context.load_map(&options.map)?;
-    let stint = choose_driver(context, &map, options)?;
+    let course = &map.course;
+    let players = options.players.unwrap_or(options.script.len().max(1));
+    let setup = Setup::against(course, options.rivals, options.seed).with_players(players);
+    let mut stint = if options.bot {
+        followers_stint(&map, &setup, options)?
+    } else {
+        scripted_stint(context, &options.script, players)?
+    };
     let guard = &context.guard;
     let overwrite = options.overwrite;
     let replay_file = guard.claim_if_given(options.out.as_deref(), Product::Replay, overwrite)?;
     let trace_file = guard.claim_if_given(options.trace.as_deref(), Product::Trace, overwrite)?;
 
-    let course = &map.course;
-    let mut race = Race::new(course, Setup::against(course, options.rivals, options.seed));
+    let mut race = Race::new(course, setup);
     let ticks = options.ticks.unwrap_or(stint.ticks);
     let mut trace = String::from(TRACE_HEADER);
-    let run = driver::drive(&mut race, &mut [stint.driver], ticks, |race| {
+    let run = driver::drive(&mut race, &mut stint.drivers, ticks, |race| {
         if trace_file.is_some() {
             trace += &trace_row(race);
         }
@@ -85,7 +96,9 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         file.write(&run.to_bytes()?)?;
     }
 
-    let medal = run.mark().and_then(|result| course.card.medal_for(result));
+    // Medals are for driving alone.
+    let solo_mark = run.mark().filter(|_| !run.setup.is_shared());
+    let medal = solo_mark.and_then(|mark| course.card.medal_for(mark));
     let fields = json!({
         "medal": medal.map(|medal| medal.name()),
         "place": race.car(0).progress().place,
@@ -94,26 +107,43 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn choose_driver(context: &Context, map: &LoadedMap, options: &Options) -> Result<Stint> {
-    if let Some(path) = &options.script {
-        let inputs = script::parse(&context.read(path)?)?;
-        return Ok(Stint {
-            ticks: inputs.len() as u32,
-            driver: Box::new(inputs),
-        });
+fn scripted_stint(context: &Context, paths: &[PathBuf], players: usize) -> Result<Stint> {
+    let count = paths.len();
+    if count > MAX_SEATS {
+        return Err(Error::new(format!(
+            "{count} scripts are past the limit of {MAX_SEATS} players"
+        )));
+    }
+    if count != players {
+        return Err(Error::new(format!(
+            "give one --script for each player: --players is {players}, and there are {count}"
+        )));
     }
 
+    let mut stint = Stint {
+        drivers: Vec::new(),
+        ticks: 0,
+    };
+    for path in paths {
+        let inputs = script::parse(&context.read(path)?)?;
+        stint.ticks = stint.ticks.max(inputs.len() as u32);
+        stint.drivers.push(Box::new(inputs));
+    }
+    Ok(stint)
+}
+
+fn followers_stint(map: &LoadedMap, setup: &Setup, options: &Options) -> Result<Stint> {
     let skill = if options.new_player {
         Skill::NEW_PLAYER
     } else {
         Skill::GOOD
     };
-    let Some(follower) = driver::follower(&map.course, skill, options.seed) else {
+    let Some(drivers) = driver::followers(&map.course, setup, skill) else {
         let source = &map.file.source;
         return Err(source.error("the map has no route to follow; drive it with --script"));
     };
     Ok(Stint {
-        driver: follower,
+        drivers,
         ticks: PATIENCE_TICKS,
     })
 }

@@ -23,7 +23,11 @@ use crate::{
         medals::Measure,
         name::{is_control, one_line},
     },
-    sim::replay::Replay,
+    scene::standings::ordinal,
+    sim::{
+        Seat,
+        replay::{Replay, SeatRun},
+    },
 };
 
 /// The exit status for wrong usage.
@@ -81,18 +85,37 @@ impl Output {
             "route": run.solo().route,
             "splits_ms": run.solo().splits_ms,
             "respawns": run.solo().respawns,
+            "players": player_fields(run),
         });
         for (key, value) in extra_fields.as_object().into_iter().flatten() {
             fields[key] = value.clone();
         }
 
-        let text = format!(
-            "{label}: {} ({} ticks, {} respawns, hash {hash})",
-            outcome(run),
-            run.ticks(),
-            run.solo().respawns
-        );
-        self.row(fields, text);
+        let ticks = run.ticks();
+        let mut lines = Vec::new();
+        if run.setup.is_shared() {
+            lines.push(format!(
+                "{label}: {} players ({ticks} ticks, hash {hash})",
+                run.seats.len()
+            ));
+            for (seat, seat_run) in run.setup.seats.iter().zip(&run.seats) {
+                let place = ordinal(seat_run.place.unwrap_or(1))
+                    .to_string()
+                    .to_lowercase();
+                lines.push(format!(
+                    "    {}: {place}, {}",
+                    seat.name,
+                    outcome(run, seat_run)
+                ));
+            }
+        } else {
+            let outcome = outcome(run, run.solo());
+            let respawns = run.solo().respawns;
+            lines.push(format!(
+                "{label}: {outcome} ({ticks} ticks, {respawns} respawns, hash {hash})"
+            ));
+        }
+        self.row_of_lines(fields, &lines);
     }
 
     /// Prints the game's own text as it is.
@@ -172,15 +195,33 @@ impl Output {
     }
 }
 
-fn outcome(run: &Replay) -> String {
-    if let Some(score) = run.solo().score {
+fn player_fields(run: &Replay) -> Value {
+    let fields_of = |(seat, seat_run): (&Seat, &SeatRun)| {
+        json!({
+            "name": seat.name,
+            "finished": seat_run.finish_ms.is_some(),
+            "time_ms": seat_run.finish_ms,
+            "score": seat_run.score,
+            "place": seat_run.place.unwrap_or(1),
+        })
+    };
+    run.setup
+        .seats
+        .iter()
+        .zip(&run.seats)
+        .map(fields_of)
+        .collect()
+}
+
+fn outcome(run: &Replay, seat: &SeatRun) -> String {
+    if let Some(score) = seat.score {
         let measure = match run.setup.map.mode {
             Mode::City => Measure::Money,
             _ => Measure::Distance,
         };
         return format!("scored {}", measure.show(score));
     }
-    match run.solo().finish_ms {
+    match seat.finish_ms {
         Some(time_ms) => format!("finished in {}", Measure::Time.show(time_ms)),
         None => "did not finish".into(),
     }

@@ -20,9 +20,9 @@ use crate::{
         livery::Liveries,
         map::Mode,
     },
-    render::{Colours, Look, Renderer, Warp, film},
+    render::{Arrangement, Colours, Look, Renderer, Warp, film},
     scene::{Ghost, Presentation, camera::Camera, overlay::Overlay},
-    sim::{MAX_TICKS, TICKS_PER_SECOND, replay::Replay},
+    sim::{MAX_SEATS, MAX_TICKS, TICKS_PER_SECOND, replay::Replay},
     sound::{
         Mix, load_bank,
         mixer::{Mixer, to_wav},
@@ -40,9 +40,12 @@ const RING_TICKS: u8 = 100;
 #[derive(clap::Args)]
 pub struct Options {
     map: String,
-    /// The run to presentation [default: the author's, else the route follower's, else a car at rest]
+    /// The run to show [default: the author's, else the route follower's, else a car at rest]
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Show one player's view, from 1, in place of a split screen
+    #[arg(long, requires = "replay", value_name = "K", value_parser = values::players(MAX_SEATS))]
+    player: Option<usize>,
     /// Also show this run, as a ghost; give it again for more
     #[arg(long, value_name = "FILE")]
     ghost: Vec<PathBuf>,
@@ -71,7 +74,7 @@ pub struct Options {
     /// Look from the bonnet, or in a rally from closer
     #[arg(long, conflicts_with = "camera")]
     bonnet: bool,
-    /// The player's livery
+    /// The livery of the player, or in a run of several of the one that --player names
     #[arg(long, value_name = "NAME")]
     livery: Option<String>,
     /// A .png, .gif or .wav file
@@ -91,6 +94,9 @@ pub struct LookOptions {
     /// Bend a rally's picture
     #[arg(long, default_value = "none")]
     warp: Warp,
+    /// How two players share the frame
+    #[arg(long, default_value = "auto")]
+    split: Arrangement,
 }
 
 impl LookOptions {
@@ -99,6 +105,7 @@ impl LookOptions {
             colours: self.colours,
             textures: !self.no_textures,
             warp: self.warp,
+            arrangement: self.split,
         })
     }
 }
@@ -121,22 +128,35 @@ impl Format {
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
     let format = options.format()?;
+    let replay_file = options
+        .replay
+        .as_deref()
+        .map(|path| context.read(path))
+        .transpose()?;
+    let mut seat = 0;
+    let mut liveries = vec![None];
+    if let Some(source) = &replay_file {
+        let run = Replay::read(source)?;
+        seat = values::seat_of(options.player.unwrap_or(1), &run)?;
+        liveries = run.setup.liveries(None);
+    }
     let LoadedMap { file, course } = context.load_inputs(|loader| {
         if let Some(livery) = &options.livery {
-            loader.livery = Some(find_livery(loader, livery)?);
+            liveries[seat] = Some(find_livery(loader, livery)?);
         }
+        loader.liveries = liveries;
         LoadedMap::load(loader, &options.map)
     })?;
     let mode = course.card.id.mode;
     options.check_suits(mode)?;
 
     let mut given_run = None;
-    if let Some(path) = &options.replay {
-        given_run = Some(Replay::read_current(&context.read(path)?, &course)?);
+    if let Some(source) = &replay_file {
+        given_run = Some(Replay::read_current(source, &course)?);
     }
     let mut ghosts = Vec::new();
     for path in &options.ghost {
-        ghosts.push(Ghost::read(&context.read(path)?, mode)?);
+        ghosts.extend(Ghost::read(&context.read(path)?, mode)?.split_seats());
     }
     let out = &options.out;
     let claim = context
@@ -148,7 +168,8 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         None => context.load_inputs(|loader| Ok(Replay::showcase(loader, &file, &course)))?,
     };
     let mut presentation = Presentation::new(&course, run.setup.clone());
-    presentation.bonnet_cameras[0] = options.bonnet;
+    presentation.follow(options.player.map(|_| seat));
+    presentation.bonnet_cameras.fill(options.bonnet);
     presentation.camera = options.camera;
     presentation.freezes_culling = options.frozen;
     presentation.overlay = options.overlay;
@@ -241,11 +262,11 @@ impl Options {
     }
 
     fn draw(&self, presentation: &Presentation, renderer: &mut Renderer, frame: &mut Image) {
-        let mut scene = presentation.scene(0, 1.0);
+        let mut scenes = presentation.scenes(1.0);
         if self.camera.is_some() {
-            scene.hud = None;
+            scenes.views[0].hud = None;
         }
-        renderer.draw(&scene, frame);
+        renderer.draw_all(&scenes, frame);
     }
 }
 
@@ -312,12 +333,12 @@ fn recording(
     let mut mixer = Mixer::new(&bank);
     for tick in ticks {
         presentation.play_to(run, tick + 1);
-        mixer.add(&Mix::of(presentation, 0));
+        mixer.add(&Mix::of_shown(presentation));
     }
 
     for ticks_left in (0..FADE_TICKS + RING_TICKS).rev() {
         let gain = f32::from(ticks_left.saturating_sub(RING_TICKS)) / f32::from(FADE_TICKS);
-        let mut mix = Mix::of(presentation, 0);
+        let mut mix = Mix::of_shown(presentation);
         mix.cues = Default::default();
         for voice in &mut mix.loops {
             voice.gain *= gain;

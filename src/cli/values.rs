@@ -4,7 +4,13 @@ use std::{ops::Range, time::Duration};
 
 use bevy::math::DVec3;
 
+use clap::builder::RangedU64ValueParser;
+
 use crate::{content::image::MAX_SIDE, scene::camera::Camera};
+use crate::{
+    content::{self, Error},
+    sim::replay::Replay,
+};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 /// No map reaches this far from its origin.
@@ -80,4 +86,22 @@ pub fn two_vectors<'a>(words: impl Iterator<Item = &'a str>) -> Option<[DVec3; 2
         DVec3::from_slice(&numbers[..3]),
         DVec3::from_slice(&numbers[3..]),
     ])
+}
+
+/// Parses a number of players, or one player's number, up to `most`.
+pub fn players(most: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most as u64)
+}
+
+/// The seat of the player whom `--player` names, counting from 1.
+pub fn seat_of(player: usize, run: &Replay) -> content::Result<usize> {
+    match run.seats.len() {
+        count if player <= count => Ok(player - 1),
+        1 => Err(Error::new(format!(
+            "there is no player {player}: this run has one player"
+        ))),
+        count => Err(Error::new(format!(
+            "there is no player {player}: this run has {count} players"
+        ))),
+    }
 }

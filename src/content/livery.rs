@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Colour, Loader, Name, Result, library::Asset, number::*};
 
-/// The cars in a race: the player's and seven rivals.
+/// The cars in a race: the players' and the rivals'.
 const FIELD_SIZE: usize = 8;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -39,15 +39,19 @@ impl Liveries {
 
     /// The liveries of the cars in a race, as [`field`] orders them.
     pub fn for_a_field(loader: &Loader) -> Result<Vec<Livery>> {
-        Ok(field(Self::load(loader)?, loader.livery.as_ref()))
+        Ok(field(Self::load(loader)?, &loader.liveries))
     }
 }
 
-/// A livery for each car in a race. The player's comes first, if it is in the list.
-pub fn field(mut liveries: Vec<Livery>, own: Option<&Name>) -> Vec<Livery> {
-    if let Some(index) = liveries.iter().position(|livery| Some(&livery.name) == own) {
-        liveries[..=index].rotate_right(1);
-    }
-    liveries.truncate(FIELD_SIZE);
-    liveries
+/// A livery for each car in a race. The seats come first, and each has its choice if that is in the list. The other
+/// cars take the first that are left.
+pub fn field(liveries: Vec<Livery>, chosen: &[Option<Name>]) -> Vec<Livery> {
+    let is_chosen = |livery: &&Livery| chosen.iter().flatten().any(|name| *name == livery.name);
+    let mut spare = liveries.iter().filter(|livery| !is_chosen(livery));
+    let for_car = |index: usize| {
+        let name = chosen.get(index).and_then(Option::as_ref);
+        let choice = liveries.iter().find(|livery| Some(&livery.name) == name);
+        choice.or_else(|| spare.next()).cloned()
+    };
+    (0..FIELD_SIZE).filter_map(for_car).collect()
 }

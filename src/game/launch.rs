@@ -18,7 +18,7 @@ use crate::{
         map::{MapFile, MapId, Mode, template},
     },
     scene::Ghost,
-    sim::Rivals,
+    sim::{Rivals, Seat},
     world::Course,
 };
 
@@ -31,6 +31,7 @@ pub enum Launch {
         ghosts: Vec<PathBuf>,
         seed: u64,
         rivals: Option<Rivals>,
+        players: usize,
     },
     Editor {
         map: String,
@@ -73,29 +74,39 @@ fn open_first_map(
         ghosts,
         seed,
         rivals,
+        players,
     } = launch
     else {
         let loaded = title_course(profile, catalogue, notices)?;
         return Ok(loading::open(profile, loaded, Purpose::BACKDROP));
     };
 
-    let loaded = LoadedCourse::load(&profile.loader(), map)?;
-    let mode = loaded.course.card.id.mode;
+    let mode = MapFile::open(&profile.loader(), map)?.card.id.mode;
     let read_ghost = |path: &Path| Ghost::read(&Source::read(path)?, mode);
     let ghosts: Vec<Ghost> = ghosts
         .iter()
         .map(|path| read_ghost(path))
         .collect::<Result<_>>()?;
+    let seed = *seed;
+    let rivals = rivals.unwrap_or(profile.settings.rivals);
     let purpose = match replay {
         Some(path) => Purpose::Watch(Some(read_ghost(path)?)),
+        None if *players > 1 => Purpose::Contest {
+            seats: (0..*players).map(Seat::unnamed).collect(),
+            seed,
+            rivals,
+            ghosts: Vec::new(),
+        },
         None => Purpose::Race {
-            seed: *seed,
-            rivals: rivals.unwrap_or(profile.settings.rivals),
+            seed,
+            rivals,
             ghosts: Vec::new(),
         },
     };
 
-    let mut opened = loading::open(profile, loaded, purpose);
+    let loader = profile.loader().with_liveries(purpose.liveries(profile));
+    let mut opened = loading::open(profile, LoadedCourse::load(&loader, map)?, purpose);
+    let ghosts = ghosts.into_iter().flat_map(Ghost::split_seats);
     opened.session.presentation.ghosts.splice(..0, ghosts);
     Ok(opened)
 }

@@ -24,6 +24,7 @@ pub mod session;
 mod states;
 mod theatre;
 mod timings;
+pub mod together;
 pub mod tools;
 pub mod ui;
 pub mod verdict;
@@ -87,6 +88,7 @@ pub fn plugin(app: &mut App) {
         racing::plugin,
         verdict::plugin,
         picture::plugin,
+        together::plugin,
         screens::plugin,
         theatre::plugin,
         report::plugin,

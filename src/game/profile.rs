@@ -56,7 +56,7 @@ impl Profile {
     }
 
     pub(crate) fn loader(&self) -> Loader<'_> {
-        Loader::new(&self.library).with_livery(self.settings.livery.clone())
+        Loader::new(&self.library).with_liveries(vec![self.settings.livery.clone()])
     }
 
     /// The game's own content, without what the player has added or replaced.

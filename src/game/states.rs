@@ -13,6 +13,14 @@ pub enum Screen {
     /// The maps of one mode.
     Tracks,
     Championship,
+    /// The choice between split screen and hot seat.
+    Together,
+    /// Players take the seats of a split screen.
+    Joining,
+    /// The list of those who will take turns.
+    HotSeat,
+    /// The choice of what to race together.
+    Series,
     Garage,
     Replays,
     Settings,
@@ -21,6 +29,8 @@ pub enum Screen {
     Race,
     Paused,
     Results,
+    /// The results of a race together.
+    Standings,
     Theatre,
     /// The list of tracks to edit.
     EditorTracks,
@@ -32,7 +42,7 @@ impl Screen {
     pub(crate) fn is_part_of_a_run(self) -> bool {
         matches!(
             self,
-            Self::Race | Self::Paused | Self::Results | Self::Theatre
+            Self::Race | Self::Paused | Self::Results | Self::Standings | Self::Theatre
         )
     }
 
@@ -49,9 +59,12 @@ impl Screen {
     /// How far right of centre the picture's subject moves to clear the menu, as a share of the menu's width.
     pub(crate) fn picture_shift(self) -> f32 {
         match self {
-            Self::Tracks | Self::Cups | Self::Replays | Self::EditorTracks | Self::Championship => {
-                0.3
-            }
+            Self::Tracks
+            | Self::Cups
+            | Self::Series
+            | Self::Replays
+            | Self::EditorTracks
+            | Self::Championship => 0.3,
             Self::Title | Self::Garage => 0.15,
             _ => 0.0,
         }

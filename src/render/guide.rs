@@ -34,12 +34,16 @@ pub fn draw_signposts(pen: &mut Pen, [left, begun, right]: [Option<&str>; 3]) {
 
 /// Draws the guide of a city or a rally. One with no map draws nothing.
 pub fn draw(pen: &mut Pen, guide: &Guide) {
-    if guide.chart.is_empty() {
-        return;
+    if !guide.chart.is_empty() {
+        draw_directions(pen, guide);
+        draw_fare(pen, guide);
     }
+}
+
+/// Draws the parts of a guide that have no words.
+pub fn draw_directions(pen: &mut Pen, guide: &Guide) {
     draw_minimap(pen, guide);
     draw_arrow(pen, guide);
-    draw_fare(pen, guide);
 }
 
 /// At the bottom left: the roads, the way to go, and a dot for each car or fare.
@@ -107,9 +111,6 @@ fn draw_arrow(pen: &mut Pen, guide: &Guide) {
 
 /// At the top left: the shift's target, and the current ride's destination, time and tips.
 fn draw_fare(pen: &mut Pen, guide: &Guide) {
-    /// The ride's time turns red when this many seconds are left.
-    const HURRY_SECONDS: u32 = 5;
-
     if let Some(dollars) = guide.target {
         let style = TextStyle::left(1.0, AMBER);
         pen.write(
@@ -130,12 +131,22 @@ fn draw_fare(pen: &mut Pen, guide: &Guide) {
     let style = TextStyle::left(1.0, WHITE);
     pen.write(vec2(MARGIN, 44.0), style, format_args!("TO {destination}"));
 
-    let colour = if seconds <= HURRY_SECONDS { RED } else { CYAN };
+    let colour = ride_clock_colour(seconds);
     let style = TextStyle::left(2.0, colour);
     pen.write(vec2(MARGIN, 56.0), style, format_args!("{seconds} SEC"));
 
     if tip_chain > 0 {
         let style = TextStyle::left(1.0, AMBER);
         pen.write(vec2(MARGIN, 76.0), style, format_args!("TIPS X{tip_chain}"));
+    }
+}
+
+/// A ride's time turns red near its end.
+pub fn ride_clock_colour(seconds_left: u32) -> Colour {
+    const HURRY_SECONDS: u32 = 5;
+    if seconds_left <= HURRY_SECONDS {
+        RED
+    } else {
+        CYAN
     }
 }

@@ -15,6 +15,7 @@ pub mod probe;
 pub mod raycast;
 pub mod scanline;
 mod spans;
+mod split;
 mod sprite_cache;
 pub mod stopwatch;
 mod stunt;
@@ -27,6 +28,7 @@ pub use colours::Colours;
 use fearless_simd::{Level, Simd};
 pub use hud::medal_colour;
 pub use isometric::warp::Warp;
+pub use split::{Arrangement, SplitLayout};
 
 use self::{
     colours::Quantiser,
@@ -41,6 +43,7 @@ use self::{
 use crate::{
     content::image::Image,
     scene::{Scene, View},
+    sim::MAX_SEATS,
 };
 
 /// The player's choices about the picture.
@@ -50,6 +53,7 @@ pub struct Look {
     pub textures: bool,
     /// Only the rally is warped.
     pub warp: Warp,
+    pub arrangement: Arrangement,
 }
 
 impl Default for Look {
@@ -58,6 +62,7 @@ impl Default for Look {
             colours: Colours::Full,
             textures: true,
             warp: Warp::None,
+            arrangement: Arrangement::Auto,
         }
     }
 }
@@ -75,6 +80,8 @@ pub struct Renderer {
     quantiser: Quantiser,
     /// That of the mode that was drawn last. Changing mode frees its memory.
     mode_renderer: ModeRenderer,
+    /// One for each part of a split screen.
+    cells: Vec<split::Cell>,
 }
 
 enum ModeRenderer {
@@ -127,26 +134,48 @@ impl Renderer {
             stopwatch: Stopwatch::default(),
             quantiser: Quantiser::default(),
             mode_renderer: ModeRenderer::None,
+            cells: Vec::new(),
         }
     }
 
     /// Writes every pixel of the frame.
     pub fn draw(&mut self, scene: &Scene, frame: &mut Image) {
-        if frame.pixels.is_empty() {
-            return;
+        if !frame.pixels.is_empty() {
+            self.keep_cells(0);
+            self.draw_view(None, scene, frame);
         }
+    }
+
+    /// Frees what a split screen with more cells has left behind.
+    fn keep_cells(&mut self, count: usize) {
+        if count < self.cells.len()
+            && let ModeRenderer::Rally(renderer) = &mut self.mode_renderer
+        {
+            renderer.drop_views_from(count.min(MAX_SEATS));
+        }
+        self.cells.resize_with(count, split::Cell::default);
+    }
+
+    /// Draws a whole frame, or the picture for one cell of a split screen.
+    fn draw_view(&mut self, cell: Option<usize>, scene: &Scene, frame: &mut Image) {
+        let slot = cell.unwrap_or(0);
         self.switch_mode(&scene.view, frame);
         match scene.overlay {
             Some(kind) if overlay::is_probed(kind) => {
                 let record = self.probe(scene, frame);
                 overlay::paint(kind, &record, frame);
             }
-            _ => self.draw_world(scene, frame, self.level),
+            _ => self.draw_world(slot, scene, frame, self.level),
         }
 
         let mut lap = self.stopwatch.lap();
         let size = frame.size();
-        let mut pen = Pen::new(
+        let new_pen = if cell.is_some() {
+            Pen::compact
+        } else {
+            Pen::new
+        };
+        let mut pen = new_pen(
             frame,
             &scene.course.font,
             &self.quantiser,
@@ -155,7 +184,15 @@ impl Renderer {
         );
         pen.width_fraction = (2.0 * self.centre).min(1.0);
         self.draw_sketch_lines(&mut pen, scene, size);
-        draw_hud(&mut pen, scene);
+        self.draw_name_tags(&mut pen, scene, size);
+        if let Some(kind) = scene.overlay {
+            // Its key takes the place of the HUD.
+            overlay::draw_legend(&mut pen, kind);
+        } else if cell.is_some() {
+            hud::compact::draw(&mut pen, scene);
+        } else {
+            draw_hud(&mut pen, scene);
+        }
         lap.end_stage(FrameStage::Hud);
 
         // A rally's next frame reuses the parts of this one that nothing was drawn over.
@@ -163,7 +200,7 @@ impl Renderer {
         if let ModeRenderer::Rally(renderer) = &mut self.mode_renderer
             && scene.overlay.is_none()
         {
-            renderer.end_frame(frame, &drawn_over);
+            renderer.end_frame(slot, frame, &drawn_over);
         }
     }
 
@@ -173,7 +210,7 @@ impl Renderer {
         let was_timing = std::mem::take(&mut self.stopwatch.is_on);
         let mut draw = || {
             probe::watch(frame, scene.overlay, |frame| {
-                self.draw_world(scene, frame, Level::fallback())
+                self.draw_world(0, scene, frame, Level::fallback())
             })
         };
         let record = match &*PROBE_THREAD {
@@ -182,6 +219,15 @@ impl Renderer {
         };
         self.stopwatch.is_on = was_timing;
         record
+    }
+
+    /// The memory of the sprites that it has baked, in bytes.
+    pub fn baked_bytes(&self) -> usize {
+        match &self.mode_renderer {
+            ModeRenderer::Highway(renderer) => renderer.baked_bytes(),
+            ModeRenderer::Rally(renderer) => renderer.baked_bytes(),
+            _ => 0,
+        }
     }
 
     /// Where a point of the world is in the frame that was last drawn, before any warp; `None` if it is behind.
@@ -222,7 +268,7 @@ impl Renderer {
         frame.pixels.stop_sliding();
     }
 
-    fn draw_world(&mut self, scene: &Scene, frame: &mut Image, level: Level) {
+    fn draw_world(&mut self, slot: usize, scene: &Scene, frame: &mut Image, level: Level) {
         self.quantiser.prepare(self.look.colours, scene.palette());
         let target = Target {
             frame,
@@ -246,8 +292,30 @@ impl Renderer {
             }
             (View::Highway(view), ModeRenderer::Highway(renderer)) => renderer.draw(view, target),
             (View::City(view), ModeRenderer::City(renderer)) => renderer.draw(view, target),
-            (View::Rally(view), ModeRenderer::Rally(renderer)) => renderer.draw(view, warp, target),
+            (View::Rally(view), ModeRenderer::Rally(renderer)) => {
+                renderer.draw(slot, view, warp, target)
+            }
             _ => unreachable!("the renderer has been switched to the view's mode"),
+        }
+    }
+
+    fn draw_name_tags(&self, pen: &mut Pen, scene: &Scene, size: IVec2) {
+        for tag in &scene.name_tags {
+            if let Some(pixel) = self.project(scene, size, tag.position) {
+                hud::name_tag::draw(pen, tag, self.warped(scene, size, pixel));
+            }
+        }
+    }
+
+    /// Where a pixel of the frame is after any warp.
+    fn warped(&self, scene: &Scene, size: IVec2, pixel: Vec2) -> Vec2 {
+        if let View::Rally(view) = &scene.view
+            && scene.overlay.is_none()
+            && let Some(car) = self.project(scene, size, view.cars[0].position.as_dvec3())
+        {
+            self.look.warp.move_point(size, car, pixel)
+        } else {
+            pixel
         }
     }
 
@@ -272,11 +340,8 @@ impl Renderer {
     }
 }
 
-/// An overlay's key takes the place of the HUD.
 fn draw_hud(pen: &mut Pen, scene: &Scene) {
-    if let Some(kind) = scene.overlay {
-        overlay::draw_legend(pen, kind);
-    } else if let Some(values) = &scene.hud {
+    if let Some(values) = &scene.hud {
         match &scene.view {
             View::Stunt(_) => {}
             View::Highway(view) => guide::draw_signposts(pen, view.signs),

@@ -1,5 +1,7 @@
 //! Hands a stunt scene to the polygon renderer: cars, gates, shadows and particles.
 
+use std::iter;
+
 use bevy::math::{DMat3, Mat3, Vec2, Vec3};
 
 use super::{
@@ -14,11 +16,13 @@ use crate::{
         Scene,
         camera::Camera,
         car::CarLook,
-        stunt::{Shadow, View},
+        particles::Particles,
+        stunt::{OtherCar, Shadow, View},
     },
     world::{
         gate::{Gate, GateKind},
         mesh::{Face, area_vector},
+        model::Model,
     },
 };
 
@@ -28,7 +32,9 @@ const GHOST_LIGHT: Colour = Colour::hex(0x9fe8ff);
 const CHECKPOINT: Colour = Colour::hex(0x38f0ff);
 const FINISH: Colour = Colour::hex(0xffd23c);
 const BLINKS_PER_SECOND: f32 = 2.0;
-/// The pixels in 16 that a dither covers at its thickest.
+/// The pixels in a dither's pattern.
+const DITHER_PIXELS: u32 = 16;
+/// How many of them a ghost or a gate covers at its thickest.
 const FULL_DENSITY: u32 = 8;
 /// The densities of the strips of an arch's curtain, from the bottom. It is thin there, so the road shows through.
 const CURTAIN_DENSITIES: [u32; 5] = [1, 1, 2, 4, FULL_DENSITY];
@@ -67,7 +73,9 @@ impl StuntRenderer {
 /// Translucent quads are blended in the order that they are listed here.
 fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
     geometry.clear();
-    for skid in &view.particles.marks {
+    let others_particles = view.others.iter().map(|other| other.particles);
+    let all_particles = iter::once(view.particles).chain(others_particles);
+    for skid in all_particles.clone().flat_map(|particles| &particles.marks) {
         geometry.translucent.push(TranslucentQuad::tint(
             skid.corners,
             skid.colour,
@@ -78,7 +86,10 @@ fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
         add_shadow(geometry, shadow);
     }
     if let Some(car) = &view.car {
-        add_car(geometry, view, car);
+        add_car(geometry, view, view.model, car);
+    }
+    for other in &view.others {
+        add_other_car(geometry, view, other);
     }
     for ghost in &view.ghosts {
         add_ghost(geometry, view, ghost);
@@ -86,7 +97,9 @@ fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
     for (number, gate) in scene.course.gates.iter().enumerate() {
         add_gate(geometry, view, gate, number);
     }
-    add_puffs(geometry, view);
+    for particles in all_particles {
+        add_puffs(geometry, view, particles);
+    }
     for &(corners, colour) in &scene.sketch.faces {
         geometry
             .translucent
@@ -113,9 +126,9 @@ fn add_shadow(geometry: &mut DynamicGeometry, shadow: &Shadow) {
     ));
 }
 
-fn add_car(geometry: &mut DynamicGeometry, view: &View, car: &CarLook) {
+fn add_car(geometry: &mut DynamicGeometry, view: &View, model: &Model, car: &CarLook) {
     let world = &view.track.world;
-    for_each_front_face(&view.track.car, car, view.camera.position, |face| {
+    for_each_front_face(model, car, view.camera.position, |face| {
         let polygon = &face.polygon;
         let colour = face.colour(car, &world.light);
         geometry
@@ -133,8 +146,25 @@ fn add_car(geometry: &mut DynamicGeometry, view: &View, car: &CarLook) {
     });
 }
 
+/// One that is fading is drawn with screen-door transparency, and has no shadow.
+fn add_other_car(geometry: &mut DynamicGeometry, view: &View, other: &OtherCar) {
+    let density = (other.opacity * DITHER_PIXELS as f32).round() as u32;
+    if density == DITHER_PIXELS {
+        if let Some(shadow) = &other.shadow {
+            add_shadow(geometry, shadow);
+        }
+        add_car(geometry, view, other.model, &other.look);
+    } else if density > 0 {
+        for_each_front_face(other.model, &other.look, view.camera.position, |face| {
+            let colour = face.colour(&other.look, &view.track.world.light);
+            let quad = TranslucentQuad::dither(face.polygon.corners, colour, density);
+            geometry.translucent.push(quad);
+        });
+    }
+}
+
 fn add_ghost(geometry: &mut DynamicGeometry, view: &View, ghost: &CarLook) {
-    for_each_front_face(&view.track.car, ghost, view.camera.position, |face| {
+    for_each_front_face(view.model, ghost, view.camera.position, |face| {
         let brightness = face.shine(&view.track.world.light).rgb().max_element();
         let colour = GHOST_DARK.lerp(GHOST_LIGHT, 0.2 + brightness);
         geometry.translucent.push(TranslucentQuad::dither(
@@ -210,9 +240,9 @@ fn diamond_face(spin: Mat3, octant: usize) -> [Vec3; 4] {
     }
 }
 
-fn add_puffs(geometry: &mut DynamicGeometry, view: &View) {
+fn add_puffs(geometry: &mut DynamicGeometry, view: &View, particles: &Particles) {
     let daylight = view.track.world.light.on(Vec3::Y);
-    for puff in &view.particles.puffs {
+    for puff in &particles.puffs {
         let position = puff.position - puff.velocity * view.particle_lead_seconds;
         let (colour, radius, opacity) = puff.look(daylight);
         // One that drifts close to the camera would fill the picture, so it fades out.

@@ -25,6 +25,8 @@ pub const OUTLINE: Colour = Colour::hex(0x10142a);
 /// At the usual scale, a frame is at least this many units wide and high.
 const MIN_WIDTH_UNITS: f32 = 480.0;
 const MIN_HEIGHT_UNITS: f32 = 360.0;
+/// The same for a view of a split screen.
+const COMPACT_UNITS: Vec2 = Vec2::new(300.0, 170.0);
 /// Text is cut short past this many bytes, so that formatting it allocates nothing.
 const MAX_TEXT_BYTES: usize = 64;
 /// Letters lean one pixel to the right for each this many pixels of height.
@@ -113,6 +115,46 @@ impl<'a> Pen<'a> {
             width_fraction: 1.0,
             pixels_per_unit: wanted.min(most_that_fits),
         }
+    }
+
+    /// For a view of a split screen. Its units are larger, so that text is as easy to read as in a whole frame, and
+    /// they are whole pixels, so that letters keep their proportions.
+    pub fn compact(
+        frame: &'a mut Image,
+        font: &'a Font,
+        quantiser: &'a Quantiser,
+        level: Level,
+        scale: f32,
+    ) -> Self {
+        /// A large view has no need of all the room.
+        const USUAL_SHARE: f32 = 0.75;
+
+        let most_that_fits = (frame.size().as_vec2() / COMPACT_UNITS).min_element();
+        let wanted = (USUAL_SHARE * scale * most_that_fits).round();
+        Self {
+            pixels_per_unit: wanted
+                .min(most_that_fits.floor())
+                .max(most_that_fits.min(1.0)),
+            ..Self::new(frame, font, quantiser, level, scale)
+        }
+    }
+
+    /// Draws with units that are `factor` times as large.
+    pub fn zoomed(&mut self, factor: f32, draw: impl FnOnce(&mut Self)) {
+        let usual = self.pixels_per_unit;
+        self.pixels_per_unit *= factor;
+        draw(self);
+        self.pixels_per_unit = usual;
+    }
+
+    pub fn to_units(&self, pixel: Vec2) -> Vec2 {
+        pixel / self.pixels_per_unit
+    }
+
+    /// In units.
+    pub fn text_width(&self, size: f32, text: &str) -> f32 {
+        let pixels = self.font.width(text) as i32 * self.to_pixels(size).max(1);
+        pixels as f32 / self.pixels_per_unit
     }
 
     /// The size of the area in which things are laid out.

@@ -63,7 +63,7 @@ impl Camera {
     /// A camera that stands by a place that the car will soon pass, and zooms to keep it in view.
     /// Its shots alternate between the sides of the road.
     pub fn trackside(run: &Replay, seat: usize, tick: f64) -> Option<Self> {
-        let trajectory = &run.seats[seat].trajectory;
+        let trajectory = &run.seats.get(seat)?.trajectory;
         let last_tick = f64::from(run.ticks().saturating_sub(UNSAMPLED_TICKS));
         let car = trajectory.pose_at(tick.min(last_tick))?.position;
 

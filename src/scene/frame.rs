@@ -3,20 +3,38 @@
 use arrayvec::ArrayVec;
 
 use super::{
-    MAX_GHOSTS, camera::Camera, city, highway, hud::Hud, overlay::Overlay, rally, sketch::Sketch,
+    MAX_GHOSTS,
+    camera::Camera,
+    city, highway,
+    hud::Hud,
+    name_tags::NameTag,
+    overlay::Overlay,
+    rally,
+    sketch::Sketch,
+    standings::{Standing, Standings},
     stunt,
 };
 use crate::{
     content::Colour,
-    sim::{Pose, TICK_SECONDS},
+    sim::{MAX_SEATS, Pose, TICK_SECONDS},
     world::Course,
 };
 
-/// One moment, ready to be drawn.
+/// All that a frame shows: one car's view, or a view for each seat.
+pub struct Scenes<'a> {
+    pub views: ArrayVec<Scene<'a>, MAX_SEATS>,
+    /// For any room that the views leave over.
+    pub standings: Standings<'a>,
+}
+
+/// One car's view of one moment, ready to be drawn.
 pub struct Scene<'a> {
     pub course: &'a Course,
     pub view: View<'a>,
     pub hud: Option<Hud>,
+    /// Whose view it is, in a race of several players.
+    pub owner: Option<Standing<'a>>,
+    pub name_tags: ArrayVec<NameTag<'a>, MAX_SEATS>,
     pub overlay: Option<Overlay>,
     pub sketch: Sketch,
 }

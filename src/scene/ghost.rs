@@ -4,10 +4,14 @@ use std::{path::Path, sync::Arc};
 
 use crate::{
     content::{Result, Source, map::Mode},
-    sim::replay::Replay,
+    sim::{
+        MAX_SEATS, Seat,
+        replay::{Replay, SeatRun},
+    },
 };
 
-pub const MAX_GHOSTS: usize = 4;
+/// Enough for each of the other players of a hot seat.
+pub const MAX_GHOSTS: usize = MAX_SEATS - 1;
 /// A ghost this near the player's car is hidden, since the two would flicker through each other.
 pub(super) const GHOST_OVERLAP_METRES: f64 = 0.3;
 
@@ -34,5 +38,23 @@ impl Ghost {
             label: file_stem.to_string_lossy().into(),
             run: run.into(),
         })
+    }
+
+    /// A ghost shows one car, so a run of several players becomes one for each, under their names.
+    pub fn split_seats(self) -> Vec<Self> {
+        if !self.run.setup.is_shared() {
+            return vec![self];
+        }
+        let seats = self.run.setup.seats.iter().zip(&self.run.seats);
+        let ghost_of = |(seat, seat_run): (&Seat, &SeatRun)| {
+            let mut run = Replay::clone(&self.run);
+            run.setup.seats = vec![seat.clone()];
+            run.seats = vec![seat_run.clone()];
+            Self {
+                label: seat.name.clone(),
+                run: run.into(),
+            }
+        };
+        seats.map(ghost_of).collect()
     }
 }

@@ -15,21 +15,23 @@ pub mod highway;
 pub mod hud;
 mod interpolation;
 mod marshal;
+pub mod name_tags;
 pub mod overlay;
 pub mod particles;
 pub mod rally;
 pub mod ruts;
 mod seat_view;
 pub mod sketch;
+pub mod standings;
 pub mod stunt;
 pub mod timeline;
 mod tyres;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use self::{camera::Camera, frame::Moment, overlay::Overlay, sketch::Sketch};
+use self::{camera::Camera, frame::Moment, overlay::Overlay, sketch::Sketch, standings::Standings};
 pub use self::{
-    frame::{Scene, View},
+    frame::{Scene, Scenes, View},
     ghost::{Ghost, MAX_GHOSTS},
     seat_view::SeatView,
 };
@@ -48,7 +50,11 @@ pub struct Presentation {
     pub ghosts: Vec<Ghost>,
     /// One for each seat.
     pub views: Vec<SeatView>,
-    /// For each seat, whether it looks from the bonnet.
+    /// The one car that is shown and heard. With none, every seat is.
+    followed: Option<usize>,
+    /// The followed car's view, if that car is a rival.
+    rival_view: Option<SeatView>,
+    /// For each car, whether it looks from the bonnet.
     pub bonnet_cameras: [bool; MAX_SEATS],
     /// A free camera, in place of the game's own. A city's stays level. A rally's keeps its angle,
     /// looks at the same ground, and shows more from above 40 m. A highway's can only move sideways.
@@ -73,6 +79,8 @@ impl Presentation {
         Self {
             views: race.players().map(SeatView::new).collect(),
             race,
+            followed: None,
+            rival_view: None,
             ghosts: Vec::new(),
             bonnet_cameras: [false; MAX_SEATS],
             camera: None,
@@ -88,6 +96,35 @@ impl Presentation {
         for car in self.race.players() {
             self.views[car.index].take_over(&old.views[car.index], car);
         }
+        self.follow(old.followed);
+    }
+
+    /// Shows one car alone, which may be a rival, or with `None` every seat.
+    pub fn follow(&mut self, car: Option<usize>) {
+        self.followed = car.filter(|&index| index < self.race.cars().len());
+        let followed_car = self.followed.map(|index| self.race.car(index));
+        self.rival_view = followed_car
+            .filter(|car| !car.is_player())
+            .map(SeatView::new);
+    }
+
+    pub fn followed(&self) -> Option<usize> {
+        self.followed
+    }
+
+    /// The cars that have a view in the frame. A free camera needs the whole of it.
+    pub fn shown_cars(&self) -> Range<usize> {
+        match self.followed {
+            Some(index) => index..index + 1,
+            None if self.camera.is_some() => 0..1,
+            None => 0..self.race.seat_count(),
+        }
+    }
+
+    /// The view of a seat, or of the followed rival.
+    pub fn view(&self, car: usize) -> &SeatView {
+        let view = self.views.get(car).or(self.rival_view.as_ref());
+        view.expect("a rival is shown only while it is followed")
     }
 
     pub fn keyframe(&self) -> Keyframe {
@@ -102,6 +139,7 @@ impl Presentation {
     pub fn restore(&mut self, keyframe: &Keyframe) {
         self.race.restore(&keyframe.race);
         self.views.clone_from(&keyframe.views);
+        self.follow(self.followed);
     }
 
     /// Runs one tick, with an input for each seat.
@@ -109,6 +147,9 @@ impl Presentation {
         self.race.step(inputs);
         for (view, car) in self.views.iter_mut().zip(self.race.players()) {
             view.update(car, self.ghosts.first());
+        }
+        if let Some((view, index)) = self.rival_view.as_mut().zip(self.followed) {
+            view.update(self.race.car(index), None);
         }
     }
 
@@ -119,13 +160,24 @@ impl Presentation {
 
     /// The title and the words of the ending that a seat has reached, if it has finished a trip.
     pub fn ending(&self, seat: usize) -> Option<(&str, &str)> {
-        self.views[seat].ending(self.race.car(seat))
+        self.view(seat).ending(self.race.car(seat))
     }
 
     /// Drives on by a replay's inputs until this tick, or until the replay ends.
     pub fn play_to(&mut self, run: &Replay, tick: u32) {
         while self.race.tick() < tick.min(run.ticks()) {
             self.step(&run.inputs_at(self.race.tick()));
+        }
+    }
+
+    /// What each of the [shown cars](Self::shown_cars) sees.
+    pub fn scenes(&self, share: f64) -> Scenes<'_> {
+        Scenes {
+            views: self
+                .shown_cars()
+                .map(|car| self.scene(car, share))
+                .collect(),
+            standings: Standings::of(&self.race),
         }
     }
 
@@ -146,7 +198,16 @@ impl Presentation {
             freezes_culling: self.freezes_culling,
             is_calm: self.is_calm,
         };
-        let (view, hud) = self.views[seat].build(own, moment, &self.ghosts);
+        let name_tags = name_tags::of_others(own, &moment);
+        let (view, hud) = self
+            .view(seat)
+            .build(own, moment, &self.ghosts, &self.views);
+        let owner = if self.race.setup.is_shared() {
+            let mut rows = Standings::of(&self.race).rows.into_iter();
+            rows.find(|row| row.car == seat)
+        } else {
+            None
+        };
 
         let course = &self.race.course;
         let overlay = self
@@ -161,6 +222,8 @@ impl Presentation {
             course,
             view,
             hud: Some(hud),
+            owner,
+            name_tags,
             overlay,
             sketch,
         }

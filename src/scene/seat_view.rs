@@ -92,19 +92,24 @@ impl SeatView {
         self.marshal.as_mut()?.update(own, route)
     }
 
-    /// What this seat sees at one moment.
+    /// What this seat sees at one moment. `seats` has every seat's view, for how its car is animated.
     pub(super) fn build<'a>(
         &'a self,
         own: CarRef<'a>,
         moment: Moment,
         ghosts: &[Ghost],
+        seats: &'a [Self],
     ) -> (View<'a>, Hud) {
         let mut hud = Hud::new(own, &self.announcer, &self.engine, ghosts);
         let view = match &self.director {
-            Director::Stunt(director) => View::Stunt(director.view(own, &moment)),
+            Director::Stunt(director) => {
+                let seats = seats.iter().filter_map(Self::stunt_director);
+                View::Stunt(director.view(own, &moment, seats))
+            }
             Director::Highway(director) => {
                 director.fill_hud(own, &mut hud);
-                View::Highway(director.view(own, &moment, self.announcer.notice()))
+                let seats = seats.iter().filter_map(Self::highway_director);
+                View::Highway(director.view(own, &moment, self.announcer.notice(), seats))
             }
             Director::City(director) => View::City(director.view(own, &moment)),
             Director::Rally(director) => {
@@ -115,16 +120,28 @@ impl SeatView {
         (view, hud)
     }
 
+    fn stunt_director(&self) -> Option<&stunt::Director> {
+        match &self.director {
+            Director::Stunt(director) => Some(director),
+            _ => None,
+        }
+    }
+
+    fn highway_director(&self) -> Option<&highway::Director> {
+        match &self.director {
+            Director::Highway(director) => Some(director),
+            _ => None,
+        }
+    }
+
     /// Whether the chase camera shows the car upside down.
     pub(super) fn is_inverted(&self) -> bool {
-        matches!(&self.director, Director::Stunt(director) if director.is_inverted())
+        self.stunt_director()
+            .is_some_and(stunt::Director::is_inverted)
     }
 
     pub(super) fn ending(&self, own: CarRef) -> Option<(&str, &str)> {
-        match &self.director {
-            Director::Highway(director) => director.ending(own),
-            _ => None,
-        }
+        self.highway_director()?.ending(own)
     }
 }
 

@@ -18,7 +18,7 @@ pub mod race;
 pub mod rally;
 pub mod replay;
 pub mod script;
-mod setup;
+pub mod setup;
 mod standings;
 pub mod state;
 pub mod stunt;

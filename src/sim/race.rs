@@ -17,7 +17,10 @@ use super::{
     state::{EntityKind, Id, Roster, Slot, Snapshot, StateRegistry},
     stunt,
 };
-use crate::world::{Course, Terrain};
+use crate::{
+    content::livery::Livery,
+    world::{Course, Terrain},
+};
 
 pub struct Race {
     pub course: Arc<Course>,
@@ -314,6 +317,18 @@ impl<'a> CarRef<'a> {
 
     pub fn is_player(self) -> bool {
         self.index < self.race.seat_count()
+    }
+
+    pub fn livery(self) -> &'a Livery {
+        &self.race.course.liveries[self.index]
+    }
+
+    /// Its player's name. A rival goes by its livery's.
+    pub fn name(self) -> &'a str {
+        match self.race.setup.seats.get(self.index) {
+            Some(seat) => &seat.name,
+            None => &self.livery().name,
+        }
     }
 
     /// What happened to it in the last tick.

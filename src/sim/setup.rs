@@ -8,6 +8,8 @@ use crate::{
 };
 
 pub const MAX_SEATS: usize = 8;
+/// How many can drive at one screen.
+pub const MAX_LOCAL_PLAYERS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
@@ -21,6 +23,7 @@ pub struct Setup {
 /// A player's place in a race. A person or a computer driver may sit in it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Seat {
+    /// What its player is called.
     pub name: String,
     /// The paint of its car, which does not affect the driving.
     pub livery: Option<Name>,
@@ -95,8 +98,26 @@ impl Setup {
         }
     }
 
+    /// What each seat's car is painted in. A lone player who has chosen nothing for this race has `usual`.
+    pub fn liveries(&self, usual: Option<&Name>) -> Vec<Option<Name>> {
+        liveries_of(&self.seats, usual)
+    }
+
+    /// Whether it is a split screen, or the turn of a named player at a hot seat.
+    pub fn is_together(&self) -> bool {
+        self.seats != [Seat::unnamed(0)]
+    }
+
     /// Whether several players race each other.
     pub fn is_shared(&self) -> bool {
         self.seats.len() > 1
+    }
+}
+
+/// As [`Setup::liveries`].
+pub fn liveries_of(seats: &[Seat], usual: Option<&Name>) -> Vec<Option<Name>> {
+    match seats {
+        [Seat { livery: None, .. }] => vec![usual.cloned()],
+        _ => seats.iter().map(|seat| seat.livery.clone()).collect(),
     }
 }

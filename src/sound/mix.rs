@@ -7,12 +7,13 @@ use arrayvec::ArrayVec;
 use super::{Voice, highway, others, planar, stunt};
 use crate::{
     scene::{Presentation, engine::Engine},
-    sim::{CarRef, TICKS_PER_SECOND, events::EventKind},
+    sim::{CarRef, MAX_SEATS, TICKS_PER_SECOND, events::EventKind},
     world::{Course, Terrain},
 };
 
-const MAX_LOOPS: usize = 16;
-const MAX_CUES: usize = 6;
+/// Two for each seat's engine, and room for all the rest.
+const MAX_LOOPS: usize = 2 * MAX_SEATS + 14;
+pub(super) const MAX_CUES: usize = 6;
 /// A clock that runs down beeps each second from here.
 const CLOCK_WARNING_TICKS: u32 = 10 * TICKS_PER_SECOND;
 
@@ -33,7 +34,7 @@ impl Mix {
         let engine_sounds = EngineSounds::of(course);
 
         let mut mix = Self::default();
-        mix.add_engine(&presentation.views[seat].engine, &engine_sounds);
+        mix.add_engine(&presentation.view(seat).engine, &engine_sounds);
         mix.add_wind(own.motion().velocity.length());
         match course.terrain {
             Terrain::Stunt(_) => stunt::add_loops(&mut mix, own.get()),

@@ -7,6 +7,7 @@ pub mod mixer;
 pub mod music;
 mod others;
 mod planar;
+mod shared;
 mod stunt;
 pub mod synth;
 mod voice;
@@ -14,6 +15,7 @@ mod voice;
 pub use self::{
     bank::{Bank, Sound, load_bank, update_bank},
     mix::{Mix, cues},
+    shared::shown_cues,
     voice::{Voice, balance},
 };
 

@@ -86,7 +86,10 @@ fn nearest_emitters(listener: CarRef) -> [Option<Emitter>; CHANNELS] {
     };
 
     // Other players are heard through their own seats.
-    for rival in race.cars().filter(|car| !car.is_player()) {
+    for rival in race
+        .cars()
+        .filter(|car| !car.is_player() && car.index != listener.index)
+    {
         consider(rival.motion().pose.position, rival.motion().velocity);
     }
     for vehicle in race.pooled::<Vehicle>(EntityKind::Traffic) {

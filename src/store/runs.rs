@@ -15,18 +15,23 @@ use crate::{
 /// How many runs are kept for each map.
 pub const KEPT: usize = 5;
 
-/// Saves a run in `last-runs/MODE/NAME/`, and removes the oldest there.
+/// Saves a run in `last-runs/MODE/NAME/`, and removes the oldest there. Races together have the folder `together` in
+/// it, so that they push out none of the player's own.
 pub fn keep(player_folder: &Path, run: &Replay) -> Result<()> {
     let map = &run.setup.map;
-    let folder = player_folder
+    let mut folder = player_folder
         .join("last-runs")
         .join(map.mode.name())
         .join(&*map.name);
+    if run.setup.is_together() {
+        folder.push("together");
+    }
     let path = folder.join(format!("{}.{ENDING}", unique_name()));
     save(&path, &run.to_bytes()?)?;
 
     // A replay that the player has renamed, or put there, is never removed.
     let mut own_runs = newest_in(&folder);
+    own_runs.retain(|path| path.parent() == Some(&folder));
     own_runs.retain(|path| is_unique_name(&path.file_stem().unwrap_or_default().to_string_lossy()));
     for old in own_runs.iter().skip(KEPT) {
         // Another running game may have removed it first.

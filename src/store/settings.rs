@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Saved;
 use crate::{
     content::{Name, number::within},
-    render::{Colours, Look, Warp},
-    sim::Rivals,
+    render::{Arrangement, Colours, Look, Warp},
+    sim::{Rivals, Seat},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +71,12 @@ pub struct Settings {
     pub livery: Option<Name>,
     /// The controls that have been changed: two keys and then two of a pad's controls, each by name or `""`.
     pub controls: BTreeMap<Action, [String; 4]>,
+    /// The same for two players at one keyboard: a key for its left half, and one for its right.
+    pub half_keyboards: BTreeMap<Action, [String; 2]>,
+    /// How two players share the screen.
+    pub split: Arrangement,
+    /// The names and liveries that players last took together.
+    pub players: Vec<Seat>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -115,6 +121,9 @@ impl Default for Settings {
             rivals: Rivals::Medium,
             livery: None,
             controls: BTreeMap::new(),
+            half_keyboards: BTreeMap::new(),
+            split: Arrangement::Auto,
+            players: Vec::new(),
         }
     }
 }
@@ -130,6 +139,7 @@ impl Settings {
             colours: self.colours,
             textures: self.textures,
             warp: self.warp,
+            arrangement: self.split,
         }
     }
 }

@@ -126,7 +126,14 @@ impl<'a> AssetCache<'a> {
         Ok(model)
     }
 
-    /// A model in the livery of the player, who is number 0, or of a rival.
+    /// A model in each seat's livery.
+    pub fn seat_cars(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Vec<Arc<Model>>> {
+        (0..self.loader.seat_count())
+            .map(|seat| self.car(name, named_in, seat))
+            .collect()
+    }
+
+    /// A model in the livery of one of a race's cars.
     pub fn car(
         &mut self,
         name: &Name,

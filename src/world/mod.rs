@@ -29,6 +29,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::{
     Loader, Name, Result,
     font::Font,
+    livery::Livery,
     map::{Card, Map, MapFile},
     medals::Measure,
 };
@@ -42,6 +43,8 @@ pub struct Course {
     /// The name of its tuning file.
     pub tuning: Name,
     pub font: Font,
+    /// One for each car of a race.
+    pub liveries: Vec<Livery>,
     pub terrain: Terrain,
     /// How much of the [budget](crate::content::budget) it was charged, in bytes.
     pub cost_bytes: f64,
@@ -117,4 +120,9 @@ impl Course {
 pub fn fingerprint<T: Serialize>(value: &T) -> u64 {
     let bytes = postcard::to_stdvec(value).expect("plain data always serialises");
     xxhash_rust::xxh3::xxh3_64(&bytes)
+}
+
+/// A seat's own of the things that were painted for each. A course that was built for fewer seats repeats them.
+pub fn for_seat<T>(painted: &[T], seat: usize) -> &T {
+    &painted[seat % painted.len()]
 }

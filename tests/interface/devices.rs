@@ -69,7 +69,7 @@ fn quarters(rig: &Rig) -> [i8; 3] {
 }
 
 /// Plugs in a further device, which the rig's reports then come from.
-fn plug_another(rig: &mut Rig) {
+pub fn plug_another(rig: &mut Rig) {
     rig.pad = rig.app.world_mut().spawn_empty().id();
     rig.plug(true);
     rig.frames(1);
@@ -298,7 +298,7 @@ fn a_pad_works_in_a_window_that_has_never_had_the_focus() {
     assert_eq!(quarters(&rig), [0, 4, 0]);
 }
 
-fn hit(rig: &mut Rig, seat: usize, speed: f64) {
+pub fn hit(rig: &mut Rig, seat: usize, speed: f64) {
     let event = Event {
         tick: 0,
         car: Id::new(EntityKind::Player, seat),

@@ -13,6 +13,7 @@ mod reloading;
 mod results;
 mod saving;
 mod session;
+mod together;
 mod tools;
 
 use std::{
@@ -84,6 +85,7 @@ fn race_on(map: &str) -> Launch {
         ghosts: Vec::new(),
         seed: 0,
         rivals: None,
+        players: 1,
     }
 }
 
@@ -140,6 +142,7 @@ impl Rig {
         let entries = [
             "CAMPAIGN",
             "FREE PLAY",
+            "TOGETHER",
             "GARAGE",
             "REPLAYS",
             "TRACK EDITOR",

@@ -113,6 +113,7 @@ fn the_theatres_clock_stops_at_the_finish_time() {
             ghosts: Vec::new(),
             seed: 0,
             rivals: None,
+            players: 1,
         };
         let mut rig = Rig::new(home.path(), launch);
         rig.keys(&[KeyCode::ArrowRight; 64]);

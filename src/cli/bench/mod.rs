@@ -24,7 +24,7 @@ use crate::{
     render::Renderer,
     scene::{Presentation, camera::Camera, timeline::Timeline},
     sim::{
-        Race,
+        MAX_SEATS, Race, Setup,
         replay::{Recorder, Replay},
     },
     world::Course,
@@ -53,6 +53,9 @@ pub struct Options {
     /// The run to follow [default: the author's, else the route follower's, else a car at rest]
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Split the screen among so many route followers
+    #[arg(long, conflicts_with_all = ["replay", "cameras"], value_name = "N", value_parser = values::players(MAX_SEATS))]
+    players: Option<usize>,
     /// Use no better vector instructions than these [default: the best that there are]
     #[arg(long)]
     simd: Option<InstructionSet>,
@@ -128,14 +131,22 @@ fn measure(
     options: &Options,
     cameras: Option<&[Camera]>,
 ) -> Result<Measurements> {
-    let load = || LoadedMap::load(&context.loader(), map);
+    let replay_file = options.replay.as_deref().map(Source::read).transpose()?;
+    let liveries = match &replay_file {
+        Some(source) => Replay::read(source)?.setup.liveries(None),
+        None => vec![None; options.players.unwrap_or(1)],
+    };
+    let load = || LoadedMap::load(&context.loader().with_liveries(liveries.clone()), map);
     let LoadedMap { file, course } = load()?;
     if cameras.is_some() {
         check_has_free_camera(course.card.id.mode)?;
     }
-    let run = match &options.replay {
-        Some(path) => Replay::read_current(&Source::read(path)?, &course)?,
-        None => Replay::showcase(&context.loader(), &file, &course),
+    let run = if let Some(source) = &replay_file {
+        Replay::read_current(source, &course)?
+    } else if let Some(players @ 2..) = options.players {
+        Replay::by_followers(&course, Setup::new(&course, 0).with_players(players))
+    } else {
+        Replay::showcase(&context.loader(), &file, &course)
     };
 
     let load_ms = Samples::collect(OTHER_BUDGET, || [time_ms(load)]).median();

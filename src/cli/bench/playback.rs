@@ -7,7 +7,7 @@ use crate::{
     cli::values::Size,
     content::{image::Image, map::Mode},
     render::{Renderer, probe::Counts},
-    scene::{Presentation, Scene, camera::Camera},
+    scene::{Presentation, Scenes, camera::Camera},
     sim::{TICKS_PER_SECOND, replay::Replay},
     world::Course,
 };
@@ -145,13 +145,13 @@ impl<'a> Playback<'a> {
         stages
     }
 
-    /// Leaves out what this mode has none of.
+    /// Leaves out what this mode has none of. Of a split screen, it counts the first view as a whole frame.
     fn count_work(&mut self) -> Vec<Figure> {
         let mut means = Counts::default()
             .named()
             .map(|(name, _)| Figure::new(name, 0.0));
-        self.visit(Moments::all(COUNTED_FRAMES), |renderer, scene, frame| {
-            let counts = renderer.probe(scene, frame).counts.named();
+        self.visit(Moments::all(COUNTED_FRAMES), |renderer, scenes, frame| {
+            let counts = renderer.probe(&scenes.views[0], frame).counts.named();
             for (mean, (_, count)) in means.iter_mut().zip(counts) {
                 mean.value += count / f64::from(COUNTED_FRAMES);
             }
@@ -160,8 +160,8 @@ impl<'a> Playback<'a> {
     }
 
     fn time_drawing(&mut self, moments: Moments) -> Vec<f64> {
-        self.visit(moments, |renderer, scene, frame| {
-            renderer.draw(scene, frame);
+        self.visit(moments, |renderer, scenes, frame| {
+            renderer.draw_all(scenes, frame);
         })
     }
 
@@ -169,7 +169,7 @@ impl<'a> Playback<'a> {
     fn visit(
         &mut self,
         moments: Moments,
-        mut draw: impl FnMut(&mut Renderer, &Scene, &mut Image),
+        mut draw: impl FnMut(&mut Renderer, &Scenes, &mut Image),
     ) -> Vec<f64> {
         let mut presentation = Presentation::new(self.course, self.run.setup.clone());
         let mut times = Vec::new();
@@ -181,11 +181,11 @@ impl<'a> Playback<'a> {
             }
 
             times.push(time_ms(|| {
-                let mut scene = presentation.scene(0, 1.0);
+                let mut scenes = presentation.scenes(1.0);
                 if let Some(camera) = presentation.camera {
-                    put_car_before(&mut scene, camera);
+                    put_car_before(&mut scenes.views[0], camera);
                 }
-                draw(&mut self.renderer, &scene, &mut self.frame);
+                draw(&mut self.renderer, &scenes, &mut self.frame);
             }));
         }
         times

@@ -75,8 +75,8 @@ impl Library {
 /// Reads from a library, and remembers every path on which the result depends.
 pub struct Loader<'a> {
     pub library: &'a Library,
-    /// The livery that the player has chosen.
-    pub livery: Option<Name>,
+    /// The livery that each seat has chosen. A course has a car painted for each, and at least one.
+    pub liveries: Vec<Option<Name>>,
     /// For the editor, where scenery would move about with every change.
     pub skips_scenery: bool,
     dependencies: RefCell<Watchlist>,
@@ -88,15 +88,20 @@ impl<'a> Loader<'a> {
     pub fn new(library: &'a Library) -> Self {
         Self {
             library,
-            livery: None,
+            liveries: Vec::new(),
             skips_scenery: false,
             dependencies: RefCell::default(),
             unusual_spellings: RefCell::default(),
         }
     }
 
-    pub fn with_livery(self, livery: Option<Name>) -> Self {
-        Self { livery, ..self }
+    /// How many seats a course needs cars for.
+    pub fn seat_count(&self) -> usize {
+        self.liveries.len().max(1)
+    }
+
+    pub fn with_liveries(self, liveries: Vec<Option<Name>>) -> Self {
+        Self { liveries, ..self }
     }
 
     /// The files that were read, those that would have been had they existed, and the folders that were listed.

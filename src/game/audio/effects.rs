@@ -80,7 +80,7 @@ impl Volumes<'_> {
         }
         match **self.screen {
             Screen::Race | Screen::Theatre => 1.0,
-            Screen::Results => RESULTS_GAIN,
+            Screen::Results | Screen::Standings => RESULTS_GAIN,
             _ => BACKDROP_GAIN,
         }
     }
@@ -134,7 +134,7 @@ fn play_loops(
         playback.gain = 0.0;
     }
 
-    for voice in &Mix::of(&session.presentation, session.followed_seat).loops {
+    for voice in &Mix::of_shown(&session.presentation).loops {
         let key = LoopKey(voice.key());
         if let Some((_, mut playback)) = loops.iter_mut().find(|(other, _)| **other == key) {
             follow(&mut playback, voice);
@@ -160,6 +160,7 @@ fn play_cues(
         {
             let mut playback = Playback::new(clip, Repeat::Once, gain);
             playback.pitch = f64::from(cue.pitch);
+            playback.pan = cue.pan;
             commands.spawn(playback);
         }
     }

@@ -2,7 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{control::Control, layout::KeyboardLayout};
+use super::{
+    control::Control,
+    halves::{self, Half},
+    layout::KeyboardLayout,
+};
 use crate::store::settings::{Action, Settings};
 
 /// Each action has this many slots for controls: first those for keys, and then those for a pad.
@@ -65,6 +69,8 @@ pub(crate) fn is_pad_slot(slot: usize) -> bool {
 #[reflect(Resource)]
 pub struct Bindings {
     slots: [[Option<Control>; SLOTS]; ACTIONS.len()],
+    /// Each action's key on each half of a shared keyboard.
+    halves: [[Option<Control>; 2]; ACTIONS.len()],
     /// What the player's keys are called.
     pub layout: KeyboardLayout,
 }
@@ -84,13 +90,16 @@ impl Bindings {
         });
         Self {
             slots,
+            halves: ACTIONS.map(|(action, ..)| halves::keys_of(settings, action)),
             layout: KeyboardLayout::default(),
         }
     }
 
     /// Takes the controls of new settings, and keeps the keys' names.
     pub(super) fn update(&mut self, settings: &Settings) {
-        self.slots = Self::of(settings).slots;
+        let new = Self::of(settings);
+        self.slots = new.slots;
+        self.halves = new.halves;
     }
 
     /// Puts a control in one of an action's slots, or empties the slot.
@@ -98,6 +107,31 @@ impl Bindings {
         let mut names = stored_names(settings, action);
         names[slot] = control.map(Control::stored_name).unwrap_or_default();
         settings.controls.insert(action, names);
+    }
+
+    /// As [`Self::bind`], for a half of a shared keyboard.
+    pub fn bind_half(settings: &mut Settings, action: Action, half: Half, key: Option<Control>) {
+        halves::bind(settings, action, half, key);
+    }
+
+    pub fn key_on(&self, half: Half, action: Action) -> Option<Control> {
+        self.halves[action as usize][half as usize]
+    }
+
+    /// The name of another action that has the same key as this one, on either half.
+    pub fn half_conflict(&self, half: Half, action: Action) -> Option<&'static str> {
+        let key = self.key_on(half, action)?;
+        for (other, name, _) in ACTIONS {
+            for other_half in Half::BOTH {
+                let is_itself = other == action && other_half == half;
+                if !is_itself && self.key_on(other_half, other) == Some(key) {
+                    return Some(name);
+                }
+            }
+        }
+        self.slots(Action::Pause)
+            .contains(&Some(key))
+            .then_some("PAUSE")
     }
 
     pub fn slots(&self, action: Action) -> [Option<Control>; SLOTS] {
@@ -119,7 +153,11 @@ impl Bindings {
 
     /// What to tell the player to press for an action.
     pub fn label(&self, action: Action, is_pad: bool) -> String {
-        match self.first(action, is_pad) {
+        self.label_of(self.first(action, is_pad))
+    }
+
+    pub fn label_of(&self, control: Option<Control>) -> String {
+        match control {
             Some(control) => control.label(&self.layout),
             None => "(NONE)".into(),
         }

@@ -2,17 +2,18 @@
 
 use bevy::prelude::*;
 
-use super::devices::Devices;
+use super::{
+    devices::{Device, Devices},
+    seating::SeatDevices,
+};
 use crate::{
+    game::session::Session,
     sim::{Input, MAX_SEATS},
     store::settings::Action,
 };
 
 /// An analogue control that is bound to an on-or-off action turns it on past this value.
 const SWITCH_POINT: f32 = 0.5;
-
-/// The seat that the keyboard and the pads drive.
-const DEVICES_SEAT: usize = 0;
 
 /// Each seat's input for the next ticks.
 #[derive(Resource, Default, Reflect)]
@@ -51,31 +52,45 @@ impl DrivingInput {
 }
 
 impl SeatInput {
-    fn read(&mut self, devices: &Devices) {
-        let tapped = input_from(|action| tap_value(devices, action), 0.0);
+    fn read(&mut self, devices: &Devices, device: Device) {
+        let tapped = input_from(|action| tap_value(devices, device, action), 0.0);
         if tapped.steer != 0 {
             self.latest_steer = tapped.steer().signum();
         }
         self.tapped = merge(tapped, self.tapped);
 
-        self.held = input_from(|action| devices.action_value(action), self.latest_steer);
+        self.held = input_from(
+            |action| devices.action_value(device, action),
+            self.latest_steer,
+        );
         if devices.profile.settings.auto_throttle && self.held.brake == 0 {
             self.held.throttle = u8::MAX;
         }
     }
 }
 
-pub(super) fn read(devices: Devices, mut driving: ResMut<DrivingInput>) {
-    driving.seats[DEVICES_SEAT].read(&devices);
-    driving.is_rewinding = devices.action_value(Action::Rewind) > SWITCH_POINT;
+pub(super) fn read(
+    devices: Devices,
+    seats: SeatDevices,
+    session: Res<Session>,
+    mut driving: ResMut<DrivingInput>,
+) {
+    for (seat, input) in driving.seats.iter_mut().enumerate() {
+        match seats.of(seat) {
+            Some(device) => input.read(&devices, device),
+            None => *input = SeatInput::default(),
+        }
+    }
+    let is_rewind_held = devices.action_value(Device::All, Action::Rewind) > SWITCH_POINT;
+    driving.is_rewinding = is_rewind_held && !session.is_contest;
 }
 
 /// What a press in this frame counts for: as much as it is still pushed, or in full if it is already over.
-fn tap_value(devices: &Devices, action: Action) -> f32 {
-    if !devices.action_just_pressed(action) {
+fn tap_value(devices: &Devices, device: Device, action: Action) -> f32 {
+    if !devices.action_just_pressed(device, action) {
         return 0.0;
     }
-    let held = devices.action_value(action);
+    let held = devices.action_value(device, action);
     if held == 0.0 { 1.0 } else { held }
 }
 

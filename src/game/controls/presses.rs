@@ -1,27 +1,20 @@
-//! The presses that work the menus and the cameras. The menus' controls are fixed, so that no rebinding can lock a
-//! player out of them.
+//! The presses that work the menus and the cameras, from whichever device they come.
+
+use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{devices::Devices, pad::PRESS_POINT};
+use super::{
+    devices::{Device, Devices},
+    navigation::{DevicePresses, MenuAction, is_step_key},
+    seating::SeatDevices,
+};
 use crate::{
     game::bindings::Control::{self, Axis, Button, Key},
+    sim::MAX_SEATS,
     store::settings::Action,
 };
 
-/// How long a direction is held before it repeats, in seconds.
-const REPEAT_DELAY: f32 = 0.4;
-/// The seconds between its repeats.
-const REPEAT_INTERVAL: f32 = 0.09;
-/// A slow frame counts for no more seconds than this, so that a tap that spans one does not repeat.
-const LONGEST_FRAME: f32 = 0.1;
-
-const ACCEPT: [Control; 4] = [
-    Key(KeyCode::Enter),
-    Key(KeyCode::NumpadEnter),
-    Key(KeyCode::Space),
-    Button(GamepadButton::South),
-];
 const BACK: [Control; 3] = [
     Key(KeyCode::Escape),
     Button(GamepadButton::East),
@@ -36,57 +29,14 @@ pub(crate) const LOOK_KEYS: [KeyCode; 4] =
     [KeyCode::KeyI, KeyCode::KeyJ, KeyCode::KeyK, KeyCode::KeyL];
 pub(crate) const ZOOM_KEYS: [KeyCode; 2] = [KeyCode::KeyU, KeyCode::KeyO];
 
-/// A way to move in a menu, and the controls for it.
-struct Direction {
-    step: IVec2,
-    controls: [Control; 4],
-}
-
-const DIRECTIONS: [Direction; 4] = [
-    Direction {
-        step: IVec2::NEG_X,
-        controls: [
-            Key(KeyCode::ArrowLeft),
-            Key(KeyCode::KeyA),
-            Button(GamepadButton::DPadLeft),
-            Axis(GamepadAxis::LeftStickX, false),
-        ],
-    },
-    Direction {
-        step: IVec2::X,
-        controls: [
-            Key(KeyCode::ArrowRight),
-            Key(KeyCode::KeyD),
-            Button(GamepadButton::DPadRight),
-            Axis(GamepadAxis::LeftStickX, true),
-        ],
-    },
-    Direction {
-        step: IVec2::NEG_Y,
-        controls: [
-            Key(KeyCode::ArrowUp),
-            Key(KeyCode::KeyW),
-            Button(GamepadButton::DPadUp),
-            Axis(GamepadAxis::LeftStickY, true),
-        ],
-    },
-    Direction {
-        step: IVec2::Y,
-        controls: [
-            Key(KeyCode::ArrowDown),
-            Key(KeyCode::KeyS),
-            Button(GamepadButton::DPadDown),
-            Axis(GamepadAxis::LeftStickY, false),
-        ],
-    },
-];
-
 /// The buttons that went down in this frame.
 #[derive(Resource, Clone, Copy, Default, Reflect)]
 #[reflect(Resource)]
 pub(crate) struct Presses {
     pub restart: bool,
     pub camera: bool,
+    /// The same for each seat's own device.
+    pub seat_cameras: [bool; MAX_SEATS],
     pub pause: bool,
     pub accept: bool,
     pub back: bool,
@@ -116,20 +66,37 @@ impl Presses {
 
 pub(super) fn read(
     devices: Devices,
-    time: Res<Time<Real>>,
+    seats: SeatDevices,
+    frame: Res<DevicePresses>,
     mut presses: ResMut<Presses>,
-    mut repeat: Local<KeyRepeat>,
+    mut steps: Local<VecDeque<IVec2>>,
 ) {
-    let first = devices.just_pressed().next();
+    // A menu takes one step in a frame, so those that come together wait their turn.
+    for press in &frame.presses {
+        if let MenuAction::Step(step) = press.action {
+            steps.push_back(step);
+        }
+    }
+
+    let has_action = |action| devices.action_just_pressed(Device::All, action);
+    let has_any = |controls: &[Control]| devices.any_just_pressed(Device::All, controls);
+    let has_camera = |seat| {
+        let device = seats.of(seat);
+        device.is_some_and(|device| devices.action_just_pressed(device, Action::Camera))
+    };
+    let first = devices.just_pressed(Device::All).next();
     *presses = Presses {
-        restart: devices.action_just_pressed(Action::Restart),
-        camera: devices.action_just_pressed(Action::Camera),
-        pause: devices.action_just_pressed(Action::Pause) || devices.any_just_pressed(&PAUSE),
-        accept: devices.any_just_pressed(&ACCEPT),
-        back: devices.any_just_pressed(&BACK),
-        secondary: devices.any_just_pressed(&SECONDARY)
-            || devices.any_just_pressed(&[v_key(&devices)]),
-        step: repeat.step(&devices, time.delta_secs()),
+        restart: has_action(Action::Restart),
+        camera: has_action(Action::Camera),
+        seat_cameras: std::array::from_fn(has_camera),
+        pause: has_action(Action::Pause) || has_any(&PAUSE),
+        accept: frame
+            .presses
+            .iter()
+            .any(|press| press.action == MenuAction::Accept),
+        back: has_any(&BACK),
+        secondary: has_any(&SECONDARY) || has_any(&[v_key(&devices)]),
+        step: steps.pop_front().unwrap_or_default(),
         any: first,
         is_on_pad: first.map_or(presses.is_on_pad, Control::is_pad),
         look: look(&devices),
@@ -138,56 +105,18 @@ pub(super) fn read(
 
 /// The menus' hints say V, so this key goes by its letter, unless the layout has no V to spare.
 fn v_key(devices: &Devices) -> Control {
-    let moves = |key| {
-        DIRECTIONS
-            .iter()
-            .any(|direction| direction.controls.contains(&Key(key)))
-    };
     match devices.bindings.layout.key_for('v') {
-        Some(key) if !moves(key) => Key(key),
+        Some(key) if !is_step_key(key) => Key(key),
         _ => Key(KeyCode::KeyV),
     }
 }
 
-/// Repeats a direction that is held.
-#[derive(Default)]
-pub(super) struct KeyRepeat {
-    seconds_left: f32,
-}
-
-impl KeyRepeat {
-    /// This frame's move in a menu.
-    fn step(&mut self, devices: &Devices, seconds: f32) -> IVec2 {
-        let mut pressed = IVec2::ZERO;
-        let mut held = IVec2::ZERO;
-        for Direction { step, controls } in DIRECTIONS {
-            if devices.any_just_pressed(&controls) {
-                pressed += step;
-            }
-            if controls.iter().any(|&own| devices.value(own) > PRESS_POINT) {
-                held += step;
-            }
-        }
-
-        if pressed != IVec2::ZERO || held == IVec2::ZERO {
-            self.seconds_left = REPEAT_DELAY;
-            return pressed;
-        }
-
-        self.seconds_left -= seconds.min(LONGEST_FRAME);
-        if self.seconds_left > 0.0 {
-            return IVec2::ZERO;
-        }
-        self.seconds_left = REPEAT_INTERVAL;
-        held
-    }
-}
-
 fn look(devices: &Devices) -> Vec3 {
-    let [key_up, key_left, key_down, key_right] = LOOK_KEYS.map(|key| devices.value(Key(key)));
-    let [key_out, key_in] = ZOOM_KEYS.map(|key| devices.value(Key(key)));
-    let button = |button| devices.value(Button(button));
-    let stick = |axis| devices.value(Axis(axis, true)) - devices.value(Axis(axis, false));
+    let value = |control| devices.value(Device::All, control);
+    let [key_up, key_left, key_down, key_right] = LOOK_KEYS.map(|key| value(Key(key)));
+    let [key_out, key_in] = ZOOM_KEYS.map(|key| value(Key(key)));
+    let button = |button| value(Button(button));
+    let stick = |axis| value(Axis(axis, true)) - value(Axis(axis, false));
 
     let right = key_right - key_left + stick(GamepadAxis::RightStickX);
     let up = key_up - key_down + stick(GamepadAxis::RightStickY);

@@ -83,7 +83,7 @@ fn open_files(
         let is_racing = matches!(**screen, Screen::Race | Screen::Paused);
         if is_racing && *id == session.course().card.id {
             notices.toast(format!("Racing against {}", ghost.label));
-            session.presentation.ghosts.insert(0, ghost);
+            session.presentation.ghosts.splice(..0, ghost.split_seats());
             session.presentation.ghosts.truncate(MAX_GHOSTS);
         } else {
             let map = map_of_replay(path, id);

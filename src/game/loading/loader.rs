@@ -123,7 +123,8 @@ fn finish_load(
     for warning in &opened.warnings {
         notices.error(warning);
     }
-    if opened.screen == Some(Screen::Race) {
+    let has_same_players = opened.session.race().setup.seats == session.race().setup.seats;
+    if opened.screen == Some(Screen::Race) && has_same_players {
         opened.session.presentation.bonnet_cameras = session.presentation.bonnet_cameras;
     }
     *replaced_session = Some(mem::replace(&mut *session, opened.session));
@@ -140,22 +141,16 @@ fn start_load(mut loader: ResMut<MapLoader>, profile: Res<Profile>, session: Res
         return;
     };
 
-    let mut profile = profile.clone();
-    if let Purpose::Backdrop {
-        livery: Some(livery),
-    } = &purpose
-    {
-        profile.settings.livery = Some(livery.clone());
-    }
+    let profile = profile.clone();
+    let liveries = purpose.liveries(&profile);
     let current = session.loaded.clone();
     loader.task = background::spawn(move || {
-        let can_reuse = current.map == map
-            && current.livery == profile.settings.livery
-            && current.files.changed().is_none();
+        let can_reuse =
+            current.map == map && current.liveries == liveries && current.files.changed().is_none();
         let loaded = if can_reuse {
             current
         } else {
-            LoadedCourse::load(&profile.loader(), &map)?
+            LoadedCourse::load(&profile.loader().with_liveries(liveries), &map)?
         };
         Ok(open(&profile, loaded, purpose))
     });

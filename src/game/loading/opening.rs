@@ -8,7 +8,7 @@ use crate::{
         states::Screen,
     },
     scene::Ghost,
-    sim::{Rivals, Setup},
+    sim::{Rivals, Seat, Setup, setup::liveries_of},
 };
 
 /// The labels of the ghosts that the game chooses.
@@ -25,6 +25,13 @@ pub(crate) enum Purpose {
         rivals: Rivals,
         ghosts: Vec<Ghost>,
     },
+    /// A split screen, or one seat for a hot seat's turn.
+    Contest {
+        seats: Vec<Seat>,
+        seed: u64,
+        rivals: Rivals,
+        ghosts: Vec<Ghost>,
+    },
     /// The theatre shows this run, or else the map's own.
     Watch(Option<Ghost>),
 }
@@ -37,6 +44,19 @@ impl Purpose {
             seed: 0,
             rivals,
             ghosts: Vec::new(),
+        }
+    }
+
+    /// What each seat's car must be painted in.
+    pub fn liveries(&self, profile: &Profile) -> Vec<Option<Name>> {
+        let usual = profile.settings.livery.as_ref();
+        match self {
+            Self::Backdrop {
+                livery: livery @ Some(_),
+            } => vec![livery.clone()],
+            Self::Contest { seats, .. } => liveries_of(seats, usual),
+            Self::Watch(Some(ghost)) => ghost.run.setup.liveries(usual),
+            _ => vec![usual.cloned()],
         }
     }
 }
@@ -63,6 +83,25 @@ pub(crate) fn open(profile: &Profile, loaded: LoadedCourse, purpose: Purpose) ->
             rivals,
             ghosts,
         } => open_race(profile, loaded, seed, rivals, ghosts),
+        Purpose::Contest {
+            seats,
+            seed,
+            rivals,
+            ghosts,
+        } => {
+            let setup = Setup {
+                seats,
+                ..Setup::against(&loaded.course, rivals, seed)
+            };
+            let mut session = Session::new(loaded, setup, None);
+            session.is_contest = true;
+            session.presentation.ghosts = ghosts;
+            OpenedMap {
+                session,
+                screen: Some(Screen::Race),
+                warnings: Vec::new(),
+            }
+        }
         Purpose::Watch(Some(ghost)) if let Some(what) = ghost.run.outdated_by(&loaded.course) => {
             let warning =
                 format!("This replay is outdated ({what} differs), so it is shown as a ghost.");
@@ -89,8 +128,9 @@ fn open_race(
     loaded: LoadedCourse,
     seed: u64,
     rivals: Rivals,
-    mut ghosts: Vec<Ghost>,
+    ghosts: Vec<Ghost>,
 ) -> OpenedMap {
+    let mut ghosts: Vec<Ghost> = ghosts.into_iter().flat_map(Ghost::split_seats).collect();
     let mut warnings = Vec::new();
     if let Ok(records) = profile.records(rivals) {
         match records.best(&loaded.course) {

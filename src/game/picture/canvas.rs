@@ -6,7 +6,7 @@ use crate::{
     content::image::Image as Frame,
     game::{schedule::FrameSet, session::Session},
     render::{Look, Renderer},
-    scene::{Scene, sketch::Sketch},
+    scene::{Scenes, sketch::Sketch},
     store::settings::Settings,
 };
 
@@ -46,13 +46,15 @@ impl Default for Canvas {
     }
 }
 
-/// The followed seat's scene, with the player's field of view unless a free camera is in use.
-pub(super) fn scene_of<'a>(session: &'a Session, settings: &Settings) -> Scene<'a> {
-    let mut scene = session.scene(session.followed_seat);
+/// The session's views, with the player's field of view unless a free camera is in use.
+pub(super) fn scenes_of<'a>(session: &'a Session, settings: &Settings) -> Scenes<'a> {
+    let mut scenes = session.scenes();
     if session.presentation.camera.is_none() {
-        scene.widen(settings.view as f32 / 100.0);
+        for scene in &mut scenes.views {
+            scene.widen(settings.view as f32 / 100.0);
+        }
     }
-    scene
+    scenes
 }
 
 fn clear_gizmos(mut canvas: ResMut<Canvas>) {

@@ -88,14 +88,13 @@ fn needs_drawing(
 
 fn draw(
     window: Single<&Window, With<PrimaryWindow>>,
-    profile: Res<Profile>,
     mut builder: SceneBuilder,
     mut canvas: ResMut<Canvas>,
     mut timings: ResMut<FrameTimings>,
     mut images: ResMut<Assets<Image>>,
     mut pictures: Query<(&mut Sprite, &mut Transform), With<Picture>>,
 ) -> Result {
-    let rows = profile.settings.rows.max(canvas.min_rows);
+    let rows = builder.rows().max(canvas.min_rows);
     let Fit { scale, size } = Fit::new(window.physical_size(), rows);
     canvas.pixels_per_point = window.scale_factor() / scale as f32;
     builder.draw(&window, size, &mut canvas, &mut timings);

@@ -4,12 +4,11 @@ use std::fmt::Write;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::canvas::{Canvas, scene_of};
+use super::canvas::{Canvas, scenes_of};
 use crate::{
-    content::font::Font,
     game::{
         bindings::{Bindings, layout::KeyboardLayout},
-        controls::Presses,
+        controls::{Device, Presses, SeatDevices},
         profile::Profile,
         session::Session,
         states::Screen,
@@ -18,7 +17,7 @@ use crate::{
     },
     platform::clock::Instant,
     scene::{
-        Scene, View,
+        Scenes, View,
         hud::{Banner, Hud},
     },
     store::settings::Action,
@@ -39,6 +38,7 @@ pub(super) struct SceneBuilder<'w, 's> {
     profile: Res<'w, Profile>,
     bindings: Res<'w, Bindings>,
     presses: Res<'w, Presses>,
+    seats: SeatDevices<'w>,
     side_panel: Res<'w, SidePanel>,
     time: Res<'w, Time<Real>>,
     /// The mouse, smoothed, from -1 to 1 across the window and up it.
@@ -56,9 +56,11 @@ impl SceneBuilder<'_, '_> {
     ) {
         let started = Instant::now();
         self.follow_pointer(window);
-        let mut scene = self.scene();
-        scene.sketch.lines.append(&mut canvas.gizmos.lines);
-        scene.sketch.faces.append(&mut canvas.gizmos.faces);
+        let mut scenes = self.scenes();
+        for scene in &mut scenes.views {
+            scene.sketch.lines.extend(&canvas.gizmos.lines);
+            scene.sketch.faces.extend(&canvas.gizmos.faces);
+        }
         timings.add_since("scene", started);
 
         let settings = &self.profile.settings;
@@ -69,10 +71,10 @@ impl SceneBuilder<'_, '_> {
 
         let frame = canvas.frame.resized(size.as_ivec2());
         if timings.is_on && timings.counts.is_none() {
-            timings.counts = Some(renderer.probe(&scene, frame).counts);
+            timings.counts = Some(renderer.probe(&scenes.views[0], frame).counts);
         }
         renderer.stopwatch.is_on = timings.is_on;
-        renderer.draw(&scene, frame);
+        renderer.draw_all(&scenes, frame);
         if timings.is_on {
             for (stage, ms) in renderer.stopwatch.take().iter() {
                 timings.add(stage, *ms);
@@ -91,38 +93,66 @@ impl SceneBuilder<'_, '_> {
             .lerp(pointer.clamp(Vec2::NEG_ONE, Vec2::ONE), blend);
     }
 
-    fn scene(&self) -> Scene<'_> {
-        let mut scene = scene_of(&self.session, &self.profile.settings);
-        if *self.screen == Screen::Title
-            && let View::Highway(view) = &mut scene.view
-        {
-            view.toy = Some(*self.smoothed_pointer);
+    /// A split screen gets twice the rows that the settings ask for, so that each view is as fine as a whole frame.
+    pub fn rows(&self) -> u32 {
+        let rows = self.profile.settings.rows;
+        if self.session.is_split() {
+            2 * rows
+        } else {
+            rows
         }
-        if *self.screen != Screen::Race {
-            scene.hud = None;
-        }
-        if let Some(hud) = &mut scene.hud {
-            self.complete_hud(hud);
-        }
-        scene
     }
 
-    fn complete_hud(&self, hud: &mut Hud) {
+    fn scenes(&self) -> Scenes<'_> {
+        let mut scenes = scenes_of(&self.session, &self.profile.settings);
+        for (car, scene) in self
+            .session
+            .presentation
+            .shown_cars()
+            .zip(&mut scenes.views)
+        {
+            if *self.screen == Screen::Title
+                && let View::Highway(view) = &mut scene.view
+            {
+                view.toy = Some(*self.smoothed_pointer);
+            }
+            if *self.screen != Screen::Race {
+                scene.hud = None;
+            }
+            if !matches!(**self.screen, Screen::Race | Screen::Theatre) {
+                scene.name_tags.clear();
+            }
+            if let Some(hud) = &mut scene.hud {
+                self.complete_hud(car, hud);
+            }
+        }
+        scenes
+    }
+
+    fn complete_hud(&self, seat: usize, hud: &mut Hud) {
         hud.is_in_mph = self.profile.settings.mph;
+        // Words that do not fit are cut short.
+        let Some(device) = self.seats.of(seat) else {
+            let _ = write!(hud.advice, "PRESS A BUTTON ON A PAD");
+            return;
+        };
         if let Some(Banner::WrongWay | Banner::MissedCheckpoint | Banner::OffTrack) = hud.banner {
-            let font = &self.session.course().font;
-            let respawn = self.hud_label(Action::Respawn, font);
-            let restart = self.hud_label(Action::Restart, font);
-            // Words that do not fit are cut short.
-            let _ = write!(hud.advice, "{respawn}: BACK TO ROAD    {restart}: RESTART");
+            let respawn = self.hud_label(device, Action::Respawn);
+            let _ = write!(hud.advice, "{respawn}: BACK TO ROAD");
+            if !self.session.is_contest {
+                let restart = self.hud_label(device, Action::Restart);
+                let _ = write!(hud.advice, "    {restart}: RESTART");
+            }
         }
     }
 
     /// What to press for an action. The HUD has only the game's own font, so a key whose letter that lacks goes by
     /// its US name, which keyboards for other alphabets have printed on them too.
-    fn hud_label(&self, action: Action, font: &Font) -> String {
-        let label = self.bindings.label(action, self.presses.is_on_pad);
-        match self.bindings.first(action, self.presses.is_on_pad) {
+    fn hud_label(&self, device: Device, action: Action) -> String {
+        let font = &self.session.course().font;
+        let control = device.control_for(action, &self.bindings, self.presses.is_on_pad);
+        let label = self.bindings.label_of(control);
+        match control {
             Some(control) if !label.chars().all(|letter| font.has(letter)) => {
                 control.label(&KeyboardLayout::default())
             }
@@ -132,6 +162,9 @@ impl SceneBuilder<'_, '_> {
 
     /// Where across the picture its subject is, from 0 to 1.
     fn subject_centre(&self, window: &Window) -> f32 {
+        if self.session.is_split() {
+            return 0.5;
+        }
         let width = window.width().max(1.0);
         if self.side_panel.is_open() {
             return 0.5 - (0.5 * self.side_panel.width / width).min(MAX_PANEL_SHIFT);

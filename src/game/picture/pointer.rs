@@ -2,7 +2,8 @@
 
 use bevy::{ecs::system::SystemParam, math::DVec3, prelude::*};
 
-use super::canvas::{Canvas, scene_of};
+use super::canvas::{Canvas, scenes_of};
+use crate::render::SplitLayout;
 use crate::{
     game::{profile::Profile, session::Session, ui::UiContext},
     scene::View,
@@ -43,7 +44,8 @@ impl PicturePointer<'_> {
 
     /// The ray from the camera through the mouse. Only the stunt mode has one.
     pub fn ray(&self) -> Option<Ray> {
-        let View::Stunt(view) = scene_of(&self.session, &self.profile.settings).view else {
+        let scenes = scenes_of(&self.session, &self.profile.settings);
+        let View::Stunt(view) = &scenes.views[0].view else {
             return None;
         };
         let frame = &self.canvas.frame;
@@ -58,14 +60,17 @@ impl PicturePointer<'_> {
     /// Of things at points in the world, the one that shows nearest to the mouse.
     /// It must be within `reach`, which is a share of the frame's height.
     pub fn nearest<T>(&self, things: impl Iterator<Item = (T, DVec3)>, reach: f32) -> Option<T> {
-        let pointer = self.position()?;
-        let scene = scene_of(&self.session, &self.profile.settings);
-        let size = self.canvas.frame.size();
+        let scenes = scenes_of(&self.session, &self.profile.settings);
+        let frame_size = self.canvas.frame.size();
+        let layout = SplitLayout::new(scenes.views.len(), frame_size, self.profile.settings.split);
+        let (cell, pointer) = layout.locate(self.position()?)?;
+        let scene = scenes.views.get(cell)?;
+        let size = layout.view_size;
 
         let mut nearest = None;
         let mut nearest_pixels = reach * size.y as f32;
         for (thing, point) in things {
-            if let Some(shown_at) = self.canvas.renderer.project(&scene, size, point)
+            if let Some(shown_at) = self.canvas.renderer.project(scene, size, point)
                 && shown_at.distance(pointer) < nearest_pixels
             {
                 nearest = Some(thing);

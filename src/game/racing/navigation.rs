@@ -3,7 +3,7 @@
 use bevy::{input::gamepad::GamepadConnectionEvent, prelude::*};
 
 use crate::game::{
-    controls::{Focus, Presses},
+    controls::{Focus, Presses, SeatDevices},
     loading::{LoadRequested, Purpose},
     schedule::FrameSet,
     session::Session,
@@ -48,20 +48,25 @@ pub(crate) struct RestartRequested;
 #[derive(Message)]
 pub(crate) struct LeaveRequested;
 
-/// Pauses when the window loses the focus, or when a pad is unplugged while a pad is in use.
+/// Pauses when the window loses the focus, or when a pad that is in use is unplugged.
 fn pause_when_unattended(
     focus: Res<Focus>,
     presses: Res<Presses>,
+    session: Res<Session>,
+    seats: SeatDevices,
     mut connections: MessageReader<GamepadConnectionEvent>,
     screen: Res<State<Screen>>,
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
     let has_lost_focus = focus.is_changed() && *focus == Focus::Lost;
-    let unplugged = connections
-        .read()
-        .filter(|change| change.disconnected())
-        .count();
-    let has_lost_pad = unplugged > 0 && presses.is_on_pad;
+    let mut has_lost_pad = false;
+    for change in connections.read().filter(|change| change.disconnected()) {
+        has_lost_pad |= if session.race().setup.is_shared() {
+            seats.is_seated(change.gamepad)
+        } else {
+            presses.is_on_pad
+        };
+    }
     if *screen == Screen::Race && (has_lost_focus || has_lost_pad) {
         next_screen.set(Screen::Paused);
     }
@@ -69,6 +74,7 @@ fn pause_when_unattended(
 
 fn restart_on_press(
     presses: Res<Presses>,
+    session: Res<Session>,
     screen: Res<State<Screen>>,
     mut restarts: MessageWriter<RestartRequested>,
 ) {
@@ -79,7 +85,8 @@ fn restart_on_press(
         Screen::Paused | Screen::Results => !works_the_menu,
         _ => false,
     };
-    if presses.restart && can_restart {
+    // One player's slip must not restart everybody's race, so there it takes the menu.
+    if presses.restart && can_restart && !session.is_contest {
         restarts.write(RestartRequested);
     }
 }
@@ -94,9 +101,8 @@ fn handle_race_presses(
     // The menu that opens in this frame must not see the press that opened it.
     let presses = presses.take();
 
-    if presses.camera {
-        let seat = session.followed_seat;
-        session.presentation.bonnet_cameras[seat] ^= true;
+    for (seat, is_pressed) in presses.seat_cameras.into_iter().enumerate() {
+        session.presentation.bonnet_cameras[seat] ^= is_pressed;
     }
     if presses.pause && return_to.is_test_drive {
         leaves.write(LeaveRequested);
@@ -136,6 +142,8 @@ fn go_to_results(
     }
     if return_to.is_test_drive {
         leaves.write(LeaveRequested);
+    } else if session.is_contest {
+        next_screen.set(Screen::Standings);
     } else {
         next_screen.set(Screen::Results);
     }

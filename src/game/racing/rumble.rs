@@ -1,8 +1,9 @@
-//! Shakes the pads when the player's car hits something or lands.
+//! Shakes a player's pad when their car hits something or lands.
 
 use std::time::Duration;
 
 use bevy::{
+    ecs::system::SystemParam,
     input::gamepad::{GamepadRumbleIntensity, GamepadRumbleRequest},
     prelude::*,
 };
@@ -10,18 +11,22 @@ use bevy::{
 use crate::{
     content::map::Mode,
     game::{
+        controls::{Device, SeatDevices},
         profile::Profile,
         schedule::FrameSet,
         session::{RaceEvent, Session},
         states::Screen,
     },
-    sim::events::EventKind,
+    sim::{MAX_SEATS, events::EventKind},
 };
 
 const DURATION: Duration = Duration::from_millis(130);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, strongest_knock.pipe(play).in_set(FrameSet::Present));
+    app.add_systems(
+        Update,
+        strongest_knocks.pipe(play).in_set(FrameSet::Present),
+    );
 }
 
 /// How hard an event is felt, from 0 to 1. The modes differ as their speeds do.
@@ -44,50 +49,84 @@ fn strength(mode: Mode, event: EventKind) -> f32 {
     strength.min(1.0) as f32
 }
 
-fn strongest_knock(mut events: MessageReader<RaceEvent>, session: Res<Session>) -> f32 {
+/// For each seat.
+fn strongest_knocks(
+    mut events: MessageReader<RaceEvent>,
+    session: Res<Session>,
+) -> [f32; MAX_SEATS] {
     let mode = session.course().card.id.mode;
-    let car = session.car().id();
-    events
-        .read()
-        .filter(|event| event.car == car)
-        .map(|event| strength(mode, event.kind))
-        .fold(0.0, f32::max)
+    let mut strengths = [0.0_f32; MAX_SEATS];
+    for event in events.read() {
+        if let Some(car) = session.race().players().find(|car| car.id() == event.car) {
+            strengths[car.index] = strengths[car.index].max(strength(mode, event.kind));
+        }
+    }
+    strengths
 }
 
-/// The rumble that was started last.
+/// The rumble that was started last for a seat.
 #[derive(Default)]
 struct Rumble {
     strength: f32,
     ends_at: Duration,
 }
 
+impl Rumble {
+    /// Starts a new one, unless a stronger is still running. Returns whether it did.
+    fn start(&mut self, strength: f32, now: Duration) -> bool {
+        let strength_now = if now < self.ends_at {
+            self.strength
+        } else {
+            0.0
+        };
+        if strength > strength_now {
+            self.strength = strength;
+            self.ends_at = now + DURATION;
+        }
+        strength > strength_now
+    }
+}
+
+#[derive(SystemParam)]
+struct Motors<'w, 's> {
+    pads: Query<'w, 's, Entity, With<Gamepad>>,
+    requests: MessageWriter<'w, GamepadRumbleRequest>,
+}
+
+impl Motors<'_, '_> {
+    /// Bevy sends both motors' shares to the strong one, and adds up rumbles that overlap. Either would saturate it, so
+    /// only that motor is asked for, and a new rumble replaces the old.
+    fn run(&mut self, device: Device, strength: f32) {
+        for gamepad in &self.pads {
+            if device == Device::All || device == Device::Pad(gamepad) {
+                self.requests.write(GamepadRumbleRequest::Stop { gamepad });
+                self.requests.write(GamepadRumbleRequest::Add {
+                    gamepad,
+                    intensity: GamepadRumbleIntensity::strong_motor(strength),
+                    duration: DURATION,
+                });
+            }
+        }
+    }
+}
+
 fn play(
-    In(strength): In<f32>,
+    In(strengths): In<[f32; MAX_SEATS]>,
     profile: Res<Profile>,
     screen: Res<State<Screen>>,
     time: Res<Time<Real>>,
-    pads: Query<Entity, With<Gamepad>>,
-    mut requests: MessageWriter<GamepadRumbleRequest>,
-    mut latest: Local<Rumble>,
+    seats: SeatDevices,
+    mut motors: Motors,
+    mut latest: Local<[Rumble; MAX_SEATS]>,
 ) {
-    let is_running = time.elapsed() < latest.ends_at;
-    let strength_now = if is_running { latest.strength } else { 0.0 };
-    if !profile.settings.rumble || *screen != Screen::Race || strength <= strength_now {
+    if !profile.settings.rumble || *screen != Screen::Race {
         return;
     }
-    *latest = Rumble {
-        strength,
-        ends_at: time.elapsed() + DURATION,
-    };
-
-    // Bevy sends both motors' shares to the strong one, and adds up rumbles that overlap. Either would saturate it, so
-    // only that motor is asked for, and a new rumble replaces the old.
-    for gamepad in &pads {
-        requests.write(GamepadRumbleRequest::Stop { gamepad });
-        requests.write(GamepadRumbleRequest::Add {
-            gamepad,
-            intensity: GamepadRumbleIntensity::strong_motor(strength),
-            duration: DURATION,
-        });
+    for (seat, strength) in strengths.into_iter().enumerate() {
+        if let Some(device) = seats.of(seat)
+            && latest[seat].start(strength, time.elapsed())
+        {
+            motors.run(device, strength);
+        }
     }
 }

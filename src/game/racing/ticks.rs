@@ -76,11 +76,11 @@ impl TickMessages<'_> {
         match tick {
             PlayedTick::Beat => _ = self.sounds.write(PlaySound::named("count")),
             PlayedTick::Go => _ = self.sounds.write(PlaySound::named("go")),
-            PlayedTick::Race(race) => {
+            PlayedTick::Race(presentation) => {
                 self.events
-                    .write_batch(race.events().iter().copied().map(RaceEvent));
+                    .write_batch(presentation.race.events().iter().copied().map(RaceEvent));
                 self.sounds
-                    .write_batch(race.players().flat_map(sound::cues).map(PlaySound));
+                    .write_batch(sound::shown_cues(presentation).into_iter().map(PlaySound));
             }
         }
     }
@@ -95,7 +95,8 @@ fn advance(
     mut timings: ResMut<FrameTimings>,
 ) {
     // The first race waits until the player has found the throttle.
-    let is_first_race = !profile.career.is_taught && !return_to.is_test_drive;
+    let is_first_race =
+        !profile.career.is_taught && !return_to.is_test_drive && !ticker.session.is_contest;
     let waits_for_throttle =
         is_first_race && !ticker.session.has_begun() && ticker.driving.is_idle();
     if waits_for_throttle || screen.stops_time() || ticker.session.is_paused_by(**screen) {

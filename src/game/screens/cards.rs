@@ -2,7 +2,7 @@
 
 use bevy::{
     ecs::system::SystemParam,
-    prelude::{Res, ResMut},
+    prelude::{MessageWriter, Res, ResMut},
 };
 use bevy_egui::egui::{Align, Color32, Rect, pos2, vec2};
 
@@ -13,6 +13,7 @@ use crate::{
         loading::Purpose,
         menu::{Backdrop, Item, Menu, area},
         profile::ProfileMut,
+        together::{Party, SeriesRequested},
         ui::{CYAN, MIST, WHITE, cycle, to_egui},
     },
     render::medal_colour,
@@ -27,6 +28,9 @@ pub(super) struct MapCards<'w> {
     pub catalogue: Res<'w, MapCatalogue>,
     pub profile: ProfileMut<'w>,
     pub backdrop: Backdrop<'w>,
+    /// Those who are choosing a map together, if any are.
+    pub party: Option<Res<'w, Party>>,
+    series_requests: MessageWriter<'w, SeriesRequested>,
     previews: ResMut<'w, MapPreviews>,
 }
 
@@ -84,6 +88,11 @@ impl MapCards<'_> {
         if let Offer::Cup { is_locked: true } = offer {
             menu.shade(picture, 0.7);
             menu.label(picture, Align::Center, WHITE, "LOCKED");
+        } else if item.is_pressed && self.party.is_some() {
+            self.series_requests.write(SeriesRequested {
+                title: card.title,
+                maps: vec![id.clone()],
+            });
         } else if item.is_pressed {
             self.backdrop.open(id, Purpose::race_against(rivals));
         } else if item.is_focused && menu.presses.secondary {

@@ -52,7 +52,7 @@ fn draw(mut menu: ResMut<Menu>, mut cards: MapCards, mut next_screen: ResMut<Nex
 
     let liveries = field(
         cards.catalogue.liveries.clone(),
-        cards.profile.settings.livery.as_ref(),
+        std::slice::from_ref(&cards.profile.settings.livery),
     );
     draw_standings(&menu, &season, &liveries);
     race_button(&mut menu, &mut cards, season, next_round);

@@ -131,6 +131,13 @@ fn choose_hint(
             "ESC: BACK TO THE EDITOR    {}: RESTART",
             key(Action::Restart)
         )
+    } else if session.is_contest {
+        let is_new_turn = !session.is_split() && session.race().tick() <= HINT_TICKS;
+        if is_new_turn {
+            format!("DRIVING: {}", session.car().name())
+        } else {
+            String::new()
+        }
     } else if !profile.career.is_taught {
         tutorial.advance(session.car().input(), time.delta_secs());
         tutorial.lesson.text(key)

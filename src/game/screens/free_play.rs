@@ -38,7 +38,8 @@ fn draw_modes(
     mut chosen: ResMut<ChosenMode>,
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
-    menu.full_panel("FREE PLAY");
+    let is_together = cards.party.is_some();
+    menu.full_panel(if is_together { "ONE MAP" } else { "FREE PLAY" });
 
     let mut left = 16.0;
     for mode in Mode::ALL {
@@ -60,10 +61,14 @@ fn draw_modes(
     }
 
     if menu.back_button(16.0) {
-        next_screen.set(Screen::Title);
+        next_screen.set(if is_together {
+            Screen::Series
+        } else {
+            Screen::Title
+        });
     }
     let has_championship = !cards.catalogue.campaign.championship.rounds.is_empty();
-    if has_championship && menu.footer_button(478.0, 146.0, "RALLY CHAMPIONSHIP") {
+    if has_championship && !is_together && menu.footer_button(478.0, 146.0, "RALLY CHAMPIONSHIP") {
         next_screen.set(Screen::Championship);
     }
     menu.hints(16.0, Align::Min, "CHOOSE", None);
@@ -140,7 +145,8 @@ fn draw_tracks(
     }
     menu.page_button(102.0, maps.len());
     let mut all_cards = cards.catalogue.cards.iter();
-    if all_cards.any(|card| card.id.mode == chosen.0 && card.has_rivals) {
+    let is_hot_seat = cards.party.as_ref().is_some_and(|party| party.takes_turns);
+    if !is_hot_seat && all_cards.any(|card| card.id.mode == chosen.0 && card.has_rivals) {
         cards.rivals_choice(&mut menu);
     }
     cards.details(&menu);

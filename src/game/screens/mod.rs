@@ -11,6 +11,7 @@ mod garage;
 mod pause;
 mod replays;
 mod results;
+mod series;
 mod settings;
 mod title;
 
@@ -28,6 +29,7 @@ pub(super) fn plugin(app: &mut App) {
         pause::plugin,
         replays::plugin,
         results::plugin,
+        series::plugin,
         settings::plugin,
         title::plugin,
     ));

@@ -3,16 +3,30 @@
 use bevy::prelude::*;
 
 use crate::game::{
-    bindings::{ACTIONS, Bindings},
+    bindings::{ACTIONS, Bindings, HALF_ACTIONS, Half},
+    controls::SeatDevices,
     menu::{AddMenu, Menu, area},
     racing::{LeaveRequested, RestartRequested},
     session::Session,
     states::Screen,
-    ui::{AMBER, CYAN, WHITE},
+    together::TurnPassed,
+    ui::{AMBER, CYAN, RED, WHITE},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_menu(Screen::Paused, (draw, draw_controls).chain());
+    app.add_menu(
+        Screen::Paused,
+        (
+            draw,
+            draw_controls.run_if(not(is_shared)),
+            draw_shared_controls.run_if(is_shared),
+        )
+            .chain(),
+    );
+}
+
+fn is_shared(session: Res<Session>) -> bool {
+    session.race().setup.is_shared()
 }
 
 fn draw(
@@ -21,6 +35,7 @@ fn draw(
     mut next_screen: ResMut<NextState<Screen>>,
     mut restarts: MessageWriter<RestartRequested>,
     mut leaves: MessageWriter<LeaveRequested>,
+    mut passes: MessageWriter<TurnPassed>,
     mut exit: MessageWriter<AppExit>,
 ) {
     menu.centre_panel(320.0, &session.course().card.title);
@@ -40,7 +55,12 @@ fn draw(
     if button(0, "RESUME") || unpauses {
         next_screen.set(Screen::Race);
     }
-    if button(1, "RESTART") {
+    // At a hot seat, everybody has one go.
+    if session.is_contest && !session.race().setup.is_shared() {
+        if button(1, "PASS THE TURN") {
+            passes.write(TurnPassed);
+        }
+    } else if button(1, "RESTART") {
         restarts.write(RestartRequested);
     }
     if button(2, "SETTINGS") {
@@ -66,5 +86,50 @@ fn draw_controls(menu: Res<Menu>, bindings: Res<Bindings>) {
         menu.text_left(195.0, y, CYAN, name);
         menu.text_left(KEYS_X, y, WHITE, &bindings.label(action, false));
         menu.text_left(PAD_X, y, WHITE, &bindings.label(action, true));
+    }
+}
+
+/// The controls of each kind of device, and who is waiting for a pad.
+fn draw_shared_controls(
+    menu: Res<Menu>,
+    bindings: Res<Bindings>,
+    session: Res<Session>,
+    seats: SeatDevices,
+) {
+    const HALVES_X: [f32; 2] = [262.0, 336.0];
+    const PAD_X: f32 = 416.0;
+
+    let mut y = 196.0;
+    for (x, half) in HALVES_X.into_iter().zip(Half::BOTH) {
+        menu.text_left(x, y, AMBER, half.name());
+    }
+    menu.text_left(PAD_X, y, AMBER, "PAD");
+    for (action, _) in HALF_ACTIONS {
+        y += 13.0;
+        let (_, name, _) = ACTIONS[action as usize];
+        menu.text_left(176.0, y, CYAN, name);
+        for (x, half) in HALVES_X.into_iter().zip(Half::BOTH) {
+            menu.text_left(
+                x,
+                y,
+                WHITE,
+                &bindings.label_of(bindings.key_on(half, action)),
+            );
+        }
+        menu.text_left(PAD_X, y, WHITE, &bindings.label(action, true));
+    }
+
+    if let Some(car) = session
+        .race()
+        .players()
+        .find(|car| seats.of(car.index).is_none())
+    {
+        menu.text_centred(322.0, 1.5, RED, &format!("{} HAS NO PAD", car.name()));
+        menu.text_centred(
+            340.0,
+            1.0,
+            WHITE,
+            "PLUG IT IN, OR PRESS A BUTTON ON ANOTHER",
+        );
     }
 }

@@ -22,7 +22,7 @@ use crate::{
         states::Screen,
         ui::{AMBER, MIST, WHITE, file_age},
     },
-    sim::replay::Replay,
+    sim::replay::{Replay, SeatRun},
     store::runs::newest_in,
     world::Course,
 };
@@ -219,11 +219,13 @@ impl Row {
                 ..default()
             };
         };
+        let players = format!("{} PLAYERS", run.seats.len());
         let kind = match self.status {
             Status::Unchecked => "...",
             Status::NoMap => "NO MAP",
             Status::Outdated(_) if self.is_record() => "OUTDATED RECORD",
             Status::Outdated(_) => "OUTDATED",
+            Status::Current if run.setup.is_shared() => &players,
             Status::Current if run.is_helped => "PRACTICE",
             Status::Current if self.is_record() => "RECORD",
             Status::Current => &self.age,
@@ -231,12 +233,12 @@ impl Row {
 
         let card = catalogue.card(&run.setup.map);
         let measure = card.map(|card| card.measure).unwrap_or_default();
+        let winner = run.seats.iter().min_by_key(|seat| seat.place);
+        let winner_mark = winner.and_then(SeatRun::mark);
         ListRow {
             name: card.map_or(run.setup.map.to_string(), |card| card.title.clone()),
             kind: kind.into(),
-            value: run
-                .mark()
-                .map_or("TIME UP".into(), |mark| measure.show(mark).to_string()),
+            value: winner_mark.map_or("TIME UP".into(), |mark| measure.show(mark).to_string()),
         }
     }
 

@@ -21,6 +21,7 @@ use crate::{
         verdict::{Award, Verdict},
     },
     render::medal_colour,
+    scene::standings::ordinal,
     sim::replay::Replay,
     store::{career::Career, settings::Action},
 };
@@ -65,7 +66,7 @@ fn draw_summary(menu: Res<Menu>, verdict: Res<Verdict>, session: Res<Session>) {
     let card = &verdict.card;
     let (title, epilogue) = session
         .presentation
-        .ending(session.followed_seat)
+        .ending(session.followed_seat())
         .unwrap_or((&card.title, ""));
     menu.centre_panel(440.0, title);
     draw_headline(&menu, &verdict);
@@ -98,19 +99,13 @@ fn draw_headline(menu: &Menu, verdict: &Verdict) {
     menu.text_centred(46.0, 4.0, WHITE, &mark);
 
     if let Some(&place) = verdict.places.first() {
-        let suffix = match place {
-            1 => "ST",
-            2 => "ND",
-            3 => "RD",
-            _ => "TH",
-        };
         let colour = if place <= 3 { AMBER } else { MIST };
         menu.text(
             pos2(120.0, 50.0),
             Align::Min,
             3.0,
             colour,
-            &format!("{place}{suffix}"),
+            &ordinal(place).to_string(),
         );
     }
     if verdict.medal.is_some() {

@@ -11,16 +11,17 @@ use crate::game::{
 };
 
 /// An entry is offered only if some plugin has added a menu for its screen.
-const ENTRIES: [(&str, Screen); 7] = [
+const ENTRIES: [(&str, Screen); 8] = [
     ("CAMPAIGN", Screen::Cups),
     ("FREE PLAY", Screen::Modes),
+    ("TOGETHER", Screen::Together),
     ("GARAGE", Screen::Garage),
     ("REPLAYS", Screen::Replays),
     ("TRACK EDITOR", Screen::EditorTracks),
     ("SETTINGS", Screen::Settings),
     ("CREDITS", Screen::Credits),
 ];
-const ROW_HEIGHT: f32 = 26.0;
+const ROW_HEIGHT: f32 = 24.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Title), restore_focus)
@@ -55,7 +56,14 @@ fn draw(
     };
     menu.text(pos2(99.0, 120.0 + height), Align::Center, 1.0, MIST, hint);
 
-    let row_area = |row: usize| area(22.0, 114.0 + ROW_HEIGHT * row as f32, 154.0, 23.0);
+    let row_area = |row: usize| {
+        area(
+            22.0,
+            114.0 + ROW_HEIGHT * row as f32,
+            154.0,
+            ROW_HEIGHT - 3.0,
+        )
+    };
     for (row, &(label, screen)) in entries.iter().enumerate() {
         if menu.button(row_area(row), 1.5, label) {
             next_screen.set(screen);
@@ -69,7 +77,7 @@ fn draw(
 fn has_content(screen: Screen, catalogue: &MapCatalogue) -> bool {
     match screen {
         Screen::Cups => !catalogue.campaign.cups.is_empty(),
-        Screen::Modes => !catalogue.cards.is_empty(),
+        Screen::Modes | Screen::Together => !catalogue.cards.is_empty(),
         _ => true,
     }
 }

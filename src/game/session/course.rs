@@ -14,8 +14,8 @@ pub struct LoadedCourse {
     pub map: String,
     pub course: Arc<Course>,
     pub authors_run: Option<Arc<Replay>>,
-    /// The livery that its car was painted in.
-    pub livery: Option<Name>,
+    /// The liveries that its seats' cars were painted in.
+    pub liveries: Vec<Option<Name>>,
     pub files: Watchlist,
 }
 
@@ -26,7 +26,7 @@ impl LoadedCourse {
             map: String::new(),
             course: course.clone(),
             authors_run: None,
-            livery: None,
+            liveries: Vec::new(),
             files: Watchlist::default(),
         }
     }
@@ -39,7 +39,7 @@ impl LoadedCourse {
             map: map.into(),
             course,
             authors_run: authors_run.map(Arc::new),
-            livery: loader.livery.clone(),
+            liveries: loader.liveries.clone(),
             files: loader.dependencies(),
         })
     }

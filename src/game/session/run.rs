@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     game::states::Screen,
-    scene::{Ghost, Presentation, Scene, hud::Banner},
+    scene::{Ghost, Presentation, Scenes, hud::Banner},
     sim::{CarRef, Input, MAX_SEATS, Race, Setup, input::SeatInputs, replay::Replay},
     world::Course,
 };
@@ -25,9 +25,8 @@ pub struct Session {
     pub presentation: Presentation,
     #[reflect(ignore)]
     pub loaded: LoadedCourse,
-    /// The seat that the picture, the sound and the menus follow.
-    #[reflect(ignore)]
-    pub(crate) followed_seat: usize,
+    /// It is a split screen or a hot seat's turn, which wins no record or medal, and cannot be rewound.
+    pub(crate) is_contest: bool,
     /// The run that is being watched. It is `None` while the race is driven.
     #[reflect(ignore)]
     pub watching: Option<Arc<Replay>>,
@@ -54,7 +53,7 @@ pub enum PlayedTick<'a> {
     /// The countdown has ended.
     Go,
     /// The race has advanced.
-    Race(&'a Race),
+    Race(&'a Presentation),
 }
 
 impl Session {
@@ -70,7 +69,7 @@ impl Session {
             recording: Recording::new(&presentation, watching.as_deref()),
             presentation,
             loaded,
-            followed_seat: 0,
+            is_contest: false,
             watching,
             result: None,
             next_ghost: None,
@@ -94,9 +93,19 @@ impl Session {
         &self.race().course
     }
 
-    /// The car of the followed seat.
+    /// The car that is shown, or the first of those that are. In the theatre it may be a rival.
     pub fn car(&self) -> CarRef<'_> {
-        self.race().car(self.followed_seat)
+        self.race().car(self.presentation.shown_cars().start)
+    }
+
+    /// The seat of that car, or the first seat if it is a rival.
+    pub(crate) fn followed_seat(&self) -> usize {
+        let car = self.car();
+        if car.is_player() { car.index } else { 0 }
+    }
+
+    pub(crate) fn is_split(&self) -> bool {
+        self.presentation.shown_cars().len() > 1
     }
 
     /// How far it is through the recording. The race's own clock goes on after the end.
@@ -127,18 +136,25 @@ impl Session {
         !self.taint.is_some_and(Taint::breaks_replay)
     }
 
-    /// What a seat sees at this moment.
-    pub(crate) fn scene(&self, seat: usize) -> Scene<'_> {
-        let mut scene = self.presentation.scene(seat, self.pacing.interpolation());
-        if let Some(hud) = &mut scene.hud {
-            hud.unranked = self.taint.is_some();
+    /// What the frame shows at this moment.
+    pub fn scenes(&self) -> Scenes<'_> {
+        let mut scenes = self.presentation.scenes(self.pacing.interpolation());
+        for hud in scenes
+            .views
+            .iter_mut()
+            .filter_map(|scene| scene.hud.as_mut())
+        {
+            hud.unranked = self.taint.is_some() && !self.is_contest;
+            if self.is_contest {
+                hud.medal = None;
+            }
             if !self.countdown.has_begun() {
                 hud.banner = None;
             } else if !self.countdown.is_over() {
                 hud.banner = Some(Banner::Countdown(self.countdown.beats_left()));
             }
         }
-        scene
+        scenes
     }
 }
 
@@ -221,7 +237,7 @@ impl Session {
         } else {
             self.roll_on();
         }
-        on_played(PlayedTick::Race(self.race()));
+        on_played(PlayedTick::Race(&self.presentation));
     }
 
     /// The cars stand still, but their engines can be revved.
@@ -274,6 +290,7 @@ impl Session {
         if self.watching.take().is_some() {
             self.seek(self.tick());
             self.recording.cancel_survey();
+            self.presentation.follow(None);
             self.taint = Some(Taint::TakenOver);
         }
     }
@@ -288,7 +305,9 @@ impl Session {
     /// Takes the controls away. The cars roll to a stop, and the run so far then repeats.
     pub(crate) fn retire(&mut self) {
         self.pacing.return_to_real_time();
+        self.is_contest = false;
         self.presentation.camera = None;
+        self.presentation.follow(None);
         if self.is_driven() {
             self.watching = Some(self.recording.to_replay(self.race()).into());
         }
@@ -329,7 +348,9 @@ impl Session {
     fn restart_on(&mut self, loaded: LoadedCourse) -> Self {
         let setup = match &self.watching {
             Some(run) => run.setup.clone(),
-            None => self.race().setup.on(&loaded.course),
+            None if self.is_contest => self.race().setup.on(&loaded.course),
+            // A run of several players that has been taken over is raced alone.
+            None => self.race().setup.on(&loaded.course).with_players(1),
         };
         let old = mem::replace(self, Self::new(loaded, setup, self.watching.clone()));
 
@@ -341,6 +362,7 @@ impl Session {
         self.presentation.ghosts = ghosts;
         self.presentation.bonnet_cameras = old.presentation.bonnet_cameras;
         self.presentation.overlay = old.presentation.overlay;
+        self.is_contest = old.is_contest;
         old
     }
 }

@@ -61,15 +61,10 @@ pub(super) struct TheatreCamera {
 }
 
 impl TheatreCamera {
-    /// Points a presentation's camera at a seat's car, `interpolation` of the way through the last tick.
-    pub fn aim(
-        &self,
-        presentation: &mut Presentation,
-        run: &Replay,
-        seat: usize,
-        interpolation: f64,
-    ) {
+    /// Points a presentation's camera at the car that it follows, `interpolation` of the way through the last tick.
+    pub fn aim(&self, presentation: &mut Presentation, run: &Replay, interpolation: f64) {
         let race = &presentation.race;
+        let seat = presentation.shown_cars().start;
         presentation.camera = match self.shot {
             Shot::Chase | Shot::Bonnet => None,
             Shot::Trackside => {
@@ -82,7 +77,7 @@ impl TheatreCamera {
                 self.orbit.map(|orbit| orbit.camera(car))
             }
         };
-        presentation.bonnet_cameras[seat] = self.shot == Shot::Bonnet;
+        presentation.bonnet_cameras.fill(self.shot == Shot::Bonnet);
     }
 }
 
@@ -101,7 +96,6 @@ fn aim(mut camera: ResMut<TheatreCamera>, session: ResMut<Session>, controls: Or
     camera.aim(
         &mut session.presentation,
         run,
-        session.followed_seat,
         session.pacing.interpolation(),
     );
 }

@@ -24,7 +24,7 @@ use crate::{
         ui::{AMBER, CYAN, GREEN, INK, MIST, RED, SLATE, UiContext, WHITE},
     },
     scene::Ghost,
-    sim::{Input, KMH, Rivals, TICK_MS, replay::Replay},
+    sim::{Input, KMH, TICK_MS, replay::Replay},
     store::settings::Action,
 };
 
@@ -117,9 +117,7 @@ fn draw_captions(
     let course = session.course();
     let progress = session.car().progress();
     let mut facts = vec![menu.truncate(&course.card.title, 1.0, 160.0)];
-    if session.race().setup.rivals != Rivals::None
-        && let Some(place) = progress.place
-    {
+    if let Some(place) = progress.place {
         facts.push(format!("PLACE {place}"));
     }
     if course.laps > 1 {
@@ -129,9 +127,14 @@ fn draw_captions(
     if let Some(score) = progress.score {
         facts.push(course.card.measure.show(score).to_string());
     }
+    if session.is_split() {
+        // The rest is true of only one of the cars.
+        facts.truncate(1);
+    }
     menu.caption(pos2(16.0, 12.0), Align::Min, WHITE, &facts.join("   "));
 
-    if idle.seconds < IDLE_SECONDS {
+    // A split screen has a name in this corner.
+    if idle.seconds < IDLE_SECONDS && !session.is_split() {
         let is_on_pad = menu.presses.is_on_pad;
         let pause = if is_on_pad { "A" } else { "SPACE" };
         let camera = bindings.label(Action::Camera, is_on_pad);
@@ -170,7 +173,7 @@ fn draw_panel(
 /// The time, the playback's speed and the car's.
 fn status_line(session: &Session, run: &Replay, is_in_mph: bool) -> String {
     // The finish falls within the last tick, so that tick ends after it.
-    let finish_ms = run.seats[session.followed_seat].finish_ms;
+    let finish_ms = run.solo().finish_ms.filter(|_| !run.setup.is_shared());
     let total_ms = finish_ms.unwrap_or(run.ticks() * TICK_MS);
     let now = Measure::Time.show(total_ms.min(session.tick() * TICK_MS));
     let total = Measure::Time.show(total_ms);
@@ -212,7 +215,7 @@ fn timeline(menu: &mut Menu, session: &mut Session, run: &Replay) {
     let bar = rect.shrink2(vec2(0.0, 5.0));
     menu.fill(bar, SLATE);
     menu.fill(bar.with_max_x(playhead), colour);
-    for &split_ms in run.seats[session.followed_seat]
+    for &split_ms in run.seats[session.followed_seat()]
         .splits_ms
         .iter()
         .take(MAX_SPLIT_MARKERS)
@@ -269,6 +272,8 @@ enum Command {
     /// Multiplies the playback's speed.
     ScaleSpeed(f64),
     NextShot,
+    /// Follows the next car, or after the last shows every seat.
+    NextCar,
     Export(ExportRequested),
     RaceThis,
     Leave,
@@ -302,6 +307,8 @@ fn draw_buttons(
 
     let mut chosen = if menu.presses.camera {
         Some(Command::NextShot)
+    } else if menu.presses.secondary {
+        Some(Command::NextCar)
     } else if menu.presses.back {
         Some(Command::Leave)
     } else {
@@ -313,6 +320,18 @@ fn draw_buttons(
             chosen = Some(command);
         }
         left += width + GAP;
+    }
+
+    if session.race().cars().len() > 1 {
+        let shown = if session.is_split() {
+            "ALL"
+        } else {
+            session.car().name()
+        };
+        let label = format!("{}: {shown}", menu.key_names().secondary);
+        if menu.button(area(524.0, 275.0, 100.0, 18.0), 1.0, &label) {
+            chosen = Some(Command::NextCar);
+        }
     }
     chosen
 }
@@ -337,6 +356,14 @@ fn act(
             session.pacing.speed = (session.pacing.speed * factor).clamp(MIN_SPEED, MAX_SPEED);
         }
         Command::NextShot => camera.shot = camera.shot.next(session.course().card.id.mode),
+        Command::NextCar => {
+            let next = if session.is_split() {
+                0
+            } else {
+                session.car().index + 1
+            };
+            session.presentation.follow(Some(next));
+        }
         Command::Export(format) => _ = exports.write(format),
         Command::RaceThis => {
             if let Some(run) = session.watching.clone() {

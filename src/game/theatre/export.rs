@@ -68,7 +68,7 @@ fn start_export(
         course: session.course().clone(),
         run,
         ghosts: session.presentation.ghosts.clone(),
-        seat: session.followed_seat,
+        followed: session.presentation.followed(),
         tick: session.tick(),
         camera: *camera,
         look: profile.settings.look(),
@@ -90,7 +90,7 @@ struct Export {
     course: Arc<Course>,
     run: Arc<Replay>,
     ghosts: Vec<Ghost>,
-    seat: usize,
+    followed: Option<usize>,
     tick: u32,
     camera: TheatreCamera,
     look: Look,
@@ -100,14 +100,16 @@ impl Export {
     fn save(self, format: ExportRequested, folder: PathBuf) -> Result<PathBuf> {
         let mut presentation = Presentation::new(&self.course, self.run.setup.clone());
         presentation.ghosts = self.ghosts;
+        presentation.follow(self.followed);
         let mut renderer = Renderer::new(self.look);
         let mut draw = |tick: u32, frame: &mut Frame| {
             presentation.play_to(&self.run, tick);
-            self.camera
-                .aim(&mut presentation, &self.run, self.seat, 1.0);
-            let mut scene = presentation.scene(self.seat, 1.0);
-            scene.hud = None;
-            renderer.draw(&scene, frame);
+            self.camera.aim(&mut presentation, &self.run, 1.0);
+            let mut scenes = presentation.scenes(1.0);
+            for scene in &mut scenes.views {
+                scene.hud = None;
+            }
+            renderer.draw_all(&scenes, frame);
         };
 
         let (bytes, ending) = match format {

@@ -155,7 +155,7 @@ fn sample_car(session: Res<Session>, mut telemetry: ResMut<Telemetry>) {
         trace.simulate(
             session.course().clone(),
             setup,
-            session.followed_seat,
+            session.followed_seat(),
             inputs,
         );
     }

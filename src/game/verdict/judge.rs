@@ -73,6 +73,13 @@ fn judge(
         if return_to.is_test_drive {
             continue;
         }
+        if session.is_replayable() {
+            let kept = profile.folder().and_then(|folder| runs::keep(folder, run));
+            profile.notices.report(kept);
+        }
+        if session.is_contest {
+            continue;
+        }
 
         let card = session.course().card.clone();
         let ranked_mark = run.mark().filter(|_| session.taint.is_none());
@@ -95,10 +102,6 @@ fn judge(
         };
 
         offer_record(&mut verdict, &mut session, &mut profile, &mut previews);
-        if session.is_replayable() {
-            let kept = profile.folder().and_then(|folder| runs::keep(folder, run));
-            profile.notices.report(kept);
-        }
         if verdict.taint.is_none() {
             advance_career(&mut verdict, &mut profile, &catalogue);
             if return_to.screen == Screen::Championship {

@@ -13,13 +13,18 @@ use crate::{
 const USUAL_HEIGHT: f32 = 0.27;
 const LOWERED_HEIGHT: f32 = 0.58;
 
-pub fn draw(pen: &mut Pen, hud: &Hud, banner: Banner) {
+/// The middle of a banner's top.
+pub fn anchor(pen: &Pen, hud: &Hud) -> Vec2 {
     let height = if hud.is_banner_aside {
         LOWERED_HEIGHT
     } else {
         USUAL_HEIGHT
     };
-    let anchor = pen.size() * vec2(0.5, height);
+    pen.size() * vec2(0.5, height)
+}
+
+pub fn draw(pen: &mut Pen, hud: &Hud, banner: Banner) {
+    let anchor = anchor(pen, hud);
     let style = TextStyle::centred;
 
     match banner {

@@ -38,11 +38,7 @@ pub fn draw_boost(pen: &mut Pen, boost: f32) {
 
 pub fn draw_speedometer(pen: &mut Pen, hud: &Hud) {
     let corner = pen.size() - MARGIN;
-    let (speed, unit) = if hud.is_in_mph {
-        (to_nearest_mph(hud.speed_kmh), "MPH")
-    } else {
-        (hud.speed_kmh, "KM/H")
-    };
+    let (speed, unit) = speed_and_unit(hud);
     let gear = GEAR_NAMES[hud.gear];
 
     pen.write(
@@ -53,6 +49,14 @@ pub fn draw_speedometer(pen: &mut Pen, hud: &Hud) {
     pen.write(corner - vec2(0.0, 7.0), TextStyle::right(1.0, WHITE), unit);
     pen.write(corner - vec2(4.0, 28.0), TextStyle::right(2.0, AMBER), gear);
     draw_rev_counter(pen, corner - vec2(0.0, 35.0), hud.revs);
+}
+
+pub fn speed_and_unit(hud: &Hud) -> (u32, &'static str) {
+    if hud.is_in_mph {
+        (to_nearest_mph(hud.speed_kmh), "MPH")
+    } else {
+        (hud.speed_kmh, "KM/H")
+    }
 }
 
 fn to_nearest_mph(speed_kmh: u32) -> u32 {

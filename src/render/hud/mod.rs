@@ -10,8 +10,11 @@
 //! ```
 
 mod banners;
+pub mod compact;
 mod gauges;
+pub mod name_tag;
 mod route_map;
+pub mod standings;
 
 use bevy::math::vec2;
 
@@ -67,7 +70,7 @@ pub fn draw(pen: &mut Pen, hud: &Hud) {
     }
 
     if let Some(split) = hud.split {
-        draw_split(pen, split);
+        draw_split(pen, 44.0, 2.0, split);
     }
     if let Some(banner) = hud.banner {
         banners::draw(pen, hud, banner);
@@ -82,13 +85,20 @@ pub fn medal_colour(medal: Medal) -> Colour {
     }
 }
 
+/// A clock that runs down turns red near its end.
+fn clock_colour(seconds_left: u32) -> Colour {
+    const HURRY_SECONDS: u32 = 10;
+    if seconds_left <= HURRY_SECONDS {
+        RED
+    } else {
+        AMBER
+    }
+}
+
 /// A clock that runs down, with the time so far in small figures beside it.
 fn draw_time_left(pen: &mut Pen, seconds: u32, time_ms: u32) {
-    /// It turns red when this many seconds are left.
-    const HURRY_SECONDS: u32 = 10;
-
     let middle = pen.size().x / 2.0;
-    let colour = if seconds <= HURRY_SECONDS { RED } else { AMBER };
+    let colour = clock_colour(seconds);
     pen.write(
         vec2(middle, MARGIN - 4.0),
         TextStyle::centred(4.0, colour),
@@ -181,8 +191,8 @@ fn draw_targets(pen: &mut Pen, hud: &Hud) {
 }
 
 /// The time at the last gate: as a gap to the ghost's, if there is one.
-fn draw_split(pen: &mut Pen, split: Split) {
-    let anchor = vec2(pen.size().x / 2.0, 44.0);
+fn draw_split(pen: &mut Pen, top: f32, size: f32, split: Split) {
+    let anchor = vec2(pen.size().x / 2.0, top);
     if let Some(ghost_ms) = split.ghost_ms {
         let colour = if split.time_ms <= ghost_ms {
             GREEN
@@ -190,9 +200,9 @@ fn draw_split(pen: &mut Pen, split: Split) {
             RED
         };
         let gap = Measure::Time.show_difference(split.time_ms, ghost_ms);
-        pen.write(anchor, TextStyle::centred(2.0, colour), gap);
+        pen.write(anchor, TextStyle::centred(size, colour), gap);
     } else {
         let time = Measure::Time.show(split.time_ms);
-        pen.write(anchor, TextStyle::centred(2.0, CYAN), time);
+        pen.write(anchor, TextStyle::centred(size, CYAN), time);
     }
 }

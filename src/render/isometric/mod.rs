@@ -29,6 +29,8 @@ mod visible;
 pub mod warp;
 mod window;
 
+use std::sync::{Arc, Weak};
+
 use bevy::math::{IRect, IVec2};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -43,6 +45,8 @@ use super::{PostProcess, Target, probe, stopwatch::FrameStage};
 use crate::{
     content::{image::Image, pixels::Seal},
     scene::rally::View,
+    sim::MAX_SEATS,
+    world::rally::RallyWorld,
 };
 
 const BAND_ROWS: usize = 32;
@@ -50,18 +54,47 @@ const BAND_ROWS: usize = 32;
 /// Holds what has been drawn and baked so far, none of which changes a picture.
 #[derive(Default)]
 pub struct IsometricRenderer {
+    /// One for each view of a split screen.
+    views: [ViewCache; MAX_SEATS],
+    /// One for each zoom that is in use. Views at the same zoom share it.
+    art: Vec<BakedArt>,
+    scratch: Scratch,
+}
+
+/// What one view keeps from frame to frame.
+#[derive(Default)]
+struct ViewCache {
+    /// What its tiles were painted from.
+    world: Weak<RallyWorld>,
+    settings: DrawSettings,
     window: TileWindow,
-    sprites: RallySprites,
-    below: PlaneBelow,
     ruts: RutIndex,
-    new_tiles: NewTiles,
-    draw_list: DrawList,
-    /// While there is a warp, the picture is drawn here first.
-    unwarped: Image,
     /// That of the last frame, unless its pixels were warped or reduced, and so cannot be reused.
     last_viewport: Option<Viewport>,
     /// While the frame has this, nothing else has written to it.
     last_seal: Option<Seal>,
+}
+
+#[derive(Default)]
+struct BakedArt {
+    sprites: RallySprites,
+    below: PlaneBelow,
+}
+
+/// Buffers that each view fills in turn.
+#[derive(Default)]
+struct Scratch {
+    new_tiles: NewTiles,
+    draw_list: DrawList,
+    /// While there is a warp, the picture is drawn here first.
+    unwarped: Image,
+}
+
+/// All that the drawing of one view works with.
+struct ViewPass<'a> {
+    cache: &'a mut ViewCache,
+    art: &'a mut BakedArt,
+    scratch: &'a mut Scratch,
 }
 
 /// All that tiles and sprites depend on, beside the world.
@@ -73,26 +106,92 @@ pub struct DrawSettings {
 }
 
 impl IsometricRenderer {
-    pub fn draw(&mut self, view: &View, warp: Warp, target: Target) {
-        let Target {
-            frame,
-            textures,
-            level,
-            centre,
-            post_process,
-        } = target;
-        let mut lap = post_process.stopwatch.lap();
-        let viewport = Viewport::new(view, frame.size(), centre);
+    /// `slot` says which view of a split screen it is.
+    pub fn draw(&mut self, slot: usize, view: &View, warp: Warp, target: Target) {
+        let mut lap = target.post_process.stopwatch.lap();
+        let viewport = Viewport::new(view, target.frame.size(), target.centre);
         let settings = DrawSettings {
             scale: viewport.scale,
-            has_textures: textures,
+            has_textures: target.textures,
         };
-        self.drop_outdated_caches(view, settings);
+        self.views[slot].drop_if_outdated(view.rally_world, settings);
+        let art = self.find_art(view.rally_world, settings);
+        lap.end_stage(FrameStage::Tiles);
+
+        let mut pass = ViewPass {
+            cache: &mut self.views[slot],
+            art: &mut self.art[art],
+            scratch: &mut self.scratch,
+        };
+        pass.draw(view, viewport, warp, target);
+    }
+
+    /// Lets a view's next frame reuse this one. `drawn_over` holds all that has been painted on it since [`Self::draw`].
+    pub fn end_frame(&mut self, slot: usize, frame: &mut Image, drawn_over: &[IRect]) {
+        let cache = &mut self.views[slot];
+        if let Some(viewport) = &cache.last_viewport {
+            let sprites = self.scratch.draw_list.items.iter().map(|item| item.bounds);
+            cache
+                .window
+                .set_dirty_tiles(viewport, sprites.chain(drawn_over.iter().copied()));
+            cache.last_seal = Some(frame.pixels.seal());
+        }
+    }
+
+    pub fn baked_bytes(&self) -> usize {
+        self.art.iter().map(|art| art.sprites.cache.bytes()).sum()
+    }
+
+    /// Frees what the views from this one on have kept.
+    pub fn drop_views_from(&mut self, slot: usize) {
+        self.views[slot..].fill_with(ViewCache::default);
+    }
+
+    /// The index of the art for these settings. If there is none, it replaces any that no view has a use for.
+    fn find_art(&mut self, world: &Arc<RallyWorld>, settings: DrawSettings) -> usize {
+        let suits = |art: &BakedArt, settings| art.sprites.cache.is_for(world, settings);
+        let found = self.art.iter().position(|art| suits(art, settings));
+        let index = found.unwrap_or_else(|| {
+            self.art
+                .retain(|art| self.views.iter().any(|view| suits(art, view.settings)));
+            self.art.push(BakedArt {
+                sprites: RallySprites::default(),
+                below: PlaneBelow::new(world, settings),
+            });
+            self.art.len() - 1
+        });
+        self.art[index].sprites.cache.begin_frame(world, settings);
+        index
+    }
+}
+
+impl ViewCache {
+    /// A reload, a zoom or a change of size outdates everything.
+    fn drop_if_outdated(&mut self, world: &Arc<RallyWorld>, settings: DrawSettings) {
+        if self.world.as_ptr() != Arc::as_ptr(world) || self.settings != settings {
+            self.world = Arc::downgrade(world);
+            self.settings = settings;
+            self.ruts = RutIndex::default();
+            self.window.clear();
+        }
+    }
+}
+
+impl ViewPass<'_> {
+    fn draw(&mut self, view: &View, viewport: Viewport, warp: Warp, target: Target) {
+        let Target {
+            frame,
+            level,
+            post_process,
+            ..
+        } = target;
+        let mut lap = post_process.stopwatch.lap();
         self.update_window(view, &viewport, level);
         lap.end_stage(FrameStage::Tiles);
 
-        self.draw_list
-            .build(view, &viewport, &mut self.sprites, level);
+        self.scratch
+            .draw_list
+            .build(view, &viewport, &mut self.art.sprites, level);
         lap.end_stage(FrameStage::Setup);
 
         if warp == Warp::None {
@@ -103,7 +202,7 @@ impl IsometricRenderer {
                 quantiser: &Default::default(),
                 ..post_process
             };
-            let mut unwarped = std::mem::take(&mut self.unwarped);
+            let mut unwarped = std::mem::take(&mut self.scratch.unwarped);
             self.compose(
                 view,
                 &viewport,
@@ -117,47 +216,34 @@ impl IsometricRenderer {
                 viewport.to_frame(view.rally_world.projection.to_plane(view.cars[0].position));
             warp.apply(level, &unwarped, car, post_process.quantiser, frame);
             lap.end_stage(FrameStage::Warp);
-            self.unwarped = unwarped;
+            self.scratch.unwarped = unwarped;
         }
 
         let is_reusable = warp == Warp::None && post_process.quantiser.is_full();
-        self.last_viewport = if is_reusable { Some(viewport) } else { None };
-        self.last_seal = None;
-    }
-
-    /// Lets the next frame reuse this one. `drawn_over` holds all that has been painted on it since [`Self::draw`].
-    pub fn end_frame(&mut self, frame: &mut Image, drawn_over: &[IRect]) {
-        if let Some(viewport) = &self.last_viewport {
-            let sprites = self.draw_list.items.iter().map(|item| item.bounds);
-            self.window
-                .set_dirty_tiles(viewport, sprites.chain(drawn_over.iter().copied()));
-            self.last_seal = Some(frame.pixels.seal());
-        }
-    }
-
-    /// A reload, a zoom or a change of size outdates everything.
-    fn drop_outdated_caches(&mut self, view: &View, settings: DrawSettings) {
-        if !self.sprites.cache.is_for(view.rally_world, settings) {
-            self.below = PlaneBelow::new(view.rally_world, settings);
-            self.ruts = RutIndex::default();
-            self.window.clear();
-        }
-        self.sprites.cache.begin_frame(view.rally_world, settings);
+        self.cache.last_viewport = if is_reusable { Some(viewport) } else { None };
+        self.cache.last_seal = None;
     }
 
     /// Makes the window hold every tile in view, with all its ruts.
     fn update_window(&mut self, view: &View, viewport: &Viewport, level: Level) {
-        self.window.fit(viewport);
-        self.ruts.catch_up(view, viewport.scale, &mut self.window);
-        self.new_tiles.list(
+        self.cache.window.fit(viewport);
+        self.cache
+            .ruts
+            .catch_up(view, viewport.scale, &mut self.cache.window);
+        self.scratch.new_tiles.list(
             level,
             view.rally_world,
             viewport,
-            &self.window,
-            &mut self.sprites,
+            &self.cache.window,
+            &mut self.art.sprites,
         );
-        self.new_tiles
-            .paint(level, view, &self.sprites, &self.ruts, &mut self.window);
+        self.scratch.new_tiles.paint(
+            level,
+            view,
+            &self.art.sprites,
+            &self.cache.ruts,
+            &mut self.cache.window,
+        );
     }
 
     /// Copies the window to the frame, and paints the draw list over it.
@@ -170,8 +256,8 @@ impl IsometricRenderer {
         frame: &mut Image,
     ) {
         let reused = self.scroll_last_frame(viewport, frame);
-        let below_corner = self.below.frame_corner(view, viewport);
-        let visible = VisibleWindow::new(&self.window, viewport, reused);
+        let below_corner = self.art.below.frame_corner(view, viewport);
+        let visible = VisibleWindow::new(&self.cache.window, viewport, reused);
         let bands = frame.pixels.par_chunks_mut(frame.width * BAND_ROWS);
         bands.enumerate().for_each(|(number, pixels)| {
             let top = number * BAND_ROWS;
@@ -181,7 +267,7 @@ impl IsometricRenderer {
 
     /// If the frame still holds the last picture, scrolls it with the view. Returns where that picture now is.
     fn scroll_last_frame(&self, viewport: &Viewport, frame: &mut Image) -> IRect {
-        let (Some(last), Some(seal)) = (&self.last_viewport, self.last_seal) else {
+        let (Some(last), Some(seal)) = (&self.cache.last_viewport, self.cache.last_seal) else {
             return IRect::EMPTY;
         };
         if last.size != viewport.size || !frame.pixels.has(seal) {
@@ -213,22 +299,22 @@ impl IsometricRenderer {
     ) {
         let mut lap = post_process.stopwatch.lap();
         let width = visible.size().x as usize;
-        visible.copy_band(simd, &self.below, below_corner, top, pixels);
+        visible.copy_band(simd, &self.art.below, below_corner, top, pixels);
         probe::with(simd, |record| {
             for y in top..top + pixels.len() / width {
                 visible.probe_row(record, y);
             }
-            record.counts.sprites = self.draw_list.items.len() as u64;
+            record.counts.sprites = self.scratch.draw_list.items.len() as u64;
         });
         lap.end_stage(FrameStage::Copy);
 
-        for item in &self.draw_list.items {
+        for item in &self.scratch.draw_list.items {
             probe::at_depth(
                 simd,
                 item.distance,
                 pixels,
                 #[inline(always)]
-                |pixels| item.paint(simd, &self.sprites, visible, top, pixels),
+                |pixels| item.paint(simd, &self.art.sprites, visible, top, pixels),
             );
         }
         lap.end_stage(FrameStage::Sprites);

@@ -1,7 +1,7 @@
 //! Two warps of the finished picture, by inverse mapping: each pixel of the frame finds where it comes from in the
 //! flat picture, and takes the nearest pixel there. Both only magnify, so the frame stays full.
 
-use bevy::math::Vec2;
+use bevy::math::{IVec2, Vec2};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -50,6 +50,28 @@ impl Warp {
             .for_each(|(y, row)| {
                 dispatch!(level, simd => self.draw_row(simd, flat, car, quantiser, y, row));
             });
+    }
+
+    /// Where a point of the flat picture is in the frame: the inverse of what [`Self::draw_row`] does.
+    pub fn move_point(self, size: IVec2, car: Vec2, flat_point: Vec2) -> Vec2 {
+        /// The fish-eye is undone by fixed-point iteration, which at least halves the error each time.
+        const ITERATIONS: usize = 8;
+
+        let size = size.as_vec2();
+        let mut point = flat_point;
+        if matches!(self, Self::FishEye | Self::Both) {
+            let radius = FISH_EYE_RADIUS * size.min_element();
+            for _ in 0..ITERATIONS {
+                let falloff = (1.0 - point.distance_squared(car) / (radius * radius)).max(0.0);
+                point = car + (flat_point - car) / (1.0 - falloff * falloff * FISH_EYE_STRENGTH);
+            }
+        }
+        if matches!(self, Self::Perspective | Self::Both) {
+            point.y /= 1.0 + PERSPECTIVE_GROWTH * (1.0 - point.y / size.y);
+            let growth = 1.0 + PERSPECTIVE_GROWTH * point.y / size.y;
+            point.x = (point.x - size.x / 2.0) * growth + size.x / 2.0;
+        }
+        point
     }
 
     #[simd]

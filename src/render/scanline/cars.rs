@@ -1,4 +1,4 @@
-//! Lists the traffic, the ghosts and the player's car, each as the sprite for the angle from which it is seen.
+//! Lists the traffic, the ghosts and the players' cars, each as the sprite for the angle from which it is seen.
 
 use bevy::math::{EulerRot, Vec2, ops};
 
@@ -50,8 +50,8 @@ impl Role {
 
 pub fn add_cars(list: &mut DrawList) {
     let view = list.view;
-    let own_model = view.highway.fixtures.car;
-    for vehicle in &view.traffic {
+    let own_model = view.model;
+    for vehicle in view.traffic.iter().chain(&view.others) {
         if let Some(car) = CarInView::new(list, vehicle.model, &vehicle.look) {
             car.add(list, Role::Traffic);
             if let Some(side) = vehicle.blink {

@@ -85,6 +85,10 @@ impl ScanlineRenderer {
             });
     }
 
+    pub fn baked_bytes(&self) -> usize {
+        self.sprites.cache.bytes()
+    }
+
     /// Where a point is in the frame that was last drawn; `None` if it is out of range or behind a crest.
     pub fn project(&self, view: &View, point: DVec3) -> Option<Vec2> {
         let sample = self.road.at((view.car.pose.position.z - point.z) as f32)?;

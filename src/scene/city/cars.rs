@@ -10,7 +10,7 @@ use crate::{
         CarRef,
         planar::{Car, forward, heading_of},
     },
-    world::city::TownRules,
+    world::for_seat,
 };
 
 // A car on the player's tail fades and then goes, so that it never hides the player. In car lengths.
@@ -67,12 +67,8 @@ pub(super) fn add_racers(view: &mut View, own: CarRef, moment: &Moment, facing: 
 }
 
 fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> ModelInstance {
-    // In a taxi shift every player has the first model, since the others are the traffic's.
-    let model = match view.town.game {
-        TownRules::Taxi(_) => 0,
-        TownRules::Karts(_) => racer.index,
-    };
-    let figure = view.town.cars[model][usize::from(racer.input().is_braking())];
+    let figures = for_seat(&view.town.racers, racer.index);
+    let figure = figures[usize::from(racer.input().is_braking())];
     let car: &Car = racer.get();
     let heading = car.heading - car.yaw_rate * moment.lag_seconds();
     ModelInstance::new(figure, position_at(racer, moment), forward(heading))
@@ -88,7 +84,7 @@ fn add_racer(view: &mut View, racer: CarRef, model: ModelInstance) {
 }
 
 pub(super) fn add_ghosts(view: &mut View, own: CarRef, moment: &Moment) {
-    let [figure, _braking] = view.town.cars[0];
+    let [figure, _braking] = view.town.racers[0];
     let own_position = position_at(own, moment);
     for ghost in &moment.ghosts {
         let position = ghost.position.xz();

@@ -57,7 +57,11 @@ pub fn guide<'a>(own: CarRef, town: &'a Town, roads: &'a [[Vec2; 2]], facing: DV
     let dot_of = |car: CarRef| to_minimap(town, car.get::<Car>().position);
 
     for other in own.others() {
-        guide.add_dot(dot_of(other), OTHER_CAR_COLOUR, OTHER_CAR_DOT);
+        if other.is_player() {
+            guide.add_dot(dot_of(other), other.livery().colours[0], OWN_DOT);
+        } else {
+            guide.add_dot(dot_of(other), OTHER_CAR_COLOUR, OTHER_CAR_DOT);
+        }
     }
     if let TownRules::Taxi(taxi_world) = &town.game {
         add_directions(&mut guide, own, town, taxi_world, facing);

@@ -86,7 +86,7 @@ fn add_waiting_fares(view: &mut View, race: &Race, taxi_world: &TaxiWorld, secon
 /// `lag_seconds` is how far the race has run ahead of the moment shown.
 fn add_traffic(view: &mut View, race: &Race, lag_seconds: f64) {
     // The first model is the cab.
-    let models = &view.town.cars[1..];
+    let models = &view.town.traffic;
     for vehicle in race.pooled::<Vehicle>(EntityKind::Traffic) {
         let model = models[vehicle.number as usize % models.len()];
         let figure = model[usize::from(vehicle.is_braking)];

@@ -1,6 +1,6 @@
 //! One frame of a highway race, for the scanline renderer.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3, Vec2};
@@ -10,14 +10,16 @@ use crate::{
     content::Side,
     scene::{MAX_GHOSTS, Moment, car::CarLook, hud::Banner, particles::Particles},
     sim::{
-        CarRef, Pose, TICK_SECONDS,
+        CarRef, MAX_SEATS, Pose, TICK_SECONDS,
         highway::{car::Car, journey::Journey, traffic::SLOTS, vehicles},
     },
-    world::highway::Highway,
+    world::{for_seat, highway::Highway},
 };
 
 /// A fork is signposted from this far before it.
 const SIGNPOSTED_METRES: f64 = 520.0;
+/// Another player is shown from just behind a car to so far ahead of it.
+const SEEN_METRES: Range<f64> = -12.0..900.0;
 const BLINKS_PER_SECOND: f32 = 3.5;
 /// The share of each blink for which an indicator is lit.
 const BLINK_DUTY: f32 = 0.6;
@@ -27,7 +29,11 @@ pub struct View<'a> {
     pub journey: &'a Journey,
     /// In road space: x is the offset across the road, y the height, and -z the distance along it.
     pub car: CarLook,
+    /// The seat's car in its livery, as an index into the highway's models.
+    pub model: u16,
     pub shows_car: bool,
+    /// The other players' cars.
+    pub others: ArrayVec<TrafficLook, MAX_SEATS>,
     pub ghosts: ArrayVec<Pose, MAX_GHOSTS>,
     pub traffic: ArrayVec<TrafficLook, SLOTS>,
     pub eye: Eye,
@@ -54,24 +60,27 @@ pub struct TrafficLook {
 }
 
 impl Director {
-    /// `notice` is the banner for a recent event.
+    /// `notice` is the banner for a recent event, and `seats` has each seat's director.
     pub fn view<'a>(
         &'a self,
         own: CarRef<'a>,
         moment: &Moment,
         notice: Option<Banner>,
+        seats: impl Iterator<Item = &'a Self>,
     ) -> View<'a> {
         let journey: &Journey = own.get();
-        let mut car = self.look.previous.lerp(&self.look.current, moment.share);
-        // Reduced motion removes the verge's bounce, but not a crash's tumble.
-        if moment.is_calm && own.get::<Car>().crash.is_none() {
-            car.pose.position.y = 0.0;
-        }
+        let car = self.look_at(own, moment);
+        let others = seats
+            .zip(own.race.players())
+            .filter(|(_, other)| other.index != own.index)
+            .filter_map(|(director, other)| director.seen_by(own, other, moment));
 
         View {
             highway: &self.highway,
             journey,
             car,
+            model: *for_seat(&self.highway.fixtures.cars, own.index),
+            others: others.collect(),
             shows_car: !moment.bonnet_camera,
             ghosts: moment.ghosts.clone(),
             traffic: self.traffic(own, moment),
@@ -83,6 +92,26 @@ impl Director {
             signs: self.signs(own, notice),
             toy: None,
         }
+    }
+
+    fn look_at(&self, own: CarRef, moment: &Moment) -> CarLook {
+        let mut look = self.look.previous.lerp(&self.look.current, moment.share);
+        // Reduced motion removes the verge's bounce, but not a crash's tumble.
+        if moment.is_calm && own.get::<Car>().crash.is_none() {
+            look.pose.position.y = 0.0;
+        }
+        look
+    }
+
+    /// This seat's car, `own`, for the view of another seat.
+    fn seen_by(&self, viewer: CarRef, own: CarRef, moment: &Moment) -> Option<TrafficLook> {
+        let mut look = self.look_at(own, moment);
+        look.pose.position = position_seen_by(viewer, own, look.pose.position)?;
+        Some(TrafficLook {
+            model: *for_seat(&self.highway.fixtures.cars, own.index),
+            look,
+            blink: None,
+        })
     }
 
     /// The vehicles near one car. The race may have others, round other seats.
@@ -100,9 +129,8 @@ impl Director {
                 position: DVec3::new(vehicle.offset(journey), 0.0, lag_metres - vehicle.metres),
                 rotation: DQuat::IDENTITY,
             };
-            let model = &self.highway.vehicles[vehicle.kind].model;
             looks.push(TrafficLook {
-                model: *model,
+                model: self.highway.vehicles[vehicle.kind].model,
                 look: CarLook {
                     braking: vehicle.is_braking,
                     ..CarLook::at_rest(pose)
@@ -132,4 +160,14 @@ impl Director {
             [None; 3]
         }
     }
+}
+
+/// Takes a position of another player's car into the viewer's road space. It is `None` if that is out of sight.
+pub fn position_seen_by(viewer: CarRef, other: CarRef, position: DVec3) -> Option<DVec3> {
+    let metres = -position.z;
+    if !SEEN_METRES.contains(&(metres - viewer.get::<Car>().metres)) {
+        return None;
+    }
+    let journey: &Journey = viewer.get();
+    Some(position.with_x(journey.offset_from(other.get(), metres, position.x)))
 }

@@ -98,7 +98,7 @@ impl Director {
             floor: self.floor_under(position),
             turn: [yaw, car.pitch(), self.rolls[racer.index]],
             is_braking: racer.input().is_braking(),
-            livery: Some(self.rally_world.liveries[racer.index].colours),
+            livery: Some(racer.livery().colours),
         }
     }
 

@@ -7,7 +7,7 @@ mod view;
 
 use std::sync::Arc;
 
-pub use self::view::{Shadow, View};
+pub use self::view::{OtherCar, Shadow, View};
 use self::{body::BodyAnimation, camera::ChaseCamera, effects::Effects};
 use super::{camera::Camera, interpolation::Interpolated};
 use crate::{sim::CarRef, world::stunt::Track};

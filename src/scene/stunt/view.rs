@@ -1,7 +1,9 @@
 //! One frame of a stunt race, for the polygon renderer.
 
+use std::sync::Arc;
+
 use arrayvec::ArrayVec;
-use bevy::math::{DQuat, DVec3};
+use bevy::math::{DQuat, DVec3, FloatExt};
 
 use super::{Director, camera::bonnet_camera};
 use crate::{
@@ -13,15 +15,20 @@ use crate::{
         particles::Particles,
     },
     sim::{
-        CarRef, Pose,
+        CarRef, MAX_SEATS, Pose,
         progress::Progress,
         stunt::car::{Car, RIDE_HEIGHT},
     },
-    world::stunt::Track,
+    world::{for_seat, model::Model, stunt::Track},
 };
 
 /// A ghost this near the camera would hide the road.
 const GHOST_CLEARANCE: f32 = 3.5;
+/// Another player's car starts to fade this far from the seat's own, and on top of it has this opacity.
+const FADE_METRES: f32 = 9.0;
+const MIN_OPACITY: f32 = 0.15;
+/// It also fades out over this distance as it nears the camera.
+const CAMERA_FADE_METRES: f32 = 5.0;
 /// The car casts no shadow on ground further away than this.
 const SHADOW_RANGE: f64 = 64.0;
 
@@ -31,15 +38,28 @@ pub struct View<'a> {
     /// The camera to cull by, if that is another.
     pub culling: Option<Camera>,
     pub is_calm: bool,
+    /// The seat's car, in its livery.
+    pub model: &'a Model,
     /// `None` from the bonnet.
     pub car: Option<CarLook>,
     pub shadow: Option<Shadow>,
     pub ghosts: ArrayVec<CarLook, MAX_GHOSTS>,
+    /// The other players' cars.
+    pub others: ArrayVec<OtherCar<'a>, MAX_SEATS>,
     pub particles: &'a Particles,
     /// How far the particles have run ahead of this moment.
     pub particle_lead_seconds: f32,
     pub progress: &'a Progress,
     pub seconds: f32,
+}
+
+pub struct OtherCar<'a> {
+    pub model: &'a Model,
+    pub look: CarLook,
+    /// From 0 to 1. Cars pass through each other, so one fades as it comes close.
+    pub opacity: f32,
+    pub shadow: Option<Shadow>,
+    pub particles: &'a Particles,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,9 +71,14 @@ pub struct Shadow {
 }
 
 impl Director {
-    pub fn view<'a>(&'a self, own: CarRef<'a>, moment: &Moment) -> View<'a> {
-        let look = &self.body.look;
-        let car = look.previous.lerp(&look.current, moment.share);
+    /// `seats` has each seat's director.
+    pub fn view<'a>(
+        &'a self,
+        own: CarRef<'a>,
+        moment: &Moment,
+        seats: impl Iterator<Item = &'a Self>,
+    ) -> View<'a> {
+        let car = self.look_at(moment);
 
         let chase = self
             .camera
@@ -71,9 +96,11 @@ impl Director {
             camera,
             culling: None,
             is_calm: moment.is_calm,
+            model: for_seat::<Arc<Model>>(&self.track.cars, own.index),
             car: None,
             shadow: None,
             ghosts: visible_ghosts(moment, &camera, &car.pose),
+            others: ArrayVec::new(),
             particles: &self.effects.particles,
             particle_lead_seconds: moment.lag_seconds() as f32,
             progress: own.progress(),
@@ -86,7 +113,41 @@ impl Director {
             view.car = Some(car);
             view.shadow = shadow(&self.track, &car.pose, own.get());
         }
+        for (director, other) in seats.zip(own.race.players()) {
+            if other.index != own.index {
+                view.others
+                    .push(director.seen_by_another(other, moment, &camera, &car.pose));
+            }
+        }
         view
+    }
+
+    fn look_at(&self, moment: &Moment) -> CarLook {
+        let look = &self.body.look;
+        look.previous.lerp(&look.current, moment.share)
+    }
+
+    /// This seat's car, for the view of a seat that has this camera and a car at `viewer`.
+    fn seen_by_another(
+        &self,
+        own: CarRef,
+        moment: &Moment,
+        camera: &Camera,
+        viewer: &Pose,
+    ) -> OtherCar<'_> {
+        let look = self.look_at(moment);
+        let position = look.pose.position;
+        let from_car = position.distance(viewer.position) as f32;
+        let from_camera = position.as_vec3().distance(camera.position);
+        let by_car = MIN_OPACITY.lerp(1.0, from_car / FADE_METRES);
+        let by_camera = (from_camera - GHOST_CLEARANCE) / CAMERA_FADE_METRES;
+        OtherCar {
+            model: for_seat::<Arc<Model>>(&self.track.cars, own.index),
+            look,
+            opacity: by_car.min(by_camera).clamp(0.0, 1.0),
+            shadow: shadow(&self.track, &look.pose, own.get()),
+            particles: &self.effects.particles,
+        }
     }
 }
 

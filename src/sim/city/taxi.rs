@@ -94,7 +94,7 @@ fn populate(race: &mut Race, town: &Town) {
     let centre = cabs[0].position;
 
     let mut rng = Rng::new(seed);
-    let has_traffic = town.cars.len() > 1;
+    let has_traffic = !town.traffic.is_empty();
     let vehicles = if has_traffic {
         traffic::populate(taxi_world.streets, &cabs, &tuning.traffic, &mut rng)
     } else {

@@ -14,7 +14,7 @@ pub use self::{
 };
 use super::{
     Input, MAX_SEATS, MAX_TICKS, Race, Setup, TICKS_PER_SECOND,
-    driver::{Skill, drive, follower},
+    driver::{Skill, drive, followers},
     input::SeatInputs,
     race::Rules,
     state::STATE_VERSION,
@@ -122,12 +122,18 @@ impl Replay {
 
     /// The route follower's run, else a car at rest.
     pub fn improvised(course: &Arc<Course>) -> Self {
-        let mut race = Race::new(course, Setup::new(course, 0));
-        let Some(driver) = follower(course, Skill::GOOD, 0) else {
-            return drive(&mut race, &mut [Vec::new()], 6 * TICKS_PER_SECOND, |_| {});
+        Self::by_followers(course, Setup::new(course, 0))
+    }
+
+    /// A run with a route follower in each seat, else with the cars at rest.
+    pub fn by_followers(course: &Arc<Course>, setup: Setup) -> Self {
+        let mut race = Race::new(course, setup);
+        let Some(mut drivers) = followers(course, &race.setup, Skill::GOOD) else {
+            let mut idlers = vec![Vec::new(); race.seat_count()];
+            return drive(&mut race, &mut idlers, 6 * TICKS_PER_SECOND, |_| {});
         };
         let seconds = if course.card.ends { 600 } else { 120 };
-        drive(&mut race, &mut [driver], seconds * TICKS_PER_SECOND, |_| {})
+        drive(&mut race, &mut drivers, seconds * TICKS_PER_SECOND, |_| {})
     }
 
     /// The first seat's run, which in a solo race is the only one.

@@ -40,6 +40,7 @@ use super::{
     route::Route,
     texture::Texture,
 };
+use crate::content::livery::Liveries;
 use crate::content::{
     Loader, Name, Result, Source,
     city::map::{Circuit, City, Shift},
@@ -58,8 +59,10 @@ pub struct Town {
     pub tuning: Tuning,
     /// In metres.
     pub size: Vec2,
-    /// The figures of the player's car and then of the others, each running and braking.
-    pub cars: Vec<[u16; 2]>,
+    /// The figures of the cars that race, each in its own livery, running and braking.
+    pub racers: Vec<[u16; 2]>,
+    /// The same for each kind of traffic.
+    pub traffic: Vec<[u16; 2]>,
     /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
     pub game: TownRules,
@@ -209,7 +212,9 @@ fn build_streets(
         environment: &city.environment,
         environment_named_in: source,
         tuning: &city.tuning,
-        cars: [std::slice::from_ref(&city.car), &city.traffic].concat(),
+        car: &city.car,
+        racer_count: loader.seat_count(),
+        traffic: &city.traffic,
         ground: Ground::Tarmac,
         laps: 1,
     };
@@ -265,7 +270,9 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         environment: &circuit.environment,
         environment_named_in: &file.source,
         tuning: &circuit.tuning,
-        cars: vec![circuit.car.clone(); KARTS],
+        car: &circuit.car,
+        racer_count: KARTS,
+        traffic: &[],
         ground: circuit.ground,
         laps: circuit.laps,
     };
@@ -287,8 +294,10 @@ struct TownSpec<'a> {
     environment: &'a Name,
     environment_named_in: &'a Source,
     tuning: &'a Name,
-    /// The player's model first.
-    cars: Vec<Name>,
+    /// The model of the cars that race, and how many liveries it is needed in.
+    car: &'a Name,
+    racer_count: usize,
+    traffic: &'a [Name],
     /// How the floor drives where nothing else is laid.
     ground: Ground,
     laps: u32,
@@ -318,9 +327,14 @@ fn build(
     let mut builder = TownBuilder::new(assets, source, spec.extent);
     let TownLayout { game, size, gates } = lay_out(&mut builder)?;
     check_tuning(&game, &tuning, spec)?;
-    let mut cars = Vec::new();
-    for (number, name) in spec.cars.iter().enumerate() {
-        cars.push(builder.car(name, number)?);
+    let mut racers = Vec::new();
+    for number in 0..spec.racer_count {
+        racers.push(builder.car(spec.car, number)?);
+    }
+    // Traffic takes the liveries that follow, so that none looks like a player.
+    let mut traffic = Vec::new();
+    for (number, name) in (spec.racer_count..).zip(spec.traffic) {
+        traffic.push(builder.car(name, number)?);
     }
     let outside = (builder.assets).texture(&environment.floor, Some(&environment_source))?;
     let outside = Paint::texture(outside.index).on(spec.ground);
@@ -343,7 +357,8 @@ fn build(
         environment,
         tuning,
         size,
-        cars,
+        racers,
+        traffic,
         game,
     };
     Ok(Course {
@@ -353,6 +368,7 @@ fn build(
         laps: spec.laps,
         tuning: spec.tuning.clone(),
         font,
+        liveries: Liveries::for_a_field(loader)?,
         terrain: Terrain::City(Arc::new(town)),
         cost_bytes: built.cost_bytes,
     })
@@ -376,7 +392,7 @@ fn rules_fingerprint(game: &TownRules, spec: &TownSpec) -> u64 {
                 .iter()
                 .map(|landmark| landmark.stop)
                 .collect();
-            let has_traffic = spec.cars.len() > 1;
+            let has_traffic = !spec.traffic.is_empty();
             fingerprint(&(
                 taxi_world.streets,
                 stops,

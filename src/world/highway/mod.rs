@@ -21,6 +21,7 @@ use super::{
     origin::Origin,
     polygon_world::PolygonWorld,
 };
+use crate::content::livery::Liveries;
 use crate::content::{
     Loader, Name, Result, Source,
     budget::{Budget, Item},
@@ -65,7 +66,8 @@ pub enum Plan {
 
 /// The models that every highway has.
 pub struct Fixtures {
-    pub car: u16,
+    /// The players' car, in each seat's livery.
+    pub cars: Vec<u16>,
     pub checkpoint: u16,
     pub finish: u16,
     pub fork: u16,
@@ -173,7 +175,7 @@ fn build(
         checkpoint: stock("highway_checkpoint")?,
         finish: stock("highway_finish")?,
         fork: stock("highway_fork")?,
-        car: model_table.car(&first.car, Some(first_source))?,
+        cars: model_table.seat_cars(&first.car, Some(first_source))?,
     };
     let mut loaded = Vec::new();
     for (index, (stage, source)) in stages.iter().enumerate() {
@@ -193,7 +195,7 @@ fn build(
         let leg = Arc::make_mut(&mut loaded[0].leg);
         leg.add_arch(leg.length() as f32 / 2.0, fixtures.checkpoint);
     }
-    let driving: Vec<_> = loaded.iter().map(|kit| kit.fingerprint(plan)).collect();
+    let driving: Vec<_> = loaded.iter().map(|stage| stage.fingerprint(plan)).collect();
     let fingerprints = Fingerprints {
         map: fingerprint(&(plan, driving)),
         tuning: fingerprint(&tuning),
@@ -215,6 +217,7 @@ fn build(
         laps: 1,
         tuning: first.tuning.clone(),
         font: assets.font,
+        liveries: Liveries::for_a_field(loader)?,
         terrain: Terrain::Highway(Arc::new(highway)),
         cost_bytes: assets.budget.spent_bytes(),
     })

@@ -23,10 +23,11 @@ impl<'a> ModelTable<'a> {
         }
     }
 
-    /// The player's car, in its livery.
-    pub fn car(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {
-        self.models.push(self.assets.car(name, named_in, 0)?);
-        Ok(self.models.len() as u16 - 1)
+    /// The players' car, in each seat's livery.
+    pub fn seat_cars(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Vec<u16>> {
+        let first = self.models.len() as u16;
+        self.models.extend(self.assets.seat_cars(name, named_in)?);
+        Ok((first..self.models.len() as u16).collect())
     }
 
     pub fn model(&mut self, name: &Name, named_in: Option<&Source>) -> Result<u16> {

@@ -29,7 +29,7 @@ use super::{
 };
 use crate::content::{
     Loader, Name, Result,
-    livery::{Liveries, Livery},
+    livery::Liveries,
     map::MapFile,
     planar::Tuning,
     rally::{
@@ -60,7 +60,6 @@ pub struct RallyWorld {
     /// The models of the cars, and of the marker over the player's.
     pub car: u32,
     pub marker: u32,
-    pub liveries: Vec<Livery>,
 }
 
 /// A model that stands on the ground.
@@ -208,7 +207,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         land: land.into(),
         route: road.route.into(),
         textures,
-        liveries: Liveries::for_a_field(loader)?,
+
         tuning,
         landscape,
         projection,
@@ -231,6 +230,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         tuning: map.tuning.clone(),
         font,
         cost_bytes,
+        liveries: Liveries::for_a_field(loader)?,
         terrain: Terrain::Rally(rally_world.into()),
     })
 }

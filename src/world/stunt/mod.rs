@@ -43,6 +43,7 @@ use super::{
     route::Route,
     scenery,
 };
+use crate::content::livery::Liveries;
 use crate::content::{
     Colour, Loader, Result, Source,
     environment::Environment,
@@ -72,7 +73,8 @@ pub struct Track {
     pub start: StartPose,
     pub route: Arc<Route>,
     pub world: PolygonWorld,
-    pub car: Arc<Model>,
+    /// The car, in each seat's livery.
+    pub cars: Vec<Arc<Model>>,
     /// The colours of the 16-colour mode.
     pub palette: Vec<Colour>,
 }
@@ -110,7 +112,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         environment_source: &environment_source,
     };
 
-    let car = assets.car(&map.car, Some(source), 0)?;
+    let cars = assets.seat_cars(&map.car, Some(source))?;
     blueprint.charge_decoration(&mut assets)?;
     let block_mesh = BlockMesh::extract(&layout, source, &mut assets)?;
     assets.paint_deferred()?;
@@ -144,7 +146,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         tuning,
         start,
         world,
-        car,
+        cars,
         palette: environment.palette,
     };
     Ok(Course {
@@ -154,6 +156,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         laps: map.laps,
         tuning: map.tuning.clone(),
         font,
+        liveries: Liveries::for_a_field(loader)?,
         terrain: Terrain::Stunt(Arc::new(track)),
         cost_bytes,
     })

@@ -1,0 +1,160 @@
+//! The HUD of one view of a split screen. It says less than the whole frame's, so that its words can be as large.
+//!
+//! ```text
+//! place          clock          name
+//! progress       split
+//!                banner
+//! boost or map                 speed
+//! ```
+
+use bevy::math::{Vec2, vec2};
+
+use super::{AMBER, CYAN, GREEN, WHITE, banners, clock_colour, draw_split, gauges};
+use crate::{
+    content::medals::Measure,
+    render::{
+        guide,
+        text::{Pen, TextStyle},
+    },
+    scene::{
+        Scene, View,
+        guide::Guide,
+        hud::{Banner, Hud},
+        standings::{Standing, ordinal},
+    },
+};
+
+const MARGIN: f32 = 6.0;
+const LINE_HEIGHT: f32 = 10.0;
+/// Banners, gauges and the minimap are those of a whole frame, made this much smaller.
+const SHRINK: f32 = 0.62;
+
+pub fn draw(pen: &mut Pen, scene: &Scene) {
+    let Some(owner) = &scene.owner else { return };
+    draw_name(pen, owner);
+    let Some(hud) = &scene.hud else { return };
+
+    let guide = match &scene.view {
+        View::Stunt(_) => None,
+        View::Highway(view) => {
+            pen.zoomed(SHRINK, |pen| guide::draw_signposts(pen, view.signs));
+            None
+        }
+        View::City(view) => Some(&view.guide),
+        View::Rally(view) => Some(&view.guide),
+    };
+    if let Some(guide) = guide.filter(|guide| !guide.chart.is_empty()) {
+        pen.zoomed(SHRINK, |pen| guide::draw_directions(pen, guide));
+    }
+    if let Some(boost) = hud.boost {
+        pen.zoomed(SHRINK, |pen| gauges::draw_boost(pen, boost));
+    }
+
+    draw_progress(pen, hud, owner, guide);
+    draw_clock(pen, hud);
+    draw_speed(pen, hud);
+    if let Some(split) = hud.split {
+        draw_split(pen, 25.0, 1.0, split);
+    }
+    if let Some(banner) = hud.banner {
+        draw_banner(pen, hud, banner, owner);
+    }
+    let under_banner = banners::anchor(pen, hud) + vec2(0.0, 19.0);
+    pen.write(under_banner, TextStyle::centred(1.0, WHITE), hud.advice);
+}
+
+/// Over a stripe in the colour of the player's car.
+fn draw_name(pen: &mut Pen, owner: &Standing) {
+    let corner = vec2(pen.size().x - MARGIN, MARGIN);
+    let width = pen.text_width(1.0, owner.name).max(16.0);
+    pen.write(corner, TextStyle::right(1.0, WHITE), owner.name);
+    pen.bar(
+        corner + vec2(-width - 1.0, 10.0),
+        vec2(width + 1.0, 3.0),
+        owner.colour,
+    );
+}
+
+/// The place, and under it whatever measures this race.
+fn draw_progress(pen: &mut Pen, hud: &Hud, owner: &Standing, guide: Option<&Guide>) {
+    let colour = if owner.place == 1 { AMBER } else { WHITE };
+    pen.write(
+        Vec2::splat(MARGIN),
+        TextStyle::left(2.0, colour),
+        ordinal(owner.place),
+    );
+
+    let mut anchor = vec2(MARGIN, MARGIN + 18.0);
+    let mut line = |colour, text: std::fmt::Arguments| {
+        pen.write(anchor, TextStyle::left(1.0, colour), text);
+        anchor.y += LINE_HEIGHT;
+    };
+    let [lap, laps] = hud.laps;
+    let [passed, gates] = hud.checkpoints;
+    if let Some(route) = hud.route {
+        line(
+            CYAN,
+            format_args!("STAGE {}/{}", route.current_row + 1, route.rows),
+        );
+    } else if let Some(score) = hud.score {
+        line(GREEN, format_args!("{}", hud.measure.show(score)));
+    } else if laps > 1 {
+        line(AMBER, format_args!("LAP {lap}/{laps}"));
+    } else if gates > 0 {
+        line(CYAN, format_args!("GATES {passed}/{gates}"));
+    }
+
+    if let Some(ride) = guide.and_then(|guide| guide.ride.as_ref()) {
+        line(WHITE, format_args!("TO {}", ride.destination));
+        let colour = guide::ride_clock_colour(ride.seconds_left);
+        line(colour, format_args!("{} SEC", ride.seconds_left));
+        if ride.tip_chain > 0 {
+            line(AMBER, format_args!("TIPS X{}", ride.tip_chain));
+        }
+    }
+}
+
+/// The seconds that are left, if they are running out, or else the time so far.
+fn draw_clock(pen: &mut Pen, hud: &Hud) {
+    let anchor = vec2(pen.size().x / 2.0, MARGIN);
+    match hud
+        .seconds_left
+        .filter(|_| hud.banner != Some(Banner::Finish))
+    {
+        Some(seconds) => pen.write(
+            anchor,
+            TextStyle::centred(2.0, clock_colour(seconds)),
+            seconds,
+        ),
+        None => pen.write(
+            anchor,
+            TextStyle::centred(1.5, WHITE),
+            Measure::Time.show(hud.time_ms),
+        ),
+    }
+}
+
+fn draw_speed(pen: &mut Pen, hud: &Hud) {
+    let corner = pen.size() - MARGIN;
+    let (speed, unit) = gauges::speed_and_unit(hud);
+    pen.write(
+        corner - vec2(27.0, 14.0),
+        TextStyle::right(2.0, WHITE),
+        speed,
+    );
+    pen.write(corner - vec2(0.0, 7.0), TextStyle::right(1.0, WHITE), unit);
+}
+
+/// It leaves out the advice, which would be too small to read.
+fn draw_banner(pen: &mut Pen, hud: &Hud, banner: Banner, owner: &Standing) {
+    let bare = Hud {
+        advice: Default::default(),
+        ..*hud
+    };
+    pen.zoomed(SHRINK, |pen| banners::draw(pen, &bare, banner));
+
+    if banner == Banner::Finish {
+        let anchor = banners::anchor(pen, hud) + vec2(0.0, 28.0);
+        pen.write(anchor, TextStyle::centred(2.0, WHITE), ordinal(owner.place));
+    }
+}

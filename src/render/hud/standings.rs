@@ -1,0 +1,54 @@
+//! The live standings, which fill the spare quarter of a screen that three players share.
+
+use bevy::math::vec2;
+
+use super::{AMBER, UNLIT, WHITE};
+use crate::{
+    render::text::{Pen, TextStyle},
+    scene::standings::{Standings, ordinal},
+};
+
+const WIDTH: f32 = 250.0;
+const HEADING_HEIGHT: f32 = 20.0;
+/// A longer list is written in smaller letters.
+const MAX_LARGE_ROWS: usize = 4;
+
+pub fn draw(pen: &mut Pen, title: &str, standings: &Standings) {
+    let size = if standings.rows.len() > MAX_LARGE_ROWS {
+        1.0
+    } else {
+        1.5
+    };
+    let row_height = 16.0 * size;
+    let height = HEADING_HEIGHT + row_height * standings.rows.len() as f32;
+    let mut anchor = (pen.size() - vec2(WIDTH, height)) / 2.0;
+
+    pen.write(anchor, TextStyle::left(1.0, AMBER), title);
+    pen.bar(anchor + vec2(0.0, 11.0), vec2(WIDTH, 1.0), AMBER);
+    anchor.y += HEADING_HEIGHT;
+
+    for row in &standings.rows {
+        let colour = if row.is_player {
+            WHITE
+        } else {
+            UNLIT.lerp(WHITE, 0.55)
+        };
+        let style = TextStyle::left(size, colour);
+        pen.write(anchor, style, ordinal(row.place));
+        pen.bar(
+            anchor + vec2(25.0 * size, 0.0),
+            vec2(7.0, 7.0) * size,
+            row.colour,
+        );
+        pen.write(anchor + vec2(38.0 * size, 0.0), style, row.name);
+        if let Some(mark) = row.mark {
+            let mark = standings.measure.show(mark);
+            pen.write(
+                anchor + vec2(WIDTH, 0.0),
+                TextStyle::right(size, colour),
+                mark,
+            );
+        }
+        anchor.y += row_height;
+    }
+}

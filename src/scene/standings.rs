@@ -1,0 +1,71 @@
+//! A race's cars in order, with their results.
+
+use std::fmt;
+
+use arrayvec::ArrayVec;
+
+use crate::{
+    content::{Colour, medals::Measure},
+    sim::{CarRef, MAX_SEATS, Race},
+};
+
+#[derive(Clone, Copy)]
+pub struct Standing<'a> {
+    /// Its position in [`Race::cars`].
+    pub car: usize,
+    pub is_player: bool,
+    /// From 1. Cars with the same result share a place.
+    pub place: u32,
+    pub name: &'a str,
+    pub colour: Colour,
+    /// Its score, or its time once it has finished.
+    pub mark: Option<u32>,
+}
+
+pub struct Standings<'a> {
+    pub measure: Measure,
+    /// The best first.
+    pub rows: ArrayVec<Standing<'a>, MAX_SEATS>,
+}
+
+impl<'a> Standings<'a> {
+    pub fn of(race: &'a Race) -> Self {
+        let mut rows: ArrayVec<Standing, MAX_SEATS> = race.cars().map(Standing::of).collect();
+        rows.sort_unstable_by_key(|row| row.place);
+        for index in 1..rows.len() {
+            let ahead = rows[index - 1];
+            if ahead.mark.is_some() && ahead.mark == rows[index].mark {
+                rows[index].place = ahead.place;
+            }
+        }
+        Self {
+            measure: race.course.card.measure,
+            rows,
+        }
+    }
+}
+
+impl<'a> Standing<'a> {
+    fn of(car: CarRef<'a>) -> Self {
+        let progress = car.progress();
+        Self {
+            car: car.index,
+            is_player: car.is_player(),
+            place: progress.place.unwrap_or(1),
+            name: car.name(),
+            colour: car.livery().colours[0],
+            mark: progress.score.or(progress.finish_ms),
+        }
+    }
+}
+
+/// A place in a race of up to twenty, such as "2ND".
+pub fn ordinal(place: u32) -> impl fmt::Display {
+    let suffix = match place {
+        1 => "ST",
+        2 => "ND",
+        3 => "RD",
+        _ => "TH",
+    };
+    fmt::from_fn(move |formatter| write!(formatter, "{place}{suffix}"))
+}
