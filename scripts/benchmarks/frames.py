@@ -69,6 +69,20 @@ def targets(game: Game, yardsticks: Path) -> None:
     print(f"Where one thread takes over 1.5 ms, two give these times the speed: {', '.join(gains) or 'nowhere'}.")
 
 
+def split(game: Game) -> None:
+    """Four route followers against one player, on every map."""
+    heading("At 1920 x 1080 on one thread", "One view, ms", "Four views, ms", "Ratio", "On the worst map")
+    cards = game.run("list")
+    for mode in GOALS:
+        names = [card["name"] for card in cards if card["mode"] == mode]
+        alone, together = [], []
+        for name in names:
+            alone += game.bench(name)
+            together += game.bench(name, "--players", "4")
+        ratios = [median([four]) / median([one]) for one, four in zip(alone, together)]
+        line([mode, median(alone), median(together), geometric_mean(ratios), max(ratios)])
+
+
 def table(game: Game) -> None:
     kinds = [(threads, colours) for threads in (1, CORES) for colours in ("full", "565", "16")]
     heading("Map", "Size", *(f"{threads} thread{'s' * (threads > 1)}, {colours}" for threads, colours in kinds))
