@@ -1,15 +1,16 @@
 //! The real binary, as a script would use it.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use overdraw::{
-    content::{Source, image::Image, map::Mode},
+    content::{Library, Loader, Name, Source, image::Image, map::Mode, stunt::tuning::Tuning},
     scene::overlay::Overlay,
 };
 
 use crate::support::{SPRINT, run, succeed};
 
-fn workshop() -> tempfile::TempDir {
+/// A player's folder with a short map, and a script that finishes it.
+fn sprint_folder() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("sprint.ron"), SPRINT).unwrap();
     fs::write(folder.path().join("go.txt"), "0-9 throttle").unwrap();
@@ -18,14 +19,15 @@ fn workshop() -> tempfile::TempDir {
 
 #[test]
 fn all_content_checks_with_no_warning_and_is_listed_in_order() {
-    let folder = workshop();
+    let folder = sprint_folder();
     let (status, checked, messages) = run(folder.path(), "check");
-    assert_eq!((status, &*messages), (0, ""));
+    assert_eq!(messages, "");
+    assert_eq!(status, 0);
+
     let listed = succeed(folder.path(), "list");
-    assert_eq!(
-        (&listed[0]["name"], &listed[0]["mode"], &listed[0]["ends"]),
-        (&"stunt/first-light".into(), &"stunt".into(), &true.into())
-    );
+    assert_eq!(listed[0]["name"], "stunt/first-light");
+    assert_eq!(listed[0]["mode"], "stunt");
+    assert_eq!(listed[0]["ends"], true);
     assert!(
         listed
             .iter()
@@ -36,7 +38,7 @@ fn all_content_checks_with_no_warning_and_is_listed_in_order() {
 
 #[test]
 fn a_run_is_driven_traced_verified_drawn_heard_and_timed() {
-    let folder = workshop();
+    let folder = sprint_folder();
     let folder = folder.path();
     let driven = succeed(
         folder,
@@ -44,15 +46,12 @@ fn a_run_is_driven_traced_verified_drawn_heard_and_timed() {
     )
     .remove(0);
     let verified = succeed(folder, "verify run.replay").remove(0);
+    assert_eq!(driven["finished"], true);
+    assert_eq!(verified["valid"], true);
+    assert_eq!(verified["hash"], driven["hash"]);
+    let trace = fs::read_to_string(folder.join("run.tsv")).unwrap();
     assert_eq!(
-        (&driven["finished"], &verified["valid"], &verified["hash"]),
-        (&true.into(), &true.into(), &driven["hash"])
-    );
-    assert_eq!(
-        fs::read_to_string(folder.join("run.tsv"))
-            .unwrap()
-            .lines()
-            .count() as u64,
+        trace.lines().count() as u64,
         driven["ticks"].as_u64().unwrap() + 2
     );
 
@@ -62,21 +61,18 @@ fn a_run_is_driven_traced_verified_drawn_heard_and_timed() {
     );
     let picture = Image::from_png(&Source::read(&folder.join("run.png")).unwrap()).unwrap();
     assert_eq!((picture.width, picture.height), (33, 21));
+
     succeed(folder, "render sprint.ron --out run.wav");
-    assert!(
-        fs::read(folder.join("run.wav"))
-            .unwrap()
-            .starts_with(b"RIFF")
-    );
-    assert!(
-        succeed(folder, "bench sprint.ron --size 64x36 --threads 1")[0]["frame_ms"]["p99"].as_f64()
-            > Some(0.0)
-    );
+    let wav = fs::read(folder.join("run.wav")).unwrap();
+    assert!(wav.starts_with(b"RIFF"));
+
+    let timed = succeed(folder, "bench sprint.ron --size 64x36 --threads 1").remove(0);
+    assert!(timed["frame_ms"]["p99"].as_f64() > Some(0.0));
 }
 
 #[test]
 fn prove_remakes_a_run_only_once_it_is_outdated() {
-    let folder = workshop();
+    let folder = sprint_folder();
     let folder = folder.path();
     let by = || succeed(folder, "prove sprint.ron").remove(0)["by"].clone();
     assert_eq!([by(), by()], ["follower", "kept"]);
@@ -89,7 +85,7 @@ fn prove_remakes_a_run_only_once_it_is_outdated() {
 
 #[test]
 fn an_imported_map_keeps_its_name_out_of_the_path_overwrites_nothing_packs_and_is_solved() {
-    let folder = workshop();
+    let folder = sprint_folder();
     let folder = folder.path();
     fs::write(
         folder.join("data"),
@@ -116,7 +112,7 @@ fn an_imported_map_keeps_its_name_out_of_the_path_overwrites_nothing_packs_and_i
 
 #[test]
 fn bad_input_exits_with_1_wrong_usage_with_2_and_not_finishing_with_0() {
-    let folder = workshop();
+    let folder = sprint_folder();
     let cases = [
         ("check stunt/frist-light", 1, "did you mean `first-light`"),
         ("check go.txt", 1, "go.txt:1:1"),
@@ -155,22 +151,20 @@ fn in_each_mode_a_new_map_is_raced_and_every_command_and_overlay_works_on_it() {
         let map = format!("{}/café", mode.name());
         let folder = folder.path();
         succeed(folder, &format!("new {} café", mode.name()));
-        assert_eq!(run(folder, &format!("new {} café", mode.name())).0, 1);
+        let (status, _, _) = run(folder, &format!("new {} café", mode.name()));
+        assert_eq!(status, 1, "the name is taken");
+
         let driven = succeed(folder, &format!("drive {map} --bot --out run.replay")).remove(0);
         succeed(folder, "script run.replay --out run.txt");
         let scripted = succeed(folder, &format!("drive {map} --script run.txt")).remove(0);
-        assert_eq!(
-            (&driven["finished"], &driven["hash"]),
-            (&true.into(), &scripted["hash"]),
-            "{map}"
-        );
-        for line in [
-            format!("pack {map} --out a.odmap"),
-            "check a.odmap".into(),
-            "verify run.replay --map a.odmap".into(),
-        ] {
-            succeed(folder, &line);
-        }
+        assert_eq!(driven["finished"], true, "{map}");
+        assert_eq!(driven["hash"], scripted["hash"], "{map}");
+
+        succeed(folder, &format!("pack {map} --out a.odmap"));
+        succeed(folder, "check a.odmap");
+        succeed(folder, "verify run.replay --map a.odmap");
+
+        // Each choice of colours and each overlay gives a different picture.
         let looks = ["full", "565", "16"]
             .map(|colours| format!("--colours {colours}"))
             .into_iter();
@@ -186,25 +180,21 @@ fn in_each_mode_a_new_map_is_raced_and_every_command_and_overlay_works_on_it() {
             );
             fs::read(folder.join("a.png")).unwrap()
         };
-        assert_eq!(
-            std::collections::BTreeSet::from_iter(looks.iter().map(picture)).len(),
-            looks.len()
-        );
+        let pictures = BTreeSet::from_iter(looks.iter().map(picture));
+        assert_eq!(pictures.len(), looks.len());
+
         succeed(
             folder,
             &format!("render {map} --replay run.replay --ticks 100-130 --size 64x36 --out a.gif"),
         );
-        assert!(
-            fs::read(folder.join("a.gif"))
-                .unwrap()
-                .starts_with(b"GIF89a")
-        );
+        let gif = fs::read(folder.join("a.gif")).unwrap();
+        assert!(gif.starts_with(b"GIF89a"));
     }
 }
 
 #[test]
 fn copying_the_content_overwrites_nothing_and_a_tuning_may_hold_only_what_differs() {
-    let folder = workshop();
+    let folder = sprint_folder();
     let folder = folder.path();
     let own = "StuntTuning(like: \"licar\", engine: (braking: 9))";
     overdraw::store::save(&folder.join("assets/tuning/stunt.ron"), own.as_bytes()).unwrap();
@@ -213,26 +203,22 @@ fn copying_the_content_overwrites_nothing_and_a_tuning_may_hold_only_what_differ
         fs::read_to_string(folder.join("assets/tuning/stunt.ron")).unwrap(),
         own
     );
-    let library = overdraw::content::Library {
+
+    let library = Library {
         roots: vec![folder.into()],
     };
     let [own, licar] = ["stunt", "licar"].map(|name| {
-        let loader = overdraw::content::Loader::new(&library);
-        loader
-            .asset::<overdraw::content::stunt::tuning::Tuning>(
-                &overdraw::content::Name::like(name),
-                None,
-            )
-            .unwrap()
-            .0
-            .engine
+        let loader = Loader::new(&library);
+        let (tuning, _) = loader.asset::<Tuning>(&Name::like(name), None).unwrap();
+        tuning.engine
     });
-    assert_eq!((own.braking, own.top_kmh()), (9.0, licar.top_kmh()));
+    assert_eq!(own.braking, 9.0);
+    assert_eq!(own.top_kmh(), licar.top_kmh());
 }
 
 #[test]
 fn check_lists_all_of_a_files_bad_values_and_finds_maps_that_make_no_sense() {
-    let folder = workshop();
+    let folder = sprint_folder();
     succeed(folder.path(), "prove sprint.ron");
     let cases: [(String, &[&str]); 5] = [
         (
@@ -252,7 +238,7 @@ fn check_lists_all_of_a_files_bad_values_and_finds_maps_that_make_no_sense() {
     ];
     for (text, expected) in cases {
         fs::write(folder.path().join("sprint.ron"), text).unwrap();
-        let messages = run(folder.path(), "check sprint.ron").2;
+        let (_, _, messages) = run(folder.path(), "check sprint.ron");
         assert!(
             expected.iter().all(|words| messages.contains(words)),
             "{expected:?}: {messages}"

@@ -30,12 +30,11 @@ fn every_map_loads() {
         "Stunt(", "Highway(", "Trip(", "Endless(", "City(", "Shift(", "Circuit(", "Rally(",
     ];
     let all = pages.iter().flat_map(|(_, text)| blocks(text, "ron"));
-    assert!(
-        all.filter(|block| kinds.iter().any(|kind| block.starts_with(kind)))
-            .map(build)
-            .count()
-            >= 5
-    );
+    let maps = Vec::from_iter(all.filter(|block| kinds.iter().any(|kind| block.starts_with(kind))));
+    assert!(maps.len() >= 5);
+    for map in maps {
+        build(map);
+    }
 }
 
 /// Each page's `sh` blocks run in order, in one empty folder that is also the player's. What needs a window, the
@@ -64,11 +63,11 @@ fn every_command_runs() {
 #[test]
 fn every_link_leads_to_a_file() {
     for (path, text) in pages() {
-        for target in text
+        let targets = text
             .split("](")
             .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
-        {
+            .filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets {
             assert!(
                 target.contains("://") || path.with_file_name(target).exists(),
                 "{}: {target}",

@@ -9,8 +9,9 @@ use overdraw::{
 
 use crate::support::{SPRINT, build, inputs, refusal, root, try_build, with_files};
 
+/// The text with a byte order mark, with CRLF, in UTF-16 of each byte order, and with extra spacing.
 fn as_saved(text: &str) -> [Vec<u8>; 5] {
-    let wide = |bytes: fn(u16) -> [u8; 2]| {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}")
             .encode_utf16()
             .flat_map(bytes)
@@ -20,8 +21,8 @@ fn as_saved(text: &str) -> [Vec<u8>; 5] {
     [
         format!("\u{feff}{text}").into(),
         text.replace('\n', "\r\n").into(),
-        wide(u16::to_le_bytes),
-        wide(u16::to_be_bytes),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
         spaced.into(),
     ]
 }
@@ -132,14 +133,8 @@ fn a_sky_and_a_floor_may_be_pngs_of_any_size() {
     ];
     let course = with_files(&files, "stunt/first-light").unwrap();
     let picture = crate::pictures::view_from(&course, [-600.0, 30.0, 0.0], [-700.0, 30.0, 0.0]);
-    assert!(
-        picture
-            .pixels
-            .iter()
-            .filter(|&&pixel| pixel == 0xff00_00ff)
-            .count()
-            > 5000
-    );
+    let red_pixels = picture.pixels.iter().filter(|&&pixel| pixel == 0xff00_00ff);
+    assert!(red_pixels.count() > 5000);
     assert!(matches!(
         picture.at(160, 179).to_le_bytes(),
         [0..20, 0..20, 200..=255, _]

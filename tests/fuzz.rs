@@ -51,53 +51,62 @@ fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
     let find = |from: usize, wanted: &dyn Fn(u8) -> bool| {
         (from..bytes.len()).find(|&at| wanted(bytes[at]))
     };
-    let (place, new) = match rng.below(16) {
+    let (range, replacement) = match rng.below(16) {
+        // Delete some bytes.
         0 => (at..end, Vec::new()),
+        // Repeat some bytes.
         1 => (at..at, bytes[at..end].repeat(1 + rng.below(3))),
+        // Change one byte.
         2 => (at..end.min(at + 1), vec![rng.below(256) as u8]),
+        // Write a huge binary integer.
         3 => (
             at..end.min(at + 4),
             [0xff, 0xff, 0xff, 0x7f][rng.below(4)..].to_vec(),
         ),
+        // Delete or double a line.
         4 | 5 => {
             let start = find(at, &|byte| byte == b'\n').unwrap_or(at);
             let line = start..find(start + 1, &|byte| byte == b'\n').unwrap_or(start);
             (line.clone(), bytes[line].repeat(2 * rng.below(2)))
         }
+        // Replace a number in the text with an awkward one.
         _ => {
             let start = find(at, &|byte| byte.is_ascii_digit()).unwrap_or(at);
             let end = find(start, &|byte| !byte.is_ascii_digit() && byte != b'.').unwrap_or(start);
             (start..end, NUMBERS[rng.below(NUMBERS.len())].into())
         }
     };
-    bytes.splice(place, new);
+    bytes.splice(range, replacement);
 }
 
 /// `read` is given a sample's number and a damaged copy of it, and says whether it accepts that.
 fn fuzz(name: &str, cases: u32, samples: &[Vec<u8>], read: impl Fn(usize, &[u8]) -> bool) {
     let seconds =
         std::env::var("OVERDRAW_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (mut rng, started, mut verdicts) = (Rng::new(seconds), Instant::now(), [0_u32; 2]);
-    assert!(
-        samples
-            .iter()
-            .enumerate()
-            .take(3)
-            .all(|(number, sample)| read(number, sample))
-    );
-    while verdicts[0] + verdicts[1] < cases || started.elapsed().as_secs() < seconds {
+    let mut rng = Rng::new(seconds);
+    let started = Instant::now();
+    for (number, sample) in samples.iter().enumerate().take(3) {
+        assert!(read(number, sample));
+    }
+
+    let latest_case = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}"));
+    let mut accepted = 0;
+    let mut refused = 0;
+    while accepted + refused < cases || started.elapsed().as_secs() < seconds {
         let number = rng.below(samples.len());
         let mut bytes = samples[number].clone();
-        (0..=rng.below(2)).for_each(|_| mutate(&mut rng, &mut bytes));
-        fs::write(
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}")),
-            &bytes,
-        )
-        .unwrap();
-        verdicts[usize::from(read(number, &bytes))] += 1;
+        for _ in 0..=rng.below(2) {
+            mutate(&mut rng, &mut bytes);
+        }
+        fs::write(&latest_case, &bytes).unwrap();
+        if read(number, &bytes) {
+            accepted += 1;
+        } else {
+            refused += 1;
+        }
     }
-    println!("{name}: {} refused, {} accepted", verdicts[0], verdicts[1]);
-    assert!(!verdicts.contains(&0));
+    println!("{name}: {refused} refused, {accepted} accepted");
+    assert!(refused > 0 && accepted > 0);
 }
 
 /// Drives at random, and draws now and then.
@@ -110,11 +119,10 @@ fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
     presentation.ghosts = ghosts;
     for tick in 0..ticks {
         if rng.chance(0.03) {
-            let pedals = Input::new(
-                rng.between(-1.2, 1.2).into(),
-                rng.chance(0.8).into(),
-                rng.chance(0.15).into(),
-            );
+            let steer = rng.between(-1.2, 1.2);
+            let throttle = rng.chance(0.8);
+            let brake = rng.chance(0.15);
+            let pedals = Input::new(steer.into(), throttle.into(), brake.into());
             input = Input {
                 handbrake: rng.chance(0.1),
                 boost: rng.chance(0.2),
@@ -123,10 +131,8 @@ fn play(course: &Arc<Course>, ticks: u32, ghosts: Vec<Ghost>) {
             };
         }
         presentation.step(&[input]);
-        assert!(
-            presentation.race.car(0).motion().pose.position.is_finite()
-                && presentation.race.car(0).motion().velocity.is_finite()
-        );
+        let motion = presentation.race.car(0).motion();
+        assert!(motion.pose.position.is_finite() && motion.velocity.is_finite());
         assert!(
             Mix::of(&presentation, 0)
                 .loops
@@ -149,11 +155,12 @@ fn plays(bytes: impl Into<Vec<u8>>) -> bool {
         .is_ok()
 }
 
-/// A binary file's body, and the file with a right checksum for another body.
+/// A binary file's body, inflated, without the header of 5 bytes and the checksum of 8.
 fn body(sealed: &[u8]) -> Vec<u8> {
     inflate(&Source::new("body", ""), &sealed[5..sealed.len() - 8]).unwrap()
 }
 
+/// The same file with another body, and a checksum that matches it.
 fn reseal(sealed: &[u8], body: &[u8]) -> Vec<u8> {
     let bytes = [&sealed[..5], &deflate(body)].concat();
     [
@@ -183,14 +190,11 @@ fn replays() {
             return false;
         };
         assert!(run.verify(&course).is_err() || run.solo().finish_ms.is_some());
-        play(
-            &course,
-            301,
-            vec![Ghost {
-                label: "A".into(),
-                run: run.into(),
-            }],
-        );
+        let ghost = Ghost {
+            label: "A".into(),
+            run: run.into(),
+        };
+        play(&course, 301, vec![ghost]);
         true
     });
 }
@@ -236,9 +240,8 @@ fn scripts() {
             seed: 0,
             seats: vec![overdraw::sim::Seat::unnamed(0)],
         };
-        assert!(
-            script::parse(&Source::new("again", script::write(&setup, &inputs))).unwrap() == inputs
-        );
+        let rewritten = Source::new("again", script::write(&setup, &inputs));
+        assert!(script::parse(&rewritten).unwrap() == inputs);
         true
     });
 }
@@ -254,19 +257,15 @@ fn tiled_maps() {
 
 #[test]
 fn maps() {
-    fuzz(
-        "map",
-        120,
-        &[read_all("assets/templates", "ron"), read_all("maps", "ron")].concat(),
-        |_, bytes| plays(bytes),
-    );
-    assert!(
-        read_all("tests/findings", "ron")
-            .into_iter()
-            .map(plays)
-            .count()
-            > 0
-    );
+    let samples = [read_all("assets/templates", "ron"), read_all("maps", "ron")].concat();
+    fuzz("map", 120, &samples, |_, bytes| plays(bytes));
+
+    // A past finding may be accepted or refused, so long as nothing panics.
+    let findings = read_all("tests/findings", "ron");
+    assert!(!findings.is_empty());
+    for finding in findings {
+        plays(finding);
+    }
 }
 
 #[test]

@@ -32,10 +32,8 @@ fn what_each_release_stored_still_opens() {
     for home in releases {
         let settings = Settings::load(&home).unwrap();
         let career = Career::load(&home).unwrap();
-        assert_eq!(
-            (settings.mph, &*settings.controls[&Action::Throttle][0]),
-            (true, "KeyT")
-        );
+        assert!(settings.mph);
+        assert_eq!(&*settings.controls[&Action::Throttle][0], "KeyT");
         assert_eq!(
             career.medal(&MapId::parse("stunt/kept").unwrap()),
             Some(Medal::Gold)
@@ -48,22 +46,17 @@ fn what_each_release_stored_still_opens() {
         let load = |map: &str| {
             Course::load(&Loader::new(&library), map).unwrap_or_else(|error| panic!("{error}"))
         };
-        assert!(
-            Records::new(&home)
-                .best(&load("stunt/kept"))
-                .unwrap()
-                .is_some()
-        );
+        let best = Records::new(&home).best(&load("stunt/kept")).unwrap();
+        assert!(best.is_some());
+
         let (runs, maps): (Vec<_>, Vec<_>) = files_in(&home.join("maps"))
             .unwrap()
             .into_iter()
             .partition(|path| path.extension().unwrap() == "replay");
         let courses = Vec::from_iter(maps.iter().map(|path| load(path.to_str().unwrap())));
         assert!(courses.len() >= 9 && runs.len() >= 4);
-        for run in runs
-            .iter()
-            .map(|path| Replay::read(&Source::read(path).unwrap()).unwrap())
-        {
+        for path in &runs {
+            let run = Replay::read(&Source::read(path).unwrap()).unwrap();
             let course = load(&run.setup.map.to_string());
             assert!(run.solo().trajectory.pose_at(1.0).is_some());
             if run.physics_version == Rules::of(&course).physics_version {

@@ -49,9 +49,9 @@ fn a_file_past_a_limit_or_in_a_circle_is_refused_by_name_under_a_cap_on_memory_a
             Image::filled(8193, 1, 0).to_png().unwrap(),
         ),
     ];
-    files
-        .iter()
-        .for_each(|(path, bytes)| overdraw::store::save(&folder.path().join(path), bytes).unwrap());
+    for (path, bytes) in &files {
+        overdraw::store::save(&folder.path().join(path), bytes).unwrap();
+    }
     for (map, expected) in cases {
         fs::write(folder.path().join("big.ron"), map).unwrap();
         let output = in_shell(
@@ -66,7 +66,8 @@ fn a_file_past_a_limit_or_in_a_circle_is_refused_by_name_under_a_cap_on_memory_a
     }
 }
 
-/// A limit on a file's size stops a write partway: with an error if its signal is ignored, and else by a kill.
+/// A limit on a file's size stops a write partway. The write fails if SIGXFSZ (signal 25) is
+/// ignored; otherwise that signal kills the process.
 #[test]
 fn a_full_disk_or_a_kill_during_a_save_leaves_the_old_file_whole() {
     let folder = tempfile::tempdir().unwrap();
@@ -83,10 +84,8 @@ fn a_full_disk_or_a_kill_during_a_save_leaves_the_old_file_whole() {
             "{trap} ulimit -c 0; ulimit -f 1; overdraw drive stunt/first-light --bot --out run.replay"
         );
         let output = in_shell(folder.path(), &format!("{line}; exit $?"));
-        assert!(
-            output.status.code() == Some(status)
-                && String::from_utf8_lossy(&output.stderr).contains(message)
-        );
+        assert_eq!(output.status.code(), Some(status));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(message));
         assert_eq!(fs::read(folder.path().join("run.replay")).unwrap(), old);
     }
 }

@@ -8,12 +8,7 @@ use overdraw::{
     render::{Look, Renderer},
     scene::{Presentation, camera::Camera},
     sim::Setup,
-    world::{
-        Course, Terrain,
-        mesh::{Chunk, DepthLayer},
-        polygon_world::PolygonWorld,
-        texture::Texture,
-    },
+    world::{Course, Terrain, mesh::DepthLayer, polygon_world::PolygonWorld, texture::Texture},
 };
 use proptest::{
     array::{uniform2, uniform3},
@@ -24,7 +19,7 @@ use crate::support::{build, named, seeded};
 
 const SOLID: Colour = Colour::hex(0xff00ff);
 
-/// The course with every solid face one colour and no fog, after `change` has had its way.
+/// The stunt course, with `change` applied to its polygons.
 fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut PolygonWorld)) -> Arc<Course> {
     match &mut Arc::get_mut(&mut course).unwrap().terrain {
         Terrain::Stunt(track) => change(&mut Arc::get_mut(track).unwrap().world),
@@ -63,26 +58,25 @@ static ROOM: LazyLock<Arc<Course>> = LazyLock::new(|| {
             .chunks
             .iter_mut()
             .filter(|chunk| chunk.layer == DepthLayer::Solid && chunk.distant.is_none());
-        solid
-            .flat_map(|chunk| &mut chunk.faces)
-            .for_each(|face| (face.texture, face.plain) = (None, SOLID));
+        for face in solid.flat_map(|chunk| &mut chunk.faces) {
+            face.texture = None;
+            face.plain = SOLID;
+        }
     })
 });
 
 static TRACK: LazyLock<Arc<Course>> = LazyLock::new(|| named("stunt/drawbridge").0);
 
-/// The same track with bounds so large that no chunk is ever culled, and with no simpler chunks.
+/// The same track twice, with no simpler chunks for the distance: first with its own bounds, then
+/// with bounds so large that no chunk is ever culled.
 static CULLING: LazyLock<[Arc<Course>; 2]> = LazyLock::new(|| {
     [0.0, 9000.0].map(|margin| {
         altered(named("stunt/drawbridge").0, |world| {
-            let grow = |chunk: &mut Chunk| {
-                (chunk.min, chunk.max, chunk.distant) = (
-                    chunk.min - Vec3::splat(margin),
-                    chunk.max + Vec3::splat(margin),
-                    None,
-                )
-            };
-            world.chunks.iter_mut().for_each(grow);
+            for chunk in &mut world.chunks {
+                chunk.min -= Vec3::splat(margin);
+                chunk.max += Vec3::splat(margin);
+                chunk.distant = None;
+            }
         })
     })
 });
@@ -96,30 +90,45 @@ fn camera(low: [f64; 3], high: [f64; 3]) -> impl Strategy<Value = Camera> {
         0.3..2.5,
     )
         .prop_map(move |(share, forward, up, spread)| {
-            Camera::looking(
-                DVec3::from(low) + (DVec3::from(high) - DVec3::from(low)) * DVec3::from(share),
-                forward.into(),
-                up.into(),
-                spread,
-            )
+            let extent = DVec3::from(high) - DVec3::from(low);
+            let position = DVec3::from(low) + extent * DVec3::from(share);
+            Camera::looking(position, forward.into(), up.into(), spread)
         })
 }
 
 fn size() -> impl Strategy<Value = (usize, usize)> {
-    prop_oneof![8 => (1..700_usize, 1..400_usize), 2 => (1..20_usize, 1..40_usize), 1 => Just((8192, 3)), 1 => Just((2, 8192)), 1 => Just((1920, 1080))]
+    prop_oneof![
+        8 => (1..700_usize, 1..400_usize),
+        2 => (1..20_usize, 1..40_usize),
+        1 => Just((8192, 3)),
+        1 => Just((2, 8192)),
+        1 => Just((1920, 1080)),
+    ]
 }
 
 proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn a_closed_room_shows_no_cracks(camera in camera([20.5, 4.1, 20.5], [95.9, 43.9, 91.5]), size in size()) {
-        prop_assert_eq!(draw(&ROOM, camera, size).pixels.iter().filter(|&&pixel| pixel != SOLID.0).count(), 0);
+    fn a_closed_room_shows_no_cracks(
+        camera in camera([20.5, 4.1, 20.5], [95.9, 43.9, 91.5]),
+        size in size(),
+    ) {
+        let frame = draw(&ROOM, camera, size);
+        let cracks = frame.pixels.iter().filter(|&&pixel| pixel != SOLID.0).count();
+        prop_assert_eq!(cracks, 0);
     }
 
     #[test]
-    fn every_pixel_is_written_from_anywhere(camera in prop_oneof![camera([0.0, -3.0, 0.0], [900.0, 30.0, 900.0]), camera([-9e3; 3], [9e3; 3])], size in size()) {
-        prop_assert!(draw(&TRACK, camera, size).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+    fn every_pixel_is_written_from_anywhere(
+        camera in prop_oneof![
+            camera([0.0, -3.0, 0.0], [900.0, 30.0, 900.0]),
+            camera([-9e3; 3], [9e3; 3]),
+        ],
+        size in size(),
+    ) {
+        let frame = draw(&TRACK, camera, size);
+        prop_assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
     }
 }
 
@@ -128,9 +137,12 @@ proptest! {
 
     /// Where two faces meet at the same depth, the order of chunks may settle a pixel either way.
     #[test]
-    fn culling_hides_nothing_that_could_be_seen(camera in camera([100.0, 1.0, 100.0], [700.0, 25.0, 700.0])) {
+    fn culling_hides_nothing_that_could_be_seen(
+        camera in camera([100.0, 1.0, 100.0], [700.0, 25.0, 700.0]),
+    ) {
         let [culled, whole] = CULLING.each_ref().map(|course| draw(course, camera, (320, 180)));
-        prop_assert!(culled.pixels.iter().zip(whole.pixels.iter()).filter(|(a, b)| a != b).count() < 60);
+        let pairs = culled.pixels.iter().zip(whole.pixels.iter());
+        prop_assert!(pairs.filter(|(culled, whole)| culled != whole).count() < 60);
     }
 }
 
@@ -162,15 +174,21 @@ proptest! {
         (lean, roll) in (uniform2(-0.3..0.3), 0.0..6.3),
     ) {
         let up = DVec3::new(libm::cos(roll), 0.0, libm::sin(roll));
-        let camera = Camera::looking(DVec3::new(x, height, z), DVec3::new(lean[0], -1.0, lean[1]), up, 0.5);
+        let forward = DVec3::new(lean[0], -1.0, lean[1]);
+        let camera = Camera::looking(DVec3::new(x, height, z), forward, up, 0.5);
+
         let frame = draw(&CHEQUER, camera, (203, 115));
-let focal = camera.focal_length(203, 115);
-        for (place, &pixel) in frame.pixels.iter().enumerate() {
-            let ray = camera.ray((Vec2::new((place % 203) as f32, (place / 203) as f32) - Vec2::new(101.0, 57.0)) / focal);
-            let at = (camera.position.as_dvec3() - ray * (height / ray.y)).xz();
-            let texel = at.floor().as_ivec2() & 31;
-            let is_on_a_line = (at - at.round()).abs().min_element() < 0.002;
-            prop_assert!(is_on_a_line || pixel == (8 * texel.x + ((8 * texel.y) << 8)) as u32 | 0xff00_0000, "{place}");
+
+        let focal = camera.focal_length(203, 115);
+        let centre = Vec2::new(101.0, 57.0);
+        for (index, &pixel) in frame.pixels.iter().enumerate() {
+            let on_screen = Vec2::new((index % 203) as f32, (index / 203) as f32);
+            let ray = camera.ray((on_screen - centre) / focal);
+            let on_floor = (camera.position.as_dvec3() - ray * (height / ray.y)).xz();
+            let texel = on_floor.floor().as_ivec2() & 31;
+            let expected = (8 * texel.x + ((8 * texel.y) << 8)) as u32 | 0xff00_0000;
+            let is_between_texels = (on_floor - on_floor.round()).abs().min_element() < 0.002;
+            prop_assert!(is_between_texels || pixel == expected, "{index}");
         }
     }
 }

@@ -45,7 +45,8 @@ fn files_that_cannot_be_read_are_kept_aside() {
     let settings_path = home.path().join("settings.ron");
     overdraw::store::save(&record_path, b"from the future").unwrap();
     fs::write(&settings_path, "(version: 9)").unwrap();
-    assert!(records.best(&course).is_err() && Settings::load(home.path()).is_err());
+    assert!(records.best(&course).is_err());
+    assert!(Settings::load(home.path()).is_err());
 
     records
         .offer(&course, &record(&course, "0-9 throttle"))

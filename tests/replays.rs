@@ -16,11 +16,8 @@ fn every_authors_run_finishes_and_verifies() {
             continue;
         }
         let run = run.unwrap_or_else(|| panic!("{id} has no author's run"));
-        assert_eq!(
-            (run.mark().is_some(), run.verify(&course)),
-            (true, Ok(())),
-            "{id}"
-        );
+        assert!(run.mark().is_some(), "{id}");
+        assert_eq!(run.verify(&course), Ok(()), "{id}");
     }
 }
 
@@ -32,7 +29,8 @@ fn a_cut_or_altered_replay_is_refused() {
     for at in 0..bytes.len() {
         let mut altered = bytes.clone();
         altered[at] ^= 1;
-        assert!(read(&altered).is_err() && read(&bytes[..at]).is_err());
+        assert!(read(&altered).is_err());
+        assert!(read(&bytes[..at]).is_err());
     }
 }
 
@@ -94,15 +92,9 @@ fn a_ghost_stays_on_the_car_that_made_it() {
     let mut race = race(&course);
     for &input in &run.solo().inputs[..run.solo().inputs.len() - 4] {
         race.step(&[input]);
-        assert!(
-            run.solo()
-                .trajectory
-                .pose_at(race.tick().into())
-                .unwrap()
-                .position
-                .distance(race.car(0).motion().pose.position)
-                < 0.03
-        );
+        let ghost = run.solo().trajectory.pose_at(race.tick().into()).unwrap();
+        let car = race.car(0).motion().pose;
+        assert!(ghost.position.distance(car.position) < 0.03);
     }
 }
 
@@ -113,13 +105,19 @@ fn a_race_that_is_put_back_goes_on_as_it_did() {
         let run = run.unwrap();
         let mut race = race(&course);
         let (before, after) = run.solo().inputs.split_at(1000);
-        before.iter().for_each(|&input| race.step(&[input]));
+        for &input in before {
+            race.step(&[input]);
+        }
         let snapshot = race.snapshot();
-        inputs("0-9 throttle; 0-9 steer 1; 5-6 respawn")
-            .into_iter()
-            .for_each(|input| race.step(&[input]));
+
+        for input in inputs("0-9 throttle; 0-9 steer 1; 5-6 respawn") {
+            race.step(&[input]);
+        }
         race.restore(&snapshot);
-        after.iter().for_each(|&input| race.step(&[input]));
+        for &input in after {
+            race.step(&[input]);
+        }
+
         assert_eq!(race.checksum(), run.checksum);
     }
 }

@@ -42,13 +42,10 @@ fn a_race_is_about_20_db_below_full_scale_and_never_clips() {
             );
             mixer.add(&mix);
         }
-        assert_within(
-            20.0 * libm::log10(
-                rms(&Vec::from_iter(mixer.track.iter().map(|sample| sample.x))).into(),
-            ),
-            -23.0,
-            -17.0,
-        );
+
+        let left = Vec::from_iter(mixer.track.iter().map(|sample| sample.x));
+        let decibels = 20.0 * libm::log10(rms(&left).into());
+        assert_within(decibels, -23.0, -17.0);
         assert!(
             mixer
                 .track
@@ -68,21 +65,16 @@ fn loops_join_and_other_sounds_end_without_a_click() {
         let last = samples[samples.len() - 1];
         let steepest = samples
             .array_windows()
-            .map(|[a, b]| (a - b).abs())
+            .map(|[sample, next]| (sample - next).abs())
             .fold(0.0, f32::max);
-        let looped = loader
+        let (recipe, _) = loader
             .asset::<SoundRecipe>(&Name::like(&name), None)
-            .unwrap()
-            .0
-            .looped;
-        assert!(
-            if looped {
-                (first - last).abs() <= steepest
-            } else {
-                first.abs().max(last.abs()) < 0.01
-            },
-            "{name}"
-        );
+            .unwrap();
+        if recipe.looped {
+            assert!((first - last).abs() <= steepest, "{name}");
+        } else {
+            assert!(first.abs().max(last.abs()) < 0.01, "{name}");
+        }
     }
 }
 
@@ -104,13 +96,10 @@ fn the_engine_climbs_through_its_gears() {
         .iter()
         .map(|mix| mix.loops[0].pitch)
         .collect();
-    assert_eq!(
-        pitches
-            .array_windows()
-            .filter(|[a, b, c]| b > a && b > c)
-            .count(),
-        4
-    );
+    let gear_changes = pitches
+        .array_windows()
+        .filter(|[before, pitch, after]| pitch > before && pitch > after);
+    assert_eq!(gear_changes.count(), 4);
 }
 
 #[test]
@@ -123,25 +112,19 @@ fn each_material_has_a_sound_of_its_own() {
             .map(|voice| voice.name)
             .collect::<Vec<_>>()
     };
-    assert_eq!(
-        BTreeSet::from(
-            [
-                "Concrete",
-                "Grass",
-                "Dirt",
-                "Ice",
-                "Accelerator",
-                "Fan",
-                "Magnet"
-            ]
-            .map(heard)
-        )
-        .len(),
-        7
-    );
+    let materials = [
+        "Concrete",
+        "Grass",
+        "Dirt",
+        "Ice",
+        "Accelerator",
+        "Fan",
+        "Magnet",
+    ];
+    assert_eq!(BTreeSet::from(materials.map(heard)).len(), 7);
 }
 
-/// How much of a frequency some samples hold.
+/// The magnitude of the samples' Fourier transform at one frequency.
 fn strength(samples: &[f32], hz: f32) -> f32 {
     let turn =
         |index: usize| Vec2::from_angle(index as f32 * hz * std::f32::consts::TAU / 44_100.0);
@@ -175,25 +158,32 @@ fn in_each_mode_a_recording_is_neither_silent_nor_clipped_and_its_pitch_follows_
         );
 
         let (course, run) = shipped(&id);
-        let (run, mut presentation, mut sums) = (
-            run.unwrap(),
-            Presentation::new(&course, Setup::new(&course, 0)),
-            [0.0; 3],
-        );
+        let run = run.unwrap();
+        let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
         let engine = &bank[Mix::of(&presentation, 0).loops[0].name].samples;
         let peaks = (80..800)
             .map(|halves| halves as f32 / 2.0)
             .map(|hz| (strength(&engine[..8820], hz), hz));
-        let note = peaks.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
+        let (_, note) = peaks
+            .max_by(|(one, _), (other, _)| one.total_cmp(other))
+            .unwrap();
+
+        // The recording should be stronger at the engine's pitch than a little to either side.
+        let mut in_tune = 0.0_f32;
+        let mut flat = 0.0_f32;
+        let mut sharp = 0.0_f32;
         for tick in (50..1450).step_by(20) {
             presentation.play_to(&run, tick);
             let heard = &left[(tick as usize - 8) * 441..][..16 * 441];
             let hz = note * Mix::of(&presentation, 0).loops[0].pitch;
-            sums.iter_mut()
-                .zip([1.0, 0.87, 1.13])
-                .for_each(|(sum, detuning)| *sum += strength(heard, hz * detuning));
+            in_tune += strength(heard, hz);
+            flat += strength(heard, hz * 0.87);
+            sharp += strength(heard, hz * 1.13);
         }
-        assert!(sums[0] > 1.5 * sums[1].max(sums[2]), "{id}: {sums:?}");
+        assert!(
+            in_tune > 1.5 * flat.max(sharp),
+            "{id}: {in_tune} against {flat} and {sharp}"
+        );
     }
 }
 

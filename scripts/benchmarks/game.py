@@ -15,12 +15,14 @@ Row = dict[str, Any]
 class Game:
     binary: Path
     folder: Path
-    """Where it works, which is also the player's folder."""
+    """The game's working directory, which is also the player's folder."""
 
     def run(self, *arguments: object) -> list[Row]:
         environment = os.environ | {"OVERDRAW_HOME": str(self.folder)}
-        words = [self.binary, "--json", *map(str, arguments)]
-        done = subprocess.run(words, cwd=self.folder, env=environment, capture_output=True, text=True, check=False)
+        command = [self.binary, "--json", *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+        )
         if done.returncode != 0:
             raise SystemExit(done.stderr)
         return [json.loads(line) for line in done.stdout.splitlines()]
@@ -40,4 +42,5 @@ def heading(*columns: str) -> None:
 
 
 def line(cells: Iterable[object]) -> None:
-    print("| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    texts = [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print("| " + " | ".join(texts) + " |", flush=True)

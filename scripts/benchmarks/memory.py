@@ -1,4 +1,7 @@
-"""The real window's memory, through restarts and changes of map. It needs Linux, glibc, Xvfb and xdotool."""
+"""The real window's memory, through restarts and changes of map.
+
+It needs Linux, glibc, Xvfb and xdotool.
+"""
 
 import os
 import re
@@ -17,6 +20,8 @@ MODES = ["stunt", "highway", "city", "rally"]
 SAMPLE_SECONDS = 0.02
 # The menus are laid out on a board of 640 x 360, and the window is three times that.
 SCALE = 3
+WIDTH = 640 * SCALE
+HEIGHT = 360 * SCALE
 SETTINGS = "(rows: 1080, frame_limit: 10)"
 
 
@@ -30,22 +35,27 @@ def running(process: subprocess.Popen[str]) -> Iterator[subprocess.Popen[str]]:
 
 
 class Window:
-    def __init__(self, game: Game, process: int, environment: dict[str, str]) -> None:
-        self.game, self.proc, self.environment = game, Path(f"/proc/{process}"), environment
+    def __init__(self, game: Game, pid: int, environment: dict[str, str]) -> None:
+        self.game = game
+        self.proc = Path(f"/proc/{pid}")
+        self.environment = environment
         self.samples: list[float] = []
         self.seconds = 0.0
 
     def wait(self, seconds: float) -> None:
-        """Meanwhile, it notes the megabytes that are not mapped files."""
+        """Waits, sampling the game's anonymous memory (all but mapped files) in megabytes."""
         self.seconds += seconds
         for _ in range(round(seconds / SAMPLE_SECONDS)):
-            self.samples.append(int(re.findall(r"RssAnon:\s*(\d+)", (self.proc / "status").read_text())[0]) / 1024)
+            status = (self.proc / "status").read_text()
+            kilobytes = int(re.findall(r"RssAnon:\s*(\d+)", status)[0])
+            self.samples.append(kilobytes / 1024)
             time.sleep(SAMPLE_SECONDS)
 
     def code_megabytes(self) -> float:
         """What is in memory of the game's own binary, less the pages that it has written to."""
         pattern = re.escape(str(self.game.binary)) + r"\n.*?Rss:\s*(\d+).*?Anonymous:\s*(\d+)"
-        return sum(int(all) - int(own) for all, own in re.findall(pattern, (self.proc / "smaps").read_text(), re.DOTALL)) / 1024
+        mappings = re.findall(pattern, (self.proc / "smaps").read_text(), re.DOTALL)
+        return sum(int(resident) - int(anonymous) for resident, anonymous in mappings) / 1024
 
     def do(self, words: str, seconds: float = 0.5) -> None:
         subprocess.run(["xdotool", *words.split()], env=self.environment, check=True)
@@ -56,12 +66,16 @@ class Window:
         self.do("click 1")
 
     def race(self, card: int) -> str:
-        """Picks a map, restarts it twice and leaves. A bug report tells which map that was, and does not count."""
+        """Picks a map, restarts it twice, leaves, and returns the map's name.
+
+        The name is read from a bug report. Samples taken while that is written are dropped.
+        """
         self.click(70 + 122 * (card % 3), 70 + 69 * (card // 3))
         self.wait(1)
         for words in ["keydown Up", "key r", "key r"]:
             self.do(words, 1.5)
-        reports, start = self.game.folder / "reports", len(self.samples)
+        reports = self.game.folder / "reports"
+        start = len(self.samples)
         self.do("keyup Up key F12")
         while not list(reports.glob("*/picture.png")) and (len(self.samples) - start) * SAMPLE_SECONDS < 30:
             self.wait(0.2)
@@ -76,7 +90,7 @@ class Window:
 
 def play(window: Window, minutes: float) -> None:
     window.wait(3)
-    window.do(f"search --name Overdraw windowmove 0 0 windowsize {640 * SCALE} {360 * SCALE} windowfocus", 2)
+    window.do(f"search --name Overdraw windowmove 0 0 windowsize {WIDTH} {HEIGHT} windowfocus", 2)
     window.click(100, 151)
     stretches: list[tuple[str, list[float]]] = []
     names: list[str] = []
@@ -93,7 +107,10 @@ def play(window: Window, minutes: float) -> None:
             window.do("key Escape")
             code = max(code, window.code_megabytes())
             stretches.append((mode, window.samples[start:]))
-    print(f"\n{len(names)} changes of map among {len(set(names))} maps, and {2 * len(names)} restarts. The game's code adds at most {code:.0f} MB.")
+    print(
+        f"\n{len(names)} changes of map among {len(set(names))} maps, and {2 * len(names)} restarts. "
+        f"The game's code adds at most {code:.0f} MB."
+    )
     heading("MB: median (most)", "First quarter", "Second", "Third", "Last")
     for mode in MODES:
         own = [sample for name, samples in stretches if name == mode for sample in samples]
@@ -104,11 +121,15 @@ def play(window: Window, minutes: float) -> None:
 def watch(game: Game, minutes: float) -> None:
     game.write("settings.ron", SETTINGS)
     library = game.folder / "driver.so"
-    subprocess.run(["gcc", "-O2", "-shared", "-fPIC", Path(__file__).with_name("driver.c"), "-o", library], check=True)
-    server = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{640 * SCALE}x{360 * SCALE}x24"]
+    source = Path(__file__).with_name("driver.c")
+    subprocess.run(["gcc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
+    server = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
     with running(subprocess.Popen(server, stdout=subprocess.PIPE, text=True)) as desktop:
         assert desktop.stdout
-        environment = os.environ | {"DISPLAY": f":{desktop.stdout.readline().strip()}", "OVERDRAW_HOME": str(game.folder)}
+        display = desktop.stdout.readline().strip()
+        environment = os.environ | {"DISPLAY": f":{display}", "OVERDRAW_HOME": str(game.folder)}
         environment.pop("WAYLAND_DISPLAY", None)
-        with running(subprocess.Popen([game.binary], env=environment | {"LD_PRELOAD": str(library)}, stderr=subprocess.DEVNULL, text=True)) as process:
+        with_driver = environment | {"LD_PRELOAD": str(library)}
+        process = subprocess.Popen([game.binary], env=with_driver, stderr=subprocess.DEVNULL, text=True)
+        with running(process):
             play(Window(game, process.pid, environment), minutes)

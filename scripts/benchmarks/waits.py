@@ -13,7 +13,8 @@ def commands(game: Game, seed: int, root: Path) -> None:
         game.run(*arguments)
         return round((time.perf_counter() - started) * 1000)
 
-    usual, large = (maps.of_each_mode(game, seed, times) for times in (1, 10))
+    usual = maps.of_each_mode(game, seed, 1)
+    large = maps.of_each_mode(game, seed, 10)
     steps = {
         "check": "check {}",
         "drive --bot": "drive {} --bot --ticks 60000 --out run.replay",
@@ -24,10 +25,17 @@ def commands(game: Game, seed: int, root: Path) -> None:
     }
     heading("ms: usual size / ten times", *steps)
     for mode in usual:
-        times = [[ms(*words.format(size[mode]).split()) for words in steps.values()] for size in (usual, large)]
-        line([mode, *(f"{small} / {big}" for small, big in zip(*times))])
+        usual_ms = [ms(*words.format(usual[mode]).split()) for words in steps.values()]
+        large_ms = [ms(*words.format(large[mode]).split()) for words in steps.values()]
+        line([mode, *(f"{small} / {big}" for small, big in zip(usual_ms, large_ms))])
+
     heading("Command", "ms")
-    others = ["list", "check", "solve stunt/first-light --first --out a.replay", "music full-beam --out a.wav"]
+    others = [
+        "list",
+        "check",
+        "solve stunt/first-light --first --out a.replay",
+        "music full-beam --out a.wav",
+    ]
     for words in others:
         line([words, ms(*words.split())])
     line(["import garden.tmx", ms("import", root / "tests/tiled/garden.tmx", "--out", "imported")])

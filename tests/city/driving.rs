@@ -21,7 +21,7 @@ fn open_ground(tuning: &str) -> std::sync::Arc<overdraw::world::Course> {
 
 #[test]
 fn they_pull_away_and_top_out_as_specified() {
-    for (tuning, mark, seconds, top) in [
+    for (tuning, target_kmh, seconds, top_kmh) in [
         ("taxi", 100.0, 3.0, 130.0),
         ("kart", 60.0, 1.5, 90.0),
         ("rally", 100.0, 2.5, 140.0),
@@ -31,9 +31,12 @@ fn they_pull_away_and_top_out_as_specified() {
             "0-12 throttle",
             kmh,
         );
-        let ticks = speeds.iter().position(|&speed| speed >= mark).unwrap();
+        let ticks = speeds
+            .iter()
+            .position(|&speed| speed >= target_kmh)
+            .unwrap();
         assert_within(ticks as f64 / 100.0, 0.9 * seconds, 1.1 * seconds);
-        assert_within(speeds[1199], top - 3.0, top + 1.0);
+        assert_within(speeds[1199], top_kmh - 3.0, top_kmh + 1.0);
     }
 }
 
@@ -64,39 +67,33 @@ fn a_dab_of_handbrake_starts_a_drift_that_holds_and_ends_on_counter_steer() {
             "0-3 throttle; 0-2 steer 1; 0.2-0.3 handbrake; 2-2.5 steer -1",
             car,
         );
-        cars[90..200]
-            .iter()
-            .for_each(|car| assert_within(-libm::asin(car.slip()).to_degrees(), 20.0, 40.0));
+        for car in &cars[90..200] {
+            assert_within(-libm::asin(car.slip()).to_degrees(), 20.0, 40.0);
+        }
         assert!(cars[299].slip().abs() < 0.05, "{tuning}");
     }
 }
 
 #[test]
 fn a_glancing_hit_keeps_its_speed_on_straight_and_diagonal_walls() {
-    for (tuning, to) in ["taxi", "kart"]
-        .into_iter()
-        .flat_map(|tuning| [400.0, 100.0].map(|to| (tuning, to)))
-    {
-        let course = yard(
-            tuning,
-            &wall(&format!(
-                "Line(from: (100, 100), to: (400, {to}), width: 1)"
-            )),
-        );
-        let along = DVec2::new(300.0, to - 100.0).normalize();
-        let start = along * 30.0 - along.perp() * 5.0 + 100.0;
-        let way = DVec2::from_angle(0.25).rotate(along);
-        let cars = watch(
-            &mut launch(&course, start.into(), way, 88.0),
-            "0-2 throttle",
-            car,
-        );
-        assert!(cars.iter().any(|car| car.knock > 1.0));
-        assert!(
-            cars.iter()
-                .all(|car| car.velocity.dot(along) * 3.6 > 0.85 * 88.0),
-            "{tuning} {to}"
-        );
+    for tuning in ["taxi", "kart"] {
+        for end_z in [400.0, 100.0] {
+            let line = format!("Line(from: (100, 100), to: (400, {end_z}), width: 1)");
+            let course = yard(tuning, &wall(&line));
+            let along = DVec2::new(300.0, end_z - 100.0).normalize();
+            let start = along * 30.0 - along.perp() * 5.0 + 100.0;
+            let heading = DVec2::from_angle(0.25).rotate(along);
+            let mut race = launch(&course, start.into(), heading, 88.0);
+
+            let cars = watch(&mut race, "0-2 throttle", car);
+
+            assert!(cars.iter().any(|car| car.knock > 1.0));
+            assert!(
+                cars.iter()
+                    .all(|car| car.velocity.dot(along) * 3.6 > 0.85 * 88.0),
+                "{tuning} {end_z}"
+            );
+        }
     }
 }
 
@@ -128,7 +125,8 @@ fn no_car_passes_a_wall_one_cell_thick_or_sticks_in_a_corner() {
     proptest!(seeded(96), |(pen in 0..2_usize, aim in aims, speed in 5.0..600.0, side in "-?1")| {
         let mut race = launch(&pens[pen], [130.0, 130.0], DVec2::from_angle(aim), speed);
         let charge = watch(&mut race, "0-6 throttle", car);
-        let escape = watch(&mut race, &format!("0-1.5 brake; 1.5-5 throttle; 1.5-2.5 steer {side}"), car);
+        let back_out = format!("0-1.5 brake; 1.5-5 throttle; 1.5-2.5 steer {side}");
+        let escape = watch(&mut race, &back_out, car);
         prop_assert!(charge.iter().chain(&escape).all(|car| is_inside(car.position)));
         prop_assert!(escape.iter().any(|car| car.position.distance(escape[0].position) > 4.0));
     });

@@ -41,14 +41,8 @@ fn the_route_follower_earns_each_shifts_target_whatever_the_seed() {
         courses(|game| matches!(game, TownRules::Taxi(taxi_world) if taxi_world.shift.is_some()))
     {
         (100..116).into_par_iter().for_each(|seed| {
-            assert!(
-                follow(&course, Skill::GOOD, seed)
-                    .solo()
-                    .finish_ms
-                    .is_some(),
-                "{} {seed}",
-                course.card.id
-            );
+            let run = follow(&course, Skill::GOOD, seed);
+            assert!(run.solo().finish_ms.is_some(), "{} {seed}", course.card.id);
         });
     }
 }
@@ -79,23 +73,26 @@ fn a_time_trial_has_one_kart_and_its_own_record() {
         20_000,
         |_| {},
     );
-    assert_eq!((race.cars().len(), run.verify(&course)), (1, Ok(())));
+    assert_eq!(race.cars().len(), 1);
+    assert_eq!(run.verify(&course), Ok(()));
+
     let [races, trials] =
         [Rivals::Medium, Rivals::None].map(|rivals| Records::new(home.path()).against(rivals));
     assert!(trials.offer(&course, &run).unwrap());
-    assert_eq!(
-        (races.best(&course).unwrap(), trials.best(&course).unwrap()),
-        (None, Some(run))
-    );
+    assert_eq!(races.best(&course).unwrap(), None);
+    assert_eq!(trials.best(&course).unwrap(), Some(run));
 }
 
 #[test]
 fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
     let course = free_drive();
-    let (town, TownRules::Taxi(taxi_world)) = (town(&course), &town(&course).game) else {
+    let town = town(&course);
+    let TownRules::Taxi(taxi_world) = &town.game else {
         unreachable!()
     };
-    assert!(town.size.min_element() * 8.0 >= 4096.0 && taxi_world.landmarks.len() >= 12);
+    assert!(town.size.min_element() * 8.0 >= 4096.0);
+    assert!(taxi_world.landmarks.len() >= 12);
+
     let is_clear = |at: DVec2| town.geometry.nearest_wall(at, 1.2).is_none();
     assert!(
         taxi_world
@@ -116,14 +113,18 @@ fn a_city_whose_street_is_blocked_is_refused() {
 #[test]
 fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
     let mut race = race(&free_drive());
-    (0..354_000).for_each(|_| race.step(&[Input::default()]));
+    for _ in 0..354_000 {
+        race.step(&[Input::default()]);
+    }
+
+    // How far each vehicle goes in the hour's last minute.
     let mut metres = vec![0.0; race.pooled::<Vehicle>(EntityKind::Traffic).count()];
     for _ in 0..6000 {
         race.step(&[Input::default()]);
-        metres
-            .iter_mut()
-            .zip(race.pooled::<Vehicle>(EntityKind::Traffic))
-            .for_each(|(sum, vehicle)| *sum += vehicle.speed / 100.0);
+        let traffic = race.pooled::<Vehicle>(EntityKind::Traffic);
+        for (sum, vehicle) in metres.iter_mut().zip(traffic) {
+            *sum += vehicle.speed / 100.0;
+        }
     }
     assert!(
         metres.len() >= 30 && metres.iter().all(|&metres| metres > 30.0),

@@ -42,11 +42,11 @@ fn town(course: &Course) -> &Town {
 }
 
 /// A car alone, moving the way that it faces.
-fn launch(course: &Arc<Course>, at: [f64; 2], way: DVec2, kmh: f64) -> Race {
+fn launch(course: &Arc<Course>, at: [f64; 2], heading: DVec2, kmh: f64) -> Race {
     let mut race = Race::new(course, Setup::against(course, Rivals::None, 0));
     let mut car = race.car_mut::<Car>(0);
-    *car = Car::standing(at.into(), way);
-    car.velocity = way * (kmh / 3.6);
+    *car = Car::standing(at.into(), heading);
+    car.velocity = heading * (kmh / 3.6);
     race
 }
 

@@ -41,8 +41,13 @@ fn steering_shows_at_once_is_mostly_there_in_150_ms_and_stops_in_400() {
     assert!(sideways[89] < 0.1 && sideways.iter().all(|&speed| speed >= 0.0));
 }
 
-/// The time to cover 700 m of a curve, and whether the car left the road.
-fn corner(curve: u32, drifts: bool) -> (usize, bool) {
+struct Cornering {
+    ticks: usize,
+    left_road: bool,
+}
+
+/// Drives 700 m of a curve, from top speed.
+fn corner(curve: u32, drifts: bool) -> Cornering {
     let mut race = at(290.0, &stage("", &format!("(length: 900, curve: {curve})")));
     let mut cars = Vec::new();
     while car(&race).metres < 700.0 {
@@ -59,22 +64,22 @@ fn corner(curve: u32, drifts: bool) -> (usize, bool) {
         }]);
         cars.push(car(&race));
     }
-    (cars.len(), cars.iter().any(|car| car.is_on_verge))
+    Cornering {
+        ticks: cars.len(),
+        left_road: cars.iter().any(|car| car.is_on_verge),
+    }
 }
 
 #[test]
 fn a_curve_pushes_the_car_outward_and_a_drift_pays_only_in_a_tight_one() {
-    assert!(
-        watch(
-            &mut at(290.0, &stage("", "(length: 900, curve: 4)")),
-            "0-1.5 throttle",
-            car
-        )[149]
-            .offset
-            < -8.0
-    );
-    assert!(!corner(7, true).1 && corner(7, true).0 < corner(7, false).0);
-    assert!(corner(4, true).0 > corner(4, false).0);
+    let mut unsteered = at(290.0, &stage("", "(length: 900, curve: 4)"));
+    let cars = watch(&mut unsteered, "0-1.5 throttle", car);
+    assert!(cars[149].offset < -8.0);
+
+    let tight_drift = corner(7, true);
+    assert!(!tight_drift.left_road);
+    assert!(tight_drift.ticks < corner(7, false).ticks);
+    assert!(corner(4, true).ticks > corner(4, false).ticks);
 }
 
 #[test]
@@ -85,9 +90,9 @@ fn a_drift_holds_at_20_to_40_degrees_and_ends_on_counter_steer() {
         "0-2.6 throttle; 0-2 steer 0.6; 0.1-0.2 brake; 2-2.1 steer -1",
         |race| car(race).yaw.to_degrees(),
     );
-    yaws[50..200]
-        .iter()
-        .for_each(|&yaw| assert_within(yaw, 20.0, 40.0));
+    for &yaw in &yaws[50..200] {
+        assert_within(yaw, 20.0, 40.0);
+    }
     assert!(yaws[259].abs() < 1.0);
 }
 
@@ -96,12 +101,12 @@ fn the_verge_slows_the_car_and_a_rail_keeps_85_percent_of_its_speed() {
     let mut race = at(290.0, &stage("", "(length: 5000)"));
     watch(&mut race, "0-4 throttle; 0-1 steer 1", |_| ());
     assert_within(kmh(&race), 100.0, 135.0);
+
     let mut race = at(290.0, &stage("", "(length: 5000, right: Rail)"));
     let cars = watch(&mut race, "0-0.8 throttle; 0-0.68 steer 1", car);
     let hit = cars.iter().position(|car| car.incident.is_some()).unwrap();
-    assert!(
-        cars[hit + 5].speed > 0.85 * cars[hit - 1].speed && cars.iter().all(|car| car.offset < 9.1)
-    );
+    assert!(cars[hit + 5].speed > 0.85 * cars[hit - 1].speed);
+    assert!(cars.iter().all(|car| car.offset < 9.1));
 }
 
 #[test]
@@ -123,11 +128,10 @@ fn scenery_crashes_the_car_even_at_top_speed_and_it_is_soon_back_on_the_road() {
             .position(|car| car.incident == Some(Incident::Crash))
             .unwrap();
         assert!(cars[crash + 60].pose().position.y > 2.0);
-        assert!(
-            cars[crash + 125].crash.is_none()
-                && cars[crash + 125].offset.abs() < 0.1
-                && cars[crash + 125].speed > 20.0
-        );
+        let recovered = &cars[crash + 125];
+        assert!(recovered.crash.is_none());
+        assert!(recovered.offset.abs() < 0.1);
+        assert!(recovered.speed > 20.0);
     }
 }
 
@@ -166,8 +170,10 @@ fn hitting_traffic_at_top_speed_never_passes_through_it() {
             (car(race), vehicles(race).next().unwrap().metres)
         });
         assert!(ticks.iter().all(|(car, van)| van - car.metres > 4.5));
-        assert!(ticks.iter().any(|(car, _)| car.speed * 3.6 < 125.0
-            && matches!(car.incident, Some(Incident::Hit { .. }))));
+        let is_slowed_by_a_hit = |car: &Car| {
+            car.speed * 3.6 < 125.0 && matches!(car.incident, Some(Incident::Hit { .. }))
+        };
+        assert!(ticks.iter().any(|(car, _)| is_slowed_by_a_hit(car)));
     }
 }
 
@@ -180,10 +186,9 @@ fn slipstreams_and_near_misses_fill_a_boost_that_passes_the_top_speed() {
             .boost
     };
     assert!(boost(0.0, "0-0.5 throttle") > 0.1);
-    assert_eq!(
-        (boost(2.6, "0-2 throttle"), boost(5.0, "0-2 throttle")),
-        (0.18, 0.0)
-    );
+    assert_eq!(boost(2.6, "0-2 throttle"), 0.18);
+    assert_eq!(boost(5.0, "0-2 throttle"), 0.0);
+
     let mut race = straight(290.0);
     race.car_mut::<Car>(0).boost = 1.0;
     let speeds = watch(&mut race, "0-4 throttle; 0-4 boost", kmh);
@@ -222,15 +227,9 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
                         beside()
                             .all(|other| (other.offset(journey) - offset).abs() > 1.3 + HALF_WIDTH)
                     };
-                    assert!(
-                        (0..3).any(|lane| is_clear(vehicle.offset_in(
-                            lane.into(),
-                            journey,
-                            vehicle.metres
-                        ))),
-                        "seed {seed} at {}",
-                        race.tick()
-                    );
+                    let mut lane_offsets =
+                        (0..3).map(|lane| vehicle.offset_in(lane.into(), journey, vehicle.metres));
+                    assert!(lane_offsets.any(is_clear), "seed {seed} at {}", race.tick());
                 }
             },
         );
@@ -242,10 +241,6 @@ fn the_thickest_traffic_signals_before_changing_lanes_and_always_leaves_a_way_th
 fn there_is_traffic_close_ahead_of_a_flying_start() {
     let mut race = race(&named("highway/palm-coast").0);
     race.step(&[Input::new(0.0, 1.0, 0.0)]);
-    assert!(
-        vehicles(&race)
-            .filter(|vehicle| vehicle.metres < 500.0)
-            .count()
-            >= 2
-    );
+    let close_ahead = vehicles(&race).filter(|vehicle| vehicle.metres < 500.0);
+    assert!(close_ahead.count() >= 2);
 }

@@ -1,12 +1,12 @@
 //! The scanline renderer.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use overdraw::{
     content::{Colour, highway::theme::Depth, image::Image},
     render::{Look, Renderer, scanline::road::distance_at},
     scene::{Presentation, View},
-    sim::{Input, Setup, highway::car::Car},
+    sim::{Input, Setup, highway::car::Car, replay::Replay},
     world::Course,
 };
 use proptest::prelude::*;
@@ -49,9 +49,9 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
     .unwrap()
 }
 
-fn draw(presentation: &Presentation, size: (usize, usize)) -> Image {
+fn draw(presentation: &Presentation, (width, height): (usize, usize)) -> Image {
     let mut scene = presentation.scene(0, 1.0);
-    let mut frame = Image::filled(size.0, size.1, 0);
+    let mut frame = Image::filled(width, height, 0);
     scene.hud = None;
     if let View::Highway(view) = &mut scene.view {
         view.shows_car = false;
@@ -63,7 +63,9 @@ fn draw(presentation: &Presentation, size: (usize, usize)) -> Image {
 fn parked(course: &Arc<Course>, metres: f64, ticks: u32) -> Image {
     let mut presentation = Presentation::new(course, Setup::new(course, 0));
     presentation.race.car_mut::<Car>(0).metres = metres;
-    (0..ticks).for_each(|_| presentation.step(&[Input::default()]));
+    for _ in 0..ticks {
+        presentation.step(&[Input::default()]);
+    }
     draw(&presentation, (480, 270))
 }
 
@@ -101,20 +103,14 @@ fn both_depth_curves_start_at_the_car_and_follow_their_formulas() {
     for scale in [1.0_f32, 0.5, 0.25, 0.04] {
         let depth = 7.5 / scale;
         assert!((7.5 / (7.5 + distance_at(depth, Depth::Perspective)) - scale).abs() < 1e-5);
-        let t = distance_at(depth, Depth::EaseOutQuad) / 330.0;
-        assert!((1.0 - t * (2.0 - t) - scale).abs() < 1e-5);
+        let share = distance_at(depth, Depth::EaseOutQuad) / 330.0;
+        assert!((1.0 - share * (2.0 - share) - scale).abs() < 1e-5);
     }
+
+    let sections = r#"(length: 400, scenery: ["post"]), (length: 5000)"#;
     let [true_size, eased] = ["Perspective", "EaseOutQuad"].map(|depth| {
-        marked(&parked(
-            &bare(
-                depth,
-                false,
-                r#"(length: 400, scenery: ["post"]), (length: 5000)"#,
-            ),
-            0.0,
-            1,
-        ))
-        .len()
+        let course = bare(depth, false, sections);
+        marked(&parked(&course, 0.0, 1)).len()
     });
     assert!(
         true_size > 0 && eased > 9 * true_size,
@@ -136,7 +132,9 @@ fn the_horizon_slides_against_the_curve() {
             columns.iter().sum::<usize>() as f64 / columns.len() as f64
         };
         let before = middle(&presentation);
-        (0..500).for_each(|_| presentation.step(&[Input::new(0.0, 1.0, 0.0)]));
+        for _ in 0..500 {
+            presentation.step(&[Input::new(0.0, 1.0, 0.0)]);
+        }
         assert!((middle(&presentation) - before) * direction > 20.0);
     }
 }
@@ -161,10 +159,18 @@ proptest! {
     #![proptest_config(seeded(30))]
 
     #[test]
-    fn every_pixel_is_written_at_any_size_anywhere_on_the_trip(width in prop_oneof![1..40_usize, 1..900_usize], height in 1..500_usize, tick in 0..20_000_u32) {
-        static TRIP: std::sync::LazyLock<(Arc<Course>, overdraw::sim::replay::Replay)> = std::sync::LazyLock::new(|| named("highway/trip"));
-        let mut presentation = Presentation::new(&TRIP.0, TRIP.1.setup.clone());
-        presentation.play_to(&TRIP.1, tick);
-        prop_assert!(draw(&presentation, (width, height)).pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+    fn every_pixel_is_written_at_any_size_anywhere_on_the_trip(
+        width in prop_oneof![1..40_usize, 1..900_usize],
+        height in 1..500_usize,
+        tick in 0..20_000_u32,
+    ) {
+        static TRIP: LazyLock<(Arc<Course>, Replay)> = LazyLock::new(|| named("highway/trip"));
+        let (course, run) = &*TRIP;
+        let mut presentation = Presentation::new(course, run.setup.clone());
+        presentation.play_to(run, tick);
+
+        let frame = draw(&presentation, (width, height));
+
+        prop_assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
     }
 }

@@ -26,16 +26,10 @@ fn the_route_follower_finishes_all_ten_stages_whatever_the_seed() {
         .map(shipped)
         .filter(|(course, _)| course.card.ends)
         .for_each(|(course, _)| {
-            (100..104).for_each(|seed| {
-                assert!(
-                    follow(&course, Skill::GOOD, seed)
-                        .solo()
-                        .finish_ms
-                        .is_some(),
-                    "{} {seed}",
-                    course.card.id
-                )
-            });
+            for seed in 100..104 {
+                let run = follow(&course, Skill::GOOD, seed);
+                assert!(run.solo().finish_ms.is_some(), "{} {seed}", course.card.id);
+            }
         });
 }
 
@@ -44,26 +38,22 @@ fn it_reaches_all_four_endings_and_each_route_keeps_its_own_record() {
     let (course, _) = named("highway/trip");
     let home = tempfile::tempdir().unwrap();
     let records = Records::new(home.path());
-    let mut endings = BTreeSet::new();
-    for run in (200..216)
+    let runs: Vec<_> = (200..216)
         .into_par_iter()
         .map(|seed| follow(&course, Skill::GOOD, seed))
-        .collect::<Vec<_>>()
-    {
-        assert_eq!(
-            (
-                run.solo().splits_ms.len(),
-                run.solo().route.len(),
-                run.solo().finish_ms.is_some()
-            ),
-            (4, 3, true),
-            "{}",
-            run.setup.seed
-        );
-        assert!(records.offer(&course, &run).unwrap() || run.setup.seed >= 208);
+        .collect();
+
+    let mut endings = BTreeSet::new();
+    for run in runs {
+        let seed = run.setup.seed;
+        assert_eq!(run.solo().splits_ms.len(), 4, "{seed}");
+        assert_eq!(run.solo().route.len(), 3, "{seed}");
+        assert!(run.solo().finish_ms.is_some(), "{seed}");
+        assert!(records.offer(&course, &run).unwrap() || seed >= 208);
         let mut presentation = Presentation::new(&course, run.setup.clone());
         presentation.play_to(&run, u32::MAX);
-        endings.insert(presentation.ending(0).unwrap().1.to_owned());
+        let (_, ending) = presentation.ending(0).unwrap();
+        endings.insert(ending.to_owned());
     }
     assert_eq!(endings.len(), 4);
 }
@@ -73,10 +63,10 @@ fn a_new_player_clears_the_first_stage_and_runs_out_of_time_on_the_hardest_route
     let (course, _) = named("highway/trip");
     for seed in [7, 15, 23, 31] {
         let run = follow(&course, Skill::NEW_PLAYER, seed);
+        assert!(!run.solo().splits_ms.is_empty(), "{seed}");
+        assert!(run.solo().finish_ms.is_none(), "{seed}");
         assert!(
-            !run.solo().splits_ms.is_empty()
-                && run.solo().finish_ms.is_none()
-                && run.solo().route.iter().all(|&side| side == Side::Right),
+            run.solo().route.iter().all(|&side| side == Side::Right),
             "{seed}"
         );
     }
@@ -100,7 +90,10 @@ fn the_side_that_the_car_is_on_chooses_the_fork_and_dead_centre_goes_left() {
         race.step(&[Input::default()]);
         assert_eq!(race.car(0).progress().route, [side]);
         assert!((car(&race).offset - after).abs() < 1e-6);
-        (0..500).for_each(|_| race.step(&[Input::new(0.0, 1.0, 0.0)]));
+
+        for _ in 0..500 {
+            race.step(&[Input::new(0.0, 1.0, 0.0)]);
+        }
         assert!(
             race.car(0).progress().ticks_left > time_before,
             "the checkpoint adds time"
@@ -119,9 +112,9 @@ fn an_hour_of_the_endless_road_loses_no_precision_and_holds_no_more_road() {
         race.step(&[input]);
         assert!(race.car(0).get::<Journey>().legs_held() <= 7);
     }
-    assert!(
-        race.car(0).progress().score > Some(150_000) && race.car(0).progress().splits_ms.len() > 50
-    );
+    assert!(race.car(0).progress().score > Some(150_000));
+    assert!(race.car(0).progress().splits_ms.len() > 50);
+
     let before = car(&race);
     race.car_mut::<Car>(0).speed = 0.2;
     race.step(&[Input::new(0.0, 0.3, 0.0)]);
@@ -131,17 +124,21 @@ fn an_hour_of_the_endless_road_loses_no_precision_and_holds_no_more_road() {
 #[test]
 fn the_endless_road_comes_from_its_seed_and_gets_harder() {
     let (course, run) = named("highway/endless");
-    assert!(!course.card.ends && run.solo().finish_ms.is_none() && run.solo().score > Some(10_000));
+    assert!(!course.card.ends);
+    assert!(run.solo().finish_ms.is_none());
+    assert!(run.solo().score > Some(10_000));
+
     let overdraw::world::Terrain::Highway(highway) = &course.terrain else {
         panic!()
     };
     let shape = |seed| {
-        Journey::new(highway, Setup::new(&course, seed).seed)
-            .leg_at(0.0)
-            .0
-            .fingerprint()
+        let journey = Journey::new(highway, Setup::new(&course, seed).seed);
+        let (first_leg, _) = journey.leg_at(0.0);
+        first_leg.fingerprint()
     };
-    assert!(shape(1) == shape(1) && shape(1) != shape(2));
+    assert_eq!(shape(1), shape(1));
+    assert_ne!(shape(1), shape(2));
+
     let bending = |number| {
         (0..8)
             .flat_map(|seed| highway.endless(seed, number)[0].slices.clone())

@@ -38,15 +38,11 @@ fn draw_with(
 
 fn draw(presentation: &Presentation, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
     let mut frame = Image::default();
-    draw_with(
-        &mut Renderer::new(Look {
-            warp,
-            ..Look::default()
-        }),
-        presentation,
-        frame.resized(SIZE),
-        change,
-    );
+    let mut renderer = Renderer::new(Look {
+        warp,
+        ..Look::default()
+    });
+    draw_with(&mut renderer, presentation, frame.resized(SIZE), change);
     frame
 }
 
@@ -58,27 +54,38 @@ fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
     let ticks = prop_oneof![4 => 0..3_u32, 1 => 0..90_u32];
     let moves =
         proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
-    proptest!(seeded(24), |(moves in moves, width in 40..700, height in 30..400, start in 0..3000_u32)| {
-            let mut presentation = Presentation::new(&course, run.setup.clone());
-    let mut offset = Vec2::ZERO;
-            let mut scrolled = Image::default();
-    let size = IVec2::new(width, height);
-            presentation.play_to(&run, start);
-            for (reach, x, y, ticks, mishap) in moves {
-                offset += Vec2::new(x, y) * reach;
-                presentation.play_to(&run, presentation.race.tick() + ticks);
-                let look = Look { colours: if mishap == 0 { Colours::Rgb565 } else { Colours::Full }, ..Look::default() };
-                let mut fresh = Image::default();
-    let mut used = used.borrow_mut();
-                used.look = look;
-                draw_with(&mut used, &presentation, scrolled.resized(size), |view| view.centre += offset);
-                draw_with(&mut Renderer::new(look), &presentation, fresh.resized(size), |view| view.centre += offset);
-                prop_assert!(scrolled == fresh);
-                if mishap == 1 {
-                    scrolled.pixels.fill(0);
-                }
+    proptest!(seeded(24), |(
+        moves in moves,
+        width in 40..700,
+        height in 30..400,
+        start in 0..3000_u32,
+    )| {
+        let size = IVec2::new(width, height);
+        let mut offset = Vec2::ZERO;
+        let mut scrolled = Image::default();
+        let mut presentation = Presentation::new(&course, run.setup.clone());
+        presentation.play_to(&run, start);
+
+        // Now and then the colours change (mishap 0) or the last frame is wiped (mishap 1).
+        for (reach, x, y, ticks, mishap) in moves {
+            offset += Vec2::new(x, y) * reach;
+            presentation.play_to(&run, presentation.race.tick() + ticks);
+            let colours = if mishap == 0 { Colours::Rgb565 } else { Colours::Full };
+            let look = Look { colours, ..Look::default() };
+            let scroll = |view: &mut rally::View| view.centre += offset;
+
+            let mut used = used.borrow_mut();
+            used.look = look;
+            draw_with(&mut used, &presentation, scrolled.resized(size), scroll);
+            let mut fresh = Image::default();
+            draw_with(&mut Renderer::new(look), &presentation, fresh.resized(size), scroll);
+
+            prop_assert!(scrolled == fresh);
+            if mishap == 1 {
+                scrolled.pixels.fill(0);
             }
-        });
+        }
+    });
 }
 
 #[test]
@@ -87,18 +94,27 @@ fn a_place_comes_back_from_the_screen_and_a_tile_is_a_diamond_of_the_maps_ratio(
     let View::Rally(view) = presentation.scene(0, 1.0).view else {
         unreachable!()
     };
-    let port = Viewport::new(&view, SIZE, 0.5);
+    let viewport = Viewport::new(&view, SIZE, 0.5);
     assert!(
-        port.to_frame(view.centre)
+        viewport
+            .to_frame(view.centre)
             .abs_diff_eq(SIZE.as_vec2() / 2.0, 0.01)
     );
-    proptest!(seeded(200), |(x in 0.0_f32..4096.0, z in 0.0_f32..4096.0, height in 0.0_f32..20.0, ratio in 1.2..4.0)| {
+    proptest!(seeded(200), |(
+        x in 0.0_f32..4096.0,
+        z in 0.0_f32..4096.0,
+        height in 0.0_f32..20.0,
+        ratio in 1.2..4.0,
+    )| {
         let projection = Projection::new(ratio);
-        let pixel = port.to_frame(projection.to_plane(Vec3::new(x, height, z)));
+        let pixel = viewport.to_frame(projection.to_plane(Vec3::new(x, height, z)));
         let hidden = Vec2::new(x, z) + projection.behind() * height;
-        prop_assert!(projection.to_ground(port.to_plane(pixel)).abs_diff_eq(hidden, 0.01));
-        let [across, down] = [Vec3::X - Vec3::Z, Vec3::X + Vec3::Z].map(|diagonal| projection.to_plane(diagonal));
-        prop_assert!((f64::from(across.x / down.y) - ratio).abs() < 1e-5 && across.y == 0.0 && down.x == 0.0);
+        prop_assert!(projection.to_ground(viewport.to_plane(pixel)).abs_diff_eq(hidden, 0.01));
+
+        let across = projection.to_plane(Vec3::X - Vec3::Z);
+        let down = projection.to_plane(Vec3::X + Vec3::Z);
+        prop_assert!((f64::from(across.x / down.y) - ratio).abs() < 1e-5);
+        prop_assert!(across.y == 0.0 && down.x == 0.0);
     });
 }
 
@@ -143,7 +159,7 @@ fn a_car_hides_what_is_behind_it_and_shows_as_an_outline_behind_what_is_in_front
     assert!(behind.iter().all(|&pixel| pixel == u32::MAX));
 }
 
-/// How many pixels are found so far to the left once the view has moved 50 to the right.
+/// How many pixels move `shift` to the left when the view moves 50 pixels to the right.
 fn moved_by(presentation: &Presentation, centre: Vec2, shift: usize) -> usize {
     let [before, after] = [0.0, 50.0].map(|pixels| {
         draw(presentation, Warp::None, |view| {
@@ -210,8 +226,8 @@ fn the_fish_eye_magnifies_the_car_and_leaves_the_sides_alone() {
     let place = Vec3::new(200.0, 0.0, 200.0);
     let [flat, warped] = [Warp::None, Warp::FishEye].map(|warp| {
         draw(&presentation, warp, |view| {
-            (view.centre, view.cars[0].position) =
-                (view.rally_world.projection.to_plane(place), place)
+            view.centre = view.rally_world.projection.to_plane(place);
+            view.cars[0].position = place;
         })
     });
     let red = |picture: &Image| {

@@ -32,11 +32,9 @@ fn there_are_eight_tracks_in_four_landscapes_whose_laps_take_25_to_45_seconds() 
     assert!(tracks().len() >= 8 && seas.len() >= 4);
     for (course, run) in maps_of(Mode::Rally).iter().map(shipped) {
         assert_eq!(course.laps, 3);
-        assert_within(
-            f64::from(run.unwrap().solo().finish_ms.unwrap()) / 3000.0,
-            25.0,
-            45.0,
-        );
+        let finish_ms = run.unwrap().solo().finish_ms.unwrap();
+        let lap_seconds = f64::from(finish_ms) / 3000.0;
+        assert_within(lap_seconds, 25.0, 45.0);
     }
 }
 

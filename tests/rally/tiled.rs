@@ -8,10 +8,8 @@ use crate::support::{root, run, shared, succeed};
 
 fn garden() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for file in fs::read_dir(root().join("tests/tiled"))
-        .unwrap()
-        .map(Result::unwrap)
-    {
+    for entry in fs::read_dir(root().join("tests/tiled")).unwrap() {
+        let file = entry.unwrap();
         fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }
     folder
@@ -49,14 +47,8 @@ fn tileds_own_example_imports_as_a_free_drive() {
         "render isometric_grass_and_water.ron --out ground.png",
     );
     let is_grass = |pixel: &&u32| matches!(pixel.to_le_bytes(), [r, g, b, _] if g > r && g > b);
-    assert!(
-        read(&folder.path().join("ground.png"))
-            .pixels
-            .iter()
-            .filter(is_grass)
-            .count()
-            > 50_000
-    );
+    let ground = read(&folder.path().join("ground.png"));
+    assert!(ground.pixels.iter().filter(is_grass).count() > 50_000);
 }
 
 #[test]

@@ -50,7 +50,10 @@ impl Serde {
     fn note(&mut self, key: &str, value: Option<String>) {
         match key {
             "rename" => self.rename = value,
-            "default" => (self.has_default, self.default_function) = (true, value),
+            "default" => {
+                self.has_default = true;
+                self.default_function = value;
+            }
             "deserialize_with" => self.check = value,
             "try_from" if value.as_deref() == Some("String") => self.is_text = true,
             "deny_unknown_fields" | "into" | "skip_serializing_if" => {}

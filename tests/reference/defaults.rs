@@ -128,14 +128,8 @@ impl<'a> Place<'a> {
                     .mac
                     .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
                 let entries = entries.unwrap_or_else(|_| self.give_up(value));
-                format!(
-                    "[{}]",
-                    entries
-                        .iter()
-                        .map(|entry| self.ron(entry))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let entries = Vec::from_iter(entries.iter().map(|entry| self.ron(entry)));
+                format!("[{}]", entries.join(", "))
             }
             Expr::Path(path) => self.named(&code(path)),
             Expr::Call(call) => self.call(call),
@@ -154,12 +148,8 @@ impl<'a> Place<'a> {
             ("Some" | "T::from", [value]) => self.ron(value),
             ("Name::like", [name]) => format!("{:?}", string(name)),
             ("Colour::hex", [rgb]) => {
-                format!(
-                    "\"#{:06x}\"",
-                    self.ron(rgb)
-                        .parse::<u32>()
-                        .unwrap_or_else(|_| self.give_up(call))
-                )
+                let rgb: u32 = self.ron(rgb).parse().unwrap_or_else(|_| self.give_up(call));
+                format!("\"#{rgb:06x}\"")
             }
             _ => self.give_up(call),
         }

@@ -86,14 +86,8 @@ impl<'a> Kind<'a> {
             Self::List(inner) => format!("list of {}", inner.words(link)),
             Self::Array(inner, length) => format!("({length} × {})", inner.words(link)),
             Self::Tuple(parts) => {
-                format!(
-                    "({})",
-                    parts
-                        .iter()
-                        .map(|part| part.words(link))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let parts = Vec::from_iter(parts.iter().map(|part| part.words(link)));
+                format!("({})", parts.join(", "))
             }
             Self::Table(key, value) => {
                 format!("table from {} to {}", key.words(link), value.words(link))
@@ -165,10 +159,11 @@ impl<'a> Holding<'a> {
         {
             let (check, mut arguments) = name_and_arguments(&check.path);
             for (parameter, given) in function.sig.generics.const_params().zip(given) {
-                arguments
-                    .iter_mut()
-                    .filter(|own| parameter.ident == own)
-                    .for_each(|own| own.clone_from(given));
+                for argument in &mut arguments {
+                    if parameter.ident == *argument {
+                        argument.clone_from(given);
+                    }
+                }
             }
             return Self::checked(reader.scope, &value.ty, &check, &arguments);
         }

@@ -55,16 +55,20 @@ struct Section<'a> {
 }
 
 /// Every section, in reading order.
-struct Contents<'a>(Vec<Section<'a>>);
+struct Contents<'a> {
+    sections: Vec<Section<'a>>,
+}
 
 /// Each page by its file's name.
 pub fn write(sources: &Sources, groups: &[Group]) -> BTreeMap<String, String> {
-    let mut contents = Contents(Vec::new());
+    let mut contents = Contents {
+        sections: Vec::new(),
+    };
     for group in groups {
         for root in roots(sources, group) {
             let subject = root.subject;
             let title = root.title.clone();
-            contents.0.push(root);
+            contents.sections.push(root);
             contents.add_parts(subject, group.page, &title);
         }
     }
@@ -132,27 +136,29 @@ fn file(subject: Declared) -> Option<String> {
 
 impl<'a> Contents<'a> {
     fn find(&self, subject: Declared) -> Option<&Section<'a>> {
-        self.0
+        self.sections
             .iter()
             .find(|section| std::ptr::eq(section.subject.item, subject.item))
     }
 
+    fn sections_on(&self, page: &str) -> impl Iterator<Item = &Section<'a>> {
+        self.sections
+            .iter()
+            .filter(move |section| section.page == page)
+    }
+
     /// Adds the types within `whole` that have no section yet. One whose name is taken is named for its `root` too.
     fn add_parts(&mut self, whole: Declared<'a>, page: &'static str, root: &str) {
-        for subject in fields(whole)
+        let parts = fields(whole)
             .into_iter()
-            .flat_map(|field| Holding::of(whole.scope, field).kind.own_types())
-        {
+            .flat_map(|field| Holding::of(whole.scope, field).kind.own_types());
+        for subject in parts {
             if self.find(subject).is_none() {
                 let mut title = title(subject);
-                if self
-                    .0
-                    .iter()
-                    .any(|section| section.page == page && section.title == title)
-                {
+                if self.sections_on(page).any(|section| section.title == title) {
                     title = format!("{title} of {root}");
                 }
-                self.0.push(Section {
+                self.sections.push(Section {
                     subject,
                     page,
                     title,
@@ -169,7 +175,7 @@ impl<'a> Contents<'a> {
                 block
                     .trait_
                     .as_ref()
-                    .is_some_and(|of| of.1.is_ident("Asset"))
+                    .is_some_and(|(_, path, _)| path.is_ident("Asset"))
             });
             blocks.map(move |block| scope.get(&code(&block.self_ty)))
         });
@@ -184,17 +190,13 @@ impl<'a> Contents<'a> {
 
     fn index(&self, groups: &[Group]) -> String {
         let rows = groups.iter().map(|group| {
-            let files = self
-                .0
-                .iter()
-                .filter(|section| section.page == group.page)
-                .filter_map(|section| {
-                    Some(format!(
-                        "{} in `{}`",
-                        self.link(section.subject, "README.md"),
-                        section.file.as_ref()?
-                    ))
-                });
+            let files = self.sections_on(group.page).filter_map(|section| {
+                Some(format!(
+                    "{} in `{}`",
+                    self.link(section.subject, "README.md"),
+                    section.file.as_ref()?
+                ))
+            });
             [
                 format!("[{}]({})", group.title, group.page),
                 files.collect::<Vec<_>>().join("<br>"),
@@ -215,9 +217,7 @@ impl<'a> Contents<'a> {
             group.note
         );
         let sections = self
-            .0
-            .iter()
-            .filter(|section| section.page == group.page)
+            .sections_on(group.page)
             .map(|section| self.section(section));
         blocks(
             [
@@ -263,11 +263,7 @@ impl<'a> Contents<'a> {
             Item::Enum(item) => self.choices(section, item),
             _ => unreachable!(),
         };
-        let is_part = file.is_none()
-            && self
-                .0
-                .iter()
-                .any(|other| other.page == *page && other.file.is_some());
+        let is_part = file.is_none() && self.sections_on(page).any(|other| other.file.is_some());
         blocks([
             format!("{} {title}", if is_part { "###" } else { "##" }),
             about,

@@ -23,31 +23,49 @@ use rayon::prelude::*;
 use super::{car, field, moving, position, road, track};
 use crate::support::{build, kmh, maps_of, race, seeded, shipped, watch};
 
-fn throw(race: &mut Race, at: DVec3, velocity: DVec3, turn: DQuat) {
+fn throw(race: &mut Race, at: DVec3, velocity: DVec3, rotation: DQuat) {
     let mut car = race.car_mut::<Car>(0);
     car.pose.position = at;
     car.velocity = velocity;
-    car.pose.rotation = turn;
+    car.pose.rotation = rotation;
 }
 
 proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn at_350_the_car_passes_through_no_wall_rail_or_floor(aside in -0.9..0.9, phase in 0.0..1.0, spin in proptest::array::uniform3(-3.0..3.0)) {
+    fn at_350_the_car_passes_through_no_wall_rail_or_floor(
+        aside in -0.9..0.9,
+        phase in 0.0..1.0,
+        spin in proptest::array::uniform3(-3.0..3.0),
+    ) {
         let speed = 350.0 / 3.6;
+        let level = DQuat::IDENTITY;
         let tumbled = DQuat::from_scaled_axis(spin.into());
-        let mut race = field("Concrete", "Block(at: (0, 0, 240), size: (256, 30, 1), shape: HalfWall, facing: East)");
-        throw(&mut race, DVec3::new(514.0, 0.62, 980.0 + phase), DVec3::new(aside, 0.0, -1.0).normalize() * speed, DQuat::IDENTITY);
-        prop_assert!(watch(&mut race, "0-1 throttle", position).iter().all(|at| at.z > 962.0));
-        throw(&mut race, DVec3::new(514.0, 10.0, 980.0 + phase), DVec3::new(aside, 0.0, -1.0).normalize() * speed, tumbled);
-        prop_assert!(watch(&mut race, "0-1 throttle", position).iter().all(|at| at.z > 962.0 && at.y > 0.0));
 
+        // At a wall: on its wheels, then tumbling through the air.
+        let wall = "Block(at: (0, 0, 240), size: (256, 30, 1), shape: HalfWall, facing: East)";
+        let mut race = field("Concrete", wall);
+        let north = DVec3::new(aside, 0.0, -1.0).normalize() * speed;
+        throw(&mut race, DVec3::new(514.0, 0.62, 980.0 + phase), north, level);
+        let path = watch(&mut race, "0-1 throttle", position);
+        prop_assert!(path.iter().all(|at| at.z > 962.0));
+        throw(&mut race, DVec3::new(514.0, 10.0, 980.0 + phase), north, tumbled);
+        let path = watch(&mut race, "0-1 throttle", position);
+        prop_assert!(path.iter().all(|at| at.z > 962.0 && at.y > 0.0));
+
+        // Down at a road.
         let mut race = road("Straight(600)");
-        throw(&mut race, DVec3::new(512.0, 30.0 + phase, 900.0), DVec3::new(0.0, -1.0, aside).normalize() * speed, tumbled);
-        prop_assert!(watch(&mut race, "0-0.3 throttle", position).iter().all(|at| at.y > 20.0));
-        throw(&mut race, DVec3::new(512.0 + phase, 20.62, 900.0), DVec3::new(1.0, 0.0, aside).normalize() * speed, DQuat::IDENTITY);
-        prop_assert!(watch(&mut race, "0-0.3 throttle", position).iter().all(|at| (at.x - 512.0).abs() < 8.0));
+        let down = DVec3::new(0.0, -1.0, aside).normalize() * speed;
+        throw(&mut race, DVec3::new(512.0, 30.0 + phase, 900.0), down, tumbled);
+        let path = watch(&mut race, "0-0.3 throttle", position);
+        prop_assert!(path.iter().all(|at| at.y > 20.0));
+
+        // Sideways at its rail.
+        let east = DVec3::new(1.0, 0.0, aside).normalize() * speed;
+        throw(&mut race, DVec3::new(512.0 + phase, 20.62, 900.0), east, level);
+        let path = watch(&mut race, "0-0.3 throttle", position);
+        prop_assert!(path.iter().all(|at| (at.x - 512.0).abs() < 8.0));
     }
 }
 
@@ -103,15 +121,9 @@ fn every_shape_is_closed_and_faces_outwards_under_every_transform() {
                 ..Block::default()
             })
             .facets;
-            assert!(
-                facets
-                    .iter()
-                    .map(|facet| area_vector(&facet.corners))
-                    .sum::<Vec3>()
-                    .length()
-                    < 1e-5,
-                "{shape:?}"
-            );
+            // The area vectors of a closed surface cancel out.
+            let total_area: Vec3 = facets.iter().map(|facet| area_vector(&facet.corners)).sum();
+            assert!(total_area.length() < 1e-5, "{shape:?}");
             facets
                 .iter()
                 .map(|facet| area_vector(&facet.corners).dot(facet.corners[0]) / 6.0)
@@ -137,12 +149,10 @@ fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
         .map_or(&[][..], |block| &solid(block).facets);
     let crossings = facets.iter().map(|facet| {
         let normal = area_vector(&facet.corners);
-        let is_over = (0..4).all(|i| {
-            (facet.corners[(i + 1) % 4] - facet.corners[i])
-                .cross(within - facet.corners[i])
-                .y
-                * normal.y
-                >= 0.0
+        let is_over = (0..4).all(|corner| {
+            let start = facet.corners[corner];
+            let edge = facet.corners[(corner + 1) % 4] - start;
+            edge.cross(within - start).y * normal.y >= 0.0
         });
         if normal.y.abs() > 1e-6
             && is_over
@@ -156,7 +166,7 @@ fn is_inside_a_block(course: &Course, at: DVec3) -> bool {
     crossings.sum::<f32>() > 0.0
 }
 
-/// Follows a run to some point, then thrashes about, over and over.
+/// In each round, follows `run` to a random tick and then drives at random for 30 seconds.
 pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
     // On a map with a sea, the car falls a little way before it is put back.
     let text = std::fs::read_to_string(
@@ -171,16 +181,15 @@ pub fn thrash(course: &std::sync::Arc<Course>, run: &[Input], rounds: u64) {
         let mut race = race(course);
         let mut rng = Rng::new(seed);
         let mut input = Input::default();
-        run[..rng.below(run.len() + 1)]
-            .iter()
-            .for_each(|&input| race.step(&[input]));
+        for &recorded in &run[..rng.below(run.len() + 1)] {
+            race.step(&[recorded]);
+        }
         for _ in 0..3000 {
             if rng.chance(0.04) {
-                let pedals = Input::new(
-                    rng.signed().round().into(),
-                    rng.chance(0.85).into(),
-                    rng.chance(0.1).into(),
-                );
+                let steer = rng.signed().round();
+                let throttle = rng.chance(0.85);
+                let brake = rng.chance(0.1);
+                let pedals = Input::new(steer.into(), throttle.into(), brake.into());
                 input = Input {
                     handbrake: rng.chance(0.1),
                     respawn: rng.chance(0.02),
@@ -229,16 +238,29 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn bins_offer_every_triangle_that_a_ball_touches_and_each_once(seed: u64, far in 0.0..4000.0_f32) {
+    fn bins_offer_every_triangle_that_a_ball_touches_and_each_once(
+        seed: u64,
+        far in 0.0..4000.0_f32,
+    ) {
         let mut rng = Rng::new(seed);
         let mut point = |reach: f32| Vec3::new(rng.signed(), rng.signed(), rng.signed()) * reach;
-        let shapes: Vec<[Vec3; 3]> = (0..300).map(|_| [point(20.0) + far; 3].map(|middle| middle + point(5.0))).collect();
-        let triangles = shapes.iter().map(|&corners| Triangle::new(corners, None, Material::Concrete).unwrap());
+        let shapes: Vec<[Vec3; 3]> = (0..300)
+            .map(|_| [point(20.0) + far; 3].map(|middle| middle + point(5.0)))
+            .collect();
+        let triangles = shapes
+            .iter()
+            .map(|&corners| Triangle::new(corners, None, Material::Concrete).unwrap());
         let collider = Collider::new(triangles.collect(), Vec::new());
+
         for corners in shapes.iter().map(|corners| corners.map(Vec3::as_dvec3)) {
-            let shares = (point(1.0).abs() + 1e-6).as_dvec3();
-            let on = DMat3::from_cols(corners[0], corners[1], corners[2]) * (shares / shares.element_sum());
-            let nearby = collider.around(on + point(1.0).normalize().as_dvec3() * 0.999, 1.0);
+            // A ball of radius 1 that just reaches a random point of the triangle.
+            let weights = (point(1.0).abs() + 1e-6).as_dvec3();
+            let barycentric = weights / weights.element_sum();
+            let on_triangle = DMat3::from_cols(corners[0], corners[1], corners[2]) * barycentric;
+            let centre = on_triangle + point(1.0).normalize().as_dvec3() * 0.999;
+
+            let nearby = collider.around(centre, 1.0);
+
             prop_assert_eq!(nearby.iter().filter(|found| **found == corners).count(), 1);
             prop_assert!(nearby.len() < 30);
         }

@@ -52,9 +52,11 @@ impl Edit {
                 .steps
                 .insert(place % (road.steps.len() + 1), Step::Straight(metres)),
             (Self::RemoveStep(place), Some(road)) if place < road.steps.len() => {
-                _ = road.steps.remove(place)
+                road.steps.remove(place);
             }
-            (Self::RemovePiece(place), _) if place < pieces => drop(map.pieces.remove(place)),
+            (Self::RemovePiece(place), _) if place < pieces => {
+                map.pieces.remove(place);
+            }
             _ => {}
         }
     }
@@ -95,26 +97,40 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn undoing_every_edit_gives_the_map_back_and_redoing_gives_the_edited_one(text in texts(), edits in edits()) {
+    fn undoing_every_edit_gives_the_map_back_and_redoing_gives_the_edited_one(
+        text in texts(),
+        edits in edits(),
+    ) {
         let mut draft = Draft::new(read(&text));
         for (edit, joins) in &edits {
             draft.edit(*joins, |map| edit.apply(map), |_| Ok(())).unwrap();
         }
         let edited = draft.map.clone();
-        edits.iter().for_each(|_| _ = draft.undo(false));
+
+        for _ in &edits {
+            draft.undo(false);
+        }
         prop_assert_eq!(&draft.map, &read(&text));
-        edits.iter().for_each(|_| _ = draft.undo(true));
+
+        for _ in &edits {
+            draft.undo(true);
+        }
         prop_assert_eq!(draft.map, edited);
     }
 
     #[test]
     fn saving_and_loading_changes_nothing(text in texts(), edits in edits()) {
         let old = read(&text);
-let mut new = read(&text);
-        edits.iter().for_each(|(edit, _)| edit.apply(&mut new));
+        let mut new = read(&text);
+        for (edit, _) in &edits {
+            edit.apply(&mut new);
+        }
+
         let saved = revise(&text, &old, &new).unwrap();
+
         prop_assert_eq!(revise(&text, &old, &old).unwrap(), &*text);
         prop_assert_eq!(saved.lines().next(), text.lines().next());
-        prop_assert_eq!([&read(&saved), &read(&to_ron(&new).unwrap())], [&new; 2]);
+        prop_assert_eq!(&read(&saved), &new);
+        prop_assert_eq!(&read(&to_ron(&new).unwrap()), &new);
     }
 }

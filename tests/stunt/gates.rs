@@ -31,13 +31,9 @@ fn a_finish_counts_only_after_every_checkpoint_so_there_and_back_works() {
         "Finish(at: (128.5, 0, 250)), Block(at: (128, 0, 242), shape: Checkpoint), Checkpoint(at: (128.5, 0, 246))",
     );
     watch(&mut race, "0-2.4 throttle", |_| ());
-    assert_eq!(
-        (
-            race.car(0).progress().splits_ms.len(),
-            race.car(0).progress().finish_ms
-        ),
-        (2, None)
-    );
+    assert_eq!(race.car(0).progress().splits_ms.len(), 2);
+    assert_eq!(race.car(0).progress().finish_ms, None);
+
     watch(&mut race, "0-9 brake", |_| ());
     assert_eq!(race.car(0).progress().splits_ms.len(), 3);
     assert!(race.car(0).progress().finish_ms.is_some());
@@ -51,10 +47,9 @@ const OVAL: &str = "Stunt(laps: 2, size: (96, 8, 96), pieces: [Road(at: (20, 1, 
 fn each_lap_needs_its_checkpoints_and_reversing_over_the_line_earns_none() {
     let course = build(OVAL);
     let run = follow(&course, Skill::GOOD, 0);
-    assert_eq!(
-        (run.solo().splits_ms.len(), run.solo().finish_ms),
-        (4, run.solo().splits_ms.last().copied())
-    );
+    assert_eq!(run.solo().splits_ms.len(), 4);
+    assert_eq!(run.solo().finish_ms, run.solo().splits_ms.last().copied());
+
     let mut race = race(&course);
     watch(
         &mut race,
@@ -72,13 +67,12 @@ fn respawn_returns_to_the_last_gate_at_speed_or_on_a_second_press_at_rest() {
         "0-4.5 throttle; 4-4.3 respawn; 4.5-4.52 respawn",
         |race| (position(race).z, kmh(race)),
     );
-    assert!(
-        (ticks[400].0 - 960.0).abs() < 1.5 && ticks[400].1 > 100.0,
-        "{:?}",
-        ticks[400]
-    );
-    assert!(ticks[429].0 < 952.0, "a held button acts once");
-    assert!((ticks[451].0 - 960.0).abs() < 0.1 && ticks[451].1 < 1.0);
+    let (z, speed) = ticks[400];
+    assert!((z - 960.0).abs() < 1.5 && speed > 100.0, "{z} {speed}");
+    let (z, _) = ticks[429];
+    assert!(z < 952.0, "a held button acts once");
+    let (z, speed) = ticks[451];
+    assert!((z - 960.0).abs() < 0.1 && speed < 1.0);
     assert!(car(&race).pose.forward().z < -0.99 && car(&race).surface().is_some());
     assert_eq!(race.tick(), 452);
 }
@@ -102,9 +96,8 @@ fn a_car_that_falls_in_the_sea_is_put_back_on_the_road() {
     let ticks = watch(&mut race, "0-4 brake", |race| {
         (position(race).y, race.car(0).motion().teleported)
     });
-    assert!(
-        ticks.iter().any(|&(_, jumped)| jumped) && ticks.iter().all(|&(height, _)| height > -1.0)
-    );
+    assert!(ticks.iter().any(|&(_, teleported)| teleported));
+    assert!(ticks.iter().all(|&(height, _)| height > -1.0));
 }
 
 fn banners(map: &str, script: &str) -> Vec<Banner> {
@@ -127,13 +120,11 @@ fn a_missed_checkpoint_and_the_wrong_way_are_called() {
         [Banner::Go, Banner::MissedCheckpoint]
     );
     assert_eq!(banners(OVAL, "0-3 throttle"), [Banner::Go]);
+    let finish_first = SPRINT
+        .replace("Checkpoint", "Finish")
+        .replace("), Finish, Straight(100)", "), Checkpoint, Straight(100)");
     assert_eq!(
-        banners(
-            &SPRINT
-                .replace("Checkpoint", "Finish")
-                .replace("), Finish, Straight(100)", "), Checkpoint, Straight(100)"),
-            "0-3 throttle"
-        ),
+        banners(&finish_first, "0-3 throttle"),
         [Banner::Go, Banner::GatesLeft(1)]
     );
     let backwards = "Stunt(start: (at: (32, 1, 20), facing: South), pieces: [Road(at: (32, 1, 60), steps: [Straight(200)])])";

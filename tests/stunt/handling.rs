@@ -47,10 +47,10 @@ fn letting_go_straightens_the_car_in_400_ms_with_no_wobble() {
             (yaw(race), slip(race))
         })
         .split_off(100);
+        let (yaw_left, slip_left) = after[39];
         assert!(
-            after[39].0.abs() < 1.0 && after[39].1 < 0.5,
-            "{speed}: {:?}",
-            after[39]
+            yaw_left.abs() < 1.0 && slip_left < 0.5,
+            "{speed}: {yaw_left} {slip_left}"
         );
         assert!(after.iter().all(|(yaw, _)| *yaw > -0.5));
     }
@@ -73,28 +73,37 @@ fn a_dab_of_either_brake_starts_a_drift_that_holds_and_ends_on_counter_steer() {
     for dab in ["brake", "handbrake"] {
         let script = format!("0-3.6 throttle; 0-3 steer 1; 0.1-0.2 {dab}; 3-3.1 steer -1");
         let slips = watch(&mut at(150.0), &script, slip);
-        slips[60..300]
-            .iter()
-            .for_each(|&slip| assert_within(slip, 20.0, 40.0));
+        for &slip in &slips[60..300] {
+            assert_within(slip, 20.0, 40.0);
+        }
         assert!(slips[359] < 3.0, "{}", slips[359]);
     }
 }
 
 #[test]
 fn a_drift_is_tighter_than_grip_but_slower_round_a_sweeper() {
+    struct Cornering {
+        exit_kmh: f64,
+        lateral_acceleration: f64,
+    }
     let corner = |speed, script: &str| {
         let mut race = at(speed);
-        let paths = watch(&mut race, script, |race| race.car(0).motion().velocity);
-        let radius = paths[150].length() / (paths[150].angle_between(paths[149]) * 100.0);
-        (kmh(&race), paths[150].length_squared() / radius)
+        let velocities = watch(&mut race, script, |race| race.car(0).motion().velocity);
+        let velocity = velocities[150];
+        let radius = velocity.length() / (velocity.angle_between(velocities[149]) * 100.0);
+        Cornering {
+            exit_kmh: kmh(&race),
+            lateral_acceleration: velocity.length_squared() / radius,
+        }
     };
-    let (grip, drift) = (
-        "0-2 throttle; 0-2 steer 1",
-        "0-2 throttle; 0-2 steer 1; 0-0.1 handbrake",
+    let grip = "0-2 throttle; 0-2 steer 1";
+    let drift = "0-2 throttle; 0-2 steer 1; 0-0.1 handbrake";
+
+    // At a given radius, cornering speed goes with the square root of lateral acceleration.
+    assert!(
+        corner(110.0, drift).lateral_acceleration > 1.3 * corner(110.0, grip).lateral_acceleration
     );
-    // The speed round a hairpin of any one radius goes by the root of the sideways push.
-    assert!(corner(110.0, drift).1 > 1.3 * corner(110.0, grip).1);
-    assert!(corner(210.0, drift).0 < 0.85 * corner(210.0, grip).0);
+    assert!(corner(210.0, drift).exit_kmh < 0.85 * corner(210.0, grip).exit_kmh);
 }
 
 #[test]
@@ -114,10 +123,11 @@ fn a_glancing_hit_keeps_85_percent_of_the_speed_and_never_spins_the_car() {
             .iter()
             .position(|(_, car)| car.knock.is_some_and(|knock| knock.is_wall))
             .unwrap();
+        let (kmh_before, _) = ticks[hit - 1];
         assert!(
             ticks[hit..]
                 .iter()
-                .all(|(after, _)| *after >= 0.85 * ticks[hit - 1].0),
+                .all(|&(kmh, _)| kmh >= 0.85 * kmh_before),
             "{degrees}"
         );
         assert!(

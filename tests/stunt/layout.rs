@@ -56,16 +56,13 @@ fn repeats_mirrors_and_groups_lay_the_blocks_that_could_be_written_out() {
 #[test]
 fn one_transform_after_another_is_their_composition() {
     let point = DVec3::new(1.0, 2.0, 3.0);
-    for (inner, outer) in (0..256).map(|pair| {
-        (
-            Transform::from_index(pair / 16),
-            Transform::from_index(pair % 16),
-        )
-    }) {
-        assert_eq!(
-            inner.then(outer).apply(point),
-            outer.apply(inner.apply(point))
-        );
+    for inner in (0..16).map(Transform::from_index) {
+        for outer in (0..16).map(Transform::from_index) {
+            assert_eq!(
+                inner.then(outer).apply(point),
+                outer.apply(inner.apply(point))
+            );
+        }
     }
 }
 

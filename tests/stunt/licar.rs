@@ -19,7 +19,7 @@ use proptest::prelude::*;
 use super::{collision::thrash, track, tracks::solve_for};
 use crate::support::{build, seeded, shared};
 
-/// By way of RON, as `import` goes.
+/// Imports a map and loads it by way of RON, as the `import` command does.
 fn convert(text: impl Into<Vec<u8>>) -> Arc<Course> {
     let map = import(&Source::new("map", text)).unwrap().maps.remove(0);
     build(&Map::Stunt(map).to_ron().unwrap())
@@ -37,18 +37,13 @@ fn entries_follow_the_format_to_the_letter() {
     let [(cell, block)] = blocks("a comment:^a@&2IL|-|more, words:e:=000")[..] else {
         panic!()
     };
-    assert_eq!(
-        (cell, block.shape, block.material),
-        (IVec3::new(10, 62, 0), Shape::Ramp, Material::Dirt)
-    );
-    assert_eq!(
-        (
-            block.transform.facing,
-            block.transform.mirror,
-            block.transform.flip
-        ),
-        (Facing::East, true, true)
-    );
+    assert_eq!(cell, IVec3::new(10, 62, 0));
+    assert_eq!(block.shape, Shape::Ramp);
+    assert_eq!(block.material, Material::Dirt);
+    assert_eq!(block.transform.facing, Facing::East);
+    assert!(block.transform.mirror);
+    assert!(block.transform.flip);
+
     assert_eq!(blocks(":>0003")[0].1.material, Material::Accelerator);
     assert_eq!(blocks(":\t000:;100:|200").len(), 3);
 }
@@ -68,13 +63,9 @@ fn a_data_file_gives_its_maps_and_counts_its_replays() {
         "My maps\n#Ma;1 0:=000#R00a;1##Bx#Mb;2\r\n1:=111\n",
     ))
     .unwrap();
-    assert_eq!(
-        (
-            found.maps.iter().map(|map| &*map.title).collect::<Vec<_>>(),
-            found.replays_skipped
-        ),
-        (vec!["a", "b"], 1)
-    );
+    let titles: Vec<_> = found.maps.iter().map(|map| &*map.title).collect();
+    assert_eq!(titles, ["a", "b"]);
+    assert_eq!(found.replays_skipped, 1);
 }
 
 #[test]
@@ -101,13 +92,18 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn any_valid_map_imports_and_loads(entries in r"(:[=^Ax*][0-9a-zA-Z@&]{3}[0-3]?[|LIJ-]{0,3}:=[0-9a-z@&]{3}:[fhm][0-9a-f]{3}){1,8}") {
+    fn any_valid_map_imports_and_loads(
+        entries in r"(:[=^Ax*][0-9a-zA-Z@&]{3}[0-3]?[|LIJ-]{0,3}:=[0-9a-z@&]{3}:[fhm][0-9a-f]{3}){1,8}",
+    ) {
         prop_assert!(!blocks(&(entries + ":=000")).is_empty());
     }
 
     #[test]
     fn any_text_gives_maps_or_an_error_that_names_the_file(text in r"M?[a;1 0:=f#é&\n]{0,30}") {
-        prop_assert!(import(&Source::new("map", text)).map_or_else(|error| error.to_string().starts_with("map:"), |found| !found.maps.is_empty()));
+        match import(&Source::new("map", text)) {
+            Ok(found) => prop_assert!(!found.maps.is_empty()),
+            Err(error) => prop_assert!(error.to_string().starts_with("map:")),
+        }
     }
 }
 
@@ -129,9 +125,11 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
     let rows = table("licar/expected.tsv");
     assert_eq!(rows.len(), 9);
     let all = import(&Source::read(&shared("licar/maps/data")).unwrap()).unwrap();
-    assert_eq!((all.maps.len(), all.replays_skipped), (9, 9));
+    assert_eq!(all.maps.len(), 9);
+    assert_eq!(all.replays_skipped, 9);
     for row in rows {
-        let course = original(&row[0]);
+        let name = &row[0];
+        let course = original(name);
         let number = |column: usize| row[column].parse::<f64>().unwrap();
         let track = track(&course);
         let counts = [
@@ -142,8 +140,7 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
         assert_eq!(
             counts.map(|count| count as f64),
             [3, 4, 5].map(number),
-            "{}",
-            row[0]
+            "{name}"
         );
         assert_eq!(track.start.position, DVec3::from([7, 8, 9].map(number)));
         assert!(
@@ -167,13 +164,9 @@ fn the_nine_maps_have_the_cells_counts_and_starts_that_licar_gives_them() {
                 cell[5]
             )
         };
-        let listed = blocks(
-            &table(&format!("licar/cells/{}.tsv", row[0]))
-                .iter()
-                .map(entry)
-                .collect::<String>(),
-        );
-        assert_eq!(track.grid.iter().collect::<Vec<_>>(), listed, "{}", row[0]);
+        let cells = table(&format!("licar/cells/{name}.tsv"));
+        let listed = blocks(&cells.iter().map(entry).collect::<String>());
+        assert_eq!(track.grid.iter().collect::<Vec<_>>(), listed, "{name}");
     }
 }
 
@@ -203,17 +196,16 @@ fn every_shape_has_the_volume_and_planes_of_its_counterpart() {
     assert_eq!(rows.len(), 29);
     for row in rows.iter().filter(|row| !"+!".contains(&row[0])) {
         let point = |text: &str| {
-            Vec3::from_slice(
-                &text
-                    .split(',')
-                    .map(|number| number.parse::<f32>().unwrap() / 12.0)
-                    .collect::<Vec<_>>(),
-            )
+            let coordinates: Vec<f32> = text
+                .split(',')
+                .map(|number| number.parse::<f32>().unwrap() / 12.0)
+                .collect();
+            Vec3::from_slice(&coordinates)
         };
         let triangle = |text: &str| {
             [0, 1, 2, 2]
-                .map(|i| point(text.split(' ').nth(i).unwrap()))
-                .map(|p| p.with_z(1.0 - p.z))
+                .map(|index| point(text.split(' ').nth(index).unwrap()))
+                .map(|corner| corner.with_z(1.0 - corner.z))
         };
         let ours = solid(blocks(&format!(":{}000", row[0]))[0].1)
             .facets

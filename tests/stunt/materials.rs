@@ -8,27 +8,34 @@ use overdraw::{
 use super::{car, field, moving, position, road};
 use crate::support::{assert_within, build, follow, kmh, race, watch};
 
-/// The speed after five seconds, how far a second of full lock turns its path, and the slip then.
-fn feel(ground: &str) -> (f64, f64, f64) {
+/// How the car behaves on one material.
+#[derive(Debug)]
+struct Feel {
+    /// After five seconds of throttle from rest, in km/h.
+    speed: f64,
+    /// How far a second of full lock at 120 km/h turns its path, in degrees.
+    turn: f64,
+    /// At the end of that second.
+    slip: f64,
+}
+
+fn feel(ground: &str) -> Feel {
     let speed = *watch(&mut field(ground, ""), "0-5 throttle", kmh)
         .last()
         .unwrap();
     let mut race = moving(field(ground, ""), 120.0);
     watch(&mut race, "0-1 throttle; 0-1 steer 1", |_| ());
-    (
+    let velocity = race.car(0).motion().velocity;
+    Feel {
         speed,
-        race.car(0)
-            .motion()
-            .velocity
-            .angle_between(-bevy::math::DVec3::Z)
-            .to_degrees(),
-        car(&race).slip().abs(),
-    )
+        turn: velocity.angle_between(-bevy::math::DVec3::Z).to_degrees(),
+        slip: car(&race).slip().abs(),
+    }
 }
 
 #[test]
 fn concrete_is_fast_and_grips() {
-    let (speed, turn, slip) = feel("Concrete");
+    let Feel { speed, turn, slip } = feel("Concrete");
     assert!(
         speed > 170.0 && turn > 50.0 && slip < 0.1,
         "{speed} {turn} {slip}"
@@ -37,20 +44,20 @@ fn concrete_is_fast_and_grips() {
 
 #[test]
 fn grass_is_slow() {
-    assert_within(feel("Grass").0 / feel("Concrete").0, 0.55, 0.75);
+    assert_within(feel("Grass").speed / feel("Concrete").speed, 0.55, 0.75);
 }
 
 #[test]
 fn dirt_slides_and_slows_a_little() {
     let dirt = feel("Dirt");
     let concrete = feel("Concrete");
-    assert_within(dirt.0 / concrete.0, 0.8, 0.95);
-    assert!(dirt.2 > 2.0 * concrete.2, "{dirt:?}");
+    assert_within(dirt.speed / concrete.speed, 0.8, 0.95);
+    assert!(dirt.slip > 2.0 * concrete.slip, "{dirt:?}");
 }
 
 #[test]
 fn ice_barely_turns() {
-    assert!(feel("Ice").1 < 0.25 * feel("Concrete").1);
+    assert!(feel("Ice").turn < 0.25 * feel("Concrete").turn);
 }
 
 #[test]
@@ -70,7 +77,9 @@ fn a_fan_throws_the_car_up_and_it_can_be_steered_there() {
         );
         watch(&mut race, script, position)
     };
-    let (straight, steered) = (fly("0-3.5 boost"), fly("0-3.5 boost; 1.5-3.5 steer 1"));
+    let straight = fly("0-3.5 boost");
+    let steered = fly("0-3.5 boost; 1.5-3.5 steer 1");
+
     assert_within(
         straight.iter().map(|at| at.y - 20.0).fold(0.0, f64::max),
         20.0,
@@ -89,21 +98,13 @@ fn ceiling(material: &str) -> Race {
 #[test]
 fn a_magnet_holds_a_car_that_starts_upside_down_and_concrete_does_not() {
     let mut hanging = ceiling("Magnet");
-    assert!(
-        watch(&mut hanging, "1-4 throttle; 3-4 steer 0.5", position)
-            .iter()
-            .all(|at| at.y > 19.0)
-    );
+    let path = watch(&mut hanging, "1-4 throttle; 3-4 steer 0.5", position);
+    assert!(path.iter().all(|at| at.y > 19.0));
     assert!(kmh(&hanging) > 120.0);
-    assert!(
-        watch(
-            &mut moving(ceiling("Concrete"), 200.0),
-            "0-2 throttle",
-            position
-        )[199]
-            .y
-            < 3.0
-    );
+
+    let mut falling = moving(ceiling("Concrete"), 200.0);
+    let path = watch(&mut falling, "0-2 throttle", position);
+    assert!(path[199].y < 3.0);
 }
 
 #[test]
@@ -137,11 +138,9 @@ fn every_piece_of_road_can_be_driven_without_touching_a_rail_or_losing_much_spee
     for piece in pieces {
         let course = course_of(piece);
         let run = follow(&course, Skill::GOOD, 0);
-        assert_eq!(
-            (run.solo().finish_ms.is_some(), run.solo().respawns),
-            (true, 0),
-            "{piece}"
-        );
+        assert!(run.solo().finish_ms.is_some(), "{piece}");
+        assert_eq!(run.solo().respawns, 0, "{piece}");
+
         let mut race = race(&course);
         for &input in &run.solo().inputs {
             race.step(&[input]);
@@ -154,8 +153,15 @@ fn every_piece_of_road_can_be_driven_without_touching_a_rail_or_losing_much_spee
     }
 }
 
-/// The least that the top of the picture points up, and the most that it turns in a tick.
-fn camera_roll(steps: &str) -> (f32, f32) {
+/// What the camera's up vector does over a run.
+struct CameraRoll {
+    /// Its least height: 1 is level and -1 is upside down.
+    lowest: f32,
+    /// The furthest that it moves in one tick.
+    fastest: f32,
+}
+
+fn camera_roll(steps: &str) -> CameraRoll {
     let course = course_of(steps);
     let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
     let up = |input| {
@@ -165,24 +171,21 @@ fn camera_roll(steps: &str) -> (f32, f32) {
             _ => panic!("not a stunt map"),
         }
     };
-    let ups: Vec<_> = follow(&course, Skill::GOOD, 0)
-        .solo()
-        .inputs
-        .clone()
-        .into_iter()
-        .map(up)
-        .collect();
-    (
-        ups.iter().map(|up| up.y).fold(1.0, f32::min),
-        ups.array_windows()
-            .map(|[a, b]| a.distance(*b))
+    let run = follow(&course, Skill::GOOD, 0);
+    let ups: Vec<_> = run.solo().inputs.iter().copied().map(up).collect();
+    CameraRoll {
+        lowest: ups.iter().map(|up| up.y).fold(1.0, f32::min),
+        fastest: ups
+            .array_windows()
+            .map(|[before, after]| before.distance(*after))
             .fold(0.0, f32::max),
-    )
+    }
 }
 
 #[test]
 fn the_camera_follows_the_car_over_a_loop_with_no_flip_but_stays_level_under_a_magnet() {
-    let (lowest, fastest) = camera_roll("Loop(side: Left, radius: 16)");
+    let CameraRoll { lowest, fastest } = camera_roll("Loop(side: Left, radius: 16)");
     assert!(lowest < -0.9 && fastest < 0.09, "{lowest} {fastest}");
-    assert!(camera_roll("Surface(Magnet), Roll(length: 90, degrees: 180), Straight(80)").0 > 0.9);
+    let under_magnet = camera_roll("Surface(Magnet), Roll(length: 90, degrees: 180), Straight(80)");
+    assert!(under_magnet.lowest > 0.9);
 }

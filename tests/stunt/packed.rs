@@ -40,14 +40,12 @@ fn block(side: i32) -> impl Strategy<Value = Piece> {
         0..Transform::COUNT,
     )
         .prop_map(|(at, shape, material, index)| {
-            Piece::Block(Blocks::single(
-                at,
-                Block {
-                    shape,
-                    material,
-                    transform: Transform::from_index(index),
-                },
-            ))
+            let block = Block {
+                shape,
+                material,
+                transform: Transform::from_index(index),
+            };
+            Piece::Block(Blocks::single(at, block))
         })
 }
 
@@ -55,7 +53,13 @@ proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn any_pieces_come_back_in_order(pieces in vec(prop_oneof![9 => block(70), 1 => Just(Piece::Route(vec![[0.1; 3]]))], 0..200), title in ".*") {
+    fn any_pieces_come_back_in_order(
+        pieces in vec(
+            prop_oneof![9 => block(70), 1 => Just(Piece::Route(vec![[0.1; 3]]))],
+            0..200,
+        ),
+        title in ".*",
+    ) {
         let map = Map::Stunt(StuntMap { pieces, title, ..StuntMap::default() });
         prop_assert_eq!(parse(pack(&map).unwrap()), map);
     }
@@ -73,9 +77,7 @@ fn a_cut_or_altered_packed_map_is_refused() {
     for at in 4..packed.len() {
         let mut altered = packed.clone();
         altered[at] ^= 4;
-        assert!(
-            refusal(altered).contains("cut short or altered")
-                && refusal(&packed[..at]).contains("cut short or altered")
-        );
+        assert!(refusal(altered).contains("cut short or altered"));
+        assert!(refusal(&packed[..at]).contains("cut short or altered"));
     }
 }

@@ -47,14 +47,14 @@ fn a_new_player_earns_bronze_on_the_first_four_and_misses_gold_on_the_last_four(
         let (course, _) = shipped(id);
         for seed in 0..4 {
             let medal = medal(&course, &follow(&course, Skill::NEW_PLAYER, seed));
-            assert!(
-                if place < 4 {
-                    medal.is_some()
-                } else {
-                    medal < Some(Medal::Gold)
-                },
-                "{id} with seed {seed}: {medal:?}"
-            );
+            if place < 4 {
+                assert!(medal.is_some(), "{id} with seed {seed}: {medal:?}");
+            } else {
+                assert!(
+                    medal < Some(Medal::Gold),
+                    "{id} with seed {seed}: {medal:?}"
+                );
+            }
         }
     }
 }
@@ -79,10 +79,10 @@ pub fn solve_for(
 ) -> Option<Replay> {
     let mut steps = 20_000;
     solve(course, track(course), 0, old, |best| {
-        (steps, steps_after_finishing) = (
-            steps - 1,
-            steps_after_finishing.saturating_sub(best.is_some().into()),
-        );
+        steps -= 1;
+        if best.is_some() {
+            steps_after_finishing = steps_after_finishing.saturating_sub(1);
+        }
         if steps == 0 || steps_after_finishing == 0 {
             ControlFlow::Break(())
         } else {
@@ -111,12 +111,9 @@ fn the_solver_finds_a_way_with_no_route_shortens_it_and_mends_it_when_the_map_ch
     let shortened = solve_for(&course, None, 500).unwrap();
     assert_eq!(shortened.verify(&course), Ok(()));
     assert!(shortened.solo().finish_ms < first.solo().finish_ms);
+
     let changed = maze(22);
     assert_eq!(shortened.rerun(&changed).solo().finish_ms, None);
-    assert_eq!(
-        solve_for(&changed, Some(&shortened), 1)
-            .unwrap()
-            .verify(&changed),
-        Ok(())
-    );
+    let mended = solve_for(&changed, Some(&shortened), 1).unwrap();
+    assert_eq!(mended.verify(&changed), Ok(()));
 }
