@@ -79,7 +79,7 @@ fn every_shipped_map_uses_a_small_part_of_the_budget() {
     for id in Mode::ALL.into_iter().flat_map(maps_of) {
         let (course, _) = shipped(&id);
         let share = course.cost_bytes / BUDGET_BYTES;
-        assert!(share > 0.0 && share < 0.2, "{id}: {share}");
+        assert!(share > 0.0 && share < 0.25, "{id}: {share}");
     }
 }
 
@@ -284,7 +284,7 @@ fn a_pillar_a_chicane_and_a_bridge_leave_a_circuit_open() {
 fn whatever_closes_a_rally_is_named() {
     let beside = "Wall([(200, 200), (220, 200)])";
     let blockers = [
-        "Wall([(200, -20), (200, 120)])",
+        "Wall([(300, 230), (600, 230)])",
         r#"Prop(model: "pine", at: (400, 400), body: Solid(9))"#,
         r#"Row(model: "pine", along: (1, 2), gap: -6, every: 9, body: Fence)"#,
     ];

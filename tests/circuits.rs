@@ -58,7 +58,7 @@ fn driving_meadow_ring_backwards_counts_no_lap() {
     let mut race = Race::new(&course, Setup::against(&course, Rivals::None, 0));
     let run = driver::drive(&mut race, &mut [script], ticks, |_| {});
     assert_eq!(race.car(0).progress().laps, 0);
-    assert_eq!(run.mark(), None);
+    assert_eq!(run.score_or_time(), None);
 }
 
 #[test]

@@ -275,7 +275,7 @@ fn a_reload_brings_the_new_count_and_speed_of_a_citys_traffic() {
 
     let groups = "traffic: (count: 5, speed: 3), people: (count: 7)";
     let mut new: Race = race(&retuned("city/day-shift", "taxi", groups));
-    new.take_over(&old);
+    new.continue_from(&old);
     watch(&mut new, "0-2 brake 0", |_| ());
 
     let traffic = new.pooled::<city::traffic::Vehicle>(EntityKind::Traffic);

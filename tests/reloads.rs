@@ -80,7 +80,7 @@ impl LiveRace {
     fn reload(&mut self, course: &Arc<Course>) {
         self.draw();
         let mut presentation = Presentation::new(course, self.setup.clone());
-        presentation.take_over(&self.presentation);
+        presentation.continue_from(&self.presentation);
         self.presentation = presentation;
     }
 

@@ -16,7 +16,7 @@ fn every_authors_run_finishes_and_verifies() {
             continue;
         }
         let run = run.unwrap_or_else(|| panic!("{id} has no author's run"));
-        assert!(run.mark().is_some(), "{id}");
+        assert!(run.score_or_time().is_some(), "{id}");
         assert_eq!(run.verify(&course), Ok(()), "{id}");
     }
 }
@@ -118,6 +118,6 @@ fn a_race_that_is_put_back_goes_on_as_it_did() {
             race.step(&[input]);
         }
 
-        assert_eq!(race.checksum(), run.checksum);
+        assert_eq!(race.checksum(), run.rerun(&course).checksum);
     }
 }

@@ -46,7 +46,7 @@ fn two_seats_finish_in_each_mode_and_their_replay_verifies() {
 
         assert!(race.is_over(), "{map}");
         for seat in &run.seats {
-            assert!(seat.mark() > Some(0), "{map}");
+            assert!(seat.score_or_time() > Some(0), "{map}");
             assert!(seat.finish_ms.is_some() || seat.score.is_some(), "{map}");
         }
         assert_ne!(run.seats[0].place, run.seats[1].place, "{map}");

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, sync::Arc};
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{DVec3, IVec2, Vec2};
 use overdraw::{
     content::{
         Loader, Name, Source,
@@ -11,7 +11,7 @@ use overdraw::{
         map::Mode,
     },
     render::{Arrangement, Colours, Look, Renderer, SplitLayout, Warp},
-    scene::{Presentation, View, hud::Banner},
+    scene::{Presentation, View, camera::Camera, hud::Banner},
     sim::{
         Input, MAX_SEATS, Race, Setup,
         driver::{self, PATIENCE_TICKS, Skill},
@@ -234,7 +234,8 @@ fn each_view_has_its_own_place_and_warnings_and_names_only_the_others() {
     let mut has_warned = false;
     for _ in 0..900 {
         let ahead = follower.input(presentation.race.car(0));
-        presentation.step(&[ahead, Input::new(1.0, 1.0, 0.0)]);
+        let reversing = Input::new(0.0, 0.0, 1.0);
+        presentation.step(&[ahead, reversing]);
         let [first, second] = [0, 1].map(|seat| presentation.scene(seat, 1.0).hud.unwrap().banner);
         assert!(matches!(first, None | Some(Banner::Go)));
         has_warned |= matches!(second, Some(Banner::WrongWay | Banner::OffTrack));
@@ -244,7 +245,9 @@ fn each_view_has_its_own_place_and_warnings_and_names_only_the_others() {
     assert_eq!(places, [1, 2]);
 
     for map in ONE_OF_EACH_KIND {
-        let presentation = shown_at(map, 3, 1);
+        let mut presentation = shown_at(map, 3, 1);
+        // Only a free camera shows the tags of cars that are behind.
+        presentation.camera = Some(Camera::looking(DVec3::Y, DVec3::NEG_Z, DVec3::Y, 1.0));
         let names: BTreeSet<&str> = presentation
             .scene(1, 1.0)
             .name_tags
@@ -388,6 +391,25 @@ fn the_commands_take_players() {
         assert!(
             real_status == status && messages.contains(words),
             "{command}: {messages}"
+        );
+    }
+}
+
+#[test]
+fn cabs_that_respawn_together_are_put_clear_of_each_other() {
+    let course = course_for("city/day-shift", MAX_SEATS);
+    let mut race = Race::new(&course, Setup::new(&course, 0).with_players(MAX_SEATS));
+    let respawn = Input {
+        respawn: true,
+        ..Input::default()
+    };
+    race.step(&[respawn; MAX_SEATS]);
+    for car in race.cars() {
+        let position = car.motion().pose.position;
+        assert_eq!(car.progress().respawns, 1);
+        assert!(
+            car.others()
+                .all(|other| other.motion().pose.position.distance(position) > 4.2)
         );
     }
 }

@@ -156,7 +156,9 @@ pub fn follow(course: &Arc<Course>, skill: Skill, seed: u64) -> Replay {
 pub fn finishers(course: &Arc<Course>, setup: Setup, ticks: u32) -> usize {
     let mut follower = driver::follower(course, Skill::GOOD, setup.seed).unwrap();
     let mut race = Race::new(course, setup);
-    (0..ticks).for_each(|_| race.step(&[follower.input(race.car(0))]));
+    for _ in 0..ticks {
+        race.step(&[follower.input(race.car(0))]);
+    }
     race.cars()
         .filter_map(|car| car.progress().finish_ms)
         .count()

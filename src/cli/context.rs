@@ -6,7 +6,7 @@ use super::{guard::Guard, output::Output};
 use crate::{
     content::{
         Library, Loader, Result, Source,
-        map::{Card, Catalogue, MapFile},
+        map::{Catalogue, MapFile, MapSummary},
     },
     world::Course,
 };
@@ -74,7 +74,7 @@ impl Context {
     }
 
     /// Every map that can be read, in playing order. The others are reported, and so are files that are not used.
-    pub fn all_maps(&self) -> Vec<Card> {
+    pub fn all_maps(&self) -> Vec<MapSummary> {
         let catalogue = Catalogue::load(&self.loader());
         for warning in &catalogue.warnings {
             self.output.warn(warning);

@@ -97,8 +97,8 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     }
 
     // Medals are for driving alone.
-    let solo_mark = run.mark().filter(|_| !run.setup.is_shared());
-    let medal = solo_mark.and_then(|mark| course.card.medal_for(mark));
+    let solo_result = run.score_or_time().filter(|_| !run.setup.is_shared());
+    let medal = solo_result.and_then(|score_or_time| course.card.medal_for(score_or_time));
     let fields = json!({
         "medal": medal.map(|medal| medal.name()),
         "place": race.car(0).progress().place,

@@ -75,7 +75,7 @@ fn prove(context: &Context, map: &str, options: &Options) -> Result<()> {
     }
 
     let old_run = match Replay::of_author(&context.loader(), &file) {
-        Ok(run) => run.filter(|run| run.mark().is_some()),
+        Ok(run) => run.filter(|run| run.score_or_time().is_some()),
         Err(_) if options.force => None,
         // A run that cannot be read may be a newer game's, and is replaced only on request.
         Err(error) => return Err(error),
@@ -107,7 +107,7 @@ fn prove(context: &Context, map: &str, options: &Options) -> Result<()> {
         .run_row(&run, json!({ "by": by.name() }), label);
     // The solver's runs take cuts that no player would, so they are no guide to medals.
     if by == Prover::Follower
-        && let Some(result) = run.mark()
+        && let Some(result) = run.score_or_time()
     {
         let medals = Medals::from_good_run(course.card.measure, result.into());
         context.output.note(format_args!(

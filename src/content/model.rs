@@ -16,6 +16,9 @@ pub struct ModelFile {
     /// For a car, the paints that take a livery's main colour, and those that take its trim. The first of each is the brightest.
     #[serde(default)]
     pub livery: [Vec<Colour>; 2],
+    /// It takes a livery only to tell several players apart. A lone player's keeps its own paints.
+    #[serde(default)]
+    pub livery_only_together: bool,
 }
 
 impl Asset for ModelFile {

@@ -62,7 +62,7 @@ pub fn sprite_pose(yaw: f64, pitch: f64, roll: f64) -> CarLook {
             rotation: DQuat::from_euler(EulerRot::YXZ, -yaw, pitch, 0.0),
         },
         // Only the body rolls, and the wheels stay on the ground.
-        lean: [0.0, roll],
+        body_roll: roll,
         ..CarLook::default()
     }
 }
@@ -90,8 +90,9 @@ pub fn for_each_front_face(
     let axes = DMat3::from_quat(car.pose.rotation).as_mat3();
     let middle = car.pose.position.as_vec3();
 
-    let [pitch, roll] = car.lean;
-    let body_axes = axes * Mat3::from_rotation_x(pitch as f32) * Mat3::from_rotation_z(roll as f32);
+    let body_axes = axes
+        * Mat3::from_rotation_x(car.body_pitch as f32)
+        * Mat3::from_rotation_z(car.body_roll as f32);
     visit_part(
         model,
         body_axes,
@@ -104,7 +105,7 @@ pub fn for_each_front_face(
     for (mount, droop) in MOUNTS.iter().zip(car.droop) {
         let is_front = mount.z < 0.0;
         let steer = Mat3::from_rotation_y(if is_front { -car.steer as f32 } else { 0.0 });
-        let spin = Mat3::from_rotation_x(-(car.roll % TAU) as f32);
+        let spin = Mat3::from_rotation_x(-(car.wheel_spin % TAU) as f32);
         // The model is of a right wheel, and is mirrored for the left.
         let mirror = Mat3::from_diagonal(Vec3::new(mount.x.signum() as f32, 1.0, 1.0));
         let hub = mount.with_y(WHEEL_RADIUS - RIDE_HEIGHT - droop).as_vec3();

@@ -42,7 +42,7 @@ use self::{
 };
 use crate::{
     content::image::Image,
-    scene::{Scene, View},
+    scene::{Scene, View, debug_draw::DebugLine},
     sim::MAX_SEATS,
 };
 
@@ -183,7 +183,7 @@ impl Renderer {
             self.hud_scale,
         );
         pen.width_fraction = (2.0 * self.centre).min(1.0);
-        self.draw_sketch_lines(&mut pen, scene, size);
+        self.draw_debug_lines(&mut pen, scene, size);
         self.draw_name_tags(&mut pen, scene, size);
         if let Some(kind) = scene.overlay {
             // Its key takes the place of the HUD.
@@ -280,12 +280,7 @@ impl Renderer {
                 stopwatch: &self.stopwatch,
             },
         };
-        // An overlay would not line up with a warped picture.
-        let warp = if scene.overlay.is_some() {
-            Warp::None
-        } else {
-            self.look.warp
-        };
+        let warp = self.warp_for(scene);
         match (&scene.view, &mut self.mode_renderer) {
             (View::Stunt(view), ModeRenderer::Stunt(renderer)) => {
                 renderer.draw(view, scene, target)
@@ -300,30 +295,41 @@ impl Renderer {
     }
 
     fn draw_name_tags(&self, pen: &mut Pen, scene: &Scene, size: IVec2) {
-        for tag in &scene.name_tags {
-            if let Some(pixel) = self.project(scene, size, tag.position) {
-                hud::name_tag::draw(pen, tag, self.warped(scene, size, pixel));
-            }
+        /// A rally's cars are small, and its tags would hide them.
+        const RALLY_ZOOM: f32 = 0.6;
+
+        let pixel_of = |position| self.project(scene, size, position);
+        let tags = scene
+            .name_tags
+            .iter()
+            .filter_map(|tag| Some((tag, pixel_of(tag.position)?)));
+        let View::Rally(view) = &scene.view else {
+            hud::name_tags::draw(pen, tags, None);
+            return;
+        };
+        if let Some(car) = pixel_of(view.cars[0].position.as_dvec3()) {
+            let warped = |pixel| self.warp_for(scene).move_point(size, car, pixel);
+            let tags = tags.map(|(tag, pixel)| (tag, warped(pixel)));
+            pen.zoomed(RALLY_ZOOM, |pen| {
+                hud::name_tags::draw(pen, tags, Some(warped(car)))
+            });
         }
     }
 
-    /// Where a pixel of the frame is after any warp.
-    fn warped(&self, scene: &Scene, size: IVec2, pixel: Vec2) -> Vec2 {
-        if let View::Rally(view) = &scene.view
-            && scene.overlay.is_none()
-            && let Some(car) = self.project(scene, size, view.cars[0].position.as_dvec3())
-        {
-            self.look.warp.move_point(size, car, pixel)
+    /// An overlay would not line up with a warped picture.
+    fn warp_for(&self, scene: &Scene) -> Warp {
+        if scene.overlay.is_some() {
+            Warp::None
         } else {
-            pixel
+            self.look.warp
         }
     }
 
     /// Each line is drawn in pieces, since it may pass behind the camera, or bend with a highway.
-    fn draw_sketch_lines(&self, pen: &mut Pen, scene: &Scene, size: IVec2) {
+    fn draw_debug_lines(&self, pen: &mut Pen, scene: &Scene, size: IVec2) {
         const PIECE_METRES: f64 = 2.0;
         const MAX_PIECES: f64 = 64.0;
-        for &([from, to], colour) in &scene.sketch.lines {
+        for &DebugLine { from, to, colour } in &scene.debug_draw.lines {
             let pieces = (from.distance(to) / PIECE_METRES)
                 .clamp(1.0, MAX_PIECES)
                 .ceil();

@@ -16,6 +16,7 @@ use crate::{
         Scene,
         camera::Camera,
         car::CarLook,
+        debug_draw::DebugFace,
         particles::Particles,
         stunt::{OtherCar, Shadow, View},
     },
@@ -100,7 +101,7 @@ fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
     for particles in all_particles {
         add_puffs(geometry, view, particles);
     }
-    for &(corners, colour) in &scene.sketch.faces {
+    for &DebugFace { corners, colour } in &scene.debug_draw.faces {
         geometry
             .translucent
             .push(TranslucentQuad::tint(corners, colour, colour.opacity()));

@@ -10,12 +10,13 @@ pub(super) const MAX_WHEEL_SPIN: f64 = 26.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CarLook {
     pub pose: Pose,
-    /// The body's extra pitch and roll, in radians.
-    pub lean: [f64; 2],
+    /// How far the body leans on its springs, in radians.
+    pub body_pitch: f64,
+    pub body_roll: f64,
     /// The front wheels' angle, clockwise.
     pub steer: f64,
     /// How far the wheels have turned about their axles, in radians.
-    pub roll: f64,
+    pub wheel_spin: f64,
     /// How far each wheel hangs below where it rests.
     pub droop: [f64; 4],
     pub braking: bool,
@@ -33,13 +34,13 @@ impl CarLook {
     /// How far the wheels will have turned after another tick at this speed.
     pub fn rolled_on(&self, speed: f64) -> f64 {
         let spin = (speed / WHEEL_RADIUS).clamp(-MAX_WHEEL_SPIN, MAX_WHEEL_SPIN);
-        self.roll + spin * TICK_SECONDS
+        self.wheel_spin + spin * TICK_SECONDS
     }
 
     pub fn lerp(&self, next: &Self, t: f64) -> Self {
         Self {
             pose: self.pose.lerp(&next.pose, t),
-            roll: lerp(self.roll, next.roll, t),
+            wheel_spin: lerp(self.wheel_spin, next.wheel_spin, t),
             ..*next
         }
     }

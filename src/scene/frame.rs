@@ -5,12 +5,13 @@ use arrayvec::ArrayVec;
 use super::{
     MAX_GHOSTS,
     camera::Camera,
-    city, highway,
+    city,
+    debug_draw::DebugDraw,
+    highway,
     hud::Hud,
     name_tags::NameTag,
     overlay::Overlay,
     rally,
-    sketch::Sketch,
     standings::{Standing, Standings},
     stunt,
 };
@@ -36,7 +37,7 @@ pub struct Scene<'a> {
     pub owner: Option<Standing<'a>>,
     pub name_tags: ArrayVec<NameTag<'a>, MAX_SEATS>,
     pub overlay: Option<Overlay>,
-    pub sketch: Sketch,
+    pub debug_draw: DebugDraw,
 }
 
 /// The part of a scene that is particular to its mode's renderer.

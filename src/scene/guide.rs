@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 use crate::{content::Colour, world::route::Route};
 
 const MAX_PATH_CORNERS: usize = 64;
-const MAX_DOTS: usize = 24;
+const MAX_DOTS: usize = 32;
 /// An outline has a corner wherever the route has turned by this much: about 16 degrees.
 const CORNER_COSINE: f64 = 0.96;
 

@@ -74,7 +74,7 @@ impl Marshal {
     }
 
     /// Finds the car on a new version of the route. Points are still counted from the start, not from the car.
-    pub fn take_over(&mut self, old: &Self, own: CarRef, route: &Route) {
+    pub fn continue_from(&mut self, old: &Self, own: CarRef, route: &Route) {
         let pose = own.motion().pose;
         self.index = route.nearest_facing(pose.position, pose.forward());
         self.trouble = old.trouble;
@@ -105,11 +105,11 @@ impl Marshal {
 
         let is_due =
             self.trouble_ticks > PATIENCE_TICKS || trouble == Some(Banner::MissedCheckpoint);
-        let waiting = own.progress().waiting;
+        let checkpoints_left = own.progress().checkpoints_left;
         if trouble.is_some() && is_due {
             trouble
-        } else if self.early_finish_ticks > 0 && waiting > 0 {
-            Some(Banner::GatesLeft(waiting))
+        } else if self.early_finish_ticks > 0 && checkpoints_left > 0 {
+            Some(Banner::GatesLeft(checkpoints_left))
         } else {
             None
         }
@@ -176,12 +176,12 @@ fn is_on_the_floor(own: CarRef) -> bool {
 /// Whether the car has just crossed a finish that does not count yet.
 fn has_finished_too_soon(own: CarRef) -> bool {
     let course = &own.race.course;
-    let waiting = own.progress().waiting as usize;
+    let checkpoints_left = own.progress().checkpoints_left as usize;
     let motion = own.motion();
     let is_crossed = |gate: &Gate| {
         gate.kind == GateKind::Finish && gate.entry(motion.from, motion.pose.position).is_some()
     };
     // A lap starts on the line, or just before it.
-    let is_new_lap = course.laps > 1 && waiting == course.checkpoints();
-    waiting > 0 && !is_new_lap && course.gates.iter().any(is_crossed)
+    let is_new_lap = course.laps > 1 && checkpoints_left == course.checkpoints();
+    checkpoints_left > 0 && !is_new_lap && course.gates.iter().any(is_crossed)
 }

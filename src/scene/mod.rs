@@ -7,6 +7,7 @@
 pub mod camera;
 pub mod car;
 pub mod city;
+pub mod debug_draw;
 pub mod engine;
 mod frame;
 mod ghost;
@@ -21,7 +22,6 @@ pub mod particles;
 pub mod rally;
 pub mod ruts;
 mod seat_view;
-pub mod sketch;
 pub mod standings;
 pub mod stunt;
 pub mod timeline;
@@ -29,7 +29,9 @@ mod tyres;
 
 use std::{ops::Range, sync::Arc};
 
-use self::{camera::Camera, frame::Moment, overlay::Overlay, sketch::Sketch, standings::Standings};
+use self::{
+    camera::Camera, debug_draw::DebugDraw, frame::Moment, overlay::Overlay, standings::Standings,
+};
 pub use self::{
     frame::{Scene, Scenes, View},
     ghost::{Ghost, MAX_GHOSTS},
@@ -91,10 +93,10 @@ impl Presentation {
     }
 
     /// Goes on from a presentation of an earlier version of the course, with the cars where they are.
-    pub fn take_over(&mut self, old: &Self) {
-        self.race.take_over(&old.race);
+    pub fn continue_from(&mut self, old: &Self) {
+        self.race.continue_from(&old.race);
         for car in self.race.players() {
-            self.views[car.index].take_over(&old.views[car.index], car);
+            self.views[car.index].continue_from(&old.views[car.index], car);
         }
         self.follow(old.followed);
     }
@@ -213,10 +215,10 @@ impl Presentation {
         let overlay = self
             .overlay
             .filter(|overlay| overlay.suits(course.card.id.mode));
-        let sketch = match overlay {
-            Some(Overlay::Collision) => Sketch::collision(own),
-            Some(Overlay::Route) => Sketch::route(own),
-            _ => Sketch::default(),
+        let debug_draw = match overlay {
+            Some(Overlay::Collision) => DebugDraw::collision(own),
+            Some(Overlay::Route) => DebugDraw::route(own),
+            _ => DebugDraw::default(),
         };
         Scene {
             course,
@@ -225,7 +227,7 @@ impl Presentation {
             owner,
             name_tags,
             overlay,
-            sketch,
+            debug_draw,
         }
     }
 }

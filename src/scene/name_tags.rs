@@ -16,6 +16,12 @@ const KART_HEIGHT_METRES: f64 = 1.3;
 /// A stunt track coils, so the tags of far cars would litter the picture.
 const STUNT_RANGE_METRES: f64 = 160.0;
 
+/// A car counts as behind from this far back, as far as a chase camera can be.
+const BEHIND_METRES: f64 = 1.0;
+const CHASE_METRES: f64 = 20.0;
+/// Stunt cars that are this close show as one.
+const OVERLAP_METRES: f64 = 1.2;
+
 pub struct NameTag<'a> {
     pub name: &'a str,
     pub colour: Colour,
@@ -23,10 +29,14 @@ pub struct NameTag<'a> {
     pub position: DVec3,
 }
 
-/// The far ones come first, to be drawn under the near.
+/// The nearest comes first.
 pub(super) fn of_others<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTag<'a>, MAX_SEATS> {
     let card = &own.race.course.card;
     let own_position = own.motion().position_at(moment.share);
+    let ahead = match card.id.mode {
+        Mode::Highway => DVec3::NEG_Z,
+        _ => own.motion().pose.forward(),
+    };
     let mut tags = ArrayVec::<NameTag, MAX_SEATS>::new();
     for other in own.others().filter(|car| car.is_player()) {
         let mut position = other.motion().position_at(moment.share);
@@ -41,6 +51,15 @@ pub(super) fn of_others<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTa
             Mode::City if card.has_rivals => above.y = KART_HEIGHT_METRES,
             Mode::City | Mode::Rally => above.y += 1.0,
         }
+        // From a chase camera, the tag of a car that is behind or inside one's own would lie over that.
+        let apart = position - own_position;
+        let is_behind = apart.dot(ahead) < -BEHIND_METRES;
+        let is_chased = card.id.mode != Mode::Rally && moment.camera.is_none();
+        if is_chased
+            && (apart.length() < OVERLAP_METRES || is_behind && apart.length() < CHASE_METRES)
+        {
+            continue;
+        }
         tags.push(NameTag {
             name: other.name(),
             colour: other.livery().colours[0],
@@ -49,6 +68,6 @@ pub(super) fn of_others<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTa
     }
 
     let distance = |tag: &NameTag| tag.position.distance(own_position);
-    tags.sort_unstable_by(|a, b| distance(b).total_cmp(&distance(a)));
+    tags.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
     tags
 }

@@ -47,12 +47,12 @@ impl SeatView {
 
     /// Makes a new view go on from one of an earlier version of the course. It keeps what it knows
     /// of its own course, and takes everything with a history from `old`.
-    pub(super) fn take_over(&mut self, old: &Self, own: CarRef) {
+    pub(super) fn continue_from(&mut self, old: &Self, own: CarRef) {
         match (&mut self.director, &old.director) {
-            (Director::Stunt(new), Director::Stunt(old)) => new.take_over(old),
-            (Director::Highway(new), Director::Highway(old)) => new.take_over(old),
-            (Director::City(new), Director::City(old)) => new.take_over(old),
-            (Director::Rally(new), Director::Rally(old)) => new.take_over(old),
+            (Director::Stunt(new), Director::Stunt(old)) => new.continue_from(old),
+            (Director::Highway(new), Director::Highway(old)) => new.continue_from(old),
+            (Director::City(new), Director::City(old)) => new.continue_from(old),
+            (Director::Rally(new), Director::Rally(old)) => new.continue_from(old),
             _ => {
                 *self = Self::new(own);
                 return;
@@ -65,7 +65,7 @@ impl SeatView {
             && let Some(old_marshal) = &old.marshal
             && let Some(route) = own.race.course.route()
         {
-            marshal.take_over(old_marshal, own, route);
+            marshal.continue_from(old_marshal, own, route);
         }
     }
 

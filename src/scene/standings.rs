@@ -19,7 +19,9 @@ pub struct Standing<'a> {
     pub name: &'a str,
     pub colour: Colour,
     /// Its score, or its time once it has finished.
-    pub mark: Option<u32>,
+    pub score_or_time: Option<u32>,
+    /// How long after the first car it passed its last gate.
+    pub gap_ms: Option<u32>,
 }
 
 pub struct Standings<'a> {
@@ -34,7 +36,7 @@ impl<'a> Standings<'a> {
         rows.sort_unstable_by_key(|row| row.place);
         for index in 1..rows.len() {
             let ahead = rows[index - 1];
-            if ahead.mark.is_some() && ahead.mark == rows[index].mark {
+            if ahead.score_or_time.is_some() && ahead.score_or_time == rows[index].score_or_time {
                 rows[index].place = ahead.place;
             }
         }
@@ -54,9 +56,20 @@ impl<'a> Standing<'a> {
             place: progress.place.unwrap_or(1),
             name: car.name(),
             colour: car.livery().colours[0],
-            mark: progress.score.or(progress.finish_ms),
+            score_or_time: progress.score.or(progress.finish_ms),
+            gap_ms: gap_ms(car),
         }
     }
+}
+
+fn gap_ms(car: CarRef) -> Option<u32> {
+    let splits_ms = &car.progress().splits_ms;
+    let gate = splits_ms.len().checked_sub(1)?;
+    let times = car
+        .race
+        .cars()
+        .filter_map(|other| other.progress().splits_ms.get(gate));
+    Some(splits_ms[gate] - times.min()?)
 }
 
 /// A place in a race of up to twenty, such as "2ND".

@@ -16,7 +16,7 @@ pub struct Progress {
     /// For each gate, whether it is a checkpoint that this lap has taken.
     pub taken: Vec<bool>,
     /// Checkpoints still to take on this lap.
-    pub waiting: u32,
+    pub checkpoints_left: u32,
     /// The time at each gate that counted, in order.
     pub splits_ms: Vec<u32>,
     pub finish_ms: Option<u32>,
@@ -39,7 +39,7 @@ pub struct Progress {
 clone_in_place!(Progress {
     laps,
     taken,
-    waiting,
+    checkpoints_left,
     splits_ms,
     finish_ms,
     ticks_left,
@@ -96,7 +96,7 @@ impl Progress {
             .filter(|gate| gate.kind == GateKind::Checkpoint);
         Self {
             taken: vec![false; gates.len()],
-            waiting: checkpoints.count() as u32,
+            checkpoints_left: checkpoints.count() as u32,
             splits_ms: Vec::with_capacity(64),
             ..Self::default()
         }
@@ -110,7 +110,7 @@ impl Progress {
     pub fn awaits(&self, number: usize, gate: &Gate) -> bool {
         match gate.kind {
             GateKind::Checkpoint => self.taken.get(number) == Some(&false),
-            GateKind::Finish => self.waiting == 0 && self.finish_ms.is_none(),
+            GateKind::Finish => self.checkpoints_left == 0 && self.finish_ms.is_none(),
         }
     }
 
@@ -140,7 +140,8 @@ impl Progress {
     /// The share of the way along a path at which it crosses a gate, if that crossing counts.
     fn crossing(&self, gate: &RaceGate, path: &TickPath) -> Option<f64> {
         let is_in_order = gate.order.is_none_or(|order| {
-            order.checkpoints_left == self.waiting && order.forward.dot(path.to - path.from) > 0.0
+            order.checkpoints_left == self.checkpoints_left
+                && order.forward.dot(path.to - path.from) > 0.0
         });
         if is_in_order && self.awaits(gate.number, &gate.gate) {
             gate.gate.entry(path.from, path.to)
@@ -152,16 +153,21 @@ impl Progress {
     fn take(&mut self, gate: &RaceGate, laps: u32, time_ms: u32) {
         self.splits_ms.push(time_ms);
         self.just_passed = Some(gate.number);
-        if gate.gate.kind == GateKind::Checkpoint {
-            self.taken[gate.number] = true;
-            self.waiting = self.waiting.saturating_sub(1);
-            return;
+        match gate.gate.kind {
+            GateKind::Checkpoint => {
+                self.taken[gate.number] = true;
+                self.checkpoints_left = self.checkpoints_left.saturating_sub(1);
+            }
+            GateKind::Finish => self.complete_lap(laps, time_ms),
         }
+    }
+
+    fn complete_lap(&mut self, laps: u32, time_ms: u32) {
         self.laps += 1;
         if self.laps >= laps {
             self.finish_ms = Some(time_ms);
         } else {
-            self.waiting = self.taken.iter().filter(|&&taken| taken).count() as u32;
+            self.checkpoints_left = self.taken.iter().filter(|&&taken| taken).count() as u32;
             self.taken.fill(false);
         }
     }

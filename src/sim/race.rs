@@ -225,7 +225,7 @@ impl Race {
     }
 
     /// Goes on from a race on an earlier version of the course, with the cars where they are.
-    pub fn take_over(&mut self, old: &Self) {
+    pub fn continue_from(&mut self, old: &Self) {
         let fresh: Vec<Progress> = self.cars().map(|car| car.progress().clone()).collect();
         self.restore(&old.snapshot());
 

@@ -73,7 +73,7 @@ impl Records {
         }
 
         // Lower is better, for scores as well as times.
-        let rank = |run: &Replay| match run.mark() {
+        let rank = |run: &Replay| match run.score_or_time() {
             Some(result) => course.card.measure.shortfall(result, 0),
             None => i64::MAX,
         };
@@ -82,10 +82,10 @@ impl Records {
 
     /// Keeps a run if it beats the record for its route, and says whether it did.
     pub fn offer(&self, course: &Course, run: &Replay) -> Result<bool> {
-        let Some(result) = run.mark() else {
+        let Some(result) = run.score_or_time() else {
             return Ok(false);
         };
-        if run.is_helped {
+        if run.is_assisted {
             return Ok(false);
         }
 
@@ -93,7 +93,7 @@ impl Records {
         let path = self.path(course, &run.solo().route);
         let _lock = lock(&self.folder, &path)?;
         let to_beat = match self.on_route(course, &run.solo().route) {
-            Ok(record) => record.and_then(|record| record.mark()),
+            Ok(record) => record.and_then(|record| record.score_or_time()),
             Err(_) => {
                 set_aside(&path)?;
                 None

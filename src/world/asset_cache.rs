@@ -140,9 +140,13 @@ impl<'a> AssetCache<'a> {
         named_in: Option<&Source>,
         number: usize,
     ) -> Result<Arc<Model>> {
+        let model = self.model(name, named_in)?;
+        if model.livery_only_together && self.loader.seat_count() == 1 {
+            return Ok(model);
+        }
         let liveries = Liveries::for_a_field(self.loader)?;
         let colours = liveries[number % liveries.len()].colours;
-        Ok(Arc::new(self.model(name, named_in)?.repainted(colours)))
+        Ok(Arc::new(model.repainted(colours)))
     }
 
     /// Makes the texture in a recipe or PNG file.

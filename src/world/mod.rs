@@ -30,13 +30,13 @@ use crate::content::{
     Loader, Name, Result,
     font::Font,
     livery::Livery,
-    map::{Card, Map, MapFile},
+    map::{Map, MapFile, MapSummary},
     medals::Measure,
 };
 
 /// A map with the assets that it names, ready to be raced and drawn.
 pub struct Course {
-    pub card: Card,
+    pub card: MapSummary,
     pub fingerprints: Fingerprints,
     pub gates: Vec<gate::Gate>,
     pub laps: u32,

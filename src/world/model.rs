@@ -29,6 +29,8 @@ pub struct Model {
     pub wheel: Option<Box<Model>>,
     /// The paints that take a livery's main colour, and those that take its trim.
     livery: [Vec<Colour>; 2],
+    /// A lone player's keeps its own paints.
+    pub livery_only_together: bool,
 }
 
 /// A quad of a form, before it is transformed and painted.
@@ -81,6 +83,7 @@ impl Model {
 
         let mut model = Self::of(polygons);
         model.livery = file.livery.clone();
+        model.livery_only_together = file.livery_only_together;
         model.error = (model.max - model.min).max_element() * DETAIL;
         for part in distant_parts {
             if part.thickness > model.error {
@@ -101,6 +104,7 @@ impl Model {
             max,
             wheel: None,
             livery: Default::default(),
+            livery_only_together: false,
         }
     }
 

@@ -64,8 +64,12 @@ fn win_the_first_cup(accept: Control, skill: Skill, hands: impl Fn(Input) -> Vec
             (Screen::Results, rig.session().result.as_deref())
         );
         let card = &rig.session().course().card;
-        let mark = best(&rig).unwrap().mark().unwrap();
-        assert!(card.medal_for(mark).is_some(), "{} {mark}", card.id);
+        let score_or_time = best(&rig).unwrap().score_or_time().unwrap();
+        assert!(
+            card.medal_for(score_or_time).is_some(),
+            "{} {score_or_time}",
+            card.id
+        );
         won.push((rig.session().course().clone(), best(&rig).unwrap()));
     }
     assert_eq!(
@@ -194,7 +198,7 @@ fn a_run_that_was_rewound_is_kept_and_marked_but_sets_no_record() {
     let run = rig.session().result.clone().unwrap();
     assert_eq!(
         (
-            run.is_helped,
+            run.is_assisted,
             run.verify(rig.session().course()),
             best(&rig)
         ),

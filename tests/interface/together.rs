@@ -63,7 +63,7 @@ fn pad_and_keys_in_the_cup(home: &Path) -> Rig {
     let mut rig = joining(home);
     rig.tap(&[Button(South), Key(Space), Button(South), Key(Space)]);
     assert_eq!(rig.screen(), Screen::Series);
-    rig.click("SHORT CUP");
+    rig.click("Short Cup");
     wait_for_start(&mut rig);
     rig
 }
@@ -155,7 +155,7 @@ fn a_pad_and_half_a_keyboard_race_a_cup_from_the_title_to_the_standings() {
     rig.keys(&[Enter, KeyW, Space]);
     assert_eq!(rig.screen(), Screen::Joining);
     rig.tap(&[Button(South)]);
-    rig.click("SHORT CUP");
+    rig.click("Short Cup");
     wait_for_start(&mut rig);
 
     let race = rig.session().race();
@@ -301,7 +301,7 @@ fn only_the_pad_of_the_car_that_is_hit_rumbles() {
     rig.tap(&[Button(South), Button(South), Key(Enter)]);
     plug_another(&mut rig);
     rig.tap(&[Button(South), Button(South), Key(Enter)]);
-    rig.click("SHORT CUP");
+    rig.click("Short Cup");
     wait_for_start(&mut rig);
 
     let mut cursor = rig
@@ -389,7 +389,7 @@ fn eight_take_turns_at_a_hot_seat_against_each_others_ghosts() {
     }
     assert!(!rig.shows("ADD A PLAYER"));
     rig.click("START");
-    rig.click("SHORT CUP");
+    rig.click("Short Cup");
 
     // Each starts later than the last, except that the third passes and the last is quickest.
     for turn in 0..8_usize {

@@ -67,7 +67,7 @@ fn of_type(own: Declared) -> String {
                 variant
                     .attrs
                     .iter()
-                    .any(|mark| mark.path().is_ident("default"))
+                    .any(|score_or_time| score_or_time.path().is_ident("default"))
             };
             let variant = item
                 .variants

@@ -26,7 +26,7 @@ use crate::{
     world::{
         Course,
         asset_cache::AssetCache,
-        highway::setting::{ModelTable, Setting},
+        highway::setting::{LoadedTheme, ModelTable},
     },
 };
 
@@ -121,7 +121,7 @@ fn check_tuning(context: &Context, source: &Source) -> Result<()> {
 fn check_theme(context: &Context, source: &Source) -> Result<()> {
     let loader = context.loader();
     let mut model_table = ModelTable::new(AssetCache::new(&loader, None)?);
-    Setting::new(&mut model_table, source).map(drop)
+    LoadedTheme::new(&mut model_table, source).map(drop)
 }
 
 fn check_texture(context: &Context, source: &Source) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The list of all maps.
 
-use super::{Card, MapFile, MapId};
+use super::{MapFile, MapId, MapSummary};
 use crate::content::{
     Error, Loader,
     library::layout::{Warning, audit},
@@ -8,7 +8,7 @@ use crate::content::{
 
 pub struct Catalogue {
     /// In playing order.
-    pub cards: Vec<Card>,
+    pub cards: Vec<MapSummary>,
     /// Of the maps that cannot be read.
     pub errors: Vec<Error>,
     /// Of the files in any content folder that are not used.
@@ -41,7 +41,7 @@ impl Catalogue {
 }
 
 /// Every map in playing order, and all that a player should be told: the errors, and then the warnings.
-pub fn catalogue(loader: &Loader) -> (Vec<Card>, Vec<Error>) {
+pub fn catalogue(loader: &Loader) -> (Vec<MapSummary>, Vec<Error>) {
     let catalogue = Catalogue::load(loader);
     let mut messages = catalogue.errors;
     messages.extend(catalogue.warnings.iter().map(Error::new));

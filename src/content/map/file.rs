@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Card, MAP_ENDINGS, Map, MapId, Mode};
+use super::{MAP_ENDINGS, Map, MapId, MapSummary, Mode};
 use crate::{
     content::{
         Error, Loader, Name, Result, Source,
@@ -14,7 +14,7 @@ use crate::{
 
 /// A map as read, with the file that errors point into.
 pub struct MapFile {
-    pub card: Card,
+    pub card: MapSummary,
     pub map: Map,
     pub source: Source,
     /// Where it was opened from, if by a path and not from the library.
@@ -81,7 +81,7 @@ impl MapFile {
     }
 }
 
-fn are_medals_in_order(card: &Card) -> bool {
+fn are_medals_in_order(card: &MapSummary) -> bool {
     let Some(medals) = card.medals else {
         return true;
     };

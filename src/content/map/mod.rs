@@ -74,7 +74,7 @@ pub enum Map {
 
 /// What menus and lists show of a map.
 #[derive(Clone, Debug)]
-pub struct Card {
+pub struct MapSummary {
     pub id: MapId,
     pub title: String,
     pub about: String,
@@ -88,7 +88,7 @@ pub struct Card {
     pub has_rivals: bool,
 }
 
-impl Card {
+impl MapSummary {
     /// A free drive has no goal, so no records and no author's run.
     pub fn is_free(&self) -> bool {
         !self.ends && self.measure != Measure::Distance
@@ -121,7 +121,7 @@ impl Map {
         to_ron(self, depth)
     }
 
-    pub fn card(&self, name: Name) -> Card {
+    pub fn card(&self, name: Name) -> MapSummary {
         let header = self.header();
         let title = if header.title.trim().is_empty() {
             name.to_string()
@@ -129,7 +129,7 @@ impl Map {
             header.title.into()
         };
         let ends = self.has_finish();
-        Card {
+        MapSummary {
             id: MapId {
                 mode: self.mode(),
                 name,

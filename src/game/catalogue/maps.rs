@@ -7,7 +7,7 @@ use crate::{
         Error, Library, Loader, Result,
         campaign::Campaign,
         livery::{Liveries, Livery},
-        map::{Card, MapId, Mode, catalogue},
+        map::{MapId, MapSummary, Mode, catalogue},
     },
     game::{
         background::{Reloaded, Watcher, on_poll_interval},
@@ -33,7 +33,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub struct MapCatalogue {
     /// In playing order.
-    pub cards: Vec<Card>,
+    pub cards: Vec<MapSummary>,
     pub campaign: Campaign,
     pub(crate) liveries: Vec<Livery>,
     /// Why some maps are not among the cards.
@@ -43,7 +43,7 @@ pub struct MapCatalogue {
 
 /// One reading of the files.
 struct Contents {
-    cards: Vec<Card>,
+    cards: Vec<MapSummary>,
     errors: Vec<Error>,
     campaign: Result<Campaign>,
     liveries: Result<Vec<Livery>>,
@@ -78,7 +78,7 @@ impl MapCatalogue {
         catalogue
     }
 
-    pub(crate) fn card(&self, id: &MapId) -> Option<&Card> {
+    pub(crate) fn card(&self, id: &MapId) -> Option<&MapSummary> {
         self.cards.iter().find(|card| card.id == *id)
     }
 

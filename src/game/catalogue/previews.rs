@@ -9,7 +9,7 @@ use crate::{
     content::{
         Loader,
         image::Image as Frame,
-        map::{Card, MapId, Mode},
+        map::{MapId, MapSummary, Mode},
         watchlist::Watchlist,
     },
     game::{
@@ -72,7 +72,7 @@ impl MapPreviews {
     }
 
     /// The player's best time or score. A map with no rivals has only one.
-    pub fn best_mark(&self, card: &Card, rivals: Rivals) -> Option<u32> {
+    pub fn personal_best(&self, card: &MapSummary, rivals: Rivals) -> Option<u32> {
         let rivals = if card.has_rivals {
             rivals
         } else {
@@ -81,9 +81,9 @@ impl MapPreviews {
         self.by_map.get(&card.id)?.best_marks.get(&rivals).copied()
     }
 
-    pub fn set_best_mark(&mut self, id: &MapId, rivals: Rivals, mark: u32) {
+    pub fn set_personal_best(&mut self, id: &MapId, rivals: Rivals, score_or_time: u32) {
         if let Some(preview) = self.by_map.get_mut(id) {
-            preview.best_marks.insert(rivals, mark);
+            preview.best_marks.insert(rivals, score_or_time);
         }
     }
 }
@@ -148,9 +148,9 @@ fn make_preview(profile: &Profile, context: &egui::Context, id: &MapId) -> Previ
     for rivals in RIVAL_LEVELS {
         if let Ok(records) = profile.records(rivals)
             && let Ok(Some(run)) = records.best(&loaded.course)
-            && let Some(mark) = run.mark()
+            && let Some(score_or_time) = run.score_or_time()
         {
-            best_marks.insert(rivals, mark);
+            best_marks.insert(rivals, score_or_time);
         }
     }
 

@@ -17,7 +17,7 @@ use crate::{
         stunt::block::{Block, CELL},
     },
     game::{picture::Canvas, schedule::FrameSet},
-    scene::sketch::Sketch,
+    scene::debug_draw::{DebugDraw, DebugFace},
     world::stunt::{draft::Cuboid, shapes::solid, turtle::Section},
 };
 
@@ -36,71 +36,72 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn draw(editor: Res<EditorState>, mut canvas: ResMut<Canvas>) {
-    let sketch = &mut canvas.gizmos;
+    let debug_draw = &mut canvas.gizmos;
     let ground = (IVec3::ZERO, IVec3::from(editor.map().size).with_y(0));
-    outline(sketch, ground, Colour::WHITE);
-    draw_cursor(sketch, &editor);
+    outline(debug_draw, ground, Colour::WHITE);
+    draw_cursor(debug_draw, &editor);
     if let Some(cells) = editor.selected_cells() {
-        outline(sketch, cells, SELECTION);
+        outline(debug_draw, cells, SELECTION);
     }
 
     if editor.is_pasting {
         for (offset, block) in editor.clipboard_blocks().take(MAX_PREVIEW_BLOCKS) {
-            preview_block(sketch, editor.cursor + offset, block);
+            preview_block(debug_draw, editor.cursor + offset, block);
         }
     } else if editor.tool == Tool::Place {
-        preview_block(sketch, editor.cursor, editor.brush);
+        preview_block(debug_draw, editor.cursor, editor.brush);
     }
 
     if editor.tool == Tool::Road
         && let Some(chosen) = ChosenRoad::at(editor.road_cursor, editor.map())
     {
-        mark_chosen_step(sketch, &chosen);
+        mark_chosen_step(debug_draw, &chosen);
     }
 }
 
-fn outline(sketch: &mut Sketch, (corner, size): Cuboid, colour: Colour) {
+fn outline(debug_draw: &mut DebugDraw, (corner, size): Cuboid, colour: Colour) {
     let half_size = size.as_dvec3() / 2.0;
     let centre = corner.as_dvec3() + half_size;
-    sketch.cuboid(centre * CELL, DQuat::IDENTITY, half_size * CELL, colour);
+    debug_draw.cuboid(centre * CELL, DQuat::IDENTITY, half_size * CELL, colour);
 }
 
 /// A box, a line down to its shadow, and an arrow the way that the brush faces.
-fn draw_cursor(sketch: &mut Sketch, editor: &EditorState) {
+fn draw_cursor(debug_draw: &mut DebugDraw, editor: &EditorState) {
     let shadow = (editor.cursor.with_y(0), IVec3::new(1, 0, 1));
-    outline(sketch, shadow, CURSOR_SHADOW);
+    outline(debug_draw, shadow, CURSOR_SHADOW);
     let colour = if editor.tool == Tool::Erase {
         ERASING_CURSOR
     } else {
         CURSOR
     };
-    outline(sketch, editor.cursor_cell(), colour);
+    outline(debug_draw, editor.cursor_cell(), colour);
 
     let centre = editor.cursor_centre();
-    sketch.line(centre, centre.with_y(0.0), CURSOR_SHADOW);
+    debug_draw.line(centre, centre.with_y(0.0), CURSOR_SHADOW);
 
     let point = |x, z| centre + editor.brush.transform.apply(DVec3::new(x, 0.0, z));
     let tip = point(0.0, -4.0);
-    sketch.path(
+    debug_draw.path(
         [centre, tip, point(-1.2, -2.4), point(1.2, -2.4), tip],
         Colour::WHITE,
     );
 }
 
-fn preview_block(sketch: &mut Sketch, cell: IVec3, block: Block) {
+fn preview_block(debug_draw: &mut DebugDraw, cell: IVec3, block: Block) {
     for facet in &solid(block).facets {
         let corners = facet
             .corners
             .map(|corner| (cell.as_vec3() + corner) * CELL.as_vec3());
         let colour = face_colour(block.material, &corners);
-        sketch
-            .faces
-            .push((corners, Colour(colour.0 & PREVIEW_ALPHA_MASK)));
+        debug_draw.faces.push(DebugFace {
+            corners,
+            colour: Colour(colour.0 & PREVIEW_ALPHA_MASK),
+        });
     }
 }
 
 /// The chosen step's edges, and an arrowhead where the next step will go.
-fn mark_chosen_step(sketch: &mut Sketch, chosen: &ChosenRoad) {
+fn mark_chosen_step(debug_draw: &mut DebugDraw, chosen: &ChosenRoad) {
     const LEFT: f64 = -1.0;
     const RIGHT: f64 = 1.0;
     const ARROW_LENGTH: f64 = 8.0;
@@ -112,7 +113,7 @@ fn mark_chosen_step(sketch: &mut Sketch, chosen: &ChosenRoad) {
         .iter()
         .skip_while(|section| section.style.step + 1 != chosen.steps_before);
     for side in [LEFT, RIGHT] {
-        sketch.path(
+        debug_draw.path(
             own_sections.clone().map(|section| edge(section, side)),
             CURSOR,
         );
@@ -120,7 +121,7 @@ fn mark_chosen_step(sketch: &mut Sketch, chosen: &ChosenRoad) {
 
     if let Some(end) = sections.last() {
         let tip = end.centre + end.forward * ARROW_LENGTH + end.up * ROAD_CLEARANCE;
-        sketch.path(
+        debug_draw.path(
             [edge(end, LEFT), edge(end, RIGHT), tip, edge(end, LEFT)],
             Colour::WHITE,
         );

@@ -66,7 +66,7 @@ impl Proofs {
         for path in newest_in(&folder.join(ARCHIVE).join(&*course.card.id.name)) {
             if let Ok(source) = Source::read(&path)
                 && let Ok(run) = Replay::read_current(&source, course)
-                && !run.is_helped
+                && !run.is_assisted
             {
                 self.add(run.into(), Prover::Author);
             }

@@ -7,7 +7,7 @@ use super::state::EditorState;
 use crate::{
     content::{
         Loader,
-        map::{Card, MapId, Mode},
+        map::{MapId, MapSummary, Mode},
     },
     game::{
         catalogue::MapCatalogue,
@@ -29,7 +29,7 @@ pub(super) fn plugin(app: &mut App) {
 struct ShippedMaps(Vec<MapId>);
 
 impl ShippedMaps {
-    fn includes(&self, card: &Card) -> bool {
+    fn includes(&self, card: &MapSummary) -> bool {
         card.order.is_some() && self.0.contains(&card.id)
     }
 }
@@ -51,7 +51,7 @@ fn draw(
     mut backdrop: Backdrop,
     mut next_screen: ResMut<NextState<Screen>>,
 ) -> Option<Entry> {
-    let mut cards: Vec<&Card> = catalogue
+    let mut cards: Vec<&MapSummary> = catalogue
         .cards
         .iter()
         .filter(|card| card.id.mode == Mode::Stunt)

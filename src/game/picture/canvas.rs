@@ -6,7 +6,7 @@ use crate::{
     content::image::Image as Frame,
     game::{schedule::FrameSet, session::Session},
     render::{Look, Renderer},
-    scene::{Scenes, sketch::Sketch},
+    scene::{Scenes, debug_draw::DebugDraw},
     store::settings::Settings,
 };
 
@@ -24,7 +24,7 @@ pub(crate) struct Canvas {
     pub frame: Frame,
     /// Lines and faces to draw over this frame's scene. Add them in [`FrameSet::Cameras`].
     #[reflect(ignore)]
-    pub gizmos: Sketch,
+    pub gizmos: DebugDraw,
     /// The frame has at least about this many rows, whatever the settings say.
     pub min_rows: u32,
     /// The frame's pixels to one of egui's points.
@@ -38,7 +38,7 @@ impl Default for Canvas {
         Self {
             renderer: Renderer::new(Look::default()),
             frame: Frame::filled(640, 360, 0),
-            gizmos: Sketch::default(),
+            gizmos: DebugDraw::default(),
             min_rows: 0,
             pixels_per_point: 0.5,
             is_hidden: false,
@@ -58,5 +58,5 @@ pub(super) fn scenes_of<'a>(session: &'a Session, settings: &Settings) -> Scenes
 }
 
 fn clear_gizmos(mut canvas: ResMut<Canvas>) {
-    canvas.gizmos = Sketch::default();
+    canvas.gizmos = DebugDraw::default();
 }

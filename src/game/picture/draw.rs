@@ -58,8 +58,8 @@ impl SceneBuilder<'_, '_> {
         self.follow_pointer(window);
         let mut scenes = self.scenes();
         for scene in &mut scenes.views {
-            scene.sketch.lines.extend(&canvas.gizmos.lines);
-            scene.sketch.faces.extend(&canvas.gizmos.faces);
+            scene.debug_draw.lines.extend(&canvas.gizmos.lines);
+            scene.debug_draw.faces.extend(&canvas.gizmos.faces);
         }
         timings.add_since("scene", started);
 

@@ -61,7 +61,7 @@ impl MapCards<'_> {
             &card.title,
         );
 
-        let best = self.previews.best_mark(&card, rivals);
+        let best = self.previews.personal_best(&card, rivals);
         if let Some(best) = best {
             let corner = Rect::from_min_size(rect.min, vec2(64.0, 12.0));
             menu.shade(corner, 0.85);
@@ -132,21 +132,24 @@ impl MapCards<'_> {
         }
 
         let mut y = 76.0;
-        let mut draw_mark = |label: &str, colour: Color32, mark: u32| {
+        let mut draw_target = |label: &str, colour: Color32, score_or_time: u32| {
             menu.text_left(LEFT, y, colour, label);
             menu.text_right(
                 LEFT + WIDTH,
                 y,
                 colour,
-                &card.measure.show(mark).to_string(),
+                &card.measure.show(score_or_time).to_string(),
             );
             y += 11.0;
         };
         for (medal, target) in card.medals.iter().flat_map(|medals| medals.targets()) {
-            draw_mark(medal.name(), to_egui(medal_colour(medal)), target);
+            draw_target(medal.name(), to_egui(medal_colour(medal)), target);
         }
-        if let Some(best) = self.previews.best_mark(card, self.profile.settings.rivals) {
-            draw_mark("YOUR BEST", CYAN, best);
+        if let Some(best) = self
+            .previews
+            .personal_best(card, self.profile.settings.rivals)
+        {
+            draw_target("YOUR BEST", CYAN, best);
         }
     }
 

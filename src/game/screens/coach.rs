@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align, pos2};
 
 use crate::{
-    content::map::{Card, Mode},
+    content::map::{MapSummary, Mode},
     game::{
         bindings::Bindings,
         controls::DrivingInput,
@@ -161,7 +161,7 @@ impl ActionLabels<'_> {
     }
 }
 
-fn mode_hint(card: &Card, key: impl Fn(Action) -> String) -> String {
+fn mode_hint(card: &MapSummary, key: impl Fn(Action) -> String) -> String {
     match card.id.mode {
         Mode::Highway => format!("NEAR MISSES FILL THE BOOST. {}: BOOST", key(Action::Boost)),
         Mode::City if !card.has_rivals => {

@@ -226,7 +226,7 @@ impl Row {
             Status::Outdated(_) if self.is_record() => "OUTDATED RECORD",
             Status::Outdated(_) => "OUTDATED",
             Status::Current if run.setup.is_shared() => &players,
-            Status::Current if run.is_helped => "PRACTICE",
+            Status::Current if run.is_assisted => "PRACTICE",
             Status::Current if self.is_record() => "RECORD",
             Status::Current => &self.age,
         };
@@ -234,11 +234,13 @@ impl Row {
         let card = catalogue.card(&run.setup.map);
         let measure = card.map(|card| card.measure).unwrap_or_default();
         let winner = run.seats.iter().min_by_key(|seat| seat.place);
-        let winner_mark = winner.and_then(SeatRun::mark);
+        let winning_result = winner.and_then(SeatRun::score_or_time);
         ListRow {
             name: card.map_or(run.setup.map.to_string(), |card| card.title.clone()),
             kind: kind.into(),
-            value: winner_mark.map_or("TIME UP".into(), |mark| measure.show(mark).to_string()),
+            value: winning_result.map_or("TIME UP".into(), |score_or_time| {
+                measure.show(score_or_time).to_string()
+            }),
         }
     }
 

@@ -92,11 +92,11 @@ fn draw_summary(menu: Res<Menu>, verdict: Res<Verdict>, session: Res<Session>) {
 
 /// The place, the time or score, and the medal.
 fn draw_headline(menu: &Menu, verdict: &Verdict) {
-    let mark = match verdict.run.mark() {
-        Some(mark) => verdict.card.measure.show(mark).to_string(),
+    let score_or_time = match verdict.run.score_or_time() {
+        Some(score_or_time) => verdict.card.measure.show(score_or_time).to_string(),
         None => "TIME UP".into(),
     };
-    menu.text_centred(46.0, 4.0, WHITE, &mark);
+    menu.text_centred(46.0, 4.0, WHITE, &score_or_time);
 
     if let Some(&place) = verdict.places.first() {
         let colour = if place <= 3 { AMBER } else { MIST };
@@ -115,12 +115,15 @@ fn draw_headline(menu: &Menu, verdict: &Verdict) {
 
 /// How the run compares with the record, and the points that it has won.
 fn draw_record(menu: &Menu, verdict: &Verdict) {
-    let best_mark = verdict.previous_best.as_ref().and_then(Replay::mark);
+    let personal_best = verdict
+        .previous_best
+        .as_ref()
+        .and_then(Replay::score_or_time);
     let gap = verdict
         .run
-        .mark()
-        .zip(best_mark)
-        .map(|(mark, best)| verdict.card.measure.show_difference(mark, best));
+        .score_or_time()
+        .zip(personal_best)
+        .map(|(score_or_time, best)| verdict.card.measure.show_difference(score_or_time, best));
 
     if let Some(taint) = verdict.taint {
         menu.text_centred(88.0, 1.0, RED, &format!("NO RECORD. {}", taint.reason()));
@@ -207,18 +210,18 @@ fn draw_medals(menu: &Menu, verdict: &Verdict, left: f32) {
         );
     }
 
-    let Some(mark) = verdict.run.mark() else {
+    let Some(score_or_time) = verdict.run.score_or_time() else {
         return;
     };
     let easiest_missed = medals
         .targets()
         .into_iter()
-        .rfind(|&(_, target)| measure.shortfall(mark, target) > 0);
+        .rfind(|&(_, target)| measure.shortfall(score_or_time, target) > 0);
     if let Some((medal, target)) = easiest_missed {
         let text = format!(
             "NEXT: {}, {}",
             medal.name(),
-            measure.show_difference(target, mark)
+            measure.show_difference(target, score_or_time)
         );
         menu.text(pos2(left + 95.0, 216.0), Align::Center, 1.0, WHITE, &text);
     }

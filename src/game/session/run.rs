@@ -263,7 +263,7 @@ impl Session {
     fn conclude_if_over(&mut self) {
         if self.is_driven() && self.result.is_none() && self.race().is_over() {
             let mut run = self.recording.to_replay(self.race());
-            run.is_helped = self.taint.is_some_and(Taint::is_help);
+            run.is_assisted = self.taint.is_some_and(Taint::is_help);
             self.result = Some(run.into());
         }
     }
@@ -331,7 +331,7 @@ impl Session {
             return;
         }
 
-        self.presentation.take_over(&old.presentation);
+        self.presentation.continue_from(&old.presentation);
         self.recording
             .continue_from(old.recording, &self.presentation);
         self.result = old.result;

@@ -188,7 +188,7 @@ fn status_line(session: &Session, run: &Replay, is_in_mph: bool) -> String {
     } else {
         format!("{speed_kmh:.0} KM/H")
     };
-    let practice = if run.is_helped { "   PRACTICE" } else { "" };
+    let practice = if run.is_assisted { "   PRACTICE" } else { "" };
     format!("{now} / {total}   {rate}   {speed}{practice}")
 }
 

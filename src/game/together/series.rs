@@ -5,7 +5,7 @@ use std::{cmp::Reverse, sync::Arc};
 use crate::{
     content::{
         Colour,
-        map::{Card, MapId, Mode},
+        map::{MapId, MapSummary, Mode},
         medals::Measure,
     },
     scene::standings::Standings,
@@ -39,7 +39,7 @@ pub struct RoundResult {
     pub name: String,
     pub colour: Colour,
     /// A time or a score.
-    pub mark: Option<u32>,
+    pub score_or_time: Option<u32>,
     pub points: u32,
 }
 
@@ -109,7 +109,7 @@ impl Series {
                 place: row.place,
                 name: row.name.into(),
                 colour: row.colour,
-                mark: row.mark,
+                score_or_time: row.score_or_time,
                 points: table[row.place as usize - 1],
             });
         }
@@ -126,9 +126,12 @@ impl Series {
         self.turns.truncate(player);
         self.turns.push(turn);
 
-        let mark_of = |turn: &Turn| turn.run.as_ref().and_then(|run| run.mark());
-        let shortfall =
-            |turn: &Turn| mark_of(turn).map_or(i64::MAX, |mark| measure.shortfall(mark, 0));
+        let result_of = |turn: &Turn| turn.run.as_ref().and_then(|run| run.score_or_time());
+        let shortfall = |turn: &Turn| {
+            result_of(turn).map_or(i64::MAX, |score_or_time| {
+                measure.shortfall(score_or_time, 0)
+            })
+        };
         self.results.clear();
         for (player, turn) in self.turns.iter().enumerate() {
             let ahead = self
@@ -141,8 +144,8 @@ impl Series {
                 place: ahead as u32 + 1,
                 name: turn.name.clone(),
                 colour: turn.colour,
-                mark: mark_of(turn),
-                points: mark_of(turn).map_or(0, |_| table[ahead]),
+                score_or_time: result_of(turn),
+                points: result_of(turn).map_or(0, |_| table[ahead]),
             });
         }
         self.results.sort_by_key(|result| result.place);
@@ -150,9 +153,9 @@ impl Series {
 }
 
 /// Up to so many different maps that have a finish. The modes take turns, in an order that the seed chooses.
-pub(crate) fn random_mix(cards: &[Card], count: usize, seed: u64) -> Vec<MapId> {
+pub(crate) fn random_mix(cards: &[MapSummary], count: usize, seed: u64) -> Vec<MapId> {
     let mut rng = Rng::new(seed);
-    let maps_of = |mode: Mode| -> Vec<&Card> {
+    let maps_of = |mode: Mode| -> Vec<&MapSummary> {
         cards
             .iter()
             .filter(|card| card.id.mode == mode && card.ends)

@@ -75,7 +75,7 @@ fn draw_headline(menu: Res<Menu>, party: Res<Party>, session: Res<Session>) {
         let winners = series
             .results
             .iter()
-            .filter(|result| result.place == 1 && result.mark.is_some());
+            .filter(|result| result.place == 1 && result.score_or_time.is_some());
         victory(&Vec::from_iter(winners.map(|result| &*result.name)), "")
     };
     menu.text_centred(46.0, 3.0, AMBER, &menu.truncate(&headline, 3.0, 570.0));
@@ -99,7 +99,10 @@ fn draw_results(menu: Res<Menu>, party: Res<Party>, session: Res<Session>) {
     }
 
     let measure = session.course().card.measure;
-    let best_mark = series.results.first().and_then(|result| result.mark);
+    let best = series
+        .results
+        .first()
+        .and_then(|result| result.score_or_time);
     for (row, result) in series.results.iter().enumerate() {
         let rect = area(
             left,
@@ -133,16 +136,16 @@ fn draw_results(menu: Res<Menu>, party: Res<Party>, session: Res<Session>) {
             colour,
             &menu.truncate(&result.name, 1.5, 120.0),
         );
-        let mark_right = if has_totals {
+        let result_right = if has_totals {
             295.0
         } else {
             RESULTS_WIDTH - 6.0
         };
         write(
-            mark_right,
+            result_right,
             Align::Max,
             colour,
-            &describe_mark(result, measure, best_mark),
+            &describe_result(result, measure, best),
         );
         if is_player && has_totals && party.is_round_over() {
             write(
@@ -156,12 +159,12 @@ fn draw_results(menu: Res<Menu>, party: Res<Party>, session: Res<Session>) {
 }
 
 /// A time that is not the best is given as a gap to that.
-fn describe_mark(result: &RoundResult, measure: Measure, best: Option<u32>) -> String {
-    match (result.mark, best) {
-        (Some(mark), Some(best)) if measure == Measure::Time && mark != best => {
-            measure.show_difference(mark, best).to_string()
+fn describe_result(result: &RoundResult, measure: Measure, best: Option<u32>) -> String {
+    match (result.score_or_time, best) {
+        (Some(score_or_time), Some(best)) if measure == Measure::Time && score_or_time != best => {
+            measure.show_difference(score_or_time, best).to_string()
         }
-        (Some(mark), _) => measure.show(mark).to_string(),
+        (Some(score_or_time), _) => measure.show(score_or_time).to_string(),
         // The race ends with its last player, who may be ahead of some rivals.
         (None, _) if result.player.is_none() => "-".into(),
         (None, _) => "NO FINISH".into(),

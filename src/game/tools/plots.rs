@@ -12,7 +12,7 @@ pub(super) fn fixed_plot(name: &str, height: f32, x_range: RangeInclusive<f64>) 
     let y_axis = AxisHints::new_y()
         .min_thickness(28.0)
         .label_spacing(9.0..=12.0)
-        .formatter(|mark, _| format!("{}", mark.value as f32));
+        .formatter(|score_or_time, _| format!("{}", score_or_time.value as f32));
     Plot::new(name)
         .height(height)
         .width(WIDTH - 32.0)

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::points::Award;
 use crate::{
-    content::{campaign::Championship, map::Card, medals::Medal},
+    content::{campaign::Championship, map::MapSummary, medals::Medal},
     game::{
         catalogue::{MapCatalogue, MapPreviews},
         loading::BEST_GHOST,
@@ -35,7 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub struct Verdict {
     pub(crate) run: Arc<Replay>,
-    pub(crate) card: Card,
+    pub(crate) card: MapSummary,
     pub(crate) taint: Option<Taint>,
     /// The record on the same route, before this run.
     pub(crate) previous_best: Option<Replay>,
@@ -82,8 +82,8 @@ fn judge(
         }
 
         let card = session.course().card.clone();
-        let ranked_mark = run.mark().filter(|_| session.taint.is_none());
-        let medal = ranked_mark.and_then(|mark| card.medal_for(mark));
+        let ranked_result = run.score_or_time().filter(|_| session.taint.is_none());
+        let medal = ranked_result.and_then(|score_or_time| card.medal_for(score_or_time));
         let mut verdict = Verdict {
             run: run.clone(),
             card,
@@ -130,7 +130,7 @@ fn offer_record(
         .best(&course)
         .ok()
         .flatten()
-        .and_then(|best| best.mark());
+        .and_then(|best| best.score_or_time());
     verdict.previous_best = records.on_route(&course, &run.solo().route).ok().flatten();
     if verdict.taint.is_none() {
         verdict.is_record = profile
@@ -140,10 +140,11 @@ fn offer_record(
     }
 
     if verdict.is_record
-        && let Some(mark) = run.mark()
-        && best_by_any_route.is_none_or(|best| course.card.measure.shortfall(mark, best) < 0)
+        && let Some(score_or_time) = run.score_or_time()
+        && best_by_any_route
+            .is_none_or(|best| course.card.measure.shortfall(score_or_time, best) < 0)
     {
-        previews.set_best_mark(&course.card.id, run.setup.rivals, mark);
+        previews.set_personal_best(&course.card.id, run.setup.rivals, score_or_time);
         if profile.settings.best_ghost {
             session.next_ghost = Some(Ghost {
                 label: BEST_GHOST.into(),

@@ -25,6 +25,7 @@ use crate::{
 };
 
 const MARGIN: f32 = 6.0;
+const CLOCK_HALF_WIDTH: f32 = 36.0;
 const LINE_HEIGHT: f32 = 10.0;
 /// Banners, gauges and the minimap are those of a whole frame, made this much smaller.
 const SHRINK: f32 = 0.62;
@@ -51,10 +52,18 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
     }
 
     draw_progress(pen, hud, owner, guide);
-    draw_clock(pen, hud);
+    // A rally's car can be anywhere along the top, so there the clock keeps to a corner.
+    let is_rally = matches!(scene.view, View::Rally(_));
+    let clock_x = if is_rally {
+        pen.size().x - MARGIN - CLOCK_HALF_WIDTH
+    } else {
+        pen.size().x / 2.0
+    };
+    let clock_y = if is_rally { MARGIN + 18.0 } else { MARGIN };
+    draw_clock(pen, hud, vec2(clock_x, clock_y));
     draw_speed(pen, hud);
     if let Some(split) = hud.split {
-        draw_split(pen, 25.0, 1.0, split);
+        draw_split(pen, vec2(clock_x, clock_y + 19.0), 1.0, split);
     }
     if let Some(banner) = hud.banner {
         draw_banner(pen, hud, banner, owner);
@@ -115,8 +124,7 @@ fn draw_progress(pen: &mut Pen, hud: &Hud, owner: &Standing, guide: Option<&Guid
 }
 
 /// The seconds that are left, if they are running out, or else the time so far.
-fn draw_clock(pen: &mut Pen, hud: &Hud) {
-    let anchor = vec2(pen.size().x / 2.0, MARGIN);
+fn draw_clock(pen: &mut Pen, hud: &Hud, anchor: Vec2) {
     match hud
         .seconds_left
         .filter(|_| hud.banner != Some(Banner::Finish))
@@ -153,7 +161,7 @@ fn draw_banner(pen: &mut Pen, hud: &Hud, banner: Banner, owner: &Standing) {
     };
     pen.zoomed(SHRINK, |pen| banners::draw(pen, &bare, banner));
 
-    if banner == Banner::Finish {
+    if matches!(banner, Banner::Finish | Banner::TimeUp) {
         let anchor = banners::anchor(pen, hud) + vec2(0.0, 28.0);
         pen.write(anchor, TextStyle::centred(2.0, WHITE), ordinal(owner.place));
     }

@@ -12,11 +12,11 @@
 mod banners;
 pub mod compact;
 mod gauges;
-pub mod name_tag;
+pub mod name_tags;
 mod route_map;
 pub mod standings;
 
-use bevy::math::vec2;
+use bevy::math::{Vec2, vec2};
 
 use super::text::{Pen, TextStyle};
 use crate::{
@@ -70,7 +70,7 @@ pub fn draw(pen: &mut Pen, hud: &Hud) {
     }
 
     if let Some(split) = hud.split {
-        draw_split(pen, 44.0, 2.0, split);
+        draw_split(pen, vec2(pen.size().x / 2.0, 44.0), 2.0, split);
     }
     if let Some(banner) = hud.banner {
         banners::draw(pen, hud, banner);
@@ -179,7 +179,7 @@ fn draw_targets(pen: &mut Pen, hud: &Hud) {
             let colour = if seconds_behind > 0.0 { RED } else { GREEN };
             let style = TextStyle::right(1.0, colour);
             pen.write(anchor, style, format_args!("{label} {seconds_behind:+.2}"));
-        } else if let Some(result) = ghost.mark {
+        } else if let Some(result) = ghost.score_or_time {
             let result = hud.measure.show(result);
             pen.write(
                 anchor,
@@ -191,8 +191,7 @@ fn draw_targets(pen: &mut Pen, hud: &Hud) {
 }
 
 /// The time at the last gate: as a gap to the ghost's, if there is one.
-fn draw_split(pen: &mut Pen, top: f32, size: f32, split: Split) {
-    let anchor = vec2(pen.size().x / 2.0, top);
+fn draw_split(pen: &mut Pen, anchor: Vec2, size: f32, split: Split) {
     if let Some(ghost_ms) = split.ghost_ms {
         let colour = if split.time_ms <= ghost_ms {
             GREEN

@@ -41,12 +41,19 @@ pub fn draw(pen: &mut Pen, title: &str, standings: &Standings) {
             row.colour,
         );
         pen.write(anchor + vec2(38.0 * size, 0.0), style, row.name);
-        if let Some(mark) = row.mark {
-            let mark = standings.measure.show(mark);
+        if let Some(score_or_time) = row.score_or_time {
+            let score_or_time = standings.measure.show(score_or_time);
             pen.write(
                 anchor + vec2(WIDTH, 0.0),
                 TextStyle::right(size, colour),
-                mark,
+                score_or_time,
+            );
+        } else if let Some(gap_ms @ 1..) = row.gap_ms {
+            let gap = standings.measure.show_difference(gap_ms, 0);
+            pen.write(
+                anchor + vec2(WIDTH, 0.0),
+                TextStyle::right(size, colour),
+                gap,
             );
         }
         anchor.y += row_height;

@@ -5,7 +5,7 @@
 //!
 //! 1. The tiles that have come into view are painted (`new_tiles`), and wheel marks are pressed into them (`ruts`).
 //! 2. All that moves is listed from far to near (`draw_list`).
-//! 3. Threads share out bands of rows. Each copies the window, with the plane below in its holes (`visible`), and then
+//! 3. Threads share out bands of rows. Each copies the window, with the parallax background in its holes (`visible`), and then
 //!    paints the list (`dynamic`). If the frame still holds the last picture, it is scrolled, and only the tiles that
 //!    now differ are copied.
 //! 4. The picture is warped, if the player likes (`warp`).

@@ -1,4 +1,5 @@
-//! Reads the tile window by the frame's own columns and rows, and copies it to the frame.
+//! A dirty-tile blit from the wrapping tile cache, the [`TileWindow`], to the frame. Where the land has holes, the
+//! parallax background ([`PlaneBelow`]) shows.
 //!
 //! Along each row of tiles, neighbours that need the same treatment are joined into runs, so most of a frame is a few
 //! long copies. A tile that the scrolled frame already shows is in no run.
@@ -57,7 +58,7 @@ impl<'a> VisibleWindow<'a> {
         }
     }
 
-    /// The frame's.
+    /// The frame's size.
     #[inline(always)]
     pub fn size(&self) -> IVec2 {
         self.viewport.size
@@ -79,14 +80,14 @@ impl<'a> VisibleWindow<'a> {
         row * self.window.stride() + column
     }
 
-    /// The height codes of sixteen pixels.
+    /// The quantised heights of sixteen pixels, as `heights` encodes them.
     #[inline(always)]
     pub fn heights<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
         let index = self.index(at.x as usize, at.y as usize);
         widen(simd, &self.window.heights[index..])
     }
 
-    /// The height codes of what shades sixteen pixels. A place outside the frame gives those at its edge.
+    /// The same for the shadow casters over sixteen pixels. The place is clamped to the frame.
     #[inline(always)]
     pub fn shadows<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
         let at = at.clamp(IVec2::ZERO, self.size() - 1);
@@ -94,7 +95,7 @@ impl<'a> VisibleWindow<'a> {
         widen(simd, &self.window.shadows[index..])
     }
 
-    /// Brings whole rows of the frame, from row `top`, up to date with the window and the plane below.
+    /// Brings whole rows of the frame, from row `top`, up to date with the window and the parallax background.
     #[inline(always)]
     pub fn copy_band<S: Simd>(
         &self,
@@ -142,7 +143,7 @@ impl<'a> VisibleWindow<'a> {
             let slot = self.window.slot(tile);
             let min = in_frame(tile);
             let max = in_frame(tile + 1);
-            // The plane below moves by itself, so a tile with holes is never up to date.
+            // The background scrolls at its own speed, so a tile with holes is never up to date.
             let is_up_to_date = slot.coverage == Coverage::Full
                 && !slot.is_dirty
                 && self.reused.contains(min)

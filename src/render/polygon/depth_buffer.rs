@@ -4,7 +4,7 @@
 //! bits are dropped and a tie goes to the later polygon, which lets a decal lie in the plane of what it marks.
 //!
 //! Two things save most of the work for each pixel. Every tile knows the farthest key in each of its columns, so one
-//! comparison rejects a polygon or a chunk that is hidden there. And a tile that one polygon fills stores only that
+//! comparison rejects a polygon, or a whole chunk of faces, that is hidden there. And a tile that one polygon fills stores only that
 //! polygon's plane, until something else is drawn in it.
 
 use std::{hint::black_box, ops::Range};
@@ -31,7 +31,7 @@ const EDGE_ON_RATIO: f32 = 6.0;
 const KEY_STEP: u32 = 1 << 10;
 /// Where no polygon is drawn, and the floor or the sky shows.
 const BACKGROUND_KEY: u32 = 0;
-/// A patch on the floor hides only the background.
+/// A decal on the floor ([`DepthLayer::Patch`]) hides only the background.
 const PATCH_KEY: u32 = 1e-20_f32.to_bits() / KEY_STEP * KEY_STEP;
 /// A shadow on the floor hides patches too. Every other polygon's key is greater.
 const SHADOW_KEY: u32 = PATCH_KEY + KEY_STEP;
@@ -51,7 +51,7 @@ pub fn depth_keys<S: Simd>(inverse_depths: Floats<S>) -> Words<S> {
     inverse_depths.bitcast::<Words<S>>() & !(KEY_STEP - 1)
 }
 
-/// A polygon's inverse depth, with rows counted from the top of the band.
+/// A polygon's inverse depth, `x * column + y * row + z`, with rows counted from the top of the band.
 #[derive(Clone, Copy, Default)]
 pub struct DepthPlane(ScreenPlane);
 
@@ -168,7 +168,8 @@ impl DepthBuffer {
             .resize(tile_count, LaneBlock([BACKGROUND_KEY; LANES]));
     }
 
-    /// A tile's keys, written out first if they were not yet. The caller may raise them, but never lower them.
+    /// A tile's key for each pixel. One that is cleared, or stored as a plane, is first expanded to those. The caller
+    /// may raise them, but never lower them.
     #[inline(always)]
     pub fn keys<S: Simd>(&mut self, simd: S, tile: usize) -> &mut [LaneBlock; ROWS] {
         let keys = &mut self.keys[tile];
@@ -255,10 +256,12 @@ impl DepthBuffer {
             prefetch(keys, ROWS * LANES);
             let old = Words::load_array_ref(simd, keys);
             let own = inverse_depths(row);
+            // The old key has lost its last bits and this depth has not, so a tie passes.
             let passes = mask(simd, coverage[row] as u16) & own.simd_ge(old.bitcast::<Floats<S>>());
             let new = passes.select(depth_keys(own), old);
             new.store_array(keys);
             farthest = farthest.min(new);
+            // This transposes: `coverage` has a lane for each row, and a stencil has one for each column.
             passed.0 = passes.select(passed.0 | row_bit, passed.0);
             row_bit += row_bit;
         }

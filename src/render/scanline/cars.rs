@@ -150,7 +150,7 @@ impl<'a> CarInView<'a> {
 
     fn sprite_key(&self, light: LightBlend, role: Role) -> HighwayKey {
         let (yaw, pitch, _) = self.look.pose.rotation.to_euler(EulerRot::YXZ);
-        let [_, roll] = self.look.lean;
+
         let is_tumbling = pitch.abs() > 0.01 || yaw.abs() > 0.8;
         let step = if is_tumbling {
             TUMBLING_STEP
@@ -162,7 +162,7 @@ impl<'a> CarInView<'a> {
             model: self.model_index.into(),
             yaw: quantise(yaw_as_seen, step),
             pitch: quantise(pitch as f32, step),
-            roll: quantise(roll as f32, ROLL_STEP),
+            roll: quantise(self.look.body_roll as f32, ROLL_STEP),
             variant: HighwayVariant {
                 light,
                 elevation: quantise(self.elevation.clamp(0.0, 0.6), step.clamp(3, 4)) as i8,

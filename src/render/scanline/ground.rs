@@ -186,7 +186,7 @@ impl<'a> GroundRow<'a> {
             return RoadSurface::Textured {
                 texture: stage.setting.road,
                 row: self.texel_row(texture, width),
-                grade: ColourTransform::new(light, self.fog, self.fog_share),
+                light_and_fog: ColourTransform::new(light, self.fog, self.fog_share),
             };
         }
         let lit = |colour: Colour| colour.lit(light.rgb()).mix(self.fog, self.fog_share);

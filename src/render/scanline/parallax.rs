@@ -40,42 +40,43 @@ fn add_theme(list: &mut DrawList, stage: usize, heading: f64, absence: f32) {
         .fold(f32::MAX, f32::min);
     let clip_row = top_of_ground.min(road.horizon + 1.0);
 
-    for (index, ornament) in view.highway.stages[stage]
+    for (index, parallax_sprite) in view.highway.stages[stage]
         .setting
-        .ornaments
+        .parallax_sprites
         .iter()
         .enumerate()
     {
-        let model = &view.highway.models[usize::from(ornament.model)];
-        let pixels_per_metre = ornament.height * unit / model.max.y.max(0.01);
-        let periods =
-            f64::from(ornament.place) - heading * f64::from(0.6 * ornament.slide * unit / period);
+        let model = &view.highway.models[usize::from(parallax_sprite.model)];
+        let pixels_per_metre = parallax_sprite.height * unit / model.max.y.max(0.01);
+        let periods = f64::from(parallax_sprite.place)
+            - heading * f64::from(0.6 * parallax_sprite.slide * unit / period);
         let x = road.middle + (periods - periods.round()) as f32 * period;
         if !list.is_in_view(x, model.radius() * pixels_per_metre * 1.2) {
             continue;
         }
 
-        let is_in_sky = ornament.lift > MAX_LAND_LIFT;
+        let is_in_sky = parallax_sprite.lift > MAX_LAND_LIFT;
         let departure = if is_in_sky {
             -road.frame_size.y * absence * absence
         } else {
-            (ornament.height + ornament.lift) * unit * absence * 1.05
+            (parallax_sprite.height + parallax_sprite.lift) * unit * absence * 1.05
         };
         // On a climb, nearer layers sink further than the horizon does.
-        let climb_parallax = (road.horizon - road.level_horizon).max(0.0) * 0.15 * ornament.slide;
-        let y = road.horizon - ornament.lift * unit + departure + climb_parallax;
+        let climb_parallax =
+            (road.horizon - road.level_horizon).max(0.0) * 0.15 * parallax_sprite.slide;
+        let y = road.horizon - parallax_sprite.lift * unit + departure + climb_parallax;
 
         let key = HighwayKey {
-            model: ornament.model.into(),
+            model: parallax_sprite.model.into(),
             variant: HighwayVariant {
                 light: LightBlend::of_stage(stage),
-                is_mirrored: ornament.mirrored,
+                is_mirrored: parallax_sprite.mirrored,
                 ..HighwayVariant::default()
             },
             ..HighwayKey::default()
         };
         let mut sprite = PlacedSprite {
-            fog_share: (ornament.haze * 256.0) as u32,
+            fog_share: (parallax_sprite.haze * 256.0) as u32,
             ..list.place_sprite(key, Vec2::new(x, y + 1.0), pixels_per_metre)
         };
         // Each fades into the sky that is behind it.
@@ -85,7 +86,7 @@ fn add_theme(list: &mut DrawList, stage: usize, heading: f64, absence: f32) {
             sprite.fog = list.palette.sky(0.0);
             sprite.haze = Some(Haze {
                 horizon: road.horizon,
-                falloff_rows: 0.04 * unit * ornament.haze + 1e-3,
+                falloff_rows: 0.04 * unit * parallax_sprite.haze + 1e-3,
             });
         }
         // Ornaments are listed from far to near.

@@ -1,7 +1,7 @@
 //! Paints one scanline: strips of flat colour, the road scaled across them, and the headlights over both.
 //!
-//! A row has one light and one fog. So its row of the road's texture is lit and fogged once, a texel at a time, and
-//! then stretched over the pixels with nearest-texel sampling.
+//! A row has one light and one fog. So its row of the road's texture is lit and fogged a texel at a time, not a pixel at
+//! a time, and then stretched over the pixels with nearest-texel sampling.
 
 use fearless_simd::prelude::*;
 
@@ -44,10 +44,15 @@ pub struct Strip {
     pub end: f32,
 }
 
+/// Up to this many texels a pixel, sixteen pixels show fewer than sixteen texels, even after rounding.
+const MAX_SHUFFLE_STEP: f32 = 0.99;
+
 /// The part of the road that a row shows.
 #[derive(Clone, Copy)]
 pub struct RowSource {
+    /// Tells neighbouring segments of the road apart, for the overlay.
     pub segment: u8,
+    /// In metres ahead of the car.
     pub distance: f32,
 }
 
@@ -58,7 +63,7 @@ pub struct RoadRow {
     pub lefts: [f32; 2],
     /// Where the right road takes over, if they overlap.
     pub middle: f32,
-    /// Of one of them.
+    /// Each road's width.
     pub width: f32,
     pub surface: RoadSurface,
 }
@@ -68,7 +73,7 @@ pub enum RoadSurface {
     Textured {
         texture: u16,
         row: TexelRow,
-        grade: ColourTransform,
+        light_and_fog: ColourTransform,
     },
     Plain {
         tarmac: Colour,
@@ -131,7 +136,7 @@ impl Row {
 
     #[inline(always)]
     fn paint_strips<S: Simd>(&self, simd: S, pixels: &mut [u32]) {
-        // What the roads will cover is left out, but for their last pixel.
+        // Skip what the roads will cover, overlapping them by one pixel so that no gap opens.
         let [left_road_end, right_road_end] = match &self.road {
             Some(road) => road.lefts.map(|left| left + road.width - 1.0),
             None => [0.0; 2],
@@ -190,13 +195,13 @@ impl RoadRow {
                 RoadSurface::Textured {
                     texture,
                     row,
-                    grade,
+                    light_and_fog,
                 } => {
                     light_texels(
                         simd,
                         &textures[usize::from(texture)],
                         row,
-                        &grade,
+                        &light_and_fog,
                         lit_texels,
                     );
                     self.stretch_texels(simd, span, lit_texels, row.count, pixels);
@@ -251,7 +256,7 @@ impl RoadRow {
                 );
                 from_road_left += LANES as f32;
                 // Magnified, the sixteen pixels show fewer than sixteen texels, which one shuffle can spread.
-                if texels_per_pixel < 0.99 {
+                if texels_per_pixel < MAX_SHUFFLE_STEP {
                     gather_ascending(simd, texels, indices)
                 } else {
                     gather(simd, texels, indices)
@@ -292,13 +297,13 @@ fn light_texels<S: Simd>(
     simd: S,
     texture: &Texture,
     row: TexelRow,
-    grade: &ColourTransform,
+    light_and_fog: &ColourTransform,
     lit_texels: &mut LitTexels,
 ) {
     let texels = &texture.texels[row.first as usize..];
     for (x, LaneBlock(lit)) in (0..row.count as usize).step_by(LANES).zip(lit_texels) {
         UnpackedColours::new(load_padded(simd, &texels[x..]))
-            .transformed(simd, grade)
+            .transformed(simd, light_and_fog)
             .store_array(lit);
     }
 }
@@ -314,6 +319,7 @@ impl HeadlightBeam {
             // From -1 to 1.
             let across =
                 (lane_indices(simd) + (x as i32 as f32 - self.middle)) * (1.0 / self.half_width);
+            // A parabola, 1.8 * (1 - across²), cut off at 1 to give the beam a flat middle.
             let falloff = ((across * across - 1.0) * -1.8).max(0.0).min(1.0);
             let shares = truncate(falloff * (self.strength * 256.0));
             update(

@@ -58,6 +58,8 @@ pub fn guide<'a>(own: CarRef, town: &'a Town, roads: &'a [[Vec2; 2]], facing: DV
 
     for other in own.others() {
         if other.is_player() {
+            // The white rim tells it from a fare.
+            guide.add_dot(dot_of(other), Colour::WHITE, OWN_DOT + 4.0);
             guide.add_dot(dot_of(other), other.livery().colours[0], OWN_DOT);
         } else {
             guide.add_dot(dot_of(other), OTHER_CAR_COLOUR, OTHER_CAR_DOT);

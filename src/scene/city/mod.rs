@@ -41,7 +41,7 @@ impl Director {
         }
     }
 
-    pub fn take_over(&mut self, old: &Self) {
+    pub fn continue_from(&mut self, old: &Self) {
         self.camera = old.camera.clone();
         self.effects = old.effects.clone();
     }

@@ -53,7 +53,7 @@ impl Director {
         }
     }
 
-    pub fn take_over(&mut self, old: &Self) {
+    pub fn continue_from(&mut self, old: &Self) {
         *self = Self {
             highway: self.highway.clone(),
             ..old.clone()
@@ -95,9 +95,9 @@ impl Director {
 
         CarLook {
             pose,
-            lean: [0.0, roll],
+            body_roll: roll,
             steer,
-            roll: last.rolled_on(car.speed),
+            wheel_spin: last.rolled_on(car.speed),
             braking: own.input().is_braking(),
             ..last
         }

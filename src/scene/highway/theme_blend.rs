@@ -4,7 +4,7 @@ use crate::{
     sim::highway::journey::Journey,
     world::{
         curve::smoothstep,
-        highway::{Highway, setting::Setting},
+        highway::{Highway, setting::LoadedTheme},
     },
 };
 
@@ -34,12 +34,12 @@ impl ThemeBlend {
         }
     }
 
-    pub fn settings(self, highway: &Highway) -> [&Setting; 2] {
+    pub fn settings(self, highway: &Highway) -> [&LoadedTheme; 2] {
         self.stages.map(|stage| &highway.stages[stage].setting)
     }
 
     /// The setting that has the greater weight.
-    pub fn main(self, highway: &Highway) -> &Setting {
+    pub fn main(self, highway: &Highway) -> &LoadedTheme {
         self.settings(highway)[usize::from(self.share > 0.5)]
     }
 }

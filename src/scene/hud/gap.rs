@@ -16,7 +16,7 @@ const LABEL_BYTES: usize = 20;
 pub struct Gap {
     pub label: ArrayString<LABEL_BYTES>,
     /// The ghost's final time or score.
-    pub mark: Option<u32>,
+    pub score_or_time: Option<u32>,
     /// How much later the player is at this place, in a race against time.
     pub seconds: Option<f64>,
 }
@@ -28,7 +28,7 @@ impl Gap {
         let ghost_ms = ghost_time_ms(ghost.run.solo(), own);
         Self {
             label: ArrayString::from(label).unwrap_or_default(),
-            mark: ghost.run.mark(),
+            score_or_time: ghost.run.score_or_time(),
             seconds: ghost_ms.map(|ghost_ms| (f64::from(time_ms) - ghost_ms) / 1000.0),
         }
     }

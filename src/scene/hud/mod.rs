@@ -84,7 +84,10 @@ impl Hud {
             speed_kmh: (own.motion().velocity.length() * KMH).round() as u32,
             gear: shown_gear(own, engine),
             revs: engine.revs as f32,
-            checkpoints: [checkpoints.saturating_sub(progress.waiting), checkpoints],
+            checkpoints: [
+                checkpoints.saturating_sub(progress.checkpoints_left),
+                checkpoints,
+            ],
             laps: [(progress.laps + 1).min(course.laps), course.laps],
             places: progress.place.map(|place| [place, racers]),
             measure: course.card.measure,

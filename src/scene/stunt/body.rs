@@ -57,7 +57,6 @@ impl BodyAnimation {
 
     fn next_look(&self, car: &Car, input: Input) -> CarLook {
         let last = &self.look.current;
-        let [last_pitch, last_roll] = last.lean;
 
         let acceleration = if car.surface().is_some() {
             car.pose.rotation.inverse() * (car.velocity - self.last_velocity) / TICK_SECONDS
@@ -76,12 +75,10 @@ impl BodyAnimation {
 
         CarLook {
             pose: car.pose,
-            lean: [
-                lerp(last_pitch, pitch, LEAN_SMOOTHING),
-                lerp(last_roll, roll, LEAN_SMOOTHING),
-            ],
+            body_pitch: lerp(last.body_pitch, pitch, LEAN_SMOOTHING),
+            body_roll: lerp(last.body_roll, roll, LEAN_SMOOTHING),
             steer: lerp(last.steer, steer, STEER_SMOOTHING),
-            roll: last.rolled_on(car.velocity.dot(car.pose.forward())),
+            wheel_spin: last.rolled_on(car.velocity.dot(car.pose.forward())),
             droop: car
                 .wheels
                 .map(|wheel| (wheel.reach - RIDE_HEIGHT).clamp(-MAX_BUMP, MAX_DROOP)),

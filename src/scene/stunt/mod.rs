@@ -37,7 +37,7 @@ impl Director {
         }
     }
 
-    pub fn take_over(&mut self, old: &Self) {
+    pub fn continue_from(&mut self, old: &Self) {
         *self = Self {
             track: self.track.clone(),
             ..old.clone()

@@ -152,14 +152,14 @@ impl Director {
 }
 
 fn visible_ghosts(moment: &Moment, camera: &Camera, car: &Pose) -> ArrayVec<CarLook, MAX_GHOSTS> {
-    let wheel_roll = f64::from(moment.seconds) * MAX_WHEEL_SPIN;
+    let wheel_spin = f64::from(moment.seconds) * MAX_WHEEL_SPIN;
     moment
         .ghosts
         .iter()
         .filter(|pose| pose.position.as_vec3().distance(camera.position) > GHOST_CLEARANCE)
         .filter(|pose| pose.position.distance(car.position) > GHOST_OVERLAP_METRES)
         .map(|&pose| CarLook {
-            roll: wheel_roll,
+            wheel_spin,
             ..CarLook::at_rest(pose)
         })
         .collect()

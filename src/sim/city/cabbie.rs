@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec3Swizzles};
 
 use super::{
     fares::{Cab, FareEvent, STOP_METRES, WaitingFares},
-    taxi::rank_of,
+    taxi::taxi_world_of,
 };
 use crate::{
     sim::{
@@ -22,6 +22,12 @@ const CORNER_METRES: f64 = 9.0;
 const PATIENCE_TICKS: u32 = 150;
 /// It plans again once it is this far from its route.
 const ASTRAY_METRES: f64 = 9.0;
+/// A fare that another free cab is nearer to counts as this much further away.
+const CONTESTED_METRES: f64 = 150.0;
+/// It steers this far aside for a cab that it would reach within this time, or that is this near.
+const SWERVE_METRES: f64 = 2.2;
+const SWERVE_SECONDS: f64 = 1.5;
+const SWERVE_NEAR_METRES: f64 = 8.0;
 const ARRIVAL_KMH: f64 = 12.0;
 
 pub struct Cabbie {
@@ -62,10 +68,25 @@ impl Cabbie {
         own.motion().teleported || is_astray || has_picked_up || !is_goal_current
     }
 
-    fn plan(&mut self, car: &Car, cab: &Cab, waiting: &WaitingFares) {
-        let taxi_world = rank_of(&self.town);
+    fn plan(&mut self, own: CarRef, waiting: &WaitingFares) {
+        let car: &Car = own.get();
+        let cab: &Cab = own.get();
+        let taxi_world = taxi_world_of(&self.town);
         let streets = taxi_world.streets;
-        let distance = |to: &DVec2| streets.metres(car.position, car.forward(), *to);
+        let metres = |car: &Car, to: DVec2| streets.metres(car.position, car.forward(), to);
+        let distance = |&to: &DVec2| {
+            let own_metres = metres(car, to);
+            let is_after_it =
+                |other: CarRef| other.get::<Cab>().ride.is_none() && !other.progress().is_over();
+            let is_beaten = own
+                .others()
+                .any(|other| is_after_it(other) && metres(other.get(), to) < own_metres);
+            if is_beaten {
+                own_metres + CONTESTED_METRES
+            } else {
+                own_metres
+            }
+        };
         let stops = waiting.fares.iter().map(|fare| fare.stop);
         self.has_fare = cab.ride.is_some();
         self.goal = match stops.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
@@ -100,7 +121,7 @@ impl Driver for Cabbie {
         let car: &Car = own.get();
         let waiting = own.race.world.resource::<WaitingFares>();
         if self.needs_a_plan(own, waiting) {
-            self.plan(car, own.get(), waiting);
+            self.plan(own, waiting);
         }
         let position = own.motion().pose.position;
         self.pilot.index = self.pilot.route.nearest_from(self.pilot.index, 6, position);
@@ -110,12 +131,30 @@ impl Driver for Cabbie {
         let feel = car.feel(own.motion(), tuning);
         let mut decision = self
             .pilot
-            .decide(&feel, tuning.chassis(), 0.0, own.race.tick());
+            .decide(&feel, tuning.chassis(), swerve(own), own.race.tick());
         let is_too_fast_to_stop = speed > tuning.rides.stop_speed - 1.0;
         if self.goal.distance(car.position) < STOP_METRES && is_too_fast_to_stop {
             decision = Input::new(0.0, 0.0, 1.0);
         }
         decision.respawn = self.stuck.gives_up(speed < 1.5, PATIENCE_TICKS);
         self.pilot.hands.carry_out(decision)
+    }
+}
+
+/// How far to the right of its route to drive. Two cabs that meet head on both keep right.
+fn swerve(own: CarRef) -> f64 {
+    let car: &Car = own.get();
+    let is_in_the_way = |other: CarRef| {
+        let other: &Car = other.get();
+        let to_other = other.position - car.position;
+        let closing_speed = (car.velocity - other.velocity).dot(car.forward());
+        let reach = SWERVE_NEAR_METRES + SWERVE_SECONDS * closing_speed.max(0.0);
+        let is_ahead = (0.0..reach).contains(&to_other.dot(car.forward()));
+        is_ahead && to_other.perp_dot(car.forward()).abs() < 2.0 * SWERVE_METRES
+    };
+    if own.others().any(is_in_the_way) {
+        SWERVE_METRES
+    } else {
+        0.0
     }
 }

@@ -35,7 +35,7 @@ pub(super) const RULES: Rules = Rules {
     adapt,
 };
 
-pub(super) fn rank_of(town: &Town) -> &TaxiWorld {
+pub(super) fn taxi_world_of(town: &Town) -> &TaxiWorld {
     match &town.game {
         TownRules::Taxi(taxi_world) => taxi_world,
         TownRules::Karts(_) => unreachable!("taxi work is set up only in a town that has it"),
@@ -43,7 +43,7 @@ pub(super) fn rank_of(town: &Town) -> &TaxiWorld {
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
-    let taxi_world = rank_of(town);
+    let taxi_world = taxi_world_of(town);
     planar::install(race, &town.tuning);
     race.world.insert_resource(CoursePart(town.clone()));
     race.state
@@ -86,7 +86,7 @@ fn start(taxi_world: &TaxiWorld, seat: usize, tuning: &Tuning) -> DVec2 {
 
 /// Fills the streets round the first cab. Each further cab adds as many slots again, which start empty.
 fn populate(race: &mut Race, town: &Town) {
-    let taxi_world = rank_of(town);
+    let taxi_world = taxi_world_of(town);
     let seats = race.seat_count();
     let seed = race.setup.seed;
     let tuning = &town.tuning;
@@ -124,18 +124,53 @@ fn slots<T: Copy + Send + Sync + 'static>(
 /// Puts a cab that asks for it in the nearest lane.
 fn respawn(
     town: Res<CoursePart<Town>>,
+    roster: Res<Roster>,
     mut cabs: Query<(&Id, &Input, &mut Car, &mut Motion, &mut Progress)>,
     mut events: ResMut<Events>,
 ) {
-    for (&id, &input, mut car, mut motion, mut progress) in &mut cabs {
+    for &entity in roster.cars() {
+        let Ok((_, &input, mut car, mut motion, _)) = cabs.get_mut(entity) else {
+            continue;
+        };
         motion.teleported = car.respawn_button.is_pressed(input);
-        if motion.teleported {
-            let (position, way) = rank_of(&town).streets.snap(car.position, car.forward());
+        if !motion.teleported {
+            continue;
+        }
+
+        let others = roster.cars().iter().filter(|&&other| other != entity);
+        let others: Field = cabs.iter_many(others).map(|(_, _, car, ..)| *car).collect();
+        if let Ok((&id, _, mut car, _, mut progress)) = cabs.get_mut(entity) {
+            let (position, way) = clear_place(&town, &car, &others);
             car.put_back(planar::lift(position), way.as_dvec2());
             progress.respawns += 1;
             events.emit(id, EventKind::Respawn);
         }
     }
+}
+
+/// The nearest place in a lane that has no other cab in it, and the lane's direction.
+fn clear_place(town: &Town, car: &Car, others: &[Car]) -> (DVec2, IVec2) {
+    let streets = taxi_world_of(town).streets;
+    let (nearest, way) = streets.snap(car.position, car.forward());
+    let spacing = town.tuning.body.length + 1.0;
+    let is_clear = |at: DVec2| {
+        others
+            .iter()
+            .all(|other| other.position.distance(at) > spacing)
+    };
+    if is_clear(nearest) {
+        return (nearest, way);
+    }
+
+    // Each other cab can spoil two places. Those ahead come first, so that a cab gets past what has stopped it.
+    let most_steps = 2 * others.len() as i32;
+    let steps = (1..=most_steps).chain((-most_steps..0).rev());
+    let ahead = way.as_dvec2();
+    let mut places =
+        steps.map(|step| streets.snap(nearest + ahead * spacing * f64::from(step), ahead));
+    places
+        .find(|&(at, _)| is_clear(at))
+        .unwrap_or((nearest, way))
 }
 
 fn drive(
@@ -154,7 +189,7 @@ fn drive(
     traffic.update(EntityKind::Traffic, |vehicles| {
         traffic::step(
             vehicles,
-            rank_of(&town).streets,
+            taxi_world_of(&town).streets,
             &field,
             clock.0,
             &tuning.traffic,
@@ -191,7 +226,7 @@ fn walk(
     people.update(EntityKind::Person, |people| {
         people::step(
             people,
-            rank_of(&town).streets,
+            taxi_world_of(&town).streets,
             &field,
             &tuning.people,
             &mut rng,
@@ -209,7 +244,7 @@ fn work(
     mut cabs: Query<(&Id, &Car, &mut Cab, &mut Progress)>,
     mut events: ResMut<Events>,
 ) {
-    let taxi_world = rank_of(&town);
+    let taxi_world = taxi_world_of(&town);
     let at_work: Field = cabs
         .iter_many(roster.cars())
         .filter(|(.., progress)| !progress.is_over())

@@ -1,4 +1,4 @@
-//! A computer driver's hands: as late as its skill says, and on keys if it has no wheel.
+//! Gives a computer driver a reaction delay, and on-off steering if its skill says that it uses keys.
 
 use std::collections::VecDeque;
 
@@ -39,7 +39,7 @@ impl Hands {
         self.pending.len() as f64 * TICK_SECONDS
     }
 
-    /// The seconds of full lock that are still on their way.
+    /// The steering that is still queued, integrated over time: the seconds of full lock that it amounts to.
     pub fn pending_steering(&self) -> f64 {
         self.pending.iter().map(|input| input.steer()).sum::<f64>() * TICK_SECONDS
     }

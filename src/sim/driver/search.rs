@@ -81,15 +81,15 @@ impl Attempt {
         let mut race = Race::new(course, Setup::new(course, seed));
         let driver = follower(course, self.skill, self.style)?;
         let run = drive(&mut race, &mut [driver], PATIENCE_TICKS, |_| {});
-        run.mark().is_some().then_some(run)
+        run.score_or_time().is_some().then_some(run)
     }
 }
 
 /// A run without respawns beats a faster one with them.
 fn best_of(course: &Course, runs: impl IntoIterator<Item = Replay>) -> Option<Replay> {
     let shortfall = |run: &Replay| {
-        run.mark()
-            .map(|mark| course.card.measure.shortfall(mark, 0))
+        run.score_or_time()
+            .map(|score_or_time| course.card.measure.shortfall(score_or_time, 0))
     };
     runs.into_iter()
         .min_by_key(|run| (run.solo().respawns, shortfall(run)))

@@ -65,7 +65,8 @@ pub(super) fn meet_player(
     meet(car, before, &obstacle, offset, tuning);
 }
 
-/// Returns whether they touched. `offset` gives the obstacle's, and is asked only if that is near.
+/// Returns whether they touched. `offset` gives the obstacle's position across the road. It is called only if the
+/// obstacle is near.
 pub(super) fn meet(
     car: &mut Car,
     before: &Car,

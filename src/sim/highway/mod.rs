@@ -150,7 +150,7 @@ fn keep_trip_progress(race: &mut Race, old: &Race) {
         progress.ticks_left = before.ticks_left;
         progress.splits_ms.extend(&before.splits_ms[..passed]);
         progress.taken[..passed].fill(true);
-        progress.waiting -= passed as u32;
+        progress.checkpoints_left -= passed as u32;
     }
 }
 
@@ -311,7 +311,7 @@ fn keep_time(
             // The endless road has one checkpoint, which is always still to be taken.
             progress.score = Some(car.metres as u32);
             progress.taken[0] = false;
-            progress.waiting = 1;
+            progress.checkpoints_left = 1;
         }
     }
 }

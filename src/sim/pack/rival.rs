@@ -1,4 +1,4 @@
-//! A computer driver in a pack. Each has its own line and temper, and drives by the same input as a player.
+//! A computer driver in a pack. Each has its own line and personality, and drives by the same input as a player.
 
 use bevy::{
     math::{DVec3, Vec3Swizzles},
@@ -25,7 +25,7 @@ const SWERVE_METRES: f64 = 0.04;
 #[derive(Component, Clone, Serialize, Reflect)]
 pub struct Rival {
     pilot: Pilot,
-    temper: Temper,
+    personality: Personality,
     /// How far to the right of the racing line it now aims.
     aim_offset: f64,
     stuck: StuckTimer,
@@ -35,14 +35,14 @@ pub struct Rival {
 }
 
 #[derive(Clone, Copy, Serialize, Reflect)]
-struct Temper {
+struct Personality {
     /// How far to the right of the racing line it likes to be.
     preferred_offset: f64,
     /// The metres that it leaves beside a car that it passes. The pushy leave none.
-    courtesy: f64,
+    passing_gap_metres: f64,
     /// The share of its top speed at which it lifts.
     pace: f64,
-    mistakes_a_minute: f64,
+    mistakes_per_minute: f64,
 }
 
 /// One player's rivals, from the slowest to the quickest.
@@ -64,11 +64,11 @@ pub(super) fn field(circuit: &Circuit, tuning: &Tuning, setup: &Setup) -> Vec<Ri
         let quickness = (number as f64 + 0.4 * f64::from(rng.signed())) / (CARS - 2) as f64;
         let between =
             |[slowest, quickest]: [f64; 2]| (slowest + (quickest - slowest) * quickness).max(0.05);
-        let temper = Temper {
+        let personality = Personality {
             preferred_offset: f64::from(rng.signed()) * rivalry.line_spread * tuning.body.width,
-            courtesy: rng.between(pushiest as f32, politest as f32).into(),
+            passing_gap_metres: rng.between(pushiest as f32, politest as f32).into(),
             pace: between(level.pace),
-            mistakes_a_minute: level.mistakes * f64::from(rng.between(0.4, 1.6)),
+            mistakes_per_minute: level.mistakes * f64::from(rng.between(0.4, 1.6)),
         };
         let skill = Skill {
             daring: between(level.daring),
@@ -76,7 +76,7 @@ pub(super) fn field(circuit: &Circuit, tuning: &Tuning, setup: &Setup) -> Vec<Ri
             ..Skill::GOOD
         };
         let seed = setup.seed.wrapping_mul(16).wrapping_add(number as u64);
-        Rival::new(circuit, &path, tuning, skill, temper, seed)
+        Rival::new(circuit, &path, tuning, skill, personality, seed)
     };
     (0..CARS - 1).map(rival).collect()
 }
@@ -93,7 +93,7 @@ impl Rival {
         path: &[DVec3],
         tuning: &Tuning,
         skill: Skill,
-        temper: Temper,
+        personality: Personality,
         seed: u64,
     ) -> Self {
         let grip = |index: usize| {
@@ -102,11 +102,13 @@ impl Rival {
         };
         let mut line = racing_line::along(&circuit.route, path, tuning.chassis(), grip, skill);
         for point in &mut line {
-            point.speed = point.speed.min(temper.pace * tuning.engine.top_kmh() / KMH);
+            point.speed = point
+                .speed
+                .min(personality.pace * tuning.engine.top_kmh() / KMH);
         }
         Self {
             pilot: Pilot::new(circuit.route.clone(), line, skill, seed),
-            temper,
+            personality,
             aim_offset: 0.0,
             stuck: StuckTimer::default(),
             mistake_ticks: 0,
@@ -116,14 +118,14 @@ impl Rival {
 
     /// One that keeps to the racing line, never lifts on a straight and makes no mistakes.
     pub(super) fn steady(circuit: &Circuit, tuning: &Tuning, skill: Skill, seed: u64) -> Self {
-        let temper = Temper {
+        let personality = Personality {
             preferred_offset: 0.0,
-            courtesy: 0.9,
+            passing_gap_metres: 0.9,
             pace: 10.0,
-            mistakes_a_minute: 0.0,
+            mistakes_per_minute: 0.0,
         };
         let path = smooth_path(circuit, tuning, skill);
-        Self::new(circuit, &path, tuning, skill, temper, seed)
+        Self::new(circuit, &path, tuning, skill, personality, seed)
     }
 
     /// The place that it steers for.
@@ -172,7 +174,7 @@ impl Rival {
         let line_offset = (self.pilot.line_at(0.0).position - point.position)
             .xz()
             .dot(right);
-        let berth = tuning.body.width + self.temper.courtesy;
+        let berth = tuning.body.width + self.personality.passing_gap_metres;
 
         let sight = tuning.rivalry.look_ahead_metres + tuning.body.length;
         let is_in_way = |other: &&Car| {
@@ -187,7 +189,7 @@ impl Rival {
                 let blocker_offset = (blocker.position - point.position.xz()).dot(right);
                 blocker_offset - berth.copysign(blocker_offset)
             }
-            None => line_offset + self.temper.preferred_offset,
+            None => line_offset + self.personality.preferred_offset,
         };
 
         let room = (point.half_width - tuning.body.width / 2.0 - 0.95).max(0.0);
@@ -198,7 +200,7 @@ impl Rival {
     /// Now and then, in a turn, it keeps its foot down and runs wide.
     fn is_making_a_mistake(&mut self, decision: Input, tuning: &Tuning) -> bool {
         // About a third of a lap is turns.
-        let chance = 3.0 * self.temper.mistakes_a_minute / f64::from(60 * TICKS_PER_SECOND);
+        let chance = 3.0 * self.personality.mistakes_per_minute / f64::from(60 * TICKS_PER_SECOND);
         let is_turning = decision.steer().abs() > 0.3;
         if self.mistake_ticks == 0 && is_turning && self.rng.chance(chance as f32) {
             self.mistake_ticks = ticks_in(tuning.rivalry.mistake_seconds);

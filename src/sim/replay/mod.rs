@@ -48,7 +48,7 @@ pub struct Replay {
     pub checksum: u64,
     pub state_version: u32,
     /// It was rewound, slowed or otherwise helped, and so is no record.
-    pub is_helped: bool,
+    pub is_assisted: bool,
 }
 
 /// What one seat did in a race.
@@ -68,7 +68,7 @@ pub struct SeatRun {
 
 impl SeatRun {
     /// What it is judged by: its score, or else its time if it finished.
-    pub fn mark(&self) -> Option<u32> {
+    pub fn score_or_time(&self) -> Option<u32> {
         self.score.or(self.finish_ms)
     }
 }
@@ -142,8 +142,8 @@ impl Replay {
     }
 
     /// The first seat's score or time.
-    pub fn mark(&self) -> Option<u32> {
-        self.solo().mark()
+    pub fn score_or_time(&self) -> Option<u32> {
+        self.solo().score_or_time()
     }
 
     pub fn ticks(&self) -> u32 {
@@ -178,7 +178,7 @@ impl Replay {
         let mut race = Race::new(course, self.setup.clone());
         let mut scripts: Vec<_> = self.seats.iter().map(|seat| seat.inputs.clone()).collect();
         Self {
-            is_helped: self.is_helped,
+            is_assisted: self.is_assisted,
             ..drive(&mut race, &mut scripts, self.ticks(), |_| {})
         }
     }

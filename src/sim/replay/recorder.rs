@@ -94,7 +94,7 @@ impl Recorder {
                 .collect(),
             checksum: race.checksum(),
             state_version: STATE_VERSION,
-            is_helped: false,
+            is_assisted: false,
         }
     }
 }

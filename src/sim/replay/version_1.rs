@@ -24,7 +24,7 @@ pub(super) struct Replay {
     checksum: u64,
     inputs: Vec<Input>,
     trajectory: Trajectory,
-    is_helped: bool,
+    is_assisted: bool,
 }
 
 impl From<Replay> for super::Replay {
@@ -56,7 +56,7 @@ impl From<Replay> for super::Replay {
             seats: vec![run],
             checksum: old.checksum,
             state_version: 0,
-            is_helped: old.is_helped,
+            is_assisted: old.is_assisted,
         }
     }
 }

@@ -24,7 +24,7 @@ pub enum EntityKind {
 
 /// Marks an entity as part of the race's state. No two in a race are the same.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Reflect)]
-#[component(immutable, on_add = enrol, on_remove = strike_off)]
+#[component(immutable, on_add = add_to_roster, on_remove = remove_from_roster)]
 pub struct Id {
     pub kind: EntityKind,
     /// From 0, among those of its kind. A player's is its seat.
@@ -73,7 +73,7 @@ impl Roster {
     }
 }
 
-fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn add_to_roster(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let id = id_of(&world, entity);
     let mut roster = world.resource_mut::<Roster>();
     let Err(position) = roster.ids.binary_search(&id) else {
@@ -83,7 +83,7 @@ fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     roster.entities.insert(position, entity);
 }
 
-fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn remove_from_roster(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let id = id_of(&world, entity);
     let mut roster = world.resource_mut::<Roster>();
     if let Ok(position) = roster.ids.binary_search(&id) {

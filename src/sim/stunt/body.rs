@@ -86,13 +86,13 @@ pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
             continue;
         }
 
-        let mut arms = BALLS;
-        for arm in &mut arms {
+        let mut half_axes = BALLS;
+        for arm in &mut half_axes {
             *arm = axes * *arm;
         }
         // A bit for each sphere.
-        let mut may_touch = close.may_touch(near.simd, car.pose.position, &arms, RADIUS);
-        for (number, arm) in arms.into_iter().enumerate() {
+        let mut may_touch = close.may_touch(near.simd, car.pose.position, &half_axes, RADIUS);
+        for (number, arm) in half_axes.into_iter().enumerate() {
             if may_touch >> number & 1 == 1
                 && let Some(touch) = close.ball(car.pose.position + arm, RADIUS)
             {
@@ -122,7 +122,7 @@ fn bounds(car: &Car, axes: &DMat3) -> Region {
     let corner = BALLS[0];
     Region {
         centre: car.pose.position + axes.y_axis * corner.y,
-        arms: [axes.x_axis * corner.x, axes.z_axis * corner.z, DVec3::ZERO],
+        half_axes: [axes.x_axis * corner.x, axes.z_axis * corner.z, DVec3::ZERO],
         radius: RADIUS,
     }
 }

@@ -49,11 +49,11 @@ pub fn apply_suspension<S: Simd>(
     near: &Surroundings<S>,
     tuning: &Tuning,
 ) -> Option<GroundContact> {
-    let mut arms = MOUNTS;
-    for arm in &mut arms {
+    let mut half_axes = MOUNTS;
+    for arm in &mut half_axes {
         *arm = *axes * *arm;
     }
-    let touches = cast_rays(car, &arms, axes.y_axis, near);
+    let touches = cast_rays(car, &half_axes, axes.y_axis, near);
     let wheels_down = touches.iter().flatten().count() as f64;
     let gravity = DVec3::NEG_Y * tuning.gravity;
     if wheels_down == 0.0 {
@@ -76,7 +76,7 @@ pub fn apply_suspension<S: Simd>(
     } else {
         0.0
     };
-    let load = apply_springs(car, &arms, &touches, downforce, tuning);
+    let load = apply_springs(car, &half_axes, &touches, downforce, tuning);
     car.accelerate(pull);
 
     Some(GroundContact {
@@ -91,11 +91,11 @@ pub fn apply_suspension<S: Simd>(
 #[inline(always)]
 fn cast_rays<S: Simd>(
     car: &mut Car,
-    arms: &[DVec3; 4],
+    half_axes: &[DVec3; 4],
     up: DVec3,
     near: &Surroundings<S>,
 ) -> Touches {
-    let mut mounts = *arms;
+    let mut mounts = *half_axes;
     for mount in &mut mounts {
         *mount += car.pose.position;
     }
@@ -137,7 +137,7 @@ fn traction(load: f64, weight: f64, wheels_down: f64, tuning: &Tuning) -> f64 {
 #[inline(always)]
 fn apply_springs(
     car: &mut Car,
-    arms: &[DVec3; 4],
+    half_axes: &[DVec3; 4],
     touches: &Touches,
     downforce: f64,
     tuning: &Tuning,
@@ -151,7 +151,7 @@ fn apply_springs(
     let spin = car.spin;
 
     let mut load = 0.0;
-    for (&arm, touch) in arms.iter().zip(touches) {
+    for (&arm, touch) in half_axes.iter().zip(touches) {
         let Some(touch) = touch else { continue };
         let closing_speed = -(velocity + spin.cross(arm)).dot(touch.normal);
         let spring = stiffness * (rest_length - touch.distance);

@@ -1,4 +1,4 @@
-//! Fills a model's hollows, in whatever colours make its columns equal.
+//! Greedy merging of a voxel model's columns, with its hidden voxels as wildcards.
 //!
 //! A flood fill from outside finds the voxels that cannot be seen. Those may take any colour, so
 //! rectangles of columns are grown greedily while they can all be one column. A ray then crosses a
@@ -9,7 +9,7 @@ use bevy::math::{IVec2, IVec3, Vec3Swizzles};
 use crate::content::grid::rectangle;
 
 /// A voxel that cannot be seen. No colour has this value.
-const BURIED: u32 = 2;
+const HIDDEN: u32 = 2;
 
 /// Columns of voxels, row by row. An empty voxel is 0.
 pub struct Volume {
@@ -38,13 +38,13 @@ impl Volume {
 
     /// The kind that each filled column is given, row by row. Nothing changes that can be seen from outside.
     pub fn into_kinds(mut self, mut kind_of: impl FnMut(&[u32]) -> u32) -> Vec<u32> {
-        self.bury();
+        self.mark_hidden();
         let mut kinds = vec![None; self.size.element_product() as usize];
         for (number, first) in rectangle(IVec2::ZERO, self.size).enumerate() {
             if kinds[number].is_none() {
                 let (end, mut shared) = self.grow(first, number, &kinds);
                 for y in 1..self.height {
-                    if shared[y] == BURIED {
+                    if shared[y] == HIDDEN {
                         shared[y] = shared[y - 1];
                     }
                 }
@@ -58,9 +58,9 @@ impl Volume {
     }
 
     /// Buries every voxel that the outside air does not touch, by a scanline flood fill along columns.
-    fn bury(&mut self) {
+    fn mark_hidden(&mut self) {
         let height = self.height;
-        let mut seen = vec![BURIED; self.colours.len()];
+        let mut seen = vec![HIDDEN; self.colours.len()];
 
         // The runs of columns that the air touches. It starts from the volume's six sides.
         let mut touched = Vec::new();
@@ -80,7 +80,7 @@ impl Volume {
                 continue;
             }
             for y in heights {
-                if seen[y] == BURIED && colours[y] == 0 {
+                if seen[y] == HIDDEN && colours[y] == 0 {
                     let is_skin = |colour: &u32| *colour != 0;
                     let start = colours[..y]
                         .iter()
@@ -142,12 +142,12 @@ fn join(shared: &mut [u32], other: &[u32]) -> bool {
     // It has no early exit, so that it vectorises.
     let mut fits = true;
     for (own, &other) in shared.iter_mut().zip(other) {
-        *own = if *own == BURIED && other != 0 {
+        *own = if *own == HIDDEN && other != 0 {
             other
         } else {
             *own
         };
-        fits &= (*own == other) | (other == BURIED) & (*own != 0);
+        fits &= (*own == other) | (other == HIDDEN) & (*own != 0);
     }
     fits
 }
@@ -229,7 +229,7 @@ mod tests {
                 colours: before.colours.clone(),
                 ..before
             });
-            assert!(!after.colours.contains(&BURIED), "seed {seed}");
+            assert!(!after.colours.contains(&HIDDEN), "seed {seed}");
             let mut open = vec![IVec3::NEG_ONE];
             let mut reached = rustc_hash::FxHashSet::default();
             while let Some(voxel) = open.pop() {

@@ -10,7 +10,7 @@ use bevy::math::{DQuat, DVec3};
 
 use self::{
     leg::{Leg, ScenerySets},
-    setting::{ModelTable, Setting},
+    setting::{LoadedTheme, ModelTable},
 };
 use super::{
     Course, Fingerprints, Terrain,
@@ -82,7 +82,7 @@ pub struct LoadedStage {
     pub traffic_per_km: f64,
     /// Indices in the highway's list of vehicles.
     pub traffic: Vec<usize>,
-    pub setting: Setting,
+    pub setting: LoadedTheme,
     pub leg: Arc<Leg>,
     sections: Vec<Section>,
     scenery: ScenerySets,
@@ -279,7 +279,7 @@ impl LoadedStage {
             lanes: stage.lanes,
             traffic_per_km: stage.traffic.per_km,
             traffic,
-            setting: Setting::load(loader, model_table, &stage.theme, source)?,
+            setting: LoadedTheme::load(loader, model_table, &stage.theme, source)?,
             leg: Arc::new(leg),
             sections: stage.sections.clone(),
             scenery,

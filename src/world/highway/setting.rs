@@ -7,7 +7,7 @@ use crate::{
     world::{asset_cache::AssetCache, model::Model, rng::Rng},
 };
 
-const ORNAMENT_SEED: u64 = 4;
+const PARALLAX_SEED: u64 = 4;
 
 /// The models of a highway, each with the index that its props and sprites know it by.
 pub struct ModelTable<'a> {
@@ -45,17 +45,17 @@ impl<'a> ModelTable<'a> {
 }
 
 /// A theme with its assets loaded and its parallax layers laid out.
-pub struct Setting {
+pub struct LoadedTheme {
     pub theme: Theme,
     /// The road's texture.
     pub road: u16,
     /// Far to near.
-    pub ornaments: Vec<Ornament>,
+    pub parallax_sprites: Vec<ParallaxSprite>,
 }
 
 /// One thing in a parallax layer. Its measures are as in [`ParallaxLayer`](crate::content::highway::theme::ParallaxLayer).
 #[derive(Clone, Copy, Debug)]
-pub struct Ornament {
+pub struct ParallaxSprite {
     pub model: u16,
     /// From 0 to 1 along its layer.
     pub place: f32,
@@ -66,7 +66,7 @@ pub struct Ornament {
     pub mirrored: bool,
 }
 
-impl Setting {
+impl LoadedTheme {
     pub fn load(
         loader: &Loader,
         model_table: &mut ModelTable,
@@ -79,8 +79,8 @@ impl Setting {
 
     pub fn new(model_table: &mut ModelTable, source: &Source) -> Result<Self> {
         let theme: Theme = source.parse()?;
-        let mut rng = Rng::new(ORNAMENT_SEED);
-        let mut ornaments = Vec::new();
+        let mut rng = Rng::new(PARALLAX_SEED);
+        let mut parallax_sprites = Vec::new();
         for layer in &theme.layers {
             let models = layer
                 .models
@@ -95,7 +95,7 @@ impl Setting {
                 } else {
                     0.0
                 };
-                ornaments.push(Ornament {
+                parallax_sprites.push(ParallaxSprite {
                     model,
                     place: (index as f32 + jitter) / layer.count as f32,
                     height: rng.between(layer.height[0], layer.height[1]),
@@ -109,7 +109,7 @@ impl Setting {
         Ok(Self {
             road: model_table.assets.texture(&theme.road, Some(source))?.index,
             theme,
-            ornaments,
+            parallax_sprites,
         })
     }
 }

@@ -222,7 +222,7 @@ impl RallyBuilder<'_> {
         })
     }
 
-    /// `metres` is where its lip is along the road. With a `side`, it takes a little over that half.
+    /// `metres` is where its lip is along the road. With a `side`, the ramp covers 55% of the road's width, on that side.
     pub fn build_ramp(
         &mut self,
         metres: f64,

@@ -17,11 +17,11 @@ const MAX_CANDIDATES: usize = 1024;
 /// In metres. It allows for single precision.
 const MARGIN: f32 = 0.02;
 
-/// An oriented box, grown by `radius`. `arms` are its half-axes, any of which may be zero.
+/// An oriented box, grown by `radius`. Any of its half-axes may be zero.
 #[derive(Clone, Copy)]
 pub struct Region {
     pub centre: DVec3,
-    pub arms: [DVec3; 3],
+    pub half_axes: [DVec3; 3],
     pub radius: f64,
 }
 
@@ -195,8 +195,8 @@ impl Bins {
         region: &Region,
         mut offer: impl FnMut(usize),
     ) {
-        let [a, b, c] = region.arms;
-        let arms = [a.as_vec3(), b.as_vec3(), c.as_vec3()];
+        let [a, b, c] = region.half_axes;
+        let half_axes = [a.as_vec3(), b.as_vec3(), c.as_vec3()];
         let centre = region.centre.as_vec3();
         let radius = region.radius as f32 + MARGIN;
         let reach = (a.abs() + b.abs() + c.abs()).as_vec3() + radius;
@@ -204,7 +204,7 @@ impl Bins {
             let packet = &self.packets[packet as usize];
             // The separating-axis test, along each triangle's normal.
             let mut extent = f32x16::splat(simd, radius);
-            for arm in arms {
+            for arm in half_axes {
                 extent += packet.along_normals(simd, arm).abs();
             }
             let heights =

@@ -188,7 +188,7 @@ impl Collider {
         dispatch!(self.level, simd => {
             let mut near = Surroundings::empty(simd, self);
             near.gather(centre, DVec3::splat(radius));
-            near.broad_phase(&Region { centre, arms: [DVec3::ZERO; 3], radius }, &mut nearby);
+            near.broad_phase(&Region { centre, half_axes: [DVec3::ZERO; 3], radius }, &mut nearby);
         });
         nearby.0.iter().map(|triangle| triangle.corners).collect()
     }
@@ -249,7 +249,7 @@ impl<'a, S: Simd> Surroundings<'a, S> {
         let half = direction * (reach / 2.0);
         let region = Region {
             centre: from + half,
-            arms: [half, DVec3::ZERO, DVec3::ZERO],
+            half_axes: [half, DVec3::ZERO, DVec3::ZERO],
             radius: 0.0,
         };
         let mut nearby = Nearby::default();
@@ -268,7 +268,7 @@ impl<'a, S: Simd> Surroundings<'a, S> {
     /// As [`Self::ray`] from each corner of a rectangle, whose first and last are opposite.
     #[inline(always)]
     pub fn four_rays(&self, from: [DVec3; 4], direction: DVec3, reach: f64) -> [Option<Touch>; 4] {
-        let arms = [
+        let half_axes = [
             (from[1] - from[0]) / 2.0,
             (from[2] - from[0]) / 2.0,
             direction * (reach / 2.0),
@@ -276,8 +276,8 @@ impl<'a, S: Simd> Surroundings<'a, S> {
         let mut nearby = Nearby::default();
         self.broad_phase(
             &Region {
-                centre: from[0].midpoint(from[3]) + arms[2],
-                arms,
+                centre: from[0].midpoint(from[3]) + half_axes[2],
+                half_axes,
                 radius: 0.0,
             },
             &mut nearby,
@@ -350,11 +350,12 @@ impl Nearby<'_> {
         &self,
         simd: S,
         middle: DVec3,
-        arms: &[DVec3; N],
+        half_axes: &[DVec3; N],
         radius: f64,
     ) -> u64 {
         const SLACK: f64 = 1e-6;
-        let along = |axis: usize| std::array::from_fn(|lane| middle[axis] + arms[lane % N][axis]);
+        let along =
+            |axis: usize| std::array::from_fn(|lane| middle[axis] + half_axes[lane % N][axis]);
         let [x, y, z] = [
             f64x8::load_array(simd, along(0)),
             f64x8::load_array(simd, along(1)),

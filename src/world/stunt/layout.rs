@@ -363,12 +363,15 @@ impl LayoutBuilder<'_> {
         let kind = match step {
             Step::Checkpoint => GateKind::Checkpoint,
             Step::Finish => GateKind::Finish,
-            _ if self.has_start_step => return Err(self.error("the map has a second `Start`")),
-            _ => {
+            Step::Start if self.has_start_step => {
+                return Err(self.error("the map has a second `Start`"));
+            }
+            Step::Start => {
                 self.layout.start = Some(section);
                 self.has_start_step = true;
                 return Ok(());
             }
+            _ => unreachable!("the turtle lays every other step itself"),
         };
         let width = section.half_width * 2.0;
         let gate = arch_gate(kind, section.centre, section.rotation(), width);

@@ -133,9 +133,10 @@ fn the_engine_cues_and_music_are_heard_and_a_pile_of_cues_does_not_clip() {
         assert_within(rms(&engine).into(), 0.02, 0.1);
         let backlog_before = backlog(&rig);
 
-        // These are in phase, and would reach about three times full scale.
+        // In phase, these would reach about three times full scale. They may start in different buffers, so the
+        // lower bound is only that they are louder than one.
         cue(&mut rig, "go", 12);
-        assert_within(peak(&listen(&mut rig, &mut pipe, 300)).into(), 0.7, 0.99);
+        assert_within(peak(&listen(&mut rig, &mut pipe, 300)).into(), 0.3, 0.99);
         let recovered = listen(&mut rig, &mut pipe, 100);
         assert_within((rms(&recovered) / rms(&engine)).into(), 0.9, 1.1);
         assert!(backlog(&rig) <= backlog_before + 1);

@@ -21,6 +21,7 @@ use crate::content::{
     grid::rectangle,
     planar::Ground,
 };
+use crate::platform::files;
 
 pub struct Import {
     pub map: Rally,
@@ -136,7 +137,7 @@ fn empty_rally(properties: &Properties, path: &Path, ratio: f64, size: IVec2) ->
 
 /// Reads a file only if it is in `folder`. A stranger's map could otherwise carry off any picture on the disk.
 fn read_within(folder: &Path, path: &Path) -> Result<Source> {
-    match (path.canonicalize(), folder.canonicalize()) {
+    match (files::resolve(path), files::resolve(folder)) {
         (Ok(real), folder) if !folder.as_ref().is_ok_and(|folder| real.starts_with(folder)) => {
             Err(Error::in_file(
                 path.display(),

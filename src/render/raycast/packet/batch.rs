@@ -28,7 +28,7 @@ pub struct HitBatch<S: Simd> {
     pending: Segments<S>,
     /// As [`Hit::entered_by`], for all the pending hits.
     entered_by: [u16; 4],
-    is_urgent: bool,
+    has_cheap_hit: bool,
 }
 
 impl<S: Simd> HitBatch<S> {
@@ -44,7 +44,7 @@ impl<S: Simd> HitBatch<S> {
                 far: distances,
             },
             entered_by: [0; 4],
-            is_urgent: false,
+            has_cheap_hit: false,
         }
     }
 
@@ -56,8 +56,8 @@ impl<S: Simd> HitBatch<S> {
 
     /// Whether it holds a hit that is cheap to shade, and so is not worth holding a ray up for.
     #[inline(always)]
-    pub fn is_urgent(&self) -> bool {
-        self.is_urgent
+    pub fn has_cheap_hit(&self) -> bool {
+        self.has_cheap_hit
     }
 
     /// Notes that some rays cross cells of one kind. Unless that is empty, they start to wait.
@@ -80,7 +80,7 @@ impl<S: Simd> HitBatch<S> {
                     self.entered_by[Edge::Z as usize] |= entering & !by_x_edge;
                 }
             }
-            self.is_urgent |= entering == 0 || !visitor.is_worth_batching(kind);
+            self.has_cheap_hit |= entering == 0 || !visitor.is_worth_batching(kind);
 
             self.pending.lanes |= segments.lanes;
             self.pending.near = is_crossing.select(segments.near, self.pending.near);
@@ -183,6 +183,6 @@ impl<S: Simd> HitBatch<S> {
             self.pending.lanes &= !lanes;
         }
         self.entered_by = [0; 4];
-        self.is_urgent = false;
+        self.has_cheap_hit = false;
     }
 }

@@ -17,7 +17,7 @@ use crate::{
 pub struct CellBox {
     pub kind: u32,
     /// It is a single cell, with a different kind on each side of a diagonal.
-    pub is_cut: bool,
+    pub is_split_diagonally: bool,
     pub min: Vec2,
     pub max: Vec2,
     /// The rays that may treat it so. A box that is hidden from some rays is empty only for those.
@@ -56,7 +56,7 @@ impl CellBox {
         let [min, max] = plot.corners;
         Self {
             kind: plot.kind,
-            is_cut: plot.is_cut,
+            is_split_diagonally: plot.is_cut,
             min: chunk_corner + min.as_vec2(),
             max: chunk_corner + max.as_vec2(),
             valid_for: ALL_LANES,
@@ -69,7 +69,7 @@ impl CellBox {
         let min = square_corner(cell, side_bits);
         Self {
             kind: EMPTY,
-            is_cut: false,
+            is_split_diagonally: false,
             min,
             max: min + (1 << side_bits) as f32,
             valid_for,

@@ -6,7 +6,7 @@
 //! 1. The ray that has travelled least is the *leader*. Look up the box that it is in.
 //! 2. Move it, and every other ray in that box, to where they leave the box (`cursors.rs`).
 //! 3. If the box was not empty, add those rays' hits to a batch (`batch.rs`). They then wait.
-//! 4. When the other rays have caught up, report the batch to a [`Visitor`].
+//! 4. When the other rays have caught up, or at once if the hit is cheap to shade, report the batch to a [`Visitor`].
 //!
 //! Waiting lets neighbouring rays that hit one wall, a few steps apart, be shaded as one vector.
 //! Each ray's hits are still reported strictly from front to back.
@@ -70,7 +70,7 @@ pub struct Hit<S: Simd> {
     /// For each of `Edge::ALL`, the rays that came in by that edge from a different kind of cell.
     /// Only those see the sides of this one.
     pub entered_by: [u16; 4],
-    /// For all 16 rays, the distance before which no hit is still to be reported.
+    /// For each ray, every hit that is nearer than this has been reported.
     pub reported_up_to: Floats<S>,
 }
 
@@ -118,7 +118,7 @@ impl<S: Simd> RayPacket<S> {
                     return;
                 }
                 wait_until = nearest * WAIT_RATIO;
-            } else if nearest > wait_until || batch.is_urgent() {
+            } else if nearest > wait_until || batch.has_cheap_hit() {
                 batch.flush(cursors.distances, visitor);
                 continue;
             }
@@ -141,7 +141,7 @@ impl<S: Simd> RayPacket<S> {
             let entry = Entry::CellSide {
                 by_x_edge: cursors.by_x_edge,
             };
-            if cell_box.is_cut {
+            if cell_box.is_split_diagonally {
                 batch.add_cut_cell(segments, kinds, &cell_box, entry, visitor);
             } else {
                 batch.add(segments, cell_box.kind, entry, visitor);

@@ -2,7 +2,7 @@
 
 use bevy::math::{DVec3, Vec3Swizzles};
 
-use super::{CYAN, GREEN, PINK, Sketch, WHITE, YELLOW, highway_samples};
+use super::{CYAN, DebugDraw, GREEN, PINK, WHITE, YELLOW, highway_samples};
 use crate::{
     content::{Colour, Side},
     sim::{
@@ -36,34 +36,34 @@ const RANGE_METRES: f64 = 160.0;
 /// A gate with no bound along some axis is drawn no larger than this.
 const MAX_GATE_HALF_SIZE: DVec3 = DVec3::new(30.0, 4.0, 30.0);
 
-impl Sketch {
+impl DebugDraw {
     pub fn route(own: CarRef) -> Self {
-        let mut sketch = Self::default();
+        let mut debug_draw = Self::default();
         if let Some(route) = own.race.course.route() {
-            sketch.road(route, own.motion().pose.position);
+            debug_draw.road(route, own.motion().pose.position);
         }
 
         for entity in own.race.world.iter_entities() {
             if let Some(gate) = entity.get() {
-                sketch.gate(own, gate);
+                debug_draw.gate(own, gate);
             }
         }
 
         for car in own.race.cars().filter(|car| !car.is_player()) {
             let position = car.get::<planar::Car>().world_position();
-            sketch.target(position, car.get::<Rival>().target());
+            debug_draw.target(position, car.get::<Rival>().target());
         }
 
         match &own.race.course.terrain {
             Terrain::City(town) => {
                 if let TownRules::Taxi(taxi_world) = &town.game {
-                    sketch.taxi_route(own, taxi_world);
+                    debug_draw.taxi_route(own, taxi_world);
                 }
             }
-            Terrain::Highway(road) => sketch.highway_route(own, road),
+            Terrain::Highway(road) => debug_draw.highway_route(own, road),
             Terrain::Stunt(_) | Terrain::Rally(_) => {}
         }
-        sketch
+        debug_draw
     }
 
     /// A route's edges and centre line near a car.

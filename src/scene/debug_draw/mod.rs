@@ -25,16 +25,29 @@ const RED: Colour = Colour::hex(0xff4030);
 const RING_SIDES: u32 = 12;
 
 #[derive(Clone, Debug, Default)]
-pub struct Sketch {
+pub struct DebugDraw {
     /// Drawn with no depth test, so they show through everything.
-    pub lines: Vec<([DVec3; 2], Colour)>,
+    pub lines: Vec<DebugLine>,
     /// Translucent quads, which only the stunt mode draws.
-    pub faces: Vec<([Vec3; 4], Colour)>,
+    pub faces: Vec<DebugFace>,
 }
 
-impl Sketch {
+#[derive(Clone, Copy, Debug)]
+pub struct DebugLine {
+    pub from: DVec3,
+    pub to: DVec3,
+    pub colour: Colour,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DebugFace {
+    pub corners: [Vec3; 4],
+    pub colour: Colour,
+}
+
+impl DebugDraw {
     pub fn line(&mut self, from: DVec3, to: DVec3, colour: Colour) {
-        self.lines.push(([from, to], colour));
+        self.lines.push(DebugLine { from, to, colour });
     }
 
     /// A polyline.

@@ -2,7 +2,7 @@
 
 use bevy::math::{DQuat, DVec2, DVec3};
 
-use super::{CYAN, GREEN, PINK, RED, Sketch, WHITE, YELLOW, highway_samples};
+use super::{CYAN, DebugDraw, GREEN, PINK, RED, WHITE, YELLOW, highway_samples};
 use crate::{
     content::{Colour, Side, planar::Tuning},
     sim::{
@@ -35,23 +35,23 @@ const CONTACT: Colour = RED;
 /// The velocity is drawn as the distance covered in this time.
 const VELOCITY_SECONDS: f64 = 0.25;
 
-impl Sketch {
+impl DebugDraw {
     pub fn collision(own: CarRef) -> Self {
-        let mut sketch = Self::default();
+        let mut debug_draw = Self::default();
         match &own.race.course.terrain {
             Terrain::Stunt(track) => {
-                sketch.stunt_triangles(own.get(), track);
-                sketch.stunt_car(own.get(), track);
+                debug_draw.stunt_triangles(own.get(), track);
+                debug_draw.stunt_car(own.get(), track);
             }
-            Terrain::Highway(road) => sketch.highway(own, road),
-            Terrain::City(town) => sketch.arena(own, &**town, &town.tuning),
-            Terrain::Rally(rally) => sketch.arena(own, &*rally.land, &rally.tuning),
+            Terrain::Highway(road) => debug_draw.highway(own, road),
+            Terrain::City(town) => debug_draw.arena(own, &**town, &town.tuning),
+            Terrain::Rally(rally) => debug_draw.arena(own, &*rally.land, &rally.tuning),
         }
 
         let position = own.motion().pose.position;
         let travel = own.motion().velocity * VELOCITY_SECONDS;
-        sketch.line(position, position + travel, VELOCITY);
-        sketch
+        debug_draw.line(position, position + travel, VELOCITY);
+        debug_draw
     }
 
     fn stunt_triangles(&mut self, car: &stunt::car::Car, track: &Track) {
