@@ -1,6 +1,6 @@
 //! The picture, the sound and the commands of a race with several players.
 
-use std::{collections::BTreeSet, fs, sync::Arc};
+use std::{collections::BTreeSet, f64::consts::PI, fs, sync::Arc};
 
 use bevy::math::{DVec3, IVec2, Vec2};
 use overdraw::{
@@ -13,8 +13,10 @@ use overdraw::{
     render::{Arrangement, Colours, Look, Renderer, SplitLayout, Warp},
     scene::{Presentation, View, camera::Camera, hud::Banner},
     sim::{
-        Input, MAX_SEATS, Race, Setup,
+        Input, MAX_SEATS, Race, Rivals, Setup,
         driver::{self, PATIENCE_TICKS, Skill},
+        highway::{self, journey::Journey},
+        planar,
         replay::Replay,
     },
     sound::{Mix, Voice},
@@ -25,7 +27,9 @@ use rayon::prelude::*;
 
 use crate::{
     pictures::assert_is_reference,
-    support::{ONE_OF_EACH_KIND, library, maps_of, rounds, run, seeded, succeed},
+    support::{
+        ONE_OF_EACH_KIND, SPRINT, build, inputs, library, maps_of, rounds, run, seeded, succeed,
+    },
 };
 
 fn course_for(map: &str, players: usize) -> Arc<Course> {
@@ -228,14 +232,15 @@ fn a_point_moves_with_the_rallys_warps() {
 
 #[test]
 fn each_view_has_its_own_place_and_warnings_and_names_only_the_others() {
-    let course = course_for("stunt/first-light", 2);
-    let mut presentation = Presentation::new(&course, Setup::new(&course, 0).with_players(2));
+    let course = course_for("city/meadow-ring", 2);
+    let setup = Setup::against(&course, Rivals::None, 0).with_players(2);
+    let mut presentation = Presentation::new(&course, setup);
+    presentation.race.car_mut::<planar::Car>(1).heading += PI;
     let mut follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
     let mut has_warned = false;
-    for _ in 0..900 {
+    for _ in 0..400 {
         let ahead = follower.input(presentation.race.car(0));
-        let reversing = Input::new(0.0, 0.0, 1.0);
-        presentation.step(&[ahead, reversing]);
+        presentation.step(&[ahead, Input::new(0.0, 1.0, 0.0)]);
         let [first, second] = [0, 1].map(|seat| presentation.scene(seat, 1.0).hud.unwrap().banner);
         assert!(matches!(first, None | Some(Banner::Go)));
         has_warned |= matches!(second, Some(Banner::WrongWay | Banner::OffTrack));
@@ -248,13 +253,15 @@ fn each_view_has_its_own_place_and_warnings_and_names_only_the_others() {
         let mut presentation = shown_at(map, 3, 1);
         // Only a free camera shows the tags of cars that are behind.
         presentation.camera = Some(Camera::looking(DVec3::Y, DVec3::NEG_Z, DVec3::Y, 1.0));
+        let mut others = BTreeSet::from(["P1", "P3"]);
+        others.extend(map.starts_with("rally").then_some("YOU"));
         let names: BTreeSet<&str> = presentation
             .scene(1, 1.0)
             .name_tags
             .iter()
             .map(|tag| tag.name)
             .collect();
-        assert_eq!(names, ["P1", "P3"].into(), "{map}");
+        assert_eq!(names, others, "{map}");
     }
 }
 
@@ -412,4 +419,63 @@ fn cabs_that_respawn_together_are_put_clear_of_each_other() {
                 .all(|other| other.motion().pose.position.distance(position) > 4.2)
         );
     }
+}
+
+#[test]
+fn each_seat_has_each_slot_of_the_grid_in_turn() {
+    for map in ONE_OF_EACH_KIND {
+        let course = course_for(map, 3);
+        let start_of = |seed, seat| {
+            let race = Race::new(&course, Setup::new(&course, seed).with_players(3));
+            race.car(seat).motion().pose.position
+        };
+        for seat in 0..3 {
+            assert_eq!(start_of(seat as u64, 0), start_of(0, seat), "{map}");
+        }
+    }
+}
+
+#[test]
+fn a_dead_heat_shares_its_place() {
+    let course = build(SPRINT);
+    let mut race = Race::new(&course, Setup::new(&course, 0).with_players(3));
+    let mut scripts = ["0-9 throttle", "1-9 throttle", "0-9 throttle"].map(inputs);
+    let run = driver::drive(&mut race, &mut scripts, 900, |_| {});
+    let places: Vec<_> = run.seats.iter().filter_map(|seat| seat.place).collect();
+    assert_eq!(places, [1, 3, 1]);
+}
+
+#[test]
+fn those_behind_are_told_of_the_leaders_fork_and_finish() {
+    let course = course_for("highway/trip", 2);
+    let run = run_for(&course, 2, PATIENCE_TICKS);
+    let mut presentation = Presentation::new(&course, run.setup.clone());
+    let mut forks_told = 0;
+    let mut closings_told = 0;
+    for tick in 1..=run.ticks() {
+        presentation.play_to(&run, tick);
+        for car in presentation.race.players() {
+            let forks_taken = car.progress().route.len();
+            match presentation.scene(car.index, 1.0).hud.unwrap().banner {
+                Some(Banner::ForkChosen(side)) => {
+                    assert_eq!(side, run.solo().route[forks_taken]);
+                    forks_told += 1;
+                }
+                Some(Banner::Closing(seconds)) => {
+                    assert!(seconds <= 30 && car.progress().place == Some(2));
+                    closings_told += 1;
+                }
+                _ => {}
+            }
+
+            // The road under the camera joins the road under the car, also just past a fork.
+            let journey: &Journey = car.get();
+            let metres = car.get::<highway::car::Car>().metres;
+            let [here, behind] =
+                [0.0, 3.0].map(|back| journey.seen_from(metres, metres - back).centres);
+            let side = journey.route.last().map_or(0, |&side| side as usize);
+            assert!((here[side] - behind[side]).abs() < 2.0, "at {metres} m");
+        }
+    }
+    assert!(forks_told > 0 && closings_told > 0);
 }

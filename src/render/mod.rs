@@ -304,15 +304,13 @@ impl Renderer {
             .iter()
             .filter_map(|tag| Some((tag, pixel_of(tag.position)?)));
         let View::Rally(view) = &scene.view else {
-            hud::name_tags::draw(pen, tags, None);
+            hud::name_tags::draw(pen, tags);
             return;
         };
         if let Some(car) = pixel_of(view.cars[0].position.as_dvec3()) {
             let warped = |pixel| self.warp_for(scene).move_point(size, car, pixel);
             let tags = tags.map(|(tag, pixel)| (tag, warped(pixel)));
-            pen.zoomed(RALLY_ZOOM, |pen| {
-                hud::name_tags::draw(pen, tags, Some(warped(car)))
-            });
+            pen.zoomed(RALLY_ZOOM, |pen| hud::name_tags::draw(pen, tags));
         }
     }
 
@@ -355,5 +353,8 @@ fn draw_hud(pen: &mut Pen, scene: &Scene) {
             View::Rally(view) => guide::draw(pen, &view.guide),
         }
         hud::draw(pen, values);
+        if let Some(owner) = &scene.owner {
+            hud::draw_owner(pen, owner);
+        }
     }
 }

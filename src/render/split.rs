@@ -47,6 +47,7 @@ impl SplitLayout {
             (2, Arrangement::SideBySide) => ivec2(2, 1),
             (2, Arrangement::Auto) if is_wide => ivec2(2, 1),
             (2, _) => ivec2(1, 2),
+            (3 | 4, _) if frame_size.y > frame_size.x => ivec2(1, views as i32),
             (3 | 4, _) => ivec2(2, 2),
             (5 | 6, _) => ivec2(3, 2),
             _ => ivec2(3, 3),

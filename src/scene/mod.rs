@@ -30,7 +30,11 @@ mod tyres;
 use std::{ops::Range, sync::Arc};
 
 use self::{
-    camera::Camera, debug_draw::DebugDraw, frame::Moment, overlay::Overlay, standings::Standings,
+    camera::Camera,
+    debug_draw::DebugDraw,
+    frame::Moment,
+    overlay::Overlay,
+    standings::{Standing, Standings},
 };
 pub use self::{
     frame::{Scene, Scenes, View},
@@ -200,16 +204,11 @@ impl Presentation {
             freezes_culling: self.freezes_culling,
             is_calm: self.is_calm,
         };
-        let name_tags = name_tags::of_others(own, &moment);
+        let name_tags = name_tags::seen_by(own, &moment);
         let (view, hud) = self
             .view(seat)
             .build(own, moment, &self.ghosts, &self.views);
-        let owner = if self.race.setup.is_shared() {
-            let mut rows = Standings::of(&self.race).rows.into_iter();
-            rows.find(|row| row.car == seat)
-        } else {
-            None
-        };
+        let owner = self.race.setup.is_shared().then(|| Standing::of(own));
 
         let course = &self.race.course;
         let overlay = self

@@ -11,6 +11,8 @@ use crate::{
 
 /// A tag is this far above the middle of its car.
 const HEIGHT_METRES: f64 = 1.7;
+/// A taxi is tall, and a rally car is seen from above.
+const HIGH_METRES: f64 = 2.7;
 /// A kart is low, and is seen from close behind.
 const KART_HEIGHT_METRES: f64 = 1.3;
 /// A stunt track coils, so the tags of far cars would litter the picture.
@@ -30,7 +32,7 @@ pub struct NameTag<'a> {
 }
 
 /// The nearest comes first.
-pub(super) fn of_others<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTag<'a>, MAX_SEATS> {
+pub(super) fn seen_by<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTag<'a>, MAX_SEATS> {
     let card = &own.race.course.card;
     let own_position = own.motion().position_at(moment.share);
     let ahead = match card.id.mode {
@@ -49,7 +51,7 @@ pub(super) fn of_others<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTa
                 None => continue,
             },
             Mode::City if card.has_rivals => above.y = KART_HEIGHT_METRES,
-            Mode::City | Mode::Rally => above.y += 1.0,
+            Mode::City | Mode::Rally => above.y = HIGH_METRES,
         }
         // From a chase camera, the tag of a car that is behind or inside one's own would lie over that.
         let apart = position - own_position;
@@ -69,5 +71,15 @@ pub(super) fn of_others<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTa
 
     let distance = |tag: &NameTag| tag.position.distance(own_position);
     tags.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
+
+    // A rally's camera does not keep the player's car in one place.
+    if card.id.mode == Mode::Rally && own.race.setup.is_shared() {
+        let own_tag = NameTag {
+            name: "YOU",
+            colour: own.livery().colours[0],
+            position: own_position + DVec3::Y * HIGH_METRES,
+        };
+        tags.insert(0, own_tag);
+    }
     tags
 }

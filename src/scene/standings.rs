@@ -33,13 +33,7 @@ pub struct Standings<'a> {
 impl<'a> Standings<'a> {
     pub fn of(race: &'a Race) -> Self {
         let mut rows: ArrayVec<Standing, MAX_SEATS> = race.cars().map(Standing::of).collect();
-        rows.sort_unstable_by_key(|row| row.place);
-        for index in 1..rows.len() {
-            let ahead = rows[index - 1];
-            if ahead.score_or_time.is_some() && ahead.score_or_time == rows[index].score_or_time {
-                rows[index].place = ahead.place;
-            }
-        }
+        rows.sort_unstable_by_key(|row| (row.place, row.car));
         Self {
             measure: race.course.card.measure,
             rows,
@@ -48,15 +42,14 @@ impl<'a> Standings<'a> {
 }
 
 impl<'a> Standing<'a> {
-    fn of(car: CarRef<'a>) -> Self {
-        let progress = car.progress();
+    pub(super) fn of(car: CarRef<'a>) -> Self {
         Self {
             car: car.index,
             is_player: car.is_player(),
-            place: progress.place.unwrap_or(1),
+            place: car.shared_place().unwrap_or(1),
             name: car.name(),
             colour: car.livery().colours[0],
-            score_or_time: progress.score.or(progress.finish_ms),
+            score_or_time: car.score_or_time(),
             gap_ms: gap_ms(car),
         }
     }

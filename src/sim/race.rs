@@ -319,6 +319,24 @@ impl<'a> CarRef<'a> {
         self.index < self.race.seat_count()
     }
 
+    /// Its score, or its time once it has finished.
+    pub fn score_or_time(self) -> Option<u32> {
+        let progress = self.progress();
+        progress.score.or(progress.finish_ms)
+    }
+
+    /// Its place, which cars with the same result share. A car that is alone has none.
+    pub fn shared_place(self) -> Option<u32> {
+        let result = self.score_or_time();
+        let level = self
+            .others()
+            .filter(|other| result.is_some() && other.score_or_time() == result);
+        level
+            .chain([self])
+            .filter_map(|car| car.progress().place)
+            .min()
+    }
+
     pub fn livery(self) -> &'a Livery {
         &self.race.course.liveries[self.index]
     }

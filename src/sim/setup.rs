@@ -103,6 +103,16 @@ impl Setup {
         liveries_of(&self.seats, usual)
     }
 
+    /// A car's slot on the grid. The seats' slots turn with the seed, so that a series favours none.
+    pub fn grid_slot(&self, car: usize) -> usize {
+        let seats = self.seats.len();
+        if car < seats {
+            (car + (self.seed % seats as u64) as usize) % seats
+        } else {
+            car
+        }
+    }
+
     /// Whether it is a split screen, or the turn of a named player at a hot seat.
     pub fn is_together(&self) -> bool {
         self.seats != [Seat::unnamed(0)]

@@ -35,7 +35,8 @@ pub(super) fn install(race: &mut Race) {
     if count > 1 {
         // Players start behind the rivals.
         for index in 0..count {
-            race.car_mut::<Progress>(index).place = Some((count - index) as u32);
+            let place = count - race.setup.grid_slot(index);
+            race.car_mut::<Progress>(index).place = Some(place as u32);
         }
         race.schedule.add_systems(rank.in_set(Phase::Standings));
     }

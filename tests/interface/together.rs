@@ -24,6 +24,7 @@ use overdraw::{
         bindings::Control::{self, Axis, Button, Key},
         together::Party,
     },
+    render::Arrangement,
     sim::{Input, replay::Replay},
     store::{runs::newest_in, save},
 };
@@ -192,6 +193,8 @@ fn a_pad_and_half_a_keyboard_race_a_cup_from_the_title_to_the_standings() {
         assert_eq!((rig.screen(), shown(&rig)), (Screen::Theatre, expected));
         rig.keys(&[KeyV]);
     }
+    rig.keys(&[Escape]);
+    rig.find("WAE WINS THE SERIES");
 }
 
 #[test]
@@ -384,8 +387,9 @@ fn eight_take_turns_at_a_hot_seat_against_each_others_ghosts() {
     rig.keys(&[ArrowRight, Enter, Enter]);
     type_text(&mut rig, &[(KeyA, "a"), (KeyW, "w")]);
     rig.keys(&[Enter]);
+    rig.keys(&[ArrowDown]);
     for _ in 2..8 {
-        rig.click("ADD A PLAYER");
+        rig.keys(&[ArrowDown, Enter]);
     }
     assert!(!rig.shows("ADD A PLAYER"));
     rig.click("START");
@@ -393,6 +397,10 @@ fn eight_take_turns_at_a_hot_seat_against_each_others_ghosts() {
 
     // Each starts later than the last, except that the third passes and the last is quickest.
     for turn in 0..8_usize {
+        rig.until("the turn", |rig| rig.screen() == Screen::Race);
+        rig.frames(400);
+        assert!(rig.shows("WHEN YOU ARE READY") && rig.session().tick() == 0);
+        rig.keys(&[ArrowUp]);
         wait_for_start(&mut rig);
         let ghosts = &rig.session().presentation.ghosts;
         assert_eq!(ghosts.len(), if turn > 2 { turn - 1 } else { turn });
@@ -406,6 +414,7 @@ fn eight_take_turns_at_a_hot_seat_against_each_others_ghosts() {
             race_with(&mut rig, &[Key(ArrowUp)]);
         }
         assert_eq!(rig.shows("NEXT UP"), turn < 7);
+        assert_eq!(points(&rig)[0] == 0, turn < 7);
         if turn < 7 {
             rig.keys(&[Enter]);
         }
@@ -413,6 +422,15 @@ fn eight_take_turns_at_a_hot_seat_against_each_others_ghosts() {
     assert!(rig.shows("P8 WINS"), "{:?}", rig.words);
     assert_eq!(points(&rig), [8, 6, 0, 5, 4, 3, 2, 10]);
     assert!(!home.path().join("records").exists());
+}
+
+#[test]
+fn keys_reach_the_choice_of_views() {
+    let home = legible_home();
+    let mut rig = joining(home.path());
+    rig.keys(&[Space, Enter, Space, Enter]);
+    rig.keys(&[ArrowRight, ArrowDown, ArrowLeft]);
+    assert_eq!(rig.profile().settings.split, Arrangement::SideBySide);
 }
 
 #[test]

@@ -36,7 +36,7 @@ A range includes both ends and applies to every number in the field; one in entr
 
 ## Syntax
 
-Files are RON, in UTF-8 or, with a byte order score_or_time, UTF-16. Attributes, nested comments, raw strings and trailing
+Files are RON, in UTF-8 or, with a byte order mark, UTF-16. Attributes, nested comments, raw strings and trailing
 commas all work. The short forms above may be mixed with those of standard RON:
 
 | Short | Standard |

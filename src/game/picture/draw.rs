@@ -121,6 +121,7 @@ impl SceneBuilder<'_, '_> {
             }
             if !matches!(**self.screen, Screen::Race | Screen::Theatre) {
                 scene.name_tags.clear();
+                scene.owner = None;
             }
             if let Some(hud) = &mut scene.hud {
                 self.complete_hud(car, hud);

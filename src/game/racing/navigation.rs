@@ -44,7 +44,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Message)]
 pub(crate) struct RestartRequested;
 
-/// Goes back to the [`ReturnTo`].
+/// Goes back to the [`ReturnTo`], or from the replay of a race together to its standings.
 #[derive(Message)]
 pub(crate) struct LeaveRequested;
 
@@ -121,12 +121,18 @@ fn restart(mut session: ResMut<Session>, mut next_screen: ResMut<NextState<Scree
 }
 
 fn leave(
+    screen: Res<State<Screen>>,
     return_to: Res<ReturnTo>,
     mut session: ResMut<Session>,
     mut next_screen: ResMut<NextState<Screen>>,
     mut loads: MessageWriter<LoadRequested>,
 ) {
     session.retire();
+    if session.is_contest && *screen == Screen::Theatre {
+        next_screen.set(Screen::Standings);
+        return;
+    }
+    session.is_contest = false;
     next_screen.set(return_to.screen);
     loads.write(LoadRequested::new(&session.loaded.map, Purpose::BACKDROP));
 }

@@ -94,11 +94,12 @@ fn advance(
     time: Res<Time<Real>>,
     mut timings: ResMut<FrameTimings>,
 ) {
-    // The first race waits until the player has found the throttle.
+    // The first race waits until the player has found the throttle, and a turn until the seat has changed hands.
     let is_first_race =
         !profile.career.is_taught && !return_to.is_test_drive && !ticker.session.is_contest;
-    let waits_for_throttle =
-        is_first_race && !ticker.session.has_begun() && ticker.driving.is_idle();
+    let waits_for_throttle = (is_first_race || ticker.session.is_turn())
+        && !ticker.session.has_begun()
+        && ticker.driving.is_idle();
     if waits_for_throttle || screen.stops_time() || ticker.session.is_paused_by(**screen) {
         ticker.driving.forget_taps();
         return;

@@ -153,13 +153,9 @@ impl MapCards<'_> {
         }
     }
 
-    pub fn rivals_choice(&mut self, menu: &mut Menu) {
+    pub fn rivals_choice(&mut self, menu: &mut Menu, rect: Rect) {
         let rivals = self.profile.settings.rivals;
-        let step = menu.choice(
-            area(196.0, 322.0, 180.0, 18.0),
-            "RIVALS",
-            &rivals_name(rivals),
-        );
+        let step = menu.choice(rect, "RIVALS", &rivals_name(rivals));
         if step != 0 {
             self.profile
                 .change_settings(|settings| settings.rivals = cycle(&RIVAL_LEVELS, rivals, step));

@@ -131,13 +131,11 @@ fn choose_hint(
             "ESC: BACK TO THE EDITOR    {}: RESTART",
             key(Action::Restart)
         )
+    } else if session.is_turn() && !session.has_begun() {
+        let name = session.car().name();
+        format!("{name}: PRESS {} WHEN YOU ARE READY", key(Action::Throttle))
     } else if session.is_contest {
-        let is_new_turn = !session.is_split() && session.race().tick() <= HINT_TICKS;
-        if is_new_turn {
-            format!("DRIVING: {}", session.car().name())
-        } else {
-            String::new()
-        }
+        String::new()
     } else if !profile.career.is_taught {
         tutorial.advance(session.car().input(), time.delta_secs());
         tutorial.lesson.text(key)

@@ -57,7 +57,7 @@ fn draw(mut menu: ResMut<Menu>, mut cards: MapCards, mut next_screen: ResMut<Nex
     if menu.back_button(16.0) {
         next_screen.set(Screen::Title);
     }
-    cards.rivals_choice(&mut menu);
+    cards.rivals_choice(&mut menu, area(196.0, 322.0, 180.0, 18.0));
     cards.details(&menu);
     menu.hints(16.0, Align::Min, "RACE", Some("WATCH"));
 }

@@ -147,7 +147,7 @@ fn draw_tracks(
     let mut all_cards = cards.catalogue.cards.iter();
     let is_hot_seat = cards.party.as_ref().is_some_and(|party| party.takes_turns);
     if !is_hot_seat && all_cards.any(|card| card.id.mode == chosen.0 && card.has_rivals) {
-        cards.rivals_choice(&mut menu);
+        cards.rivals_choice(&mut menu, area(196.0, 322.0, 180.0, 18.0));
     }
     cards.details(&menu);
     menu.hints(16.0, Align::Min, "RACE", Some("WATCH"));

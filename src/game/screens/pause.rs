@@ -12,6 +12,7 @@ use crate::game::{
     together::TurnPassed,
     ui::{AMBER, CYAN, RED, WHITE},
 };
+use crate::store::settings::Action;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_menu(
@@ -56,7 +57,7 @@ fn draw(
         next_screen.set(Screen::Race);
     }
     // At a hot seat, everybody has one go.
-    if session.is_contest && !session.race().setup.is_shared() {
+    if session.is_turn() {
         if button(1, "PASS THE TURN") {
             passes.write(TurnPassed);
         }
@@ -74,7 +75,7 @@ fn draw(
     }
 }
 
-fn draw_controls(menu: Res<Menu>, bindings: Res<Bindings>) {
+fn draw_controls(menu: Res<Menu>, bindings: Res<Bindings>, session: Res<Session>) {
     const KEYS_X: f32 = 290.0;
     const PAD_X: f32 = 384.0;
 
@@ -82,6 +83,9 @@ fn draw_controls(menu: Res<Menu>, bindings: Res<Bindings>) {
     menu.text_left(KEYS_X, y, AMBER, "KEYS");
     menu.text_left(PAD_X, y, AMBER, "PAD");
     for (action, name, _) in ACTIONS {
+        if session.is_contest && matches!(action, Action::Restart | Action::Rewind) {
+            continue;
+        }
         y += 13.0;
         menu.text_left(195.0, y, CYAN, name);
         menu.text_left(KEYS_X, y, WHITE, &bindings.label(action, false));

@@ -219,13 +219,14 @@ impl Row {
                 ..default()
             };
         };
-        let players = format!("{} PLAYERS", run.seats.len());
+        let names: Vec<&str> = run.setup.seats.iter().map(|seat| &*seat.name).collect();
+        let players = names.join(", ");
         let kind = match self.status {
             Status::Unchecked => "...",
             Status::NoMap => "NO MAP",
             Status::Outdated(_) if self.is_record() => "OUTDATED RECORD",
             Status::Outdated(_) => "OUTDATED",
-            Status::Current if run.setup.is_shared() => &players,
+            Status::Current if run.setup.is_together() => &players,
             Status::Current if run.is_assisted => "PRACTICE",
             Status::Current if self.is_record() => "RECORD",
             Status::Current => &self.age,

@@ -141,7 +141,7 @@ fn draw_options(
     if party.takes_turns {
         return;
     }
-    cards.rivals_choice(&mut menu);
+    cards.rivals_choice(&mut menu, area(404.0, 299.0, 220.0, 18.0));
 
     if party.players.len() == 2 {
         let split = cards.profile.settings.split;

@@ -13,8 +13,7 @@ const MAX_FRAME: Duration = Duration::from_millis(100);
 const MAX_SPEED: f64 = 8.0;
 const REWIND_SPEED: u32 = 2;
 
-const BEAT_TICKS: u32 = 30;
-const COUNTDOWN_TICKS: u32 = 3 * BEAT_TICKS;
+const BEATS: u32 = 3;
 
 #[derive(Clone, Copy, Reflect)]
 pub(crate) struct Pacing {
@@ -84,16 +83,28 @@ impl Pacing {
 #[derive(Clone, Copy, Reflect)]
 pub(super) struct Countdown {
     ticks_left: u32,
+    beat_ticks: u32,
 }
 
 impl Countdown {
-    pub const FULL: Self = Self {
-        ticks_left: COUNTDOWN_TICKS,
+    /// A lone player restarts often, and is kept waiting as little as can be.
+    pub const QUICK: Self = Self::with_beat(30);
+    /// Several players need time to find their views and their keys.
+    pub const SLOW: Self = Self::with_beat(100);
+    pub const OVER: Self = Self {
+        ticks_left: 0,
+        ..Self::QUICK
     };
-    pub const OVER: Self = Self { ticks_left: 0 };
+
+    const fn with_beat(beat_ticks: u32) -> Self {
+        Self {
+            ticks_left: BEATS * beat_ticks,
+            beat_ticks,
+        }
+    }
 
     pub fn has_begun(self) -> bool {
-        self.ticks_left < COUNTDOWN_TICKS
+        self.ticks_left < BEATS * self.beat_ticks
     }
 
     pub fn is_over(self) -> bool {
@@ -102,12 +113,12 @@ impl Countdown {
 
     /// The number that the HUD shows.
     pub fn beats_left(self) -> u32 {
-        self.ticks_left.div_ceil(BEAT_TICKS)
+        self.ticks_left.div_ceil(self.beat_ticks)
     }
 
     /// Counts one tick, and returns whether a beat starts on it.
     pub fn tick(&mut self) -> bool {
-        let starts_beat = self.ticks_left.is_multiple_of(BEAT_TICKS);
+        let starts_beat = self.ticks_left.is_multiple_of(self.beat_ticks);
         self.ticks_left -= 1;
         starts_beat
     }

@@ -64,6 +64,13 @@ impl Session {
         } else {
             None
         };
+        let countdown = if !is_driven {
+            Countdown::OVER
+        } else if setup.is_together() {
+            Countdown::SLOW
+        } else {
+            Countdown::QUICK
+        };
         let presentation = Presentation::new(&loaded.course, setup);
         Self {
             recording: Recording::new(&presentation, watching.as_deref()),
@@ -76,11 +83,7 @@ impl Session {
             pacing: Pacing::default(),
             taint,
             ticks_since_end: 0,
-            countdown: if is_driven {
-                Countdown::FULL
-            } else {
-                Countdown::OVER
-            },
+            countdown,
             steering: default(),
         }
     }
@@ -102,6 +105,11 @@ impl Session {
     pub(crate) fn followed_seat(&self) -> usize {
         let car = self.car();
         if car.is_player() { car.index } else { 0 }
+    }
+
+    /// Whether it is one player's turn at a hot seat.
+    pub(crate) fn is_turn(&self) -> bool {
+        self.is_contest && !self.race().setup.is_shared()
     }
 
     pub(crate) fn is_split(&self) -> bool {
@@ -145,9 +153,6 @@ impl Session {
             .filter_map(|scene| scene.hud.as_mut())
         {
             hud.unranked = self.taint.is_some() && !self.is_contest;
-            if self.is_contest {
-                hud.medal = None;
-            }
             if !self.countdown.has_begun() {
                 hud.banner = None;
             } else if !self.countdown.is_over() {
@@ -305,7 +310,6 @@ impl Session {
     /// Takes the controls away. The cars roll to a stop, and the run so far then repeats.
     pub(crate) fn retire(&mut self) {
         self.pacing.return_to_real_time();
-        self.is_contest = false;
         self.presentation.camera = None;
         self.presentation.follow(None);
         if self.is_driven() {

@@ -140,8 +140,6 @@ fn draw_buttons(
     if count < MAX_SEATS && menu.button(area(160.0, below_list, 130.0, 23.0), 1.0, "ADD A PLAYER") {
         let seat = players::newcomer(&list.seats, &profile.settings, &catalogue.liveries);
         list.seats.push(seat);
-        // The focus goes to the new name. Each row before it now has three items.
-        menu.focus = 3 * count;
     }
     if menu.button(area(160.0, 280.0, 286.0, 28.0), 2.0, "START") {
         players::remember(&list.seats, &mut profile);
@@ -150,6 +148,12 @@ fn draw_buttons(
     }
     if menu.back_button(16.0) {
         next_screen.set(Screen::Together);
+    }
+
+    // Only now that no item is left to take the same press does the focus go to a new name. Each row before it has
+    // three items.
+    if list.seats.len() > count {
+        menu.focus = 3 * count;
     }
 
     if list.editing.is_none() {

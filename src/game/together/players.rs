@@ -12,7 +12,7 @@ use crate::{
 /// A new player takes the name and the livery of the first who played last time and is not here yet.
 pub(super) fn newcomer(present: &[Seat], settings: &Settings, liveries: &[Livery]) -> Seat {
     let is_absent = |seat: &Seat| present.iter().all(|other| other.name != seat.name);
-    let unnamed = (0..).map(Seat::unnamed);
+    let unnamed = (present.len()..).map(Seat::unnamed);
     let mut candidates = settings.players.iter().cloned().chain(unnamed);
     let mut seat = candidates
         .find(is_absent)

@@ -162,6 +162,13 @@ fn score(session: &Session, catalogue: &MapCatalogue, party: &mut Party) {
             colour: car.livery().colours[0],
             run: session.result.clone(),
         };
+        // Places earn nothing until everybody has had a turn.
+        let is_last_turn = player + 1 == party.players.len();
+        let table = if is_last_turn {
+            table
+        } else {
+            Default::default()
+        };
         party
             .series
             .score_turn(player, turn, race.course.card.measure, table);

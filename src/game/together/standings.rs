@@ -245,7 +245,7 @@ fn draw_buttons(
         buttons.push(("AGAIN", Choice::NextRace));
     }
     buttons.push(("MENU", Choice::Leave));
-    if session.result.is_some() && session.is_replayable() {
+    if session.is_replayable() {
         buttons.push(("WATCH", Choice::Watch));
     }
 
@@ -272,7 +272,7 @@ fn act(
         Some(Choice::NextRace) => _ = next_races.write(NextRaceRequested),
         Some(Choice::Leave) => _ = leaves.write(LeaveRequested),
         Some(Choice::Watch) => {
-            if let Some(run) = session.result.clone() {
+            if let Some(run) = session.result.clone().or(session.watching.clone()) {
                 session.watch(run);
                 next_screen.set(Screen::Theatre);
             }

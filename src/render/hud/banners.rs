@@ -4,6 +4,7 @@ use bevy::math::{Vec2, vec2};
 
 use super::{AMBER, CYAN, GREEN, RED, WHITE};
 use crate::{
+    content::Side,
     render::text::{Pen, TextStyle},
     scene::hud::{Banner, Hud},
     sim::city::fares::FareEvent,
@@ -45,6 +46,20 @@ pub fn draw(pen: &mut Pen, hud: &Hud, banner: Banner) {
                 style(2.0, CYAN),
                 format_args!("GATES TO GO: {gates}"),
             );
+        }
+        Banner::Closing(seconds) => {
+            pen.write(
+                anchor,
+                style(3.0, AMBER),
+                format_args!("{seconds} SECONDS TO FINISH"),
+            );
+        }
+        Banner::ForkChosen(side) => {
+            let words = match side {
+                Side::Left => "< THE LEADER WENT LEFT",
+                Side::Right => "THE LEADER WENT RIGHT >",
+            };
+            pen.write(anchor + vec2(0.0, 20.0), style(2.5, CYAN), words);
         }
         Banner::NearMiss => pen.write(anchor + vec2(0.0, 20.0), style(2.0, CYAN), "NEAR MISS"),
         Banner::Taxi(news) => draw_taxi_news(pen, anchor, news),

@@ -25,7 +25,6 @@ use crate::{
 };
 
 const MARGIN: f32 = 6.0;
-const CLOCK_HALF_WIDTH: f32 = 36.0;
 const LINE_HEIGHT: f32 = 10.0;
 /// Banners, gauges and the minimap are those of a whole frame, made this much smaller.
 const SHRINK: f32 = 0.62;
@@ -44,7 +43,9 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
         View::City(view) => Some(&view.guide),
         View::Rally(view) => Some(&view.guide),
     };
-    if let Some(guide) = guide.filter(|guide| !guide.chart.is_empty()) {
+    let is_over = matches!(hud.banner, Some(Banner::Finish | Banner::TimeUp));
+    let guide = guide.filter(|guide| !guide.chart.is_empty() && !is_over);
+    if let Some(guide) = guide {
         pen.zoomed(SHRINK, |pen| guide::draw_directions(pen, guide));
     }
     if let Some(boost) = hud.boost {
@@ -55,7 +56,7 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
     // A rally's car can be anywhere along the top, so there the clock keeps to a corner.
     let is_rally = matches!(scene.view, View::Rally(_));
     let clock_x = if is_rally {
-        pen.size().x - MARGIN - CLOCK_HALF_WIDTH
+        pen.size().x - MARGIN - pen.text_width(1.5, "0:00.000") / 2.0
     } else {
         pen.size().x / 2.0
     };

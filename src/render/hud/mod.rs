@@ -24,7 +24,10 @@ use crate::{
         Colour,
         medals::{Measure, Medal},
     },
-    scene::hud::{Hud, Split},
+    scene::{
+        hud::{Hud, Split},
+        standings::{Standing, ordinal},
+    },
 };
 
 /// The gap between the HUD and the edges of the frame.
@@ -75,6 +78,13 @@ pub fn draw(pen: &mut Pen, hud: &Hud) {
     if let Some(banner) = hud.banner {
         banners::draw(pen, hud, banner);
     }
+}
+
+/// Whose view it is and their place, where a lone player has the medal to aim for.
+pub fn draw_owner(pen: &mut Pen, owner: &Standing) {
+    let anchor = vec2(pen.size().x - MARGIN, MARGIN);
+    let text = format_args!("{} {}", owner.name, ordinal(owner.place));
+    pen.write(anchor, TextStyle::right(1.0, WHITE), text);
 }
 
 pub fn medal_colour(medal: Medal) -> Colour {

@@ -18,36 +18,25 @@ const POINTER_OUTLINE: [Vec2; 4] = [
     vec2(0.0, 1.5),
     vec2(0.0, 1.5),
 ];
-/// How far above the tip a name's top is, and how high the name is with its outline.
+/// How far above the tip a name's top is.
 const NAME_RISE: f32 = 15.0;
-const NAME_HEIGHT: f32 = 9.0;
 
-/// Each tag comes with the pixel that it points at. A name is left out if it would lie over an earlier one, or over the
-/// pixel `keep_clear`.
-pub fn draw<'a>(
-    pen: &mut Pen,
-    tags: impl Iterator<Item = (&'a NameTag<'a>, Vec2)>,
-    keep_clear: Option<Vec2>,
-) {
-    let mut taken = ArrayVec::<Rect, { MAX_SEATS + 1 }>::new();
-    taken.extend(
-        keep_clear.map(|pixel| Rect::from_center_size(pen.to_units(pixel), vec2(16.0, 24.0))),
-    );
-
+/// Each tag comes with the pixel that it points at. One is left out if it would lie over an earlier one.
+pub fn draw<'a>(pen: &mut Pen, tags: impl Iterator<Item = (&'a NameTag<'a>, Vec2)>) {
+    let mut taken = ArrayVec::<Rect, MAX_SEATS>::new();
     for (tag, pixel) in tags {
         let tip = pen.to_units(pixel);
-        if !Rect::from_corners(Vec2::ZERO, pen.size()).contains(tip) {
+        let top = tip - vec2(0.0, NAME_RISE);
+        let half_width = Vec2::X * (pen.text_width(1.0, tag.name) / 2.0 + 1.0);
+        let area = Rect::from_corners(top - half_width, tip + half_width);
+        let is_in_frame = Rect::from_corners(Vec2::ZERO, pen.size()).contains(tip);
+        if !is_in_frame || taken.iter().any(|other| !other.intersect(area).is_empty()) {
             continue;
         }
+
         pen.quad(POINTER_OUTLINE.map(|corner| tip + corner), OUTLINE);
         pen.quad(POINTER.map(|corner| tip + corner), tag.colour);
-
-        let top = tip - vec2(0.0, NAME_RISE);
-        let size = vec2(pen.text_width(1.0, tag.name) + 2.0, NAME_HEIGHT);
-        let area = Rect::from_center_size(top + vec2(0.0, NAME_HEIGHT / 2.0), size);
-        if taken.iter().all(|other| other.intersect(area).is_empty()) {
-            pen.write(top, TextStyle::centred(1.0, WHITE), tag.name);
-            taken.push(area);
-        }
+        pen.write(top, TextStyle::centred(1.0, WHITE), tag.name);
+        taken.push(area);
     }
 }

@@ -27,6 +27,7 @@ pub fn draw(pen: &mut Pen, title: &str, standings: &Standings) {
     pen.bar(anchor + vec2(0.0, 11.0), vec2(WIDTH, 1.0), AMBER);
     anchor.y += HEADING_HEIGHT;
 
+    let swatch_x = pen.text_width(size, "2ND ") + 2.0;
     for row in &standings.rows {
         let colour = if row.is_player {
             WHITE
@@ -36,11 +37,11 @@ pub fn draw(pen: &mut Pen, title: &str, standings: &Standings) {
         let style = TextStyle::left(size, colour);
         pen.write(anchor, style, ordinal(row.place));
         pen.bar(
-            anchor + vec2(25.0 * size, 0.0),
+            anchor + vec2(swatch_x, 0.0),
             vec2(7.0, 7.0) * size,
             row.colour,
         );
-        pen.write(anchor + vec2(38.0 * size, 0.0), style, row.name);
+        pen.write(anchor + vec2(swatch_x + 13.0 * size, 0.0), style, row.name);
         if let Some(score_or_time) = row.score_or_time {
             let score_or_time = standings.measure.show(score_or_time);
             pen.write(

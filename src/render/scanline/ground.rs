@@ -86,8 +86,8 @@ impl<'a> GroundRow<'a> {
     #[inline]
     fn new(view: &'a View<'a>, palette: &'a Palette, sample: RoadSample, row_metres: f32) -> Self {
         let metres = f64::from(sample.distance) - view.car.pose.position.z;
-        let (leg, along) = view.journey.leg_at(metres);
-        let slice = leg.at(along);
+        let (leg, _) = view.journey.leg_at(metres);
+        let slice = view.journey.seen_from(-view.car.pose.position.z, metres);
         Self {
             view,
             palette,

@@ -13,7 +13,7 @@ use self::camera::RoadCamera;
 pub use self::{
     camera::Eye,
     theme_blend::ThemeBlend,
-    view::{TrafficLook, View, position_seen_by},
+    view::{TrafficLook, View, chosen_fork, position_seen_by},
 };
 use super::{car::CarLook, hud::Hud, interpolation::Interpolated, particles::Particles};
 use crate::scene::hud::TripRoute;

@@ -152,7 +152,11 @@ impl Director {
             // The stages are a pyramid, numbered row by row, and each fork goes down one row.
             let row_length = journey.route.len() + 1;
             let left_stage = journey.stage() + row_length;
-            [title(left_stage), None, title(left_stage + 1)]
+            let sign = |side: Side| {
+                let is_open = chosen_fork(own).is_none_or(|chosen| chosen == side);
+                title(left_stage + side as usize).filter(|_| is_open)
+            };
+            [sign(Side::Left), None, sign(Side::Right)]
         } else if let Some(Banner::MoreTime(_)) = notice {
             let [_, new_stage] = ThemeBlend::at(journey, metres).stages;
             [None, title(new_stage), None]
@@ -170,4 +174,20 @@ pub fn position_seen_by(viewer: CarRef, other: CarRef, position: DVec3) -> Optio
     }
     let journey: &Journey = viewer.get();
     Some(position.with_x(journey.offset_from(other.get(), metres, position.x)))
+}
+
+/// The side that another player has already taken, at a fork that is signposted for this one.
+pub fn chosen_fork(own: CarRef) -> Option<Side> {
+    let journey: &Journey = own.try_get()?;
+    let metres_to_fork = journey.fork_metres? - own.get::<Car>().metres;
+    let choice_of = |other: CarRef| {
+        other
+            .get::<Journey>()
+            .route
+            .get(journey.route.len())
+            .copied()
+    };
+    own.others()
+        .find_map(choice_of)
+        .filter(|_| metres_to_fork < SIGNPOSTED_METRES)
 }

@@ -1,12 +1,17 @@
 //! The HUD's passing messages: banners and splits.
 
 use super::GO_TICKS;
-use crate::sim::{CarRef, city::fares::FareEvent, events::EventKind, replay::SeatRun};
+use crate::{
+    content::Side,
+    scene::highway::chosen_fork,
+    sim::{CarRef, TICKS_PER_SECOND, city::fares::FareEvent, events::EventKind, replay::SeatRun},
+};
 
 // How long each message is shown.
 const SPLIT_TICKS: u32 = 220;
 const MORE_TIME_TICKS: u32 = 180;
 const NEAR_MISS_TICKS: u32 = 45;
+const CLOSING_TICKS: u32 = 250;
 const FARE_TICKS: u32 = 130;
 
 /// A large message in the middle of the picture.
@@ -23,12 +28,16 @@ pub enum Banner {
     /// The seconds that a checkpoint has added.
     MoreTime(u32),
     NearMiss,
+    /// Another player has finished first, which leaves so many seconds.
+    Closing(u32),
+    /// The leader has chosen this side of the fork ahead.
+    ForkChosen(Side),
     TimeUp,
     Finish,
     Taxi(FareEvent),
 }
 
-/// The time at a gate, and the first ghost's at the same gate.
+/// The time at a gate, and that of the first other player who passed it, or else the first ghost's.
 #[derive(Clone, Copy, Debug)]
 pub struct Split {
     pub time_ms: u32,
@@ -75,7 +84,13 @@ impl Announcer {
             match event {
                 EventKind::Gate { time_ms, .. } => {
                     let gate = own.progress().splits_ms.len() - 1;
-                    let ghost_ms = ghost.and_then(|run| run.splits_ms.get(gate).copied());
+                    let players = own.others().filter(|other| other.is_player());
+                    let first_ms = players
+                        .filter_map(|other| other.progress().splits_ms.get(gate))
+                        .min();
+                    let ghost_ms = first_ms
+                        .or(ghost.and_then(|run| run.splits_ms.get(gate)))
+                        .copied();
                     self.split = Some(StampedSplit {
                         split: Split { time_ms, ghost_ms },
                         tick: own.race.tick(),
@@ -90,6 +105,14 @@ impl Announcer {
                 EventKind::Fare(event) => self.announce(Banner::Taxi(event), FARE_TICKS),
                 _ => {}
             }
+        }
+        if has_just_lost(own)
+            && let Some(ticks) = own.progress().ticks_left
+        {
+            self.announce(
+                Banner::Closing(ticks.div_ceil(TICKS_PER_SECOND)),
+                CLOSING_TICKS,
+            );
         }
     }
 
@@ -112,7 +135,8 @@ impl Announcer {
         } else if progress.ticks_left == Some(0) {
             Some(Banner::TimeUp)
         } else {
-            self.warning.or(self.notice())
+            let fork = chosen_fork(own).map(Banner::ForkChosen);
+            self.warning.or(fork).or(self.notice())
         }
     }
 
@@ -122,4 +146,16 @@ impl Announcer {
             .filter(|latest| own.race.tick().saturating_sub(latest.tick) < SPLIT_TICKS)
             .map(|latest| latest.split)
     }
+}
+
+/// Whether another player became the first to finish in the last tick.
+fn has_just_lost(own: CarRef) -> bool {
+    let is_finish = |event| matches!(event, EventKind::Gate { finished: true, .. });
+    let mut finishers = own
+        .race
+        .players()
+        .filter(|car| car.progress().finish_ms.is_some())
+        .peekable();
+    finishers.peek().is_some()
+        && finishers.all(|car| car.index != own.index && car.events().any(is_finish))
 }

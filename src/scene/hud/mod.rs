@@ -95,7 +95,7 @@ impl Hud {
             seconds_left: progress
                 .ticks_left
                 .map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
-            medal: next_medal(own, time_ms),
+            medal: next_medal(own, time_ms).filter(|_| !own.race.setup.is_together()),
             ghosts: std::array::from_fn(gap_to_ghost),
             split: announcer.split(own),
             banner: announcer.banner(own),

@@ -29,7 +29,7 @@ pub struct View<'a> {
     pub zoom: f32,
     /// The player's is the first, and the ghosts are the last.
     pub cars: ArrayVec<CarSprite, { CARS + MAX_GHOSTS }>,
-    /// Whether the player's car needs pointing out among others.
+    /// Whether the player's car needs pointing out among rivals. Among players it has a name tag instead.
     pub is_marked: bool,
     race: &'a Race,
     pub particles: &'a Particles,
@@ -80,7 +80,7 @@ impl Director {
             centre: framing.centre,
             zoom: framing.zoom,
             cars,
-            is_marked: has_company && moment.camera.is_none(),
+            is_marked: has_company && moment.camera.is_none() && !own.race.setup.is_shared(),
             race: own.race,
             particles: &self.effects.particles,
             ruts: &self.effects.ruts,

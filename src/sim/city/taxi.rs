@@ -54,7 +54,8 @@ pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
         .resource::<WaitingFares>();
 
     for seat in 0..race.seat_count() {
-        let car = Car::standing(start(taxi_world, seat, &town.tuning), DVec2::X);
+        let slot = race.setup.grid_slot(seat);
+        let car = Car::standing(start(taxi_world, slot, &town.tuning), DVec2::X);
         race.equip(seat, (car, car.placed()));
         let mut progress = race.car_mut::<Progress>(seat);
         progress.score = Some(0);
@@ -78,9 +79,9 @@ fn adapt(race: &mut Race, old: &Race) {
 }
 
 /// Cabs line up two abreast, with the second in the middle of the street.
-fn start(taxi_world: &TaxiWorld, seat: usize, tuning: &Tuning) -> DVec2 {
-    let back = START_METRES + (seat / 2) as f64 * (tuning.body.length + 1.0);
-    let inward = (seat % 2) as f64 * (tuning.body.width + 0.8);
+fn start(taxi_world: &TaxiWorld, slot: usize, tuning: &Tuning) -> DVec2 {
+    let back = START_METRES + (slot / 2) as f64 * (tuning.body.length + 1.0);
+    let inward = (slot % 2) as f64 * (tuning.body.width + 0.8);
     taxi_world.landmarks[taxi_world.start].stop - DVec2::new(back, -inward)
 }
 

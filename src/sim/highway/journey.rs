@@ -186,6 +186,25 @@ impl Journey {
         leg.at(along)
     }
 
+    /// As [`Self::at`], for the picture of a car that is at `viewer_metres`. Past a fork, offsets are from the chosen
+    /// road, so the road just before the fork is moved across to join it.
+    pub fn seen_from(&self, viewer_metres: f64, metres: f64) -> Slice {
+        /// Legs that simply follow each other differ by far less where they meet.
+        const MIN_JUMP_METRES: f32 = 1.0;
+
+        let mut slice = self.at(metres);
+        if metres < viewer_metres
+            && let Some(&side) = self.route.last()
+        {
+            let (leg, along) = self.leg_at(viewer_metres);
+            let jump = leg.at(0.0).centres[side as usize] - slice.centres[side as usize];
+            if metres < viewer_metres - along && jump.abs() > MIN_JUMP_METRES {
+                slice.centres = slice.centres.map(|centre| centre + jump);
+            }
+        }
+        slice
+    }
+
     /// The props between two distances, near to far, each with its distance and its leg.
     pub fn props(&self, from: f64, to: f64) -> impl DoubleEndedIterator<Item = (f64, &Prop, &Leg)> {
         self.legs

@@ -82,7 +82,7 @@ pub(super) fn install(race: &mut Race, highway: &Arc<Highway>) {
 
     let journey = Journey::new(highway, seed);
     for seat in 0..seats {
-        let car = on_the_grid(seat, seats);
+        let car = on_the_grid(race.setup.grid_slot(seat), seats);
         race.equip(seat, (car, car.motion(&car), journey.clone()));
         let mut progress = race.car_mut::<Progress>(seat);
         progress.ticks_left = journey.allowance_ticks(highway);

@@ -126,7 +126,7 @@ fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
     let count = race.cars().len();
     let points_per_row = (tuning.body.length / 2.2).round().max(1.0) as isize;
     for index in 0..count {
-        let row = count - 1 - index;
+        let row = count - 1 - race.setup.grid_slot(index);
         let side = if count == 1 {
             0.0
         } else {

@@ -78,7 +78,7 @@ impl Recorder {
                 finish_ms: progress.finish_ms,
                 score: progress.score,
                 route: progress.route.clone(),
-                place: progress.place,
+                place: car.shared_place(),
                 respawns: progress.respawns,
             }
         };

@@ -136,12 +136,14 @@ fn draw_controls(menu: &Menu, rect: Rect, card: &Card, bindings: &Bindings) {
         ("", String::new()),
         ("THROTTLE", label(Action::Throttle)),
         ("BRAKE", label(Action::Brake)),
+        ("LEFT", label(Action::Left)),
+        ("RIGHT", label(Action::Right)),
         ("DRIFT", label(Action::Handbrake)),
         ("BOOST", label(Action::Boost)),
         ("TO ROAD", label(Action::Respawn)),
     ];
     for (row, (what, control)) in lines.iter().enumerate() {
-        let y = 194.0 + 13.0 * row as f32;
+        let y = 188.0 + 11.0 * row as f32;
         menu.text_left(left, y, MIST, what);
         menu.text_right(rect.right() - 8.0, y, WHITE, control);
     }
