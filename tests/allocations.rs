@@ -1,6 +1,11 @@
 //! Steady ticks and frames allocate nothing.
 
-use overdraw::{content::image::Image, render::Renderer, scene::Presentation, sound::Mix};
+use bevy::math::IVec2;
+use overdraw::{
+    render::{Frame, Renderer},
+    scene::Presentation,
+    sound::Mix,
+};
 
 use crate::{split_screen::run_for, support::named};
 
@@ -17,7 +22,7 @@ fn steady_ticks_and_frames_allocate_nothing() {
         let together = run_for(&course, 3, 1000);
         for run in [alone, together] {
             let mut renderer = Renderer::new(Default::default());
-            let mut frame = Image::filled(320, 180, 0);
+            let mut frame = Frame::new(IVec2::new(320, 180));
             // The first time through, working space grows and sprites are baked.
             let mut busy_ticks = || {
                 let mut presentation = Presentation::new(&course, run.setup.clone());

@@ -6,11 +6,12 @@ use bevy::math::{DVec3, IVec2, Vec2};
 use overdraw::{
     content::{
         Loader, Name, Source,
+        grid::rectangle,
         image::Image,
         livery::{Liveries, field},
         map::Mode,
     },
-    render::{Arrangement, Colours, Look, Renderer, SplitLayout, Warp},
+    render::{Arrangement, Colours, Frame, Look, Renderer, SplitLayout, Warp},
     scene::{Presentation, View, camera::Camera, hud::Banner},
     sim::{
         Input, MAX_SEATS, Race, Rivals, Setup,
@@ -61,7 +62,7 @@ fn shown_at(map: &str, players: usize, tick: u32) -> Presentation {
 
 fn draw(presentation: &Presentation, look: Look, width: usize, height: usize) -> Image {
     let mut frame = Image::filled(width, height, 0);
-    Renderer::new(look).draw_all(&presentation.scenes(1.0), &mut frame);
+    Renderer::new(look).draw_joined(&presentation.scenes(1.0), &mut frame);
     frame
 }
 
@@ -123,7 +124,7 @@ fn a_view_does_not_depend_on_the_others_or_on_earlier_frames() {
         let run = run_for(&course, 4, 400);
         let mut presentation = Presentation::new(&course, run.setup.clone());
         let mut renderer = Renderer::new(Look::default());
-        let mut frame = Image::filled(400, 226, 0);
+        let mut frame = Frame::new(IVec2::new(400, 226));
         for tick in (300..400).step_by(4) {
             presentation.play_to(&run, tick);
             // In a rally this changes one view's zoom, and so the art that it needs.
@@ -131,7 +132,7 @@ fn a_view_does_not_depend_on_the_others_or_on_earlier_frames() {
             presentation.follow((tick == 340).then_some(2));
             renderer.draw_all(&presentation.scenes(1.0), &mut frame);
             assert!(
-                frame == draw(&presentation, Look::default(), 400, 226),
+                frame.to_image() == draw(&presentation, Look::default(), 400, 226),
                 "{map} at {tick}"
             );
         }
@@ -144,15 +145,19 @@ fn a_view_does_not_depend_on_the_others_or_on_earlier_frames() {
             scene.name_tags.clear();
         }
         renderer.draw_all(&scenes, &mut frame);
-        let layout = SplitLayout::new(4, frame.size(), Arrangement::Auto);
-        let mut expected = frame.clone();
+        let joined = frame.to_image();
+        assert_eq!(frame.to_bytes(), joined.bytes());
+        let layout = SplitLayout::new(4, frame.size, Arrangement::Auto);
         for (cell, scene) in scenes.views.iter().enumerate() {
             let mut alone = Image::default();
             Renderer::new(Look::default()).draw(scene, alone.resized(layout.view_size));
             let corner = layout.corner(cell);
-            expected.paste(&alone, corner.x as usize, corner.y as usize);
+            // The gutters cover one pixel of each view's edges.
+            for pixel in rectangle(IVec2::ONE, layout.view_size - 1) {
+                let at = |image: &Image, at: IVec2| image.at(at.x as usize, at.y as usize);
+                assert_eq!(at(&joined, corner + pixel), at(&alone, pixel), "{map}");
+            }
         }
-        assert!(frame == expected, "{map}");
     }
 }
 
@@ -161,7 +166,7 @@ fn four_views_share_their_baked_art() {
     for map in ["highway/palm-coast", "rally/pine-loop"] {
         let presentation = shown_at(map, 4, 100);
         let mut together = Renderer::new(Look::default());
-        let mut frame = Image::filled(642, 362, 0);
+        let mut frame = Frame::new(IVec2::new(640, 360));
         together.draw_all(&presentation.scenes(1.0), &mut frame);
 
         let mut apart = 0;
@@ -196,6 +201,7 @@ fn any_number_of_views_fills_a_frame_of_any_shape() {
     proptest!(seeded(rounds(150)), |(index in 0..presentations.len(), width in side(), height in side(), way in 0..3_usize)| {
         let look = Look { arrangement: arrangements[way], ..Look::default() };
         let frame = draw(&presentations[index], look, width, height);
+        prop_assert_eq!(frame.pixels.len(), width * height);
         prop_assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
     });
 }

@@ -266,7 +266,7 @@ impl Options {
         if self.camera.is_some() {
             scenes.views[0].hud = None;
         }
-        renderer.draw_all(&scenes, frame);
+        renderer.draw_joined(&scenes, frame);
     }
 }
 

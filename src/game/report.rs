@@ -69,7 +69,7 @@ fn update_crash_context(
     let Ok(player_folder) = profile.folder() else {
         return;
     };
-    let size = [canvas.frame.width, canvas.frame.height];
+    let size = canvas.frame.size.to_array().map(|side| side as usize);
 
     if let Some(PendingReport { report, .. }) = &mut *pending
         && Arc::ptr_eq(&report.course, session.course())
@@ -138,7 +138,7 @@ fn save_on_key(
         log(&format!("In the reported run, {}.", taint.reason()));
     }
     let folder = Report::new_folder(&pending.player_folder);
-    let screenshot = canvas.frame.clone();
+    let screenshot = canvas.frame.to_image();
     let task = background::spawn(move || {
         // The report is still worth saving if the screenshot cannot be.
         let screenshot_saved = save(&folder.join("screen.png"), &screenshot.to_png()?);

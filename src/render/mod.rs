@@ -28,7 +28,7 @@ pub use colours::Colours;
 use fearless_simd::{Level, Simd};
 pub use hud::medal_colour;
 pub use isometric::warp::Warp;
-pub use split::{Arrangement, SplitLayout};
+pub use split::{Arrangement, Frame, SplitLayout};
 
 use self::{
     colours::Quantiser,
@@ -80,8 +80,8 @@ pub struct Renderer {
     quantiser: Quantiser,
     /// That of the mode that was drawn last. Changing mode frees its memory.
     mode_renderer: ModeRenderer,
-    /// One for each part of a split screen.
-    cells: Vec<split::Cell>,
+    /// Each view of a split screen may have its own sixteen colours.
+    cell_quantisers: Vec<Quantiser>,
 }
 
 enum ModeRenderer {
@@ -134,7 +134,7 @@ impl Renderer {
             stopwatch: Stopwatch::default(),
             quantiser: Quantiser::default(),
             mode_renderer: ModeRenderer::None,
-            cells: Vec::new(),
+            cell_quantisers: Vec::new(),
         }
     }
 
@@ -148,12 +148,12 @@ impl Renderer {
 
     /// Frees what a split screen with more cells has left behind.
     fn keep_cells(&mut self, count: usize) {
-        if count < self.cells.len()
+        if count < self.cell_quantisers.len()
             && let ModeRenderer::Rally(renderer) = &mut self.mode_renderer
         {
             renderer.drop_views_from(count.min(MAX_SEATS));
         }
-        self.cells.resize_with(count, split::Cell::default);
+        self.cell_quantisers.resize_with(count, Quantiser::default);
     }
 
     /// Draws a whole frame, or the picture for one cell of a split screen.

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use bevy::math::IVec2;
+
 use super::{cameras::put_car_before, timing::time_ms};
 use crate::{
     cli::values::Size,
-    content::{image::Image, map::Mode},
-    render::{Renderer, probe::Counts},
+    content::map::Mode,
+    render::{Frame, Renderer, probe::Counts},
     scene::{Presentation, Scenes, camera::Camera},
     sim::{TICKS_PER_SECOND, replay::Replay},
     world::Course,
@@ -70,7 +72,7 @@ pub struct Playback<'a> {
     /// In place of the game's own camera, one for each frame.
     cameras: Option<&'a [Camera]>,
     renderer: Renderer,
-    frame: Image,
+    frame: Frame,
 }
 
 impl<'a> Playback<'a> {
@@ -86,7 +88,7 @@ impl<'a> Playback<'a> {
             run,
             cameras,
             renderer,
-            frame: Image::filled(size.width, size.height, 0),
+            frame: Frame::new(IVec2::new(size.width as i32, size.height as i32)),
         }
     }
 
@@ -145,13 +147,13 @@ impl<'a> Playback<'a> {
         stages
     }
 
-    /// Leaves out what this mode has none of. Of a split screen, it counts the first view as a whole frame.
+    /// Leaves out what this mode has none of. Of a split screen, it counts the first view.
     fn count_work(&mut self) -> Vec<Figure> {
         let mut means = Counts::default()
             .named()
             .map(|(name, _)| Figure::new(name, 0.0));
         self.visit(Moments::all(COUNTED_FRAMES), |renderer, scenes, frame| {
-            let counts = renderer.probe(&scenes.views[0], frame).counts.named();
+            let counts = renderer.probe_first(scenes, frame).counts.named();
             for (mean, (_, count)) in means.iter_mut().zip(counts) {
                 mean.value += count / f64::from(COUNTED_FRAMES);
             }
@@ -169,7 +171,7 @@ impl<'a> Playback<'a> {
     fn visit(
         &mut self,
         moments: Moments,
-        mut draw: impl FnMut(&mut Renderer, &Scenes, &mut Image),
+        mut draw: impl FnMut(&mut Renderer, &Scenes, &mut Frame),
     ) -> Vec<f64> {
         let mut presentation = Presentation::new(self.course, self.run.setup.clone());
         let mut times = Vec::new();

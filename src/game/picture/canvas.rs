@@ -3,9 +3,8 @@
 use bevy::prelude::*;
 
 use crate::{
-    content::image::Image as Frame,
     game::{schedule::FrameSet, session::Session},
-    render::{Look, Renderer},
+    render::{Frame, Look, Renderer},
     scene::{Scenes, debug_draw::DebugDraw},
     store::settings::Settings,
 };
@@ -37,7 +36,7 @@ impl Default for Canvas {
     fn default() -> Self {
         Self {
             renderer: Renderer::new(Look::default()),
-            frame: Frame::filled(640, 360, 0),
+            frame: Frame::new(IVec2::new(640, 360)),
             gizmos: DebugDraw::default(),
             min_rows: 0,
             pixels_per_point: 0.5,

@@ -101,7 +101,7 @@ fn draw(
 
     let started = Instant::now();
     for (mut sprite, mut transform) in &mut pictures {
-        images.insert(&sprite.image, to_image(canvas.frame.bytes(), size))?;
+        images.insert(&sprite.image, to_image(canvas.frame.to_bytes(), size))?;
         sprite.custom_size = Some((size * scale).as_vec2() / window.scale_factor());
         transform.translation = (window.size() * Vec2::new(-0.5, 0.5)).extend(0.0);
     }
@@ -109,8 +109,8 @@ fn draw(
     Ok(())
 }
 
-/// This is the frame's one copy. With any other usage, Bevy would make another.
-fn to_image(bytes: &[u8], size: UVec2) -> Image {
+/// The bytes are the frame's one copy. With any other usage, Bevy would make another.
+fn to_image(bytes: Vec<u8>, size: UVec2) -> Image {
     let extent = Extent3d {
         width: size.x,
         height: size.y,
@@ -119,7 +119,7 @@ fn to_image(bytes: &[u8], size: UVec2) -> Image {
     Image::new(
         extent,
         TextureDimension::D2,
-        bytes.to_vec(),
+        bytes,
         TextureFormat::Rgba8UnormSrgb,
         RenderAssetUsages::RENDER_WORLD,
     )

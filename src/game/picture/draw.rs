@@ -69,9 +69,10 @@ impl SceneBuilder<'_, '_> {
         renderer.look = settings.look();
         renderer.hud_scale = settings.interface as f32 / 100.0;
 
-        let frame = canvas.frame.resized(size.as_ivec2());
+        let frame = &mut canvas.frame;
+        frame.size = size.as_ivec2();
         if timings.is_on && timings.counts.is_none() {
-            timings.counts = Some(renderer.probe(&scenes.views[0], frame).counts);
+            timings.counts = Some(renderer.probe_first(&scenes, frame).counts);
         }
         renderer.stopwatch.is_on = timings.is_on;
         renderer.draw_all(&scenes, frame);

@@ -48,9 +48,9 @@ impl PicturePointer<'_> {
         let View::Stunt(view) = &scenes.views[0].view else {
             return None;
         };
-        let frame = &self.canvas.frame;
-        let centre = frame.size().as_vec2() * Vec2::new(self.canvas.renderer.centre, 0.5);
-        let focal_length = view.camera.focal_length(frame.width, frame.height);
+        let size = self.canvas.frame.size;
+        let centre = size.as_vec2() * Vec2::new(self.canvas.renderer.centre, 0.5);
+        let focal_length = view.camera.focal_length(size.x as usize, size.y as usize);
         Some(Ray {
             origin: view.camera.position.as_dvec3(),
             direction: view.camera.ray((self.position()? - centre) / focal_length),
@@ -61,7 +61,7 @@ impl PicturePointer<'_> {
     /// It must be within `reach`, which is a share of the frame's height.
     pub fn nearest<T>(&self, things: impl Iterator<Item = (T, DVec3)>, reach: f32) -> Option<T> {
         let scenes = scenes_of(&self.session, &self.profile.settings);
-        let frame_size = self.canvas.frame.size();
+        let frame_size = self.canvas.frame.size;
         let layout = SplitLayout::new(scenes.views.len(), frame_size, self.profile.settings.split);
         let (cell, pointer) = layout.locate(self.position()?)?;
         let scene = scenes.views.get(cell)?;

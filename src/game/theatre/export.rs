@@ -109,7 +109,7 @@ impl Export {
             for scene in &mut scenes.views {
                 scene.hud = None;
             }
-            renderer.draw_all(&scenes, frame);
+            renderer.draw_joined(&scenes, frame);
         };
 
         let (bytes, ending) = match format {

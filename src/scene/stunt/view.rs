@@ -138,7 +138,7 @@ impl Director {
         let look = self.look_at(moment);
         let position = look.pose.position;
         let from_car = position.distance(viewer.position) as f32;
-        let from_camera = position.as_vec3().distance(camera.position);
+        let from_camera = (position.as_vec3() - camera.position).dot(camera.forward);
         let by_car = MIN_OPACITY.lerp(1.0, from_car / FADE_METRES);
         let by_camera = (from_camera - GHOST_CLEARANCE) / CAMERA_FADE_METRES;
         OtherCar {
