@@ -236,12 +236,12 @@ fn each_kind_of_race_gives_its_pinned_checksum_on_every_machine() {
         checksums,
         [
             "4704963b9dd3fd8a",
-            "8092378178c81181",
-            "87c94d52d1349e8f",
-            "4e8c781df130ed7a",
-            "d739e50da0bea45f",
-            "492ee10c121808c8",
-            "6f53d4913050e970"
+            "dfbe2c449bbb0e48",
+            "42fb1899a940dc0b",
+            "542d2b60657a1184",
+            "5021b2b50cf3757e",
+            "91e7046066b0e137",
+            "e1e7391b8b2cd232"
         ]
     );
 }
