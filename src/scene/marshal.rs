@@ -158,6 +158,14 @@ impl Marshal {
         if route.closed && along(self.index) < NEW_LAP_POINTS {
             return false;
         }
+        // A racer with no gate to its name, in the lap's second half, has gone backwards over the line.
+        let has_no_gate = !own.progress().taken.contains(&true);
+        if own.try_get::<Racer>().is_some()
+            && has_no_gate
+            && along(self.index) > route.points.len() / 2
+        {
+            return false;
+        }
         let is_just_behind = |point: usize| {
             let points_past = along(self.index).checked_sub(along(point));
             points_past.is_some_and(|points| MISSED_POINTS.contains(&points))

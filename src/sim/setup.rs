@@ -113,9 +113,9 @@ impl Setup {
         }
     }
 
-    /// Whether it is a split screen, or the turn of a named player at a hot seat.
+    /// Whether it is a split screen, or a turn at a hot seat. Only there does a seat choose its own livery.
     pub fn is_together(&self) -> bool {
-        self.seats != [Seat::unnamed(0)]
+        self.is_shared() || self.seats.iter().any(|seat| seat.livery.is_some())
     }
 
     /// Whether several players race each other.
