@@ -1,4 +1,4 @@
-//! The names that float over the other players' cars.
+//! The names that float over the other players' cars, and in a rally over the player's own.
 
 use arrayvec::ArrayVec;
 use bevy::math::DVec3;

@@ -61,7 +61,7 @@ impl NameEditor {
         }
     }
 
-    /// The text so far, with a mark after it.
+    /// The text so far, with a cursor after it.
     pub fn shown(&self) -> String {
         format!("{}<", self.text)
     }

@@ -1,4 +1,4 @@
-//! The HUD of one view of a split screen. It says less than the whole frame's, so that its words can be as large.
+//! The HUD of one view of a split screen. It shows less than the full HUD, so that its text can stay as large.
 //!
 //! ```text
 //! place          clock          name
