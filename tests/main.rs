@@ -8,6 +8,7 @@ mod command_line;
 mod cuts;
 mod docs;
 mod files;
+mod fonts;
 mod fuzz;
 mod highway;
 #[cfg(feature = "window")]

@@ -3,7 +3,7 @@
 //! Everything is turned into solid rectangles of pixels. Layout is in *units*, which scale with the
 //! frame, so the HUD keeps its proportions at any resolution.
 
-use std::fmt::{Display, Write};
+use std::fmt::{self, Display, Write};
 
 use arrayvec::{ArrayString, ArrayVec};
 use bevy::math::{IRect, IVec2, Vec2};
@@ -27,8 +27,9 @@ const MIN_WIDTH_UNITS: f32 = 480.0;
 const MIN_HEIGHT_UNITS: f32 = 360.0;
 /// The same for a view of a split screen.
 const COMPACT_UNITS: Vec2 = Vec2::new(300.0, 170.0);
-/// Text is cut short past this many bytes, so that formatting it allocates nothing.
-const MAX_TEXT_BYTES: usize = 64;
+/// Text is cut short past this many bytes, so that formatting it allocates nothing. A Japanese letter
+/// takes three.
+const MAX_TEXT_BYTES: usize = 256;
 /// Letters lean one pixel to the right for each this many pixels of height.
 const SLANT_RISE: i32 = 5;
 /// The lower half of each letter is blended this far towards the outline's colour.
@@ -165,10 +166,10 @@ impl<'a> Pen<'a> {
 
     /// Writes one line. `anchor` is at the top of the letters, at the side that the style aligns.
     pub fn write(&mut self, anchor: Vec2, style: TextStyle, text: impl Display) {
-        let mut buffer = ArrayString::<MAX_TEXT_BYTES>::new();
-        // It fails only when the buffer is full, and then what fitted is drawn.
-        let _ = write!(buffer, "{text}");
-        self.write_str(anchor, style, &buffer);
+        let mut line = Line::default();
+        // It fails only when the line is full, and then what fitted is drawn.
+        let _ = write!(line, "{text}");
+        self.write_str(anchor, style, &line.0);
     }
 
     fn write_str(&mut self, anchor: Vec2, style: TextStyle, text: &str) {
@@ -186,31 +187,38 @@ impl<'a> Pen<'a> {
         let top = self.to_pixels(anchor.y);
 
         // The font gives the text as horizontal runs of pixels.
-        let run_rect = |[column, row, length]: [usize; 3]| {
-            let rise = (ROWS - 1 - row) as i32 * scale;
-            let slant = if scale > 1 { rise / SLANT_RISE } else { 0 };
-            let x = left + column as i32 * scale + slant;
-            let y = top + row as i32 * scale;
-            rect(x, y, length as i32 * scale, scale)
+        let baseline = ROWS as i32 * scale;
+        let run_rect = |run: IRect| {
+            let rise = baseline - run.max.y;
+            let slant = if scale > 1 {
+                rise.div_euclid(SLANT_RISE)
+            } else {
+                0
+            };
+            let offset = IVec2::new(left + slant, top);
+            IRect {
+                min: run.min + offset,
+                max: run.max + offset,
+            }
         };
 
         // First the outline, which is twice as thick underneath, like a drop shadow.
         let thickness = self.to_pixels(style.size.sqrt() * 0.8).max(1);
         let outline = self.quantiser.solid(OUTLINE);
-        self.fill(font.runs(text).map(|run| {
+        self.fill(font.scaled_runs(text, scale).map(|run| {
             let mut grown = run_rect(run);
             grown.min -= thickness;
             grown.max += IVec2::new(thickness, 2 * thickness);
             SolidRect::new(grown, outline)
         }));
 
+        let lower_half_top = ROWS.div_ceil(2) as i32 * scale;
         let upper_half = self.quantiser.solid(style.colour);
         let lower_half = self
             .quantiser
             .solid(style.colour.lerp(OUTLINE, LOWER_HALF_SHADE));
-        self.fill(font.runs(text).map(|run| {
-            let [_, row, _] = run;
-            let pixel = if row <= ROWS / 2 {
+        self.fill(font.scaled_runs(text, scale).map(|run| {
+            let pixel = if run.min.y < lower_half_top {
                 upper_half
             } else {
                 lower_half
@@ -341,6 +349,21 @@ impl<'a> Pen<'a> {
     }
 }
 
+/// Formatted text. Of a piece that is too long it keeps the start, where an `ArrayString` alone would keep nothing.
+#[derive(Default)]
+struct Line(ArrayString<MAX_TEXT_BYTES>);
+
+impl Write for Line {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let end = text.floor_char_boundary(self.0.remaining_capacity());
+        self.0.push_str(&text[..end]);
+        if end < text.len() {
+            return Err(fmt::Error);
+        }
+        Ok(())
+    }
+}
+
 /// A rectangle of the frame, and the pixel to fill it with.
 #[derive(Clone, Copy)]
 struct SolidRect {
@@ -372,5 +395,18 @@ fn fill_rects<S: Simd>(simd: S, frame: &mut Image, rects: &[SolidRect]) {
             let span = row_start + area.min.x as usize..row_start + area.max.x as usize;
             fill_span(simd, pixels, span, Words::splat(simd, pixel));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_that_is_too_long_keeps_its_start() {
+        let mut line = Line::default();
+        let title = "峠".repeat(100);
+        assert!(write!(line, "{title}!").is_err());
+        assert_eq!(line.0.as_str(), "峠".repeat(85));
     }
 }

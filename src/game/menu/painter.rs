@@ -1,6 +1,6 @@
 //! Draws shapes and text in the menus' own units: 640 by 360, scaled to fit the window and centred in it.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use bevy_egui::egui::{self, Align, Align2, Color32, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 
@@ -20,6 +20,8 @@ const MAX_UPRIGHT_SIZE: f32 = 1.5;
 /// No more of a text than this is measured, so that a very long one costs little.
 const MAX_LETTERS: usize = 120;
 const MAX_WORDS: usize = 40;
+/// Kana and kanji, which are written with no spaces between words.
+const UNSPACED_LETTERS: RangeInclusive<char> = '\u{3040}'..='\u{9fff}';
 
 pub(crate) fn area(x: f32, y: f32, width: f32, height: f32) -> Rect {
     Rect::from_min_size(pos2(x, y), vec2(width, height))
@@ -114,8 +116,8 @@ impl MenuPainter {
         // Letters that came out smaller than was asked for stay centred on the same line.
         let top = self.point_in_window(at + vec2(0.0, HALF_LETTER * (size - dot / self.scale)));
 
-        // A text with a letter that the game's font lacks is written in egui's.
-        if !text.chars().all(|letter| self.font().has(letter)) {
+        // The interface tests load such a font, since they can read only what egui writes.
+        if !self.font().has_alphabet() {
             let middle = top + vec2(0.0, dot * HALF_LETTER);
             let font = egui::FontId::proportional(dot * 10.0);
             self.painter
@@ -182,7 +184,24 @@ impl MenuPainter {
                     continue;
                 }
             }
-            lines.push(self.truncate(word, size, width));
+            if word.contains(|letter| UNSPACED_LETTERS.contains(&letter)) {
+                lines.extend(self.break_between_letters(word, size, width));
+            } else {
+                lines.push(self.truncate(word, size, width));
+            }
+        }
+        lines
+    }
+
+    fn break_between_letters(&self, word: &str, size: f32, width: f32) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for letter in word.chars().take(MAX_LETTERS) {
+            match lines.last_mut() {
+                Some(line) if self.text_width(&format!("{line}{letter}"), size) <= width => {
+                    line.push(letter);
+                }
+                _ => lines.push(letter.into()),
+            }
         }
         lines
     }
@@ -207,17 +226,20 @@ impl MenuPainter {
     fn add_letters(&self, mesh: &mut Mesh, origin: Pos2, size: f32, colour: Color32, text: &str) {
         let pixels = self.context.pixels_per_point();
         let dot = self.dot_size(size);
-        for [x, y, length] in self.font().runs(text) {
+        // In a tiny window a dot is less than a pixel, and then so is a step.
+        let steps_per_dot = ((dot * pixels).round() as i32).max(1);
+        let step = dot / steps_per_dot as f32;
+        let baseline = ROWS as i32 * steps_per_dot;
+        for run in self.font().scaled_runs(text, steps_per_dot) {
             let slant = if size > MAX_UPRIGHT_SIZE {
-                ((ROWS - 1 - y) as f32 * dot * pixels / 5.0).floor() / pixels
+                let rise_dots = (baseline - run.max.y) as f32 / steps_per_dot as f32;
+                (rise_dots * dot * pixels / 5.0).floor() / pixels
             } else {
                 0.0
             };
-            let corner = origin + vec2(x as f32 * dot + slant, y as f32 * dot);
-            mesh.add_colored_rect(
-                Rect::from_min_size(corner, vec2(length as f32 * dot, dot)),
-                colour,
-            );
+            let corner = origin + vec2(run.min.x as f32 * step + slant, run.min.y as f32 * step);
+            let extent = vec2(run.width() as f32, run.height() as f32) * step;
+            mesh.add_colored_rect(Rect::from_min_size(corner, extent), colour);
         }
     }
 
