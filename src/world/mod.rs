@@ -5,6 +5,7 @@ pub mod asset_cache;
 pub mod backdrop;
 pub mod city;
 pub mod curve;
+pub mod daily;
 pub mod distance_field;
 pub mod gate;
 pub mod highway;
