@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    bench, convert, drive, import, manual, music, prove, render, solve, starter, values, verify,
+    bench, cars::CarOption, convert, cup, daily, drive, import, manual, music, prove, render,
+    scene, solve, starter, values, verify,
 };
 use crate::sim::{Rivals, setup::MAX_LOCAL_PLAYERS};
 
 /// An arcade racer whose every pixel is drawn by the CPU.
 ///
-/// With no command, it opens the game. A MAP is MODE/NAME, as `list` shows, or the path of a file.
+/// With no command, it opens the game. A MAP is MODE/NAME, as `list` shows, the path of a file, `daily` or `daily/DATE`.
 #[derive(Parser)]
 #[command(name = "overdraw", version)]
 pub struct Arguments {
@@ -42,11 +43,15 @@ pub enum Command {
         /// Split the screen. Two players start on the keyboard's halves, and a pad takes a seat at its first press
         #[arg(long, default_value_t = 1, conflicts_with = "replay", value_name = "N", value_parser = values::players(MAX_LOCAL_PLAYERS))]
         players: usize,
+        #[command(flatten)]
+        car: CarOption,
     },
     /// Open a stunt track in the editor
     Edit { map: String },
     /// List every map, in playing order
     List,
+    /// List every car
+    Cars,
     /// Validate these maps, files or folders, or all content
     Check {
         #[arg(value_name = "MAP or PATH")]
@@ -54,6 +59,10 @@ pub enum Command {
     },
     /// Run a race by a script or the route follower
     Drive(drive::Options),
+    /// Have the route follower play cups straight through
+    Cup(cup::Options),
+    /// Make and prove daily challenges
+    Daily(daily::Options),
     /// Search for a fast run, with no route to follow
     Solve(solve::Options),
     /// Remake the author's runs that are missing or outdated
@@ -62,6 +71,8 @@ pub enum Command {
     Verify(verify::Options),
     /// Make a picture, a GIF or a recording of a run
     Render(render::Options),
+    /// Make a picture of the garage, the podium or an ending
+    Scene(scene::Options),
     /// Time whole frames, the simulation and loading
     Bench(bench::Options),
     /// Convert a Tiled map, or a Licar map or data file, to RON

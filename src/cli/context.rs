@@ -1,42 +1,20 @@
 //! What every command works with.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
-use super::{guard::Guard, output::Output};
+use super::{cars::CarOption, guard::Guard, output::Output};
 use crate::{
     content::{
         Library, Loader, Result, Source,
-        map::{Catalogue, MapFile, MapSummary},
+        map::{Catalogue, MapSummary},
     },
-    world::Course,
+    sim::loaded_map::LoadedMap,
 };
 
 pub struct Context {
     pub library: Library,
     pub output: Output,
     pub guard: Guard,
-}
-
-/// A map's file, and the course that is built from it.
-pub struct LoadedMap {
-    pub file: MapFile,
-    pub course: Arc<Course>,
-}
-
-impl LoadedMap {
-    /// Opens `MODE/NAME`, or a path.
-    pub fn load(loader: &Loader, map: &str) -> Result<Self> {
-        Self::build(loader, MapFile::open(loader, map)?)
-    }
-
-    pub fn read(loader: &Loader, path: &Path) -> Result<Self> {
-        Self::build(loader, MapFile::read(loader, path)?)
-    }
-
-    fn build(loader: &Loader, file: MapFile) -> Result<Self> {
-        let course = Course::build(loader, &file)?;
-        Ok(Self { file, course })
-    }
 }
 
 impl Context {
@@ -66,6 +44,16 @@ impl Context {
     /// Loads a map, and protects it and its assets.
     pub fn load_map(&self, map: &str) -> Result<LoadedMap> {
         self.load_inputs(|loader| LoadedMap::load(loader, map))
+    }
+
+    /// As [`Self::load_map`], with every seat in the car that `--car` names.
+    pub fn load_map_for(&self, map: &str, car: &CarOption, players: usize) -> Result<LoadedMap> {
+        self.load_inputs(|loader| {
+            loader.entries = vec![car.entry(loader)?; players];
+            let loaded = LoadedMap::load(loader, map)?;
+            car.check_is_driven(loader, &loaded.course)?;
+            Ok(loaded)
+        })
     }
 
     /// Reads a file, and protects it.

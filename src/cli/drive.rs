@@ -6,10 +6,11 @@ use serde_json::json;
 
 use super::{
     Context,
-    context::LoadedMap,
+    cars::CarOption,
     guard::{Overwrite, Product},
     values,
 };
+use crate::sim::loaded_map::LoadedMap;
 use crate::{
     content::{Error, Result},
     sim::{
@@ -42,9 +43,17 @@ pub struct Options {
     /// Chooses the traffic and the endless road. Its low bits are the route follower's forks: 0 left, 1 right
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// Who to race against, on a map that has rivals
-    #[arg(long, default_value = "medium")]
-    rivals: Rivals,
+    /// Who to race against, on a map that has rivals [default: medium, or none on a highway]
+    #[arg(long)]
+    rivals: Option<Rivals>,
+    #[command(flatten)]
+    car: CarOption,
+    /// Race karts without items
+    #[arg(long)]
+    no_items: bool,
+    /// The route follower drifts only where it must, and in a kart never
+    #[arg(long, requires = "bot")]
+    no_drifts: bool,
     /// Stop after this many ticks [default: the end of the script, or 20 minutes]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_TICKS)))]
     ticks: Option<u32>,
@@ -66,10 +75,14 @@ struct Stint {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    let map = context.load_map(&options.map)?;
-    let course = &map.course;
     let players = options.players.unwrap_or(options.script.len().max(1));
-    let setup = Setup::against(course, options.rivals, options.seed).with_players(players);
+    let map = context.load_map_for(&options.map, &options.car, players.min(MAX_SEATS))?;
+    let course = &map.course;
+    let rivals = options.rivals.unwrap_or(Rivals::usual_on(&course.card));
+    let setup = Setup {
+        items: !options.no_items,
+        ..Setup::against(course, rivals, options.seed).with_players(players)
+    };
     let mut stint = if options.bot {
         followers_stint(&map, &setup, options)?
     } else {
@@ -100,9 +113,10 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     let solo_result = run.score_or_time().filter(|_| !run.setup.is_shared());
     let medal = solo_result.and_then(|score_or_time| course.card.medal_for(score_or_time));
     let fields = json!({
-        "medal": medal.map(|medal| medal.name()),
-        "place": race.car(0).progress().place,
-    });
+           "medal": medal.map(|medal| medal.name()),
+           "place": race.car(0).progress().place,
+    "car": course.field.seat(0).car_name.as_deref(),
+       });
     context.output.run_row(&run, fields, &course.card.id);
     Ok(())
 }
@@ -135,8 +149,10 @@ fn scripted_stint(context: &Context, paths: &[PathBuf], players: usize) -> Resul
 fn followers_stint(map: &LoadedMap, setup: &Setup, options: &Options) -> Result<Stint> {
     let skill = if options.new_player {
         Skill::NEW_PLAYER
-    } else {
+    } else if options.no_drifts {
         Skill::GOOD
+    } else {
+        Skill::good_on(&map.course.card)
     };
     let Some(drivers) = driver::followers(&map.course, setup, skill) else {
         let source = &map.file.source;

@@ -5,9 +5,12 @@
 
 mod arguments;
 mod bench;
+mod cars;
 mod check;
 mod context;
 mod convert;
+mod cup;
+mod daily;
 mod drive;
 mod file_kind;
 mod guard;
@@ -18,6 +21,7 @@ mod music;
 mod output;
 mod prove;
 mod render;
+mod scene;
 mod solve;
 mod starter;
 mod values;
@@ -55,6 +59,10 @@ fn run(context: &Context, command: Option<Command>) -> Result<()> {
     match command {
         None | Some(Command::Play { .. } | Command::Edit { .. }) => open_window(context, command),
         Some(Command::List) => list::run(context),
+        Some(Command::Cars) => cars::run(context),
+        Some(Command::Cup(options)) => cup::run(context, &options),
+        Some(Command::Daily(options)) => daily::run(context, &options),
+        Some(Command::Scene(options)) => scene::run(context, &options),
         Some(Command::Check { targets }) => check::run(context, &targets),
         Some(Command::Drive(options)) => drive::run(context, &options),
         Some(Command::Solve(options)) => solve::run(context, &options),
@@ -85,14 +93,23 @@ fn open_window(context: &Context, command: Option<Command>) -> Result<()> {
             seed,
             rivals,
             players,
-        }) => Launch::Race {
-            map,
-            replay,
-            ghosts: ghost,
-            seed,
-            rivals,
-            players,
-        },
+            car,
+        }) => {
+            let cars = car.entry(&context.loader())?.cars;
+            if !cars.is_empty() {
+                // A car that does not suit the map is reported before any window opens.
+                context.load_map_for(&map, &car, 1)?;
+            }
+            Launch::Race {
+                map,
+                replay,
+                ghosts: ghost,
+                seed,
+                rivals,
+                players,
+                cars,
+            }
+        }
         Some(Command::Edit { map }) => Launch::Editor { map },
         _ => Launch::Title,
     };

@@ -10,11 +10,11 @@ use serde_json::json;
 
 use super::{
     Context,
-    context::LoadedMap,
     guard::{Overwrite, Product},
     solve::Search,
     values,
 };
+use crate::sim::loaded_map::LoadedMap;
 use crate::{
     content::{
         Result,
@@ -68,7 +68,7 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
 }
 
 fn prove(context: &Context, map: &str, options: &Options) -> Result<()> {
-    let LoadedMap { file, course } = context.load_map(map)?;
+    let LoadedMap { file, course, .. } = context.load_map(map)?;
     let id = &course.card.id;
     if course.card.is_free() {
         return Ok(());

@@ -7,13 +7,14 @@ use serde_json::json;
 
 use super::{
     Context,
-    context::LoadedMap,
     guard::{Overwrite, Product},
     values::{self, Size},
 };
+use crate::sim::loaded_map::{LoadedMap, showcase};
 use crate::{
     content::{
         Error, Loader, Name, Result,
+        car::Entry,
         error::suggestion,
         image::{Image, MAX_SIDE},
         library::file_names::has_ending,
@@ -71,6 +72,9 @@ pub struct Options {
     /// With --camera, draw only what the game's own camera would
     #[arg(long, requires = "camera")]
     frozen: bool,
+    /// Show the flyover before the start, so far through
+    #[arg(long, value_name = "PERCENT", conflicts_with = "camera", value_parser = clap::value_parser!(u8).range(..=100))]
+    flyover: Option<u8>,
     /// Look from the bonnet, or in a rally from closer
     #[arg(long, conflicts_with = "camera")]
     bonnet: bool,
@@ -134,17 +138,21 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         .map(|path| context.read(path))
         .transpose()?;
     let mut seat = 0;
-    let mut liveries = vec![None];
+    let mut entries = vec![Entry::default()];
     if let Some(source) = &replay_file {
         let run = Replay::read(source)?;
         seat = values::seat_of(options.player.unwrap_or(1), &run)?;
-        liveries = run.setup.liveries(None);
+        entries = run.setup.entries(None);
     }
-    let LoadedMap { file, course } = context.load_inputs(|loader| {
+    let LoadedMap {
+        course,
+        authors_run,
+        ..
+    } = context.load_inputs(|loader| {
         if let Some(livery) = &options.livery {
-            liveries[seat] = Some(find_livery(loader, livery)?);
+            entries[seat].livery = Some(find_livery(loader, livery)?);
         }
-        loader.liveries = liveries;
+        loader.entries = entries;
         LoadedMap::load(loader, &options.map)
     })?;
     let mode = course.card.id.mode;
@@ -164,13 +172,14 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
         .claim(out, format.product(), options.overwrite)?;
 
     let run = match given_run {
-        Some(run) => run,
-        None => context.load_inputs(|loader| Ok(Replay::showcase(loader, &file, &course)))?,
+        Some(run) => run.into(),
+        None => showcase(&course, authors_run.as_ref()),
     };
     let mut presentation = Presentation::new(&course, run.setup.clone());
     presentation.follow(options.player.map(|_| seat));
     presentation.bonnet_cameras.fill(options.bonnet);
     presentation.camera = options.camera;
+    presentation.flyover = options.flyover.map(|percent| f64::from(percent) / 100.0);
     presentation.freezes_culling = options.frozen;
     presentation.overlay = options.overlay;
     presentation.ghosts.extend(ghosts);

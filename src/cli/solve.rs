@@ -7,10 +7,11 @@ use serde_json::json;
 
 use super::{
     Context,
-    context::LoadedMap,
+    cars::CarOption,
     guard::{Overwrite, Product},
     values,
 };
+use crate::sim::loaded_map::LoadedMap;
 use crate::{
     content::{Result, medals::Measure},
     platform::clock::Instant,
@@ -26,6 +27,8 @@ pub struct Options {
     seconds: Duration,
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
+    #[command(flatten)]
+    car: CarOption,
     /// Stop at the first finish, and do not shorten it
     #[arg(long)]
     first: bool,
@@ -36,7 +39,7 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<()> {
-    let LoadedMap { file, course } = context.load_map(&options.map)?;
+    let LoadedMap { file, course, .. } = context.load_map_for(&options.map, &options.car, 1)?;
     if course.lacks_a_finish() {
         return Err(file.source.error("the map has no finish"));
     }

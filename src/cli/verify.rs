@@ -10,8 +10,7 @@ use crate::{
         Result, Source,
         map::{MapFile, map_beside},
     },
-    sim::replay::Replay,
-    world::Course,
+    sim::{daily, loaded_map::LoadedMap, replay::Replay},
 };
 
 #[derive(clap::Args)]
@@ -36,19 +35,20 @@ fn verify(context: &Context, path: &Path, map: Option<&str>) -> Result<Replay> {
     let source = Source::read(path)?;
     let run = Replay::read(&source)?;
 
-    let loader = context.loader();
+    let loader = context.loader().with_entries(run.setup.entries(None));
     let id = &run.setup.map;
-    let file = if let Some(map) = map {
-        MapFile::open(&loader, map)?
+    let loaded = if let Some(map) = map {
+        LoadedMap::load(&loader, map)?
     } else if let Some(beside) = map_beside(path, &id.name) {
-        MapFile::read(&loader, &beside)?
+        LoadedMap::read(&loader, &beside)?
+    } else if daily::day_of(id).is_some() {
+        LoadedMap::load(&loader, &id.to_string())?
     } else {
-        MapFile::find(&loader, id, None)
-            .map_err(|error| source.error(format!("name its map with --map: {error}")))?
+        let file = MapFile::find(&loader, id, None)
+            .map_err(|error| source.error(format!("name its map with --map: {error}")))?;
+        LoadedMap::build(&loader, file)?
     };
-
-    let course = Course::build(&loader, &file)?;
-    run.reproduce(&course)
+    run.reproduce(&loaded.course)
         .map_err(|reason| source.error(reason))
 }
 

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Deserializer, de::Error};
 
-use super::{Loader, Name, Result, library::Asset, map::MapId, number::*};
-
-const SILVER_POINTS: u32 = 2;
+use super::{Loader, Name, Result, library::Asset, map::MapId, medals::Medal, number::*};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,13 +23,16 @@ impl Asset for Campaign {
 pub struct Cup {
     /// What the menus call it.
     pub title: String,
-    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold, on the game's
+    /// The medal points that open it: from 1 for a bronze to 4 for an author's medal, on the game's
     /// own maps, unchanged, and on your own maps that a cup names.
     #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
     pub points: u32,
     /// Up to six, each as `"MODE/NAME"`.
     #[serde(deserialize_with = "maps::<6, _>")]
     pub maps: Vec<MapId>,
+    /// The car that a place on its podium opens. A car that is nobody's prize is always open.
+    #[serde(default)]
+    pub prize: Option<Name>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -40,9 +41,16 @@ pub struct Championship {
     /// Up to 32 maps that have rivals, each as `"MODE/NAME"`.
     #[serde(deserialize_with = "maps::<32, _>")]
     pub rounds: Vec<MapId>,
-    /// The points for each place in a round, from the first.
+    /// The points for each place in a round, from the first. The cups score by them too.
     #[serde(deserialize_with = "within::<0, 1000, _, _>")]
     pub points: [u32; 8],
+    /// The car that a place on its podium opens.
+    #[serde(default)]
+    pub prize: Option<Name>,
+}
+
+impl Championship {
+    pub const TITLE: &str = "Rally Championship";
 }
 
 /// Reads a list of 1 to `MAX` maps, each written `"MODE/NAME"`.
@@ -73,7 +81,7 @@ impl Campaign {
         for cup in &mut self.cups {
             cup.maps.retain(&has_map);
             cup.points = cup.points.min(reachable_points);
-            reachable_points += SILVER_POINTS * cup.maps.len() as u32;
+            reachable_points += Medal::Silver.points() * cup.maps.len() as u32;
         }
         self.cups.retain(|cup| !cup.maps.is_empty());
         self

@@ -4,13 +4,14 @@ use serde::Deserialize;
 
 use super::{Colour, Loader, Name, Result, library::Asset, number::*};
 
+pub const FILE_NAME: &str = "liveries";
 /// The cars in a race: the players' and the rivals'.
 const FIELD_SIZE: usize = 8;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Liveries {
-    /// Rivals wear the first that the player does not.
+    /// A rival whose own livery is taken wears the first that is left.
     #[serde(deserialize_with = "counted::<8, 64, _, _>")]
     pub liveries: Vec<Livery>,
 }
@@ -26,20 +27,15 @@ pub struct Livery {
     pub name: Name,
     /// The main colour and the trim.
     pub colours: [Colour; 2],
-    /// The medal points that open it: 1 for each bronze, 2 for each silver and 3 for each gold.
+    /// The medal points that open it.
     #[serde(default, deserialize_with = "within::<0, 1000, _, _>")]
     pub points: u32,
 }
 
 impl Liveries {
     pub fn load(loader: &Loader) -> Result<Vec<Livery>> {
-        let (file, _) = loader.asset::<Self>(&Name::like("liveries"), None)?;
+        let (file, _) = loader.asset::<Self>(&Name::like(FILE_NAME), None)?;
         Ok(file.liveries)
-    }
-
-    /// The liveries of the cars in a race, as [`field`] orders them.
-    pub fn for_a_field(loader: &Loader) -> Result<Vec<Livery>> {
-        Ok(field(Self::load(loader)?, &loader.liveries))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A run's *score* is a whole number of thousandths: of a second, a kilometre or a dollar.
 
-use std::fmt;
+use std::{cmp::Ordering, fmt};
 
 use serde::{Deserialize, Serialize};
 
@@ -44,11 +44,29 @@ impl Measure {
         })
     }
 
-    /// Formats one score less another, such as `-0.125`.
+    /// The nearest result that beats this one, and is shown as another.
+    pub fn just_better_than(self, score: u32) -> u32 {
+        match self {
+            Self::Time => score.saturating_sub(1),
+            Self::Distance => score.saturating_add(10),
+            Self::Money => score.saturating_add(1000),
+        }
+    }
+
+    /// Formats one score less another, such as `-0.125` or `+$12`. No difference has no sign.
     pub fn show_difference(self, score: u32, other: u32) -> impl fmt::Display {
-        let decimals = if self == Self::Money { 0 } else { 3 };
-        let difference = (f64::from(score) - f64::from(other)) / 1000.0;
-        fmt::from_fn(move |f| write!(f, "{difference:+.decimals$}"))
+        let sign = match score.cmp(&other) {
+            Ordering::Less => "-",
+            Ordering::Equal => "",
+            Ordering::Greater => "+",
+        };
+        let units = score.abs_diff(other) / 1000;
+        let thousandths = score.abs_diff(other) % 1000;
+        fmt::from_fn(move |f| match self {
+            Self::Time => write!(f, "{sign}{units}.{thousandths:03}"),
+            Self::Distance => write!(f, "{sign}{units}.{thousandths:03} km"),
+            Self::Money => write!(f, "{sign}${units}"),
+        })
     }
 }
 
@@ -72,6 +90,8 @@ pub enum Medal {
     Bronze,
     Silver,
     Gold,
+    /// For beating the author's run.
+    Author,
 }
 
 impl Medal {
@@ -80,6 +100,17 @@ impl Medal {
             Self::Bronze => "bronze",
             Self::Silver => "silver",
             Self::Gold => "gold",
+            Self::Author => "author",
+        }
+    }
+
+    /// What it is worth in the campaign.
+    pub fn points(self) -> u32 {
+        match self {
+            Self::Bronze => 1,
+            Self::Silver => 2,
+            Self::Gold => 3,
+            Self::Author => 4,
         }
     }
 }

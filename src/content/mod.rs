@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod campaign;
+pub mod car;
 pub mod city;
 pub mod colour;
 mod diagnosis;
@@ -10,8 +11,10 @@ pub mod error;
 pub mod font;
 pub mod grid;
 pub mod highway;
+pub mod icon;
 pub mod image;
 mod inherit;
+pub mod kart;
 pub mod library;
 pub mod livery;
 pub mod map;
@@ -28,6 +31,7 @@ pub mod pixels;
 pub mod planar;
 pub mod rally;
 mod repeated_keys;
+pub mod rivals;
 pub mod sealed;
 mod side;
 pub mod sound;

@@ -4,6 +4,7 @@ use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use crate::content::{
+    kart::{Boosts, Items, Odds},
     number::*,
     tuning::{
         Accelerator, Brakes, Chassis, Drift, DriftTrigger, Engine, Steering, Surface, Traction,
@@ -95,6 +96,15 @@ pub struct Tuning {
     /// For a kart or a rally car, how the rivals of every level behave.
     #[serde(default)]
     pub rivalry: Rivalry,
+    /// For a kart, the boosts that a drift, the launch and a slipstream give.
+    #[serde(default)]
+    pub boosts: Boosts,
+    /// For a kart, what each item does.
+    #[serde(default)]
+    pub items: Items,
+    /// For a kart, how likely each item is.
+    #[serde(default)]
+    pub odds: Odds,
     /// For a rally car, how cones, bales and barrels fly.
     #[serde(default)]
     pub props: LooseProps,
@@ -195,6 +205,8 @@ optional_numbers!(Shoves affects Driving {
     bounce: f64 = "hundredths::<20, 80, _>" or 0.6,
     /// The rate at which overlapping cars are pushed apart. In 1/s.
     separation_rate: f64 = "within::<1, 20, _, _>" or 6.0,
+    /// Of two cars that collide, the heavier is moved less.
+    weight: f64 = "hundredths::<25, 400, _>" or 1.0,
     /// How many times that shove a taxi takes from traffic. The vehicle takes the rest of 2.
     from_traffic: f64 = "within::<0, 2, _, _>" or 0.7,
 });
@@ -212,7 +224,7 @@ optional_numbers!(Rivalry affects Driving {
     courtesy_metres: [f64; 2] = "within::<0, 5, _, _>" or [0.2, 1.3],
     /// The furthest from the racing line that a rival's own line lies. In car widths.
     line_spread: f64 = "within::<0, 3, _, _>" or 0.8,
-    /// The share of rivals that drift even where grip would do.
+    /// The chance that a rival drifts even where grip would do, if that is not their habit anyway.
     drifters: f64 = "within::<0, 1, _, _>" or 0.4,
 });
 

@@ -82,6 +82,10 @@ impl<T: Send + 'static> Watcher<T> {
         });
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.task.is_pending()
+    }
+
     /// Gives each load's outcome once, when it is ready.
     pub fn poll(&mut self) -> Option<Reloaded<T>> {
         let (result, files) = self.task.poll()?;

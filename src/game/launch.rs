@@ -1,12 +1,12 @@
 //! Loads what is seen first.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bevy::prelude::*;
 
 use super::{
     catalogue::MapCatalogue,
-    loading::{self, OpenedMap, Purpose},
+    loading::{self, OpenedMap, Purpose, RacePlan},
     notices::Notices,
     profile::Profile,
     session::LoadedCourse,
@@ -15,10 +15,11 @@ use super::{
 use crate::{
     content::{
         Library, Name, Result, Source,
+        car::CarChoices,
         map::{MapFile, MapId, Mode, template},
     },
     scene::Ghost,
-    sim::{Rivals, Seat},
+    sim::{Rivals, Seat, replay::Replay},
     world::Course,
 };
 
@@ -32,6 +33,8 @@ pub enum Launch {
         seed: u64,
         rivals: Option<Rivals>,
         players: usize,
+        /// Where they are not those of the garage.
+        cars: CarChoices,
     },
     Editor {
         map: String,
@@ -75,37 +78,43 @@ fn open_first_map(
         seed,
         rivals,
         players,
+        cars,
     } = launch
     else {
         let loaded = title_course(profile, catalogue, notices)?;
-        return Ok(loading::open(profile, loaded, Purpose::BACKDROP));
+        return Ok(loading::open(profile, loaded, Purpose::Backdrop));
     };
 
-    let mode = MapFile::open(&profile.loader(), map)?.card.id.mode;
-    let read_ghost = |path: &Path| Ghost::read(&Source::read(path)?, mode);
-    let ghosts: Vec<Ghost> = ghosts
-        .iter()
-        .map(|path| read_ghost(path))
-        .collect::<Result<_>>()?;
-    let seed = *seed;
-    let rivals = rivals.unwrap_or(profile.settings.rivals);
-    let purpose = match replay {
-        Some(path) => Purpose::Watch(Some(read_ghost(path)?)),
-        None if *players > 1 => Purpose::Contest {
-            seats: (0..*players).map(Seat::unnamed).collect(),
-            seed,
-            rivals,
-            ghosts: Vec::new(),
-        },
-        None => Purpose::Race {
-            seed,
-            rivals,
-            ghosts: Vec::new(),
-        },
+    let plan = RacePlan {
+        seed: *seed,
+        rivals: rivals.unwrap_or(profile.settings.rivals),
+        cars: cars.clone(),
+        ..default()
     };
+    let seat = |index: usize| Seat {
+        cars: cars.clone(),
+        ..Seat::unnamed(index)
+    };
+    let watched = replay.as_deref().map(Source::read).transpose()?;
+    let purpose = match &watched {
+        Some(source) => Purpose::Watch(Some(Ghost::read(
+            source,
+            Replay::read(source)?.setup.map.mode,
+        )?)),
+        None if *players > 1 => Purpose::Contest((0..*players).map(seat).collect(), plan),
+        None => Purpose::Race(plan),
+    };
+    let loaded = LoadedCourse::load(&purpose.loader(profile), map)?;
 
-    let loader = profile.loader().with_liveries(purpose.liveries(profile));
-    let mut opened = loading::open(profile, LoadedCourse::load(&loader, map)?, purpose);
+    // Only now is the map's mode known, which every run must be of.
+    let mode = loaded.course.card.id.mode;
+    watched
+        .map(|source| Ghost::read(&source, mode))
+        .transpose()?;
+    let read_ghost = |path: &PathBuf| Ghost::read(&Source::read(path)?, mode);
+    let ghosts: Vec<Ghost> = ghosts.iter().map(read_ghost).collect::<Result<_>>()?;
+
+    let mut opened = loading::open(profile, loaded, purpose);
     let ghosts = ghosts.into_iter().flat_map(Ghost::split_seats);
     opened.session.presentation.ghosts.splice(..0, ghosts);
     Ok(opened)

@@ -7,6 +7,7 @@ mod background;
 pub mod bindings;
 pub mod catalogue;
 mod controls;
+pub mod cutscene;
 pub mod editor;
 mod launch;
 mod loading;
@@ -15,16 +16,20 @@ mod menu;
 pub mod notices;
 mod orbit;
 mod picture;
+mod placings;
+pub mod podium;
 pub mod profile;
 mod racing;
 pub mod report;
 mod schedule;
 mod screens;
+pub mod series;
 pub mod session;
 mod states;
 mod theatre;
 mod timings;
-pub mod together;
+mod toasts;
+mod together;
 pub mod tools;
 pub mod ui;
 pub mod verdict;
@@ -79,6 +84,7 @@ pub fn plugin(app: &mut App) {
         bindings::plugin,
         controls::plugin,
         menu::plugin,
+        toasts::plugin,
         audio::sounds::plugin,
     ));
     // The features.
@@ -87,7 +93,10 @@ pub fn plugin(app: &mut App) {
         catalogue::plugin,
         racing::plugin,
         verdict::plugin,
+        cutscene::plugin,
         picture::plugin,
+        series::plugin,
+        podium::plugin,
         together::plugin,
         screens::plugin,
         theatre::plugin,

@@ -3,32 +3,18 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use bevy_egui::{
-    EguiPrimaryContextPass,
-    egui::{self, Color32, RichText},
-};
+use bevy_egui::EguiPrimaryContextPass;
 
-use super::{
-    background::Reloaded,
-    logging::log,
-    schedule::UiSet,
-    ui::{INK, UiContext, WHITE},
-};
+use super::{background::Reloaded, logging::log, schedule::UiSet};
 use crate::content::{self, Error};
 
 const INFO_SECONDS: f32 = 3.0;
 const ERROR_SECONDS: f32 = 8.0;
 /// A slow frame counts for no more than this, so that a stall cannot use up a toast's time.
 const MAX_FRAME_SECONDS: f32 = 0.1;
-const MAX_TOASTS: usize = 3;
-const MAX_LINES: usize = 26;
-const ERROR_FILL: Color32 = Color32::from_rgb(0x70, 0x14, 0x24);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(
-        EguiPrimaryContextPass,
-        (expire_toasts, draw).chain().in_set(UiSet::End),
-    );
+    app.add_systems(EguiPrimaryContextPass, expire_toasts.in_set(UiSet::End));
 }
 
 #[derive(Resource, Default, Reflect)]
@@ -44,12 +30,12 @@ pub struct Notices {
 #[derive(Debug, Reflect)]
 pub struct Toast {
     pub text: String,
-    severity: Severity,
+    pub(super) severity: Severity,
     seconds_left: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-enum Severity {
+pub(super) enum Severity {
     Info,
     Error,
 }
@@ -109,58 +95,4 @@ fn expire_toasts(time: Res<Time<Real>>, mut notices: ResMut<Notices>) {
         toast.seconds_left -= time.delta_secs().min(MAX_FRAME_SECONDS);
         toast.seconds_left > 0.0
     });
-}
-
-fn draw(context: Res<UiContext>, notices: Res<Notices>) {
-    let mut messages = Vec::new();
-    for error in notices.broken.values() {
-        let text = first_lines(&error.to_string()) + "\n\nThe last good version is still running.";
-        messages.push((text, Severity::Error));
-    }
-    for toast in notices.toasts.iter().rev().take(MAX_TOASTS) {
-        messages.push((first_lines(&toast.text), toast.severity));
-    }
-    messages.dedup();
-    if messages.is_empty() {
-        return;
-    }
-
-    let window = context.content_rect();
-    let text_scale = (window.height() / 720.0).max(1.0);
-    let bottom_margin = if notices.broken.is_empty() {
-        40.0
-    } else {
-        0.2 * window.height()
-    };
-    egui::Area::new("notices".into())
-        .order(egui::Order::Tooltip)
-        .interactable(false)
-        .anchor(egui::Align2::CENTER_BOTTOM, [0.0, -bottom_margin])
-        .show(&context, |ui| {
-            ui.set_max_width((window.width() - 56.0).max(40.0));
-            for (text, severity) in messages {
-                draw_message(ui, text, severity, text_scale);
-            }
-        });
-}
-
-fn draw_message(ui: &mut egui::Ui, text: String, severity: Severity, text_scale: f32) {
-    let text = RichText::new(text).color(WHITE);
-    let (fill, text) = match severity {
-        Severity::Info => (INK, text.size(18.0 * text_scale)),
-        Severity::Error => (ERROR_FILL, text.monospace().size(14.0 * text_scale)),
-    };
-    egui::Frame::new()
-        .fill(fill)
-        .inner_margin(8.0)
-        .show(ui, |ui| ui.label(text));
-}
-
-fn first_lines(text: &str) -> String {
-    let mut lines: Vec<&str> = text.lines().collect();
-    if lines.len() > MAX_LINES {
-        lines.truncate(MAX_LINES);
-        lines.push("... `overdraw check` lists the rest.");
-    }
-    lines.join("\n")
 }

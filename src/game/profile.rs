@@ -9,7 +9,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::notices::Notices;
 use crate::{
-    content::{Error, Library, Loader, Result},
+    content::{Error, Library, Loader, Result, car::Entry},
     sim::Rivals,
     store::{
         Saved,
@@ -56,7 +56,15 @@ impl Profile {
     }
 
     pub(crate) fn loader(&self) -> Loader<'_> {
-        Loader::new(&self.library).with_liveries(vec![self.settings.livery.clone()])
+        Loader::new(&self.library).with_entries(vec![self.entry_in_first_car()])
+    }
+
+    /// For a run that is only shown, such as an author's.
+    pub(crate) fn entry_in_first_car(&self) -> Entry {
+        Entry {
+            livery: self.settings.livery.clone(),
+            ..default()
+        }
     }
 
     /// The game's own content, without what the player has added or replaced.
@@ -71,7 +79,9 @@ impl Profile {
     }
 
     pub fn records(&self, rivals: Rivals) -> Result<Records> {
-        Ok(Records::new(self.folder()?).against(rivals))
+        Ok(Records::new(self.folder()?)
+            .against(rivals)
+            .with_items(self.settings.items))
     }
 
     /// The change holds for as long as the game runs, even if it cannot be saved.

@@ -13,6 +13,7 @@ pub enum Screen {
     /// The maps of one mode.
     Tracks,
     Championship,
+    Daily,
     /// The choice between split screen and hot seat.
     Together,
     /// Players take the seats of a split screen.
@@ -29,8 +30,11 @@ pub enum Screen {
     Race,
     Paused,
     Results,
-    /// The results of a race together.
+    /// The results of a race together, and the points of a cup.
     Standings,
+    /// The scene at the end of a trip.
+    Ending,
+    Podium,
     Theatre,
     /// The list of tracks to edit.
     EditorTracks,
@@ -42,7 +46,13 @@ impl Screen {
     pub(crate) fn is_part_of_a_run(self) -> bool {
         matches!(
             self,
-            Self::Race | Self::Paused | Self::Results | Self::Standings | Self::Theatre
+            Self::Race
+                | Self::Paused
+                | Self::Results
+                | Self::Standings
+                | Self::Ending
+                | Self::Podium
+                | Self::Theatre
         )
     }
 
@@ -53,7 +63,12 @@ impl Screen {
 
     /// Whether no ticks are played under it at all.
     pub(crate) fn stops_time(self) -> bool {
-        matches!(self, Self::Garage | Self::Editor)
+        self == Self::Editor || self.shows_a_set()
+    }
+
+    /// Whether its picture is of a set, and not of the session.
+    pub(crate) fn shows_a_set(self) -> bool {
+        matches!(self, Self::Garage | Self::Ending | Self::Podium)
     }
 
     /// How far right of centre the picture's subject moves to clear the menu, as a share of the menu's width.
@@ -64,8 +79,11 @@ impl Screen {
             | Self::Series
             | Self::Replays
             | Self::EditorTracks
+            | Self::Daily
+            | Self::Results
             | Self::Championship => 0.3,
-            Self::Title | Self::Garage => 0.15,
+            Self::Garage => 0.2,
+            Self::Title => 0.15,
             _ => 0.0,
         }
     }

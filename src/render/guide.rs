@@ -4,7 +4,7 @@
 use bevy::math::{Vec2, vec2};
 
 use super::{
-    hud::{AMBER, CYAN, MARGIN, PLATE, RED, WHITE},
+    hud::{AMBER, GREEN, MARGIN, PLATE, RED, WHITE},
     text::{OUTLINE, Pen, TextStyle},
 };
 use crate::{
@@ -109,7 +109,7 @@ fn draw_arrow(pen: &mut Pen, guide: &Guide) {
     }
 }
 
-/// At the top left: the shift's target, and the current ride's destination, time and tips.
+/// At the top left: the shift's target, and the current ride's destination, patience and tips.
 fn draw_fare(pen: &mut Pen, guide: &Guide) {
     if let Some(dollars) = guide.target {
         let style = TextStyle::left(1.0, AMBER);
@@ -122,7 +122,7 @@ fn draw_fare(pen: &mut Pen, guide: &Guide) {
 
     let Some(RideInfo {
         destination,
-        seconds_left: seconds,
+        patience,
         tip_chain,
     }) = guide.ride
     else {
@@ -131,22 +131,20 @@ fn draw_fare(pen: &mut Pen, guide: &Guide) {
     let style = TextStyle::left(1.0, WHITE);
     pen.write(vec2(MARGIN, 44.0), style, format_args!("TO {destination}"));
 
-    let colour = ride_clock_colour(seconds);
-    let style = TextStyle::left(2.0, colour);
-    pen.write(vec2(MARGIN, 56.0), style, format_args!("{seconds} SEC"));
+    draw_patience(pen, vec2(MARGIN, 56.0), patience);
 
     if tip_chain > 0 {
         let style = TextStyle::left(1.0, AMBER);
-        pen.write(vec2(MARGIN, 76.0), style, format_args!("TIPS X{tip_chain}"));
+        pen.write(vec2(MARGIN, 68.0), style, format_args!("TIPS X{tip_chain}"));
     }
 }
 
-/// A ride's time turns red near its end.
-pub fn ride_clock_colour(seconds_left: u32) -> Colour {
-    const HURRY_SECONDS: u32 = 5;
-    if seconds_left <= HURRY_SECONDS {
-        RED
-    } else {
-        CYAN
-    }
+/// A fare's patience is a bar, so that the shift's clock is the only one. It turns red near its end.
+pub fn draw_patience(pen: &mut Pen, top_left: Vec2, share: f32) {
+    const SIZE: Vec2 = vec2(80.0, 6.0);
+    const HURRY_SHARE: f32 = 0.25;
+
+    let colour = if share < HURRY_SHARE { RED } else { GREEN };
+    pen.bar(top_left, SIZE, PLATE);
+    pen.bar(top_left, SIZE * vec2(share, 1.0), colour);
 }

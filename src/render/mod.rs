@@ -26,7 +26,7 @@ use std::sync::LazyLock;
 use bevy::math::{DVec3, IVec2, Vec2};
 pub use colours::Colours;
 use fearless_simd::{Level, Simd};
-pub use hud::medal_colour;
+pub use hud::{gap_colour, medal_colour};
 pub use isometric::warp::Warp;
 pub use split::{Arrangement, Frame, SplitLayout};
 
@@ -345,6 +345,9 @@ impl Renderer {
 }
 
 fn draw_hud(pen: &mut Pen, scene: &Scene) {
+    if let Some(card) = scene.title_card {
+        hud::title_card::draw(pen, card);
+    }
     if let Some(values) = &scene.hud {
         match &scene.view {
             View::Stunt(_) => {}
@@ -352,7 +355,7 @@ fn draw_hud(pen: &mut Pen, scene: &Scene) {
             View::City(view) => guide::draw(pen, &view.guide),
             View::Rally(view) => guide::draw(pen, &view.guide),
         }
-        hud::draw(pen, values);
+        hud::draw(pen, values, scene.course);
         if let Some(owner) = &scene.owner {
             hud::draw_owner(pen, owner);
         }

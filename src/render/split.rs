@@ -223,7 +223,9 @@ impl Renderer {
         if index == scenes.views.len() {
             let font = &first.course.font;
             let mut pen = Pen::compact(picture, font, &self.quantiser, self.level, self.hud_scale);
-            hud::standings::draw(&mut pen, &first.course.card.title, &scenes.standings);
+            if let Some(standings) = &scenes.standings {
+                hud::standings::draw(&mut pen, &first.course.card.title, standings);
+            }
         }
     }
 }

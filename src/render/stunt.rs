@@ -74,7 +74,7 @@ impl StuntRenderer {
 /// Translucent quads are blended in the order that they are listed here.
 fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
     geometry.clear();
-    let others_particles = view.others.iter().map(|other| other.particles);
+    let others_particles = view.others.iter().filter_map(|other| other.particles);
     let all_particles = iter::once(view.particles).chain(others_particles);
     for skid in all_particles.clone().flat_map(|particles| &particles.marks) {
         geometry.translucent.push(TranslucentQuad::tint(
@@ -114,8 +114,8 @@ fn add_shadow(geometry: &mut DynamicGeometry, shadow: &Shadow) {
     let rise = (shadow.height as f32 / 12.0).clamp(0.0, 1.0);
     let corners = rectangle(
         shadow.pose.position.as_vec3(),
-        axes.x_axis * (1.32 + 0.5 * rise),
-        axes.z_axis * -(2.3 + 0.6 * rise),
+        axes.x_axis * (1.32 + 0.5 * rise) * shadow.scale,
+        axes.z_axis * -(2.3 + 0.6 * rise) * shadow.scale,
     );
     let opacity = 0.62 - 0.22 * rise;
     let hardness = 2.2 - rise;

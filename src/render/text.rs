@@ -18,6 +18,7 @@ use super::{
 use crate::content::{
     Colour,
     font::{Font, ROWS},
+    icon::Icon,
     image::Image,
 };
 
@@ -252,6 +253,45 @@ impl<'a> Pen<'a> {
     /// Draws an outlined square round a point.
     pub fn square(&mut self, centre: Vec2, side: f32, colour: Colour) {
         self.bar(centre - side / 2.0, Vec2::splat(side), colour);
+    }
+
+    /// Draws an icon round a point. `size` is the units to one of its pixels.
+    pub fn icon(&mut self, centre: Vec2, size: f32, icon: &Icon) {
+        let scale = self.to_pixels(size).max(1);
+        let half_side = icon.side() as i32 * scale / 2;
+        let left = self.to_pixels(centre.x) - half_side;
+        let top = self.to_pixels(centre.y) - half_side;
+        let quantiser = self.quantiser;
+        self.fill(icon.runs().map(|run| {
+            let x = left + run.x as i32 * scale;
+            let y = top + run.y as i32 * scale;
+            SolidRect::new(
+                rect(x, y, run.length as i32 * scale, scale),
+                quantiser.solid(run.colour),
+            )
+        }));
+    }
+
+    /// Draws a regular octagon, which passes for a disc.
+    pub fn disc(&mut self, centre: Vec2, radius: f32, colour: Colour) {
+        /// The tangent of 22.5 degrees.
+        const HALF_SIDE: f32 = 0.414;
+
+        let at = |x: f32, y: f32| centre + Vec2::new(x, y) * radius;
+        let bands = [
+            [(HALF_SIDE, -1.0), (1.0, -HALF_SIDE)],
+            [(1.0, -HALF_SIDE), (1.0, HALF_SIDE)],
+            [(1.0, HALF_SIDE), (HALF_SIDE, 1.0)],
+        ];
+        for [(upper_x, upper_y), (lower_x, lower_y)] in bands {
+            let corners = [
+                at(-upper_x, upper_y),
+                at(upper_x, upper_y),
+                at(lower_x, lower_y),
+                at(-lower_x, lower_y),
+            ];
+            self.quad(corners, colour);
+        }
     }
 
     /// Draws a line with square caps, at least one pixel wide.

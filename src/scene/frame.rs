@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::{
     MAX_GHOSTS,
     camera::Camera,
+    ceremony::TitleCard,
     city,
     debug_draw::DebugDraw,
     highway,
@@ -25,7 +26,7 @@ use crate::{
 pub struct Scenes<'a> {
     pub views: ArrayVec<Scene<'a>, MAX_SEATS>,
     /// For any room that the views leave over.
-    pub standings: Standings<'a>,
+    pub standings: Option<Standings<'a>>,
 }
 
 /// One car's view of one moment, ready to be drawn.
@@ -33,6 +34,8 @@ pub struct Scene<'a> {
     pub course: &'a Course,
     pub view: View<'a>,
     pub hud: Option<Hud>,
+    /// In place of the HUD, during a flyover.
+    pub title_card: Option<TitleCard<'a>>,
     /// Whose view it is, in a race of several players.
     pub owner: Option<Standing<'a>>,
     pub name_tags: ArrayVec<NameTag<'a>, MAX_SEATS>,
@@ -52,7 +55,30 @@ pub enum View<'a> {
     Rally(rally::View<'a>),
 }
 
-impl Scene<'_> {
+impl<'a> From<Scene<'a>> for Scenes<'a> {
+    fn from(scene: Scene<'a>) -> Self {
+        Self {
+            views: ArrayVec::from_iter([scene]),
+            standings: None,
+        }
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// A view with nothing drawn over it.
+    pub(super) fn bare(course: &'a Course, view: View<'a>) -> Self {
+        Self {
+            course,
+            view,
+            hud: None,
+            title_card: None,
+            owner: None,
+            name_tags: ArrayVec::new(),
+            overlay: None,
+            debug_draw: DebugDraw::default(),
+        }
+    }
+
     /// Widens the field of view, to show `factor` times as much from side to side.
     pub fn widen(&mut self, factor: f32) {
         match &mut self.view {
@@ -84,6 +110,8 @@ pub(super) struct Moment {
     pub bonnet_camera: bool,
     /// A free camera, in place of the game's own.
     pub camera: Option<Camera>,
+    /// How much of the flyover is over, if it is on.
+    pub flyover: Option<f64>,
     pub freezes_culling: bool,
     pub is_calm: bool,
 }

@@ -42,7 +42,8 @@ pub struct Arrow {
 /// The fare who is in the taxi.
 pub struct RideInfo<'a> {
     pub destination: &'a str,
-    pub seconds_left: u32,
+    /// How much of the fare's time is left, from 1 to 0.
+    pub patience: f32,
     /// How many tips have been earned in a row.
     pub tip_chain: u32,
 }

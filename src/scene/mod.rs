@@ -6,6 +6,7 @@
 
 pub mod camera;
 pub mod car;
+pub mod ceremony;
 pub mod city;
 pub mod debug_draw;
 pub mod engine;
@@ -24,6 +25,7 @@ pub mod ruts;
 mod seat_view;
 pub mod standings;
 pub mod stunt;
+pub mod tableau;
 pub mod timeline;
 mod tyres;
 
@@ -31,6 +33,7 @@ use std::{ops::Range, sync::Arc};
 
 use self::{
     camera::Camera,
+    ceremony::TitleCard,
     debug_draw::DebugDraw,
     frame::Moment,
     overlay::Overlay,
@@ -42,11 +45,8 @@ pub use self::{
     seat_view::SeatView,
 };
 use crate::{
-    sim::{
-        CarRef, Input, MAX_SEATS, Race, Setup, TICK_SECONDS, race::LiveTuning, replay::Replay,
-        state::Snapshot,
-    },
-    world::Course,
+    sim::{Input, MAX_SEATS, Race, Setup, TICK_SECONDS, replay::Replay, state::Snapshot},
+    world::{Course, highway::LoadedStage},
 };
 
 /// A race, and all that is needed to watch it.
@@ -65,6 +65,8 @@ pub struct Presentation {
     /// A free camera, in place of the game's own. A city's stays level. A rally's keeps its angle,
     /// looks at the same ground, and shows more from above 40 m. A highway's can only move sideways.
     pub camera: Option<Camera>,
+    /// How much of the flyover is over, from 0 to 1, while it is shown.
+    pub flyover: Option<f64>,
     /// Whether culling still uses the game's own camera while a free camera is set.
     pub freezes_culling: bool,
     /// Reduced motion: nothing shakes or blinks.
@@ -90,6 +92,7 @@ impl Presentation {
             ghosts: Vec::new(),
             bonnet_cameras: [false; MAX_SEATS],
             camera: None,
+            flyover: None,
             freezes_culling: false,
             is_calm: false,
             overlay: None,
@@ -107,7 +110,7 @@ impl Presentation {
 
     /// Shows one car alone, which may be a rival, or with `None` every seat.
     pub fn follow(&mut self, car: Option<usize>) {
-        self.followed = car.filter(|&index| index < self.race.cars().len());
+        self.followed = car.filter(|&index| index < self.race.car_count());
         let followed_car = self.followed.map(|index| self.race.car(index));
         self.rival_view = followed_car
             .filter(|car| !car.is_player())
@@ -118,11 +121,11 @@ impl Presentation {
         self.followed
     }
 
-    /// The cars that have a view in the frame. A free camera needs the whole of it.
+    /// The cars that have a view in the frame. A free camera or a flyover needs the whole of it.
     pub fn shown_cars(&self) -> Range<usize> {
         match self.followed {
             Some(index) => index..index + 1,
-            None if self.camera.is_some() => 0..1,
+            None if self.camera.is_some() || self.flyover.is_some() => 0..1,
             None => 0..self.race.seat_count(),
         }
     }
@@ -164,8 +167,8 @@ impl Presentation {
         !self.bonnet_cameras[seat] && self.views[seat].is_inverted()
     }
 
-    /// The title and the words of the ending that a seat has reached, if it has finished a trip.
-    pub fn ending(&self, seat: usize) -> Option<(&str, &str)> {
+    /// The stage that a seat has ended in, if it has finished a trip.
+    pub fn ending(&self, seat: usize) -> Option<&LoadedStage> {
         self.view(seat).ending(self.race.car(seat))
     }
 
@@ -183,7 +186,7 @@ impl Presentation {
                 .shown_cars()
                 .map(|car| self.scene(car, share))
                 .collect(),
-            standings: Standings::of(&self.race),
+            standings: (self.shown_cars().len() > 1).then(|| Standings::of(&self.race)),
         }
     }
 
@@ -195,12 +198,15 @@ impl Presentation {
             .ghosts
             .iter()
             .filter_map(|ghost| ghost.run.solo().trajectory.pose_at(tick));
+        let flyover_camera = (self.flyover).and_then(|share| ceremony::flyover_camera(own, share));
+        let has_own_camera = self.camera.is_none() && self.flyover.is_none();
         let moment = Moment {
             share,
             seconds: (tick * TICK_SECONDS) as f32,
             ghosts: ghost_poses.take(MAX_GHOSTS).collect(),
-            bonnet_camera: self.bonnet_cameras[seat] && self.camera.is_none(),
-            camera: self.camera,
+            bonnet_camera: self.bonnet_cameras[seat] && has_own_camera,
+            camera: self.camera.or(flyover_camera),
+            flyover: self.flyover,
             freezes_culling: self.freezes_culling,
             is_calm: self.is_calm,
         };
@@ -211,6 +217,17 @@ impl Presentation {
         let owner = self.race.setup.is_shared().then(|| Standing::of(own));
 
         let course = &self.race.course;
+        if let Some(share) = self.flyover {
+            let title_card = TitleCard {
+                title: &course.card.title,
+                about: &course.card.about,
+                share: share as f32,
+            };
+            return Scene {
+                title_card: Some(title_card),
+                ..Scene::bare(course, view)
+            };
+        }
         let overlay = self
             .overlay
             .filter(|overlay| overlay.suits(course.card.id.mode));
@@ -223,15 +240,11 @@ impl Presentation {
             course,
             view,
             hud: Some(hud),
+            title_card: None,
             owner,
             name_tags,
             overlay,
             debug_draw,
         }
     }
-}
-
-/// The race's own copy of its tuning, so that a change in the tuning panel shows at once.
-fn live_tuning<'a, T: Send + Sync + 'static>(car: CarRef<'a>) -> &'a T {
-    &car.race.world.resource::<LiveTuning<T>>().0
 }

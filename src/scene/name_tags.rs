@@ -5,7 +5,7 @@ use bevy::math::DVec3;
 
 use super::{Moment, highway};
 use crate::{
-    content::{Colour, map::Mode},
+    content::{Colour, car::Class, map::Mode},
     sim::{CarRef, MAX_SEATS},
 };
 
@@ -50,7 +50,7 @@ pub(super) fn seen_by<'a>(own: CarRef<'a>, moment: &Moment) -> ArrayVec<NameTag<
                 Some(seen) => position = seen,
                 None => continue,
             },
-            Mode::City if card.has_rivals => above.y = KART_HEIGHT_METRES,
+            Mode::City if card.class == Class::Kart => above.y = KART_HEIGHT_METRES,
             Mode::City | Mode::Rally => above.y = HIGH_METRES,
         }
         // From a chase camera, the tag of a car that is behind or inside one's own would lie over that.

@@ -4,11 +4,15 @@ use super::{
     Ghost, Moment, View, city,
     engine::Engine,
     highway,
-    hud::{Announcer, Banner, Hud},
+    hud::{Announcer, Banner, Hud, News},
     marshal::Marshal,
     rally, stunt,
 };
-use crate::{sim::CarRef, world::Terrain};
+use crate::{
+    content,
+    sim::CarRef,
+    world::{Terrain, highway::LoadedStage},
+};
 
 #[derive(Clone)]
 pub struct SeatView {
@@ -79,7 +83,7 @@ impl SeatView {
         }
 
         let speed = own.motion().velocity.length();
-        let top_kmh = top_kmh(&own.race.course.terrain);
+        let top_kmh = top_kmh(own);
         self.engine.follow(speed, top_kmh, own.input());
 
         let warning = self.update_marshal(own);
@@ -111,7 +115,12 @@ impl SeatView {
                 let seats = seats.iter().filter_map(Self::highway_director);
                 View::Highway(director.view(own, &moment, self.announcer.notice(), seats))
             }
-            Director::City(director) => View::City(director.view(own, &moment)),
+            Director::City(director) => {
+                let view = director.view(own, &moment);
+                // A shift has one goal at a time, and its own target comes before any medal.
+                hud.medal.take_if(|_| view.guide.target.is_some());
+                View::City(view)
+            }
             Director::Rally(director) => {
                 director.fill_hud(&mut hud);
                 View::Rally(director.view(own, &moment))
@@ -134,22 +143,27 @@ impl SeatView {
         }
     }
 
+    /// What the last tick has announced, if it should be heard.
+    pub fn news(&self) -> Option<News> {
+        self.announcer.news
+    }
+
     /// Whether the chase camera shows the car upside down.
     pub(super) fn is_inverted(&self) -> bool {
         self.stunt_director()
             .is_some_and(stunt::Director::is_inverted)
     }
 
-    pub(super) fn ending(&self, own: CarRef) -> Option<(&str, &str)> {
+    pub(super) fn ending(&self, own: CarRef) -> Option<&LoadedStage> {
         self.highway_director()?.ending(own)
     }
 }
 
-fn top_kmh(terrain: &Terrain) -> f64 {
-    match terrain {
-        Terrain::Stunt(track) => track.tuning.engine.top_kmh(),
-        Terrain::Highway(road) => road.tuning.engine.top_kmh(),
-        Terrain::City(town) => town.tuning.engine.top_kmh(),
-        Terrain::Rally(land) => land.tuning.engine.top_kmh(),
-    }
+fn top_kmh(own: CarRef) -> f64 {
+    let engine = match own.race.course.terrain {
+        Terrain::Stunt(_) => &own.tuning::<content::stunt::tuning::Tuning>().engine,
+        Terrain::Highway(_) => &own.tuning::<content::highway::tuning::Tuning>().engine,
+        Terrain::City(_) | Terrain::Rally(_) => &own.tuning::<content::planar::Tuning>().engine,
+    };
+    engine.top_kmh()
 }

@@ -75,3 +75,9 @@ pub fn ordinal(place: u32) -> impl fmt::Display {
     };
     fmt::from_fn(move |formatter| write!(formatter, "{place}{suffix}"))
 }
+
+/// A number and its noun, such as "1 POINT" or "2 POINTS". The noun must be one that takes an S.
+pub fn count_of(count: u32, noun: &str) -> impl fmt::Display {
+    let ending = if count == 1 { "" } else { "S" };
+    fmt::from_fn(move |formatter| write!(formatter, "{count} {noun}{ending}"))
+}

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{
     city::fares::FareEvent,
+    kart::KartEvent,
     state::{Id, clone_in_place},
 };
 
@@ -41,6 +42,7 @@ pub enum EventKind {
         seconds: u32,
     },
     Fare(FareEvent),
+    Kart(KartEvent),
 }
 
 /// The events of the last tick.

@@ -3,12 +3,16 @@
 //! The same course, setup and inputs give the same state, bit for bit, on every machine.
 
 pub mod city;
+pub mod classification;
+pub mod daily;
 pub mod drift;
 pub mod driver;
 pub mod events;
 pub mod gates;
 pub mod highway;
 pub mod input;
+pub mod kart;
+pub mod loaded_map;
 mod motion;
 pub mod pack;
 mod pedals;
@@ -18,6 +22,7 @@ pub mod race;
 pub mod rally;
 pub mod replay;
 pub mod script;
+pub mod series;
 pub mod setup;
 mod standings;
 pub mod state;

@@ -16,13 +16,13 @@ use super::{
     driver::pilot::CarSenses,
     events::{EventKind, Events},
     input::RespawnButton,
-    race::{LiveTuning, Phase},
+    race::Phase,
     state::Id,
     tyres::{Footing, Tyres},
 };
 use crate::{
     content::planar::{Ground, Shoves, Tuning},
-    world::{arena::Arena, curve::approach},
+    world::{arena::Arena, curve::approach, field::Tunings},
 };
 
 /// The longest sub-step, as a share of the body's radius, so that its middle can never reach a wall.
@@ -59,9 +59,9 @@ pub struct Car {
 pub(super) type Field = ArrayVec<Car, MAX_SEATS>;
 
 /// Adds what every race of planar cars needs.
-pub(super) fn install(race: &mut Race, tuning: &Tuning) {
+pub(super) fn install(race: &mut Race, tunings: &Tunings<Tuning>) {
     race.state.component::<Car>();
-    race.world.insert_resource(LiveTuning(tuning.clone()));
+    race.tune(tunings);
     race.schedule
         .add_systems(report_impacts.in_set(Phase::Standings));
 }
@@ -158,18 +158,26 @@ pub fn step(car: &mut Car, input: Input, arena: &dyn Arena, tuning: &Tuning) {
 }
 
 /// Collides `car`, which is `field[index]`, with each of the others.
-pub(super) fn collide_with_field(car: &mut Car, index: usize, field: &[Car], tuning: &Tuning) {
+pub(super) fn collide_with_field(
+    car: &mut Car,
+    index: usize,
+    field: &[Car],
+    tunings: &Tunings<Tuning>,
+) {
     let own = &field[index];
-    let reach = tuning.body.length;
+    let tuning = tunings.of(index);
     for (other_index, other) in field.iter().enumerate() {
+        let theirs = tunings.of(other_index);
+        let reach = tuning.body.length.max(theirs.body.length);
         let is_far = own.position.distance_squared(other.position) > reach * reach
             || (own.height - other.height).abs() > CAR_HEIGHT_METRES;
         if other_index == index || is_far {
             continue;
         }
-        let separation = own.hull(tuning).separation(&other.hull(tuning));
+        let separation = own.hull(tuning).separation(&other.hull(theirs));
         if separation.gap < 0.0 {
-            let change = separation.shove(own.velocity - other.velocity, &tuning.shoves);
+            let share = 2.0 * theirs.shoves.weight / (tuning.shoves.weight + theirs.shoves.weight);
+            let change = separation.shove(own.velocity - other.velocity, &tuning.shoves) * share;
             car.velocity += change;
             car.knock = car.knock.max(change.length());
         }

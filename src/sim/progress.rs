@@ -172,3 +172,11 @@ impl Progress {
         }
     }
 }
+
+/// How long each whole lap took, on a course with so many checkpoints.
+pub fn lap_times_ms(splits_ms: &[u32], checkpoints: usize) -> impl Iterator<Item = u32> + Clone {
+    let lap_ends = splits_ms.iter().skip(checkpoints).step_by(checkpoints + 1);
+    lap_ends.scan(0, |start_ms, &end_ms| {
+        Some(end_ms - std::mem::replace(start_ms, end_ms))
+    })
+}

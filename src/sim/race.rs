@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use bevy::{
     ecs::{component::Mutable, schedule::SingleThreadedExecutor},
     prelude::*,
@@ -9,7 +10,7 @@ use bevy::{
 use serde::Serialize;
 
 use super::{
-    Input, MAX_SEATS, MAX_TICKS, Motion, Setup, city,
+    Input, MAX_SEATS, MAX_TICKS, Motion, Rivals, Setup, city,
     events::{Event, EventKind, Events},
     highway,
     progress::Progress,
@@ -18,8 +19,11 @@ use super::{
     stunt,
 };
 use crate::{
-    content::livery::Livery,
-    world::{Course, Terrain},
+    content::{livery::Livery, rivals::RIVAL_COUNT},
+    world::{
+        Course, Terrain,
+        field::{Entrant, Tunings},
+    },
 };
 
 pub struct Race {
@@ -28,16 +32,18 @@ pub struct Race {
     pub world: World,
     pub state: StateRegistry,
     pub(super) schedule: Schedule,
+    /// For each car, its position among the course's entrants.
+    entrants: ArrayVec<usize, MAX_SEATS>,
 }
 
 /// The number of ticks since the start.
 #[derive(Resource, Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Clock(pub u32);
 
-/// The race's own copy of its tuning, which the inspector can change.
+/// The race's own copy of each car's tuning, which the inspector can change.
 #[derive(Resource, Deref, Reflect)]
 #[reflect(Resource)]
-pub struct LiveTuning<T: Send + Sync + 'static>(pub T);
+pub struct LiveTuning<T: Send + Sync + 'static>(pub Tunings<T>);
 
 /// Gives systems a part of the course, which no tick changes.
 #[derive(Resource, Deref)]
@@ -79,6 +85,22 @@ impl Rules {
 impl Race {
     pub fn new(course: &Arc<Course>, setup: Setup) -> Self {
         assert!((1..=MAX_SEATS).contains(&setup.seats.len()));
+        let field = &course.field;
+        let seats = (0..setup.seats.len()).map(|seat| field.index_of_seat(seat));
+        // Each player after the first takes the place of the slowest rival.
+        let rivals = RIVAL_COUNT - setup.rival_count(&course.card)..RIVAL_COUNT;
+        let entrants = seats.chain(rivals.map(|rival| field.index_of_rival(rival)));
+        Self::between(course, setup, entrants.collect())
+    }
+
+    /// A race in which one rival has the only seat. The course must have been built with the rivals.
+    pub(super) fn of_rival(course: &Arc<Course>, rival: usize, seed: u64) -> Self {
+        let setup = Setup::against(course, Rivals::None, seed);
+        let entrant = course.field.index_of_rival(rival);
+        Self::between(course, setup, ArrayVec::from_iter([entrant]))
+    }
+
+    fn between(course: &Arc<Course>, setup: Setup, entrants: ArrayVec<usize, MAX_SEATS>) -> Self {
         let mut schedule = Schedule::default();
         // Handing a tick to other threads costs more than the tick.
         schedule.set_executor(SingleThreadedExecutor::new());
@@ -91,6 +113,7 @@ impl Race {
             world: World::new(),
             state: StateRegistry::default(),
             schedule,
+            entrants,
         };
         race.world.init_resource::<Roster>();
         race.world.init_resource::<Clock>();
@@ -103,6 +126,9 @@ impl Race {
             .component::<Progress>();
         for seat in 0..race.seat_count() {
             race.spawn_car(Id::new(EntityKind::Player, seat));
+        }
+        for rival in 0..race.car_count() - race.seat_count() {
+            race.spawn_car(Id::new(EntityKind::Rival, rival));
         }
 
         // Each mode completes the cars, spawns all else that it needs, and adds its systems.
@@ -146,6 +172,11 @@ impl Race {
 
     pub fn seat_count(&self) -> usize {
         self.setup.seats.len()
+    }
+
+    /// The players' and the rivals'.
+    pub fn car_count(&self) -> usize {
+        self.entrants.len()
     }
 
     /// The seats' cars come first, so a seat's number is also its car's. The rivals follow.
@@ -220,6 +251,7 @@ impl Race {
         own.id.mode == theirs.id.mode
             && own.measure == theirs.measure
             && own.has_rivals == theirs.has_rivals
+            && own.class == theirs.class
             && self.roster().cars().len() == other.roster().cars().len()
             && self.setup.rivals == other.setup.rivals
     }
@@ -247,15 +279,25 @@ impl Race {
     }
 
     /// Whether another race's course differs from this one's only in how it looks.
-    pub(super) fn drives_like(&self, other: &Self) -> bool {
-        self.course.fingerprints == other.course.fingerprints
+    pub fn drives_like(&self, other: &Self) -> bool {
+        self.setup.fingerprints(&self.course) == other.setup.fingerprints(&other.course)
     }
 
     /// Spawns a car with the components that all modes share.
-    pub(super) fn spawn_car(&mut self, id: Id) {
+    fn spawn_car(&mut self, id: Id) {
         let progress = Progress::new(&self.course.gates);
         self.world
             .spawn((id, Input::default(), Motion::default(), progress));
+    }
+
+    /// Gives each car its entrant's tuning.
+    pub(super) fn tune<T: Clone + Send + Sync + 'static>(&mut self, tunings: &Tunings<T>) {
+        let own = self
+            .entrants
+            .iter()
+            .map(|&entrant| tunings.of(entrant).clone());
+        self.world
+            .insert_resource(LiveTuning(Tunings(own.collect())));
     }
 
     /// Adds components to a car, or replaces them.
@@ -337,16 +379,36 @@ impl<'a> CarRef<'a> {
             .min()
     }
 
-    pub fn livery(self) -> &'a Livery {
-        &self.race.course.liveries[self.index]
+    /// Its position among the course's entrants, and so in the lists of their models.
+    pub fn entrant_index(self) -> usize {
+        self.race.entrants[self.index]
     }
 
-    /// Its player's name. A rival goes by its livery's.
+    pub fn entrant(self) -> &'a Entrant {
+        &self.race.course.field.entrants[self.entrant_index()]
+    }
+
+    pub fn livery(self) -> &'a Livery {
+        &self.entrant().livery
+    }
+
+    /// The race's own copy, so that a change in the tuning panel shows at once.
+    pub fn tuning<T: Send + Sync + 'static>(self) -> &'a T {
+        self.race.world.resource::<LiveTuning<T>>().of(self.index)
+    }
+
+    /// Its player's name, or its rival's.
     pub fn name(self) -> &'a str {
-        match self.race.setup.seats.get(self.index) {
-            Some(seat) => &seat.name,
-            None => &self.livery().name,
+        match &self.entrant().rival {
+            Some(rival) => &rival.character.name,
+            None => &self.race.setup.seats[self.index].name,
         }
+    }
+
+    /// Which of the seven rivals drives it, counted from the slowest.
+    pub fn rival_number(self) -> Option<usize> {
+        self.entrant_index()
+            .checked_sub(self.race.course.field.seat_count)
     }
 
     /// What happened to it in the last tick.

@@ -85,14 +85,15 @@ fn standing_props(rally_world: &RallyWorld) -> Vec<LooseProp> {
 fn knock_over(
     circuit: Res<Circuit>,
     roster: Res<Roster>,
-    tuning: Res<LiveTuning<Tuning>>,
+    tunings: Res<LiveTuning<Tuning>>,
     mut cars: Query<&mut Car>,
     mut props: Query<(Entity, &Id, &mut LooseProp)>,
     mut near: Local<Vec<(Id, Entity)>>,
 ) {
-    let reach = tuning.body.length;
     near.reserve(roster.of_kind(EntityKind::Prop).len());
-    for &entity in roster.cars() {
+    for (index, &entity) in roster.cars().iter().enumerate() {
+        let tuning = tunings.of(index);
+        let reach = tuning.body.length;
         let Ok(mut car) = cars.get_mut(entity) else {
             continue;
         };
@@ -105,13 +106,13 @@ fn knock_over(
         near.sort_unstable();
         for (_, entity) in near.drain(..) {
             if let Ok((.., mut prop)) = props.get_mut(entity) {
-                prop.collide(&mut car, &tuning);
+                prop.collide(&mut car, tuning);
             }
         }
     }
     for (.., mut prop) in &mut props {
         if prop.velocity != DVec2::ZERO {
-            prop.tumble(&*circuit.arena, &tuning);
+            prop.tumble(&*circuit.arena, &tunings);
         }
     }
 }

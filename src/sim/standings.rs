@@ -31,11 +31,11 @@ struct Standing {
 }
 
 pub(super) fn install(race: &mut Race) {
-    let count = race.cars().len();
+    let count = race.car_count();
     if count > 1 {
         // Players start behind the rivals.
         for index in 0..count {
-            let place = count - race.setup.grid_slot(index);
+            let place = count.saturating_sub(race.setup.grid_slot(index));
             race.car_mut::<Progress>(index).place = Some(place as u32);
         }
         race.schedule.add_systems(rank.in_set(Phase::Standings));

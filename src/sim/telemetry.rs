@@ -3,11 +3,19 @@
 use bevy::math::DVec2;
 
 use super::{
-    CarRef, Input, KMH, TICK_SECONDS, TICKS_PER_SECOND, planar,
+    CarRef, Input, KMH, TICK_SECONDS, TICKS_PER_SECOND,
+    highway::car::curve_push,
+    planar,
     stunt::{self, car::RIDE_HEIGHT},
     tyres::{Footing, Tyres, full_lock_yaw_rate},
 };
-use crate::content::tuning::{Chassis, Engine, Surface};
+use crate::content::{
+    self, Loader, Result, Source,
+    car::{CarFile, Class},
+    library::Asset,
+    planar::Ground,
+    tuning::{Chassis, Engine, Surface},
+};
 
 /// How long each run on the test ground lasts.
 const TEST_TICKS: u32 = 30 * TICKS_PER_SECOND;
@@ -15,6 +23,8 @@ const TEST_TICKS: u32 = 30 * TICKS_PER_SECOND;
 const TEST_KMH: f64 = 100.0;
 /// A car that is slower than this counts as at rest. In m/s.
 const RESTING_SPEED: f64 = 0.5;
+/// The curve of a highway that is measured.
+const HARD_CURVE: f32 = 8.0;
 
 /// A car at one tick.
 #[derive(Clone, Copy, Debug)]
@@ -61,9 +71,64 @@ pub struct Figures {
     pub circle_metres: Option<f64>,
     /// From that speed to rest.
     pub braking_metres: f64,
+    /// The most sideways acceleration that it holds at that speed, with grip and in a drift. In m/s².
+    /// A highway car has none, since it only crosses the road.
+    pub cornering: Option<[f64; 2]>,
+    /// The fastest that a highway car takes a hard curve, with grip and in a drift.
+    pub curve_kmh: Option<[f64; 2]>,
+}
+
+/// A tuning whose car can be put on the test ground.
+pub trait Measurable {
+    /// How the car performs on its best ground.
+    fn figures(&self) -> Figures;
+}
+
+impl Measurable for content::stunt::tuning::Tuning {
+    fn figures(&self) -> Figures {
+        Figures::of(self.chassis(), &self.surfaces.concrete)
+    }
+}
+
+impl Measurable for content::highway::tuning::Tuning {
+    fn figures(&self) -> Figures {
+        // The push grows with the square of the speed, so the push at 1 m/s gives them all.
+        let fastest_kmh = |drift_side: f64| {
+            let unit_push = curve_push(HARD_CURVE, 1.0, drift_side, self).max(1e-9);
+            (self.steering.sideways / unit_push).sqrt() * KMH
+        };
+        Figures {
+            curve_kmh: Some([fastest_kmh(0.0), fastest_kmh(1.0)]),
+            ..Figures::of_highway(&self.engine)
+        }
+    }
+}
+
+impl Measurable for content::planar::Tuning {
+    fn figures(&self) -> Figures {
+        Figures::of(self.chassis(), self.surface(Ground::Tarmac))
+    }
 }
 
 impl Figures {
+    /// `source` is the car's file.
+    pub fn of_car(loader: &Loader, car: &CarFile, source: &Source) -> Result<Self> {
+        fn measure<T: Asset + Measurable>(
+            loader: &Loader,
+            car: &CarFile,
+            source: &Source,
+        ) -> Result<Figures> {
+            Ok(loader.asset::<T>(&car.tuning, Some(source))?.0.figures())
+        }
+        match car.class {
+            Class::Stunt => measure::<content::stunt::tuning::Tuning>(loader, car, source),
+            Class::Highway => measure::<content::highway::tuning::Tuning>(loader, car, source),
+            Class::Taxi | Class::Kart | Class::Rally => {
+                measure::<content::planar::Tuning>(loader, car, source)
+            }
+        }
+    }
+
     pub fn of(chassis: Chassis, surface: &Surface) -> Self {
         let footing = Footing::level(surface);
         let mut tyres = Tyres::default();
@@ -75,6 +140,10 @@ impl Figures {
         let speed = figures.top_kmh().clamp(1.0, TEST_KMH) / KMH;
         let yaw_rate = full_lock_yaw_rate(speed, surface.grip, chassis);
         figures.circle_metres = Some(2.0 * speed / yaw_rate);
+        figures.cornering = Some([
+            yaw_rate * speed,
+            drift_acceleration(speed, &footing, chassis),
+        ]);
         figures
     }
 
@@ -109,12 +178,23 @@ impl Figures {
         Self {
             speeds_kmh,
             circle_metres: None,
+            cornering: None,
+            curve_kmh: None,
             braking_metres: until_rest.sum::<f64>() * TICK_SECONDS,
         }
     }
 
     pub fn top_kmh(&self) -> f64 {
         self.speeds_kmh.iter().copied().fold(0.0, f64::max)
+    }
+
+    /// The speed to which its acceleration is quoted.
+    pub fn sprint_kmh(&self) -> f64 {
+        if self.top_kmh() > TEST_KMH + 10.0 {
+            TEST_KMH
+        } else {
+            60.0
+        }
     }
 
     /// From rest to a speed, if the car reaches it.
@@ -124,4 +204,15 @@ impl Figures {
             .position(|&speed| speed >= kmh)
             .map(|ticks| ticks as f64 * TICK_SECONDS)
     }
+}
+
+/// How hard the path bends in one tick of a drift at full lock, with the tail swung out.
+fn drift_acceleration(speed: f64, footing: &Footing, chassis: Chassis) -> f64 {
+    let input = Input::new(1.0, 0.0, 0.0);
+    let mut tyres = Tyres::default();
+    tyres.drift.side = 1.0;
+    let (sin, cos) = libm::sincos(tyres.drift.angle(input, chassis.drift.degrees));
+    let before = DVec2::new(-sin, cos);
+    let after = tyres.roll(before * speed, input, footing, chassis).velocity;
+    after.normalize_or_zero().perp_dot(before) * speed / TICK_SECONDS
 }

@@ -6,9 +6,9 @@ use arrayvec::ArrayVec;
 
 use super::{Voice, highway, others, planar, stunt};
 use crate::{
-    scene::{Presentation, engine::Engine},
+    scene::{Presentation, engine::Engine, hud::News},
     sim::{CarRef, MAX_SEATS, TICKS_PER_SECOND, events::EventKind},
-    world::{Course, Terrain},
+    world::Terrain,
 };
 
 /// Two for each seat's engine, and room for all the rest.
@@ -31,18 +31,18 @@ impl Mix {
     pub fn of(presentation: &Presentation, seat: usize) -> Self {
         let own = presentation.race.car(seat);
         let course = &own.race.course;
-        let engine_sounds = EngineSounds::of(course);
+        let engine_sounds = own.entrant().engine_sounds;
 
         let mut mix = Self::default();
-        mix.add_engine(&presentation.view(seat).engine, &engine_sounds);
+        mix.add_engine(&presentation.view(seat).engine, engine_sounds);
         mix.add_wind(own.motion().velocity.length());
         match course.terrain {
             Terrain::Stunt(_) => stunt::add_loops(&mut mix, own.get()),
             Terrain::Highway(_) => highway::add_loops(&mut mix, own.get()),
             Terrain::City(_) | Terrain::Rally(_) => planar::add_loops(&mut mix, own.get()),
         }
-        others::add_loops(&mut mix, own, engine_sounds.pulling);
-        mix.cues = cues(own).take(MAX_CUES).collect();
+        others::add_loops(&mut mix, own);
+        mix.cues = seat_cues(presentation, seat).take(MAX_CUES).collect();
         mix
     }
 
@@ -52,11 +52,11 @@ impl Mix {
     }
 
     /// The load cross-fades between the engine's two loops, at constant power.
-    fn add_engine(&mut self, engine: &Engine, sounds: &EngineSounds) {
+    fn add_engine(&mut self, engine: &Engine, [pulling, coasting]: [&'static str; 2]) {
         let gain = 0.65 + 0.35 * engine.revs;
         let pitch = 0.62 + 1.75 * engine.revs;
-        self.add_loop(sounds.pulling, gain * engine.load.sqrt(), pitch);
-        self.add_loop(sounds.coasting, gain * (1.0 - engine.load).sqrt(), pitch);
+        self.add_loop(pulling, gain * engine.load.sqrt(), pitch);
+        self.add_loop(coasting, gain * (1.0 - engine.load).sqrt(), pitch);
     }
 
     fn add_wind(&mut self, speed: f64) {
@@ -69,25 +69,13 @@ impl Mix {
     }
 }
 
-/// The names of one engine's loops, on the throttle and off it.
-struct EngineSounds {
-    pulling: &'static str,
-    coasting: &'static str,
-}
-
-impl EngineSounds {
-    fn of(course: &Course) -> Self {
-        let [pulling, coasting] = match course.terrain {
-            Terrain::Stunt(_) => ["engine_pulling", "engine_coasting"],
-            Terrain::Highway(_) => ["engine_tourer_pulling", "engine_tourer_coasting"],
-            Terrain::City(_) if course.card.has_rivals => {
-                ["engine_kart_pulling", "engine_kart_coasting"]
-            }
-            Terrain::City(_) => ["engine_cab_pulling", "engine_cab_coasting"],
-            Terrain::Rally(_) => ["engine_rally_pulling", "engine_rally_coasting"],
-        };
-        Self { pulling, coasting }
-    }
+/// As [`cues`], with those of what the car's HUD has announced.
+pub(super) fn seat_cues(presentation: &Presentation, car: usize) -> impl Iterator<Item = Voice> {
+    let news = presentation.view(car).news().map(|news| match news {
+        News::Overtake => Voice::plain("overtake"),
+        News::LastLap => Voice::plain("last_lap"),
+    });
+    cues(presentation.race.car(car)).chain(news)
 }
 
 /// The sounds that the last tick starts for one car.

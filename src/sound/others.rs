@@ -31,16 +31,14 @@ const MAX_PAN: f64 = 0.9;
 /// Another car, as the listener finds it.
 #[derive(Clone, Copy)]
 struct Emitter {
+    sound: &'static str,
     /// From the listener towards it.
     direction: DVec3,
     distance: f64,
     velocity: DVec3,
 }
 
-/// `engine` is the sound of the listener's own engine, which rivals share.
-pub fn add_loops(mix: &mut Mix, listener: CarRef, engine: &'static str) {
-    let has_rivals = listener.race.course.card.has_rivals;
-    let name = if has_rivals { engine } else { "traffic" };
+pub fn add_loops(mix: &mut Mix, listener: CarRef) {
     let right = picture_right(listener);
 
     for (channel, emitter) in (1..).zip(nearest_emitters(listener)) {
@@ -49,7 +47,11 @@ pub fn add_loops(mix: &mut Mix, listener: CarRef, engine: &'static str) {
             mix.loops.push(Voice {
                 channel,
                 pan: (emitter.direction.dot(right) * pan_width) as f32,
-                ..Voice::new(name, emitter.gain(), emitter.pitch(listener.motion()))
+                ..Voice::new(
+                    emitter.sound,
+                    emitter.gain(),
+                    emitter.pitch(listener.motion()),
+                )
             });
         }
     }
@@ -72,11 +74,12 @@ fn nearest_emitters(listener: CarRef) -> [Option<Emitter>; CHANNELS] {
 
     let mut nearest = [None::<Emitter>; CHANNELS];
     let mut count = 0;
-    let mut consider = |position: DVec3, velocity: DVec3| {
+    let mut consider = |sound: &'static str, position: DVec3, velocity: DVec3| {
         let (direction, distance) = (position - ear).normalize_and_length();
         let channel = &mut nearest[count % CHANNELS];
         if distance < channel.map_or(RANGE_METRES, |emitter| emitter.distance) {
             *channel = Some(Emitter {
+                sound,
                 direction,
                 distance,
                 velocity,
@@ -90,10 +93,16 @@ fn nearest_emitters(listener: CarRef) -> [Option<Emitter>; CHANNELS] {
         .cars()
         .filter(|car| !car.is_player() && car.index != listener.index)
     {
-        consider(rival.motion().pose.position, rival.motion().velocity);
+        let [pulling, _] = rival.entrant().engine_sounds;
+        consider(
+            pulling,
+            rival.motion().pose.position,
+            rival.motion().velocity,
+        );
     }
     for vehicle in race.pooled::<Vehicle>(EntityKind::Traffic) {
         consider(
+            "traffic",
             lift(vehicle.position),
             lift(vehicle.forward * vehicle.speed),
         );
@@ -101,7 +110,7 @@ fn nearest_emitters(listener: CarRef) -> [Option<Emitter>; CHANNELS] {
     if let Some(journey) = listener.try_get::<Journey>() {
         for vehicle in highway::vehicles(race) {
             let position = DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres);
-            consider(position, DVec3::NEG_Z * vehicle.speed);
+            consider("traffic", position, DVec3::NEG_Z * vehicle.speed);
         }
     }
     nearest

@@ -2,8 +2,8 @@
 
 use super::{Mix, Voice};
 use crate::{
-    content::planar::Ground,
-    sim::{city::fares::FareEvent, events::EventKind, planar::Car},
+    content::{kart::Item, planar::Ground},
+    sim::{city::fares::FareEvent, events::EventKind, kart::KartEvent, planar::Car},
 };
 
 /// A touch no faster than this is silent.
@@ -64,6 +64,28 @@ pub fn cue(event: EventKind) -> Option<Voice> {
         EventKind::Fare(FareEvent::ChainBroken | FareEvent::Left) => {
             Some(Voice::new("count", 1.0, 0.5))
         }
+        EventKind::Kart(event) => kart_cue(event),
         _ => None,
     }
+}
+
+fn kart_cue(event: KartEvent) -> Option<Voice> {
+    Some(match event {
+        KartEvent::Hop => Voice::plain("hop"),
+        // Each stage is a major third higher.
+        KartEvent::Charged { stage } => {
+            Voice::new("spark", 1.0, libm::pow(1.26, stage as f64 - 1.0))
+        }
+        KartEvent::BoxTaken => Voice::plain("item_box"),
+        KartEvent::Used(Item::Gong) => Voice::plain("item_gong"),
+        KartEvent::Used(Item::Cloud)
+        | KartEvent::Struck {
+            item: Item::Cloud, ..
+        } => Voice::plain("item_cloud"),
+        KartEvent::Used(_) => Voice::plain("item_throw"),
+        KartEvent::Struck { .. } => Voice::plain("spin_out"),
+        KartEvent::Shielded => Voice::plain("item_blocked"),
+        // A boost has its own loop.
+        KartEvent::Boost(_) => return None,
+    })
 }

@@ -5,7 +5,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Mix, Voice, cues, mix::MAX_CUES};
+use super::{
+    Mix, Voice,
+    mix::{MAX_CUES, seat_cues},
+};
 use crate::scene::Presentation;
 
 /// How far to the side a seat is heard.
@@ -51,7 +54,7 @@ pub fn shown_cues(presentation: &Presentation) -> ArrayVec<Voice, MAX_CUES> {
     let shown = presentation.shown_cars();
     let mut heard = ArrayVec::new();
     for seat in shown.clone() {
-        for cue in cues(presentation.race.car(seat)) {
+        for cue in seat_cues(presentation, seat) {
             if shown.len() > 1 {
                 keep_loudest(
                     &mut heard,

@@ -42,7 +42,9 @@ impl Voice {
     }
 
     pub fn is_engine(&self) -> bool {
-        self.name.starts_with("engine") || self.name == "traffic"
+        self.name.ends_with("_pulling")
+            || self.name.ends_with("_coasting")
+            || self.name == "traffic"
     }
 }
 

@@ -6,8 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::Saved;
 use crate::{
-    content::{map::MapId, medals::Medal, number::within},
-    sim::{Rivals, pack::CARS},
+    content::{
+        Name,
+        campaign::{Campaign, Championship, Cup},
+        map::MapId,
+        medals::Medal,
+        number::within,
+    },
+    sim::{Rivals, pack::CARS, series::PODIUM_PLACES},
+    world::daily::Day,
 };
 
 /// The player's index among a season's cars.
@@ -27,6 +34,21 @@ pub struct Career {
     pub season: Option<Season>,
     /// The best place in a whole championship, against each level of rivals.
     pub titles: BTreeMap<Rivals, u32>,
+    /// The same for each cup that has been played through, by its title.
+    pub cups: BTreeMap<String, BTreeMap<Rivals, u32>>,
+    /// The run of daily challenges, once one has been finished.
+    pub streak: Option<Streak>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Streak {
+    /// The last day whose challenge was finished on that day.
+    pub last_day: Day,
+    /// How many days in a row end with that one.
+    pub days: u32,
+    /// The most that there have ever been.
+    pub longest: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +70,8 @@ impl Default for Career {
             medals: BTreeMap::new(),
             season: None,
             titles: BTreeMap::new(),
+            cups: BTreeMap::new(),
+            streak: None,
         }
     }
 }
@@ -69,12 +93,66 @@ impl Career {
 
     /// The medal points, which open cups and liveries.
     pub fn points(&self) -> u32 {
-        let worth = |medal: &Medal| match medal {
-            Medal::Bronze => 1,
-            Medal::Silver => 2,
-            Medal::Gold => 3,
-        };
-        self.medals.values().map(worth).sum()
+        self.medals.values().map(|medal| medal.points()).sum()
+    }
+
+    /// The best place in a whole cup, against any rivals.
+    pub fn place_in(&self, cup: &Cup) -> Option<u32> {
+        self.cups.get(&cup.title)?.values().min().copied()
+    }
+
+    pub fn finish_cup(&mut self, title: &str, rivals: Rivals, place: u32) {
+        let best = self
+            .cups
+            .entry(title.into())
+            .or_default()
+            .entry(rivals)
+            .or_insert(place);
+        *best = place.min(*best);
+    }
+
+    /// The title of the event whose podium would open a car, or `None` if it is open.
+    pub fn lock_on<'a>(&self, car: &Name, campaign: &'a Campaign) -> Option<&'a str> {
+        let cups = (campaign.cups.iter()).map(|cup| (&cup.prize, &*cup.title, self.place_in(cup)));
+        let championship = &campaign.championship;
+        let season = (
+            &championship.prize,
+            Championship::TITLE,
+            self.titles.values().min().copied(),
+        );
+
+        let mut lock = None;
+        for (prize, title, place) in cups.chain((!championship.rounds.is_empty()).then_some(season))
+        {
+            if prize.as_ref() == Some(car) {
+                if place.is_some_and(|place| place <= PODIUM_PLACES) {
+                    return None;
+                }
+                lock = lock.or(Some(title));
+            }
+        }
+        lock
+    }
+
+    /// A streak lasts until a whole day has gone by without its challenge.
+    pub fn streak_on(&self, today: Day) -> u32 {
+        let alive = self
+            .streak
+            .filter(|streak| today.0 <= streak.last_day.0.saturating_add(1));
+        alive.map_or(0, |streak| streak.days)
+    }
+
+    /// A day counts once, and a clock that has been set back takes nothing away.
+    pub fn finish_daily(&mut self, day: Day) {
+        if self.streak.is_some_and(|streak| day <= streak.last_day) {
+            return;
+        }
+        let days = self.streak_on(day).saturating_add(1);
+        self.streak = Some(Streak {
+            last_day: day,
+            days,
+            longest: self.streak.map_or(0, |streak| streak.longest).max(days),
+        });
     }
 
     /// Adds each car's points for a round, counted from 0, unless that round has been scored already.
@@ -108,7 +186,7 @@ impl Season {
     }
 
     /// Counted from 1.
-    fn players_place(&self) -> u32 {
+    pub fn players_place(&self) -> u32 {
         let cars_ahead = self.order().into_iter().take_while(|&car| car != PLAYER);
         cars_ahead.count() as u32 + 1
     }

@@ -1,5 +1,6 @@
-//! What the player keeps: settings, progress, records, last runs and bug reports.
+//! What the player keeps: settings, progress, records, best and last runs and bug reports.
 
+pub mod best_runs;
 pub mod career;
 pub mod records;
 pub mod report;

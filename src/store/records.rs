@@ -1,12 +1,12 @@
 //! The player's best runs. A record is a replay, filed under the map, tuning and physics that it was set on.
 //!
-//! Its path is `records/MODE/NAME[.RIVALS].VERSION[-ROUTE].replay`, where `VERSION` is a fingerprint of those three.
+//! Its path is `records/MODE/NAME[.CAR][.RIVALS].VERSION[-ROUTE].replay`, where `VERSION` is a fingerprint of those three.
 
 use std::path::{Path, PathBuf};
 
 use super::{lock, save, set_aside};
 use crate::{
-    content::{Result, Side, Source},
+    content::{Result, Side, Source, car::Class},
     platform::files,
     sim::{
         Rivals,
@@ -19,20 +19,31 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Records {
     folder: PathBuf,
-    rivals: Rivals,
+    /// `None` for a map's usual rivals.
+    rivals: Option<Rivals>,
+    items: bool,
 }
 
 impl Records {
     pub fn new(player_folder: &Path) -> Self {
         Self {
             folder: player_folder.join("records"),
-            rivals: Rivals::default(),
+            rivals: None,
+            items: true,
         }
     }
 
     /// A map with rivals keeps records for each level of them, and for time trials.
     pub fn against(self, rivals: Rivals) -> Self {
-        Self { rivals, ..self }
+        Self {
+            rivals: Some(rivals),
+            ..self
+        }
+    }
+
+    /// A kart race keeps records with items, and without.
+    pub fn with_items(self, items: bool) -> Self {
+        Self { items, ..self }
     }
 
     /// The folder that holds all the records.
@@ -111,17 +122,26 @@ impl Records {
         self.folder.join(course.card.id.mode.name())
     }
 
-    /// `NAME[.RIVALS].VERSION`, which starts the names of a course's records on all routes.
+    /// `NAME[.CAR][.RIVALS].VERSION`, which starts the names of a course's records on all routes.
     fn name_prefix(&self, course: &Course) -> String {
-        // Dots divide the parts, so the map's name must have none.
-        let name = course.card.id.name.without_punctuation();
-        let version = fingerprint(&(course.fingerprints, Rules::of(course).physics_version));
-        if course.card.has_rivals {
-            let rivals = format!("{:?}", self.rivals).to_lowercase();
-            format!("{name}.{rivals}.{version:016x}")
-        } else {
-            format!("{name}.{version:016x}")
+        let card = &course.card;
+        // Dots divide the parts, so the names must have none.
+        let mut prefix = card.id.name.without_punctuation().to_string();
+        if let Some(car) = &course.field.seat(0).car_name {
+            prefix += &format!(".{}", car.without_punctuation());
         }
+
+        let usual = Rivals::usual_on(card);
+        let rivals = self.rivals.unwrap_or(usual);
+        if card.has_rivals && (usual, rivals) != (Rivals::None, Rivals::None) {
+            prefix += &format!(".{rivals:?}").to_lowercase();
+        }
+        if card.class == Class::Kart && rivals != Rivals::None && !self.items {
+            prefix += "-no-items";
+        }
+
+        let version = fingerprint(&(course.fingerprints, Rules::of(course).physics_version));
+        format!("{prefix}.{version:016x}")
     }
 }
 

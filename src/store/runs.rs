@@ -1,4 +1,4 @@
-//! The last runs on each map, kept whether they were records or not.
+//! The last runs on each map, kept whether they were records or not, and runs that are exported.
 
 use std::{
     cmp::Reverse,
@@ -7,13 +7,16 @@ use std::{
 
 use super::{is_unique_name, save, unique_name};
 use crate::{
-    content::{Result, library::file_names::has_ending},
+    content::{Name, Result, Source, library::file_names::has_ending, medals::Measure},
     platform::files,
-    sim::replay::{ENDING, Replay},
+    sim::replay::{ENDING, Replay, SeatRun},
+    world::Course,
 };
 
 /// How many runs are kept for each map.
 pub const KEPT: usize = 5;
+/// The folder of what the theatre saves.
+pub const EXPORTS: &str = "exports";
 
 /// Saves a run in `last-runs/MODE/NAME/`, and removes the oldest there. Races together have the folder `together` in
 /// it, so that they push out none of the player's own.
@@ -49,4 +52,41 @@ pub fn newest_in(folder: &Path) -> Vec<PathBuf> {
         Reverse((saved_at, path.clone()))
     });
     paths
+}
+
+/// Saves a run in `exports/` under a name that a friend can read, such as `Pine Loop - 1m 02.345s - Terrier`.
+/// An earlier export of that name is kept.
+pub fn export(player_folder: &Path, course: &Course, run: &Replay) -> Result<PathBuf> {
+    const MAX_TITLE_LETTERS: usize = 28;
+
+    let measure = course.card.measure;
+    let winner = run.seats.iter().min_by_key(|seat| seat.place);
+    let result = match winner.and_then(SeatRun::score_or_time) {
+        Some(time_ms) if measure == Measure::Time => {
+            measure.show(time_ms).to_string().replace(':', "m ") + "s"
+        }
+        Some(score) => measure.show(score).to_string(),
+        None => "unfinished".into(),
+    };
+    let title: String = course.card.title.chars().take(MAX_TITLE_LETTERS).collect();
+    let mut parts = vec![title, result];
+    if run.setup.is_together() {
+        parts.push(Vec::from_iter(run.setup.seats.iter().map(|seat| &*seat.name)).join(", "));
+    } else {
+        parts.push(course.field.seat(0).car.title.clone());
+    }
+    parts.retain(|part| !part.is_empty());
+
+    let bytes = run.to_bytes()?;
+    let folder = player_folder.join(EXPORTS);
+    let name = Name::like(&parts.join(" - "));
+    let mut paths = name
+        .numbered()
+        .map(|name| folder.join(format!("{name}.{ENDING}")));
+    let is_free = |path: &PathBuf| {
+        !files::exists(path) || Source::read(path).is_ok_and(|old| old.bytes == bytes)
+    };
+    let path = paths.find(is_free).expect("the numbered names never end");
+    save(&path, &bytes)?;
+    Ok(path)
 }

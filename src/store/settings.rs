@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Saved;
 use crate::{
-    content::{Name, number::within},
+    content::{
+        Name,
+        car::{CarChoices, Entry},
+        number::within,
+    },
     render::{Arrangement, Colours, Look, Warp},
     sim::{Rivals, Seat},
 };
@@ -67,6 +71,10 @@ pub struct Settings {
     pub authors_ghost: bool,
     /// Who the player races against, on maps that have rivals.
     pub rivals: Rivals,
+    /// Karts that race each other have items.
+    pub items: bool,
+    /// The player's car in each class.
+    pub cars: CarChoices,
     /// The name of the player's livery.
     pub livery: Option<Name>,
     /// The controls that have been changed: two keys and then two of a pad's controls, each by name or `""`.
@@ -75,7 +83,7 @@ pub struct Settings {
     pub half_keyboards: BTreeMap<Action, [String; 2]>,
     /// How two players share the screen.
     pub split: Arrangement,
-    /// The names and liveries that players last took together.
+    /// The names, liveries and cars that players last took together.
     pub players: Vec<Seat>,
 }
 
@@ -119,6 +127,8 @@ impl Default for Settings {
             best_ghost: true,
             authors_ghost: false,
             rivals: Rivals::Medium,
+            items: true,
+            cars: CarChoices::new(),
             livery: None,
             controls: BTreeMap::new(),
             half_keyboards: BTreeMap::new(),
@@ -133,6 +143,14 @@ impl Saved for Settings {
 }
 
 impl Settings {
+    /// What the player brings to a race alone.
+    pub fn entry(&self) -> Entry {
+        Entry {
+            livery: self.livery.clone(),
+            cars: self.cars.clone(),
+        }
+    }
+
     /// The settings that the renderers need.
     pub fn look(&self) -> Look {
         Look {

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{model::Model, texture::Texture, texture_file::TextureFile};
+use super::{field::Field, model::Model, texture::Texture, texture_file::TextureFile};
 use crate::content::{
     Colour, Error, Loader, Name, Result, Source,
     budget::{Budget, Item, OverBudget},
     font::Font,
     library::Asset,
-    livery::Liveries,
+    livery::Livery,
     model::ModelFile,
     texture::TextureRecipe,
 };
@@ -126,27 +126,20 @@ impl<'a> AssetCache<'a> {
         Ok(model)
     }
 
-    /// A model in each seat's livery.
-    pub fn seat_cars(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Vec<Arc<Model>>> {
-        (0..self.loader.seat_count())
-            .map(|seat| self.car(name, named_in, seat))
+    /// Each entrant's model, in its livery.
+    pub(super) fn cars(&mut self, field: &Field, map: &Source) -> Result<Vec<Arc<Model>>> {
+        let entrants = field.entrants.iter();
+        entrants
+            .map(|entrant| self.car(&entrant.car.model, entrant.named_in(map), &entrant.livery))
             .collect()
     }
 
-    /// A model in the livery of one of a race's cars.
-    pub fn car(
-        &mut self,
-        name: &Name,
-        named_in: Option<&Source>,
-        number: usize,
-    ) -> Result<Arc<Model>> {
-        let model = self.model(name, named_in)?;
+    pub fn car(&mut self, name: &Name, named_in: &Source, livery: &Livery) -> Result<Arc<Model>> {
+        let model = self.model(name, Some(named_in))?;
         if model.livery_only_together && self.loader.seat_count() == 1 {
             return Ok(model);
         }
-        let liveries = Liveries::for_a_field(self.loader)?;
-        let colours = liveries[number % liveries.len()].colours;
-        Ok(Arc::new(model.repainted(colours)))
+        Ok(Arc::new(model.repainted(livery.colours)))
     }
 
     /// Makes the texture in a recipe or PNG file.

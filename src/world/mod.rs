@@ -7,6 +7,7 @@ pub mod city;
 pub mod curve;
 pub mod daily;
 pub mod distance_field;
+pub mod field;
 pub mod gate;
 pub mod highway;
 pub mod light;
@@ -30,7 +31,6 @@ use serde::{Deserialize, Serialize};
 use crate::content::{
     Loader, Name, Result,
     font::Font,
-    livery::Livery,
     map::{Map, MapFile, MapSummary},
     medals::Measure,
 };
@@ -41,11 +41,8 @@ pub struct Course {
     pub fingerprints: Fingerprints,
     pub gates: Vec<gate::Gate>,
     pub laps: u32,
-    /// The name of its tuning file.
-    pub tuning: Name,
     pub font: Font,
-    /// One for each car of a race.
-    pub liveries: Vec<Livery>,
+    pub field: field::Field,
     pub terrain: Terrain,
     /// How much of the [budget](crate::content::budget) it was charged, in bytes.
     pub cost_bytes: f64,
@@ -78,9 +75,6 @@ impl Course {
             Map::Trip(trip) => highway::build_trip(loader, file, trip)?,
             Map::Endless(endless) => highway::build_endless(loader, file, endless)?,
         };
-        if std::env::var_os("COST").is_some() {
-            eprintln!("COST {:.1}", course.cost_bytes / 1e6);
-        }
         Ok(Arc::new(course))
     }
 
@@ -109,6 +103,19 @@ impl Course {
         }
     }
 
+    /// The name of the first seat's tuning file.
+    pub fn tuning(&self) -> &Name {
+        &self.field.seat(0).car.tuning
+    }
+
+    /// A kart circuit's.
+    pub fn items(&self) -> Option<&city::items::ItemKit> {
+        match &self.terrain {
+            Terrain::City(town) => town.items.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn checkpoints(&self) -> usize {
         self.gates
             .iter()
@@ -121,9 +128,4 @@ impl Course {
 pub fn fingerprint<T: Serialize>(value: &T) -> u64 {
     let bytes = postcard::to_stdvec(value).expect("plain data always serialises");
     xxhash_rust::xxh3::xxh3_64(&bytes)
-}
-
-/// A seat's own of the things that were painted for each. A course that was built for fewer seats repeats them.
-pub fn for_seat<T>(painted: &[T], seat: usize) -> &T {
-    &painted[seat % painted.len()]
 }

@@ -15,10 +15,11 @@ use self::{
 };
 use super::{
     Context,
-    context::LoadedMap,
     render::{LookOptions, check_has_free_camera},
     values::{self, Size},
 };
+use crate::content::car::Entry;
+use crate::sim::loaded_map::{LoadedMap, showcase};
 use crate::{
     content::{Error, Result, Source, map::MapId},
     render::Renderer,
@@ -132,12 +133,16 @@ fn measure(
     cameras: Option<&[Camera]>,
 ) -> Result<Measurements> {
     let replay_file = options.replay.as_deref().map(Source::read).transpose()?;
-    let liveries = match &replay_file {
-        Some(source) => Replay::read(source)?.setup.liveries(None),
-        None => vec![None; options.players.unwrap_or(1)],
+    let entries = match &replay_file {
+        Some(source) => Replay::read(source)?.setup.entries(None),
+        None => vec![Entry::default(); options.players.unwrap_or(1)],
     };
-    let load = || LoadedMap::load(&context.loader().with_liveries(liveries.clone()), map);
-    let LoadedMap { file, course } = load()?;
+    let load = || LoadedMap::load(&context.loader().with_entries(entries.clone()), map);
+    let LoadedMap {
+        course,
+        authors_run,
+        ..
+    } = load()?;
     if cameras.is_some() {
         check_has_free_camera(course.card.id.mode)?;
     }
@@ -146,7 +151,7 @@ fn measure(
     } else if let Some(players @ 2..) = options.players {
         Replay::by_followers(&course, Setup::new(&course, 0).with_players(players))
     } else {
-        Replay::showcase(&context.loader(), &file, &course)
+        Arc::unwrap_or_clone(showcase(&course, authors_run.as_ref()))
     };
 
     let load_ms = Samples::collect(OTHER_BUDGET, || [time_ms(load)]).median();

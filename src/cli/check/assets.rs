@@ -7,21 +7,25 @@ use crate::{
     content::{
         Name, Result, Source,
         campaign::Campaign,
+        car::{Car, CarFile},
         environment::Environment,
         error::suggestion,
         font::Font,
         highway::{self, theme::Theme},
+        icon::Icon,
         image::Image,
-        library::Asset,
-        livery::Liveries,
-        map::{MapFile, MapId, TEMPLATES},
+        library::{Asset, file_names::nearest_name_of},
+        livery::{self, Liveries},
+        map::{MapFile, MapId, SETS, TEMPLATES},
         model::ModelFile,
         music::Tune,
         planar,
         rally::landscape::Landscape,
+        rivals::RivalsFile,
         sound, stunt, texture, tuning,
     },
     platform::files,
+    sim::telemetry::Figures,
     sound::music,
     world::{
         Course,
@@ -48,9 +52,12 @@ const fn kind(folder: &'static str, type_suffix: &'static str, check: Check) -> 
     }
 }
 
-static KINDS: [AssetKind; 12] = [
+static KINDS: [AssetKind; 15] = [
     kind(Landscape::FOLDER, "Landscape", parse::<Landscape>),
-    kind(Liveries::FOLDER, "Liveries", parse::<Liveries>),
+    kind(CarFile::FOLDER, "Liveries", check_car_or_liveries),
+    kind(Icon::FOLDER, "Icon", parse::<Icon>),
+    kind(RivalsFile::FOLDER, "Rivals", check_rivals),
+    kind(SETS, "Set", check_template),
     kind(Campaign::FOLDER, "Campaign", check_campaign),
     kind(Tune::FOLDER, "Tune", check_tune),
     kind(Theme::FOLDER, "Theme", check_theme),
@@ -94,12 +101,52 @@ pub fn kind_of(path: &Path, source: &Source) -> Option<&'static AssetKind> {
     let path = path::absolute(path).unwrap_or_default();
     let folder_name = path.parent().and_then(Path::file_name);
     KINDS.iter().find(|kind| {
-        type_name.ends_with(kind.type_suffix) || Path::new(kind.folder).file_name() == folder_name
+        let is_car = type_name == "Car" && kind.folder == CarFile::FOLDER;
+        is_car
+            || type_name.ends_with(kind.type_suffix)
+            || Path::new(kind.folder).file_name() == folder_name
     })
 }
 
 fn parse<T: Asset>(context: &Context, source: &Source) -> Result<()> {
     T::read(&context.loader(), source).map(drop)
+}
+
+/// A car's model, tuning and sounds are loaded too.
+fn check_car_or_liveries(context: &Context, source: &Source) -> Result<()> {
+    if source.root_name() == "Liveries"
+        || *nearest_name_of(source.label.as_ref()) == *livery::FILE_NAME
+    {
+        return parse::<Liveries>(context, source);
+    }
+    let car: CarFile = source.parse()?;
+    let loader = context.loader();
+    AssetCache::new(&loader, None)?.model(&car.model, Some(source))?;
+    Figures::of_car(&loader, &car, source)?;
+    for name in car.engine_sounds() {
+        let missing = |error| source.error_at_name(&car.engine, error);
+        loader
+            .require(
+                sound::SoundRecipe::FOLDER,
+                &Name::like(&name),
+                &["ron"],
+                None,
+            )
+            .map_err(missing)?;
+    }
+    Ok(())
+}
+
+fn check_rivals(context: &Context, source: &Source) -> Result<()> {
+    let file: RivalsFile = source.parse()?;
+    let loader = context.loader();
+    for rival in &file.rivals {
+        loader.asset::<Icon>(&rival.face, Some(source))?;
+        for car in rival.cars.values() {
+            Car::load(&loader, car, Some(source))?;
+        }
+    }
+    Ok(())
 }
 
 fn check_picture(_: &Context, source: &Source) -> Result<()> {

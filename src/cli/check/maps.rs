@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
+use crate::sim::daily;
+use crate::sim::loaded_map::LoadedMap;
 use crate::{
-    cli::{Context, context::LoadedMap},
+    cli::Context,
     content::{Result, map::Mode},
     platform::clock::Instant,
     sim::replay::Replay,
@@ -92,6 +94,9 @@ fn first_warning(context: &Context, map: &LoadedMap) -> Option<String> {
         ));
     }
 
+    if daily::day_of(&course.card.id).is_some() {
+        return None;
+    }
     match Replay::of_author(&context.loader(), &map.file) {
         Ok(Some(run)) => run.outdated_by(course).map(|what| {
             format!("{what} has changed since the author's run; `overdraw prove` remakes it")

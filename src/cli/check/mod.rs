@@ -5,7 +5,8 @@ mod maps;
 
 use std::path::Path;
 
-use super::{Context, context::LoadedMap};
+use super::Context;
+use crate::sim::loaded_map::LoadedMap;
 use crate::{
     content::{
         Error, Library, Result, Source,

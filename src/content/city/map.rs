@@ -19,7 +19,7 @@ map_file! {
         pub environment: Name,
         /// How the car drives: a file in `assets/tuning`.
         pub tuning: Name,
-        /// How the car looks: a file in `assets/models`.
+        /// How the car looks: a file in `assets/models`. A map that names its own model or tuning is driven in that car alone.
         pub car: Name,
         /// Varies the buildings and the parks.
         pub seed: u64,
@@ -173,7 +173,7 @@ map_file! {
         pub environment: Name,
         /// How the car drives: a file in `assets/tuning`.
         pub tuning: Name,
-        /// How the car looks: a file in `assets/models`.
+        /// How the car looks: a file in `assets/models`. A map that names its own model or tuning is driven in that car alone.
         pub car: Name,
         /// The ground's extent, east and south. A fence closes it. In metres.
         #[serde(deserialize_with = "within::<32, 2048, _, _>")]
@@ -184,6 +184,9 @@ map_file! {
         /// Three or more corners of the track's middle line. The start is halfway from the first to the second. In metres.
         #[serde(deserialize_with = "within::<0, 2048, _, _>")]
         pub points: Vec<[f32; 2]>,
+        /// Where the rows of item boxes stand, as shares of a lap from the start.
+        #[serde(deserialize_with = "within::<0, 1, _, _>")]
+        pub item_rows: Vec<f64>,
         /// The track's width, with its kerbs. In metres.
         #[serde(deserialize_with = "within::<6, 30, _, _>")]
         pub width: f32,
@@ -219,6 +222,7 @@ impl Default for Circuit {
             size: [256; 2],
             laps: 3,
             points: Vec::new(),
+            item_rows: vec![0.17, 0.5, 0.8],
             width: 11.0,
             road: Some(Name::like("city_road")),
             kerbs: [Colour::hex(0xec3c38), Colour::WHITE],

@@ -13,7 +13,9 @@ use std::{
 use serde::de::DeserializeOwned;
 
 use self::file_names::{has_ending, name_of, sibling_among};
-use super::{Error, Name, Result, Source, error::suggestion, font::Font, watchlist::Watchlist};
+use super::{
+    Error, Name, Result, Source, car, error::suggestion, font::Font, watchlist::Watchlist,
+};
 pub use crate::platform::files::player_folder;
 use crate::platform::files::{self, Entry};
 
@@ -72,11 +74,24 @@ impl Library {
     }
 }
 
+/// Which cars a course is built with.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Company {
+    /// The entries, and the rivals if the map has them.
+    #[default]
+    Usual,
+    /// The rivals too, even on a map where each of them has to drive alone.
+    Cup,
+    /// The entries' cars, of any class, to be looked at and not driven.
+    Showroom,
+}
+
 /// Reads from a library, and remembers every path on which the result depends.
 pub struct Loader<'a> {
     pub library: &'a Library,
-    /// The livery that each seat has chosen. A course has a car painted for each, and at least one.
-    pub liveries: Vec<Option<Name>>,
+    /// What each seat has chosen. A course has a car for each, and at least one.
+    pub entries: Vec<car::Entry>,
+    pub company: Company,
     /// For the editor, where scenery would move about with every change.
     pub skips_scenery: bool,
     dependencies: RefCell<Watchlist>,
@@ -88,7 +103,8 @@ impl<'a> Loader<'a> {
     pub fn new(library: &'a Library) -> Self {
         Self {
             library,
-            liveries: Vec::new(),
+            entries: Vec::new(),
+            company: Company::Usual,
             skips_scenery: false,
             dependencies: RefCell::default(),
             unusual_spellings: RefCell::default(),
@@ -97,11 +113,11 @@ impl<'a> Loader<'a> {
 
     /// How many seats a course needs cars for.
     pub fn seat_count(&self) -> usize {
-        self.liveries.len().max(1)
+        self.entries.len().max(1)
     }
 
-    pub fn with_liveries(self, liveries: Vec<Option<Name>>) -> Self {
-        Self { liveries, ..self }
+    pub fn with_entries(self, entries: Vec<car::Entry>) -> Self {
+        Self { entries, ..self }
     }
 
     /// The files that were read, those that would have been had they existed, and the folders that were listed.

@@ -6,6 +6,7 @@ mod header;
 
 use std::fmt;
 
+use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::header::map_file;
@@ -16,6 +17,7 @@ pub use self::{
 };
 use super::{
     Loader, Name, Result, Source,
+    car::Class,
     city::map::{Circuit, City, Shift},
     highway::map::{Endless, Stage, Trip},
     library::file_names::has_ending,
@@ -27,6 +29,8 @@ use super::{
 
 /// The folder of the maps that `overdraw new` starts from, one for each mode.
 pub const TEMPLATES: &str = "assets/templates";
+/// The folder of the stunt maps on which the garage, the podium and the Trip's endings are staged.
+pub const SETS: &str = "assets/scenes";
 /// Of two files with one name, the earlier ending wins.
 pub const MAP_ENDINGS: &[&str] = &["ron", packed::ENDING];
 /// The ending of a replay. The one that lies beside a map, with its name, is the author's run.
@@ -81,7 +85,10 @@ pub struct MapSummary {
     /// Its place in its mode's list. Maps without one come last.
     pub order: Option<u32>,
     pub medals: Option<Medals>,
+    /// The time or the score of the author's run, which is known once that run has been read.
+    pub authors_result: Option<u32>,
     pub measure: Measure,
+    pub class: Class,
     /// It has a finish.
     pub ends: bool,
     /// It can be raced against other cars, as well as against the clock.
@@ -94,10 +101,21 @@ impl MapSummary {
         !self.ends && self.measure != Measure::Distance
     }
 
+    /// Each medal and the result that wins it, best first. The author's is for beating a run that is worth gold.
+    pub fn targets(&self) -> ArrayVec<(Medal, u32), 4> {
+        let mut targets: ArrayVec<_, 4> = self.medals.iter().flat_map(Medals::targets).collect();
+        if let Some(&(_, gold)) = targets.first()
+            && let Some(result) = self.authors_result
+            && self.measure.shortfall(result, gold) <= 0
+        {
+            targets.insert(0, (Medal::Author, self.measure.just_better_than(result)));
+        }
+        targets
+    }
+
     /// The best medal that a time or a score earns.
     pub fn medal_for(&self, result: u32) -> Option<Medal> {
-        self.medals?
-            .targets()
+        self.targets()
             .into_iter()
             .find(|&(_, target)| self.measure.shortfall(result, target) <= 0)
             .map(|(medal, _)| medal)
@@ -138,9 +156,12 @@ impl Map {
             about: header.about.into(),
             order: header.order,
             medals: self.medals(),
+            authors_result: None,
             measure: self.measure(),
+            class: self.class(),
             ends,
-            has_rivals: ends && matches!(self, Self::Circuit(_) | Self::Rally(_)),
+            has_rivals: ends
+                && matches!(self, Self::Highway(_) | Self::Circuit(_) | Self::Rally(_)),
         }
     }
 
@@ -176,6 +197,16 @@ impl Map {
             Self::Highway(_) | Self::Trip(_) | Self::Endless(_) => Mode::Highway,
             Self::City(_) | Self::Shift(_) | Self::Circuit(_) => Mode::City,
             Self::Rally(_) => Mode::Rally,
+        }
+    }
+
+    fn class(&self) -> Class {
+        match self {
+            Self::Stunt(_) => Class::Stunt,
+            Self::Highway(_) | Self::Trip(_) | Self::Endless(_) => Class::Highway,
+            Self::City(_) | Self::Shift(_) => Class::Taxi,
+            Self::Circuit(_) => Class::Kart,
+            Self::Rally(_) => Class::Rally,
         }
     }
 

@@ -22,7 +22,7 @@ map_file! {
         pub landscape: Name,
         /// How the car drives: a file in `assets/tuning`.
         pub tuning: Name,
-        /// How the car looks: a file in `assets/models`.
+        /// How the car looks: a file in `assets/models`. A map that names its own model or tuning is driven in that car alone.
         pub car: Name,
         /// How many laps a race has.
         #[serde(deserialize_with = "within::<1, 99, _, _>")]

@@ -25,7 +25,7 @@ map_file! {
         pub environment: Name,
         /// How the car drives: a file in `assets/tuning`.
         pub tuning: Name,
-        /// How the car looks: a file in `assets/models`.
+        /// How the car looks: a file in `assets/models`. A map that names its own model or tuning is driven in that car alone.
         pub car: Name,
         /// The grid's extent in x, y and z. In cells.
         #[serde(deserialize_with = "within::<1, 256, _, _>")]

@@ -66,7 +66,8 @@ impl Volumes<'_> {
         };
         let gain = voice.gain * volume_gain(percent);
 
-        let is_menu_sound = voice.name.starts_with("menu") || voice.name == "medal";
+        let is_menu_sound =
+            voice.name.starts_with("menu") || matches!(voice.name, "medal" | "trophy" | "tally");
         if is_menu_sound {
             gain
         } else {
@@ -75,7 +76,10 @@ impl Volumes<'_> {
     }
 
     fn race_gain(&self) -> f32 {
-        if self.session.pacing.is_frozen || self.session.is_paused_by(**self.screen) {
+        if self.screen.shows_a_set()
+            || self.session.pacing.is_frozen
+            || self.session.is_paused_by(**self.screen)
+        {
             return 0.0;
         }
         match **self.screen {

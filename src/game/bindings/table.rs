@@ -42,7 +42,7 @@ pub const ACTIONS: [(Action, &str, [&str; SLOTS]); 11] = [
     ),
     (
         Action::Boost,
-        "BOOST",
+        "BOOST, ITEM",
         ["ShiftLeft", "ShiftRight", "LeftTrigger", ""],
     ),
     (

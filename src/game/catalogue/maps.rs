@@ -1,13 +1,19 @@
-//! The lists of maps, cups and liveries, which follow their files.
+//! The lists of maps, cups, cars, liveries and rivals, which follow their files.
+
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
 use crate::{
     content::{
-        Error, Library, Loader, Result,
+        Error, Library, Loader, Name, Result,
         campaign::Campaign,
+        car::{Car, CarChoices, CarFile, Class},
+        icon::Icon,
+        library::Asset,
         livery::{Liveries, Livery},
         map::{MapId, MapSummary, Mode, catalogue},
+        rivals::{Character, RivalsFile},
     },
     game::{
         background::{Reloaded, Watcher, on_poll_interval},
@@ -15,7 +21,9 @@ use crate::{
         profile::Profile,
         schedule::FrameSet,
         states::Screen,
+        ui::cycle,
     },
+    sim::telemetry::Figures,
     store::career::Career,
 };
 
@@ -36,7 +44,11 @@ pub struct MapCatalogue {
     pub cards: Vec<MapSummary>,
     pub campaign: Campaign,
     pub(crate) liveries: Vec<Livery>,
-    /// Why some maps are not among the cards.
+    pub(crate) cars: Vec<GarageCar>,
+    /// From the slowest.
+    pub(crate) rivals: Vec<Character>,
+    pub(crate) icons: BTreeMap<String, Icon>,
+    /// Why some maps, cars or icons are not listed.
     errors: Vec<Error>,
     watcher: Watcher<Contents>,
 }
@@ -47,17 +59,58 @@ struct Contents {
     errors: Vec<Error>,
     campaign: Result<Campaign>,
     liveries: Result<Vec<Livery>>,
+    cars: Vec<GarageCar>,
+    rivals: Vec<Character>,
+    icons: BTreeMap<String, Icon>,
 }
 
 impl Contents {
     fn read(loader: &Loader) -> Self {
-        let (cards, errors) = catalogue(loader);
+        let (cards, mut errors) = catalogue(loader);
+        let (cars, cars_errors) = Car::all(loader);
+        errors.extend(cars_errors);
+
+        let cars = cars.into_iter().map(|car| GarageCar::measure(loader, car));
+        let cars = keep_errors(cars, &mut errors);
+        let icons = loader.names(Icon::FOLDER, &["ron"]).into_iter();
+        let icons = icons.map(|name| Ok((name.to_string(), loader.asset(&name, None)?.0)));
+        let icons = keep_errors(icons, &mut errors);
+        let rivals = RivalsFile::load(loader).map(|(file, _)| file.rivals);
         Self {
             cards,
+            cars,
+            icons: icons.into_iter().collect(),
+            rivals: keep_errors([rivals], &mut errors).concat(),
             errors,
             campaign: Campaign::load(loader),
             liveries: Liveries::load(loader),
         }
+    }
+}
+
+/// Gives the values, and adds the errors to a list.
+fn keep_errors<T>(results: impl IntoIterator<Item = Result<T>>, errors: &mut Vec<Error>) -> Vec<T> {
+    let values = results
+        .into_iter()
+        .map(|result| result.map_err(|error| errors.push(error)));
+    values.flatten().collect()
+}
+
+/// A car, and how it performs.
+pub(crate) struct GarageCar {
+    pub name: Name,
+    pub file: CarFile,
+    pub figures: Figures,
+}
+
+impl GarageCar {
+    fn measure(loader: &Loader, Car { name, file }: Car) -> Result<Self> {
+        let (_, source) = Car::load(loader, &name, None)?;
+        Ok(Self {
+            figures: Figures::of_car(loader, &file, &source)?,
+            name,
+            file,
+        })
     }
 }
 
@@ -85,6 +138,47 @@ impl MapCatalogue {
     pub(crate) fn maps_of(&self, mode: Mode) -> Vec<MapId> {
         let cards = self.cards.iter().filter(|card| card.id.mode == mode);
         cards.map(|card| card.id.clone()).collect()
+    }
+
+    pub(crate) fn cars_of(&self, class: Class) -> impl Iterator<Item = &GarageCar> + Clone {
+        self.cars.iter().filter(move |car| car.file.class == class)
+    }
+
+    /// The one that is driven for these choices.
+    pub(crate) fn chosen_car(&self, choices: &CarChoices, class: Class) -> Option<&GarageCar> {
+        let named = |name: &Name| self.cars_of(class).find(|car| car.name == *name);
+        choices
+            .get(&class)
+            .and_then(named)
+            .or_else(|| named(&class.first_car()))
+    }
+
+    /// The car that is `step` on from the chosen one, of those that pass a test.
+    pub(crate) fn step_car(
+        &self,
+        choices: &CarChoices,
+        class: Class,
+        step: i32,
+        is_open: impl Fn(&Name) -> bool,
+    ) -> Option<Name> {
+        let names: Vec<&Name> = self
+            .cars_of(class)
+            .map(|car| &car.name)
+            .filter(|name| is_open(name))
+            .collect();
+        let chosen = &self.chosen_car(choices, class)?.name;
+        (!names.is_empty()).then(|| cycle(&names, chosen, step).clone())
+    }
+
+    pub(crate) fn car_title(&self, name: &Name) -> Option<&str> {
+        let car = self.cars.iter().find(|car| car.name == *name)?;
+        Some(&car.file.title)
+    }
+
+    /// The title of a car that was locked, if the career has now opened it.
+    pub(crate) fn title_if_open(&self, car: Option<&Name>, career: &Career) -> Option<String> {
+        let open = car.filter(|car| career.lock_on(car, &self.campaign).is_none())?;
+        self.car_title(open).map(str::to_owned)
     }
 
     /// The map behind the title: an endless road if there is one.
@@ -136,6 +230,9 @@ impl MapCatalogue {
             }
         }
         self.cards = contents.cards;
+        self.cars = contents.cars;
+        self.rivals = contents.rivals;
+        self.icons = contents.icons;
         self.errors = contents.errors;
 
         let reloaded = Reloaded {

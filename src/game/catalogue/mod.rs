@@ -1,4 +1,4 @@
-//! What the menus offer: the maps, the campaign and the liveries, and each map's thumbnail and best times.
+//! What the menus offer: the maps, the campaign, the cars and the rivals, and each map's thumbnail and best times.
 
 mod maps;
 mod previews;
@@ -6,7 +6,10 @@ mod previews;
 use bevy::prelude::*;
 
 pub use self::maps::MapCatalogue;
-pub(crate) use self::previews::{MapPreviews, RIVAL_LEVELS};
+pub(crate) use self::{
+    maps::GarageCar,
+    previews::{MapPreviews, RIVAL_LEVELS},
+};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((maps::plugin, previews::plugin));

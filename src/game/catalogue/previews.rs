@@ -8,6 +8,7 @@ use bevy_egui::{EguiPrimaryContextPass, egui};
 use crate::{
     content::{
         Loader,
+        car::CarChoices,
         image::Image as Frame,
         map::{MapId, MapSummary, Mode},
         watchlist::Watchlist,
@@ -24,6 +25,7 @@ use crate::{
     render::{Look, Renderer},
     scene::Presentation,
     sim::{Rivals, TICKS_PER_SECOND, replay::Replay},
+    world::Course,
 };
 
 const THUMBNAIL_WIDTH: usize = 360;
@@ -38,6 +40,7 @@ pub(super) fn plugin(app: &mut App) {
             Update,
             (
                 mark_stale.run_if(on_poll_interval()),
+                follow_settings.run_if(resource_changed::<Profile>),
                 finish_preview,
                 start_preview,
             )
@@ -59,7 +62,9 @@ pub(crate) struct MapPreviews {
 struct Preview {
     /// It is `None` for a map that cannot be built.
     thumbnail: Option<egui::TextureHandle>,
+    /// In the car, and with the items or without, that the settings had.
     best_marks: BTreeMap<Rivals, u32>,
+    authors_result: Option<u32>,
     files: Watchlist,
     is_stale: bool,
 }
@@ -81,6 +86,10 @@ impl MapPreviews {
         self.by_map.get(&card.id)?.best_marks.get(&rivals).copied()
     }
 
+    pub fn authors_result(&self, id: &MapId) -> Option<u32> {
+        self.by_map.get(id)?.authors_result
+    }
+
     pub fn set_personal_best(&mut self, id: &MapId, rivals: Rivals, score_or_time: u32) {
         if let Some(preview) = self.by_map.get_mut(id) {
             preview.best_marks.insert(rivals, score_or_time);
@@ -97,6 +106,21 @@ fn mark_stale(previews: ResMut<MapPreviews>) {
     for id in &previews.wanted {
         if let Some(preview) = previews.by_map.get_mut(id) {
             preview.is_stale |= preview.files.changed().is_some();
+        }
+    }
+}
+
+/// Another car has other records.
+fn follow_settings(
+    mut previews: ResMut<MapPreviews>,
+    profile: Res<Profile>,
+    mut last: Local<Option<(CarChoices, bool)>>,
+) {
+    let now = (profile.settings.cars.clone(), profile.settings.items);
+    if last.replace(now.clone()).is_some_and(|last| last != now) {
+        for preview in previews.by_map.values_mut() {
+            preview.best_marks.clear();
+            preview.is_stale = true;
         }
     }
 }
@@ -144,10 +168,16 @@ fn make_preview(profile: &Profile, context: &egui::Context, id: &MapId) -> Previ
         };
     };
 
+    // Records are kept for each car, and the thumbnail is of the first.
+    let mut raced = loaded.course.clone();
+    if profile.settings.cars.contains_key(&raced.card.class) {
+        let loader = Loader::new(&profile.library).with_entries(vec![profile.settings.entry()]);
+        raced = Course::load(&loader, &loaded.map).unwrap_or(raced);
+    }
     let mut best_marks = BTreeMap::new();
     for rivals in RIVAL_LEVELS {
         if let Ok(records) = profile.records(rivals)
-            && let Ok(Some(run)) = records.best(&loaded.course)
+            && let Ok(Some(run)) = records.best(&raced)
             && let Some(score_or_time) = run.score_or_time()
         {
             best_marks.insert(rivals, score_or_time);
@@ -158,6 +188,7 @@ fn make_preview(profile: &Profile, context: &egui::Context, id: &MapId) -> Previ
     Preview {
         thumbnail: Some(context.load_texture(id.to_string(), image, egui::TextureOptions::LINEAR)),
         best_marks,
+        authors_result: loaded.course.card.authors_result,
         files: loaded.files,
         is_stale: false,
     }

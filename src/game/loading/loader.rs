@@ -76,7 +76,7 @@ fn accept_requests(
     mut return_to: ResMut<ReturnTo>,
 ) {
     for request in requests.read() {
-        let is_backdrop = matches!(request.purpose, Purpose::Backdrop { .. });
+        let is_backdrop = matches!(request.purpose, Purpose::Backdrop);
         if loader.refusal.is_some() || (is_backdrop && loader.waiting_since.is_some()) {
             continue;
         }
@@ -123,7 +123,10 @@ fn finish_load(
     for warning in &opened.warnings {
         notices.error(warning);
     }
-    let has_same_players = opened.session.race().setup.seats == session.race().setup.seats;
+    let names = |session: &Session| {
+        Vec::from_iter(session.race().players().map(|car| car.name().to_owned()))
+    };
+    let has_same_players = names(&opened.session) == names(&session);
     if opened.screen == Some(Screen::Race) && has_same_players {
         opened.session.presentation.bonnet_cameras = session.presentation.bonnet_cameras;
     }
@@ -142,15 +145,15 @@ fn start_load(mut loader: ResMut<MapLoader>, profile: Res<Profile>, session: Res
     };
 
     let profile = profile.clone();
-    let liveries = purpose.liveries(&profile);
     let current = session.loaded.clone();
     loader.task = background::spawn(move || {
-        let can_reuse =
-            current.map == map && current.liveries == liveries && current.files.changed().is_none();
+        let loader = purpose.loader(&profile);
+        let has_same_cars = current.entries == loader.entries && current.company == loader.company;
+        let can_reuse = current.map == map && has_same_cars && current.files.changed().is_none();
         let loaded = if can_reuse {
             current
         } else {
-            LoadedCourse::load(&profile.loader().with_liveries(liveries), &map)?
+            LoadedCourse::load(&loader, &map)?
         };
         Ok(open(&profile, loaded, purpose))
     });

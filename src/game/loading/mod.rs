@@ -10,7 +10,7 @@ use bevy::prelude::*;
 pub(crate) use self::{
     files::{OpenFileRequested, map_of_replay},
     loader::{LoadRequested, MapLoader},
-    opening::{BEST_GHOST, OpenedMap, Purpose, open},
+    opening::{BEST_GHOST, OpenedMap, Purpose, RacePlan, open},
 };
 
 pub(super) fn plugin(app: &mut App) {

@@ -83,10 +83,12 @@ fn finish_reload(
 fn check_files(profile: Res<Profile>, session: Res<Session>, mut reloader: ResMut<CourseReloader>) {
     reloader.watcher.reload_if_changed(&profile.library, || {
         let map = session.loaded.map.clone();
-        let liveries = session.loaded.liveries.clone();
+        let entries = session.loaded.entries.clone();
+        let company = session.loaded.company;
         let watched = session.watching.clone();
         move |loader: &mut Loader| {
-            loader.liveries = liveries;
+            loader.entries = entries;
+            loader.company = company;
             let loaded = LoadedCourse::load(loader, &map)?;
             let is_outdated = watched.is_some_and(|run| run.outdated_by(&loaded.course).is_some());
             let replacement_run = if is_outdated {

@@ -43,7 +43,7 @@ impl Backdrop<'_> {
     pub fn preview(&mut self, map: &MapId) {
         if self.map() != Some(map) && self.loader.waiting_since.is_none() {
             self.map.0 = Some(map.clone());
-            self.open(map, Purpose::BACKDROP);
+            self.open(map, Purpose::Backdrop);
         }
     }
 

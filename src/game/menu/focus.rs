@@ -3,9 +3,9 @@
 use std::{collections::HashMap, mem};
 
 use bevy::prelude::{Deref, DerefMut, Reflect, ReflectComponent, Resource};
-use bevy_egui::egui::{Color32, Rect, Vec2, vec2};
+use bevy_egui::egui::{Color32, Rect, Vec2, pos2, vec2};
 
-use super::painter::MenuPainter;
+use super::painter::{MenuPainter, SIZE};
 use crate::game::{
     controls::Presses,
     states::Screen,
@@ -30,6 +30,9 @@ pub(crate) struct Menu {
     pub is_enabled: bool,
     /// A button that must be pressed twice has been pressed once.
     pub(super) is_confirming: bool,
+    /// When the screen was first drawn, and when this pass is, in seconds of real time.
+    opened_at: Option<f32>,
+    now: f32,
     was_pressed: bool,
     focus_at_start: usize,
     #[reflect(ignore)]
@@ -69,6 +72,8 @@ impl Menu {
             page: 0,
             is_enabled: true,
             is_confirming: false,
+            opened_at: None,
+            now: 0.0,
             was_pressed: false,
             focus_at_start: 0,
             items: Vec::new(),
@@ -76,7 +81,9 @@ impl Menu {
         }
     }
 
-    pub(super) fn begin(&mut self, painter: MenuPainter, presses: Presses) {
+    pub(super) fn begin(&mut self, painter: MenuPainter, presses: Presses, now: f32) {
+        self.now = now;
+        self.opened_at.get_or_insert(now);
         self.painter = painter;
         self.presses = presses;
         self.is_enabled = true;
@@ -89,7 +96,45 @@ impl Menu {
         self.last_focus.insert(screen, self.focus);
         self.focus = 0;
         self.page = 0;
+        self.opened_at = None;
         self.is_confirming = false;
+    }
+
+    /// How long the screen has been showing.
+    pub fn seconds_open(&self) -> f32 {
+        self.opened_at.map_or(0.0, |opened_at| self.now - opened_at)
+    }
+
+    /// A number that counts up to its end, from so long after the screen opened.
+    pub fn count_up(&self, from: u32, to: u32, after_seconds: f32) -> u32 {
+        const COUNTING_SECONDS: f32 = 0.9;
+
+        let share = ((self.seconds_open() - after_seconds) / COUNTING_SECONDS).clamp(0.0, 1.0);
+        from + (to.saturating_sub(from) as f32 * share) as u32
+    }
+
+    /// The place nearest to the bottom where something of this size covers least of the items, and of `taken`.
+    pub fn free_area(&self, size: Vec2, taken: &[Rect]) -> Rect {
+        const STEP: f32 = 4.0;
+
+        let covered = |rect: &Rect| -> f32 {
+            let overlaps = self
+                .items
+                .iter()
+                .chain(taken)
+                .map(|item| item.intersect(*rect));
+            overlaps
+                .filter(Rect::is_positive)
+                .map(|overlap| overlap.area())
+                .sum()
+        };
+        let room = (SIZE - size - Vec2::splat(2.0)).max(Vec2::ZERO);
+        let tops = (0..=(room.y / STEP) as u32).map(|step| room.y - STEP * step as f32);
+        tops.flat_map(|top| {
+            [room.x / 2.0, room.x].map(|left| Rect::from_min_size(pos2(left, top), size))
+        })
+        .min_by(|a, b| covered(a).total_cmp(&covered(b)))
+        .expect("there is always one place")
     }
 
     /// Puts the focus back where it was when this screen was last left.

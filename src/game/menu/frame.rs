@@ -77,6 +77,10 @@ fn has_menu(screen: Res<State<Screen>>, screens: Res<MenuScreens>) -> bool {
     screens.contains(screen.get())
 }
 
+#[expect(
+    clippy::too_many_arguments,
+    reason = "a menu is laid out for all of these"
+)]
 fn begin(
     mut menu: ResMut<Menu>,
     mut presses: ResMut<Presses>,
@@ -85,12 +89,13 @@ fn begin(
     profile: Res<Profile>,
     side_panel: Res<SidePanel>,
     loader: Res<MapLoader>,
+    time: Res<Time<Real>>,
 ) {
     let size = profile.settings.interface as f32 / 100.0;
     let painter = MenuPainter::new(&context, session.course().clone(), size, side_panel.width);
 
     // The presses are taken, so that each acts once even if egui runs a second pass.
-    menu.begin(painter, presses.take());
+    menu.begin(painter, presses.take(), time.elapsed_secs());
     if loader.waiting_since.is_some() {
         menu.ignore_input();
     }

@@ -17,7 +17,7 @@ pub(crate) struct ListRow {
 }
 
 /// Where the entry at an index of a whole list is, on its own page.
-pub(crate) fn list_row_area(index: usize, width: f32) -> Rect {
+fn list_row_area(index: usize, width: f32) -> Rect {
     area(16.0, 44.0 + 23.0 * (index % PAGE_SIZE) as f32, width, 20.0)
 }
 

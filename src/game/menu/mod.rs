@@ -16,8 +16,9 @@ pub(crate) use self::{
     backdrop::Backdrop,
     focus::{Item, Menu},
     frame::{AddMenu, MenuScreens},
-    list::{ListRow, PAGE_SIZE, list_row_area},
+    list::{ListRow, PAGE_SIZE},
     painter::{CENTRE_X, area},
+    widgets::CardRow,
 };
 
 pub(super) fn plugin(app: &mut App) {

@@ -4,13 +4,14 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use bevy_egui::egui::{self, Align, Align2, Color32, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 
+use crate::content::icon::Icon;
 use crate::{
     content::font::{Font, ROWS},
-    game::ui::{INK, UiContext, WHITE},
+    game::ui::{INK, UiContext, WHITE, to_egui},
     world::Course,
 };
 
-const SIZE: Vec2 = vec2(640.0, 360.0);
+pub(super) const SIZE: Vec2 = vec2(640.0, 360.0);
 pub(crate) const CENTRE_X: f32 = SIZE.x / 2.0;
 /// Half the height of a letter of size 1.
 pub(super) const HALF_LETTER: f32 = 3.5;
@@ -62,6 +63,34 @@ impl MenuPainter {
     pub fn anchor_to_bottom(&mut self, units_past: f32) {
         self.middle.y =
             self.context.content_rect().bottom() + (units_past - SIZE.y / 2.0) * self.scale;
+    }
+
+    /// All that is drawn from now on lies over egui's own windows, and stays put whatever the menu has done.
+    pub fn move_to_top(&mut self) {
+        let layer = egui::LayerId::new(egui::Order::Tooltip, "over the menu".into());
+        self.painter = self.context.layer_painter(layer);
+        self.middle.y = self.context.content_rect().center().y;
+    }
+
+    /// egui's points to one unit.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    /// Draws an icon round a point. `size` is the units to one of its pixels.
+    pub fn icon(&self, centre: Pos2, size: f32, icon: &Icon) {
+        let dot = self.dot_size(size);
+        let half_side = (icon.side() / 2) as f32 * dot;
+        let corner = self.point_in_window(centre) - Vec2::splat(half_side);
+        let mut mesh = Mesh::default();
+        for run in icon.runs() {
+            let start = corner + vec2(run.x as f32, run.y as f32) * dot;
+            mesh.add_colored_rect(
+                Rect::from_min_size(start, vec2(run.length as f32, 1.0) * dot),
+                to_egui(run.colour),
+            );
+        }
+        self.painter.add(mesh);
     }
 
     /// The mouse, in the menu's units, unless it is over one of egui's own windows.
@@ -244,7 +273,7 @@ impl MenuPainter {
     }
 
     /// Rounded to a whole pixel.
-    fn point_in_window(&self, point: Pos2) -> Pos2 {
+    pub fn point_in_window(&self, point: Pos2) -> Pos2 {
         let pixels = self.context.pixels_per_point();
         let exact = self.middle + (point.to_vec2() - SIZE / 2.0) * self.scale;
         (exact * pixels).round() / pixels

@@ -124,6 +124,14 @@ impl Menu {
         self.fill(area(left + 20.0, 34.0, width - 40.0, 2.0), AMBER);
     }
 
+    /// Darkens the window from its top down to `bottom`.
+    pub fn top_panel(&self, bottom: f32) {
+        self.shade(
+            Rect::from_x_y_ranges(-OFF_SCREEN..=OFF_SCREEN, -OFF_SCREEN..=bottom),
+            0.88,
+        );
+    }
+
     /// Darkens the window from `top` down.
     pub fn bottom_panel(&self, top: f32) {
         self.shade(
@@ -179,8 +187,43 @@ impl Menu {
         let share = seconds / (seconds + HALF_FULL_SECONDS);
         self.fill(area(220.0, 160.0, 200.0, 40.0), INK);
         self.text_centred(167.0, 1.5, WHITE, label);
-        self.fill(area(230.0, 185.0, 180.0, 7.0), SLATE);
-        self.fill(area(230.0, 185.0, 180.0 * share, 7.0), AMBER);
+        self.gauge(area(230.0, 185.0, 180.0, 7.0), share, AMBER);
+    }
+
+    /// A bar that is `share` full.
+    pub fn gauge(&self, rect: Rect, share: f32, colour: Color32) {
+        self.fill(rect, SLATE);
+        self.fill(
+            rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)),
+            colour,
+        );
+    }
+
+    /// A list of labels and values on a dark card at the right of the picture. Returns where the next card can begin.
+    pub fn side_card(&self, top: f32, heading: &str, rows: &[CardRow]) -> f32 {
+        const PITCH: f32 = 11.0;
+
+        if rows.is_empty() {
+            return top;
+        }
+        let height = 24.0 + PITCH * rows.len() as f32;
+        self.shade(area(404.0, top, 224.0, height), 0.97);
+        self.text_left(412.0, top + 7.0, AMBER, heading);
+        for (
+            row,
+            CardRow {
+                label,
+                value,
+                colour,
+            },
+        ) in rows.iter().enumerate()
+        {
+            let y = top + 21.0 + PITCH * row as f32;
+            let room = 202.0 - self.text_width(value, 1.0);
+            self.text_left(412.0, y, *colour, &self.truncate(label, 1.0, room));
+            self.text_right(620.0, y, *colour, value);
+        }
+        top + height + 6.0
     }
 }
 
@@ -188,4 +231,20 @@ pub(crate) struct KeyNames {
     pub accept: &'static str,
     pub secondary: &'static str,
     pub back: &'static str,
+}
+
+pub(crate) struct CardRow {
+    pub label: String,
+    pub value: String,
+    pub colour: Color32,
+}
+
+impl CardRow {
+    pub fn new(label: impl ToString, value: impl ToString, colour: Color32) -> Self {
+        Self {
+            label: label.to_string(),
+            value: value.to_string(),
+            colour,
+        }
+    }
 }

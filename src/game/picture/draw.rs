@@ -9,6 +9,7 @@ use crate::{
     game::{
         bindings::{Bindings, layout::KeyboardLayout},
         controls::{Device, Presses, SeatDevices},
+        cutscene::Cutscene,
         profile::Profile,
         session::Session,
         states::Screen,
@@ -34,6 +35,7 @@ const POINTER_SMOOTHING: f32 = 8.0;
 #[derive(SystemParam)]
 pub(super) struct SceneBuilder<'w, 's> {
     session: Res<'w, Session>,
+    cutscene: Res<'w, Cutscene>,
     screen: Res<'w, State<Screen>>,
     profile: Res<'w, Profile>,
     bindings: Res<'w, Bindings>,
@@ -95,9 +97,10 @@ impl SceneBuilder<'_, '_> {
     }
 
     /// A split screen gets twice the rows that the settings ask for, so that each view is as fine as a whole frame.
+    /// So does a set, which is seen from close up.
     pub fn rows(&self) -> u32 {
         let rows = self.profile.settings.rows;
-        if self.session.is_split() {
+        if self.session.is_split() || self.cutscene.tableau.is_some() {
             2 * rows
         } else {
             rows
@@ -105,6 +108,9 @@ impl SceneBuilder<'_, '_> {
     }
 
     fn scenes(&self) -> Scenes<'_> {
+        if let Some(tableau) = &self.cutscene.tableau {
+            return tableau.scene().into();
+        }
         let mut scenes = scenes_of(&self.session, &self.profile.settings);
         for (car, scene) in self
             .session
@@ -119,6 +125,7 @@ impl SceneBuilder<'_, '_> {
             }
             if *self.screen != Screen::Race {
                 scene.hud = None;
+                scene.title_card = None;
             }
             if !matches!(**self.screen, Screen::Race | Screen::Theatre) {
                 scene.name_tags.clear();
@@ -138,7 +145,10 @@ impl SceneBuilder<'_, '_> {
             let _ = write!(hud.advice, "PRESS A BUTTON ON A PAD");
             return;
         };
-        if let Some(Banner::WrongWay | Banner::MissedCheckpoint | Banner::OffTrack) = hud.banner {
+        if let Some(
+            Banner::WrongWay | Banner::MissedCheckpoint | Banner::OffTrack | Banner::Stuck,
+        ) = hud.banner
+        {
             let respawn = self.hud_label(device, Action::Respawn);
             let _ = write!(hud.advice, "{respawn}: BACK TO ROAD");
             if !self.session.is_contest {
@@ -164,7 +174,7 @@ impl SceneBuilder<'_, '_> {
 
     /// Where across the picture its subject is, from 0 to 1.
     fn subject_centre(&self, window: &Window) -> f32 {
-        if self.session.is_split() {
+        if self.session.is_split() && self.cutscene.tableau.is_none() {
             return 0.5;
         }
         let width = window.width().max(1.0);

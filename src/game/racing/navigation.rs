@@ -10,8 +10,9 @@ use crate::game::{
     states::{ReturnTo, Screen},
 };
 
-/// How long after its end a driven run gives way to its results.
+/// How long after its end a driven run gives way to its results: at the least, and if the finish is watched.
 const RESULTS_AFTER_TICKS: u32 = 90;
+const FINISH_CAMERA_TICKS: u32 = 280;
 /// How long after its end a run behind the menus starts again.
 const REPEAT_AFTER_TICKS: u32 = 150;
 
@@ -82,11 +83,12 @@ fn restart_on_press(
     let works_the_menu = presses.accept || presses.back || presses.step != IVec2::ZERO;
     let can_restart = match **screen {
         Screen::Race => true,
-        Screen::Paused | Screen::Results => !works_the_menu,
+        Screen::Paused | Screen::Results | Screen::Ending => !works_the_menu,
         _ => false,
     };
+
     // One player's slip must not restart everybody's race, so there it takes the menu.
-    if presses.restart && can_restart && !session.is_contest {
+    if presses.restart && can_restart && !session.is_contest && !session.is_scored_round() {
         restarts.write(RestartRequested);
     }
 }
@@ -101,6 +103,12 @@ fn handle_race_presses(
     // The menu that opens in this frame must not see the press that opened it.
     let presses = presses.take();
 
+    if presses.any.is_some() {
+        session.skip_flyover();
+    }
+    if presses.accept && session.ticks_since_end > RESULTS_AFTER_TICKS {
+        session.ticks_since_end = session.ticks_since_end.max(FINISH_CAMERA_TICKS);
+    }
     for (seat, is_pressed) in presses.seat_cameras.into_iter().enumerate() {
         session.presentation.bonnet_cameras[seat] ^= is_pressed;
     }
@@ -128,13 +136,14 @@ fn leave(
     mut loads: MessageWriter<LoadRequested>,
 ) {
     session.retire();
-    if session.is_contest && *screen == Screen::Theatre {
+    if (session.is_contest || session.is_round) && *screen == Screen::Theatre {
         next_screen.set(Screen::Standings);
         return;
     }
     session.is_contest = false;
+    session.is_round = false;
     next_screen.set(return_to.screen);
-    loads.write(LoadRequested::new(&session.loaded.map, Purpose::BACKDROP));
+    loads.write(LoadRequested::new(&session.loaded.map, Purpose::Backdrop));
 }
 
 fn go_to_results(
@@ -143,15 +152,24 @@ fn go_to_results(
     mut next_screen: ResMut<NextState<Screen>>,
     mut leaves: MessageWriter<LeaveRequested>,
 ) {
-    if session.result.is_none() || session.ticks_since_end <= RESULTS_AFTER_TICKS {
+    let has_finisher = session
+        .race()
+        .players()
+        .any(|car| car.progress().finish_ms.is_some());
+    let wait_ticks = if has_finisher && !return_to.is_test_drive {
+        FINISH_CAMERA_TICKS
+    } else {
+        RESULTS_AFTER_TICKS
+    };
+    if session.result.is_none() || session.ticks_since_end <= wait_ticks {
         return;
     }
     if return_to.is_test_drive {
         leaves.write(LeaveRequested);
-    } else if session.is_contest {
-        next_screen.set(Screen::Standings);
+    } else if session.ending().is_some() {
+        next_screen.set(Screen::Ending);
     } else {
-        next_screen.set(Screen::Results);
+        next_screen.set(session.results_screen());
     }
 }
 

@@ -99,6 +99,7 @@ fn advance(
         !profile.career.is_taught && !return_to.is_test_drive && !ticker.session.is_contest;
     let waits_for_throttle = (is_first_race || ticker.session.is_turn())
         && !ticker.session.has_begun()
+        && ticker.session.presentation.flyover.is_none()
         && ticker.driving.is_idle();
     if waits_for_throttle || screen.stops_time() || ticker.session.is_paused_by(**screen) {
         ticker.driving.forget_taps();

@@ -7,13 +7,13 @@ use bevy::{
 use bevy_egui::egui::{Align, Color32, Rect, pos2, vec2};
 
 use crate::{
-    content::map::MapId,
+    content::map::{MapId, MapSummary},
     game::{
         catalogue::{MapCatalogue, MapPreviews, RIVAL_LEVELS},
         loading::Purpose,
         menu::{Backdrop, Item, Menu, area},
         profile::ProfileMut,
-        together::{Party, SeriesRequested},
+        series::{Party, SeriesRequested, Style},
         ui::{CYAN, MIST, WHITE, cycle, to_egui},
     },
     render::medal_colour,
@@ -28,9 +28,8 @@ pub(super) struct MapCards<'w> {
     pub catalogue: Res<'w, MapCatalogue>,
     pub profile: ProfileMut<'w>,
     pub backdrop: Backdrop<'w>,
-    /// Those who are choosing a map together, if any are.
     pub party: Option<Res<'w, Party>>,
-    series_requests: MessageWriter<'w, SeriesRequested>,
+    pub series_requests: MessageWriter<'w, SeriesRequested>,
     previews: ResMut<'w, MapPreviews>,
 }
 
@@ -45,6 +44,13 @@ pub(super) enum Offer {
 }
 
 impl MapCards<'_> {
+    /// Whether several players are choosing a map.
+    pub fn is_together(&self) -> bool {
+        self.party
+            .as_ref()
+            .is_some_and(|party| party.style != Style::Solo)
+    }
+
     /// Pressing it races the map, and the secondary action shows its author's run.
     pub fn card(&mut self, menu: &mut Menu, rect: Rect, id: &MapId, offer: Offer) {
         let Some(card) = self.catalogue.card(id).cloned() else {
@@ -88,7 +94,7 @@ impl MapCards<'_> {
         if let Offer::Cup { is_locked: true } = offer {
             menu.shade(picture, 0.7);
             menu.label(picture, Align::Center, WHITE, "LOCKED");
-        } else if item.is_pressed && self.party.is_some() {
+        } else if item.is_pressed && self.is_together() {
             self.series_requests.write(SeriesRequested {
                 title: card.title,
                 maps: vec![id.clone()],
@@ -118,7 +124,11 @@ impl MapCards<'_> {
         let Some(card) = self.backdrop.map().and_then(|id| self.catalogue.card(id)) else {
             return;
         };
-        menu.shade(area(LEFT - 8.0, 12.0, WIDTH + 16.0, 114.0), 0.97);
+        let card = &MapSummary {
+            authors_result: self.previews.authors_result(&card.id),
+            ..card.clone()
+        };
+        menu.shade(area(LEFT - 8.0, 12.0, WIDTH + 16.0, 122.0), 0.97);
         let title = menu.truncate(&card.title, 1.5, WIDTH);
         menu.text(pos2(LEFT, 20.0), Align::Min, 1.5, WHITE, &title);
 
@@ -142,7 +152,7 @@ impl MapCards<'_> {
             );
             y += 11.0;
         };
-        for (medal, target) in card.medals.iter().flat_map(|medals| medals.targets()) {
+        for (medal, target) in card.targets() {
             draw_target(medal.name(), to_egui(medal_colour(medal)), target);
         }
         if let Some(best) = self
@@ -150,6 +160,43 @@ impl MapCards<'_> {
             .personal_best(card, self.profile.settings.rivals)
         {
             draw_target("YOUR BEST", CYAN, best);
+        }
+    }
+
+    /// A lone player's car, for the map that is playing behind the menu.
+    pub fn car_choice(&mut self, menu: &mut Menu, rect: Rect) {
+        let catalogue = &*self.catalogue;
+        let Some(class) = self
+            .backdrop
+            .map()
+            .and_then(|id| Some(catalogue.card(id)?.class))
+        else {
+            return;
+        };
+        let choices = &self.profile.settings.cars;
+        let title = catalogue
+            .chosen_car(choices, class)
+            .map_or("", |car| &car.file.title);
+        let step = menu.choice(rect, "CAR", title);
+        let is_open = |car: &_| {
+            self.profile
+                .career
+                .lock_on(car, &catalogue.campaign)
+                .is_none()
+        };
+        if step != 0
+            && let Some(car) = catalogue.step_car(choices, class, step, is_open)
+        {
+            self.profile
+                .change_settings(|settings| _ = settings.cars.insert(class, car.clone()));
+        }
+    }
+
+    pub fn items_choice(&mut self, menu: &mut Menu, rect: Rect) {
+        let items = self.profile.settings.items;
+        if menu.choice(rect, "KART ITEMS", if items { "ON" } else { "OFF" }) != 0 {
+            self.profile
+                .change_settings(|settings| settings.items = !items);
         }
     }
 

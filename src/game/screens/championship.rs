@@ -5,18 +5,17 @@ use bevy_egui::egui::{Align, pos2};
 
 use super::cards::{MapCards, rivals_name};
 use crate::{
-    content::{
-        livery::{Livery, field},
-        map::MapId,
-    },
+    content::map::MapId,
     game::{
-        loading::Purpose,
+        loading::{Purpose, RacePlan},
         menu::{AddMenu, Menu, area},
+        placings::draw_face,
         profile::ProfileMut,
         states::Screen,
-        ui::{AMBER, CYAN, MIST, SLATE, WHITE, cycle, to_egui},
+        ui::{AMBER, CYAN, MIST, SLATE, WHITE, cycle},
     },
-    sim::Rivals,
+    scene::standings::{count_of, ordinal},
+    sim::{Rivals, classification::Competitor},
     store::career::Season,
 };
 
@@ -46,15 +45,11 @@ fn draw(mut menu: ResMut<Menu>, mut cards: MapCards, mut next_screen: ResMut<Nex
         "FINAL STANDINGS".into()
     };
     menu.text(pos2(16.0, 44.0), Align::Min, 1.5, CYAN, &status);
-    if let Some(place) = cards.profile.career.titles.get(&season.rivals) {
-        menu.text_right(376.0, 47.0, MIST, &format!("BEST: PLACE {place}"));
+    if let Some(&place) = cards.profile.career.titles.get(&season.rivals) {
+        menu.text_right(376.0, 47.0, MIST, &format!("YOUR BEST: {}", ordinal(place)));
     }
 
-    let liveries = field(
-        cards.catalogue.liveries.clone(),
-        std::slice::from_ref(&cards.profile.settings.livery),
-    );
-    draw_standings(&menu, &season, &liveries);
+    draw_standings(&menu, &season, &cards);
     race_button(&mut menu, &mut cards, season, next_round);
 
     let options = area(16.0, 297.0, 360.0, 20.0);
@@ -85,36 +80,65 @@ fn draw(mut menu: ResMut<Menu>, mut cards: MapCards, mut next_screen: ResMut<Nex
     menu.hints(16.0, Align::Min, "CHOOSE", None);
 }
 
-fn draw_standings(menu: &Menu, season: &Season, liveries: &[Livery]) {
+fn draw_standings(menu: &Menu, season: &Season, cards: &MapCards) {
+    let catalogue = &cards.catalogue;
     for (row, car) in season.order().into_iter().enumerate() {
-        let Some(livery) = liveries.get(car) else {
-            continue;
-        };
+        let rival = car
+            .checked_sub(1)
+            .and_then(|number| catalogue.rivals.get(number));
+        let worn = rival
+            .map(|rival| &rival.livery)
+            .or(cards.profile.settings.livery.as_ref());
+        let livery = catalogue
+            .liveries
+            .iter()
+            .find(|livery| Some(&livery.name) == worn);
         let rect = area(16.0, 64.0 + 24.0 * row as f32, 360.0, 21.0);
         let colour = if car == PLAYERS_CAR { AMBER } else { WHITE };
-        let name = if car == PLAYERS_CAR {
-            "YOU"
-        } else {
-            &livery.name
-        };
 
         menu.fill(rect, SLATE);
-        menu.label(rect, Align::Min, colour, &(row + 1).to_string());
-        menu.fill(
-            area(39.0, rect.top() + 4.0, 26.0, 13.0),
-            to_egui(livery.colours[0]),
+        menu.label(
+            rect,
+            Align::Min,
+            colour,
+            &ordinal(row as u32 + 1).to_string(),
         );
-        menu.fill(
-            area(48.0, rect.top() + 4.0, 8.0, 13.0),
-            to_egui(livery.colours[1]),
+        if let Some(livery) = livery.or(catalogue.liveries.first()) {
+            let face = area(50.0, rect.top(), 21.0, 21.0);
+            draw_face(
+                menu,
+                catalogue,
+                face,
+                rival.map(|rival| &rival.face),
+                livery.colours,
+            );
+        }
+        menu.label(
+            rect.with_min_x(74.0),
+            Align::Min,
+            colour,
+            rival.map_or("YOU", |rival| &rival.name),
         );
-        menu.label(rect.with_min_x(72.0), Align::Min, colour, name);
         menu.label(
             rect,
             Align::Max,
             colour,
-            &format!("{} POINTS", season.points[car]),
+            &count_of(season.points[car], "POINT").to_string(),
         );
+    }
+}
+
+/// The first round has the usual grid, and each later one follows the standings.
+fn plan_of(season: &Season) -> RacePlan {
+    let competitor = |car: usize| {
+        car.checked_sub(1)
+            .map_or(Competitor::Player(0), Competitor::Rival)
+    };
+    let order = season.order().into_iter().filter(|_| season.rounds > 0);
+    RacePlan {
+        rivals: season.rivals,
+        grid: order.map(competitor).collect(),
+        ..default()
     }
 }
 
@@ -134,9 +158,7 @@ fn race_button(menu: &mut Menu, cards: &mut MapCards, season: Season, next_round
                 .change_season(|career| _ = career.season.get_or_insert(season));
             // Another game may have raced this round already.
             if cards.profile.career.season == Some(season) {
-                cards
-                    .backdrop
-                    .open(map, Purpose::race_against(season.rivals));
+                cards.backdrop.open(map, Purpose::Race(plan_of(&season)));
             }
         }
     } else if is_pressed {

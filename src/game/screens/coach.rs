@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align, pos2};
 
 use crate::{
-    content::map::{MapSummary, Mode},
+    content::car::Class,
     game::{
         bindings::Bindings,
         controls::DrivingInput,
@@ -14,7 +14,7 @@ use crate::{
         states::{ReturnTo, Screen},
         ui::{AMBER, SidePanel},
     },
-    sim::{Input, TICKS_PER_SECOND},
+    sim::{CarRef, Input, TICKS_PER_SECOND, kart::Pocket},
     store::settings::Action,
 };
 
@@ -124,7 +124,9 @@ fn choose_hint(
     let key = |action| key_names.of(action);
     let card = &session.course().card;
 
-    if driving.is_rewinding {
+    if session.presentation.flyover.is_some() || session.result.is_some() {
+        String::new()
+    } else if driving.is_rewinding {
         "<< REWINDING".into()
     } else if return_to.is_test_drive {
         format!(
@@ -139,10 +141,10 @@ fn choose_hint(
     } else if !profile.career.is_taught {
         tutorial.advance(session.car().input(), time.delta_secs());
         tutorial.lesson.text(key)
-    } else if session.race().tick() <= HINT_TICKS && profile.career.medal(&card.id).is_none() {
-        mode_hint(card, key)
-    } else {
+    } else if profile.career.medal(&card.id).is_some() {
         String::new()
+    } else {
+        mode_hint(session.car(), key)
     }
 }
 
@@ -159,13 +161,27 @@ impl ActionLabels<'_> {
     }
 }
 
-fn mode_hint(card: &MapSummary, key: impl Fn(Action) -> String) -> String {
-    match card.id.mode {
-        Mode::Highway => format!("NEAR MISSES FILL THE BOOST. {}: BOOST", key(Action::Boost)),
-        Mode::City if !card.has_rivals => {
-            "STOP IN A RING TO PICK UP A FARE. EACH FARE BUYS MORE TIME".into()
+fn mode_hint(car: CarRef, key: impl Fn(Action) -> String) -> String {
+    let tick = car.race.tick();
+    let holds_item = car
+        .try_get::<Pocket>()
+        .is_some_and(|pocket| pocket.ready_item().is_some());
+    match car.race.course.card.class {
+        Class::Kart if holds_item && car.progress().laps == 0 => {
+            format!("{}: USE THE ITEM", key(Action::Boost))
         }
-        _ => format!(
+        _ if tick > HINT_TICKS => String::new(),
+        Class::Kart if tick == 0 => format!(
+            "PRESS {} ON GREEN, NOT BEFORE, FOR A FLYING START",
+            key(Action::Throttle)
+        ),
+        Class::Kart => format!(
+            "HOLD {} THROUGH A TURN. LET GO FOR A BOOST",
+            key(Action::Handbrake)
+        ),
+        Class::Highway => format!("NEAR MISSES FILL THE BOOST. {}: BOOST", key(Action::Boost)),
+        Class::Taxi => "STOP IN A RING FOR A FARE. EACH ONE BUYS TIME".into(),
+        Class::Stunt | Class::Rally => format!(
             "{} + STEER: DRIFT    {}: BACK TO THE ROAD",
             key(Action::Handbrake),
             key(Action::Respawn)
@@ -173,6 +189,9 @@ fn mode_hint(card: &MapSummary, key: impl Fn(Action) -> String) -> String {
     }
 }
 
-fn draw(In(hint): In<String>, menu: Res<Menu>) {
-    menu.caption(pos2(CENTRE_X, 64.0), Align::Center, AMBER, &hint);
+/// A hint keeps clear of the arrow, which a rally has at the bottom and the other modes at the top.
+fn draw(In(hint): In<String>, menu: Res<Menu>, session: Res<Session>) {
+    let is_rally = session.course().card.class == Class::Rally;
+    let top = if is_rally { 64.0 } else { 322.0 };
+    menu.caption(pos2(CENTRE_X, top), Align::Center, AMBER, &hint);
 }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align, Rect, pos2};
 
 use super::cards::{MapCards, Offer, card_frame};
+use crate::scene::standings::count_of;
 use crate::{
     content::map::{MapId, Mode},
     game::{
@@ -38,7 +39,7 @@ fn draw_modes(
     mut chosen: ResMut<ChosenMode>,
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
-    let is_together = cards.party.is_some();
+    let is_together = cards.is_together();
     menu.full_panel(if is_together { "ONE MAP" } else { "FREE PLAY" });
 
     let mut left = 16.0;
@@ -107,7 +108,7 @@ fn mode_card(
         left,
         286.0,
         colour,
-        &format!("{} MAPS, {won} WON", maps.len()),
+        &format!("{}, {won} WON", count_of(maps.len() as u32, "MAP")),
     );
     item.is_pressed
 }
@@ -145,9 +146,18 @@ fn draw_tracks(
     }
     menu.page_button(102.0, maps.len());
     let mut all_cards = cards.catalogue.cards.iter();
-    let is_hot_seat = cards.party.as_ref().is_some_and(|party| party.takes_turns);
+    let is_hot_seat = cards
+        .party
+        .as_ref()
+        .is_some_and(|party| party.takes_turns());
     if !is_hot_seat && all_cards.any(|card| card.id.mode == chosen.0 && card.has_rivals) {
         cards.rivals_choice(&mut menu, area(196.0, 322.0, 180.0, 18.0));
+    }
+    if is_hot_seat || !cards.is_together() {
+        cards.car_choice(&mut menu, area(404.0, 322.0, 224.0, 18.0));
+    }
+    if chosen.0 == Mode::City && !is_hot_seat {
+        cards.items_choice(&mut menu, area(404.0, 299.0, 224.0, 18.0));
     }
     cards.details(&menu);
     menu.hints(16.0, Align::Min, "RACE", Some("WATCH"));

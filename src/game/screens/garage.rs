@@ -1,159 +1,292 @@
-//! The garage: liveries, on a car that the camera circles.
+//! The garage: the cars of each class with their figures, and the liveries. The focused one turns on the turntable.
 
 use bevy::prelude::*;
-use bevy_egui::egui::Align;
+use bevy_egui::egui::{Align, Rect, pos2, vec2};
 
 use crate::{
-    content::{Name, livery::Livery, map::Mode},
-    game::{
-        catalogue::MapCatalogue,
-        loading::{LoadRequested, Purpose},
-        menu::{AddMenu, Menu, PAGE_SIZE, area, list_row_area},
-        orbit::Orbit,
-        profile::{Profile, ProfileMut},
-        schedule::FrameSet,
-        session::Session,
-        states::Screen,
-        ui::{CYAN, INK, to_egui},
+    content::{
+        car::{CarChoices, Class, Entry},
+        livery::Livery,
     },
+    game::{
+        catalogue::{GarageCar, MapCatalogue},
+        cutscene::Cutscene,
+        menu::{AddMenu, Item, Menu, area},
+        profile::ProfileMut,
+        states::Screen,
+        ui::{AMBER, CYAN, GREEN, INK, MIST, WHITE, cycle, to_egui},
+    },
+    scene::{standings::count_of, tableau::Staging},
+    sim::telemetry::Figures,
 };
 
-/// How fast the camera circles, in radians a second.
-const ORBIT_SPEED: f64 = 0.4;
+const WIDTH: f32 = 224.0;
+const CARS_PER_PAGE: usize = 4;
+const SWATCHES_PER_ROW: usize = 11;
+/// The standard gravity, in m/s².
+const G: f64 = 9.81;
+const KMH_PER_MPH: f64 = 1.609;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<PreviewedLivery>()
-        .add_systems(OnEnter(Screen::Garage), focus_livery_in_use)
-        .add_systems(
-            Update,
-            circle_car
-                .run_if(in_state(Screen::Garage))
-                .in_set(FrameSet::Cameras),
-        )
-        .add_menu(Screen::Garage, (preview_focused_livery, draw).chain());
+    app.insert_resource(ShownClass(Class::Stunt))
+        .add_menu(Screen::Garage, draw);
 }
 
-/// The livery that the car behind the menu was last asked to have.
-#[derive(Resource, Default)]
-struct PreviewedLivery(Option<Name>);
-
-fn index_in_use(catalogue: &MapCatalogue, profile: &Profile) -> usize {
-    let in_use = profile.settings.livery.as_ref();
-    catalogue
-        .liveries
-        .iter()
-        .position(|livery| Some(&livery.name) == in_use)
-        .unwrap_or(0)
-}
-
-fn focus_livery_in_use(
-    mut menu: ResMut<Menu>,
-    catalogue: Res<MapCatalogue>,
-    profile: Res<Profile>,
-    mut previewed: ResMut<PreviewedLivery>,
-) {
-    menu.focus_entry(index_in_use(&catalogue, &profile));
-    previewed.0 = None;
-}
-
-fn circle_car(mut session: ResMut<Session>, time: Res<Time<Real>>) {
-    // The menu's last backdrop stays as it is until the stunt car has been loaded.
-    if session.course().card.id.mode != Mode::Stunt {
-        return;
-    }
-    let orbit = Orbit {
-        heading: ORBIT_SPEED * time.elapsed_secs_f64(),
-        pitch: 0.32,
-        distance: 6.5,
-        ..Orbit::of_car(Mode::Stunt)
-    };
-    let car = session.car().motion().pose.position;
-    session.presentation.camera = Some(orbit.camera(car));
-}
-
-fn preview_focused_livery(
-    mut menu: ResMut<Menu>,
-    catalogue: Res<MapCatalogue>,
-    profile: Res<Profile>,
-    session: Res<Session>,
-    mut previewed: ResMut<PreviewedLivery>,
-    mut loads: MessageWriter<LoadRequested>,
-) {
-    let focused = menu.focused_entry(catalogue.liveries.len());
-    let index = focused.unwrap_or_else(|| index_in_use(&catalogue, &profile));
-    let livery = catalogue
-        .liveries
-        .get(index)
-        .map(|livery| livery.name.clone());
-    if !menu.is_enabled || livery == previewed.0 {
-        return;
-    }
-
-    previewed.0 = livery.clone();
-    let map = match catalogue.maps_of(Mode::Stunt).first() {
-        Some(id) => id.to_string(),
-        None => session.loaded.map.clone(),
-    };
-    loads.write(LoadRequested::new(map, Purpose::Backdrop { livery }));
-}
+#[derive(Resource)]
+struct ShownClass(Class);
 
 fn draw(
     mut menu: ResMut<Menu>,
+    mut class: ResMut<ShownClass>,
     catalogue: Res<MapCatalogue>,
     mut profile: ProfileMut,
-    mut session: ResMut<Session>,
-    mut loads: MessageWriter<LoadRequested>,
+    mut cutscene: ResMut<Cutscene>,
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
-    let liveries = &catalogue.liveries;
-    let points = profile.career.points();
-    let in_use = index_in_use(&catalogue, &profile);
-    menu.left_panel(236.0, "GARAGE");
-    menu.text_right(220.0, 22.0, CYAN, &format!("YOU HAVE {points}"));
+    menu.left_panel(256.0, "GARAGE");
+    menu.text_right(
+        240.0,
+        22.0,
+        CYAN,
+        &count_of(profile.career.points(), "POINT").to_string(),
+    );
+    let step = menu.choice(area(16.0, 42.0, WIDTH, 20.0), "CLASS", class.0.name());
+    if step != 0 {
+        class.0 = cycle(&Class::ALL, class.0, step);
+        menu.page = 0;
+    }
+    let class = class.0;
 
-    for index in menu.page_range(liveries.len()) {
-        let livery = &liveries[index];
-        let is_unlocked = livery.points <= points;
-        let status = if index == in_use {
-            "IN USE".into()
-        } else if is_unlocked {
-            String::new()
-        } else {
-            format!("{} POINTS", livery.points)
+    let focused_car = list_cars(&mut menu, class, &catalogue, &mut profile);
+    let focused_livery = list_liveries(&mut menu, &catalogue, &mut profile);
+    if let Some(car) = focused_car.or(catalogue.chosen_car(&profile.settings.cars, class)) {
+        draw_figures(&menu, car, &catalogue, profile.settings.mph);
+        draw_caption(
+            &menu,
+            car,
+            profile.career.lock_on(&car.name, &catalogue.campaign),
+        );
+        let livery = focused_livery.map(|livery| livery.name.clone());
+        let entry = Entry {
+            livery: livery.or(profile.settings.livery.clone()),
+            cars: CarChoices::from([(class, car.name.clone())]),
         };
-        if livery_row(&mut menu, index, livery, &status) && is_unlocked {
-            profile.change_settings(|settings| settings.livery = Some(livery.name.clone()));
-        }
+        cutscene.show(Staging::Garage, vec![entry]);
     }
 
     if menu.back_button(16.0) {
-        session.presentation.camera = None;
-        loads.write(LoadRequested::new(&session.loaded.map, Purpose::BACKDROP));
         next_screen.set(Screen::Title);
     }
-    if liveries.len() > PAGE_SIZE && menu.footer_button(102.0, 80.0, "MORE >") {
+    if catalogue.cars_of(class).count() > CARS_PER_PAGE
+        && menu.footer_button(102.0, 90.0, "MORE CARS >")
+    {
         menu.page += 1;
     }
-    menu.hints(16.0, Align::Min, "PAINT", None);
+    menu.hints(16.0, Align::Min, "CHOOSE", None);
 }
 
-/// Returns whether it was pressed.
-fn livery_row(menu: &mut Menu, index: usize, livery: &Livery, status: &str) -> bool {
-    let rect = list_row_area(index, 204.0);
-    let item = menu.item(rect);
-    menu.fill(rect, item.background());
+/// Returns the one that has the focus.
+fn list_cars<'a>(
+    menu: &mut Menu,
+    class: Class,
+    catalogue: &'a MapCatalogue,
+    profile: &mut ProfileMut,
+) -> Option<&'a GarageCar> {
+    let cars = catalogue.cars_of(class);
+    menu.page %= cars.clone().count().div_ceil(CARS_PER_PAGE).max(1);
+    let in_use = catalogue
+        .chosen_car(&profile.settings.cars, class)
+        .map(|car| &car.name);
 
-    let swatch = |width: f32| area(34.0 - width / 2.0, rect.top() + 3.0, width, 14.0);
-    menu.fill(swatch(28.0), INK);
-    menu.fill(swatch(26.0), to_egui(livery.colours[0]));
-    menu.fill(swatch(8.0), to_egui(livery.colours[1]));
+    let mut focused = None;
+    for (row, car) in cars
+        .skip(menu.page * CARS_PER_PAGE)
+        .take(CARS_PER_PAGE)
+        .enumerate()
+    {
+        let rect = area(16.0, 68.0 + 23.0 * row as f32, WIDTH, 20.0);
+        let item = menu.item(rect);
+        let is_open = profile
+            .career
+            .lock_on(&car.name, &catalogue.campaign)
+            .is_none();
+        menu.fill(rect, item.background());
+        let title = menu.truncate(&car.file.title, 1.5, 160.0);
+        menu.text(
+            rect.min + vec2(6.0, 5.0),
+            Align::Min,
+            1.5,
+            item.text_colour(),
+            &title,
+        );
+        if in_use == Some(&car.name) {
+            menu.label(rect, Align::Max, item.dim_colour(), "IN USE");
+        } else if !is_open {
+            draw_padlock(menu, catalogue, rect.with_min_x(rect.right() - 24.0));
+        }
 
-    menu.label(
-        rect.with_min_x(50.0),
-        Align::Min,
-        item.text_colour(),
-        &livery.name,
-    );
-    menu.label(rect, Align::Max, item.dim_colour(), status);
-    item.is_pressed
+        if item.is_pressed && is_open {
+            profile.change_settings(|settings| _ = settings.cars.insert(class, car.name.clone()));
+        }
+        focused = focused.or(item.is_focused.then_some(car));
+    }
+    focused
+}
+
+/// Returns the one that has the focus.
+fn list_liveries<'a>(
+    menu: &mut Menu,
+    catalogue: &'a MapCatalogue,
+    profile: &mut ProfileMut,
+) -> Option<&'a Livery> {
+    const TOP: f32 = 282.0;
+    const HEIGHT: f32 = 30.0;
+
+    let liveries = &catalogue.liveries;
+    let points = profile.career.points();
+    let chosen = profile.settings.livery.as_ref();
+    let in_use = liveries
+        .iter()
+        .position(|livery| Some(&livery.name) == chosen)
+        .unwrap_or(0);
+    let rows = liveries.len().div_ceil(SWATCHES_PER_ROW).max(1);
+    let pitch = vec2(WIDTH / SWATCHES_PER_ROW as f32, HEIGHT / rows as f32);
+
+    let mut focused = None;
+    for (index, livery) in liveries.iter().enumerate() {
+        let cell = vec2(
+            (index % SWATCHES_PER_ROW) as f32,
+            (index / SWATCHES_PER_ROW) as f32,
+        );
+        let rect = Rect::from_min_size(pos2(16.0, TOP) + pitch * cell, pitch);
+        let item = menu.item(rect);
+        draw_swatch(menu, rect, item, livery, index == in_use);
+        if livery.points > points {
+            menu.shade(rect.shrink(2.0), 0.6);
+            draw_padlock(menu, catalogue, rect);
+        } else if item.is_pressed {
+            profile.change_settings(|settings| settings.livery = Some(livery.name.clone()));
+        }
+        focused = focused.or(item.is_focused.then_some(livery));
+    }
+
+    if let Some(livery) = focused.or(liveries.get(in_use)) {
+        menu.text_left(
+            16.0,
+            TOP - 12.0,
+            WHITE,
+            &menu.truncate(&format!("LIVERY: {}", livery.name), 1.0, 120.0),
+        );
+        if livery.points > points {
+            menu.text_right(
+                240.0,
+                TOP - 12.0,
+                AMBER,
+                &format!("NEEDS {}", count_of(livery.points, "POINT")),
+            );
+        }
+    }
+    focused
+}
+
+fn draw_swatch(menu: &Menu, rect: Rect, item: Item, livery: &Livery, is_in_use: bool) {
+    let border = match (item.is_focused, is_in_use) {
+        (true, _) => AMBER,
+        (false, true) => WHITE,
+        (false, false) => INK,
+    };
+    let [main, trim] = livery.colours.map(to_egui);
+    menu.fill(rect, border);
+    menu.fill(rect.shrink(2.0), main);
+    menu.fill(rect.shrink2(vec2(0.4 * rect.width(), 2.0)), trim);
+}
+
+fn draw_padlock(menu: &Menu, catalogue: &MapCatalogue, rect: Rect) {
+    if let Some(icon) = catalogue.icons.get("padlock") {
+        menu.icon(rect.center(), 1.0, icon);
+    }
+}
+
+/// One measured figure.
+struct Reading {
+    label: String,
+    text: String,
+    /// More is better.
+    merit: f64,
+}
+
+fn readings(figures: &Figures, is_in_mph: bool) -> Vec<Reading> {
+    let speed = |kmh: f64| {
+        if is_in_mph {
+            format!("{:.0} MPH", kmh / KMH_PER_MPH)
+        } else {
+            format!("{kmh:.0} KM/H")
+        }
+    };
+    let mut readings = Vec::new();
+    let mut add = |label: &str, text: String, merit: f64| {
+        readings.push(Reading {
+            label: label.into(),
+            text,
+            merit,
+        });
+    };
+
+    add("TOP SPEED", speed(figures.top_kmh()), figures.top_kmh());
+    if let Some(seconds) = figures.seconds_to(figures.sprint_kmh()) {
+        add(
+            &format!("0 TO {}", speed(figures.sprint_kmh())),
+            format!("{seconds:.2} S"),
+            1.0 / seconds,
+        );
+    }
+    if let Some([grip, drift]) = figures.cornering {
+        add("GRIP", format!("{:.1} G", grip / G), grip);
+        add("IN A DRIFT", format!("{:.1} G", drift / G), drift);
+    }
+    if let Some([grip, drift]) = figures.curve_kmh {
+        add("HARD CURVE", speed(grip), grip);
+        add("IN A DRIFT", speed(drift), drift);
+    }
+    readings
+}
+
+/// Each bar is full for the best of the class, and empty for a car that is this far short of that.
+fn draw_figures(menu: &Menu, car: &GarageCar, catalogue: &MapCatalogue, is_in_mph: bool) {
+    const EMPTY_SHARE: f64 = 0.6;
+
+    let class = catalogue.cars_of(car.file.class);
+    let all: Vec<Reading> = class
+        .flat_map(|other| readings(&other.figures, is_in_mph))
+        .collect();
+    for (row, reading) in readings(&car.figures, is_in_mph).iter().enumerate() {
+        let y = 168.0 + 23.0 * row as f32;
+        let alike = all.iter().filter(|other| other.label == reading.label);
+        let best = alike.map(|other| other.merit).fold(reading.merit, f64::max);
+        let share = (reading.merit / best - EMPTY_SHARE) / (1.0 - EMPTY_SHARE);
+        menu.text_left(16.0, y, MIST, &reading.label);
+        menu.text_right(240.0, y, WHITE, &reading.text);
+        let colour = if reading.merit == best { GREEN } else { CYAN };
+        menu.gauge(
+            area(16.0, y + 10.0, WIDTH, 6.0),
+            (share as f32).max(0.05),
+            colour,
+        );
+    }
+}
+
+/// Under the car: what it is like, and how to win it.
+fn draw_caption(menu: &Menu, car: &GarageCar, lock: Option<&str>) {
+    const CENTRE_X: f32 = 448.0;
+
+    let about = menu.truncate(&car.file.about, 1.0, 350.0);
+    menu.caption(pos2(CENTRE_X, 332.0), Align::Center, WHITE, &about);
+    if let Some(event) = lock {
+        let text = menu.truncate(
+            &format!("REACH THE PODIUM OF THE {event} TO DRIVE IT"),
+            1.0,
+            350.0,
+        );
+        menu.caption(pos2(CENTRE_X, 312.0), Align::Center, AMBER, &text);
+    }
 }

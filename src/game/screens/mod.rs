@@ -6,6 +6,8 @@ mod coach;
 mod controls;
 mod credits;
 mod cups;
+mod daily;
+mod ending;
 mod free_play;
 mod garage;
 mod pause;
@@ -13,6 +15,7 @@ mod replays;
 mod results;
 mod series;
 mod settings;
+mod targets;
 mod title;
 
 use bevy::prelude::*;
@@ -24,6 +27,8 @@ pub(super) fn plugin(app: &mut App) {
         controls::plugin,
         credits::plugin,
         cups::plugin,
+        daily::plugin,
+        ending::plugin,
         free_play::plugin,
         garage::plugin,
         pause::plugin,

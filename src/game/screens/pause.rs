@@ -7,9 +7,9 @@ use crate::game::{
     controls::SeatDevices,
     menu::{AddMenu, Menu, area},
     racing::{LeaveRequested, RestartRequested},
+    series::TurnPassed,
     session::Session,
     states::Screen,
-    together::TurnPassed,
     ui::{AMBER, CYAN, RED, WHITE},
 };
 use crate::store::settings::Action;
@@ -60,6 +60,10 @@ fn draw(
     if session.is_turn() {
         if button(1, "PASS THE TURN") {
             passes.write(TurnPassed);
+        }
+    } else if session.is_scored_round() {
+        if button(1, "RESULTS") {
+            next_screen.set(Screen::Results);
         }
     } else if button(1, "RESTART") {
         restarts.write(RestartRequested);

@@ -1,7 +1,6 @@
 //! The list of replays to watch, which says of each whether its map is still as it was.
 
 use std::{
-    collections::BTreeSet,
     ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
@@ -11,7 +10,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align, pos2};
 
 use crate::{
-    content::{Loader, Source},
+    content::{Loader, Source, car::Entry},
     game::{
         background::{Watcher, on_poll_interval},
         catalogue::MapCatalogue,
@@ -22,9 +21,11 @@ use crate::{
         states::Screen,
         ui::{AMBER, MIST, WHITE, file_age},
     },
-    sim::replay::{Replay, SeatRun},
+    sim::{
+        loaded_map::LoadedMap,
+        replay::{Replay, SeatRun},
+    },
     store::runs::newest_in,
-    world::Course,
 };
 
 /// The folders whose replays are not the player's own runs.
@@ -166,22 +167,25 @@ fn receive_statuses(mut list: ResMut<ReplayList>) {
     }
 }
 
-/// Builds each map once, and holds only one at a time.
-fn statuses(loader: &Loader, rows: &[Row]) -> Vec<Status> {
-    let maps: Vec<Option<String>> = rows.iter().map(Row::map).collect();
-    let mut statuses = vec![Status::NoMap; rows.len()];
-    for map in BTreeSet::from_iter(maps.iter().flatten()) {
-        let Ok(course) = Course::load(loader, map) else {
-            continue;
-        };
-        for (index, row) in rows.iter().enumerate() {
-            if maps[index].as_ref() == Some(map)
-                && let Some(run) = &row.run
-            {
-                statuses[index] = run
-                    .outdated_by(&course)
-                    .map_or(Status::Current, Status::Outdated);
-            }
+/// Builds each map once for each choice of cars, and holds only one at a time.
+fn statuses(loader: &mut Loader, rows: &[Row]) -> Vec<Status> {
+    let mut statuses = vec![Status::Unchecked; rows.len()];
+    let needs: Vec<_> = rows.iter().map(Row::needs).collect();
+    while let Some(first) = statuses
+        .iter()
+        .position(|&status| status == Status::Unchecked)
+    {
+        let course = needs[first].as_ref().and_then(|(map, entries)| {
+            loader.entries = entries.clone();
+            Some(LoadedMap::load(loader, map).ok()?.course)
+        });
+        for index in (first..rows.len()).filter(|&index| needs[index] == needs[first]) {
+            statuses[index] = match rows[index].run.as_ref().zip(course.as_ref()) {
+                Some((run, course)) => run
+                    .outdated_by(course)
+                    .map_or(Status::Current, Status::Outdated),
+                None => Status::NoMap,
+            };
         }
     }
     statuses
@@ -198,8 +202,18 @@ impl Row {
         }
     }
 
-    fn map(&self) -> Option<String> {
-        Some(map_of_replay(&self.path, &self.run.as_ref()?.setup.map))
+    /// The map and the cars of its run.
+    fn needs(&self) -> Option<(String, Vec<Entry>)> {
+        let setup = &self.run.as_ref()?.setup;
+        Some((map_of_replay(&self.path, &setup.map), setup.entries(None)))
+    }
+
+    /// Whether its path is `best-runs/MODE/NAME/VERSION/FILE`.
+    fn is_among_best(&self) -> bool {
+        self.path
+            .ancestors()
+            .nth(4)
+            .is_some_and(|folder| folder.ends_with("best-runs"))
     }
 
     /// Whether its path is `records/MODE/FILE`.
@@ -229,6 +243,7 @@ impl Row {
             Status::Current if run.setup.is_together() => &players,
             Status::Current if run.is_assisted => "PRACTICE",
             Status::Current if self.is_record() => "RECORD",
+            Status::Current if self.is_among_best() => "BEST FIVE",
             Status::Current => &self.age,
         };
 

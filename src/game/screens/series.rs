@@ -9,11 +9,12 @@ use crate::{
     game::{
         catalogue::MapCatalogue,
         menu::{AddMenu, ListRow, Menu, area},
+        series::{NextRaceRequested, Party, SeriesRequested},
         states::Screen,
-        together::{NextRaceRequested, Party, SeriesRequested, random_mix},
         ui::{MIST, WHITE, cycle},
     },
     render::Arrangement,
+    sim::series::random_mix,
 };
 
 /// The lengths of the random mixes, in races.
@@ -51,7 +52,7 @@ fn draw_offers(mut menu: ResMut<Menu>, mut cards: MapCards, party: Res<Party>) -
 
     menu.left_panel(
         392.0,
-        if party.takes_turns {
+        if party.takes_turns() {
             "HOT SEAT"
         } else {
             "SPLIT SCREEN"
@@ -132,15 +133,16 @@ fn draw_options(
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
     if menu.back_button(16.0) {
-        next_screen.set(if party.takes_turns {
+        next_screen.set(if party.takes_turns() {
             Screen::HotSeat
         } else {
             Screen::Joining
         });
     }
-    if party.takes_turns {
+    if party.takes_turns() {
         return;
     }
+    cards.items_choice(&mut menu, area(404.0, 276.0, 220.0, 18.0));
     cards.rivals_choice(&mut menu, area(404.0, 299.0, 220.0, 18.0));
 
     if party.players.len() == 2 {

@@ -187,6 +187,11 @@ const TABS: [SettingsTab; 4] = [
                 2,
                 "How far a stick or a trigger moves before it counts."
             ),
+            switch!(
+                "KART ITEMS",
+                items,
+                "From the next race. A time trial has none."
+            ),
             switch!("RUMBLE", rumble, ""),
         ],
     },

@@ -11,17 +11,18 @@ use crate::game::{
 };
 
 /// An entry is offered only if some plugin has added a menu for its screen.
-const ENTRIES: [(&str, Screen); 8] = [
+const ENTRIES: [(&str, Screen); 9] = [
     ("CAMPAIGN", Screen::Cups),
     ("FREE PLAY", Screen::Modes),
     ("TOGETHER", Screen::Together),
+    ("DAILY", Screen::Daily),
     ("GARAGE", Screen::Garage),
     ("REPLAYS", Screen::Replays),
     ("TRACK EDITOR", Screen::EditorTracks),
     ("SETTINGS", Screen::Settings),
     ("CREDITS", Screen::Credits),
 ];
-const ROW_HEIGHT: f32 = 24.0;
+const ROW_HEIGHT: f32 = 22.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Title), restore_focus)
@@ -48,18 +49,18 @@ fn draw(
     let mut entries = ENTRIES.to_vec();
     entries.retain(|(_, screen)| screens.contains(screen) && has_content(*screen, &catalogue));
     let height = ROW_HEIGHT * (entries.len() + 1) as f32;
-    menu.shade(area(16.0, 108.0, 166.0, height + ROW_HEIGHT), 0.85);
+    menu.shade(area(16.0, 104.0, 166.0, height + ROW_HEIGHT), 0.85);
     let hint = if menu.presses.is_on_pad {
         "STICK, THEN A"
     } else {
         "ARROWS, THEN ENTER"
     };
-    menu.text(pos2(99.0, 120.0 + height), Align::Center, 1.0, MIST, hint);
+    menu.text(pos2(99.0, 115.0 + height), Align::Center, 1.0, MIST, hint);
 
     let row_area = |row: usize| {
         area(
             22.0,
-            114.0 + ROW_HEIGHT * row as f32,
+            110.0 + ROW_HEIGHT * row as f32,
             154.0,
             ROW_HEIGHT - 3.0,
         )

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use crate::{
-    content::{Loader, Name, Result, map::MapFile, watchlist::Watchlist},
-    sim::replay::Replay,
+    content::{Loader, Result, car::Entry, library::Company, watchlist::Watchlist},
+    sim::{
+        loaded_map::{LoadedMap, showcase},
+        replay::Replay,
+    },
     world::Course,
 };
 
@@ -14,8 +17,9 @@ pub struct LoadedCourse {
     pub map: String,
     pub course: Arc<Course>,
     pub authors_run: Option<Arc<Replay>>,
-    /// The liveries that its seats' cars were painted in.
-    pub liveries: Vec<Option<Name>>,
+    /// What it was built for.
+    pub entries: Vec<Entry>,
+    pub company: Company,
     pub files: Watchlist,
 }
 
@@ -26,29 +30,29 @@ impl LoadedCourse {
             map: String::new(),
             course: course.clone(),
             authors_run: None,
-            liveries: Vec::new(),
+            entries: Vec::new(),
+            company: Company::Usual,
             files: Watchlist::default(),
         }
     }
 
     pub(crate) fn load(loader: &Loader, map: &str) -> Result<Self> {
-        let file = MapFile::open(loader, map)?;
-        let course = Course::build(loader, &file)?;
-        let authors_run = Replay::of_author(loader, &file).ok().flatten();
+        let LoadedMap {
+            course,
+            authors_run,
+            ..
+        } = LoadedMap::load(loader, map)?;
         Ok(Self {
             map: map.into(),
             course,
-            authors_run: authors_run.map(Arc::new),
-            liveries: loader.liveries.clone(),
+            authors_run,
+            entries: loader.entries.clone(),
+            company: loader.company,
             files: loader.dependencies(),
         })
     }
 
-    /// A run to show on it: the author's if that is current, else the route follower's, else a car at rest.
     pub(crate) fn showcase(&self) -> Arc<Replay> {
-        match &self.authors_run {
-            Some(run) if run.outdated_by(&self.course).is_none() => run.clone(),
-            _ => Replay::improvised(&self.course).into(),
-        }
+        showcase(&self.course, self.authors_run.as_ref())
     }
 }

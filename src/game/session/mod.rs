@@ -1,5 +1,6 @@
 //! One run, driven or watched. It knows nothing of sound, medals, the picture or the controls.
 
+mod assists;
 mod course;
 mod messages;
 mod pacing;

@@ -14,6 +14,9 @@ const MAX_SPEED: f64 = 8.0;
 const REWIND_SPEED: u32 = 2;
 
 const BEATS: u32 = 3;
+const FLYOVER_TICKS: u32 = 380;
+/// After a flyover, a beat lasts at least this long.
+const FIRST_START_BEAT_TICKS: u32 = 70;
 
 #[derive(Clone, Copy, Reflect)]
 pub(crate) struct Pacing {
@@ -79,9 +82,10 @@ impl Pacing {
     }
 }
 
-/// The three beats before the start.
+/// What comes before the start: a flyover if there is one, and then three beats.
 #[derive(Clone, Copy, Reflect)]
 pub(super) struct Countdown {
+    flyover_ticks_left: u32,
     ticks_left: u32,
     beat_ticks: u32,
 }
@@ -98,9 +102,27 @@ impl Countdown {
 
     const fn with_beat(beat_ticks: u32) -> Self {
         Self {
+            flyover_ticks_left: 0,
             ticks_left: BEATS * beat_ticks,
             beat_ticks,
         }
+    }
+
+    pub fn after_flyover(self) -> Self {
+        Self {
+            flyover_ticks_left: FLYOVER_TICKS,
+            ..Self::with_beat(self.beat_ticks.max(FIRST_START_BEAT_TICKS))
+        }
+    }
+
+    /// How much of the flyover is over, `share` of the way to the next tick. `None` once it has ended.
+    pub fn flyover(self, share: f64) -> Option<f64> {
+        let ticks_left = f64::from(self.flyover_ticks_left) - share;
+        (self.flyover_ticks_left > 0).then(|| 1.0 - ticks_left / f64::from(FLYOVER_TICKS))
+    }
+
+    pub fn skip_flyover(&mut self) {
+        self.flyover_ticks_left = 0;
     }
 
     pub fn has_begun(self) -> bool {
@@ -111,13 +133,17 @@ impl Countdown {
         self.ticks_left == 0
     }
 
-    /// The number that the HUD shows.
+    /// The present beat is among them.
     pub fn beats_left(self) -> u32 {
         self.ticks_left.div_ceil(self.beat_ticks)
     }
 
     /// Counts one tick, and returns whether a beat starts on it.
     pub fn tick(&mut self) -> bool {
+        if self.flyover_ticks_left > 0 {
+            self.flyover_ticks_left -= 1;
+            return false;
+        }
         let starts_beat = self.ticks_left.is_multiple_of(self.beat_ticks);
         self.ticks_left -= 1;
         starts_beat

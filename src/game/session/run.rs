@@ -5,16 +5,23 @@ use std::{mem, sync::Arc, time::Duration};
 use bevy::prelude::*;
 
 use super::{
+    assists::Assists,
     course::LoadedCourse,
     pacing::{Countdown, Pacing},
     recording::Recording,
     taint::Taint,
 };
 use crate::{
+    content::car::Class,
     game::states::Screen,
     scene::{Ghost, Presentation, Scenes, hud::Banner},
-    sim::{CarRef, Input, MAX_SEATS, Race, Setup, input::SeatInputs, replay::Replay},
-    world::Course,
+    sim::{
+        CarRef, Input, MAX_SEATS, Race, Setup,
+        classification::{Placing, SoloRival, classify},
+        input::SeatInputs,
+        replay::Replay,
+    },
+    world::{Course, highway::LoadedStage},
 };
 
 /// There is always one, since the menus lie over a replay.
@@ -27,6 +34,14 @@ pub struct Session {
     pub loaded: LoadedCourse,
     /// It is a split screen or a hot seat's turn, which wins no record or medal, and cannot be rewound.
     pub(crate) is_contest: bool,
+    /// It is a round of a cup or of another series, and scores points there.
+    pub(crate) is_round: bool,
+    /// In a cup, the runs of rivals who cannot race alongside.
+    #[reflect(ignore)]
+    pub(crate) solo_rivals: Vec<SoloRival>,
+    /// Everybody's results, once the driven run has ended.
+    #[reflect(ignore)]
+    pub placings: Vec<Placing>,
     /// The run that is being watched. It is `None` while the race is driven.
     #[reflect(ignore)]
     pub watching: Option<Arc<Replay>>,
@@ -43,7 +58,7 @@ pub struct Session {
     /// How long the cars have rolled on with no driver.
     pub(crate) ticks_since_end: u32,
     countdown: Countdown,
-    steering: [ScreenSteering; MAX_SEATS],
+    assists: [Assists; MAX_SEATS],
 }
 
 /// A tick that has just been played. Seeking simulates ticks without playing them.
@@ -77,6 +92,9 @@ impl Session {
             presentation,
             loaded,
             is_contest: false,
+            is_round: false,
+            solo_rivals: Vec::new(),
+            placings: Vec::new(),
             watching,
             result: None,
             next_ghost: None,
@@ -84,7 +102,7 @@ impl Session {
             taint,
             ticks_since_end: 0,
             countdown,
-            steering: default(),
+            assists: default(),
         }
     }
 
@@ -112,6 +130,28 @@ impl Session {
         self.is_contest && !self.race().setup.is_shared()
     }
 
+    /// The best-placed player who has finished a trip, and the stage that it ended in.
+    pub(crate) fn ending(&self) -> Option<(CarRef<'_>, &LoadedStage)> {
+        let best = self
+            .race()
+            .players()
+            .min_by_key(|car| car.progress().place)?;
+        Some((best, self.presentation.ending(best.index)?))
+    }
+
+    /// A lone player's round of a cup is scored at its first finish that counts, and cannot then be raced again.
+    pub(crate) fn is_scored_round(&self) -> bool {
+        self.is_round && !self.is_contest && self.result.is_some() && self.taint.is_none()
+    }
+
+    pub(crate) fn results_screen(&self) -> Screen {
+        if self.is_contest {
+            Screen::Standings
+        } else {
+            Screen::Results
+        }
+    }
+
     pub(crate) fn is_split(&self) -> bool {
         self.presentation.shown_cars().len() > 1
     }
@@ -127,6 +167,7 @@ impl Session {
         (0..self.race().seat_count()).map(move |seat| &self.recording.inputs_of(seat)[..ticks])
     }
 
+    /// Whether the start lights have begun to come on.
     pub(crate) fn has_begun(&self) -> bool {
         self.countdown.has_begun()
     }
@@ -179,6 +220,18 @@ impl Session {
             let inputs = self.read_controls(&mut controls);
             self.play_tick(&inputs, &mut on_played);
         }
+        self.presentation.flyover = self.countdown.flyover(self.pacing.interpolation());
+    }
+
+    /// For the first start on a map. A restart has no flyover.
+    pub(crate) fn begin_with_flyover(&mut self) {
+        self.countdown = self.countdown.after_flyover();
+        self.presentation.flyover = Some(0.0);
+    }
+
+    pub fn skip_flyover(&mut self) {
+        self.countdown.skip_flyover();
+        self.presentation.flyover = None;
     }
 
     /// Goes one tick on: by the recording if that reaches further, and otherwise by the controls.
@@ -188,6 +241,7 @@ impl Session {
         mut on_played: impl FnMut(PlayedTick),
     ) {
         self.add_taint(Taint::Slowed);
+        self.skip_flyover();
         let inputs = self.read_controls(&mut controls);
         if self.tick() < self.recording.ticks() {
             self.seek(self.tick() + 1);
@@ -215,10 +269,18 @@ impl Session {
     }
 
     fn read_controls(&mut self, controls: &mut impl FnMut(usize) -> Input) -> SeatInputs {
+        let is_first_tick = self.countdown.is_over() && self.race().tick() == 0;
+        let is_kart_launch = is_first_tick && self.course().card.class == Class::Kart;
         let mut inputs = SeatInputs::new();
         for seat in 0..self.race().seat_count() {
             let is_inverted = self.presentation.is_inverted(seat);
-            inputs.push(self.steering[seat].apply(controls(seat), is_inverted));
+            let assists = &mut self.assists[seat];
+            let input = assists.apply(controls(seat), is_inverted);
+            inputs.push(if is_kart_launch {
+                assists.forgive_early_launch(input)
+            } else {
+                input
+            });
         }
         inputs
     }
@@ -270,6 +332,7 @@ impl Session {
             let mut run = self.recording.to_replay(self.race());
             run.is_assisted = self.taint.is_some_and(Taint::is_help);
             self.result = Some(run.into());
+            self.placings = classify(self.race(), &self.solo_rivals);
         }
     }
 
@@ -310,6 +373,7 @@ impl Session {
     /// Takes the controls away. The cars roll to a stop, and the run so far then repeats.
     pub(crate) fn retire(&mut self) {
         self.pacing.return_to_real_time();
+        self.skip_flyover();
         self.presentation.camera = None;
         self.presentation.follow(None);
         if self.is_driven() {
@@ -327,8 +391,7 @@ impl Session {
         self.pacing.speed = old.pacing.speed;
         self.pacing.is_frozen = old.pacing.is_frozen;
 
-        let drives_the_same =
-            self.course().fingerprints == old.course().fingerprints && old.is_replayable();
+        let drives_the_same = self.race().drives_like(old.race()) && old.is_replayable();
         let can_drive_on =
             old.is_driven() && old.race().tick() > 0 && old.race().can_become(self.race());
         if !drives_the_same && !can_drive_on {
@@ -339,6 +402,7 @@ impl Session {
         self.recording
             .continue_from(old.recording, &self.presentation);
         self.result = old.result;
+        self.placings = old.placings;
         self.ticks_since_end = old.ticks_since_end;
         self.countdown = old.countdown;
         self.taint = old.taint;
@@ -367,28 +431,8 @@ impl Session {
         self.presentation.bonnet_cameras = old.presentation.bonnet_cameras;
         self.presentation.overlay = old.presentation.overlay;
         self.is_contest = old.is_contest;
+        self.is_round = old.is_round;
+        self.solo_rivals = old.solo_rivals.clone();
         old
-    }
-}
-
-/// Makes a car go to the side of the picture that is pressed, even when it is upside down.
-#[derive(Clone, Copy, Default, Reflect)]
-struct ScreenSteering {
-    /// The side that is pressed: -1 for left, 1 for right, or 0.
-    side: i8,
-    /// Whether the car was upside down when that press began. A key that is held through a roll keeps its meaning.
-    is_mirrored: bool,
-}
-
-impl ScreenSteering {
-    fn apply(&mut self, mut input: Input, is_inverted: bool) -> Input {
-        if input.steer.signum() != self.side {
-            self.side = input.steer.signum();
-            self.is_mirrored = is_inverted;
-        }
-        if self.is_mirrored {
-            input.steer = -input.steer;
-        }
-        input
     }
 }

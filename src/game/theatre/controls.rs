@@ -14,7 +14,7 @@ use crate::{
     game::{
         bindings::Bindings,
         controls::{LOOK_KEYS, ZOOM_KEYS},
-        loading::{LoadRequested, Purpose},
+        loading::{LoadRequested, Purpose, RacePlan},
         menu::{AddMenu, CENTRE_X, Menu, area},
         profile::Profile,
         racing::{LeaveRequested, RestartRequested},
@@ -293,16 +293,17 @@ fn draw_buttons(
     };
     let shot = camera.shot.name(session.course().card.id.mode);
     let buttons = [
-        (play, 53.0, Command::TogglePlayback),
-        ("< STEP", 57.0, Command::Step(-1)),
-        ("STEP >", 57.0, Command::Step(1)),
-        ("SLOWER", 57.0, Command::ScaleSpeed(0.5)),
-        ("FASTER", 57.0, Command::ScaleSpeed(2.0)),
-        (&shot, 81.0, Command::NextShot),
-        ("PNG", 41.0, Command::Export(ExportRequested::Png)),
-        ("GIF", 41.0, Command::Export(ExportRequested::Gif)),
-        ("RACE THIS", 81.0, Command::RaceThis),
-        ("BACK", 53.0, Command::Leave),
+        (play, 47.0, Command::TogglePlayback),
+        ("< STEP", 50.0, Command::Step(-1)),
+        ("STEP >", 50.0, Command::Step(1)),
+        ("SLOWER", 52.0, Command::ScaleSpeed(0.5)),
+        ("FASTER", 52.0, Command::ScaleSpeed(2.0)),
+        (&shot, 76.0, Command::NextShot),
+        ("PNG", 36.0, Command::Export(ExportRequested::Png)),
+        ("GIF", 36.0, Command::Export(ExportRequested::Gif)),
+        ("SHARE", 52.0, Command::Export(ExportRequested::Replay)),
+        ("RACE THIS", 76.0, Command::RaceThis),
+        ("BACK", 48.0, Command::Leave),
     ];
 
     let mut chosen = if menu.presses.camera {
@@ -376,14 +377,15 @@ fn act(
 
 /// The same race as a run's, with that run as a ghost.
 fn race_against(run: Arc<Replay>) -> Purpose {
-    Purpose::Race {
+    Purpose::Race(RacePlan {
         seed: run.setup.seed,
         rivals: run.setup.rivals,
         ghosts: vec![Ghost {
             label: "REPLAY".into(),
             run,
         }],
-    }
+        ..default()
+    })
 }
 
 /// Says that an export is being saved, or how to move the free camera.

@@ -1,6 +1,9 @@
-//! Saves the theatre's moment as a PNG, or the seconds up to it as a GIF, in the background.
+//! Saves the theatre's moment as a PNG, the seconds up to it as a GIF, or the whole run as a replay, in the background.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use bevy::prelude::*;
 
@@ -12,7 +15,7 @@ use crate::{
     render::{Look, Renderer, film},
     scene::{Ghost, Presentation},
     sim::{TICKS_PER_SECOND, replay::Replay},
-    store,
+    store::{self, runs},
     world::Course,
 };
 
@@ -35,6 +38,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) enum ExportRequested {
     Png,
     Gif,
+    Replay,
 }
 
 /// Makes one export at a time, and ignores requests meanwhile.
@@ -73,7 +77,7 @@ fn start_export(
         camera: *camera,
         look: profile.settings.look(),
     };
-    let folder = profile.folder().map(|folder| folder.join("exports"));
+    let folder = profile.folder().map(Path::to_owned);
     exporter.0 = background::spawn(move || export.save(format, folder?));
 }
 
@@ -97,7 +101,7 @@ struct Export {
 }
 
 impl Export {
-    fn save(self, format: ExportRequested, folder: PathBuf) -> Result<PathBuf> {
+    fn save(self, format: ExportRequested, player_folder: PathBuf) -> Result<PathBuf> {
         let mut presentation = Presentation::new(&self.course, self.run.setup.clone());
         presentation.ghosts = self.ghosts;
         presentation.follow(self.followed);
@@ -113,6 +117,9 @@ impl Export {
         };
 
         let (bytes, ending) = match format {
+            ExportRequested::Replay => {
+                return runs::export(&player_folder, &self.course, &self.run);
+            }
             ExportRequested::Png => {
                 let mut frame = Frame::filled(PNG_WIDTH, PNG_HEIGHT, 0);
                 draw(self.tick, &mut frame);
@@ -126,7 +133,9 @@ impl Export {
         };
 
         let name = &self.course.card.id.name;
-        let path = folder.join(format!("{name}-{}.{ending}", store::unique_name()));
+        let path = player_folder
+            .join(runs::EXPORTS)
+            .join(format!("{name}-{}.{ending}", store::unique_name()));
         store::save(&path, &bytes)?;
         Ok(path)
     }

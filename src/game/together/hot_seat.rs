@@ -5,7 +5,6 @@ use bevy_egui::egui::{Align, vec2};
 
 use super::{
     name_editor::{self, NameEditor},
-    party::Party,
     players,
 };
 use crate::{
@@ -15,6 +14,7 @@ use crate::{
         menu::{AddMenu, Menu, area},
         profile::{Profile, ProfileMut},
         schedule::FrameSet,
+        series::{Party, Style},
         states::Screen,
         ui::{CYAN, INK, WHITE},
     },
@@ -143,7 +143,7 @@ fn draw_buttons(
     }
     if menu.button(area(160.0, 280.0, 286.0, 28.0), 2.0, "START") {
         players::remember(&list.seats, &mut profile);
-        commands.insert_resource(Party::new(list.seats.clone(), true));
+        commands.insert_resource(Party::new(list.seats.clone(), Style::HotSeat));
         next_screen.set(Screen::Series);
     }
     if menu.back_button(16.0) {

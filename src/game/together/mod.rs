@@ -1,30 +1,13 @@
-//! Playing together, on a split screen or in turns at a hot seat: who plays, what they race, and their points.
+//! Sitting down together, at a split screen or a hot seat: who plays, and with which names, liveries and cars.
 
 mod hot_seat;
 mod joining;
 mod name_editor;
-mod party;
 mod players;
-mod rounds;
-mod series;
-mod standings;
 mod style_menu;
 
 use bevy::prelude::*;
 
-pub use self::party::Party;
-pub(crate) use self::{
-    rounds::{NextRaceRequested, SeriesRequested, TurnPassed},
-    series::random_mix,
-};
-
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((
-        party::plugin,
-        rounds::plugin,
-        style_menu::plugin,
-        joining::plugin,
-        hot_seat::plugin,
-        standings::plugin,
-    ));
+    app.add_plugins((style_menu::plugin, joining::plugin, hot_seat::plugin));
 }

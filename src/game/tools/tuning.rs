@@ -21,11 +21,7 @@ use super::{
 };
 use crate::{
     content::{
-        self, Name, Result, Source,
-        library::Asset,
-        patch::rewrite,
-        planar::{self, Ground},
-        source::to_ron,
+        self, Name, Result, Source, library::Asset, patch::rewrite, planar, source::to_ron,
         tuning::FOLDER,
     },
     game::{
@@ -35,7 +31,11 @@ use crate::{
         session::Session,
         ui::{AMBER, UiContext},
     },
-    sim::{TICK_SECONDS, race::LiveTuning, telemetry::Figures},
+    sim::{
+        TICK_SECONDS,
+        race::LiveTuning,
+        telemetry::{Figures, Measurable},
+    },
     store,
     world::{Course, fingerprint},
 };
@@ -67,28 +67,9 @@ fn plugin_for<T: Tunable>(app: &mut App) {
     );
 }
 
-trait Tunable: Asset + Serialize + Reflect + Clone {
-    /// How the car performs on its best ground.
-    fn figures(&self) -> Figures;
-}
+trait Tunable: Asset + Measurable + Serialize + Reflect + Clone {}
 
-impl Tunable for content::stunt::tuning::Tuning {
-    fn figures(&self) -> Figures {
-        Figures::of(self.chassis(), &self.surfaces.concrete)
-    }
-}
-
-impl Tunable for content::highway::tuning::Tuning {
-    fn figures(&self) -> Figures {
-        Figures::of_highway(&self.engine)
-    }
-}
-
-impl Tunable for planar::Tuning {
-    fn figures(&self) -> Figures {
-        Figures::of(self.chassis(), self.surface(Ground::Tarmac))
-    }
-}
+impl<T: Asset + Measurable + Serialize + Reflect + Clone> Tunable for T {}
 
 /// The sliders' values. They last through restarts, until the course changes.
 #[derive(Resource)]
@@ -107,15 +88,23 @@ fn apply<T: Tunable>(
         commands.remove_resource::<EditedTuning<T>>();
         return;
     }
+    // Every car that shares the first seat's file takes its values.
+    let tuned = session
+        .race()
+        .cars()
+        .filter(|car| car.entrant().car.tuning == *session.course().tuning());
+    let tuned: Vec<usize> = tuned.map(|car| car.index).collect();
     if session.is_driven()
         && let Some(mut live) = session
             .presentation
             .race
             .world
             .get_resource_mut::<LiveTuning<T>>()
-        && fingerprint(&live.0) != fingerprint(&edited.values)
+        && fingerprint(live.of(0)) != fingerprint(&edited.values)
     {
-        live.0 = edited.values.clone();
+        for index in tuned {
+            live.0.0[index] = edited.values.clone();
+        }
         session.note_edit();
     }
 }
@@ -134,22 +123,22 @@ fn draw<T: Tunable>(
     };
     let mut values = edited
         .as_ref()
-        .map_or(live, |edited| &edited.values)
+        .map_or(live.of(0), |edited| &edited.values)
         .clone();
     let course = session.course();
-    let differs_from_file = fingerprint(&values) != course.fingerprints.tuning;
+    let differs_from_file = fingerprint(&values) != course.field.first_fingerprint;
     let figures = values.figures();
 
     let mut new_values = None;
     panel::body(&context, |ui| {
         ui.horizontal(|ui| {
             let unsaved_mark = if differs_from_file { " *" } else { "" };
-            ui.heading(format!("{}.ron{unsaved_mark}", course.tuning));
+            ui.heading(format!("{}.ron{unsaved_mark}", course.tuning()));
 
             if ui
                 .add_enabled(differs_from_file, Button::new("Save"))
                 .clicked()
-                && let Some(path) = notices.report(save(&profile, &course.tuning, &values))
+                && let Some(path) = notices.report(save(&profile, course.tuning(), &values))
             {
                 notices.toast(format!("Saved {}", path.display()));
             }
@@ -157,7 +146,7 @@ fn draw<T: Tunable>(
                 .add_enabled(differs_from_file, Button::new("Revert"))
                 .clicked()
             {
-                let read = profile.loader().asset::<T>(&course.tuning, None);
+                let read = profile.loader().asset::<T>(course.tuning(), None);
                 new_values = Some(read.map(|(values, _)| values));
             }
         });
@@ -185,7 +174,7 @@ fn check_as_a_file<T: Tunable>(values: &T) -> Result<T> {
 
 fn figures_table(ui: &mut Ui, figures: &Figures) {
     let top_kmh = figures.top_kmh();
-    let sprint_kmh = if top_kmh > 100.0 { 100.0 } else { 60.0 };
+    let sprint_kmh = figures.sprint_kmh();
     let test_kmh = top_kmh.min(100.0);
 
     egui::Grid::new("figures").show(ui, |ui| {

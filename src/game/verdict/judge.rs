@@ -1,6 +1,6 @@
 //! Makes the [`Verdict`] on each [`RunFinished`], and saves the record, the medal and the championship's points.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 
@@ -10,6 +10,7 @@ use crate::{
     game::{
         catalogue::{MapCatalogue, MapPreviews},
         loading::BEST_GHOST,
+        podium::Podium,
         profile::ProfileMut,
         racing::FinishAnnounced,
         schedule::FrameSet,
@@ -17,8 +18,12 @@ use crate::{
         states::{ReturnTo, Screen},
     },
     scene::Ghost,
-    sim::{pack::CARS, replay::Replay},
-    store::runs,
+    sim::{daily, pack::CARS, replay::Replay, series::Total},
+    store::{
+        best_runs::{self, BestRun},
+        runs,
+    },
+    world::daily::Day,
 };
 
 pub(crate) fn plugin(app: &mut App) {
@@ -45,8 +50,13 @@ pub struct Verdict {
     pub(crate) award: Option<Award>,
     /// The cups and liveries that it has unlocked.
     pub(crate) unlocks: Vec<String>,
-    /// Each car's place at the finish. It is empty for a time trial.
-    pub(crate) places: Vec<u32>,
+    /// The medal points before it.
+    pub(crate) points_before: u32,
+    /// The map's best runs, and this one's position among them.
+    pub(crate) best_runs: Vec<BestRun>,
+    pub(crate) position: Option<usize>,
+    /// If it has ended the championship.
+    pub(crate) podium: Option<Podium>,
 }
 
 /// A restart or a seek takes the result away, and the verdict goes with it.
@@ -84,6 +94,7 @@ fn judge(
         let card = session.course().card.clone();
         let ranked_result = run.score_or_time().filter(|_| session.taint.is_none());
         let medal = ranked_result.and_then(|score_or_time| card.medal_for(score_or_time));
+        let day = daily::day_of(&card.id);
         let mut verdict = Verdict {
             run: run.clone(),
             card,
@@ -92,20 +103,26 @@ fn judge(
             is_record: false,
             medal,
             award: medal
+                .filter(|_| day.is_none())
                 .map(|medal| Award::of(medal, &session.loaded, &profile, &catalogue.campaign)),
             unlocks: Vec::new(),
-            places: session
-                .race()
-                .cars()
-                .filter_map(|car| car.progress().place)
-                .collect(),
+            points_before: profile.career.points(),
+            best_runs: Vec::new(),
+            position: None,
+            podium: None,
         };
 
         offer_record(&mut verdict, &mut session, &mut profile, &mut previews);
+        offer_best_run(&mut verdict, &session, &mut profile);
         if verdict.taint.is_none() {
+            // A challenge that was begun before midnight still counts.
+            let is_due = |day: &Day| *day == daily::today() || return_to.screen == Screen::Daily;
+            if let Some(day) = day.filter(is_due).filter(|_| ranked_result.is_some()) {
+                profile.change_career(|career| career.finish_daily(day));
+            }
             advance_career(&mut verdict, &mut profile, &catalogue);
             if return_to.screen == Screen::Championship {
-                score_round(&verdict, &mut profile, &catalogue.campaign.championship);
+                verdict.podium = score_round(&session, &mut profile, &catalogue);
             }
         }
         commands.insert_resource(verdict);
@@ -125,6 +142,7 @@ fn offer_record(
     let Some(records) = profile.notices.report(records) else {
         return;
     };
+    let records = records.with_items(run.setup.items);
 
     let best_by_any_route = records
         .best(&course)
@@ -154,8 +172,27 @@ fn offer_record(
     }
 }
 
+fn offer_best_run(verdict: &mut Verdict, session: &Session, profile: &mut ProfileMut) {
+    let course = session.course();
+    let Ok(folder) = profile.folder().map(Path::to_owned) else {
+        return;
+    };
+    if verdict.taint.is_none() {
+        // A record from before there was a list is its first entry.
+        if let Some(record) = &verdict.previous_best
+            && best_runs::list(&folder, course).is_empty()
+        {
+            profile
+                .notices
+                .report(best_runs::offer(&folder, course, record));
+        }
+        let position = best_runs::offer(&folder, course, &verdict.run);
+        verdict.position = profile.notices.report(position).flatten();
+    }
+    verdict.best_runs = best_runs::list(&folder, course);
+}
+
 fn advance_career(verdict: &mut Verdict, profile: &mut ProfileMut, catalogue: &MapCatalogue) {
-    let points_before = profile.career.points();
     let counts = verdict.award.is_some_and(Award::counts);
     profile.change_career(|career| {
         career.is_taught = true;
@@ -164,7 +201,7 @@ fn advance_career(verdict: &mut Verdict, profile: &mut ProfileMut, catalogue: &M
         }
     });
 
-    let points_gained = points_before + 1..=profile.career.points();
+    let points_gained = verdict.points_before + 1..=profile.career.points();
     for cup in &catalogue.campaign.cups {
         if points_gained.contains(&cup.points) {
             verdict.unlocks.push(cup.title.clone());
@@ -177,17 +214,41 @@ fn advance_career(verdict: &mut Verdict, profile: &mut ProfileMut, catalogue: &M
     }
 }
 
-/// Adds the run's places to the championship, if it was the round that is due.
-fn score_round(verdict: &Verdict, profile: &mut ProfileMut, championship: &Championship) {
-    let Some(season) = profile.career.season else {
-        return;
-    };
-    let is_due = championship.rounds.get(season.rounds) == Some(&verdict.card.id);
-    if !is_due || verdict.places.len() != CARS {
-        return;
+/// Adds the run's places to the championship, if it was the round that is due. The last round gives a podium.
+fn score_round(
+    session: &Session,
+    profile: &mut ProfileMut,
+    catalogue: &MapCatalogue,
+) -> Option<Podium> {
+    let campaign = &catalogue.campaign;
+    let championship = &campaign.championship;
+    let season = profile.career.season?;
+    let is_due = championship.rounds.get(season.rounds) == Some(&session.course().card.id);
+    if !is_due || session.placings.len() != CARS {
+        return None;
     }
 
-    let points = std::array::from_fn(|car| championship.points[verdict.places[car] as usize - 1]);
+    // A season lists the player and then the rivals, which is how competitors sort.
+    let mut placings = session.placings.clone();
+    placings.sort_by_key(|placing| placing.who);
+    let points = std::array::from_fn(|car| championship.points[placings[car].place as usize - 1]);
     let rounds = championship.rounds.len();
+    let prize = championship.prize.as_ref();
+    let locked_prize = prize.filter(|car| profile.career.lock_on(car, campaign).is_some());
     profile.change_season(|career| career.score_round(season.rounds, points, rounds));
+
+    let season = profile
+        .career
+        .season
+        .filter(|season| season.rounds >= rounds)?;
+    let total = |car: usize| Total {
+        latest: placings[car].clone(),
+        points: season.points[car],
+        gained: points[car],
+    };
+    Some(Podium {
+        title: Championship::TITLE.into(),
+        standings: season.order().map(total).into(),
+        prize: catalogue.title_if_open(locked_prize, &profile.career),
+    })
 }

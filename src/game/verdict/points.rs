@@ -5,6 +5,7 @@ use std::fmt;
 use crate::{
     content::{Loader, campaign::Campaign, map::MapFile, medals::Medal},
     game::{profile::Profile, session::LoadedCourse},
+    scene::standings::count_of,
     sim::replay::Replay,
     world::Course,
 };
@@ -46,8 +47,7 @@ impl Award {
 impl fmt::Display for Award {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Points(1) => write!(f, "+1 MEDAL POINT"),
-            Self::Points(points) => write!(f, "+{points} MEDAL POINTS"),
+            Self::Points(points) => write!(f, "+{}", count_of(*points, "MEDAL POINT")),
             Self::AlreadyWon(medal) => {
                 let medal = medal.name().to_uppercase();
                 write!(f, "NO NEW POINTS: YOU ALREADY HAVE {medal} HERE")
@@ -64,7 +64,7 @@ fn refusal(loaded: &LoadedCourse, profile: &Profile, campaign: &Campaign) -> Opt
     let course = &loaded.course;
     let id = &course.card.id;
     let library = profile.shipped_library();
-    let loader = Loader::new(&library);
+    let loader = Loader::new(&library).with_entries(loaded.entries.clone());
     let is_in_a_cup = campaign.cups.iter().any(|cup| cup.maps.contains(id));
 
     let Ok(shipped) = MapFile::find(&loader, id, None) else {
@@ -81,7 +81,7 @@ fn refusal(loaded: &LoadedCourse, profile: &Profile, campaign: &Campaign) -> Opt
 
     // The author's run holds the shipped map's fingerprints, which saves building that map at nearly every finish.
     if let Ok(Some(run)) = Replay::of_author(&loader, &shipped)
-        && run.fingerprints == course.fingerprints
+        && run.fingerprints == run.setup.fingerprints(course)
     {
         return None;
     }

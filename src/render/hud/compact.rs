@@ -9,7 +9,9 @@
 
 use bevy::math::{Vec2, vec2};
 
-use super::{AMBER, CYAN, GREEN, WHITE, banners, clock_colour, draw_split, gauges};
+use super::{
+    AMBER, CYAN, GREEN, WHITE, banners, clock_colour, distance, draw_split, gauges, racecraft,
+};
 use crate::{
     content::medals::Measure,
     render::{
@@ -19,7 +21,7 @@ use crate::{
     scene::{
         Scene, View,
         guide::Guide,
-        hud::{Banner, Hud},
+        hud::{Banner, DuelKind, Hud},
         standings::{Standing, ordinal},
     },
 };
@@ -52,7 +54,14 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
         pen.zoomed(SHRINK, |pen| gauges::draw_boost(pen, boost));
     }
 
-    draw_progress(pen, hud, owner, guide);
+    let below = draw_progress(pen, hud, owner, guide);
+    if let Some(duel) = hud.duel.filter(|duel| duel.kind != DuelKind::Chasing) {
+        racecraft::draw_duel(pen, vec2(MARGIN, below + 2.0), duel, scene.course);
+    }
+    if let Some(slot) = hud.item_slot {
+        let left_of_clock = vec2(pen.size().x / 2.0 - 68.0, MARGIN - 2.0);
+        racecraft::draw_item_slot(pen, left_of_clock, slot, scene.course);
+    }
     // A rally's car can be anywhere along the top, so there the clock keeps to a corner.
     let is_rally = matches!(scene.view, View::Rally(_));
     let clock_x = if is_rally {
@@ -85,8 +94,8 @@ fn draw_name(pen: &mut Pen, owner: &Standing) {
     );
 }
 
-/// The place, and under it whatever measures this race.
-fn draw_progress(pen: &mut Pen, hud: &Hud, owner: &Standing, guide: Option<&Guide>) {
+/// The place, and under it whatever measures this race. Returns where they end.
+fn draw_progress(pen: &mut Pen, hud: &Hud, owner: &Standing, guide: Option<&Guide>) -> f32 {
     let colour = if owner.place == 1 { AMBER } else { WHITE };
     pen.write(
         Vec2::splat(MARGIN),
@@ -112,16 +121,19 @@ fn draw_progress(pen: &mut Pen, hud: &Hud, owner: &Standing, guide: Option<&Guid
         line(AMBER, format_args!("LAP {lap}/{laps}"));
     } else if gates > 0 {
         line(CYAN, format_args!("GATES {passed}/{gates}"));
+    } else if let Some(metres) = hud.metres_left {
+        line(CYAN, format_args!("{}", distance(metres, hud)));
     }
 
     if let Some(ride) = guide.and_then(|guide| guide.ride.as_ref()) {
         line(WHITE, format_args!("TO {}", ride.destination));
-        let colour = guide::ride_clock_colour(ride.seconds_left);
-        line(colour, format_args!("{} SEC", ride.seconds_left));
         if ride.tip_chain > 0 {
             line(AMBER, format_args!("TIPS X{}", ride.tip_chain));
         }
+        guide::draw_patience(pen, anchor + Vec2::Y, ride.patience);
+        anchor.y += LINE_HEIGHT;
     }
+    anchor.y
 }
 
 /// The seconds that are left, if they are running out, or else the time so far.

@@ -8,7 +8,7 @@ use crate::{
     scene::hud::Hud,
 };
 
-const METRES_PER_MILE: u32 = 1609;
+pub(super) const METRES_PER_MILE: u32 = 1609;
 /// What each value of [`Hud::gear`] is shown as.
 const GEAR_NAMES: [char; 7] = ['R', '1', '2', '3', '4', '5', '6'];
 

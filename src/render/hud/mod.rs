@@ -1,8 +1,9 @@
 //! Lays out the HUD that all the modes share. Positions and sizes are in the units of a [`Pen`].
 //!
 //! ```text
-//! progress, score        clock           medal
+//! progress, score  item  clock           medal
 //! or route map           split          ghosts
+//! duel
 //!
 //!                        banner
 //!
@@ -13,8 +14,10 @@ mod banners;
 pub mod compact;
 mod gauges;
 pub mod name_tags;
+mod racecraft;
 mod route_map;
 pub mod standings;
+pub mod title_card;
 
 use bevy::math::{Vec2, vec2};
 
@@ -28,6 +31,7 @@ use crate::{
         hud::{Hud, Split},
         standings::{Standing, ordinal},
     },
+    world::Course,
 };
 
 /// The gap between the HUD and the edges of the frame.
@@ -36,16 +40,16 @@ pub const MARGIN: f32 = 12.0;
 pub const WHITE: Colour = Colour::WHITE;
 pub const AMBER: Colour = Colour::hex(0xffc83c);
 pub const CYAN: Colour = Colour::hex(0x50e8ff);
-const GREEN: Colour = Colour::hex(0x6cf08c);
+pub const GREEN: Colour = Colour::hex(0x6cf08c);
 pub const RED: Colour = Colour::hex(0xff6454);
 /// The background of a panel.
 pub const PLATE: Colour = Colour::hex(0x1c2444);
 /// A segment of a gauge that is not lit.
 const UNLIT: Colour = Colour::hex(0x465070);
 
-pub fn draw(pen: &mut Pen, hud: &Hud) {
+pub fn draw(pen: &mut Pen, hud: &Hud, course: &Course) {
     match hud.seconds_left {
-        Some(seconds) => draw_time_left(pen, seconds, hud.time_ms),
+        Some(seconds) => draw_time_left(pen, seconds),
         None => draw_race_time(pen, hud.time_ms),
     }
 
@@ -55,7 +59,14 @@ pub fn draw(pen: &mut Pen, hud: &Hud) {
         let style = TextStyle::left(2.0, WHITE);
         pen.write(vec2(MARGIN, MARGIN), style, hud.measure.show(score));
     } else {
-        draw_progress(pen, hud);
+        let below = draw_progress(pen, hud);
+        if let Some(duel) = hud.duel {
+            racecraft::draw_duel(pen, vec2(MARGIN, below), duel, course);
+        }
+    }
+    if let Some(slot) = hud.item_slot {
+        let left_of_clock = vec2(pen.size().x / 2.0 - 112.0, MARGIN - 5.0);
+        racecraft::draw_item_slot(pen, left_of_clock, slot, course);
     }
 
     if let Some(boost) = hud.boost {
@@ -89,9 +100,19 @@ pub fn draw_owner(pen: &mut Pen, owner: &Standing) {
 
 pub fn medal_colour(medal: Medal) -> Colour {
     match medal {
+        Medal::Author => Colour::hex(0x58f0c0),
         Medal::Gold => Colour::hex(0xffd23c),
         Medal::Silver => Colour::hex(0xdce6f5),
         Medal::Bronze => Colour::hex(0xf09a5a),
+    }
+}
+
+/// Red when behind, green when ahead, and white when level.
+pub fn gap_colour(shortfall: i64) -> Colour {
+    match shortfall {
+        ..0 => GREEN,
+        0 => WHITE,
+        1.. => RED,
     }
 }
 
@@ -105,23 +126,12 @@ fn clock_colour(seconds_left: u32) -> Colour {
     }
 }
 
-/// A clock that runs down, with the time so far in small figures beside it.
-fn draw_time_left(pen: &mut Pen, seconds: u32, time_ms: u32) {
-    let middle = pen.size().x / 2.0;
-    let colour = clock_colour(seconds);
+fn draw_time_left(pen: &mut Pen, seconds: u32) {
+    let anchor = vec2(pen.size().x / 2.0, MARGIN - 4.0);
     pen.write(
-        vec2(middle, MARGIN - 4.0),
-        TextStyle::centred(4.0, colour),
+        anchor,
+        TextStyle::centred(4.0, clock_colour(seconds)),
         seconds,
-    );
-
-    // A third digit needs more room.
-    let gap = if seconds < 100 { 40.0 } else { 54.0 };
-    let elapsed = Measure::Time.show(time_ms);
-    pen.write(
-        vec2(middle + gap, MARGIN),
-        TextStyle::left(1.0, WHITE),
-        elapsed,
     );
 }
 
@@ -143,32 +153,43 @@ fn draw_race_time(pen: &mut Pen, time_ms: u32) {
     );
 }
 
-/// The place, the lap and the gates passed, each only in a race where it can change.
-fn draw_progress(pen: &mut Pen, hud: &Hud) {
+/// The place, the lap, the gates and the distance, each only in a race where it matters. Returns where they end.
+fn draw_progress(pen: &mut Pen, hud: &Hud) -> f32 {
     let mut y = MARGIN;
-    let mut draw_counter = |label: &str, colour: Colour, count: u32, total: u32| {
+    let mut draw_counter = |label: &str, colour: Colour, value: std::fmt::Arguments| {
         pen.write(vec2(MARGIN, y), TextStyle::left(1.0, colour), label);
         let style = TextStyle::left(2.0, WHITE);
-        pen.write(
-            vec2(MARGIN, y + 11.0),
-            style,
-            format_args!("{count}/{total}"),
-        );
+        pen.write(vec2(MARGIN, y + 11.0), style, value);
         y += 36.0;
     };
 
     let [place, racers] = hud.places.unwrap_or_default();
     if racers > 1 {
-        draw_counter("PLACE", GREEN, place, racers);
+        draw_counter("PLACE", GREEN, format_args!("{place}/{racers}"));
     }
     let [lap, laps] = hud.laps;
     if laps > 1 {
-        draw_counter("LAP", AMBER, lap, laps);
+        draw_counter("LAP", AMBER, format_args!("{lap}/{laps}"));
     }
     let [passed, gates] = hud.checkpoints;
     if gates > 0 {
-        draw_counter("GATES", CYAN, passed, gates);
+        draw_counter("GATES", CYAN, format_args!("{passed}/{gates}"));
     }
+    if let Some(metres) = hud.metres_left {
+        draw_counter("TO GO", CYAN, format_args!("{}", distance(metres, hud)));
+    }
+    y
+}
+
+/// To a tenth of a kilometre or of a mile.
+fn distance(metres: u32, hud: &Hud) -> impl std::fmt::Display {
+    let (unit_metres, unit) = if hud.is_in_mph {
+        (gauges::METRES_PER_MILE, "MI")
+    } else {
+        (1000, "KM")
+    };
+    let tenths = (10 * metres).div_ceil(unit_metres);
+    std::fmt::from_fn(move |f| write!(f, "{}.{} {unit}", tenths / 10, tenths % 10))
 }
 
 /// The medal to aim for, and under it a line for each ghost: the gap to it, or else its result.
@@ -186,9 +207,11 @@ fn draw_targets(pen: &mut Pen, hud: &Hud) {
         anchor.y += LINE_HEIGHT;
         let label = &ghost.label;
         if let Some(seconds_behind) = ghost.seconds {
-            let colour = if seconds_behind > 0.0 { RED } else { GREEN };
-            let style = TextStyle::right(1.0, colour);
-            pen.write(anchor, style, format_args!("{label} {seconds_behind:+.2}"));
+            let hundredths = (100.0 * seconds_behind).round() as i64;
+            let style = TextStyle::right(1.0, gap_colour(hundredths));
+            let sign = ["-", "", "+"][(hundredths.signum() + 1) as usize];
+            let seconds = hundredths.abs() as f64 / 100.0;
+            pen.write(anchor, style, format_args!("{label} {sign}{seconds:.2}"));
         } else if let Some(result) = ghost.score_or_time {
             let result = hud.measure.show(result);
             pen.write(
@@ -203,11 +226,7 @@ fn draw_targets(pen: &mut Pen, hud: &Hud) {
 /// The time at the last gate: as a gap to the ghost's, if there is one.
 fn draw_split(pen: &mut Pen, anchor: Vec2, size: f32, split: Split) {
     if let Some(ghost_ms) = split.ghost_ms {
-        let colour = if split.time_ms <= ghost_ms {
-            GREEN
-        } else {
-            RED
-        };
+        let colour = gap_colour(Measure::Time.shortfall(split.time_ms, ghost_ms));
         let gap = Measure::Time.show_difference(split.time_ms, ghost_ms);
         pen.write(anchor, TextStyle::centred(size, colour), gap);
     } else {

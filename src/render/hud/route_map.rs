@@ -1,7 +1,6 @@
 //! The map of a highway trip: a pyramid of stages that widens upwards, with the way taken lit.
 //!
-//! Row 0 is the first stage, and row `n` has `n + 1` of them. The stage that the car reached in a
-//! row is in the column given by the number of right forks before it.
+//! Row 0 is the first stage, and row `n` has `n + 1` of them.
 
 use bevy::math::{Vec2, vec2};
 
@@ -18,9 +17,7 @@ const FORK_SIDE: f32 = 3.0;
 
 pub fn draw(pen: &mut Pen, route: TripRoute) {
     let TripRoute {
-        rows,
-        current_row,
-        right_forks,
+        rows, current_row, ..
     } = route;
     let top_row = (rows - 1) as f32;
     // The panel of a small pyramid is still wide enough for the title.
@@ -41,7 +38,7 @@ pub fn draw(pen: &mut Pen, route: TripRoute) {
         let top_left_stage = vec2(MARGIN + 4.0, MARGIN + 18.0);
         top_left_stage + FORK_STEP * vec2(top_row + 2.0 * column - row, top_row - row)
     };
-    let column_reached = |row: u32| (right_forks & ((1 << row) - 1)).count_ones();
+    let column_reached = |row: u32| route.column_reached(row);
 
     for row in 0..rows {
         for column in 0..=row {

@@ -107,7 +107,7 @@ impl ListBuilder<'_> {
     fn add_cars(&mut self) {
         let view = self.view;
         for (number, car) in view.cars.iter().enumerate() {
-            let mut key = RallyKey::nearest_to(view.rally_world.car, car.turn, 1.0);
+            let mut key = RallyKey::nearest_to(car.model, car.turn, 1.0);
             key.variant.is_car = true;
             // Ghosts have no outline, and nor does a car that has fallen off the land.
             let outline = match car.livery {
@@ -133,6 +133,7 @@ impl ListBuilder<'_> {
                 state.position.y as f32,
             );
             let look = CarSprite {
+                model: prop.model,
                 position,
                 floor: position.y.min(0.0),
                 turn,

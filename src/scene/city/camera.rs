@@ -7,8 +7,8 @@ use crate::{
     scene::{
         Moment,
         camera::Camera,
+        ceremony,
         interpolation::{Interpolated, damp, lerp},
-        live_tuning,
     },
     sim::{
         CarRef, KMH, TICK_SECONDS,
@@ -67,7 +67,7 @@ impl ChaseCamera {
     pub fn behind(own: CarRef, town: &Town) -> Self {
         let mut camera = Self {
             heading: Interpolated::new(own.get::<Car>().heading),
-            distance: full_distance(live_tuning(own)),
+            distance: full_distance(own.tuning()),
             speed_factor: 0.0,
         };
         camera.snap_heading(own.get());
@@ -80,7 +80,7 @@ impl ChaseCamera {
         if own.motion().teleported {
             self.snap_heading(car);
         } else {
-            let rate = live_tuning::<Tuning>(own).camera.follow_rate;
+            let rate = own.tuning::<Tuning>().camera.follow_rate;
             let turn = self.heading_error(car) * approach(rate, TICK_SECONDS);
             self.heading.push(self.heading.current + turn);
         }
@@ -105,17 +105,18 @@ impl ChaseCamera {
     /// Widens the view with speed, and keeps in front of walls.
     fn update_framing(&mut self, own: CarRef, town: &Town) {
         let car: &Car = own.get();
-        let tuning: &Tuning = live_tuning(own);
+        let tuning: &Tuning = own.tuning();
 
-        let top_speed = town.tuning.engine.top_kmh() / KMH;
+        let top_speed = tuning.engine.top_kmh() / KMH;
         let speed_factor = car.velocity.length() / top_speed;
         self.speed_factor = damp(self.speed_factor, speed_factor, tuning.camera.widening_rate);
 
         let wanted = (self.distance + EXTEND_SPEED * TICK_SECONDS).min(full_distance(tuning));
+        let swing = swing_angle(own, f64::from(own.race.tick()) * TICK_SECONDS);
         let boom = Boom {
             town,
             pivot: car.position.as_vec2(),
-            direction: -forward(self.heading.current).as_vec2(),
+            direction: -forward(self.heading.current + swing).as_vec2(),
             height: eye_height(tuning),
         };
         self.distance = boom.free_length(wanted as f32).into();
@@ -123,7 +124,7 @@ impl ChaseCamera {
 
     /// The game's own camera: this one, or the one on the bonnet.
     pub fn viewpoint(&self, own: CarRef, moment: &Moment) -> Viewpoint {
-        let tuning: &Tuning = live_tuning(own);
+        let tuning: &Tuning = own.tuning();
         let position = own.motion().position_at(moment.share).xz();
         let spread = tuning.camera.spread + tuning.camera.widening * self.speed_factor;
         if moment.bonnet_camera {
@@ -139,7 +140,7 @@ impl ChaseCamera {
             self.heading.previous,
             1.0 - moment.share,
         );
-        let forward = forward(heading);
+        let forward = forward(heading + swing_angle(own, moment.seconds.into()));
         let eye = lift(position - forward * self.distance).as_vec3();
         Viewpoint {
             eye: eye.with_y(eye_height(tuning)),
@@ -147,6 +148,10 @@ impl ChaseCamera {
             spread,
         }
     }
+}
+
+fn swing_angle(own: CarRef, seconds: f64) -> f64 {
+    ceremony::SWING_ANGLE * ceremony::swing(own, seconds)
 }
 
 fn full_distance(tuning: &Tuning) -> f64 {

@@ -2,7 +2,7 @@
 
 use bevy::math::{DVec2, Vec3Swizzles};
 
-use super::{ModelInstance, Pool, PoolStyle, View};
+use super::{ModelInstance, Pool, PoolStyle, View, karts};
 use crate::{
     content::Colour,
     scene::{Moment, ghost::GHOST_OVERLAP_METRES},
@@ -10,7 +10,6 @@ use crate::{
         CarRef,
         planar::{Car, forward, heading_of},
     },
-    world::for_seat,
 };
 
 // A car on the player's tail fades and then goes, so that it never hides the player. In car lengths.
@@ -67,11 +66,13 @@ pub(super) fn add_racers(view: &mut View, own: CarRef, moment: &Moment, facing: 
 }
 
 fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> ModelInstance {
-    let figures = for_seat(&view.town.racers, racer.index);
+    let figures = view.town.racers[racer.entrant_index()];
     let figure = figures[usize::from(racer.input().is_braking())];
     let car: &Car = racer.get();
     let heading = car.heading - car.yaw_rate * moment.lag_seconds();
+    let heading = heading + karts::spin_angle(racer);
     ModelInstance::new(figure, position_at(racer, moment), forward(heading))
+        .at_height(karts::hop_height(racer))
 }
 
 fn add_racer(view: &mut View, racer: CarRef, model: ModelInstance) {
@@ -81,6 +82,7 @@ fn add_racer(view: &mut View, racer: CarRef, model: ModelInstance) {
         RIVAL_HEADLIGHTS
     };
     add_car(view, model, headlights);
+    karts::adorn(view, racer, &model);
 }
 
 pub(super) fn add_ghosts(view: &mut View, own: CarRef, moment: &Moment) {

@@ -9,7 +9,7 @@ use crate::{
     content::Colour,
     scene::guide::{Guide, outline},
     sim::{
-        CarRef, TICKS_PER_SECOND,
+        CarRef,
         city::fares::{Cab, WaitingFares},
         planar::Car,
     },
@@ -126,7 +126,7 @@ fn add_fares<'a>(guide: &mut Guide<'a>, own: CarRef, town: &Town, taxi_world: &'
         let destination = &taxi_world.landmarks[ride.fare.to];
         guide.ride = Some(RideInfo {
             destination: &destination.name,
-            seconds_left: ride.ticks_left.div_ceil(TICKS_PER_SECOND),
+            patience: ride.share_left() as f32,
             tip_chain: cab.chain,
         });
         guide.add_dot(to_minimap(town, destination.stop), GOAL_COLOUR, GOAL_DOT);

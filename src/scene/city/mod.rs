@@ -3,6 +3,7 @@
 mod camera;
 mod cars;
 mod effects;
+mod karts;
 mod minimap;
 mod street;
 mod view;
@@ -48,7 +49,7 @@ impl Director {
 
     pub fn update(&mut self, own: CarRef) {
         self.camera.update(own, &self.town);
-        self.effects.update(own, &self.town.tuning);
+        self.effects.update(own, own.tuning());
     }
 
     pub fn view<'a>(&'a self, own: CarRef<'a>, moment: &Moment) -> View<'a> {
@@ -76,8 +77,9 @@ impl Director {
         };
         cars::add_racers(&mut view, own, moment, facing);
         cars::add_ghosts(&mut view, own, moment);
-        if let TownRules::Taxi(taxi_world) = &town.game {
-            street::add(&mut view, own, taxi_world, moment);
+        match &town.game {
+            TownRules::Taxi(taxi_world) => street::add(&mut view, own, taxi_world, moment),
+            TownRules::Karts(_) => karts::add_items(&mut view, own, moment),
         }
         self.effects.add_to(&mut view);
 

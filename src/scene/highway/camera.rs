@@ -6,7 +6,6 @@ use crate::{
     scene::{
         Moment,
         interpolation::{Interpolated, damp, lerp},
-        live_tuning,
     },
     sim::{
         CarRef, TICK_SECONDS,
@@ -61,7 +60,7 @@ impl RoadCamera {
     pub fn update(&mut self, own: CarRef) {
         let car: &Car = own.get();
         let journey: &Journey = own.get();
-        let tuning = &live_tuning::<Tuning>(own).camera;
+        let tuning = &own.tuning::<Tuning>().camera;
         let road = journey.at(car.metres);
 
         // When a blend ends, its second theme becomes the first, and keeps its heading.
@@ -111,7 +110,7 @@ impl RoadCamera {
 
     /// The tangent of half the field of view.
     pub fn spread(&self, own: CarRef) -> f64 {
-        let tuning = &live_tuning::<Tuning>(own).camera;
+        let tuning = &own.tuning::<Tuning>().camera;
         tuning.spread + tuning.widening * self.eye.current.speed_factor
     }
 }

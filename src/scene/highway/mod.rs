@@ -7,7 +7,7 @@ mod view;
 
 use std::sync::Arc;
 
-use bevy::math::Vec3;
+use bevy::math::{DQuat, Vec3};
 
 use self::camera::RoadCamera;
 pub use self::{
@@ -15,14 +15,20 @@ pub use self::{
     theme_blend::ThemeBlend,
     view::{TrafficLook, View, chosen_fork, position_seen_by},
 };
-use super::{car::CarLook, hud::Hud, interpolation::Interpolated, particles::Particles};
-use crate::scene::hud::TripRoute;
+use super::{
+    car::CarLook,
+    ceremony,
+    hud::{Hud, TripRoute},
+    interpolation::Interpolated,
+    particles::Particles,
+};
 use crate::{
+    content::highway::tuning::Tuning,
     sim::{
-        CarRef,
+        CarRef, TICK_SECONDS,
         highway::{car::Car, journey::Journey},
     },
-    world::highway::{Highway, Plan},
+    world::highway::{Highway, LoadedStage, Plan},
 };
 
 // The car bounces on the verge, from this speed in m/s.
@@ -33,6 +39,8 @@ const BOUNCE_RADIANS_PER_METRE: f64 = 1.7;
 const MAX_ROLL: f64 = 0.05;
 /// The front wheels turn this many times as far as the body.
 const STEER_PER_YAW: f64 = 1.8;
+/// How far round a car that has finished slides, in radians.
+const FINISH_YAW: f64 = 2.1;
 
 #[derive(Clone)]
 pub(super) struct Director {
@@ -62,7 +70,7 @@ impl Director {
 
     pub fn update(&mut self, own: CarRef) {
         let last_position = self.look.current.pose.position;
-        self.look.push(self.next_look(own));
+        self.look.push(next_look(own, self.look.current));
         self.camera.update(own);
 
         // A teleport moves the car only across the road, and its particles go with it.
@@ -76,58 +84,52 @@ impl Director {
         effects::update(&mut self.particles, own);
     }
 
-    fn next_look(&self, own: CarRef) -> CarLook {
-        let car: &Car = own.get();
-        let last = self.look.current;
-
-        let mut pose = car.pose();
-        if car.is_on_verge && car.speed > BOUNCE_SPEED {
-            let phase = car.metres * BOUNCE_RADIANS_PER_METRE;
-            pose.position.y += BOUNCE_METRES * libm::sin(phase).abs();
-        }
-        let roll = car.sideways / self.highway.tuning.steering.sideways * MAX_ROLL;
-        // A drift is held on opposite lock.
-        let steer = if car.drift.is_on() {
-            -car.yaw
-        } else {
-            STEER_PER_YAW * car.yaw
-        };
-
-        CarLook {
-            pose,
-            body_roll: roll,
-            steer,
-            wheel_spin: last.rolled_on(car.speed),
-            braking: own.input().is_braking(),
-            ..last
-        }
-    }
-
-    /// Adds the boost gauge, and a trip's route.
+    /// Adds the boost gauge, and a stage's distance or a trip's route.
     pub fn fill_hud(&self, own: CarRef, hud: &mut Hud) {
-        hud.boost = Some(own.get::<Car>().boost as f32);
-
-        if let Plan::Trip { rows } = self.highway.plan {
-            let forks = &own.get::<Journey>().route;
-            let mut right_forks = 0;
-            for (index, &side) in forks.iter().enumerate() {
-                right_forks |= (side as u32) << index;
-            }
-            hud.route = Some(TripRoute {
-                rows: rows as u32,
-                current_row: forks.len() as u32,
-                right_forks,
-            });
+        let car: &Car = own.get();
+        hud.boost = Some(car.boost as f32);
+        hud.route = TripRoute::of(own);
+        if self.highway.plan == Plan::TimeAttack {
+            let length = self.highway.stages[0].leg.length();
+            hud.metres_left = Some((length - car.metres).max(0.0) as u32);
         }
     }
 
-    /// The title and the words of the ending, once a trip is finished.
-    pub fn ending(&self, own: CarRef) -> Option<(&str, &str)> {
+    /// The last stage, once a trip is finished.
+    pub fn ending(&self, own: CarRef) -> Option<&LoadedStage> {
         let is_trip = matches!(self.highway.plan, Plan::Trip { .. });
         if !is_trip || own.progress().finish_ms.is_none() {
             return None;
         }
-        let stage = &self.highway.stages[own.get::<Journey>().stage()];
-        Some((&stage.title, &stage.ending))
+        Some(&self.highway.stages[own.get::<Journey>().stage()])
+    }
+}
+
+fn next_look(own: CarRef, last: CarLook) -> CarLook {
+    let car: &Car = own.get();
+
+    let mut pose = car.pose();
+    if car.is_on_verge && car.speed > BOUNCE_SPEED {
+        let phase = car.metres * BOUNCE_RADIANS_PER_METRE;
+        pose.position.y += BOUNCE_METRES * libm::sin(phase).abs();
+    }
+    // Past the finish it slides round, to show its side.
+    let swing = ceremony::swing(own, f64::from(own.race.tick()) * TICK_SECONDS);
+    pose.rotation *= DQuat::from_rotation_y(FINISH_YAW * swing);
+    let roll = car.sideways / own.tuning::<Tuning>().steering.sideways * MAX_ROLL;
+    // A drift is held on opposite lock.
+    let steer = if car.drift.is_on() {
+        -car.yaw
+    } else {
+        STEER_PER_YAW * car.yaw
+    };
+
+    CarLook {
+        pose,
+        body_roll: roll,
+        steer,
+        wheel_spin: last.rolled_on(car.speed),
+        braking: own.input().is_braking(),
+        ..last
     }
 }

@@ -5,21 +5,23 @@ use std::{ops::Range, sync::Arc};
 use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3, Vec2};
 
-use super::{Director, Eye, ThemeBlend};
+use super::{Director, Eye, ThemeBlend, next_look};
 use crate::{
     content::Side,
-    scene::{MAX_GHOSTS, Moment, car::CarLook, hud::Banner, particles::Particles},
+    scene::{MAX_GHOSTS, Moment, car::CarLook, ceremony, hud::Banner, particles::Particles},
     sim::{
         CarRef, MAX_SEATS, Pose, TICK_SECONDS,
         highway::{car::Car, journey::Journey, traffic::SLOTS, vehicles},
     },
-    world::{for_seat, highway::Highway},
+    world::highway::Highway,
 };
 
 /// A fork is signposted from this far before it.
 const SIGNPOSTED_METRES: f64 = 520.0;
 /// Another player is shown from just behind a car to so far ahead of it.
 const SEEN_METRES: Range<f64> = -12.0..900.0;
+/// The share of the road's slope by which a flyover tilts.
+const FLYOVER_PITCH: f64 = 0.65;
 const BLINKS_PER_SECOND: f32 = 3.5;
 /// The share of each blink for which an indicator is lit.
 const BLINK_DUTY: f32 = 0.6;
@@ -32,7 +34,7 @@ pub struct View<'a> {
     /// The seat's car in its livery, as an index into the highway's models.
     pub model: u16,
     pub shows_car: bool,
-    /// The other players' cars.
+    /// The other players' cars, and the rivals'.
     pub others: ArrayVec<TrafficLook, MAX_SEATS>,
     pub ghosts: ArrayVec<Pose, MAX_GHOSTS>,
     pub traffic: ArrayVec<TrafficLook, SLOTS>,
@@ -70,17 +72,21 @@ impl Director {
     ) -> View<'a> {
         let journey: &Journey = own.get();
         let car = self.look_at(own, moment);
-        let others = seats
+        let players = seats
             .zip(own.race.players())
             .filter(|(_, other)| other.index != own.index)
-            .filter_map(|(director, other)| director.seen_by(own, other, moment));
+            .filter_map(|(director, other)| {
+                self.seen_by(own, other, director.look_at(other, moment))
+            });
+        let rivals = (own.others().filter(|other| !other.is_player()))
+            .filter_map(|rival| self.seen_by(own, rival, rivals_look(rival, moment)));
 
-        View {
+        let mut view = View {
             highway: &self.highway,
             journey,
             car,
-            model: *for_seat(&self.highway.fixtures.cars, own.index),
-            others: others.collect(),
+            model: self.model_of(own),
+            others: players.chain(rivals).collect(),
             shows_car: !moment.bonnet_camera,
             ghosts: moment.ghosts.clone(),
             traffic: self.traffic(own, moment),
@@ -91,7 +97,15 @@ impl Director {
             seconds: moment.seconds,
             signs: self.signs(own, notice),
             toy: None,
+        };
+        if let Some(share) = moment.flyover {
+            view.fly_ahead(ceremony::HIGHWAY_METRES * ceremony::way_left(share));
         }
+        view
+    }
+
+    fn model_of(&self, car: CarRef) -> u16 {
+        self.highway.fixtures.cars[car.entrant_index()]
     }
 
     fn look_at(&self, own: CarRef, moment: &Moment) -> CarLook {
@@ -103,12 +117,11 @@ impl Director {
         look
     }
 
-    /// This seat's car, `own`, for the view of another seat.
-    fn seen_by(&self, viewer: CarRef, own: CarRef, moment: &Moment) -> Option<TrafficLook> {
-        let mut look = self.look_at(own, moment);
-        look.pose.position = position_seen_by(viewer, own, look.pose.position)?;
+    /// Another racer's car, if the viewer can see it.
+    fn seen_by(&self, viewer: CarRef, other: CarRef, mut look: CarLook) -> Option<TrafficLook> {
+        look.pose.position = position_seen_by(viewer, other, look.pose.position)?;
         Some(TrafficLook {
-            model: *for_seat(&self.highway.fixtures.cars, own.index),
+            model: self.model_of(other),
             look,
             blink: None,
         })
@@ -166,7 +179,31 @@ impl Director {
     }
 }
 
-/// Takes a position of another player's car into the viewer's road space. It is `None` if that is out of sight.
+impl View<'_> {
+    /// Takes the camera up the road. The seat's car stays behind, as one of the others.
+    fn fly_ahead(&mut self, metres: f64) {
+        self.others.push(TrafficLook {
+            model: self.model,
+            look: self.car,
+            blink: None,
+        });
+        self.shows_car = false;
+        self.car.pose.position.z -= metres;
+        let road = self.journey.at(-self.car.pose.position.z);
+        self.eye.offset += f64::from(road.centres[0]);
+        self.eye.pitch = FLYOVER_PITCH * f64::from(road.slope);
+    }
+}
+
+/// A rival has no director, so its look has no history.
+fn rivals_look(rival: CarRef, moment: &Moment) -> CarLook {
+    let mut look = next_look(rival, CarLook::default());
+    let position = rival.motion().position_at(moment.share);
+    look.pose.position = position.with_y(look.pose.position.y);
+    look
+}
+
+/// Takes a position of another racer's car into the viewer's road space. It is `None` if that is out of sight.
 pub fn position_seen_by(viewer: CarRef, other: CarRef, position: DVec3) -> Option<DVec3> {
     let metres = -position.z;
     if !SEEN_METRES.contains(&(metres - viewer.get::<Car>().metres)) {

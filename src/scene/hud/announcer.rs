@@ -1,10 +1,22 @@
 //! The HUD's passing messages: banners and splits.
 
-use super::GO_TICKS;
+use super::{
+    GO_TICKS,
+    duel::{Duel, Duels},
+    stall::Stall,
+};
 use crate::{
     content::Side,
     scene::highway::chosen_fork,
-    sim::{CarRef, TICKS_PER_SECOND, city::fares::FareEvent, events::EventKind, replay::SeatRun},
+    sim::{
+        CarRef, TICKS_PER_SECOND,
+        city::fares::FareEvent,
+        events::EventKind,
+        kart::{BoostCause, KartEvent},
+        progress::lap_times_ms,
+        replay::SeatRun,
+    },
+    world::gate::GateKind,
 };
 
 // How long each message is shown.
@@ -12,17 +24,28 @@ const SPLIT_TICKS: u32 = 220;
 const MORE_TIME_TICKS: u32 = 180;
 const NEAR_MISS_TICKS: u32 = 45;
 const CLOSING_TICKS: u32 = 250;
+const LAP_TICKS: u32 = 200;
+const BOOST_TICKS: u32 = 70;
 const FARE_TICKS: u32 = 130;
 
 /// A large message in the middle of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Banner {
-    /// The seconds until the start.
+    /// The start lights, with so many still to come on.
     Countdown(u32),
     Go,
     WrongWay,
     MissedCheckpoint,
     OffTrack,
+    Stuck,
+    /// A lap has been completed.
+    Lap {
+        time_ms: u32,
+        is_fastest: bool,
+        is_last_next: bool,
+    },
+    Launch,
+    Slipstream,
     /// The checkpoints that must be taken before the finish counts.
     GatesLeft(u32),
     /// The seconds that a checkpoint has added.
@@ -35,6 +58,13 @@ pub enum Banner {
     TimeUp,
     Finish,
     Taxi(FareEvent),
+}
+
+/// An announcement that has a sound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum News {
+    Overtake,
+    LastLap,
 }
 
 /// The time at a gate, and that of the first other player who passed it, or else the first ghost's.
@@ -52,6 +82,10 @@ pub struct Announcer {
     notice: Option<TimedBanner>,
     /// The marshal's banner, which stays for as long as something is wrong.
     warning: Option<Banner>,
+    /// Of the last tick.
+    pub news: Option<News>,
+    duels: Duels,
+    stall: Stall,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +111,9 @@ impl TimedBanner {
 impl Announcer {
     /// Call after each tick. Splits are measured against `ghost`.
     pub fn update(&mut self, own: CarRef, warning: Option<Banner>, ghost: Option<&SeatRun>) {
-        self.warning = warning;
+        self.stall.update(own);
+        self.warning = warning.or(self.stall.is_stuck().then_some(Banner::Stuck));
+        self.news = self.duels.update(own).then_some(News::Overtake);
         self.notice = self.notice.and_then(TimedBanner::count_down);
 
         for event in own.events() {
@@ -95,6 +131,15 @@ impl Announcer {
                         split: Split { time_ms, ghost_ms },
                         tick: own.race.tick(),
                     });
+                    self.announce_lap(own);
+                }
+                EventKind::Kart(KartEvent::Boost(BoostCause::Launch)) => {
+                    self.announce(Banner::Launch, GO_TICKS + BOOST_TICKS);
+                }
+                EventKind::Kart(KartEvent::Boost(BoostCause::Slipstream))
+                    if self.notice.is_none() =>
+                {
+                    self.announce(Banner::Slipstream, BOOST_TICKS);
                 }
                 EventKind::TimeAdded { seconds } => {
                     self.announce(Banner::MoreTime(seconds), MORE_TIME_TICKS);
@@ -114,6 +159,39 @@ impl Announcer {
                 CLOSING_TICKS,
             );
         }
+    }
+
+    /// If the gate that was just passed has ended a lap, and not the race.
+    fn announce_lap(&mut self, own: CarRef) {
+        let progress = own.progress();
+        let course = &own.race.course;
+        let gate = progress
+            .just_passed
+            .and_then(|number| course.gates.get(number));
+        if gate.is_none_or(|gate| gate.kind != GateKind::Finish) || progress.is_over() {
+            return;
+        }
+        let laps = lap_times_ms(&progress.splits_ms, course.checkpoints());
+        let Some(time_ms) = laps.clone().last() else {
+            return;
+        };
+        let is_last_next = progress.laps + 1 == course.laps;
+        let is_fastest = progress.laps > 1 && laps.min() == Some(time_ms);
+        self.announce(
+            Banner::Lap {
+                time_ms,
+                is_fastest,
+                is_last_next,
+            },
+            LAP_TICKS,
+        );
+        if is_last_next {
+            self.news = Some(News::LastLap);
+        }
+    }
+
+    pub fn duel(&self, own: CarRef) -> Option<Duel> {
+        self.duels.shown(own)
     }
 
     fn announce(&mut self, banner: Banner, ticks_left: u32) {

@@ -1,19 +1,32 @@
 //! The values that the HUD shows.
 
 mod announcer;
+mod duel;
 mod gap;
+mod stall;
 
 use arrayvec::ArrayString;
 
 pub(super) use self::announcer::Announcer;
 pub use self::{
-    announcer::{Banner, Split},
+    announcer::{Banner, News, Split},
+    duel::{Duel, DuelKind},
     gap::Gap,
 };
 use super::{Ghost, MAX_GHOSTS, engine::Engine};
 use crate::{
-    content::medals::{Measure, Medal},
-    sim::{CarRef, KMH, TICK_MS, TICKS_PER_SECOND},
+    content::{
+        kart::Item,
+        map::Mode,
+        medals::{Measure, Medal},
+    },
+    sim::{
+        CarRef, KMH, TICK_MS, TICKS_PER_SECOND,
+        highway::journey::Journey,
+        kart::{Hazard, Pocket},
+        state::EntityKind,
+    },
+    world::{Terrain, highway::Plan},
 };
 
 /// How long "Go" is shown at the start.
@@ -38,6 +51,12 @@ pub struct Hud {
     pub score: Option<u32>,
     /// `None` unless the race has a clock that runs down.
     pub seconds_left: Option<u32>,
+    /// The distance to a highway stage's finish.
+    pub metres_left: Option<u32>,
+    /// In a race with items.
+    pub item_slot: Option<ItemSlot>,
+    /// The racer who matters most just now.
+    pub duel: Option<Duel>,
     /// How full the boost is, if the car has one.
     pub boost: Option<f32>,
     pub route: Option<TripRoute>,
@@ -55,6 +74,32 @@ pub struct Hud {
     pub unranked: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct ItemSlot {
+    /// During the draw, each item shows in turn.
+    pub shown: Option<Item>,
+    pub is_ready: bool,
+    /// A mouse is after this kart.
+    pub is_hunted: bool,
+}
+
+impl ItemSlot {
+    fn of(own: CarRef) -> Option<Self> {
+        const TICKS_PER_FACE: usize = 9;
+        const ALARM_METRES: f64 = 45.0;
+
+        let pocket: &Pocket = own.try_get()?;
+        let passing = Item::ALL[pocket.draw_ticks as usize / TICKS_PER_FACE % Item::ALL.len()];
+        let mut hazards = own.race.pooled::<Hazard>(EntityKind::Hazard);
+        Some(Self {
+            shown: pocket.item.map(|_| pocket.ready_item().unwrap_or(passing)),
+            is_ready: pocket.ready_item().is_some(),
+            is_hunted: hazards
+                .any(|hazard| hazard.is_closing_on(own.index, own.get(), ALARM_METRES)),
+        })
+    }
+}
+
 /// The way that a highway trip has taken through its pyramid of stages.
 #[derive(Clone, Copy, Debug)]
 pub struct TripRoute {
@@ -62,6 +107,32 @@ pub struct TripRoute {
     pub current_row: u32,
     /// Bit `n` is set if the car went right at the end of row `n`.
     pub right_forks: u32,
+}
+
+impl TripRoute {
+    pub fn of(own: CarRef) -> Option<Self> {
+        let Terrain::Highway(highway) = &own.race.course.terrain else {
+            return None;
+        };
+        let Plan::Trip { rows } = highway.plan else {
+            return None;
+        };
+        let forks = &own.get::<Journey>().route;
+        let mut right_forks = 0;
+        for (index, &side) in forks.iter().enumerate() {
+            right_forks |= (side as u32) << index;
+        }
+        Some(Self {
+            rows: rows as u32,
+            current_row: forks.len() as u32,
+            right_forks,
+        })
+    }
+
+    /// The stage that the car reached in a row is as many from the left as there were right forks before it.
+    pub fn column_reached(self, row: u32) -> u32 {
+        (self.right_forks & ((1 << row) - 1)).count_ones()
+    }
 }
 
 impl Hud {
@@ -75,8 +146,14 @@ impl Hud {
         let course = &own.race.course;
         let progress = own.progress();
         let time_ms = progress.finish_ms.unwrap_or(own.race.tick() * TICK_MS);
-        let checkpoints = course.checkpoints() as u32;
-        let racers = own.race.cars().len() as u32;
+        // Elsewhere, the gates lie along the one way round and need no thought.
+        let counts_gates = course.card.id.mode == Mode::Stunt;
+        let checkpoints = if counts_gates {
+            course.checkpoints() as u32
+        } else {
+            0
+        };
+        let racers = own.race.car_count() as u32;
         let gap_to_ghost = |index: usize| Some(Gap::to(ghosts.get(index)?, own, time_ms));
 
         Self {
@@ -97,6 +174,8 @@ impl Hud {
                 .map(|ticks| ticks.div_ceil(TICKS_PER_SECOND)),
             medal: next_medal(own, time_ms).filter(|_| !own.race.setup.is_together()),
             ghosts: std::array::from_fn(gap_to_ghost),
+            item_slot: ItemSlot::of(own),
+            duel: announcer.duel(own),
             split: announcer.split(own),
             banner: announcer.banner(own),
             ..Self::default()
@@ -114,9 +193,10 @@ fn shown_gear(own: CarRef, engine: &Engine) -> usize {
 
 /// The least medal that a score has yet to win, or the best that a time can still win.
 fn next_medal(own: CarRef, time_ms: u32) -> Option<(Medal, u32)> {
-    let mut best_first = own.race.course.card.medals?.targets().into_iter();
+    let mut best_first = own.race.course.card.targets().into_iter();
     match own.progress().score {
         Some(score) => best_first.rfind(|&(_, target)| score < target),
-        None => best_first.find(|&(_, target)| time_ms <= target),
+        // Gold is goal enough while the clock runs. The results show the author's time.
+        None => best_first.find(|&(medal, target)| medal != Medal::Author && time_ms <= target),
     }
 }

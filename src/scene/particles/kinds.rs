@@ -91,6 +91,26 @@ pub const FLAME: PuffKind = PuffKind {
     opacity: 0.9,
     ..SPARK
 };
+pub static CONFETTI: [PuffKind; 5] = [
+    confetti(0xffd23c),
+    confetti(0xff5078),
+    confetti(0x50e8ff),
+    confetti(0x6cf08c),
+    confetti(0xffffff),
+];
+
+const fn confetti(rgb: u32) -> PuffKind {
+    PuffKind {
+        start_radius: 0.075,
+        end_radius: 0.075,
+        seconds: 3.2,
+        lift: -2.6,
+        scatter: 2.4,
+        glows: true,
+        ..cloud(rgb, 1.0)
+    }
+}
+
 pub const SPLASH: PuffKind = PuffKind {
     lift: -12.0,
     scatter: 7.0,

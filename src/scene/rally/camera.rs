@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec2};
 
 use crate::{
     content::planar::Tuning,
-    scene::{Moment, camera::Camera, interpolation::Interpolated, live_tuning},
+    scene::{Moment, camera::Camera, ceremony, interpolation::Interpolated},
     sim::{
         CarRef, TICK_SECONDS,
         planar::{Car, lift},
@@ -51,9 +51,10 @@ impl ScrollCamera {
             car.height
         };
         let rise = Vec2::Y * (road_height as f32 * world.projection.cos);
-        let target = look_ahead(own, &world.projection) - rise;
+        let swing = ceremony::swing(own, f64::from(own.race.tick()) * TICK_SECONDS);
+        let target = look_ahead(own, &world.projection) * (1.0 - swing as f32) - rise;
 
-        let rate = live_tuning::<Tuning>(own).camera.lead_rate;
+        let rate = own.tuning::<Tuning>().camera.lead_rate;
         let share = approach(rate, TICK_SECONDS) as f32;
         self.lead.push(self.lead.current.lerp(target, share));
     }
@@ -63,8 +64,9 @@ impl ScrollCamera {
             return free_framing(camera, projection);
         }
 
-        let zoom = if moment.bonnet_camera {
-            live_tuning::<Tuning>(own).camera.close_zoom as f32
+        // Its angle is fixed, so at the finish it cuts to the close view, and then settles on the car.
+        let zoom = if moment.bonnet_camera || ceremony::swing(own, moment.seconds.into()) > 0.0 {
+            own.tuning::<Tuning>().camera.close_zoom as f32
         } else {
             1.0
         };
@@ -88,7 +90,7 @@ impl ScrollCamera {
 /// within an ellipse, so that the car stays in the picture.
 fn look_ahead(own: CarRef, projection: &Projection) -> Vec2 {
     let car: &Car = own.get();
-    let tuning = &live_tuning::<Tuning>(own).camera;
+    let tuning = &own.tuning::<Tuning>().camera;
     let ahead = car.forward() * tuning.lead_metres + car.velocity * tuning.lead_seconds;
     let in_plane = projection.to_plane(lift(ahead).as_vec3());
     let limit = DVec2::from(tuning.lead_limit_metres).as_vec2();

@@ -47,6 +47,8 @@ impl<'a> View<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct CarSprite {
+    /// An index into the world's models.
+    pub model: u32,
     pub position: Vec3,
     /// The height of what lies under it.
     pub floor: f32,
@@ -94,6 +96,7 @@ impl Director {
         let position = racer.motion().position_at(moment.share);
         let yaw = car.heading - car.yaw_rate * (1.0 - moment.share) * TICK_SECONDS;
         CarSprite {
+            model: self.rally_world.cars[racer.entrant_index()],
             position: position.as_vec3(),
             floor: self.floor_under(position),
             turn: [yaw, car.pitch(), self.rolls[racer.index]],
@@ -106,6 +109,7 @@ impl Director {
         let yaw = heading_of(pose.forward().xz());
         let pitch = libm::asin(pose.forward().y.clamp(-1.0, 1.0));
         CarSprite {
+            model: self.rally_world.cars[0],
             position: pose.position.as_vec3(),
             floor: self.floor_under(pose.position),
             turn: [yaw, pitch, 0.0],

@@ -5,7 +5,7 @@ use bevy::math::DVec3;
 
 use crate::{
     content::stunt::tuning::{Camera as CameraTuning, Tuning},
-    scene::{camera::Camera, interpolation::damp, live_tuning},
+    scene::{camera::Camera, interpolation::damp},
     sim::{CarRef, Pose, TICK_SECONDS, stunt::car::Car},
     world::{curve::approach, stunt::collision::Collider},
 };
@@ -70,7 +70,7 @@ impl ChaseCamera {
     /// Follows the car for one tick.
     pub fn update(&mut self, own: CarRef, collider: &Collider) -> Camera {
         let car: &Car = own.get();
-        let tuning = &live_tuning::<Tuning>(own).camera;
+        let tuning = &own.tuning::<Tuning>().camera;
 
         self.detect_loop(car);
         self.turn(car, tuning);

@@ -1,7 +1,5 @@
 //! One frame of a stunt race, for the polygon renderer.
 
-use std::sync::Arc;
-
 use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3, FloatExt};
 
@@ -11,6 +9,7 @@ use crate::{
         MAX_GHOSTS, Moment,
         camera::Camera,
         car::{CarLook, MAX_WHEEL_SPIN},
+        ceremony,
         ghost::GHOST_OVERLAP_METRES,
         particles::Particles,
     },
@@ -19,7 +18,7 @@ use crate::{
         progress::Progress,
         stunt::car::{Car, RIDE_HEIGHT},
     },
-    world::{for_seat, model::Model, stunt::Track},
+    world::{model::Model, stunt::Track},
 };
 
 /// A ghost this near the camera would hide the road.
@@ -59,7 +58,7 @@ pub struct OtherCar<'a> {
     /// From 0 to 1. Cars pass through each other, so one fades as it comes close.
     pub opacity: f32,
     pub shadow: Option<Shadow>,
-    pub particles: &'a Particles,
+    pub particles: Option<&'a Particles>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +67,8 @@ pub struct Shadow {
     pub pose: Pose,
     /// How far the wheels are above it.
     pub height: f64,
+    /// 1 suits a stunt car.
+    pub scale: f32,
 }
 
 impl Director {
@@ -87,7 +88,12 @@ impl Director {
         let own_camera = if moment.bonnet_camera {
             bonnet_camera(&car.pose, chase.spread)
         } else {
-            chase
+            swung(
+                chase,
+                &car.pose,
+                ceremony::swing(own, moment.seconds.into()),
+                &self.track,
+            )
         };
         let camera = moment.camera.unwrap_or(own_camera);
 
@@ -96,7 +102,7 @@ impl Director {
             camera,
             culling: None,
             is_calm: moment.is_calm,
-            model: for_seat::<Arc<Model>>(&self.track.cars, own.index),
+            model: &self.track.cars[own.entrant_index()],
             car: None,
             shadow: None,
             ghosts: visible_ghosts(moment, &camera, &car.pose),
@@ -142,13 +148,33 @@ impl Director {
         let by_car = MIN_OPACITY.lerp(1.0, from_car / FADE_METRES);
         let by_camera = (from_camera - GHOST_CLEARANCE) / CAMERA_FADE_METRES;
         OtherCar {
-            model: for_seat::<Arc<Model>>(&self.track.cars, own.index),
+            model: &self.track.cars[own.entrant_index()],
             look,
             opacity: by_car.min(by_camera).clamp(0.0, 1.0),
             shadow: shadow(&self.track, &look.pose, own.get()),
-            particles: &self.effects.particles,
+            particles: Some(&self.effects.particles),
         }
     }
+}
+
+/// The chase camera, taken `swing` of the way round to the car's front. It stays short of any wall.
+fn swung(chase: Camera, car: &Pose, swing: f64, track: &Track) -> Camera {
+    const CLEARANCE_METRES: f64 = 0.5;
+
+    if swing == 0.0 {
+        return chase;
+    }
+    let up = chase.up.as_dvec3().lerp(car.up(), (4.0 * swing).min(1.0));
+    let turn = DQuat::from_axis_angle(car.up(), swing * ceremony::SWING_ANGLE);
+    let (direction, length) =
+        (turn * (chase.position.as_dvec3() - car.position)).normalize_and_length();
+    let hit = track
+        .collider
+        .ray(car.position, direction, length + CLEARANCE_METRES);
+    let reach = hit.map_or(length, |hit| hit.distance - CLEARANCE_METRES);
+    let forward = (turn * chase.forward.as_dvec3()).lerp(-direction, 0.7 * swing);
+    let spread = f64::from(chase.spread) * (1.0 - 0.2 * swing);
+    Camera::looking(car.position + direction * reach, forward, up, spread)
 }
 
 fn visible_ghosts(moment: &Moment, camera: &Camera, car: &Pose) -> ArrayVec<CarLook, MAX_GHOSTS> {
@@ -179,5 +205,6 @@ fn shadow(track: &Track, pose: &Pose, car: &Car) -> Option<Shadow> {
             rotation: DQuat::from_rotation_arc(pose.up(), ground.normal) * pose.rotation,
         },
         height: ground.distance - RIDE_HEIGHT,
+        scale: 1.0,
     })
 }

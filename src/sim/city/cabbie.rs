@@ -8,6 +8,7 @@ use super::{
     fares::{Cab, FareEvent, STOP_METRES, WaitingFares},
     taxi::taxi_world_of,
 };
+use crate::content::planar::Tuning;
 use crate::{
     sim::{
         CarRef, Input,
@@ -107,7 +108,7 @@ impl Cabbie {
         }
         let line = racing_line::plan(
             &route,
-            self.town.tuning.chassis(),
+            own.tuning::<Tuning>().chassis(),
             |_| Some(1.0),
             0.0,
             self.pilot.skill,
@@ -126,7 +127,7 @@ impl Driver for Cabbie {
         let position = own.motion().pose.position;
         self.pilot.index = self.pilot.route.nearest_from(self.pilot.index, 6, position);
 
-        let tuning = &self.town.tuning;
+        let tuning: &Tuning = own.tuning();
         let speed = car.velocity.length();
         let feel = car.feel(own.motion(), tuning);
         let mut decision = self

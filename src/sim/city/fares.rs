@@ -74,6 +74,16 @@ pub struct Cab {
     /// In the last tick.
     pub had_near_miss: bool,
     drift_ticks: u32,
+    pub takings: Takings,
+}
+
+/// What a cab has done in its shift.
+#[derive(Clone, Copy, Debug, Default, Serialize, Reflect)]
+pub struct Takings {
+    pub fares: u32,
+    pub fare_dollars: u32,
+    pub tip_dollars: u32,
+    pub best_chain: u32,
 }
 
 impl FareEvent {
@@ -229,6 +239,17 @@ impl Cab {
         self.tip(car, rates, rules)
     }
 
+    pub(super) fn count(&mut self, event: FareEvent) {
+        let takings = &mut self.takings;
+        if let FareEvent::Delivered { dollars, .. } = event {
+            takings.fares += 1;
+            takings.fare_dollars = takings.fare_dollars.saturating_add(dollars);
+        } else {
+            takings.tip_dollars = takings.tip_dollars.saturating_add(event.dollars());
+        }
+        takings.best_chain = takings.best_chain.max(self.chain);
+    }
+
     fn tip(&mut self, car: &Car, rates: &Fares, rules: &Rides) -> Option<FareEvent> {
         if car.knock > rules.crash_speed {
             let had_chain = std::mem::take(&mut self.chain) > 0;
@@ -255,9 +276,14 @@ impl Ride {
         }
     }
 
+    /// How much of the fare's time is left, from 1 to 0.
+    pub fn share_left(&self) -> f64 {
+        f64::from(self.ticks_left) / f64::from(self.ticks_allowed)
+    }
+
     /// Time to spare adds to both the pay and the shift. The second shrinks as the shift wears on.
     fn pay(&self, taxi_world: &TaxiWorld, rates: &Fares, tick: u32) -> FareEvent {
-        let spare = f64::from(self.ticks_left) / f64::from(self.ticks_allowed);
+        let spare = self.share_left();
         let [flat, a_100_metres] = rates.price;
         let price = flat + a_100_metres * self.fare.metres / 100.0;
 

@@ -1,6 +1,6 @@
 //! The city mode: taxi work among traffic, and kart races.
 
-mod cabbie;
+pub(super) mod cabbie;
 pub mod fares;
 pub mod people;
 mod streaming;
@@ -9,17 +9,12 @@ pub mod traffic;
 
 use std::sync::Arc;
 
-use super::{
-    Race,
-    driver::{Driver, Skill},
-    pack::{self, rival::Follower},
-    race::Rules,
-};
+use super::{Race, kart, pack, race::Rules};
 use crate::world::city::{Town, TownRules};
 
 const KART_RULES: Rules = Rules {
     physics_version: 2,
-    adapt: pack::adapt,
+    adapt: kart::adapt,
 };
 
 pub(super) fn rules(town: &Town) -> &'static Rules {
@@ -32,13 +27,9 @@ pub(super) fn rules(town: &Town) -> &'static Rules {
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
     match &town.game {
         TownRules::Taxi(_) => taxi::install(race, town),
-        TownRules::Karts(route) => pack::install(race, town.clone(), route, &town.tuning),
-    }
-}
-
-pub(super) fn follower(town: &Arc<Town>, skill: Skill, seed: u64) -> Box<dyn Driver> {
-    match &town.game {
-        TownRules::Taxi(_) => Box::new(cabbie::Cabbie::new(town, skill, seed)),
-        TownRules::Karts(_) => Box::new(Follower::new(skill, seed)),
+        TownRules::Karts(route) => {
+            pack::install(race, town.clone(), route, &town.tuning);
+            kart::install(race, town);
+        }
     }
 }

@@ -178,7 +178,7 @@ fn drive(
     town: Res<CoursePart<Town>>,
     roster: Res<Roster>,
     clock: Res<Clock>,
-    tuning: Res<LiveTuning<Tuning>>,
+    tunings: Res<LiveTuning<Tuning>>,
     mut rng: ResMut<TrafficRng>,
     mut traffic: Pool<Vehicle>,
     mut cabs: Query<(&Input, &mut Car, &mut Motion, &mut Cab)>,
@@ -193,21 +193,22 @@ fn drive(
             taxi_world_of(&town).streets,
             &field,
             clock.0,
-            &tuning.traffic,
+            &tunings.traffic,
             &mut rng.0,
         );
         for (seat, &entity) in roster.cars().iter().enumerate() {
             let Ok((&input, mut car, mut motion, mut cab)) = cabs.get_mut(entity) else {
                 continue;
             };
+            let tuning = tunings.of(seat);
             car.knock = 0.0;
-            planar::collide_with_field(&mut car, seat, &field, &tuning);
+            planar::collide_with_field(&mut car, seat, &field, &tunings);
             cab.had_near_miss = false;
             for vehicle in vehicles.iter_mut().flatten() {
-                cab.had_near_miss |= vehicle.collide(&mut car, seat, &tuning);
+                cab.had_near_miss |= vehicle.collide(&mut car, seat, tuning);
             }
             let from = car.world_position();
-            planar::step(&mut car, input, &*town.0, &tuning);
+            planar::step(&mut car, input, &*town.0, tuning);
             *motion = car.motion(from, motion.teleported);
         }
     });
@@ -270,6 +271,7 @@ fn work(
         let mut ticks_gained = 0;
         if let Some(event) = event {
             events.emit(id, EventKind::Fare(event));
+            cab.count(event);
             let earned = SCORE_PER_DOLLAR * event.dollars();
             progress.score = progress.score.map(|score| score.saturating_add(earned));
             ticks_gained = event.bonus_seconds() * TICKS_PER_SECOND;

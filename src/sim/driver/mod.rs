@@ -1,6 +1,7 @@
 //! Whatever gives a seat its input when no player does.
 
 pub(super) mod hands;
+pub(super) mod lapse;
 pub(super) mod pilot;
 pub(super) mod racing_line;
 mod search;
@@ -17,7 +18,15 @@ use super::{
     replay::{Recorder, Replay},
     stunt,
 };
-use crate::world::{Course, Terrain};
+use crate::{
+    content::{
+        car::Class,
+        map::MapSummary,
+        planar::Level,
+        rivals::{Habits, RIVAL_COUNT},
+    },
+    world::{Course, Terrain, rng::Rng},
+};
 
 /// The longest that the route follower is given when nothing else limits it: 20 minutes.
 pub const PATIENCE_TICKS: u32 = 120_000;
@@ -53,6 +62,8 @@ pub struct Skill {
     pub keys: bool,
     /// It drifts even where grip would do.
     pub drifts: bool,
+    /// The share of the car's top speed at which it lifts off the throttle.
+    pub pace: f64,
 }
 
 impl Skill {
@@ -61,26 +72,81 @@ impl Skill {
         delay_ticks: 0,
         keys: false,
         drifts: false,
+        pace: 10.0,
     };
     pub const NEW_PLAYER: Self = Self {
         daring: 0.62,
         delay_ticks: 20,
         keys: true,
-        drifts: false,
+        ..Self::GOOD
     };
+
+    /// [`Self::GOOD`], which in a kart means drifting too.
+    pub fn good_on(card: &MapSummary) -> Self {
+        Self {
+            drifts: card.class == Class::Kart,
+            ..Self::GOOD
+        }
+    }
+
+    /// One of the seven rivals, counted from the slowest. The race's seed shuffles neighbours a little.
+    pub(super) fn of_rival(number: usize, level: &Level, habits: &Habits, rng: &mut Rng) -> Self {
+        let quickness = (number as f64 + 0.9 * f64::from(rng.signed())) / (RIVAL_COUNT - 1) as f64;
+        let between =
+            |[slowest, quickest]: [f64; 2]| (slowest + (quickest - slowest) * quickness).max(0.05);
+        Self {
+            daring: between(level.daring),
+            pace: between(level.pace),
+            drifts: habits.drifts,
+            ..Self::GOOD
+        }
+    }
 }
 
 /// The route follower, if the map has a route.
 pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driver>> {
-    Some(match &course.terrain {
-        Terrain::Stunt(track) => Box::new(stunt::follower::Follower::new(track, skill, seed)?),
-        Terrain::Highway(road) => Box::new(highway::follower::Follower::new(road, skill, seed)),
-        Terrain::City(town) => city::follower(town, skill, seed),
-        Terrain::Rally(rally_world) if rally_world.route.closed => {
-            Box::new(pack::rival::Follower::new(skill, seed))
-        }
-        Terrain::Rally(_) => return None,
-    })
+    let has_route = match &course.terrain {
+        Terrain::Stunt(track) => !track.route.is_empty(),
+        Terrain::Rally(rally_world) => rally_world.route.closed,
+        Terrain::Highway(_) | Terrain::City(_) => true,
+    };
+    let follower = RouteFollower {
+        skill,
+        seed,
+        driver: None,
+    };
+    has_route.then(|| Box::new(follower) as _)
+}
+
+/// Makes its mode's driver at the first tick, when it knows which car it has.
+struct RouteFollower {
+    skill: Skill,
+    seed: u64,
+    driver: Option<Box<dyn Driver>>,
+}
+
+impl Driver for RouteFollower {
+    fn input(&mut self, car: CarRef) -> Input {
+        let Self { skill, seed, .. } = *self;
+        let make_driver = || -> Box<dyn Driver> {
+            match &car.race.course.terrain {
+                Terrain::Stunt(track) => Box::new(stunt::follower::Follower::new(
+                    track,
+                    car.tuning(),
+                    skill,
+                    seed,
+                )),
+                Terrain::Highway(_) => Box::new(highway::follower::Follower::steady(skill, seed)),
+                Terrain::City(town) if town.items.is_none() => {
+                    Box::new(city::cabbie::Cabbie::new(town, skill, seed))
+                }
+                Terrain::City(_) | Terrain::Rally(_) => {
+                    Box::new(pack::rival::Rival::steady(car, skill, seed))
+                }
+            }
+        };
+        self.driver.get_or_insert_with(make_driver).input(car)
+    }
 }
 
 /// A route follower for each seat. Each is a little less daring than the last, so that they spread out.

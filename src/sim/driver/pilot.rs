@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Skill, hands::Hands, racing_line::LinePoint};
 use crate::{
     content::tuning::{Chassis, DriftTrigger},
-    sim::{Input, Pose, drift::Drift, tyres::full_lock_yaw_rate},
+    sim::{Input, KMH, Pose, drift::Drift, tyres::full_lock_yaw_rate},
     world::route::{Route, SPACING},
 };
 
@@ -37,6 +37,8 @@ pub struct Pilot {
     pub index: usize,
     pub skill: Skill,
     pub hands: Hands,
+    /// Its car's drifts charge a boost, so it drifts through every long bend.
+    pub drifts_for_boosts: bool,
 }
 
 impl Pilot {
@@ -47,6 +49,7 @@ impl Pilot {
             index: 0,
             skill,
             hands: Hands::new(skill, seed),
+            drifts_for_boosts: false,
         }
     }
 
@@ -83,7 +86,8 @@ impl Pilot {
         let full_lock = full_lock_yaw_rate(speed, grip, tuning).max(0.2);
         let yaw_rate = self.wanted_yaw_rate(car, aim_offset, full_lock, grip);
         let excess_speed = speed - self.line_at(speed * (delay + 0.08)).speed;
-        let throttle = f64::from(excess_speed < 0.0);
+        let is_under_pace = speed * KMH < self.skill.pace * tuning.engine.top_kmh();
+        let throttle = f64::from(excess_speed < 0.0 && is_under_pace);
         let brake = f64::from(excess_speed > 1.0);
 
         if car.drift.is_on() {
@@ -95,10 +99,17 @@ impl Pilot {
         let steer = yaw_rate / full_lock;
         let bend = self.line_at(speed * 0.3).curvature;
         let grip_needed = bend * speed * speed / (tuning.steering.grip * grip);
-        if self.skill.drifts && grip_needed.abs() > 1.05 && steer * grip_needed.signum() > 0.7 {
+        let side = grip_needed.signum();
+        let wants_drift = if self.drifts_for_boosts {
+            self.is_bend_worth_a_drift(speed, side, grip, tuning) && steer * side > 0.3
+        } else {
+            grip_needed.abs() > 1.05 && steer * side > 0.7
+        };
+        if self.skill.drifts && wants_drift {
+            let lock = steer.abs().max(tuning.drift_trigger.start_lock + 0.02);
             return Input {
                 handbrake: true,
-                ..Input::new(steer, throttle, brake)
+                ..Input::new(side * lock, throttle, brake)
             };
         }
 
@@ -112,6 +123,18 @@ impl Pilot {
         } else {
             Input::new(steer, throttle, brake * gentle_brake(tuning.drift_trigger))
         }
+    }
+
+    /// Whether the line bends to one side for long enough to charge a boost, and more than the widest drift does.
+    fn is_bend_worth_a_drift(&self, speed: f64, side: f64, grip: f64, tuning: Chassis) -> bool {
+        const SECONDS_AHEAD: [f64; 3] = [0.2, 0.45, 0.7];
+        const MARGIN: f64 = 1.3;
+
+        let widest = tuning.drift.grip * grip * tuning.traction.drift_centred;
+        SECONDS_AHEAD.iter().all(|seconds| {
+            let curvature = self.line_at(speed * seconds).curvature;
+            side * curvature * speed * speed > MARGIN * widest
+        })
     }
 
     /// Feed-forward from the line's curvature, plus feedback on the errors of heading and offset.
@@ -159,7 +182,7 @@ pub fn gentle_brake(trigger: &DriftTrigger) -> f64 {
 /// The lock into a drift that gives this share of its tightest turn. If little is needed, it
 /// counter-steers to end the drift.
 fn lock_in_a_drift(share: f64, centred_share: f64) -> f64 {
-    if share < 0.4 {
+    if share < 0.8 * centred_share {
         -0.5
     } else {
         ((share - centred_share) / (1.0 - centred_share)).max(0.15)

@@ -7,6 +7,7 @@ pub mod car;
 mod contact;
 pub mod follower;
 pub mod journey;
+mod rivals;
 pub mod traffic;
 
 use std::sync::Arc;
@@ -37,7 +38,7 @@ use crate::{
 };
 
 /// From the middle of one car on the grid to the next, across the road and along it.
-const GRID_METRES: [f64; 2] = [3.0, 6.5];
+const GRID_METRES: [f64; 2] = [3.0, 9.0];
 const CARS_ABREAST: usize = 4;
 
 pub(super) const RULES: Rules = Rules {
@@ -53,7 +54,7 @@ pub struct Forks {
 
 clone_in_place!(Forks { sides });
 
-/// A player's car and the road round it, as the traffic and the other cars see them.
+/// A racing car and the road round it, as the traffic and the other cars see them.
 #[derive(Clone, Copy)]
 pub struct Traveller<'a> {
     pub car: Car,
@@ -66,11 +67,11 @@ pub fn vehicles(race: &Race) -> impl Iterator<Item = &Vehicle> {
 }
 
 pub(super) fn install(race: &mut Race, highway: &Arc<Highway>) {
-    let seats = race.seat_count();
+    let count = race.car_count();
+    let has_rivals = count > race.seat_count();
     let seed = race.setup.seed;
     race.world.insert_resource(CoursePart(highway.clone()));
-    race.world
-        .insert_resource(LiveTuning(highway.tuning.clone()));
+    race.tune(&highway.tuning);
     race.world.insert_resource(Flow::new(seed));
     race.world.insert_resource(Forks { sides: Vec::new() });
     race.state
@@ -81,17 +82,21 @@ pub(super) fn install(race: &mut Race, highway: &Arc<Highway>) {
         .resource::<Forks>();
 
     let journey = Journey::new(highway, seed);
-    for seat in 0..seats {
-        let car = on_the_grid(race.setup.grid_slot(seat), seats);
-        race.equip(seat, (car, car.motion(&car), journey.clone()));
-        let mut progress = race.car_mut::<Progress>(seat);
+    let abreast = if has_rivals { 2 } else { CARS_ABREAST };
+    for index in 0..count {
+        let car = on_the_grid(race.setup.grid_slot(index), count.min(abreast));
+        race.equip(index, (car, car.motion(&car), journey.clone()));
+        let mut progress = race.car_mut::<Progress>(index);
         progress.ticks_left = journey.allowance_ticks(highway);
         progress.score = matches!(highway.plan, Plan::Endless { .. }).then_some(0);
     }
     race.replace_all(
         EntityKind::Traffic,
-        vec![Slot::<Vehicle>(None); traffic::SLOTS * seats],
+        vec![Slot::<Vehicle>(None); traffic::SLOTS * count],
     );
+    if has_rivals {
+        rivals::install(race);
+    }
 
     race.schedule.add_systems((
         (drive, find_the_way).chain().in_set(Phase::Move),
@@ -110,12 +115,12 @@ pub(super) fn install(race: &mut Race, highway: &Arc<Highway>) {
 /// A journey holds legs of the old road, whose props name the old road's models, so it is always made again.
 fn adapt(race: &mut Race, old: &Race) {
     let highway = race.world.resource::<CoursePart<Highway>>().0.clone();
-    for seat in 0..race.seat_count() {
-        let car = race.car(seat);
+    for index in 0..race.car_count() {
+        let car = race.car(index);
         let journey = car
             .get::<Journey>()
             .retraced(&highway, car.get::<Car>().metres);
-        race.equip(seat, journey);
+        race.equip(index, journey);
     }
 
     // Traffic keeps its kind by name, since the list of kinds may have changed.
@@ -154,20 +159,19 @@ fn keep_trip_progress(race: &mut Race, old: &Race) {
     }
 }
 
-fn on_the_grid(seat: usize, seats: usize) -> Car {
+/// Slots fill each row from the left, and the rows from the back.
+fn on_the_grid(slot: usize, abreast: usize) -> Car {
     let [across, along] = GRID_METRES;
-    let columns = seats.min(CARS_ABREAST);
-    let rows_behind = (seats - 1) / CARS_ABREAST - seat / CARS_ABREAST;
     let mut car = Car::default();
-    car.offset = across * ((seat % CARS_ABREAST) as f64 - (columns - 1) as f64 / 2.0);
-    car.metres = along * rows_behind as f64;
+    car.offset = across * ((slot % abreast) as f64 - (abreast - 1) as f64 / 2.0);
+    car.metres = along * (slot / abreast) as f64;
     car
 }
 
 fn drive(
     highway: Res<CoursePart<Highway>>,
     roster: Res<Roster>,
-    tuning: Res<LiveTuning<Tuning>>,
+    tunings: Res<LiveTuning<Tuning>>,
     mut flow: ResMut<Flow>,
     mut traffic: Pool<Vehicle>,
     journeys: Query<&Journey>,
@@ -180,23 +184,25 @@ fn drive(
         let Ok((&input, mut car, _, progress)) = cars.get_mut(entity) else {
             continue;
         };
+        let tuning = tunings.of(before.len());
         before.push(*car);
-        car::step(&mut car, input, journey, &tuning);
+        car::step(&mut car, input, journey, tuning);
         moved.push(Traveller { car: *car, journey });
         is_racing.push(!progress.is_over());
     }
 
     traffic.update(EntityKind::Traffic, |vehicles| {
-        flow.step(vehicles, &moved, &highway, &tuning.traffic);
+        flow.step(vehicles, &moved, &highway, &tunings.traffic);
         for (seat, &entity) in roster.cars().iter().enumerate() {
             let Ok((_, mut car, mut motion, _)) = cars.get_mut(entity) else {
                 continue;
             };
             let journey = moved[seat].journey;
+            let tuning = tunings.of(seat);
             for vehicle in vehicles.iter_mut().flatten() {
                 let obstacle = contact::Obstacle::of_vehicle(vehicle, seat, &highway);
                 let offset = || vehicle.offset(journey);
-                if contact::meet(&mut car, &before[seat], &obstacle, offset, &tuning) {
+                if contact::meet(&mut car, &before[seat], &obstacle, offset, tuning) {
                     vehicle.was_hit[seat] = true;
                 }
             }
@@ -204,7 +210,7 @@ fn drive(
             for other in (0..moved.len())
                 .filter(|&other| other != seat && is_racing[other] && is_racing[seat])
             {
-                contact::meet_player(&mut car, &before[seat], journey, moved[other], &tuning);
+                contact::meet_player(&mut car, &before[seat], journey, moved[other], tuning);
             }
             *motion = car.motion(&before[seat]);
         }

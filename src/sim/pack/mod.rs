@@ -3,28 +3,30 @@
 
 pub mod rival;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy::{
+    ecs::query::QueryData,
     math::{DVec3, Vec3Swizzles},
     prelude::*,
 };
 use serde::Serialize;
 
-use self::rival::Rival;
+use self::rival::{Rival, Surroundings};
 use super::{
     Input, MAX_SEATS, Motion, Race,
-    driver::Skill,
+    driver::{Skill, racing_line},
     events::{EventKind, Events},
     gates,
+    kart::{Hazard, Hazards, Pocket},
     planar::{self, Car, Field},
     progress::Progress,
     race::{Clock, LiveTuning, Phase},
-    state::{EntityKind, Id, Roster},
+    state::{EntityKind, Id, Roster, Slot},
 };
 use crate::{
     content::planar::Tuning,
-    world::{arena::Arena, gate, route::Route},
+    world::{arena::Arena, field::Tunings, gate, route::Route},
 };
 
 /// A full grid. Rivals take the places that players do not.
@@ -44,6 +46,18 @@ pub(super) struct Circuit {
     pub route: Arc<Route>,
     /// For each checkpoint, its number and the route point just before it.
     checkpoints: Vec<(usize, usize)>,
+    car_width: f64,
+    /// The racing path for a driver with a wheel, and for one on keys. Each is smoothed when it is first needed.
+    paths: [OnceLock<Vec<DVec3>>; 2],
+}
+
+impl Circuit {
+    fn racing_path(&self, skill: Skill) -> &[DVec3] {
+        // A driver on keys wanders more, so it keeps further from the edges.
+        let clearance = if skill.keys { 2.55 } else { 1.55 };
+        self.paths[usize::from(skill.keys)]
+            .get_or_init(|| racing_line::smooth(&self.route, self.car_width / 2.0 + clearance))
+    }
 }
 
 /// Where a car is on the route.
@@ -56,7 +70,12 @@ pub struct Racer {
 }
 
 /// In a pack, a car's [`Progress::distance`] is in route points from the start line, laps and all.
-pub(super) fn install(race: &mut Race, arena: Arc<dyn Arena>, route: &Arc<Route>, tuning: &Tuning) {
+pub(super) fn install(
+    race: &mut Race,
+    arena: Arc<dyn Arena>,
+    route: &Arc<Route>,
+    tunings: &Tunings<Tuning>,
+) {
     let course = race.course.clone();
     let checkpoints = gates::route_points(&course.gates, route)
         .into_iter()
@@ -66,13 +85,15 @@ pub(super) fn install(race: &mut Race, arena: Arc<dyn Arena>, route: &Arc<Route>
         arena,
         route: route.clone(),
         checkpoints: checkpoints.collect(),
+        car_width: tunings.body.width,
+        paths: default(),
     });
-    planar::install(race, tuning);
+    planar::install(race, tunings);
     gates::install(race, gates::in_route_order(&course.gates, route));
     race.state.component::<Racer>().component::<Rival>();
 
     seat_computer_drivers(race);
-    line_up(race, route, tuning);
+    line_up(race, route, tunings);
     race.schedule.add_systems((
         (steer_rivals, drive).chain().in_set(Phase::Move),
         find_missed_gates.in_set(Phase::Rules),
@@ -85,7 +106,7 @@ pub(super) fn adapt(race: &mut Race, old: &Race) {
     }
     seat_computer_drivers(race);
     let route = race.world.resource::<Circuit>().route.clone();
-    let count = race.cars().len();
+    let count = race.car_count();
     for index in 0..count {
         let car: &Car = race.car(index).get();
         let racer = Racer {
@@ -96,37 +117,24 @@ pub(super) fn adapt(race: &mut Race, old: &Race) {
     }
 }
 
-/// Gives each rival a fresh driver, and spawns its car if it has none yet.
+/// Gives each rival a fresh driver. Each player gets one too, to drive on from the finish, since a parked car would
+/// block those still racing.
 fn seat_computer_drivers(race: &mut Race) {
-    let circuit = race.world.resource::<Circuit>().clone();
-    let tuning = race.world.resource::<LiveTuning<Tuning>>().0.clone();
-    let seats = race.seat_count();
-
-    // Each player after the first takes the place of the slowest rival.
-    let rivals = rival::field(&circuit, &tuning, &race.setup);
-    for (index, rival) in rivals.into_iter().skip(seats - 1).enumerate() {
-        let id = Id::new(EntityKind::Rival, index);
-        if race.roster().entity(id).is_none() {
-            race.spawn_car(id);
-        }
-        race.equip(seats + index, rival);
+    if race.car_count() == 1 || !race.course.card.ends {
+        return;
     }
-
-    // A player who has finished is driven on, since a parked car would block those still racing.
-    if race.setup.is_shared() && circuit.route.closed {
-        let chauffeur = Rival::steady(&circuit, &tuning, Skill::GOOD, race.setup.seed);
-        for seat in 0..seats {
-            race.equip(seat, chauffeur.clone());
-        }
+    let drivers: Vec<Rival> = race.cars().map(Rival::for_car).collect();
+    for (index, driver) in drivers.into_iter().enumerate() {
+        race.equip(index, driver);
     }
 }
 
-/// Puts the cars on a staggered grid, with the players at the back.
+/// Puts the cars on a staggered grid.
 fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
-    let count = race.cars().len();
+    let count = race.car_count();
     let points_per_row = (tuning.body.length / 2.2).round().max(1.0) as isize;
     for index in 0..count {
-        let row = count - 1 - race.setup.grid_slot(index);
+        let row = (count - 1).saturating_sub(race.setup.grid_slot(index));
         let side = if count == 1 {
             0.0
         } else {
@@ -149,30 +157,51 @@ fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
     }
 }
 
-fn steer_rivals(
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct ComputerDriven {
+    id: &'static Id,
+    progress: &'static Progress,
+    motion: &'static Motion,
+    racer: &'static Racer,
+    pocket: Option<&'static Pocket>,
+    rival: &'static mut Rival,
+    input: &'static mut Input,
+}
+
+pub(super) fn steer_rivals(
     roster: Res<Roster>,
     clock: Res<Clock>,
-    tuning: Res<LiveTuning<Tuning>>,
-    cars: Query<(&Car, &Motion, &Racer)>,
-    mut rivals: Query<(Entity, &Id, &Progress, &mut Rival, &mut Input)>,
+    tunings: Res<LiveTuning<Tuning>>,
+    cars: Query<&Car>,
+    slots: Query<&Slot<Hazard>>,
+    mut driven: Query<ComputerDriven>,
 ) {
-    let field: Field = cars
-        .iter_many(roster.cars())
-        .map(|(car, ..)| *car)
-        .collect();
-    for (entity, id, progress, mut rival, mut input) in &mut rivals {
-        if (id.kind == EntityKind::Rival || progress.is_over())
-            && let Ok((car, motion, racer)) = cars.get(entity)
+    let field: Field = cars.iter_many(roster.cars()).copied().collect();
+    let slots = slots.iter_many(roster.of_kind(EntityKind::Hazard));
+    let hazards: Hazards = slots.filter_map(|slot| slot.0).collect();
+    for (index, &entity) in roster.cars().iter().enumerate() {
+        if let Ok(mut own) = driven.get_mut(entity)
+            && (own.id.kind == EntityKind::Rival || own.progress.is_over())
         {
-            *input = rival.decide(car, motion, racer, &field, &tuning, clock.0);
+            *own.input = own.rival.decide(&Surroundings {
+                index,
+                field: &field,
+                motion: own.motion,
+                racer: own.racer,
+                pocket: own.pocket,
+                hazards: &hazards,
+                tuning: tunings.of(index),
+                tick: clock.0,
+            });
         }
     }
 }
 
-fn drive(
+pub(super) fn drive(
     circuit: Res<Circuit>,
     roster: Res<Roster>,
-    tuning: Res<LiveTuning<Tuning>>,
+    tunings: Res<LiveTuning<Tuning>>,
     mut cars: Query<(
         &Id,
         &Input,
@@ -193,6 +222,7 @@ fn drive(
         else {
             continue;
         };
+        let tuning = tunings.of(index);
         let respawns = car.respawn_button.is_pressed(input) || car.height < LOST_HEIGHT_METRES;
         let mut point = racer.index;
         car.knock = 0.0;
@@ -200,16 +230,16 @@ fn drive(
             point = racer
                 .missed
                 .map_or(point, |gate| route.ahead(gate, -RETRY_POINTS));
-            let spot = clear_spot(&circuit, point, &field, index, &tuning);
+            let spot = clear_spot(&circuit, point, &field, index, tuning);
             car.put_back(spot, route.forward(point).xz());
             progress.respawns += 1;
             events.emit(id, EventKind::Respawn);
         } else {
-            planar::collide_with_field(&mut car, index, &field, &tuning);
+            planar::collide_with_field(&mut car, index, &field, &tunings);
         }
 
         let from = car.world_position();
-        planar::step(&mut car, input, &*circuit.arena, &tuning);
+        planar::step(&mut car, input, &*circuit.arena, tuning);
         *motion = car.motion(from, respawns);
 
         let point = route.nearest_from(point, POINTS_PER_TICK as isize, motion.pose.position);

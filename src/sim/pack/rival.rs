@@ -1,19 +1,20 @@
-//! A computer driver in a pack. Each has its own line and personality, and drives by the same input as a player.
+//! A computer driver in a pack. Each has its own line and habits, and drives by the same input as a player.
 
 use bevy::{
-    math::{DVec3, Vec3Swizzles},
+    math::{DVec2, DVec3, Vec3Swizzles},
     prelude::*,
 };
 use serde::Serialize;
 
-use super::{CARS, Circuit, Racer};
+use super::{Circuit, Racer};
 use crate::{
-    content::planar::Tuning,
+    content::{car::Class, planar::Tuning, rivals::Habits},
     sim::{
-        CarRef, Input, KMH, Motion, Rivals, Setup, TICKS_PER_SECOND,
-        driver::{Driver, Skill, pilot::Pilot, racing_line, stuck::StuckTimer},
+        CarRef, Input, Motion,
+        driver::{Driver, Skill, lapse::Lapses, pilot::Pilot, racing_line, stuck::StuckTimer},
+        kart::{Hazard, Hazards, Pocket, tactics},
         planar::{Car, Field},
-        race::LiveTuning,
+        state::EntityKind,
         ticks_in,
     },
     world::rng::Rng,
@@ -21,111 +22,112 @@ use crate::{
 
 /// How far sideways its aim can move in a tick.
 const SWERVE_METRES: f64 = 0.04;
+/// It steers round jam from this far away.
+const JAM_SIGHT_METRES: f64 = 22.0;
+/// From this pushiness up, it moves over on a car that is alongside or just behind.
+const FIGHTING_PUSHINESS: f64 = 0.5;
 
 #[derive(Component, Clone, Serialize, Reflect)]
 pub struct Rival {
     pilot: Pilot,
-    personality: Personality,
-    /// How far to the right of the racing line it now aims.
-    aim_offset: f64,
-    stuck: StuckTimer,
-    /// How much longer it runs wide.
-    mistake_ticks: u32,
-    rng: Rng,
-}
-
-#[derive(Clone, Copy, Serialize, Reflect)]
-struct Personality {
-    /// How far to the right of the racing line it likes to be.
+    habits: Habits,
+    /// How far to the right of the racing line it likes to be, and now aims.
     preferred_offset: f64,
-    /// The metres that it leaves beside a car that it passes. The pushy leave none.
-    passing_gap_metres: f64,
-    /// The share of its top speed at which it lifts.
-    pace: f64,
-    mistakes_per_minute: f64,
+    aim_offset: f64,
+    /// In a kart, it waits for the start before it presses the throttle.
+    times_its_launch: bool,
+    stuck: StuckTimer,
+    lapses: Lapses,
 }
 
-/// One player's rivals, from the slowest to the quickest.
-pub(super) fn field(circuit: &Circuit, tuning: &Tuning, setup: &Setup) -> Vec<Rival> {
-    let Some(levels) = tuning.rivals.as_ref().filter(|_| circuit.route.closed) else {
-        return Vec::new();
-    };
-    let level = match setup.rivals {
-        Rivals::None => return Vec::new(),
-        Rivals::Easy => &levels.easy,
-        Rivals::Medium => &levels.medium,
-        Rivals::Hard => &levels.hard,
-    };
-    let mut rng = Rng::new(setup.seed);
-    let path = smooth_path(circuit, tuning, Skill::GOOD);
-    let rivalry = &tuning.rivalry;
-    let [pushiest, politest] = rivalry.courtesy_metres;
-    let rival = |number: usize| {
-        let quickness = (number as f64 + 0.4 * f64::from(rng.signed())) / (CARS - 2) as f64;
-        let between =
-            |[slowest, quickest]: [f64; 2]| (slowest + (quickest - slowest) * quickness).max(0.05);
-        let personality = Personality {
-            preferred_offset: f64::from(rng.signed()) * rivalry.line_spread * tuning.body.width,
-            passing_gap_metres: rng.between(pushiest as f32, politest as f32).into(),
-            pace: between(level.pace),
-            mistakes_per_minute: level.mistakes * f64::from(rng.between(0.4, 1.6)),
-        };
-        let skill = Skill {
-            daring: between(level.daring),
-            drifts: rng.chance(rivalry.drifters as f32),
-            ..Skill::GOOD
-        };
-        let seed = setup.seed.wrapping_mul(16).wrapping_add(number as u64);
-        Rival::new(circuit, &path, tuning, skill, personality, seed)
-    };
-    (0..CARS - 1).map(rival).collect()
+/// All that a driver can see.
+pub(in crate::sim) struct Surroundings<'a> {
+    /// Its own car's position in the field.
+    pub index: usize,
+    pub field: &'a [Car],
+    pub motion: &'a Motion,
+    pub racer: &'a Racer,
+    /// In a race with items.
+    pub pocket: Option<&'a Pocket>,
+    pub hazards: &'a [Hazard],
+    pub tuning: &'a Tuning,
+    pub tick: u32,
 }
 
-fn smooth_path(circuit: &Circuit, tuning: &Tuning, skill: Skill) -> Vec<DVec3> {
-    // A driver on keys wanders more, so it keeps further from the edges.
-    let clearance = if skill.keys { 2.55 } else { 1.55 };
-    racing_line::smooth(&circuit.route, tuning.body.width / 2.0 + clearance)
+impl Surroundings<'_> {
+    pub fn car(&self) -> &Car {
+        &self.field[self.index]
+    }
+
+    /// Where a place is from the car: `x` is to its right and `y` ahead.
+    pub fn relative(&self, place: DVec2) -> DVec2 {
+        let ahead = self.car().forward();
+        let offset = place - self.car().position;
+        DVec2::new(offset.dot(ahead.perp()), offset.dot(ahead))
+    }
+
+    /// The other cars on its own level.
+    pub fn others(&self) -> impl Iterator<Item = &Car> {
+        let others = self.field.iter().enumerate();
+        others
+            .filter(|&(index, other)| {
+                index != self.index && (other.height - self.car().height).abs() < 3.0
+            })
+            .map(|(_, other)| other)
+    }
 }
 
 impl Rival {
-    fn new(
-        circuit: &Circuit,
-        path: &[DVec3],
-        tuning: &Tuning,
-        skill: Skill,
-        personality: Personality,
-        seed: u64,
-    ) -> Self {
+    /// A rival's own driver. For a player's car it is a steady one.
+    pub(super) fn for_car(car: CarRef) -> Self {
+        let setup = &car.race.setup;
+        // The first seat's tuning sets the levels for everybody.
+        let shared: &Tuning = car.race.car(0).tuning();
+        let level = (shared.rivals.as_ref()).and_then(|levels| setup.rivals.level(levels));
+        let (Some(number), Some(rival), Some(level)) =
+            (car.rival_number(), &car.entrant().rival, level)
+        else {
+            return Self::steady(car, Skill::GOOD, setup.seed);
+        };
+
+        let habits = rival.character.habits;
+        let mut rng = Rng::new(setup.seed.wrapping_mul(16).wrapping_add(number as u64));
+        let mut skill = Skill::of_rival(number, level, &habits, &mut rng);
+        skill.drifts |= rng.chance(shared.rivalry.drifters as f32);
+        let steady = Self::steady(car, skill, rng.seed());
+        let is_kart = steady.pilot.drifts_for_boosts;
+        Self {
+            habits,
+            preferred_offset: f64::from(rng.signed())
+                * shared.rivalry.line_spread
+                * shared.body.width,
+            times_its_launch: is_kart && rng.chance(skill.daring as f32),
+            lapses: Lapses::new(level.mistakes * habits.clumsiness, rng.seed()),
+            ..steady
+        }
+    }
+
+    /// One that keeps to the racing line and makes no mistakes.
+    pub(in crate::sim) fn steady(car: CarRef, skill: Skill, seed: u64) -> Self {
+        let circuit = car.race.world.resource::<Circuit>();
+        let tuning: &Tuning = car.tuning();
+        let path = circuit.racing_path(skill);
         let grip = |index: usize| {
             let floor = circuit.arena.floor(path[index].xz(), path[index].y);
             Some(tuning.surface(floor.ground).grip)
         };
-        let mut line = racing_line::along(&circuit.route, path, tuning.chassis(), grip, skill);
-        for point in &mut line {
-            point.speed = point
-                .speed
-                .min(personality.pace * tuning.engine.top_kmh() / KMH);
-        }
+        let line = racing_line::along(&circuit.route, path, tuning.chassis(), grip, skill);
+        let mut pilot = Pilot::new(circuit.route.clone(), line, skill, seed);
+        pilot.drifts_for_boosts = car.race.course.card.class == Class::Kart;
         Self {
-            pilot: Pilot::new(circuit.route.clone(), line, skill, seed),
-            personality,
+            times_its_launch: pilot.drifts_for_boosts && !skill.keys,
+            pilot,
+            habits: Habits::STEADY,
+            preferred_offset: 0.0,
             aim_offset: 0.0,
             stuck: StuckTimer::default(),
-            mistake_ticks: 0,
-            rng: Rng::new(seed),
+            lapses: Lapses::new(0.0, seed),
         }
-    }
-
-    /// One that keeps to the racing line, never lifts on a straight and makes no mistakes.
-    pub(super) fn steady(circuit: &Circuit, tuning: &Tuning, skill: Skill, seed: u64) -> Self {
-        let personality = Personality {
-            preferred_offset: 0.0,
-            passing_gap_metres: 0.9,
-            pace: 10.0,
-            mistakes_per_minute: 0.0,
-        };
-        let path = smooth_path(circuit, tuning, skill);
-        Self::new(circuit, &path, tuning, skill, personality, seed)
     }
 
     /// The place that it steers for.
@@ -134,62 +136,62 @@ impl Rival {
         point.position + point.forward.cross(DVec3::Y) * self.aim_offset
     }
 
-    pub(super) fn decide(
-        &mut self,
-        car: &Car,
-        motion: &Motion,
-        racer: &Racer,
-        field: &[Car],
-        tuning: &Tuning,
-        tick: u32,
-    ) -> Input {
-        self.pilot.index = racer.index;
-        self.choose_line(car, field, tuning);
+    pub(super) fn decide(&mut self, seen: &Surroundings) -> Input {
+        let car = seen.car();
+        let tuning = seen.tuning;
+        self.pilot.index = seen.racer.index;
+        self.choose_line(seen);
 
-        let feel = car.feel(motion, tuning);
+        let feel = car.feel(seen.motion, tuning);
         let mut decision = self
             .pilot
-            .decide(&feel, tuning.chassis(), self.aim_offset, tick);
-        if self.is_making_a_mistake(decision, tuning) {
+            .decide(&feel, tuning.chassis(), self.aim_offset, seen.tick);
+
+        // Now and then, in a turn, it keeps its foot down and runs wide. About a third of a lap is turns.
+        let risk = if decision.steer().abs() > 0.3 {
+            3.0
+        } else {
+            0.0
+        };
+        if self
+            .lapses
+            .update(risk, ticks_in(tuning.rivalry.mistake_seconds))
+        {
             decision = Input {
                 handbrake: decision.handbrake,
                 ..Input::new(tuning.rivalry.mistake_steering * decision.steer(), 1.0, 0.0)
             };
         }
+        if self.times_its_launch && seen.tick == 0 {
+            decision.throttle = 0;
+        }
+        decision.boost = tactics::uses_item(seen, &self.pilot, &self.habits);
 
         let is_lost = car.velocity.length() < 2.0
             || self.pilot.is_off_route(car.world_position())
-            || racer.missed.is_some();
+            || seen.racer.missed.is_some();
         let patience_ticks = ticks_in(tuning.rivalry.patience_seconds);
         decision.respawn = self.stuck.gives_up(is_lost, patience_ticks);
         self.pilot.hands.carry_out(decision)
     }
 
-    /// It goes round a car that it is catching, on the side with more room.
-    fn choose_line(&mut self, car: &Car, field: &[Car], tuning: &Tuning) {
+    /// It goes round what is in its way, on the side with more room. With nothing there, a pushy one picks a fight.
+    fn choose_line(&mut self, seen: &Surroundings) {
+        let tuning = seen.tuning;
         let route = &self.pilot.route;
         let point = &route.points[self.pilot.index];
-        let ahead = car.forward();
         let right = route.forward(self.pilot.index).xz().perp();
-        let line_offset = (self.pilot.line_at(0.0).position - point.position)
-            .xz()
-            .dot(right);
-        let berth = tuning.body.width + self.personality.passing_gap_metres;
+        let offset_of = |place: DVec2| (place - point.position.xz()).dot(right);
+        let line_offset = offset_of(self.pilot.line_at(0.0).position.xz());
 
-        let sight = tuning.rivalry.look_ahead_metres + tuning.body.length;
-        let is_in_way = |other: &&Car| {
-            let offset = other.position - car.position;
-            (0.5..sight).contains(&offset.dot(ahead))
-                && offset.dot(ahead.perp()).abs() < berth
-                && (other.height - car.height).abs() < 3.0
-                && (car.velocity - other.velocity).dot(ahead) > -0.5
-        };
-        let wanted = match field.iter().find(is_in_way) {
-            Some(blocker) => {
-                let blocker_offset = (blocker.position - point.position.xz()).dot(right);
-                blocker_offset - berth.copysign(blocker_offset)
-            }
-            None => line_offset + self.personality.preferred_offset,
+        let [pushiest, politest] = tuning.rivalry.courtesy_metres;
+        let berth = tuning.body.width + politest + (pushiest - politest) * self.habits.pushiness;
+        let wanted = if let Some(obstacle) = obstacle(seen, berth) {
+            offset_of(obstacle) - berth.copysign(offset_of(obstacle))
+        } else if let Some(challenger) = self.challenger(seen) {
+            offset_of(challenger.position)
+        } else {
+            line_offset + self.preferred_offset
         };
 
         let room = (point.half_width - tuning.body.width / 2.0 - 0.95).max(0.0);
@@ -197,54 +199,54 @@ impl Rival {
         self.aim_offset += error.clamp(-SWERVE_METRES, SWERVE_METRES);
     }
 
-    /// Now and then, in a turn, it keeps its foot down and runs wide.
-    fn is_making_a_mistake(&mut self, decision: Input, tuning: &Tuning) -> bool {
-        // About a third of a lap is turns.
-        let chance = 3.0 * self.personality.mistakes_per_minute / f64::from(60 * TICKS_PER_SECOND);
-        let is_turning = decision.steer().abs() > 0.3;
-        if self.mistake_ticks == 0 && is_turning && self.rng.chance(chance as f32) {
-            self.mistake_ticks = ticks_in(tuning.rivalry.mistake_seconds);
-        } else {
-            self.mistake_ticks = self.mistake_ticks.saturating_sub(1);
+    /// The car to lean on or to block. The pushier the driver, the further back it looks.
+    fn challenger<'a>(&self, seen: &'a Surroundings) -> Option<&'a Car> {
+        if self.habits.pushiness <= FIGHTING_PUSHINESS {
+            return None;
         }
-        self.mistake_ticks > 0
+        let body = &seen.tuning.body;
+        let behind = 3.0 * self.habits.pushiness * body.length;
+        seen.others().find(|other| {
+            let place = seen.relative(other.position);
+            (-behind..0.5).contains(&place.y) && place.x.abs() < 2.0 * body.width
+        })
     }
 }
 
-/// The route follower of karts and rallies: a steady rival in a player's seat.
-pub(in crate::sim) struct Follower {
-    skill: Skill,
-    seed: u64,
-    /// Made at the first tick, from the race's own circuit and tuning.
-    rival: Option<Rival>,
+/// Where a car that it is catching is, or else jam that it would run over.
+fn obstacle(seen: &Surroundings, berth: f64) -> Option<DVec2> {
+    let car = seen.car();
+    let is_in_way = |place: DVec2, sight: f64| {
+        let place = seen.relative(place);
+        (0.5..sight).contains(&place.y) && place.x.abs() < berth
+    };
+    let sight = seen.tuning.rivalry.look_ahead_metres + seen.tuning.body.length;
+    let slower_cars = seen
+        .others()
+        .filter(|other| is_in_way(other.position, sight))
+        .filter(|other| (car.velocity - other.velocity).dot(car.forward()) > -0.5)
+        .map(|other| other.position);
+    let jam = (seen.hazards.iter())
+        .filter(|hazard| hazard.chase.is_none() && is_in_way(hazard.position, JAM_SIGHT_METRES))
+        .map(|hazard| hazard.position);
+    slower_cars.chain(jam).next()
 }
 
-impl Follower {
-    pub fn new(skill: Skill, seed: u64) -> Self {
-        Self {
-            skill,
-            seed,
-            rival: None,
-        }
-    }
-}
-
-impl Driver for Follower {
+/// In a player's seat, it is the route follower of karts and rallies.
+impl Driver for Rival {
     fn input(&mut self, car: CarRef) -> Input {
         let race = car.race;
-        let circuit = race.world.resource::<Circuit>();
-        let tuning = race.world.resource::<LiveTuning<Tuning>>();
-        let rival = self
-            .rival
-            .get_or_insert_with(|| Rival::steady(circuit, tuning, self.skill, self.seed));
         let field: Field = race.cars().map(|other| *other.get()).collect();
-        rival.decide(
-            car.get(),
-            car.motion(),
-            car.get(),
-            &field,
-            tuning,
-            race.tick(),
-        )
+        let hazards: Hazards = race.pooled(EntityKind::Hazard).copied().collect();
+        self.decide(&Surroundings {
+            index: car.index,
+            field: &field,
+            motion: car.motion(),
+            racer: car.get(),
+            pocket: car.try_get(),
+            hazards: &hazards,
+            tuning: car.tuning(),
+            tick: race.tick(),
+        })
     }
 }

@@ -112,14 +112,6 @@ impl Replay {
         source.as_ref().map(Self::read).transpose()
     }
 
-    /// The author's run if that is current, else the route follower's, else a car at rest.
-    pub fn showcase(loader: &Loader, file: &MapFile, course: &Arc<Course>) -> Self {
-        match Self::of_author(loader, file) {
-            Ok(Some(run)) if run.outdated_by(course).is_none() => run,
-            _ => Self::improvised(course),
-        }
-    }
-
     /// The route follower's run, else a car at rest.
     pub fn improvised(course: &Arc<Course>) -> Self {
         Self::by_followers(course, Setup::new(course, 0))
@@ -128,7 +120,7 @@ impl Replay {
     /// A run with a route follower in each seat, else with the cars at rest.
     pub fn by_followers(course: &Arc<Course>, setup: Setup) -> Self {
         let mut race = Race::new(course, setup);
-        let Some(mut drivers) = followers(course, &race.setup, Skill::GOOD) else {
+        let Some(mut drivers) = followers(course, &race.setup, Skill::good_on(&course.card)) else {
             let mut idlers = vec![Vec::new(); race.seat_count()];
             return drive(&mut race, &mut idlers, 6 * TICKS_PER_SECOND, |_| {});
         };
@@ -160,14 +152,13 @@ impl Replay {
 
     /// What has changed since it was recorded, if anything has.
     pub fn outdated_by(&self, course: &Course) -> Option<&'static str> {
-        if self.setup.map.mode != course.card.id.mode
-            || self.fingerprints.map != course.fingerprints.map
-        {
+        let now = self.setup.fingerprints(course);
+        if self.setup.map.mode != course.card.id.mode || self.fingerprints.map != now.map {
             Some("the map")
-        } else if self.fingerprints.tuning != course.fingerprints.tuning {
-            Some("the tuning")
         } else if self.physics_version != Rules::of(course).physics_version {
             Some("the game's physics")
+        } else if self.fingerprints.tuning != now.tuning {
+            Some("the tuning")
         } else {
             None
         }
@@ -232,6 +223,10 @@ impl Replay {
         let seats = self.seats.len();
         if !(1..=MAX_SEATS).contains(&seats) || seats != self.setup.seats.len() {
             return Err("this replay is malformed: it needs one run for each of 1 to 8 seats");
+        }
+        let grid = &self.setup.grid;
+        if grid.len() > MAX_SEATS || !(0..grid.len()).all(|car| grid.contains(&car)) {
+            return Err("this replay is malformed: its grid does not list each car once");
         }
         let ticks = self.solo().inputs.len();
         if ticks > MAX_TICKS as usize {

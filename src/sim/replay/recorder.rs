@@ -85,7 +85,7 @@ impl Recorder {
         Replay {
             setup: race.setup.clone(),
             physics_version: Rules::of(&race.course).physics_version,
-            fingerprints: race.course.fingerprints,
+            fingerprints: race.setup.fingerprints(&race.course),
             seats: self
                 .seats
                 .into_iter()

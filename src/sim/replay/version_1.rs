@@ -50,6 +50,8 @@ impl From<Replay> for super::Replay {
                 rivals: old.rivals,
                 seed: old.seed,
                 seats: vec![Seat::unnamed(0)],
+                items: false,
+                grid: Vec::new(),
             },
             physics_version: old.physics_version,
             fingerprints: old.fingerprints,

@@ -20,6 +20,8 @@ pub enum EntityKind {
     Person,
     /// A cone, a bale or a barrel.
     Prop,
+    /// Jam or a mouse, on a kart circuit.
+    Hazard,
 }
 
 /// Marks an entity as part of the race's state. No two in a race are the same.

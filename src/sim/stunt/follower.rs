@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::car::Car;
+use crate::content::stunt::tuning::Tuning;
 use crate::world::stunt::StartPose;
 use crate::{
     sim::{
@@ -32,25 +33,23 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub fn new(track: &Arc<Track>, skill: Skill, seed: u64) -> Option<Self> {
+    /// The track must have a route.
+    pub fn new(track: &Arc<Track>, tuning: &Tuning, skill: Skill, seed: u64) -> Self {
         let route = &track.route;
-        if route.is_empty() {
-            return None;
-        }
-        let grip = |index: usize| Some(track.tuning.surface(route.points[index].surface?).grip);
+        let grip = |index: usize| Some(tuning.surface(route.points[index].surface?).grip);
         let margin = if skill.keys { 5.0 } else { 2.6 };
-        let line = racing_line::plan(route, track.tuning.chassis(), grip, margin, skill);
+        let line = racing_line::plan(route, tuning.chassis(), grip, margin, skill);
         let mut pilot = Pilot::new(route.clone(), line, skill, seed);
         let StartPose { position, rotation } = track.start;
         pilot.index = route.nearest_facing(position, rotation * bevy::math::DVec3::NEG_Z);
-        Some(Self {
+        Self {
             track: track.clone(),
             index_at_gate: pilot.index,
             pilot,
             stuck: StuckTimer::default(),
             attempts: 0,
             second_press_ticks: 0,
-        })
+        }
     }
 
     /// Whether to press respawn. Every other time it presses twice, for a standing start.
@@ -88,7 +87,7 @@ impl Driver for Follower {
             self.attempts = 0;
         }
 
-        let tuning = &self.track.tuning;
+        let tuning: &Tuning = own.tuning();
         let feel = CarSenses {
             pose: car.pose,
             velocity: car.velocity,

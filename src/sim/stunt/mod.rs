@@ -37,7 +37,7 @@ pub(super) const RULES: Rules = Rules {
 pub(super) fn install(race: &mut Race, track: &Arc<Track>) {
     race.world.insert_resource(CoursePart(race.course.clone()));
     race.world.insert_resource(CoursePart(track.clone()));
-    race.world.insert_resource(LiveTuning(track.tuning.clone()));
+    race.tune(&track.tuning);
     race.state.component::<Car>().component::<Respawn>();
 
     let car = Car::at_start(track);
@@ -71,7 +71,7 @@ fn adapt(race: &mut Race, old: &Race) {
 fn drive(
     clock: Res<Clock>,
     track: Res<CoursePart<Track>>,
-    tuning: Res<LiveTuning<Tuning>>,
+    tunings: Res<LiveTuning<Tuning>>,
     mut cars: Query<(
         &Id,
         &Input,
@@ -83,13 +83,14 @@ fn drive(
     mut events: ResMut<Events>,
 ) {
     for (&id, &input, mut car, mut respawn, mut motion, mut progress) in &mut cars {
-        let respawned = respawn.update(&mut car, input, clock.0, &track, &tuning);
+        let tuning = tunings.of(id.index);
+        let respawned = respawn.update(&mut car, input, clock.0, &track, tuning);
         if respawned {
             progress.respawns += 1;
             events.emit(id, EventKind::Respawn);
         }
         let from = car.pose.position;
-        car::step(&mut car, input, &track.collider, &tuning);
+        car::step(&mut car, input, &track.collider, tuning);
         *motion = car.motion(from, respawned);
         report_impacts(id, &car, &mut events);
     }

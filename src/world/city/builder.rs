@@ -17,6 +17,7 @@ use super::{
     strokes::{FloorLighter, FloorPainter, FloorPicture, LightStroke, Paint, PaintStroke, Surface},
     voxels::{BrakeLights, Figure, VoxelJob, Voxels},
 };
+use crate::content::livery::Livery;
 use crate::{
     content::{
         Colour, Name, Result, Source,
@@ -345,9 +346,9 @@ impl<'a> TownBuilder<'a> {
         self.add_figure(name, &model, BrakeLights::Off)
     }
 
-    /// Adds a car in the livery with this number. Returns its figures running and braking.
-    pub fn car(&mut self, name: &Name, number: usize) -> Result<[u16; 2]> {
-        let model = self.assets.car(name, Some(self.source), number)?;
+    /// Adds a car, and returns its figures running and braking.
+    pub fn car(&mut self, name: &Name, named_in: &Source, livery: &Livery) -> Result<[u16; 2]> {
+        let model = self.assets.car(name, named_in, livery)?;
         Ok([
             self.add_figure(name, &model, BrakeLights::Off)?,
             self.add_figure(name, &model, BrakeLights::On)?,

@@ -9,6 +9,7 @@ mod edges;
 mod facade;
 mod filling;
 pub mod floor;
+pub mod items;
 mod octagon;
 mod passage;
 mod solids;
@@ -25,6 +26,7 @@ use self::{
     builder::TownBuilder,
     cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
     floor::Floor,
+    items::ItemKit,
     streets::Streets,
     strokes::Paint,
     voxels::Figure,
@@ -33,6 +35,7 @@ use super::{
     Course, Fingerprints, Terrain,
     arena::{self, Arena},
     asset_cache::AssetCache,
+    field::{Field, MapsCar, Tunings},
     fingerprint,
     gate::Gate,
     light::Light,
@@ -40,7 +43,6 @@ use super::{
     route::Route,
     texture::Texture,
 };
-use crate::content::livery::Liveries;
 use crate::content::{
     Loader, Name, Result, Source,
     city::map::{Circuit, City, Shift},
@@ -50,22 +52,21 @@ use crate::content::{
     planar::{Ground, Tuning},
 };
 
-/// How many karts a circuit has liveries for.
-const KARTS: usize = 8;
-
 pub struct Town {
     pub geometry: CityGeometry,
     pub environment: Environment,
-    pub tuning: Tuning,
+    pub tuning: Tunings<Tuning>,
     /// In metres.
     pub size: Vec2,
-    /// The figures of the cars that race, each in its own livery, running and braking.
+    /// The figures of each entrant's car, running and braking.
     pub racers: Vec<[u16; 2]>,
     /// The same for each kind of traffic.
     pub traffic: Vec<[u16; 2]>,
     /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
     pub game: TownRules,
+    /// A kart circuit has them.
+    pub items: Option<ItemKit>,
 }
 
 /// What a town is made of.
@@ -213,7 +214,6 @@ fn build_streets(
         environment_named_in: source,
         tuning: &city.tuning,
         car: &city.car,
-        racer_count: loader.seat_count(),
         traffic: &city.traffic,
         ground: Ground::Tarmac,
         laps: 1,
@@ -259,6 +259,7 @@ fn build_streets(
             game: TownRules::Taxi(taxi_world),
             size: streets.size().as_vec2(),
             gates: Vec::new(),
+            items: None,
         })
     })
 }
@@ -271,7 +272,6 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         environment_named_in: &file.source,
         tuning: &circuit.tuning,
         car: &circuit.car,
-        racer_count: KARTS,
         traffic: &[],
         ground: circuit.ground,
         laps: circuit.laps,
@@ -279,6 +279,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
     build(loader, file, &spec, |builder| {
         let (route, gates) = circuit::build(builder, circuit)?;
         Ok(TownLayout {
+            items: Some(ItemKit::build(builder, &route, &circuit.item_rows)?),
             game: TownRules::Karts(Arc::new(route)),
             size: circuit::size_in_metres(circuit),
             gates,
@@ -294,9 +295,7 @@ struct TownSpec<'a> {
     environment: &'a Name,
     environment_named_in: &'a Source,
     tuning: &'a Name,
-    /// The model of the cars that race, and how many liveries it is needed in.
     car: &'a Name,
-    racer_count: usize,
     traffic: &'a [Name],
     /// How the floor drives where nothing else is laid.
     ground: Ground,
@@ -309,6 +308,7 @@ struct TownLayout {
     /// In metres.
     size: Vec2,
     gates: Vec<Gate>,
+    items: Option<ItemKit>,
 }
 
 fn build(
@@ -320,21 +320,36 @@ fn build(
     let source = spec.source;
     let (environment, environment_source) =
         loader.asset::<Environment>(spec.environment, Some(spec.environment_named_in))?;
-    let (tuning, _) = loader.asset::<Tuning>(spec.tuning, Some(source))?;
+    let maps_car = MapsCar {
+        model: spec.car,
+        tuning: spec.tuning,
+        source,
+    };
+    let (field, tuning) = Field::load::<Tuning>(loader, &file.card, &maps_car)?;
     let assets = AssetCache::deferring(loader, Some((&environment.swap, &environment_source)))?;
     let font = assets.font.clone();
 
     let mut builder = TownBuilder::new(assets, source, spec.extent);
-    let TownLayout { game, size, gates } = lay_out(&mut builder)?;
-    check_tuning(&game, &tuning, spec)?;
+    let TownLayout {
+        game,
+        size,
+        gates,
+        items,
+    } = lay_out(&mut builder)?;
+    check_tunings(&game, &field, &tuning, source)?;
     let mut racers = Vec::new();
-    for number in 0..spec.racer_count {
-        racers.push(builder.car(spec.car, number)?);
+    for entrant in &field.entrants {
+        racers.push(builder.car(
+            &entrant.car.model,
+            entrant.named_in(source),
+            &entrant.livery,
+        )?);
     }
     // Traffic takes the liveries that follow, so that none looks like a player.
     let mut traffic = Vec::new();
-    for (number, name) in (spec.racer_count..).zip(spec.traffic) {
-        traffic.push(builder.car(name, number)?);
+    let liveries = field.liveries.iter().cycle().skip(field.seat_count);
+    for (name, livery) in spec.traffic.iter().zip(liveries) {
+        traffic.push(builder.car(name, source, livery)?);
     }
     let outside = (builder.assets).texture(&environment.floor, Some(&environment_source))?;
     let outside = Paint::texture(outside.index).on(spec.ground);
@@ -349,7 +364,7 @@ fn build(
     let geometry = built.geometry;
     let fingerprints = Fingerprints {
         map: fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec))),
-        tuning: fingerprint(&tuning),
+        tuning: field.seats_fingerprint,
     };
     let town = Town {
         puff: geometry.figures.len() as u16 - 1,
@@ -360,27 +375,37 @@ fn build(
         racers,
         traffic,
         game,
+        items,
     };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,
         gates,
         laps: spec.laps,
-        tuning: spec.tuning.clone(),
         font,
-        liveries: Liveries::for_a_field(loader)?,
+        field,
         terrain: Terrain::City(Arc::new(town)),
         cost_bytes: built.cost_bytes,
     })
 }
 
-fn check_tuning(game: &TownRules, tuning: &Tuning, spec: &TownSpec) -> Result<()> {
-    let fault = match game {
-        TownRules::Taxi(_) if tuning.fares.is_none() => "a taxi's tuning needs `fares`",
-        TownRules::Karts(_) if tuning.rivals.is_none() => "a kart's tuning needs `rivals`",
-        _ => return Ok(()),
-    };
-    Err(spec.source.error_at_name(spec.tuning, fault))
+fn check_tunings(
+    game: &TownRules,
+    field: &Field,
+    tunings: &Tunings<Tuning>,
+    map: &Source,
+) -> Result<()> {
+    for (entrant, tuning) in field.entrants.iter().zip(&tunings.0) {
+        let fault = match game {
+            TownRules::Taxi(_) if tuning.fares.is_none() => "a taxi's tuning needs `fares`",
+            TownRules::Karts(_) if tuning.rivals.is_none() => "a kart's tuning needs `rivals`",
+            _ => continue,
+        };
+        return Err(entrant
+            .named_in(map)
+            .error_at_name(&entrant.car.tuning, fault));
+    }
+    Ok(())
 }
 
 /// A hash of what affects a run, apart from the walls and the ground.

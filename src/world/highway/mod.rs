@@ -15,13 +15,13 @@ use self::{
 use super::{
     Course, Fingerprints, Terrain,
     asset_cache::{AssetCache, over_budget},
+    field::{Field, MapsCar, Tunings},
     fingerprint,
     gate::{Gate, GateKind},
     model::Model,
     origin::Origin,
     polygon_world::PolygonWorld,
 };
-use crate::content::livery::Liveries;
 use crate::content::{
     Loader, Name, Result, Source,
     budget::{Budget, Item},
@@ -30,6 +30,7 @@ use crate::content::{
         map::{Endless, Section, Stage, Trip},
         tuning::{Tuning, Vehicle},
     },
+    library::{Asset, file_names::nearest_name_of},
     map::{MAP_ENDINGS, Map, MapFile, Mode},
 };
 
@@ -41,7 +42,7 @@ pub struct Highway {
     pub plan: Plan,
     /// For a trip, they go row by row of its pyramid.
     pub stages: Vec<LoadedStage>,
-    pub tuning: Tuning,
+    pub tuning: Tunings<Tuning>,
     /// Each kind of traffic, and its model.
     pub vehicles: Vec<VehicleKind>,
     pub fixtures: Fixtures,
@@ -66,7 +67,7 @@ pub enum Plan {
 
 /// The models that every highway has.
 pub struct Fixtures {
-    /// The players' car, in each seat's livery.
+    /// Each entrant's.
     pub cars: Vec<u16>,
     pub checkpoint: u16,
     pub finish: u16,
@@ -75,6 +76,8 @@ pub struct Fixtures {
 
 /// A stage, ready to be driven by itself or joined to others.
 pub struct LoadedStage {
+    /// The name of its file.
+    pub name: Name,
     pub title: String,
     pub ending: String,
     pub seconds: u32,
@@ -154,7 +157,14 @@ fn build(
         file.source
             .error_at_field("stages", "the map has no `stages`")
     })?;
-    let (tuning, tuning_source) = loader.asset::<Tuning>(&first.tuning, Some(first_source))?;
+    let maps_car = MapsCar {
+        model: &first.car,
+        tuning: &first.tuning,
+        source: first_source,
+    };
+    let (field, tuning) = Field::load::<Tuning>(loader, &file.card, &maps_car)?;
+    let tuning_source =
+        loader.require(Tuning::FOLDER, &field.seat(0).car.tuning, &["ron"], None)?;
     for (stage, source) in stages {
         check_length(stage, source)?;
         charge_scenery(stage, source, &budget)?;
@@ -175,7 +185,7 @@ fn build(
         checkpoint: stock("highway_checkpoint")?,
         finish: stock("highway_finish")?,
         fork: stock("highway_fork")?,
-        cars: model_table.seat_cars(&first.car, Some(first_source))?,
+        cars: model_table.cars(&field, first_source)?,
     };
     let mut loaded = Vec::new();
     for (index, (stage, source)) in stages.iter().enumerate() {
@@ -198,7 +208,7 @@ fn build(
     let driving: Vec<_> = loaded.iter().map(|stage| stage.fingerprint(plan)).collect();
     let fingerprints = Fingerprints {
         map: fingerprint(&(plan, driving)),
-        tuning: fingerprint(&tuning),
+        tuning: field.seats_fingerprint,
     };
     let ModelTable { assets, models } = model_table;
     let highway = Highway {
@@ -215,9 +225,8 @@ fn build(
         fingerprints,
         gates,
         laps: 1,
-        tuning: first.tuning.clone(),
         font: assets.font,
-        liveries: Liveries::for_a_field(loader)?,
+        field,
         terrain: Terrain::Highway(Arc::new(highway)),
         cost_bytes: assets.budget.spent_bytes(),
     })
@@ -273,6 +282,7 @@ impl LoadedStage {
         let mut leg = Leg::shaped(&stage.sections, index);
         leg.plant(&stage.sections, &scenery, 0);
         Ok(Self {
+            name: nearest_name_of(source.label.as_ref()),
             title: stage.title.clone(),
             ending: stage.ending.clone(),
             seconds: stage.seconds,

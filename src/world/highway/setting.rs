@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::world::field::Field;
 use crate::{
     content::{Loader, Name, Result, Source, highway::theme::Theme, library::Asset},
     world::{asset_cache::AssetCache, model::Model, rng::Rng},
@@ -23,10 +24,10 @@ impl<'a> ModelTable<'a> {
         }
     }
 
-    /// The players' car, in each seat's livery.
-    pub fn seat_cars(&mut self, name: &Name, named_in: Option<&Source>) -> Result<Vec<u16>> {
+    /// Each entrant's model.
+    pub(super) fn cars(&mut self, field: &Field, map: &Source) -> Result<Vec<u16>> {
         let first = self.models.len() as u16;
-        self.models.extend(self.assets.seat_cars(name, named_in)?);
+        self.models.extend(self.assets.cars(field, map)?);
         Ok((first..self.models.len() as u16).collect())
     }
 

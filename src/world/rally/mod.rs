@@ -24,12 +24,18 @@ use self::{
     road::Road,
 };
 use super::{
-    Course, Fingerprints, Terrain, asset_cache::AssetCache, fingerprint, gate::Gate, light::Light,
-    model::Model, route::Route, texture::Texture,
+    Course, Fingerprints, Terrain,
+    asset_cache::AssetCache,
+    field::{Field, MapsCar, Tunings},
+    fingerprint,
+    gate::Gate,
+    light::Light,
+    model::Model,
+    route::Route,
+    texture::Texture,
 };
 use crate::content::{
     Loader, Name, Result,
-    livery::Liveries,
     map::MapFile,
     planar::Tuning,
     rally::{
@@ -42,7 +48,7 @@ pub struct RallyWorld {
     pub land: Arc<Land>,
     /// On a free drive it is not closed, and only says where to start.
     pub route: Arc<Route>,
-    pub tuning: Tuning,
+    pub tuning: Tunings<Tuning>,
     pub landscape: Landscape,
     pub projection: Projection,
     pub light: Light,
@@ -57,8 +63,9 @@ pub struct RallyWorld {
     pub floaters: Bins<Floater>,
     /// What can be knocked over, as it first stands.
     pub loose: Vec<Prop>,
-    /// The models of the cars, and of the marker over the player's.
-    pub car: u32,
+    /// Each entrant's model.
+    pub cars: Vec<u32>,
+    /// The model that marks the player's car.
     pub marker: u32,
 }
 
@@ -126,9 +133,18 @@ impl Prop {
 pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Course> {
     let source = &file.source;
     let (landscape, landscape_source) = loader.asset::<Landscape>(&map.landscape, Some(source))?;
-    let (tuning, _) = loader.asset::<Tuning>(&map.tuning, Some(source))?;
+    let maps_car = MapsCar {
+        model: &map.car,
+        tuning: &map.tuning,
+        source,
+    };
+    let (field, tuning) = Field::load::<Tuning>(loader, &file.card, &maps_car)?;
     if tuning.rivals.is_none() {
-        return Err(source.error_at_name(&map.tuning, "a rally car's tuning needs `rivals`"));
+        let first = field.seat(0);
+        let message = "a rally car's tuning needs `rivals`";
+        return Err(first
+            .named_in(source)
+            .error_at_name(&first.car.tuning, message));
     }
     let assets = AssetCache::deferring(loader, None)?;
     let tiling = match &map.mosaic {
@@ -163,7 +179,10 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
     let strokes = Bins::new(strokes, |stroke| stroke.shape.bounds(FRINGE_METRES));
     let floaters = builder.scatter_scenery(&strokes)?;
 
-    let car = builder.model(&map.car, Some(source), 1.0)?;
+    let mut cars = Vec::new();
+    for entrant in &field.entrants {
+        cars.push(builder.model(&entrant.car.model, Some(entrant.named_in(source)), 1.0)?);
+    }
     let marker = builder.model(&Name::like("rally_marker"), None, 1.0)?;
     let below = builder
         .assets
@@ -201,13 +220,12 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
 
     let fingerprints = Fingerprints {
         map: fingerprint_of(&land, &road.route, &gates, &loose, map.laps),
-        tuning: fingerprint(&tuning),
+        tuning: field.seats_fingerprint,
     };
     let rally_world = RallyWorld {
         land: land.into(),
         route: road.route.into(),
         textures,
-
         tuning,
         landscape,
         projection,
@@ -218,7 +236,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         props,
         floaters,
         loose,
-        car,
+        cars,
         marker,
     };
     let laps = if gates.is_empty() { 1 } else { map.laps };
@@ -227,10 +245,9 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         fingerprints,
         gates,
         laps,
-        tuning: map.tuning.clone(),
         font,
         cost_bytes,
-        liveries: Liveries::for_a_field(loader)?,
+        field,
         terrain: Terrain::Rally(rally_world.into()),
     })
 }

@@ -34,6 +34,7 @@ use super::{
     asset_cache::AssetCache,
     backdrop,
     distance_field::{Disc, DistanceField},
+    field::{Field, MapsCar, Tunings},
     fingerprint,
     gate::GateKind,
     light::Light,
@@ -43,7 +44,6 @@ use super::{
     route::Route,
     scenery,
 };
-use crate::content::livery::Liveries;
 use crate::content::{
     Colour, Loader, Result, Source,
     environment::Environment,
@@ -68,12 +68,12 @@ const FLOOR_REACH_METRES: f32 = 8192.0;
 pub struct Track {
     pub grid: Grid,
     pub collider: Collider,
-    pub tuning: Tuning,
+    pub tuning: Tunings<Tuning>,
     /// A point a little above the road, and the way that the car faces there.
     pub start: StartPose,
     pub route: Arc<Route>,
     pub world: PolygonWorld,
-    /// The car, in each seat's livery.
+    /// Each entrant's model.
     pub cars: Vec<Arc<Model>>,
     /// The colours of the 16-colour mode.
     pub palette: Vec<Colour>,
@@ -96,7 +96,12 @@ struct Blueprint<'a> {
 
 pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<Course> {
     let source = &file.source;
-    let (tuning, _) = loader.asset::<Tuning>(&map.tuning, Some(source))?;
+    let maps_car = MapsCar {
+        model: &map.car,
+        tuning: &map.tuning,
+        source,
+    };
+    let (field, tuning) = Field::load(loader, &file.card, &maps_car)?;
     let (environment, environment_source) =
         loader.asset::<Environment>(&map.environment, Some(source))?;
     let mut assets = AssetCache::deferring(loader, Some((&environment.swap, &environment_source)))?;
@@ -112,7 +117,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         environment_source: &environment_source,
     };
 
-    let cars = assets.seat_cars(&map.car, Some(source))?;
+    let cars = assets.cars(&field, source)?;
     blueprint.charge_decoration(&mut assets)?;
     let block_mesh = BlockMesh::extract(&layout, source, &mut assets)?;
     assets.paint_deferred()?;
@@ -137,7 +142,7 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     );
     let fingerprints = Fingerprints {
         map: fingerprint(&driving),
-        tuning: fingerprint(&tuning),
+        tuning: field.seats_fingerprint,
     };
     let track = Track {
         route: Arc::new(build_route(map, &layout, &collider)),
@@ -154,9 +159,8 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         fingerprints,
         gates: layout.gates,
         laps: map.laps,
-        tuning: map.tuning.clone(),
         font,
-        liveries: Liveries::for_a_field(loader)?,
+        field,
         terrain: Terrain::Stunt(Arc::new(track)),
         cost_bytes,
     })

@@ -5,7 +5,6 @@ use bevy_egui::egui::{Align, Rect, pos2};
 
 use super::lobby::{Card, Lobby, Row};
 use crate::{
-    content::livery::Livery,
     game::{
         bindings::{Bindings, Half},
         catalogue::MapCatalogue,
@@ -35,8 +34,7 @@ pub(super) fn draw(
         let rect = area(16.0 + 154.0 * index as f32, 52.0, 146.0, 250.0);
         if let Some(card) = lobby.cards.get(index) {
             let seat = &lobby.seats[index];
-            let livery = players::livery_of(seat, &catalogue.liveries);
-            draw_card(&menu, rect, card, seat, livery);
+            draw_card(&menu, rect, card, seat, &catalogue);
             draw_controls(&menu, rect, card, &bindings);
         } else {
             draw_invitation(&menu, rect, &lobby);
@@ -74,16 +72,17 @@ fn draw_invitation(menu: &Menu, rect: Rect, lobby: &Lobby) {
     }
 }
 
-fn draw_card(menu: &Menu, rect: Rect, card: &Card, seat: &Seat, livery: Option<&Livery>) {
+fn draw_card(menu: &Menu, rect: Rect, card: &Card, seat: &Seat, catalogue: &MapCatalogue) {
+    let livery = players::livery_of(seat, &catalogue.liveries);
     menu.fill(rect, SLATE.lerp_to_gamma(INK, 0.25));
     if let Some(livery) = livery {
-        players::draw_swatch(menu, rect.with_max_y(rect.top() + 40.0), livery);
+        players::draw_swatch(menu, rect.with_max_y(rect.top() + 16.0), livery);
     }
 
     for (number, row) in Row::ALL.into_iter().enumerate() {
         let field = area(
             rect.left() + 6.0,
-            100.0 + 28.0 * number as f32,
+            74.0 + 28.0 * number as f32,
             rect.width() - 12.0,
             24.0,
         );
@@ -100,6 +99,27 @@ fn draw_card(menu: &Menu, rect: Rect, card: &Card, seat: &Seat, livery: Option<&
                     item.background(),
                     format!("< {} >", menu.truncate(name, 1.5, 96.0)),
                 )
+            }
+            (Row::Car, _) => {
+                let car = catalogue.chosen_car(&seat.cars, card.class);
+                let title = menu.truncate(car.map_or("", |car| &car.file.title), 1.0, 96.0);
+                menu.fill(field, item.background());
+                let line = |y: f32| pos2(field.center().x, field.top() + y);
+                menu.text(
+                    line(3.0),
+                    Align::Center,
+                    1.0,
+                    item.dim_colour(),
+                    &format!("{} CAR", card.class.name()),
+                );
+                menu.text(
+                    line(14.0),
+                    Align::Center,
+                    1.0,
+                    item.text_colour(),
+                    &format!("< {title} >"),
+                );
+                continue;
             }
             (Row::Ready, _) if card.is_ready => (GREEN, "READY!".into()),
             (Row::Ready, _) => (item.background(), "READY?".into()),
@@ -131,7 +151,14 @@ fn draw_controls(menu: &Menu, rect: Rect, card: &Card, bindings: &Bindings) {
         Device::All | Device::Pad(_) => ["A", "B"],
     };
     let lines = [
-        ("CHOOSE", accept.into()),
+        (
+            if card.row == Row::Car {
+                "NEXT CLASS"
+            } else {
+                "CHOOSE"
+            },
+            accept.into(),
+        ),
         ("LEAVE", back.into()),
         ("", String::new()),
         ("THROTTLE", label(Action::Throttle)),
@@ -139,7 +166,7 @@ fn draw_controls(menu: &Menu, rect: Rect, card: &Card, bindings: &Bindings) {
         ("LEFT", label(Action::Left)),
         ("RIGHT", label(Action::Right)),
         ("DRIFT", label(Action::Handbrake)),
-        ("BOOST", label(Action::Boost)),
+        ("BOOST, ITEM", label(Action::Boost)),
         ("TO ROAD", label(Action::Respawn)),
     ];
     for (row, (what, control)) in lines.iter().enumerate() {

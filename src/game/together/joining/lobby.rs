@@ -3,8 +3,9 @@
 use bevy::prelude::*;
 
 use crate::{
-    content::livery::Livery,
+    content::car::Class,
     game::{
+        catalogue::MapCatalogue,
         controls::{Device, MenuAction},
         together::{name_editor::NameEditor, players},
         ui::cycle,
@@ -23,6 +24,8 @@ pub(super) struct Lobby {
 pub(super) struct Card {
     pub device: Device,
     pub row: Row,
+    /// The class whose car the card shows.
+    pub class: Class,
     pub editor: Option<NameEditor>,
     pub is_ready: bool,
 }
@@ -31,11 +34,12 @@ pub(super) struct Card {
 pub(super) enum Row {
     Name,
     Livery,
+    Car,
     Ready,
 }
 
 impl Row {
-    pub const ALL: [Self; 3] = [Self::Name, Self::Livery, Self::Ready];
+    pub const ALL: [Self; 4] = [Self::Name, Self::Livery, Self::Car, Self::Ready];
 }
 
 impl Card {
@@ -93,8 +97,9 @@ impl Lobby {
         device: Device,
         action: MenuAction,
         settings: &Settings,
-        liveries: &[Livery],
+        catalogue: &MapCatalogue,
     ) {
+        let liveries = &catalogue.liveries;
         let Some(index) = self.cards.iter().position(|card| card.device == device) else {
             if action == MenuAction::Accept && self.cards.len() < MAX_LOCAL_PLAYERS {
                 self.seats
@@ -102,6 +107,7 @@ impl Lobby {
                 self.cards.push(Card {
                     device,
                     row: Row::Ready,
+                    class: Class::Kart,
                     editor: None,
                     is_ready: false,
                 });
@@ -127,6 +133,13 @@ impl Lobby {
             _ if card.is_ready => {}
             (MenuAction::Accept, Row::Name) => card.editor = Some(NameEditor::new(name)),
             (MenuAction::Accept, Row::Livery) => card.row = Row::Ready,
+            (MenuAction::Accept, Row::Car) => card.class = cycle(&Class::ALL, card.class, 1),
+            (MenuAction::Step(step), Row::Car) if step.x != 0 => {
+                // Friends may drive every car, as they may wear every livery.
+                let cars = &mut self.seats[index].cars;
+                let car = catalogue.step_car(cars, card.class, step.x, |_| true);
+                cars.extend(car.map(|car| (card.class, car)));
+            }
             (MenuAction::Accept, Row::Ready) => card.is_ready = true,
             (MenuAction::Step(step), _) if step.x != 0 => {
                 players::step_livery(&mut self.seats, index, step.x, liveries);

@@ -6,7 +6,7 @@ mod lobby;
 use bevy::prelude::*;
 
 use self::lobby::Lobby;
-use super::{party::Party, players};
+use super::players;
 use crate::game::{
     audio::PlaySound,
     bindings::Control,
@@ -15,6 +15,7 @@ use crate::game::{
     menu::AddMenu,
     profile::{Profile, ProfileMut},
     schedule::FrameSet,
+    series::{Party, Style},
     states::Screen,
 };
 
@@ -74,12 +75,7 @@ fn take_presses(
         if lobby.cards.is_empty() && press.action == MenuAction::Back {
             next_screen.set(Screen::Together);
         }
-        lobby.press(
-            press.device,
-            press.action,
-            &profile.settings,
-            &catalogue.liveries,
-        );
+        lobby.press(press.device, press.action, &profile.settings, &catalogue);
         sounds.write(PlaySound::named(match press.action {
             MenuAction::Step(_) => "menu",
             MenuAction::Accept => "menu_accept",
@@ -98,7 +94,7 @@ fn start_when_ready(
     if lobby.is_ready() {
         players::remember(&lobby.seats, &mut profile);
         commands.insert_resource(Seating::chosen(lobby.cards.iter().map(|card| card.device)));
-        commands.insert_resource(Party::new(lobby.seats.clone(), false));
+        commands.insert_resource(Party::new(lobby.seats.clone(), Style::SplitScreen));
         next_screen.set(Screen::Series);
         // The menu that opens in this frame must not see the press that opened it.
         presses.take();
