@@ -239,6 +239,8 @@ fn scripts() {
             rivals: Default::default(),
             seed: 0,
             seats: vec![overdraw::sim::Seat::unnamed(0)],
+            items: true,
+            grid: Vec::new(),
         };
         let rewritten = Source::new("again", script::write(&setup, &inputs));
         assert!(script::parse(&rewritten).unwrap() == inputs);

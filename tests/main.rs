@@ -2,10 +2,13 @@
 
 mod allocations;
 mod budget;
+mod cars;
 mod circuits;
 mod city;
 mod command_line;
+mod cups;
 mod cuts;
+mod daily;
 mod docs;
 mod files;
 mod fonts;
@@ -13,6 +16,7 @@ mod fuzz;
 mod highway;
 #[cfg(feature = "window")]
 mod interface;
+mod karts;
 mod kept;
 #[cfg(unix)]
 mod limits;
@@ -28,6 +32,7 @@ mod reference;
 mod reloads;
 mod replays;
 mod respawns;
+mod rivals;
 mod rollback;
 mod ron_files;
 mod seats;

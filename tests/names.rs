@@ -122,7 +122,7 @@ fn one_file_can_name_another_of_any_ordinary_name() {
             ("maps/stunt/a.ron", map.as_bytes()),
             (&tuning, b"StuntTuning(like: \"licar\")"),
         ];
-        assert_eq!(&*with_files(&files, "stunt/a").unwrap().tuning, name);
+        assert_eq!(&**with_files(&files, "stunt/a").unwrap().tuning(), name);
     }
 }
 

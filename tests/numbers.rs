@@ -206,7 +206,7 @@ fn drive_and_watch(course: &Arc<Course>, rng: &mut Rng, groups: &str) {
 #[test]
 fn every_mode_runs_with_any_numbers_that_are_in_range() {
     ONE_OF_EACH_KIND.par_iter().for_each(|map| {
-        let tuning = course(map).tuning.to_string();
+        let tuning = course(map).tuning().to_string();
         let numbers = match tuning.as_str() {
             "stunt" => numbers_of::<StuntTuning>(),
             "highway" => numbers_of::<HighwayTuning>(),

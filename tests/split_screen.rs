@@ -36,7 +36,7 @@ use crate::{
 fn course_for(map: &str, players: usize) -> Arc<Course> {
     let library = library();
     Course::load(
-        &Loader::new(&library).with_liveries(vec![None; players]),
+        &Loader::new(&library).with_entries(vec![Default::default(); players]),
         map,
     )
     .unwrap()

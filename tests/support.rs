@@ -9,6 +9,7 @@ use std::{
 use overdraw::{
     content::{
         Library, Loader, Name, Result, Source,
+        car::{Car, Entry},
         map::{MapFile, MapId, Mode, catalogue},
     },
     sim::{
@@ -49,6 +50,31 @@ pub const ONE_OF_EACH_KIND: [&str; 7] = [
 
 pub fn course(map: &str) -> Arc<Course> {
     Course::load(&Loader::new(&library()), map).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// With a seat for each of these cars. Each names a car of the map's class.
+pub fn course_in(map: &str, cars: &[&str]) -> Arc<Course> {
+    let library = library();
+    let entry = |name: &&str| {
+        let (car, _) = Car::load(&Loader::new(&library), &Name::like(name), None).unwrap();
+        Entry {
+            livery: None,
+            cars: [(car.file.class, car.name)].into(),
+        }
+    };
+    let loader = Loader::new(&library).with_entries(cars.iter().map(entry).collect());
+    Course::load(&loader, map).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// A run with a route follower in each seat.
+pub fn follow_in(course: &Arc<Course>, setup: Setup, skill: Skill) -> Replay {
+    let mut drivers = driver::followers(course, &setup, skill).unwrap();
+    driver::drive(
+        &mut Race::new(course, setup),
+        &mut drivers,
+        driver::PATIENCE_TICKS,
+        |_| {},
+    )
 }
 
 pub fn library() -> Library {

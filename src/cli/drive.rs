@@ -51,6 +51,9 @@ pub struct Options {
     /// Race karts without items
     #[arg(long)]
     no_items: bool,
+    /// The cars from the pole back, from 1: the players, and then the rivals from the slowest
+    #[arg(long, value_delimiter = ',', value_name = "N,N,...", value_parser = values::players(MAX_SEATS))]
+    grid: Vec<usize>,
     /// The route follower drifts only where it must, and in a kart never
     #[arg(long, requires = "bot")]
     no_drifts: bool,
@@ -81,8 +84,16 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
     let rivals = options.rivals.unwrap_or(Rivals::usual_on(&course.card));
     let setup = Setup {
         items: !options.no_items,
+        grid: options.grid.iter().map(|number| number - 1).collect(),
         ..Setup::against(course, rivals, options.seed).with_players(players)
     };
+    let cars = players + setup.rival_count(&course.card);
+    let lists_each_car = setup.grid.len() == cars && (0..cars).all(|car| setup.grid.contains(&car));
+    if !setup.grid.is_empty() && !lists_each_car {
+        return Err(Error::new(format!(
+            "--grid must list each number from 1 to {cars} once"
+        )));
+    }
     let mut stint = if options.bot {
         followers_stint(&map, &setup, options)?
     } else {

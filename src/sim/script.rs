@@ -90,8 +90,18 @@ pub fn write(setup: &Setup, inputs: &[Input]) -> String {
     let map = shell_quoted(&setup.map);
     let seed = setup.seed;
     let rivals = format!("{:?}", setup.rivals).to_lowercase();
-    let mut script =
-        format!("# overdraw drive {map} --seed {seed} --rivals {rivals} --script FILE\n");
+    let mut options = format!("--seed {seed} --rivals {rivals}");
+    for car in setup.seats[0].cars.values() {
+        options += &format!(" --car {}", shell_quoted(car));
+    }
+    if !setup.items {
+        options += " --no-items";
+    }
+    if !setup.grid.is_empty() {
+        let cars = setup.grid.iter().map(|car| (car + 1).to_string());
+        options += &format!(" --grid {}", Vec::from_iter(cars).join(","));
+    }
+    let mut script = format!("# overdraw drive {map} {options} --script FILE\n");
     script += &format!(
         "0-{} brake 0 # sets its length\n",
         write_seconds(inputs.len())

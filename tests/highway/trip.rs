@@ -52,7 +52,7 @@ fn it_reaches_all_four_endings_and_each_route_keeps_its_own_record() {
         assert!(records.offer(&course, &run).unwrap() || seed >= 208);
         let mut presentation = Presentation::new(&course, run.setup.clone());
         presentation.play_to(&run, u32::MAX);
-        let (_, ending) = presentation.ending(0).unwrap();
+        let ending = &presentation.ending(0).unwrap().ending;
         endings.insert(ending.to_owned());
     }
     assert_eq!(endings.len(), 4);

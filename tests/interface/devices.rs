@@ -335,7 +335,7 @@ fn rumble_grows_with_the_knock_all_the_way_to_the_hardest() {
 
 #[test]
 fn a_danish_key_is_named_by_its_letter_and_stored_by_its_place() {
-    let home = home();
+    let home = super::legible_home();
     let mut rig = open_controls(home.path());
     rig.keys(&[Enter]);
     type_key(&mut rig, KeyCode::Semicolon, letter("æ"));

@@ -1,5 +1,6 @@
 //! The whole game but for its window and speakers, worked by keys, a pad and a mouse.
 
+mod ceremony;
 mod controls;
 mod devices;
 mod drafts;
@@ -86,6 +87,7 @@ fn race_on(map: &str) -> Launch {
         seed: 0,
         rivals: None,
         players: 1,
+        cars: default(),
     }
 }
 
@@ -133,6 +135,7 @@ impl Rig {
     /// With the countdown over.
     fn racing(home: &Path, map: &str) -> Self {
         let mut rig = Self::new(home, race_on(map));
+        rig.app.world_mut().resource_mut::<Session>().skip_flyover();
         rig.until("the start", |rig| rig.session().tick() > 0);
         rig
     }
@@ -143,6 +146,7 @@ impl Rig {
             "CAMPAIGN",
             "FREE PLAY",
             "TOGETHER",
+            "DAILY",
             "GARAGE",
             "REPLAYS",
             "TRACK EDITOR",
@@ -362,6 +366,15 @@ impl Rig {
         self.set(Control::Key(KeyCode::ArrowUp), 1.0);
         self.until("the finish", |rig| rig.session().result.is_some());
         self.set(Control::Key(KeyCode::ArrowUp), 0.0);
+    }
+
+    /// Plays the race to its end by these inputs, in place of the controls.
+    fn drive_by(&mut self, inputs: &[Input]) {
+        let mut session = self.app.world_mut().resource_mut::<Session>();
+        while session.result.is_none() {
+            let input = inputs[session.tick() as usize];
+            session.advance(Duration::from_millis(10), |_| input, |_| {});
+        }
     }
 
     /// Finishes, and waits until the results show.

@@ -114,6 +114,7 @@ fn the_theatres_clock_stops_at_the_finish_time() {
             seed: 0,
             rivals: None,
             players: 1,
+            cars: default(),
         };
         let mut rig = Rig::new(home.path(), launch);
         rig.keys(&[KeyCode::ArrowRight; 64]);

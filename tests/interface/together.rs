@@ -22,7 +22,7 @@ use overdraw::{
     game::{
         Launch, Screen,
         bindings::Control::{self, Axis, Button, Key},
-        together::Party,
+        series::Party,
     },
     render::Arrangement,
     sim::{Input, replay::Replay},
@@ -37,10 +37,10 @@ use super::{
 use crate::support::{ONE_OF_EACH_KIND, SPRINT};
 
 /// A folder whose campaign is one cup of two short tracks.
-fn home_with_cup() -> tempfile::TempDir {
+pub(super) fn home_with_cup() -> tempfile::TempDir {
     let home = legible_home();
     let campaign = r#"Campaign(
-        cups: [(title: "Short Cup", maps: ["stunt/sprint", "stunt/dash"])],
+        cups: [(title: "Short Cup", prize: "anvil", maps: ["stunt/sprint", "stunt/dash"])],
         championship: (rounds: ["rally/pine-loop"], points: (10, 8, 6, 5, 4, 3, 2, 1)),
     )"#;
     save(
@@ -49,10 +49,15 @@ fn home_with_cup() -> tempfile::TempDir {
     )
     .unwrap();
     save(&home.path().join("maps/stunt/dash.ron"), SPRINT.as_bytes()).unwrap();
+    save(
+        &home.path().join("settings.ron"),
+        b"(music: false, rivals: None)",
+    )
+    .unwrap();
     home
 }
 
-fn joining(home: &Path) -> Rig {
+pub(super) fn joining(home: &Path) -> Rig {
     let mut rig = Rig::in_menu(home, "TOGETHER");
     rig.keys(&[Enter]);
     assert_eq!(rig.screen(), Screen::Joining);
@@ -60,7 +65,7 @@ fn joining(home: &Path) -> Rig {
 }
 
 /// The pad has the first seat, and the left half of the keyboard the second.
-fn pad_and_keys_in_the_cup(home: &Path) -> Rig {
+pub(super) fn pad_and_keys_in_the_cup(home: &Path) -> Rig {
     let mut rig = joining(home);
     rig.tap(&[Button(South), Key(Space), Button(South), Key(Space)]);
     assert_eq!(rig.screen(), Screen::Series);
@@ -77,6 +82,7 @@ fn from_command_line(home: &Path, map: &str, players: usize) -> Rig {
         seed: 0,
         rivals: None,
         players,
+        cars: default(),
     };
     let mut rig = Rig::new(home, launch);
     wait_for_start(&mut rig);
@@ -84,14 +90,14 @@ fn from_command_line(home: &Path, map: &str, players: usize) -> Rig {
 }
 
 #[track_caller]
-fn wait_for_start(rig: &mut Rig) {
+pub(super) fn wait_for_start(rig: &mut Rig) {
     rig.until("the start", |rig| {
         rig.screen() == Screen::Race && rig.session().tick() > 0
     });
 }
 
 /// Presses these one after another, and holds them until the standings take input.
-fn race_with(rig: &mut Rig, throttles: &[Control]) {
+pub(super) fn race_with(rig: &mut Rig, throttles: &[Control]) {
     for &throttle in throttles {
         rig.set(throttle, 1.0);
         rig.frames(40);
@@ -133,9 +139,10 @@ fn throttles(rig: &Rig) -> Vec<bool> {
 
 fn points(rig: &Rig) -> Vec<u32> {
     let party: &Party = rig.get();
-    (0..party.players.len())
-        .map(|player| party.series.total_points(player))
-        .collect()
+    let mut totals = party.series.standings();
+    totals.retain(|total| total.latest.who.is_player());
+    totals.sort_by_key(|total| total.latest.who);
+    totals.iter().map(|total| total.points).collect()
 }
 
 #[test]
@@ -458,6 +465,7 @@ fn the_theatre_follows_a_rival() {
         seed: 0,
         rivals: None,
         players: 1,
+        cars: default(),
     };
     let mut rig = Rig::new(home.path(), launch);
     for car in (1..8).chain([0]) {

@@ -83,6 +83,7 @@ const GROUPS: &[Group] = &[
             "content::environment::Environment",
             "content::livery::Liveries",
             "content::font::Font",
+            "content::icon::Icon",
         ],
     ),
     group(
@@ -92,8 +93,12 @@ const GROUPS: &[Group] = &[
     ),
     group(
         "campaign.md",
-        "The campaign",
-        &["content::campaign::Campaign"],
+        "The campaign, cars and rivals",
+        &[
+            "content::campaign::Campaign",
+            "content::car::CarFile",
+            "content::rivals::RivalsFile",
+        ],
     ),
     Group {
         note: "The game keeps these files in the player's folder.",

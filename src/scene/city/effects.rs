@@ -18,6 +18,7 @@ use crate::{
     },
     sim::{
         CarRef,
+        kart::Kart,
         planar::{Car, lift},
     },
 };
@@ -88,7 +89,11 @@ impl Effects {
         let velocity = lift(car.velocity).as_vec3();
         let motion = GroundMotion::of_planar(car);
         let is_sliding = TRACTION.is_sliding(motion, own.input());
-        let spray = if car.tyres.boost_seconds > 0.0 {
+        // Smoke would hide the sparks that tell a drift's stage.
+        let has_sparks = own.try_get::<Kart>().is_some_and(|kart| kart.stage > 0);
+        let spray = if has_sparks {
+            None
+        } else if car.tyres.boost_seconds > 0.0 {
             Some(&FLAME)
         } else {
             SprayTable::CLOSE_UP.thrown(car.ground, motion.speed, is_sliding)

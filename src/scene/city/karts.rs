@@ -126,8 +126,8 @@ fn jets(racer: CarRef, kart: &Kart) -> impl Iterator<Item = Jet> {
     let rain = is_rained_on.then_some(Jet {
         colour: RAIN,
         count: 10,
-        from: Vec3::Y * 2.0,
-        travel: Vec3::NEG_Y * 1.8,
+        from: Vec3::Y * 2.5,
+        travel: Vec3::NEG_Y * 2.2,
         scatter: Vec3::new(1.1, 0.0, 1.1),
         size: 0.1,
     });
@@ -155,7 +155,7 @@ fn add_jet(view: &mut View, kart: &ModelInstance, jet: &Jet, tick: u32) {
 
 fn add_item_effects(view: &mut View, racer: CarRef, pocket: &Pocket, kart: &ModelInstance) {
     const BROLLY_HEIGHT: f32 = 0.95;
-    const CLOUD_HEIGHT: f32 = 1.5;
+    const CLOUD_HEIGHT: f32 = 1.95;
 
     let town = view.town;
     let Some(kit) = &town.items else { return };

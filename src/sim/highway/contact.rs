@@ -9,12 +9,14 @@ use super::{
 };
 use crate::{
     content::highway::tuning::Tuning,
-    sim::{TICK_SECONDS as DT, drift::Drift},
+    sim::{KMH, TICK_SECONDS as DT, drift::Drift},
     world::highway::Highway,
 };
 
 /// A side-swipe shows and sounds as a hit at this speed. In m/s.
 const SWIPE_HIT_SPEED: f64 = 6.0;
+/// Another racer's slipstream counts from this share of the top speed.
+const TOWING_SPEED_SHARE: f64 = 0.7;
 /// The furthest that one tick moves a car sideways out of an overlap.
 const MAX_PUSH_OUT_METRES: f64 = 0.4;
 
@@ -88,13 +90,16 @@ pub(super) fn meet(
     let is_square_on = clearance < -tuning.collisions.glancing_metres;
 
     if !is_alongside {
-        // A player is as fast as the car behind, which is towed even if it is not gaining.
-        let share_needed = if obstacle.is_player {
-            tuning.boosting.player_tow
+        // A racer is as fast as the car behind, which is towed even if it is not gaining. But a queue of them
+        // tows no more than one does, and only at speed, or the back of the grid would be the best place.
+        let is_towed = if obstacle.is_player {
+            let is_at_speed = car.speed * KMH > TOWING_SPEED_SHARE * tuning.engine.top_kmh();
+            is_at_speed
+                && !car.is_in_slipstream
+                && car.speed > obstacle.speed * tuning.boosting.player_tow
         } else {
-            1.0
+            car.speed > obstacle.speed
         };
-        let is_towed = car.speed > obstacle.speed * share_needed;
         if clearance < 0.0 && is_towed {
             car.is_in_slipstream = true;
             car.boost += tuning.boost.slipstream * DT;
