@@ -1,6 +1,7 @@
 //! Pixels. A renderer is a function of a scene and a frame size: it knows nothing of the window,
 //! and draws the same picture on any processor and any number of threads.
 
+mod band_index;
 mod bounding_box;
 mod car;
 mod colours;

@@ -2,17 +2,22 @@
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{DrawSettings, Viewport};
+use super::{DrawSettings, Viewport, tile::TILE_SIZE};
 use crate::{content::image::Image, scene::rally::View, world::rally::RallyWorld};
 
 const MAX_REPEAT_PIXELS: i32 = 2048;
 /// The picture holds enough repeats side by side to be this wide, so that it is copied in long runs.
 const MIN_PICTURE_WIDTH: usize = 256;
+/// With these, a whole tile can be read from any place in the picture without wrapping.
+const SPARE_COLUMNS: usize = TILE_SIZE.x as usize;
+const SPARE_ROWS: usize = TILE_SIZE.y as usize;
 const OPAQUE: u32 = 0xff00_0000;
 
 #[derive(Default)]
 pub struct PlaneBelow {
     repeat_size: IVec2,
+    /// The picture repeats after this many columns.
+    period: usize,
     picture: Image,
 }
 
@@ -30,7 +35,12 @@ impl PlaneBelow {
         if !settings.has_textures {
             return Self {
                 repeat_size: IVec2::ONE,
-                picture: Image::filled(MIN_PICTURE_WIDTH, 1, texture.plain.0 | OPAQUE),
+                period: MIN_PICTURE_WIDTH,
+                picture: Image::filled(
+                    MIN_PICTURE_WIDTH + SPARE_COLUMNS,
+                    1 + SPARE_ROWS,
+                    texture.plain.0 | OPAQUE,
+                ),
             };
         }
 
@@ -47,13 +57,15 @@ impl PlaneBelow {
             texels_across as f32 / width as f32,
             texels_down as f32 / height as f32,
         ]);
-        let picture = Image::from_fn(MIN_PICTURE_WIDTH.next_multiple_of(width), height, |x, y| {
+        let period = MIN_PICTURE_WIDTH.next_multiple_of(width);
+        let picture = Image::from_fn(period + SPARE_COLUMNS, height + SPARE_ROWS, |x, y| {
             let u = x % width * texels_across / width;
-            let v = y * texels_down / height;
+            let v = y % height * texels_down / height;
             texture.texel_at_mip(u, v, mip_levels) | OPAQUE
         });
         Self {
             repeat_size,
+            period,
             picture,
         }
     }
@@ -70,16 +82,23 @@ impl PlaneBelow {
 
     #[inline(always)]
     pub fn row(&self, frame_corner: IVec2, y: usize) -> RowBelow<'_> {
-        let Image {
-            width,
-            height,
-            pixels,
-        } = &self.picture;
-        let row = (frame_corner.y as usize + y) % height;
+        let row = (frame_corner.y as usize + y) % self.repeat_size.y as usize;
         RowBelow {
-            pixels: &pixels[row * width..][..*width],
+            pixels: &self.picture.pixels[row * self.stride()..][..self.period],
             start: frame_corner.x as usize,
         }
+    }
+
+    /// The pixels from the one behind a pixel of the frame. They hold a tile's worth, in rows [`Self::stride`] apart.
+    #[inline(always)]
+    pub fn tile_from(&self, frame_corner: IVec2, at: IVec2) -> &[u32] {
+        let place = (frame_corner + at).as_uvec2() % self.repeat_size.as_uvec2();
+        &self.picture.pixels[place.y as usize * self.stride() + place.x as usize..]
+    }
+
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        self.picture.width
     }
 }
 

@@ -124,14 +124,18 @@ impl ListBuilder<'_> {
     fn add_loose_props(&mut self) {
         let view = self.view;
         for (prop, state) in view.rally_world.loose.iter().zip(view.loose()) {
-            // They tumble through many angles, so they turn in coarser steps than cars do.
-            let turn = [state.heading, state.tilt, 0.0]
-                .map(|angle| (angle / FRAC_PI_8).round() * FRAC_PI_8);
             let position = Vec3::new(
                 state.position.x as f32,
                 state.height as f32,
                 state.position.y as f32,
             );
+            // Most are far away, and are culled before any work goes into their keys.
+            if self.is_culled(self.prop_pixel(position)) {
+                continue;
+            }
+            // They tumble through many angles, so they turn in coarser steps than cars do.
+            let turn = [state.heading, state.tilt, 0.0]
+                .map(|angle| (angle / FRAC_PI_8).round() * FRAC_PI_8);
             let look = CarSprite {
                 position,
                 floor: position.y.min(0.0),
@@ -151,8 +155,7 @@ impl ListBuilder<'_> {
     fn add_body(&mut self, key: RallyKey, look: &CarSprite, outline: Option<Colour>) {
         let light = &self.view.rally_world.light;
         let foot = self.body_pixel(key, look.position);
-        let margin = Vec2::splat(CULLING_MARGIN_METRES * self.viewport.scale);
-        if foot.cmplt(-margin).any() || foot.cmpgt(self.viewport.size.as_vec2() + margin).any() {
+        if self.is_culled(foot) {
             return;
         }
 
@@ -195,14 +198,26 @@ impl ListBuilder<'_> {
         );
     }
 
-    /// Where a point of a body is in the frame. A prop mostly stands still, so it keeps to the ground's own pixels.
+    /// Whether a body with its foot at this pixel is too far outside the frame to show.
+    fn is_culled(&self, foot: Vec2) -> bool {
+        let margin = Vec2::splat(CULLING_MARGIN_METRES * self.viewport.scale);
+        foot.cmplt(-margin).any() || foot.cmpgt(self.viewport.size.as_vec2() + margin).any()
+    }
+
+    /// Where a point of a body is in the frame.
     fn body_pixel(&self, key: RallyKey, point: Vec3) -> Vec2 {
-        let in_plane = self.view.rally_world.projection.to_plane(point);
         if key.variant.is_car {
-            self.viewport.to_frame(in_plane)
+            self.viewport
+                .to_frame(self.view.rally_world.projection.to_plane(point))
         } else {
-            (in_plane * self.viewport.scale).round() - self.viewport.corner.as_vec2()
+            self.prop_pixel(point)
         }
+    }
+
+    /// A prop mostly stands still, so it keeps to the ground's own pixels.
+    fn prop_pixel(&self, point: Vec3) -> Vec2 {
+        let in_plane = self.view.rally_world.projection.to_plane(point);
+        (in_plane * self.viewport.scale).round() - self.viewport.corner.as_vec2()
     }
 
     /// Height counts too, so a car on a bridge is painted over one beneath it.

@@ -3,17 +3,19 @@
 //! All that stands still is drawn once, in screen tiles of 64 by 32 pixels, into a window that wraps round as the view
 //! scrolls (`window`). Each pixel there has a height, which serves as its depth (`heights`). A frame takes four steps:
 //!
-//! 1. The tiles that have come into view are painted (`new_tiles`), and wheel marks are pressed into them (`ruts`).
+//! 1. The tiles that have come into view are copied from another view that has them, or else painted (`new_tiles`), and
+//!    wheel marks are pressed into them (`ruts`).
 //! 2. All that moves is listed from far to near (`draw_list`).
 //! 3. Threads share out bands of rows. Each copies the window, with the parallax background in its holes (`visible`), and then
-//!    paints the list (`dynamic`). If the frame still holds the last picture, it is scrolled, and only the tiles that
-//!    now differ are copied.
+//!    paints the list (`dynamic`). If the frame still holds the last picture, it is scrolled, and only the blocks of 16
+//!    pixels that now differ are copied (`blocks`).
 //! 4. The picture is warped, if the player likes (`warp`).
 //!
 //! "The plane" is the endless picture of the world that [`Projection`](crate::world::rally::projection) describes.
 
 mod baking;
 mod below;
+mod blocks;
 mod draw_list;
 mod dynamic;
 mod ground;
@@ -41,7 +43,7 @@ use self::{
     baking::RallySprites, below::PlaneBelow, draw_list::DrawList, new_tiles::NewTiles,
     ruts::RutIndex, visible::VisibleWindow, warp::Warp, window::TileWindow,
 };
-use super::{PostProcess, Target, probe, stopwatch::FrameStage};
+use super::{PostProcess, Target, band_index::BandIndex, probe, stopwatch::FrameStage};
 use crate::{
     content::{image::Image, pixels::Seal},
     scene::rally::View,
@@ -84,8 +86,11 @@ struct BakedArt {
 /// Buffers that each view fills in turn.
 #[derive(Default)]
 struct Scratch {
+    /// Those in view that the window lacked.
+    missing_tiles: Vec<IVec2>,
     new_tiles: NewTiles,
     draw_list: DrawList,
+    bands: BandIndex<BAND_ROWS>,
     /// While there is a warp, the picture is drawn here first.
     unwarped: Image,
 }
@@ -93,6 +98,8 @@ struct Scratch {
 /// All that the drawing of one view works with.
 struct ViewPass<'a> {
     cache: &'a mut ViewCache,
+    /// Those of the views before this one, and after it.
+    other_caches: [&'a [ViewCache]; 2],
     art: &'a mut BakedArt,
     scratch: &'a mut Scratch,
 }
@@ -118,8 +125,11 @@ impl IsometricRenderer {
         let art = self.find_art(view.rally_world, settings);
         lap.end_stage(FrameStage::Tiles);
 
+        let (before, rest) = self.views.split_at_mut(slot);
+        let (cache, after) = rest.split_at_mut(1);
         let mut pass = ViewPass {
-            cache: &mut self.views[slot],
+            cache: &mut cache[0],
+            other_caches: [before, after],
             art: &mut self.art[art],
             scratch: &mut self.scratch,
         };
@@ -131,9 +141,10 @@ impl IsometricRenderer {
         let cache = &mut self.views[slot];
         if let Some(viewport) = &cache.last_viewport {
             let sprites = self.scratch.draw_list.items.iter().map(|item| item.bounds);
-            cache
-                .window
-                .set_dirty_tiles(viewport, sprites.chain(drawn_over.iter().copied()));
+            cache.window.set_all_dirty(false);
+            for area in sprites.chain(drawn_over.iter().copied()) {
+                cache.window.add_dirty_rect(viewport, area);
+            }
             cache.last_seal = Some(frame.pixels.seal());
         }
     }
@@ -192,6 +203,9 @@ impl ViewPass<'_> {
         self.scratch
             .draw_list
             .build(view, &viewport, &mut self.art.sprites, level);
+        let items = self.scratch.draw_list.items.iter();
+        let item_rows = items.map(|item| item.bounds.min.y..item.bounds.max.y);
+        self.scratch.bands.build(frame.height, item_rows);
         lap.end_stage(FrameStage::Setup);
 
         if warp == Warp::None {
@@ -230,11 +244,19 @@ impl ViewPass<'_> {
         self.cache
             .ruts
             .catch_up(view, viewport.scale, &mut self.cache.window);
+        self.cache
+            .window
+            .list_missing(viewport, &mut self.scratch.missing_tiles);
+        self.copy_shared_tiles(view, viewport);
         self.scratch.new_tiles.list(
             level,
             view.rally_world,
             viewport,
-            &self.cache.window,
+            self.scratch
+                .missing_tiles
+                .iter()
+                .copied()
+                .filter(|&tile| !self.cache.window.holds(tile)),
             &mut self.art.sprites,
         );
         self.scratch.new_tiles.paint(
@@ -246,44 +268,70 @@ impl ViewPass<'_> {
         );
     }
 
+    /// Fetches the tiles that the window lacks from any other view that has them. Rivals mostly see the same ground.
+    fn copy_shared_tiles(&mut self, view: &View, viewport: &Viewport) {
+        let cache = &mut *self.cache;
+        for other in self.other_caches.into_iter().flatten() {
+            let paints_alike = other.world.ptr_eq(&cache.world)
+                && other.settings == cache.settings
+                && other.ruts.is_prefix_of(view.ruts.all());
+            if !paints_alike {
+                continue;
+            }
+            for &tile in &self.scratch.missing_tiles {
+                if !cache.window.holds(tile) && other.window.holds(tile) {
+                    cache.window.copy_tile(tile, &other.window);
+                    let first_rut = other.ruts.count();
+                    cache.ruts.press_into_new_tile(
+                        tile,
+                        first_rut,
+                        view,
+                        viewport.scale,
+                        &mut cache.window,
+                    );
+                }
+            }
+        }
+    }
+
     /// Copies the window to the frame, and paints the draw list over it.
     fn compose(
-        &self,
+        &mut self,
         view: &View,
         viewport: &Viewport,
         level: Level,
         post_process: PostProcess,
         frame: &mut Image,
     ) {
-        let reused = self.scroll_last_frame(viewport, frame);
+        match self.scroll_last_frame(viewport, frame) {
+            Some(shift) => {
+                for strip in uncovered_strips(viewport.size, shift) {
+                    self.cache.window.add_dirty_rect(viewport, strip);
+                }
+            }
+            None => self.cache.window.set_all_dirty(true),
+        }
         let below_corner = self.art.below.frame_corner(view, viewport);
-        let visible = VisibleWindow::new(&self.cache.window, viewport, reused);
+        let visible =
+            VisibleWindow::new(&self.cache.window, viewport, &self.art.below, below_corner);
         let bands = frame.pixels.par_chunks_mut(frame.width * BAND_ROWS);
         bands.enumerate().for_each(|(number, pixels)| {
             let top = number * BAND_ROWS;
-            dispatch!(level, simd => self.draw_band(simd, &visible, below_corner, post_process, top, pixels));
+            dispatch!(level, simd => self.draw_band(simd, &visible, post_process, top, pixels));
         });
     }
 
-    /// If the frame still holds the last picture, scrolls it with the view. Returns where that picture now is.
-    fn scroll_last_frame(&self, viewport: &Viewport, frame: &mut Image) -> IRect {
-        let (Some(last), Some(seal)) = (&self.cache.last_viewport, self.cache.last_seal) else {
-            return IRect::EMPTY;
-        };
-        if last.size != viewport.size || !frame.pixels.has(seal) {
-            return IRect::EMPTY;
+    /// If the frame still holds the last picture, scrolls it with the view. Returns how far the view has moved.
+    fn scroll_last_frame(&self, viewport: &Viewport, frame: &mut Image) -> Option<IVec2> {
+        let last = self.cache.last_viewport?;
+        if last.size != viewport.size || !frame.pixels.has(self.cache.last_seal?) {
+            return None;
         }
         let shift = viewport.corner - last.corner;
         let has_scrolled = frame
             .pixels
             .slide(shift.y as isize * frame.width as isize + shift.x as isize);
-        if !has_scrolled {
-            return IRect::EMPTY;
-        }
-        IRect {
-            min: -shift,
-            max: viewport.size - shift,
-        }
+        has_scrolled.then_some(shift)
     }
 
     /// `pixels` holds whole rows from row `top`.
@@ -292,14 +340,13 @@ impl ViewPass<'_> {
         &self,
         simd: S,
         visible: &VisibleWindow,
-        below_corner: IVec2,
         post_process: PostProcess,
         top: usize,
         pixels: &mut [u32],
     ) {
         let mut lap = post_process.stopwatch.lap();
         let width = visible.size().x as usize;
-        visible.copy_band(simd, &self.art.below, below_corner, top, pixels);
+        visible.copy_band(simd, top, pixels);
         probe::with(simd, |record| {
             for y in top..top + pixels.len() / width {
                 visible.probe_row(record, y);
@@ -308,7 +355,8 @@ impl ViewPass<'_> {
         });
         lap.end_stage(FrameStage::Copy);
 
-        for item in &self.scratch.draw_list.items {
+        for index in self.scratch.bands.items_in(top) {
+            let item = &self.scratch.draw_list.items[index];
             probe::at_depth(
                 simd,
                 item.distance,
@@ -322,4 +370,15 @@ impl ViewPass<'_> {
         post_process.reduce_band(simd, top, width, pixels);
         lap.end_stage(FrameStage::Colours);
     }
+}
+
+/// The parts of a frame, along its four sides, that the last frame did not show. At least two are empty.
+fn uncovered_strips(size: IVec2, shift: IVec2) -> [IRect; 4] {
+    let strip = |min, max| IRect { min, max };
+    [
+        strip(IVec2::ZERO, size.with_x(-shift.x)),
+        strip(IVec2::ZERO, size.with_y(-shift.y)),
+        strip(IVec2::X * (size.x - shift.x), size),
+        strip(IVec2::Y * (size.y - shift.y), size),
+    ]
 }

@@ -39,18 +39,18 @@ struct NewTile {
 }
 
 impl NewTiles {
-    /// Lists the tiles in view that the window lacks, and bakes their props.
+    /// Lists the tiles at some places, and bakes their props.
     pub fn list(
         &mut self,
         level: Level,
         world: &RallyWorld,
         viewport: &Viewport,
-        window: &TileWindow,
+        places: impl Iterator<Item = IVec2>,
         sprites: &mut RallySprites,
     ) {
         self.tiles.clear();
         self.props.clear();
-        for place in TileWindow::tiles_needed(viewport).filter(|&place| !window.holds(place)) {
+        for place in places {
             // In metres of the plane.
             let tile_min = (place * TILE_SIZE).as_vec2() / viewport.scale;
             let tile_max = ((place + 1) * TILE_SIZE).as_vec2() / viewport.scale;
@@ -93,7 +93,7 @@ impl NewTiles {
                 dispatch!(level, simd => painter.paint(simd, view.rally_world, corner, props, sprites));
                 let mut window = window.lock().unwrap_or_else(PoisonError::into_inner);
                 dispatch!(level, simd => window.store(simd, tile.place, &painter.pixels, &painter.shadows));
-                ruts.press_into_new_tile(tile.place, view, sprites.cache.settings().scale, &mut window);
+                ruts.press_into_new_tile(tile.place, 0, view, sprites.cache.settings().scale, &mut window);
             });
         });
     }

@@ -28,7 +28,7 @@ const CELL_METRES: f32 = 6.0;
 const BUCKETS_PER_SIDE: i32 = 64;
 const END_OF_LIST: u32 = u32::MAX;
 
-/// The ruts that the window shows, as a linked list of their indices for each bucket.
+/// The ruts that the window shows, as a linked list of their indices for each bucket, newest first.
 pub struct RutIndex {
     /// The first rut of each bucket.
     heads: Vec<u32>,
@@ -74,10 +74,16 @@ impl RutIndex {
         }
     }
 
-    /// Presses the known ruts into a tile that has just been painted.
+    /// How many ruts it knows.
+    pub fn count(&self) -> usize {
+        self.next.len()
+    }
+
+    /// Presses the known ruts into a tile that has just been stored, and that shows only those before `first_rut`.
     pub fn press_into_new_tile(
         &self,
         tile: IVec2,
+        first_rut: usize,
         view: &View,
         scale: f32,
         window: &mut TileWindow,
@@ -87,7 +93,7 @@ impl RutIndex {
         let last_cell = cell_at(((tile + 1) * TILE_SIZE).as_vec2() / scale + 0.5 * CELL_METRES);
         for cell in rectangle(first_cell, last_cell + 1) {
             let mut index = self.heads[bucket_of(cell)];
-            while index != END_OF_LIST {
+            while index != END_OF_LIST && index as usize >= first_rut {
                 let rut = &view.ruts.all()[index as usize];
                 press(corners_in_plane(rut, view), tile, scale, window);
                 index = self.next[index as usize];
@@ -96,7 +102,7 @@ impl RutIndex {
     }
 
     /// Whether the ruts that it knows are the first of these.
-    fn is_prefix_of(&self, ruts: &[Rut]) -> bool {
+    pub fn is_prefix_of(&self, ruts: &[Rut]) -> bool {
         match self.next.len().checked_sub(1) {
             Some(last) => ruts
                 .get(last)

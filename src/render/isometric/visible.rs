@@ -1,21 +1,22 @@
 //! A dirty-tile blit from the wrapping tile cache, the [`TileWindow`], to the frame. Where the land has holes, the
 //! parallax background ([`PlaneBelow`]) shows.
 //!
-//! Along each row of tiles, neighbours that need the same treatment are joined into runs, so most of a frame is a few
-//! long copies. A tile that the scrolled frame already shows is in no run.
+//! Along each row of tiles, neighbours that must be copied whole in the same way are joined into runs, so a frame that
+//! is drawn afresh is a few long copies. Of any other tile, only the blocks that are dirty or have holes are copied.
 
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use bevy::math::{IRect, IVec2};
+use bevy::math::IVec2;
 use fearless_simd::prelude::*;
 
 use super::{
     Viewport,
     below::{PlaneBelow, RowBelow},
+    blocks::BlockSet,
     heights,
     tile::TILE_SIZE,
-    window::{Coverage, TileWindow},
+    window::{Coverage, Slot, TileWindow},
 };
 use crate::{
     content::image::MAX_SIDE,
@@ -42,19 +43,26 @@ pub struct VisibleWindow<'a> {
     start: IVec2,
     /// In pixels.
     window_size: IVec2,
-    /// The part of the frame that still has the last frame's pixels.
-    reused: IRect,
+    below: &'a PlaneBelow,
+    /// As [`PlaneBelow::frame_corner`].
+    below_corner: IVec2,
 }
 
 impl<'a> VisibleWindow<'a> {
-    pub fn new(window: &'a TileWindow, viewport: &Viewport, reused: IRect) -> Self {
+    pub fn new(
+        window: &'a TileWindow,
+        viewport: &Viewport,
+        below: &'a PlaneBelow,
+        below_corner: IVec2,
+    ) -> Self {
         let window_size = window.size_in_pixels();
         Self {
             window,
             viewport: *viewport,
             start: viewport.corner.rem_euclid(window_size),
             window_size,
-            reused,
+            below,
+            below_corner,
         }
     }
 
@@ -97,22 +105,134 @@ impl<'a> VisibleWindow<'a> {
 
     /// Brings whole rows of the frame, from row `top`, up to date with the window and the parallax background.
     #[inline(always)]
-    pub fn copy_band<S: Simd>(
+    pub fn copy_band<S: Simd>(&self, simd: S, mut top: usize, mut pixels: &mut [u32]) {
+        let width = self.size().x as usize;
+        while !pixels.is_empty() {
+            let rows_left_in_tile = TILE_SIZE.y - (self.start.y + top as i32) % TILE_SIZE.y;
+            let length = (rows_left_in_tile as usize * width).min(pixels.len());
+            let (strip, rest) = pixels.split_at_mut(length);
+            self.copy_strip(simd, top, strip);
+            top += rows_left_in_tile as usize;
+            pixels = rest;
+        }
+    }
+
+    /// The same for rows that all lie in one row of tiles.
+    #[inline(always)]
+    fn copy_strip<S: Simd>(&self, simd: S, top: usize, pixels: &mut [u32]) {
+        let width = self.size().x;
+        let first_tile = (self.start + IVec2::Y * top as i32) / TILE_SIZE;
+        let first_corner = first_tile * TILE_SIZE - self.start;
+        let first_row = top as i32 - first_corner.y;
+        let in_strip = BlockSet::in_rows(first_row..first_row + pixels.len() as i32 / width);
+
+        let slots = self.window.slots_in_row(first_tile.y);
+        let mut column = first_tile.x as usize;
+        let mut runs = TileRuns::new();
+        for left in (first_corner.x..width).step_by(TILE_SIZE.x as usize) {
+            let slot = &slots[column];
+            // The background scrolls at its own speed, so a block with holes is never up to date.
+            let stale = (slot.dirty | slot.holes) & in_strip;
+            if stale == in_strip {
+                let columns = left.max(0) as usize..(left + TILE_SIZE.x).min(width) as usize;
+                add_to_runs(&mut runs, columns, slot.coverage, column == 0);
+            } else if stale != BlockSet::NONE {
+                self.copy_blocks(simd, slot, stale, first_corner.with_x(left), top, pixels);
+            }
+            column = if column + 1 == slots.len() {
+                0
+            } else {
+                column + 1
+            };
+        }
+        if !runs.is_empty() {
+            self.copy_runs(simd, &runs, top, pixels);
+        }
+    }
+
+    /// Copies some blocks of the tile whose top left is at `corner` in the frame.
+    #[inline(always)]
+    fn copy_blocks<S: Simd>(
         &self,
         simd: S,
-        below: &PlaneBelow,
-        below_corner: IVec2,
+        slot: &Slot,
+        blocks: BlockSet,
+        corner: IVec2,
         top: usize,
         pixels: &mut [u32],
     ) {
-        let mut runs = TileRuns::new();
+        let frame_columns = -corner.x..self.size().x - corner.x;
+        let plain = blocks & !slot.holes & BlockSet::within_columns(frame_columns.clone());
+        let mixed = blocks & !plain & BlockSet::in_columns(frame_columns);
+        self.copy_plain_blocks(simd, plain, corner, top, pixels);
+        if mixed != BlockSet::NONE {
+            self.copy_mixed_blocks(simd, mixed, corner, top, pixels);
+        }
+    }
+
+    /// For blocks that have no holes, and lie wholly in the frame.
+    #[inline(always)]
+    fn copy_plain_blocks<S: Simd>(
+        &self,
+        simd: S,
+        blocks: BlockSet,
+        corner: IVec2,
+        top: usize,
+        pixels: &mut [u32],
+    ) {
+        let width = self.size().x as usize;
+        let stride = self.window.stride();
+        let colours: &[u32] = &self.window.pixels;
+        // The tile's first pixel in row `top`, which may be to the left of the frame.
+        let start = self.index(corner.x.max(0) as usize, top) - (-corner.x).max(0) as usize;
+        for block in blocks.corners() {
+            let row = (corner.y + block.y) as usize - top;
+            let own = &colours[start + row * stride + block.x as usize..][..LANES];
+            let part = &mut pixels[row * width + (corner.x + block.x) as usize..][..LANES];
+            Words::from_slice(simd, own).store_slice(part);
+            probe::wrote(simd, part);
+        }
+    }
+
+    /// For any others. One that hangs over a side of the frame is moved inside, where it may take in a neighbour's holes.
+    #[inline(always)]
+    fn copy_mixed_blocks<S: Simd>(
+        &self,
+        simd: S,
+        blocks: BlockSet,
+        corner: IVec2,
+        top: usize,
+        pixels: &mut [u32],
+    ) {
+        let width = self.size().x as usize;
+        let inside = |x: i32| (x.max(0) as usize).min(width.saturating_sub(LANES));
+        let left = inside(corner.x);
+        let colours: &[u32] = &self.window.pixels;
+        let below = self
+            .below
+            .tile_from(self.below_corner, IVec2::new(left as i32, top as i32));
+        for block in blocks.corners() {
+            let x = inside(corner.x + block.x);
+            let row = (corner.y + block.y) as usize - top;
+            let index = self.index(x, top + row);
+            let is_hole = widen(simd, &self.window.heights[index..]).simd_eq(heights::HOLE);
+            let own = Words::from_slice(simd, &colours[index..][..LANES]);
+            let behind = &below[row * self.below.stride() + x - left..][..LANES];
+            update(
+                simd,
+                &mut pixels[row * width..][..width],
+                x,
+                #[inline(always)]
+                |_| is_hole.select(Words::from_slice(simd, behind), own),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn copy_runs<S: Simd>(&self, simd: S, runs: &[TileRun], top: usize, pixels: &mut [u32]) {
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(self.size().x as usize)) {
-            let starts_tile_row = (self.start.y + y as i32) % TILE_SIZE.y == 0;
-            if y == top || starts_tile_row {
-                self.find_runs(y, &mut runs);
-            }
-            let row_below = below.row(below_corner, y);
-            for run in &runs {
+            let row_below = self.below.row(self.below_corner, y);
+            for run in runs {
                 let x = run.columns.start;
                 let part = &mut row[run.columns.clone()];
                 match run.coverage {
@@ -126,45 +246,6 @@ impl<'a> VisibleWindow<'a> {
                         probe::wrote(simd, part);
                     }
                 }
-            }
-        }
-    }
-
-    /// Lists the runs that need copying in the row of tiles that holds row `y` of the frame.
-    fn find_runs(&self, y: usize, runs: &mut TileRuns) {
-        runs.clear();
-        let first_tile = (self.start + IVec2::Y * y as i32) / TILE_SIZE;
-        let last_column = (self.start.x + self.size().x - 1) / TILE_SIZE.x;
-        let in_frame =
-            |tile: IVec2| (tile * TILE_SIZE - self.start).clamp(IVec2::ZERO, self.size());
-
-        for column in first_tile.x..=last_column {
-            let tile = first_tile.with_x(column);
-            let slot = self.window.slot(tile);
-            let min = in_frame(tile);
-            let max = in_frame(tile + 1);
-            // The background scrolls at its own speed, so a tile with holes is never up to date.
-            let is_up_to_date = slot.coverage == Coverage::Full
-                && !slot.is_dirty
-                && self.reused.contains(min)
-                && self.reused.contains(max);
-            if is_up_to_date {
-                continue;
-            }
-
-            let columns = min.x as usize..max.x as usize;
-            let has_wrapped = self.window.slot_corner(tile).x == 0;
-            if let Some(run) = runs.last_mut()
-                && run.coverage == slot.coverage
-                && run.columns.end == columns.start
-                && !has_wrapped
-            {
-                run.columns.end = columns.end;
-            } else {
-                runs.push(TileRun {
-                    columns,
-                    coverage: slot.coverage,
-                });
             }
         }
     }
@@ -222,6 +303,20 @@ impl<'a> VisibleWindow<'a> {
                 self.viewport.distance(y as f32, metres)
             }
         });
+    }
+}
+
+/// Adds one tile's columns. Where the window `has_wrapped`, they start a new run.
+#[inline(always)]
+fn add_to_runs(runs: &mut TileRuns, columns: Range<usize>, coverage: Coverage, has_wrapped: bool) {
+    if let Some(run) = runs.last_mut()
+        && run.coverage == coverage
+        && run.columns.end == columns.start
+        && !has_wrapped
+    {
+        run.columns.end = columns.end;
+    } else {
+        runs.push(TileRun { columns, coverage });
     }
 }
 

@@ -9,10 +9,15 @@ use bevy::math::{IRect, IVec2};
 use fearless_simd::prelude::*;
 
 use super::{
-    Viewport, heights,
+    Viewport,
+    blocks::BlockSet,
+    heights,
     tile::{BLOCKS_PER_ROW, TILE_SIZE, TilePixels, tiles_covering},
 };
-use crate::render::lanes::{LANES, Words};
+use crate::{
+    content::pixels::Pixels,
+    render::lanes::{LANES, Words},
+};
 
 const OPAQUE: u32 = 0xff00_0000;
 const NO_TILE: IVec2 = IVec2::MIN;
@@ -30,8 +35,10 @@ pub struct Slot {
     /// The place of the tile that it holds.
     tile: IVec2,
     pub coverage: Coverage,
-    /// The last frame shows something else where this tile is, so it must be copied again.
-    pub is_dirty: bool,
+    /// The blocks in which any of the plane below shows.
+    pub holes: BlockSet,
+    /// The blocks where the last frame shows something else, and which must be copied again.
+    pub dirty: BlockSet,
 }
 
 #[derive(Default)]
@@ -40,17 +47,29 @@ pub struct TileWindow {
     size: IVec2,
     slots: Vec<Slot>,
     /// In this and the next two, each row ends with a copy of its first 16 entries, so that a load never has to wrap.
-    pub pixels: Vec<u32>,
+    pub pixels: Pixels,
     pub heights: Vec<u8>,
     /// The height of the highest thing that shades the ground at each pixel.
     pub shadows: Vec<u8>,
 }
 
 impl TileWindow {
-    /// Those in view, and any that a load of 16 pixels from the frame's last column reaches.
-    pub fn tiles_needed(viewport: &Viewport) -> impl Iterator<Item = IVec2> + use<> {
+    /// Lists the tiles that it lacks, of those in view and any that a load of 16 pixels from the last column reaches.
+    pub fn list_missing(&self, viewport: &Viewport, missing: &mut Vec<IVec2>) {
         let last_pixel = viewport.corner + viewport.size + IVec2::new(LANES as i32, -1);
-        tiles_covering(viewport.corner, last_pixel)
+        let first = viewport.corner.div_euclid(TILE_SIZE);
+        let last = last_pixel.div_euclid(TILE_SIZE);
+        let first_column = first.x.rem_euclid(self.size.x) as usize;
+        missing.clear();
+        for y in first.y..=last.y {
+            let (wrapped, unwrapped) = self.slots_in_row(y).split_at(first_column);
+            for (x, slot) in (first.x..last.x + 1).zip(unwrapped.iter().chain(wrapped)) {
+                let tile = IVec2::new(x, y);
+                if slot.tile != tile {
+                    missing.push(tile);
+                }
+            }
+        }
     }
 
     /// Makes it large enough for a frame. If its size changes, it loses its tiles.
@@ -63,11 +82,13 @@ impl TileWindow {
         let unused = Slot {
             tile: NO_TILE,
             coverage: Coverage::Full,
-            is_dirty: true,
+            holes: BlockSet::NONE,
+            dirty: BlockSet::ALL,
         };
         let length = self.stride() * self.size_in_pixels().y as usize;
         self.slots = vec![unused; size.element_product() as usize];
-        self.pixels = vec![0; length];
+        self.pixels = Pixels::default();
+        self.pixels.resize(length);
         self.heights = vec![0; length];
         self.shadows = vec![0; length];
     }
@@ -97,6 +118,11 @@ impl TileWindow {
         &self.slots[self.slot_index(tile)]
     }
 
+    /// The slots that a row of tiles shares.
+    pub fn slots_in_row(&self, tile_row: i32) -> &[Slot] {
+        &self.slots[self.slot_index(IVec2::Y * tile_row)..][..self.size.x as usize]
+    }
+
     fn slot_mut(&mut self, tile: IVec2) -> &mut Slot {
         let index = self.slot_index(tile);
         &mut self.slots[index]
@@ -121,7 +147,7 @@ impl TileWindow {
     ) {
         let corner = self.slot_corner(tile);
         let stride = self.stride();
-        let mut least = Words::splat(simd, u32::MAX);
+        let mut holes = BlockSet::NONE;
         let mut greatest = Words::splat(simd, 0);
         for (index, (pixels, shadows)) in pixels.iter().zip(shadows).enumerate() {
             let row_start = (corner.y as usize + index / BLOCKS_PER_ROW) * stride;
@@ -131,13 +157,14 @@ impl TileWindow {
                 self.store_block(simd, row_start + stride - LANES, &pixels.0, &shadows.0);
             }
             let pixels = Words::load_array(simd, pixels.0);
-            least = least.min(pixels);
+            let has_hole = (pixels >> heights::SHIFT).simd_eq(heights::HOLE).any_true();
+            holes |= BlockSet::only_if(index, has_hole);
             greatest = greatest.max(pixels);
         }
 
         let coverage = if greatest.reduce_max() >> heights::SHIFT == heights::HOLE {
             Coverage::Empty
-        } else if least.reduce_min() >> heights::SHIFT == heights::HOLE {
+        } else if holes != BlockSet::NONE {
             Coverage::Partial
         } else {
             Coverage::Full
@@ -145,8 +172,31 @@ impl TileWindow {
         *self.slot_mut(tile) = Slot {
             tile,
             coverage,
-            is_dirty: true,
+            holes,
+            dirty: BlockSet::ALL,
         };
+    }
+
+    /// Copies a tile from another window, which must hold it.
+    pub fn copy_tile(&mut self, tile: IVec2, source: &Self) {
+        let from = source.rows_of(tile);
+        let to = self.rows_of(tile);
+        copy_rows(&source.pixels, from, &mut self.pixels, to);
+        copy_rows(&source.heights, from, &mut self.heights, to);
+        copy_rows(&source.shadows, from, &mut self.shadows, to);
+        *self.slot_mut(tile) = Slot {
+            dirty: BlockSet::ALL,
+            ..*source.slot(tile)
+        };
+    }
+
+    fn rows_of(&self, tile: IVec2) -> TileRows {
+        let corner = self.slot_corner(tile);
+        TileRows {
+            start: corner.y as usize * self.stride() + corner.x as usize,
+            stride: self.stride(),
+            is_leftmost: corner.x == 0,
+        }
     }
 
     /// Colours and heights are stored apart, so that the colours can be copied straight to a frame.
@@ -174,7 +224,11 @@ impl TileWindow {
         columns: Range<i32>,
         recolour: impl Fn(u32) -> u32,
     ) {
-        self.slot_mut(tile).is_dirty = true;
+        if columns.is_empty() {
+            return;
+        }
+        self.slot_mut(tile).dirty |=
+            BlockSet::in_rows(y..y + 1) & BlockSet::in_columns(columns.clone());
         let corner = self.slot_corner(tile);
         let stride = self.stride();
         let row_start = (corner.y + y) as usize * stride;
@@ -196,21 +250,50 @@ impl TileWindow {
         self.heights[index] = heights::RUTTED as u8;
     }
 
-    /// Call once a frame is finished, with all the parts of it that were painted over. Only their tiles stay dirty.
-    pub fn set_dirty_tiles(
-        &mut self,
-        viewport: &Viewport,
-        drawn_over: impl Iterator<Item = IRect>,
-    ) {
+    /// Makes every block dirty, or none.
+    pub fn set_all_dirty(&mut self, is_dirty: bool) {
         for slot in &mut self.slots {
-            slot.is_dirty = false;
+            slot.dirty = if is_dirty {
+                BlockSet::ALL
+            } else {
+                BlockSet::NONE
+            };
         }
-        for rectangle in drawn_over {
-            let first = viewport.corner + rectangle.min.max(IVec2::ZERO);
-            let last = viewport.corner + rectangle.max.min(viewport.size) - 1;
-            for tile in tiles_covering(first, last) {
-                self.slot_mut(tile).is_dirty = true;
-            }
+    }
+
+    /// Marks the blocks under a part of the frame as dirty.
+    pub fn add_dirty_rect(&mut self, viewport: &Viewport, area: IRect) {
+        let min = viewport.corner + area.min.max(IVec2::ZERO);
+        let max = viewport.corner + area.max.min(viewport.size);
+        if min.cmpge(max).any() {
+            return;
+        }
+        for tile in tiles_covering(min, max - 1) {
+            let start = min - tile * TILE_SIZE;
+            let end = max - tile * TILE_SIZE;
+            self.slot_mut(tile).dirty |=
+                BlockSet::in_rows(start.y..end.y) & BlockSet::in_columns(start.x..end.x);
+        }
+    }
+}
+
+/// Where a tile's rows are in each of a window's buffers.
+#[derive(Clone, Copy)]
+struct TileRows {
+    start: usize,
+    stride: usize,
+    /// If so, each row's first block is repeated at the end of the window's row.
+    is_leftmost: bool,
+}
+
+fn copy_rows<T: Copy>(source: &[T], from: TileRows, target: &mut [T], to: TileRows) {
+    const WIDTH: usize = TILE_SIZE.x as usize;
+    for y in 0..TILE_SIZE.y as usize {
+        let row = &source[from.start + y * from.stride..][..WIDTH];
+        let start = to.start + y * to.stride;
+        target[start..][..WIDTH].copy_from_slice(row);
+        if to.is_leftmost {
+            target[start + to.stride - LANES..][..LANES].copy_from_slice(&row[..LANES]);
         }
     }
 }
