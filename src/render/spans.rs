@@ -8,7 +8,7 @@ use bevy::math::Vec2;
 use fearless_simd::{prelude::*, u8x64};
 
 use super::{
-    lanes::{LANES, UnpackedColours, Words, update},
+    lanes::{Floats, LANES, UnpackedColours, Words, lane_indices, update},
     probe,
 };
 use crate::content::Colour;
@@ -74,16 +74,27 @@ pub fn fill_span<S: Simd>(simd: S, pixels: &mut [u32], span: Range<usize>, colou
             colour.store_array(block);
         }
     } else {
-        let lane_indices = Words::from_fn(simd, |lane| lane as u32);
-        let is_in_span = lane_indices.simd_lt((end - start) as u32);
-        update(
-            simd,
-            pixels,
-            start,
-            #[inline(always)]
-            |old| is_in_span.select(colour, old),
-        );
+        fill_short_span(simd, pixels, start, (end - start) as u32, colour);
     }
+}
+
+/// As [`fill_span`], for up to 16 pixels.
+#[inline(always)]
+pub fn fill_short_span<S: Simd>(
+    simd: S,
+    pixels: &mut [u32],
+    start: usize,
+    length: u32,
+    colour: Words<S>,
+) {
+    let is_in_span = Words::from_fn(simd, |lane| lane as u32).simd_lt(length);
+    update(
+        simd,
+        pixels,
+        start,
+        #[inline(always)]
+        |old| is_in_span.select(colour, old),
+    );
 }
 
 /// Pixels as they look in a headlight's beam: three times as bright, saturating.
@@ -140,6 +151,21 @@ impl Quad {
                 left = left.min(x - Self::OVERLAP);
                 right = right.max(x + Self::OVERLAP);
             }
+        }
+        [left, right]
+    }
+
+    /// As [`Self::between`], for the sixteen rows from `first_row`.
+    #[inline(always)]
+    pub fn between_each<S: Simd>(&self, simd: S, first_row: usize) -> [Floats<S>; 2] {
+        let y = lane_indices(simd) + (first_row as i32 as f32 + 0.5);
+        let mut left = Floats::splat(simd, f32::MAX);
+        let mut right = Floats::splat(simd, f32::MIN);
+        for edge in &self.edges {
+            let crosses_row = y.simd_ge(edge.start.y) ^ y.simd_ge(edge.end_y);
+            let x = (y - edge.start.y) * edge.x_per_row + edge.start.x;
+            left = crosses_row.select(left.min(x - Self::OVERLAP), left);
+            right = crosses_row.select(right.max(x + Self::OVERLAP), right);
         }
         [left, right]
     }

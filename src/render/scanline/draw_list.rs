@@ -25,11 +25,31 @@ const FADE_IN_SHARE: f32 = 0.2;
 pub struct DrawItem {
     /// Metres ahead of the car.
     pub distance: f32,
-    /// Among those at one distance, the one listed later goes on top.
-    sequence: u32,
     /// Those that show.
     pub rows: Range<i32>,
     pub shape: Shape,
+}
+
+/// An item's distance and then its index, so that among those at one distance, the one listed later goes on top.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SortKey(u64);
+
+impl SortKey {
+    fn new(distance: f32, index: usize) -> Self {
+        // A negative float's bits grow as it falls. Flipping all but the sign makes a positive one's do the same.
+        let bits = distance.to_bits();
+        let far_first = if distance.is_sign_negative() {
+            bits
+        } else {
+            bits ^ (u32::MAX >> 1)
+        };
+        Self(u64::from(far_first) << 32 | index as u64)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
 }
 
 /// A frame's items, and what is needed to list them.
@@ -39,6 +59,8 @@ pub struct DrawList<'a> {
     pub palette: &'a Palette,
     pub sprites: &'a mut HighwaySprites,
     pub items: &'a mut Vec<DrawItem>,
+    /// From far to near.
+    pub order: &'a mut Vec<SortKey>,
 }
 
 impl DrawList<'_> {
@@ -50,12 +72,13 @@ impl DrawList<'_> {
         particles::add_puffs(&mut self);
         particles::add_weather(&mut self);
         walls::add_walls(&mut self);
-        // A stable sort would allocate.
-        self.items.sort_unstable_by(|a, b| {
-            b.distance
-                .total_cmp(&a.distance)
-                .then(a.sequence.cmp(&b.sequence))
-        });
+
+        // Keys are far quicker to sort than whole items.
+        self.order.clear();
+        let keys = self.items.iter().enumerate();
+        self.order
+            .extend(keys.map(|(index, item)| SortKey::new(item.distance, index)));
+        self.order.sort_unstable();
     }
 
     /// Lists a shape, unless it is out of the frame. No part of it shows from `clip_row` down.
@@ -68,7 +91,6 @@ impl DrawList<'_> {
         if !rows.is_empty() && bounds.max.x > 0.0 && bounds.min.x < frame_size.x {
             self.items.push(DrawItem {
                 distance,
-                sequence: self.items.len() as u32,
                 rows,
                 shape,
             });

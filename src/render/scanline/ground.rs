@@ -34,9 +34,7 @@ pub fn plan_rows(
     palette: &Palette,
     has_textures: bool,
 ) {
-    let sky_row = |y: usize| Row::filled(palette.sky((road.horizon - y as f32) / road.focal));
-    rows.clear();
-    rows.extend((0..road.frame_size.y as usize).map(sky_row));
+    rows.resize(road.frame_size.y as usize, Row::filled(palette.fog()));
 
     // All the rows from this one down are ground.
     let mut y = rows.len();
@@ -50,6 +48,10 @@ pub fn plan_rows(
             let row_metres = (far.distance - near.distance) / rows_covered;
             rows[y] = GroundRow::new(view, palette, sample, row_metres).plan(segment, has_textures);
         }
+    }
+
+    for (y, row) in rows[..y].iter_mut().enumerate() {
+        *row = Row::filled(palette.sky((road.horizon - y as f32) / road.focal));
     }
 }
 
@@ -152,22 +154,30 @@ impl<'a> GroundRow<'a> {
         dark.lerp(light, self.band).mix(self.fog, self.fog_share)
     }
 
-    #[inline]
+    #[inline(always)]
     fn roadside(&self, side: Side) -> Roadside {
         let palette = self.palette;
+        let ground = self.banded(palette.ground);
         let (verge, shore, beyond) = match (self.slice.form, self.slice.verges[side as usize]) {
-            (Form::Tunnel, _) => (palette.tunnel, palette.ground, palette.ground),
-            (Form::Bridge, _) => ([palette.rail[0]; 2], palette.water, palette.water),
-            (_, Verge::Water) => (palette.ground, palette.shore, palette.water),
-            _ => (palette.ground, palette.ground, palette.ground),
+            (Form::Tunnel, _) => (self.banded(palette.tunnel), ground, ground),
+            (Form::Bridge, _) => {
+                let water = self.banded(palette.water);
+                (self.banded([palette.rail[0]; 2]), water, water)
+            }
+            (_, Verge::Water) => (
+                ground,
+                self.banded(palette.shore),
+                self.banded(palette.water),
+            ),
+            _ => (ground, ground, ground),
         };
         let out_by = |metres: f32| self.column(self.slice.edge(side) + side.sign() as f32 * metres);
         Roadside {
-            verge: self.banded(verge),
+            verge,
             verge_edge: out_by(WALL_METRES),
-            shore: self.banded(shore),
+            shore,
             shore_edge: out_by(SHORE_METRES),
-            beyond: self.banded(beyond),
+            beyond,
         }
     }
 

@@ -17,6 +17,7 @@ mod parallax;
 mod particles;
 pub mod road;
 mod row;
+mod run_queue;
 mod scenery;
 mod shape;
 mod sprite;
@@ -31,12 +32,13 @@ use rayon::prelude::*;
 
 use self::{
     baking::HighwaySprites,
-    draw_list::{DrawItem, DrawList},
+    draw_list::{DrawItem, DrawList, SortKey},
     palette::Palette,
     road::{CAMERA_BEHIND, RoadProjection},
     row::Row,
+    run_queue::RunQueue,
 };
-use super::{PostProcess, Target, probe, stopwatch::FrameStage};
+use super::{PostProcess, Target, band_index::BandIndex, probe, stopwatch::FrameStage};
 use crate::scene::{highway::View, overlay::Overlay};
 
 const BAND_ROWS: usize = 32;
@@ -46,8 +48,11 @@ const BAND_ROWS: usize = 32;
 pub struct ScanlineRenderer {
     road: RoadProjection,
     rows: Vec<Row>,
-    /// From far to near.
     items: Vec<DrawItem>,
+    /// From far to near.
+    order: Vec<SortKey>,
+    /// Holds indices into `order`.
+    bands: BandIndex<BAND_ROWS>,
     sprites: HighwaySprites,
 }
 
@@ -69,8 +74,14 @@ impl ScanlineRenderer {
             palette: &palette,
             sprites: &mut self.sprites,
             items: &mut self.items,
+            order: &mut self.order,
         };
         list.build();
+        let item_rows = self
+            .order
+            .iter()
+            .map(|key| self.items[key.index()].rows.clone());
+        self.bands.build(target.frame.height, item_rows);
         lap.end_stage(FrameStage::Setup);
 
         let level = target.level;
@@ -121,21 +132,27 @@ impl ScanlineRenderer {
         probe::with(simd, |record| self.probe_rows(record, top..bottom));
         lap.end_stage(FrameStage::Ground);
 
-        for item in &self.items {
+        let mut queue = RunQueue::default();
+        for index in self.bands.items_in(top) {
+            let item = &self.items[self.order[index].index()];
             let first = (item.rows.start as usize).max(top);
             let end = (item.rows.end as usize).min(bottom);
-            if first < end {
-                probe::at_depth(
-                    simd,
-                    item.distance + CAMERA_BEHIND,
-                    &mut pixels[(first - top) * width..(end - top) * width],
-                    #[inline(always)]
-                    |pixels| {
-                        item.shape
-                            .paint(simd, &self.sprites.cache, first, width, pixels)
-                    },
-                );
-            }
+            probe::at_depth(
+                simd,
+                item.distance + CAMERA_BEHIND,
+                &mut pixels[(first - top) * width..(end - top) * width],
+                #[inline(always)]
+                |pixels| {
+                    item.shape.paint(
+                        simd,
+                        &self.sprites.cache,
+                        &mut queue,
+                        first..end,
+                        width,
+                        pixels,
+                    )
+                },
+            );
         }
         lap.end_stage(FrameStage::Sprites);
 
