@@ -100,11 +100,11 @@ fn draw_chunks<S: Simd>(
 ) {
     const GROUP: usize = u64::BITS as usize;
     let band = (canvas.top / ROWS) as u16;
-    for chunk in &context.renderer.visible_chunks {
-        if !chunk.bounds.rows.bands().contains(band)
-            || !buffers
-                .depths
-                .may_show(simd, canvas.top, &chunk.bounds, chunk.layer)
+    for index in context.renderer.chunk_bands.items_in(canvas.top) {
+        let chunk = &context.renderer.visible_chunks[index];
+        if !buffers
+            .depths
+            .may_show(simd, canvas.top, &chunk.bounds, chunk.layer)
         {
             continue;
         }
@@ -156,7 +156,7 @@ fn draw_face<S: Simd>(
                 canvas.paint(
                     simd,
                     tile,
-                    0..ROWS,
+                    polygon.rows.clone(),
                     passed,
                     #[inline(always)]
                     |_, _| paint,
@@ -234,8 +234,9 @@ fn draw_translucent<S: Simd>(
     buffers: &mut BandBuffers,
     canvas: &mut Canvas,
 ) {
-    for quad in &context.renderer.translucent {
-        quad.blend(simd, &mut buffers.depths, canvas);
+    let renderer = context.renderer;
+    for index in renderer.translucent_bands.items_in(canvas.top) {
+        renderer.translucent[index].blend(simd, &mut buffers.depths, canvas);
     }
 }
 

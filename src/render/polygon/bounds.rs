@@ -3,6 +3,8 @@
 //! A shape's box takes in its corners that are in front of the near plane, and the points where its edges cross that
 //! plane. The box is then cut to the frame, and the shape is culled if no pixel centre is left in it.
 
+use std::ops::Range;
+
 use bevy::math::{Mat3, Vec3};
 use fearless_simd::{mask32x16, prelude::*};
 
@@ -46,6 +48,11 @@ impl Interval {
     #[inline(always)]
     pub fn contains(self, value: u16) -> bool {
         value.wrapping_sub(self.first) <= self.last - self.first
+    }
+
+    #[inline(always)]
+    pub fn range(self) -> Range<i32> {
+        i32::from(self.first)..i32::from(self.last) + 1
     }
 
     /// The bands that these rows cross.

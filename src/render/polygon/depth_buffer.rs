@@ -27,6 +27,8 @@ use crate::{
 
 /// A polygon is edge on if its plane changes by this many times the polygon's whole range of depth in one pixel.
 const EDGE_ON_RATIO: f32 = 6.0;
+/// A polygon is drawn this many rows at a time. With fewer lengths of loop, fewer branches are mispredicted.
+const ROW_GROUP: usize = 4;
 /// Keys are multiples of this.
 const KEY_STEP: u32 = 1 << 10;
 /// Where no polygon is drawn, and the floor or the sky shows.
@@ -51,6 +53,20 @@ pub fn depth_keys<S: Simd>(inverse_depths: Floats<S>) -> Words<S> {
     inverse_depths.bitcast::<Words<S>>() & !(KEY_STEP - 1)
 }
 
+/// The least key in each column of a tile.
+#[inline(always)]
+fn least_keys<S: Simd>(simd: S, keys: &[LaneBlock; ROWS]) -> Words<S> {
+    // A tree of comparisons gives its result sooner than a chain, and the next polygon's coarse test waits for it.
+    let mut least = [Words::splat(simd, 0); ROWS / 4];
+    for (least, [a, b, c, d]) in least.iter_mut().zip(keys.as_chunks().0) {
+        *least = a
+            .load(simd)
+            .min(b.load(simd))
+            .min(c.load(simd).min(d.load(simd)));
+    }
+    least[0].min(least[1]).min(least[2].min(least[3]))
+}
+
 /// A polygon's inverse depth, `x * column + y * row + z`, with rows counted from the top of the band.
 #[derive(Clone, Copy, Default)]
 pub struct DepthPlane(ScreenPlane);
@@ -71,6 +87,8 @@ impl DepthPlane {
 pub struct BandPolygon<S: Simd> {
     /// The tiles that it may cover.
     pub tiles: Range<usize>,
+    /// The rows of the band that it may cover, as a whole number of [`ROW_GROUP`]s.
+    pub rows: Range<usize>,
     spans: RowSpans<S>,
     pub plane: DepthPlane,
     /// None of its keys is greater.
@@ -106,8 +124,14 @@ impl<S: Simd> BandPolygon<S> {
             last_column = lasts.reduce_max() as usize;
         }
 
+        let first_row = usize::from(polygon.rows.first).saturating_sub(top);
+        let end_row = (usize::from(polygon.rows.last) + 1 - top).min(ROWS);
+        let row_count = (end_row - first_row).next_multiple_of(ROW_GROUP);
+        let first_row = first_row.min(ROWS - row_count);
+
         Self {
             tiles: first_column / LANES..last_column / LANES + 1,
+            rows: first_row..first_row + row_count,
             spans,
             plane: DepthPlane(plane),
             nearest_key,
@@ -248,23 +272,29 @@ impl DepthBuffer {
         let coverage = polygon.coverage(simd, tile).to_array();
         // This keeps it in memory. Reading rows from there is quicker than taking the vector apart.
         let coverage = black_box(&coverage);
-        let mut farthest = Words::splat(simd, u32::MAX);
+        let tile_keys = self.keys(simd, tile);
         let mut passed = Stencil::all(simd, false);
-        let mut row_bit = Words::splat(simd, 1);
-        for (row, LaneBlock(keys)) in self.keys(simd, tile).iter_mut().enumerate() {
-            // The same row of the next tile.
-            prefetch(keys, ROWS * LANES);
-            let old = Words::load_array_ref(simd, keys);
-            let own = inverse_depths(row);
-            // The old key has lost its last bits and this depth has not, so a tie passes.
-            let passes = mask(simd, coverage[row] as u16) & own.simd_ge(old.bitcast::<Floats<S>>());
-            let new = passes.select(depth_keys(own), old);
-            new.store_array(keys);
-            farthest = farthest.min(new);
-            // This transposes: `coverage` has a lane for each row, and a stencil has one for each column.
-            passed.0 = passes.select(passed.0 | row_bit, passed.0);
-            row_bit += row_bit;
+        let mut row_bit = Words::splat(simd, 1 << polygon.rows.start);
+        for first_row in polygon.rows.clone().step_by(ROW_GROUP) {
+            for offset in 0..ROW_GROUP {
+                // The remainder changes nothing, but saves the bounds checks.
+                let row = (first_row + offset) % ROWS;
+                let LaneBlock(keys) = &mut tile_keys[row];
+                // The same row of the next tile.
+                prefetch(keys, ROWS * LANES);
+                let old = Words::load_array_ref(simd, keys);
+                let own = inverse_depths(row);
+                // The old key has lost its last bits and this depth has not, so a tie passes.
+                let passes =
+                    mask(simd, coverage[row] as u16) & own.simd_ge(old.bitcast::<Floats<S>>());
+                passes.select(depth_keys(own), old).store_array(keys);
+                // This transposes: `coverage` has a lane for each row, and a stencil has one for each column.
+                passed.0 = passes.select(passed.0 | row_bit, passed.0);
+                row_bit += row_bit;
+            }
         }
+
+        let farthest = least_keys(simd, tile_keys);
         farthest.store_array(&mut self.farthest_keys[tile].0);
         passed
     }

@@ -39,6 +39,7 @@ use self::{
 pub use self::{perspective::Perspective, translucent::TranslucentQuad};
 use super::{
     PostProcess, Target,
+    band_index::BandIndex,
     lanes::{LANES, set_bits},
     stopwatch,
 };
@@ -73,9 +74,11 @@ impl DynamicGeometry {
 pub struct PolygonRenderer {
     /// In drawing order.
     visible_chunks: Vec<VisibleChunk>,
+    chunk_bands: BandIndex<ROWS>,
     /// One for each chunk of the world, and a last one for the dynamic faces.
     chunk_setups: Vec<RwLock<ChunkSetup>>,
     translucent: Vec<ProjectedQuad>,
+    translucent_bands: BandIndex<ROWS>,
     frame_number: u64,
     /// While culling is frozen, whether to draw each chunk.
     frozen_culling: Option<Vec<bool>>,
@@ -200,11 +203,14 @@ impl PolygonRenderer {
                     area_vector(&quad.corners).normalize_or_zero(),
                 )
             },
+            #[inline(always)]
             |quad, polygon| {
                 let projected = ProjectedQuad::new(quad, polygon, perspective, has_soft_edges);
                 self.translucent.push(projected);
             },
         );
+        let rows = self.translucent.iter().map(ProjectedQuad::rows);
+        self.translucent_bands.build(perspective.height, rows);
     }
 
     /// Lists the chunks in the view frustum, by layer and then from near to far, which is the order that hides most.
@@ -242,6 +248,11 @@ impl PolygonRenderer {
         self.visible_chunks[1..].sort_unstable_by_key(|chunk| {
             (chunk.layer, chunk.bounds.min_depth.to_bits(), chunk.index)
         });
+        let rows = self
+            .visible_chunks
+            .iter()
+            .map(|chunk| chunk.bounds.rows.range());
+        self.chunk_bands.build(perspective.height, rows);
     }
 }
 

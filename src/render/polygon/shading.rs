@@ -71,7 +71,7 @@ impl<'a> ShadingSetup<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn face(
         &self,
         face: &Face,
@@ -107,7 +107,7 @@ impl<'a> ShadingSetup<'a> {
         self.mapping(face, perspective.floor_inverse_depth(), perspective, None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn mapping(
         &self,
         face: &Face,

@@ -3,14 +3,14 @@
 //! They are not sorted. Each is depth-tested against the solid faces, and is either alpha-blended or drawn with
 //! screen-door transparency, which covers some pixels wholly by an ordered dither.
 
-use std::hint::black_box;
+use std::{hint::black_box, ops::Range};
 
 use bevy::math::Vec3;
 use fearless_simd::{mask32x16, prelude::*};
 
 use super::{
     canvas::{Canvas, ROWS, row_range},
-    depth_buffer::{BandPolygon, DepthBuffer, depth_keys},
+    depth_buffer::{BandPolygon, DepthBuffer, DepthPlane, depth_keys},
     perspective::{Perspective, ScreenPlane, along_row},
     setup::PolygonSetup,
 };
@@ -18,7 +18,7 @@ use crate::{
     content::Colour,
     render::{
         colours::BAYER,
-        lanes::{Floats, Stencil, UnpackedColours, Words, bits, mask, truncate},
+        lanes::{Floats, LaneBlock, OPAQUE, Stencil, UnpackedColours, Words, bits, mask, truncate},
     },
     world::mesh::DepthLayer,
 };
@@ -82,10 +82,21 @@ pub(super) struct ProjectedQuad {
     colour: Colour,
     blend: Blend,
     polygon: PolygonSetup,
-    /// Two coordinates that run from -1 to 1 across the quad, each divided by the depth.
+    /// Two coordinates that run from -1 to 1 across the quad, each divided by the depth. Only a soft edge has them.
     uv_over_depth: [ScreenPlane; 2],
     /// The depth buffer does not hold the floor.
     floor_inverse_depth: ScreenPlane,
+}
+
+/// The part of a quad that is in one tile.
+struct QuadTile<'a> {
+    tile: usize,
+    rows: Range<usize>,
+    /// For each row, a bit for each pixel.
+    coverage: &'a [u32; ROWS],
+    plane: DepthPlane,
+    /// The depth buffer's.
+    keys: &'a mut [LaneBlock; ROWS],
 }
 
 /// What a quad adds to sixteen pixels of a row.
@@ -97,6 +108,7 @@ struct Fragments<S: Simd> {
 
 impl ProjectedQuad {
     /// A picture with no textures has no soft edges, which would be out of place among its plain colours.
+    #[inline(always)]
     pub fn new(
         quad: &TranslucentQuad,
         polygon: PolygonSetup,
@@ -121,19 +133,24 @@ impl ProjectedQuad {
             colour: quad.colour,
             blend,
             polygon,
-            uv_over_depth: [coordinate_towards(u_corner), coordinate_towards(v_corner)],
+            uv_over_depth: match blend {
+                Blend::Dither { .. } | Blend::Tint { .. } => Default::default(),
+                Blend::Soft { .. } | Blend::Shadow { .. } => {
+                    [u_corner, v_corner].map(coordinate_towards)
+                }
+            },
             floor_inverse_depth: perspective.floor_inverse_depth(),
         }
     }
 
-    /// Blends the part of it that is in one band.
+    pub fn rows(&self) -> Range<i32> {
+        self.polygon.rows.range()
+    }
+
+    /// Blends the part of it that is in one band, which it must cross.
     #[inline(always)]
     pub fn blend<S: Simd>(&self, simd: S, depths: &mut DepthBuffer, canvas: &mut Canvas) {
         let top = canvas.top;
-        let rows = self.polygon.rows;
-        if usize::from(rows.first) >= top + ROWS || usize::from(rows.last) < top {
-            return;
-        }
         let polygon = BandPolygon::new(simd, &self.polygon, top, DepthLayer::Solid);
         // A shadow also falls on what is a little in front of it.
         let nearest_key = (self.polygon.max_inverse_depth * SHADOW_NEAR_LIMIT).to_bits();
@@ -145,33 +162,66 @@ impl ProjectedQuad {
                 continue;
             }
             let coverage = coverage.to_array();
-            let paint = UnpackedColours::splat(simd, self.colour);
-            // This keeps it in memory. Reading rows from there is quicker than taking the vector apart.
-            let coverage = black_box(&coverage);
-            let inverse_depths = polygon.plane.in_tile(simd, tile);
-            let tile_keys = depths.keys(simd, tile);
-            canvas.paint(
-                simd,
+            let part = QuadTile {
                 tile,
-                row_range(row_bits),
-                Stencil::all(simd, true),
-                #[inline(always)]
-                |row, behind| {
-                    let own_keys = depth_keys(inverse_depths(row));
-                    let old_keys = Words::load_array_ref(simd, &tile_keys[row].0);
-                    let fragments = self.fragments(simd, tile, top + row, own_keys, old_keys);
-                    let is_shown = fragments.is_shown & mask(simd, coverage[row] as u16);
-                    if let Blend::Dither { .. } = self.blend {
-                        // A dither writes its depth, so that it hides its own far side and other dithers behind it.
-                        is_shown
-                            .select(own_keys, old_keys)
-                            .store_array(&mut tile_keys[row].0);
-                    }
-                    let shares = truncate(fragments.opacity.max(0.0) * 256.0);
-                    is_shown.select(UnpackedColours::new(behind).mix(paint, shares), behind)
-                },
-            );
+                rows: row_range(row_bits),
+                // This keeps it in memory. Reading rows from there is quicker than taking the vector apart.
+                coverage: black_box(&coverage),
+                plane: polygon.plane,
+                keys: depths.keys(simd, tile),
+            };
+            match self.blend {
+                Blend::Dither { density } => self.dither_tile(simd, part, density, canvas),
+                _ => self.blend_tile(simd, part, canvas),
+            }
         }
+    }
+
+    /// A fading car is hundreds of dithers, so they have a loop to themselves.
+    #[inline(always)]
+    fn dither_tile<S: Simd>(&self, simd: S, part: QuadTile, density: u32, canvas: &mut Canvas) {
+        let inverse_depths = part.plane.in_tile(simd, part.tile);
+        let paint = Words::splat(simd, self.colour.0 | OPAQUE);
+        canvas.paint(
+            simd,
+            part.tile,
+            part.rows,
+            Stencil::all(simd, true),
+            #[inline(always)]
+            |row, behind| {
+                let own_keys = depth_keys(inverse_depths(row));
+                let old_keys = part.keys[row].load(simd);
+                let thresholds = Words::block_splat(BAYER[row % 4].simd_into(simd));
+                let is_shown = own_keys.simd_gt(old_keys)
+                    & thresholds.simd_lt(density)
+                    & mask(simd, part.coverage[row] as u16);
+                // It writes its depth, so that it hides its own far side and other dithers behind it.
+                part.keys[row].store(is_shown.select(own_keys, old_keys));
+                is_shown.select(paint, behind)
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn blend_tile<S: Simd>(&self, simd: S, part: QuadTile, canvas: &mut Canvas) {
+        let top = canvas.top;
+        let inverse_depths = part.plane.in_tile(simd, part.tile);
+        let paint = UnpackedColours::splat(simd, self.colour);
+        canvas.paint(
+            simd,
+            part.tile,
+            part.rows,
+            Stencil::all(simd, true),
+            #[inline(always)]
+            |row, behind| {
+                let own_keys = depth_keys(inverse_depths(row));
+                let old_keys = part.keys[row].load(simd);
+                let fragments = self.fragments(simd, part.tile, top + row, own_keys, old_keys);
+                let is_shown = fragments.is_shown & mask(simd, part.coverage[row] as u16);
+                let shares = truncate(fragments.opacity.max(0.0) * 256.0);
+                is_shown.select(UnpackedColours::new(behind).mix(paint, shares), behind)
+            },
+        );
     }
 
     /// Depth-tests and shades one tile's part of row `y`.
@@ -187,13 +237,7 @@ impl ProjectedQuad {
         let is_nearer = own_keys.simd_gt(old_keys);
         let inverse_depth = own_keys.bitcast::<Floats<S>>();
         match self.blend {
-            Blend::Dither { density } => {
-                let thresholds = Words::block_splat(BAYER[y % 4].simd_into(simd));
-                Fragments {
-                    is_shown: is_nearer & thresholds.simd_lt(density),
-                    opacity: Floats::splat(simd, 1.0),
-                }
-            }
+            Blend::Dither { .. } => unreachable!("a dither is not blended"),
             Blend::Tint { opacity } => Fragments {
                 is_shown: is_nearer,
                 opacity: Floats::splat(simd, opacity),
