@@ -14,7 +14,6 @@ use super::{
     solve::Search,
     values,
 };
-use crate::sim::loaded_map::LoadedMap;
 use crate::{
     content::{
         Result,
@@ -68,7 +67,12 @@ pub fn run(context: &Context, options: &Options) -> Result<()> {
 }
 
 fn prove(context: &Context, map: &str, options: &Options) -> Result<()> {
-    let LoadedMap { file, course, .. } = context.load_map(map)?;
+    // The old run is what this command replaces, so it is read apart from the inputs.
+    let (file, course) = context.load_inputs(|loader| {
+        let file = MapFile::open(loader, map)?;
+        let course = Course::build(loader, &file)?;
+        Ok((file, course))
+    })?;
     let id = &course.card.id;
     if course.card.is_free() {
         return Ok(());

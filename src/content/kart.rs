@@ -47,11 +47,11 @@ optional_numbers!(Boosts affects Driving {
     /// How long a hop lasts. Steering during it starts a drift.
     hop_seconds: f64 = "within::<0, 1, _, _>" or 0.24,
     /// The charge at which a drift reaches each of its three stages. A second at full lock gives 1.
-    stage_charges: [f64; 3] = "positive::<20, _, _>" or [0.45, 0.95, 1.6],
+    stage_charges: [f64; 3] = "positive::<20, _, _>" or [0.35, 0.75, 1.25],
     /// The share of that rate at which the widest drift charges.
     wide_charging: f64 = "within::<0, 1, _, _>" or 0.55,
     /// How long the boost of each stage lasts.
-    stage_seconds: [f64; 3] = "within::<0, 5, _, _>" or [0.22, 0.45, 0.75],
+    stage_seconds: [f64; 3] = "within::<0, 5, _, _>" or [0.2, 0.3, 0.42],
     /// A press of the throttle this soon after the start is a launch.
     launch_window_seconds: f64 = "within::<0, 2, _, _>" or 0.25,
     /// How long a launch's boost lasts.
