@@ -75,13 +75,14 @@ pub fn for_each_front_face(
     mut visit: impl FnMut(FrontFace),
 ) {
     let mut visit_part = |part: &Model, rotation: Mat3, origin: Vec3| {
+        // Back faces are culled in the part's own space, which spares moving them.
+        let local_eye = rotation.transpose() * (eye - origin);
         for polygon in &part.polygons {
-            let polygon = polygon.moved(rotation, origin);
-            let sight = (polygon.corners[0] + polygon.corners[2]) / 2.0 - eye;
-            if area_vector(&polygon.corners).dot(sight) < 0.0 {
+            if area_vector(&polygon.corners).dot(middle_of(polygon) - local_eye) < 0.0 {
+                let polygon = polygon.moved(rotation, origin);
                 visit(FrontFace {
                     normal: polygon.normal(),
-                    sight: sight.normalize(),
+                    sight: (middle_of(&polygon) - eye).normalize(),
                     polygon,
                 });
             }
@@ -111,4 +112,8 @@ pub fn for_each_front_face(
         let hub = mount.with_y(WHEEL_RADIUS - RIDE_HEIGHT - droop).as_vec3();
         visit_part(wheel, axes * steer * spin * mirror, middle + axes * hub);
     }
+}
+
+fn middle_of(polygon: &Polygon) -> Vec3 {
+    (polygon.corners[0] + polygon.corners[2]) / 2.0
 }

@@ -149,6 +149,11 @@ fn add_car(geometry: &mut DynamicGeometry, view: &View, model: &Model, car: &Car
 
 /// One that is fading is drawn with screen-door transparency, and has no shadow.
 fn add_other_car(geometry: &mut DynamicGeometry, view: &View, other: &OtherCar) {
+    let offset = other.look.pose.position.as_vec3() - view.camera.position;
+    if offset.dot(view.camera.forward) < -2.0 * other.model.radius() {
+        // It is wholly behind the camera.
+        return;
+    }
     let density = (other.opacity * DITHER_PIXELS as f32).round() as u32;
     if density == DITHER_PIXELS {
         if let Some(shadow) = &other.shadow {
