@@ -5,11 +5,12 @@ mod search;
 
 use std::sync::Arc;
 
-use bevy::math::DVec2;
+use bevy::math::{DVec2, Vec3Swizzles};
 use overdraw::{
     sim::{
-        Race, Rivals, Setup,
+        CarRef, Input, Race, Rivals, Setup,
         driver::{self, Driver, Skill},
+        planar::Car,
     },
     world::Course,
 };
@@ -66,15 +67,33 @@ fn splits_ms(course: &Arc<Course>, driver: impl Driver) -> Vec<u32> {
     race.car(0).progress().splits_ms.clone()
 }
 
-/// The script drives to the gate before a cut, and then takes the cut towards `gate`, counted from 1.
+/// Follows the road, except that after one gate it heads straight for the next.
+struct Beeline {
+    follower: Box<dyn Driver>,
+    /// The gate that it heads for, counted from 1.
+    gate: usize,
+}
+
+impl Driver for Beeline {
+    fn input(&mut self, own: CarRef) -> Input {
+        let by_road = self.follower.input(own);
+        if own.progress().splits_ms.len() + 1 != self.gate {
+            return by_road;
+        }
+        let car: &Car = own.get();
+        let to_gate = own.race.course.gates[self.gate].centre.xz() - car.position;
+        Input::new(3.0 * car.forward().angle_to(to_gate), 1.0, 0.0)
+    }
+}
+
+/// The driver goes to the gate before a cut, and then takes the cut towards `gate`, counted from 1.
 /// It must get there later than the route follower does, or not at all.
 #[track_caller]
-fn assert_slower_than_the_road(map: &str, script: &str, gate: usize) {
+fn assert_slower_than_the_road(map: &str, cutter: impl Driver, gate: usize) {
     let course = course(map);
     let follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
     let by_road = splits_ms(&course, follower);
-    let script = inputs(&case(script));
-    let by_cut = splits_ms(&course, script);
+    let by_cut = splits_ms(&course, cutter);
 
     assert!(by_cut.len() >= gate - 1, "it should reach the cut");
     let leg_ms = |splits: &[u32]| Some(splits.get(gate - 1)? - splits[gate - 2]);
@@ -134,15 +153,16 @@ fn the_search_finds_a_cut_across_an_open_hairpin_until_a_gate_stands_at_its_tip(
 
 #[test]
 fn passing_behind_the_ship_on_thin_ice_is_slower_than_the_road() {
-    assert_slower_than_the_road("rally/thin-ice", "cut-thin-ice.txt", 2);
+    assert_slower_than_the_road("rally/thin-ice", inputs(&case("cut-thin-ice.txt")), 2);
 }
 
 #[test]
 fn crossing_the_grass_inside_meadow_rings_hairpin_is_slower_than_the_road() {
-    assert_slower_than_the_road("city/meadow-ring", "cut-meadow-ring.txt", 3);
+    let follower = driver::follower(&course("city/meadow-ring"), Skill::GOOD, 0).unwrap();
+    assert_slower_than_the_road("city/meadow-ring", Beeline { follower, gate: 3 }, 3);
 }
 
 #[test]
 fn crossing_the_river_past_salmon_leaps_mill_is_slower_than_the_road() {
-    assert_slower_than_the_road("rally/salmon-leap", "cut-salmon-leap.txt", 2);
+    assert_slower_than_the_road("rally/salmon-leap", inputs(&case("cut-salmon-leap.txt")), 2);
 }

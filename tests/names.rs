@@ -191,7 +191,7 @@ fn every_file_that_is_not_used_is_named_with_the_reason() {
         ("maps/city/misfiled.ron", "belongs in maps/stunt"),
         ("assets/textures/floor.jpg", "end in .ron or .png"),
         ("assets/texture/", "did you mean `textures`"),
-        ("assets/cars/more.ron", "only liveries.ron is read"),
+        ("assets/campaigns/more.ron", "only campaign.ron is read"),
     ];
     let used_or_quiet = [
         "hop.ron",

@@ -34,7 +34,8 @@ struct Number {
     name: &'static str,
     range: RangeInclusive<f64>,
     is_whole: bool,
-    is_pair: bool,
+    /// How many values it has.
+    count: usize,
 }
 
 impl Number {
@@ -42,8 +43,9 @@ impl Number {
     fn entry(&self, mut share: impl FnMut() -> f64) -> String {
         let (min, max) = self.range.clone().into_inner();
         let mut value = || (min + (max - min) * share()).min(max);
-        if self.is_pair {
-            format!("{}: ({}, {})", self.name, value(), value())
+        if self.count > 1 {
+            let values = Vec::from_iter((0..self.count).map(|_| value().to_string()));
+            format!("{}: ({})", self.name, values.join(", "))
         } else if self.is_whole {
             format!("{}: {}", self.name, value().round())
         } else {
@@ -63,7 +65,7 @@ fn numbers_of<T: Typed>() -> Vec<Number> {
                 name: field.name(),
                 range: field.get_attribute::<Checked>().unwrap().range(),
                 is_whole: field.is::<u32>(),
-                is_pair: field.is::<[f64; 2]>(),
+                count: (field.type_info().unwrap().as_array()).map_or(1, |array| array.capacity()),
             });
         }
     }

@@ -200,6 +200,10 @@ fn highway_players_tow_and_knock_each_other() {
 
     let mut race = shared_race(&course, 2, 0);
     race.car_mut::<Car>(0).metres = 20.0;
+    // Racers tow each other only at speed.
+    for seat in 0..2 {
+        race.car_mut::<Car>(seat).speed = 60.0;
+    }
     race.car_mut::<Car>(0).offset = race.car(1).get::<Car>().offset;
     driver::drive(&mut race, &mut vec![inputs("0-1 throttle"); 2], 100, |_| {});
     assert!(race.car(1).get::<Car>().is_in_slipstream && race.car(1).get::<Car>().boost > 0.2);

@@ -248,7 +248,7 @@ fn each_view_has_its_own_place_and_warnings_and_names_only_the_others() {
         let ahead = follower.input(presentation.race.car(0));
         presentation.step(&[ahead, Input::new(0.0, 1.0, 0.0)]);
         let [first, second] = [0, 1].map(|seat| presentation.scene(seat, 1.0).hud.unwrap().banner);
-        assert!(matches!(first, None | Some(Banner::Go)));
+        assert!(matches!(first, None | Some(Banner::Go | Banner::Launch)));
         has_warned |= second == Some(Banner::WrongWay);
     }
     assert!(has_warned);

@@ -87,7 +87,7 @@ pub struct CarFile {
 }
 
 impl Asset for CarFile {
-    const FOLDER: &'static str = Liveries::FOLDER;
+    const FOLDER: &'static str = livery::FOLDER;
 }
 
 fn usual_engine() -> Name {

@@ -4,6 +4,9 @@ use serde::Deserialize;
 
 use super::{Colour, Loader, Name, Result, library::Asset, number::*};
 
+/// The cars are there too.
+pub const FOLDER: &str = "assets/cars";
+
 pub const FILE_NAME: &str = "liveries";
 /// The cars in a race: the players' and the rivals'.
 const FIELD_SIZE: usize = 8;
@@ -17,7 +20,7 @@ pub struct Liveries {
 }
 
 impl Asset for Liveries {
-    const FOLDER: &'static str = "assets/cars";
+    const FOLDER: &'static str = FOLDER;
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

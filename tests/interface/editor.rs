@@ -111,7 +111,7 @@ fn unsaved_work_outlives_a_crash() {
         files_in(&home.path().join("drafts")).is_ok_and(|files| !files.is_empty())
     });
     let mut again = Rig::new(home.path(), Launch::Title);
-    again.keys(&[KeyCode::ArrowDown; 5]);
+    again.keys(&[KeyCode::ArrowDown; 6]);
     again.keys(&[KeyCode::Enter, KeyCode::ArrowDown]);
     again.events.push(Event::Key {
         key: Key::Enter,

@@ -262,7 +262,7 @@ fn a_dropped_replay_is_watched_exported_and_raced_against() {
             .unwrap()
             .starts_with(b"\x89PNG")
     );
-    rig.keys(&[ArrowRight, ArrowRight, Enter]);
+    rig.keys(&[ArrowRight, ArrowRight, ArrowRight, Enter]);
     rig.until("the race", |rig| rig.screen() == Screen::Race);
     rig.app.world_mut().write_message(drop);
     rig.frames(1);

@@ -40,7 +40,7 @@ fn assert_wins_nothing(rig: &mut Rig) {
     rig.keys(&[KeyCode::F1]);
     rig.until("the results", |rig| rig.shows("NO RECORD"));
     let run = rig.session().result.clone().unwrap();
-    assert!(medal(rig).is_none() && !rig.shows("POINTS") && run.is_assisted);
+    assert!(medal(rig).is_none() && rig.get::<Verdict>().award.is_none() && run.is_assisted);
     assert_eq!(run.verify(rig.session().course()), Ok(()));
 }
 

@@ -183,7 +183,7 @@ fn a_pad_and_half_a_keyboard_race_a_cup_from_the_title_to_the_standings() {
     wait_for_start(&mut rig);
     assert_eq!(rig.session().loaded.map, "stunt/dash");
     race_with(&mut rig, &[Key(KeyW)]);
-    assert!(rig.shows("WAE WINS THE SERIES") && rig.shows("NO FINISH"));
+    assert!(rig.shows("WAE WINS") && rig.shows("NO FINISH"));
     assert_eq!(points(&rig), [16, 20]);
 
     assert!(!home.path().join("records").exists());
@@ -201,7 +201,10 @@ fn a_pad_and_half_a_keyboard_race_a_cup_from_the_title_to_the_standings() {
         rig.keys(&[KeyV]);
     }
     rig.keys(&[Escape]);
-    rig.find("WAE WINS THE SERIES");
+    rig.frames(90);
+    rig.click("THE PODIUM");
+    rig.frames(300);
+    rig.find("WAE WINS!");
 }
 
 #[test]
@@ -344,14 +347,14 @@ fn presses_in_one_frame_all_count_and_a_held_stick_locks_nobody_out() {
     }
     assert_eq!(rig.get::<Party>().players.len(), 3);
 
-    // Three steps down the title's menu at once reach the garage.
+    // Three steps down the title's menu at once reach the daily challenge.
     let mut rig = Rig::new(home.path(), Launch::Title);
     for control in [Key(ArrowDown), Key(KeyCode::KeyS), Button(DPadDown)] {
         rig.set(control, 1.0);
     }
     rig.frames(4);
     rig.keys(&[Enter]);
-    assert_eq!(rig.screen(), Screen::Garage);
+    assert_eq!(rig.screen(), Screen::Daily);
 
     // A stick steps once, and is then held for good. The keys step back, and the focus stays there.
     let mut rig = Rig::new(home.path(), Launch::Title);
@@ -421,7 +424,7 @@ fn eight_take_turns_at_a_hot_seat_against_each_others_ghosts() {
             race_with(&mut rig, &[Key(ArrowUp)]);
         }
         assert_eq!(rig.shows("NEXT UP"), turn < 7);
-        assert_eq!(points(&rig)[0] == 0, turn < 7);
+        assert_eq!(rig.shows("+10"), turn == 7);
         if turn < 7 {
             rig.keys(&[Enter]);
         }
@@ -436,7 +439,7 @@ fn keys_reach_the_choice_of_views() {
     let home = legible_home();
     let mut rig = joining(home.path());
     rig.keys(&[Space, Enter, Space, Enter]);
-    rig.keys(&[ArrowRight, ArrowDown, ArrowLeft]);
+    rig.keys(&[ArrowRight, ArrowDown, ArrowDown, ArrowLeft]);
     assert_eq!(rig.profile().settings.split, Arrangement::SideBySide);
 }
 

@@ -94,6 +94,13 @@ impl Playback {
         self.fade_out = Some(fade_out);
     }
 
+    /// Whether the mixer has played any of it.
+    fn has_begun(&self, audio: &Audio) -> bool {
+        let position =
+            (self.instance.as_ref()).and_then(|instance| audio.state(instance).position());
+        position.is_some_and(|seconds| seconds > 0.0)
+    }
+
     /// The highest level that it can still reach, on the left and the right.
     fn peak(&self, audio: &Audio) -> Vec2 {
         let position = match (&self.instance, self.repeat) {
@@ -159,7 +166,8 @@ fn play(
     let peak = playbacks.iter().map(|playback| playback.peak(&audio)).sum();
     let master_gain = limiter.update(peak, time.delta_secs());
 
-    let is_any_starting = playbacks.iter().any(|playback| playback.instance.is_none());
+    // The mixer takes only the latest change of each volume, so a later frame's glide must not replace the attack.
+    let is_any_starting = playbacks.iter().any(|playback| !playback.has_begun(&audio));
     let volume_glide = if is_any_starting && master_gain < 1.0 {
         LIMITER_ATTACK
     } else {

@@ -54,7 +54,7 @@ fn draw(
         CYAN,
         &count_of(points, "MEDAL POINT").to_string(),
     );
-    menu.text_right(376.0, 26.0, MIST, "BRONZE 1, SILVER 2, GOLD 3, AUTHOR 4");
+    menu.text_right(376.0, 26.0, MIST, "A MEDAL IS WORTH 1 TO 4");
     step_left_to_own_cup(&mut menu, &cups);
     cup_tabs(&mut menu, &cards.catalogue, &cards.profile.career);
 

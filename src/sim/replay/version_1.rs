@@ -50,7 +50,7 @@ impl From<Replay> for super::Replay {
                 rivals: old.rivals,
                 seed: old.seed,
                 seats: vec![Seat::unnamed(0)],
-                items: true,
+                items: false,
                 grid: Vec::new(),
             },
             physics_version: old.physics_version,
