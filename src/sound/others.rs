@@ -110,7 +110,7 @@ fn nearest_emitters(listener: CarRef) -> [Option<Emitter>; CHANNELS] {
     if let Some(journey) = listener.try_get::<Journey>() {
         for vehicle in highway::vehicles(race) {
             let position = DVec3::new(vehicle.offset(journey), 0.0, -vehicle.metres);
-            consider("traffic", position, DVec3::NEG_Z * vehicle.speed);
+            consider("traffic", position, DVec3::NEG_Z * vehicle.velocity());
         }
     }
     nearest

@@ -4,7 +4,7 @@ use overdraw::sim::{
     Input, Race, Setup,
     driver::{self, Skill},
     highway::{
-        car::{Car, HALF_WIDTH, Incident},
+        car::{Car, HALF_LENGTH, HALF_WIDTH, Incident},
         journey::Journey,
         traffic::{SIGNAL_SECONDS, Vehicle},
         vehicles,
@@ -109,29 +109,94 @@ fn the_verge_slows_the_car_and_a_rail_keeps_85_percent_of_its_speed() {
     assert!(cars.iter().all(|car| car.offset < 9.1));
 }
 
+/// The ticks of a car that meets a solid prop at 30 m, whose near side is 9 m to the right.
+fn crash_into(solid: f64, offset: f64, kmh: f64, phase: u32) -> Vec<Car> {
+    let scenery = format!(
+        r#"scenery: {{"a": [(model: "oak", every: 9000, away: (1, 1), solid: {solid})]}},"#
+    );
+    let sections = r#"(length: 60, scenery: ["a"]), (length: 900)"#;
+    let mut race = at(kmh, &stage(&scenery, sections));
+    let mut start = race.car_mut::<Car>(0);
+    start.offset = offset;
+    start.metres = 0.12 * f64::from(phase);
+    let cars = watch(&mut race, "0-5 throttle", car);
+    let crash = cars.iter().position(|car| car.crash.is_some()).unwrap();
+    assert_eq!(cars[crash].incident, Some(Incident::Crash));
+    cars[crash..].to_vec()
+}
+
 #[test]
-fn scenery_crashes_the_car_even_at_top_speed_and_it_is_soon_back_on_the_road() {
+fn a_glancing_crash_even_at_top_speed_tumbles_on_and_is_soon_back_on_the_road() {
     for phase in 0..8 {
-        let mut race = at(
-            345.0,
-            &stage(
-                r#"scenery: {"a": [(model: "oak", every: 9000, away: (1, 1))]},"#,
-                r#"(length: 60, scenery: ["a"]), (length: 900)"#,
-            ),
+        let cars = crash_into(0.6, 8.6, 345.0, phase);
+        assert!(cars[60].pose().position.y > 2.0);
+        assert!(cars[125].crash.is_none());
+        assert!(cars[125].offset.abs() < 0.1);
+        assert!(cars[125].speed > 20.0);
+    }
+}
+
+#[test]
+fn a_crash_bounces_off_a_building_and_gains_no_speed_in_the_air() {
+    for (phase, kmh) in (0..8).zip([345.0, 200.0, 90.0, 40.0].into_iter().cycle()) {
+        let cars = crash_into(8.0, 14.0, kmh, phase);
+        let tumbling = Vec::from_iter(cars.iter().take_while(|car| car.crash.is_some()));
+        assert!(tumbling.iter().all(|car| car.metres + HALF_LENGTH <= 30.0));
+        assert!(tumbling.is_sorted_by(|a, b| a.speed >= b.speed && a.metres >= b.metres));
+        assert!(tumbling.last().unwrap().metres < cars[0].metres - 0.5);
+        let recovered = cars.last().unwrap();
+        assert!(recovered.offset.abs() < 0.1 && recovered.speed > 15.0);
+    }
+}
+
+#[test]
+fn oncoming_traffic_has_the_left_lane_to_itself_and_the_followers_get_past_it() {
+    let course = stage("traffic: (per_km: 20, oncoming: true),", "(length: 4000)");
+    for (seed, skill) in (0..4).zip([Skill::GOOD, Skill::NEW_PLAYER].into_iter().cycle()) {
+        let mut most_oncoming = 0;
+        let run = driver::drive(
+            &mut Race::new(&course, Setup::new(&course, seed)),
+            &mut [driver::follower(&course, skill, seed).unwrap()],
+            15_000,
+            |race| {
+                for vehicle in vehicles(race) {
+                    let uses_left_lane =
+                        vehicle.lane == 0 || vehicle.change.is_some_and(|change| change.to == 0);
+                    assert_eq!(uses_left_lane, vehicle.is_oncoming);
+                    assert!(!vehicle.is_oncoming || vehicle.velocity() <= 0.0);
+                }
+                let oncoming = vehicles(race).filter(|vehicle| vehicle.is_oncoming);
+                most_oncoming = most_oncoming.max(oncoming.count());
+            },
         );
+        assert!(most_oncoming >= 2);
+        assert!(run.score_or_time().is_some(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_head_on_crash_at_top_speed_never_passes_through() {
+    let course = stage("traffic: (per_km: 0.1, oncoming: true),", "(length: 5000)");
+    for phase in 0..10 {
+        let mut race = at(345.0, &course);
         let mut start = race.car_mut::<Car>(0);
-        start.offset = 9.6;
-        start.metres = 0.12 * f64::from(phase);
-        let cars = watch(&mut race, "0-2 throttle", car);
-        let crash = cars
+        start.offset = -4.9;
+        start.metres = 0.13 * f64::from(phase);
+        let ticks = watch(&mut race, "0-12 throttle", |race| {
+            let oncoming = vehicles(race).filter(|vehicle| vehicle.is_oncoming);
+            (
+                car(race),
+                oncoming.map(|vehicle| vehicle.metres).reduce(f64::min),
+            )
+        });
+        let crash = ticks
             .iter()
-            .position(|car| car.incident == Some(Incident::Crash))
+            .position(|(car, _)| car.crash.is_some())
             .unwrap();
-        assert!(cars[crash + 60].pose().position.y > 2.0);
-        let recovered = &cars[crash + 125];
-        assert!(recovered.crash.is_none());
-        assert!(recovered.offset.abs() < 0.1);
-        assert!(recovered.speed > 20.0);
+        let is_short_of_it =
+            |(car, vehicle): &(Car, Option<f64>)| car.metres + 3.0 < vehicle.unwrap();
+        assert!(ticks[..crash + 80].iter().all(is_short_of_it));
+        assert!(ticks.last().unwrap().0.offset.abs() < 0.1);
     }
 }
 

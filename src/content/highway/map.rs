@@ -69,6 +69,9 @@ pub struct Traffic {
     /// Vehicles from the tuning. With none listed, it has them all.
     #[serde(default)]
     pub kinds: Vec<Name>,
+    /// The left lane carries traffic the other way.
+    #[serde(default)]
+    pub oncoming: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -91,7 +91,7 @@ numbers!(Verge {
 numbers!(Crash {
     /// How long a violent crash lasts. A mild one takes two thirds of that.
     seconds: f64 = "positive::<10, _, _>",
-    /// The speed at which the car goes on.
+    /// The fastest that the car goes on, after a glancing crash. One that bounced back starts from rest.
     recovery_kmh: f64 = "within::<0, 400, _, _>",
     /// The share of a vehicle's speed that the car keeps after running into it.
     rear_end: f64 = "within::<0, 1, _, _>",

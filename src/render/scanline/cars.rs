@@ -151,7 +151,8 @@ impl<'a> CarInView<'a> {
     fn sprite_key(&self, light: LightBlend, role: Role) -> HighwayKey {
         let (yaw, pitch, _) = self.look.pose.rotation.to_euler(EulerRot::YXZ);
 
-        let is_tumbling = pitch.abs() > 0.01 || yaw.abs() > 0.8;
+        // An oncoming vehicle is turned right round.
+        let is_tumbling = pitch.abs() > 0.01 || ops::sin(yaw as f32).abs() > 0.72;
         let step = if is_tumbling {
             TUMBLING_STEP
         } else {

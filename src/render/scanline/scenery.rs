@@ -31,7 +31,7 @@ pub fn add_props(list: &mut DrawList) {
 
 fn add_prop(list: &mut DrawList, prop: &Prop, stage: usize, sample: &RoadSample) {
     let model = &list.view.highway.models[usize::from(prop.model)];
-    let foot = sample.project(prop.offset, 0.0);
+    let foot = sample.project(prop.offset, prop.height);
     let pixels_per_metre = sample.scale * prop.scale;
     let radius = model.radius() * pixels_per_metre;
     let height = model.max.y * pixels_per_metre;
@@ -39,7 +39,7 @@ fn add_prop(list: &mut DrawList, prop: &Prop, stage: usize, sample: &RoadSample)
         return;
     }
 
-    let is_foot_in_view = sample.centre.y < sample.clip_row;
+    let is_foot_in_view = sample.centre.y < sample.clip_row && prop.height == 0.0;
     if prop.side.is_some() && sample.distance < SHADOW_METRES && is_foot_in_view {
         add_shadow(list, sample, foot, radius);
     }

@@ -11,13 +11,12 @@ use crate::{
         highway::map::{Form, Verge},
     },
     world::{
-        highway::leg::{Slice, WALL_METRES},
+        highway::leg::{CLIFF_HEIGHT, Slice, WALL_METRES},
         rng::Rng,
     },
 };
 
 const PANEL_METRES: f64 = 12.0;
-const CLIFF_HEIGHT: f32 = 26.0;
 /// A tunnel's walls are upright to their shoulder, and then lean in to meet the roof.
 const TUNNEL_SHOULDER: WallPoint = point(0.0, 5.5);
 const TUNNEL_HEIGHT: f32 = 8.0;

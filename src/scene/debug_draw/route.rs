@@ -129,7 +129,7 @@ impl DebugDraw {
             let lane_change = LANE_METRES * vehicle.signal().map_or(0.0, Side::sign);
             self.target(
                 position,
-                position + DVec3::new(lane_change, 0.0, -vehicle.speed),
+                position + DVec3::new(lane_change, 0.0, -vehicle.velocity()),
             );
         }
     }

@@ -1,6 +1,6 @@
 //! One frame of a highway race, for the scanline renderer.
 
-use std::{ops::Range, sync::Arc};
+use std::{f64::consts::PI, ops::Range, sync::Arc};
 
 use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3, Vec2};
@@ -137,10 +137,10 @@ impl Director {
         let mut looks = ArrayVec::new();
         let nearby = vehicles(own.race).filter(|vehicle| vehicle.is_in_range_of(just_behind_car));
         for vehicle in nearby.take(SLOTS) {
-            let lag_metres = vehicle.speed * TICK_SECONDS * (1.0 - moment.share);
+            let lag_metres = vehicle.velocity() * TICK_SECONDS * (1.0 - moment.share);
             let pose = Pose {
                 position: DVec3::new(vehicle.offset(journey), 0.0, lag_metres - vehicle.metres),
-                rotation: DQuat::IDENTITY,
+                rotation: DQuat::from_rotation_y(if vehicle.is_oncoming { PI } else { 0.0 }),
             };
             looks.push(TrafficLook {
                 model: self.highway.vehicles[vehicle.kind].model,

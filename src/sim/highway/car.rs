@@ -35,8 +35,9 @@ const WALL_KEEPS_AT_LEAST: f64 = 0.9;
 const LANDING_AHEAD_METRES: f64 = 20.0;
 /// How many times as fast as a violent crash a mild one passes.
 const MILD_CRASH_PACE: f64 = 1.5;
-/// The fastest that a tumbling car gains speed, so that a crash from rest is no short cut. In m/s².
-const TUMBLE_ACCELERATION: f64 = 5.0;
+/// The share of its tumbling speed at which a car bounces back off what it hits squarely, and the most in m/s.
+const REBOUND_SHARE: f64 = 0.4;
+const MAX_REBOUND: f64 = 9.0;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Reflect)]
 pub struct Car {
@@ -69,6 +70,17 @@ pub struct Crash {
     pub landing: f64,
     /// It leaves the ground.
     pub is_violent: bool,
+    /// How fast it was thrown back down the road. This dies away as the crash goes on.
+    pub rebound: f64,
+}
+
+/// How a car meets what crashes it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Impact {
+    /// With a corner, on the side that is nearer the road. It tumbles on past.
+    Glancing,
+    /// It bounces back.
+    Square,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Reflect)]
@@ -101,7 +113,14 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
     let asks_to_respawn = car.respawn_button.is_pressed(input);
     car.incident = None;
     if car.crash.is_some() {
-        return tumble(car, tuning);
+        tumble(car, tuning);
+        // It may be thrown against something else on its way back.
+        if scenery_impact(car, from, journey) == Some(Impact::Square) {
+            car.metres = from;
+            bounce_back(car);
+            car.incident = Some(Incident::Crash);
+        }
+        return;
     }
 
     car.is_on_verge = !slice.is_road(car.offset as f32);
@@ -119,10 +138,11 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
     car.metres += car.speed * DT;
     keep_within_walls(car, &slice, tuning);
 
-    if has_hit_scenery(car, from, journey) {
-        let is_violent = car.speed * KMH > tuning.collisions.crash_kmh;
-        start_tumbling(car, journey, is_violent, tuning);
-        car.incident = Some(Incident::Crash);
+    if let Some(impact) = scenery_impact(car, from, journey) {
+        if impact == Impact::Square {
+            car.metres = from;
+        }
+        crash(car, impact, journey, tuning);
     } else if asks_to_respawn && car.is_on_verge {
         start_tumbling(car, journey, false, tuning);
         car.incident = Some(Incident::Respawn);
@@ -214,28 +234,63 @@ fn keep_within_walls(car: &mut Car, slice: &Slice, tuning: &Tuning) {
     }
 }
 
-/// Whether its nose has swept over a solid prop since it was at `from`.
-fn has_hit_scenery(car: &Car, from: f64, journey: &Journey) -> bool {
-    let mut swept = journey.props(from + HALF_LENGTH, car.metres + HALF_LENGTH);
-    swept.any(|(_, prop, _)| {
-        let across = (f64::from(prop.offset) - car.offset).abs();
-        prop.radius > 0.0 && across < f64::from(prop.radius) + HALF_WIDTH
-    })
+/// How it hit the solid props that its nose has swept over since it was at `from`, if it hit any.
+fn scenery_impact(car: &Car, from: f64, journey: &Journey) -> Option<Impact> {
+    let mut impact = None;
+    for (_, prop, _) in journey.props(from + HALF_LENGTH, car.metres + HALF_LENGTH) {
+        let radius = f64::from(prop.radius);
+        let across = car.offset - f64::from(prop.offset);
+        if radius == 0.0 || across.abs() >= radius + HALF_WIDTH {
+            continue;
+        }
+        let is_on_road_side = across * (landing_for(car, journey) - car.offset) > 0.0;
+        if across.abs() < radius || !is_on_road_side {
+            return Some(Impact::Square);
+        }
+        impact = Some(Impact::Glancing);
+    }
+    impact
+}
+
+/// Starts the tumble that follows an impact with scenery or with oncoming traffic.
+pub fn crash(car: &mut Car, impact: Impact, journey: &Journey, tuning: &Tuning) {
+    let is_violent = car.speed * KMH > tuning.collisions.crash_kmh;
+    start_tumbling(car, journey, is_violent, tuning);
+    if impact == Impact::Square {
+        bounce_back(car);
+    }
+    car.incident = Some(Incident::Crash);
+}
+
+fn bounce_back(car: &mut Car) {
+    if let Some(crash) = &mut car.crash {
+        crash.rebound = (car.speed * REBOUND_SHARE).min(MAX_REBOUND);
+    }
+    car.speed = 0.0;
+}
+
+/// The offset that a crash ends at.
+fn landing_for(car: &Car, journey: &Journey) -> f64 {
+    if let Some(crash) = car.crash {
+        return crash.landing;
+    }
+    let road = journey.at(car.metres + LANDING_AHEAD_METRES);
+    road.centres[road.side_of(car.offset as f32) as usize].into()
 }
 
 fn start_tumbling(car: &mut Car, journey: &Journey, is_violent: bool, tuning: &Tuning) {
-    let road = journey.at(car.metres + LANDING_AHEAD_METRES);
     car.crash = Some(Crash {
         share: 0.0,
-        landing: road.centres[road.side_of(car.offset as f32) as usize].into(),
+        landing: landing_for(car, journey),
         is_violent,
+        rebound: 0.0,
     });
     car.drift = Drift::default();
     car.is_boosting = false;
     car.speed *= tuning.collisions.crash_keeps;
 }
 
-/// Carries a crashed car to its landing, which it reaches at the recovery speed.
+/// Carries a crashed car to its landing, which it reaches at the recovery speed at most. It never gains speed.
 fn tumble(car: &mut Car, tuning: &Tuning) {
     let Some(crash) = &mut car.crash else { return };
     let pace = if crash.is_violent {
@@ -246,12 +301,11 @@ fn tumble(car: &mut Car, tuning: &Tuning) {
     let step = (DT / tuning.crash.seconds * pace).min(1.0 - crash.share);
     // This tick's share of what is left.
     let covered = step / (1.0 - crash.share);
-    let final_speed =
-        (tuning.crash.recovery_kmh / KMH).min(car.speed + TUMBLE_ACCELERATION * DT / covered);
+    let final_speed = (tuning.crash.recovery_kmh / KMH).min(car.speed);
 
     car.offset += (crash.landing - car.offset) * covered;
     car.speed += (final_speed - car.speed) * covered;
-    car.metres += car.speed * DT;
+    car.metres += (car.speed - crash.rebound * (1.0 - crash.share)) * DT;
     car.sideways = 0.0;
     car.yaw = 0.0;
     crash.share += step;
@@ -284,6 +338,7 @@ impl Car {
             share,
             landing,
             is_violent,
+            ..
         }) = self.crash
         {
             let turn = TAU * hermite(share, 1.8, 1.0, 0.0);

@@ -3,7 +3,7 @@
 
 use super::{
     Traveller,
-    car::{Car, HALF_LENGTH, HALF_WIDTH, Incident},
+    car::{self, Car, HALF_LENGTH, HALF_WIDTH, Impact, Incident},
     journey::Journey,
     traffic::Vehicle,
 };
@@ -22,12 +22,14 @@ const MAX_PUSH_OUT_METRES: f64 = 0.4;
 
 pub(super) struct Obstacle {
     metres: f64,
+    /// Negative if it is oncoming.
     speed: f64,
     length: f64,
     width: f64,
     /// The car has touched it before, so it gives no near miss and costs less to touch again.
     was_hit: bool,
     is_player: bool,
+    is_oncoming: bool,
 }
 
 impl Obstacle {
@@ -35,11 +37,12 @@ impl Obstacle {
         let size = &highway.vehicles[vehicle.kind].spec;
         Self {
             metres: vehicle.metres,
-            speed: vehicle.speed,
+            speed: vehicle.velocity(),
             length: size.length,
             width: size.width,
             was_hit: vehicle.was_hit[seat],
             is_player: false,
+            is_oncoming: vehicle.is_oncoming,
         }
     }
 }
@@ -62,9 +65,10 @@ pub(super) fn meet_player(
         width: 2.0 * HALF_WIDTH,
         was_hit: true,
         is_player: true,
+        is_oncoming: false,
     };
     let offset = || journey.offset_from(other.journey, other.car.metres, other.car.offset);
-    meet(car, before, &obstacle, offset, tuning);
+    meet(car, before, journey, &obstacle, offset, tuning);
 }
 
 /// Returns whether they touched. `offset` gives the obstacle's position across the road. It is called only if the
@@ -72,6 +76,7 @@ pub(super) fn meet_player(
 pub(super) fn meet(
     car: &mut Car,
     before: &Car,
+    journey: &Journey,
     obstacle: &Obstacle,
     offset: impl FnOnce() -> f64,
     tuning: &Tuning,
@@ -98,7 +103,7 @@ pub(super) fn meet(
                 && !car.is_in_slipstream
                 && car.speed > obstacle.speed * tuning.boosting.player_tow
         } else {
-            car.speed > obstacle.speed
+            car.speed > obstacle.speed && !obstacle.is_oncoming
         };
         if clearance < 0.0 && is_towed {
             car.is_in_slipstream = true;
@@ -111,7 +116,12 @@ pub(super) fn meet(
             car.incident.get_or_insert(Incident::NearMiss);
         }
     } else if was_ahead >= reach - 1e-6 && is_square_on {
-        run_into_tail(car, before, obstacle, reach, tuning);
+        if obstacle.is_oncoming {
+            car.metres = obstacle.metres - reach;
+            car::crash(car, Impact::Square, journey, tuning);
+        } else {
+            run_into_tail(car, before, obstacle, reach, tuning);
+        }
     } else if obstacle.is_player && was_ahead <= 1e-6 - reach && is_square_on {
         // Shunted from behind.
         let speed = (obstacle.speed - car.speed).max(0.0);

@@ -260,7 +260,8 @@ impl Follower {
                 cost += 4.0 / leeway;
             }
             if encounter.blocks(reached) {
-                let speed = encounter.speed + (tuning.engine.braking * encounter.gap_metres).sqrt();
+                let to_stop = (tuning.engine.braking * encounter.gap_metres).sqrt();
+                let speed = encounter.speed.max(0.0) + to_stop;
                 speed_limit = speed_limit.min(speed);
             }
         }
@@ -345,9 +346,16 @@ fn meet_vehicle(vehicle: &Vehicle, road: &Road) -> Option<Encounter> {
     let spec = &road.highway.vehicles[vehicle.kind].spec;
     let next_lane = vehicle.change.map_or(vehicle.lane, |change| change.to);
     let size = [spec.length, spec.width];
-    Encounter::foresee(road.car, vehicle.metres, vehicle.speed, size, |metres| {
-        [vehicle.lane, next_lane].map(|lane| vehicle.offset_in(lane.into(), road.journey, metres))
-    })
+    Encounter::foresee(
+        road.car,
+        vehicle.metres,
+        vehicle.velocity(),
+        size,
+        |metres| {
+            [vehicle.lane, next_lane]
+                .map(|lane| vehicle.offset_in(lane.into(), road.journey, metres))
+        },
+    )
 }
 
 /// The curve's push on the car where it will be in so many seconds.

@@ -42,7 +42,7 @@ const GRID_METRES: [f64; 2] = [3.0, 9.0];
 const CARS_ABREAST: usize = 4;
 
 pub(super) const RULES: Rules = Rules {
-    physics_version: 1,
+    physics_version: 2,
     adapt,
 };
 
@@ -202,8 +202,12 @@ fn drive(
             for vehicle in vehicles.iter_mut().flatten() {
                 let obstacle = contact::Obstacle::of_vehicle(vehicle, seat, &highway);
                 let offset = || vehicle.offset(journey);
-                if contact::meet(&mut car, &before[seat], &obstacle, offset, tuning) {
+                if contact::meet(&mut car, &before[seat], journey, &obstacle, offset, tuning) {
                     vehicle.was_hit[seat] = true;
+                    // A head-on crash stops both.
+                    if car.crash.is_some() {
+                        vehicle.speed = 0.0;
+                    }
                 }
             }
             // A car whose race is over is parked, and in nobody's way.

@@ -1,5 +1,6 @@
 //! Traffic. It travels singly or in pairs, and each group keeps well behind the one ahead. A pair
 //! holds its two lanes and a single vehicle covers at most two, so a way through is always left.
+//! On a two-way stage the left lane is oncoming, and its vehicles travel singly and keep to it.
 //!
 //! Vehicles exist only in a stretch of road round each player, and players who are close share them.
 
@@ -14,7 +15,7 @@ use crate::{
 };
 
 /// The most vehicles round one player.
-pub const SLOTS: usize = 24;
+pub const SLOTS: usize = 32;
 /// Traffic appears this far ahead of a player, just out of sight.
 const HORIZON_METRES: f64 = 730.0;
 /// It is kept up to this far ahead of a player, and this far behind.
@@ -24,6 +25,8 @@ const BEHIND_METRES: f64 = 90.0;
 const FIRST_GROUP_METRES: f64 = 70.0;
 /// A new group has at least this much more than its gap, so that it does not start by braking.
 const SPARE_GAP_METRES: f64 = 5.0;
+/// The least and greatest distance between oncoming vehicles.
+const ONCOMING_GAP_METRES: [f32; 2] = [110.0, 330.0];
 /// The warning that every change of lane gives.
 pub const SIGNAL_SECONDS: f64 = 1.4;
 /// How many times the slowing that it plans on a vehicle can manage.
@@ -38,9 +41,12 @@ pub struct Vehicle {
     pub kind: usize,
     pub metres: f64,
     pub speed: f64,
+    pub is_oncoming: bool,
     /// From 0 on the left, of `lanes`.
     pub lane: u32,
     pub lanes: u32,
+    /// The leftmost lane that it may use.
+    first_lane: u32,
     pub change: Option<LaneChange>,
     /// Which half of a split road it takes.
     pub takes_right: bool,
@@ -63,6 +69,36 @@ pub struct LaneChange {
 }
 
 impl Vehicle {
+    /// A single vehicle at its cruising speed, in the left lane of the left road.
+    fn new(kind: usize, metres: f64, speed: f64, lanes: u32, group: u32) -> Self {
+        Self {
+            kind,
+            metres,
+            speed,
+            is_oncoming: false,
+            lane: 0,
+            lanes,
+            first_lane: 0,
+            change: None,
+            takes_right: false,
+            is_braking: false,
+            was_hit: [false; MAX_SEATS],
+            cruising_speed: speed,
+            group,
+            is_paired: false,
+        }
+    }
+
+    /// 1 if it goes the racers' way, and -1 if it is oncoming.
+    fn direction(&self) -> f64 {
+        if self.is_oncoming { -1.0 } else { 1.0 }
+    }
+
+    /// Its speed along the road.
+    pub fn velocity(&self) -> f64 {
+        self.speed * self.direction()
+    }
+
     pub fn offset(&self, journey: &Journey) -> f64 {
         let lanes_moved = self.change.map_or(0.0, |change| {
             (f64::from(change.to) - f64::from(self.lane)) * change.share
@@ -108,6 +144,8 @@ pub struct Flow {
     groups: u32,
     /// How far ahead of the leading group the next one appears.
     next_gap: f64,
+    /// The same for the next oncoming vehicle, behind the last.
+    next_oncoming_gap: f64,
     has_started: bool,
 }
 
@@ -117,6 +155,7 @@ impl Flow {
             rng: Rng::new(seed),
             groups: 0,
             next_gap: 0.0,
+            next_oncoming_gap: 0.0,
             has_started: false,
         }
     }
@@ -135,6 +174,7 @@ impl Flow {
             while let Some(metres) = self.next_place(slots, player, players)
                 && self.add_group(slots, metres, player.journey, highway, tuning)
             {}
+            self.add_oncoming(slots, player, players, highway);
         }
         self.has_started = true;
 
@@ -164,7 +204,9 @@ impl Flow {
             .iter()
             .flatten()
             .filter(|vehicle| vehicle.is_in_range_of(player.car.metres));
-        let leader = own.clone().map(|vehicle| vehicle.metres).reduce(f64::max);
+        let leader = (own.clone().filter(|vehicle| !vehicle.is_oncoming))
+            .map(|vehicle| vehicle.metres)
+            .reduce(f64::max);
         let due = leader.map_or(player.car.metres + FIRST_GROUP_METRES, |leader| {
             leader + self.next_gap
         });
@@ -176,10 +218,54 @@ impl Flow {
         if !self.has_started {
             return Some(due);
         }
-        let would_see = |other: &Traveller| {
-            (other.car.metres - BEHIND_METRES..other.car.metres + HORIZON_METRES).contains(&horizon)
+        is_out_of_sight(horizon, players).then_some(horizon)
+    }
+
+    /// Adds an oncoming vehicle at a player's horizon, if one is due and its lane is free all the way.
+    fn add_oncoming(
+        &mut self,
+        slots: &mut [Option<Vehicle>],
+        player: &Traveller,
+        players: &[Traveller],
+        highway: &Highway,
+    ) {
+        let horizon = player.car.metres + HORIZON_METRES;
+        let stage_at = |metres: f64| &highway.stages[player.journey.leg_at(metres).0.stages[1]];
+        let stage = stage_at(horizon);
+        let is_due = stage.is_two_way
+            && stage_at(player.car.metres).is_two_way
+            && !stage.traffic.is_empty()
+            && is_out_of_sight(horizon, players);
+        if !is_due {
+            return;
+        }
+        let own = (slots.iter().flatten()).filter(|other| other.is_in_range_of(player.car.metres));
+        let is_in_the_way = |other: &Vehicle| {
+            if other.is_oncoming {
+                (horizon - other.metres).abs() < self.next_oncoming_gap
+            } else {
+                other.first_lane == 0
+            }
         };
-        (!players.iter().any(would_see)).then_some(horizon)
+        if own.clone().any(is_in_the_way) || own.count() + 2 >= SLOTS {
+            return;
+        }
+        let Some(slot) = slots.iter_mut().find(|slot| slot.is_none()) else {
+            return;
+        };
+
+        let [least, most] = ONCOMING_GAP_METRES;
+        self.next_oncoming_gap = self.rng.between(least, most).into();
+        self.groups += 1;
+        let kind = stage.traffic[self.rng.below(stage.traffic.len())];
+        let speed = highway.vehicles[kind].spec.kmh / KMH;
+        // At a fork, it comes down the road that the players took.
+        let [left, right] = player.journey.at(horizon).centres;
+        *slot = Some(Vehicle {
+            is_oncoming: true,
+            takes_right: right.abs() < left.abs(),
+            ..Vehicle::new(kind, horizon, speed, stage.lanes, self.groups)
+        });
     }
 
     /// Returns whether it added one.
@@ -201,10 +287,14 @@ impl Flow {
 
         let rng = &mut self.rng;
         self.groups += 1;
-        let mean_gap = 1000.0 * (1.0 + tuning.pairs) / per_km;
+        let first_lane = u32::from(stage.is_two_way);
+        let own_lanes = stage.lanes - first_lane;
+        // A pair must leave a lane free.
+        let pairs = if own_lanes > 2 { tuning.pairs } else { 0.0 };
+        let mean_gap = 1000.0 * (1.0 + pairs) / per_km;
         self.next_gap =
             (mean_gap * f64::from(rng.between(0.5, 1.5))).max(tuning.gap_metres + SPARE_GAP_METRES);
-        let is_paired = rng.chance(tuning.pairs as f32);
+        let is_paired = rng.chance(pairs as f32);
         let size = if is_paired { 2 } else { 1 };
         let kinds: [usize; 2] =
             std::array::from_fn(|_| stage.traffic[rng.below(stage.traffic.len())]);
@@ -212,9 +302,8 @@ impl Flow {
             .iter()
             .map(|&kind| highway.vehicles[kind].spec.kmh / KMH);
         let speed = speeds.fold(f64::MAX, f64::min);
-        let first_lane = rng.below(stage.lanes as usize) as u32;
-        let second_lane =
-            (first_lane + 1 + rng.below(stage.lanes as usize - 1) as u32) % stage.lanes;
+        let lane = rng.below(own_lanes as usize) as u32;
+        let other_lane = (lane + 1 + rng.below(own_lanes as usize - 1) as u32) % own_lanes;
         // Past a fork, it takes the road that the players took.
         let [left, right] = journey.at(metres).centres;
         let takes_right = if left.abs() == right.abs() {
@@ -226,18 +315,11 @@ impl Flow {
         let free_slots = slots.iter_mut().filter(|slot| slot.is_none());
         for (member, slot) in free_slots.take(size).enumerate() {
             *slot = Some(Vehicle {
-                kind: kinds[member],
-                metres,
-                speed,
-                lane: [first_lane, second_lane][member],
-                lanes: stage.lanes,
-                change: None,
+                lane: first_lane + [lane, other_lane][member],
+                first_lane,
                 takes_right,
-                is_braking: false,
-                was_hit: [false; MAX_SEATS],
-                cruising_speed: speed,
-                group: self.groups,
                 is_paired,
+                ..Vehicle::new(kinds[member], metres, speed, stage.lanes, self.groups)
             });
         }
         true
@@ -260,11 +342,13 @@ impl Flow {
         let is_clear = |player: &Traveller| {
             is_well_ahead(player) || !vehicle.is_in_range_of(player.car.metres)
         };
-        let may_change =
-            !vehicle.is_paired && players.iter().any(is_well_ahead) && players.iter().all(is_clear);
+        let may_change = !vehicle.is_paired
+            && !vehicle.is_oncoming
+            && players.iter().any(is_well_ahead)
+            && players.iter().all(is_clear);
         if may_change && self.rng.chance((tuning.lane_changes * DT) as f32) {
-            let goes_left =
-                vehicle.lane + 1 == vehicle.lanes || (vehicle.lane > 0 && self.rng.chance(0.5));
+            let goes_left = vehicle.lane + 1 == vehicle.lanes
+                || (vehicle.lane > vehicle.first_lane && self.rng.chance(0.5));
             let to = if goes_left {
                 vehicle.lane - 1
             } else {
@@ -279,7 +363,14 @@ impl Flow {
     }
 }
 
-/// Slows for the group ahead, and for a player that it comes up behind. A pair does so together.
+fn is_out_of_sight(metres: f64, players: &[Traveller]) -> bool {
+    let would_see = |player: &Traveller| {
+        (player.car.metres - BEHIND_METRES..player.car.metres + HORIZON_METRES).contains(&metres)
+    };
+    !players.iter().any(would_see)
+}
+
+/// Slows for the group ahead, and for a player in its way. A pair does so together.
 fn safe_speed(
     vehicle: &Vehicle,
     slots: &[Option<Vehicle>],
@@ -292,21 +383,26 @@ fn safe_speed(
             .sqrt()
     };
     let mut wanted = vehicle.cruising_speed;
+    let direction = vehicle.direction();
     for other in slots.iter().flatten() {
         if other.group == vehicle.group {
             for Traveller { car, journey } in players {
-                if car.metres > other.metres + IN_FRONT_METRES
+                let ahead = (car.metres - other.metres) * direction;
+                if ahead > IN_FRONT_METRES
                     && (other.offset(journey) - car.offset).abs() < SAME_LANE_METRES
                 {
-                    let room = car.metres - other.metres - tuning.following_metres;
-                    wanted = wanted.min(speed_to_follow(room, car.speed));
+                    let their_speed = (car.speed * direction).max(0.0);
+                    wanted = wanted.min(speed_to_follow(
+                        ahead - tuning.following_metres,
+                        their_speed,
+                    ));
                 }
             }
-        } else if other.metres > vehicle.metres {
-            wanted = wanted.min(speed_to_follow(
-                other.metres - vehicle.metres - tuning.gap_metres,
-                other.speed,
-            ));
+        } else if other.is_oncoming == vehicle.is_oncoming {
+            let ahead = (other.metres - vehicle.metres) * direction;
+            if ahead > 0.0 {
+                wanted = wanted.min(speed_to_follow(ahead - tuning.gap_metres, other.speed));
+            }
         }
     }
     wanted
@@ -316,5 +412,5 @@ fn advance(vehicle: &mut Vehicle, wanted_speed: f64, tuning: &Traffic) {
     vehicle.is_braking = wanted_speed < vehicle.speed - 0.05;
     let slowest = vehicle.speed - EMERGENCY_BRAKING * tuning.braking * DT;
     vehicle.speed = wanted_speed.clamp(slowest, vehicle.speed + tuning.acceleration * DT);
-    vehicle.metres += vehicle.speed * DT;
+    vehicle.metres += vehicle.velocity() * DT;
 }

@@ -74,7 +74,7 @@ const STYLES: [Style; 4] = [
         drift_chance: 0.3,
         drift_curve: 6..=7,
         hill_metres: 12..=28,
-        traffic_per_km: 9..=12,
+        traffic_per_km: 12..=16,
     },
     Style {
         about: "One drift after another.",
@@ -82,7 +82,7 @@ const STYLES: [Style; 4] = [
         drift_chance: 0.85,
         drift_curve: 7..=9,
         hill_metres: 12..=30,
-        traffic_per_km: 10..=14,
+        traffic_per_km: 14..=18,
     },
     Style {
         about: "Blind crests, and a bend behind each.",
@@ -90,7 +90,7 @@ const STYLES: [Style; 4] = [
         drift_chance: 0.5,
         drift_curve: 6..=8,
         hill_metres: 30..=44,
-        traffic_per_km: 10..=14,
+        traffic_per_km: 14..=18,
     },
     Style {
         about: "Find the gaps in heavy traffic.",
@@ -98,7 +98,7 @@ const STYLES: [Style; 4] = [
         drift_chance: 0.45,
         drift_curve: 6..=8,
         hill_metres: 14..=30,
-        traffic_per_km: 17..=20,
+        traffic_per_km: 21..=24,
     },
 ];
 

@@ -20,6 +20,12 @@ pub const SLICE_METRES: f64 = 4.0;
 pub const BEND_PER_CURVE: f32 = 1.0 / 620.0;
 /// How far beyond the road's edge a rail, cliff or tunnel wall stands.
 pub const WALL_METRES: f32 = 2.0;
+pub const CLIFF_HEIGHT: f32 = 26.0;
+/// Scenery that would stand in a cliff stands on its rim, which is this far from the road's edge and this high.
+const RIM_METRES: f32 = 10.0;
+const RIM_HEIGHT: f32 = 0.82 * CLIFF_HEIGHT;
+/// Scenery from further off than this would be hidden by the cliff.
+const RIM_REACH_METRES: f32 = 30.0;
 /// The road widens, splits and joins over at most this distance.
 const EASE_METRES: f32 = 160.0;
 /// A curve tightens and lets go over at most this distance.
@@ -71,6 +77,8 @@ pub struct Prop {
     /// From the start of its leg.
     pub metres: f32,
     pub offset: f32,
+    /// Of its foot.
+    pub height: f32,
     /// Its index in the highway's list of models.
     pub model: u16,
     pub scale: f32,
@@ -216,6 +224,7 @@ impl Leg {
         let mut prop = Prop {
             metres,
             offset: slice.edge(side) + sign * (away + radius),
+            height: 0.0,
             model,
             scale,
             radius,
@@ -223,9 +232,18 @@ impl Leg {
             mirrored: false,
         };
         let median = slice.centres[1] - slice.centres[0] - 2.0 * slice.half_width;
-        let has_no_ground = slice.verges[side as usize] == Verge::Cliff
-            || (slice.form == Form::Bridge && radius > 0.0);
-        let has_room = slice.form != Form::Tunnel && (!has_no_ground || away < WALL_METRES);
+        let is_beyond_wall = away >= WALL_METRES;
+        let is_in_cliff = is_beyond_wall && slice.verges[side as usize] == Verge::Cliff;
+        let has_room = match slice.form {
+            Form::Tunnel => false,
+            Form::Bridge => !is_in_cliff && (!is_beyond_wall || radius == 0.0),
+            Form::Open => !is_in_cliff || away < RIM_REACH_METRES,
+        };
+        if is_in_cliff && !matches!(rule.on, Placing::Between | Placing::Over) {
+            prop.offset = slice.edge(side) + sign * (RIM_METRES + 0.2 * away + radius);
+            prop.height = RIM_HEIGHT;
+            prop.radius = 0.0;
+        }
 
         let stands = match rule.on {
             Placing::Both => has_room,
@@ -246,6 +264,24 @@ impl Leg {
             }
         };
         stands.then_some(prop)
+    }
+
+    /// Copies the props on the outside of each half of a split road to its inside, wherever there is room.
+    pub fn plant_inner_verges(&mut self) {
+        let copy_of = |prop: &Prop| {
+            let side = prop.side?;
+            let centres = self.at(prop.metres.into()).centres;
+            let from_centre = prop.offset - centres[side as usize];
+            let has_room = from_centre.abs() + prop.radius < (centres[1] - centres[0]) / 2.0;
+            has_room.then_some(Prop {
+                offset: centres[side as usize] - from_centre,
+                side: Some(side.other()),
+                ..*prop
+            })
+        };
+        let copies: Vec<Prop> = self.props.iter().filter_map(copy_of).collect();
+        self.props.extend(copies);
+        self.props.sort_by(|a, b| a.metres.total_cmp(&b.metres));
     }
 
     /// Stands an arch over the road, or over each half if it is split there.
@@ -296,6 +332,7 @@ fn arch(slice: &Slice, side: Side, metres: f32, model: u16, scale: f32) -> Prop 
     Prop {
         metres,
         offset: slice.centres[side as usize],
+        height: 0.0,
         model,
         scale,
         radius: 0.0,

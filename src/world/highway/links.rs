@@ -7,7 +7,7 @@ use super::{
 use crate::{
     content::{
         Side,
-        highway::map::{Form, Section, USUAL_WIDTH},
+        highway::map::{Form, Placing, Section, USUAL_WIDTH},
     },
     world::{curve::plateau, rng::Rng},
 };
@@ -57,7 +57,16 @@ impl Highway {
         leg.slices
             .truncate((f64::from(length) / SLICE_METRES) as usize);
         reshape(&mut leg.slices);
-        leg.plant(&sections, &kit.scenery, 0);
+
+        // A link has ground on both sides, so a row that kept to one of them stands on both.
+        let mut scenery = kit.scenery.clone();
+        for (rule, _) in scenery.values_mut().flatten() {
+            if matches!(rule.on, Placing::Left | Placing::Right) && rule.every < length {
+                rule.on = Placing::Both;
+            }
+        }
+        leg.plant(&sections, &scenery, 0);
+        leg.plant_inner_verges();
         leg
     }
 
@@ -74,6 +83,7 @@ impl Highway {
         leg.insert(Prop {
             metres: SIGNPOST_METRES,
             offset: 0.0,
+            height: 0.0,
             model: self.fixtures.fork,
             scale: 1.0,
             radius: 1.2,

@@ -83,6 +83,8 @@ pub struct LoadedStage {
     pub seconds: u32,
     pub lanes: u32,
     pub traffic_per_km: f64,
+    /// Its left lane is oncoming.
+    pub is_two_way: bool,
     /// Indices in the highway's list of vehicles.
     pub traffic: Vec<usize>,
     pub setting: LoadedTheme,
@@ -288,6 +290,7 @@ impl LoadedStage {
             seconds: stage.seconds,
             lanes: stage.lanes,
             traffic_per_km: stage.traffic.per_km,
+            is_two_way: stage.traffic.oncoming,
             traffic,
             setting: LoadedTheme::load(loader, model_table, &stage.theme, source)?,
             leg: Arc::new(leg),
@@ -309,6 +312,7 @@ impl LoadedStage {
             self.leg.fingerprint(),
             self.lanes,
             self.traffic_per_km,
+            self.is_two_way,
             &self.traffic,
             patterns,
         ))
