@@ -40,6 +40,7 @@ mod sound;
 mod split_screen;
 mod stunt;
 mod support;
+mod trackside;
 mod warnings;
 #[cfg(feature = "window")]
 mod window;

@@ -19,6 +19,7 @@ pub mod polygon_world;
 pub mod rally;
 pub mod rng;
 pub mod route;
+pub mod scatter;
 pub mod scenery;
 pub mod stunt;
 pub mod texture;
@@ -113,6 +114,14 @@ impl Course {
         match &self.terrain {
             Terrain::City(town) => town.items.as_ref(),
             _ => None,
+        }
+    }
+
+    /// Only a kart circuit has any.
+    pub fn moving_hazards(&self) -> &[city::moving_hazards::Mover] {
+        match &self.terrain {
+            Terrain::City(town) => &town.movers,
+            _ => &[],
         }
     }
 

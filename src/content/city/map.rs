@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::piece::{Piece, Storey};
+use super::{
+    piece::{Piece, Storey},
+    trackside::{MovingHazard, TracksideRow, TracksideScatter},
+};
 use crate::content::{
     Colour, Name, map::map_file, medals::Medals, number::*, one, planar::Ground,
     stunt::block::Facing,
@@ -206,6 +209,13 @@ map_file! {
         pub under: Vec<Piece>,
         /// Laid in order, after the track.
         pub pieces: Vec<Piece>,
+        /// Scenery along the track. It keeps off the pieces.
+        pub rows: Vec<TracksideRow>,
+        /// Scenery away from the track. It keeps off the pieces and the rows.
+        pub scenery: Vec<TracksideScatter>,
+        /// What moves across the track.
+        #[serde(deserialize_with = "counted::<0, 32, _, _>")]
+        pub hazards: Vec<MovingHazard>,
     }
 }
 
@@ -231,6 +241,9 @@ impl Default for Circuit {
             cap: Colour::WHITE,
             under: Vec::new(),
             pieces: Vec::new(),
+            rows: Vec::new(),
+            scenery: Vec::new(),
+            hazards: Vec::new(),
         }
     }
 }

@@ -188,6 +188,24 @@ fn add_item_effects(view: &mut View, racer: CarRef, pocket: &Pocket, kart: &Mode
     }
 }
 
+/// Adds the moving hazards, each with a shadow as wide as what a kart hits.
+pub(super) fn add_movers(view: &mut View, own: CarRef, moment: &Moment) {
+    let seconds = f64::from(own.race.tick()) * TICK_SECONDS - moment.lag_seconds();
+    for mover in own.race.course.moving_hazards() {
+        let pose = mover.at(seconds);
+        view.add_decal(Pool {
+            at: pose.position.as_vec2(),
+            radius: 1.4 * mover.radius as f32,
+            style: PoolStyle::Shade,
+            strength: 0.55,
+        });
+        view.add_model(ModelInstance {
+            scale: mover.scale,
+            ..ModelInstance::new(mover.figure, pose.position, pose.forward)
+        });
+    }
+}
+
 /// Adds the boxes, the jam and the mice.
 pub(super) fn add_items(view: &mut View, own: CarRef, moment: &Moment) {
     let town = view.town;

@@ -79,7 +79,10 @@ impl Director {
         cars::add_ghosts(&mut view, own, moment);
         match &town.game {
             TownRules::Taxi(taxi_world) => street::add(&mut view, own, taxi_world, moment),
-            TownRules::Karts(_) => karts::add_items(&mut view, own, moment),
+            TownRules::Karts(_) => {
+                karts::add_movers(&mut view, own, moment);
+                karts::add_items(&mut view, own, moment);
+            }
         }
         self.effects.add_to(&mut view);
 

@@ -3,6 +3,7 @@
 mod boosts;
 mod hazards;
 mod items;
+mod movers;
 pub(super) mod tactics;
 
 use std::sync::Arc;
@@ -59,6 +60,7 @@ pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
             .after(pack::steer_rivals)
             .before(pack::drive)
             .in_set(Phase::Move),
+        movers::knock_aside.after(pack::drive).in_set(Phase::Move),
         boosts::earn_boosts.in_set(Phase::Rules),
     ));
     if race.setup.has_items(&race.course.card) {

@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     content::planar::Tuning,
-    world::{arena::Arena, field::Tunings, gate, route::Route},
+    world::{arena::Arena, city::moving_hazards::Mover, field::Tunings, gate, route::Route},
 };
 
 /// A full grid. Rivals take the places that players do not.
@@ -44,6 +44,7 @@ const RETRY_POINTS: isize = 3;
 pub(super) struct Circuit {
     pub arena: Arc<dyn Arena>,
     pub route: Arc<Route>,
+    pub movers: Vec<Mover>,
     /// For each checkpoint, its number and the route point just before it.
     checkpoints: Vec<(usize, usize)>,
     car_width: f64,
@@ -84,6 +85,7 @@ pub(super) fn install(
     race.world.insert_resource(Circuit {
         arena,
         route: route.clone(),
+        movers: course.moving_hazards().to_vec(),
         checkpoints: checkpoints.collect(),
         car_width: tunings.body.width,
         paths: default(),
@@ -170,6 +172,7 @@ pub(super) struct ComputerDriven {
 }
 
 pub(super) fn steer_rivals(
+    circuit: Res<Circuit>,
     roster: Res<Roster>,
     clock: Res<Clock>,
     tunings: Res<LiveTuning<Tuning>>,
@@ -191,6 +194,7 @@ pub(super) fn steer_rivals(
                 racer: own.racer,
                 pocket: own.pocket,
                 hazards: &hazards,
+                movers: &circuit.movers,
                 tuning: tunings.of(index),
                 tick: clock.0,
             });

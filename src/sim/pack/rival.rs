@@ -10,20 +10,23 @@ use super::{Circuit, Racer};
 use crate::{
     content::{car::Class, planar::Tuning, rivals::Habits},
     sim::{
-        CarRef, Input, Motion,
+        CarRef, Input, Motion, TICK_SECONDS,
         driver::{Driver, Skill, lapse::Lapses, pilot::Pilot, racing_line, stuck::StuckTimer},
         kart::{Hazard, Hazards, Pocket, tactics},
-        planar::{Car, Field},
+        planar::{Car, Field, lift},
         state::EntityKind,
         ticks_in,
     },
-    world::rng::Rng,
+    world::{city::moving_hazards::Mover, rng::Rng, route::SPACING},
 };
 
 /// How far sideways its aim can move in a tick.
 const SWERVE_METRES: f64 = 0.04;
 /// It steers round jam from this far away.
 const JAM_SIGHT_METRES: f64 = 22.0;
+/// It steers round a moving hazard that it will reach within this time, and swerves this many times as fast for it.
+const MOVER_SIGHT_SECONDS: f64 = 1.6;
+const MOVER_URGENCY: f64 = 2.0;
 /// From this pushiness up, it moves over on a car that is alongside or just behind.
 const FIGHTING_PUSHINESS: f64 = 0.5;
 
@@ -50,6 +53,7 @@ pub(in crate::sim) struct Surroundings<'a> {
     /// In a race with items.
     pub pocket: Option<&'a Pocket>,
     pub hazards: &'a [Hazard],
+    pub movers: &'a [Mover],
     pub tuning: &'a Tuning,
     pub tick: u32,
 }
@@ -186,7 +190,10 @@ impl Rival {
 
         let [pushiest, politest] = tuning.rivalry.courtesy_metres;
         let berth = tuning.body.width + politest + (pushiest - politest) * self.habits.pushiness;
-        let wanted = if let Some(obstacle) = obstacle(seen, berth) {
+        let way_round_mover = self.way_round_mover(seen);
+        let wanted = if let Some(offset) = way_round_mover {
+            offset
+        } else if let Some(obstacle) = obstacle(seen, berth) {
             offset_of(obstacle) - berth.copysign(offset_of(obstacle))
         } else if let Some(challenger) = self.challenger(seen) {
             offset_of(challenger.position)
@@ -196,7 +203,34 @@ impl Rival {
 
         let room = (point.half_width - tuning.body.width / 2.0 - 0.95).max(0.0);
         let error = wanted.clamp(-room, room) - line_offset - self.aim_offset;
-        self.aim_offset += error.clamp(-SWERVE_METRES, SWERVE_METRES);
+        let swerve = SWERVE_METRES * way_round_mover.map_or(1.0, |_| MOVER_URGENCY);
+        self.aim_offset += error.clamp(-swerve, swerve);
+    }
+
+    /// The offset from the route's middle at which it will pass the next moving hazard, if that will be on the track.
+    fn way_round_mover(&self, seen: &Surroundings) -> Option<f64> {
+        let route = &self.pilot.route;
+        let speed = seen.car().velocity.length().max(8.0);
+        let now = f64::from(seen.tick) * TICK_SECONDS;
+        let ways = seen.movers.iter().filter_map(|mover| {
+            // Where it is now gives a first guess at when they will meet.
+            let seconds_to = |place: DVec2| place.distance(seen.car().position) / speed;
+            let seconds = seconds_to(mover.at(now).position);
+            if seconds > MOVER_SIGHT_SECONDS {
+                return None;
+            }
+            let place = mover.at(now + seconds).position;
+            let reach = (MOVER_SIGHT_SECONDS * speed / SPACING) as isize;
+            let index = route.nearest_from(self.pilot.index, reach, lift(place));
+            let point = &route.points[index];
+            let offset = (place - point.position.xz()).dot(route.forward(index).xz().perp());
+            let berth = mover.radius + 1.5 * seen.tuning.body.width;
+            let is_in_way = seen.relative(place).y > 0.0
+                && place.distance(point.position.xz()) < point.half_width + mover.radius;
+            is_in_way.then(|| (seconds, offset - berth.copysign(offset)))
+        });
+        let (_, offset) = ways.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(offset)
     }
 
     /// The car to lean on or to block. The pushier the driver, the further back it looks.
@@ -245,6 +279,7 @@ impl Driver for Rival {
             racer: car.get(),
             pocket: car.try_get(),
             hazards: &hazards,
+            movers: race.course.moving_hazards(),
             tuning: car.tuning(),
             tick: race.tick(),
         })

@@ -94,6 +94,10 @@ impl<'a> TownBuilder<'a> {
         charge.map_err(|over| self.origin.error(self.source, over))
     }
 
+    pub fn charge(&self, item: Item, count: f64) -> Result<()> {
+        self.afford(self.assets.budget.charge(item, count))
+    }
+
     /// Lays the pieces of the list in one of the map's fields.
     pub fn pieces(&mut self, field: &'static str, pieces: &[Piece]) -> Result<()> {
         for (index, piece) in pieces.iter().enumerate() {

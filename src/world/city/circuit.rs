@@ -6,6 +6,7 @@ use super::{
     builder::TownBuilder,
     octagon::{Octagon, is_on_compass},
     strokes::Paint,
+    trackside,
 };
 use crate::{
     content::{Colour, Result, Source, city::map::Circuit},
@@ -53,6 +54,7 @@ pub fn build(builder: &mut TownBuilder, circuit: &Circuit) -> Result<(Route, Vec
         lay_start_line(builder, [corners[0], corners[1]], circuit.width);
     }
     builder.pieces("pieces", &circuit.pieces)?;
+    trackside::plant(builder, circuit, &route)?;
 
     let gate_margin = if is_walled(circuit) { 2.6 } else { 8.0 };
     let gates = lap_gates(&route, CHECKPOINTS, gate_margin);

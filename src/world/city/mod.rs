@@ -10,11 +10,13 @@ mod facade;
 mod filling;
 pub mod floor;
 pub mod items;
+pub mod moving_hazards;
 mod octagon;
 mod passage;
 mod solids;
 pub mod streets;
 mod strokes;
+mod trackside;
 pub mod voxels;
 
 use std::sync::Arc;
@@ -27,6 +29,7 @@ use self::{
     cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
     floor::Floor,
     items::ItemKit,
+    moving_hazards::Mover,
     streets::Streets,
     strokes::Paint,
     voxels::Figure,
@@ -67,6 +70,7 @@ pub struct Town {
     pub game: TownRules,
     /// A kart circuit has them.
     pub items: Option<ItemKit>,
+    pub movers: Vec<Mover>,
 }
 
 /// What a town is made of.
@@ -260,6 +264,7 @@ fn build_streets(
             size: streets.size().as_vec2(),
             gates: Vec::new(),
             items: None,
+            movers: Vec::new(),
         })
     })
 }
@@ -280,6 +285,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         let (route, gates) = circuit::build(builder, circuit)?;
         Ok(TownLayout {
             items: Some(ItemKit::build(builder, &route, &circuit.item_rows)?),
+            movers: moving_hazards::build(builder, &circuit.hazards)?,
             game: TownRules::Karts(Arc::new(route)),
             size: circuit::size_in_metres(circuit),
             gates,
@@ -309,6 +315,7 @@ struct TownLayout {
     size: Vec2,
     gates: Vec<Gate>,
     items: Option<ItemKit>,
+    movers: Vec<Mover>,
 }
 
 fn build(
@@ -335,6 +342,7 @@ fn build(
         size,
         gates,
         items,
+        movers,
     } = lay_out(&mut builder)?;
     check_tunings(&game, &field, &tuning, source)?;
     let mut racers = Vec::new();
@@ -362,8 +370,9 @@ fn build(
     }
 
     let geometry = built.geometry;
+    let still_parts = fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec)));
     let fingerprints = Fingerprints {
-        map: fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec))),
+        map: (movers.iter()).fold(still_parts, |hash, mover| fingerprint(&(hash, mover))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
@@ -376,6 +385,7 @@ fn build(
         traffic,
         game,
         items,
+        movers,
     };
     Ok(Course {
         card: file.card.clone(),

@@ -78,6 +78,11 @@ impl Octagon {
         }
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        let part = self.intersection(other);
+        part.min.cmplt(part.max).all()
+    }
+
     /// Its first cell, and the one past its last.
     pub fn bounds(&self) -> [IVec2; 2] {
         [self.min, self.max].map(|limits| IVec2::new(limits.x, limits.y))
@@ -93,8 +98,8 @@ impl Octagon {
 
     /// The part within the chunk at the origin. All octagons that cover that chunk come out equal.
     pub fn within_chunk(&self) -> Option<Self> {
-        let part = self.intersection(Self::WHOLE_CHUNK);
-        part.min.cmplt(part.max).all().then_some(part)
+        self.overlaps(Self::WHOLE_CHUNK)
+            .then(|| self.intersection(Self::WHOLE_CHUNK))
     }
 
     pub fn coverage(&self, cell: IVec2) -> Coverage {

@@ -17,20 +17,18 @@ use crate::{
         rally::map::{Body, Scatter, TILE_METRES},
     },
     world::{
-        curve::smoothstep,
         distance_field::{Disc, DistanceField},
         gate::GateKind,
         origin::Origin,
         rng::Rng,
+        scatter::{HECTARE, clumpiness, spots},
     },
 };
 
 /// Scattered models come in this many sizes and turns, so that they share sprites.
 const VARIANTS: usize = 4;
-const CLUMP_METRES: f64 = 36.0;
 /// A row is walked in steps of this length, to find where each model is due.
 const ROW_STEP_METRES: f64 = 0.25;
-const HECTARE: f64 = 10_000.0;
 
 /// Where the models of a `Row` piece stand.
 pub struct Row {
@@ -179,7 +177,7 @@ impl RallyBuilder<'_> {
             self.charge_tries(ground, rule.density)?;
             let largest = rule.scale[0].max(rule.scale[1]);
             let model = self.model(&rule.model, Some(self.landscape_source), largest)?;
-            for (at, mut rng) in ground.spots(rule.density, self.map.seed ^ number) {
+            for (at, mut rng) in spots(ground.size, rule.density, self.map.seed ^ number) {
                 if ground.is_within(at, rule.distance) {
                     let prop = variant(model, at, rule.scale, &mut rng);
                     self.charge_prop(&prop)?;
@@ -215,7 +213,7 @@ impl RallyBuilder<'_> {
         let model = self.model(&rule.model, Some(source), rule.scale[0].max(rule.scale[1]))?;
         let height = self.models[model as usize].max.y;
         let behind = self.projection.behind().as_dvec2();
-        for (at, mut rng) in ground.spots(rule.density, seed) {
+        for (at, mut rng) in spots(ground.size, rule.density, seed) {
             if !ground.is_within(at, rule.distance)
                 || clumpiness(at, seed) > rule.cover
                 || !ground.is_open(at)
@@ -246,22 +244,6 @@ struct OpenGround<'a> {
 }
 
 impl OpenGround<'_> {
-    /// A jittered grid of places. Each has its own generator, so that a change at one moves no other.
-    fn spots(&self, density: f64, seed: u64) -> impl Iterator<Item = (DVec2, Rng)> + use<> {
-        let side = 100.0 / density.sqrt();
-        let [columns, rows] = (self.size / side)
-            .ceil()
-            .to_array()
-            .map(|count| count as u64);
-        (0..rows)
-            .flat_map(move |row| (0..columns).map(move |column| (column, row)))
-            .map(move |(column, row)| {
-                let mut rng = Rng::new(seed << 32 ^ row << 16 ^ column);
-                let jitter = DVec2::new(rng.unit().into(), rng.unit().into()) * 0.85;
-                ((DVec2::new(column as f64, row as f64) + jitter) * side, rng)
-            })
-    }
-
     /// Whether a place's distance from the road's edge is in this range.
     fn is_within(&self, at: DVec2, [least, most]: [f64; 2]) -> bool {
         // The distance field is too coarse near the road, where the causeway's shapes are measured instead.
@@ -293,18 +275,4 @@ fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], rng: &mut Rng) -> Pr
         f64::from(share) * 0.7 * TAU + 0.4,
         small + (large - small) * share,
     )
-}
-
-/// Value noise from 0 to 1, which gathers scenery into clumps.
-fn clumpiness(at: DVec2, seed: u64) -> f64 {
-    let place = at / CLUMP_METRES;
-    let knot = |x: f64, y: f64| {
-        f64::from(
-            Rng::new(!seed << 32 ^ ((place.x + x) as u64) << 16 ^ (place.y + y) as u64).unit(),
-        )
-    };
-    let [top, bottom] =
-        [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * place.x.fract());
-    // Blending gathers the values round a half, so they are spread out again.
-    smoothstep(top + (bottom - top) * place.y.fract())
 }
