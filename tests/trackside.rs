@@ -122,6 +122,6 @@ fn the_follower_mostly_dodges_a_hazard_and_always_finishes() {
 fn a_hazard_that_is_too_fast_is_refused_with_the_cure() {
     let fast =
         r#"hazards: [(model: "item_box", path: Shuttle(from: (0, 0), to: (200, 0)), seconds: 2)]"#;
-    let error = try_build(&square(fast)).err().unwrap().to_string();
+    let error = try_build(square(fast)).err().unwrap().to_string();
     assert!(error.contains("more `seconds`"), "{error}");
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Error, Loader, Name, Result, Source,
     library::Asset,
-    livery::{self, Liveries},
+    livery,
 };
 
 /// The kind of race that a car is for.
