@@ -124,6 +124,11 @@ fn every_set_is_drawn_and_each_ending_has_its_own() {
         "neon-mile",
         "aurora-pass",
         "magma-run",
+        "sundae-drive",
+        "countdown-flats",
+        "whale-road",
+        "giraffe-crossing",
+        "serpent-falls",
         "finish",
     ] {
         succeed(

@@ -19,9 +19,9 @@ use super::{at, car};
 use crate::support::{follow, maps_of, named, race, refusal, shipped};
 
 #[test]
-fn the_route_follower_finishes_all_ten_stages_whatever_the_seed() {
+fn the_route_follower_finishes_every_stage_whatever_the_seed() {
     let maps = maps_of(Mode::Highway);
-    assert_eq!(maps.len(), 12);
+    assert_eq!(maps.len(), 18);
     maps.par_iter()
         .map(shipped)
         .filter(|(course, _)| course.card.ends)

@@ -47,7 +47,7 @@ pub struct Verdict {
     pub(crate) is_record: bool,
     pub medal: Option<Medal>,
     /// What the medal is worth.
-    pub(crate) award: Option<Award>,
+    pub award: Option<Award>,
     /// The cups and liveries that it has unlocked.
     pub(crate) unlocks: Vec<String>,
     /// The medal points before it.
