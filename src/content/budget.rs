@@ -38,6 +38,8 @@ pub enum Item {
     RouteMetre,
     /// A lit polygon that stands in the world, or its shadow.
     Face,
+    /// A polygon of a mover. The price allows for posing and lighting it in every frame.
+    MovingPolygon,
     CollisionTriangle,
     /// A collision triangle's entry in one cell of the broad phase.
     BroadPhaseEntry,
@@ -96,6 +98,7 @@ impl Item {
             Self::RoadStep => 8000.0,
             Self::RouteMetre => 2500.0,
             Self::Face => 112.0,
+            Self::MovingPolygon => 8000.0,
             Self::CollisionTriangle => 200.0,
             Self::BroadPhaseEntry => 48.0,
             Self::OverlapTest => 0.25,
@@ -125,6 +128,7 @@ impl Item {
             Self::Texel | Self::PaintedTexel => "textures",
             Self::DecodedPixel | Self::Pixel | Self::ImportedPixel => "pictures",
             Self::ModelPolygon | Self::Face => "polygons",
+            Self::MovingPolygon => "movers and their models",
             Self::CellWrite => "repeats, groups and blocks",
             Self::RoadStep => "the steps of roads",
             Self::RouteMetre => "the length of the route",

@@ -10,6 +10,7 @@ mod guide;
 mod hud;
 pub mod isometric;
 mod lanes;
+mod movers;
 mod overlay;
 pub mod polygon;
 pub mod probe;

@@ -7,6 +7,7 @@ use bevy::math::{DMat3, Mat3, Vec2, Vec3};
 use super::{
     Target,
     car::{SHADOW_COLOUR, for_each_front_face},
+    movers::add_movers,
     polygon::{DynamicGeometry, PolygonRenderer, TranslucentQuad},
     stopwatch::FrameStage,
 };
@@ -92,6 +93,7 @@ fn list_geometry(geometry: &mut DynamicGeometry, view: &View, scene: &Scene) {
     for other in &view.others {
         add_other_car(geometry, view, other);
     }
+    add_movers(geometry, view);
     for ghost in &view.ghosts {
         add_ghost(geometry, view, ghost);
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     block::{Block, Facing, Material, Shape, Transform},
+    mover::Mover,
     road::{Road, usual_width},
 };
 use crate::content::{
@@ -162,6 +163,8 @@ pub enum Piece {
     Finish(Arch),
     /// A model that the car passes through.
     Prop(Prop),
+    /// A solid piece that moves.
+    Mover(Mover),
 }
 
 /// One block, or a filled or hollow cuboid of them.

@@ -41,6 +41,7 @@ impl DebugDraw {
         match &own.race.course.terrain {
             Terrain::Stunt(track) => {
                 debug_draw.stunt_triangles(own.get(), track);
+                debug_draw.stunt_movers(track, own.race.tick());
                 debug_draw.stunt_car(own.get(), track);
             }
             Terrain::Highway(road) => debug_draw.highway(own, road),
@@ -62,6 +63,19 @@ impl DebugDraw {
         for [a, b, c] in track.collider.around(car.pose.position, RANGE_METRES) {
             if a.distance(b) < FLOOR_EDGE_METRES {
                 self.path([a, b, c, a], SOLID);
+            }
+        }
+    }
+
+    fn stunt_movers(&mut self, track: &Track, tick: u32) {
+        let seconds = stunt::movers::at_tick(track, tick).seconds;
+        for mover in &track.movers {
+            for shape in mover.at(seconds).boxes() {
+                let [a, b, c, d, e, f, g, h] = shape.corners();
+                self.path([a, b, d, c, a, e, f, h, g, e], SOLID);
+                for edge in [[b, f], [c, g], [d, h]] {
+                    self.path(edge, SOLID);
+                }
             }
         }
     }

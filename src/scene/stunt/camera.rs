@@ -7,7 +7,7 @@ use crate::{
     content::stunt::tuning::{Camera as CameraTuning, Tuning},
     scene::{camera::Camera, interpolation::damp},
     sim::{CarRef, Pose, TICK_SECONDS, stunt::car::Car},
-    world::{curve::approach, stunt::collision::Collider},
+    world::{curve::approach, stunt::Track},
 };
 
 /// A loop begins where the road's slope has a sine beyond this.
@@ -68,7 +68,7 @@ impl ChaseCamera {
     }
 
     /// Follows the car for one tick.
-    pub fn update(&mut self, own: CarRef, collider: &Collider) -> Camera {
+    pub fn update(&mut self, own: CarRef, track: &Track) -> Camera {
         let car: &Car = own.get();
         let tuning = &own.tuning::<Tuning>().camera;
 
@@ -81,7 +81,8 @@ impl ChaseCamera {
             -yaw_rate.clamp(-MAX_GLANCE_YAW_RATE, MAX_GLANCE_YAW_RATE) * tuning.glance_metres;
         self.glance = damp(self.glance, glance, tuning.glance_rate);
 
-        self.place(car, collider, tuning)
+        let seconds = f64::from(own.race.tick()) * TICK_SECONDS;
+        self.place(car, track, seconds, tuning)
     }
 
     fn detect_loop(&mut self, car: &Car) {
@@ -132,7 +133,7 @@ impl ChaseCamera {
     }
 
     /// Puts the camera at the end of its boom, and aims it past the car.
-    fn place(&mut self, car: &Car, collider: &Collider, tuning: &CameraTuning) -> Camera {
+    fn place(&mut self, car: &Car, track: &Track, seconds: f64, tuning: &CameraTuning) -> Camera {
         let up = self
             .boom_up
             .reject_from_normalized(self.heading)
@@ -143,7 +144,7 @@ impl ChaseCamera {
         let height = tuning.height_metres + CEILING_EXTRA_HEIGHT * overhang;
         let distance = tuning.distance_metres - tuning.pull_in_metres * self.speed_factor;
         let boom = up * height - self.heading * distance;
-        self.avoid_walls(car.pose.position, boom, collider);
+        self.avoid_walls(car.pose.position, boom, track, seconds);
 
         let aim = self.heading * tuning.aim_ahead_metres
             + up * (tuning.aim_above_metres - CEILING_AIM_DROP * overhang)
@@ -157,7 +158,7 @@ impl ChaseCamera {
     }
 
     /// Shortens the boom at once to keep out of a wall, and lets it out again gradually.
-    fn avoid_walls(&mut self, pivot: DVec3, boom: DVec3, collider: &Collider) {
+    fn avoid_walls(&mut self, pivot: DVec3, boom: DVec3, track: &Track, seconds: f64) {
         /// How close the camera may come to a surface.
         const CLEARANCE: f64 = 0.45;
         /// A wall met at a shallower angle than this sine is treated as if met at it.
@@ -169,7 +170,7 @@ impl ChaseCamera {
         const EXTEND_RATE: f64 = 3.0;
 
         let (direction, length) = boom.normalize_and_length();
-        let free_length = match collider.ray(pivot, direction, length + LOOK_BEYOND) {
+        let free_length = match track.ray(pivot, direction, length + LOOK_BEYOND, seconds) {
             Some(wall) => {
                 let incidence = (-wall.normal.dot(direction)).max(MIN_INCIDENCE);
                 let margin = (CLEARANCE / incidence).min(wall.distance * MAX_CLEARANCE_SHARE);

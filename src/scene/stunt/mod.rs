@@ -27,7 +27,7 @@ pub(super) struct Director {
 impl Director {
     pub fn new(own: CarRef, track: &Arc<Track>) -> Self {
         let mut chase = ChaseCamera::behind(own);
-        let camera = chase.update(own, &track.collider);
+        let camera = chase.update(own, track);
         Self {
             track: track.clone(),
             chase,
@@ -45,13 +45,13 @@ impl Director {
     }
 
     pub fn update(&mut self, own: CarRef) {
-        let collider = &self.track.collider;
+        let track = &self.track;
         if own.motion().teleported {
             self.chase = ChaseCamera::behind(own);
-            self.camera = Interpolated::new(self.chase.update(own, collider));
+            self.camera = Interpolated::new(self.chase.update(own, track));
             self.body.snap(own.get(), own.input());
         } else {
-            self.camera.push(self.chase.update(own, collider));
+            self.camera.push(self.chase.update(own, track));
             self.body.update(own.get(), own.input());
         }
         self.effects.update(own);

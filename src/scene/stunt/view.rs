@@ -117,7 +117,7 @@ impl Director {
         }
         if !moment.bonnet_camera {
             view.car = Some(car);
-            view.shadow = shadow(&self.track, &car.pose, own.get());
+            view.shadow = shadow(&self.track, &car.pose, own.get(), moment);
         }
         for (director, other) in seats.zip(own.race.players()) {
             if other.index != own.index {
@@ -151,7 +151,7 @@ impl Director {
             model: &self.track.cars[own.entrant_index()],
             look,
             opacity: by_car.min(by_camera).clamp(0.0, 1.0),
-            shadow: shadow(&self.track, &look.pose, own.get()),
+            shadow: shadow(&self.track, &look.pose, own.get(), moment),
             particles: Some(&self.effects.particles),
         }
     }
@@ -192,13 +192,13 @@ fn visible_ghosts(moment: &Moment, camera: &Camera, car: &Pose) -> ArrayVec<CarL
 }
 
 /// The shadow falls on the surface that the car drives on, even a wall, or from the air straight down.
-fn shadow(track: &Track, pose: &Pose, car: &Car) -> Option<Shadow> {
+fn shadow(track: &Track, pose: &Pose, car: &Car, moment: &Moment) -> Option<Shadow> {
     let down = if car.surface().is_some() {
         -pose.up()
     } else {
         DVec3::NEG_Y
     };
-    let ground = track.collider.ray(pose.position, down, SHADOW_RANGE)?;
+    let ground = track.ray(pose.position, down, SHADOW_RANGE, moment.seconds.into())?;
     Some(Shadow {
         pose: Pose {
             position: pose.position + down * ground.distance,

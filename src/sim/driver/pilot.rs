@@ -170,7 +170,7 @@ impl Pilot {
 }
 
 /// The most lock at which braking starts no drift.
-fn gentle_lock(trigger: &DriftTrigger) -> f64 {
+pub fn gentle_lock(trigger: &DriftTrigger) -> f64 {
     trigger.start_lock - 0.02
 }
 

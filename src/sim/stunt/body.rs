@@ -2,12 +2,16 @@
 //!
 //! Each sub-step is too short to pass through anything. After it, each sphere that overlaps the
 //! track is pushed out, and an impulse takes away the speed into the surface.
+//!
+//! A mover's shove is a sub-step of its own, as short as any other, and the track is tested after it.
+//! So what stands still always has the last word, and no mover can push the car through it.
 
 use bevy::math::{DMat3, DQuat, DVec3};
 use fearless_simd::Simd;
 
 use super::{
     car::{Car, INERTIA, Knock},
+    movers::NearMovers,
     wheels::MAGNET_REACH,
 };
 use crate::{
@@ -50,61 +54,94 @@ const RIGHTING_SPIN: f64 = 4.5;
 
 /// The broad phase: finds all that the wheels and the body can touch in this tick.
 #[inline(always)]
-pub fn gather_surroundings<S: Simd>(car: &Car, axes: &DMat3, near: &mut Surroundings<S>) {
+pub(super) fn gather_surroundings<S: Simd>(
+    car: &Car,
+    axes: &DMat3,
+    movers: &NearMovers,
+    near: &mut Surroundings<S>,
+) {
     /// Covers a bounce, which may send the car any way.
     const MARGIN_METRES: f64 = 0.3;
+    /// Covers a mover's shoves too.
+    const SHOVED_MARGIN_METRES: f64 = 5.0;
 
+    let margin = if movers.is_empty() {
+        MARGIN_METRES
+    } else {
+        SHOVED_MARGIN_METRES
+    };
     // A box from the roof down to the end of the wheels' rays, swept along the tick's travel.
     let roof = BALLS[0].y + RADIUS;
     let half_size = DVec3::new(1.05, (roof + MAGNET_REACH) / 2.0, 2.0);
     let half_travel = car.velocity * (TICK_SECONDS / 2.0);
     let centre = car.pose.position + axes.y_axis * (roof - half_size.y) + half_travel;
-    near.gather(
-        centre,
-        axes.abs() * half_size + half_travel.abs() + MARGIN_METRES,
-    );
+    near.gather(centre, axes.abs() * half_size + half_travel.abs() + margin);
 }
 
 /// Moves the car through one tick.
 #[inline(always)]
-pub fn sweep<S: Simd>(car: &mut Car, near: &Surroundings<S>, tuning: &Tuning) {
+pub(super) fn sweep<S: Simd>(
+    car: &mut Car,
+    near: &Surroundings<S>,
+    movers: &NearMovers,
+    tuning: &Tuning,
+) {
     car.velocity = car.velocity.clamp_length_max(MAX_SPEED);
     car.spin = car.spin.clamp_length_max(MAX_SPIN);
     car.knock = None;
 
     let speed = car.velocity.length();
-    let steps = (speed * TICK_SECONDS / MAX_STEP_METRES) as u32 + 1;
+    // A mover may come the other way, and then send the car off at up to twice its own speed.
+    let closing_speed = speed + 2.0 * movers.top_speed();
+    let steps = (closing_speed * TICK_SECONDS / MAX_STEP_METRES) as u32 + 1;
     let seconds = TICK_SECONDS / f64::from(steps);
     let mut close = Nearby::default();
-    for _ in 0..steps {
+    for step in 1..steps + 1 {
         let start = car.pose.position;
         integrate(car, seconds);
+        collide_with_track(car, start, near, &mut close, tuning);
 
-        let axes = DMat3::from_quat(car.pose.rotation);
-        near.broad_phase(&bounds(car, &axes), &mut close);
-        if close.is_empty() {
-            continue;
+        let start = car.pose.position;
+        if !movers.is_empty() && movers.shove(car, seconds * f64::from(step), tuning) {
+            car.pose.position = start.move_towards(car.pose.position, MAX_STEP_METRES);
+            collide_with_track(car, start, near, &mut close, tuning);
         }
-
-        let mut half_axes = BALLS;
-        for arm in &mut half_axes {
-            *arm = axes * *arm;
-        }
-        // A bit for each sphere.
-        let mut may_touch = close.may_touch(near.simd, car.pose.position, &half_axes, RADIUS);
-        for (number, arm) in half_axes.into_iter().enumerate() {
-            if may_touch >> number & 1 == 1
-                && let Some(touch) = close.ball(car.pose.position + arm, RADIUS)
-            {
-                resolve_contact(car, &axes, arm, &touch, tuning);
-                // That moved the car, so any of the other spheres may now touch.
-                near.broad_phase(&bounds(car, &axes), &mut close);
-                may_touch = u64::MAX;
-            }
-        }
-        keep_out_of_solids(car, start, near);
     }
     carry_speed(car, speed, tuning);
+}
+
+/// Pushes a car that has just moved from `start` out of all that stands still. `close` is working space.
+#[inline(always)]
+fn collide_with_track<'a, S: Simd>(
+    car: &mut Car,
+    start: DVec3,
+    near: &Surroundings<'a, S>,
+    close: &mut Nearby<'a>,
+    tuning: &Tuning,
+) {
+    let axes = DMat3::from_quat(car.pose.rotation);
+    near.broad_phase(&bounds(car, &axes), close);
+    if close.is_empty() {
+        return;
+    }
+
+    let mut half_axes = BALLS;
+    for arm in &mut half_axes {
+        *arm = axes * *arm;
+    }
+    // A bit for each sphere.
+    let mut may_touch = close.may_touch(near.simd, car.pose.position, &half_axes, RADIUS);
+    for (number, arm) in half_axes.into_iter().enumerate() {
+        if may_touch >> number & 1 == 1
+            && let Some(touch) = close.ball(car.pose.position + arm, RADIUS)
+        {
+            resolve_contact(car, &axes, arm, &touch, tuning);
+            // That moved the car, so any of the other spheres may now touch.
+            near.broad_phase(&bounds(car, &axes), close);
+            may_touch = u64::MAX;
+        }
+    }
+    keep_out_of_solids(car, start, near);
 }
 
 #[inline(always)]
@@ -151,7 +188,13 @@ fn carry_speed(car: &mut Car, speed_before: f64, tuning: &Tuning) {
 }
 
 /// Pushes the sphere at `sphere_arm` from the car's middle out of a surface, and applies the impulse.
-fn resolve_contact(car: &mut Car, axes: &DMat3, sphere_arm: DVec3, touch: &Touch, tuning: &Tuning) {
+pub(super) fn resolve_contact(
+    car: &mut Car,
+    axes: &DMat3,
+    sphere_arm: DVec3,
+    touch: &Touch,
+    tuning: &Tuning,
+) {
     let normal = touch.normal;
     let uprightness = normal.dot(axes.y_axis);
     let is_landing = car.grounded_ticks == 0 && normal.y >= FLOOR_NORMAL_Y;

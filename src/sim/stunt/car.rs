@@ -9,7 +9,11 @@ use bevy::{
 use fearless_simd::{Simd, dispatch};
 use serde::Serialize;
 
-use super::{body, handling, wheels};
+use super::{
+    body, handling,
+    movers::{Carrier, NearMovers},
+    wheels,
+};
 use crate::world::stunt::StartPose;
 use crate::{
     content::stunt::{block::Material, tuning::Tuning},
@@ -17,6 +21,7 @@ use crate::{
     world::stunt::{
         Track,
         collision::{Collider, Surroundings},
+        movers::MoversAt,
     },
 };
 
@@ -81,25 +86,48 @@ impl Knock {
     }
 }
 
-/// Advances one car by one tick.
-pub fn step(car: &mut Car, input: Input, collider: &Collider, tuning: &Tuning) {
-    dispatch!(collider.level, simd => step_with(simd, car, input, collider, tuning));
+/// Advances one car by one tick. `movers` are as they are when it begins.
+pub fn step(car: &mut Car, input: Input, collider: &Collider, movers: MoversAt, tuning: &Tuning) {
+    dispatch!(collider.level, simd => step_with(simd, car, input, collider, movers, tuning));
 }
 
 #[inline(always)]
-fn step_with<S: Simd>(simd: S, car: &mut Car, input: Input, collider: &Collider, tuning: &Tuning) {
+fn step_with<S: Simd>(
+    simd: S,
+    car: &mut Car,
+    input: Input,
+    collider: &Collider,
+    movers: MoversAt,
+    tuning: &Tuning,
+) {
     let axes = DMat3::from_quat(car.pose.rotation);
     let mut near = Surroundings::empty(simd, collider);
-    body::gather_surroundings(car, &axes, &mut near);
+    let near_movers = NearMovers::gather(car, movers);
+    body::gather_surroundings(car, &axes, &near_movers, &mut near);
 
-    let ground = wheels::apply_suspension(car, &axes, &near, tuning);
+    // On a mover, the springs and tyres work with the car's velocity relative to it.
+    let carrier = if near_movers.is_empty() {
+        None
+    } else {
+        Carrier::of(car, movers).filter(|carrier| {
+            near.ray(car.pose.position, -axes.y_axis, carrier.distance)
+                .is_none()
+        })
+    };
+    if let Some(carrier) = &carrier {
+        car.velocity -= carrier.last_velocity;
+    }
+    let ground = wheels::apply_suspension(car, &axes, &near, &near_movers, tuning);
     handling::apply_pads(car, tuning);
     match ground {
         Some(ground) => handling::drive(car, &axes, input, &ground, tuning),
         None => handling::fly(car, &axes, input, tuning),
     }
+    if let Some(carrier) = &carrier {
+        car.velocity += carrier.next_velocity;
+    }
 
-    body::sweep(car, &near, tuning);
+    body::sweep(car, &near, &near_movers, tuning);
     body::right_if_stranded(car, &axes, tuning);
 }
 

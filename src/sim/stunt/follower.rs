@@ -1,28 +1,31 @@
-//! The stunt mode's route follower: a pilot, and knowing when to give up and respawn.
+//! The stunt mode's route follower: a pilot, a plan for any movers, and knowing when to give up and respawn.
 
 use std::sync::Arc;
 
-use super::car::Car;
+use super::{
+    lookahead::Lookahead,
+    plan::{Plan, Situation},
+};
 use crate::content::stunt::tuning::Tuning;
 use crate::world::stunt::StartPose;
 use crate::{
     sim::{
         CarRef, Input,
-        driver::{
-            Driver, Skill,
-            pilot::{CarSenses, Pilot},
-            racing_line,
-            stuck::StuckTimer,
-        },
+        driver::{Driver, Skill, pilot::Pilot, racing_line, stuck::StuckTimer},
     },
     world::stunt::Track,
 };
 
 const PATIENCE_TICKS: u32 = 120;
+/// From one look ahead to the next, unless the car is held back.
+const LOOK_TICKS: u32 = 40;
 
 pub struct Follower {
     track: Arc<Track>,
     pilot: Pilot,
+    lookahead: Lookahead,
+    plan: Plan,
+    next_look_tick: u32,
     /// Its route point when it last passed a gate.
     index_at_gate: usize,
     stuck: StuckTimer,
@@ -46,6 +49,9 @@ impl Follower {
             track: track.clone(),
             index_at_gate: pilot.index,
             pilot,
+            lookahead: Lookahead::new(track),
+            plan: Plan::default(),
+            next_look_tick: 0,
             stuck: StuckTimer::default(),
             attempts: 0,
             second_press_ticks: 0,
@@ -53,15 +59,14 @@ impl Follower {
     }
 
     /// Whether to press respawn. Every other time it presses twice, for a standing start.
-    fn presses_respawn(&mut self, car: &Car) -> bool {
+    fn presses_respawn(&mut self, now: &Situation) -> bool {
         if self.second_press_ticks > 0 {
             self.second_press_ticks -= 1;
             return self.second_press_ticks == 0 && self.attempts.is_multiple_of(2);
         }
-        let point = &self.track.route.points[self.pilot.index];
-        let is_below_road = (car.pose.position - point.position).dot(point.up) < -2.0;
-        let is_off = is_below_road || self.pilot.is_off_route(car.pose.position);
-        let is_stuck = car.velocity.length() < 3.0 || (is_off && car.surface().is_some());
+        let is_waiting = self.plan.hold_at(now.tick).is_some();
+        let is_stalled = now.car.velocity.length() < 3.0 && !is_waiting;
+        let is_stuck = is_stalled || now.has_left_the_road(&self.pilot);
         if !self.stuck.gives_up(is_stuck, PATIENCE_TICKS) {
             return false;
         }
@@ -74,30 +79,31 @@ impl Follower {
 
 impl Driver for Follower {
     fn input(&mut self, own: CarRef) -> Input {
-        let car: &Car = own.get();
+        let track = self.track.clone();
+        let now = Situation {
+            track: &track,
+            tuning: own.tuning(),
+            car: own.get(),
+            tick: own.race.tick(),
+        };
         if own.motion().teleported {
             self.pilot.index = self.index_at_gate;
+            self.plan = Plan::default();
+            self.next_look_tick = now.tick;
         }
-        self.pilot.index = self
-            .track
-            .route
-            .nearest_from(self.pilot.index, 8, car.pose.position);
+        self.pilot.index = now.nearest_point(self.pilot.index);
         if own.progress().just_passed.is_some() {
             self.index_at_gate = self.pilot.index;
             self.attempts = 0;
         }
 
-        let tuning: &Tuning = own.tuning();
-        let feel = CarSenses {
-            pose: car.pose,
-            velocity: car.velocity,
-            drift: car.tyres.drift,
-            grip: car.surface().map(|material| tuning.surface(material).grip),
-        };
-        let mut decision = self
-            .pilot
-            .decide(&feel, tuning.chassis(), 0.0, own.race.tick());
-        decision.respawn = self.presses_respawn(car);
+        if now.tick >= self.next_look_tick {
+            self.plan = self.lookahead.plan(&self.pilot, &now);
+            let hold = self.plan.hold_at(now.tick);
+            self.next_look_tick = hold.map_or(now.tick + LOOK_TICKS, |hold| hold.until);
+        }
+        let mut decision = self.plan.decide(&mut self.pilot, &now);
+        decision.respawn = self.presses_respawn(&now);
         self.pilot.hands.carry_out(decision)
     }
 }

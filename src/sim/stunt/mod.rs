@@ -6,6 +6,9 @@ pub mod body;
 pub mod car;
 pub mod follower;
 mod handling;
+mod lookahead;
+pub mod movers;
+mod plan;
 pub mod respawn;
 mod run_up;
 pub mod solver;
@@ -90,7 +93,8 @@ fn drive(
             events.emit(id, EventKind::Respawn);
         }
         let from = car.pose.position;
-        car::step(&mut car, input, &track.collider, tuning);
+        let movers = movers::at_tick(&track, clock.0);
+        car::step(&mut car, input, &track.collider, movers, tuning);
         *motion = car.motion(from, respawned);
         report_impacts(id, &car, &mut events);
     }

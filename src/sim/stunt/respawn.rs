@@ -6,7 +6,11 @@ use bevy::{
 };
 use serde::Serialize;
 
-use super::{car::Car, run_up};
+use super::{
+    car::Car,
+    movers::{self, is_crushed},
+    run_up,
+};
 use crate::{
     content::stunt::{
         block::{CELL, Material},
@@ -45,7 +49,7 @@ impl Respawn {
         }
     }
 
-    /// Puts the car back if the button has just been pressed or the car is lost, and says whether it did.
+    /// Puts the car back if the button has just been pressed or the car is lost or crushed, and says whether it did.
     pub fn update(
         &mut self,
         car: &mut Car,
@@ -55,7 +59,7 @@ impl Respawn {
         tuning: &Tuning,
     ) -> bool {
         let is_pressed = self.button.is_pressed(input);
-        let is_lost = is_lost(car, track);
+        let is_lost = is_lost(car, track) || is_crushed(car, movers::at_tick(track, tick));
         if !is_pressed && !is_lost {
             return false;
         }

@@ -2,6 +2,7 @@
 //!
 //! It tries the start by driving a copy of the car flat out. Only if that copy falls short of a gap
 //! which a longer run-up clears is the start moved, so any other respawn stays at its gate.
+//! The trials leave out movers, since a driver can wait for those.
 
 use bevy::math::{DMat3, DQuat};
 
@@ -12,7 +13,13 @@ use super::{
 use crate::{
     content::stunt::tuning::Tuning,
     sim::{Input, Pose, TICKS_PER_SECOND},
-    world::{route::Route, stunt::Track},
+    world::{
+        route::Route,
+        stunt::{
+            Track,
+            movers::{Mover, MoversAt},
+        },
+    },
 };
 
 /// How many route points ahead a gap is looked for, and how many back a run-up.
@@ -50,6 +57,11 @@ fn with_run_up(start: Car, index: usize, track: &Track, tuning: &Tuning) -> Opti
     let route = &track.route;
     let is_gap = |points: &isize| route.points[route.ahead(index, *points)].surface.is_none();
     let lip = (0..LOOK_AHEAD_POINTS).find(is_gap)?;
+    let edge = route.points[route.ahead(index, lip)];
+    let is_bridged = |mover: &Mover| mover.may_reach(edge.position, edge.half_width);
+    if track.movers.iter().any(is_bridged) {
+        return None;
+    }
     let landing = (lip..lip + LOOK_AHEAD_POINTS).find(|points| !is_gap(points))?;
     if reaches(start, index, landing, track, tuning) {
         return None;
@@ -105,6 +117,7 @@ fn reaches(
             &mut car,
             Input::new(steer, 1.0, 0.0),
             &track.collider,
+            MoversAt::default(),
             tuning,
         );
         if is_lost(&car, track) {
@@ -131,7 +144,14 @@ fn reaches(
 fn falls_at_once(mut car: Car, track: &Track, tuning: &Tuning) -> bool {
     let start = car.pose.position;
     for _ in 0..TRIAL_TICKS {
-        car::step(&mut car, Input::new(0.0, 1.0, 0.0), &track.collider, tuning);
+        let input = Input::new(0.0, 1.0, 0.0);
+        car::step(
+            &mut car,
+            input,
+            &track.collider,
+            MoversAt::default(),
+            tuning,
+        );
         if is_lost(&car, track) {
             return true;
         }

@@ -5,7 +5,10 @@
 use bevy::math::{DMat3, DVec3};
 use fearless_simd::Simd;
 
-use super::car::{Car, MOUNTS, RIDE_HEIGHT, Wheel};
+use super::{
+    car::{Car, MOUNTS, RIDE_HEIGHT, Wheel},
+    movers::NearMovers,
+};
 use crate::{
     content::{
         stunt::{block::Material, tuning::Tuning},
@@ -16,7 +19,7 @@ use crate::{
 };
 
 /// How far below its mount a wheel finds the road, and a magnet.
-const REACH: f64 = RIDE_HEIGHT + 0.42;
+pub const WHEEL_REACH: f64 = RIDE_HEIGHT + 0.42;
 pub const MAGNET_REACH: f64 = RIDE_HEIGHT + 1.0;
 /// A surface bears a wheel if the cosine between its normal and the car's up is over this.
 const BEARING_COSINE: f64 = 0.5;
@@ -47,13 +50,14 @@ pub fn apply_suspension<S: Simd>(
     car: &mut Car,
     axes: &DMat3,
     near: &Surroundings<S>,
+    movers: &NearMovers,
     tuning: &Tuning,
 ) -> Option<GroundContact> {
     let mut half_axes = MOUNTS;
     for arm in &mut half_axes {
         *arm = *axes * *arm;
     }
-    let touches = cast_rays(car, &half_axes, axes.y_axis, near);
+    let touches = cast_rays(car, &half_axes, axes.y_axis, near, movers);
     let wheels_down = touches.iter().flatten().count() as f64;
     let gravity = DVec3::NEG_Y * tuning.gravity;
     if wheels_down == 0.0 {
@@ -94,16 +98,20 @@ fn cast_rays<S: Simd>(
     half_axes: &[DVec3; 4],
     up: DVec3,
     near: &Surroundings<S>,
+    movers: &NearMovers,
 ) -> Touches {
     let mut mounts = *half_axes;
     for mount in &mut mounts {
         *mount += car.pose.position;
     }
     let mut touches = near.four_rays(mounts, -up, MAGNET_REACH);
+    if !movers.is_empty() {
+        movers.cast_rays(&mounts, -up, MAGNET_REACH, &mut touches);
+    }
     for (touch, wheel) in touches.iter_mut().zip(&mut car.wheels) {
         touch.take_if(|touch| !bears_a_wheel(touch, up));
         *wheel = Wheel {
-            reach: touch.map_or(REACH, |touch| touch.distance),
+            reach: touch.map_or(WHEEL_REACH, |touch| touch.distance),
             surface: touch.map(|touch| touch.material),
         };
     }
@@ -111,7 +119,7 @@ fn cast_rays<S: Simd>(
 }
 
 fn bears_a_wheel(touch: &Touch, up: DVec3) -> bool {
-    let is_in_reach = touch.distance < REACH || touch.material == Material::Magnet;
+    let is_in_reach = touch.distance < WHEEL_REACH || touch.material == Material::Magnet;
     touch.normal.dot(up) > BEARING_COSINE && is_in_reach
 }
 

@@ -91,7 +91,9 @@ impl<'a> Counter<'a> {
             Piece::Route(points) => {
                 Work::cells(LIST_CELLS + ROUTE_POINT_CELLS * points.len() as f64)
             }
-            Piece::Checkpoint(_) | Piece::Finish(_) | Piece::Prop(_) => Work::cells(OBJECT_CELLS),
+            Piece::Checkpoint(_) | Piece::Finish(_) | Piece::Prop(_) | Piece::Mover(_) => {
+                Work::cells(OBJECT_CELLS)
+            }
         })
     }
 

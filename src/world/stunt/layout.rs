@@ -1,4 +1,4 @@
-//! Lays out a map's pieces: repeats and groups are expanded into cells, road sections, gates and props.
+//! Lays out a map's pieces: repeats and groups are expanded into cells, road sections, gates, props and movers.
 
 use std::fmt::Display;
 
@@ -8,6 +8,7 @@ use super::{
     draft::Cuboid,
     expansion,
     grid::{Grid, cells_of},
+    movers::{self, Mover},
     placement::Placement,
     ribbon,
     turtle::{Marker, Section, Trail, Turtle},
@@ -19,6 +20,7 @@ use crate::{
         stunt::{
             block::{Block, CELL, Material, Shape, Transform},
             map::{Arch, Direction, MAX_BLOCKS, Piece, StuntMap, piece_error},
+            mover::{self, MAX_MOVERS},
             road::{Rails, Road, Step},
         },
     },
@@ -51,6 +53,7 @@ pub struct Layout {
     /// Where a road says that the car starts.
     pub start: Option<Section>,
     pub props: Vec<PlacedProp>,
+    pub movers: Vec<PlacedMover>,
     /// For each chunk of the grid, the index of the last piece that put a block in it.
     chunk_pieces: Vec<usize>,
 }
@@ -66,6 +69,15 @@ pub struct PlacedProp {
     /// Turns and scales the model.
     pub transform: DMat3,
     pub at: DVec3,
+    /// The index of the map's piece that it comes from.
+    pub piece: usize,
+}
+
+/// A mover that has no polygons yet, and the art that they will need.
+pub struct PlacedMover {
+    pub mover: Mover,
+    pub texture: Option<Name>,
+    pub model: Option<Name>,
     /// The index of the map's piece that it comes from.
     pub piece: usize,
 }
@@ -95,6 +107,7 @@ pub fn lay_out(map: &StuntMap, source: &Source, budget: &Budget) -> Result<Layou
         route: Vec::new(),
         start: None,
         props: Vec::new(),
+        movers: Vec::new(),
     };
     let mut builder = LayoutBuilder {
         map,
@@ -189,6 +202,7 @@ impl LayoutBuilder<'_> {
                 at: placement.point(DVec3::from(prop.at) * CELL),
                 piece: self.piece,
             }),
+            Piece::Mover(ref mover) => self.add_mover(mover, placement)?,
         }
         self.check_limits()
     }
@@ -200,12 +214,14 @@ impl LayoutBuilder<'_> {
         Ok(())
     }
 
-    /// The limits of the packed format and of a race's record of gates.
+    /// The limits of the packed format, of a race's record of gates, and of a tick's search for movers.
     fn check_limits(&self) -> Result<()> {
         let exceeded = if self.layout.grid.blocks > MAX_BLOCKS {
             format!("{MAX_BLOCKS} blocks")
         } else if self.layout.gates.len() > MAX_GATES {
             format!("{MAX_GATES} gates")
+        } else if self.layout.movers.len() > MAX_MOVERS {
+            format!("{MAX_MOVERS} movers")
         } else {
             return Ok(());
         };
@@ -396,6 +412,17 @@ impl LayoutBuilder<'_> {
         let foot = placement.point(DVec3::from(arch.at) * CELL);
         let gate = arch_gate(kind, foot, rotation, arch.width);
         self.layout.gates.push(gate);
+    }
+
+    fn add_mover(&mut self, piece: &mover::Mover, placement: Placement) -> Result<()> {
+        let mover = movers::assemble(piece, placement).map_err(|fault| self.error(fault))?;
+        self.layout.movers.push(PlacedMover {
+            mover,
+            texture: piece.texture.clone(),
+            model: piece.model.clone(),
+            piece: self.piece,
+        });
+        Ok(())
     }
 
     /// Makes a gate of each block whose shape is `Checkpoint` or `Finish`.

@@ -13,6 +13,7 @@ mod expansion;
 mod fittings;
 pub mod grid;
 pub mod layout;
+pub mod movers;
 mod placement;
 mod ribbon;
 pub mod shapes;
@@ -25,9 +26,10 @@ use serde::Serialize;
 
 use self::{
     block_mesh::BlockMesh,
-    collision::{Collider, Triangle},
+    collision::{Collider, Touch, Triangle},
     grid::Grid,
     layout::Layout,
+    movers::{Mover, MoversAt},
 };
 use super::{
     Course, Fingerprints, Terrain,
@@ -67,7 +69,9 @@ const FLOOR_REACH_METRES: f32 = 8192.0;
 
 pub struct Track {
     pub grid: Grid,
+    /// What is solid and stands still.
     pub collider: Collider,
+    pub movers: Vec<Mover>,
     pub tuning: Tunings<Tuning>,
     /// A point a little above the road, and the way that the car faces there.
     pub start: StartPose,
@@ -77,6 +81,24 @@ pub struct Track {
     pub cars: Vec<Arc<Model>>,
     /// The colours of the 16-colour mode.
     pub palette: Vec<Colour>,
+}
+
+impl Track {
+    /// The movers, so many seconds into a race.
+    pub fn movers_at(&self, seconds: f64) -> MoversAt<'_> {
+        MoversAt {
+            movers: &self.movers,
+            seconds,
+        }
+    }
+
+    /// The first surface along a ray, still or moving, so many seconds into a race.
+    pub fn ray(&self, from: DVec3, direction: DVec3, reach: f64, seconds: f64) -> Option<Touch> {
+        let still = self.collider.ray(from, direction, reach);
+        let reach = still.map_or(reach, |touch| touch.distance);
+        let moving = self.movers_at(seconds).ray(from, direction, reach);
+        moving.map(|(touch, _)| touch).or(still)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -120,6 +142,8 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
     let cars = assets.cars(&field, source)?;
     blueprint.charge_decoration(&mut assets)?;
     let block_mesh = BlockMesh::extract(&layout, source, &mut assets)?;
+    let dress = |placed| movers::dress(placed, source, &mut assets);
+    let movers: Vec<Mover> = layout.movers.iter().map(dress).collect::<Result<_>>()?;
     assets.paint_deferred()?;
 
     let font = assets.font.clone();
@@ -140,14 +164,21 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &StuntMap) -> Result<C
         map.laps,
         map.size,
     );
+    // An empty list is left out, so that a map with no movers keeps the records of release 0.1.0.
+    let map_fingerprint = if movers.is_empty() {
+        fingerprint(&driving)
+    } else {
+        fingerprint(&(driving, &movers))
+    };
     let fingerprints = Fingerprints {
-        map: fingerprint(&driving),
+        map: map_fingerprint,
         tuning: field.seats_fingerprint,
     };
     let track = Track {
         route: Arc::new(build_route(map, &layout, &collider)),
         grid: layout.grid,
         collider,
+        movers,
         tuning,
         start,
         world,
@@ -333,6 +364,13 @@ impl Blueprint<'_> {
         }
         for point in Route::through(&layout.route, false).points {
             discs.push(disc_under(point.position, point.half_width));
+        }
+        for placed in &layout.movers {
+            let [min, max] = placed.mover.bounds;
+            discs.push(disc_under(
+                min.midpoint(max),
+                (max - min).xz().max_element() / 2.0,
+            ));
         }
         discs
     }

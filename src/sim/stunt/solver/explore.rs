@@ -3,6 +3,7 @@
 //! An archive divides the track into cells, by coarse position and the set of gates taken. A cell
 //! keeps the earliest state that reached it at each coarse velocity. The search returns to a cell
 //! that has been tried little, drives on at random (a rollout), and archives whatever is new or earlier.
+//! Near a mover, the earliest may be too early, so each part of its cycle has cells of its own.
 
 use std::hash::BuildHasher;
 
@@ -11,11 +12,17 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{MoveTree, Problem, RunId, SearchState, random_move, random_steer};
-use crate::{sim::Input, world::rng::Rng};
+use crate::{
+    sim::{Input, TICK_SECONDS},
+    world::rng::Rng,
+};
 
 const CELL_METRES: DVec3 = DVec3::new(4.0, 2.0, 4.0);
 /// Velocities are rounded to multiples of this. In m/s.
 const VELOCITY_STEP: f64 = 11.0;
+/// A mover's cycle is divided into this many parts, for the cells within this distance of it.
+const CYCLE_PARTS: f64 = 12.0;
+const NEAR_MOVER_METRES: f64 = 16.0;
 /// The rollouts of a batch run in parallel, and are then archived in order.
 const ROLLOUTS_PER_BATCH: usize = 128;
 const BATCHES_PER_ROUND: usize = 100;
@@ -44,13 +51,20 @@ struct CellKey {
     /// A hash of the gates taken and the laps done.
     gates: u64,
     position: IVec3,
+    /// Which part of its cycle the first mover nearby is in.
+    cycle_part: Option<u8>,
 }
 
 impl CellKey {
-    fn of(state: &SearchState) -> Self {
+    fn of(problem: &Problem, state: &SearchState) -> Self {
+        let position = state.car.pose.position;
+        let seconds = f64::from(state.tick) * TICK_SECONDS;
+        let mut movers = problem.track.movers.iter();
+        let nearby = movers.find(|mover| mover.may_reach(position, NEAR_MOVER_METRES));
         Self {
             gates: FxBuildHasher.hash_one((&state.progress.taken, state.progress.laps)),
-            position: (state.car.pose.position / CELL_METRES).as_ivec3(),
+            position: (position / CELL_METRES).as_ivec3(),
+            cycle_part: nearby.map(|mover| (mover.cycle.share_done(seconds) * CYCLE_PARTS) as u8),
         }
     }
 }
@@ -198,7 +212,10 @@ impl Explorer {
                 break;
             }
 
-            let cell = self.cell_indices.get(&CellKey::of(&state)).copied();
+            let cell = self
+                .cell_indices
+                .get(&CellKey::of(problem, &state))
+                .copied();
             let is_worth_keeping =
                 state.has_finished() || cell.is_none_or(|cell| self.would_improve(cell, &state));
             steps.push(RolloutStep {
@@ -288,7 +305,7 @@ impl Explorer {
         let new_index = self.cells.len();
         let index = *self
             .cell_indices
-            .entry(CellKey::of(state))
+            .entry(CellKey::of(problem, state))
             .or_insert(new_index);
         if index == new_index {
             let gates = state.gates_passed();

@@ -13,6 +13,7 @@ use bevy::math::DVec3;
 use self::{explore::Explorer, shorten::Guide};
 use super::{
     car::{self, Car},
+    movers::{self, is_crushed},
     respawn::is_lost,
 };
 use crate::{
@@ -117,12 +118,22 @@ impl Problem<'_> {
         }
     }
 
-    /// Makes one move. Returns false if it loses the car.
+    /// Makes one move. Returns false if it loses or crushes the car.
     fn play(&self, state: &mut SearchState, input: Input) -> bool {
         let track = self.track;
         for _ in 0..MOVE_TICKS {
             let from = state.car.pose.position;
-            car::step(&mut state.car, input, &track.collider, &track.tuning);
+            let movers = movers::at_tick(track, state.tick);
+            if is_crushed(&state.car, movers) {
+                return false;
+            }
+            car::step(
+                &mut state.car,
+                input,
+                &track.collider,
+                movers,
+                &track.tuning,
+            );
             let path = TickPath {
                 from,
                 to: state.car.pose.position,
