@@ -13,6 +13,7 @@ use crate::{split_screen::run_for, support::named};
 fn steady_ticks_and_frames_allocate_nothing() {
     for map in [
         "stunt/first-light",
+        "stunt/clockwork",
         "highway/palm-coast",
         "city/day-shift",
         "city/meadow-ring",

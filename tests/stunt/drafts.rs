@@ -80,6 +80,7 @@ fn texts() -> impl Strategy<Value = String> {
             "maps/stunt/first-light",
             "maps/stunt/bat-cave",
             "maps/stunt/drawbridge",
+            "maps/stunt/clockwork",
             "assets/templates/stunt",
         ][..],
     )

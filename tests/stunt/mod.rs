@@ -7,6 +7,7 @@ mod handling;
 mod layout;
 mod licar;
 mod materials;
+mod movers;
 mod packed;
 mod tracks;
 

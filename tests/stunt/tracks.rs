@@ -17,9 +17,9 @@ fn medal(course: &Course, run: &Replay) -> Option<Medal> {
 }
 
 #[test]
-fn there_are_twelve_tracks_and_the_route_follower_finishes_each() {
+fn there_are_eighteen_tracks_and_the_route_follower_finishes_each() {
     let maps = maps_of(Mode::Stunt);
-    assert!(maps.len() >= 12);
+    assert!(maps.len() >= 18);
     maps.par_iter().map(shipped).for_each(|(course, authors)| {
         let run = follow(&course, Skill::GOOD, 0);
         assert!(

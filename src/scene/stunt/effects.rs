@@ -13,8 +13,12 @@ use crate::{
     },
     sim::{
         CarRef, Input,
-        stunt::car::{Car, MOUNTS},
+        stunt::{
+            car::{Car, MOUNTS},
+            movers,
+        },
     },
+    world::stunt::Track,
 };
 
 const TRACTION: Traction = Traction {
@@ -69,12 +73,13 @@ struct MarkEnd {
 }
 
 impl Effects {
-    pub fn update(&mut self, own: CarRef) {
+    pub fn update(&mut self, own: CarRef, track: &Track) {
         let car: &Car = own.get();
         let tick = own.race.tick();
         self.particles.advance();
 
-        if own.motion().teleported {
+        // A mark that was made on a mover would be left hanging in the air.
+        if own.motion().teleported || movers::is_carried(car, movers::at_tick(track, tick)) {
             self.mark_ends = [None; 2];
         }
         if tick.is_multiple_of(SPRAY_INTERVAL_TICKS) {

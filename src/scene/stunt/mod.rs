@@ -54,7 +54,7 @@ impl Director {
             self.camera.push(self.chase.update(own, track));
             self.body.update(own.get(), own.input());
         }
-        self.effects.update(own);
+        self.effects.update(own, track);
     }
 
     pub fn is_inverted(&self) -> bool {

@@ -102,7 +102,8 @@ fn step_with<S: Simd>(
 ) {
     let axes = DMat3::from_quat(car.pose.rotation);
     let mut near = Surroundings::empty(simd, collider);
-    let near_movers = NearMovers::gather(car, movers);
+    let mut near_movers = NearMovers::default();
+    near_movers.gather(car, movers);
     body::gather_surroundings(car, &axes, &near_movers, &mut near);
 
     // On a mover, the springs and tyres work with the car's velocity relative to it.

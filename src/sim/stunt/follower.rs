@@ -95,6 +95,7 @@ impl Driver for Follower {
         if own.progress().just_passed.is_some() {
             self.index_at_gate = self.pilot.index;
             self.attempts = 0;
+            self.lookahead.pass_gate();
         }
 
         if now.tick >= self.next_look_tick {

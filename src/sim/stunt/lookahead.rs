@@ -38,10 +38,13 @@ const HARMLESS_KNOCK: f64 = 5.0;
 const WORTHWHILE_POINTS: isize = 3;
 /// Between two such plans, a second's wait must gain this many metres.
 const METRES_PER_SECOND_WAITED: f64 = 5.0;
+/// After this many searches with no gate passed, there is probably no way through, and it stops searching.
+const SEARCHES_PER_GATE: u32 = 60;
 
 pub(super) struct Lookahead {
     /// For each route point, the longest cycle of the movers that reach it, in seconds.
     cycles: Vec<Option<f64>>,
+    searches_left: u32,
 }
 
 impl Lookahead {
@@ -57,10 +60,18 @@ impl Lookahead {
         });
         Self {
             cycles: cycles.collect(),
+            searches_left: SEARCHES_PER_GATE,
         }
     }
 
-    pub fn plan(&self, pilot: &Pilot, now: &Situation) -> Plan {
+    pub fn pass_gate(&mut self) {
+        self.searches_left = SEARCHES_PER_GATE;
+    }
+
+    pub fn plan(&mut self, pilot: &Pilot, now: &Situation) -> Plan {
+        if self.searches_left == 0 {
+            return Plan::default();
+        }
         let route = &now.track.route;
         let movers_ahead = (-BEHIND_POINTS..AHEAD_POINTS)
             .map(|points| route.ahead(pilot.index, points))
@@ -86,32 +97,33 @@ impl Lookahead {
         if driving_on.is_clear {
             return Plan::default();
         }
+        self.searches_left -= 1;
+        search(&start, driving_on.safe_points, cycle_seconds).unwrap_or_default()
+    }
+}
 
-        let mut outcomes = Vec::from(LANES.map(|lane| start.clone().finish(Plan::in_lane(lane))));
-        if !outcomes.iter().any(|outcome| outcome.is_clear) {
-            for back in HOLD_POINTS {
-                let points = driving_on.safe_points - back;
-                let point = route.ahead(pilot.index, points);
-                start.clone().try_holds(point, cycle_seconds, &mut outcomes);
-                // Any hold further back is the same: braking at once.
-                if points <= 0 {
-                    break;
-                }
+/// A better plan than driving on, which meets trouble after `trouble_points`.
+fn search(start: &Rollout, trouble_points: isize, cycle_seconds: f64) -> Option<Plan> {
+    let mut outcomes = Vec::from(LANES.map(|lane| start.clone().finish(Plan::in_lane(lane))));
+    if !outcomes.iter().any(|outcome| outcome.is_clear) {
+        for back in HOLD_POINTS {
+            let points = trouble_points - back;
+            let point = start.track.route.ahead(start.pilot.index, points);
+            start.clone().try_holds(point, cycle_seconds, &mut outcomes);
+            // Any hold further back is the same: braking at once.
+            if points <= 0 {
+                break;
             }
         }
-        outcomes
-            .into_iter()
-            .filter(|outcome| {
-                outcome.is_clear
-                    || outcome.safe_points >= driving_on.safe_points + WORTHWHILE_POINTS
-            })
-            .max_by(|a, b| {
-                a.is_clear
-                    .cmp(&b.is_clear)
-                    .then(a.worth().total_cmp(&b.worth()))
-            })
-            .map_or_else(Plan::default, |outcome| outcome.plan)
     }
+
+    let least_points = trouble_points + WORTHWHILE_POINTS;
+    outcomes.retain(|outcome| outcome.is_clear || outcome.safe_points >= least_points);
+    let best = outcomes.iter().max_by(|a, b| {
+        let by_worth = a.worth().total_cmp(&b.worth());
+        a.is_clear.cmp(&b.is_clear).then(by_worth)
+    });
+    best.map(|outcome| outcome.plan)
 }
 
 /// A copy of the follower and its car.

@@ -46,6 +46,11 @@ pub fn is_crushed(car: &Car, movers: MoversAt) -> bool {
         .any(is_crushing)
 }
 
+/// Whether the car stands on a mover.
+pub fn is_carried(car: &Car, movers: MoversAt) -> bool {
+    Carrier::of(car, movers).is_some()
+}
+
 /// The mover that is under the middle of a car.
 pub(super) struct Carrier {
     /// How far below the car's middle it is.
@@ -68,16 +73,17 @@ impl Carrier {
 }
 
 /// The movers that a car may touch in this tick, as they are when it begins.
+#[derive(Default)]
 pub(super) struct NearMovers<'a>(ArrayVec<PosedMover<'a>, MAX_NEAR>);
 
 impl<'a> NearMovers<'a> {
-    pub fn gather(car: &Car, movers: MoversAt<'a>) -> Self {
+    pub fn gather(&mut self, car: &Car, movers: MoversAt<'a>) {
         let position = car.pose.position;
         let reach = CAR_RADIUS_METRES + CLOSING_METRES;
         let near = movers
             .around(position, reach)
             .filter(|mover| mover.ball(position, reach).is_some());
-        Self(near.take(MAX_NEAR).collect())
+        self.0.extend(near.take(MAX_NEAR));
     }
 
     #[inline(always)]
