@@ -12,7 +12,7 @@ use crate::{
 
 /// What a medal is worth in the campaign.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Award {
+pub enum Award {
     Points(u32),
     /// This medal, which is at least as good, had been won on the map before.
     AlreadyWon(Medal),
