@@ -69,6 +69,8 @@ pub enum Item {
     GridEntry,
     /// A place that is tried for a model.
     PlacementTry,
+    /// A node of a rally's heightmap, or a vertex of the mesh that it is drawn by.
+    TerrainNode,
     /// A square metre of a sprite that the renderer will bake.
     SpriteArea,
     /// A layer of overlapping tiles that the renderer must paint over the whole frame.
@@ -111,6 +113,7 @@ impl Item {
             Self::RallyObject => 250.0,
             Self::GridEntry => 50.0,
             Self::PlacementTry => 32.0,
+            Self::TerrainNode => 40.0,
             Self::SpriteArea => 100.0,
             Self::TileOverdraw => 35_000.0,
             Self::ImportedTile => 40.0,
@@ -139,6 +142,7 @@ impl Item {
             Self::LightChunk => "lamplight and shadows",
             Self::Voxel | Self::VoxelSample => "the voxels of models",
             Self::RallyObject => "models and walls",
+            Self::TerrainNode => "the terrain",
             Self::SpriteArea => "the sprites of models",
             Self::TileOverdraw => "tiles that lie over each other",
             Self::ImportedTile => "tiles",

@@ -76,7 +76,7 @@ pub fn outline(route: &Route) -> Vec<[DVec2; 2]> {
             last_corner = index;
         }
     }
-    corners.push(0);
+    corners.push(route.ahead(route.points.len(), 0));
 
     corners
         .array_windows()

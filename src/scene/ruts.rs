@@ -1,11 +1,11 @@
 //! The marks that wheels leave in a rally, which stay for the whole race.
 
-use bevy::math::Vec2;
+use bevy::math::Vec3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rut {
-    /// On the ground, east and south.
-    pub ends: [Vec2; 2],
+    /// On the ground.
+    pub ends: [Vec3; 2],
     /// A running hash of this rut and all before it. It tells a renderer which it has already drawn.
     pub history: u64,
 }
@@ -32,7 +32,7 @@ impl Ruts {
         &self.list
     }
 
-    pub fn add(&mut self, ends: [Vec2; 2]) {
+    pub fn add(&mut self, ends: [Vec3; 2]) {
         let previous_hash = self.list.last().map_or(0, |rut| rut.history);
         if self.list.len() == Self::MOST {
             self.list.drain(..Self::MOST / 2);

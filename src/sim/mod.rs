@@ -24,6 +24,7 @@ pub mod replay;
 pub mod script;
 pub mod series;
 pub mod setup;
+mod slopes;
 mod standings;
 pub mod state;
 pub mod stunt;

@@ -17,6 +17,7 @@ use super::{
     events::{EventKind, Events},
     input::RespawnButton,
     race::Phase,
+    slopes,
     state::Id,
     tyres::{Footing, Tyres},
 };
@@ -151,10 +152,14 @@ pub fn step(car: &mut Car, input: Input, arena: &dyn Arena, tuning: &Tuning) {
         let air = &tuning.air_control;
         car.yaw_rate += (air.turn_rate * input.steer() - car.yaw_rate) * approach(air.response, DT);
     } else {
-        roll(car, input, tuning);
+        roll(car, input, arena.grip(), tuning);
     }
     sweep(car, arena, tuning);
-    rise_or_fall(car, arena, tuning);
+    if arena.has_terrain() {
+        slopes::follow_terrain(car, arena, tuning);
+    } else {
+        rise_or_fall(car, arena, tuning);
+    }
 }
 
 /// Collides `car`, which is `field[index]`, with each of the others.
@@ -184,11 +189,12 @@ pub(super) fn collide_with_field(
     }
 }
 
-fn roll(car: &mut Car, input: Input, tuning: &Tuning) {
+fn roll(car: &mut Car, input: Input, grip: f64, tuning: &Tuning) {
     let ahead = car.forward();
     let right = ahead.perp();
     let local_velocity = DVec2::new(car.velocity.dot(right), car.velocity.dot(ahead));
-    let footing = Footing::level(tuning.surface(car.ground));
+    let mut footing = Footing::level(tuning.surface(car.ground));
+    footing.surface.grip *= grip;
     let roll = car
         .tyres
         .roll(local_velocity, input, &footing, tuning.chassis());

@@ -76,6 +76,7 @@ fn adapt(race: &mut Race, old: &Race) {
 fn standing_props(rally_world: &RallyWorld) -> Vec<LooseProp> {
     let props = rally_world.loose.iter().map(|prop| LooseProp {
         position: prop.at,
+        height: prop.elevation.into(),
         heading: prop.heading,
         ..default()
     });

@@ -10,12 +10,26 @@ use super::{
 };
 use crate::content::planar::Ground;
 
+/// An open route has this many points before its start line, for the grid, and this many after its finish, to stop in.
+pub const GRID_POINTS: usize = 22;
+pub const RUN_OFF_POINTS: usize = 35;
+
 pub trait Arena: Send + Sync {
     /// What lies under something at this height: on a bridge or beneath it.
     fn floor(&self, at: DVec2, height: f64) -> Floor;
 
     /// The way from the nearest wall to a place, if one is within `reach`.
     fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2>;
+
+    /// Whether the floor is hills and valleys, whose slopes pull on a car.
+    fn has_terrain(&self) -> bool {
+        false
+    }
+
+    /// The share of their usual grip that tyres have, on every surface.
+    fn grip(&self) -> f64 {
+        1.0
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,17 +56,37 @@ impl Floor {
     }
 }
 
-/// The finish at a closed route's first point, and evenly spaced checkpoints after it.
+/// The route point of the start line. An open field has no road, and so no room for a grid.
+pub fn start_point(route: &Route) -> usize {
+    if route.closed || route.points.len() <= GRID_POINTS {
+        0
+    } else {
+        GRID_POINTS
+    }
+}
+
+/// The route point of the finish line. On a closed route it is one past the last, which is the first again.
+pub fn finish_point(route: &Route) -> usize {
+    if route.closed {
+        route.points.len()
+    } else {
+        route.points.len().saturating_sub(RUN_OFF_POINTS)
+    }
+}
+
+/// The finish, and then checkpoints that are evenly spaced from the start to it.
 /// Each reaches `margin` past the route's edges.
 pub fn lap_gates(route: &Route, checkpoints: usize, margin: f64) -> Vec<Gate> {
+    let start = start_point(route);
+    let finish = finish_point(route);
     let gate = |number: usize| {
-        let index = route.points.len() * number / (checkpoints + 1);
-        let point = &route.points[index];
-        let kind = if number == 0 {
-            GateKind::Finish
+        let (kind, index) = if number == 0 {
+            (GateKind::Finish, finish % route.points.len())
         } else {
-            GateKind::Checkpoint
+            let along = (finish - start) * number / (checkpoints + 1);
+            (GateKind::Checkpoint, start + along)
         };
+        let point = &route.points[index];
         line_gate(
             kind,
             point.position,

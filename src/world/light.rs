@@ -58,6 +58,11 @@ impl Light {
         self.shade
     }
 
+    /// Multiplying by this takes what is in the sun into shadow.
+    pub fn shadowing(&self) -> Colour {
+        Colour::from_rgb(self.in_shadow() / self.on(Vec3::Y).max(Vec3::splat(0.01)))
+    }
+
     /// Where a point's shadow falls on the ground.
     pub fn shadow_of(&self, point: Vec3) -> Vec3 {
         (point - self.to_sun * (point.y.max(0.0) / self.to_sun.y)).with_y(0.0)

@@ -20,6 +20,7 @@ pub mod rally;
 pub mod rng;
 pub mod route;
 pub mod scenery;
+pub mod shortcut;
 pub mod stunt;
 pub mod texture;
 pub mod texture_file;
@@ -94,12 +95,20 @@ impl Course {
     pub fn route(&self) -> Option<&route::Route> {
         match &self.terrain {
             Terrain::Stunt(track) => Some(&track.route),
-            Terrain::Rally(rally) if rally.route.closed => Some(&rally.route),
+            Terrain::Rally(rally) if rally.has_road() => Some(&rally.route),
             Terrain::City(town) => match &town.game {
                 city::TownRules::Karts(route) => Some(route),
                 city::TownRules::Taxi(_) => None,
             },
             Terrain::Highway(_) | Terrain::Rally(_) => None,
+        }
+    }
+
+    /// The paths that leave the route and join it again, in order.
+    pub fn shortcuts(&self) -> &[shortcut::Shortcut] {
+        match &self.terrain {
+            Terrain::Rally(rally) => &rally.shortcuts,
+            _ => &[],
         }
     }
 

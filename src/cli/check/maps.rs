@@ -53,7 +53,7 @@ fn counts(course: &Course) -> Vec<(&'static str, usize)> {
             ]
         }
         Terrain::Rally(world) => {
-            let lap_metres = if world.route.closed {
+            let lap_metres = if world.has_road() {
                 world.route.points.len() as f64 * SPACING
             } else {
                 0.0

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::mosaic::Mosaic;
+use super::{mosaic::Mosaic, terrain::RallyTerrain};
 use crate::content::{
     Name, Side, is_default, map::map_file, medals::Medals, number::*, one, planar::Ground,
 };
@@ -27,6 +27,18 @@ map_file! {
         /// How many laps a race has.
         #[serde(deserialize_with = "within::<1, 99, _, _>")]
         pub laps: u32,
+        /// The road does not go back to its first point, and is driven once.
+        #[serde(skip_serializing_if = "is_default")]
+        pub point_to_point: bool,
+        /// It rains, so the light is grey and tyres have less grip.
+        #[serde(skip_serializing_if = "is_default")]
+        pub rain: bool,
+        /// It is dark but for headlights and lamps.
+        #[serde(skip_serializing_if = "is_default")]
+        pub night: bool,
+        /// At night, each of these models lights the ground for 10 m round it, wherever it stands.
+        #[serde(skip_serializing_if = "is_default", deserialize_with = "counted::<0, 32, _, _>")]
+        pub lamps: Vec<Name>,
         /// The map's extent, east and south. A tile is 4 m wide. In tiles.
         #[serde(deserialize_with = "within::<1, 1024, _, _>")]
         pub size: [u32; 2],
@@ -44,6 +56,9 @@ map_file! {
         /// Where a free drive starts: east, south, and its heading clockwise from the north. In metres and degrees.
         #[serde(deserialize_with = "within::<-360, 4096, _, _>")]
         pub start: Option<[f64; 3]>,
+        /// Hills and valleys. Without it, the land is flat.
+        #[serde(skip_serializing_if = "is_default")]
+        pub terrain: Option<RallyTerrain>,
         /// Scenery to use in place of the landscape's own.
         pub scenery: Option<Vec<Scatter>>,
         /// What lies on and round the road.
@@ -65,12 +80,17 @@ impl Default for Rally {
             tuning: Name::like("rally"),
             car: Name::like("rally_car"),
             laps: 3,
+            point_to_point: false,
+            rain: false,
+            night: false,
+            lamps: Vec::new(),
             size: [128; 2],
             ratio: 2.0,
             shore: None,
             seed: 0,
             points: Vec::new(),
             start: None,
+            terrain: None,
             scenery: None,
             pieces: Vec::new(),
             mosaic: None,
@@ -101,6 +121,20 @@ pub struct Point {
         deserialize_with = "within::<0, 10, _, _>"
     )]
     pub height: f64,
+    /// On `terrain`, the road's height above the land's edge. Left out, it climbs evenly between the points that give one. In metres.
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<0, 200, _, _>"
+    )]
+    pub elevation: Option<f64>,
+    /// On `terrain`, how far the road leans into its turn here. Below 0 it leans out. In degrees.
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "within::<-20, 20, _, _>"
+    )]
+    pub camber: f64,
 }
 
 /// A model strewn over the open land, wherever it hides no road.
@@ -180,6 +214,32 @@ pub enum Piece {
         /// On this half of the road alone.
         #[serde(default)]
         side: Option<Side>,
+    },
+    /// On `terrain`, a hump in the road, which a fast car flies off.
+    Crest {
+        /// Where its top is. In control points.
+        #[serde(deserialize_with = "within::<0, 1024, _, _>")]
+        along: f64,
+        /// From foot to foot. In metres.
+        #[serde(deserialize_with = "within::<16, 100, _, _>")]
+        length: f64,
+        /// How high it is. In metres.
+        #[serde(deserialize_with = "positive::<4, _, _>")]
+        height: f64,
+    },
+    /// A path that leaves the road and joins it again. Bold rivals take it if it suits their car.
+    Shortcut {
+        /// Where it leaves and joins. In control points.
+        #[serde(deserialize_with = "within::<0, 1024, _, _>")]
+        along: [f64; 2],
+        /// The places that it passes between those, as (east, south). In metres.
+        #[serde(default, deserialize_with = "within::<0, 4096, _, _>")]
+        points: Vec<[f64; 2]>,
+        /// Its width. In metres.
+        #[serde(deserialize_with = "within::<4, 30, _, _>")]
+        width: f64,
+        /// What it is made of.
+        surface: Ground,
     },
     /// A pond, a stream or a slick: a band of another surface, over the road too. One point makes a disc.
     Patch {

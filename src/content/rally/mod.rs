@@ -3,4 +3,5 @@
 pub mod landscape;
 pub mod map;
 pub mod mosaic;
+pub mod terrain;
 pub mod tiled;

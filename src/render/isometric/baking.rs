@@ -4,7 +4,7 @@
 
 use std::f64::consts::TAU;
 
-use bevy::math::{IRect, IVec2, Vec2, Vec3};
+use bevy::math::{DQuat, IRect, IVec2, Vec2, Vec3};
 use fearless_simd::{Level, dispatch};
 
 use super::{
@@ -39,6 +39,8 @@ pub type RallyKey = SpriteKey<RallyVariant>;
 pub struct RallyVariant {
     /// In steps.
     scale: u16,
+    /// How far the whole of it leans to the left on a slope, in steps.
+    bank: i8,
     /// It is the model's shadow on the ground, with the height of what casts each pixel.
     pub is_shadow: bool,
     /// It has an outline, and is left white where a livery will tint it.
@@ -67,6 +69,12 @@ impl RallyKey {
         }
     }
 
+    /// The same, leaning so many radians to the left, wheels and all.
+    pub fn banked(mut self, radians: f64) -> Self {
+        self.variant.bank = (radians / TAU * ANGLE_STEPS).round() as i8;
+        self
+    }
+
     pub fn of_prop(prop: &Prop) -> Self {
         let mut key = Self::nearest_to(prop.model, [prop.heading, 0.0, 0.0], prop.scale);
         key.variant.is_unique = prop.is_unique;
@@ -77,6 +85,7 @@ impl RallyKey {
     pub fn shadow(mut self) -> Self {
         self.variant.is_shadow = true;
         self.roll = 0;
+        self.variant.bank = 0;
         if self.variant.is_car {
             self.pitch = 0;
         }
@@ -203,11 +212,14 @@ impl ProjectedModel {
                 (f64::from(steps) + ANGLE_STEPS / 2.0) % ANGLE_STEPS - ANGLE_STEPS / 2.0;
             signed_steps * TAU / ANGLE_STEPS
         };
-        let look = CarLook {
+        let mut look = CarLook {
             // A car rolls only in a turn, so its roll also says how far it is steered.
             steer: 3.0 * radians(key.roll),
             ..sprite_pose(radians(key.yaw), radians(key.pitch), radians(key.roll))
         };
+        if key.variant.bank != 0 {
+            look.pose.rotation *= DQuat::from_rotation_z(radians(key.variant.bank.into()));
+        }
         // The faces that cast a shadow are those that the sun sees.
         let to_eye = if key.variant.is_shadow {
             world.light.to_sun
@@ -277,7 +289,12 @@ fn project_face(
         world.projection.to_plane(point) * settings.scale
     });
 
-    let mut colour = face.shine(&world.light);
+    let light = if variant.is_car {
+        &world.car_light
+    } else {
+        &world.light
+    };
+    let mut colour = face.shine(light);
     let mut sampled_texture = None;
     let mut texture_size = Vec2::ZERO;
     if let Some(skin) = polygon.skin {

@@ -3,7 +3,11 @@
 use bevy::math::{IVec2, Vec2};
 
 use super::{DrawSettings, Viewport, tile::TILE_SIZE};
-use crate::{content::image::Image, scene::rally::View, world::rally::RallyWorld};
+use crate::{
+    content::{Colour, image::Image},
+    scene::rally::View,
+    world::rally::RallyWorld,
+};
 
 const MAX_REPEAT_PIXELS: i32 = 2048;
 /// The picture holds enough repeats side by side to be this wide, so that it is copied in long runs.
@@ -11,7 +15,6 @@ const MIN_PICTURE_WIDTH: usize = 256;
 /// With these, a whole tile can be read from any place in the picture without wrapping.
 const SPARE_COLUMNS: usize = TILE_SIZE.x as usize;
 const SPARE_ROWS: usize = TILE_SIZE.y as usize;
-const OPAQUE: u32 = 0xff00_0000;
 
 #[derive(Default)]
 pub struct PlaneBelow {
@@ -32,6 +35,7 @@ pub struct RowBelow<'a> {
 impl PlaneBelow {
     pub fn new(world: &RallyWorld, settings: DrawSettings) -> Self {
         let texture = &world.textures[usize::from(world.below)];
+        let tint = Colour::from_rgb(world.weather.tint());
         if !settings.has_textures {
             return Self {
                 repeat_size: IVec2::ONE,
@@ -39,7 +43,7 @@ impl PlaneBelow {
                 picture: Image::filled(
                     MIN_PICTURE_WIDTH + SPARE_COLUMNS,
                     1 + SPARE_ROWS,
-                    texture.plain.0 | OPAQUE,
+                    texture.plain.times(tint).0,
                 ),
             };
         }
@@ -61,7 +65,7 @@ impl PlaneBelow {
         let picture = Image::from_fn(period + SPARE_COLUMNS, height + SPARE_ROWS, |x, y| {
             let u = x % width * texels_across / width;
             let v = y % height * texels_down / height;
-            texture.texel_at_mip(u, v, mip_levels) | OPAQUE
+            Colour(texture.texel_at_mip(u, v, mip_levels)).times(tint).0
         });
         Self {
             repeat_size,

@@ -1,20 +1,24 @@
-//! Lists all that moves, from far to near: cars, loose props, their shadows, dust, and the planes above the ground.
+//! Lists all that moves, from far to near: cars, loose props, their shadows, dust, headlights, rain, and the planes above
+//! the ground.
 
 use std::{cmp::Ordering, f64::consts::FRAC_PI_8};
 
-use bevy::math::{IRect, IVec2, Vec2, Vec3};
+use bevy::math::{IRect, IVec2, Vec2, Vec3, Vec3Swizzles};
 use fearless_simd::Level;
 
 use super::{
     Viewport,
     baking::{RallyKey, RallySprites},
-    dynamic::{Body, DynamicItem, ItemKind, Shadow, TintTable},
+    dynamic::{Body, DynamicItem, ItemKind, ItemShape, Shadow, TintTable},
     heights,
+    lights::LightPool,
+    rain,
 };
 use crate::{
     content::Colour,
-    render::{lanes::ColourTransform, sprite_cache::SpriteId},
+    render::{bounding_box::bounding_box, lanes::ColourTransform},
     scene::rally::{CarSprite, View},
+    sim::planar::forward,
 };
 
 const GHOST_LIVERY: [Colour; 2] = [Colour::hex(0x50c8ff), Colour::hex(0xd0f4ff)];
@@ -25,13 +29,22 @@ const CULLING_MARGIN_METRES: f32 = 12.0;
 /// A body's shadow falls on what is from this far below its floor to this far above.
 const SHADOW_BELOW_METRES: f32 = 1.2;
 const SHADOW_ABOVE_METRES: f32 = 0.6;
+/// On terrain it reaches this far above, since the land may slope under it.
+const SHADOW_UPHILL_METRES: f32 = 1.5;
+/// The length and greatest width of the player's headlight beam, and of any other car's.
+const OWN_BEAM_METRES: Vec2 = Vec2::new(26.0, 17.0);
+const OTHER_BEAM_METRES: Vec2 = Vec2::new(12.0, 8.0);
+/// A beam's width at the car, as a share of its greatest.
+const BEAM_BACK_WIDTH: f32 = 0.2;
 
 /// Items are painted in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Pass {
+    Headlights,
     Shadows,
     NearGround,
     PlanesAbove,
+    Rain,
     Marker,
 }
 
@@ -39,9 +52,9 @@ impl Pass {
     /// How high the depth overlay takes its items to be.
     fn typical_height(self) -> f32 {
         match self {
-            Self::Shadows => 0.0,
+            Self::Headlights | Self::Shadows => 0.0,
             Self::NearGround => 3.0,
-            Self::PlanesAbove => 30.0,
+            Self::PlanesAbove | Self::Rain => 30.0,
             Self::Marker => 8.0,
         }
     }
@@ -83,6 +96,12 @@ impl DrawList {
         builder.add_loose_props();
         builder.add_puffs();
         builder.add_floaters(&mut self.floaters);
+        if view.rally_world.weather.night {
+            builder.add_headlights();
+        }
+        if view.rally_world.weather.rain {
+            builder.add_rain();
+        }
         if view.is_marked {
             builder.add_marker();
         }
@@ -107,7 +126,7 @@ impl ListBuilder<'_> {
     fn add_cars(&mut self) {
         let view = self.view;
         for (number, car) in view.cars.iter().enumerate() {
-            let mut key = RallyKey::nearest_to(car.model, car.turn, 1.0);
+            let mut key = RallyKey::nearest_to(car.model, car.turn, 1.0).banked(car.bank);
             key.variant.is_car = true;
             // Ghosts have no outline, and nor does a car that has fallen off the land.
             let outline = match car.livery {
@@ -139,8 +158,11 @@ impl ListBuilder<'_> {
             let look = CarSprite {
                 model: prop.model,
                 position,
-                floor: position.y.min(0.0),
+                floor: position
+                    .y
+                    .min(view.rally_world.land.elevation(state.position) as f32),
                 turn,
+                bank: 0.0,
                 is_braking: false,
                 livery: Some([Colour::WHITE; 2]),
             };
@@ -160,18 +182,20 @@ impl ListBuilder<'_> {
             return;
         }
 
-        // Multiplying by this takes what is in the sun into shadow.
-        let shade = Colour::from_rgb(light.in_shadow() / light.on(Vec3::Y).max(Vec3::splat(0.01)));
+        let shade = light.shadowing();
         let is_ghost = look.livery.is_none();
         if !is_ghost && look.floor >= 0.0 {
             self.add_shadow(key, look, shade);
         }
 
         let waist = look.position + Vec3::Y * WAIST_METRES;
-        let to_shadow = self.body_pixel(key, light.shadow_of(waist)) - self.body_pixel(key, waist);
+        let land = Vec3::Y * self.elevation_under(look.position);
+        let to_shadow = self.body_pixel(key, light.shadow_of(waist - land) + land)
+            - self.body_pixel(key, waist);
         let body = Body {
             // One step more, so that it is never hidden by what it stands on.
             lift: heights::steps(look.position.y) + 1,
+            elevation: heights::steps(land.y) as u32,
             tints: TintTable::new(look.livery.unwrap_or(GHOST_LIVERY), look.is_braking, shade),
             to_shadow: to_shadow.round().as_ivec2(),
             outline,
@@ -184,9 +208,13 @@ impl ListBuilder<'_> {
     fn add_shadow(&mut self, key: RallyKey, look: &CarSprite, shade: Colour) {
         let floor = Vec3::Y * look.floor;
         let on_floor = self.view.rally_world.light.shadow_of(look.position - floor) + floor;
+        let above = match self.view.rally_world.relief {
+            Some(_) => SHADOW_UPHILL_METRES,
+            None => SHADOW_ABOVE_METRES,
+        };
         let shadow = Shadow {
             min_height: heights::code_at_least(look.floor - SHADOW_BELOW_METRES, heights::GROUND),
-            max_height: heights::code_at_least(look.floor + SHADOW_ABOVE_METRES, heights::GROUND),
+            max_height: heights::code_at_least(look.floor + above, heights::GROUND),
             grade: ColourTransform::new(shade, Colour(0), 0),
         };
         let foot = self.body_pixel(key, on_floor);
@@ -197,6 +225,68 @@ impl ListBuilder<'_> {
             0.0,
             ItemKind::Shadow(shadow),
         );
+    }
+
+    fn elevation_under(&self, point: Vec3) -> f32 {
+        self.view.rally_world.land.elevation(point.xz().as_dvec2()) as f32
+    }
+
+    fn add_headlights(&mut self) {
+        let view = self.view;
+        let cars = view.cars.iter().enumerate();
+        for (number, car) in cars.filter(|(_, car)| car.livery.is_some() && car.floor >= 0.0) {
+            let size = if number == 0 {
+                OWN_BEAM_METRES
+            } else {
+                OTHER_BEAM_METRES
+            };
+            let [yaw, ..] = car.turn;
+            let ahead = forward(yaw).as_vec2();
+            // The beam lies on the land, so it is aimed at the land at its far end.
+            let pixel = |place: Vec2| {
+                let point = Vec3::new(place.x, 0.0, place.y) + car.position;
+                let rise = self.elevation_under(point) - self.elevation_under(car.position);
+                let lit = point.with_y(car.floor + rise.clamp(-0.2 * size.x, 0.2 * size.x));
+                self.viewport
+                    .to_frame(view.rally_world.projection.to_plane(lit))
+            };
+            let back = pixel(Vec2::ZERO);
+            let front = pixel(ahead * size.x);
+            let right = ahead.perp() * (size.y / 2.0);
+            let right = view
+                .rally_world
+                .projection
+                .to_plane(Vec3::new(right.x, 0.0, right.y));
+            let middle = back.midpoint(front);
+            let pool = LightPool::new(
+                middle,
+                front - middle,
+                right * self.viewport.scale,
+                BEAM_BACK_WIDTH,
+            );
+            self.add_quad(Pass::Headlights, pool.corners(), ItemKind::Light(pool));
+        }
+    }
+
+    fn add_rain(&mut self) {
+        let colour = rain::COLOUR.lit(self.view.rally_world.car_light.sun);
+        for corners in rain::streaks(self.viewport, self.view.seconds) {
+            let kind = ItemKind::Puff {
+                colour,
+                opacity: rain::OPACITY,
+                height: u32::MAX,
+            };
+            self.add_quad(Pass::Rain, corners, kind);
+        }
+    }
+
+    fn add_quad(&mut self, pass: Pass, corners: [Vec2; 4], kind: ItemKind) {
+        let bounds = bounding_box(corners);
+        let bounds = IRect {
+            min: bounds.min.floor().as_ivec2(),
+            max: bounds.max.ceil().as_ivec2(),
+        };
+        self.add(pass, 0.0, bounds, ItemShape::Quad(corners), kind);
     }
 
     /// Whether a body with its foot at this pixel is too far outside the frame to show.
@@ -250,7 +340,7 @@ impl ListBuilder<'_> {
                 Pass::NearGround,
                 self.closeness(puff.position),
                 bounds,
-                None,
+                ItemShape::Disc,
                 kind,
             );
         }
@@ -318,18 +408,11 @@ impl ListBuilder<'_> {
                 min,
                 max: min + sprite.size,
             };
-            self.add(pass, closeness, bounds, Some(id), kind);
+            self.add(pass, closeness, bounds, ItemShape::Sprite(id), kind);
         }
     }
 
-    fn add(
-        &mut self,
-        pass: Pass,
-        closeness: f32,
-        bounds: IRect,
-        sprite: Option<SpriteId>,
-        kind: ItemKind,
-    ) {
+    fn add(&mut self, pass: Pass, closeness: f32, bounds: IRect, shape: ItemShape, kind: ItemKind) {
         let is_in_frame =
             bounds.min.cmplt(self.viewport.size).all() && bounds.max.cmpgt(IVec2::ZERO).all();
         if !is_in_frame {
@@ -346,7 +429,7 @@ impl ListBuilder<'_> {
                 .viewport
                 .distance(middle_row as f32, pass.typical_height()),
             bounds,
-            sprite,
+            shape,
             kind,
         });
     }

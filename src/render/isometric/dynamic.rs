@@ -5,13 +5,15 @@
 
 use std::ops::Range;
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::{IRect, IVec2, Vec2};
 use fearless_simd::prelude::*;
 
 use super::{
     baking::RallySprites,
     draw_list::SortKey,
     heights,
+    lights::LightPool,
+    spans::QuadSpans,
     sprite::{OUTLINE_BIT, TINT_BITS, Tint},
     visible::VisibleWindow,
 };
@@ -37,15 +39,23 @@ pub struct DynamicItem {
     pub distance: f32,
     /// In the frame.
     pub bounds: IRect,
-    /// With none, its shape is the disc that fills its bounds.
-    pub sprite: Option<SpriteId>,
+    pub shape: ItemShape,
     pub kind: ItemKind,
+}
+
+pub enum ItemShape {
+    Sprite(SpriteId),
+    /// It fills the item's bounds.
+    Disc,
+    /// Its corners are in pixels of the frame.
+    Quad([Vec2; 4]),
 }
 
 pub enum ItemKind {
     Shadow(Shadow),
     Body(Body),
-    /// Dust or spray, which is hidden by whatever is higher than the code `height`.
+    Light(LightPool),
+    /// Dust, spray or rain, which is hidden by whatever is higher than the code `height`.
     Puff {
         colour: Colour,
         opacity: u32,
@@ -69,6 +79,8 @@ pub struct Shadow {
 pub struct Body {
     /// Added to each height code of its sprite.
     pub lift: i32,
+    /// The elevation of the land under it, in the same steps.
+    pub elevation: u32,
     pub tints: TintTable,
     /// From one of its pixels to that of the ground on the same ray from the sun.
     pub to_shadow: IVec2,
@@ -117,13 +129,21 @@ impl DynamicItem {
         let width = window.size().x;
         let bottom = top + pixels.len() / width as usize;
         let corner = self.bounds.min;
-        let sprite = self.sprite.and_then(|id| sprites.whole_sprite(id));
+        let (sprite, quad) = match self.shape {
+            ItemShape::Sprite(id) => (sprites.whole_sprite(id), None),
+            ItemShape::Disc => (None, None),
+            ItemShape::Quad(corners) => {
+                let in_bounds = corners.map(|point| point - corner.as_vec2());
+                (None, QuadSpans::new(in_bounds, self.bounds.size()))
+            }
+        };
 
         for y in corner.y.max(top as i32)..self.bounds.max.y.min(bottom as i32) {
             let row = &mut pixels[(y as usize - top) * width as usize..][..width as usize];
-            let span = match sprite {
-                Some(sprite) => sprite.span(y - corner.y),
-                None => self.disc_span(y - corner.y),
+            let span = match (sprite, &quad) {
+                (Some(sprite), _) => sprite.span(y - corner.y),
+                (None, Some(quad)) => quad.columns(y - corner.y),
+                (None, None) => self.disc_span(y - corner.y),
             };
             let start = (span.start + corner.x).clamp(0, width);
             let end = (span.end + corner.x).clamp(0, width);
@@ -133,8 +153,8 @@ impl DynamicItem {
                 let own = match sprite {
                     Some(sprite) => sprite.load(simd, at - corner),
                     None => {
-                        let is_in_disc = lane_indices(simd).simd_lt((end - x) as f32);
-                        is_in_disc.select(Words::splat(simd, 1), Words::splat(simd, 0))
+                        let is_in_span = lane_indices(simd).simd_lt((end - x) as f32);
+                        is_in_span.select(Words::splat(simd, 1), Words::splat(simd, 0))
                     }
                 };
                 update(
@@ -177,6 +197,7 @@ impl ItemKind {
         match *self {
             Self::Shadow(ref shadow) => shadow.blend(simd, old, window, at),
             Self::Body(ref body) => body.blend(simd, own, old, window, at),
+            Self::Light(ref pool) => pool.apply(simd, old, at),
             Self::Puff {
                 colour,
                 opacity,
@@ -186,10 +207,7 @@ impl ItemKind {
                     UnpackedColours::splat(simd, colour),
                     Words::splat(simd, opacity),
                 );
-                window
-                    .heights(simd, at)
-                    .simd_le(height)
-                    .select(blended, old)
+                window.depths(simd, at).simd_le(height).select(blended, old)
             }
             Self::Overhead { opacity } => UnpackedColours::new(old)
                 .mix(UnpackedColours::new(own), Words::splat(simd, opacity)),
@@ -207,7 +225,10 @@ impl Shadow {
         at: IVec2,
     ) -> Words<S> {
         let scenery = window.heights(simd, at);
-        let is_in_range = scenery.simd_ge(self.min_height) & scenery.simd_le(self.max_height);
+        let depths = window.depths(simd, at);
+        let is_in_range = scenery.simd_gt(heights::CLIFF)
+            & depths.simd_ge(self.min_height)
+            & depths.simd_le(self.max_height);
         // Ground that is already in shadow gets no darker. Models are never in shadow.
         let is_sunlit = window.shadows(simd, at).simd_le(heights::MODEL_FOOT + 1)
             | scenery.simd_ge(heights::MODEL_FOOT);
@@ -233,8 +254,7 @@ impl Body {
         let lifted = (own >> heights::SHIFT) + (self.lift + OFFSET as i32) as u32;
         let height = lifted.max(OFFSET + heights::CLIFF) - OFFSET;
 
-        let is_shaded = window
-            .shadows(simd, at + self.to_shadow)
+        let is_shaded = (window.shadows(simd, at + self.to_shadow) + self.elevation)
             .simd_gt(height + SHADOW_BIAS);
         let table_half = is_shaded.select(
             Words::splat(simd, TintTable::IN_SHADOW),
@@ -262,7 +282,7 @@ impl Body {
             None => old,
         };
         height
-            .simd_ge(window.heights(simd, at))
+            .simd_ge(window.depths(simd, at))
             .select(where_shown, where_hidden)
     }
 }

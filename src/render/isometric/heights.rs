@@ -2,6 +2,9 @@
 //!
 //! Of two things at one pixel the higher is the nearer, so taking the greater of two pixels is a depth test.
 //! The lowest codes name the kinds of ground, and the rest measure models.
+//!
+//! On terrain, a code is measured from the land that the thing stands on. Tiles then keep that land's *elevation* too,
+//! in the same steps, and the depth test is of the two added together.
 
 pub const SHIFT: u32 = 24;
 

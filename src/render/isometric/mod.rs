@@ -11,6 +11,8 @@
 //!    pixels that now differ are copied (`blocks`).
 //! 4. The picture is warped, if the player likes (`warp`).
 //!
+//! Terrain is part of what stands still (`slopes`), as are lamps; headlights (`lights`) and rain (`rain`) move.
+//!
 //! "The plane" is the endless picture of the world that [`Projection`](crate::world::rally::projection) describes.
 
 mod baking;
@@ -20,9 +22,12 @@ mod draw_list;
 mod dynamic;
 mod ground;
 mod heights;
+mod lights;
 mod mosaic;
 mod new_tiles;
+mod rain;
 mod ruts;
+mod slopes;
 mod spans;
 mod sprite;
 mod tile;
@@ -240,7 +245,8 @@ impl ViewPass<'_> {
 
     /// Makes the window hold every tile in view, with all its ruts.
     fn update_window(&mut self, view: &View, viewport: &Viewport, level: Level) {
-        self.cache.window.fit(viewport);
+        let has_terrain = view.rally_world.relief.is_some();
+        self.cache.window.fit(viewport, has_terrain);
         self.cache
             .ruts
             .catch_up(view, viewport.scale, &mut self.cache.window);

@@ -92,7 +92,7 @@ impl NewTiles {
             PAINTER.with_borrow_mut(|painter| {
                 dispatch!(level, simd => painter.paint(simd, view.rally_world, corner, props, sprites));
                 let mut window = window.lock().unwrap_or_else(PoisonError::into_inner);
-                dispatch!(level, simd => window.store(simd, tile.place, &painter.pixels, &painter.shadows));
+                dispatch!(level, simd => window.store(simd, tile.place, painter));
                 ruts.press_into_new_tile(tile.place, 0, view, sprites.cache.settings().scale, &mut window);
             });
         });

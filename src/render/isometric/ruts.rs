@@ -2,9 +2,10 @@
 //!
 //! A pixel darkens only once, so the order of the ruts never changes the picture.
 
-use bevy::math::{IVec2, Vec2, Vec3};
+use bevy::math::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    heights,
     spans::QuadSpans,
     tile::{TILE_SIZE, tiles_covering},
     window::TileWindow,
@@ -26,6 +27,8 @@ const OPACITY: u32 = 56;
 const CELL_METRES: f32 = 6.0;
 /// Cells that are this many apart share a bucket.
 const BUCKETS_PER_SIDE: i32 = 64;
+/// Land that is this much higher than a rut, at the same pixel, is a hill in front of it.
+const HIDING_METRES: f32 = 0.5;
 const END_OF_LIST: u32 = u32::MAX;
 
 /// The ruts that the window shows, as a linked list of their indices for each bucket, newest first.
@@ -68,7 +71,7 @@ impl RutIndex {
             let last_pixel = (bounds.max * scale).floor().as_ivec2() + 1;
             for tile in tiles_covering(first_pixel, last_pixel) {
                 if window.holds(tile) {
-                    press(corners, tile, scale, window);
+                    press(rut, corners, tile, scale, window);
                 }
             }
         }
@@ -95,7 +98,7 @@ impl RutIndex {
             let mut index = self.heads[bucket_of(cell)];
             while index != END_OF_LIST && index as usize >= first_rut {
                 let rut = &view.ruts.all()[index as usize];
-                press(corners_in_plane(rut, view), tile, scale, window);
+                press(rut, corners_in_plane(rut, view), tile, scale, window);
                 index = self.next[index as usize];
             }
         }
@@ -131,23 +134,22 @@ fn bucket_of(cell: IVec2) -> usize {
 
 fn corners_in_plane(rut: &Rut, view: &View) -> [Vec2; 4] {
     let [from, to] = rut.ends;
-    let side = (to - from).normalize_or_zero().perp() * HALF_WIDTH_METRES;
+    let across = (to - from).xz().normalize_or_zero().perp() * HALF_WIDTH_METRES;
+    let side = Vec3::new(across.x, 0.0, across.y);
     let on_ground = [from - side, to - side, to + side, from + side];
-    on_ground.map(|at| {
-        view.rally_world
-            .projection
-            .to_plane(Vec3::new(at.x, 0.0, at.y))
-    })
+    on_ground.map(|at| view.rally_world.projection.to_plane(at))
 }
 
 /// Darkens the part of a rut that is in one tile.
-fn press(corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut TileWindow) {
+fn press(rut: &Rut, corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut TileWindow) {
     let in_tile = corners.map(|corner| corner * scale - (tile * TILE_SIZE).as_vec2());
     let Some(spans) = QuadSpans::new(in_tile, TILE_SIZE) else {
         return;
     };
+    let [from, to] = rut.ends;
+    let highest = heights::steps(from.y.max(to.y) + HIDING_METRES);
     for y in spans.rows.clone() {
-        window.press_rut(tile, y, spans.columns(y), |pixel| {
+        window.press_rut(tile, y, spans.columns(y), highest, |pixel| {
             Colour(pixel).mix(COLOUR, OPACITY).0
         });
     }

@@ -95,7 +95,19 @@ impl<'a> VisibleWindow<'a> {
         widen(simd, &self.window.heights[index..])
     }
 
-    /// The same for the shadow casters over sixteen pixels. The place is clamped to the frame.
+    /// The same with their elevations added, for a depth test.
+    #[inline(always)]
+    pub fn depths<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
+        let heights = self.heights(simd, at);
+        if !self.window.has_terrain() {
+            return heights;
+        }
+        let index = self.index(at.x as usize, at.y as usize);
+        let elevations = &self.window.elevations[index..][..LANES];
+        heights + Words::from_fn(simd, |lane| elevations[lane].into())
+    }
+
+    /// The heights above the land of the shadow casters over sixteen pixels. The place is clamped to the frame.
     #[inline(always)]
     pub fn shadows<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
         let at = at.clamp(IVec2::ZERO, self.size() - 1);
@@ -298,8 +310,10 @@ impl<'a> VisibleWindow<'a> {
         record.note_row(Overlay::Depth, y, |x| match height(x) {
             heights::HOLE => f32::NAN,
             code => {
-                let metres =
-                    code.saturating_sub(heights::MODEL_FOOT) as f32 / heights::STEPS_PER_METRE;
+                let elevation = self.window.elevations.get(self.index(x, y));
+                let steps = code.saturating_sub(heights::MODEL_FOOT)
+                    + elevation.map_or(0, |&steps| steps.into());
+                let metres = steps as f32 / heights::STEPS_PER_METRE;
                 self.viewport.distance(y as f32, metres)
             }
         });

@@ -12,7 +12,7 @@ use super::{
     Viewport,
     blocks::BlockSet,
     heights,
-    tile::{BLOCKS_PER_ROW, TILE_SIZE, TilePixels, tiles_covering},
+    tile::{BLOCKS_PER_ROW, TILE_SIZE, TilePainter, tiles_covering},
 };
 use crate::{
     content::pixels::Pixels,
@@ -46,11 +46,13 @@ pub struct TileWindow {
     /// In tiles.
     size: IVec2,
     slots: Vec<Slot>,
-    /// In this and the next two, each row ends with a copy of its first 16 entries, so that a load never has to wrap.
+    /// In this and the next three, each row ends with a copy of its first 16 entries, so that a load never has to wrap.
     pub pixels: Pixels,
     pub heights: Vec<u8>,
     /// The height of the highest thing that shades the ground at each pixel.
     pub shadows: Vec<u8>,
+    /// What must be added to each height on terrain. On level land it is empty.
+    pub elevations: Vec<u16>,
 }
 
 impl TileWindow {
@@ -73,9 +75,9 @@ impl TileWindow {
     }
 
     /// Makes it large enough for a frame. If its size changes, it loses its tiles.
-    pub fn fit(&mut self, viewport: &Viewport) {
+    pub fn fit(&mut self, viewport: &Viewport, has_terrain: bool) {
         let size = (viewport.size + IVec2::X * LANES as i32) / TILE_SIZE + 2;
-        if size == self.size {
+        if size == self.size && has_terrain == self.has_terrain() {
             return;
         }
         self.size = size;
@@ -91,6 +93,12 @@ impl TileWindow {
         self.pixels.resize(length);
         self.heights = vec![0; length];
         self.shadows = vec![0; length];
+        self.elevations = vec![0; if has_terrain { length } else { 0 }];
+    }
+
+    #[inline(always)]
+    pub fn has_terrain(&self) -> bool {
+        !self.elevations.is_empty()
     }
 
     pub fn clear(&mut self) {
@@ -138,23 +146,17 @@ impl TileWindow {
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(
-        &mut self,
-        simd: S,
-        tile: IVec2,
-        pixels: &TilePixels,
-        shadows: &TilePixels,
-    ) {
+    pub fn store<S: Simd>(&mut self, simd: S, tile: IVec2, painter: &TilePainter) {
         let corner = self.slot_corner(tile);
         let stride = self.stride();
         let mut holes = BlockSet::NONE;
         let mut greatest = Words::splat(simd, 0);
-        for (index, (pixels, shadows)) in pixels.iter().zip(shadows).enumerate() {
+        for (index, pixels) in painter.pixels.iter().enumerate() {
             let row_start = (corner.y as usize + index / BLOCKS_PER_ROW) * stride;
             let x = corner.x as usize + index % BLOCKS_PER_ROW * LANES;
-            self.store_block(simd, row_start + x, &pixels.0, &shadows.0);
+            self.store_block(simd, row_start + x, painter, index);
             if x == 0 {
-                self.store_block(simd, row_start + stride - LANES, &pixels.0, &shadows.0);
+                self.store_block(simd, row_start + stride - LANES, painter, index);
             }
             let pixels = Words::load_array(simd, pixels.0);
             let has_hole = (pixels >> heights::SHIFT).simd_eq(heights::HOLE).any_true();
@@ -184,6 +186,9 @@ impl TileWindow {
         copy_rows(&source.pixels, from, &mut self.pixels, to);
         copy_rows(&source.heights, from, &mut self.heights, to);
         copy_rows(&source.shadows, from, &mut self.shadows, to);
+        if self.has_terrain() {
+            copy_rows(&source.elevations, from, &mut self.elevations, to);
+        }
         *self.slot_mut(tile) = Slot {
             dirty: BlockSet::ALL,
             ..*source.slot(tile)
@@ -201,27 +206,28 @@ impl TileWindow {
 
     /// Colours and heights are stored apart, so that the colours can be copied straight to a frame.
     #[inline(always)]
-    fn store_block<S: Simd>(
-        &mut self,
-        simd: S,
-        start: usize,
-        pixels: &[u32; LANES],
-        shadows: &[u32; LANES],
-    ) {
+    fn store_block<S: Simd>(&mut self, simd: S, start: usize, painter: &TilePainter, block: usize) {
+        let pixels = &painter.pixels[block].0;
+        let shadows = &painter.shadows[block].0;
         let height_of = |pixel: u32| (pixel >> heights::SHIFT) as u8;
         (Words::load_array_ref(simd, pixels) | OPAQUE)
             .store_slice(&mut self.pixels[start..start + LANES]);
         self.heights[start..start + LANES].copy_from_slice(&pixels.map(height_of));
         self.shadows[start..start + LANES].copy_from_slice(&shadows.map(height_of));
+        if self.has_terrain() {
+            let elevations = painter.elevations[block].0.map(|steps| steps as u16);
+            self.elevations[start..start + LANES].copy_from_slice(&elevations);
+        }
     }
 
     /// Recolours the bare ground in part of a row of a tile that it holds, and marks it as rutted.
-    /// `y` and `columns` are counted from the tile's corner.
+    /// `y` and `columns` are counted from the tile's corner. Land whose elevation is above `highest` hides the rut.
     pub fn press_rut(
         &mut self,
         tile: IVec2,
         y: i32,
         columns: Range<i32>,
+        highest: i32,
         recolour: impl Fn(u32) -> u32,
     ) {
         if columns.is_empty() {
@@ -235,7 +241,9 @@ impl TileWindow {
         for column in columns {
             let x = (corner.x + column) as usize;
             let index = row_start + x;
-            if u32::from(self.heights[index]) == heights::GROUND {
+            let is_hidden =
+                (self.elevations.get(index)).is_some_and(|&steps| i32::from(steps) > highest);
+            if u32::from(self.heights[index]) == heights::GROUND && !is_hidden {
                 let pixel = recolour(self.pixels[index]) | OPAQUE;
                 self.set_rutted(index, pixel);
                 if x < LANES {

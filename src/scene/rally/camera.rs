@@ -2,11 +2,16 @@
 
 use std::f32::consts::SQRT_2;
 
-use bevy::math::{DVec2, Vec2};
+use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 
 use crate::{
     content::planar::Tuning,
-    scene::{Moment, camera::Camera, ceremony, interpolation::Interpolated},
+    scene::{
+        Moment,
+        camera::Camera,
+        ceremony,
+        interpolation::{Interpolated, damp, lerp},
+    },
     sim::{
         CarRef, TICK_SECONDS,
         planar::{Car, lift},
@@ -22,6 +27,8 @@ use crate::{
 pub const VIEW_METRES: f32 = 30.0 * SQRT_2;
 /// A car this far above the middle of the picture is where a banner would be.
 const HIGH_CAR_METRES: f32 = 2.0;
+/// How fast the camera follows the land's rise and fall. In 1/s.
+const ELEVATION_RATE: f64 = 5.0;
 
 /// The part of the plane that a frame shows.
 pub struct Framing {
@@ -33,12 +40,15 @@ pub struct Framing {
 pub(super) struct ScrollCamera {
     /// From the ground under the car to the middle of the picture, in the plane.
     lead: Interpolated<Vec2>,
+    /// That of the land under the car, smoothed.
+    elevation: Interpolated<f64>,
 }
 
 impl ScrollCamera {
     pub fn new(own: CarRef, world: &RallyWorld) -> Self {
         Self {
             lead: Interpolated::new(look_ahead(own, &world.projection)),
+            elevation: Interpolated::new(world.land.elevation(own.get::<Car>().position)),
         }
     }
 
@@ -50,7 +60,14 @@ impl ScrollCamera {
         } else {
             car.height
         };
-        let rise = Vec2::Y * (road_height as f32 * world.projection.cos);
+        let elevation = world.land.elevation(car.position);
+        if own.motion().teleported {
+            self.elevation = Interpolated::new(elevation);
+        }
+        self.elevation
+            .push(damp(self.elevation.current, elevation, ELEVATION_RATE));
+
+        let rise = Vec2::Y * ((road_height - elevation) as f32 * world.projection.cos);
         let swing = ceremony::swing(own, f64::from(own.race.tick()) * TICK_SECONDS);
         let target = look_ahead(own, &world.projection) * (1.0 - swing as f32) - rise;
 
@@ -59,9 +76,9 @@ impl ScrollCamera {
         self.lead.push(self.lead.current.lerp(target, share));
     }
 
-    pub fn framing(&self, own: CarRef, projection: &Projection, moment: &Moment) -> Framing {
+    pub fn framing(&self, own: CarRef, world: &RallyWorld, moment: &Moment) -> Framing {
         if let Some(camera) = &moment.camera {
-            return free_framing(camera, projection);
+            return free_framing(camera, world);
         }
 
         // Its angle is fixed, so at the finish it cuts to the close view, and then settles on the car.
@@ -75,8 +92,13 @@ impl ScrollCamera {
             .lead
             .previous
             .lerp(self.lead.current, moment.share as f32);
+        let elevation = lerp(
+            self.elevation.previous,
+            self.elevation.current,
+            moment.share,
+        );
         Framing {
-            centre: projection.to_plane(car.with_y(0.0)) + lead / zoom,
+            centre: world.projection.to_plane(car.with_y(elevation as f32)) + lead / zoom,
             zoom,
         }
     }
@@ -98,7 +120,7 @@ fn look_ahead(own: CarRef, projection: &Projection) -> Vec2 {
 }
 
 /// Centres the ground that a free camera looks at, and zooms out as that camera rises.
-fn free_framing(camera: &Camera, projection: &Projection) -> Framing {
+fn free_framing(camera: &Camera, world: &RallyWorld) -> Framing {
     /// A camera at this height shows as much as the game's own.
     const UNZOOMED_HEIGHT: f32 = 40.0;
     const MIN_HEIGHT: f32 = 1.0;
@@ -110,8 +132,9 @@ fn free_framing(camera: &Camera, projection: &Projection) -> Framing {
     let height = camera.position.y;
     let distance_to_ground = height / (-camera.forward.y).max(MIN_DIP);
     let target = camera.position + camera.forward * distance_to_ground;
+    let elevation = world.land.elevation(target.xz().as_dvec2());
     Framing {
-        centre: projection.to_plane(target.with_y(0.0)),
+        centre: world.projection.to_plane(target.with_y(elevation as f32)),
         zoom: (UNZOOMED_HEIGHT / height.max(MIN_HEIGHT)).clamp(MIN_ZOOM, MAX_ZOOM),
     }
 }

@@ -103,11 +103,11 @@ impl Effects {
         for racer in own.race.cars() {
             let car: &Car = racer.get();
             let contact = TyreContact::of(racer, world);
-            self.extend_ruts(racer, &contact);
+            self.extend_ruts(racer, &contact, world);
 
             if car.position.distance(own_position) < PARTICLE_RANGE_METRES {
                 if !car.is_flying {
-                    self.emit_spray(racer, &contact);
+                    self.emit_spray(racer, &contact, world);
                 }
                 let nose = particle_origin(car, car.position + car.forward());
                 let velocity = lift(car.velocity).as_vec3();
@@ -117,10 +117,11 @@ impl Effects {
         }
     }
 
-    fn extend_ruts(&mut self, racer: CarRef, contact: &TyreContact) {
+    fn extend_ruts(&mut self, racer: CarRef, contact: &TyreContact, world: &RallyWorld) {
         let car: &Car = racer.get();
         let rut_ends = &mut self.rut_ends[racer.index];
-        let is_on_land = car.height == 0.0 && contact.ground != Ground::Water;
+        let is_on_land =
+            car.height == world.land.elevation(car.position) && contact.ground != Ground::Water;
         let is_soft = matches!(car.ground, Ground::Grass | Ground::Mud);
         let leaves_ruts = is_on_land && (contact.is_sliding || is_soft);
         if !leaves_ruts {
@@ -136,14 +137,15 @@ impl Effects {
             // A longer piece would be the jump of a respawn.
             if length < 2.0 * RUT_METRES {
                 for (end, wheel) in ends.into_iter().zip(contact.wheels) {
-                    self.ruts.add([end.as_vec2(), wheel.as_vec2()]);
+                    let on_land = |at: DVec2| lift(at).with_y(world.land.elevation(at)).as_vec3();
+                    self.ruts.add([end, wheel].map(on_land));
                 }
             }
         }
         *rut_ends = Some(contact.wheels);
     }
 
-    fn emit_spray(&mut self, racer: CarRef, contact: &TyreContact) {
+    fn emit_spray(&mut self, racer: CarRef, contact: &TyreContact, world: &RallyWorld) {
         let car: &Car = racer.get();
         let speed = car.velocity.length();
 
@@ -151,7 +153,11 @@ impl Effects {
         let has_landed_hard = car.landing > HARD_LANDING_SPEED;
         let is_scrubbing =
             contact.is_sliding || (has_landed_hard && speed > SPRAY_TABLE.rolling_speed);
-        let Some(kind) = SPRAY_TABLE.thrown(contact.ground, speed, is_scrubbing) else {
+        let ground = match contact.ground {
+            Ground::Tarmac | Ground::Gravel | Ground::Dirt if world.weather.rain => Ground::Water,
+            ground => ground,
+        };
+        let Some(kind) = SPRAY_TABLE.thrown(ground, speed, is_scrubbing) else {
             return;
         };
 

@@ -45,9 +45,9 @@ impl Minimap {
         let lines = outline(route);
         let mut min = Vec2::MAX;
         let mut max = Vec2::MIN;
-        for &[start, _] in &lines {
-            min = min.min(project(start));
-            max = max.max(project(start));
+        for &end in lines.as_flattened() {
+            min = min.min(project(end));
+            max = max.max(project(end));
         }
 
         let mut minimap = Self {
@@ -62,9 +62,9 @@ impl Minimap {
         minimap
     }
 
-    /// `cars` has the player's first. A track with no circuit has no aids.
+    /// `cars` has the player's first. A track with no road has no aids.
     pub fn guide(&self, own: CarRef, world: &RallyWorld, cars: &[CarSprite]) -> Guide<'_> {
-        if !world.route.closed {
+        if !world.has_road() {
             return Guide::new(&[]);
         }
 

@@ -3,11 +3,12 @@
 mod camera;
 mod effects;
 mod minimap;
+mod tilt;
 mod view;
 
 use std::sync::Arc;
 
-use self::{camera::ScrollCamera, effects::Effects, minimap::Minimap};
+use self::{camera::ScrollCamera, effects::Effects, minimap::Minimap, tilt::Tilt};
 pub use self::{
     camera::VIEW_METRES,
     view::{CarSprite, View},
@@ -31,16 +32,26 @@ pub(super) struct Director {
     camera: ScrollCamera,
     /// How far each car leans to its left, in radians.
     rolls: [f64; CARS],
+    /// With no terrain, they stay level.
+    tilts: [Tilt; CARS],
     effects: Effects,
 }
 
 impl Director {
     pub fn new(own: CarRef, rally_world: &Arc<RallyWorld>) -> Self {
+        let mut tilts = [Tilt::default(); CARS];
+        if let Some(heightmap) = &rally_world.land.heightmap {
+            for (tilt, racer) in tilts.iter_mut().zip(own.race.cars()) {
+                let car: &Car = racer.get();
+                *tilt = Tilt::on(heightmap, car.position, car.heading);
+            }
+        }
         Self {
             rally_world: rally_world.clone(),
             minimap: Minimap::new(&rally_world.route),
             camera: ScrollCamera::new(own, rally_world),
             rolls: [0.0; CARS],
+            tilts,
             effects: Effects::default(),
         }
     }
@@ -48,6 +59,9 @@ impl Director {
     pub fn continue_from(&mut self, old: &Self) {
         self.camera = old.camera.clone();
         self.rolls = old.rolls;
+        if self.rally_world.relief.is_some() {
+            self.tilts = old.tilts;
+        }
         self.effects = old.effects.clone();
     }
 
@@ -55,6 +69,11 @@ impl Director {
         self.camera.update(own, &self.rally_world);
         for (roll, racer) in self.rolls.iter_mut().zip(own.race.cars()) {
             *roll = lerp(*roll, cornering_roll(racer.get()), ROLL_SMOOTHING);
+        }
+        if let Some(heightmap) = &self.rally_world.land.heightmap {
+            for (tilt, racer) in self.tilts.iter_mut().zip(own.race.cars()) {
+                tilt.follow(racer.get(), heightmap);
+            }
         }
         self.effects.update(own, &self.rally_world);
     }

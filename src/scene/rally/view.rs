@@ -5,7 +5,7 @@ use std::{iter, sync::Arc};
 use arrayvec::ArrayVec;
 use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::Director;
+use super::{Director, tilt::Tilt};
 use crate::{
     content::Colour,
     scene::{
@@ -54,6 +54,8 @@ pub struct CarSprite {
     pub floor: f32,
     /// Its yaw clockwise from the north, its pitch nose up, and its roll to the left, in radians.
     pub turn: [f64; 3],
+    /// How far the land leans it to the left, wheels and all. In radians.
+    pub bank: f64,
     pub is_braking: bool,
     /// A ghost has none.
     pub livery: Option<[Colour; 2]>,
@@ -76,7 +78,7 @@ impl Director {
             }
         }
 
-        let framing = self.camera.framing(own, &world.projection, moment);
+        let framing = self.camera.framing(own, world, moment);
         View {
             rally_world: world,
             centre: framing.centre,
@@ -95,11 +97,17 @@ impl Director {
         let car: &Car = racer.get();
         let position = racer.motion().position_at(moment.share);
         let yaw = car.heading - car.yaw_rate * (1.0 - moment.share) * TICK_SECONDS;
+        let tilt = self.tilts[racer.index];
+        let pitch = match self.rally_world.relief {
+            Some(_) => tilt.pitch,
+            None => car.pitch(),
+        };
         CarSprite {
             model: self.rally_world.cars[racer.entrant_index()],
             position: position.as_vec3(),
             floor: self.floor_under(position),
-            turn: [yaw, car.pitch(), self.rolls[racer.index]],
+            turn: [yaw, pitch, self.rolls[racer.index]],
+            bank: tilt.bank,
             is_braking: racer.input().is_braking(),
             livery: Some(racer.livery().colours),
         }
@@ -108,11 +116,13 @@ impl Director {
     fn ghost_sprite(&self, pose: &Pose) -> CarSprite {
         let yaw = heading_of(pose.forward().xz());
         let pitch = libm::asin(pose.forward().y.clamp(-1.0, 1.0));
+        let heightmap = self.rally_world.land.heightmap.as_ref();
         CarSprite {
             model: self.rally_world.cars[0],
             position: pose.position.as_vec3(),
             floor: self.floor_under(pose.position),
             turn: [yaw, pitch, 0.0],
+            bank: heightmap.map_or(0.0, |land| Tilt::on(land, pose.position.xz(), yaw).bank),
             is_braking: false,
             livery: None,
         }

@@ -107,7 +107,7 @@ impl Skill {
 pub fn follower(course: &Course, skill: Skill, seed: u64) -> Option<Box<dyn Driver>> {
     let has_route = match &course.terrain {
         Terrain::Stunt(track) => !track.route.is_empty(),
-        Terrain::Rally(rally_world) => rally_world.route.closed,
+        Terrain::Rally(rally_world) => rally_world.has_road(),
         Terrain::Highway(_) | Terrain::City(_) => true,
     };
     let follower = RouteFollower {

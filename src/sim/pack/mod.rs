@@ -2,6 +2,7 @@
 //! contact, respawns, and how far round each car is.
 
 pub mod rival;
+mod shortcuts;
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +13,10 @@ use bevy::{
 };
 use serde::Serialize;
 
-use self::rival::{Rival, Surroundings};
+use self::{
+    rival::{Rival, Surroundings},
+    shortcuts::Detour,
+};
 use super::{
     Input, MAX_SEATS, Motion, Race,
     driver::{Skill, racing_line},
@@ -26,7 +30,13 @@ use super::{
 };
 use crate::{
     content::planar::Tuning,
-    world::{arena::Arena, field::Tunings, gate, route::Route},
+    world::{
+        arena::{Arena, finish_point, start_point},
+        field::Tunings,
+        gate,
+        route::Route,
+        shortcut::Shortcut,
+    },
 };
 
 /// A full grid. Rivals take the places that players do not.
@@ -49,14 +59,19 @@ pub(super) struct Circuit {
     car_width: f64,
     /// The racing path for a driver with a wheel, and for one on keys. Each is smoothed when it is first needed.
     paths: [OnceLock<Vec<DVec3>>; 2],
+    shortcuts: Vec<Shortcut>,
+    detours: Vec<Detour>,
 }
 
 impl Circuit {
     fn racing_path(&self, skill: Skill) -> &[DVec3] {
+        self.paths[usize::from(skill.keys)].get_or_init(|| self.smooth_path(&self.route, skill))
+    }
+
+    fn smooth_path(&self, route: &Route, skill: Skill) -> Vec<DVec3> {
         // A driver on keys wanders more, so it keeps further from the edges.
         let clearance = if skill.keys { 2.55 } else { 1.55 };
-        self.paths[usize::from(skill.keys)]
-            .get_or_init(|| racing_line::smooth(&self.route, self.car_width / 2.0 + clearance))
+        racing_line::smooth(route, self.car_width / 2.0 + clearance)
     }
 }
 
@@ -87,6 +102,8 @@ pub(super) fn install(
         checkpoints: checkpoints.collect(),
         car_width: tunings.body.width,
         paths: default(),
+        shortcuts: course.shortcuts().to_vec(),
+        detours: shortcuts::detours(route, course.shortcuts()),
     });
     planar::install(race, tunings);
     gates::install(race, gates::in_route_order(&course.gates, route));
@@ -142,11 +159,11 @@ fn line_up(race: &mut Race, route: &Route, tuning: &Tuning) {
         };
         let points = -2 - row as isize * points_per_row;
         let racer = Racer {
-            index: route.ahead(0, points),
+            index: route.ahead(start_point(route), points),
             missed: None,
         };
         let mut position = across(route, racer.index, side);
-        if !route.closed {
+        if race.course.route().is_none() {
             // An open field has only a start, with no road behind it to line up on.
             position -= route.forward(0) * (row as f64 * tuning.body.length);
         }
@@ -243,6 +260,7 @@ pub(super) fn drive(
         *motion = car.motion(from, respawns);
 
         let point = route.nearest_from(point, POINTS_PER_TICK as isize, motion.pose.position);
+        let point = shortcuts::rejoin(route, &circuit.shortcuts, point, motion.pose.position);
         progress.distance += points_gained(route, racer.index, point, respawns);
         racer.index = point;
     }
@@ -302,17 +320,21 @@ fn clear_spot(
 }
 
 fn find_missed_gates(circuit: Res<Circuit>, mut cars: Query<(&mut Racer, &Progress)>) {
-    let lap_points = circuit.route.points.len();
+    let route = &circuit.route;
+    let lap_points = route.points.len();
+    let start = start_point(route);
+    let has_finish = finish_point(route) > start;
     for (mut racer, progress) in &mut cars {
-        let into_lap = progress.distance - i64::from(progress.laps) * lap_points as i64;
+        let into_lap =
+            progress.distance - i64::from(progress.laps) * lap_points as i64 + start as i64;
         let next_gate = circuit
             .checkpoints
             .iter()
             .filter(|&&(number, _)| progress.taken.get(number) == Some(&false))
             .map(|&(_, point)| point)
             .min()
-            .unwrap_or(lap_points);
-        let has_missed = circuit.route.closed
+            .unwrap_or(finish_point(route));
+        let has_missed = has_finish
             && progress.finish_ms.is_none()
             && into_lap > next_gate as i64 + MISSED_AFTER_POINTS;
         racer.missed = has_missed.then_some(next_gate % lap_points);

@@ -1,35 +1,42 @@
 //! A computer driver in a pack. Each has its own line and habits, and drives by the same input as a player.
 
+use std::sync::Arc;
+
 use bevy::{
     math::{DVec2, DVec3, Vec3Swizzles},
     prelude::*,
 };
 use serde::Serialize;
 
-use super::{Circuit, Racer};
+use super::{Circuit, POINTS_PER_TICK, Racer};
 use crate::{
     content::{car::Class, planar::Tuning, rivals::Habits},
     sim::{
         CarRef, Input, Motion,
-        driver::{Driver, Skill, lapse::Lapses, pilot::Pilot, racing_line, stuck::StuckTimer},
+        driver::{Driver, Skill, lapse::Lapses, pilot::Pilot, stuck::StuckTimer},
         kart::{Hazard, Hazards, Pocket, tactics},
         planar::{Car, Field},
         state::EntityKind,
         ticks_in,
     },
-    world::rng::Rng,
+    world::{arena::finish_point, rng::Rng},
 };
 
 /// How far sideways its aim can move in a tick.
 const SWERVE_METRES: f64 = 0.04;
 /// It steers round jam from this far away.
 const JAM_SIGHT_METRES: f64 = 22.0;
+/// This far from its last route point, it searches its whole route for the nearest.
+const LOST_METRES: f64 = 30.0;
 /// From this pushiness up, it moves over on a car that is alongside or just behind.
 const FIGHTING_PUSHINESS: f64 = 0.5;
 
 #[derive(Component, Clone, Serialize, Reflect)]
 pub struct Rival {
     pilot: Pilot,
+    /// Its pilot's route is not the circuit's own.
+    #[serde(skip)]
+    takes_shortcut: bool,
     habits: Habits,
     /// How far to the right of the racing line it likes to be, and now aims.
     preferred_offset: f64,
@@ -111,17 +118,14 @@ impl Rival {
     pub(in crate::sim) fn steady(car: CarRef, skill: Skill, seed: u64) -> Self {
         let circuit = car.race.world.resource::<Circuit>();
         let tuning: &Tuning = car.tuning();
-        let path = circuit.racing_path(skill);
-        let grip = |index: usize| {
-            let floor = circuit.arena.floor(path[index].xz(), path[index].y);
-            Some(tuning.surface(floor.ground).grip)
-        };
-        let line = racing_line::along(&circuit.route, path, tuning.chassis(), grip, skill);
-        let mut pilot = Pilot::new(circuit.route.clone(), line, skill, seed);
+        let (route, line) = circuit.quickest_way(tuning, skill);
+        let takes_shortcut = !Arc::ptr_eq(&route, &circuit.route);
+        let mut pilot = Pilot::new(route, line, skill, seed);
         pilot.drifts_for_boosts = car.race.course.card.class == Class::Kart;
         Self {
             times_its_launch: pilot.drifts_for_boosts && !skill.keys,
             pilot,
+            takes_shortcut,
             habits: Habits::STEADY,
             preferred_offset: 0.0,
             aim_offset: 0.0,
@@ -139,7 +143,7 @@ impl Rival {
     pub(super) fn decide(&mut self, seen: &Surroundings) -> Input {
         let car = seen.car();
         let tuning = seen.tuning;
-        self.pilot.index = seen.racer.index;
+        self.pilot.index = self.route_point(seen);
         self.choose_line(seen);
 
         let feel = car.feel(seen.motion, tuning);
@@ -167,12 +171,30 @@ impl Rival {
         }
         decision.boost = tactics::uses_item(seen, &self.pilot, &self.habits);
 
-        let is_lost = car.velocity.length() < 2.0
+        let route = &self.pilot.route;
+        let is_parking = !route.closed && self.pilot.index > finish_point(route);
+        let is_lost = (car.velocity.length() < 2.0 && !is_parking)
             || self.pilot.is_off_route(car.world_position())
             || seen.racer.missed.is_some();
         let patience_ticks = ticks_in(tuning.rivalry.patience_seconds);
         decision.respawn = self.stuck.gives_up(is_lost, patience_ticks);
         self.pilot.hands.carry_out(decision)
+    }
+
+    /// The point of its own route that it is nearest to.
+    fn route_point(&self, seen: &Surroundings) -> usize {
+        if !self.takes_shortcut {
+            return seen.racer.index;
+        }
+        let route = &self.pilot.route;
+        let pose = seen.motion.pose;
+        let point = route.nearest_from(self.pilot.index, POINTS_PER_TICK as isize, pose.position);
+        let is_elsewhere = route.points[point].position.distance(pose.position) > LOST_METRES;
+        if seen.motion.teleported || is_elsewhere {
+            route.nearest_facing(pose.position, pose.forward())
+        } else {
+            point
+        }
     }
 
     /// It goes round what is in its way, on the side with more room. With nothing there, a pushy one picks a fight.

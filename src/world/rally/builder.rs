@@ -12,6 +12,7 @@ use super::{
     mosaic::Tiling,
     projection::Projection,
     road::Road,
+    weather::Weather,
 };
 use crate::{
     content::{
@@ -30,6 +31,7 @@ use crate::{
         mesh::Polygon,
         model::Model,
         origin::Origin,
+        shortcut::Shortcut,
         texture::Texture,
         texture_file::texel_count,
     },
@@ -57,12 +59,14 @@ pub struct RallyBuilder<'a> {
     pub tiling: Option<&'a Tiling>,
     pub projection: Projection,
     pub light: Light,
+    pub car_light: Light,
     pub strokes: Vec<Stroke>,
     pub walls: Vec<Wall>,
     /// For each wall.
     pub wall_origins: Vec<Origin>,
     pub decks: Vec<Deck>,
     pub gates: Vec<Gate>,
+    pub shortcuts: Vec<Shortcut>,
     /// Each with its extent in the plane.
     pub props: Vec<(Prop, [Vec2; 2])>,
     pub loose: Vec<Prop>,
@@ -84,7 +88,7 @@ impl<'a> RallyBuilder<'a> {
         road: &'a Road,
         tiling: Option<&'a Tiling>,
     ) -> Self {
-        let light = Light {
+        let daylight = Light {
             to_sun: direction(
                 landscape.bearing.to_radians(),
                 landscape.elevation.to_radians(),
@@ -103,12 +107,14 @@ impl<'a> RallyBuilder<'a> {
             road,
             tiling,
             projection: Projection::new(map.ratio),
-            light,
+            light: Weather::of(map).light(daylight),
+            car_light: Weather::of(map).car_light(daylight),
             strokes: Vec::new(),
             walls: Vec::new(),
             wall_origins: Vec::new(),
             decks: Vec::new(),
             gates: Vec::new(),
+            shortcuts: Vec::new(),
             props: Vec::new(),
             loose: Vec::new(),
             models: Vec::new(),

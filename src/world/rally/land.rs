@@ -3,7 +3,7 @@
 use bevy::math::DVec2;
 use serde::Serialize;
 
-use super::{bins::Bins, mosaic::Tiling};
+use super::{bins::Bins, heightmap::Heightmap, mosaic::Tiling};
 use crate::{
     content::{Colour, planar::Ground},
     world::arena::{Arena, Floor},
@@ -112,7 +112,7 @@ pub struct Paint {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Wall {
     pub shape: Shape,
-    /// The heights of the cars that it stops.
+    /// The heights above the land of the cars that it stops.
     pub heights: [f64; 2],
 }
 
@@ -155,6 +155,17 @@ pub struct Land {
     pub walls: Bins<Wall>,
     pub decks: Bins<Deck>,
     pub tiling: Option<Tiling>,
+    /// With none, the land is level at 0.
+    pub heightmap: Option<Heightmap>,
+    /// As [`Arena::grip`].
+    pub grip: f64,
+}
+
+impl Land {
+    /// The height of the land itself, under any viaduct or ramp.
+    pub fn elevation(&self, at: DVec2) -> f64 {
+        (self.heightmap.as_ref()).map_or(0.0, |heightmap| heightmap.height(at))
+    }
 }
 
 /// The topmost layer at a place, or `None` where there is no land. `margin` shrinks the land and
@@ -202,10 +213,22 @@ impl Arena for Land {
             (Some(_), None) => Some(Ground::Grass),
             (None, None) => None,
         };
-        ground.map_or(Floor::NONE, Floor::level)
+        match (ground, &self.heightmap) {
+            (None, _) => Floor::NONE,
+            (Some(ground), None) => Floor::level(ground),
+            (Some(ground), Some(heightmap)) => {
+                let sample = heightmap.sample(at);
+                Floor {
+                    height: sample.height,
+                    slope: sample.slope,
+                    ..Floor::level(ground)
+                }
+            }
+        }
     }
 
     fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
+        let height = height - self.elevation(at);
         let mut nearest = None;
         let mut nearest_metres = reach;
         for wall in self.walls.near(at, reach) {
@@ -215,6 +238,14 @@ impl Arena for Land {
             }
         }
         nearest
+    }
+
+    fn has_terrain(&self) -> bool {
+        self.heightmap.is_some()
+    }
+
+    fn grip(&self) -> f64 {
+        self.grip
     }
 }
 

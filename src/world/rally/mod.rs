@@ -2,13 +2,20 @@
 
 pub mod bins;
 mod builder;
+pub mod heightmap;
 pub mod land;
 pub mod mosaic;
 mod passage;
 mod pieces;
 mod planting;
+mod profile;
 pub mod projection;
+pub mod relief;
 mod road;
+mod settling;
+mod shortcuts;
+mod terrain;
+pub mod weather;
 mod works;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -21,10 +28,13 @@ use self::{
     land::{FRINGE_METRES, GroundLayer, Land, Paint},
     mosaic::Tiling,
     projection::Projection,
+    relief::Relief,
     road::Road,
+    weather::Weather,
 };
 use super::{
     Course, Fingerprints, Terrain,
+    arena::{Arena, start_point},
     asset_cache::AssetCache,
     field::{Field, MapsCar, Tunings},
     fingerprint,
@@ -32,6 +42,7 @@ use super::{
     light::Light,
     model::Model,
     route::Route,
+    shortcut::{Shortcut, splice},
     texture::Texture,
 };
 use crate::content::{
@@ -44,14 +55,22 @@ use crate::content::{
     },
 };
 
+/// How far a lamp lights the ground.
+pub const LAMP_METRES: f32 = 10.0;
+
 pub struct RallyWorld {
     pub land: Arc<Land>,
-    /// On a free drive it is not closed, and only says where to start.
+    /// The land's terrain, if it has any, ready to be drawn.
+    pub relief: Option<Relief>,
+    /// On a free drive it only says where to start.
     pub route: Arc<Route>,
+    pub shortcuts: Vec<Shortcut>,
+    pub weather: Weather,
     pub tuning: Tunings<Tuning>,
     pub landscape: Landscape,
     pub projection: Projection,
     pub light: Light,
+    pub car_light: Light,
     pub textures: Vec<Texture>,
     pub paints: BTreeMap<GroundLayer, Paint>,
     /// The texture of the plane below.
@@ -69,16 +88,27 @@ pub struct RallyWorld {
     pub marker: u32,
 }
 
+impl RallyWorld {
+    /// A free drive has none.
+    pub fn has_road(&self) -> bool {
+        self.route.closed || start_point(&self.route) > 0
+    }
+}
+
 /// A model that stands on the ground.
 #[derive(Clone, Copy, Debug)]
 pub struct Prop {
     pub model: u32,
     pub at: DVec2,
+    /// The height of the land that it stands on.
+    pub elevation: f32,
     /// Clockwise from the north.
     pub heading: f64,
     pub scale: f32,
     /// No other is like it, so it is not worth keeping as a sprite.
     pub is_unique: bool,
+    /// It lights the ground round it.
+    pub is_lamp: bool,
 }
 
 /// A model in a plane above the ground.
@@ -94,14 +124,16 @@ impl Prop {
         Self {
             model,
             at,
+            elevation: 0.0,
             heading,
             scale,
             is_unique: false,
+            is_lamp: false,
         }
     }
 
     pub fn foot(&self) -> Vec3 {
-        Vec3::new(self.at.x as f32, 0.0, self.at.y as f32)
+        Vec3::new(self.at.x as f32, self.elevation, self.at.y as f32)
     }
 
     /// The least and greatest corner of what it and its shadow can cover in the plane.
@@ -119,9 +151,9 @@ impl Prop {
         let mut high = Vec2::MIN;
         for bits in 0..8 {
             let is_max = BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0);
-            let corner = Vec3::select(is_max, max, min) * self.scale + self.foot();
+            let corner = Vec3::select(is_max, max, min) * self.scale + self.foot().with_y(0.0);
             for point in [corner, light.shadow_of(corner)] {
-                let in_plane = projection.to_plane(point);
+                let in_plane = projection.to_plane(point + Vec3::Y * self.elevation);
                 low = low.min(in_plane - 1.0);
                 high = high.max(in_plane + 1.0);
             }
@@ -177,7 +209,20 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         paints.insert(layer, builder.paint(layer)?);
     }
     let strokes = Bins::new(strokes, |stroke| stroke.shape.bounds(FRINGE_METRES));
-    let floaters = builder.scatter_scenery(&strokes)?;
+    let heightmap = match &map.terrain {
+        Some(terrain) => Some(builder.shape_terrain(terrain, &strokes)?),
+        None => None,
+    };
+    let mut floaters = builder.scatter_scenery(&strokes, heightmap.as_ref())?;
+    let mut route = road.route.clone();
+    if let Some(heightmap) = &heightmap {
+        builder.settle_on(heightmap, &mut floaters);
+        settling::settle_waypoints(&mut route.points, heightmap);
+    }
+    let weather = Weather::of(map);
+    if weather.night {
+        builder.light_lamps()?;
+    }
 
     let mut cars = Vec::new();
     for entrant in &field.entrants {
@@ -199,10 +244,12 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         assets: AssetCache { textures, font, .. },
         projection,
         light,
+        car_light,
         walls,
         wall_origins,
         decks,
         gates,
+        shortcuts,
         props,
         loose,
         models,
@@ -214,22 +261,33 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         walls: Bins::new(walls, |wall| wall.shape.bounds(0.0)),
         decks: Bins::new(decks, |deck| deck.shape.bounds(0.0)),
         tiling,
+        heightmap,
+        grip: weather.grip(),
     };
-    passage::check_road(&land, &wall_origins, &road.route, source)?;
-    passage::check_gates(&road.route, &gates, source)?;
+    passage::check_road(&land, &wall_origins, &route, source)?;
+    passage::check_gates(&route, "the road", &gates, source)?;
+    if !shortcuts.is_empty() {
+        let shortest = splice(&route, &shortcuts);
+        passage::check_road(&land, &wall_origins, &shortest, source)?;
+        passage::check_gates(&shortest, "a short cut", &gates, source)?;
+    }
 
     let fingerprints = Fingerprints {
-        map: fingerprint_of(&land, &road.route, &gates, &loose, map.laps),
+        map: fingerprint_of(&land, &route, &shortcuts, &gates, &loose, map.laps),
         tuning: field.seats_fingerprint,
     };
     let rally_world = RallyWorld {
+        relief: (land.heightmap.as_ref()).map(|heightmap| Relief::new(heightmap, &light)),
         land: land.into(),
-        route: road.route.into(),
+        route: route.into(),
+        shortcuts,
+        weather,
         textures,
         tuning,
         landscape,
         projection,
         light,
+        car_light,
         paints,
         below: below.index,
         models,
@@ -239,7 +297,11 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         cars,
         marker,
     };
-    let laps = if gates.is_empty() { 1 } else { map.laps };
+    let laps = if rally_world.route.closed {
+        map.laps
+    } else {
+        1
+    };
     Ok(Course {
         card: file.card.clone(),
         fingerprints,
@@ -262,7 +324,14 @@ fn free_start(map: &Rally, tiling: Option<&Tiling>) -> Road {
     Road::spot(DVec2::new(east, south), DVec2::new(sin, -cos))
 }
 
-fn fingerprint_of(land: &Land, route: &Route, gates: &[Gate], loose: &[Prop], laps: u32) -> u64 {
+fn fingerprint_of(
+    land: &Land,
+    route: &Route,
+    shortcuts: &[Shortcut],
+    gates: &[Gate],
+    loose: &[Prop],
+    laps: u32,
+) -> u64 {
     let driven: Vec<_> = (land.strokes.all.iter())
         .filter(|stroke| !matches!(stroke.layer, GroundLayer::Field(_)))
         .map(|stroke| (stroke.shape, stroke.layer))
@@ -273,5 +342,14 @@ fn fingerprint_of(land: &Land, route: &Route, gates: &[Gate], loose: &[Prop], la
         .map(|point| (point.position, point.half_width))
         .collect();
     let loose: Vec<DVec2> = loose.iter().map(|prop| prop.at).collect();
-    fingerprint(&(driven, solids, line, (gates, loose, laps)))
+    let flat_and_dry = fingerprint(&(driven, solids, line, (gates, loose, laps)));
+
+    // A map with none of what follows keeps the fingerprint that its records and replays know.
+    if !land.has_terrain() && land.grip == 1.0 && shortcuts.is_empty() {
+        return flat_and_dry;
+    }
+    let shortcuts: Vec<_> = (shortcuts.iter().flat_map(|shortcut| &shortcut.points))
+        .map(|point| point.position)
+        .collect();
+    fingerprint(&(flat_and_dry, &land.heightmap, land.grip, shortcuts))
 }

@@ -8,14 +8,17 @@ use super::{
     land::{GroundLayer, Shape, Wall},
     mosaic::Tiling,
     planting::Row,
+    profile::Profile,
+    terrain,
 };
 use crate::{
     content::{
         Result,
+        budget::Item,
         rally::map::{Body, Piece, TILE_METRES},
     },
     world::{
-        arena::{lap_gates, line_gate},
+        arena::{finish_point, lap_gates, line_gate, start_point},
         gate::GateKind,
         origin::Origin,
     },
@@ -32,6 +35,10 @@ const CAUSEWAY_STATIONS: usize = 4;
 impl RallyBuilder<'_> {
     /// Lays everything but the scattered scenery, which must keep clear of all this.
     pub fn lay_out(&mut self) -> Result<()> {
+        if self.tiling.is_some() && self.map.terrain.is_some() {
+            let message = "a `mosaic` cannot lie on `terrain`";
+            return Err(self.source.error_at_field("terrain", message));
+        }
         match self.tiling {
             Some(tiling) => self.lay_mosaic(tiling)?,
             None => self.lay_land()?,
@@ -49,7 +56,7 @@ impl RallyBuilder<'_> {
         self.add_lap_gates()
     }
 
-    fn size_in_metres(&self) -> DVec2 {
+    pub fn size_in_metres(&self) -> DVec2 {
         DVec2::from(self.map.size.map(f64::from)) * TILE_METRES
     }
 
@@ -75,12 +82,15 @@ impl RallyBuilder<'_> {
         let road = self.road;
         let has_road = road.stations() > 0;
         if has_road && let Some(shore) = self.map.shore {
+            let elevations = Profile::planned_elevations(self.map, road);
             for index in (0..road.stations()).step_by(SHORE_STATIONS) {
+                // High ground needs room to fall to the sea.
+                let cliff = (elevations.as_ref()).map_or(0.0, |all| all[index] / terrain::STEEPEST);
                 let along = index as f64;
                 let swell = 1.0 + 0.22 * libm::sin(along * 0.11) + 0.12 * libm::sin(along * 0.29);
                 self.lay(
                     GroundLayer::Land,
-                    [road.shape(index, SHORE_STATIONS, shore * swell)],
+                    [road.shape(index, SHORE_STATIONS, shore * swell + cliff)],
                 )?;
             }
         } else {
@@ -98,11 +108,20 @@ impl RallyBuilder<'_> {
         for stroke in road.strokes() {
             self.add_stroke(stroke)?;
         }
-        let start = road.station(0);
+        self.lay_line(start_point(&road.route))?;
+        if !road.route.closed {
+            self.lay_line(finish_point(&road.route))?;
+        }
+        Ok(())
+    }
+
+    /// Paints a start or finish line across the road.
+    fn lay_line(&mut self, station: usize) -> Result<()> {
+        let station = self.road.station(station);
         let line = Shape {
-            centre: start.at,
-            ahead: start.ahead,
-            half: DVec2::new(1.3, start.half_width - 0.5),
+            centre: station.at,
+            ahead: station.ahead,
+            half: DVec2::new(1.3, station.half_width - 0.5),
             radius: 0.2,
         };
         self.lay(GroundLayer::StartLine, [line])
@@ -113,7 +132,7 @@ impl RallyBuilder<'_> {
         let size = self.size_in_metres();
         let lap = self.map.points.len() as f64;
         Some(match *piece {
-            Piece::Row { .. } | Piece::Ramp { .. } if road.stations() == 0 => {
+            Piece::Row { .. } | Piece::Ramp { .. } | Piece::Crest { .. } | Piece::Shortcut { .. } if road.stations() == 0 => {
                 "this needs a road, but the map has no `points`".into()
             }
             Piece::Prop { at, .. } | Piece::Stamp { at, .. } if DVec2::from(at).cmpgt(size).any() => {
@@ -124,6 +143,12 @@ impl RallyBuilder<'_> {
             }
             Piece::Ramp { along, .. } if road.station_at(road.metres(along)).height > 0.0 => {
                 "a ramp cannot stand on a viaduct".into()
+            }
+            Piece::Ramp { .. } if self.map.terrain.is_some() => {
+                "a ramp cannot stand on `terrain`; use a `Crest`".into()
+            }
+            Piece::Crest { .. } if self.map.terrain.is_none() => {
+                "a crest needs the map to have `terrain: ()`".into()
             }
             _ => return None,
         })
@@ -156,6 +181,14 @@ impl RallyBuilder<'_> {
                 height,
                 side,
             } => self.build_ramp(self.road.metres(along), length, height, side),
+            // The terrain shapes it, with the rest of the road.
+            Piece::Crest { length, .. } => self.charge(Item::PlacementTry, length),
+            Piece::Shortcut {
+                along,
+                ref points,
+                width,
+                surface,
+            } => self.lay_shortcut(along, points, width, surface),
             Piece::Patch {
                 surface,
                 ref points,

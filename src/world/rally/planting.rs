@@ -8,6 +8,7 @@ use super::{
     Floater, Prop,
     bins::Bins,
     builder::{CAUSEWAY_MARGIN_METRES, RallyBuilder},
+    heightmap::Heightmap,
     land::{GroundLayer, Shape, Stroke, Wall, layer_at},
 };
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
         rally::map::{Body, Scatter, TILE_METRES},
     },
     world::{
+        arena::{finish_point, start_point},
         curve::smoothstep,
         distance_field::{Disc, DistanceField},
         gate::GateKind,
@@ -30,6 +32,8 @@ const VARIANTS: usize = 4;
 const CLUMP_METRES: f64 = 36.0;
 /// A row is walked in steps of this length, to find where each model is due.
 const ROW_STEP_METRES: f64 = 0.25;
+/// Nothing grows on a steeper slope than this, which is bare rock.
+const STEEPEST_SOIL: f64 = 0.75;
 const HECTARE: f64 = 10_000.0;
 
 /// Where the models of a `Row` piece stand.
@@ -94,16 +98,22 @@ impl RallyBuilder<'_> {
         Ok(())
     }
 
-    /// An arch over the finish, and a flag on each side of a checkpoint.
+    /// An arch over the start and the finish, and a flag on each side of a checkpoint.
     pub fn mark_gates(&mut self) -> Result<()> {
-        for gate in self.gates.clone() {
-            let index = match gate.kind {
-                GateKind::Finish => 0,
-                GateKind::Checkpoint => self.road.route.crossing(&gate).unwrap_or(0),
-            };
+        let route = &self.road.route;
+        let mut places: Vec<(GateKind, usize)> = (self.gates.iter())
+            .map(|gate| match gate.kind {
+                GateKind::Finish => (gate.kind, finish_point(route)),
+                GateKind::Checkpoint => (gate.kind, route.crossing(gate).unwrap_or(0)),
+            })
+            .collect();
+        if !route.closed {
+            places.push((GateKind::Finish, start_point(route)));
+        }
+        for (kind, index) in places {
             let station = self.road.station(index);
             let heading = libm::atan2(station.ahead.x, -station.ahead.y);
-            if gate.kind == GateKind::Finish {
+            if kind == GateKind::Finish {
                 let scale = (station.half_width as f32 + 1.5) / 7.5;
                 let arch = self.model(&Name::like("rally_arch"), None, scale)?;
                 self.stand(Prop::new(arch, station.at, heading, scale), Body::Nothing)?;
@@ -121,7 +131,11 @@ impl RallyBuilder<'_> {
     }
 
     /// Scatters the scenery over the open land, and returns what floats above it.
-    pub fn scatter_scenery(&mut self, strokes: &Bins<Stroke>) -> Result<Vec<Floater>> {
+    pub fn scatter_scenery(
+        &mut self,
+        strokes: &Bins<Stroke>,
+        heightmap: Option<&Heightmap>,
+    ) -> Result<Vec<Floater>> {
         let Self { map, landscape, .. } = *self;
         let road: Vec<Disc> = (self.road.route.points.iter())
             .map(|point| Disc {
@@ -132,6 +146,7 @@ impl RallyBuilder<'_> {
         let ground = OpenGround {
             from_road: DistanceField::around(&road),
             strokes,
+            heightmap,
             taken: self.taken_ground(),
             size: DVec2::from(map.size.map(f64::from)) * TILE_METRES,
         };
@@ -225,7 +240,7 @@ impl RallyBuilder<'_> {
             let prop = variant(model, at, rule.scale, &mut rng);
             // Whether the part of it at this share of its height shows in front of the road.
             let hides_road = |share: f64| {
-                let hidden = at + behind * f64::from(height * prop.scale) * share;
+                let hidden = ground.hidden_by(at, f64::from(height * prop.scale), share, behind);
                 ground.is_within(hidden, [f64::MIN, -1.0])
             };
             if !hides_road(0.45) && !hides_road(0.9) {
@@ -240,6 +255,7 @@ impl RallyBuilder<'_> {
 struct OpenGround<'a> {
     from_road: DistanceField,
     strokes: &'a Bins<Stroke>,
+    heightmap: Option<&'a Heightmap>,
     taken: Bins<Shape>,
     /// In metres.
     size: DVec2,
@@ -275,8 +291,26 @@ impl OpenGround<'_> {
         (least..=most).contains(&metres)
     }
 
+    /// The ground that shows behind the part of a model at a share of its height.
+    fn hidden_by(&self, at: DVec2, height: f64, share: f64, behind: DVec2) -> DVec2 {
+        /// The line of sight is followed down in steps of this many metres.
+        const STEP_METRES: f64 = 1.0;
+
+        let Some(heightmap) = self.heightmap else {
+            return at + behind * height * share;
+        };
+        let top = heightmap.height(at) + height * share;
+        let mut drop = 0.0;
+        while heightmap.height(at + behind * drop) < top - drop {
+            drop += STEP_METRES;
+        }
+        at + behind * drop
+    }
+
     fn is_open(&self, at: DVec2) -> bool {
+        let has_soil = |heightmap: &Heightmap| heightmap.sample(at).slope.length() < STEEPEST_SOIL;
         layer_at(self.strokes, at, 2.0) == Some(GroundLayer::Land)
+            && self.heightmap.is_none_or(has_soil)
             && self
                 .taken
                 .near(at, 0.0)
@@ -295,16 +329,20 @@ fn variant(model: u32, at: DVec2, [small, large]: [f32; 2], rng: &mut Rng) -> Pr
     )
 }
 
-/// Value noise from 0 to 1, which gathers scenery into clumps.
+/// From 0 to 1. It gathers scenery into clumps.
 fn clumpiness(at: DVec2, seed: u64) -> f64 {
-    let place = at / CLUMP_METRES;
+    // Blending gathers the values round a half, so they are spread out again.
+    smoothstep(value_noise(at / CLUMP_METRES, seed, |share| share))
+}
+
+/// From 0 to 1: random values at whole places, blended along the curve `ease`.
+pub(super) fn value_noise(place: DVec2, seed: u64, ease: fn(f64) -> f64) -> f64 {
     let knot = |x: f64, y: f64| {
         f64::from(
             Rng::new(!seed << 32 ^ ((place.x + x) as u64) << 16 ^ (place.y + y) as u64).unit(),
         )
     };
     let [top, bottom] =
-        [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * place.x.fract());
-    // Blending gathers the values round a half, so they are spread out again.
-    smoothstep(top + (bottom - top) * place.y.fract())
+        [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * ease(place.x.fract()));
+    top + (bottom - top) * ease(place.y.fract())
 }

@@ -11,12 +11,15 @@ use crate::{
         stunt::block::Material,
     },
     world::{
+        arena::{GRID_POINTS, RUN_OFF_POINTS},
         curve::smoothstep,
         route::{Route, SPACING, Waypoint},
     },
 };
 
 const MAX_METRES: f64 = 20_000.0;
+/// The least that is raced of a point-to-point road, in stations.
+const MIN_RACED_STATIONS: usize = 25;
 const STEEPEST: f64 = 0.2;
 /// The width of a road whose first point gives none.
 const USUAL_WIDTH: f64 = 12.0;
@@ -25,7 +28,7 @@ const HANDLE_SHARE: f64 = 0.36;
 
 pub struct Road {
     pub route: Route,
-    /// The metres from the start to each control point, and then round to the first again.
+    /// The metres from the start to each control point, and on a circuit then round to the first again.
     knots: Vec<f64>,
     surfaces: Vec<Ground>,
 }
@@ -74,14 +77,18 @@ impl Road {
         let tangent = |index: usize| {
             let [before, after] =
                 [index + count - 1, index].map(|from| (at(from + 1) - at(from)).normalize());
-            (before + after).normalize_or(after)
+            match index {
+                0 if map.point_to_point => after,
+                _ if map.point_to_point && index == count - 1 => before,
+                _ => (before + after).normalize_or(after),
+            }
         };
         let widths: Vec<f64> = carried(map.points.iter().map(|point| point.width), USUAL_WIDTH);
 
         let mut corners: Vec<Waypoint> = Vec::new();
         let mut knots = Vec::new();
         let mut metres = 0.0;
-        for index in 0..count {
+        for index in 0..count - usize::from(map.point_to_point) {
             let next = (index + 1) % count;
             let from = at(index);
             let to = at(next);
@@ -107,8 +114,12 @@ impl Road {
         }
         knots.push(metres);
         let surfaces = carried(map.points.iter().map(|point| point.surface), Ground::Gravel);
+        let mut route = Route::through(&corners, !map.point_to_point);
+        if map.point_to_point {
+            end_stage(&mut route, source)?;
+        }
         Ok(Self {
-            route: Route::through(&corners, true),
+            route,
             knots,
             surfaces,
         })
@@ -131,25 +142,39 @@ impl Road {
 
     /// How many stations it has; a free drive has none.
     pub fn stations(&self) -> usize {
-        if self.route.closed {
-            self.route.points.len()
-        } else {
+        if self.surfaces.is_empty() {
             0
+        } else {
+            self.route.points.len()
         }
     }
 
-    /// The metres from the start to a place that is counted in control points. Past the last, it goes round again.
+    /// How many of its stations lead on to another.
+    pub fn segments(&self) -> usize {
+        self.stations()
+            .saturating_sub(usize::from(!self.route.closed))
+    }
+
+    /// In metres.
+    pub fn length(&self) -> f64 {
+        self.knots[self.knots.len() - 1]
+    }
+
+    /// The metres from the start to a place that is counted in control points. Past the last, a circuit goes round again.
     pub fn metres(&self, along: f64) -> f64 {
         let count = self.surfaces.len();
+        if !self.route.closed && along >= (count - 1) as f64 {
+            return self.length();
+        }
         let laps = along as usize / count;
         let index = along as usize % count;
-        laps as f64 * self.knots[count]
+        laps as f64 * self.length()
             + self.knots[index]
             + (self.knots[index + 1] - self.knots[index]) * along.fract()
     }
 
     pub fn station(&self, index: usize) -> Station {
-        let index = index % self.route.points.len();
+        let index = self.route.ahead(index, 0);
         let Waypoint {
             position,
             half_width,
@@ -164,7 +189,11 @@ impl Road {
     }
 
     pub fn station_at(&self, metres: f64) -> Station {
-        let place = metres.rem_euclid(self.knots[self.surfaces.len()]) / SPACING;
+        let place = if self.route.closed {
+            metres.rem_euclid(self.length()) / SPACING
+        } else {
+            metres.max(0.0) / SPACING
+        };
         let from = self.station(place as usize);
         let to = self.station(place as usize + 1);
         Station {
@@ -196,7 +225,7 @@ impl Road {
 
     /// The strokes of the parts that lie on the ground.
     pub fn strokes(&self) -> impl Iterator<Item = Stroke> {
-        (0..self.stations())
+        (0..self.segments())
             .filter(|&index| self.station(index).height < 0.1)
             .map(|index| Stroke {
                 shape: self.shape(index, 1, 0.0),
@@ -204,6 +233,20 @@ impl Road {
                 along: ((index as f64 + 0.5) * SPACING) as f32,
             })
     }
+}
+
+/// Checks that a point-to-point road has room for a race, and makes computer drivers stop at its end.
+fn end_stage(route: &mut Route, source: &Source) -> Result<()> {
+    let least = GRID_POINTS + MIN_RACED_STATIONS + RUN_OFF_POINTS;
+    if route.points.len() < least {
+        let metres = least as f64 * SPACING;
+        let message = format!("a `point_to_point` road must be {metres} m long or more");
+        return Err(source.error_at_word("points", message));
+    }
+    if let Some(last) = route.points.last_mut() {
+        last.pace_kmh = Some(0.0);
+    }
+    Ok(())
 }
 
 /// Each value, or else the last that was given.
@@ -228,7 +271,11 @@ fn check(map: &Rally, source: &Source) -> Result<()> {
         let [at, next, after] =
             [0, 1, 2].map(|step| DVec2::from(map.points[(index + step) % map.points.len()].at));
         let rise = map.points[(index + 1) % map.points.len()].height - point.height;
-        metres += at.distance(next);
+        // A point-to-point road does not go on from its last point.
+        let has_point = |step: usize| !map.point_to_point || index + step < map.points.len();
+        if has_point(1) {
+            metres += at.distance(next);
+        }
         let cos_turn = (next - at)
             .normalize()
             .dot((after - next).normalize_or_zero());
@@ -237,11 +284,15 @@ fn check(map: &Rally, source: &Source) -> Result<()> {
                 "is outside the map, whose `size` is {} x {} m",
                 size.x, size.y
             )
-        } else if at.distance(next) < 2.0 {
+        } else if has_point(1) && at.distance(next) < 2.0 {
             "is less than 2 m from the next".into()
-        } else if cos_turn < -0.95 {
+        } else if has_point(2) && cos_turn < -0.95 {
             "leads to one where the road turns back on itself; add a point to round the turn".into()
-        } else if rise.abs() > STEEPEST * at.distance(next) {
+        } else if map.terrain.is_some() && point.height > 0.0 {
+            "has a `height`, but a viaduct cannot stand on `terrain`; use `elevation`".into()
+        } else if map.terrain.is_none() && (point.elevation.is_some() || point.camber != 0.0) {
+            "has an `elevation` or a `camber`, so the map needs `terrain: ()`".into()
+        } else if has_point(1) && rise.abs() > STEEPEST * at.distance(next) {
             let needed = rise.abs() / STEEPEST;
             format!("is too steep a climb to the next, which must be {needed:.0} m away")
         } else if index == 0 && point.height > 0.0 {

@@ -59,7 +59,7 @@ impl RallyBuilder<'_> {
         let road = self.road;
         let stations = road.stations();
         let is_raised = |index: usize| road.station(index).height > 0.02;
-        let raised: Vec<usize> = (0..stations)
+        let raised: Vec<usize> = (0..road.segments())
             .filter(|&index| is_raised(index) || is_raised(index + 1))
             .collect();
         if raised.is_empty() {

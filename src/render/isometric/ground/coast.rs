@@ -40,18 +40,24 @@ pub fn inland_metres(land: &[NearbyStroke]) -> f32 {
 }
 
 /// Gives every pixel of a tile its height code. The cliff's first colour is that of the rim on top of the land.
+/// `level` is `surface` without its terrain, which has fallen to 0 by the land's edge.
 #[inline(always)]
 pub fn cut<S: Simd>(
     simd: S,
     strokes: &mut NearbyStrokes,
     world: &RallyWorld,
     surface: GroundRegion,
+    level: GroundRegion,
     pixels: &mut TilePixels,
 ) {
     for (stratum, &colour) in world.landscape.cliff.iter().enumerate() {
         let is_surface = stratum == 0;
         // What shows at a pixel from so far down is under the ground that is further up the screen.
-        let region = surface.shifted(world.projection.behind() * (STRATUM_METRES * stratum as f32));
+        let region = if is_surface {
+            surface
+        } else {
+            level.shifted(world.projection.behind() * (STRATUM_METRES * stratum as f32))
+        };
         strokes.gather(world, &region);
         let land = strokes.of_land();
         if !is_surface && inland_metres(land) < -region.radius - COAST_NOISE_METRES {

@@ -3,10 +3,12 @@
 //! The ground is described by strokes, which are rounded rectangles in layers (`strokes`). The open land is painted
 //! first. Then each layer of fields, roads and patches is blended over it, by each pixel's distance from the nearest
 //! of its strokes (`surfaces`). Last, what is beyond the land's edge is cut away, and the cliff is hung there (`coast`).
+//! On terrain, the open land is tinted by its height, and is rock where it is steep (`rock`).
 //! Noise added to a distance makes an edge ragged (`noise`).
 
 mod coast;
 mod noise;
+mod rock;
 mod strokes;
 mod surfaces;
 
@@ -17,6 +19,7 @@ use fearless_simd_macros::simd;
 use self::strokes::{GroundRegion, NearbyStroke, NearbyStrokes};
 use super::{
     DrawSettings, heights,
+    slopes::SlopeTile,
     tile::{TilePixels, with_height},
 };
 use crate::{
@@ -44,9 +47,14 @@ impl GroundPainter {
         world: &RallyWorld,
         corner: IVec2,
         settings: DrawSettings,
+        slopes: Option<&SlopeTile>,
         pixels: &mut TilePixels,
     ) {
-        let region = GroundRegion::of_tile(world, corner, settings.scale);
+        let level = GroundRegion::of_tile(world, corner, settings.scale);
+        let region = match slopes {
+            Some(slopes) => level.on_slopes(simd, slopes),
+            None => level,
+        };
         self.strokes.gather(world, &region);
         let inland_metres = coast::inland_metres(self.strokes.of_land());
 
@@ -64,7 +72,7 @@ impl GroundPainter {
 
         let may_have_coast = inland_metres < region.radius + COAST_NOISE_METRES + RIM_METRES;
         if may_have_coast {
-            coast::cut(simd, &mut self.strokes, world, region, pixels);
+            coast::cut(simd, &mut self.strokes, world, region, level, pixels);
         } else {
             for block in pixels {
                 with_height(Words::load_array(simd, block.0), heights::GROUND)
@@ -90,6 +98,9 @@ fn paint_surfaces<S: Simd>(
     let covering_layer = strokes.iter().rfind(covers_tile).map(|stroke| stroke.layer);
     if covering_layer.is_none() {
         surfaces::paint_open_land(simd, world, region, settings, pixels);
+        if let Some(slopes) = region.slopes {
+            rock::paint(simd, world, region, slopes, pixels);
+        }
     }
     for strokes in strokes.chunk_by(|a, b| a.layer == b.layer) {
         if covering_layer.is_none_or(|covering| strokes[0].layer >= covering) {

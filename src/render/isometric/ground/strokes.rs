@@ -8,7 +8,10 @@ use fearless_simd::prelude::*;
 use super::{COAST_NOISE_METRES, RIM_METRES};
 use crate::{
     render::{
-        isometric::tile::{BLOCKS_PER_ROW, TILE_SIZE},
+        isometric::{
+            slopes::SlopeTile,
+            tile::{BLOCKS, BLOCKS_PER_ROW, TILE_SIZE},
+        },
         lanes::{Floats, LANES, lane_indices},
     },
     world::rally::{
@@ -22,16 +25,20 @@ pub const FAR_METRES: f32 = 1e4;
 
 /// Where a tile's pixels lie on the ground.
 #[derive(Clone, Copy)]
-pub struct GroundRegion {
+pub struct GroundRegion<'a> {
     first_pixel: Vec2,
     per_column: Vec2,
     per_row: Vec2,
     /// This and the radius give its bounding circle.
     middle: Vec2,
     pub radius: f32,
+    /// With none, the ground is level at 0.
+    pub slopes: Option<&'a SlopeTile>,
+    /// How far the ground at a pixel is moved by each metre of its height.
+    per_height: Vec2,
 }
 
-impl GroundRegion {
+impl<'a> GroundRegion<'a> {
     /// `corner` is in pixels of the plane, of which there are `scale` to a metre.
     pub fn of_tile(world: &RallyWorld, corner: IVec2, scale: f32) -> Self {
         let on_ground = |pixel: Vec2| world.projection.to_ground(pixel / scale);
@@ -42,6 +49,33 @@ impl GroundRegion {
             per_row: on_ground(Vec2::Y),
             middle: on_ground(corner.as_vec2() + half_tile),
             radius: on_ground(half_tile).length(),
+            slopes: None,
+            per_height: -world.projection.behind(),
+        }
+    }
+
+    /// The same pixels on terrain. Ground that is higher is nearer to the viewer.
+    #[inline(always)]
+    pub fn on_slopes<S: Simd>(self, simd: S, slopes: &'a SlopeTile) -> Self {
+        // How far each pixel's ground is towards the viewer, from the level ground at the tile's middle.
+        let per_row = self.per_row.length();
+        let per_height = self.per_height.length();
+        let mut least = Floats::splat(simd, f32::MAX);
+        let mut greatest = Floats::splat(simd, f32::MIN);
+        for block in 0..BLOCKS {
+            let rows = (block / BLOCKS_PER_ROW) as f32 + 0.5 - TILE_SIZE.y as f32 / 2.0;
+            let near = slopes.load(simd, block).height * per_height + rows * per_row;
+            least = least.min(near);
+            greatest = greatest.max(near);
+        }
+        let least = least.reduce_min();
+        let greatest = greatest.reduce_max();
+        let width = self.per_column.length() * TILE_SIZE.x as f32;
+        Self {
+            middle: self.middle + self.per_row / per_row * least.midpoint(greatest),
+            radius: Vec2::new(width, greatest - least).length() / 2.0,
+            slopes: Some(slopes),
+            ..self
         }
     }
 
@@ -58,10 +92,14 @@ impl GroundRegion {
     pub fn places<S: Simd>(&self, simd: S, block: usize) -> [Floats<S>; 2] {
         let row_start = self.first_pixel + self.per_row * (block / BLOCKS_PER_ROW) as f32;
         let columns = lane_indices(simd) + (block % BLOCKS_PER_ROW * LANES) as f32;
-        [
-            columns * self.per_column.x + row_start.x,
-            columns * self.per_column.y + row_start.y,
-        ]
+        let mut x = columns * self.per_column.x + row_start.x;
+        let mut z = columns * self.per_column.y + row_start.y;
+        if let Some(slopes) = self.slopes {
+            let height = slopes.load(simd, block).height;
+            x += height * self.per_height.x;
+            z += height * self.per_height.y;
+        }
+        [x, z]
     }
 }
 

@@ -1,0 +1,80 @@
+//! Pools of light on the ground at night: the beam of a car's headlights, and the circle round a lamp.
+//!
+//! A pool brightens what is already painted, up to its own colour, so many that overlap are no brighter than one.
+
+use bevy::math::{IVec2, Mat2, Vec2};
+use fearless_simd::{prelude::*, u8x64};
+
+use crate::{
+    content::Colour,
+    render::lanes::{ColourTransform, UnpackedColours, Words, lane_indices, truncate},
+};
+
+/// A lightmap's texel, in which 128 counts as 1. It is applied twice, and turns moonlight into warm daylight.
+const GAIN: Colour = Colour::hex(0xe6c890);
+/// Light makes nothing brighter than this.
+const BRIGHTEST: Colour = Colour::hex(0xffe8b0);
+/// The greater this is, the harder a pool's edge.
+const HARDNESS: f32 = 1.25;
+
+/// An ellipse, or an egg that is narrower at its back.
+#[derive(Clone, Copy)]
+pub struct LightPool {
+    /// In pixels, as are the axes.
+    middle: Vec2,
+    /// From its middle to its front, and to its right side.
+    axes: Mat2,
+    inverse_axes: Mat2,
+    /// Its width at the back, as a share of that at the front.
+    back_width: f32,
+}
+
+impl LightPool {
+    pub fn new(middle: Vec2, ahead: Vec2, right: Vec2, back_width: f32) -> Self {
+        let axes = Mat2::from_cols(ahead, right);
+        Self {
+            middle,
+            axes,
+            inverse_axes: axes.inverse(),
+            back_width,
+        }
+    }
+
+    /// A quad that holds it.
+    pub fn corners(&self) -> [Vec2; 4] {
+        let back = self.back_width;
+        [[-1.0, -back], [1.0, -1.0], [1.0, 1.0], [-1.0, back]]
+            .map(|corner| self.middle + self.axes * Vec2::from(corner))
+    }
+
+    /// Lights sixteen pixels from `at`.
+    #[inline(always)]
+    pub fn apply<S: Simd>(&self, simd: S, pixels: Words<S>, at: IVec2) -> Words<S> {
+        let first = self.inverse_axes * (at.as_vec2() + 0.5 - self.middle);
+        let step = self.inverse_axes.x_axis;
+        let ahead = lane_indices(simd) * step.x + first.x;
+        let width = ((ahead - 1.0) * (0.5 - 0.5 * self.back_width) + 1.0).max(0.01);
+        let right = (lane_indices(simd) * step.y + first.y) / width;
+        let falloff = ((-(ahead * ahead + right * right) + 1.0) * HARDNESS)
+            .max(0.0)
+            .min(1.0);
+
+        let old = UnpackedColours::new(pixels);
+        let gain = UnpackedColours::splat(simd, GAIN);
+        let lit = old
+            .lit(gain)
+            .lit(gain)
+            .transformed(simd, &ColourTransform::NONE);
+        let limit = bytes(Words::splat(simd, BRIGHTEST.0)).max(bytes(pixels));
+        let lit: Words<S> = bytes(lit).min(limit).bitcast();
+        old.mix(
+            UnpackedColours::new(lit),
+            truncate(falloff * falloff * 256.0),
+        )
+    }
+}
+
+#[inline(always)]
+fn bytes<S: Simd>(pixels: Words<S>) -> u8x64<S> {
+    pixels.bitcast()
+}

@@ -1,0 +1,122 @@
+//! Which short cuts a computer driver takes, and where on the route a car is after one.
+
+use std::sync::{Arc, OnceLock};
+
+use bevy::math::{DVec3, Vec3Swizzles};
+
+use super::Circuit;
+use crate::{
+    content::planar::Tuning,
+    sim::{
+        KMH,
+        driver::{
+            Skill,
+            racing_line::{self, LinePoint},
+        },
+    },
+    world::{
+        route::{Route, SPACING},
+        shortcut::{Shortcut, splice},
+    },
+};
+
+/// A driver with less daring than this keeps to the road, as does one on keys.
+const LEAST_DARING: f64 = 0.65;
+
+/// The route by way of one choice of short cuts.
+#[derive(Clone)]
+pub(super) struct Detour {
+    route: Arc<Route>,
+    /// Its racing path, which is smoothed when it is first needed.
+    path: OnceLock<Vec<DVec3>>,
+}
+
+/// One for each choice but that of no short cut at all.
+pub(super) fn detours(route: &Route, shortcuts: &[Shortcut]) -> Vec<Detour> {
+    let detour = |choice: u32| {
+        let chosen = (0..)
+            .zip(shortcuts)
+            .filter(|(bit, _)| choice >> bit & 1 == 1);
+        Detour {
+            route: splice(route, chosen.map(|(_, shortcut)| shortcut)).into(),
+            path: OnceLock::new(),
+        }
+    };
+    (1..1 << shortcuts.len()).map(detour).collect()
+}
+
+impl Circuit {
+    /// The route that is quickest for this driver in this car, and its racing line.
+    pub(super) fn quickest_way(
+        &self,
+        tuning: &Tuning,
+        skill: Skill,
+    ) -> (Arc<Route>, Vec<LinePoint>) {
+        let mut route = &self.route;
+        let mut line = self.racing_line(route, self.racing_path(skill), tuning, skill);
+        let dares = !skill.keys && skill.daring >= LEAST_DARING;
+        for detour in self.detours.iter().filter(|_| dares) {
+            let path = (detour.path).get_or_init(|| self.smooth_path(&detour.route, skill));
+            let other = self.racing_line(&detour.route, path, tuning, skill);
+            if self.seconds_along(&other, tuning, skill) < self.seconds_along(&line, tuning, skill)
+            {
+                route = &detour.route;
+                line = other;
+            }
+        }
+        (route.clone(), line)
+    }
+
+    fn racing_line(
+        &self,
+        route: &Route,
+        path: &[DVec3],
+        tuning: &Tuning,
+        skill: Skill,
+    ) -> Vec<LinePoint> {
+        let grip = |index: usize| {
+            let floor = self.arena.floor(path[index].xz(), path[index].y);
+            Some(tuning.surface(floor.ground).grip * self.arena.grip())
+        };
+        racing_line::along(route, path, tuning.chassis(), grip, skill)
+    }
+
+    /// Estimates a drive along a line from rest, as fast as the engine, the ground and the line's own speeds allow.
+    fn seconds_along(&self, line: &[LinePoint], tuning: &Tuning, skill: Skill) -> f64 {
+        const CRAWL: f64 = 2.0;
+
+        let top_speed = skill.pace * tuning.engine.top_kmh() / KMH;
+        let mut speed = CRAWL;
+        let mut seconds = 0.0;
+        for point in line {
+            let floor = self.arena.floor(point.position.xz(), point.position.y);
+            let surface = tuning.surface(floor.ground);
+            let acceleration = tuning.engine.push_at(speed * KMH) * surface.push
+                - speed * surface.drag
+                - tuning.body.gravity * point.forward.y;
+            let reached = (speed * speed + 2.0 * acceleration * SPACING)
+                .max(0.0)
+                .sqrt();
+            speed = reached.min(point.speed).min(top_speed).max(CRAWL);
+            seconds += SPACING / speed;
+        }
+        seconds
+    }
+}
+
+/// Across a short cut, a car leaves its route point behind. This moves it on once the car is back on the road.
+pub(super) fn rejoin(
+    route: &Route,
+    shortcuts: &[Shortcut],
+    point: usize,
+    position: DVec3,
+) -> usize {
+    let distance = |index: usize| route.points[index].position.distance(position);
+    let has_crossed = |shortcut: &&Shortcut| {
+        (shortcut.leaves..shortcut.rejoins).contains(&point)
+            && distance(point) > 2.0 * route.points[point].half_width
+            && distance(shortcut.rejoins) < 2.0 * route.points[shortcut.rejoins].half_width
+    };
+    let crossed = shortcuts.iter().find(has_crossed);
+    crossed.map_or(point, |shortcut| shortcut.rejoins)
+}
