@@ -17,6 +17,8 @@ fn steady_ticks_and_frames_allocate_nothing() {
         "city/day-shift",
         "city/meadow-ring",
         "rally/pine-loop",
+        "rally/bog-trotter",
+        "rally/lantern-hill",
     ] {
         let (course, alone) = named(map);
         let together = run_for(&course, 3, 1000);

@@ -84,6 +84,13 @@ fn every_shipped_map_uses_a_small_part_of_the_budget() {
 }
 
 #[test]
+fn terrain_over_budget_is_refused_in_little_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let vast = rally("size: (1024, 1024), terrain: ()");
+    assert_over_budget(folder.path(), &vast, "`terrain`");
+}
+
+#[test]
 fn a_stunt_map_over_budget_is_refused_in_little_memory_at_the_piece() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();

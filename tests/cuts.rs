@@ -5,7 +5,7 @@ mod search;
 
 use std::sync::Arc;
 
-use bevy::math::DVec2;
+use bevy::math::{DVec2, Vec3Swizzles};
 use overdraw::{
     sim::{
         Race, Rivals, Setup,
@@ -92,7 +92,13 @@ fn only_the_intended_short_cuts_beat_the_road() {
     for course in &circuits {
         let map = course.card.id.to_string();
         let intended = INTENDED.iter().filter(|intended| intended.map == map);
-        let paths: Vec<_> = intended.map(|intended| intended.ends).collect();
+        let marked = (course.shortcuts().iter())
+            .flat_map(|shortcut| shortcut.points.array_windows())
+            .map(|ends| ends.map(|point| point.position.xz()));
+        let paths: Vec<_> = intended
+            .map(|intended| intended.ends)
+            .chain(marked)
+            .collect();
         for seed in 0..u64::from(searches) {
             for cut in cuts_that_gain(course, paths.clone(), seed) {
                 accidents.push(format!(

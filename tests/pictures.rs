@@ -85,6 +85,8 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ("city/warehouse", 600, FULL),
     ("city/neon-streets", 615, FULL),
     ("rally/pine-loop", 700, FULL),
+    ("rally/bog-trotter", 1100, FULL),
+    ("rally/lantern-hill", 1500, FULL),
     (
         "rally/windmill-eight",
         1500,

@@ -43,6 +43,8 @@ pub struct Grid {
     size: IVec3,
     cells: Vec<Option<Cell>>,
     is_road: Vec<bool>,
+    /// On terrain no road passes over another, so all is on the lower storey.
+    has_bridges: bool,
 }
 
 /// For each number of gates passed, the seconds from each cell to the end of the lap.
@@ -64,6 +66,7 @@ impl Grid {
             size,
             cells: Vec::new(),
             is_road: vec![false; count],
+            has_bridges: !track.arena.has_terrain(),
         };
         grid.cells = (0..count).map(|index| grid.survey(track, index)).collect();
         for point in &track.route.points {
@@ -174,7 +177,7 @@ impl Grid {
         let probe_height = if storey == 0 { 1.8 } else { 20.0 };
         let floor = track.arena.floor(at, probe_height);
         let is_open = floor.height >= 0.0
-            && storey_of(floor.height) == storey
+            && self.storey_of(floor.height) == storey
             && track
                 .arena
                 .nearest_wall(at, floor.height, WALL_CLEARANCE_METRES)
@@ -183,6 +186,10 @@ impl Grid {
             height: floor.height,
             ground: floor.ground,
         })
+    }
+
+    fn storey_of(&self, height: f64) -> i32 {
+        i32::from(self.has_bridges && height > STOREY_METRES)
     }
 
     fn mark_road(&mut self, middle: DVec2, radius: f64) {
@@ -224,7 +231,7 @@ impl TimeToGo<'_> {
         let corner = ((position.xz() - grid.origin) / CELL_METRES).as_ivec2();
         let mut best = f64::INFINITY;
         // A car that is high up may be on a bridge, or only in the air.
-        for storey in (0..=storey_of(position.y)).rev() {
+        for storey in (0..=grid.storey_of(position.y)).rev() {
             for step in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
                 if let Some(index) = grid.index((corner + step).extend(storey)) {
                     let to_cell = grid.place(index).distance(position.xz()) / self.road_speed;
@@ -237,10 +244,6 @@ impl TimeToGo<'_> {
         }
         best
     }
-}
-
-fn storey_of(height: f64) -> i32 {
-    i32::from(height > STOREY_METRES)
 }
 
 /// The speed at which a ground's drag matches the engine's push.

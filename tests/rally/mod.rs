@@ -2,6 +2,8 @@
 
 mod picture;
 mod races;
+mod stages;
+mod terrain;
 mod tiled;
 
 use std::sync::Arc;

@@ -17,7 +17,7 @@ use crate::support::{named, root, seeded, with_files};
 
 const SIZE: IVec2 = IVec2::new(640, 360);
 
-fn alone(course: &Arc<Course>) -> Presentation {
+pub fn alone(course: &Arc<Course>) -> Presentation {
     Presentation::new(course, Setup::against(course, Rivals::None, 0))
 }
 
@@ -36,7 +36,7 @@ fn draw_with(
     renderer.draw(&scene, frame);
 }
 
-fn draw(presentation: &Presentation, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
+pub fn draw(presentation: &Presentation, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
     let mut frame = Image::default();
     let mut renderer = Renderer::new(Look {
         warp,
@@ -48,13 +48,23 @@ fn draw(presentation: &Presentation, warp: Warp, change: impl Fn(&mut rally::Vie
 
 #[test]
 fn after_any_scrolling_the_picture_equals_one_drawn_from_scratch() {
-    let (course, run) = named("rally/windmill-eight");
+    check_scrolling("rally/windmill-eight", 24);
+}
+
+#[test]
+fn scrolling_leaves_no_trace_of_hills_headlights_or_rain() {
+    check_scrolling("rally/lantern-hill", 6);
+    check_scrolling("rally/bog-trotter", 6);
+}
+
+fn check_scrolling(map: &str, cases: u32) {
+    let (course, run) = named(map);
     let used = RefCell::new(Renderer::new(Look::default()));
     let reach = prop_oneof![4 => Just(0.0_f32), 4 => Just(1.0), 2 => Just(12.0), 1 => Just(150.0)];
     let ticks = prop_oneof![4 => 0..3_u32, 1 => 0..90_u32];
     let moves =
         proptest::collection::vec((reach, -1.0_f32..1.0, -1.0_f32..1.0, ticks, 0..12), 1..20);
-    proptest!(seeded(24), |(
+    proptest!(seeded(cases), |(
         moves in moves,
         width in 40..700,
         height in 30..400,

@@ -23,19 +23,32 @@ fn tracks() -> Vec<Arc<Course>> {
 }
 
 #[test]
-fn there_are_eight_tracks_in_four_landscapes_whose_laps_take_25_to_45_seconds() {
+fn there_are_twelve_tracks_whose_laps_take_25_to_45_seconds_and_stages_45_to_90() {
     let seas = BTreeSet::from_iter(
         tracks()
             .iter()
             .map(|track| rally_world(track).landscape.below.texture.clone()),
     );
-    assert!(tracks().len() >= 8 && seas.len() >= 4);
+    assert!(tracks().len() >= 12 && seas.len() >= 8);
     for (course, run) in maps_of(Mode::Rally).iter().map(shipped) {
-        assert_eq!(course.laps, 3);
-        let finish_ms = run.unwrap().solo().finish_ms.unwrap();
-        let lap_seconds = f64::from(finish_ms) / 3000.0;
-        assert_within(lap_seconds, 25.0, 45.0);
+        let seconds = f64::from(run.unwrap().solo().finish_ms.unwrap()) / 1000.0;
+        if course.route().unwrap().closed {
+            assert_eq!(course.laps, 3);
+            assert_within(seconds / 3.0, 25.0, 45.0);
+        } else {
+            assert_within(seconds, 45.0, 90.0);
+        }
     }
+}
+
+#[test]
+fn four_tracks_climb_more_than_12_metres() {
+    let climbs = |course: &&Arc<Course>| {
+        let points = &course.route().unwrap().points;
+        let start = points[0].position.y;
+        points.iter().any(|point| point.position.y > start + 12.0)
+    };
+    assert!(tracks().iter().filter(climbs).count() >= 4);
 }
 
 #[test]

@@ -32,8 +32,8 @@ const SHADOW_ABOVE_METRES: f32 = 0.6;
 /// On terrain it reaches this far above, since the land may slope under it.
 const SHADOW_UPHILL_METRES: f32 = 1.5;
 /// The length and greatest width of the player's headlight beam, and of any other car's.
-const OWN_BEAM_METRES: Vec2 = Vec2::new(26.0, 17.0);
-const OTHER_BEAM_METRES: Vec2 = Vec2::new(12.0, 8.0);
+const OWN_BEAM_METRES: Vec2 = Vec2::new(24.0, 16.0);
+const OTHER_BEAM_METRES: Vec2 = Vec2::new(10.0, 7.0);
 /// A beam's width at the car, as a share of its greatest.
 const BEAM_BACK_WIDTH: f32 = 0.2;
 

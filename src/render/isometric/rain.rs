@@ -7,8 +7,8 @@ use crate::{content::Colour, world::rng::Rng};
 
 pub const COLOUR: Colour = Colour::hex(0xdcecff);
 /// In 256ths.
-pub const OPACITY: u32 = 120;
-const STREAKS: usize = 90;
+pub const OPACITY: u32 = 160;
+const STREAKS: usize = 64;
 /// In the plane, in m/s.
 const VELOCITY: Vec2 = Vec2::new(-9.0, 42.0);
 /// A streak is as long as a drop's fall in this time.

@@ -1,7 +1,5 @@
 //! A computer driver in a pack. Each has its own line and habits, and drives by the same input as a player.
 
-use std::sync::Arc;
-
 use bevy::{
     math::{DVec2, DVec3, Vec3Swizzles},
     prelude::*,
@@ -34,9 +32,9 @@ const FIGHTING_PUSHINESS: f64 = 0.5;
 #[derive(Component, Clone, Serialize, Reflect)]
 pub struct Rival {
     pilot: Pilot,
-    /// Its pilot's route is not the circuit's own.
+    /// While its pilot's route takes a short cut, one that keeps to the road. A respawn is on the road, so this takes over.
     #[serde(skip)]
-    takes_shortcut: bool,
+    road_pilot: Option<Pilot>,
     habits: Habits,
     /// How far to the right of the racing line it likes to be, and now aims.
     preferred_offset: f64,
@@ -118,14 +116,17 @@ impl Rival {
     pub(in crate::sim) fn steady(car: CarRef, skill: Skill, seed: u64) -> Self {
         let circuit = car.race.world.resource::<Circuit>();
         let tuning: &Tuning = car.tuning();
-        let (route, line) = circuit.quickest_way(tuning, skill);
-        let takes_shortcut = !Arc::ptr_eq(&route, &circuit.route);
-        let mut pilot = Pilot::new(route, line, skill, seed);
+        let line = circuit.racing_line(&circuit.route, circuit.racing_path(skill), tuning, skill);
+        let detour = circuit.quickest_detour(&line, tuning, skill);
+        let mut pilot = Pilot::new(circuit.route.clone(), line, skill, seed);
+        let road_pilot = detour.map(|(route, line)| {
+            std::mem::replace(&mut pilot, Pilot::new(route, line, skill, seed))
+        });
         pilot.drifts_for_boosts = car.race.course.card.class == Class::Kart;
         Self {
             times_its_launch: pilot.drifts_for_boosts && !skill.keys,
             pilot,
-            takes_shortcut,
+            road_pilot,
             habits: Habits::STEADY,
             preferred_offset: 0.0,
             aim_offset: 0.0,
@@ -143,6 +144,10 @@ impl Rival {
     pub(super) fn decide(&mut self, seen: &Surroundings) -> Input {
         let car = seen.car();
         let tuning = seen.tuning;
+        let has_respawned = seen.motion.teleported && seen.tick > 0;
+        if has_respawned && let Some(road_pilot) = self.road_pilot.take() {
+            self.pilot = road_pilot;
+        }
         self.pilot.index = self.route_point(seen);
         self.choose_line(seen);
 
@@ -183,7 +188,7 @@ impl Rival {
 
     /// The point of its own route that it is nearest to.
     fn route_point(&self, seen: &Surroundings) -> usize {
-        if !self.takes_shortcut {
+        if self.road_pilot.is_none() {
             return seen.racer.index;
         }
         let route = &self.pilot.route;

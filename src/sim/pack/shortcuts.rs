@@ -46,28 +46,31 @@ pub(super) fn detours(route: &Route, shortcuts: &[Shortcut]) -> Vec<Detour> {
 }
 
 impl Circuit {
-    /// The route that is quickest for this driver in this car, and its racing line.
-    pub(super) fn quickest_way(
+    /// The quickest route by short cuts and its racing line, if that beats the road's line for this driver in this car.
+    pub(super) fn quickest_detour(
         &self,
+        road_line: &[LinePoint],
         tuning: &Tuning,
         skill: Skill,
-    ) -> (Arc<Route>, Vec<LinePoint>) {
-        let mut route = &self.route;
-        let mut line = self.racing_line(route, self.racing_path(skill), tuning, skill);
-        let dares = !skill.keys && skill.daring >= LEAST_DARING;
-        for detour in self.detours.iter().filter(|_| dares) {
-            let path = (detour.path).get_or_init(|| self.smooth_path(&detour.route, skill));
-            let other = self.racing_line(&detour.route, path, tuning, skill);
-            if self.seconds_along(&other, tuning, skill) < self.seconds_along(&line, tuning, skill)
-            {
-                route = &detour.route;
-                line = other;
+    ) -> Option<(Arc<Route>, Vec<LinePoint>)> {
+        if self.detours.is_empty() || skill.keys || skill.daring < LEAST_DARING {
+            return None;
+        }
+        let mut quickest = None;
+        let mut least_seconds = self.seconds_along(road_line, tuning, skill);
+        for Detour { route, path } in &self.detours {
+            let path = path.get_or_init(|| self.smooth_path(route, skill));
+            let line = self.racing_line(route, path, tuning, skill);
+            let seconds = self.seconds_along(&line, tuning, skill);
+            if seconds < least_seconds {
+                least_seconds = seconds;
+                quickest = Some((route.clone(), line));
             }
         }
-        (route.clone(), line)
+        quickest
     }
 
-    fn racing_line(
+    pub(super) fn racing_line(
         &self,
         route: &Route,
         path: &[DVec3],

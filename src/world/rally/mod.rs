@@ -70,6 +70,7 @@ pub struct RallyWorld {
     pub landscape: Landscape,
     pub projection: Projection,
     pub light: Light,
+    /// At night it is brighter than the rest.
     pub car_light: Light,
     pub textures: Vec<Texture>,
     pub paints: BTreeMap<GroundLayer, Paint>,

@@ -13,7 +13,7 @@ use crate::{content::grid::rectangle, world::light::Light};
 pub const CELL_METRES: f32 = 1.5;
 /// The view has no perspective to show a slope, so light and shade are stronger than they would be.
 const CONTRAST: f32 = 1.7;
-const MAX_SUNLIGHT: f32 = 1.7;
+const MAX_SUNLIGHT: f32 = 1.4;
 
 pub struct Relief {
     /// The place of the first vertex.

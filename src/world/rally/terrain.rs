@@ -30,7 +30,9 @@ use crate::{
 /// No land is steeper than this, east or south. It is the slope of the cliffs at the coast.
 pub const STEEPEST: f64 = 1.5;
 /// The level ground beside the road.
-const VERGE_METRES: f64 = 3.0;
+const VERGE_METRES: f64 = 2.0;
+/// The width over which a cutting or an embankment reaches its full slope.
+const EASING_METRES: f64 = 4.0;
 /// Beyond the verge, a cutting is steep enough to be rock, and an embankment can be driven up.
 const CUTTING_SLOPE: f64 = 1.1;
 const EMBANKMENT_SLOPE: f64 = 0.45;
@@ -235,7 +237,10 @@ fn cut_road(heightmap: &mut Heightmap, road: &Road, profile: &Profile) {
     let nearest = nearest_roads(heightmap, road, profile);
     for (height, nearest) in heightmap.heights.iter_mut().zip(nearest) {
         if let Some(road) = nearest {
-            let room = road.beyond_verge.max(0.0);
+            // A parabola eases the slope in, since the grid would make steps of a sharp crease.
+            let eased = road.beyond_verge.clamp(0.0, EASING_METRES);
+            let room = eased * eased / (2.0 * EASING_METRES)
+                + (road.beyond_verge - EASING_METRES).max(0.0);
             let lowest = road.height - EMBANKMENT_SLOPE * room;
             let highest = road.height + CUTTING_SLOPE * room;
             *height = height.clamp(lowest as f32, highest as f32);

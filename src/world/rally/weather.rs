@@ -8,7 +8,7 @@ use crate::{content::rally::map::Rally, world::light::Light};
 const WET_GRIP: f64 = 0.88;
 /// These multiply the landscape's light.
 const MOONLIGHT: Vec3 = Vec3::new(0.33, 0.41, 0.64);
-const OVERCAST: Vec3 = Vec3::new(0.8, 0.87, 0.93);
+const OVERCAST: Vec3 = Vec3::new(0.86, 0.92, 0.98);
 /// Under cloud, the sunlight goes this share of the way to the shade's.
 const CLOUD_COVER: f32 = 0.2;
 /// At night, cars keep this share of the light that all else loses, so that they stand out.

@@ -50,6 +50,7 @@ pub fn cut<S: Simd>(
     level: GroundRegion,
     pixels: &mut TilePixels,
 ) {
+    let tint = Colour::from_rgb(world.weather.tint());
     for (stratum, &colour) in world.landscape.cliff.iter().enumerate() {
         let is_surface = stratum == 0;
         // What shows at a pixel from so far down is under the ground that is further up the screen.
@@ -82,7 +83,7 @@ pub fn cut<S: Simd>(
                     Words::splat(simd, heights::HOLE),
                 )
             } else {
-                let rock = streaked(simd, colour, x - z, stratum);
+                let rock = streaked(simd, colour.times(tint), x - z, stratum);
                 (is_hole & is_land).select(with_height(rock, heights::CLIFF), old)
             };
             new.store_array(&mut block.0);

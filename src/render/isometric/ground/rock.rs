@@ -8,6 +8,7 @@ use super::{
     strokes::GroundRegion,
 };
 use crate::{
+    content::Colour,
     render::{
         isometric::{slopes::SlopeTile, tile::TilePixels},
         lanes::{UnpackedColours, round_to_whole},
@@ -21,8 +22,10 @@ const ROCKY_SLOPE: f32 = 0.8;
 const ROCKY_NOISE: f32 = 0.14;
 /// The height of a pair of layers in the rock.
 const STRATA_METRES: f32 = 2.6;
-/// The summit's colour comes in bands of this height, which show the land's shape as contour lines do.
+/// The land is tinted in bands of this height. Each darkens towards its top, so they show its shape as contour lines do.
 const CONTOUR_METRES: f32 = 2.5;
+const CONTOUR_COLOUR: Colour = Colour::hex(0x183048);
+const CONTOUR_OPACITY: f32 = 0.13;
 
 #[inline(always)]
 pub fn paint<S: Simd>(
@@ -40,10 +43,15 @@ pub fn paint<S: Simd>(
 
     for (index, block) in pixels.iter_mut().enumerate() {
         let slopes = slopes.load(simd, index);
-        let band = round_to_whole(slopes.height * (1.0 / CONTOUR_METRES));
+        let contours = slopes.height * (1.0 / CONTOUR_METRES);
+        let band = round_to_whole(contours);
         let mut colours = UnpackedColours::new(block.load(simd)).mix(
             UnpackedColours::splat(simd, landscape.summit),
             ramp(band, bands, landscape.summit.opacity()),
+        );
+        colours = UnpackedColours::new(colours).mix(
+            UnpackedColours::splat(simd, CONTOUR_COLOUR),
+            ramp(contours - band + 0.2, 0.7, CONTOUR_OPACITY),
         );
 
         if slopes
@@ -53,7 +61,7 @@ pub fn paint<S: Simd>(
         {
             let [x, z] = region.places(simd, index);
             let roughness = noise(x, z);
-            let layers = wave(slopes.height * (1.0 / STRATA_METRES) + roughness * 0.18);
+            let layers = wave(slopes.height * (1.0 / STRATA_METRES) + roughness * 0.08);
             let rock = UnpackedColours::splat(simd, light)
                 .mix(UnpackedColours::splat(simd, dark), ramp(layers, 0.15, 1.0));
             let bareness = slopes.steepness + roughness * ROCKY_NOISE - ROCKY_SLOPE;
