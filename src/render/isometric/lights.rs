@@ -59,6 +59,10 @@ impl LightPool {
             .max(0.0)
             .min(1.0);
 
+        if falloff.simd_eq(0.0).all_true() {
+            return pixels;
+        }
+
         let old = UnpackedColours::new(pixels);
         let gain = UnpackedColours::splat(simd, GAIN);
         let lit = old
