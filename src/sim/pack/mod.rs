@@ -32,6 +32,7 @@ use crate::{
     content::planar::Tuning,
     world::{
         arena::{Arena, finish_point, start_point},
+        city::moving_hazards::Mover,
         field::Tunings,
         gate,
         route::Route,
@@ -54,6 +55,7 @@ const RETRY_POINTS: isize = 3;
 pub(super) struct Circuit {
     pub arena: Arc<dyn Arena>,
     pub route: Arc<Route>,
+    pub movers: Vec<Mover>,
     /// For each checkpoint, its number and the route point just before it.
     checkpoints: Vec<(usize, usize)>,
     car_width: f64,
@@ -99,6 +101,7 @@ pub(super) fn install(
     race.world.insert_resource(Circuit {
         arena,
         route: route.clone(),
+        movers: course.moving_hazards().to_vec(),
         checkpoints: checkpoints.collect(),
         car_width: tunings.body.width,
         paths: default(),
@@ -187,6 +190,7 @@ pub(super) struct ComputerDriven {
 }
 
 pub(super) fn steer_rivals(
+    circuit: Res<Circuit>,
     roster: Res<Roster>,
     clock: Res<Clock>,
     tunings: Res<LiveTuning<Tuning>>,
@@ -208,6 +212,7 @@ pub(super) fn steer_rivals(
                 racer: own.racer,
                 pocket: own.pocket,
                 hazards: &hazards,
+                movers: &circuit.movers,
                 tuning: tunings.of(index),
                 tick: clock.0,
             });

@@ -10,7 +10,6 @@ use super::{
     builder::RallyBuilder,
     heightmap::{CELL_METRES, Heightmap},
     land::{FRINGE_METRES, GroundLayer, Shape, Stroke, layer_at},
-    planting::value_noise,
     profile::Profile,
     relief::Relief,
     road::Road,
@@ -24,7 +23,7 @@ use crate::{
         rally::terrain::{HeightPicture, Landform, MAX_ELEVATION, RallyTerrain},
         texture::TextureRecipe,
     },
-    world::{curve::smoothstep, origin::Origin},
+    world::{curve::smoothstep, origin::Origin, scatter::value_noise},
 };
 
 /// No land is steeper than this, east or south. It is the slope of the cliffs at the coast.
