@@ -20,16 +20,20 @@ pub fn spots(size: DVec2, density: f64, seed: u64) -> impl Iterator<Item = (DVec
         })
 }
 
-/// Value noise from 0 to 1, which gathers scenery into clumps.
+/// From 0 to 1. It gathers scenery into clumps.
 pub fn clumpiness(at: DVec2, seed: u64) -> f64 {
-    let place = at / CLUMP_METRES;
+    // Blending gathers the values round a half, so they are spread out again.
+    smoothstep(value_noise(at / CLUMP_METRES, seed, |share| share))
+}
+
+/// From 0 to 1: random values at whole places, blended along the curve `ease`.
+pub fn value_noise(place: DVec2, seed: u64, ease: fn(f64) -> f64) -> f64 {
     let knot = |x: f64, y: f64| {
         f64::from(
             Rng::new(!seed << 32 ^ ((place.x + x) as u64) << 16 ^ (place.y + y) as u64).unit(),
         )
     };
     let [top, bottom] =
-        [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * place.x.fract());
-    // Blending gathers the values round a half, so they are spread out again.
-    smoothstep(top + (bottom - top) * place.y.fract())
+        [0.0, 1.0].map(|y| knot(0.0, y) + (knot(1.0, y) - knot(0.0, y)) * ease(place.x.fract()));
+    top + (bottom - top) * ease(place.y.fract())
 }

@@ -6,24 +6,26 @@ use bevy::{
 };
 use serde::Serialize;
 
-use super::{Circuit, Racer};
+use super::{Circuit, POINTS_PER_TICK, Racer};
 use crate::{
     content::{car::Class, planar::Tuning, rivals::Habits},
     sim::{
         CarRef, Input, Motion, TICK_SECONDS,
-        driver::{Driver, Skill, lapse::Lapses, pilot::Pilot, racing_line, stuck::StuckTimer},
+        driver::{Driver, Skill, lapse::Lapses, pilot::Pilot, stuck::StuckTimer},
         kart::{Hazard, Hazards, Pocket, tactics},
         planar::{Car, Field, lift},
         state::EntityKind,
         ticks_in,
     },
-    world::{city::moving_hazards::Mover, rng::Rng, route::SPACING},
+    world::{arena::finish_point, city::moving_hazards::Mover, rng::Rng, route::SPACING},
 };
 
 /// How far sideways its aim can move in a tick.
 const SWERVE_METRES: f64 = 0.04;
 /// It steers round jam from this far away.
 const JAM_SIGHT_METRES: f64 = 22.0;
+/// This far from its last route point, it searches its whole route for the nearest.
+const LOST_METRES: f64 = 30.0;
 /// It steers round a moving hazard that it will reach within this time, and swerves this many times as fast for it.
 const MOVER_SIGHT_SECONDS: f64 = 1.6;
 const MOVER_URGENCY: f64 = 2.0;
@@ -33,6 +35,9 @@ const FIGHTING_PUSHINESS: f64 = 0.5;
 #[derive(Component, Clone, Serialize, Reflect)]
 pub struct Rival {
     pilot: Pilot,
+    /// While its pilot's route takes a short cut, one that keeps to the road. A respawn is on the road, so this takes over.
+    #[serde(skip)]
+    road_pilot: Option<Pilot>,
     habits: Habits,
     /// How far to the right of the racing line it likes to be, and now aims.
     preferred_offset: f64,
@@ -115,17 +120,17 @@ impl Rival {
     pub(in crate::sim) fn steady(car: CarRef, skill: Skill, seed: u64) -> Self {
         let circuit = car.race.world.resource::<Circuit>();
         let tuning: &Tuning = car.tuning();
-        let path = circuit.racing_path(skill);
-        let grip = |index: usize| {
-            let floor = circuit.arena.floor(path[index].xz(), path[index].y);
-            Some(tuning.surface(floor.ground).grip)
-        };
-        let line = racing_line::along(&circuit.route, path, tuning.chassis(), grip, skill);
+        let line = circuit.racing_line(&circuit.route, circuit.racing_path(skill), tuning, skill);
+        let detour = circuit.quickest_detour(&line, tuning, skill);
         let mut pilot = Pilot::new(circuit.route.clone(), line, skill, seed);
+        let road_pilot = detour.map(|(route, line)| {
+            std::mem::replace(&mut pilot, Pilot::new(route, line, skill, seed))
+        });
         pilot.drifts_for_boosts = car.race.course.card.class == Class::Kart;
         Self {
             times_its_launch: pilot.drifts_for_boosts && !skill.keys,
             pilot,
+            road_pilot,
             habits: Habits::STEADY,
             preferred_offset: 0.0,
             aim_offset: 0.0,
@@ -143,7 +148,11 @@ impl Rival {
     pub(super) fn decide(&mut self, seen: &Surroundings) -> Input {
         let car = seen.car();
         let tuning = seen.tuning;
-        self.pilot.index = seen.racer.index;
+        let has_respawned = seen.motion.teleported && seen.tick > 0;
+        if has_respawned && let Some(road_pilot) = self.road_pilot.take() {
+            self.pilot = road_pilot;
+        }
+        self.pilot.index = self.route_point(seen);
         self.choose_line(seen);
 
         let feel = car.feel(seen.motion, tuning);
@@ -171,12 +180,30 @@ impl Rival {
         }
         decision.boost = tactics::uses_item(seen, &self.pilot, &self.habits);
 
-        let is_lost = car.velocity.length() < 2.0
+        let route = &self.pilot.route;
+        let is_parking = !route.closed && self.pilot.index > finish_point(route);
+        let is_lost = (car.velocity.length() < 2.0 && !is_parking)
             || self.pilot.is_off_route(car.world_position())
             || seen.racer.missed.is_some();
         let patience_ticks = ticks_in(tuning.rivalry.patience_seconds);
         decision.respawn = self.stuck.gives_up(is_lost, patience_ticks);
         self.pilot.hands.carry_out(decision)
+    }
+
+    /// The point of its own route that it is nearest to.
+    fn route_point(&self, seen: &Surroundings) -> usize {
+        if self.road_pilot.is_none() {
+            return seen.racer.index;
+        }
+        let route = &self.pilot.route;
+        let pose = seen.motion.pose;
+        let point = route.nearest_from(self.pilot.index, POINTS_PER_TICK as isize, pose.position);
+        let is_elsewhere = route.points[point].position.distance(pose.position) > LOST_METRES;
+        if seen.motion.teleported || is_elsewhere {
+            route.nearest_facing(pose.position, pose.forward())
+        } else {
+            point
+        }
     }
 
     /// It goes round what is in its way, on the side with more room. With nothing there, a pushy one picks a fight.
