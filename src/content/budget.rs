@@ -59,6 +59,8 @@ pub enum Item {
     PaintChunk,
     /// A chunk of floor light that is like no other.
     LightChunk,
+    /// An entry of the table of distances between a city's junctions.
+    JunctionPair,
     Voxel,
     /// A point of a polygon that is sampled to find its voxel.
     VoxelSample,
@@ -106,6 +108,7 @@ impl Item {
             Self::WallChunk => 8000.0,
             Self::PaintChunk => 11_000.0,
             Self::LightChunk => 7900.0,
+            Self::JunctionPair => 10.0,
             Self::Voxel => 8.0,
             Self::VoxelSample => 1.0,
             Self::RallyObject => 250.0,
@@ -137,6 +140,7 @@ impl Item {
             Self::WallChunk => "walls and props",
             Self::PaintChunk => "the floor",
             Self::LightChunk => "lamplight and shadows",
+            Self::JunctionPair => "its junctions",
             Self::Voxel | Self::VoxelSample => "the voxels of models",
             Self::RallyObject => "models and walls",
             Self::SpriteArea => "the sprites of models",

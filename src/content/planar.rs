@@ -241,7 +241,7 @@ optional_numbers!(LooseProps affects Driving {
 
 optional_numbers!(CityTraffic affects Driving {
     /// How many vehicles there are round each taxi. A small city has room for fewer.
-    count: u32 = "within::<0, 100, _, _>" or 36,
+    count: u32 = "within::<0, 300, _, _>" or 108,
     /// Their cruising speed. In m/s.
     speed: f64 = "within::<1, 25, _, _>" or 11.0,
     /// The share of that speed at which they turn a corner.
@@ -250,13 +250,13 @@ optional_numbers!(CityTraffic affects Driving {
     braking: f64 = "within::<5, 50, _, _>" or 9.0,
     /// How fast they pull away. In m/s².
     acceleration: f64 = "within::<1, 20, _, _>" or 4.0,
-    /// From the middle of one vehicle in a queue to the middle of the next.
+    /// From the middle of one car in a queue to the middle of the next.
     queue_metres: f64 = "within::<5, 12, _, _>" or 6.0,
-    /// After waiting this long for traffic that crosses its path, a vehicle edges through.
+    /// After waiting this long at a green light for room in the street that it wants, a vehicle chooses again.
     patience_seconds: f64 = "within::<0, 60, _, _>" or 4.0,
     /// The chance that a vehicle goes straight over a junction instead of choosing a way at random.
     straight_on: f64 = "within::<0, 1, _, _>" or 0.45,
-    /// How long the lights take to give both streets their turn.
+    /// How long the lights take to give both streets of a crossroads their turn.
     light_cycle_seconds: f64 = "within::<4, 120, _, _>" or 18.0,
     /// The share of that cycle for which each street has a green light.
     green: f64 = "hundredths::<10, 50, _>" or 0.35,
@@ -264,7 +264,7 @@ optional_numbers!(CityTraffic affects Driving {
 
 optional_numbers!(People affects Driving {
     /// How many there are round each taxi.
-    count: u32 = "within::<0, 150, _, _>" or 90,
+    count: u32 = "within::<0, 450, _, _>" or 270,
     /// How fast the slowest and the quickest walk. In m/s.
     speed: [f64; 2] = "positive::<5, _, _>" or [1.0, 1.7],
 });

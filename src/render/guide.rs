@@ -1,7 +1,7 @@
 //! The parts of the HUD that show the way: the highway's signposts, the minimap, the direction
 //! arrow, and the taxi's fare. Positions and sizes are in the units of a [`Pen`].
 
-use bevy::math::{Vec2, vec2};
+use bevy::math::{DVec2, Vec2, vec2};
 
 use super::{
     hud::{AMBER, GREEN, MARGIN, PLATE, RED, WHITE},
@@ -10,6 +10,7 @@ use super::{
 use crate::{
     content::Colour,
     scene::guide::{Arrow, Guide, RideInfo},
+    world::city::convex::{ConvexPolygon, Segment},
 };
 
 /// Draws the names of the stages at a fork, and of the stage that has just begun.
@@ -34,7 +35,7 @@ pub fn draw_signposts(pen: &mut Pen, [left, begun, right]: [Option<&str>; 3]) {
 
 /// Draws the guide of a city or a rally. One with no map draws nothing.
 pub fn draw(pen: &mut Pen, guide: &Guide) {
-    if !guide.chart.is_empty() {
+    if guide.has_minimap() {
         draw_directions(pen, guide);
         draw_fare(pen, guide);
     }
@@ -52,23 +53,54 @@ fn draw_minimap(pen: &mut Pen, guide: &Guide) {
     const PADDING: f32 = 3.0;
     const ROAD_COLOUR: Colour = Colour::hex(0x7c88b0);
     const ROAD_WIDTH: f32 = 1.4;
-    const ROUTE_WIDTH: f32 = 2.0;
+    const ROUTE_WIDTH: f32 = 2.5;
 
     let top_left = vec2(MARGIN, pen.size().y - MARGIN - SIDE);
-    let to_screen = |point: Vec2| {
-        top_left + PADDING + point.clamp(Vec2::ZERO, Vec2::ONE) * (SIDE - 2.0 * PADDING)
-    };
+    let route_colour = guide.arrow.map_or(WHITE, |arrow| arrow.colour);
+    let to_screen = |point: Vec2| top_left + PADDING + point * (SIDE - 2.0 * PADDING);
+
     pen.bar(top_left, Vec2::splat(SIDE), PLATE);
 
+    if let Some(map) = &guide.moving_map {
+        let inside = to_screen(Vec2::ZERO);
+        pen.bar(inside, to_screen(Vec2::ONE) - inside, map.background);
+        for area in map.areas_in_view() {
+            let corners = area.outline.corners.iter().map(|&at| map.locate(at));
+            fill_in_window(pen, &corners.collect(), area.colour, to_screen);
+        }
+        for &[from, to] in guide.way.array_windows() {
+            let line = Segment::between(from.as_dvec2(), to.as_dvec2());
+            let width = f64::from(ROUTE_WIDTH / SIDE);
+            let capped = line.part(-width / 2.0, line.length + width / 2.0);
+            fill_in_window(pen, &capped.widened(width), route_colour, to_screen);
+        }
+    }
     for ends in guide.chart {
+        let ends = ends.map(|end| end.clamp(Vec2::ZERO, Vec2::ONE));
         pen.line(ends.map(to_screen), ROAD_WIDTH, ROAD_COLOUR);
     }
-    let route_colour = guide.arrow.map_or(WHITE, |arrow| arrow.colour);
-    for ends in guide.way.array_windows() {
-        pen.line(ends.map(to_screen), ROUTE_WIDTH, route_colour);
-    }
+    // What is off the map stays on its edge.
     for dot in &guide.dots {
-        pen.square(to_screen(dot.at), dot.size, dot.colour);
+        let at = dot.at.clamp(Vec2::ZERO, Vec2::ONE);
+        pen.square(to_screen(at), dot.size, dot.colour);
+    }
+}
+
+/// Fills the part of a polygon that lies within the minimap, as a fan of quads.
+fn fill_in_window(
+    pen: &mut Pen,
+    polygon: &ConvexPolygon,
+    colour: Colour,
+    to_screen: impl Fn(Vec2) -> Vec2,
+) {
+    let inside = polygon.slice(DVec2::X, 0.0, 1.0).slice(DVec2::Y, 0.0, 1.0);
+    let last = inside.corners.len().saturating_sub(1);
+    for second in (1..last).step_by(2) {
+        let quad = [0, second, second + 1, (second + 2).min(last)];
+        pen.quad(
+            quad.map(|index| to_screen(inside.corners[index].as_vec2())),
+            colour,
+        );
     }
 }
 

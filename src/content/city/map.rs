@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::piece::{Piece, Storey};
+use super::{
+    piece::{Piece, Storey},
+    street::{Street, Tram, Zone},
+};
 use crate::content::{
     Colour, Name, map::map_file, medals::Medals, number::*, one, planar::Ground,
     stunt::block::Facing,
 };
 
 map_file! {
-    /// Blocks between a full grid of streets. By itself it is a free drive.
+    /// Blocks between streets, which are a grid or are drawn one by one. By itself it is a free drive.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(deny_unknown_fields, default)]
     pub struct City {
@@ -23,10 +26,16 @@ map_file! {
         pub car: Name,
         /// Varies the buildings and the parks.
         pub seed: u64,
-        /// A row of letters for each row of blocks, from the north. Each letter is a district.
-        #[serde(deserialize_with = "counted::<2, 31, _, _>")]
+        /// A row of letters for each row of blocks, from the north. Each letter is a district. A city has this or `streets`.
+        #[serde(deserialize_with = "counted::<0, 31, _, _>", skip_serializing_if = "Vec::is_empty")]
         pub plan: Vec<String>,
-        /// What each letter of the plan stands for.
+        /// The streets of a city that is no grid. Every block, and the whole city, must be convex.
+        #[serde(deserialize_with = "counted::<0, 512, _, _>", skip_serializing_if = "Vec::is_empty")]
+        pub streets: Vec<Street>,
+        /// With `streets`, each block takes the district of the zone that is nearest to its middle.
+        #[serde(deserialize_with = "counted::<0, 1024, _, _>", skip_serializing_if = "Vec::is_empty")]
+        pub zones: Vec<Zone>,
+        /// What each letter of the plan or the zones stands for.
         pub districts: BTreeMap<char, District>,
         /// The looks of buildings, by name, for districts to choose from.
         pub styles: BTreeMap<Name, Style>,
@@ -36,11 +45,24 @@ map_file! {
         /// The models of the traffic.
         #[serde(deserialize_with = "counted::<0, 16, _, _>")]
         pub traffic: Vec<Name>,
+        /// The models of the buses, which are a tenth of the traffic.
+        #[serde(deserialize_with = "counted::<0, 16, _, _>")]
+        pub buses: Vec<Name>,
+        /// Its tram line.
+        pub tram: Option<Tram>,
         /// The models of the people.
         #[serde(deserialize_with = "counted::<1, 16, _, _>")]
         pub people: Vec<Name>,
         /// Laid in order, after the blocks.
         pub pieces: Vec<Piece>,
+    }
+}
+
+impl City {
+    /// The letters of each row of the plan.
+    pub fn plan_letters(&self) -> Vec<Vec<char>> {
+        let letters = |row: &String| row.chars().filter(|c| !c.is_whitespace()).collect();
+        self.plan.iter().map(letters).collect()
     }
 }
 
@@ -55,10 +77,14 @@ impl Default for City {
             car: Name::like("taxi"),
             seed: 0,
             plan: Vec::new(),
+            streets: Vec::new(),
+            zones: Vec::new(),
             districts: BTreeMap::new(),
             styles: BTreeMap::new(),
             landmarks: Vec::new(),
             traffic: Vec::new(),
+            buses: Vec::new(),
+            tram: None,
             people: vec![Name::like("person")],
             pieces: Vec::new(),
         }
@@ -81,7 +107,7 @@ pub struct District {
     /// The fewest and most storeys above the street front.
     #[serde(default, deserialize_with = "within::<0, 40, _, _>")]
     pub storeys: [u32; 2],
-    /// Models that stand along the kerb in turn, one every 8 m. Each faces the street.
+    /// Models that stand along the kerb in turn, 8 m apart in a grid and otherwise 12 m. Each faces the street.
     #[serde(default, deserialize_with = "counted::<0, 16, _, _>")]
     pub kerbside: Vec<Name>,
     /// Models that are strewn over a park or a water.
@@ -91,16 +117,16 @@ pub struct District {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Form {
-    /// Nine buildings, wall to wall.
+    /// Buildings, wall to wall.
     #[default]
     Buildings,
-    /// Four, with alleys between them.
+    /// Four, with alleys between them. Only in a grid.
     Alleys,
-    /// One on pillars, which can be driven under from any side.
+    /// One on pillars, which can be driven under from any side. Only in a grid.
     Garage,
     /// Grass, crossed by paths.
     Park,
-    /// A railed basin.
+    /// Water, behind railings or a parapet.
     Water,
 }
 
@@ -111,6 +137,12 @@ pub struct Style {
     pub front: Name,
     /// The texture of each storey above the front.
     pub upper: Name,
+    /// The texture of a last storey, one repeat high, in place of the cornice.
+    #[serde(default)]
+    pub top: Option<Name>,
+    /// In a city with `streets`, its houses are half as wide, and their last storey is a stepped gable.
+    #[serde(default, rename = "gabled")]
+    pub is_gabled: bool,
     /// The colour of the roof.
     pub roof: Colour,
     /// The light that the front spills on the pavement.
@@ -123,10 +155,13 @@ pub struct Style {
 pub struct Landmark {
     /// What the HUD calls it.
     pub name: String,
-    /// Its column and row in the plan. Fares get out on the street to its south.
-    #[serde(deserialize_with = "within::<0, 30, _, _>")]
-    pub block: [u32; 2],
-    /// Stands in place of the block's buildings. It must fit within 44 m.
+    /// In a grid, its column and row in the plan. Fares get out on the street to its south.
+    #[serde(default, deserialize_with = "within::<0, 30, _, _>")]
+    pub block: Option<[u32; 2]>,
+    /// In a city with `streets`, its place in a block, as (east, south). Fares get out on the street that it faces. In metres.
+    #[serde(default, deserialize_with = "within::<0, 2048, _, _>")]
+    pub at: Option<[u32; 2]>,
+    /// Stands in place of the block's buildings. It must fit within the block, which in a grid is 44 m.
     #[serde(default)]
     pub model: Option<Name>,
     /// The way that its model faces.

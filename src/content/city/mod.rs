@@ -2,3 +2,4 @@
 
 pub mod map;
 pub mod piece;
+pub mod street;

@@ -46,7 +46,7 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
         View::Rally(view) => Some(&view.guide),
     };
     let is_over = matches!(hud.banner, Some(Banner::Finish | Banner::TimeUp));
-    let guide = guide.filter(|guide| !guide.chart.is_empty() && !is_over);
+    let guide = guide.filter(|guide| guide.has_minimap() && !is_over);
     if let Some(guide) = guide {
         pen.zoomed(SHRINK, |pen| guide::draw_directions(pen, guide));
     }

@@ -1,22 +1,22 @@
 //! A town's minimap, and a cab's directions to its next stop.
 
-use bevy::math::{DVec2, IVec2, Vec2};
+use bevy::math::{DVec2, Vec2};
 
-use super::street::{FARE_COLOURS, GOAL_COLOUR};
+use super::{
+    chart,
+    street::{FARE_COLOURS, GOAL_COLOUR},
+};
 use crate::scene::guide::{Arrow, RideInfo};
 use crate::sim::city::taxi::SCORE_PER_DOLLAR;
 use crate::{
     content::Colour,
-    scene::guide::{Guide, outline},
+    scene::guide::{Guide, MapArea, MovingMap, outline},
     sim::{
         CarRef,
         city::fares::{Cab, WaitingFares},
         planar::Car,
     },
-    world::city::{
-        TaxiWorld, Town, TownRules,
-        streets::{WAYS, junction},
-    },
+    world::city::{TaxiWorld, Town, TownRules},
 };
 
 const OTHER_CAR_COLOUR: Colour = Colour::hex(0xff6454);
@@ -32,29 +32,50 @@ const FACING_BIAS_METRES: f64 = 20.0;
 /// The arrow points at a place this far along the path, so that it swings in good time for a turn.
 const ARROW_LOOK_AHEAD_METRES: f64 = 26.0;
 
-/// The lines of a town's minimap: a kart circuit's outline, or a city's grid of streets.
-pub fn roads(town: &Town) -> Vec<[Vec2; 2]> {
-    let lines = match &town.game {
-        TownRules::Karts(route) => outline(route),
-        TownRules::Taxi(taxi_world) => street_grid(taxi_world.streets.blocks),
-    };
-    lines
-        .into_iter()
-        .map(|ends| ends.map(|end| to_minimap(town, end)))
-        .collect()
+/// A city's minimap shows this much ground from side to side, with its middle this far ahead of the cab.
+const SPAN_METRES: f64 = 340.0;
+const LEAD_METRES: f64 = 50.0;
+
+/// What a minimap shows of a town: a kart circuit's outline, or a city's areas.
+#[derive(Clone, Default)]
+pub struct Minimap {
+    lines: Vec<[Vec2; 2]>,
+    areas: Vec<MapArea>,
 }
 
-fn street_grid(blocks: IVec2) -> Vec<[DVec2; 2]> {
-    let rows = (0..=blocks.y).map(|row| [IVec2::new(0, row), IVec2::new(blocks.x, row)]);
-    let columns =
-        (0..=blocks.x).map(|column| [IVec2::new(column, 0), IVec2::new(column, blocks.y)]);
-    rows.chain(columns).map(|ends| ends.map(junction)).collect()
+impl Minimap {
+    pub fn of(town: &Town) -> Self {
+        let mut minimap = Self::default();
+        match &town.game {
+            TownRules::Karts(route) => {
+                let to_line = |ends: [DVec2; 2]| ends.map(|end| on_whole_map(town, end));
+                minimap.lines = outline(route).into_iter().map(to_line).collect();
+            }
+            TownRules::Taxi(taxi_world) => minimap.areas = chart::areas(taxi_world),
+        }
+        minimap
+    }
+
+    /// `facing` is the direction of the game's own camera.
+    pub fn guide<'a>(&'a self, own: CarRef, town: &'a Town, facing: DVec2) -> Guide<'a> {
+        let mut guide = Guide::new(&self.lines);
+        if !self.areas.is_empty() {
+            guide.moving_map = Some(MovingMap {
+                background: chart::WATER_COLOUR,
+                areas: &self.areas,
+                centre: own.get::<Car>().position + facing * LEAD_METRES,
+                forward: facing,
+                span_metres: SPAN_METRES,
+            });
+        }
+        add_markers(&mut guide, own, town, facing);
+        guide
+    }
 }
 
-/// `facing` is the direction of the game's own camera.
-pub fn guide<'a>(own: CarRef, town: &'a Town, roads: &'a [[Vec2; 2]], facing: DVec2) -> Guide<'a> {
-    let mut guide = Guide::new(roads);
-    let dot_of = |car: CarRef| to_minimap(town, car.get::<Car>().position);
+fn add_markers<'a>(guide: &mut Guide<'a>, own: CarRef, town: &'a Town, facing: DVec2) {
+    let moving_map = guide.moving_map;
+    let dot_of = |car: CarRef| to_minimap(town, moving_map, car.get::<Car>().position);
 
     for other in own.others() {
         if other.is_player() {
@@ -66,11 +87,10 @@ pub fn guide<'a>(own: CarRef, town: &'a Town, roads: &'a [[Vec2; 2]], facing: DV
         }
     }
     if let TownRules::Taxi(taxi_world) = &town.game {
-        add_directions(&mut guide, own, town, taxi_world, facing);
-        add_fares(&mut guide, own, town, taxi_world);
+        add_directions(guide, own, town, taxi_world, facing);
+        add_fares(guide, own, town, taxi_world);
     }
     guide.add_dot(dot_of(own), Colour::WHITE, OWN_DOT);
-    guide
 }
 
 /// Adds the path to the cab's next stop, and the arrow along it.
@@ -86,19 +106,20 @@ fn add_directions(
     let waiting = own.race.world.resource::<WaitingFares>();
     let goal = cab.goal(waiting, taxi_world, position);
 
-    let cost = |heading: &DVec2| {
-        taxi_world.streets.metres(position, *heading, goal)
-            - FACING_BIAS_METRES * heading.dot(facing)
+    let streets = &taxi_world.streets;
+    let cost = |heading: DVec2| {
+        streets.metres(position, heading, goal) - FACING_BIAS_METRES * heading.dot(facing)
     };
-    let best_heading = WAYS
-        .map(|way| way.as_dvec2())
+    let best_heading = [facing, facing.perp(), -facing, -facing.perp()]
         .into_iter()
-        .min_by(|a, b| cost(a).total_cmp(&cost(b)))
-        .unwrap_or(facing);
-    let path = || taxi_world.streets.path(position, best_heading, goal);
+        .map(|heading| streets.snap(position, heading).1)
+        .map(|heading| (heading, cost(heading)))
+        .min_by(|(_, a), (_, b)| a.total_cmp(b))
+        .map_or(facing, |(heading, _)| heading);
+    let path = || streets.path(position, best_heading, goal);
 
     for corner in path().take(guide.way.capacity()) {
-        guide.way.push(to_minimap(town, corner));
+        guide.way.push(to_minimap(town, guide.moving_map, corner));
     }
 
     let target = point_along(path(), ARROW_LOOK_AHEAD_METRES).unwrap_or(position);
@@ -129,12 +150,20 @@ fn add_fares<'a>(guide: &mut Guide<'a>, own: CarRef, town: &Town, taxi_world: &'
             patience: ride.share_left() as f32,
             tip_chain: cab.chain,
         });
-        guide.add_dot(to_minimap(town, destination.stop), GOAL_COLOUR, GOAL_DOT);
+        guide.add_dot(
+            to_minimap(town, guide.moving_map, destination.stop),
+            GOAL_COLOUR,
+            GOAL_DOT,
+        );
     } else {
         for fare in &own.race.world.resource::<WaitingFares>().fares {
             let class = fare.length_class();
             let size = SHORT_FARE_DOT + class as f32;
-            guide.add_dot(to_minimap(town, fare.stop), FARE_COLOURS[class], size);
+            guide.add_dot(
+                to_minimap(town, guide.moving_map, fare.stop),
+                FARE_COLOURS[class],
+                size,
+            );
         }
     }
 }
@@ -151,8 +180,15 @@ fn point_along(mut corners: impl Iterator<Item = DVec2>, metres: f64) -> Option<
     Some(point)
 }
 
+fn to_minimap(town: &Town, moving_map: Option<MovingMap>, position: DVec2) -> Vec2 {
+    match moving_map {
+        Some(map) => map.locate(position).as_vec2(),
+        None => on_whole_map(town, position),
+    }
+}
+
 /// The town's longer side fills the minimap, and its shorter side is centred.
-fn to_minimap(town: &Town, position: DVec2) -> Vec2 {
+fn on_whole_map(town: &Town, position: DVec2) -> Vec2 {
     let longer_side = town.size.max_element();
     let margin = (longer_side - town.size) / 2.0;
     (position.as_vec2() + margin) / longer_side

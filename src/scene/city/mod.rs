@@ -2,6 +2,7 @@
 
 mod camera;
 mod cars;
+mod chart;
 mod effects;
 mod karts;
 mod minimap;
@@ -11,12 +12,12 @@ mod view;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use bevy::math::Vec2;
 
 pub use self::view::{MAX_INSTANCES, ModelInstance, Pool, PoolStyle, View};
 use self::{
     camera::{ChaseCamera, Viewpoint},
     effects::Effects,
+    minimap::Minimap,
 };
 use super::Moment;
 use crate::{
@@ -27,7 +28,7 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Director {
     town: Arc<Town>,
-    minimap_roads: Vec<[Vec2; 2]>,
+    minimap: Minimap,
     camera: ChaseCamera,
     effects: Effects,
 }
@@ -36,7 +37,7 @@ impl Director {
     pub fn new(own: CarRef, town: &Arc<Town>) -> Self {
         Self {
             town: town.clone(),
-            minimap_roads: minimap::roads(town),
+            minimap: Minimap::of(town),
             camera: ChaseCamera::behind(own, town),
             effects: Effects::default(),
         }
@@ -73,7 +74,7 @@ impl Director {
             spread: shown.spread,
             models: ArrayVec::new(),
             pools: ArrayVec::new(),
-            guide: minimap::guide(own, town, &self.minimap_roads, facing),
+            guide: self.minimap.guide(own, town, facing),
         };
         cars::add_racers(&mut view, own, moment, facing);
         cars::add_ghosts(&mut view, own, moment);

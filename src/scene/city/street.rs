@@ -1,28 +1,25 @@
 //! Adds a taxi shift's street life to its view: fares, traffic, traffic lights and pedestrians.
 
-use bevy::math::{DVec2, IVec2, Vec3Swizzles, ops};
+use bevy::math::{DVec2, Vec3Swizzles, ops};
 
 use super::{
     ModelInstance, Pool, PoolStyle, View,
     cars::{TRAFFIC_HEADLIGHTS, add_car},
 };
 use crate::{
-    content::Colour,
+    content::{Colour, planar::Tuning},
     scene::Moment,
     sim::{
         CarRef, Race,
         city::{
             fares::{Cab, STOP_METRES, WaitingFares},
             people::Person,
-            traffic::{Vehicle, is_green},
+            traffic::{Lights, Vehicle, VehicleKind},
         },
         planar::forward,
         state::EntityKind,
     },
-    world::city::{
-        TaxiWorld,
-        streets::{KERB, WAYS, junction},
-    },
+    world::city::{TaxiWorld, streets::reverse},
 };
 
 /// For short, middling and long rides. The longer the ride, the larger its marker too.
@@ -44,8 +41,9 @@ pub(super) fn add(view: &mut View, own: CarRef, taxi_world: &TaxiWorld, moment: 
         }
         None => add_waiting_fares(view, race, taxi_world, animation_seconds),
     }
-    add_traffic(view, race, moment.lag_seconds());
-    add_traffic_lights(view, taxi_world, race.tick());
+    add_traffic(view, race, taxi_world, moment.lag_seconds());
+    let tuning: &Tuning = race.car(0).tuning();
+    add_traffic_lights(view, taxi_world, Lights::at(race.tick(), &tuning.traffic));
     add_pedestrians(view, race, taxi_world);
 }
 
@@ -84,12 +82,16 @@ fn add_waiting_fares(view: &mut View, race: &Race, taxi_world: &TaxiWorld, secon
 }
 
 /// `lag_seconds` is how far the race has run ahead of the moment shown.
-fn add_traffic(view: &mut View, race: &Race, lag_seconds: f64) {
-    // The first model is the cab.
-    let models = &view.town.traffic;
+fn add_traffic(view: &mut View, race: &Race, taxi_world: &TaxiWorld, lag_seconds: f64) {
+    let cars = &view.town.traffic;
+    let buses = &taxi_world.buses;
     for vehicle in race.pooled::<Vehicle>(EntityKind::Traffic) {
-        let model = models[vehicle.number as usize % models.len()];
-        let figure = model[usize::from(vehicle.is_braking)];
+        let number = vehicle.number as usize;
+        let figure = match (vehicle.kind, taxi_world.tram) {
+            (VehicleKind::Tram, Some(tram)) => tram,
+            (VehicleKind::Bus, _) => buses[number % buses.len()],
+            _ => cars[number % cars.len()][usize::from(vehicle.is_braking)],
+        };
         let position = vehicle.position - vehicle.forward * (vehicle.speed * lag_seconds);
         add_car(
             view,
@@ -99,46 +101,39 @@ fn add_traffic(view: &mut View, race: &Race, lag_seconds: f64) {
     }
 }
 
-/// Adds those of the junction nearest to the camera, and of the next two in each direction.
-fn add_traffic_lights(view: &mut View, taxi_world: &TaxiWorld, tick: u32) {
-    let nearest = taxi_world
-        .streets
-        .nearest_junction(view.eye.xz().as_dvec2());
-    for blocks in [-2, -1, 1, 2] {
-        for axis in IVec2::AXES {
-            add_junction_lights(view, taxi_world, nearest + axis * blocks, tick);
-        }
-    }
-    add_junction_lights(view, taxi_world, nearest, tick);
-}
-
 /// A light stands on the right of each street that enters a junction, and faces its traffic.
-fn add_junction_lights(view: &mut View, taxi_world: &TaxiWorld, number: IVec2, tick: u32) {
+fn add_traffic_lights(view: &mut View, taxi_world: &TaxiWorld, lights: Lights) {
+    const RANGE_METRES: f64 = 140.0;
     const FROM_KERB_METRES: f64 = 1.0;
-    const BEFORE_CORNER_METRES: f64 = 3.0;
+    const BEFORE_MOUTH_METRES: f64 = 4.0;
 
-    if !taxi_world.streets.has(number) {
-        return;
-    }
-    for way in WAYS {
-        if taxi_world.streets.has(number - way) {
-            let to_corner = (way.perp() - way).as_dvec2() * (KERB + FROM_KERB_METRES);
-            let position = junction(number) + to_corner - way.as_dvec2() * BEFORE_CORNER_METRES;
-            let figure = taxi_world.signals[usize::from(is_green(way, tick))];
-            view.add_model(ModelInstance::new(figure, position, -way.as_dvec2()));
+    let streets = &taxi_world.streets;
+    let eye = view.eye.xz().as_dvec2();
+    for (index, junction) in streets.junctions.iter().enumerate() {
+        let is_near = junction.position.distance_squared(eye) < RANGE_METRES * RANGE_METRES;
+        if !is_near || junction.phase_count == 0 {
+            continue;
+        }
+        for entry in streets.traffic_entries(index) {
+            let outward = &streets.links[reverse(entry)];
+            let kerbside = outward
+                .line
+                .offset(-outward.section().kerb - FROM_KERB_METRES);
+            let position = kerbside.point(outward.mouth_metres + BEFORE_MOUTH_METRES);
+            let figure = taxi_world.signals[usize::from(lights.is_green(streets, entry))];
+            view.add_model(ModelInstance::new(figure, position, outward.line.direction));
         }
     }
 }
 
 fn add_pedestrians(view: &mut View, race: &Race, taxi_world: &TaxiWorld) {
     const BOB_METRES: f64 = 0.06;
-    /// The phase of a walk along one side of a block.
-    const BOB_RADIANS_PER_SIDE: f64 = 190.0;
+    const BOB_RADIANS_PER_METRE: f64 = 4.0;
 
     for walker in race.pooled::<Person>(EntityKind::Person) {
         // A leap out of a car's way is a parabola one metre high.
         let leap = 4.0 * walker.leap * (1.0 - walker.leap);
-        let bob = BOB_METRES * libm::sin(walker.round * BOB_RADIANS_PER_SIDE).abs();
+        let bob = BOB_METRES * libm::sin(walker.along * BOB_RADIANS_PER_METRE).abs();
         let model = person(
             taxi_world,
             walker.number as usize,

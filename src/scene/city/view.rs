@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use crate::{content::Colour, scene::guide::Guide, sim::planar::lift, world::city::Town};
 
 /// The most models in a view, and the most decals.
-pub const MAX_INSTANCES: usize = 320;
+pub const MAX_INSTANCES: usize = 512;
 /// Models are culled as if they all had this radius.
 const MODEL_RADIUS: f32 = 4.0;
 /// The tangent of half the widest field of view, whatever the frame's shape.

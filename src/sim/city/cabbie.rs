@@ -73,7 +73,7 @@ impl Cabbie {
         let car: &Car = own.get();
         let cab: &Cab = own.get();
         let taxi_world = taxi_world_of(&self.town);
-        let streets = taxi_world.streets;
+        let streets = &taxi_world.streets;
         let metres = |car: &Car, to: DVec2| streets.metres(car.position, car.forward(), to);
         let distance = |&to: &DVec2| {
             let own_metres = metres(car, to);
@@ -97,12 +97,12 @@ impl Cabbie {
 
         // It starts a little behind the car, so that even the shortest route has a direction.
         let (start, way) = streets.snap(car.position, car.forward());
-        let mut corners = vec![start - way.as_dvec2() * 8.0];
+        let mut corners = vec![start - way * 8.0];
         corners.extend(streets.path(car.position, car.forward(), self.goal).skip(1));
         if corners.len() == 1 {
             corners.push(start);
         }
-        let mut route = Route::rounding(&corners, CORNER_METRES, 0.0, false);
+        let mut route = Route::rounding(&blunted(&corners), CORNER_METRES, 0.0, false);
         for point in route.points.iter_mut().rev().take(2) {
             point.pace_kmh = Some(ARRIVAL_KMH);
         }
@@ -140,6 +140,25 @@ impl Driver for Cabbie {
         decision.respawn = self.stuck.gives_up(speed < 1.5, PATIENCE_TICKS);
         self.pilot.hands.carry_out(decision)
     }
+}
+
+/// Cuts each corner that is sharper than a right angle into two, since no cab could turn so tightly.
+fn blunted(corners: &[DVec2]) -> Vec<DVec2> {
+    const CUT_METRES: f64 = 12.0;
+
+    let mut line = vec![corners[0]];
+    for &[before, corner, after] in corners.array_windows() {
+        let [back, on] = [before, after].map(|end| (end - corner).normalize_or_zero());
+        if back.dot(on) > 0.5 {
+            let cut =
+                |end: DVec2| corner.move_towards(end, CUT_METRES.min(0.7 * corner.distance(end)));
+            line.extend([cut(before), cut(after)]);
+        } else {
+            line.push(corner);
+        }
+    }
+    line.extend(corners.last());
+    line
 }
 
 /// How far to the right of its route to drive. Two cabs that meet head on both keep right.

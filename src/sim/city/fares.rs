@@ -1,19 +1,13 @@
 //! Fares: who is waiting, who is aboard, and what they pay.
 
-use bevy::{
-    math::{DVec2, IVec2},
-    prelude::*,
-};
+use bevy::{math::DVec2, prelude::*};
 use serde::Serialize;
 
 use crate::{
     content::planar::{Fares, Rides},
     sim::{KMH, TICKS_PER_SECOND, planar::Car, ticks_in},
     world::{
-        city::{
-            TaxiWorld,
-            streets::{KERB, PITCH, Streets, WAYS, junction, taxi_metres},
-        },
+        city::{TaxiWorld, streets::LinkId},
         rng::Rng,
     },
 };
@@ -21,6 +15,8 @@ use crate::{
 pub const WAITING: usize = 10;
 /// A cab must stop within this distance for a fare to get in or out.
 pub const STOP_METRES: f64 = 5.5;
+/// Fares appear up to this far east or west, and north or south, of a cab.
+const APPEAR_METRES: f64 = 128.0;
 /// The lengths above which a ride is marked as middling, and as long.
 const MIDDLING_RIDE_METRES: f64 = 260.0;
 const LONG_RIDE_METRES: f64 = 440.0;
@@ -103,29 +99,19 @@ impl FareEvent {
     }
 }
 
-/// One of the sixteen blocks round the junction nearest to `centre`.
-pub(super) fn random_block(streets: Streets, centre: DVec2, rng: &mut Rng) -> IVec2 {
-    let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
-    (streets.nearest_junction(centre) + shift).clamp(IVec2::ZERO, streets.blocks - 1)
-}
-
 impl Fare {
     fn near(taxi_world: &TaxiWorld, rules: &Rides, centre: DVec2, rng: &mut Rng) -> Self {
-        let block = random_block(taxi_world.streets, centre, rng);
-        Self::beside(taxi_world, rules, block, WAYS[rng.below(4)].as_dvec2(), rng)
+        let streets = &taxi_world.streets;
+        let place = streets.random_place(centre, APPEAR_METRES, rng);
+        Self::beside(taxi_world, rules, streets.beside_a_block(place.link), rng)
     }
 
-    /// At the middle of the side of a block that faces `outward`.
-    fn beside(
-        taxi_world: &TaxiWorld,
-        rules: &Rides,
-        block: IVec2,
-        outward: DVec2,
-        rng: &mut Rng,
-    ) -> Self {
-        let middle = junction(block) + PITCH / 2.0;
-        let stop = middle + outward * (PITCH / 2.0 - KERB / 2.0);
-        let metres_to = |landmark: usize| taxi_metres(stop, taxi_world.landmarks[landmark].stop);
+    /// On the right of the middle of a link.
+    fn beside(taxi_world: &TaxiWorld, rules: &Rides, link: LinkId, rng: &mut Rng) -> Self {
+        let streets = &taxi_world.streets;
+        let stop = streets.links[link].fare_stop();
+        let metres_to =
+            |landmark: usize| streets.distance(stop, taxi_world.landmarks[landmark].stop);
 
         // From a random landmark on, the first that is far enough away, or else the furthest.
         let count = taxi_world.landmarks.len();
@@ -138,7 +124,7 @@ impl Fare {
         }
         Self {
             stop,
-            stands: middle + outward * (PITCH / 2.0 - KERB - 1.0),
+            stands: streets.links[link].fare_stand(),
             to,
             metres: metres_to(to),
         }
@@ -156,9 +142,8 @@ impl WaitingFares {
         let mut rng = Rng::new(!seed);
         let mut fares = std::array::from_fn(|_| Fare::near(taxi_world, rules, centre, &mut rng));
         // One waits at the landmark just ahead of the start.
-        let corner = taxi_world.landmarks[taxi_world.start].stop - DVec2::new(PITCH / 2.0, PITCH);
-        let block = taxi_world.streets.nearest_junction(corner);
-        fares[0] = Fare::beside(taxi_world, rules, block, DVec2::Y, &mut rng);
+        let link = taxi_world.landmarks[taxi_world.start].link;
+        fares[0] = Fare::beside(taxi_world, rules, link, &mut rng);
         Self { fares, rng }
     }
 
@@ -205,8 +190,9 @@ impl Cab {
         }
         let stops = waiting.fares.iter().map(|fare| fare.stop);
         stops
-            .min_by(|a, b| taxi_metres(*a, position).total_cmp(&taxi_metres(*b, position)))
-            .unwrap_or(position)
+            .map(|stop| (stop, taxi_world.streets.distance(position, stop)))
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))
+            .map_or(position, |(stop, _)| stop)
     }
 
     pub(super) fn step(

@@ -10,7 +10,7 @@ use crate::sim::{MAX_SEATS, planar::Car};
 
 pub(super) struct Census<'a> {
     cabs: &'a [Car],
-    range_metres: f64,
+    range_squared: f64,
     /// How many members each cab lacks.
     shortfalls: ArrayVec<usize, MAX_SEATS>,
 }
@@ -25,7 +25,7 @@ impl<'a> Census<'a> {
     ) -> Self {
         let mut census = Self {
             cabs,
-            range_metres,
+            range_squared: range_metres * range_metres,
             shortfalls: cabs.iter().map(|_| slots / cabs.len()).collect(),
         };
         for position in positions {
@@ -37,14 +37,14 @@ impl<'a> Census<'a> {
     /// Counts one more member.
     pub fn count(&mut self, position: DVec2) {
         for (cab, shortfall) in self.cabs.iter().zip(&mut self.shortfalls) {
-            if position.distance(cab.position) <= self.range_metres {
+            if position.distance_squared(cab.position) <= self.range_squared {
                 *shortfall = shortfall.saturating_sub(1);
             }
         }
     }
 
     pub fn is_in_range(&self, position: DVec2) -> bool {
-        let is_near = |cab: &Car| position.distance(cab.position) <= self.range_metres;
+        let is_near = |cab: &Car| position.distance_squared(cab.position) <= self.range_squared;
         self.cabs.iter().any(is_near)
     }
 

@@ -20,7 +20,7 @@ use crate::{
         state::{EntityKind, Id, Pool, Roster, Slot},
     },
     world::{
-        city::{TaxiWorld, Town, TownRules},
+        city::{TaxiWorld, Town, TownRules, streets::reverse},
         rng::Rng,
     },
 };
@@ -31,7 +31,7 @@ pub const SCORE_PER_DOLLAR: u32 = 1000;
 const START_METRES: f64 = 16.0;
 
 pub(super) const RULES: Rules = Rules {
-    physics_version: 1,
+    physics_version: 2,
     adapt,
 };
 
@@ -55,7 +55,7 @@ pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
 
     for seat in 0..race.seat_count() {
         let slot = race.setup.grid_slot(seat);
-        let car = Car::standing(start(taxi_world, slot, &town.tuning), DVec2::X);
+        let car = start(taxi_world, slot, &town.tuning);
         race.equip(seat, (car, car.placed()));
         let mut progress = race.car_mut::<Progress>(seat);
         progress.score = Some(0);
@@ -78,11 +78,15 @@ fn adapt(race: &mut Race, old: &Race) {
     }
 }
 
-/// Cabs line up two abreast, with the second in the middle of the street.
-fn start(taxi_world: &TaxiWorld, slot: usize, tuning: &Tuning) -> DVec2 {
-    let back = START_METRES + (slot / 2) as f64 * (tuning.body.length + 1.0);
-    let inward = (slot % 2) as f64 * (tuning.body.width + 0.8);
-    taxi_world.landmarks[taxi_world.start].stop - DVec2::new(back, -inward)
+/// Cabs line up two abreast, with the first in the middle of the street and the landmark ahead on its left.
+fn start(taxi_world: &TaxiWorld, slot: usize, tuning: &Tuning) -> Car {
+    let link = reverse(taxi_world.landmarks[taxi_world.start].link);
+    let street = taxi_world.streets.links[link].line;
+    // In a short street they start nearer, so that the last is not in a wall.
+    let first = (street.length / 2.0 - START_METRES).max(START_METRES.min(street.length / 2.0));
+    let back = (slot / 2) as f64 * (tuning.body.length + 1.0);
+    let aside = (slot % 2) as f64 * (tuning.body.width + 0.8);
+    Car::standing(street.offset(aside).point(first - back), street.direction)
 }
 
 /// Fills the streets round the first cab. Each further cab adds as many slots again, which start empty.
@@ -97,13 +101,11 @@ fn populate(race: &mut Race, town: &Town) {
     let mut rng = Rng::new(seed);
     let has_traffic = !town.traffic.is_empty();
     let vehicles = if has_traffic {
-        traffic::populate(taxi_world.streets, &cabs, &tuning.traffic, &mut rng)
+        traffic::populate(taxi_world, &cabs, &tuning.traffic, &mut rng)
     } else {
         Vec::new()
     };
-    let people: Vec<Person> = (0..tuning.people.count)
-        .map(|_| Person::near(taxi_world.streets, centre, &tuning.people, &mut rng))
-        .collect();
+    let people = people::populate(&taxi_world.streets, centre, &tuning.people, &mut rng);
     race.replace_all(EntityKind::Traffic, slots(&vehicles, seats));
     race.replace_all(EntityKind::Person, slots(&people, seats));
     race.world.insert_resource(TrafficRng(rng));
@@ -142,7 +144,7 @@ fn respawn(
         let others: Field = cabs.iter_many(others).map(|(_, _, car, ..)| *car).collect();
         if let Ok((&id, _, mut car, _, mut progress)) = cabs.get_mut(entity) {
             let (position, way) = clear_place(&town, &car, &others);
-            car.put_back(planar::lift(position), way.as_dvec2());
+            car.put_back(planar::lift(position), way);
             progress.respawns += 1;
             events.emit(id, EventKind::Respawn);
         }
@@ -150,8 +152,8 @@ fn respawn(
 }
 
 /// The nearest place in a lane that has no other cab in it, and the lane's direction.
-fn clear_place(town: &Town, car: &Car, others: &[Car]) -> (DVec2, IVec2) {
-    let streets = taxi_world_of(town).streets;
+fn clear_place(town: &Town, car: &Car, others: &[Car]) -> (DVec2, DVec2) {
+    let streets = &taxi_world_of(town).streets;
     let (nearest, way) = streets.snap(car.position, car.forward());
     let spacing = town.tuning.body.length + 1.0;
     let is_clear = |at: DVec2| {
@@ -166,9 +168,7 @@ fn clear_place(town: &Town, car: &Car, others: &[Car]) -> (DVec2, IVec2) {
     // Each other cab can spoil two places. Those ahead come first, so that a cab gets past what has stopped it.
     let most_steps = 2 * others.len() as i32;
     let steps = (1..=most_steps).chain((-most_steps..0).rev());
-    let ahead = way.as_dvec2();
-    let mut places =
-        steps.map(|step| streets.snap(nearest + ahead * spacing * f64::from(step), ahead));
+    let mut places = steps.map(|step| streets.snap(nearest + way * spacing * f64::from(step), way));
     places
         .find(|&(at, _)| is_clear(at))
         .unwrap_or((nearest, way))
@@ -190,7 +190,7 @@ fn drive(
     traffic.update(EntityKind::Traffic, |vehicles| {
         traffic::step(
             vehicles,
-            taxi_world_of(&town).streets,
+            taxi_world_of(&town),
             &field,
             clock.0,
             &tunings.traffic,
@@ -228,7 +228,7 @@ fn walk(
     people.update(EntityKind::Person, |people| {
         people::step(
             people,
-            taxi_world_of(&town).streets,
+            &taxi_world_of(&town).streets,
             &field,
             &tuning.people,
             &mut rng,

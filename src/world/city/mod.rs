@@ -5,13 +5,18 @@ mod builder;
 pub mod cells;
 mod chunking;
 mod circuit;
+pub mod convex;
+mod district;
 mod edges;
 mod facade;
 mod filling;
 pub mod floor;
 pub mod items;
+mod lots;
 mod octagon;
 mod passage;
+mod roadway;
+mod sites;
 mod solids;
 pub mod streets;
 mod strokes;
@@ -19,15 +24,17 @@ pub mod voxels;
 
 use std::sync::Arc;
 
-use bevy::math::{DVec2, UVec2, Vec2};
+use bevy::math::{DVec2, Vec2};
 use serde::Serialize;
 
 use self::{
     builder::TownBuilder,
     cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
+    convex::ConvexPolygon,
     floor::Floor,
     items::ItemKit,
-    streets::Streets,
+    sites::Sites,
+    streets::{LinkId, Streets},
     strokes::Paint,
     voxels::Figure,
 };
@@ -45,7 +52,7 @@ use super::{
 };
 use crate::content::{
     Loader, Name, Result, Source,
-    city::map::{Circuit, City, Shift},
+    city::map::{Circuit, City, Form, Shift},
     environment::Environment,
     grid::rectangle,
     map::{Map, MapFile, MapId, Mode},
@@ -85,13 +92,15 @@ pub struct CityGeometry {
 
 /// What is played in a town.
 pub enum TownRules {
-    Taxi(TaxiWorld),
+    Taxi(Box<TaxiWorld>),
     Karts(Arc<Route>),
 }
 
 /// What taxi work needs of a city.
 pub struct TaxiWorld {
     pub streets: Streets,
+    /// What lies within each block's kerb, and what stands there.
+    pub blocks: Vec<(ConvexPolygon, Form)>,
     pub landmarks: Vec<Destination>,
     /// The index of the landmark at which the taxi starts.
     pub start: usize,
@@ -99,6 +108,9 @@ pub struct TaxiWorld {
     pub shift: Option<ShiftRules>,
     /// The figures of the pedestrians.
     pub people: Vec<u16>,
+    /// The figures of the buses, and of the tram.
+    pub buses: Vec<u16>,
+    pub tram: Option<u16>,
     /// The figures of a traffic light at red and at green.
     pub signals: [u16; 2],
     /// The figure of the marker over a fare.
@@ -108,7 +120,10 @@ pub struct TaxiWorld {
 /// A landmark that fares ask to be taken to.
 pub struct Destination {
     pub name: String,
-    /// Where they get out.
+    /// Where it stands.
+    pub at: DVec2,
+    /// The street where they get out, which has it on its right, and the middle of that.
+    pub link: LinkId,
     pub stop: DVec2,
 }
 
@@ -209,7 +224,11 @@ fn build_streets(
 
     let mut spec = TownSpec {
         source,
-        extent: Origin::Field("plan"),
+        extent: Origin::Field(if city.streets.is_empty() {
+            "plan"
+        } else {
+            "streets"
+        }),
         environment: &city.environment,
         environment_named_in: source,
         tuning: &city.tuning,
@@ -224,26 +243,40 @@ fn build_streets(
     }
 
     build(loader, file, &spec, |builder| {
-        let streets = blocks::build(builder, city)?;
+        let streets = Streets::new(city, source, &builder.assets.budget)?;
+        let sites = Sites::find(city, &streets, source)?;
+        roadway::paint(builder, &streets)?;
+        if city.streets.is_empty() {
+            blocks::build(builder, city, &streets, &sites)?;
+        } else {
+            lots::build(builder, city, &streets, &sites)?;
+        }
         builder.pieces("pieces", &city.pieces)?;
 
         let mut stock = |name: &str| builder.figure(&Name::like(name), None);
         let signals = [stock("signal_red")?, stock("signal_green")?];
         let marker = stock("fare_marker")?;
-        let mut people = Vec::new();
-        for model in &city.people {
-            people.push(builder.figure(model, Some(source))?);
-        }
+        let mut figure = |model: &Name| builder.figure(model, Some(source));
+        let people = city.people.iter().map(&mut figure).collect::<Result<_>>()?;
+        let buses = city.buses.iter().map(&mut figure).collect::<Result<_>>()?;
+        let tram = city
+            .tram
+            .as_ref()
+            .map(|tram| figure(&tram.model))
+            .transpose()?;
         let mut landmarks = Vec::new();
-        for landmark in &city.landmarks {
-            let stop = streets::stop_by(UVec2::from(landmark.block).as_ivec2());
+        for (landmark, site) in city.landmarks.iter().zip(&sites.landmarks) {
             landmarks.push(Destination {
                 name: landmark.name.clone(),
-                stop,
+                at: site.at,
+                link: site.link,
+                stop: streets.links[site.link].line.middle(),
             });
         }
 
+        let size = streets.size().as_vec2();
         let taxi_world = TaxiWorld {
+            blocks: sites.outlines(&streets),
             streets,
             landmarks,
             start,
@@ -252,12 +285,14 @@ fn build_streets(
                 target_dollars: shift.target,
             }),
             people,
+            buses,
+            tram,
             signals,
             marker,
         };
         Ok(TownLayout {
-            game: TownRules::Taxi(taxi_world),
-            size: streets.size().as_vec2(),
+            game: TownRules::Taxi(Box::new(taxi_world)),
+            size,
             gates: Vec::new(),
             items: None,
         })
@@ -357,7 +392,7 @@ fn build(
     let built = builder.finish(size, outside, &environment)?;
 
     match &game {
-        TownRules::Taxi(taxi_world) => passage::check_streets(&built, taxi_world.streets, source)?,
+        TownRules::Taxi(taxi_world) => passage::check_streets(&built, &taxi_world.streets, source)?,
         TownRules::Karts(route) => passage::check_track(&built, route, source)?,
     }
 
@@ -419,11 +454,12 @@ fn rules_fingerprint(game: &TownRules, spec: &TownSpec) -> u64 {
                 .collect();
             let has_traffic = !spec.traffic.is_empty();
             fingerprint(&(
-                taxi_world.streets,
+                taxi_world.streets.fingerprint(),
                 stops,
                 taxi_world.start,
                 taxi_world.shift,
                 has_traffic,
+                taxi_world.buses.is_empty(),
             ))
         }
         TownRules::Karts(route) => {

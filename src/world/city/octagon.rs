@@ -2,7 +2,10 @@
 
 use bevy::math::{IVec2, IVec4, Vec2, Vec4};
 
-use super::cells::{CELLS_PER_METRE, CHUNK};
+use super::{
+    cells::{CELLS_PER_METRE, CHUNK},
+    convex::ConvexPolygon,
+};
 use crate::content::city::piece::Area;
 
 /// The least and greatest of x, z, x + z and x - z, in cells.
@@ -59,6 +62,13 @@ impl Octagon {
         let [from, to] = [from, to].map(project);
         let reach = Vec4::new(1.0, 1.0, SQRT_2, SQRT_2) * (width / 2.0);
         Self::from_metres(from.min(to) - reach, from.max(to) + reach)
+    }
+
+    /// The least one that holds a polygon in metres, unless that is empty.
+    pub fn around(polygon: &ConvexPolygon) -> Option<Self> {
+        let corners = polygon.corners.iter().map(|at| project(at.as_vec2()));
+        let min = corners.clone().reduce(Vec4::min)?;
+        Some(Self::from_metres(min, corners.fold(min, Vec4::max)))
     }
 
     /// Rounds to cells, and keeps it at least one cell thick.

@@ -15,7 +15,7 @@ const TRACK_CLEARANCE_METRES: f64 = 0.5;
 /// The spacing of the places that are tried on a track, along it and across it.
 const STEP_METRES: f64 = 0.25;
 
-pub fn check_streets(town: &BuiltTown, streets: Streets, source: &Source) -> Result<()> {
+pub fn check_streets(town: &BuiltTown, streets: &Streets, source: &Source) -> Result<()> {
     for at in streets.thoroughfare() {
         if let Some(away) = town.geometry.nearest_wall(at, STREET_CLEARANCE_METRES) {
             return Err(blocked(town, "street", at, &[at - away], source));
