@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Error, Loader, Name, Result, Source,
-    library::Asset,
-    livery::{self, Liveries},
-};
+use super::{Error, Loader, Name, Result, Source, library::Asset, livery};
 
 /// The kind of race that a car is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -87,7 +83,7 @@ pub struct CarFile {
 }
 
 impl Asset for CarFile {
-    const FOLDER: &'static str = Liveries::FOLDER;
+    const FOLDER: &'static str = livery::FOLDER;
 }
 
 fn usual_engine() -> Name {

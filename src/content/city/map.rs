@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     piece::{Piece, Storey},
     street::{Street, Tram, Zone},
+    trackside::{MovingHazard, TracksideRow, TracksideScatter},
 };
 use crate::content::{
     Colour, Name, map::map_file, medals::Medals, number::*, one, planar::Ground,
@@ -241,6 +242,13 @@ map_file! {
         pub under: Vec<Piece>,
         /// Laid in order, after the track.
         pub pieces: Vec<Piece>,
+        /// Scenery along the track. It keeps off the pieces.
+        pub rows: Vec<TracksideRow>,
+        /// Scenery away from the track. It keeps off the pieces and the rows.
+        pub scenery: Vec<TracksideScatter>,
+        /// What moves across the track.
+        #[serde(deserialize_with = "counted::<0, 32, _, _>")]
+        pub hazards: Vec<MovingHazard>,
     }
 }
 
@@ -266,6 +274,9 @@ impl Default for Circuit {
             cap: Colour::WHITE,
             under: Vec::new(),
             pieces: Vec::new(),
+            rows: Vec::new(),
+            scenery: Vec::new(),
+            hazards: Vec::new(),
         }
     }
 }

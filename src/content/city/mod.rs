@@ -3,3 +3,4 @@
 pub mod map;
 pub mod piece;
 pub mod street;
+pub mod trackside;

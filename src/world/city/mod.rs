@@ -13,6 +13,7 @@ mod filling;
 pub mod floor;
 pub mod items;
 mod lots;
+pub mod moving_hazards;
 mod octagon;
 mod passage;
 mod roadway;
@@ -20,6 +21,7 @@ mod sites;
 mod solids;
 pub mod streets;
 mod strokes;
+mod trackside;
 pub mod voxels;
 
 use std::sync::Arc;
@@ -33,6 +35,7 @@ use self::{
     convex::ConvexPolygon,
     floor::Floor,
     items::ItemKit,
+    moving_hazards::Mover,
     sites::Sites,
     streets::{LinkId, Streets},
     strokes::Paint,
@@ -74,6 +77,7 @@ pub struct Town {
     pub game: TownRules,
     /// A kart circuit has them.
     pub items: Option<ItemKit>,
+    pub movers: Vec<Mover>,
 }
 
 /// What a town is made of.
@@ -295,6 +299,7 @@ fn build_streets(
             size,
             gates: Vec::new(),
             items: None,
+            movers: Vec::new(),
         })
     })
 }
@@ -315,6 +320,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         let (route, gates) = circuit::build(builder, circuit)?;
         Ok(TownLayout {
             items: Some(ItemKit::build(builder, &route, &circuit.item_rows)?),
+            movers: moving_hazards::build(builder, &circuit.hazards)?,
             game: TownRules::Karts(Arc::new(route)),
             size: circuit::size_in_metres(circuit),
             gates,
@@ -344,6 +350,7 @@ struct TownLayout {
     size: Vec2,
     gates: Vec<Gate>,
     items: Option<ItemKit>,
+    movers: Vec<Mover>,
 }
 
 fn build(
@@ -370,6 +377,7 @@ fn build(
         size,
         gates,
         items,
+        movers,
     } = lay_out(&mut builder)?;
     check_tunings(&game, &field, &tuning, source)?;
     let mut racers = Vec::new();
@@ -397,8 +405,9 @@ fn build(
     }
 
     let geometry = built.geometry;
+    let still_parts = fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec)));
     let fingerprints = Fingerprints {
-        map: fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec))),
+        map: (movers.iter()).fold(still_parts, |hash, mover| fingerprint(&(hash, mover))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
@@ -411,6 +420,7 @@ fn build(
         traffic,
         game,
         items,
+        movers,
     };
     Ok(Course {
         card: file.card.clone(),
