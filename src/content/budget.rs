@@ -59,6 +59,8 @@ pub enum Item {
     PaintChunk,
     /// A chunk of floor light that is like no other.
     LightChunk,
+    /// A slab of a cell in which one piece is stacked on another.
+    StackedSlab,
     Voxel,
     /// A point of a polygon that is sampled to find its voxel.
     VoxelSample,
@@ -106,6 +108,7 @@ impl Item {
             Self::WallChunk => 8000.0,
             Self::PaintChunk => 11_000.0,
             Self::LightChunk => 7900.0,
+            Self::StackedSlab => 100.0,
             Self::Voxel => 8.0,
             Self::VoxelSample => 1.0,
             Self::RallyObject => 250.0,
@@ -135,6 +138,7 @@ impl Item {
             Self::HighwayProp | Self::PlacementTry => "scenery",
             Self::TownChunk => "its size",
             Self::WallChunk => "walls and props",
+            Self::StackedSlab => "decks, ramps and stacked walls",
             Self::PaintChunk => "the floor",
             Self::LightChunk => "lamplight and shadows",
             Self::Voxel | Self::VoxelSample => "the voxels of models",

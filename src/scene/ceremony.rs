@@ -87,7 +87,7 @@ pub(super) fn flyover_camera(own: CarRef, share: f64) -> Option<Camera> {
             let metres = left * reach - CHASE.z;
             let forward = lift((place(metres + 16.0) - place(metres - 4.0)).xz());
             Some(Camera::looking(
-                place(metres).with_y(STREET_HEIGHT),
+                place(metres) + DVec3::Y * STREET_HEIGHT,
                 forward,
                 DVec3::Y,
                 SPREAD,

@@ -245,10 +245,21 @@ fn rebound(car: &mut Car, ahead: DVec2, normal: DVec2, tuning: &Tuning) {
 }
 
 fn rise_or_fall(car: &mut Car, arena: &dyn Arena, tuning: &Tuning) {
-    let floor = arena.floor(car.position, car.height);
+    let mut floor = arena.floor(car.position, car.height);
+    let mut ceiling = f64::INFINITY;
+    let hull = car.hull(tuning);
+    for centre in hull.centres {
+        let clearance = arena.clearance(centre, car.height, hull.radius);
+        floor = floor.higher(clearance.ledge);
+        ceiling = ceiling.min(clearance.ceiling);
+    }
     let floor_climb = floor.slope.dot(car.velocity);
     car.climb -= tuning.body.gravity * DT;
     car.height += car.climb * DT;
+    if car.height > ceiling {
+        car.height = ceiling;
+        car.climb = 0.0;
+    }
 
     let cling = if car.is_flying { 0.0 } else { CLING_METRES };
     let is_down = car.height <= floor.height + cling;

@@ -16,6 +16,27 @@ pub trait Arena: Send + Sync {
 
     /// The way from the nearest wall to a place, if one is within `reach`.
     fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2>;
+
+    /// What stops a circle at this height from sinking or rising into a wall that it overlaps.
+    fn clearance(&self, _at: DVec2, _height: f64, _radius: f64) -> Clearance {
+        Clearance::OPEN
+    }
+}
+
+/// The heights between which something is free to move.
+#[derive(Clone, Copy, Debug)]
+pub struct Clearance {
+    /// The lowest that it can sink.
+    pub ledge: Floor,
+    /// The highest that it can rise.
+    pub ceiling: f64,
+}
+
+impl Clearance {
+    pub const OPEN: Self = Self {
+        ledge: Floor::NONE,
+        ceiling: f64::INFINITY,
+    };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +59,15 @@ impl Floor {
             ground,
             height: 0.0,
             slope: DVec2::ZERO,
+        }
+    }
+
+    /// In a tie, this one.
+    pub fn higher(self, other: Self) -> Self {
+        if other.height > self.height {
+            other
+        } else {
+            self
         }
     }
 }

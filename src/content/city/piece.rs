@@ -44,6 +44,56 @@ pub enum Piece {
         /// The colour of its top and its underside.
         #[serde(default = "Colour::white")]
         cap: Colour,
+        /// Whether what stands above it and below it stays, as for a parapet on a deck.
+        #[serde(default)]
+        stacked: bool,
+    },
+    /// A level surface above the floor, which cars can drive on. It clears 3.5 m of headroom over itself.
+    Deck {
+        /// Where it lies.
+        area: Area,
+        /// The height of its top. In metres.
+        #[serde(deserialize_with = "positive::<200, _, _>")]
+        height: f32,
+        /// The height of its underside. What is lower stays. In metres.
+        #[serde(default, deserialize_with = "within::<0, 200, _, _>")]
+        underside: f32,
+        /// The texture of its top.
+        #[serde(default = "deck_texture")]
+        texture: Name,
+        /// The texture of its sides.
+        #[serde(default = "deck_sides")]
+        sides: Name,
+        /// How it drives.
+        #[serde(default)]
+        ground: Ground,
+    },
+    /// A deck that slopes, by up to 1 in 3. It must run straight or at 45 degrees.
+    Ramp {
+        /// The middle of one end, as (east, south). In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        from: [f32; 2],
+        /// The middle of the other end. In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        to: [f32; 2],
+        /// From side to side. In metres.
+        #[serde(deserialize_with = "within::<1, 200, _, _>")]
+        width: f32,
+        /// The height of its top at `from` and at `to`. In metres.
+        #[serde(deserialize_with = "within::<0, 200, _, _>")]
+        heights: [f32; 2],
+        /// The height of its underside, which is level. What is lower stays. In metres.
+        #[serde(default, deserialize_with = "within::<0, 200, _, _>")]
+        underside: f32,
+        /// The texture of its top. It is stretched across the ramp, and points towards `to`.
+        #[serde(default = "ramp_texture")]
+        texture: Name,
+        /// The texture of its sides.
+        #[serde(default = "deck_sides")]
+        sides: Name,
+        /// How it drives.
+        #[serde(default)]
+        ground: Ground,
     },
     /// Removes walls and props.
     Clear {
@@ -75,6 +125,18 @@ pub enum Piece {
         /// The colour of the light.
         colour: Colour,
     },
+}
+
+fn deck_texture() -> Name {
+    Name::like("city_concrete")
+}
+
+fn ramp_texture() -> Name {
+    Name::like("city_ramp")
+}
+
+fn deck_sides() -> Name {
+    Name::like("city_ramp_side")
 }
 
 /// A shape whose sides all run straight or at 45 degrees.

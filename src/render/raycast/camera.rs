@@ -132,6 +132,12 @@ impl<'a> RayCamera<'a> {
         Floats::splat(simd, self.focal_length) / depths
     }
 
+    /// The row in each column at which a plane vanishes that rises by `slope` for each metre east and south.
+    #[inline(always)]
+    pub fn horizon_of_slope<S: Simd>(&self, slope: Vec2, rays: Directions<S>) -> Floats<S> {
+        (rays.x * slope.x + rays.z * slope.y) * -self.focal_length + self.horizon_row
+    }
+
     /// The depth of the floor in a row. It is negative above the horizon.
     pub fn floor_depth(&self, row: usize) -> f32 {
         self.eye_height() * self.focal_length / (row as f32 + 0.5 - self.horizon_row)

@@ -20,7 +20,11 @@ use crate::{
     content::Colour,
     render::lanes::{ColourTransform, LANES, UnpackedColours, bits},
     scene::city::ModelInstance,
-    world::city::{cells::Edge, voxels::Figure},
+    world::city::{
+        cells::{Edge, Slab},
+        levels::STEP_METRES,
+        voxels::Figure,
+    },
 };
 
 /// A thing that has shrunk below this scale is not drawn.
@@ -33,12 +37,21 @@ pub struct Instance {
     thing: ModelInstance,
     /// The depth of its middle, by which it is sorted among the town's hits.
     pub depth: f32,
+    pub nearest_depth: f32,
     /// Its bounds on the screen.
     columns: Range<usize>,
     pub top_row: f32,
     /// The eye, in the space of the figure's grid.
     ray_origin: Vec2,
     lighting: InstanceLighting,
+}
+
+/// When an instance is painted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Turn {
+    InDepthOrder,
+    /// Before the deck or the roof that it is on, some of which is nearer.
+    Early,
 }
 
 /// Lists the things that are in view, from the nearest.
@@ -74,7 +87,9 @@ impl Instance {
         }
 
         // A roof below the eye looks highest at its far edge, and one above at its near edge.
-        let roof_drop = camera.eye_height() - thing.position.y - figure.grid.top * thing.scale;
+        let tilt = thing.slope.length() * max.max(-min).length();
+        let roof_drop =
+            camera.eye_height() - thing.position.y - figure.grid.top * thing.scale - tilt;
         let roof_depth = if roof_drop > 0.0 {
             bounds.furthest
         } else {
@@ -85,11 +100,29 @@ impl Instance {
         Some(Self {
             thing: *thing,
             depth,
+            nearest_depth: bounds.nearest,
             columns: bounds.columns,
             top_row: camera.horizon_row + roof_drop * camera.focal_length / roof_depth,
             ray_origin: to_grid_space(camera.position() - position, thing, figure) + figure.origin,
             lighting: InstanceLighting::new(camera, thing, depth),
         })
+    }
+
+    /// Whether it is off the floor, and in the same gap of a stack of slabs as the eye is.
+    pub fn shares_a_level_with_the_eye(&self, camera: &RayCamera, slabs: &[Slab]) -> bool {
+        let slabs_under = |point: Vec3| {
+            let top = |slab: &Slab| match slab.deck {
+                Some(index) => {
+                    let deck = &camera.geometry().decks[usize::from(index)];
+                    deck.plane_at(point.xz().as_dvec2()) as f32
+                }
+                None => slab.top,
+            };
+            slabs.iter().filter(|slab| top(slab) < point.y).count()
+        };
+        let position = self.thing.position;
+        let level = slabs_under(position + Vec3::Y * STEP_METRES as f32);
+        position.y > 0.0 && level > 0 && level == slabs_under(camera.view.eye)
     }
 
     /// A bit for each column that it may show in, of the strip whose first column is `left`.
@@ -166,7 +199,13 @@ impl InstanceLighting {
     fn new(camera: &RayCamera, thing: &ModelInstance, depth: f32) -> Self {
         let glow = thing.glow.map(Colour::rgb);
         let light = glow.unwrap_or_else(|| {
-            let floor_light = camera.geometry().floor.light(thing.position.xz());
+            let geometry = camera.geometry();
+            let mut floor_light = geometry.floor.light(thing.position.xz());
+            if geometry.has_decks() {
+                // The floor under a deck is in its shadow, and what is on the deck is not.
+                let unshaded = floor_light.max(geometry.light.on(Vec3::Y));
+                floor_light = floor_light.lerp(unshaded, thing.position.y.clamp(0.0, 1.0));
+            }
             (floor_light * Self::FLOOR_LIGHT + Self::AMBIENT_LIGHT).min(Vec3::ONE)
         });
         Self {
@@ -186,6 +225,7 @@ pub fn trace<S: Simd>(
     instance: &Instance,
     rays: Directions<S>,
     lanes: u16,
+    turn: Turn,
     canvas: &mut StripCanvas<S>,
 ) {
     let figure = figure_of(&instance.thing, camera);
@@ -200,9 +240,16 @@ pub fn trace<S: Simd>(
         lanes,
     };
 
+    let thing = &instance.thing;
     let mut tracer = InstanceTracer {
         camera,
         instance,
+        transform: VerticalTransform {
+            base: thing.position.y + thing.slope.dot(camera.position() - thing.position.xz()),
+            scale: thing.scale,
+            horizon: camera.horizon_of_slope(thing.slope, rays),
+        },
+        turn,
         canvas,
     };
     let kinds = &camera.geometry().kinds;
@@ -212,6 +259,8 @@ pub fn trace<S: Simd>(
 struct InstanceTracer<'a, 'b, S: Simd> {
     camera: &'a RayCamera<'a>,
     instance: &'a Instance,
+    transform: VerticalTransform<S>,
+    turn: Turn,
     canvas: &'a mut StripCanvas<'b, S>,
 }
 
@@ -219,12 +268,11 @@ impl<S: Simd> Visitor<S> for InstanceTracer<'_, '_, S> {
     #[inline(always)]
     fn visit(&mut self, hit: &Hit<S>) -> u16 {
         let instance = self.instance;
-        let transform = VerticalTransform {
-            base: instance.thing.position.y,
-            scale: instance.thing.scale,
+        let mut shader = InstanceShader {
+            instance,
+            turn: self.turn,
         };
-        let mut shader = InstanceShader { instance };
-        slabs::paint(self.camera, self.canvas, hit, transform, &mut shader);
+        slabs::paint(self.camera, self.canvas, hit, self.transform, &mut shader);
 
         // A ray is finished once its column is covered up to the instance's top.
         bits(
@@ -239,6 +287,7 @@ impl<S: Simd> Visitor<S> for InstanceTracer<'_, '_, S> {
 
 struct InstanceShader<'a> {
     instance: &'a Instance,
+    turn: Turn,
 }
 
 impl<S: Simd> FaceShader<S> for InstanceShader<'_> {
@@ -262,5 +311,10 @@ impl<S: Simd> FaceShader<S> for InstanceShader<'_> {
         let colours =
             UnpackedColours::splat(canvas.simd, colour).transformed(canvas.simd, face_lighting);
         canvas.fill(spans, opacity, colours);
+    }
+
+    #[inline(always)]
+    fn is_in_depth_order(&self) -> bool {
+        self.turn == Turn::InDepthOrder
     }
 }

@@ -15,6 +15,7 @@
 
 mod camera;
 mod decals;
+mod deck;
 mod facade;
 mod floor;
 mod horizon;

@@ -5,13 +5,16 @@
 //! at the near depth. Its top or its underside, whichever faces the eye, runs between one height
 //! projected at both depths. This file finds and clips those spans, and a [`FaceShader`] colours
 //! them.
+//!
+//! A sloping plane projects as a level one does, from its height under the eye, but with a horizon
+//! of its own in each column. That draws both ramps and the cars that pitch on them.
 
 use fearless_simd::prelude::*;
 
 use super::{
     camera::RayCamera,
     occlusion::Extents,
-    packet::Hit,
+    packet::{Directions, Hit},
     strip::{Spans, StripCanvas},
 };
 use crate::{
@@ -43,29 +46,45 @@ pub struct FaceHit<'a, S: Simd> {
 pub trait FaceShader<S: Simd> {
     /// Colours the spans of a face, and paints them.
     fn shade(&mut self, canvas: &mut StripCanvas<S>, spans: Spans<S>, hit: FaceHit<S>);
+
+    /// Whether all that is nearer has been painted.
+    fn is_in_depth_order(&self) -> bool {
+        true
+    }
+
+    /// The directions of the rays in world space, if they can meet decks.
+    fn rays_for_decks(&self) -> Option<Directions<S>> {
+        None
+    }
+
+    /// Paints the top of a slab that has a deck. `is_covered` is whether any slab is over it.
+    fn shade_deck(
+        &mut self,
+        _canvas: &mut StripCanvas<S>,
+        _spans: Spans<S>,
+        _hit: FaceHit<S>,
+        _is_covered: bool,
+    ) {
+    }
 }
 
 /// Turns heights in a grid into heights in the world: `base + height * scale`.
 #[derive(Clone, Copy)]
-pub struct VerticalTransform {
+pub struct VerticalTransform<S: Simd> {
+    /// The height of the grid's base, taken under the eye.
     pub base: f32,
     pub scale: f32,
+    /// The row of the base's horizon in each column.
+    pub horizon: Floats<S>,
 }
 
-impl VerticalTransform {
-    pub const IDENTITY: Self = Self {
-        base: 0.0,
-        scale: 1.0,
-    };
-}
-
-/// Paints all that shows of the slabs in a hit, from the lowest up.
+/// Paints all that shows of the slabs in a hit.
 #[inline(always)]
 pub fn paint<S: Simd>(
     camera: &RayCamera,
     canvas: &mut StripCanvas<S>,
     hit: &Hit<S>,
-    transform: VerticalTransform,
+    transform: VerticalTransform<S>,
     shader: &mut impl FaceShader<S>,
 ) {
     let simd = canvas.simd;
@@ -74,14 +93,16 @@ pub fn paint<S: Simd>(
     probe::with(simd, |record| record.strip_depths = depths.to_array());
 
     // A point that is `drop` metres below the eye appears in row `scale * drop + horizon`.
-    let horizon = camera.horizon_row;
+    let horizon = transform.horizon;
     let near_scale = camera.pixels_per_metre(simd, hit.segments.near);
     let far_scale = camera.pixels_per_metre(simd, hit.segments.far);
     let drop_to = |height: f32| camera.eye_height() - transform.base - height * transform.scale;
 
     // These rays have passed over all the floor in front of the cell.
-    let floor_rows = near_scale * camera.eye_height() + horizon;
-    canvas.occlusion.hide_below(lanes, floor_rows);
+    if shader.is_in_depth_order() {
+        let floor_rows = near_scale * camera.eye_height() + camera.horizon_row;
+        canvas.occlusion.hide_below(lanes, floor_rows);
+    }
 
     // Cull the whole stack, if its bounds are hidden.
     let slabs = camera.geometry().kinds.slabs(hit.kind);
@@ -99,11 +120,33 @@ pub fn paint<S: Simd>(
     }
 
     let entering = hit.entered_by.iter().fold(0, |all, lanes| all | lanes);
-    for (index, slab) in slabs.iter().enumerate() {
-        let top_drop = drop_to(slab.top);
+    // Slabs go from the lowest up. But a deck is wide enough to hide what is under it, so in a stack
+    // that has one, those that start below the eye go from the highest down.
+    let deck_rays = shader.rays_for_decks();
+    let reversed = if deck_rays.is_some() && slabs.iter().any(|slab| slab.deck.is_some()) {
+        slabs.partition_point(|slab| slab.bottom < camera.eye_height())
+    } else {
+        0
+    };
+    for turn in 0..slabs.len() {
+        let index = if turn < reversed {
+            reversed - 1 - turn
+        } else {
+            turn
+        };
+        let slab = &slabs[index];
+        let mut top_drop = drop_to(slab.top);
+        let mut top_horizon = horizon;
+        let mut is_deck = false;
+        if let (Some(rays), Some(deck)) = (deck_rays, slab.deck) {
+            let deck = &camera.geometry().decks[usize::from(deck)];
+            top_drop = drop_to(deck.plane_at(camera.position().as_dvec2()) as f32);
+            top_horizon = camera.horizon_of_slope(deck.slope.as_vec2(), rays);
+            is_deck = true;
+        }
         let bottom_drop = drop_to(slab.bottom);
         let side = Extents {
-            top: near_scale * top_drop + horizon,
+            top: near_scale * top_drop + top_horizon,
             bottom: near_scale * bottom_drop + horizon,
         };
         let face_hit = |face, lanes| FaceHit {
@@ -125,16 +168,24 @@ pub fn paint<S: Simd>(
             }
         }
 
-        // Its top if that is below the eye, or its underside if that is above.
-        let (face, cap) = if top_drop > 0.0 && !touches(slab, slabs.get(index + 1)) {
-            let top = far_scale * top_drop + horizon;
-            (
-                Face::Top,
-                Extents {
-                    top,
-                    bottom: side.top,
-                },
-            )
+        let top = Extents {
+            top: far_scale * top_drop + top_horizon,
+            bottom: side.top,
+        };
+        if is_deck
+            && top_drop > 0.0
+            && let Some(spans) = canvas.clip(lanes, top)
+        {
+            let is_covered = slabs
+                .get(index + 1)
+                .is_some_and(|over| over.bottom > slab.top);
+            let hit = face_hit(Face::Top, spans.lanes);
+            shader.shade_deck(canvas, spans, hit, is_covered);
+        }
+
+        // Its plain top if that is below the eye, or its underside if that is above.
+        let (face, cap) = if top_drop > 0.0 && !is_deck && !touches(slab, slabs.get(index + 1)) {
+            (Face::Top, top)
         } else if bottom_drop < 0.0 && !touches(slab, slabs.get(index.wrapping_sub(1))) {
             let bottom = far_scale * bottom_drop + horizon;
             (

@@ -2,7 +2,8 @@
 //!
 //! Moving things are not in the town's grid. They are sorted by depth, and merged into the
 //! front-to-back order: before each hit is painted, every instance that the rays have gone past is
-//! traced through its own grid (`instances.rs`).
+//! traced through its own grid (`instances.rs`). One that stands on a deck or a roof is traced
+//! before that is painted, since it hides some of what it stands on.
 
 use arrayvec::ArrayVec;
 use bevy::math::{Vec2, Vec3};
@@ -11,8 +12,9 @@ use fearless_simd_macros::simd;
 
 use super::{
     camera::{NEAR, RayCamera},
+    deck::{self, DeckHit},
     facade::{FacadeRows, Wall},
-    instances::{self, Instance},
+    instances::{self, Instance, Turn},
     packet::{Directions, Hit, RayPacket, Visitor},
     panel::FrameSetup,
     slabs::{self, Face, FaceHit, FaceShader, VerticalTransform, is_emissive},
@@ -101,9 +103,16 @@ impl<S: Simd> Visitor<S> for TownTracer<'_, '_, S> {
     #[inline(always)]
     fn visit(&mut self, hit: &Hit<S>) -> u16 {
         self.trace_instances_before(hit.segments.lanes, hit.reported_up_to);
+        if self.camera.geometry().has_decks() {
+            self.trace_instances_on(hit);
+        }
 
         self.shader.flat_lighting = FlatLighting::default();
-        let transform = VerticalTransform::IDENTITY;
+        let transform = VerticalTransform {
+            base: 0.0,
+            scale: 1.0,
+            horizon: Floats::splat(self.canvas.simd, self.camera.horizon_row),
+        };
         slabs::paint(self.camera, self.canvas, hit, transform, &mut self.shader);
 
         // A ray is finished when not even the town's tallest building could show behind this.
@@ -153,6 +162,7 @@ impl<S: Simd> TownTracer<'_, '_, S> {
                     instance,
                     self.shader.rays,
                     visible,
+                    Turn::InDepthOrder,
                     self.canvas,
                 );
             }
@@ -164,6 +174,30 @@ impl<S: Simd> TownTracer<'_, '_, S> {
             .is_some_and(|ahead| ahead.lanes == 0)
         {
             self.instances_ahead.pop();
+        }
+    }
+
+    /// Paints the instances that reach over a hit, and that nothing in its stack can hide from the eye.
+    #[inline(always)]
+    fn trace_instances_on(&mut self, hit: &Hit<S>) {
+        let camera = self.camera;
+        let slabs = camera.geometry().kinds.slabs(hit.kind);
+        let may_show_a_top = slabs.first().is_some_and(|slab| {
+            slab.deck.is_some() || (slab.facade.is_some() && slab.top < camera.eye_height())
+        });
+        if !may_show_a_top {
+            return;
+        }
+        for ahead in self.instances_ahead.iter_mut().rev() {
+            let instance = ahead.instance;
+            let reaching = bits(hit.segments.far.simd_gt(instance.nearest_depth));
+            let due = ahead.lanes & hit.segments.lanes & reaching;
+            if due != 0 && instance.shares_a_level_with_the_eye(camera, slabs) {
+                ahead.lanes &= !due;
+                let simd = self.canvas.simd;
+                let rays = self.shader.rays;
+                instances::trace(simd, camera, instance, rays, due, Turn::Early, self.canvas);
+            }
         }
     }
 }
@@ -249,6 +283,30 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
         let colours =
             UnpackedColours::splat(canvas.simd, colour).transformed(canvas.simd, lighting);
         canvas.fill(spans, opacity, colours);
+    }
+
+    #[inline(always)]
+    fn rays_for_decks(&self) -> Option<Directions<S>> {
+        Some(self.rays)
+    }
+
+    #[inline(always)]
+    fn shade_deck(
+        &mut self,
+        canvas: &mut StripCanvas<S>,
+        spans: Spans<S>,
+        face: FaceHit<S>,
+        is_covered: bool,
+    ) {
+        let Some(index) = face.slab.deck else { return };
+        let hit = DeckHit {
+            deck: &self.camera.geometry().decks[usize::from(index)],
+            face,
+            rays: self.rays,
+            is_covered,
+            is_textured: self.is_textured,
+        };
+        deck::paint(canvas.simd, self.camera, canvas, spans, &hit);
     }
 }
 

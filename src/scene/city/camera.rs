@@ -15,10 +15,7 @@ use crate::{
         planar::{Car, forward, lift},
     },
     world::{
-        city::{
-            Town,
-            cells::{CELLS_PER_METRE, Slab},
-        },
+        city::{Town, cells::Slab},
         curve::approach,
     },
 };
@@ -29,6 +26,13 @@ const NOSE_METRES: f64 = 8.0;
 const TRAVEL_SECONDS: f64 = 0.6;
 /// How fast it moves back out after a wall has pushed it in, in m/s.
 const EXTEND_SPEED: f64 = 6.0;
+
+/// The rate at which it follows the car up and down, in 1/s, and the furthest that it lags behind.
+const RISE_RATE: f64 = 7.0;
+const MAX_LAG_RISING_METRES: f64 = 0.8;
+const MAX_LAG_FALLING_METRES: f64 = 0.2;
+/// How far it keeps under a roof that the car is under.
+const ROOF_CLEARANCE_METRES: f64 = 0.5;
 
 const BONNET_HEIGHT: f32 = 1.2;
 const MIN_FREE_HEIGHT: f32 = 0.2;
@@ -56,6 +60,8 @@ impl Viewpoint {
 #[derive(Clone)]
 pub(super) struct ChaseCamera {
     heading: Interpolated<f64>,
+    /// How far it has risen with the car.
+    rise: Interpolated<f64>,
     /// How far it is behind the car.
     distance: f64,
     /// How much speed widens the view: from 0 at rest to 1 at top speed.
@@ -67,6 +73,7 @@ impl ChaseCamera {
     pub fn behind(own: CarRef, town: &Town) -> Self {
         let mut camera = Self {
             heading: Interpolated::new(own.get::<Car>().heading),
+            rise: Interpolated::new(wanted_rise(own, town)),
             distance: full_distance(own.tuning()),
             speed_factor: 0.0,
         };
@@ -79,12 +86,23 @@ impl ChaseCamera {
         let car: &Car = own.get();
         if own.motion().teleported {
             self.snap_heading(car);
+            self.rise = Interpolated::new(wanted_rise(own, town));
         } else {
+            self.follow_height(car, wanted_rise(own, town));
             let rate = own.tuning::<Tuning>().camera.follow_rate;
             let turn = self.heading_error(car) * approach(rate, TICK_SECONDS);
             self.heading.push(self.heading.current + turn);
         }
         self.update_framing(own, town);
+    }
+
+    /// It lags, so that the car is seen to rise and to drop, but never so far that the car leaves the picture.
+    fn follow_height(&mut self, car: &Car, wanted: f64) {
+        let damped = damp(self.rise.current, wanted, RISE_RATE);
+        let keeping_pace = self.rise.current + car.climb.max(0.0) * TICK_SECONDS;
+        let lowest = keeping_pace.min(wanted - MAX_LAG_RISING_METRES);
+        let highest = car.height + MAX_LAG_FALLING_METRES;
+        self.rise.push(damped.max(lowest).min(highest));
     }
 
     fn snap_heading(&mut self, car: &Car) {
@@ -117,7 +135,7 @@ impl ChaseCamera {
             town,
             pivot: car.position.as_vec2(),
             direction: -forward(self.heading.current + swing).as_vec2(),
-            height: eye_height(tuning),
+            height: eye_height(tuning) + self.rise.current as f32,
         };
         self.distance = boom.free_length(wanted as f32).into();
     }
@@ -125,11 +143,12 @@ impl ChaseCamera {
     /// The game's own camera: this one, or the one on the bonnet.
     pub fn viewpoint(&self, own: CarRef, moment: &Moment) -> Viewpoint {
         let tuning: &Tuning = own.tuning();
-        let position = own.motion().position_at(moment.share).xz();
+        let car_position = own.motion().position_at(moment.share);
+        let position = car_position.xz();
         let spread = tuning.camera.spread + tuning.camera.widening * self.speed_factor;
         if moment.bonnet_camera {
             return Viewpoint {
-                eye: lift(position).as_vec3().with_y(BONNET_HEIGHT),
+                eye: car_position.as_vec3() + Vec3::Y * BONNET_HEIGHT,
                 forward: own.get::<Car>().forward(),
                 spread,
             };
@@ -142,12 +161,26 @@ impl ChaseCamera {
         );
         let forward = forward(heading + swing_angle(own, moment.seconds.into()));
         let eye = lift(position - forward * self.distance).as_vec3();
+        let rise = lerp(self.rise.previous, self.rise.current, moment.share);
         Viewpoint {
-            eye: eye.with_y(eye_height(tuning)),
+            eye: eye.with_y(eye_height(tuning) + rise as f32),
             forward,
             spread,
         }
     }
+}
+
+/// The car's height, or less if that would put the eye in a roof over the car.
+fn wanted_rise(own: CarRef, town: &Town) -> f64 {
+    let car: &Car = own.get();
+    if car.height <= 0.0 {
+        return 0.0;
+    }
+    let slabs = town.geometry.slabs_at(car.position).iter();
+    let roofs = slabs.filter(|slab| slab.facade.is_some() && f64::from(slab.bottom) > car.height);
+    let room_needed = f64::from(eye_height(own.tuning())) + ROOF_CLEARANCE_METRES;
+    let limits = roofs.map(|roof| f64::from(roof.bottom) - room_needed);
+    limits.fold(car.height, f64::min).max(0.0)
 }
 
 fn swing_angle(own: CarRef, seconds: f64) -> f64 {
@@ -192,26 +225,21 @@ impl Boom<'_> {
     fn is_obstructed(&self, metres: f32) -> bool {
         const THICK_METRES: f32 = 0.7;
 
-        let slabs = self.slabs_at(metres);
-        if !self.blocks_view(slabs) {
-            return false;
-        }
-        let is_wall = slabs[0].facade.is_some();
-        is_wall || self.blocks_view(self.slabs_at(metres + THICK_METRES))
+        self.slab_in_view(metres).is_some_and(|slab| {
+            slab.facade.is_some() || self.slab_in_view(metres + THICK_METRES).is_some()
+        })
     }
 
-    fn slabs_at(&self, metres: f32) -> &[Slab] {
-        let geometry = &self.town.geometry;
-        let cell = ((self.pivot + self.direction * metres) * CELLS_PER_METRE).as_ivec2();
-        geometry.kinds.slabs(geometry.grid.kind_at(cell))
-    }
-
-    /// Whether a cell's slabs reach the band of heights round the eye.
-    fn blocks_view(&self, slabs: &[Slab]) -> bool {
+    /// A slab that reaches the band of heights round the eye.
+    fn slab_in_view(&self, metres: f32) -> Option<&Slab> {
         const BELOW_EYE: f32 = 0.5;
         const ABOVE_EYE: f32 = 0.3;
 
-        let is_tall = slabs.iter().any(|slab| slab.top > self.height - BELOW_EYE);
-        is_tall && slabs[0].bottom < self.height + ABOVE_EYE
+        let geometry = &self.town.geometry;
+        let at = (self.pivot + self.direction * metres).as_dvec2();
+        geometry.slabs_at(at).iter().find(|slab| {
+            let top = geometry.top_of(slab, at).height as f32;
+            top > self.height - BELOW_EYE && slab.bottom < self.height + ABOVE_EYE
+        })
     }
 }

@@ -1,13 +1,13 @@
 //! Adds cars to a town's view, with their shadows and headlights.
 
-use bevy::math::{DVec2, Vec3Swizzles};
+use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 
 use super::{ModelInstance, Pool, PoolStyle, View, karts};
 use crate::{
     content::Colour,
     scene::{Moment, ghost::GHOST_OVERLAP_METRES},
     sim::{
-        CarRef,
+        CarRef, Pose,
         planar::{Car, forward, heading_of},
     },
 };
@@ -23,6 +23,8 @@ const SHADOW_STRENGTH: f32 = 0.5;
 const SHADOW_RADIUS: f32 = 1.5;
 /// The least distance of each of a car's two shadows from its middle.
 const MIN_SHADOW_OFFSET: f32 = 0.2;
+/// A car that is higher than this has left the floor, where its headlights' pools lie.
+const LIFTED_METRES: f32 = 0.4;
 const HEADLIGHT_STRENGTH: f32 = 0.45;
 
 /// One circle of a car's light on the road.
@@ -71,8 +73,18 @@ fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> ModelInstance {
     let car: &Car = racer.get();
     let heading = car.heading - car.yaw_rate * moment.lag_seconds();
     let heading = heading + karts::spin_angle(racer);
-    ModelInstance::new(figure, position_at(racer, moment), forward(heading))
-        .at_height(karts::hop_height(racer))
+    let position = racer.motion().position_at(moment.share);
+    ModelInstance {
+        slope: slope_of(&racer.motion().pose),
+        ..ModelInstance::new(figure, position.xz(), forward(heading))
+            .at_height(position.y as f32 + karts::hop_height(racer))
+    }
+}
+
+/// The slope that a car's base has, from its pitch.
+fn slope_of(pose: &Pose) -> Vec2 {
+    let nose = pose.forward();
+    (nose.xz() * nose.y).as_vec2()
 }
 
 fn add_racer(view: &mut View, racer: CarRef, model: ModelInstance) {
@@ -95,7 +107,9 @@ pub(super) fn add_ghosts(view: &mut View, own: CarRef, moment: &Moment) {
             view.add_model(ModelInstance {
                 glow: Some(GHOST_COLOUR),
                 is_ghost: true,
+                slope: slope_of(ghost),
                 ..ModelInstance::new(figure, position, forward(heading))
+                    .at_height(ghost.position.y as f32)
             });
         }
     }
@@ -107,6 +121,7 @@ pub fn add_car(view: &mut View, car: ModelInstance, headlights: &[Headlight]) {
     let [half_width, half_length] = ((max - min) / 2.0).to_array();
     let ahead_by = |metres: f32| car.position.xz() + car.forward * metres;
 
+    add_raised_shadow(view, &car, 2.0 * half_length);
     let shadow_offset = (half_length - half_width).max(MIN_SHADOW_OFFSET);
     for offset in [-shadow_offset, shadow_offset] {
         view.add_decal(Pool {
@@ -116,7 +131,7 @@ pub fn add_car(view: &mut View, car: ModelInstance, headlights: &[Headlight]) {
             strength: SHADOW_STRENGTH,
         });
     }
-    for headlight in headlights {
+    for headlight in headlights.iter().filter(|_| car.position.y < LIFTED_METRES) {
         view.add_decal(Pool {
             at: ahead_by(half_length + headlight.ahead),
             radius: headlight.radius,
@@ -125,6 +140,29 @@ pub fn add_car(view: &mut View, car: ModelInstance, headlights: &[Headlight]) {
         });
     }
     view.add_model(car);
+}
+
+/// Decals lie only on the floor, so on a deck or a roof a shadow is a flat, translucent model.
+fn add_raised_shadow(view: &mut View, car: &ModelInstance, length: f32) {
+    /// The length of the shadow's model, less the margin by which it should show round a car.
+    const MODEL_METRES: f32 = 2.5;
+    /// It is this much further from the eye than its car, so that the car is painted over it.
+    const SETBACK_METRES: f32 = 0.05;
+
+    if car.position.y <= 0.0 {
+        return;
+    }
+    let at = (car.position.xz() + view.forward * SETBACK_METRES).as_dvec2();
+    let floor = view.town.geometry.floor_under(at, car.position.y.into());
+    if floor.height > 0.0 {
+        view.add_model(ModelInstance {
+            scale: length / MODEL_METRES,
+            slope: floor.slope.as_vec2(),
+            is_ghost: true,
+            ..ModelInstance::new(view.town.shadow, at, car.forward.as_dvec2())
+                .at_height(floor.height as f32)
+        });
+    }
 }
 
 fn position_at(car: CarRef, moment: &Moment) -> DVec2 {

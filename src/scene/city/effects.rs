@@ -86,12 +86,13 @@ impl Effects {
 
         let car: &Car = own.get();
         let tick = own.race.tick();
+        let height = car.height as f32;
         let velocity = lift(car.velocity).as_vec3();
         let motion = GroundMotion::of_planar(car);
-        let is_sliding = TRACTION.is_sliding(motion, own.input());
+        let is_sliding = !car.is_flying && TRACTION.is_sliding(motion, own.input());
         // Smoke would hide the sparks that tell a drift's stage.
         let has_sparks = own.try_get::<Kart>().is_some_and(|kart| kart.stage > 0);
-        let spray = if has_sparks {
+        let spray = if has_sparks || car.is_flying {
             None
         } else if car.tyres.boost_seconds > 0.0 {
             Some(&FLAME)
@@ -103,18 +104,19 @@ impl Effects {
             if let Some(kind) = spray
                 && tick.is_multiple_of(SPRAY_INTERVAL_TICKS)
             {
-                let position = lift(wheel).as_vec3().with_y(SPRAY_HEIGHT);
+                let position = lift(wheel).as_vec3().with_y(height + SPRAY_HEIGHT);
                 self.particles
                     .emit(kind, position, velocity * SPRAY_INHERITED_VELOCITY);
             }
-            if is_sliding && tick.is_multiple_of(SKID_INTERVAL_TICKS) {
+            // Decals lie only on the floor.
+            if is_sliding && height == 0.0 && tick.is_multiple_of(SKID_INTERVAL_TICKS) {
                 push_bounded(&mut self.skids, wheel.as_vec2(), MAX_SKIDS);
             }
         }
 
         let nose = lift(car.position + car.forward())
             .as_vec3()
-            .with_y(SPARK_HEIGHT);
+            .with_y(height + SPARK_HEIGHT);
         self.particles
             .emit_sparks(&SPARKS, car.knock, nose, velocity);
     }
@@ -134,6 +136,7 @@ impl Effects {
                     position: puff.position,
                     forward: Vec2::from_angle(puff.age * CUBE_SPIN),
                     scale: radius.min(MAX_CUBE_RADIUS) * CUBE_SCALE * car_length * puff.fade(),
+                    slope: Vec2::ZERO,
                     glow: Some(colour),
                     is_ghost: radius > SMOKE_RADIUS,
                 });

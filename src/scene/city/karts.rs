@@ -39,6 +39,8 @@ const SPARK_TICKS: u32 = 14;
 const REGROWING_TICKS: u32 = 25;
 /// A box or jam that is nearer to the eye than this would fill the picture.
 const MIN_DEPTH_METRES: f32 = 2.5;
+/// Items show on the decks that are up to about this much higher than the player.
+const ITEM_LEVEL_METRES: f64 = 2.0;
 
 /// A jet of small cubes, in a kart's own axes: right, up and back.
 struct Jet {
@@ -198,7 +200,13 @@ pub(super) fn add_items(view: &mut View, own: CarRef, moment: &Moment) {
     else {
         return;
     };
-    let mut add = |model: ModelInstance| {
+    // Items have no height of their own, so they are shown on the level that this kart is nearest to.
+    let level = own.get::<Car>().height + ITEM_LEVEL_METRES;
+    let mut add = |mut model: ModelInstance| {
+        if town.geometry.has_decks() {
+            let at = model.position.xz().as_dvec2();
+            model.position.y += town.geometry.floor_under(at, level).height as f32;
+        }
         if (model.position - view.eye).xz().dot(view.forward) > MIN_DEPTH_METRES {
             view.add_model(model);
         }

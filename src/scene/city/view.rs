@@ -30,6 +30,8 @@ pub struct ModelInstance {
     pub position: Vec3,
     pub forward: Vec2,
     pub scale: f32,
+    /// How much its base rises for each metre east and south. It is sheared to that, which looks like a tilt.
+    pub slope: Vec2,
     /// Its own light, in place of the light where it stands.
     pub glow: Option<Colour>,
     /// Screen-door transparency: only every other pixel is drawn.
@@ -61,6 +63,7 @@ impl ModelInstance {
             position: lift(at).as_vec3(),
             forward: forward.as_vec2(),
             scale: 1.0,
+            slope: Vec2::ZERO,
             glow: None,
             is_ghost: false,
         }

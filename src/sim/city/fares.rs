@@ -8,7 +8,11 @@ use serde::Serialize;
 
 use crate::{
     content::planar::{Fares, Rides},
-    sim::{KMH, TICKS_PER_SECOND, planar::Car, ticks_in},
+    sim::{
+        KMH, TICKS_PER_SECOND,
+        planar::{Car, lift},
+        ticks_in,
+    },
     world::{
         city::{
             TaxiWorld,
@@ -194,7 +198,8 @@ impl WaitingFares {
 }
 
 fn has_stopped_at(car: &Car, stop: DVec2, rules: &Rides) -> bool {
-    car.velocity.length() < rules.stop_speed && car.position.distance(stop) < STOP_METRES
+    car.velocity.length() < rules.stop_speed
+        && car.world_position().distance(lift(stop)) < STOP_METRES
 }
 
 impl Cab {

@@ -10,7 +10,7 @@ use super::{
     traffic::{self, TrafficRng, Vehicle},
 };
 use crate::{
-    content::planar::Tuning,
+    content::planar::{Ground, Tuning},
     sim::{
         Input, Motion, Race, TICK_MS, TICKS_PER_SECOND,
         events::{EventKind, Events},
@@ -29,6 +29,8 @@ use crate::{
 pub const SCORE_PER_DOLLAR: u32 = 1000;
 /// How far short of the starting landmark the first cab stands.
 const START_METRES: f64 = 16.0;
+/// A cab that is higher than this passes over the traffic.
+const TRAFFIC_HEIGHT_METRES: f64 = 1.6;
 
 pub(super) const RULES: Rules = Rules {
     physics_version: 1,
@@ -122,7 +124,7 @@ fn slots<T: Copy + Send + Sync + 'static>(
     (0..members.len() * seats).map(|index| Slot(members.get(index).copied()))
 }
 
-/// Puts a cab that asks for it in the nearest lane.
+/// Puts a cab in the nearest lane, if it asks for that or has come down in water.
 fn respawn(
     town: Res<CoursePart<Town>>,
     roster: Res<Roster>,
@@ -133,7 +135,8 @@ fn respawn(
         let Ok((_, &input, mut car, mut motion, _)) = cabs.get_mut(entity) else {
             continue;
         };
-        motion.teleported = car.respawn_button.is_pressed(input);
+        let has_sunk = car.landing > 0.0 && car.ground == Ground::Water;
+        motion.teleported = car.respawn_button.is_pressed(input) || has_sunk;
         if !motion.teleported {
             continue;
         }
@@ -204,8 +207,10 @@ fn drive(
             car.knock = 0.0;
             planar::collide_with_field(&mut car, seat, &field, &tunings);
             cab.had_near_miss = false;
-            for vehicle in vehicles.iter_mut().flatten() {
-                cab.had_near_miss |= vehicle.collide(&mut car, seat, tuning);
+            if car.height < TRAFFIC_HEIGHT_METRES {
+                for vehicle in vehicles.iter_mut().flatten() {
+                    cab.had_near_miss |= vehicle.collide(&mut car, seat, tuning);
+                }
             }
             let from = car.world_position();
             planar::step(&mut car, input, &*town.0, tuning);

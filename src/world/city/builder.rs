@@ -10,10 +10,12 @@ use super::{
     CityGeometry,
     cells::{CELLS_PER_METRE, CHUNK, CellKinds, Slab, cell_of, to_cells},
     chunking::{Binner, Sourced},
+    decks::{DeckList, DeckSpec},
     facade,
     floor::Floor,
     octagon::{Octagon, is_on_compass},
     solids::{PropLamp, PropShape, ShadowCaster, SolidStroke, Solids},
+    stacking::Insert,
     strokes::{FloorLighter, FloorPainter, FloorPicture, LightStroke, Paint, PaintStroke, Surface},
     voxels::{BrakeLights, Figure, VoxelJob, Voxels},
 };
@@ -51,6 +53,7 @@ pub struct TownBuilder<'a> {
     pub source: &'a Source,
     /// The part of that file that is being laid.
     pub origin: Origin,
+    pub decks: DeckList,
     kinds: CellKinds,
     solids: Solids,
     /// The index of each prop, by its model, its facing and the bits of its scale.
@@ -70,6 +73,7 @@ impl<'a> TownBuilder<'a> {
             assets,
             source,
             origin,
+            decks: DeckList::default(),
             kinds: CellKinds::default(),
             solids: Solids::default(),
             prop_indices: BTreeMap::new(),
@@ -118,7 +122,50 @@ impl<'a> TownBuilder<'a> {
                 ref storeys,
                 from,
                 cap,
-            } => self.wall(self.octagon(area)?, storeys, from, cap)?,
+                stacked,
+            } => {
+                let area = self.octagon(area)?;
+                if stacked {
+                    let slabs = self.storeys(area, storeys, from, cap)?;
+                    self.stack_slabs(area, &slabs, 0.0);
+                } else {
+                    self.wall(area, storeys, from, cap)?;
+                }
+            }
+            Piece::Deck {
+                area,
+                height,
+                underside,
+                ref texture,
+                ref sides,
+                ground,
+            } => {
+                let spec = DeckSpec {
+                    underside,
+                    texture,
+                    sides,
+                    ground,
+                };
+                self.deck(self.octagon(area)?, height, &spec)?;
+            }
+            Piece::Ramp {
+                from,
+                to,
+                width,
+                heights,
+                underside,
+                ref texture,
+                ref sides,
+                ground,
+            } => {
+                let spec = DeckSpec {
+                    underside,
+                    texture,
+                    sides,
+                    ground,
+                };
+                self.ramp([from.into(), to.into()], width, heights, &spec)?;
+            }
             Piece::Clear { area } => self.clear(self.octagon(area)?),
             Piece::Prop {
                 ref model,
@@ -202,7 +249,7 @@ impl<'a> TownBuilder<'a> {
         }));
     }
 
-    fn shadow(&mut self, area: Octagon, metres: [f32; 2]) {
+    pub fn shadow(&mut self, area: Octagon, metres: [f32; 2]) {
         let heights = metres.map(to_cells);
         self.light_strokes
             .push(self.sourced(LightStroke::Shadow { area, heights }));
@@ -215,7 +262,8 @@ impl<'a> TownBuilder<'a> {
         Ok(file.metres()[1])
     }
 
-    fn facade(&mut self, name: &Name) -> Result<usize> {
+    /// The index of a wall's texture.
+    pub fn facade(&mut self, name: &Name) -> Result<usize> {
         if let Some(index) = index_by_name(&self.facades, name) {
             return Ok(index);
         }
@@ -232,6 +280,19 @@ impl<'a> TownBuilder<'a> {
         from: f32,
         cap: Colour,
     ) -> Result<()> {
+        let slabs = self.storeys(area, storeys, from, cap)?;
+        self.slabs(area, &slabs);
+        Ok(())
+    }
+
+    /// Casts the shadow of a wall, and returns its slabs.
+    fn storeys(
+        &mut self,
+        area: Octagon,
+        storeys: &[Storey],
+        from: f32,
+        cap: Colour,
+    ) -> Result<Vec<Slab>> {
         let mut slabs = Vec::new();
         let mut top = from;
         let mut has_holes = false;
@@ -242,17 +303,17 @@ impl<'a> TownBuilder<'a> {
                 top: top + storey.height,
                 facade: Some(index as u16),
                 cap,
+                deck: None,
             });
             top += storey.height;
             let (_, file) = &self.facades[index];
             has_holes |= facade::has_holes(file);
         }
-        self.slabs(area, &slabs);
         // The shadow starts at the ground, so that a roof shades all under it wherever the sun is.
         if !has_holes {
             self.shadow(area, [0.0, top]);
         }
-        Ok(())
+        Ok(slabs)
     }
 
     /// Gives every cell of an area these slabs, in place of what it had. They cast no shadow.
@@ -261,6 +322,17 @@ impl<'a> TownBuilder<'a> {
         self.solids
             .strokes
             .push(self.sourced(SolidStroke::Wall { area, kind }));
+    }
+
+    /// Adds these slabs to every cell of an area, and clears so many metres above them.
+    pub fn stack_slabs(&mut self, area: Octagon, slabs: &[Slab], headroom: f32) {
+        let insert = Insert {
+            kind: self.kinds.stack(slabs),
+            headroom: to_cells(headroom),
+        };
+        self.solids
+            .strokes
+            .push(self.sourced(SolidStroke::Stack { area, insert }));
     }
 
     pub fn clear(&mut self, area: Octagon) {
@@ -419,7 +491,9 @@ impl<'a> TownBuilder<'a> {
 
         let floor = Floor::bake(&painter, paint, &lighter, lighting, &floor_binner)?;
         let mut kinds = self.kinds;
-        let (grid, edges) = self.solids.bake(walls, span, textures, &mut kinds);
+        let (grid, edges) = self
+            .solids
+            .bake(walls, &wall_binner, textures, &mut kinds)?;
         let mut figures = Vec::new();
         for job in &self.figures {
             figures.push(Figure::new(&job.bake(textures, &mut kinds), &kinds));
@@ -440,6 +514,11 @@ impl<'a> TownBuilder<'a> {
             kinds,
             floor,
             facades,
+            decks: self.decks.decks,
+            deck_textures: (self.decks.textures.iter())
+                .map(|&index| textures[usize::from(index)].clone())
+                .collect(),
+            size: size.as_dvec2(),
             figures,
             light,
         };

@@ -16,7 +16,7 @@ pub const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
 /// A region is 8 x 8 chunks.
 pub const REGION_BITS: u32 = CHUNK_BITS + 3;
 /// What hangs lower than this stops a car.
-const HEADROOM_METRES: f32 = 1.6;
+pub const HEADROOM_METRES: f32 = 1.6;
 
 /// Part of a cell's column. One that does not start at the ground is a ceiling.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub struct Slab {
     pub facade: Option<u16>,
     /// The colour of its top and its underside. Its top byte is 0 if it shines.
     pub cap: Colour,
+    /// The index of the [`Deck`](super::decks::Deck) that is its top. `top` is then that deck's highest.
+    pub deck: Option<u16>,
 }
 
 impl Slab {
@@ -37,6 +39,7 @@ impl Slab {
             top,
             facade: None,
             cap: colour,
+            deck: None,
         }
     }
 }
@@ -76,23 +79,28 @@ impl CellKinds {
             [
                 slab.bottom.to_bits(),
                 slab.top.to_bits(),
-                slab.facade.map_or(u32::MAX, u32::from),
+                bytemuck::cast([slab.facade, slab.deck].map(|index| index.unwrap_or(u16::MAX))),
                 slab.cap.0,
             ]
         });
         self.intern(key.collect(), || CellKind::Stack(slabs.into()))
     }
 
-    /// The cell `old`, with one side of a diagonal replaced.
-    pub fn cut(&mut self, old: u32, is_sum: bool, side: usize, new: u32) -> u32 {
-        let mut sides = match self.list[old as usize] {
+    /// What is on each side of a diagonal through a cell.
+    pub fn sides(&self, kind: u32, is_sum: bool) -> [u32; 2] {
+        match self.list[kind as usize] {
             CellKind::Cut {
                 is_sum: same,
                 sides,
             } if same == is_sum => sides,
             CellKind::Cut { sides, .. } => [sides[0].max(sides[1]); 2],
-            CellKind::Stack(_) => [old; 2],
-        };
+            CellKind::Stack(_) => [kind; 2],
+        }
+    }
+
+    /// The cell `old`, with one side of a diagonal replaced.
+    pub fn cut(&mut self, old: u32, is_sum: bool, side: usize, new: u32) -> u32 {
+        let mut sides = self.sides(old, is_sum);
         sides[side] = new;
         if sides[0] == sides[1] {
             new
@@ -120,11 +128,18 @@ impl CellKinds {
         }
     }
 
-    /// Whether it stops a car.
+    /// Whether it stops a car on the floor. Decks are left out, since a car may be able to mount them.
     pub fn is_solid(&self, kind: u32) -> bool {
         self.slabs(kind)
             .first()
-            .is_some_and(|slab| slab.bottom < HEADROOM_METRES)
+            .is_some_and(|slab| slab.bottom < HEADROOM_METRES && slab.deck.is_none())
+    }
+
+    pub fn has_deck(&self, kind: u32) -> bool {
+        match &self.list[kind as usize] {
+            CellKind::Stack(slabs) => slabs.iter().any(|slab| slab.deck.is_some()),
+            CellKind::Cut { sides, .. } => sides.iter().any(|&side| self.has_deck(side)),
+        }
     }
 
     fn top(&self, kind: u32) -> f32 {
@@ -138,8 +153,9 @@ impl CellKinds {
 /// Cells as a ray reads them: each is the index of a large rectangle of equal cells that it is in.
 pub struct Chunk {
     cells: [u16; CHUNK_CELLS],
-    plots: Box<[Plot]>,
+    pub plots: Box<[Plot]>,
     top: f32,
+    pub has_decks: bool,
 }
 
 /// A rectangle of equal cells. Such rectangles may overlap. A cut cell is one by itself.
@@ -195,6 +211,7 @@ impl Chunk {
         Self {
             cells: owners,
             top: tops.fold(0.0, f32::max),
+            has_decks: plots.iter().any(|plot| kinds.has_deck(plot.kind)),
             plots: plots.into(),
         }
     }

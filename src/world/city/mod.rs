@@ -5,14 +5,17 @@ mod builder;
 pub mod cells;
 mod chunking;
 mod circuit;
+pub mod decks;
 mod edges;
 mod facade;
 mod filling;
 pub mod floor;
 pub mod items;
+pub mod levels;
 mod octagon;
 mod passage;
 mod solids;
+mod stacking;
 pub mod streets;
 mod strokes;
 pub mod voxels;
@@ -24,7 +27,8 @@ use serde::Serialize;
 
 use self::{
     builder::TownBuilder,
-    cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
+    cells::{CELLS_PER_METRE, CellKinds, Grid},
+    decks::Deck,
     floor::Floor,
     items::ItemKit,
     streets::Streets,
@@ -47,7 +51,6 @@ use crate::content::{
     Loader, Name, Result, Source,
     city::map::{Circuit, City, Shift},
     environment::Environment,
-    grid::rectangle,
     map::{Map, MapFile, MapId, Mode},
     planar::{Ground, Tuning},
 };
@@ -64,6 +67,8 @@ pub struct Town {
     pub traffic: Vec<[u16; 2]>,
     /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
+    /// The figure of a car's shadow on a deck or a roof.
+    pub shadow: u16,
     pub game: TownRules,
     /// A kart circuit has them.
     pub items: Option<ItemKit>,
@@ -76,6 +81,10 @@ pub struct CityGeometry {
     pub floor: Floor,
     /// The walls' pictures.
     pub facades: Vec<Facade>,
+    pub decks: Vec<Deck>,
+    pub deck_textures: Vec<Texture>,
+    /// In metres.
+    size: DVec2,
     /// The voxel models of everything that moves.
     pub figures: Vec<Figure>,
     pub light: Light,
@@ -124,12 +133,16 @@ pub struct Facade {
 }
 
 impl Arena for Town {
-    fn floor(&self, at: DVec2, _: f64) -> arena::Floor {
-        arena::Floor::level(self.geometry.ground(at))
+    fn floor(&self, at: DVec2, height: f64) -> arena::Floor {
+        self.geometry.floor_under(at, height)
     }
 
-    fn nearest_wall(&self, at: DVec2, _: f64, reach: f64) -> Option<DVec2> {
-        self.geometry.nearest_wall(at, reach)
+    fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
+        self.geometry.nearest_obstacle(at, height, reach)
+    }
+
+    fn clearance(&self, at: DVec2, height: f64, radius: f64) -> arena::Clearance {
+        self.geometry.clearance(at, height, radius)
     }
 }
 
@@ -139,19 +152,18 @@ impl CityGeometry {
         self.floor.ground(cell)
     }
 
-    /// The vector from the nearest point of a wall to `at`, if a wall is within `reach`.
+    /// The vector to `at` from the nearest point of what stops a car on the floor, if that is within `reach`.
     pub fn nearest_wall(&self, at: DVec2, reach: f64) -> Option<DVec2> {
-        let [low, high] = [at - reach, at + reach]
-            .map(|corner| (corner * f64::from(CELLS_PER_METRE)).as_ivec2() >> CHUNK_BITS);
+        self.nearest_obstacle(at, 0.0, reach)
+    }
+
+    /// The same, leaving out decks.
+    fn nearest_outline(&self, at: DVec2, reach: f64) -> Option<DVec2> {
         let mut nearest = None;
         let mut nearest_squared = reach * reach;
-        for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
-            let Some(place) = self.grid.place_of(corner) else {
-                continue;
-            };
-            let in_chunk = at - corner.as_dvec2() / f64::from(CELLS_PER_METRE);
-            for &line in &self.edges[place.chunk as usize] {
-                let away = edges::away_from(line, in_chunk);
+        for (chunk, corner) in self.chunks_near(at, reach) {
+            for &line in &self.edges[chunk] {
+                let away = edges::away_from(line, at - corner);
                 if away.length_squared() < nearest_squared {
                     nearest_squared = away.length_squared();
                     nearest = Some(away);
@@ -166,7 +178,11 @@ impl CityGeometry {
         let chunk_hashes: Vec<u64> = self.edges.iter().map(fingerprint).collect();
         let places = self.grid.places.iter();
         let walls = places.map(|place| chunk_hashes[place.chunk as usize]);
-        let hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        let mut hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        // Heights matter only where a car can leave the floor.
+        if self.has_decks() {
+            hashes.extend(self.height_hashes());
+        }
         fingerprint(&hashes)
     }
 }
@@ -331,7 +347,7 @@ fn build(
 
     let mut builder = TownBuilder::new(assets, source, spec.extent);
     let TownLayout {
-        game,
+        mut game,
         size,
         gates,
         items,
@@ -351,6 +367,7 @@ fn build(
     for (name, livery) in spec.traffic.iter().zip(liveries) {
         traffic.push(builder.car(name, source, livery)?);
     }
+    let shadow = builder.figure(&Name::like("car_shadow"), None)?;
     let outside = (builder.assets).texture(&environment.floor, Some(&environment_source))?;
     let outside = Paint::texture(outside.index).on(spec.ground);
     builder.origin = spec.extent;
@@ -362,12 +379,16 @@ fn build(
     }
 
     let geometry = built.geometry;
+    if let TownRules::Karts(route) = &mut game {
+        passage::drape(Arc::make_mut(route), &geometry);
+    }
     let fingerprints = Fingerprints {
         map: fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
         puff: geometry.figures.len() as u16 - 1,
+        shadow,
         geometry,
         environment,
         tuning,

@@ -61,6 +61,13 @@ impl Octagon {
         Self::from_metres(from.min(to) - reach, from.max(to) + reach)
     }
 
+    /// In metres. A rectangle with the middles of its ends at `from` and `to`, which runs straight or at 45 degrees.
+    pub fn strip(from: Vec2, to: Vec2, width: f32) -> Self {
+        let reach = project((to - from).normalize().perp() * (width / 2.0)).abs();
+        let [from, to] = [from, to].map(project);
+        Self::from_metres(from.min(to) - reach, from.max(to) + reach)
+    }
+
     /// Rounds to cells, and keeps it at least one cell thick.
     fn from_metres(min: Vec4, max: Vec4) -> Self {
         let [min, max] =

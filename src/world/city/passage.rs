@@ -27,7 +27,8 @@ pub fn check_streets(town: &BuiltTown, streets: Streets, source: &Source) -> Res
 /// Something may stand on the track, as long as it leaves a way past within the track's width.
 ///
 /// A row of lanes is swept along the route. A lane stays reachable while it is clear, and makes its
-/// clear neighbours reachable too. The track is closed where no lane is.
+/// clear neighbours reachable too. The track is closed where no lane is. Each lane climbs the ramps
+/// that it meets and drops off their ends, as a kart would that is too slow to jump.
 pub fn check_track(town: &BuiltTown, route: &Route, source: &Source) -> Result<()> {
     let geometry = &town.geometry;
     if is_middle_clear(geometry, route) {
@@ -36,13 +37,18 @@ pub fn check_track(town: &BuiltTown, route: &Route, source: &Source) -> Result<(
 
     let lanes_per_side = (route.points[0].half_width / STEP_METRES) as i32;
     let mut reachable = vec![true; 2 * lanes_per_side as usize + 1];
+    let mut heights = vec![0.0; reachable.len()];
     // Twice round, since the sweep may begin on both sides of something that stands across the start.
     let lap = || cross_sections(route, STEP_METRES);
     for (middle, right) in lap().chain(lap()) {
         // For each lane, the point of a wall that it touches.
         let contacts: Vec<Option<DVec2>> = (-lanes_per_side..=lanes_per_side)
             .map(|lane| middle + right * (f64::from(lane) * STEP_METRES))
-            .map(|at| Some(at - geometry.nearest_wall(at, TRACK_CLEARANCE_METRES)?))
+            .zip(&mut heights)
+            .map(|(at, height)| {
+                *height = crawl(geometry, at, *height);
+                Some(at - geometry.nearest_obstacle(at, *height, TRACK_CLEARANCE_METRES)?)
+            })
             .collect();
         let next = advance(&reachable, &contacts);
         if !next.contains(&true) {
@@ -53,6 +59,24 @@ pub fn check_track(town: &BuiltTown, route: &Route, source: &Source) -> Result<(
         reachable = next;
     }
     Ok(())
+}
+
+/// The height at which something that was at `height` comes to rest, having moved a little to `at`.
+fn crawl(geometry: &CityGeometry, at: DVec2, height: f64) -> f64 {
+    let ledge = geometry.clearance(at, height, TRACK_CLEARANCE_METRES).ledge;
+    geometry.floor_under(at, height).higher(ledge).height
+}
+
+/// Lifts a closed route onto the ramps and decks that its middle runs over.
+pub fn drape(route: &mut Route, geometry: &CityGeometry) {
+    let mut height = 0.0;
+    // Twice round, since the start may be on a deck.
+    for _ in 0..2 {
+        for point in &mut route.points {
+            height = geometry.floor_under(point.position.xz(), height).height;
+            point.position.y = height;
+        }
+    }
 }
 
 /// The quick test, which nearly every circuit passes.

@@ -5,13 +5,14 @@ use rayon::prelude::*;
 
 use super::{
     cells::{CELLS_PER_METRE, CHUNK_CELLS, CellKinds, Chunk, Grid, chunk_cells, to_cells},
-    chunking::{Binned, Binning, Sourced},
+    chunking::{Binned, Binner, Binning, Sourced},
     edges,
     octagon::{Coverage, Octagon},
+    stacking::{Insert, Stacker},
     voxels::{BrakeLights, VoxelJob, Voxels},
 };
 use crate::{
-    content::{Colour, Name, grid::rectangle, model::Finish},
+    content::{Colour, Name, Result, budget::OverBudget, grid::rectangle, model::Finish},
     world::{mesh::Polygon, model::Model, origin::Origin, texture::Texture},
 };
 
@@ -27,6 +28,8 @@ const LAMP_METRES: f32 = 2.0;
 pub enum SolidStroke {
     /// Gives every cell of an area one kind, which may be the empty one.
     Wall { area: Octagon, kind: u32 },
+    /// Adds slabs to what every cell of an area holds.
+    Stack { area: Octagon, insert: Insert },
     /// Stamps the prop with this index, with its origin at a cell.
     Prop { index: usize, at: IVec2 },
 }
@@ -126,7 +129,7 @@ impl Binning for Solids {
 
     fn bounds(&self, stroke: &SolidStroke) -> [IVec2; 2] {
         match *stroke {
-            SolidStroke::Wall { area, .. } => area.bounds(),
+            SolidStroke::Wall { area, .. } | SolidStroke::Stack { area, .. } => area.bounds(),
             SolidStroke::Prop { index, at } => self.props[index].cell_bounds.map(|cell| at + cell),
         }
     }
@@ -137,6 +140,11 @@ impl Binning for Solids {
                 index,
                 at: at - corner,
             }),
+            SolidStroke::Stack { area, insert } => {
+                if let Some(area) = area.measured_from(corner).within_chunk() {
+                    list.push(SolidStroke::Stack { area, insert });
+                }
+            }
             SolidStroke::Wall { area, kind } => {
                 if let Some(area) = area.measured_from(corner).within_chunk() {
                     if area == Octagon::WHOLE_CHUNK {
@@ -161,27 +169,33 @@ impl Solids {
     pub fn bake(
         &mut self,
         binned: Binned<SolidStroke>,
-        span: IVec2,
+        binner: &Binner,
         textures: &[Texture],
         kinds: &mut CellKinds,
-    ) -> (Grid, Vec<Vec<edges::Line>>) {
+    ) -> Result<(Grid, Vec<Vec<edges::Line>>)> {
         for prop in &self.props {
             self.voxels.push(prop.job.bake(textures, kinds));
         }
-        let cells: Vec<[u32; CHUNK_CELLS]> = binned
-            .lists
-            .iter()
-            .map(|list| self.rasterise(&list.command, kinds))
-            .collect();
+        let mut stacker = Stacker::new(binner.budget);
+        let mut cells = Vec::with_capacity(binned.lists.len());
+        for list in &binned.lists {
+            let chunk = self.rasterise(&list.command, kinds, &mut stacker);
+            cells.push(chunk.map_err(|over| list.origin.error(binner.source, over))?);
+        }
         let (chunks, edges) = cells
             .par_iter()
             .map(|cells| (Chunk::new(cells, kinds), edges::trace(cells, kinds)))
             .unzip();
-        (Grid::new(span, binned.indices, chunks), edges)
+        Ok((Grid::new(binner.end, binned.indices, chunks), edges))
     }
 
     /// The kind of each cell of a chunk.
-    fn rasterise(&self, strokes: &[SolidStroke], kinds: &mut CellKinds) -> [u32; CHUNK_CELLS] {
+    fn rasterise(
+        &self,
+        strokes: &[SolidStroke],
+        kinds: &mut CellKinds,
+        stacker: &mut Stacker,
+    ) -> std::result::Result<[u32; CHUNK_CELLS], OverBudget> {
         let mut cells = [0; CHUNK_CELLS];
         for stroke in strokes {
             for (old, cell) in cells.iter_mut().zip(chunk_cells()) {
@@ -191,6 +205,9 @@ impl Solids {
                         Coverage::Whole => kind,
                         Coverage::Half { is_sum, side } => kinds.cut(*old, is_sum, side, kind),
                     },
+                    SolidStroke::Stack { area, insert } => {
+                        stacker.cover(kinds, *old, insert, area.coverage(cell))?
+                    }
                     SolidStroke::Prop { index, at } => match self.prop_kind(index, cell - at) {
                         0 => *old,
                         kind => kind,
@@ -198,7 +215,7 @@ impl Solids {
                 };
             }
         }
-        cells
+        Ok(cells)
     }
 
     /// `cell` is measured from the prop's origin.
@@ -218,6 +235,7 @@ impl Solids {
             SolidStroke::Wall { area, kind } => {
                 kinds.is_solid(kind) && area.coverage(cell) != Coverage::None
             }
+            SolidStroke::Stack { area, .. } => area.coverage(cell) != Coverage::None,
             SolidStroke::Prop { index, at } => kinds.is_solid(self.prop_kind(index, cell - at)),
         };
         let culprit = self
@@ -226,7 +244,10 @@ impl Solids {
             .rfind(|stroke| cells.iter().any(|&cell| is_solid(stroke.command, cell)))?;
 
         let description = match culprit.command {
-            SolidStroke::Wall { .. } => "this wall".into(),
+            SolidStroke::Stack { insert, .. } if kinds.has_deck(insert.kind) => {
+                "this deck or ramp".into()
+            }
+            SolidStroke::Wall { .. } | SolidStroke::Stack { .. } => "this wall".into(),
             SolidStroke::Prop { index, .. } => format!("the model `{}`", self.props[index].name),
         };
         Some(Obstacle {
