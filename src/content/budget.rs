@@ -59,6 +59,8 @@ pub enum Item {
     PaintChunk,
     /// A chunk of floor light that is like no other.
     LightChunk,
+    /// A prop that is loose, or one of a row.
+    TownProp,
     /// A slab of a cell in which one piece is stacked on another.
     StackedSlab,
     Voxel,
@@ -108,6 +110,7 @@ impl Item {
             Self::WallChunk => 8000.0,
             Self::PaintChunk => 11_000.0,
             Self::LightChunk => 7900.0,
+            Self::TownProp => 2000.0,
             Self::StackedSlab => 100.0,
             Self::Voxel => 8.0,
             Self::VoxelSample => 1.0,
@@ -137,7 +140,7 @@ impl Item {
             }
             Self::HighwayProp | Self::PlacementTry => "scenery",
             Self::TownChunk => "its size",
-            Self::WallChunk => "walls and props",
+            Self::WallChunk | Self::TownProp => "walls and props",
             Self::StackedSlab => "decks, ramps and stacked walls",
             Self::PaintChunk => "the floor",
             Self::LightChunk => "lamplight and shadows",

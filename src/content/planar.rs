@@ -105,7 +105,7 @@ pub struct Tuning {
     /// For a kart, how likely each item is.
     #[serde(default)]
     pub odds: Odds,
-    /// For a rally car, how cones, bales and barrels fly.
+    /// How loose props fly, such as cones, crates and bales.
     #[serde(default)]
     pub props: LooseProps,
     /// For a taxi, the traffic and its lights.
@@ -117,6 +117,9 @@ pub struct Tuning {
     /// For a taxi, where rides begin and end, and what earns a tip.
     #[serde(default)]
     pub rides: Rides,
+    /// For a taxi, what jumps earn, and what fares pay for getting what they want.
+    #[serde(default)]
+    pub thrills: Thrills,
     /// How the camera follows the car. It is no part of the tuning's fingerprint.
     #[serde(default)]
     pub camera: Camera,
@@ -286,6 +289,21 @@ optional_numbers!(Rides affects Driving {
     longest_chain: u32 = "within::<1, 100, _, _>" or 8,
     /// A hit faster than this breaks the chain. In m/s.
     crash_speed: f64 = "within::<0, 100, _, _>" or 6.0,
+});
+
+optional_numbers!(Thrills affects Driving {
+    /// A flight that lasts this long is a jump, and earns a tip.
+    jump_seconds: f64 = "hundredths::<10, 500, _>" or 0.35,
+    /// One that lasts this long earns two stars from a fare who wants air.
+    long_jump_seconds: f64 = "hundredths::<10, 500, _>" or 0.8,
+    /// What each second of a jump adds to its tip. In dollars.
+    air_dollars: f64 = "within::<0, 1000, _, _>" or 10.0,
+    /// A fare who wants speed counts the time above this. In m/s.
+    fast_speed: f64 = "within::<1, 100, _, _>" or 24.0,
+    /// So much of that time earns a star.
+    fast_seconds: f64 = "hundredths::<10, 6000, _>" or 1.5,
+    /// The share of a ride's price that each of its three stars adds.
+    star_share: f64 = "within::<0, 2, _, _>" or 0.2,
 });
 
 optional_numbers!(Camera affects Picture {

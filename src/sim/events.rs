@@ -1,10 +1,10 @@
-//! What happened in a tick. Sound, rumble and the HUD read these, and the simulation never does.
+//! What happened in a tick. Sound, rumble and the HUD read these, and so does a taxi's fare.
 
 use bevy::prelude::*;
 use serde::Serialize;
 
 use super::{
-    city::fares::FareEvent,
+    city::{fares::FareEvent, mood::Shout},
     kart::KartEvent,
     state::{Id, clone_in_place},
 };
@@ -41,7 +41,13 @@ pub enum EventKind {
     TimeAdded {
         seconds: u32,
     },
+    /// It knocked over a town's loose props. `weight` is that of the heaviest.
+    Smash {
+        speed: f64,
+        weight: f64,
+    },
     Fare(FareEvent),
+    Shout(Shout),
     Kart(KartEvent),
 }
 

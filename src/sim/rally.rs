@@ -123,7 +123,12 @@ impl LooseProp {
     }
 
     fn collide(&mut self, car: &mut Car, tuning: &Tuning) {
-        let planar::Separation { gap, normal } = self.hull().separation(&car.hull(tuning));
+        self.kick(car, self.hull().separation(&car.hull(tuning)), tuning);
+    }
+
+    /// Sends it flying, if the car overlaps it and is closing on it.
+    pub(super) fn kick(&mut self, car: &mut Car, contact: planar::Separation, tuning: &Tuning) {
+        let planar::Separation { gap, normal } = contact;
         let speed = (car.velocity - self.velocity).dot(normal);
         let is_hit = gap < 0.0 && speed > 0.0 && (self.height - car.height).abs() < 1.0;
         if !is_hit {
@@ -137,7 +142,7 @@ impl LooseProp {
         car.knock = car.knock.max(KNOCK_SHARE * speed);
     }
 
-    fn tumble(&mut self, arena: &dyn Arena, tuning: &Tuning) {
+    pub(super) fn tumble(&mut self, arena: &dyn Arena, tuning: &Tuning) {
         self.position += self.velocity * DT;
         let floor = arena
             .floor(self.position, self.height)

@@ -90,6 +90,9 @@ fn event_cue(terrain: &Terrain, event: EventKind) -> Option<Voice> {
     match event {
         EventKind::Gate { finished: true, .. } => Some(Voice::plain("finish")),
         EventKind::Gate { .. } => Some(Voice::plain("gate")),
+        EventKind::Shout(shout) if let Terrain::City(town) = terrain => {
+            planar::shout_cue(town, shout)
+        }
         _ => match terrain {
             Terrain::Stunt(_) => stunt::cue(event),
             Terrain::Highway(_) => highway::cue(event),

@@ -3,7 +3,16 @@
 use super::{Mix, Voice};
 use crate::{
     content::{kart::Item, planar::Ground},
-    sim::{city::fares::FareEvent, events::EventKind, kart::KartEvent, planar::Car},
+    sim::{
+        city::{
+            fares::FareEvent,
+            mood::{Line, Shout},
+        },
+        events::EventKind,
+        kart::KartEvent,
+        planar::Car,
+    },
+    world::city::{Town, TownRules},
 };
 
 /// A touch no faster than this is silent.
@@ -60,6 +69,13 @@ pub fn cue(event: EventKind) -> Option<Voice> {
         EventKind::Fare(FareEvent::Aboard) => Some(Voice::plain("fare_in")),
         EventKind::Fare(FareEvent::Delivered { .. }) => Some(Voice::plain("fare_paid")),
         EventKind::Fare(FareEvent::Tip { .. }) => Some(Voice::plain("near_miss")),
+        EventKind::Fare(FareEvent::Jump { .. }) => Some(Voice::new("fare_paid", 0.7, 1.5)),
+        // The heavier the prop, the deeper it sounds.
+        EventKind::Smash { speed, weight } => Some(Voice::new(
+            "smash",
+            0.3 + speed / 30.0,
+            1.4 / (1.0 + 0.3 * weight),
+        )),
         // The clock's beep, an octave down.
         EventKind::Fare(FareEvent::ChainBroken | FareEvent::Left) => {
             Some(Voice::new("count", 1.0, 0.5))
@@ -67,6 +83,20 @@ pub fn cue(event: EventKind) -> Option<Voice> {
         EventKind::Kart(event) => kart_cue(event),
         _ => None,
     }
+}
+
+/// A shout in its character's own voice.
+pub fn shout_cue(town: &Town, shout: Shout) -> Option<Voice> {
+    let TownRules::Taxi(taxi_world) = &town.game else {
+        return None;
+    };
+    let name = match shout.line {
+        Line::Hello => "shout_hello",
+        Line::Cheer => "shout_cheer",
+        Line::Groan => "shout_groan",
+    };
+    let pitch = taxi_world.characters.get(shout.character)?.voice;
+    Some(Voice::new(name, 1.0, pitch.into()))
 }
 
 fn kart_cue(event: KartEvent) -> Option<Voice> {

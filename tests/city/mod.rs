@@ -1,8 +1,10 @@
 //! The city mode.
 
+mod decks;
 mod driving;
 mod games;
 mod rays;
+mod stunts;
 
 use std::sync::Arc;
 

@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::piece::{Piece, Storey};
+use super::{
+    character::FareCharacter,
+    loose::Loose,
+    piece::{Piece, Storey},
+};
 use crate::content::{
     Colour, Name, map::map_file, medals::Medals, number::*, one, planar::Ground,
     stunt::block::Facing,
@@ -39,6 +43,12 @@ map_file! {
         /// The models of the people.
         #[serde(deserialize_with = "counted::<1, 16, _, _>")]
         pub people: Vec<Name>,
+        /// The characters who hail a cab. With none, fares look like the people and want nothing special.
+        #[serde(deserialize_with = "counted::<0, 16, _, _>")]
+        pub fares: Vec<FareCharacter>,
+        /// The models that scatter when they are hit.
+        #[serde(deserialize_with = "counted::<0, 32, _, _>")]
+        pub loose: Vec<Loose>,
         /// Laid in order, after the blocks.
         pub pieces: Vec<Piece>,
     }
@@ -60,6 +70,8 @@ impl Default for City {
             landmarks: Vec::new(),
             traffic: Vec::new(),
             people: vec![Name::like("person")],
+            fares: Vec::new(),
+            loose: Vec::new(),
             pieces: Vec::new(),
         }
     }
@@ -202,6 +214,9 @@ map_file! {
         pub walls: Vec<Storey>,
         /// The colour of the walls' tops.
         pub cap: Colour,
+        /// The models that scatter when they are hit.
+        #[serde(deserialize_with = "counted::<0, 32, _, _>")]
+        pub loose: Vec<Loose>,
         /// Laid before the walls and the track, which cut through them.
         pub under: Vec<Piece>,
         /// Laid in order, after the track.
@@ -229,6 +244,7 @@ impl Default for Circuit {
             ground: Ground::Grass,
             walls: Vec::new(),
             cap: Colour::WHITE,
+            loose: Vec::new(),
             under: Vec::new(),
             pieces: Vec::new(),
         }

@@ -1,4 +1,6 @@
 //! The files of the city mode.
 
+pub mod character;
+pub mod loose;
 pub mod map;
 pub mod piece;

@@ -100,7 +100,7 @@ pub enum Piece {
         /// What is cleared.
         area: Area,
     },
-    /// A solid model.
+    /// A model. It is solid, unless the map lists it as `loose`.
     Prop {
         /// The model to place.
         model: Name,
@@ -113,6 +113,23 @@ pub enum Piece {
         /// Scales the model.
         #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
         scale: f32,
+    },
+    /// A straight row of props, evenly spaced.
+    Props {
+        /// The model to place.
+        model: Name,
+        /// Where the first stands, as (east, south). In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        from: [f32; 2],
+        /// Where the last stands. In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        to: [f32; 2],
+        /// How many there are.
+        #[serde(deserialize_with = "within::<2, 200, _, _>")]
+        count: u32,
+        /// The way that each faces.
+        #[serde(default)]
+        facing: Facing,
     },
     /// A pool of light on the floor.
     Lamp {

@@ -10,7 +10,7 @@ use crate::{
         hud::{Banner, Hud},
         standings::count_of,
     },
-    sim::city::fares::FareEvent,
+    sim::{TICK_SECONDS, city::fares::FareEvent},
 };
 
 /// How far down the frame a banner is: usually, and when it would cover the car there.
@@ -151,6 +151,14 @@ fn draw_taxi_news(pen: &mut Pen, anchor: Vec2, news: FareEvent) {
         }
         FareEvent::Tip { dollars } => {
             pen.write(anchor, small(AMBER), format_args!("TIP +${dollars}"))
+        }
+        FareEvent::Jump { dollars, ticks } => {
+            let seconds = f64::from(ticks) * TICK_SECONDS;
+            pen.write(
+                anchor,
+                small(AMBER),
+                format_args!("{seconds:.1} SEC AIR +${dollars}"),
+            );
         }
         FareEvent::ChainBroken => pen.write(anchor, small(RED), "CHAIN BROKEN"),
         FareEvent::Left => pen.write(anchor, large(RED), "TOO SLOW"),

@@ -55,6 +55,10 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
     }
 
     let below = draw_progress(pen, hud, owner, guide);
+    pen.zoomed(SHRINK, |pen| {
+        let top_left = vec2(MARGIN, below + 2.0) / SHRINK;
+        super::passenger::draw(pen, top_left, &hud.passenger, scene.course);
+    });
     if let Some(duel) = hud.duel.filter(|duel| duel.kind != DuelKind::Chasing) {
         racecraft::draw_duel(pen, vec2(MARGIN, below + 2.0), duel, scene.course);
     }

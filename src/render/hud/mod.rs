@@ -14,6 +14,7 @@ mod banners;
 pub mod compact;
 mod gauges;
 pub mod name_tags;
+mod passenger;
 mod racecraft;
 mod route_map;
 pub mod standings;
@@ -58,6 +59,7 @@ pub fn draw(pen: &mut Pen, hud: &Hud, course: &Course) {
     } else if let Some(score) = hud.score {
         let style = TextStyle::left(2.0, WHITE);
         pen.write(vec2(MARGIN, MARGIN), style, hud.measure.show(score));
+        passenger::draw(pen, vec2(MARGIN, 82.0), &hud.passenger, course);
     } else {
         let below = draw_progress(pen, hud);
         if let Some(duel) = hud.duel {

@@ -116,7 +116,13 @@ pub(super) fn add_ghosts(view: &mut View, own: CarRef, moment: &Moment) {
 }
 
 /// Adds a car, a round shadow under each of its ends, and its headlights.
-pub fn add_car(view: &mut View, car: ModelInstance, headlights: &[Headlight]) {
+pub fn add_car(view: &mut View, mut car: ModelInstance, headlights: &[Headlight]) {
+    // Traffic has no height of its own, so here it is lifted over any hump in its street.
+    if car.position.y == 0.0 && view.town.geometry.has_decks() {
+        let floor = (view.town.geometry).floor_under(car.position.xz().as_dvec2(), 0.0);
+        car.position.y = floor.height as f32;
+        car.slope = floor.slope.as_vec2();
+    }
     let [min, max] = view.town.geometry.figures[usize::from(car.figure)].outline;
     let [half_width, half_length] = ((max - min) / 2.0).to_array();
     let ahead_by = |metres: f32| car.position.xz() + car.forward * metres;

@@ -5,6 +5,7 @@ mod cars;
 mod effects;
 mod karts;
 mod minimap;
+mod scatter;
 mod street;
 mod view;
 
@@ -81,6 +82,7 @@ impl Director {
             TownRules::Taxi(taxi_world) => street::add(&mut view, own, taxi_world, moment),
             TownRules::Karts(_) => karts::add_items(&mut view, own, moment),
         }
+        scatter::add(&mut view, own.race, moment);
         self.effects.add_to(&mut view);
 
         view.eye = shown.eye;

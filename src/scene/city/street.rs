@@ -72,10 +72,12 @@ fn add_waiting_fares(view: &mut View, race: &Race, taxi_world: &TaxiWorld, secon
         let to_street = (fare.stop - fare.stands).normalize();
 
         view.add_decal(stop_ring(fare.stop, colour));
-        view.add_model(ModelInstance {
-            glow: Some(Colour::WHITE),
-            ..person(taxi_world, fare.to, fare.stands, to_street).at_height(jump_height)
-        });
+        let mut model = person(taxi_world, fare.to, fare.stands, to_street).at_height(jump_height);
+        model.glow = Some(Colour::WHITE);
+        if let Some(character) = fare.character(taxi_world) {
+            model.figure = taxi_world.character_figures[character];
+        }
+        view.add_model(model);
         view.add_model(ModelInstance {
             scale: 1.0 + MARKER_GROWTH_PER_CLASS * fare.length_class() as f32,
             ..marker(taxi_world, fare.stands, colour, seconds)

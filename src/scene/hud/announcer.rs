@@ -3,6 +3,7 @@
 use super::{
     GO_TICKS,
     duel::{Duel, Duels},
+    passenger::Passenger,
     stall::Stall,
 };
 use crate::{
@@ -84,6 +85,7 @@ pub struct Announcer {
     warning: Option<Banner>,
     /// Of the last tick.
     pub news: Option<News>,
+    pub passenger: Passenger,
     duels: Duels,
     stall: Stall,
 }
@@ -112,6 +114,7 @@ impl Announcer {
     /// Call after each tick. Splits are measured against `ghost`.
     pub fn update(&mut self, own: CarRef, warning: Option<Banner>, ghost: Option<&SeatRun>) {
         self.stall.update(own);
+        self.passenger.update(own);
         self.warning = warning.or(self.stall.is_stuck().then_some(Banner::Stuck));
         self.news = self.duels.update(own).then_some(News::Overtake);
         self.notice = self.notice.and_then(TimedBanner::count_down);

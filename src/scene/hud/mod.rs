@@ -3,6 +3,7 @@
 mod announcer;
 mod duel;
 mod gap;
+mod passenger;
 mod stall;
 
 use arrayvec::ArrayString;
@@ -12,6 +13,7 @@ pub use self::{
     announcer::{Banner, News, Split},
     duel::{Duel, DuelKind},
     gap::Gap,
+    passenger::Passenger,
 };
 use super::{Ghost, MAX_GHOSTS, engine::Engine};
 use crate::{
@@ -57,6 +59,7 @@ pub struct Hud {
     pub item_slot: Option<ItemSlot>,
     /// The racer who matters most just now.
     pub duel: Option<Duel>,
+    pub passenger: Passenger,
     /// How full the boost is, if the car has one.
     pub boost: Option<f32>,
     pub route: Option<TripRoute>,
@@ -176,6 +179,7 @@ impl Hud {
             ghosts: std::array::from_fn(gap_to_ghost),
             item_slot: ItemSlot::of(own),
             duel: announcer.duel(own),
+            passenger: announcer.passenger,
             split: announcer.split(own),
             banner: announcer.banner(own),
             ..Self::default()

@@ -6,10 +6,11 @@ use bevy::{
 };
 use serde::Serialize;
 
+use super::mood::Mood;
 use crate::{
-    content::planar::{Fares, Rides},
+    content::planar::{Fares, Ground, Rides, Tuning},
     sim::{
-        KMH, TICKS_PER_SECOND,
+        KMH, TICK_SECONDS, TICKS_PER_SECOND,
         planar::{Car, lift},
         ticks_in,
     },
@@ -65,6 +66,11 @@ pub enum FareEvent {
     Tip {
         dollars: u32,
     },
+    /// The tip for a jump that lasted so many ticks.
+    Jump {
+        dollars: u32,
+        ticks: u32,
+    },
     ChainBroken,
     /// The fare ran out of patience.
     Left,
@@ -78,6 +84,8 @@ pub struct Cab {
     /// In the last tick.
     pub had_near_miss: bool,
     drift_ticks: u32,
+    air_ticks: u32,
+    pub mood: Mood,
     pub takings: Takings,
 }
 
@@ -93,7 +101,9 @@ pub struct Takings {
 impl FareEvent {
     pub fn dollars(self) -> u32 {
         match self {
-            Self::Delivered { dollars, .. } | Self::Tip { dollars } => dollars,
+            Self::Delivered { dollars, .. }
+            | Self::Tip { dollars }
+            | Self::Jump { dollars, .. } => dollars,
             _ => 0,
         }
     }
@@ -220,16 +230,19 @@ impl Cab {
         waiting: &mut WaitingFares,
         taxi_world: &TaxiWorld,
         rates: &Fares,
-        rules: &Rides,
+        tuning: &Tuning,
         tick: u32,
     ) -> Option<FareEvent> {
+        let rules = &tuning.rides;
+        let jump_ticks = self.time_jump(car, tuning);
         let Some(ride) = self.ride.take() else {
             self.ride = Some(Ride::new(waiting.pick_up(car, taxi_world, rules)?, rates));
             self.chain = 0;
             return Some(FareEvent::Aboard);
         };
         if has_stopped_at(car, taxi_world.landmarks[ride.fare.to].stop, rules) {
-            return Some(ride.pay(taxi_world, rates, tick));
+            let for_stars = f64::from(self.mood.stars) * tuning.thrills.star_share;
+            return Some(ride.pay(taxi_world, rates, for_stars, tick));
         }
 
         self.drift_ticks = if car.tyres.drift.is_on() {
@@ -241,7 +254,23 @@ impl Cab {
             return Some(FareEvent::Left);
         };
         self.ride = Some(Ride { ticks_left, ..ride });
-        self.tip(car, rates, rules)
+        let Some(ticks) = jump_ticks else {
+            return self.tip(car, rates, rules);
+        };
+        let for_air = tuning.thrills.air_dollars * f64::from(ticks) * TICK_SECONDS;
+        let dollars = self.extend_chain(rates, rules) + for_air as u32;
+        Some(FareEvent::Jump { dollars, ticks })
+    }
+
+    /// How many ticks a jump lasted, if the cab has just come down from one on dry land.
+    fn time_jump(&mut self, car: &Car, tuning: &Tuning) -> Option<u32> {
+        if car.is_flying {
+            self.air_ticks += 1;
+            return None;
+        }
+        let ticks = std::mem::take(&mut self.air_ticks);
+        let has_landed = car.landing != 0.0 && car.ground != Ground::Water;
+        (has_landed && ticks >= ticks_in(tuning.thrills.jump_seconds)).then_some(ticks)
     }
 
     pub(super) fn count(&mut self, event: FareEvent) {
@@ -264,9 +293,14 @@ impl Cab {
         if !self.had_near_miss && !has_drifted_enough {
             return None;
         }
-        self.chain = (self.chain + 1).min(rules.longest_chain);
-        let dollars = (rates.tip * f64::from(self.chain)).ceil() as u32;
+        let dollars = self.extend_chain(rates, rules);
         Some(FareEvent::Tip { dollars })
+    }
+
+    /// Returns the tip that the longer chain earns.
+    fn extend_chain(&mut self, rates: &Fares, rules: &Rides) -> u32 {
+        self.chain = (self.chain + 1).min(rules.longest_chain);
+        (rates.tip * f64::from(self.chain)).ceil() as u32
     }
 }
 
@@ -287,7 +321,8 @@ impl Ride {
     }
 
     /// Time to spare adds to both the pay and the shift. The second shrinks as the shift wears on.
-    fn pay(&self, taxi_world: &TaxiWorld, rates: &Fares, tick: u32) -> FareEvent {
+    /// `for_stars` is the share of the price that the fare's stars add.
+    fn pay(&self, taxi_world: &TaxiWorld, rates: &Fares, for_stars: f64, tick: u32) -> FareEvent {
         let spare = self.share_left();
         let [flat, a_100_metres] = rates.price;
         let price = flat + a_100_metres * self.fare.metres / 100.0;
@@ -296,7 +331,7 @@ impl Ride {
         let freshness = (1.0 - shift_seconds / rates.tiring_seconds).max(0.0);
         let bonus = rates.bonus_seconds * freshness * (FULL_BONUS_FACTOR * spare).min(1.0);
         FareEvent::Delivered {
-            dollars: (price * (1.0 + spare)) as u32,
+            dollars: (price * (1.0 + spare + for_stars)) as u32,
             bonus_seconds: if taxi_world.shift.is_some() {
                 bonus.ceil() as u32
             } else {

@@ -2,7 +2,9 @@
 
 pub(super) mod cabbie;
 pub mod fares;
+pub mod mood;
 pub mod people;
+pub mod scatter;
 mod streaming;
 pub mod taxi;
 pub mod traffic;
@@ -14,7 +16,10 @@ use crate::world::city::{Town, TownRules};
 
 const KART_RULES: Rules = Rules {
     physics_version: 2,
-    adapt: kart::adapt,
+    adapt: |race, old| {
+        kart::adapt(race, old);
+        scatter::adapt(race, old);
+    },
 };
 
 pub(super) fn rules(town: &Town) -> &'static Rules {
@@ -25,6 +30,7 @@ pub(super) fn rules(town: &Town) -> &'static Rules {
 }
 
 pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
+    scatter::install(race, town);
     match &town.game {
         TownRules::Taxi(_) => taxi::install(race, town),
         TownRules::Karts(route) => {

@@ -6,7 +6,9 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     fares::{Cab, WaitingFares},
+    mood::Felt,
     people::{self, Person},
+    scatter,
     traffic::{self, TrafficRng, Vehicle},
 };
 use crate::{
@@ -74,6 +76,7 @@ pub(super) fn install(race: &mut Race, town: &Arc<Town>) {
 
 /// The streets and landmarks may have moved, so the traffic and the fares start afresh.
 fn adapt(race: &mut Race, old: &Race) {
+    scatter::adapt(race, old);
     if !race.drives_like(old) {
         let town = race.world.resource::<CoursePart<Town>>().0.clone();
         populate(race, &town);
@@ -270,9 +273,19 @@ fn work(
             continue;
         }
         let event = match &tuning.fares {
-            Some(rates) => cab.step(car, &mut waiting, taxi_world, rates, &tuning.rides, clock.0),
+            Some(rates) => cab.step(car, &mut waiting, taxi_world, rates, &tuning, clock.0),
             None => None,
         };
+        let felt = Felt {
+            car,
+            event,
+            has_smashed: (events.all().iter())
+                .any(|event| event.car == id && matches!(event.kind, EventKind::Smash { .. })),
+        };
+        let fare = cab.ride.map(|ride| ride.fare);
+        if let Some(shout) = cab.mood.update(fare, &felt, taxi_world, &tuning) {
+            events.emit(id, EventKind::Shout(shout));
+        }
         let mut ticks_gained = 0;
         if let Some(event) = event {
             events.emit(id, EventKind::Fare(event));

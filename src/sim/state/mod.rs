@@ -26,7 +26,7 @@ pub use self::{
 
 /// Goes up when a registered type gains or loses a field, since checksums then differ even though
 /// races drive the same. A replay's checksum is compared only under the version that made it.
-pub const STATE_VERSION: u32 = 2;
+pub const STATE_VERSION: u32 = 3;
 
 /// What a component or a resource needs, to be part of a race's state.
 pub trait State:

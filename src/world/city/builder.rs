@@ -13,6 +13,7 @@ use super::{
     decks::{DeckList, DeckSpec},
     facade,
     floor::Floor,
+    loose::LooseProps,
     octagon::{Octagon, is_on_compass},
     solids::{PropLamp, PropShape, ShadowCaster, SolidStroke, Solids},
     stacking::Insert,
@@ -54,6 +55,7 @@ pub struct TownBuilder<'a> {
     /// The part of that file that is being laid.
     pub origin: Origin,
     pub decks: DeckList,
+    pub loose: LooseProps,
     kinds: CellKinds,
     solids: Solids,
     /// The index of each prop, by its model, its facing and the bits of its scale.
@@ -74,6 +76,7 @@ impl<'a> TownBuilder<'a> {
             source,
             origin,
             decks: DeckList::default(),
+            loose: LooseProps::default(),
             kinds: CellKinds::default(),
             solids: Solids::default(),
             prop_indices: BTreeMap::new(),
@@ -94,7 +97,7 @@ impl<'a> TownBuilder<'a> {
     }
 
     /// Blames a refused charge on what is being laid.
-    fn afford(&self, charge: Charge) -> Result<()> {
+    pub fn afford(&self, charge: Charge) -> Result<()> {
         charge.map_err(|over| self.origin.error(self.source, over))
     }
 
@@ -166,13 +169,30 @@ impl<'a> TownBuilder<'a> {
                 };
                 self.ramp([from.into(), to.into()], width, heights, &spec)?;
             }
-            Piece::Clear { area } => self.clear(self.octagon(area)?),
+            Piece::Clear { area } => {
+                let area = self.octagon(area)?;
+                self.clear(area);
+                self.clear_loose_props(area)?;
+            }
             Piece::Prop {
                 ref model,
                 at,
                 facing,
                 scale,
             } => self.prop(model, at.into(), facing, scale)?,
+            Piece::Props {
+                ref model,
+                from,
+                to,
+                count,
+                facing,
+            } => {
+                self.afford(self.assets.budget.charge(Item::TownProp, count.into()))?;
+                for number in 0..count {
+                    let at = Vec2::from(from).lerp(to.into(), number as f32 / (count - 1) as f32);
+                    self.prop(model, at, facing, 1.0)?;
+                }
+            }
             Piece::Lamp { at, radius, colour } => self.lamp(at.into(), radius, colour),
             Piece::Picture {
                 ref name,
@@ -366,6 +386,9 @@ impl<'a> TownBuilder<'a> {
     }
 
     pub fn prop(&mut self, model: &Name, at: Vec2, facing: Facing, scale: f32) -> Result<()> {
+        if let Some(kind) = self.loose_kind(model) {
+            return self.loose_prop(kind, at, facing.radians(), scale);
+        }
         let index = self.prop_index(model, facing, scale)?;
         let PropShape {
             job: VoxelJob { grain, .. },
@@ -522,8 +545,11 @@ impl<'a> TownBuilder<'a> {
             figures,
             light,
         };
+        (self.loose.settle(&geometry))
+            .map_err(|fault| Origin::Field("loose").error(self.source, fault))?;
         Ok(BuiltTown {
             geometry,
+            loose: self.loose,
             solids: self.solids,
             cost_bytes: self.assets.budget.spent_bytes(),
         })
@@ -532,6 +558,7 @@ impl<'a> TownBuilder<'a> {
 
 pub struct BuiltTown {
     pub geometry: CityGeometry,
+    pub loose: LooseProps,
     /// What the walls were made from, to name one that is in the way.
     pub solids: Solids,
     pub cost_bytes: f64,

@@ -12,6 +12,7 @@ mod filling;
 pub mod floor;
 pub mod items;
 pub mod levels;
+pub mod loose;
 mod octagon;
 mod passage;
 mod solids;
@@ -31,6 +32,7 @@ use self::{
     decks::Deck,
     floor::Floor,
     items::ItemKit,
+    loose::LooseProps,
     streets::Streets,
     strokes::Paint,
     voxels::Figure,
@@ -49,7 +51,11 @@ use super::{
 };
 use crate::content::{
     Loader, Name, Result, Source,
-    city::map::{Circuit, City, Shift},
+    city::{
+        character::FareCharacter,
+        loose::Loose,
+        map::{Circuit, City, Shift},
+    },
     environment::Environment,
     map::{Map, MapFile, MapId, Mode},
     planar::{Ground, Tuning},
@@ -57,6 +63,7 @@ use crate::content::{
 
 pub struct Town {
     pub geometry: CityGeometry,
+    pub loose: LooseProps,
     pub environment: Environment,
     pub tuning: Tunings<Tuning>,
     /// In metres.
@@ -112,6 +119,9 @@ pub struct TaxiWorld {
     pub signals: [u16; 2],
     /// The figure of the marker over a fare.
     pub marker: u16,
+    /// The characters who hail a cab, and the figure of each.
+    pub characters: Vec<FareCharacter>,
+    pub character_figures: Vec<u16>,
 }
 
 /// A landmark that fares ask to be taken to.
@@ -173,8 +183,8 @@ impl CityGeometry {
         nearest
     }
 
-    /// A hash of the walls and the ground.
-    fn fingerprint(&self) -> u64 {
+    /// A hash of the walls and the ground, and of any `extras` that the town has.
+    fn fingerprint(&self, extras: impl Iterator<Item = u64>) -> u64 {
         let chunk_hashes: Vec<u64> = self.edges.iter().map(fingerprint).collect();
         let places = self.grid.places.iter();
         let walls = places.map(|place| chunk_hashes[place.chunk as usize]);
@@ -183,6 +193,7 @@ impl CityGeometry {
         if self.has_decks() {
             hashes.extend(self.height_hashes());
         }
+        hashes.extend(extras);
         fingerprint(&hashes)
     }
 }
@@ -231,6 +242,7 @@ fn build_streets(
         tuning: &city.tuning,
         car: &city.car,
         traffic: &city.traffic,
+        loose: &city.loose,
         ground: Ground::Tarmac,
         laps: 1,
     };
@@ -249,6 +261,10 @@ fn build_streets(
         let mut people = Vec::new();
         for model in &city.people {
             people.push(builder.figure(model, Some(source))?);
+        }
+        let mut character_figures = Vec::new();
+        for character in &city.fares {
+            character_figures.push(builder.figure(&character.model, Some(source))?);
         }
         let mut landmarks = Vec::new();
         for landmark in &city.landmarks {
@@ -270,6 +286,8 @@ fn build_streets(
             people,
             signals,
             marker,
+            characters: city.fares.clone(),
+            character_figures,
         };
         Ok(TownLayout {
             game: TownRules::Taxi(taxi_world),
@@ -289,6 +307,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         tuning: &circuit.tuning,
         car: &circuit.car,
         traffic: &[],
+        loose: &circuit.loose,
         ground: circuit.ground,
         laps: circuit.laps,
     };
@@ -313,6 +332,7 @@ struct TownSpec<'a> {
     tuning: &'a Name,
     car: &'a Name,
     traffic: &'a [Name],
+    loose: &'a [Loose],
     /// How the floor drives where nothing else is laid.
     ground: Ground,
     laps: u32,
@@ -346,6 +366,7 @@ fn build(
     let font = assets.font.clone();
 
     let mut builder = TownBuilder::new(assets, source, spec.extent);
+    builder.loosen(spec.loose)?;
     let TownLayout {
         mut game,
         size,
@@ -382,14 +403,16 @@ fn build(
     if let TownRules::Karts(route) = &mut game {
         passage::drape(Arc::make_mut(route), &geometry);
     }
+    let ground_plan = geometry.fingerprint(built.loose.hashes().chain(wish_hashes(&game)));
     let fingerprints = Fingerprints {
-        map: fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec))),
+        map: fingerprint(&(ground_plan, rules_fingerprint(&game, spec))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
         puff: geometry.figures.len() as u16 - 1,
         shadow,
         geometry,
+        loose: built.loose,
         environment,
         tuning,
         size,
@@ -427,6 +450,15 @@ fn check_tunings(
             .error_at_name(&entrant.car.tuning, fault));
     }
     Ok(())
+}
+
+/// A hash of what each of a city's characters wants.
+fn wish_hashes(game: &TownRules) -> impl Iterator<Item = u64> {
+    let characters = match game {
+        TownRules::Taxi(taxi_world) => &taxi_world.characters[..],
+        TownRules::Karts(_) => &[],
+    };
+    (characters.iter()).map(|character| fingerprint(&character.wants))
 }
 
 /// A hash of what affects a run, apart from the walls and the ground.
