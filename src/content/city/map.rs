@@ -8,6 +8,7 @@ use super::{
     character::FareCharacter,
     loose::Loose,
     piece::{Piece, Storey},
+    trackside::{MovingHazard, TracksideRow, TracksideScatter},
 };
 use crate::content::{
     Colour, Name, map::map_file, medals::Medals, number::*, one, planar::Ground,
@@ -221,6 +222,13 @@ map_file! {
         pub under: Vec<Piece>,
         /// Laid in order, after the track.
         pub pieces: Vec<Piece>,
+        /// Scenery along the track. It keeps off the pieces.
+        pub rows: Vec<TracksideRow>,
+        /// Scenery away from the track. It keeps off the pieces and the rows.
+        pub scenery: Vec<TracksideScatter>,
+        /// What moves across the track.
+        #[serde(deserialize_with = "counted::<0, 32, _, _>")]
+        pub hazards: Vec<MovingHazard>,
     }
 }
 
@@ -247,6 +255,9 @@ impl Default for Circuit {
             loose: Vec::new(),
             under: Vec::new(),
             pieces: Vec::new(),
+            rows: Vec::new(),
+            scenery: Vec::new(),
+            hazards: Vec::new(),
         }
     }
 }

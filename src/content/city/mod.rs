@@ -4,3 +4,4 @@ pub mod character;
 pub mod loose;
 pub mod map;
 pub mod piece;
+pub mod trackside;

@@ -13,12 +13,14 @@ pub mod floor;
 pub mod items;
 pub mod levels;
 pub mod loose;
+pub mod moving_hazards;
 mod octagon;
 mod passage;
 mod solids;
 mod stacking;
 pub mod streets;
 mod strokes;
+mod trackside;
 pub mod voxels;
 
 use std::sync::Arc;
@@ -33,6 +35,7 @@ use self::{
     floor::Floor,
     items::ItemKit,
     loose::LooseProps,
+    moving_hazards::Mover,
     streets::Streets,
     strokes::Paint,
     voxels::Figure,
@@ -79,6 +82,7 @@ pub struct Town {
     pub game: TownRules,
     /// A kart circuit has them.
     pub items: Option<ItemKit>,
+    pub movers: Vec<Mover>,
 }
 
 /// What a town is made of.
@@ -294,6 +298,7 @@ fn build_streets(
             size: streets.size().as_vec2(),
             gates: Vec::new(),
             items: None,
+            movers: Vec::new(),
         })
     })
 }
@@ -315,6 +320,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         let (route, gates) = circuit::build(builder, circuit)?;
         Ok(TownLayout {
             items: Some(ItemKit::build(builder, &route, &circuit.item_rows)?),
+            movers: moving_hazards::build(builder, &circuit.hazards)?,
             game: TownRules::Karts(Arc::new(route)),
             size: circuit::size_in_metres(circuit),
             gates,
@@ -345,6 +351,7 @@ struct TownLayout {
     size: Vec2,
     gates: Vec<Gate>,
     items: Option<ItemKit>,
+    movers: Vec<Mover>,
 }
 
 fn build(
@@ -372,6 +379,7 @@ fn build(
         size,
         gates,
         items,
+        movers,
     } = lay_out(&mut builder)?;
     check_tunings(&game, &field, &tuning, source)?;
     let mut racers = Vec::new();
@@ -404,8 +412,9 @@ fn build(
         passage::drape(Arc::make_mut(route), &geometry);
     }
     let ground_plan = geometry.fingerprint(built.loose.hashes().chain(wish_hashes(&game)));
+    let still_parts = fingerprint(&(ground_plan, rules_fingerprint(&game, spec)));
     let fingerprints = Fingerprints {
-        map: fingerprint(&(ground_plan, rules_fingerprint(&game, spec))),
+        map: (movers.iter()).fold(still_parts, |hash, mover| fingerprint(&(hash, mover))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
@@ -420,6 +429,7 @@ fn build(
         traffic,
         game,
         items,
+        movers,
     };
     Ok(Course {
         card: file.card.clone(),
