@@ -61,6 +61,10 @@ pub enum Item {
     LightChunk,
     /// An entry of the table of distances between a city's junctions.
     JunctionPair,
+    /// A prop that is loose, or one of a row.
+    TownProp,
+    /// A slab of a cell in which one piece is stacked on another.
+    StackedSlab,
     Voxel,
     /// A point of a polygon that is sampled to find its voxel.
     VoxelSample,
@@ -109,6 +113,8 @@ impl Item {
             Self::PaintChunk => 11_000.0,
             Self::LightChunk => 7900.0,
             Self::JunctionPair => 10.0,
+            Self::TownProp => 2000.0,
+            Self::StackedSlab => 100.0,
             Self::Voxel => 8.0,
             Self::VoxelSample => 1.0,
             Self::RallyObject => 250.0,
@@ -137,7 +143,8 @@ impl Item {
             }
             Self::HighwayProp | Self::PlacementTry => "scenery",
             Self::TownChunk => "its size",
-            Self::WallChunk => "walls and props",
+            Self::WallChunk | Self::TownProp => "walls and props",
+            Self::StackedSlab => "decks, ramps and stacked walls",
             Self::PaintChunk => "the floor",
             Self::LightChunk => "lamplight and shadows",
             Self::JunctionPair => "its junctions",

@@ -44,13 +44,63 @@ pub enum Piece {
         /// The colour of its top and its underside.
         #[serde(default = "Colour::white")]
         cap: Colour,
+        /// Whether what stands above it and below it stays, as for a parapet on a deck.
+        #[serde(default)]
+        stacked: bool,
+    },
+    /// A level surface above the floor, which cars can drive on. It clears 3.5 m of headroom over itself.
+    Deck {
+        /// Where it lies.
+        area: Area,
+        /// The height of its top. In metres.
+        #[serde(deserialize_with = "positive::<200, _, _>")]
+        height: f32,
+        /// The height of its underside. What is lower stays. In metres.
+        #[serde(default, deserialize_with = "within::<0, 200, _, _>")]
+        underside: f32,
+        /// The texture of its top.
+        #[serde(default = "deck_texture")]
+        texture: Name,
+        /// The texture of its sides.
+        #[serde(default = "deck_sides")]
+        sides: Name,
+        /// How it drives.
+        #[serde(default)]
+        ground: Ground,
+    },
+    /// A deck that slopes, by up to 1 in 3. It must run straight or at 45 degrees.
+    Ramp {
+        /// The middle of one end, as (east, south). In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        from: [f32; 2],
+        /// The middle of the other end. In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        to: [f32; 2],
+        /// From side to side. In metres.
+        #[serde(deserialize_with = "within::<1, 200, _, _>")]
+        width: f32,
+        /// The height of its top at `from` and at `to`. In metres.
+        #[serde(deserialize_with = "within::<0, 200, _, _>")]
+        heights: [f32; 2],
+        /// The height of its underside, which is level. What is lower stays. In metres.
+        #[serde(default, deserialize_with = "within::<0, 200, _, _>")]
+        underside: f32,
+        /// The texture of its top. It is stretched across the ramp, and points towards `to`.
+        #[serde(default = "ramp_texture")]
+        texture: Name,
+        /// The texture of its sides.
+        #[serde(default = "deck_sides")]
+        sides: Name,
+        /// How it drives.
+        #[serde(default)]
+        ground: Ground,
     },
     /// Removes walls and props.
     Clear {
         /// What is cleared.
         area: Area,
     },
-    /// A solid model.
+    /// A model. It is solid, unless the map lists it as `loose`.
     Prop {
         /// The model to place.
         model: Name,
@@ -64,6 +114,23 @@ pub enum Piece {
         #[serde(default = "one", deserialize_with = "positive::<8, _, _>")]
         scale: f32,
     },
+    /// A straight row of props, evenly spaced.
+    Props {
+        /// The model to place.
+        model: Name,
+        /// Where the first stands, as (east, south). In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        from: [f32; 2],
+        /// Where the last stands. In metres.
+        #[serde(deserialize_with = "within::<0, 2048, _, _>")]
+        to: [f32; 2],
+        /// How many there are.
+        #[serde(deserialize_with = "within::<2, 200, _, _>")]
+        count: u32,
+        /// The way that each faces.
+        #[serde(default)]
+        facing: Facing,
+    },
     /// A pool of light on the floor.
     Lamp {
         /// Its middle, as (east, south). In metres.
@@ -75,6 +142,18 @@ pub enum Piece {
         /// The colour of the light.
         colour: Colour,
     },
+}
+
+fn deck_texture() -> Name {
+    Name::like("city_concrete")
+}
+
+fn ramp_texture() -> Name {
+    Name::like("city_ramp")
+}
+
+fn deck_sides() -> Name {
+    Name::like("city_ramp_side")
 }
 
 /// A shape whose sides all run straight or at 45 degrees.

@@ -6,6 +6,7 @@ mod chart;
 mod effects;
 mod karts;
 mod minimap;
+mod scatter;
 mod street;
 mod view;
 
@@ -85,6 +86,7 @@ impl Director {
                 karts::add_items(&mut view, own, moment);
             }
         }
+        scatter::add(&mut view, own.race, moment);
         self.effects.add_to(&mut view);
 
         view.eye = shown.eye;

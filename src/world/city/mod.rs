@@ -6,12 +6,15 @@ pub mod cells;
 mod chunking;
 mod circuit;
 pub mod convex;
+pub mod decks;
 mod district;
 mod edges;
 mod facade;
 mod filling;
 pub mod floor;
 pub mod items;
+pub mod levels;
+pub mod loose;
 mod lots;
 pub mod moving_hazards;
 mod octagon;
@@ -19,6 +22,7 @@ mod passage;
 mod roadway;
 mod sites;
 mod solids;
+mod stacking;
 pub mod streets;
 mod strokes;
 mod trackside;
@@ -31,10 +35,12 @@ use serde::Serialize;
 
 use self::{
     builder::TownBuilder,
-    cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
+    cells::{CELLS_PER_METRE, CellKinds, Grid},
     convex::ConvexPolygon,
+    decks::Deck,
     floor::Floor,
     items::ItemKit,
+    loose::LooseProps,
     moving_hazards::Mover,
     sites::Sites,
     streets::{LinkId, Streets},
@@ -55,15 +61,19 @@ use super::{
 };
 use crate::content::{
     Loader, Name, Result, Source,
-    city::map::{Circuit, City, Form, Shift},
+    city::{
+        character::FareCharacter,
+        loose::Loose,
+        map::{Circuit, City, Form, Shift},
+    },
     environment::Environment,
-    grid::rectangle,
     map::{Map, MapFile, MapId, Mode},
     planar::{Ground, Tuning},
 };
 
 pub struct Town {
     pub geometry: CityGeometry,
+    pub loose: LooseProps,
     pub environment: Environment,
     pub tuning: Tunings<Tuning>,
     /// In metres.
@@ -74,6 +84,8 @@ pub struct Town {
     pub traffic: Vec<[u16; 2]>,
     /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
+    /// The figure of a car's shadow on a deck or a roof.
+    pub shadow: u16,
     pub game: TownRules,
     /// A kart circuit has them.
     pub items: Option<ItemKit>,
@@ -87,6 +99,10 @@ pub struct CityGeometry {
     pub floor: Floor,
     /// The walls' pictures.
     pub facades: Vec<Facade>,
+    pub decks: Vec<Deck>,
+    pub deck_textures: Vec<Texture>,
+    /// In metres.
+    size: DVec2,
     /// The voxel models of everything that moves.
     pub figures: Vec<Figure>,
     pub light: Light,
@@ -119,6 +135,9 @@ pub struct TaxiWorld {
     pub signals: [u16; 2],
     /// The figure of the marker over a fare.
     pub marker: u16,
+    /// The characters who hail a cab, and the figure of each.
+    pub characters: Vec<FareCharacter>,
+    pub character_figures: Vec<u16>,
 }
 
 /// A landmark that fares ask to be taken to.
@@ -143,12 +162,16 @@ pub struct Facade {
 }
 
 impl Arena for Town {
-    fn floor(&self, at: DVec2, _: f64) -> arena::Floor {
-        arena::Floor::level(self.geometry.ground(at))
+    fn floor(&self, at: DVec2, height: f64) -> arena::Floor {
+        self.geometry.floor_under(at, height)
     }
 
-    fn nearest_wall(&self, at: DVec2, _: f64, reach: f64) -> Option<DVec2> {
-        self.geometry.nearest_wall(at, reach)
+    fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
+        self.geometry.nearest_obstacle(at, height, reach)
+    }
+
+    fn clearance(&self, at: DVec2, height: f64, radius: f64) -> arena::Clearance {
+        self.geometry.clearance(at, height, radius)
     }
 }
 
@@ -158,19 +181,18 @@ impl CityGeometry {
         self.floor.ground(cell)
     }
 
-    /// The vector from the nearest point of a wall to `at`, if a wall is within `reach`.
+    /// The vector to `at` from the nearest point of what stops a car on the floor, if that is within `reach`.
     pub fn nearest_wall(&self, at: DVec2, reach: f64) -> Option<DVec2> {
-        let [low, high] = [at - reach, at + reach]
-            .map(|corner| (corner * f64::from(CELLS_PER_METRE)).as_ivec2() >> CHUNK_BITS);
+        self.nearest_obstacle(at, 0.0, reach)
+    }
+
+    /// The same, leaving out decks.
+    fn nearest_outline(&self, at: DVec2, reach: f64) -> Option<DVec2> {
         let mut nearest = None;
         let mut nearest_squared = reach * reach;
-        for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
-            let Some(place) = self.grid.place_of(corner) else {
-                continue;
-            };
-            let in_chunk = at - corner.as_dvec2() / f64::from(CELLS_PER_METRE);
-            for &line in &self.edges[place.chunk as usize] {
-                let away = edges::away_from(line, in_chunk);
+        for (chunk, corner) in self.chunks_near(at, reach) {
+            for &line in &self.edges[chunk] {
+                let away = edges::away_from(line, at - corner);
                 if away.length_squared() < nearest_squared {
                     nearest_squared = away.length_squared();
                     nearest = Some(away);
@@ -180,12 +202,17 @@ impl CityGeometry {
         nearest
     }
 
-    /// A hash of the walls and the ground.
-    fn fingerprint(&self) -> u64 {
+    /// A hash of the walls and the ground, and of any `extras` that the town has.
+    fn fingerprint(&self, extras: impl Iterator<Item = u64>) -> u64 {
         let chunk_hashes: Vec<u64> = self.edges.iter().map(fingerprint).collect();
         let places = self.grid.places.iter();
         let walls = places.map(|place| chunk_hashes[place.chunk as usize]);
-        let hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        let mut hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        // Heights matter only where a car can leave the floor.
+        if self.has_decks() {
+            hashes.extend(self.height_hashes());
+        }
+        hashes.extend(extras);
         fingerprint(&hashes)
     }
 }
@@ -238,6 +265,7 @@ fn build_streets(
         tuning: &city.tuning,
         car: &city.car,
         traffic: &city.traffic,
+        loose: &city.loose,
         ground: Ground::Tarmac,
         laps: 1,
     };
@@ -268,6 +296,10 @@ fn build_streets(
             .as_ref()
             .map(|tram| figure(&tram.model))
             .transpose()?;
+        let mut character_figures = Vec::new();
+        for character in &city.fares {
+            character_figures.push(builder.figure(&character.model, Some(source))?);
+        }
         let mut landmarks = Vec::new();
         for (landmark, site) in city.landmarks.iter().zip(&sites.landmarks) {
             landmarks.push(Destination {
@@ -293,6 +325,8 @@ fn build_streets(
             tram,
             signals,
             marker,
+            characters: city.fares.clone(),
+            character_figures,
         };
         Ok(TownLayout {
             game: TownRules::Taxi(Box::new(taxi_world)),
@@ -313,6 +347,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         tuning: &circuit.tuning,
         car: &circuit.car,
         traffic: &[],
+        loose: &circuit.loose,
         ground: circuit.ground,
         laps: circuit.laps,
     };
@@ -338,6 +373,7 @@ struct TownSpec<'a> {
     tuning: &'a Name,
     car: &'a Name,
     traffic: &'a [Name],
+    loose: &'a [Loose],
     /// How the floor drives where nothing else is laid.
     ground: Ground,
     laps: u32,
@@ -372,8 +408,9 @@ fn build(
     let font = assets.font.clone();
 
     let mut builder = TownBuilder::new(assets, source, spec.extent);
+    builder.loosen(spec.loose)?;
     let TownLayout {
-        game,
+        mut game,
         size,
         gates,
         items,
@@ -394,6 +431,7 @@ fn build(
     for (name, livery) in spec.traffic.iter().zip(liveries) {
         traffic.push(builder.car(name, source, livery)?);
     }
+    let shadow = builder.figure(&Name::like("car_shadow"), None)?;
     let outside = (builder.assets).texture(&environment.floor, Some(&environment_source))?;
     let outside = Paint::texture(outside.index).on(spec.ground);
     builder.origin = spec.extent;
@@ -405,14 +443,20 @@ fn build(
     }
 
     let geometry = built.geometry;
-    let still_parts = fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec)));
+    if let TownRules::Karts(route) = &mut game {
+        passage::drape(Arc::make_mut(route), &geometry);
+    }
+    let ground_plan = geometry.fingerprint(built.loose.hashes().chain(wish_hashes(&game)));
+    let still_parts = fingerprint(&(ground_plan, rules_fingerprint(&game, spec)));
     let fingerprints = Fingerprints {
         map: (movers.iter()).fold(still_parts, |hash, mover| fingerprint(&(hash, mover))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
         puff: geometry.figures.len() as u16 - 1,
+        shadow,
         geometry,
+        loose: built.loose,
         environment,
         tuning,
         size,
@@ -451,6 +495,15 @@ fn check_tunings(
             .error_at_name(&entrant.car.tuning, fault));
     }
     Ok(())
+}
+
+/// A hash of what each of a city's characters wants.
+fn wish_hashes(game: &TownRules) -> impl Iterator<Item = u64> {
+    let characters = match game {
+        TownRules::Taxi(taxi_world) => &taxi_world.characters[..],
+        TownRules::Karts(_) => &[],
+    };
+    (characters.iter()).map(|character| fingerprint(&character.wants))
 }
 
 /// A hash of what affects a run, apart from the walls and the ground.
