@@ -54,6 +54,8 @@ impl<'a, 'b> DistrictBuilder<'a, 'b> {
     pub fn pave(&mut self, areas: [Option<Octagon>; 3]) -> Result<()> {
         let ground = match self.district.form {
             Form::Park => Ground::Grass,
+            // A grid's basins drive as tarmac, as they did when nothing could get into them.
+            Form::Water if self.city.plan.is_empty() => Ground::Water,
             _ => Ground::Tarmac,
         };
         let surfaces = [

@@ -62,7 +62,7 @@ pub fn build(
 fn parapet(builder: &mut TownBuilder, outline: &ConvexPolygon) -> Result<()> {
     const COPING_COLOUR: Colour = Colour::hex(0xe8dcc8);
 
-    let texture = Name::like("city_parapet");
+    let texture = Name::like("city_balustrade");
     let storeys = [Storey {
         height: builder.storey_metres(&texture)?,
         texture,
