@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Error, Loader, Name, Result, Source,
-    library::Asset,
-    livery,
-};
+use super::{Error, Loader, Name, Result, Source, library::Asset, livery};
 
 /// The kind of race that a car is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -73,7 +73,10 @@ pub fn plant(builder: &mut TownBuilder, circuit: &Circuit, route: &Route) -> Res
 impl Planter<'_, '_> {
     fn keep_off(&mut self, piece: &Piece) -> Result<()> {
         match *piece {
-            Piece::Floor { area, .. } | Piece::Wall { area, .. } | Piece::Clear { area } => {
+            Piece::Floor { area, .. }
+            | Piece::Wall { area, .. }
+            | Piece::Deck { area, .. }
+            | Piece::Clear { area } => {
                 self.taken.push(Octagon::of(area));
             }
             Piece::Prop {
@@ -84,6 +87,22 @@ impl Planter<'_, '_> {
             } => {
                 let radius = self.plant_of(model, scale)?.radius;
                 self.taken.push(round(Vec2::from(at).as_dvec2(), radius));
+            }
+            Piece::Ramp {
+                from, to, width, ..
+            } => {
+                self.taken
+                    .push(Octagon::line(from.into(), to.into(), width));
+            }
+            Piece::Props {
+                ref model,
+                from,
+                to,
+                ..
+            } => {
+                let width = 2.0 * self.plant_of(model, 1.0)?.radius as f32;
+                self.taken
+                    .push(Octagon::line(from.into(), to.into(), width));
             }
             Piece::Picture { .. } | Piece::Lamp { .. } => {}
         }
