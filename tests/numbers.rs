@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, ops::RangeInclusive, sync::Arc};
 
-use bevy::{math::IVec2, reflect::Typed};
+use bevy::{math::DVec2, reflect::Typed};
 use overdraw::{
     content::{
         Loader, Result, Source, highway, library::Asset, patch::rewrite, planar, source::to_ron,
@@ -16,7 +16,7 @@ use overdraw::{
         highway::vehicles,
         state::EntityKind,
     },
-    world::{Course, fingerprint, rng::Rng},
+    world::{Course, Terrain, city::TownRules, fingerprint, rng::Rng},
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -293,9 +293,19 @@ fn a_reload_brings_the_new_count_and_speed_of_a_citys_traffic() {
 fn the_lights_keep_their_cycle_and_are_never_green_both_ways() {
     let text = "(like: \"taxi\", traffic: (light_cycle_seconds: 10, green: 0.5))";
     let tuning: planar::Tuning = read(text).unwrap();
+    let course = course("city/port-neon");
+    let Terrain::City(town) = &course.terrain else {
+        unreachable!()
+    };
+    let TownRules::Taxi(city) = &town.game else {
+        unreachable!()
+    };
+    let [east, south] =
+        [DVec2::X, DVec2::Y].map(|way| city.streets.locate_facing(74.0 - 32.0 * way, way).link);
     for tick in 0..3000 {
         let lights = Lights::at(tick, &tuning.traffic);
-        assert_eq!(lights.is_green(IVec2::X), tick % 1000 < 500);
-        assert_ne!(lights.is_green(IVec2::X), lights.is_green(IVec2::Y));
+        let is_green = |link| lights.is_green(&city.streets, link);
+        assert_eq!(is_green(east), tick % 1000 < 500);
+        assert_ne!(is_green(east), is_green(south));
     }
 }

@@ -30,9 +30,8 @@ fn circuits() -> Vec<Arc<Course>> {
     courses(|game| matches!(game, TownRules::Karts(_)))
 }
 
-fn free_drive() -> Arc<Course> {
+fn free_drives() -> Vec<Arc<Course>> {
     courses(|game| matches!(game, TownRules::Taxi(taxi_world) if taxi_world.shift.is_none()))
-        .remove(0)
 }
 
 #[test]
@@ -85,22 +84,23 @@ fn a_time_trial_has_one_kart_and_its_own_record() {
 
 #[test]
 fn every_street_is_open_and_so_is_every_place_where_a_fare_gets_in_or_out() {
-    let course = free_drive();
-    let town = town(&course);
-    let TownRules::Taxi(taxi_world) = &town.game else {
-        unreachable!()
-    };
-    assert!(town.size.min_element() * 8.0 >= 4096.0);
-    assert!(taxi_world.landmarks.len() >= 12);
+    for course in free_drives() {
+        let town = town(&course);
+        let TownRules::Taxi(taxi_world) = &town.game else {
+            unreachable!()
+        };
+        assert!(town.size.min_element() * 8.0 >= 4096.0);
+        assert!(taxi_world.landmarks.len() >= 12);
 
-    let is_clear = |at: DVec2| town.geometry.nearest_wall(at, 1.2).is_none();
-    assert!(
-        taxi_world
-            .landmarks
-            .iter()
-            .all(|landmark| is_clear(landmark.stop))
-    );
-    assert!(taxi_world.streets.thoroughfare().all(is_clear));
+        let is_clear = |at: DVec2| town.geometry.nearest_wall(at, 1.2).is_none();
+        assert!(
+            taxi_world
+                .landmarks
+                .iter()
+                .all(|landmark| is_clear(landmark.stop))
+        );
+        assert!(taxi_world.streets.thoroughfare().all(is_clear));
+    }
 }
 
 #[test]
@@ -112,7 +112,11 @@ fn a_city_whose_street_is_blocked_is_refused() {
 
 #[test]
 fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
-    let mut race = race(&free_drive());
+    free_drives().par_iter().for_each(check_flow_after_an_hour);
+}
+
+fn check_flow_after_an_hour(course: &Arc<Course>) {
+    let mut race = race(course);
     for _ in 0..354_000 {
         race.step(&[Input::default()]);
     }
@@ -127,7 +131,7 @@ fn traffic_still_flows_after_an_hour_round_a_cab_parked_in_its_way() {
         }
     }
     assert!(
-        metres.len() >= 30 && metres.iter().all(|&metres| metres > 30.0),
+        metres.len() >= 100 && metres.iter().all(|&metres| metres > 30.0),
         "{metres:?}"
     );
 }

@@ -4,6 +4,7 @@ mod decks;
 mod driving;
 mod games;
 mod rays;
+mod streets;
 mod stunts;
 
 use std::sync::Arc;
