@@ -61,6 +61,12 @@ pub enum Item {
     PaintChunk,
     /// A chunk of floor light that is like no other.
     LightChunk,
+    /// An entry of the table of distances between a city's junctions.
+    JunctionPair,
+    /// A prop that is loose, or one of a row.
+    TownProp,
+    /// A slab of a cell in which one piece is stacked on another.
+    StackedSlab,
     Voxel,
     /// A point of a polygon that is sampled to find its voxel.
     VoxelSample,
@@ -111,6 +117,9 @@ impl Item {
             Self::WallChunk => 8000.0,
             Self::PaintChunk => 11_000.0,
             Self::LightChunk => 7900.0,
+            Self::JunctionPair => 10.0,
+            Self::TownProp => 2000.0,
+            Self::StackedSlab => 100.0,
             Self::Voxel => 8.0,
             Self::VoxelSample => 1.0,
             Self::RallyObject => 250.0,
@@ -141,9 +150,11 @@ impl Item {
             }
             Self::HighwayProp | Self::PlacementTry => "scenery",
             Self::TownChunk => "its size",
-            Self::WallChunk => "walls and props",
+            Self::WallChunk | Self::TownProp => "walls and props",
+            Self::StackedSlab => "decks, ramps and stacked walls",
             Self::PaintChunk => "the floor",
             Self::LightChunk => "lamplight and shadows",
+            Self::JunctionPair => "its junctions",
             Self::Voxel | Self::VoxelSample => "the voxels of models",
             Self::RallyObject => "models and walls",
             Self::TerrainNode => "the terrain",

@@ -105,7 +105,7 @@ pub struct Tuning {
     /// For a kart, how likely each item is.
     #[serde(default)]
     pub odds: Odds,
-    /// For a rally car, how cones, bales and barrels fly.
+    /// How loose props fly, such as cones, crates and bales.
     #[serde(default)]
     pub props: LooseProps,
     /// For a taxi, the traffic and its lights.
@@ -117,6 +117,9 @@ pub struct Tuning {
     /// For a taxi, where rides begin and end, and what earns a tip.
     #[serde(default)]
     pub rides: Rides,
+    /// For a taxi, what jumps earn, and what fares pay for getting what they want.
+    #[serde(default)]
+    pub thrills: Thrills,
     /// How the camera follows the car. It is no part of the tuning's fingerprint.
     #[serde(default)]
     pub camera: Camera,
@@ -241,7 +244,7 @@ optional_numbers!(LooseProps affects Driving {
 
 optional_numbers!(CityTraffic affects Driving {
     /// How many vehicles there are round each taxi. A small city has room for fewer.
-    count: u32 = "within::<0, 100, _, _>" or 36,
+    count: u32 = "within::<0, 300, _, _>" or 108,
     /// Their cruising speed. In m/s.
     speed: f64 = "within::<1, 25, _, _>" or 11.0,
     /// The share of that speed at which they turn a corner.
@@ -250,13 +253,13 @@ optional_numbers!(CityTraffic affects Driving {
     braking: f64 = "within::<5, 50, _, _>" or 9.0,
     /// How fast they pull away. In m/s².
     acceleration: f64 = "within::<1, 20, _, _>" or 4.0,
-    /// From the middle of one vehicle in a queue to the middle of the next.
+    /// From the middle of one car in a queue to the middle of the next.
     queue_metres: f64 = "within::<5, 12, _, _>" or 6.0,
-    /// After waiting this long for traffic that crosses its path, a vehicle edges through.
+    /// After waiting this long at a green light for room in the street that it wants, a vehicle chooses again.
     patience_seconds: f64 = "within::<0, 60, _, _>" or 4.0,
     /// The chance that a vehicle goes straight over a junction instead of choosing a way at random.
     straight_on: f64 = "within::<0, 1, _, _>" or 0.45,
-    /// How long the lights take to give both streets their turn.
+    /// How long the lights take to give both streets of a crossroads their turn.
     light_cycle_seconds: f64 = "within::<4, 120, _, _>" or 18.0,
     /// The share of that cycle for which each street has a green light.
     green: f64 = "hundredths::<10, 50, _>" or 0.35,
@@ -264,7 +267,7 @@ optional_numbers!(CityTraffic affects Driving {
 
 optional_numbers!(People affects Driving {
     /// How many there are round each taxi.
-    count: u32 = "within::<0, 150, _, _>" or 90,
+    count: u32 = "within::<0, 450, _, _>" or 270,
     /// How fast the slowest and the quickest walk. In m/s.
     speed: [f64; 2] = "positive::<5, _, _>" or [1.0, 1.7],
 });
@@ -286,6 +289,21 @@ optional_numbers!(Rides affects Driving {
     longest_chain: u32 = "within::<1, 100, _, _>" or 8,
     /// A hit faster than this breaks the chain. In m/s.
     crash_speed: f64 = "within::<0, 100, _, _>" or 6.0,
+});
+
+optional_numbers!(Thrills affects Driving {
+    /// A flight that lasts this long is a jump, and earns a tip.
+    jump_seconds: f64 = "hundredths::<10, 500, _>" or 0.35,
+    /// One that lasts this long earns two stars from a fare who wants air.
+    long_jump_seconds: f64 = "hundredths::<10, 500, _>" or 0.8,
+    /// What each second of a jump adds to its tip. In dollars.
+    air_dollars: f64 = "within::<0, 1000, _, _>" or 10.0,
+    /// A fare who wants speed counts the time above this. In m/s.
+    fast_speed: f64 = "within::<1, 100, _, _>" or 24.0,
+    /// So much of that time earns a star.
+    fast_seconds: f64 = "hundredths::<10, 6000, _>" or 1.5,
+    /// The share of a ride's price that each of its three stars adds.
+    star_share: f64 = "within::<0, 2, _, _>" or 0.2,
 });
 
 optional_numbers!(Camera affects Picture {

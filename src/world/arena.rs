@@ -30,6 +30,27 @@ pub trait Arena: Send + Sync {
     fn grip(&self) -> f64 {
         1.0
     }
+
+    /// What stops a circle at this height from sinking or rising into a wall that it overlaps.
+    fn clearance(&self, _at: DVec2, _height: f64, _radius: f64) -> Clearance {
+        Clearance::OPEN
+    }
+}
+
+/// The heights between which something is free to move.
+#[derive(Clone, Copy, Debug)]
+pub struct Clearance {
+    /// The lowest that it can sink.
+    pub ledge: Floor,
+    /// The highest that it can rise.
+    pub ceiling: f64,
+}
+
+impl Clearance {
+    pub const OPEN: Self = Self {
+        ledge: Floor::NONE,
+        ceiling: f64::INFINITY,
+    };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +73,15 @@ impl Floor {
             ground,
             height: 0.0,
             slope: DVec2::ZERO,
+        }
+    }
+
+    /// In a tie, this one.
+    pub fn higher(self, other: Self) -> Self {
+        if other.height > self.height {
+            other
+        } else {
+            self
         }
     }
 }

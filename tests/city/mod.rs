@@ -1,8 +1,11 @@
 //! The city mode.
 
+mod decks;
 mod driving;
 mod games;
 mod rays;
+mod streets;
+mod stunts;
 
 use std::sync::Arc;
 

@@ -46,7 +46,7 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
         View::Rally(view) => Some(&view.guide),
     };
     let is_over = matches!(hud.banner, Some(Banner::Finish | Banner::TimeUp));
-    let guide = guide.filter(|guide| !guide.chart.is_empty() && !is_over);
+    let guide = guide.filter(|guide| guide.has_minimap() && !is_over);
     if let Some(guide) = guide {
         pen.zoomed(SHRINK, |pen| guide::draw_directions(pen, guide));
     }
@@ -55,6 +55,10 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
     }
 
     let below = draw_progress(pen, hud, owner, guide);
+    pen.zoomed(SHRINK, |pen| {
+        let top_left = vec2(MARGIN, below + 2.0) / SHRINK;
+        super::passenger::draw(pen, top_left, &hud.passenger, scene.course);
+    });
     if let Some(duel) = hud.duel.filter(|duel| duel.kind != DuelKind::Chasing) {
         racecraft::draw_duel(pen, vec2(MARGIN, below + 2.0), duel, scene.course);
     }

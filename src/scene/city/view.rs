@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use crate::{content::Colour, scene::guide::Guide, sim::planar::lift, world::city::Town};
 
 /// The most models in a view, and the most decals.
-pub const MAX_INSTANCES: usize = 320;
+pub const MAX_INSTANCES: usize = 512;
 /// Models are culled as if they all had this radius.
 const MODEL_RADIUS: f32 = 4.0;
 /// The tangent of half the widest field of view, whatever the frame's shape.
@@ -30,6 +30,8 @@ pub struct ModelInstance {
     pub position: Vec3,
     pub forward: Vec2,
     pub scale: f32,
+    /// How much its base rises for each metre east and south. It is sheared to that, which looks like a tilt.
+    pub slope: Vec2,
     /// Its own light, in place of the light where it stands.
     pub glow: Option<Colour>,
     /// Screen-door transparency: only every other pixel is drawn.
@@ -61,6 +63,7 @@ impl ModelInstance {
             position: lift(at).as_vec3(),
             forward: forward.as_vec2(),
             scale: 1.0,
+            slope: Vec2::ZERO,
             glow: None,
             is_ghost: false,
         }

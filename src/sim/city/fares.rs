@@ -1,19 +1,18 @@
 //! Fares: who is waiting, who is aboard, and what they pay.
 
-use bevy::{
-    math::{DVec2, IVec2},
-    prelude::*,
-};
+use bevy::{math::DVec2, prelude::*};
 use serde::Serialize;
 
+use super::mood::Mood;
 use crate::{
-    content::planar::{Fares, Rides},
-    sim::{KMH, TICKS_PER_SECOND, planar::Car, ticks_in},
+    content::planar::{Fares, Ground, Rides, Tuning},
+    sim::{
+        KMH, TICK_SECONDS, TICKS_PER_SECOND,
+        planar::{Car, lift},
+        ticks_in,
+    },
     world::{
-        city::{
-            TaxiWorld,
-            streets::{KERB, PITCH, Streets, WAYS, junction, taxi_metres},
-        },
+        city::{TaxiWorld, streets::LinkId},
         rng::Rng,
     },
 };
@@ -21,6 +20,8 @@ use crate::{
 pub const WAITING: usize = 10;
 /// A cab must stop within this distance for a fare to get in or out.
 pub const STOP_METRES: f64 = 5.5;
+/// Fares appear up to this far east or west, and north or south, of a cab.
+const APPEAR_METRES: f64 = 128.0;
 /// The lengths above which a ride is marked as middling, and as long.
 const MIDDLING_RIDE_METRES: f64 = 260.0;
 const LONG_RIDE_METRES: f64 = 440.0;
@@ -61,6 +62,11 @@ pub enum FareEvent {
     Tip {
         dollars: u32,
     },
+    /// The tip for a jump that lasted so many ticks.
+    Jump {
+        dollars: u32,
+        ticks: u32,
+    },
     ChainBroken,
     /// The fare ran out of patience.
     Left,
@@ -74,6 +80,8 @@ pub struct Cab {
     /// In the last tick.
     pub had_near_miss: bool,
     drift_ticks: u32,
+    air_ticks: u32,
+    pub mood: Mood,
     pub takings: Takings,
 }
 
@@ -89,7 +97,9 @@ pub struct Takings {
 impl FareEvent {
     pub fn dollars(self) -> u32 {
         match self {
-            Self::Delivered { dollars, .. } | Self::Tip { dollars } => dollars,
+            Self::Delivered { dollars, .. }
+            | Self::Tip { dollars }
+            | Self::Jump { dollars, .. } => dollars,
             _ => 0,
         }
     }
@@ -103,29 +113,19 @@ impl FareEvent {
     }
 }
 
-/// One of the sixteen blocks round the junction nearest to `centre`.
-pub(super) fn random_block(streets: Streets, centre: DVec2, rng: &mut Rng) -> IVec2 {
-    let shift = IVec2::new(rng.below(4) as i32, rng.below(4) as i32) - 2;
-    (streets.nearest_junction(centre) + shift).clamp(IVec2::ZERO, streets.blocks - 1)
-}
-
 impl Fare {
     fn near(taxi_world: &TaxiWorld, rules: &Rides, centre: DVec2, rng: &mut Rng) -> Self {
-        let block = random_block(taxi_world.streets, centre, rng);
-        Self::beside(taxi_world, rules, block, WAYS[rng.below(4)].as_dvec2(), rng)
+        let streets = &taxi_world.streets;
+        let place = streets.random_place(centre, APPEAR_METRES, rng);
+        Self::beside(taxi_world, rules, streets.beside_a_block(place.link), rng)
     }
 
-    /// At the middle of the side of a block that faces `outward`.
-    fn beside(
-        taxi_world: &TaxiWorld,
-        rules: &Rides,
-        block: IVec2,
-        outward: DVec2,
-        rng: &mut Rng,
-    ) -> Self {
-        let middle = junction(block) + PITCH / 2.0;
-        let stop = middle + outward * (PITCH / 2.0 - KERB / 2.0);
-        let metres_to = |landmark: usize| taxi_metres(stop, taxi_world.landmarks[landmark].stop);
+    /// On the right of the middle of a link.
+    fn beside(taxi_world: &TaxiWorld, rules: &Rides, link: LinkId, rng: &mut Rng) -> Self {
+        let streets = &taxi_world.streets;
+        let stop = streets.links[link].fare_stop();
+        let metres_to =
+            |landmark: usize| streets.distance(stop, taxi_world.landmarks[landmark].stop);
 
         // From a random landmark on, the first that is far enough away, or else the furthest.
         let count = taxi_world.landmarks.len();
@@ -138,7 +138,7 @@ impl Fare {
         }
         Self {
             stop,
-            stands: middle + outward * (PITCH / 2.0 - KERB - 1.0),
+            stands: streets.links[link].fare_stand(),
             to,
             metres: metres_to(to),
         }
@@ -156,9 +156,8 @@ impl WaitingFares {
         let mut rng = Rng::new(!seed);
         let mut fares = std::array::from_fn(|_| Fare::near(taxi_world, rules, centre, &mut rng));
         // One waits at the landmark just ahead of the start.
-        let corner = taxi_world.landmarks[taxi_world.start].stop - DVec2::new(PITCH / 2.0, PITCH);
-        let block = taxi_world.streets.nearest_junction(corner);
-        fares[0] = Fare::beside(taxi_world, rules, block, DVec2::Y, &mut rng);
+        let link = taxi_world.landmarks[taxi_world.start].link;
+        fares[0] = Fare::beside(taxi_world, rules, link, &mut rng);
         Self { fares, rng }
     }
 
@@ -194,7 +193,8 @@ impl WaitingFares {
 }
 
 fn has_stopped_at(car: &Car, stop: DVec2, rules: &Rides) -> bool {
-    car.velocity.length() < rules.stop_speed && car.position.distance(stop) < STOP_METRES
+    car.velocity.length() < rules.stop_speed
+        && car.world_position().distance(lift(stop)) < STOP_METRES
 }
 
 impl Cab {
@@ -205,8 +205,9 @@ impl Cab {
         }
         let stops = waiting.fares.iter().map(|fare| fare.stop);
         stops
-            .min_by(|a, b| taxi_metres(*a, position).total_cmp(&taxi_metres(*b, position)))
-            .unwrap_or(position)
+            .map(|stop| (stop, taxi_world.streets.distance(position, stop)))
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))
+            .map_or(position, |(stop, _)| stop)
     }
 
     pub(super) fn step(
@@ -215,16 +216,19 @@ impl Cab {
         waiting: &mut WaitingFares,
         taxi_world: &TaxiWorld,
         rates: &Fares,
-        rules: &Rides,
+        tuning: &Tuning,
         tick: u32,
     ) -> Option<FareEvent> {
+        let rules = &tuning.rides;
+        let jump_ticks = self.time_jump(car, tuning);
         let Some(ride) = self.ride.take() else {
             self.ride = Some(Ride::new(waiting.pick_up(car, taxi_world, rules)?, rates));
             self.chain = 0;
             return Some(FareEvent::Aboard);
         };
         if has_stopped_at(car, taxi_world.landmarks[ride.fare.to].stop, rules) {
-            return Some(ride.pay(taxi_world, rates, tick));
+            let for_stars = f64::from(self.mood.stars) * tuning.thrills.star_share;
+            return Some(ride.pay(taxi_world, rates, for_stars, tick));
         }
 
         self.drift_ticks = if car.tyres.drift.is_on() {
@@ -236,7 +240,23 @@ impl Cab {
             return Some(FareEvent::Left);
         };
         self.ride = Some(Ride { ticks_left, ..ride });
-        self.tip(car, rates, rules)
+        let Some(ticks) = jump_ticks else {
+            return self.tip(car, rates, rules);
+        };
+        let for_air = tuning.thrills.air_dollars * f64::from(ticks) * TICK_SECONDS;
+        let dollars = self.extend_chain(rates, rules) + for_air as u32;
+        Some(FareEvent::Jump { dollars, ticks })
+    }
+
+    /// How many ticks a jump lasted, if the cab has just come down from one on dry land.
+    fn time_jump(&mut self, car: &Car, tuning: &Tuning) -> Option<u32> {
+        if car.is_flying {
+            self.air_ticks += 1;
+            return None;
+        }
+        let ticks = std::mem::take(&mut self.air_ticks);
+        let has_landed = car.landing != 0.0 && car.ground != Ground::Water;
+        (has_landed && ticks >= ticks_in(tuning.thrills.jump_seconds)).then_some(ticks)
     }
 
     pub(super) fn count(&mut self, event: FareEvent) {
@@ -259,9 +279,14 @@ impl Cab {
         if !self.had_near_miss && !has_drifted_enough {
             return None;
         }
-        self.chain = (self.chain + 1).min(rules.longest_chain);
-        let dollars = (rates.tip * f64::from(self.chain)).ceil() as u32;
+        let dollars = self.extend_chain(rates, rules);
         Some(FareEvent::Tip { dollars })
+    }
+
+    /// Returns the tip that the longer chain earns.
+    fn extend_chain(&mut self, rates: &Fares, rules: &Rides) -> u32 {
+        self.chain = (self.chain + 1).min(rules.longest_chain);
+        (rates.tip * f64::from(self.chain)).ceil() as u32
     }
 }
 
@@ -282,7 +307,8 @@ impl Ride {
     }
 
     /// Time to spare adds to both the pay and the shift. The second shrinks as the shift wears on.
-    fn pay(&self, taxi_world: &TaxiWorld, rates: &Fares, tick: u32) -> FareEvent {
+    /// `for_stars` is the share of the price that the fare's stars add.
+    fn pay(&self, taxi_world: &TaxiWorld, rates: &Fares, for_stars: f64, tick: u32) -> FareEvent {
         let spare = self.share_left();
         let [flat, a_100_metres] = rates.price;
         let price = flat + a_100_metres * self.fare.metres / 100.0;
@@ -291,7 +317,7 @@ impl Ride {
         let freshness = (1.0 - shift_seconds / rates.tiring_seconds).max(0.0);
         let bonus = rates.bonus_seconds * freshness * (FULL_BONUS_FACTOR * spare).min(1.0);
         FareEvent::Delivered {
-            dollars: (price * (1.0 + spare)) as u32,
+            dollars: (price * (1.0 + spare + for_stars)) as u32,
             bonus_seconds: if taxi_world.shift.is_some() {
                 bonus.ceil() as u32
             } else {

@@ -5,15 +5,24 @@ mod builder;
 pub mod cells;
 mod chunking;
 mod circuit;
+pub mod convex;
+pub mod decks;
+mod district;
 mod edges;
 mod facade;
 mod filling;
 pub mod floor;
 pub mod items;
+pub mod levels;
+pub mod loose;
+mod lots;
 pub mod moving_hazards;
 mod octagon;
 mod passage;
+mod roadway;
+mod sites;
 mod solids;
+mod stacking;
 pub mod streets;
 mod strokes;
 mod trackside;
@@ -21,16 +30,20 @@ pub mod voxels;
 
 use std::sync::Arc;
 
-use bevy::math::{DVec2, UVec2, Vec2};
+use bevy::math::{DVec2, Vec2};
 use serde::Serialize;
 
 use self::{
     builder::TownBuilder,
-    cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CellKinds, Grid},
+    cells::{CELLS_PER_METRE, CellKinds, Grid},
+    convex::ConvexPolygon,
+    decks::Deck,
     floor::Floor,
     items::ItemKit,
+    loose::LooseProps,
     moving_hazards::Mover,
-    streets::Streets,
+    sites::Sites,
+    streets::{LinkId, Streets},
     strokes::Paint,
     voxels::Figure,
 };
@@ -48,15 +61,19 @@ use super::{
 };
 use crate::content::{
     Loader, Name, Result, Source,
-    city::map::{Circuit, City, Shift},
+    city::{
+        character::FareCharacter,
+        loose::Loose,
+        map::{Circuit, City, Form, Shift},
+    },
     environment::Environment,
-    grid::rectangle,
     map::{Map, MapFile, MapId, Mode},
     planar::{Ground, Tuning},
 };
 
 pub struct Town {
     pub geometry: CityGeometry,
+    pub loose: LooseProps,
     pub environment: Environment,
     pub tuning: Tunings<Tuning>,
     /// In metres.
@@ -67,6 +84,8 @@ pub struct Town {
     pub traffic: Vec<[u16; 2]>,
     /// The figure that smoke is made of: a cube one metre a side.
     pub puff: u16,
+    /// The figure of a car's shadow on a deck or a roof.
+    pub shadow: u16,
     pub game: TownRules,
     /// A kart circuit has them.
     pub items: Option<ItemKit>,
@@ -80,6 +99,10 @@ pub struct CityGeometry {
     pub floor: Floor,
     /// The walls' pictures.
     pub facades: Vec<Facade>,
+    pub decks: Vec<Deck>,
+    pub deck_textures: Vec<Texture>,
+    /// In metres.
+    size: DVec2,
     /// The voxel models of everything that moves.
     pub figures: Vec<Figure>,
     pub light: Light,
@@ -89,13 +112,15 @@ pub struct CityGeometry {
 
 /// What is played in a town.
 pub enum TownRules {
-    Taxi(TaxiWorld),
+    Taxi(Box<TaxiWorld>),
     Karts(Arc<Route>),
 }
 
 /// What taxi work needs of a city.
 pub struct TaxiWorld {
     pub streets: Streets,
+    /// What lies within each block's kerb, and what stands there.
+    pub blocks: Vec<(ConvexPolygon, Form)>,
     pub landmarks: Vec<Destination>,
     /// The index of the landmark at which the taxi starts.
     pub start: usize,
@@ -103,16 +128,25 @@ pub struct TaxiWorld {
     pub shift: Option<ShiftRules>,
     /// The figures of the pedestrians.
     pub people: Vec<u16>,
+    /// The figures of the buses, and of the tram.
+    pub buses: Vec<u16>,
+    pub tram: Option<u16>,
     /// The figures of a traffic light at red and at green.
     pub signals: [u16; 2],
     /// The figure of the marker over a fare.
     pub marker: u16,
+    /// The characters who hail a cab, and the figure of each.
+    pub characters: Vec<FareCharacter>,
+    pub character_figures: Vec<u16>,
 }
 
 /// A landmark that fares ask to be taken to.
 pub struct Destination {
     pub name: String,
-    /// Where they get out.
+    /// Where it stands.
+    pub at: DVec2,
+    /// The street where they get out, which has it on its right, and the middle of that.
+    pub link: LinkId,
     pub stop: DVec2,
 }
 
@@ -128,12 +162,16 @@ pub struct Facade {
 }
 
 impl Arena for Town {
-    fn floor(&self, at: DVec2, _: f64) -> arena::Floor {
-        arena::Floor::level(self.geometry.ground(at))
+    fn floor(&self, at: DVec2, height: f64) -> arena::Floor {
+        self.geometry.floor_under(at, height)
     }
 
-    fn nearest_wall(&self, at: DVec2, _: f64, reach: f64) -> Option<DVec2> {
-        self.geometry.nearest_wall(at, reach)
+    fn nearest_wall(&self, at: DVec2, height: f64, reach: f64) -> Option<DVec2> {
+        self.geometry.nearest_obstacle(at, height, reach)
+    }
+
+    fn clearance(&self, at: DVec2, height: f64, radius: f64) -> arena::Clearance {
+        self.geometry.clearance(at, height, radius)
     }
 }
 
@@ -143,19 +181,18 @@ impl CityGeometry {
         self.floor.ground(cell)
     }
 
-    /// The vector from the nearest point of a wall to `at`, if a wall is within `reach`.
+    /// The vector to `at` from the nearest point of what stops a car on the floor, if that is within `reach`.
     pub fn nearest_wall(&self, at: DVec2, reach: f64) -> Option<DVec2> {
-        let [low, high] = [at - reach, at + reach]
-            .map(|corner| (corner * f64::from(CELLS_PER_METRE)).as_ivec2() >> CHUNK_BITS);
+        self.nearest_obstacle(at, 0.0, reach)
+    }
+
+    /// The same, leaving out decks.
+    fn nearest_outline(&self, at: DVec2, reach: f64) -> Option<DVec2> {
         let mut nearest = None;
         let mut nearest_squared = reach * reach;
-        for corner in rectangle(low, high + 1).map(|chunk| chunk * CHUNK) {
-            let Some(place) = self.grid.place_of(corner) else {
-                continue;
-            };
-            let in_chunk = at - corner.as_dvec2() / f64::from(CELLS_PER_METRE);
-            for &line in &self.edges[place.chunk as usize] {
-                let away = edges::away_from(line, in_chunk);
+        for (chunk, corner) in self.chunks_near(at, reach) {
+            for &line in &self.edges[chunk] {
+                let away = edges::away_from(line, at - corner);
                 if away.length_squared() < nearest_squared {
                     nearest_squared = away.length_squared();
                     nearest = Some(away);
@@ -165,12 +202,17 @@ impl CityGeometry {
         nearest
     }
 
-    /// A hash of the walls and the ground.
-    fn fingerprint(&self) -> u64 {
+    /// A hash of the walls and the ground, and of any `extras` that the town has.
+    fn fingerprint(&self, extras: impl Iterator<Item = u64>) -> u64 {
         let chunk_hashes: Vec<u64> = self.edges.iter().map(fingerprint).collect();
         let places = self.grid.places.iter();
         let walls = places.map(|place| chunk_hashes[place.chunk as usize]);
-        let hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        let mut hashes: Vec<u64> = walls.chain(self.floor.ground_hashes()).collect();
+        // Heights matter only where a car can leave the floor.
+        if self.has_decks() {
+            hashes.extend(self.height_hashes());
+        }
+        hashes.extend(extras);
         fingerprint(&hashes)
     }
 }
@@ -213,12 +255,17 @@ fn build_streets(
 
     let mut spec = TownSpec {
         source,
-        extent: Origin::Field("plan"),
+        extent: Origin::Field(if city.streets.is_empty() {
+            "plan"
+        } else {
+            "streets"
+        }),
         environment: &city.environment,
         environment_named_in: source,
         tuning: &city.tuning,
         car: &city.car,
         traffic: &city.traffic,
+        loose: &city.loose,
         ground: Ground::Tarmac,
         laps: 1,
     };
@@ -228,26 +275,44 @@ fn build_streets(
     }
 
     build(loader, file, &spec, |builder| {
-        let streets = blocks::build(builder, city)?;
+        let streets = Streets::new(city, source, &builder.assets.budget)?;
+        let sites = Sites::find(city, &streets, source)?;
+        roadway::paint(builder, &streets)?;
+        if city.streets.is_empty() {
+            blocks::build(builder, city, &streets, &sites)?;
+        } else {
+            lots::build(builder, city, &streets, &sites)?;
+        }
         builder.pieces("pieces", &city.pieces)?;
 
         let mut stock = |name: &str| builder.figure(&Name::like(name), None);
         let signals = [stock("signal_red")?, stock("signal_green")?];
         let marker = stock("fare_marker")?;
-        let mut people = Vec::new();
-        for model in &city.people {
-            people.push(builder.figure(model, Some(source))?);
+        let mut figure = |model: &Name| builder.figure(model, Some(source));
+        let people = city.people.iter().map(&mut figure).collect::<Result<_>>()?;
+        let buses = city.buses.iter().map(&mut figure).collect::<Result<_>>()?;
+        let tram = city
+            .tram
+            .as_ref()
+            .map(|tram| figure(&tram.model))
+            .transpose()?;
+        let mut character_figures = Vec::new();
+        for character in &city.fares {
+            character_figures.push(builder.figure(&character.model, Some(source))?);
         }
         let mut landmarks = Vec::new();
-        for landmark in &city.landmarks {
-            let stop = streets::stop_by(UVec2::from(landmark.block).as_ivec2());
+        for (landmark, site) in city.landmarks.iter().zip(&sites.landmarks) {
             landmarks.push(Destination {
                 name: landmark.name.clone(),
-                stop,
+                at: site.at,
+                link: site.link,
+                stop: streets.links[site.link].line.middle(),
             });
         }
 
+        let size = streets.size().as_vec2();
         let taxi_world = TaxiWorld {
+            blocks: sites.outlines(&streets),
             streets,
             landmarks,
             start,
@@ -256,12 +321,16 @@ fn build_streets(
                 target_dollars: shift.target,
             }),
             people,
+            buses,
+            tram,
             signals,
             marker,
+            characters: city.fares.clone(),
+            character_figures,
         };
         Ok(TownLayout {
-            game: TownRules::Taxi(taxi_world),
-            size: streets.size().as_vec2(),
+            game: TownRules::Taxi(Box::new(taxi_world)),
+            size,
             gates: Vec::new(),
             items: None,
             movers: Vec::new(),
@@ -278,6 +347,7 @@ pub(super) fn build_circuit(loader: &Loader, file: &MapFile, circuit: &Circuit) 
         tuning: &circuit.tuning,
         car: &circuit.car,
         traffic: &[],
+        loose: &circuit.loose,
         ground: circuit.ground,
         laps: circuit.laps,
     };
@@ -303,6 +373,7 @@ struct TownSpec<'a> {
     tuning: &'a Name,
     car: &'a Name,
     traffic: &'a [Name],
+    loose: &'a [Loose],
     /// How the floor drives where nothing else is laid.
     ground: Ground,
     laps: u32,
@@ -337,8 +408,9 @@ fn build(
     let font = assets.font.clone();
 
     let mut builder = TownBuilder::new(assets, source, spec.extent);
+    builder.loosen(spec.loose)?;
     let TownLayout {
-        game,
+        mut game,
         size,
         gates,
         items,
@@ -359,25 +431,32 @@ fn build(
     for (name, livery) in spec.traffic.iter().zip(liveries) {
         traffic.push(builder.car(name, source, livery)?);
     }
+    let shadow = builder.figure(&Name::like("car_shadow"), None)?;
     let outside = (builder.assets).texture(&environment.floor, Some(&environment_source))?;
     let outside = Paint::texture(outside.index).on(spec.ground);
     builder.origin = spec.extent;
     let built = builder.finish(size, outside, &environment)?;
 
     match &game {
-        TownRules::Taxi(taxi_world) => passage::check_streets(&built, taxi_world.streets, source)?,
+        TownRules::Taxi(taxi_world) => passage::check_streets(&built, &taxi_world.streets, source)?,
         TownRules::Karts(route) => passage::check_track(&built, route, source)?,
     }
 
     let geometry = built.geometry;
-    let still_parts = fingerprint(&(geometry.fingerprint(), rules_fingerprint(&game, spec)));
+    if let TownRules::Karts(route) = &mut game {
+        passage::drape(Arc::make_mut(route), &geometry);
+    }
+    let ground_plan = geometry.fingerprint(built.loose.hashes().chain(wish_hashes(&game)));
+    let still_parts = fingerprint(&(ground_plan, rules_fingerprint(&game, spec)));
     let fingerprints = Fingerprints {
         map: (movers.iter()).fold(still_parts, |hash, mover| fingerprint(&(hash, mover))),
         tuning: field.seats_fingerprint,
     };
     let town = Town {
         puff: geometry.figures.len() as u16 - 1,
+        shadow,
         geometry,
+        loose: built.loose,
         environment,
         tuning,
         size,
@@ -418,6 +497,15 @@ fn check_tunings(
     Ok(())
 }
 
+/// A hash of what each of a city's characters wants.
+fn wish_hashes(game: &TownRules) -> impl Iterator<Item = u64> {
+    let characters = match game {
+        TownRules::Taxi(taxi_world) => &taxi_world.characters[..],
+        TownRules::Karts(_) => &[],
+    };
+    (characters.iter()).map(|character| fingerprint(&character.wants))
+}
+
 /// A hash of what affects a run, apart from the walls and the ground.
 fn rules_fingerprint(game: &TownRules, spec: &TownSpec) -> u64 {
     match game {
@@ -429,11 +517,12 @@ fn rules_fingerprint(game: &TownRules, spec: &TownSpec) -> u64 {
                 .collect();
             let has_traffic = !spec.traffic.is_empty();
             fingerprint(&(
-                taxi_world.streets,
+                taxi_world.streets.fingerprint(),
                 stops,
                 taxi_world.start,
                 taxi_world.shift,
                 has_traffic,
+                taxi_world.buses.is_empty(),
             ))
         }
         TownRules::Karts(route) => {
