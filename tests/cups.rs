@@ -18,7 +18,7 @@ fn a_new_player_reaches_the_first_podium_and_each_cup_is_harder_than_the_last() 
     let rows = succeed(home.path(), "cup --new-player --rivals easy");
     let gap = |row: &serde_json::Value| row["gap_percent"].as_f64().unwrap();
     let cups: Vec<_> = rows.iter().filter(|row| row["cup"].is_string()).collect();
-    assert_eq!(cups.len(), 7);
+    assert_eq!(cups.len(), 11);
     assert!(cups[0]["place"].as_u64().unwrap() <= 3);
     assert!(
         cups.iter()
@@ -31,7 +31,7 @@ fn a_new_player_reaches_the_first_podium_and_each_cup_is_harder_than_the_last() 
     );
 
     let gap_on = |map: &str| gap(rows.iter().find(|row| row["name"] == map).unwrap());
-    assert!(gap_on("city/meadow-ring") < gap(cups[6]));
+    assert!(gap_on("city/meadow-ring") < gap(cups[10]));
     assert!(gap_on("stunt/last-light") > gap_on("rally/pine-loop"));
 }
 
@@ -87,7 +87,7 @@ fn progress_from_the_first_release_keeps_its_points_and_what_they_opened() {
     let loader = Loader::new(&library);
     let campaign = Campaign::load(&loader).unwrap();
     let cups: Vec<u32> = campaign.cups.iter().map(|cup| cup.points).collect();
-    assert_eq!(cups, [0, 3, 9, 18, 28, 40, 55]);
+    assert_eq!(cups, [0, 3, 9, 13, 18, 23, 28, 40, 46, 50, 55]);
     let liveries = overdraw::content::livery::Liveries::load(&loader).unwrap();
     let liveries: Vec<u32> = liveries.iter().map(|livery| livery.points).collect();
     assert_eq!(liveries, [0, 0, 0, 3, 6, 10, 15, 21, 30, 45, 70]);

@@ -3,7 +3,11 @@
 use std::fs;
 
 use overdraw::{
-    content::{Library, Loader, Source, map::MapId, medals::Medal},
+    content::{
+        Library, Loader, Source,
+        map::{MapId, Mode},
+        medals::Medal,
+    },
     sim::{race::Rules, replay::Replay},
     store::{
         Saved,
@@ -62,8 +66,8 @@ fn what_each_release_stored_still_opens() {
             if run.physics_version == Rules::of(&course).physics_version {
                 assert_eq!(run.verify(&course), Ok(()));
             } else {
-                // Its laps were counted by another rule, so it is only a ghost. The map itself is as it was.
-                assert!(course.card.has_rivals);
+                // It was driven under other rules, so it is only a ghost. The map itself is as it was.
+                assert_ne!(course.card.id.mode, Mode::Stunt);
                 assert_eq!(run.outdated_by(&course), Some("the game's physics"));
             }
         }

@@ -179,11 +179,21 @@ pub struct OverBudget {
 pub type Charge = Result<(), OverBudget>;
 
 /// What one map has been charged so far.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Budget {
     spent: Cell<f64>,
     spent_by_item: [Cell<f64>; Item::COUNT],
     costliest: Cell<Item>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            spent: Cell::default(),
+            spent_by_item: [const { Cell::new(0.0) }; Item::COUNT],
+            costliest: Cell::default(),
+        }
+    }
 }
 
 impl Budget {

@@ -22,7 +22,7 @@ use crate::{
 
 const CARD_COLUMNS: usize = 2;
 /// A cup's tab has a second line, for its medals, only if it is taller than this.
-const ONE_LINE_HEIGHT: f32 = 27.0;
+const ONE_LINE_HEIGHT: f32 = 21.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Cups), focus_next_map)
@@ -196,7 +196,7 @@ fn cup_tabs(menu: &mut Menu, catalogue: &MapCatalogue, career: &Career) {
     let cups = &catalogue.campaign.cups;
     let spacing = (272.0 / cups.len().max(1) as f32).min(39.0);
     for (index, cup) in cups.iter().enumerate() {
-        let rect = area(16.0, 44.0 + spacing * index as f32, 112.0, spacing - 3.0);
+        let rect = area(16.0, 44.0 + spacing * index as f32, 112.0, spacing - 2.0);
         let item = menu.item(rect);
         if item.is_focused {
             menu.page = index;
@@ -207,7 +207,7 @@ fn cup_tabs(menu: &mut Menu, catalogue: &MapCatalogue, career: &Career) {
             draw_trophy(
                 menu,
                 catalogue,
-                rect.right_top() + vec2(-10.0, 9.0),
+                rect.right_top() + vec2(-9.0, 8.0),
                 1.0,
                 place,
             );
@@ -226,13 +226,15 @@ fn cup_tabs(menu: &mut Menu, catalogue: &MapCatalogue, career: &Career) {
 
 fn draw_cup(menu: &Menu, rect: Rect, item: Item, cup: &Cup, career: &Career) {
     menu.fill(rect, item.background());
-    let first_line = rect.with_max_y(rect.top() + rect.height().min(18.0));
-    menu.label(first_line, Align::Min, item.text_colour(), &cup.title);
     if rect.height() <= ONE_LINE_HEIGHT {
+        menu.label(rect, Align::Min, item.text_colour(), &cup.title);
         return;
     }
 
-    let second_line = rect.with_min_y(rect.top() + 15.0);
+    let (first_line, second_line) = rect
+        .shrink2(vec2(0.0, 1.0))
+        .split_top_bottom_at_fraction(0.5);
+    menu.label(first_line, Align::Min, item.text_colour(), &cup.title);
     if cup.points > career.points() {
         menu.label(
             second_line,
@@ -242,8 +244,9 @@ fn draw_cup(menu: &Menu, rect: Rect, item: Item, cup: &Cup, career: &Career) {
         );
         return;
     }
+    let radius = (second_line.height() / 2.0).min(7.0);
     for (index, map) in cup.maps.iter().enumerate() {
-        let centre = pos2(28.0 + 17.0 * index as f32, second_line.center().y);
-        menu.medal(centre, 7.0, career.medal(map));
+        let centre = pos2(26.0 + 17.0 * index as f32, second_line.center().y);
+        menu.medal(centre, radius, career.medal(map));
     }
 }
