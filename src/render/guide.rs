@@ -144,10 +144,9 @@ fn draw_arrow(pen: &mut Pen, guide: &Guide) {
 /// At the top left: the shift's target, and the current ride's destination, patience and tips.
 fn draw_fare(pen: &mut Pen, guide: &Guide) {
     if let Some(dollars) = guide.target {
-        let style = TextStyle::left(1.0, AMBER);
-        pen.write(
+        pen.write_on_plate(
             vec2(MARGIN, 30.0),
-            style,
+            AMBER,
             format_args!("EARN ${dollars} TO PASS"),
         );
     }
@@ -160,14 +159,12 @@ fn draw_fare(pen: &mut Pen, guide: &Guide) {
     else {
         return;
     };
-    let style = TextStyle::left(1.0, WHITE);
-    pen.write(vec2(MARGIN, 44.0), style, format_args!("TO {destination}"));
+    pen.write_on_plate(vec2(MARGIN, 43.0), WHITE, format_args!("TO {destination}"));
 
     draw_patience(pen, vec2(MARGIN, 56.0), patience);
 
     if tip_chain > 0 {
-        let style = TextStyle::left(1.0, AMBER);
-        pen.write(vec2(MARGIN, 68.0), style, format_args!("TIPS X{tip_chain}"));
+        pen.write_on_plate(vec2(MARGIN, 68.0), AMBER, format_args!("TIPS X{tip_chain}"));
     }
 }
 

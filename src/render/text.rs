@@ -12,6 +12,7 @@ use fearless_simd_macros::simd;
 
 use super::{
     colours::Quantiser,
+    hud::PLATE,
     lanes::Words,
     spans::{Quad, fill_span},
 };
@@ -167,10 +168,17 @@ impl<'a> Pen<'a> {
 
     /// Writes one line. `anchor` is at the top of the letters, at the side that the style aligns.
     pub fn write(&mut self, anchor: Vec2, style: TextStyle, text: impl Display) {
-        let mut line = Line::default();
-        // It fails only when the line is full, and then what fitted is drawn.
-        let _ = write!(line, "{text}");
-        self.write_str(anchor, style, &line.0);
+        self.write_str(anchor, style, &Line::of(text).0);
+    }
+
+    /// Writes one line of small text on a dark plate, so that it can be read over any picture.
+    pub fn write_on_plate(&mut self, top_left: Vec2, colour: Colour, text: impl Display) {
+        const PADDING: Vec2 = Vec2::new(3.0, 2.0);
+
+        let line = Line::of(text);
+        let size = Vec2::new(self.text_width(1.0, &line.0) + 2.0, ROWS as f32);
+        self.bar(top_left - PADDING, size + 2.0 * PADDING, PLATE);
+        self.write_str(top_left, TextStyle::left(1.0, colour), &line.0);
     }
 
     fn write_str(&mut self, anchor: Vec2, style: TextStyle, text: &str) {
@@ -392,6 +400,15 @@ impl<'a> Pen<'a> {
 /// Formatted text. Of a piece that is too long it keeps the start, where an `ArrayString` alone would keep nothing.
 #[derive(Default)]
 struct Line(ArrayString<MAX_TEXT_BYTES>);
+
+impl Line {
+    fn of(text: impl Display) -> Self {
+        let mut line = Self::default();
+        // It fails only when the line is full, and then what fitted is drawn.
+        let _ = write!(line, "{text}");
+        line
+    }
+}
 
 impl Write for Line {
     fn write_str(&mut self, text: &str) -> fmt::Result {

@@ -29,7 +29,7 @@ pub struct Landscape {
     /// The land's rim, and then the layers of the cliff under it.
     #[serde(deserialize_with = "counted::<2, 7, _, _>")]
     pub cliff: Vec<Colour>,
-    /// On terrain, the two colours of the layers in steep rock. Left out, they are the first two under the cliff's rim.
+    /// On terrain, the colours of the lightest and darkest blocks of steep rock. Left out, they are the first two under the cliff's rim.
     #[serde(default)]
     pub rock: Option<[Colour; 2]>,
     /// On terrain, the colour that the open land turns as it climbs. Its opacity is its strength at the top.

@@ -46,8 +46,8 @@ fn draw_wish(pen: &mut Pen, top_left: Vec2, wish: Wish, stars: u32) {
         Wish::Care => "WANTS CARE",
         Wish::Air => "WANTS AIR",
     };
-    pen.write(top_left, TextStyle::left(1.0, CYAN), words);
-    let first = top_left + vec2(pen.text_width(1.0, words) + 11.0, 4.0);
+    pen.write_on_plate(top_left, CYAN, words);
+    let first = top_left + vec2(pen.text_width(1.0, words) + 13.0, 4.0);
     for star in 0..MAX_STARS {
         let centre = first + Vec2::X * (STAR_SPACING * star as f32);
         let colour = if star < stars { AMBER } else { UNLIT };

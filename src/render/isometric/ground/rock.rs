@@ -1,9 +1,11 @@
 //! Colours the open land of terrain by its height, and bares the rock where it is steep.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use fearless_simd::prelude::*;
 
 use super::{
-    noise::{noise, wave},
+    noise::{hash, noise},
     ramp,
     strokes::GroundRegion,
 };
@@ -11,7 +13,7 @@ use crate::{
     content::Colour,
     render::{
         isometric::{slopes::SlopeTile, tile::TilePixels},
-        lanes::{UnpackedColours, round_to_whole},
+        lanes::{Floats, UnpackedColours, Words, round_to_whole},
     },
     world::rally::RallyWorld,
 };
@@ -20,8 +22,10 @@ use crate::{
 const ROCKY_SLOPE: f32 = 0.8;
 /// How far noise moves that limit.
 const ROCKY_NOISE: f32 = 0.14;
-/// The height of a pair of layers in the rock.
-const STRATA_METRES: f32 = 2.6;
+/// Bare rock is broken into upright pillars of this width, and each pillar into blocks of this height.
+const PILLAR_METRES: f32 = 4.2;
+const BLOCK_METRES: f32 = 3.4;
+const LEDGE_COLOUR: Colour = Colour::hex(0xfff8e8);
 /// The land is tinted in bands of this height. Each darkens towards its top, so they show its shape as contour lines do.
 const CONTOUR_METRES: f32 = 2.5;
 const CONTOUR_COLOUR: Colour = Colour::hex(0x183048);
@@ -37,7 +41,7 @@ pub fn paint<S: Simd>(
 ) {
     let landscape = &world.landscape;
     let under_rim = |layer: usize| landscape.cliff[layer.min(landscape.cliff.len() - 1)];
-    let [light, dark] = landscape.rock.unwrap_or([under_rim(1), under_rim(2)]);
+    let rock_colours = landscape.rock.unwrap_or([under_rim(1), under_rim(2)]);
     let highest = world.relief.as_ref().map_or(0.0, |relief| relief.highest);
     let bands = (highest / CONTOUR_METRES).max(1.0);
 
@@ -59,15 +63,59 @@ pub fn paint<S: Simd>(
             .simd_gt(ROCKY_SLOPE - ROCKY_NOISE)
             .any_true()
         {
-            let [x, z] = region.places(simd, index);
-            let roughness = noise(x, z);
-            let layers = wave(slopes.height * (1.0 / STRATA_METRES) + roughness * 0.08);
-            let rock = UnpackedColours::splat(simd, light)
-                .mix(UnpackedColours::splat(simd, dark), ramp(layers, 0.15, 1.0));
-            let bareness = slopes.steepness + roughness * ROCKY_NOISE - ROCKY_SLOPE;
-            colours = UnpackedColours::new(colours)
-                .mix(UnpackedColours::new(rock), ramp(bareness, 0.03, 1.0));
+            let rock = Rock::at(region.places(simd, index), slopes.height);
+            let bareness = slopes.steepness + rock.variety * (2.0 * ROCKY_NOISE) - ROCKY_SLOPE;
+            colours = UnpackedColours::new(colours).mix(
+                UnpackedColours::new(rock.colours(simd, rock_colours)),
+                ramp(bareness, 0.02, 1.0),
+            );
         }
         block.store(colours);
+    }
+}
+
+/// Where 16 pixels are on their blocks of rock. Each field runs from -0.5 to 0.5.
+struct Rock<S: Simd> {
+    across: Floats<S>,
+    up: Floats<S>,
+    /// A random number for each block.
+    variety: Floats<S>,
+}
+
+impl<S: Simd> Rock<S> {
+    /// The pillars stand side by side in the picture, whichever way the slope faces.
+    #[inline(always)]
+    fn at([x, z]: [Floats<S>; 2], height: Floats<S>) -> Self {
+        let roughness = noise(x, z);
+        let pillars = (x - z) * (FRAC_1_SQRT_2 / PILLAR_METRES) + roughness * 0.22;
+        let pillar = round_to_whole(pillars);
+        let across = pillars - pillar;
+        // Each pillar's joints are at heights of their own, and dip from its middle.
+        let blocks = height * (1.0 / BLOCK_METRES) + hash(pillar) - across.abs() * 0.3;
+        let block = round_to_whole(blocks);
+        Self {
+            across,
+            up: blocks - block,
+            variety: hash(pillar * 7.0 + block * 3.0),
+        }
+    }
+
+    /// Each block has a tone of its own, a shaded side, a bright ledge on top and a crack under it.
+    #[inline(always)]
+    fn colours(&self, simd: S, [light, dark]: [Colour; 2]) -> Words<S> {
+        let mut colours = UnpackedColours::splat(simd, light).mix(
+            UnpackedColours::splat(simd, dark),
+            ramp(self.variety + 0.5, 1.0, 1.0),
+        );
+        let shaded_side = self.across - self.variety * 0.4 - 0.1;
+        for (colour, share) in [
+            (CONTOUR_COLOUR, ramp(shaded_side, 0.02, 0.2)),
+            (LEDGE_COLOUR, ramp(self.up - 0.3, 0.02, 0.28)),
+            (CONTOUR_COLOUR, ramp(-self.up - 0.38, 0.02, 0.25)),
+        ] {
+            let tint = UnpackedColours::splat(simd, colour);
+            colours = UnpackedColours::new(colours).mix(tint, share);
+        }
+        colours
     }
 }
