@@ -14,6 +14,7 @@ use overdraw::{
     },
     world::Course,
 };
+use rayon::prelude::*;
 
 use self::search::{Cut, Effort, Track};
 use crate::{
@@ -106,9 +107,9 @@ fn assert_slower_than_the_road(map: &str, cutter: impl Driver, gate: usize) {
 fn only_the_intended_short_cuts_beat_the_road() {
     let circuits = circuits();
 
-    let mut accidents = Vec::new();
     let searches = rounds(1).div_ceil(circuits.len() as u32);
-    for course in &circuits {
+    let accidents_on = |course: &Arc<Course>| {
+        let mut accidents = Vec::new();
         let map = course.card.id.to_string();
         let intended = INTENDED.iter().filter(|intended| intended.map == map);
         let marked = (course.shortcuts().iter())
@@ -126,7 +127,9 @@ fn only_the_intended_short_cuts_beat_the_road() {
                 ));
             }
         }
-    }
+        accidents
+    };
+    let accidents: Vec<String> = circuits.par_iter().flat_map(accidents_on).collect();
     assert!(accidents.is_empty(), "{accidents:#?}");
 }
 
@@ -171,4 +174,63 @@ fn crossing_the_grass_inside_meadow_rings_hairpin_is_slower_than_the_road() {
 #[test]
 fn crossing_the_river_past_salmon_leaps_mill_is_slower_than_the_road() {
     assert_slower_than_the_road("rally/salmon-leap", inputs(&case("cut-salmon-leap.txt")), 2);
+}
+
+/// Straight cuts over slow ground, from where a kart leaves the road to where it joins it again.
+const BOOST_CUTS: [(&str, [DVec2; 2]); 4] = [
+    (
+        "city/crab-cove",
+        [DVec2::new(240.0, 60.0), DVec2::new(170.0, 58.0)],
+    ),
+    (
+        "city/teacup-twist",
+        [DVec2::new(210.0, 75.0), DVec2::new(155.0, 74.0)],
+    ),
+    (
+        "city/crater-hop",
+        [DVec2::new(80.0, 200.0), DVec2::new(80.0, 122.0)],
+    ),
+    (
+        "city/dragons-moat",
+        [DVec2::new(152.0, 200.0), DVec2::new(86.0, 200.0)],
+    ),
+];
+
+/// The first lap of a kart that has this much boost at the start of a cut, which it may take.
+fn lap_ms(course: &Arc<Course>, [entry, exit]: [DVec2; 2], boost_seconds: f64, cuts: bool) -> u32 {
+    const NEAR_METRES: f64 = 8.0;
+
+    let mut race = time_trial(course);
+    let mut follower = driver::follower(course, Skill::GOOD, 0).unwrap();
+    let (mut has_entered, mut has_left) = (false, false);
+    while race.car(0).progress().laps == 0 {
+        assert!(race.tick() < 6000, "{} cuts: {cuts}", course.card.id);
+        let mut input = follower.input(race.car(0));
+        let mut car = race.car_mut::<Car>(0);
+        if !has_entered && car.position.distance(entry) < NEAR_METRES {
+            has_entered = true;
+            car.tyres.boost_seconds = boost_seconds;
+        }
+        has_left |= has_entered && car.position.distance(exit) < NEAR_METRES;
+        if cuts && has_entered && !has_left {
+            input = Input::new(3.0 * car.forward().angle_to(exit - car.position), 1.0, 0.0);
+        }
+        race.step(&[input]);
+    }
+    10 * race.tick()
+}
+
+#[test]
+fn a_boost_cut_pays_with_a_fizz_and_hardly_without_one() {
+    const FIZZ_SECONDS: f64 = 1.5;
+
+    let gains_ms = BOOST_CUTS.map(|(map, ends)| {
+        let course = course(map);
+        [0.0, FIZZ_SECONDS].map(|boost| {
+            let [by_road, by_cut] = [false, true].map(|cuts| lap_ms(&course, ends, boost, cuts));
+            i64::from(by_road) - i64::from(by_cut)
+        })
+    });
+    let is_fair = |&[plain, boosted]: &[i64; 2]| plain < 300 && boosted > 600;
+    assert!(gains_ms.iter().all(is_fair), "{gains_ms:?}");
 }

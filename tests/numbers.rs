@@ -128,7 +128,7 @@ fn a_number_out_of_range_is_refused_with_its_limits() {
         result.unwrap_err().to_string()
     };
     assert!(refusal("traffic: (green: 0.6)").contains("from 0.1 to 0.5, found 0.6"));
-    assert!(refusal("traffic: (count: 101)").contains("from 0 to 100, found 101"));
+    assert!(refusal("traffic: (count: 301)").contains("from 0 to 300, found 301"));
     assert!(refusal("camera: (spread: NaN)").contains("from 0.5 to 1.3, found NaN"));
     assert!(refusal("camera: (sprad: 1)").contains("spread"));
 }

@@ -231,7 +231,7 @@ fn each_kind_of_race_gives_its_pinned_checksum_on_every_machine() {
             driver::drive(&mut race, &mut drivers, 3000, |_| {}).checksum
         )
     });
-    assert_eq!(STATE_VERSION, 2);
+    assert_eq!(STATE_VERSION, 3);
     assert_eq!(
         checksums,
         [

@@ -170,7 +170,7 @@ fn the_leader_chooses_each_fork_for_everyone() {
 fn highway_players_who_are_far_apart_each_have_traffic() {
     let course = course("highway/palm-coast");
     let mut race = shared_race(&course, 2, 0);
-    let mut drivers = follower_and("35-60 throttle 0.7", &course, 0);
+    let mut drivers = follower_and("30-60 throttle", &course, 0);
     driver::drive(&mut race, &mut drivers, 4500, |_| {});
 
     let [leader, last] = [0, 1].map(|seat| race.car(seat).get::<Car>().metres);

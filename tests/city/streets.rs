@@ -129,7 +129,7 @@ fn every_landmark_can_be_reached_from_every_fare_whichever_way_the_cab_faces() {
                 let metres = city.streets.metres(from, heading, landmark.stop);
                 assert!(
                     metres > shortest - 1.0 && metres < shortest + 800.0,
-                    "{map} {from}"
+                    "{map} {from}: {metres} m, against {shortest}"
                 );
             }
         }

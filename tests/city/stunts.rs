@@ -117,7 +117,7 @@ fn every_cab_climbs_the_car_park_and_crosses_the_roofs() {
 }
 
 #[test]
-fn every_cab_jumps_the_canal_and_one_that_is_too_slow_is_fished_out() {
+fn every_cab_jumps_the_canal_and_one_that_drops_into_it_is_fished_out() {
     for cab in ["cab", "scamp", "duchess"] {
         let city = course_in("city/port-neon", &[cab]);
         let mut race = launch(&city, CANAL_RUN_UP, DVec2::Y, 80.0);
@@ -127,7 +127,7 @@ fn every_cab_jumps_the_canal_and_one_that_is_too_slow_is_fished_out() {
         );
         assert!(car(&race).position.y > 250.0, "{cab}");
 
-        put(&mut race, [106.0, 216.0], DVec2::Y, 15.0);
+        put(&mut race, [106.0, 230.0], DVec2::Y, 15.0);
         assert!(
             events(&mut race, "0-4 brake 0").contains(&EventKind::Respawn),
             "{cab}"

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::math::DVec2;
 use overdraw::{
-    content::planar::Tuning,
+    content::{map::MapId, planar::Tuning},
     sim::{
         Input, TICK_SECONDS, gates,
         planar::{self, Car},
@@ -46,6 +46,7 @@ pub enum Limits {
 
 /// The parts of a kart circuit or a rally track that the search needs.
 pub struct Track<'a> {
+    pub map: &'a MapId,
     pub arena: &'a dyn Arena,
     pub route: &'a Route,
     pub tuning: &'a Tuning,
@@ -94,6 +95,7 @@ impl<'a> Track<'a> {
         let mut gates = gates::in_route_order(&course.gates, route);
         gates.sort_by_key(|gate| std::cmp::Reverse(gate.order.unwrap().checkpoints_left));
         Self {
+            map: &course.card.id,
             arena,
             route,
             tuning,
@@ -184,7 +186,10 @@ fn lap(track: &Track, grid: &Grid, start: Car, limits: Limits, effort: Effort) -
             }
         }
         let beam = select(children, grid, effort.width);
-        let leader = beam.first().expect("some car should stay on the ground");
+        let Some(leader) = beam.first() else {
+            let lost = beams[beams.len() - 1][0].car.world_position().round();
+            panic!("some car should get past {lost} on {}", track.map);
+        };
         let has_won =
             |node: &&Node| node.gates_passed == track.gates.len() && node.penalty <= leader.penalty;
         if let Some(&winner) = beam.iter().find(has_won) {
@@ -192,7 +197,11 @@ fn lap(track: &Track, grid: &Grid, start: Car, limits: Limits, effort: Effort) -
         }
         beams.push(beam);
     }
-    panic!("the search should finish a lap");
+    let stuck = beams[beams.len() - 1][0].car.world_position().round();
+    panic!(
+        "the search should finish a lap of {}, but is at {stuck}",
+        track.map
+    );
 }
 
 /// Straight on, a turn and a drift to each side, and the brakes.

@@ -91,9 +91,8 @@ fn the_side_that_the_car_is_on_chooses_the_fork_and_dead_centre_goes_left() {
         assert_eq!(race.car(0).progress().route, [side]);
         assert!((car(&race).offset - after).abs() < 1e-6);
 
-        for _ in 0..500 {
-            race.step(&[Input::new(0.0, 1.0, 0.0)]);
-        }
+        let follower = driver::follower(&course, Skill::GOOD, 0).unwrap();
+        driver::drive(&mut race, &mut [follower], 1000, |_| {});
         assert!(
             race.car(0).progress().ticks_left > time_before,
             "the checkpoint adds time"

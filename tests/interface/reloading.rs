@@ -190,14 +190,19 @@ fn sounds_music_and_the_campaign_reload_and_the_list_of_maps_follows_the_folder(
     try_with("assets/sounds/go.ron", "0.5,", "0.7,", |rig| {
         rig.get::<Sounds>().bank["go"].samples.len()
     });
-    try_with("assets/music/full-beam.ron", "152", "200", |rig| {
-        rig.get::<Sounds>()
-            .tune
-            .as_ref()
-            .unwrap()
-            .seconds()
-            .to_bits() as usize
-    });
+    try_with(
+        "assets/music/blue-fathoms.ron",
+        "bpm: 172",
+        "bpm: 200",
+        |rig| {
+            rig.get::<Sounds>()
+                .tune
+                .as_ref()
+                .unwrap()
+                .seconds()
+                .to_bits() as usize
+        },
+    );
     try_with("assets/campaigns/campaign.ron", "Rookie", "New", |rig| {
         rig.get::<MapCatalogue>().campaign.cups[0].title.len()
     });

@@ -22,8 +22,8 @@ fn start(course: &Arc<Course>) -> Session {
 fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
     for (course, run) in Mode::ALL.map(|mode| shipped(&maps_of(mode)[0])) {
         for rate in [20, 60, 240] {
-            let mut session = start(&course);
             let run = &run.as_ref().unwrap().rerun(&course);
+            let mut session = Session::new(LoadedCourse::of(&course), run.setup.clone(), None);
             let mut keys =
                 std::iter::repeat_n(Input::default(), 90).chain(run.solo().inputs.iter().copied());
             while session.result.is_none() {
@@ -33,7 +33,8 @@ fn twenty_sixty_and_240_frames_a_second_give_the_same_race() {
                     |_| {},
                 );
             }
-            assert!(session.result.as_deref() == Some(run), "{rate}");
+            let map = &course.card.id;
+            assert!(session.result.as_deref() == Some(run), "{map} at {rate}");
         }
     }
 }

@@ -184,7 +184,7 @@ fn a_pad_and_half_a_keyboard_race_a_cup_from_the_title_to_the_standings() {
     assert_eq!(rig.session().loaded.map, "stunt/dash");
     race_with(&mut rig, &[Key(KeyW)]);
     assert!(rig.shows("WAE WINS") && rig.shows("NO FINISH"));
-    assert_eq!(points(&rig), [16, 20]);
+    assert_eq!(points(&rig), [8, 20]);
 
     assert!(!home.path().join("records").exists());
     assert_eq!(rig.profile().career.points(), 0);

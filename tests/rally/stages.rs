@@ -15,7 +15,7 @@ use overdraw::{
 };
 
 use super::picture::{alone, draw};
-use crate::support::{build, course, course_in, follow, refusal};
+use crate::support::{build, course, course_in, follow_in, refusal};
 
 /// A flat stage round three sides of a square.
 fn stage(fields: &str) -> String {
@@ -101,7 +101,10 @@ fn a_short_cut_may_not_skip_a_gate_or_run_backwards() {
 #[test]
 fn rain_costs_grip_and_night_changes_only_the_picture() {
     let [clear, rain, night] = ["", "rain: true,", "night: true,"].map(|sky| build(&stage(sky)));
-    let time_ms = |course: &Arc<Course>| follow(course, Skill::NEW_PLAYER, 0).solo().finish_ms;
+    let time_ms = |course: &Arc<Course>| {
+        let setup = Setup::against(course, Rivals::None, 0);
+        follow_in(course, setup, Skill::GOOD).solo().finish_ms
+    };
     assert!(time_ms(&rain) > time_ms(&clear));
     assert_ne!(rain.fingerprints, clear.fingerprints);
     assert_eq!(night.fingerprints, clear.fingerprints);

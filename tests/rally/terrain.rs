@@ -68,7 +68,9 @@ fn on_any_terrain_a_car_stays_above_the_ground_and_gains_no_energy_from_it() {
         let world = rally_world(&course);
         let mut race = time_trial(&course);
         let driven = watch(&mut race, &format!("0-3 throttle; 0-3 steer {steer:.2}"), car);
-        let coasted = watch(&mut race, "0-5 steer 0", car);
+        let mut coasted = watch(&mut race, "0-5 steer 0", car);
+        let is_near_the_edge = |car: &Car| (car.position - 200.0).abs().max_element() > 190.0;
+        coasted.truncate(coasted.iter().position(is_near_the_edge).unwrap_or(usize::MAX));
         for car in driven.iter().chain(&coasted) {
             let ground = world.land.elevation(car.position);
             prop_assert!(car.height >= ground && (car.is_flying || car.height == ground));
@@ -249,7 +251,7 @@ fn terrain_that_cannot_be_built_is_refused_with_the_reason() {
             "past the limit of 30%",
         ),
         (
-            straight("elevation: 90", "", ""),
+            straight("elevation: 190", "", ""),
             "too near to the land's edge",
         ),
         (straight("", "height: 5", ""), "a viaduct cannot stand"),

@@ -139,6 +139,7 @@ impl<'a> Holding<'a> {
                 most,
             ),
             ("counted", [least, most, ..]) => format!("{} entries", span(least, most)),
+            ("deserialize", []) => String::new(),
             _ => return Self::read_by(scope.get(check), arguments),
         };
         Self {

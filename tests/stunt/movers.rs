@@ -39,6 +39,7 @@ fn room(movers: &str) -> String {
             Repeat(times: 2, step: (8, 0, 0), pieces: [Block(at: (8, 0, 8), size: (1, 6, 9), shape: HalfWall)]),
             Repeat(times: 2, step: (0, 0, 8), pieces: [Block(at: (8, 0, 8), size: (9, 6, 1), shape: HalfWall, facing: East)]),
             Repeat(times: 2, step: (0, 5, 0), pieces: [Block(at: (8, 0, 8), size: (9, 1, 9))]),
+            Block(at: (16, 0, 8), size: (1, 6, 1)),
             {movers}
         ])"
     )

@@ -42,7 +42,7 @@ pub enum Wish {
 }
 
 fn hud_line<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let line = String::deserialize(deserializer)?;
+    let line: String = String::deserialize(deserializer)?;
     let letters = line.chars().count();
     if (1..=MAX_LETTERS).contains(&letters) {
         return Ok(line);

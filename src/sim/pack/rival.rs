@@ -182,12 +182,30 @@ impl Rival {
 
         let route = &self.pilot.route;
         let is_parking = !route.closed && self.pilot.index > finish_point(route);
+        if is_parking {
+            decision = self.park(car, decision.steer());
+        }
         let is_lost = (car.velocity.length() < 2.0 && !is_parking)
             || self.pilot.is_off_route(car.world_position())
             || seen.racer.missed.is_some();
         let patience_ticks = ticks_in(tuning.rivalry.patience_seconds);
         decision.respawn = self.stuck.gives_up(is_lost, patience_ticks);
         self.pilot.hands.carry_out(decision)
+    }
+
+    /// Past a stage's finish, it coasts and brakes so as to stop short of the end of the road.
+    fn park(&self, car: &Car, steer: f64) -> Input {
+        /// The slowing that it counts on, in m/s².
+        const BRAKING: f64 = 6.0;
+        const SPARE_METRES: f64 = 20.0;
+        /// Any slower, in m/s, and the brake would reverse it.
+        const CRAWL: f64 = 1.0;
+
+        let points_left = self.pilot.route.points.len() - self.pilot.index;
+        let room = points_left as f64 * SPACING - SPARE_METRES;
+        let speed = car.velocity.dot(car.forward());
+        let must_brake = speed > CRAWL && speed * speed > 2.0 * BRAKING * room;
+        Input::new(steer, 0.0, f64::from(must_brake))
     }
 
     /// The point of its own route that it is nearest to.

@@ -169,9 +169,15 @@ impl Planter<'_, '_> {
             .fold(f64::MAX, f64::min)
             .sqrt();
         let to_track = to_middle - self.half_width - plant.radius;
+        // A model stands square to the map, so on a slanting track its corner is nearer than its side.
+        let covers_track = self.route.points.iter().any(|point| {
+            let outside = (point.position.xz() - at).abs() - plant.radius;
+            outside.max(DVec2::ZERO).length() < self.half_width - SLACK_METRES
+        });
         let to_fence = at.min(self.size - at).min_element() - plant.radius;
         let footprint = round(at, plant.radius * (1.0 - OVERLAP_SHARE));
         let is_free = (room[0]..=room[1]).contains(&to_track)
+            && !covers_track
             && to_fence > 0.0
             && !self.taken.iter().any(|taken| taken.overlaps(footprint));
         if is_free {

@@ -308,14 +308,15 @@ impl LoadedStage {
             Plan::TimeAttack => None,
             _ => Some((self.seconds, &self.sections, rules)),
         };
-        fingerprint(&(
+        let one_way = fingerprint(&(
             self.leg.fingerprint(),
             self.lanes,
             self.traffic_per_km,
-            self.is_two_way,
             &self.traffic,
             patterns,
-        ))
+        ));
+        // Stored runs hold the fingerprints of one-way stages, so those must not change.
+        if self.is_two_way { !one_way } else { one_way }
     }
 }
 

@@ -82,6 +82,7 @@ pub(super) fn step(
     for slot in 0..vehicles.len() {
         // Out of its slot, so that the slots hold just the others.
         if let Some(mut vehicle) = vehicles[slot].take() {
+            vehicle.steer_round(cabs, &city.streets);
             let surroundings = Surroundings {
                 streets: &city.streets,
                 others: vehicles,

@@ -93,6 +93,8 @@ pub struct Vehicle {
     /// How far shoves have taken it from its rail.
     shoved: DVec2,
     shove_velocity: DVec2,
+    /// How far to the right of its rail it has steered, to pass a parked cab. In metres.
+    swerve: f64,
     /// For each cab: it has come close, and must go away again before that can be a near miss.
     was_close: [bool; MAX_SEATS],
 }
@@ -180,6 +182,40 @@ impl Vehicle {
         self.blocked_ticks = 0;
     }
 
+    /// Steers out to pass a cab that stands in its way, and back in once it is by. Otherwise the queue
+    /// behind that cab would spread through the city.
+    pub(super) fn steer_round(&mut self, cabs: &[Car], streets: &Streets) {
+        /// How far behind and ahead of its ends it minds a cab.
+        const BEHIND_METRES: f64 = 3.5;
+        const AHEAD_METRES: f64 = 12.0;
+        /// From its side to the cab's middle.
+        const BERTH_METRES: f64 = 1.9;
+        /// It passes on the left, unless the cab is further left than this.
+        const LEFT_LIMIT_METRES: f64 = 1.0;
+        /// In m/s.
+        const PARKED_SPEED: f64 = 0.5;
+        const SIDEWAYS_SPEED: f64 = 1.5;
+
+        let half_length = self.kind.length() / 2.0;
+        let reach = -half_length - BEHIND_METRES..half_length + AHEAD_METRES;
+        let clearance = self.kind.width() / 2.0 + BERTH_METRES;
+        let way_past = |cab: &Car| {
+            let offset = cab.position - self.position;
+            let right = offset.dot(self.forward.perp()) + self.swerve;
+            let is_in_the_way = reach.contains(&offset.dot(self.forward))
+                && right.abs() < clearance
+                && cab.velocity.length() < PARKED_SPEED
+                && self.kind != VehicleKind::Tram;
+            is_in_the_way.then(|| right - clearance.copysign(right + LEFT_LIMIT_METRES))
+        };
+        let wanted = cabs.iter().find_map(way_past).unwrap_or(0.0);
+        if wanted != self.swerve {
+            let step = SIDEWAYS_SPEED * DT;
+            self.swerve = wanted.clamp(self.swerve - step, self.swerve + step);
+            self.update_position(streets);
+        }
+    }
+
     /// Sets the speed from which it can stop within `room`.
     pub(super) fn set_speed(&mut self, room: f64, streets: &Streets, tuning: &CityTraffic) {
         let is_turning = self.along > self.stop_line(streets)
@@ -226,7 +262,8 @@ impl Vehicle {
         let front = self.rail_point(streets, self.along + axle);
         let rear = self.rail_point(streets, self.along - axle);
         let body = front - rear;
-        self.position = front.midpoint(rear) + self.shoved;
+        let swerved = body.perp() * (self.swerve / (2.0 * axle));
+        self.position = front.midpoint(rear) + self.shoved + swerved;
         let skew = SKEW_PER_METRE * self.kind.give() * self.shoved.dot(body.perp()) / (2.0 * axle);
         self.forward = (body + body.perp() * skew).normalize_or(DVec2::X);
     }

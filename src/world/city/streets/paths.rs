@@ -98,11 +98,22 @@ impl Streets {
     fn best_exit(&self, link: LinkId, goal: Place) -> Option<Place> {
         let cost = |exit: &Place| {
             let turn = self.links[link].turn_to(&self.links[exit.link]);
-            self.metres_ahead(*exit, goal) + TURN_METRES * f64::from(turn.abs())
+            self.metres_without_turning_back(*exit, goal) + TURN_METRES * f64::from(turn.abs())
         };
         self.exits(link)
             .map(|link| Place { link, along: 0.0 })
             .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+    }
+
+    /// As [`Self::metres_ahead`], for a car that cannot turn round at the next junction. Otherwise driving
+    /// straight away from a goal would seem as good as going round the block.
+    fn metres_without_turning_back(&self, start: Place, goal: Place) -> f64 {
+        self.metres_on_link(start, goal).unwrap_or_else(|| {
+            let beyond = (self.exits(start.link))
+                .map(|link| self.metres_ahead(Place { link, along: 0.0 }, goal))
+                .fold(f64::INFINITY, f64::min);
+            self.links[start.link].line.length - start.along + beyond
+        })
     }
 
     /// The shortest distance to `goal`, setting out the way that `start` faces.
