@@ -10,7 +10,7 @@ from . import maps
 from .game import Game, Row, heading, line
 
 # Each mode's yardstick, its target and its aim.
-GOALS = {"stunt": ("polygons", 8, 12), "highway": ("road", 6, 10), "city": ("columns", 1.25, 2), "rally": ("tiles", 1.5, 2)}
+GOALS = {"stunt": ("polygons", 12, 18), "highway": ("road", 10, 15), "city": ("columns", 2, 3), "rally": ("tiles", 2, 2.5)}
 TYPICAL = ["stunt/hoopla", "highway/palm-coast", "city/day-shift", "rally/pine-loop"]
 CORES = os.cpu_count() or 1
 
@@ -53,8 +53,8 @@ def targets(game: Game, yardsticks: Path) -> None:
         theirs = (before + yardstick(yardsticks, name)) / 2
         work = [(f"a frame of {label}", median(rows), target, aim) for label, rows in sets.items()]
         if mode == "stunt":
-            work += [("a minute of stunt simulation", 6 * geometric_mean(row["tick_us"] for row in sets[mode]), 2, 4)]
-            work += [("loading LC4", row["load_ms"], 1, 3) for row in sets.get("stunt, Licar", [])[2:]]
+            work += [("a minute of stunt simulation", 6 * geometric_mean(row["tick_us"] for row in sets[mode]), 4, 8)]
+            work += [("loading LC4", row["load_ms"], 3, 5) for row in sets.get("stunt, Licar", [])[2:]]
         for label, ms, *goals in work:
             line([label, ms, name, theirs, theirs / ms, *goals])
         every += [row for rows in sets.values() for row in rows]

@@ -45,6 +45,8 @@ pub struct Grid {
     is_road: Vec<bool>,
     /// On terrain no road passes over another, so all is on the lower storey.
     has_bridges: bool,
+    /// The cells at which the road's jumps take off and land.
+    jumps: Vec<[usize; 2]>,
 }
 
 /// For each number of gates passed, the seconds from each cell to the end of the lap.
@@ -67,8 +69,10 @@ impl Grid {
             cells: Vec::new(),
             is_road: vec![false; count],
             has_bridges: !track.arena.has_terrain(),
+            jumps: Vec::new(),
         };
         grid.cells = (0..count).map(|index| grid.survey(track, index)).collect();
+        grid.jumps = grid.find_jumps(track);
         for point in &track.route.points {
             grid.mark_road(point.position.xz(), point.half_width + APEX_METRES);
         }
@@ -80,10 +84,26 @@ impl Grid {
         grid
     }
 
+    /// Follows the floor along the road, to find where it drops by more than a step.
+    fn find_jumps(&self, track: &Track) -> Vec<[usize; 2]> {
+        let mut height = track.route.points[0].position.y;
+        let mut on_the_road = Vec::new();
+        for point in &track.route.points {
+            let at = point.position.xz();
+            height = track.arena.floor(at, height + STEP_METRES).height;
+            let index = self.nearest(at, self.storey_of(height)).unwrap();
+            if self.cells[index].is_some() {
+                on_the_road.push((index, height));
+            }
+        }
+        (on_the_road.array_windows())
+            .filter(|[(_, from), (_, to)]| from - to > STEP_METRES)
+            .map(|ends| ends.map(|(index, _)| index))
+            .collect()
+    }
+
     pub fn is_road(&self, at: DVec2) -> bool {
-        let nearest = ((at - self.origin) / CELL_METRES).round().as_ivec2();
-        self.index(nearest.extend(0))
-            .is_some_and(|index| self.is_road[index])
+        self.nearest(at, 0).is_some_and(|index| self.is_road[index])
     }
 
     /// `momentum` is the share of the speed lost on slow ground that a car is taken to keep.
@@ -152,7 +172,13 @@ impl Grid {
         seconds
     }
 
+    /// Visits each cell from which a car can reach this one.
     fn each_neighbour(&self, index: usize, cell: Cell, mut visit: impl FnMut(usize, f64)) {
+        for &[take_off, landing] in &self.jumps {
+            if landing == index {
+                visit(take_off, self.place(take_off).distance(self.place(landing)));
+            }
+        }
         let here = self.coordinates(index).xy();
         let storeys = if cell.height > 0.0 { 0..2 } else { 0..1 };
         for storey in storeys {
@@ -174,7 +200,7 @@ impl Grid {
     fn survey(&self, track: &Track, index: usize) -> Option<Cell> {
         let at = self.place(index);
         let storey = self.coordinates(index).z;
-        let probe_height = if storey == 0 { 1.8 } else { 20.0 };
+        let probe_height = if storey == 0 { STOREY_METRES } else { 20.0 };
         let floor = track.arena.floor(at, probe_height);
         let is_open = floor.height >= 0.0
             && self.storey_of(floor.height) == storey
@@ -203,6 +229,11 @@ impl Grid {
                 }
             }
         }
+    }
+
+    fn nearest(&self, at: DVec2, storey: i32) -> Option<usize> {
+        let cell = ((at - self.origin) / CELL_METRES).round().as_ivec2();
+        self.index(cell.extend(storey))
     }
 
     fn index(&self, cell: IVec3) -> Option<usize> {
