@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use crate::support::{SPRINT, course, course_in, follow_in, library, record, run, succeed};
 
 /// A shift's takings vary with its fares, so each is driven on several seeds.
-const SHIFT_SEEDS: u64 = 6;
+const SHIFT_SEEDS: u64 = 12;
 
 fn cars_of(class: Class) -> Vec<String> {
     let (cars, errors) = Car::all(&Loader::new(&library()));
