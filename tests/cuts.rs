@@ -217,6 +217,7 @@ fn lap_ms(course: &Arc<Course>, [entry, exit]: [DVec2; 2], boost_seconds: f64, c
         }
         race.step(&[input]);
     }
+    assert_eq!(race.car(0).progress().respawns, 0, "{}", course.card.id);
     10 * race.tick()
 }
 

@@ -236,12 +236,12 @@ fn each_kind_of_race_gives_its_pinned_checksum_on_every_machine() {
         checksums,
         [
             "4704963b9dd3fd8a",
-            "dfbe2c449bbb0e48",
-            "42fb1899a940dc0b",
-            "542d2b60657a1184",
-            "5021b2b50cf3757e",
-            "91e7046066b0e137",
-            "e1e7391b8b2cd232"
+            "202b3a7099174a68",
+            "06bddd26e4ce8e5e",
+            "613bb09358fce329",
+            "5e3cdc36f29d24cd",
+            "35c3c0aedef6e257",
+            "6b44eb67428983ed"
         ]
     );
 }

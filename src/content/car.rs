@@ -83,7 +83,7 @@ pub struct CarFile {
 }
 
 impl Asset for CarFile {
-    const FOLDER: &'static str = livery::FOLDER;
+    const FOLDER: &'static str = "assets/cars";
 }
 
 fn usual_engine() -> Name {

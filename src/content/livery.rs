@@ -4,9 +4,6 @@ use serde::Deserialize;
 
 use super::{Colour, Loader, Name, Result, library::Asset, number::*};
 
-/// The cars are there too.
-pub const FOLDER: &str = "assets/cars";
-
 pub const FILE_NAME: &str = "liveries";
 /// The cars in a race: the players' and the rivals'.
 const FIELD_SIZE: usize = 8;
@@ -20,7 +17,7 @@ pub struct Liveries {
 }
 
 impl Asset for Liveries {
-    const FOLDER: &'static str = FOLDER;
+    const FOLDER: &'static str = "assets/cars";
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

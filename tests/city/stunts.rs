@@ -127,7 +127,11 @@ fn every_cab_jumps_the_canal_and_one_that_drops_into_it_is_fished_out() {
         );
         assert!(car(&race).position.y > 250.0, "{cab}");
 
+        // It has crawled off the lip of the ramp.
         put(&mut race, [106.0, 230.0], DVec2::Y, 15.0);
+        let mut falling = race.car_mut::<Car>(0);
+        falling.height = 2.5;
+        falling.is_flying = true;
         assert!(
             events(&mut race, "0-4 brake 0").contains(&EventKind::Respawn),
             "{cab}"

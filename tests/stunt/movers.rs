@@ -286,7 +286,7 @@ fn a_wrong_mover_is_refused_with_the_reason() {
     ] {
         let error = refusal(room(&piece));
         assert!(
-            error.contains(reason) && error.contains("test.ron:5:"),
+            error.contains(reason) && error.contains("test.ron:6:"),
             "{error}"
         );
     }

@@ -36,7 +36,6 @@ use crate::{
         field::Tunings,
         gate,
         route::Route,
-        shortcut::Shortcut,
     },
 };
 
@@ -61,7 +60,6 @@ pub(super) struct Circuit {
     car_width: f64,
     /// The racing path for a driver with a wheel, and for one on keys. Each is smoothed when it is first needed.
     paths: [OnceLock<Vec<DVec3>>; 2],
-    shortcuts: Vec<Shortcut>,
     detours: Vec<Detour>,
 }
 
@@ -105,7 +103,6 @@ pub(super) fn install(
         checkpoints: checkpoints.collect(),
         car_width: tunings.body.width,
         paths: default(),
-        shortcuts: course.shortcuts().to_vec(),
         detours: shortcuts::detours(route, course.shortcuts()),
     });
     planar::install(race, tunings);
@@ -265,7 +262,7 @@ pub(super) fn drive(
         *motion = car.motion(from, respawns);
 
         let point = route.nearest_from(point, POINTS_PER_TICK as isize, motion.pose.position);
-        let point = shortcuts::rejoin(route, &circuit.shortcuts, point, motion.pose.position);
+        let point = shortcuts::rejoin(route, point, motion.pose);
         progress.distance += points_gained(route, racer.index, point, respawns);
         racer.index = point;
     }

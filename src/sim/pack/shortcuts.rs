@@ -8,7 +8,7 @@ use super::Circuit;
 use crate::{
     content::planar::Tuning,
     sim::{
-        KMH,
+        KMH, Pose,
         driver::{
             Skill,
             racing_line::{self, LinePoint},
@@ -22,6 +22,8 @@ use crate::{
 
 /// A driver with less daring than this keeps to the road, as does one on keys.
 const LEAST_DARING: f64 = 0.65;
+/// A car has left its stretch of road when it is this many half widths from the middle.
+const LOST_HALF_WIDTHS: f64 = 2.0;
 
 /// The route by way of one choice of short cuts.
 #[derive(Clone)]
@@ -107,19 +109,21 @@ impl Circuit {
     }
 }
 
-/// Across a short cut, a car leaves its route point behind. This moves it on once the car is back on the road.
-pub(super) fn rejoin(
-    route: &Route,
-    shortcuts: &[Shortcut],
-    point: usize,
-    position: DVec3,
-) -> usize {
-    let distance = |index: usize| route.points[index].position.distance(position);
-    let has_crossed = |shortcut: &&Shortcut| {
-        (shortcut.leaves..shortcut.rejoins).contains(&point)
-            && distance(point) > 2.0 * route.points[point].half_width
-            && distance(shortcut.rejoins) < 2.0 * route.points[shortcut.rejoins].half_width
+/// Across a short cut, whether or not the map marks it, a car leaves its route point behind.
+/// This gives it a new one once it is on another stretch of the road, and going that stretch's way.
+pub(super) fn rejoin(route: &Route, point: usize, pose: Pose) -> usize {
+    let half_widths_from = |index: usize| {
+        let point = &route.points[index];
+        point.position.distance(pose.position) / point.half_width
     };
-    let crossed = shortcuts.iter().find(has_crossed);
-    crossed.map_or(point, |shortcut| shortcut.rejoins)
+    if half_widths_from(point) < LOST_HALF_WIDTHS {
+        return point;
+    }
+    // A longer jump could not be told from one the other way round the lap.
+    let reach = route.points.len() as isize / 3;
+    let is_under_the_car = |&index: &usize| {
+        half_widths_from(index) < 1.0 && route.forward(index).dot(pose.forward()) > 0.0
+    };
+    let mut stretch = (-reach..=reach).map(|step| route.ahead(point, step));
+    stretch.find(is_under_the_car).unwrap_or(point)
 }
