@@ -171,16 +171,22 @@ fn highway_players_who_are_far_apart_each_have_traffic() {
     let course = course("highway/palm-coast");
     let mut race = shared_race(&course, 2, 0);
     let mut drivers = follower_and("30-60 throttle", &course, 0);
-    driver::drive(&mut race, &mut drivers, 4500, |_| {});
-
-    let [leader, last] = [0, 1].map(|seat| race.car(seat).get::<Car>().metres);
-    assert!(leader > last + 1500.0);
-    for metres in [leader, last] {
-        assert!(
-            highway::vehicles(&race)
-                .any(|vehicle| (0.0..730.0).contains(&(vehicle.metres - metres)))
-        );
-    }
+    let mut ticks_with_traffic = [0; 2];
+    driver::drive(&mut race, &mut drivers, 8000, |race| {
+        let [leader, last] = [0, 1].map(|seat| race.car(seat).get::<Car>().metres);
+        if leader < last + 1500.0 {
+            return;
+        }
+        for (metres, ticks) in [leader, last].into_iter().zip(&mut ticks_with_traffic) {
+            let has_traffic = highway::vehicles(race)
+                .any(|vehicle| (0.0..730.0).contains(&(vehicle.metres - metres)));
+            *ticks += u32::from(has_traffic);
+        }
+    });
+    assert!(
+        ticks_with_traffic.iter().all(|&ticks| ticks > 1000),
+        "{ticks_with_traffic:?}"
+    );
 }
 
 #[test]

@@ -15,7 +15,7 @@ const LIVERY_COLOURS: [Colour; 2] = [Colour::hex(0xff3830), Colour::hex(0xfffaf2
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Icon {
-    /// The colour of each letter. In a helmet or a trophy, `#ff3830` and `#fffaf2` give way to its own two colours.
+    /// The colour of each letter. A helmet or a trophy puts its own two colours for `#ff3830` and `#fffaf2`.
     palette: BTreeMap<char, Colour>,
     /// As many rows as each has letters, up to 32. A `.` is clear.
     #[serde(deserialize_with = "counted::<1, 32, _, _>")]

@@ -37,7 +37,7 @@ pub struct Seat {
     pub name: String,
     /// The paint of its car, which does not affect the driving.
     pub livery: Option<Name>,
-    /// What its player drives. In a setup it has only the car of that race, unless that is the first of its class.
+    /// What its player drives. A setup has only the car of that race, unless that is the first of its class.
     #[serde(default)]
     pub cars: CarChoices,
 }

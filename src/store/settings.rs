@@ -128,7 +128,7 @@ impl Default for Settings {
             authors_ghost: false,
             rivals: Rivals::Medium,
             items: true,
-            cars: CarChoices::new(),
+            cars: CarChoices::default(),
             livery: None,
             controls: BTreeMap::new(),
             half_keyboards: BTreeMap::new(),

@@ -23,6 +23,8 @@ const WALL_CLEARANCE_METRES: f64 = 1.2;
 const STOREY_METRES: f64 = 2.5;
 /// The most that the floor may rise or fall from one cell to the next.
 const STEP_METRES: f64 = 1.5;
+/// The road has a jump where it drops by more than this from one cell to the next.
+const JUMP_METRES: f64 = 0.5;
 /// A car whose middle is no further than this beyond the road's edge is only clipping an apex.
 const APEX_METRES: f64 = 3.0;
 const PATH_HALF_WIDTH_METRES: f64 = 5.0;
@@ -84,7 +86,7 @@ impl Grid {
         grid
     }
 
-    /// Follows the floor along the road, to find where it drops by more than a step.
+    /// Follows the floor along the road, to find where it drops.
     fn find_jumps(&self, track: &Track) -> Vec<[usize; 2]> {
         let mut height = track.route.points[0].position.y;
         let mut on_the_road = Vec::new();
@@ -97,7 +99,7 @@ impl Grid {
             }
         }
         (on_the_road.array_windows())
-            .filter(|[(_, from), (_, to)]| from - to > STEP_METRES)
+            .filter(|[(_, from), (_, to)]| from - to > JUMP_METRES)
             .map(|ends| ends.map(|(index, _)| index))
             .collect()
     }

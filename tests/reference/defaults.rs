@@ -61,6 +61,7 @@ fn of_type(own: Declared) -> String {
                     .map(|field| format!("{}: {}", name(field), in_default_struct(own, field))),
             )
         }
+        (Item::Type(alias), _) => of_kind(&Kind::of(own.scope, &alias.ty)),
         (_, Some(value)) => Place::within(own).ron(value),
         (Item::Enum(item), None) => {
             let is_marked = |variant: &&syn::Variant| {

@@ -59,7 +59,15 @@ impl<'a> Kind<'a> {
             "Option" => Self::Optional(argument(0)),
             "Vec" => Self::List(argument(0)),
             "BTreeMap" => Self::Table(argument(0), argument(1)),
-            _ => Self::Own(scope.get(&code(path))),
+            _ => Self::declared(scope.get(&code(path))),
+        }
+    }
+
+    /// An alias stands for the type that it names.
+    fn declared(own: Declared<'a>) -> Self {
+        match own.item {
+            Item::Type(alias) => Self::of(own.scope, &alias.ty),
+            _ => Self::Own(own),
         }
     }
 

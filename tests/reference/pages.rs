@@ -259,6 +259,14 @@ impl<'a> Contents<'a> {
                 );
                 String::new()
             }
+            Item::Struct(item) if matches!(item.fields, Fields::Unnamed(_)) => {
+                let words = |field| {
+                    let held = Holding::of(subject.scope, field);
+                    held.kind.words(&|own| self.link(own, page))
+                };
+                let parts: Vec<String> = item.fields.iter().map(words).collect();
+                format!("It is written as ({}).", parts.join(", "))
+            }
             Item::Struct(item) => self.field_table(*subject, &item.fields, page),
             Item::Enum(item) => self.choices(section, item),
             _ => unreachable!(),

@@ -112,6 +112,7 @@ impl<'a> Scope<'a> {
                 Item::Struct(item) => &item.ident,
                 Item::Enum(item) => &item.ident,
                 Item::Const(item) => &item.ident,
+                Item::Type(item) => &item.ident,
                 Item::Fn(item) => &item.sig.ident,
                 _ => return None,
             };

@@ -151,7 +151,7 @@ pub struct Style {
     /// The texture of a last storey, one repeat high, in place of the cornice.
     #[serde(default)]
     pub top: Option<Name>,
-    /// In a city with `streets`, its houses are half as wide, and their last storey is a stepped gable.
+    /// Its houses are half as wide, and their last storey is a stepped gable. It needs a city with `streets`.
     #[serde(default, rename = "gabled")]
     pub is_gabled: bool,
     /// The colour of the roof.

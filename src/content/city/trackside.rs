@@ -10,7 +10,7 @@ use crate::content::{Name, Side, number::*, one};
 pub struct TracksideRow {
     /// The model to place.
     pub model: Name,
-    /// Where the row begins and ends. To pass the start, count on past 1. In laps from the start.
+    /// Where the row begins and ends, from the start. To pass the start, count on past 1. In laps.
     #[serde(default = "whole_lap", deserialize_with = "within::<0, 2, _, _>")]
     pub along: [f64; 2],
     /// The side of the track. Left out, it stands on both.

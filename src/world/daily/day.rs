@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 const EPOCH: Date = Date::constant(1970, 1, 1);
 const HOURS_A_DAY: i64 = 24;
 
-/// A calendar day, as days since 1970-01-01. It is shown and parsed as `2027-01-04`.
+/// A calendar day, as days since 1970-01-01.
+///
+/// It is shown and parsed as `2027-01-04`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Day(pub u32);
 
