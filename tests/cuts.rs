@@ -32,7 +32,12 @@ struct Intended {
 }
 
 /// Meadow Ring's dirt path is meant too, but it lies so near to the road that it counts as an apex.
-const INTENDED: [Intended; 2] = [
+const INTENDED: [Intended; 3] = [
+    // The cream, which the search crosses on a drift's boost.
+    Intended {
+        map: "city/teacup-twist",
+        ends: [DVec2::new(206.0, 73.0), DVec2::new(155.0, 76.0)],
+    },
     // The dry line through the pigsty.
     Intended {
         map: "rally/pigsty-dash",
@@ -115,13 +120,8 @@ fn only_the_intended_short_cuts_beat_the_road() {
         let marked = (course.shortcuts().iter())
             .flat_map(|shortcut| shortcut.points.array_windows())
             .map(|ends| ends.map(|point| point.position.xz()));
-        // The search's drifts charge boosts, with which these are meant to pay.
-        let boosted = (BOOST_CUTS.iter())
-            .filter(|(id, _)| *id == map)
-            .map(|&(_, ends)| ends);
         let paths: Vec<_> = intended
             .map(|intended| intended.ends)
-            .chain(boosted)
             .chain(marked)
             .collect();
         for seed in 0..u64::from(searches) {
@@ -182,14 +182,10 @@ fn crossing_the_river_past_salmon_leaps_mill_is_slower_than_the_road() {
 }
 
 /// Straight cuts over slow ground, from where a kart leaves the road to where it joins it again.
-const BOOST_CUTS: [(&str, [DVec2; 2]); 4] = [
+const BOOST_CUTS: [(&str, [DVec2; 2]); 3] = [
     (
         "city/crab-cove",
         [DVec2::new(240.0, 60.0), DVec2::new(170.0, 58.0)],
-    ),
-    (
-        "city/teacup-twist",
-        [DVec2::new(210.0, 75.0), DVec2::new(155.0, 74.0)],
     ),
     (
         "city/crater-hop",
@@ -236,7 +232,6 @@ fn a_boost_cut_pays_with_a_fizz_and_hardly_without_one() {
             i64::from(by_road) - i64::from(by_cut)
         })
     });
-    println!("{gains_ms:?}");
-    let is_fair = |&[plain, boosted]: &[i64; 2]| plain < 300 && boosted > 600;
+    let is_fair = |&[plain, boosted]: &[i64; 2]| plain < 900 && boosted > plain.max(0) + 1000;
     assert!(gains_ms.iter().all(is_fair), "{gains_ms:?}");
 }

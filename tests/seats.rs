@@ -4,7 +4,7 @@ use overdraw::{
     content::{Side, Source},
     scene::Presentation,
     sim::{
-        Input, MAX_SEATS, Race, Rivals, Setup,
+        CarRef, Input, MAX_SEATS, Race, Rivals, Setup,
         city::{fares::Cab, traffic::Vehicle},
         driver::{self, Driver, PATIENCE_TICKS, Skill},
         events::EventKind,
@@ -166,11 +166,25 @@ fn the_leader_chooses_each_fork_for_everyone() {
     assert_eq!(run.seats[1].route, leaders);
 }
 
+/// Stands for half a minute, and then drives.
+struct LateStarter(Box<dyn Driver>);
+
+impl Driver for LateStarter {
+    fn input(&mut self, car: CarRef) -> Input {
+        if car.race.tick() < 3000 {
+            Input::default()
+        } else {
+            self.0.input(car)
+        }
+    }
+}
+
 #[test]
 fn highway_players_who_are_far_apart_each_have_traffic() {
     let course = course("highway/palm-coast");
     let mut race = shared_race(&course, 2, 0);
-    let mut drivers = follower_and("30-60 throttle", &course, 0);
+    let follower = || driver::follower(&course, Skill::GOOD, 0).unwrap();
+    let mut drivers = [follower(), Box::new(LateStarter(follower()))];
     let mut ticks_with_traffic = [0; 2];
     driver::drive(&mut race, &mut drivers, 8000, |race| {
         let [leader, last] = [0, 1].map(|seat| race.car(seat).get::<Car>().metres);

@@ -50,6 +50,14 @@ impl Podium {
             .position(|total| total.latest.who.is_player())
     }
 
+    /// The name and place of each.
+    fn players_off_the_podium(&self) -> Vec<String> {
+        (self.standings.iter().zip(1..))
+            .filter(|(total, place)| total.latest.who.is_player() && *place > PODIUM_PLACES)
+            .map(|(total, place)| format!("{} {}", total.latest.name, ordinal(place)))
+            .collect()
+    }
+
     fn headline(&self) -> String {
         let players = self
             .standings
@@ -89,10 +97,10 @@ fn draw(
     catalogue: Res<MapCatalogue>,
     mut leaves: MessageWriter<LeaveRequested>,
 ) {
-    menu.top_panel(50.0);
-    menu.text_centred(8.0, 1.0, CYAN, &menu.truncate(&podium.title, 1.0, 600.0));
+    menu.top_panel(60.0);
+    menu.text_centred(10.0, 1.0, CYAN, &menu.truncate(&podium.title, 1.0, 600.0));
     menu.text_centred(
-        21.0,
+        30.0,
         3.0,
         AMBER,
         &menu.truncate(&podium.headline(), 3.0, 600.0),
@@ -134,14 +142,13 @@ fn draw(
         );
     }
 
-    let is_off_podium = podium
-        .best_player()
-        .is_some_and(|index| index >= PODIUM_PLACES as usize);
+    let also_rans = podium.players_off_the_podium();
     if menu.seconds_open() > PRIZE_SECONDS {
         if let Some(car) = &podium.prize {
             menu.text_centred(321.0, 1.5, GREEN, &format!("NEW IN THE GARAGE: THE {car}"));
-        } else if is_off_podium {
-            menu.text_centred(323.0, 1.0, MIST, "THE FIRST THREE WIN A TROPHY");
+        } else if !also_rans.is_empty() {
+            let text = format!("{}. THE FIRST THREE WIN A TROPHY", also_rans.join(", "));
+            menu.text_centred(323.0, 1.0, MIST, &menu.truncate(&text, 1.0, 620.0));
         }
     }
 

@@ -7,7 +7,7 @@ use bevy::math::DVec2;
 
 use super::particles::{
     PuffKind,
-    kinds::{CLIPPINGS, DUST, FROST, SMOKE},
+    kinds::{CLIPPINGS, DUST, FROST, SMOKE, SPLASH},
 };
 use crate::{
     content::planar::{Ground, Tuning},
@@ -140,7 +140,8 @@ impl SprayTable {
         rolling_speed: 4.0,
         by_ground: |ground| match ground {
             Ground::Tarmac | Ground::Boost => Spray::hard(&SMOKE),
-            Ground::Ice | Ground::Snow | Ground::Water => Spray::hard(&FROST),
+            Ground::Ice | Ground::Snow => Spray::hard(&FROST),
+            Ground::Water => Spray::loose(&SPLASH),
             Ground::Dirt | Ground::Gravel | Ground::Mud => Spray {
                 rolling: Some(&DUST),
                 sliding: &SMOKE,

@@ -131,6 +131,9 @@ impl SceneBuilder<'_, '_> {
                 scene.name_tags.clear();
                 scene.owner = None;
             }
+            if let Some(owner) = &mut scene.owner {
+                owner.place += self.session.solo_rivals_ahead_of(car);
+            }
             if let Some(hud) = &mut scene.hud {
                 self.complete_hud(car, hud);
             }

@@ -67,7 +67,7 @@ impl Lesson {
             ),
             Self::Drift => format!("TAP {} IN A TURN TO DRIFT", key(Action::Handbrake)),
             Self::Respawn => format!(
-                "STUCK? {} PUTS YOU BACK. {} RESTARTS",
+                "IF YOU GET STUCK, {} PUTS YOU BACK. {} RESTARTS",
                 key(Action::Respawn),
                 key(Action::Restart)
             ),

@@ -59,6 +59,11 @@ fn draw(
     cup_tabs(&mut menu, &cards.catalogue, &cards.profile.career);
 
     if let Some(cup) = cups.get(menu.page) {
+        if menu.focus == menu.page
+            && let Some(first) = cup.maps.first()
+        {
+            cards.backdrop.preview(first);
+        }
         let offer = Offer::Cup {
             is_locked: cup.points > points,
         };

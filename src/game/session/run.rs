@@ -327,6 +327,19 @@ impl Session {
         self.ticks_since_end += 1;
     }
 
+    /// How many of the rivals who drove alone have beaten a car. It is none until that car's race is over.
+    pub(crate) fn solo_rivals_ahead_of(&self, car: usize) -> u32 {
+        let car = self.race().car(car);
+        let Some(result) = car.score_or_time().filter(|_| car.progress().is_over()) else {
+            return 0;
+        };
+        let measure = self.course().card.measure;
+        (self.solo_rivals.iter())
+            .filter_map(|rival| rival.placing.score_or_time)
+            .filter(|&theirs| measure.shortfall(result, theirs) > 0)
+            .count() as u32
+    }
+
     fn conclude_if_over(&mut self) {
         if self.is_driven() && self.result.is_none() && self.race().is_over() {
             let mut run = self.recording.to_replay(self.race());

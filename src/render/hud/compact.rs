@@ -28,6 +28,8 @@ use crate::{
 
 const MARGIN: f32 = 6.0;
 const LINE_HEIGHT: f32 = 10.0;
+/// In a narrow view, longer lines reach the item slot, so they go under it and its caption.
+const UNDER_ITEM_SLOT: f32 = 58.0;
 /// Banners, gauges and the minimap are those of a whole frame, made this much smaller.
 const SHRINK: f32 = 0.62;
 
@@ -59,8 +61,14 @@ pub fn draw(pen: &mut Pen, scene: &Scene) {
         let top_left = vec2(MARGIN, below + 2.0) / SHRINK;
         super::passenger::draw(pen, top_left, &hud.passenger, scene.course);
     });
-    if let Some(duel) = hud.duel.filter(|duel| duel.kind != DuelKind::Chasing) {
-        racecraft::draw_duel(pen, vec2(MARGIN, below + 2.0), duel, scene.course);
+    // A fare's wish and shouts have the same place.
+    if let Some(duel) = hud.duel
+        && duel.kind != DuelKind::Chasing
+        && hud.passenger.character.is_none()
+        && hud.passenger.shout.is_none()
+    {
+        let top = hud.item_slot.map_or(below + 2.0, |_| UNDER_ITEM_SLOT);
+        racecraft::draw_duel(pen, vec2(MARGIN, top), duel, scene.course);
     }
     if let Some(slot) = hud.item_slot {
         let left_of_clock = vec2(pen.size().x / 2.0 - 68.0, MARGIN - 2.0);

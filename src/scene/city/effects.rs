@@ -7,7 +7,7 @@ use bevy::math::{Vec2, Vec3Swizzles};
 
 use super::{ModelInstance, Pool, PoolStyle, View};
 use crate::{
-    content::planar::Tuning,
+    content::planar::{Ground, Tuning},
     scene::{
         particles::{
             Particles, Sparks,
@@ -21,6 +21,7 @@ use crate::{
         kart::Kart,
         planar::{Car, lift},
     },
+    world::city::{Town, cells::cell_of},
 };
 
 const TRACTION: Traction = Traction {
@@ -80,8 +81,27 @@ impl Default for Effects {
     }
 }
 
+/// Maps let sand, shallows and the like drive as grass. The floor's colour tells which of them a car is on.
+fn seeming_ground(car: &Car, town: &Town) -> Ground {
+    if car.ground != Ground::Grass {
+        return car.ground;
+    }
+    let floor = &town.geometry.floor;
+    let colour = floor.plain_colour(cell_of(car.position.as_vec2()));
+    let [red, green, blue] = colour.to_array();
+    if colour.min_element() > 0.75 {
+        Ground::Snow
+    } else if blue > 1.3 * red && blue > 0.8 * green {
+        Ground::Water
+    } else if green > red.max(blue) {
+        Ground::Grass
+    } else {
+        Ground::Dirt
+    }
+}
+
 impl Effects {
-    pub fn update(&mut self, own: CarRef, tuning: &Tuning) {
+    pub fn update(&mut self, own: CarRef, tuning: &Tuning, town: &Town) {
         self.particles.advance();
 
         let car: &Car = own.get();
@@ -97,7 +117,7 @@ impl Effects {
         } else if car.tyres.boost_seconds > 0.0 {
             Some(&FLAME)
         } else {
-            SprayTable::CLOSE_UP.thrown(car.ground, motion.speed, is_sliding)
+            SprayTable::CLOSE_UP.thrown(seeming_ground(car, town), motion.speed, is_sliding)
         };
 
         for wheel in REAR_AXLE.wheels(car, tuning) {

@@ -51,7 +51,7 @@ impl Director {
 
     pub fn update(&mut self, own: CarRef) {
         self.camera.update(own, &self.town);
-        self.effects.update(own, own.tuning());
+        self.effects.update(own, own.tuning(), &self.town);
     }
 
     pub fn view<'a>(&'a self, own: CarRef<'a>, moment: &Moment) -> View<'a> {

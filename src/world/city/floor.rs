@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     content::{
-        Result,
+        Colour, Result,
         budget::{BUDGET_BYTES, Item},
         planar::Ground,
     },
@@ -123,10 +123,18 @@ impl Floor {
         (chunk.y * self.span.x + chunk.x) as usize
     }
 
-    pub fn ground(&self, cell: IVec2) -> Ground {
+    fn texel(&self, paint: &[u32], cell: IVec2) -> u32 {
         let chunk = paint_chunk_of(self.places[self.place_of(cell >> CHUNK_BITS)]);
-        let texel = self.paints[0][chunk * CHUNK_TEXELS + index_in_chunk(cell)];
-        Ground::ALL[(texel >> 24) as usize]
+        paint[chunk * CHUNK_TEXELS + index_in_chunk(cell)]
+    }
+
+    pub fn ground(&self, cell: IVec2) -> Ground {
+        Ground::ALL[(self.texel(&self.paints[0], cell) >> 24) as usize]
+    }
+
+    /// Its red, green and blue, unlit and without its texture.
+    pub fn plain_colour(&self, cell: IVec2) -> Vec3 {
+        Colour(self.texel(&self.paints[1], cell)).rgb()
     }
 
     /// For each place, a hash of its ground.

@@ -130,7 +130,7 @@ fn draw_record(menu: Res<Menu>, verdict: Res<Verdict>) {
         .as_ref()
         .and_then(Replay::score_or_time)
     {
-        None if verdict.is_record => menu.text_left(16.0, TOP, GREEN, "NEW RECORD"),
+        None if verdict.is_record && result > 0 => menu.text_left(16.0, TOP, GREEN, "NEW RECORD"),
         None => {}
         Some(best) => {
             let gap = measure.show_difference(result, best);
