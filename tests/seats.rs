@@ -204,6 +204,41 @@ fn highway_players_who_are_far_apart_each_have_traffic() {
 }
 
 #[test]
+fn highway_traffic_does_not_queue_behind_the_rivals_who_have_parked_at_the_finish() {
+    let course = course("highway/palm-coast");
+    for seed in 0..4 {
+        let mut race = Race::new(&course, Setup::against(&course, Rivals::Medium, seed));
+        let late = LateStarter(driver::follower(&course, Skill::GOOD, seed).unwrap());
+        let run = driver::drive(&mut race, &mut [late], PATIENCE_TICKS, |race| {
+            let own = race.car(0);
+            let metres = own.get::<Car>().metres;
+            let is_last_out = own.others().all(|rival| rival.progress().is_over());
+            let is_blocked = highway::vehicles(race)
+                .any(|vehicle| vehicle.metres > metres && vehicle.speed < 1.0);
+            assert!(!(is_last_out && is_blocked), "seed {seed}");
+        });
+        assert!(run.solo().finish_ms.is_some(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_highway_car_that_has_stopped_against_another_can_steer_round_it() {
+    let course = course("highway/palm-coast");
+    let mut race = shared_race(&course, 2, 0);
+    let offset = race.car(0).get::<Car>().offset;
+    let mut standing = race.car_mut::<Car>(1);
+    standing.offset = offset;
+    standing.metres = 6.0;
+    let mut scripts = [inputs("0-7 throttle; 3-4.5 steer 1"), inputs("0-7 brake")];
+    driver::drive(&mut race, &mut scripts, 700, |race| {
+        assert!(race.tick() != 300 || race.car(0).get::<Car>().speed < 1.0);
+    });
+
+    let [driven, standing] = [0, 1].map(|seat| race.car(seat).get::<Car>().metres);
+    assert!(driven > standing + 10.0, "{driven} and {standing}");
+}
+
+#[test]
 fn highway_players_tow_and_knock_each_other() {
     let course = course("highway/palm-coast");
     let mut race = shared_race(&course, 2, 0);

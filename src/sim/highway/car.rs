@@ -111,7 +111,7 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
     let from = car.metres;
     let slice = journey.at(from);
     let asks_to_respawn = car.respawn_button.is_pressed(input);
-    car.incident = None;
+    let has_hit_a_tail = matches!(car.incident.take(), Some(Incident::Hit { side: 0.0, .. }));
     if car.crash.is_some() {
         tumble(car, tuning);
         // It may be thrown against something else on its way back.
@@ -134,7 +134,7 @@ pub fn step(car: &mut Car, input: Input, journey: &Journey, tuning: &Tuning) {
         &tuning.drift_trigger,
     );
     apply_pedals(car, input, tuning);
-    steer(car, input, &slice, tuning);
+    steer(car, input, has_hit_a_tail, &slice, tuning);
     car.metres += car.speed * DT;
     keep_within_walls(car, &slice, tuning);
 
@@ -194,9 +194,16 @@ fn apply_pedals(car: &mut Car, input: Input, tuning: &Tuning) {
     car.speed = (car.speed + push * DT).max(0.0);
 }
 
-fn steer(car: &mut Car, input: Input, slice: &Slice, tuning: &Tuning) {
+fn steer(car: &mut Car, input: Input, has_hit_a_tail: bool, slice: &Slice, tuning: &Tuning) {
+    /// There is no reverse, so a car that pushes at a standing one keeps this share of its steering, to edge round it.
+    const EDGING_SHARE: f64 = 0.3;
+
+    let mut full_lock = steering_speed(car.speed, tuning);
+    if has_hit_a_tail {
+        full_lock = full_lock.max(EDGING_SHARE * tuning.steering.sideways);
+    }
     let response = approach(tuning.steering.response, DT);
-    car.sideways += (input.steer() * steering_speed(car.speed, tuning) - car.sideways) * response;
+    car.sideways += (input.steer() * full_lock - car.sideways) * response;
     car.offset += (car.sideways - curve_push(slice.curve, car.speed, car.drift.side, tuning)) * DT;
 
     if car.drift.is_on() {

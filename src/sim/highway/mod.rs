@@ -59,6 +59,8 @@ clone_in_place!(Forks { sides });
 pub struct Traveller<'a> {
     pub car: Car,
     pub journey: &'a Journey,
+    /// The traffic stops behind it, and can hit it.
+    pub is_solid: bool,
 }
 
 /// The vehicles on the road, in no order of distance.
@@ -177,6 +179,12 @@ fn drive(
     journeys: Query<&Journey>,
     mut cars: Query<(&Input, &mut Car, &mut Motion, &Progress)>,
 ) {
+    // Traffic that waited behind parked cars would block the finish for a player who is still to come.
+    let seats = roster.cars().len() - roster.of_kind(EntityKind::Rival).len();
+    let is_any_player_racing = cars
+        .iter_many(&roster.cars()[..seats])
+        .any(|(.., progress)| !progress.is_over());
+
     let mut before = ArrayVec::<Car, MAX_SEATS>::new();
     let mut moved = ArrayVec::<Traveller, MAX_SEATS>::new();
     let mut is_racing = ArrayVec::<bool, MAX_SEATS>::new();
@@ -187,7 +195,11 @@ fn drive(
         let tuning = tunings.of(before.len());
         before.push(*car);
         car::step(&mut car, input, journey, tuning);
-        moved.push(Traveller { car: *car, journey });
+        moved.push(Traveller {
+            car: *car,
+            journey,
+            is_solid: !progress.is_over() || !is_any_player_racing,
+        });
         is_racing.push(!progress.is_over());
     }
 
@@ -199,7 +211,8 @@ fn drive(
             };
             let journey = moved[seat].journey;
             let tuning = tunings.of(seat);
-            for vehicle in vehicles.iter_mut().flatten() {
+            let is_solid = moved[seat].is_solid;
+            for vehicle in vehicles.iter_mut().flatten().filter(|_| is_solid) {
                 let obstacle = contact::Obstacle::of_vehicle(vehicle, seat, &highway);
                 let offset = || vehicle.offset(journey);
                 if contact::meet(&mut car, &before[seat], journey, &obstacle, offset, tuning) {

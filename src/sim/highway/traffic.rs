@@ -130,7 +130,7 @@ impl Vehicle {
     }
 
     /// Whether it is in a player's stretch, and has not gone far off down the other road of a fork.
-    fn is_near(&self, Traveller { car, journey }: &Traveller) -> bool {
+    fn is_near(&self, Traveller { car, journey, .. }: &Traveller) -> bool {
         self.is_in_range_of(car.metres)
             && (self.offset(journey) - car.offset).abs()
                 <= 0.9 * (self.metres - car.metres).abs() + 200.0
@@ -386,7 +386,7 @@ fn safe_speed(
     let direction = vehicle.direction();
     for other in slots.iter().flatten() {
         if other.group == vehicle.group {
-            for Traveller { car, journey } in players {
+            for Traveller { car, journey, .. } in players.iter().filter(|player| player.is_solid) {
                 let ahead = (car.metres - other.metres) * direction;
                 if ahead > IN_FRONT_METRES
                     && (other.offset(journey) - car.offset).abs() < SAME_LANE_METRES
