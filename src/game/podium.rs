@@ -58,13 +58,17 @@ impl Podium {
             .collect()
     }
 
-    fn headline(&self) -> String {
+    fn is_shared(&self) -> bool {
         let players = self
             .standings
             .iter()
             .filter(|total| total.latest.who.is_player());
+        players.count() > 1
+    }
+
+    fn headline(&self) -> String {
         match (self.best_player(), self.standings.first()) {
-            (_, Some(winner)) if players.count() > 1 => format!("{} WINS!", winner.latest.name),
+            (_, Some(winner)) if self.is_shared() => format!("{} WINS!", winner.latest.name),
             (Some(0), _) => "YOU ARE THE CHAMPION!".into(),
             (Some(index), _) => format!("YOU CAME {}", ordinal(index as u32 + 1)),
             (None, _) => String::new(),
@@ -147,7 +151,12 @@ fn draw(
         if let Some(car) = &podium.prize {
             menu.text_centred(321.0, 1.5, GREEN, &format!("NEW IN THE GARAGE: THE {car}"));
         } else if !also_rans.is_empty() {
-            let text = format!("{}. THE FIRST THREE WIN A TROPHY", also_rans.join(", "));
+            // A lone player's place is the headline.
+            let text = if podium.is_shared() {
+                also_rans.join("    ")
+            } else {
+                "THE FIRST THREE WIN A TROPHY".into()
+            };
             menu.text_centred(323.0, 1.0, MIST, &menu.truncate(&text, 1.0, 620.0));
         }
     }
