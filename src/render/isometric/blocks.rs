@@ -2,10 +2,10 @@
 
 use std::{
     num::NonZero,
-    ops::{BitAnd, BitOr, BitOrAssign, Not, Range},
+    ops::{BitAnd, BitOr, BitOrAssign, Range},
 };
 
-use bevy::math::IVec2;
+use bevy::math::{IRect, IVec2};
 
 use super::tile::{BLOCKS_PER_ROW, TILE_SIZE};
 use crate::render::lanes::LANES;
@@ -42,20 +42,33 @@ impl BlockSet {
     #[inline(always)]
     pub fn in_columns(columns: Range<i32>) -> Self {
         let [start, end] = [columns.start, columns.end].map(clamp_column);
-        Self::in_block_columns(start / LANES..end.div_ceil(LANES))
-    }
-
-    /// Those that lie wholly within some columns.
-    #[inline(always)]
-    pub fn within_columns(columns: Range<i32>) -> Self {
-        let [start, end] = [columns.start, columns.end].map(clamp_column);
-        Self::in_block_columns(start.div_ceil(LANES)..end / LANES)
-    }
-
-    #[inline(always)]
-    fn in_block_columns(columns: Range<usize>) -> Self {
-        let in_one_row = (u8::MAX << columns.start) & !(u8::MAX << columns.end);
+        let in_one_row = (u8::MAX << (start / LANES)) & !(u8::MAX << end.div_ceil(LANES));
         Self(FIRST_COLUMN * u128::from(in_one_row))
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// The least rectangle of pixels that holds them all. There must be at least one.
+    #[inline(always)]
+    pub fn bounds(self) -> IRect {
+        let mut columns = 0_u32;
+        for column in 0..BLOCKS_PER_ROW {
+            columns |= u32::from(self.0 & (FIRST_COLUMN << column) != 0) << column;
+        }
+        let row_of = |index: u32| (index / BLOCKS_PER_ROW as u32) as i32;
+        let first = IVec2::new(
+            columns.trailing_zeros() as i32,
+            row_of(self.0.trailing_zeros()),
+        );
+        let last = IVec2::new(columns.ilog2() as i32, row_of(self.0.ilog2()));
+        let block_size = IVec2::new(LANES as i32, 1);
+        IRect {
+            min: first * block_size,
+            max: (last + 1) * block_size,
+        }
     }
 
     /// The first pixel of each block, row by row.
@@ -103,11 +116,21 @@ impl BitOrAssign for BlockSet {
     }
 }
 
-impl Not for BlockSet {
-    type Output = Self;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(!self.0)
+    #[test]
+    fn the_bounds_of_any_two_blocks_hold_both_and_no_more() {
+        let area = |index: usize| {
+            let min = BlockSet::only_if(index, true).corners().next().unwrap();
+            IRect::from_corners(min, min + IVec2::new(LANES as i32, 1))
+        };
+        for first in 0..u128::BITS as usize {
+            for second in 0..=first {
+                let both = BlockSet::only_if(first, true) | BlockSet::only_if(second, true);
+                assert_eq!(both.bounds(), area(first).union(area(second)));
+            }
+        }
     }
 }

@@ -274,7 +274,7 @@ impl ListBuilder<'_> {
             let kind = ItemKind::Puff {
                 colour,
                 opacity: rain::OPACITY,
-                height: u32::MAX,
+                height: None,
             };
             self.add_quad(Pass::Rain, corners, kind);
         }
@@ -334,7 +334,10 @@ impl ListBuilder<'_> {
             let kind = ItemKind::Puff {
                 colour,
                 opacity: (opacity * 256.0) as u32,
-                height: heights::code_at_least(puff.position.y + radius, heights::CLIFF),
+                height: Some(heights::code_at_least(
+                    puff.position.y + radius,
+                    heights::CLIFF,
+                )),
             };
             self.add(
                 Pass::NearGround,

@@ -55,11 +55,11 @@ pub enum ItemKind {
     Shadow(Shadow),
     Body(Body),
     Light(LightPool),
-    /// Dust, spray or rain, which is hidden by whatever is higher than the code `height`.
+    /// Dust, spray or rain, which is hidden by whatever is higher than the code `height`. Rain has none.
     Puff {
         colour: Colour,
         opacity: u32,
-        height: u32,
+        height: Option<u32>,
     },
     /// Nothing hides it.
     Overhead {
@@ -207,7 +207,10 @@ impl ItemKind {
                     UnpackedColours::splat(simd, colour),
                     Words::splat(simd, opacity),
                 );
-                window.depths(simd, at).simd_le(height).select(blended, old)
+                match height {
+                    Some(height) => window.depths(simd, at).simd_le(height).select(blended, old),
+                    None => blended,
+                }
             }
             Self::Overhead { opacity } => UnpackedColours::new(old)
                 .mix(UnpackedColours::new(own), Words::splat(simd, opacity)),

@@ -1,13 +1,12 @@
 //! A dirty-tile blit from the wrapping tile cache, the [`TileWindow`], to the frame. Where the land has holes, the
 //! parallax background ([`PlaneBelow`]) shows.
 //!
-//! Along each row of tiles, neighbours that must be copied whole in the same way are joined into runs, so a frame that
-//! is drawn afresh is a few long copies. Of any other tile, only the blocks that are dirty or have holes are copied.
-
-use std::ops::Range;
+//! A tile's blocks are *stale* if they are dirty or have holes. Along each row of tiles, the rectangles round the stale
+//! blocks of neighbours are joined into runs, which are copied row by row: memory is much quicker that way than tile by
+//! tile. Only a tile on a coast, where that would blend the background into much that is not stale, goes block by block.
 
 use arrayvec::ArrayVec;
-use bevy::math::IVec2;
+use bevy::math::{IRect, IVec2};
 use fearless_simd::prelude::*;
 
 use super::{
@@ -16,7 +15,7 @@ use super::{
     blocks::BlockSet,
     heights,
     tile::TILE_SIZE,
-    window::{Coverage, Slot, TileWindow},
+    window::{Coverage, TileWindow},
 };
 use crate::{
     content::image::MAX_SIDE,
@@ -27,9 +26,9 @@ use crate::{
     scene::overlay::Overlay,
 };
 
-/// Columns of the frame whose tiles have the same coverage, and are side by side in the window too.
+/// A rectangle of the frame whose tiles have the same coverage, and are side by side in the window too.
 struct TileRun {
-    columns: Range<usize>,
+    area: IRect,
     coverage: Coverage,
 }
 
@@ -144,12 +143,22 @@ impl<'a> VisibleWindow<'a> {
         for left in (first_corner.x..width).step_by(TILE_SIZE.x as usize) {
             let slot = &slots[column];
             // The background scrolls at its own speed, so a block with holes is never up to date.
-            let stale = (slot.dirty | slot.holes) & in_strip;
-            if stale == in_strip {
-                let columns = left.max(0) as usize..(left + TILE_SIZE.x).min(width) as usize;
-                add_to_runs(&mut runs, columns, slot.coverage, column == 0);
-            } else if stale != BlockSet::NONE {
-                self.copy_blocks(simd, slot, stale, first_corner.with_x(left), top, pixels);
+            let mut stale = (slot.dirty | slot.holes) & in_strip;
+            if left < 0 || left + TILE_SIZE.x > width {
+                stale = stale & BlockSet::in_columns(-left..width - left);
+            }
+            if stale != BlockSet::NONE {
+                let corner = first_corner.with_x(left);
+                if slot.coverage == Coverage::Partial && stale.count() <= in_strip.count() / 2 {
+                    self.copy_blocks(simd, stale, corner, top, pixels);
+                } else {
+                    let bounds = stale.bounds();
+                    let area = IRect {
+                        min: (corner + bounds.min).max(IVec2::ZERO),
+                        max: (corner + bounds.max).min(self.size()),
+                    };
+                    add_to_runs(&mut runs, area, slot.coverage, column == 0);
+                }
             }
             column = if column + 1 == slots.len() {
                 0
@@ -162,53 +171,10 @@ impl<'a> VisibleWindow<'a> {
         }
     }
 
-    /// Copies some blocks of the tile whose top left is at `corner` in the frame.
+    /// Copies some blocks of the tile whose top left is at `corner` in the frame. One that hangs over a side of the frame
+    /// is moved inside.
     #[inline(always)]
     fn copy_blocks<S: Simd>(
-        &self,
-        simd: S,
-        slot: &Slot,
-        blocks: BlockSet,
-        corner: IVec2,
-        top: usize,
-        pixels: &mut [u32],
-    ) {
-        let frame_columns = -corner.x..self.size().x - corner.x;
-        let plain = blocks & !slot.holes & BlockSet::within_columns(frame_columns.clone());
-        let mixed = blocks & !plain & BlockSet::in_columns(frame_columns);
-        self.copy_plain_blocks(simd, plain, corner, top, pixels);
-        if mixed != BlockSet::NONE {
-            self.copy_mixed_blocks(simd, mixed, corner, top, pixels);
-        }
-    }
-
-    /// For blocks that have no holes, and lie wholly in the frame.
-    #[inline(always)]
-    fn copy_plain_blocks<S: Simd>(
-        &self,
-        simd: S,
-        blocks: BlockSet,
-        corner: IVec2,
-        top: usize,
-        pixels: &mut [u32],
-    ) {
-        let width = self.size().x as usize;
-        let stride = self.window.stride();
-        let colours: &[u32] = &self.window.pixels;
-        // The tile's first pixel in row `top`, which may be to the left of the frame.
-        let start = self.index(corner.x.max(0) as usize, top) - (-corner.x).max(0) as usize;
-        for block in blocks.corners() {
-            let row = (corner.y + block.y) as usize - top;
-            let own = &colours[start + row * stride + block.x as usize..][..LANES];
-            let part = &mut pixels[row * width + (corner.x + block.x) as usize..][..LANES];
-            Words::from_slice(simd, own).store_slice(part);
-            probe::wrote(simd, part);
-        }
-    }
-
-    /// For any others. One that hangs over a side of the frame is moved inside, where it may take in a neighbour's holes.
-    #[inline(always)]
-    fn copy_mixed_blocks<S: Simd>(
         &self,
         simd: S,
         blocks: BlockSet,
@@ -245,8 +211,12 @@ impl<'a> VisibleWindow<'a> {
         for (y, row) in (top..).zip(pixels.chunks_exact_mut(self.size().x as usize)) {
             let row_below = self.below.row(self.below_corner, y);
             for run in runs {
-                let x = run.columns.start;
-                let part = &mut row[run.columns.clone()];
+                let IRect { min, max } = run.area;
+                if !(min.y..max.y).contains(&(y as i32)) {
+                    continue;
+                }
+                let x = min.x as usize;
+                let part = &mut row[x..max.x as usize];
                 match run.coverage {
                     Coverage::Empty => {
                         row_below.copy_to(x, part);
@@ -320,17 +290,17 @@ impl<'a> VisibleWindow<'a> {
     }
 }
 
-/// Adds one tile's columns. Where the window `has_wrapped`, they start a new run.
+/// Adds part of one tile. Where the window `has_wrapped`, it starts a new run.
 #[inline(always)]
-fn add_to_runs(runs: &mut TileRuns, columns: Range<usize>, coverage: Coverage, has_wrapped: bool) {
+fn add_to_runs(runs: &mut TileRuns, area: IRect, coverage: Coverage, has_wrapped: bool) {
     if let Some(run) = runs.last_mut()
         && run.coverage == coverage
-        && run.columns.end == columns.start
+        && run.area.max.x == area.min.x
         && !has_wrapped
     {
-        run.columns.end = columns.end;
+        run.area = run.area.union(area);
     } else {
-        runs.push(TileRun { columns, coverage });
+        runs.push(TileRun { area, coverage });
     }
 }
 
