@@ -132,9 +132,11 @@ fn draw_panel<S: Simd>(
                 .collect(),
         };
 
-        paint_background(simd, setup, strips, &mut scratch.floor_texels, &mut band);
-        for decal in &decals {
-            decal.paint(simd, camera, &mut band);
+        if let Some(gaps) = columns_with_gaps(simd, strips, index) {
+            paint_background(simd, setup, gaps, &mut scratch.floor_texels, &mut band);
+            for decal in &decals {
+                decal.paint(simd, camera, &mut band);
+            }
         }
         composite_strips(simd, strips, &mut band);
         for (y, row) in band.rows.zip(band.pixels) {
@@ -145,27 +147,31 @@ fn draw_panel<S: Simd>(
     lap.end_stage(FrameStage::Ground);
 }
 
-/// Paints the floor and the sky, from the first strip that they show through to the last.
+/// A panel's columns from the first strip that has an unpainted pixel in a band, to the last.
+#[inline(always)]
+fn columns_with_gaps<S: Simd>(
+    simd: S,
+    strips: &[StripBuffer],
+    band_index: usize,
+) -> Option<Range<usize>> {
+    let mut with_gaps = 0_u32;
+    for (index, strip) in strips.iter().enumerate() {
+        let is_covered = strip.stencil(simd, band_index).is_whole();
+        with_gaps |= u32::from(!is_covered) << index;
+    }
+    let last = with_gaps.checked_ilog2()? as usize;
+    Some(with_gaps.trailing_zeros() as usize * LANES..(last + 1) * LANES)
+}
+
+/// Paints the floor and the sky in some of a band's columns.
 #[simd]
 fn paint_background<S: Simd>(
     simd: S,
     setup: &FrameSetup,
-    strips: &[StripBuffer],
+    Range { start, end }: Range<usize>,
     floor_texels: &mut FloorTexels,
     band: &mut PanelBand,
 ) {
-    // A bit for each strip that has any unpainted pixel in this band.
-    let mut with_gaps = 0_u32;
-    for (index, strip) in strips.iter().enumerate() {
-        let is_covered = strip.stencil(simd, band.rows.start / BAND_ROWS).is_whole();
-        with_gaps |= u32::from(!is_covered) << index;
-    }
-    if with_gaps == 0 {
-        return;
-    }
-    let start = with_gaps.trailing_zeros() as usize * LANES;
-    let end = (with_gaps.ilog2() as usize + 1) * LANES;
-
     let floor = &setup.camera.geometry().floor;
     let rows = &setup.background_rows[band.rows.clone()];
     let left = band.left + start;
@@ -193,6 +199,19 @@ fn composite_strips<S: Simd>(simd: S, strips: &[StripBuffer], band: &mut PanelBa
         }
 
         let tile = &strip.tiles[band_index];
+        if stencil.is_whole() {
+            // No background was painted here, so reading the frame would wait for memory.
+            for (painted, pixels) in tile.iter().zip(&mut band.pixels) {
+                update(
+                    simd,
+                    pixels,
+                    x,
+                    #[inline(always)]
+                    |_| painted.load(simd),
+                );
+            }
+            continue;
+        }
         for (row, (painted, pixels)) in tile.iter().zip(&mut band.pixels).enumerate() {
             update(
                 simd,

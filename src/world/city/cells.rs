@@ -1,7 +1,8 @@
 //! The raycaster's world: a very fine grid of cells, each a stack of slabs.
 //!
 //! Cells are interned as kinds, and stored in chunks that repeats share. For empty-space skipping,
-//! each cell knows a large rectangle of equal cells round it, and each chunk the height of its region.
+//! each cell knows a large rectangle of equal cells round it, each empty chunk a rectangle of empty
+//! chunks, and each chunk the height of its region.
 
 use bevy::math::{IVec2, U8Vec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -15,6 +16,8 @@ const SIDE: usize = CHUNK as usize;
 pub const CHUNK_CELLS: usize = 1 << (2 * CHUNK_BITS);
 /// A region is 8 x 8 chunks.
 pub const REGION_BITS: u32 = CHUNK_BITS + 3;
+/// A sector is 32 x 32 chunks.
+pub const SECTOR_BITS: u32 = 2 * CHUNK_BITS;
 /// What hangs lower than this stops a car.
 pub const HEADROOM_METRES: f32 = 1.6;
 
@@ -173,9 +176,30 @@ impl Chunk {
         self.plots[usize::from(self.cells[index_in_chunk(cell)])]
     }
 
-    /// Covers the cells greedily: each one that is not yet covered starts the largest rectangle that
-    /// it can, and a cell belongs to the largest that covers it.
     pub fn new(cells: &[u32; CHUNK_CELLS], kinds: &CellKinds) -> Self {
+        let is_cut = |kind: u32| matches!(kinds.list[kind as usize], CellKind::Cut { .. });
+        let Cover { owners, plots } = Cover::of(cells, is_cut);
+        let tops = plots.iter().map(|plot| kinds.top(plot.kind));
+        Self {
+            cells: owners,
+            top: tops.fold(0.0, f32::max),
+            has_decks: plots.iter().any(|plot| kinds.has_deck(plot.kind)),
+            plots: plots.into(),
+        }
+    }
+}
+
+/// Rectangles of equal cells that together cover a square of 32 x 32.
+struct Cover {
+    /// For each cell, the index of its rectangle.
+    owners: [u16; CHUNK_CELLS],
+    plots: Vec<Plot>,
+}
+
+impl Cover {
+    /// It is greedy: each cell that is not yet covered starts the largest rectangle that it can, and
+    /// a cell belongs to the largest that covers it.
+    fn of(cells: &[u32; CHUNK_CELLS], is_cut: impl Fn(u32) -> bool) -> Self {
         let runs = runs_east(cells);
         let mut owners = [0; CHUNK_CELLS];
         let mut owner_areas = [0; CHUNK_CELLS];
@@ -184,7 +208,7 @@ impl Chunk {
             if owner_areas[first] > 0 {
                 continue;
             }
-            let is_cut = matches!(kinds.list[kind as usize], CellKind::Cut { .. });
+            let is_cut = is_cut(kind);
             let [width, height] = if is_cut {
                 [1, 1]
             } else {
@@ -207,13 +231,7 @@ impl Chunk {
                 corners: [corner, corner + U8Vec2::new(width as u8, height as u8)],
             });
         }
-        let tops = plots.iter().map(|plot| kinds.top(plot.kind));
-        Self {
-            cells: owners,
-            top: tops.fold(0.0, f32::max),
-            has_decks: plots.iter().any(|plot| kinds.has_deck(plot.kind)),
-            plots: plots.into(),
-        }
+        Self { owners, plots }
     }
 }
 
@@ -265,8 +283,9 @@ pub struct Place {
     pub chunk: u32,
     pub top: f32,
     pub region_top: f32,
-    /// The base-2 logarithm of the side, in cells, of the largest empty square round it, or else of its own.
-    pub level: u32,
+    /// If it is empty, a large rectangle of empty chunks round it: the first and the one past the last, from its
+    /// sector's corner.
+    pub clearing: [U8Vec2; 2],
 }
 
 /// The side of a cell that a ray came in by.
@@ -300,41 +319,64 @@ impl Grid {
             chunk,
             top: chunks[chunk as usize].top,
             region_top: 0.0,
-            level: CHUNK_BITS,
+            clearing: Default::default(),
         };
-        let mut places: Vec<_> = numbers.into_iter().map(place).collect();
-        // Each level's squares are twice as wide as the last one's, and the last are the regions.
-        for level in CHUNK_BITS + 1..=REGION_BITS {
-            let side = 1 << (level - CHUNK_BITS);
-            for square in rectangle(IVec2::ZERO, (span + side - 1) / side) {
-                let chunks = rectangle(square * side, span.min((square + 1) * side));
-                let indices = chunks.map(|chunk| (chunk.y * span.x + chunk.x) as usize);
-                let top = indices
-                    .clone()
-                    .map(|index| places[index].top)
-                    .fold(0.0, f32::max);
-                for index in indices {
-                    places[index].region_top = top;
-                    if top == 0.0 {
-                        places[index].level = level;
-                    }
-                }
-            }
-        }
-        Self {
+        let places: Vec<_> = numbers.into_iter().map(place).collect();
+        let mut grid = Self {
             span,
             top: places.iter().map(|place| place.top).fold(0.0, f32::max),
             places,
             chunks,
+        };
+        grid.measure_regions();
+        grid.find_clearings();
+        grid
+    }
+
+    fn measure_regions(&mut self) {
+        let span = self.span;
+        let side = 1 << (REGION_BITS - CHUNK_BITS);
+        for region in rectangle(IVec2::ZERO, (span + side - 1) / side) {
+            let chunks = rectangle(region * side, span.min((region + 1) * side));
+            let indices = chunks.map(|chunk| (chunk.y * span.x + chunk.x) as usize);
+            let tops = indices.clone().map(|index| self.places[index].top);
+            let top = tops.fold(0.0, f32::max);
+            for index in indices {
+                self.places[index].region_top = top;
+            }
         }
+    }
+
+    /// Covers each sector's empty chunks with rectangles, as a chunk's cells are covered.
+    fn find_clearings(&mut self) {
+        for sector in rectangle(IVec2::ZERO, (self.span + CHUNK - 1) / CHUNK) {
+            let chunks = || chunk_cells().map(|offset| sector * CHUNK + offset);
+            let mut is_built_on = [0; CHUNK_CELLS];
+            for (is_built_on, chunk) in is_built_on.iter_mut().zip(chunks()) {
+                let top = self.index_of(chunk).map(|index| self.places[index].top);
+                *is_built_on = u32::from(top.is_some_and(|top| top != 0.0));
+            }
+
+            let cover = Cover::of(&is_built_on, |_| false);
+            for (owner, chunk) in cover.owners.into_iter().zip(chunks()) {
+                if let Some(index) = self.index_of(chunk) {
+                    self.places[index].clearing = cover.plots[usize::from(owner)].corners;
+                }
+            }
+        }
+    }
+
+    /// Into `places`. `None` outside the grid.
+    #[inline]
+    fn index_of(&self, chunk: IVec2) -> Option<usize> {
+        let is_inside = chunk.as_uvec2().cmplt(self.span.as_uvec2()).all();
+        is_inside.then(|| (chunk.y * self.span.x + chunk.x) as usize)
     }
 
     /// The place of the chunk that holds a cell.
     #[inline]
     pub fn place_of(&self, cell: IVec2) -> Option<&Place> {
-        let chunk = cell >> CHUNK_BITS;
-        let is_inside = chunk.as_uvec2().cmplt(self.span.as_uvec2()).all();
-        is_inside.then(|| &self.places[(chunk.y * self.span.x + chunk.x) as usize])
+        Some(&self.places[self.index_of(cell >> CHUNK_BITS)?])
     }
 
     pub fn kind_at(&self, cell: IVec2) -> u32 {

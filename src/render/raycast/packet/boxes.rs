@@ -1,8 +1,8 @@
 //! Empty-space skipping: finds the largest box of cells that a ray can cross in one step.
 //!
 //! The grid has three levels: regions, chunks and cells. A region or a chunk is skipped whole if it
-//! is empty, or too low to show over what has been painted. Inside a chunk, each cell names a
-//! precomputed rectangle of identical cells.
+//! is too low to show over what has been painted. An empty chunk names a precomputed rectangle of
+//! empty chunks, such as a length of street. In any other, each cell names one of identical cells.
 
 use bevy::math::{IVec2, Vec2};
 use fearless_simd::prelude::*;
@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use super::{EMPTY, Visitor};
 use crate::{
     render::lanes::{ALL_LANES, Floats},
-    world::city::cells::{CHUNK_BITS, Grid, REGION_BITS},
+    world::city::cells::{CHUNK, CHUNK_BITS, Grid, Place, REGION_BITS, SECTOR_BITS},
 };
 
 /// An axis-aligned box of cells that can all be treated as one kind.
@@ -40,12 +40,11 @@ impl CellBox {
         };
 
         // Try to skip the whole region, and then the chunk.
-        for (height, side_bits) in [(place.region_top, REGION_BITS), (place.top, place.level)] {
-            let can_skip = if height == 0.0 {
-                ALL_LANES
-            } else {
-                visitor.occluded(distances, height)
-            };
+        for (height, side_bits) in [(place.region_top, REGION_BITS), (place.top, CHUNK_BITS)] {
+            if height == 0.0 {
+                return Self::clearing(cell, place);
+            }
+            let can_skip = visitor.occluded(distances, height);
             if can_skip & leader_bit != 0 {
                 return Self::empty_square(cell, side_bits, can_skip);
             }
@@ -59,6 +58,20 @@ impl CellBox {
             is_split_diagonally: plot.is_cut,
             min: chunk_corner + min.as_vec2(),
             max: chunk_corner + max.as_vec2(),
+            valid_for: ALL_LANES,
+        }
+    }
+
+    /// The rectangle of empty chunks round `cell`, which is in `place`.
+    #[inline(always)]
+    fn clearing(cell: IVec2, place: &Place) -> Self {
+        let sector_corner = square_corner(cell, SECTOR_BITS);
+        let [min, max] = place.clearing;
+        Self {
+            kind: EMPTY,
+            is_split_diagonally: false,
+            min: sector_corner + min.as_vec2() * CHUNK as f32,
+            max: sector_corner + max.as_vec2() * CHUNK as f32,
             valid_for: ALL_LANES,
         }
     }
