@@ -35,6 +35,7 @@ impl FrontFace {
     }
 
     /// Its paint, as it looks in this light.
+    #[inline(always)]
     pub fn shine(&self, light: &Light) -> Colour {
         light.shine(
             self.polygon.paint,
@@ -45,6 +46,7 @@ impl FrontFace {
     }
 
     /// As [`Self::shine`], but a brake light glows while the car brakes.
+    #[inline(always)]
     pub fn colour(&self, car: &CarLook, light: &Light) -> Colour {
         if self.is_lit_brake_light(car) {
             self.polygon.paint.lerp(Colour::WHITE, 0.3)

@@ -44,6 +44,7 @@ impl Light {
     }
 
     /// The diffuse light on a face, by wrapped Lambert shading. It favours level ground, which a low sun would otherwise leave dark.
+    #[inline(always)]
     pub fn on(&self, normal: Vec3) -> Vec3 {
         let sunlit = (normal.dot(self.to_sun) + 0.15) / (self.to_sun.y + 0.3).max(0.6);
         // Faces in the shade still differ from each other, or shapes would lose their form there.
@@ -69,6 +70,7 @@ impl Light {
     }
 
     /// The colour of a paint on a face that is seen along the unit vector `sight`.
+    #[inline(always)]
     pub fn shine(&self, paint: Colour, finish: Finish, normal: Vec3, sight: Vec3) -> Colour {
         let matte = paint.rgb() * self.on(normal);
         Colour::from_rgb(match finish {

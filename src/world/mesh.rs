@@ -58,11 +58,13 @@ impl Polygon {
         Self::mapped(corners, skin, uv)
     }
 
+    #[inline(always)]
     pub fn normal(&self) -> Vec3 {
         area_vector(&self.corners).normalize_or_zero()
     }
 
     /// Transformed and then shifted. A mirror image keeps its front on the outside.
+    #[inline(always)]
     pub fn moved(&self, transform: Mat3, shift: Vec3) -> Self {
         let mut moved = Self {
             corners: self.corners.map(|corner| transform * corner + shift),
@@ -77,6 +79,7 @@ impl Polygon {
 }
 
 /// A polygon's normal, with a length of twice its area.
+#[inline(always)]
 pub fn area_vector([a, b, c, d]: &[Vec3; 4]) -> Vec3 {
     (*c - *a).cross(*d - *b)
 }
@@ -129,6 +132,7 @@ pub struct Face {
 
 impl Face {
     /// `light` is the polygon's paint as it looks where it stands.
+    #[inline(always)]
     pub fn new(polygon: &Polygon, normal: Vec3, light: Colour, textures: &[Texture]) -> Self {
         let mut face = Self {
             normal,

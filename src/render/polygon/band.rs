@@ -141,6 +141,10 @@ fn draw_face<S: Simd>(
         }
     });
 
+    if polygon.is_empty() {
+        return;
+    }
+
     for tile in polygon.tiles.clone() {
         if !buffers.depths.may_pass(simd, tile, polygon.nearest_key) {
             continue;

@@ -138,6 +138,12 @@ impl<S: Simd> BandPolygon<S> {
         }
     }
 
+    /// Whether it falls between pixels' centres, as many small and distant ones do.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.spans.start.simd_ge(self.spans.end).all_true()
+    }
+
     #[inline(always)]
     fn fills(&self, tile: usize) -> bool {
         let reaches_left = self.spans.start.simd_le((tile * LANES) as i32);

@@ -55,6 +55,13 @@ pub fn paint<S: Simd>(
         texels,
         canvas,
     };
+    if mapping.fog_per_metre == 0.0 && is_sliver(masks) {
+        for mask in masks {
+            shader.paint_per_pixel(mask, Some(mapping.grade));
+        }
+        return;
+    }
+
     let mut masks = masks.iter().peekable();
     while let Some(first) = masks.peek() {
         let footprints = FootprintPacket::new(simd, &mapping, first.tile, shader.canvas.top);
@@ -67,6 +74,15 @@ pub fn paint<S: Simd>(
             masks.next();
         }
     }
+}
+
+/// Whether there are so few pixels that fetching a texel for each is quicker than finding their footprints.
+#[inline(always)]
+fn is_sliver(masks: &[TileMask]) -> bool {
+    const MAX_TILES: usize = 2;
+    const MAX_ROWS: usize = 4;
+
+    masks.len() <= MAX_TILES && masks.iter().all(|mask| mask.rows().len() <= MAX_ROWS)
 }
 
 struct TileShader<'a, 'b, S: Simd> {
