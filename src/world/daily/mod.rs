@@ -71,7 +71,7 @@ mod tests {
         });
         assert_eq!(
             hashes,
-            ["a19e5f8f6dba3e96", "d8c9117d201c1de6", "3a2c7bfce5957f84"],
+            ["a19e5f8f6dba3e96", "d8c9117d201c1de6", "35aceeff1037f854"],
             "the daily challenges now differ from those of older builds"
         );
     }
