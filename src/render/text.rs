@@ -160,6 +160,11 @@ impl<'a> Pen<'a> {
         pixels as f32 / self.pixels_per_unit
     }
 
+    /// In units. A pixel of the font is never less than one of the frame, so in a small frame letters are taller than asked.
+    pub fn text_height(&self, size: f32) -> f32 {
+        (ROWS as i32 * self.to_pixels(size).max(1)) as f32 / self.pixels_per_unit
+    }
+
     /// The size of the area in which things are laid out.
     pub fn size(&self) -> Vec2 {
         let width = self.width_fraction * self.frame.width as f32;

@@ -82,7 +82,10 @@ fn draw_bubble(pen: &mut Pen, top_left: Vec2, character: &FareCharacter, line: L
     const WORDS_SIZE: f32 = 1.5;
     const PADDING: f32 = 6.0;
     const BORDER: f32 = 1.5;
-    const HEIGHT: f32 = 35.0;
+    const LINE_GAP: f32 = 4.0;
+    /// From the top of the words to the bottom of the bubble.
+    const WORDS_ROOM: f32 = 19.0;
+    const TOP_PADDING: f32 = 5.0;
 
     let (words, colour) = match line {
         Line::Hello => (&character.hello, CYAN),
@@ -91,7 +94,8 @@ fn draw_bubble(pen: &mut Pen, top_left: Vec2, character: &FareCharacter, line: L
     };
     let name_width = pen.text_width(1.0, &character.name);
     let width = pen.text_width(WORDS_SIZE, words).max(name_width);
-    let size = vec2(width + 2.0 * PADDING, HEIGHT);
+    let words_drop = pen.text_height(1.0) + LINE_GAP;
+    let size = vec2(width + 2.0 * PADDING, TOP_PADDING + words_drop + WORDS_ROOM);
 
     let tail = [
         vec2(-26.0, -1.0),
@@ -102,10 +106,10 @@ fn draw_bubble(pen: &mut Pen, top_left: Vec2, character: &FareCharacter, line: L
     pen.quad(tail.map(|corner| top_left + size + corner), colour);
     pen.bar(top_left, size, colour);
     pen.bar(top_left + BORDER, size - 2.0 * BORDER, PLATE);
-    let text = top_left + vec2(PADDING, 5.0);
+    let text = top_left + vec2(PADDING, TOP_PADDING);
     pen.write(text, TextStyle::left(1.0, colour), &character.name);
     pen.write(
-        text + Vec2::Y * 11.0,
+        text + Vec2::Y * words_drop,
         TextStyle::left(WORDS_SIZE, WHITE),
         words,
     );
