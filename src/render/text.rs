@@ -156,13 +156,13 @@ impl<'a> Pen<'a> {
 
     /// In units.
     pub fn text_width(&self, size: f32, text: &str) -> f32 {
-        let pixels = self.font.width(text) as i32 * self.to_pixels(size).max(1);
+        let pixels = self.font.width(text) as i32 * self.dot_pixels(size);
         pixels as f32 / self.pixels_per_unit
     }
 
-    /// In units. A pixel of the font is never less than one of the frame, so in a small frame letters are taller than asked.
+    /// In units. In a small frame it is more than `size` would suggest.
     pub fn text_height(&self, size: f32) -> f32 {
-        (ROWS as i32 * self.to_pixels(size).max(1)) as f32 / self.pixels_per_unit
+        (ROWS as i32 * self.dot_pixels(size)) as f32 / self.pixels_per_unit
     }
 
     /// The size of the area in which things are laid out.
@@ -188,8 +188,7 @@ impl<'a> Pen<'a> {
 
     fn write_str(&mut self, anchor: Vec2, style: TextStyle, text: &str) {
         let font = self.font;
-        // Each pixel of the font is a whole number of the frame's, which keeps letters crisp.
-        let scale = self.to_pixels(style.size).max(1);
+        let scale = self.dot_pixels(style.size);
         let width = font.width(text) as i32 * scale;
         let shift_left = match style.align {
             Align::Left => 0,
@@ -270,7 +269,7 @@ impl<'a> Pen<'a> {
 
     /// Draws an icon round a point. `size` is the units to one of its pixels.
     pub fn icon(&mut self, centre: Vec2, size: f32, icon: &Icon) {
-        let scale = self.to_pixels(size).max(1);
+        let scale = self.dot_pixels(size);
         let half_side = icon.side() as i32 * scale / 2;
         let left = self.to_pixels(centre.x) - half_side;
         let top = self.to_pixels(centre.y) - half_side;
@@ -351,6 +350,11 @@ impl<'a> Pen<'a> {
             let [left, right] = ends.map(|x| (x + 0.5).clamp(-1.0, MAX_X) as i32);
             SolidRect::new(rect(left, y, (right - left).max(0), 1), pixel)
         }));
+    }
+
+    /// The side of one dot of a letter or an icon. It is a whole number of pixels, which keeps them crisp.
+    fn dot_pixels(&self, size: f32) -> i32 {
+        self.to_pixels(size).max(1)
     }
 
     fn to_pixels(&self, units: f32) -> i32 {

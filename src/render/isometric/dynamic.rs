@@ -55,7 +55,7 @@ pub enum ItemKind {
     Shadow(Shadow),
     Body(Body),
     Light(LightPool),
-    /// Dust, spray or rain, which is hidden by whatever is higher than the code `height`. Rain has none.
+    /// Dust or spray, which is hidden by whatever is higher than the code `height`; or rain, which nothing hides.
     Puff {
         colour: Colour,
         opacity: u32,

@@ -7,8 +7,8 @@
 //!    wheel marks are pressed into them (`ruts`).
 //! 2. All that moves is listed from far to near (`draw_list`).
 //! 3. Threads share out bands of rows. Each copies the window, with the parallax background in its holes (`visible`), and then
-//!    paints the list (`dynamic`). If the frame still holds the last picture, it is scrolled, and only the blocks of 16
-//!    pixels that now differ are copied (`blocks`).
+//!    paints the list (`dynamic`). If the frame still holds the last picture, it is scrolled, and only the rectangles round
+//!    the blocks of 16 pixels that now differ are copied (`blocks`).
 //! 4. The picture is warped, if the player likes (`warp`).
 //!
 //! Terrain is part of what stands still (`slopes`), as are lamps; headlights (`lights`) and rain (`rain`) move.

@@ -200,7 +200,7 @@ fn composite_strips<S: Simd>(simd: S, strips: &[StripBuffer], band: &mut PanelBa
 
         let tile = &strip.tiles[band_index];
         if stencil.is_whole() {
-            // No background was painted here, so reading the frame would wait for memory.
+            // Nothing shows through, so the frame is only written. Reading it would often miss the cache.
             for (painted, pixels) in tile.iter().zip(&mut band.pixels) {
                 update(
                     simd,
