@@ -6,7 +6,7 @@ use bevy::math::DVec3;
 use fearless_simd::Level;
 use overdraw::{
     content::{Source, image::Image},
-    render::{Arrangement, Colours, Look, Renderer, Warp},
+    render::{Colours, Look, Renderer, Warp},
     scene::{Presentation, camera::Camera},
     sim::{Setup, replay::Replay},
     world::Course,
@@ -14,25 +14,20 @@ use overdraw::{
 
 use crate::support::{build, named, root};
 
-const FULL: Look = Look {
-    colours: Colours::Full,
-    textures: true,
-    warp: Warp::None,
-    arrangement: Arrangement::Auto,
-};
+const CLASSIC: Look = Look::CLASSIC;
 
 const REFERENCES: &[(&str, u32, Look)] = &[
-    ("stunt/first-light", 200, FULL),
-    ("stunt/dust-devil", 1500, FULL),
-    ("stunt/hoopla", 700, FULL),
-    ("stunt/cold-feet", 1500, FULL),
-    ("stunt/last-light", 1880, FULL),
+    ("stunt/first-light", 200, CLASSIC),
+    ("stunt/dust-devil", 1500, CLASSIC),
+    ("stunt/hoopla", 700, CLASSIC),
+    ("stunt/cold-feet", 1500, CLASSIC),
+    ("stunt/last-light", 1880, CLASSIC),
     (
         "stunt/hop-skip-jump",
         900,
         Look {
             colours: Colours::Rgb565,
-            ..FULL
+            ..CLASSIC
         },
     ),
     (
@@ -40,17 +35,17 @@ const REFERENCES: &[(&str, u32, Look)] = &[
         900,
         Look {
             colours: Colours::Sixteen,
-            ..FULL
+            ..CLASSIC
         },
     ),
-    ("highway/trip", 1500, FULL),
-    ("highway/trip", 6600, FULL),
+    ("highway/trip", 1500, CLASSIC),
+    ("highway/trip", 6600, CLASSIC),
     (
         "highway/trip",
         9000,
         Look {
             colours: Colours::Sixteen,
-            ..FULL
+            ..CLASSIC
         },
     ),
     (
@@ -58,18 +53,18 @@ const REFERENCES: &[(&str, u32, Look)] = &[
         5000,
         Look {
             colours: Colours::Rgb565,
-            ..FULL
+            ..CLASSIC
         },
     ),
-    ("city/day-shift", 2500, FULL),
-    ("city/dusk-shift", 2500, FULL),
-    ("city/night-shift", 9000, FULL),
+    ("city/day-shift", 2500, CLASSIC),
+    ("city/dusk-shift", 2500, CLASSIC),
+    ("city/night-shift", 9000, CLASSIC),
     (
         "city/dusk-shift",
         9000,
         Look {
             colours: Colours::Rgb565,
-            ..FULL
+            ..CLASSIC
         },
     ),
     (
@@ -77,22 +72,22 @@ const REFERENCES: &[(&str, u32, Look)] = &[
         9000,
         Look {
             colours: Colours::Sixteen,
-            ..FULL
+            ..CLASSIC
         },
     ),
-    ("city/meadow-ring", 700, FULL),
-    ("city/glacier-lake", 1080, FULL),
-    ("city/warehouse", 600, FULL),
-    ("city/neon-streets", 615, FULL),
-    ("rally/pine-loop", 700, FULL),
-    ("rally/bog-trotter", 1100, FULL),
-    ("rally/lantern-hill", 1500, FULL),
+    ("city/meadow-ring", 700, CLASSIC),
+    ("city/glacier-lake", 1080, CLASSIC),
+    ("city/warehouse", 600, CLASSIC),
+    ("city/neon-streets", 615, CLASSIC),
+    ("rally/pine-loop", 700, CLASSIC),
+    ("rally/bog-trotter", 1100, CLASSIC),
+    ("rally/lantern-hill", 1500, CLASSIC),
     (
         "rally/windmill-eight",
         1500,
         Look {
             warp: Warp::Both,
-            ..FULL
+            ..CLASSIC
         },
     ),
     (
@@ -100,7 +95,7 @@ const REFERENCES: &[(&str, u32, Look)] = &[
         900,
         Look {
             colours: Colours::Rgb565,
-            ..FULL
+            ..CLASSIC
         },
     ),
     (
@@ -108,7 +103,7 @@ const REFERENCES: &[(&str, u32, Look)] = &[
         1200,
         Look {
             colours: Colours::Sixteen,
-            ..FULL
+            ..CLASSIC
         },
     ),
     (
@@ -116,7 +111,7 @@ const REFERENCES: &[(&str, u32, Look)] = &[
         450,
         Look {
             textures: false,
-            ..FULL
+            ..CLASSIC
         },
     ),
 ];
@@ -148,7 +143,7 @@ pub fn view_from(course: &Arc<Course>, from: [f64; 3], to: [f64; 3]) -> Image {
     let mut scene = presentation.scene(0, 1.0);
     scene.hud = None;
 
-    Renderer::new(FULL).draw(&scene, &mut frame);
+    Renderer::new(CLASSIC).draw(&scene, &mut frame);
     frame
 }
 
@@ -181,7 +176,7 @@ fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
     let mut levels = vec![Level::baseline(), Level::new()];
     #[cfg(target_arch = "x86_64")]
     levels.extend(Level::new().as_avx2().map(Level::Avx2));
-    let mut used = Renderer::new(FULL);
+    let mut used = Renderer::new(CLASSIC);
     for &(map, tick, look) in REFERENCES {
         let (course, run) = named(map);
         let presentation = show_at(&course, Some(&run), tick);
@@ -208,7 +203,7 @@ fn the_reduced_modes_use_only_their_own_colours() {
         let (course, run) = named(map);
         let used = |colours| {
             BTreeSet::from_iter(
-                picture(&course, Some(&run), tick, Look { colours, ..FULL })
+                picture(&course, Some(&run), tick, Look { colours, ..CLASSIC })
                     .pixels
                     .to_vec(),
             )

@@ -21,7 +21,7 @@ use crate::{
         livery::Liveries,
         map::Mode,
     },
-    render::{Arrangement, Colours, Look, Renderer, Warp, film},
+    render::{Arrangement, Colours, Look, Quality, Renderer, Warp, film},
     scene::{Ghost, Presentation, camera::Camera, overlay::Overlay},
     sim::{MAX_SEATS, MAX_TICKS, TICKS_PER_SECOND, replay::Replay},
     sound::{
@@ -91,6 +91,9 @@ pub struct Options {
 #[derive(clap::Args)]
 pub struct LookOptions {
     #[arg(long, default_value = "full")]
+    quality: Quality,
+    /// Fewer colours, which draw the classic picture
+    #[arg(long, default_value = "full")]
     colours: Colours,
     /// Draw plain colours in place of textures
     #[arg(long)]
@@ -106,6 +109,7 @@ pub struct LookOptions {
 impl LookOptions {
     pub fn renderer(&self) -> Renderer {
         Renderer::new(Look {
+            quality: self.quality,
             colours: self.colours,
             textures: !self.no_textures,
             warp: self.warp,

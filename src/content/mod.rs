@@ -20,6 +20,7 @@ pub mod livery;
 pub mod map;
 pub mod medals;
 pub mod model;
+pub mod motion;
 pub mod music;
 pub mod name;
 pub mod number;

@@ -1,8 +1,10 @@
 //! A low-polygon model: a list of simple forms. It faces -z and stands on y = 0, in metres.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
-use super::{Colour, Name, library::Asset, number::*, one};
+use super::{Colour, Name, library::Asset, motion::Motion, number::*, one};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Model")]
@@ -10,6 +12,9 @@ pub struct ModelFile {
     /// The forms that it is made of.
     #[serde(deserialize_with = "counted::<1, 256, _, _>")]
     pub parts: Vec<Part>,
+    /// The ways in which its parts move, by name.
+    #[serde(default)]
+    pub motions: BTreeMap<Name, Motion>,
     /// For a car, the model of its right wheels, centred on the axle.
     #[serde(default)]
     pub wheel: Option<Name>,
@@ -60,6 +65,15 @@ pub struct Part {
     /// From each copy to the next. In metres.
     #[serde(default, deserialize_with = "within::<-1000, 1000, _, _>")]
     pub step: [f32; 3],
+    /// Which of the model's `motions` it makes in the full picture.
+    #[serde(default)]
+    pub motion: Option<Name>,
+    /// How far through its motion it starts, as a share.
+    #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
+    pub phase: f32,
+    /// How much further through the motion each copy is than the last, as a share. Reflections count on from the copies.
+    #[serde(default, deserialize_with = "within::<-1, 1, _, _>")]
+    pub ripple: f32,
 }
 
 #[derive(Clone, Debug, Deserialize)]

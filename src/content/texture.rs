@@ -32,6 +32,12 @@ pub struct TextureRecipe {
     /// Emissive: it shines by itself, and takes no shade.
     #[serde(default)]
     pub glow: bool,
+    /// How fast it slides across and down in the full picture, as water and lava do. In repeats per second.
+    #[serde(default, deserialize_with = "within::<-20, 20, _, _>")]
+    pub flow: [f32; 2],
+    /// How much it mirrors in the full picture, as a share, where it lies level: water, ice or a wet road.
+    #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
+    pub reflection: f32,
     /// What is painted over the base, in order.
     #[serde(default, deserialize_with = "counted::<0, 64, _, _>")]
     pub layers: Vec<PaintLayer>,

@@ -14,6 +14,7 @@ mod movers;
 mod overlay;
 pub mod polygon;
 pub mod probe;
+mod quality;
 pub mod raycast;
 pub mod scanline;
 mod spans;
@@ -30,6 +31,7 @@ pub use colours::Colours;
 use fearless_simd::{Level, Simd};
 pub use hud::{gap_colour, medal_colour};
 pub use isometric::warp::Warp;
+pub use quality::Quality;
 pub use split::{Arrangement, Frame, SplitLayout};
 
 use self::{
@@ -51,6 +53,8 @@ use crate::{
 /// The player's choices about the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
+    /// What is asked for. See [`Self::drawn_quality`].
+    pub quality: Quality,
     pub colours: Colours,
     pub textures: bool,
     /// Only the rally is warped.
@@ -58,14 +62,32 @@ pub struct Look {
     pub arrangement: Arrangement,
 }
 
+impl Look {
+    /// The default look, in classic quality.
+    pub const CLASSIC: Self = Self {
+        quality: Quality::Classic,
+        ..Self::FULL
+    };
+    pub const FULL: Self = Self {
+        quality: Quality::Full,
+        colours: Colours::Full,
+        textures: true,
+        warp: Warp::None,
+        arrangement: Arrangement::Auto,
+    };
+
+    /// The reduced colour modes belong to the classic picture.
+    pub fn drawn_quality(&self) -> Quality {
+        match self.colours {
+            Colours::Full => self.quality,
+            Colours::Rgb565 | Colours::Sixteen => Quality::Classic,
+        }
+    }
+}
+
 impl Default for Look {
     fn default() -> Self {
-        Self {
-            colours: Colours::Full,
-            textures: true,
-            warp: Warp::None,
-            arrangement: Arrangement::Auto,
-        }
+        Self::FULL
     }
 }
 
@@ -97,6 +119,7 @@ enum ModeRenderer {
 /// What a mode's renderer draws into, and how.
 pub struct Target<'a> {
     pub frame: &'a mut Image,
+    pub quality: Quality,
     pub textures: bool,
     pub level: Level,
     /// As [`Renderer::centre`].
@@ -274,6 +297,7 @@ impl Renderer {
         self.quantiser.prepare(self.look.colours, scene.palette());
         let target = Target {
             frame,
+            quality: self.look.drawn_quality(),
             textures: self.look.textures && self.look.colours != Colours::Sixteen,
             level,
             centre: self.centre,

@@ -11,7 +11,7 @@ use crate::{
         car::{CarChoices, Entry},
         number::within,
     },
-    render::{Arrangement, Colours, Look, Warp},
+    render::{Arrangement, Colours, Look, Quality, Warp},
     sim::{Rivals, Seat},
 };
 
@@ -31,6 +31,8 @@ pub struct Settings {
     /// About how many rows the frame has. It never has more than the window.
     #[serde(deserialize_with = "within::<90, 8192, _, _>")]
     pub rows: u32,
+    /// Which picture is drawn.
+    pub quality: Quality,
     /// How many colours the picture has.
     pub colours: Colours,
     /// Surfaces show their textures, and not plain colours.
@@ -110,6 +112,7 @@ impl Default for Settings {
             vsync: true,
             frame_limit: 0,
             rows: 360,
+            quality: Quality::Full,
             colours: Colours::Full,
             textures: true,
             warp: Warp::None,
@@ -154,6 +157,7 @@ impl Settings {
     /// The settings that the renderers need.
     pub fn look(&self) -> Look {
         Look {
+            quality: self.quality,
             colours: self.colours,
             textures: self.textures,
             warp: self.warp,

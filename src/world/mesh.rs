@@ -17,6 +17,8 @@ pub struct Polygon {
     /// Stands in for the texture when textures are off, in place of the texture's own choice.
     pub plain: Option<Colour>,
     pub finish: Finish,
+    /// It belongs to a part that has a motion, which the full picture draws in its place.
+    pub moves: bool,
 }
 
 impl Polygon {
@@ -28,6 +30,7 @@ impl Polygon {
             paint,
             plain: None,
             finish,
+            moves: false,
         }
     }
 

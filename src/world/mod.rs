@@ -1,5 +1,6 @@
 //! Content made ready for use: geometry, textures, collision and routes.
 
+pub mod animation;
 pub mod arena;
 pub mod asset_cache;
 pub mod backdrop;

@@ -5,13 +5,16 @@ use std::f32::consts::TAU;
 use bevy::math::{Mat3, Vec2, Vec3, ops};
 
 use super::{
+    animation::MovingPart,
     asset_cache::{AssetCache, TextureRef},
     mesh::{Polygon, area_vector, fan, flat_parts},
     rng::Rng,
 };
 use crate::content::{
     Colour, Result, Source,
+    error::suggestion,
     model::{Form, ModelFile, Part, Rib},
+    motion::Motion,
 };
 
 const MAX_POLYGONS: usize = 8192;
@@ -27,6 +30,7 @@ pub struct Model {
     pub min: Vec3,
     pub max: Vec3,
     pub wheel: Option<Box<Model>>,
+    pub moving_parts: Vec<MovingPart>,
     /// The paints that take a livery's main colour, and those that take its trim.
     livery: [Vec<Colour>; 2],
     /// A lone player's keeps its own paints.
@@ -57,6 +61,7 @@ impl Model {
     pub fn build(file: &ModelFile, source: &Source, assets: &mut AssetCache) -> Result<Self> {
         let mut polygons = Vec::new();
         let mut distant_parts = Vec::new();
+        let mut moving_parts = Vec::new();
         for (index, part) in file.parts.iter().enumerate() {
             if let Some(fault) = fault_in(&part.form) {
                 return Err(source.error_at_entry("parts", index, fault));
@@ -71,6 +76,14 @@ impl Model {
                     format!("the model has more than the limit of {MAX_POLYGONS} polygons");
                 return Err(source.error_at_entry("parts", index, message));
             }
+            if let Some(name) = &part.motion {
+                let Some(&motion) = file.motions.get(name) else {
+                    let hint = suggestion(name, file.motions.keys().map(|name| &**name));
+                    let message = format!("the model has no motion `{name}`{hint}");
+                    return Err(source.error_at_entry("parts", index, message));
+                };
+                moving_parts.extend(moving_copies(part, motion, polygons.len(), single.len()));
+            }
             polygons.extend(copies(part, &single));
 
             let [min, max] = bounds(&single);
@@ -82,6 +95,7 @@ impl Model {
         }
 
         let mut model = Self::of(polygons);
+        model.moving_parts = moving_parts;
         model.livery = file.livery.clone();
         model.livery_only_together = file.livery_only_together;
         model.error = (model.max - model.min).max_element() * DETAIL;
@@ -93,7 +107,7 @@ impl Model {
         Ok(model)
     }
 
-    /// A model with no distant version, wheel or livery.
+    /// A model with no distant version, wheel, motion or livery.
     pub fn of(polygons: Vec<Polygon>) -> Self {
         let [min, max] = bounds(&polygons);
         Self {
@@ -103,8 +117,18 @@ impl Model {
             min,
             max,
             wheel: None,
+            moving_parts: Vec::new(),
             livery: Default::default(),
             livery_only_together: false,
+        }
+    }
+
+    /// A model of other polygons, which takes a livery as this one does.
+    pub fn with_polygons(&self, polygons: Vec<Polygon>) -> Self {
+        Self {
+            livery: self.livery.clone(),
+            livery_only_together: self.livery_only_together,
+            ..Self::of(polygons)
         }
     }
 
@@ -198,6 +222,7 @@ fn tessellate(
             };
             polygon.paint = paint;
             polygon.finish = part.finish;
+            polygon.moves = part.motion.is_some();
             polygons.push(polygon.moved(transform, part.at.into()));
         }
     }
@@ -249,6 +274,24 @@ fn copies(part: &Part, single: &[Polygon]) -> Vec<Polygon> {
         }
     }
     all
+}
+
+/// One for each of [`copies`], which start at index `first` of the model's polygons and have `length` polygons each.
+fn moving_copies(
+    part: &Part,
+    motion: Motion,
+    first: usize,
+    length: usize,
+) -> impl Iterator<Item = MovingPart> {
+    let times = part.times as usize;
+    let count = if part.mirror { 2 * times } else { times };
+    (0..count).map(move |copy| MovingPart {
+        polygons: first + copy * length..first + (copy + 1) * length,
+        motion,
+        phase: (part.phase + part.ripple * copy as f32).rem_euclid(1.0),
+        shift: Vec3::from(part.step) * (copy % times) as f32,
+        is_mirrored: copy >= times,
+    })
 }
 
 /// Fits the texture between a panel's first corner and its two neighbours.

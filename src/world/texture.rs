@@ -24,6 +24,10 @@ pub struct Texture {
     pub stripe: Option<Colour>,
     /// It takes no shade.
     pub glow: bool,
+    /// How fast it slides across and down, in repeats per second.
+    pub flow: [f32; 2],
+    /// How much it mirrors, from 0 to 1.
+    pub reflection: f32,
 }
 
 impl Texture {
@@ -60,6 +64,8 @@ impl Texture {
             plain,
             stripe: None,
             glow: false,
+            flow: [0.0; 2],
+            reflection: 0.0,
         }
     }
 

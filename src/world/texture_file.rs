@@ -93,6 +93,8 @@ impl TextureFile {
                 let texture = Texture::new(&image, recipe.metres);
                 Ok(Texture {
                     glow: recipe.glow,
+                    flow: recipe.flow,
+                    reflection: recipe.reflection,
                     stripe: recipe.stripe,
                     plain: recipe.plain.unwrap_or(texture.plain),
                     ..texture

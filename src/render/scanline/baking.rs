@@ -9,7 +9,7 @@ use super::{palette, sprite::RunLengthSprite};
 use crate::{
     content::image::Image,
     render::{
-        PostProcess, Target,
+        PostProcess, Quality, Target,
         bounding_box::bounding_box,
         car::{FrontFace, for_each_front_face, sprite_pose},
         polygon::{DynamicGeometry, Perspective, PolygonRenderer},
@@ -173,6 +173,7 @@ impl Baker {
         let perspective = Perspective::new(&camera, focal, origin - 0.5, frame.width, frame.height);
         // A sprite has all its colours, and is never probed or timed by stage.
         let target = Target {
+            quality: Quality::Classic,
             frame,
             textures: has_textures,
             centre: 0.5,
