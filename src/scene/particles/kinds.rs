@@ -82,6 +82,15 @@ pub const SPARK: PuffKind = PuffKind {
     opacity: 1.0,
     stain: None,
 };
+/// Chips of bodywork and wall, from a hard hit.
+pub const DEBRIS: PuffKind = PuffKind {
+    start_radius: 0.09,
+    end_radius: 0.07,
+    seconds: 0.7,
+    lift: -20.0,
+    scatter: 7.0,
+    ..cloud(0x484c5c, 1.0)
+};
 pub const FLAME: PuffKind = PuffKind {
     start_radius: 0.24,
     end_radius: 0.08,
