@@ -1,6 +1,7 @@
 //! The highway mode.
 
 mod driving;
+mod full_picture;
 mod picture;
 mod trip;
 

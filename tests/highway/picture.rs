@@ -14,9 +14,16 @@ use proptest::prelude::*;
 use crate::support::{named, seeded, with_files};
 
 const MARKER: Colour = Colour::hex(0xff0000);
+pub const POST: &str =
+    r##"Model(parts: [(form: Box(4, 4, 4), at: (0, 2, 0), paint: "#ff0000", finish: Glow)])"##;
 
 /// A stage with no fog, one red marker on the horizon, and a set of scenery called `post`.
 fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
+    bare_with(POST, &format!("depth: {depth}"), layers, sections)
+}
+
+/// As [`bare`], with another model for the post, and any fields for the theme.
+pub fn bare_with(post: &str, fields: &str, layers: bool, sections: &str) -> Arc<Course> {
     let pairs = ["ground", "shore", "water", "cliff", "rail", "tunnel"]
         .map(|field| format!(r##"{field}: ("#008000", "#00a000"),"##))
         .concat();
@@ -28,10 +35,8 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
     let palette = [r##""#000000""##; 16].join(",");
     let theme = format!(
         r##"Theme(sky: ["#0000ff"], light: "#ffffff", shade: "#ffffff", fog_metres: 5000, road: "bare", {pairs}
-            depth: {depth}, layers: [{layer}], palette: [{palette}])"##
+            {fields}, layers: [{layer}], palette: [{palette}])"##
     );
-    let post =
-        r##"Model(parts: [(form: Box(4, 4, 4), at: (0, 2, 0), paint: "#ff0000", finish: Glow)])"##;
     let map = format!(
         r#"Highway(theme: "bare", scenery: {{"post": [(model: "post", every: 9000, on: Left)]}}, sections: [{sections}])"#
     );
@@ -49,28 +54,32 @@ fn bare(depth: &str, layers: bool, sections: &str) -> Arc<Course> {
     .unwrap()
 }
 
-fn draw(presentation: &Presentation, (width, height): (usize, usize)) -> Image {
+pub fn draw(presentation: &Presentation, look: Look, (width, height): (usize, usize)) -> Image {
     let mut scene = presentation.scene(0, 1.0);
     let mut frame = Image::filled(width, height, 0);
     scene.hud = None;
     if let View::Highway(view) = &mut scene.view {
         view.shows_car = false;
     }
-    Renderer::new(Look::default()).draw(&scene, &mut frame);
+    Renderer::new(look).draw(&scene, &mut frame);
     frame
 }
 
 fn parked(course: &Arc<Course>, metres: f64, ticks: u32) -> Image {
+    draw(&parked_at(course, metres, ticks), Look::CLASSIC, (480, 270))
+}
+
+pub fn parked_at(course: &Arc<Course>, metres: f64, ticks: u32) -> Presentation {
     let mut presentation = Presentation::new(course, Setup::new(course, 0));
     presentation.race.car_mut::<Car>(0).metres = metres;
     for _ in 0..ticks {
         presentation.step(&[Input::default()]);
     }
-    draw(&presentation, (480, 270))
+    presentation
 }
 
 /// The columns of the pixels that are mostly the marker's colour.
-fn marked(frame: &Image) -> Vec<usize> {
+pub fn marked(frame: &Image) -> Vec<usize> {
     let is_red = |pixel: u32| Colour(pixel).rgb().distance(MARKER.rgb()) < 0.15;
     (0..frame.pixels.len())
         .filter(|&index| is_red(frame.pixels[index]))
@@ -78,7 +87,7 @@ fn marked(frame: &Image) -> Vec<usize> {
         .collect()
 }
 
-fn differences(a: &Image, b: &Image) -> usize {
+pub fn differences(a: &Image, b: &Image) -> usize {
     a.pixels
         .iter()
         .zip(b.pixels.iter())
@@ -128,7 +137,7 @@ fn the_horizon_slides_against_the_curve() {
         );
         let mut presentation = Presentation::new(&course, Setup::new(&course, 0));
         let middle = |presentation: &Presentation| {
-            let columns = marked(&draw(presentation, (480, 270)));
+            let columns = marked(&draw(presentation, Look::FULL, (480, 270)));
             columns.iter().sum::<usize>() as f64 / columns.len() as f64
         };
         let before = middle(&presentation);
@@ -163,13 +172,14 @@ proptest! {
         width in prop_oneof![1..40_usize, 1..900_usize],
         height in 1..500_usize,
         tick in 0..20_000_u32,
+        look in prop_oneof![Just(Look::CLASSIC), Just(Look::FULL)],
     ) {
         static TRIP: LazyLock<(Arc<Course>, Replay)> = LazyLock::new(|| named("highway/trip"));
         let (course, run) = &*TRIP;
         let mut presentation = Presentation::new(course, run.setup.clone());
         presentation.play_to(run, tick);
 
-        let frame = draw(&presentation, (width, height));
+        let frame = draw(&presentation, look, (width, height));
 
         prop_assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
     }

@@ -28,6 +28,12 @@ pub struct Theme {
     pub shore: [Colour; 2],
     /// The colours of water.
     pub water: [Colour; 2],
+    /// How much water mirrors in the full picture. Lava has 0.
+    #[serde(default = "half", deserialize_with = "within::<0, 1, _, _>")]
+    pub water_reflection: f32,
+    /// How fast its waves move in the full picture, where 1 is a sea. Ice has 0.
+    #[serde(default = "one", deserialize_with = "within::<0, 10, _, _>")]
+    pub water_flow: f32,
     /// The colours of cliffs.
     pub cliff: [Colour; 2],
     /// The colours of rails. The first also paints a bridge's verge and a tunnel's mouth.
@@ -46,9 +52,16 @@ pub struct Theme {
     /// The car's headlights are on.
     #[serde(default)]
     pub headlights: bool,
+    /// How strongly lamps and neon glow in the full picture: 0 by day, and 1 at night.
+    #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
+    pub glow: f32,
     /// The colours of the 16-colour mode.
     #[serde(deserialize_with = "counted::<16, 16, _, _>")]
     pub palette: Vec<Colour>,
+}
+
+fn half() -> f32 {
+    0.5
 }
 
 impl Asset for Theme {
@@ -78,6 +91,9 @@ pub struct ParallaxLayer {
     /// How fast the layer slides in curves and moves with hills. Nearer layers have more.
     #[serde(default = "one", deserialize_with = "within::<0, 3, _, _>")]
     pub slide: f32,
+    /// How strongly they glow in the full picture, as a sun does.
+    #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
+    pub glow: f32,
 }
 
 /// How distance along the road maps to rows of the picture.

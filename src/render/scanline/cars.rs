@@ -4,10 +4,12 @@ use bevy::math::{EulerRot, Vec2, ops};
 
 use super::{
     baking::{HighwayKey, HighwayVariant, LightBlend},
+    billboard::{Billboard, Tint},
     draw_list::DrawList,
+    lighting,
     road::RoadSample,
+    shadows,
     shape::{Shape, SoftEllipse},
-    sprite::PlacedSprite,
 };
 use crate::{
     content::{Colour, Side},
@@ -20,8 +22,15 @@ const INDICATOR: Colour = Colour::hex(0xffb020);
 const GHOST: Colour = Colour::hex(0x70d0ff);
 /// In 256ths.
 const GHOST_TINT: u32 = 170;
-/// A car that is nearer to the camera than this would fill the picture.
-const MIN_DEPTH_METRES: f32 = 3.0;
+const GHOST_OPACITY: f32 = 0.55;
+/// A car behind the player's would fill the picture, so it fades away between these depths.
+const FADING_DEPTHS: [f32; 2] = [4.9, 6.6];
+/// One that passes wide of the camera hides nothing, and stays until these.
+const WIDE_FADING_DEPTHS: [f32; 2] = [3.0, 4.2];
+/// From where it counts as behind to where it counts as wide: metres from the camera to its nearer side.
+const WIDE_METRES: [f32; 2] = [1.2, 2.6];
+/// How strongly its lamps glow when it brakes by day.
+const BRAKING_GLOW: f32 = 0.9;
 /// A sprite has one scale, so a longer vehicle that was turned fully would reach across the road. It is turned less.
 const FULL_TURN_MAX_METRES: f32 = 4.6;
 
@@ -87,6 +96,7 @@ struct CarInView<'a> {
     /// How far to the right of straight ahead it is seen, and from how far above, in radians.
     bearing: f32,
     elevation: f32,
+    opacity: f32,
 }
 
 impl<'a> CarInView<'a> {
@@ -98,10 +108,9 @@ impl<'a> CarInView<'a> {
         let sample = road.at((view.car.pose.position.z - position.z) as f32)?;
         let origin = sample.project(position.x as f32, position.y as f32);
         let foot = sample.project(position.x as f32, 0.0);
-        let depth = road.focal / sample.scale;
-        if depth < MIN_DEPTH_METRES
-            || !list.is_in_view(origin.x, model.radius() * sample.scale * 1.5)
-        {
+        let aside = (position.x - view.eye.offset).abs() as f32 - model.max.x;
+        let opacity = opacity_near_camera(road.depth_of(&sample), aside);
+        if opacity <= 0.0 || !list.is_in_view(origin.x, model.radius() * sample.scale * 1.5) {
             return None;
         }
 
@@ -115,36 +124,60 @@ impl<'a> CarInView<'a> {
             foot,
             bearing: turn_share * ops::atan((origin.x - road.middle) / road.focal),
             elevation: turn_share * ops::atan((foot.y - road.horizon) / road.focal) + sample.slope,
+            opacity,
         })
     }
 
     fn add(&self, list: &mut DrawList, role: Role) {
         let sample = &self.sample;
         let key = self.sprite_key(LightBlend::of(list.view.theme_blend), role);
-        // A far car grows from nothing.
-        let pixels_per_metre = sample.scale * list.fade_in(sample).max(0.01);
-        let sprite = list.place_sprite(key, self.origin, pixels_per_metre);
-
+        let mut billboard = Billboard {
+            key,
+            origin: self.origin,
+            // A far car grows from nothing.
+            pixels_per_metre: sample.scale * list.fade_in(sample).max(0.01),
+            tint: Tint {
+                opacity: self.opacity,
+                ..Tint::fogged(list.palette.fog(), list.palette.fog_share(sample.distance))
+            },
+            glow: 0.0,
+            mirror_row: None,
+        };
         if role == Role::Ghost {
-            let sprite = PlacedSprite {
-                fog: GHOST,
-                fog_share: GHOST_TINT,
-                is_stippled: true,
-                ..sprite
+            billboard.tint = Tint {
+                opacity: GHOST_OPACITY * self.opacity,
+                ..Tint::fogged(GHOST, GHOST_TINT)
             };
             // Behind any solid car that is level with it.
-            list.add(
-                sample.distance + 0.01,
-                sample.clip_row,
-                Shape::Sprite(sprite),
-            );
-        } else {
-            let sprite = PlacedSprite {
-                fog_share: list.palette.fog_share(sample.distance),
-                ..sprite
-            };
-            self.add_shadow(list, key.yaw);
-            list.add(sample.distance, sample.clip_row, Shape::Sprite(sprite));
+            billboard.add_to(list, sample.distance + 0.01, sample.clip_row);
+            return;
+        }
+        if list.quality.is_full() {
+            self.light(list, &mut billboard, role);
+        }
+        self.add_blob_shadow(list, key.yaw);
+        billboard.add_to(list, sample.distance, sample.clip_row);
+    }
+
+    /// Gives it what the full picture has: a shadow, shade, headlights, glowing lamps and a reflection.
+    fn light(&self, list: &mut DrawList, billboard: &mut Billboard, role: Role) {
+        let sample = &self.sample;
+        let position = self.look.pose.position.as_vec3();
+        let half_width = self.model.max.x;
+        let shade = lighting::shade_on_car(list, sample, position.x, half_width);
+        billboard.tint.light = shade.light;
+        if role != Role::Player {
+            billboard.tint.light *= lighting::in_headlights(list, sample, position.x, half_width);
+        }
+        let braking = if self.look.braking { BRAKING_GLOW } else { 0.0 };
+        billboard.glow = list.palette.glow.max(shade.tunnel).max(braking);
+        if sample.centre.y < sample.clip_row {
+            // The sprite is seen from above, and its reflection hangs from its nearer wheels.
+            let to_wheels = 0.5 * self.model.max.z * ops::sin(self.elevation.max(0.0));
+            billboard.mirror_row = Some(self.foot.y + to_wheels * sample.scale);
+        }
+        if self.opacity > 0.5 {
+            shadows::add_car(list, billboard.key, sample, position);
         }
     }
 
@@ -175,20 +208,23 @@ impl<'a> CarInView<'a> {
         }
     }
 
-    /// It widens as the car turns side on, and flattens as the car is seen from lower down.
-    fn add_shadow(&self, list: &mut DrawList, yaw_degrees: i16) {
+    /// It widens as the car turns side on, and flattens as the car is seen from lower down. In the full picture it is
+    /// only the darkness under the car.
+    fn add_blob_shadow(&self, list: &mut DrawList, yaw_degrees: i16) {
         let length = self.model.max.z - self.model.min.z;
         let side_on = ops::sin(f32::from(yaw_degrees).to_radians()).abs();
         let radii_metres = Vec2::new(
             self.model.max.x * 1.3 + 0.4 * length * side_on,
             (0.62 * length * ops::sin(self.elevation.max(0.02))).max(0.1),
         );
-        let radii = radii_metres * self.sample.scale;
+        let spread = if list.quality.is_full() { 0.95 } else { 1.0 };
+        let radii = radii_metres * self.sample.scale * spread;
         let shadow = SoftEllipse {
             middle: self.foot + Vec2::Y * (0.2 * radii.y),
             radii,
             colour: SHADOW_COLOUR,
-            opacity: 0.65 * list.fade_in(&self.sample),
+            opacity: 0.65 * list.fade_in(&self.sample) * self.opacity,
+            is_light: false,
         };
         // It is sorted a length further off, so that it also goes under a car alongside.
         list.add(
@@ -211,7 +247,8 @@ impl<'a> CarInView<'a> {
             middle: rear.project(offset, HEIGHT_METRES),
             radii: Vec2::splat(radius),
             colour: INDICATOR,
-            opacity: 1.0,
+            opacity: self.opacity,
+            is_light: false,
         };
         list.add(
             self.sample.distance,
@@ -219,6 +256,13 @@ impl<'a> CarInView<'a> {
             Shape::Ellipse(lamp),
         );
     }
+}
+
+/// From 0 to 1. `aside` is how far the car's nearer side is from the camera's line of sight.
+fn opacity_near_camera(depth: f32, aside: f32) -> f32 {
+    let ramp = |value: f32, [from, to]: [f32; 2]| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    let if_wide = ramp(depth, WIDE_FADING_DEPTHS) * ramp(aside, WIDE_METRES);
+    ramp(depth, FADING_DEPTHS).max(if_wide)
 }
 
 /// An angle in degrees, to the nearest multiple of `step`.

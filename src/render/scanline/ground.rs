@@ -6,7 +6,9 @@
 use super::{
     palette::Palette,
     road::{RoadProjection, RoadSample},
-    row::{HeadlightBeam, LaneMarks, RoadRow, RoadSurface, Row, RowSource, Strip, TexelRow},
+    row::{
+        HeadlightBeam, LaneMarks, PlainRoad, RoadRow, RoadSurface, Row, RowSource, Strip, TexelRow,
+    },
 };
 use crate::{
     content::{
@@ -16,7 +18,10 @@ use crate::{
     render::lanes::ColourTransform,
     scene::highway::View,
     world::{
-        highway::leg::{Slice, WALL_METRES},
+        highway::{
+            leg::{Slice, WALL_METRES},
+            setting::LoadedTheme,
+        },
         texture::Texture,
     },
 };
@@ -24,7 +29,7 @@ use crate::{
 /// The length of one dark band and one light one.
 const BAND_PERIOD_METRES: f64 = 24.0;
 /// How far from the road's edge the water starts.
-const SHORE_METRES: f32 = 9.0;
+pub const SHORE_METRES: f32 = 9.0;
 const HEADLIGHT_METRES: f32 = 75.0;
 
 pub fn plan_rows(
@@ -35,42 +40,73 @@ pub fn plan_rows(
     has_textures: bool,
 ) {
     rows.resize(road.frame_size.y as usize, Row::filled(palette.fog()));
+    let sky_rows = for_each_ground_row(view, road, palette, |y, ground| {
+        rows[y] = ground.plan(has_textures);
+    });
+    for (y, row) in rows[..sky_rows].iter_mut().enumerate() {
+        *row = Row::filled(sky_at(y, road, palette));
+    }
+}
 
+pub fn sky_at(y: usize, road: &RoadProjection, palette: &Palette) -> Colour {
+    palette.sky((road.horizon - y as f32) / road.focal)
+}
+
+/// Visits each row of ground, with its number. Returns how many rows of sky are left above them.
+#[inline(always)]
+pub fn for_each_ground_row(
+    view: &View,
+    road: &RoadProjection,
+    palette: &Palette,
+    mut visit: impl FnMut(usize, &GroundRow),
+) -> usize {
     // All the rows from this one down are ground.
-    let mut y = rows.len();
-    for (segment, [near, far]) in (0..).zip(road.samples.array_windows()) {
-        let is_facing_camera = near.centre.y > far.centre.y;
+    let mut y = road.frame_size.y as usize;
+    for (number, [near, far]) in (0..).zip(road.samples.array_windows()) {
         let rows_covered = near.centre.y - far.centre.y;
+        let is_facing_camera = rows_covered > 0.0;
+        let segment = Segment {
+            number,
+            row_metres: (far.distance - near.distance) / rows_covered,
+            shift_per_row: (near.centre.x - far.centre.x) / rows_covered,
+            scale_per_row: (near.scale - far.scale) / rows_covered,
+        };
         while is_facing_camera && y > 0 && y as f32 - 0.5 >= far.centre.y {
             y -= 1;
             let share = ((near.centre.y - y as f32 - 0.5) / rows_covered).max(0.0);
             let sample = near.lerp_on_screen(far, share);
-            let row_metres = (far.distance - near.distance) / rows_covered;
-            rows[y] = GroundRow::new(view, palette, sample, row_metres).plan(segment, has_textures);
+            visit(y, &GroundRow::new(view, palette, sample, segment));
         }
     }
+    y
+}
 
-    for (y, row) in rows[..y].iter_mut().enumerate() {
-        *row = Row::filled(palette.sky((road.horizon - y as f32) / road.focal));
-    }
+/// What the rows of one segment of the road share.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    number: u8,
+    /// How much of the road's length a row covers.
+    pub row_metres: f32,
+    /// How the column of the road's middle, and the scale, change from a row to the one below.
+    pub shift_per_row: f32,
+    pub scale_per_row: f32,
 }
 
 /// All that decides how one row of ground looks.
-struct GroundRow<'a> {
-    view: &'a View<'a>,
-    palette: &'a Palette,
-    sample: RoadSample,
+pub struct GroundRow<'a> {
+    pub view: &'a View<'a>,
+    pub palette: &'a Palette,
+    pub sample: RoadSample,
+    pub segment: Segment,
     /// How far along the road it is from the start.
-    metres: f64,
-    /// How much of the road's length it covers.
-    row_metres: f32,
-    slice: Slice,
+    pub metres: f64,
+    pub slice: Slice,
     /// The stage whose road texture it has.
     stage: usize,
     /// From 0 in a dark band to 1 in a light one.
-    band: f32,
-    fog: Colour,
-    fog_share: u32,
+    pub band: f32,
+    pub fog: Colour,
+    pub fog_share: u32,
 }
 
 /// The ground on one side of the road, from the road outwards.
@@ -86,7 +122,7 @@ struct Roadside {
 
 impl<'a> GroundRow<'a> {
     #[inline]
-    fn new(view: &'a View<'a>, palette: &'a Palette, sample: RoadSample, row_metres: f32) -> Self {
+    fn new(view: &'a View<'a>, palette: &'a Palette, sample: RoadSample, segment: Segment) -> Self {
         let metres = f64::from(sample.distance) - view.car.pose.position.z;
         let (leg, _) = view.journey.leg_at(metres);
         let slice = view.journey.seen_from(-view.car.pose.position.z, metres);
@@ -94,11 +130,11 @@ impl<'a> GroundRow<'a> {
             view,
             palette,
             sample,
+            segment,
             metres,
-            row_metres,
             slice,
             stage: leg.stages[0],
-            band: band_at(metres, row_metres),
+            band: band_at(metres, segment.row_metres),
             fog: if slice.form == Form::Tunnel {
                 palette.tunnel_fog()
             } else {
@@ -109,7 +145,7 @@ impl<'a> GroundRow<'a> {
     }
 
     #[inline]
-    fn plan(&self, segment: u8, has_textures: bool) -> Row {
+    fn plan(&self, has_textures: bool) -> Row {
         let left = self.roadside(Side::Left);
         let right = self.roadside(Side::Right);
         let half_width = self.slice.half_width;
@@ -137,20 +173,24 @@ impl<'a> GroundRow<'a> {
                 surface: self.road_surface(width, has_textures),
             }),
             headlights: self.headlights(),
-            source: Some(RowSource {
-                segment,
-                distance: self.sample.distance,
-            }),
+            source: Some(self.source()),
+        }
+    }
+
+    pub fn source(&self) -> RowSource {
+        RowSource {
+            segment: self.segment.number,
+            distance: self.sample.distance,
         }
     }
 
     /// Where an offset across the road is in this row.
-    fn column(&self, offset: f32) -> f32 {
+    pub fn column(&self, offset: f32) -> f32 {
         self.sample.project(offset, 0.0).x
     }
 
     /// This row's colour from a pair of bands, with its fog.
-    fn banded(&self, [dark, light]: [Colour; 2]) -> Colour {
+    pub fn banded(&self, [dark, light]: [Colour; 2]) -> Colour {
         dark.lerp(light, self.band).mix(self.fog, self.fog_share)
     }
 
@@ -181,38 +221,50 @@ impl<'a> GroundRow<'a> {
         }
     }
 
-    /// `width` is the road's, in pixels.
-    fn road_surface(&self, width: f32, has_textures: bool) -> RoadSurface {
+    pub fn setting(&self) -> &'a LoadedTheme {
+        &self.view.highway.stages[self.stage].setting
+    }
+
+    pub fn texture(&self) -> &'a Texture {
+        &self.view.highway.studio.textures[usize::from(self.setting().road)]
+    }
+
+    pub fn road_light(&self) -> Colour {
         let palette = self.palette;
-        let stage = &self.view.highway.stages[self.stage];
-        let texture = &self.view.highway.studio.textures[usize::from(stage.setting.road)];
-        let light = if self.slice.form == Form::Tunnel {
+        if self.slice.form == Form::Tunnel {
             palette.road_light.lerp(palette.tunnel[0], 0.45)
         } else {
             palette.road_light
-        };
-
-        if has_textures {
-            return RoadSurface::Textured {
-                texture: stage.setting.road,
-                row: self.texel_row(texture, width),
-                light_and_fog: ColourTransform::new(light, self.fog, self.fog_share),
-            };
         }
-        let lit = |colour: Colour| colour.lit(light.rgb()).mix(self.fog, self.fog_share);
+    }
+
+    /// `width` is the road's, in pixels.
+    fn road_surface(&self, width: f32, has_textures: bool) -> RoadSurface {
+        if !has_textures {
+            return RoadSurface::Plain(self.plain_road());
+        }
+        RoadSurface::Textured {
+            texture: self.setting().road,
+            row: self.texel_row(self.texture(), width),
+            light_and_fog: ColourTransform::new(self.road_light(), self.fog, self.fog_share),
+        }
+    }
+
+    pub fn plain_road(&self) -> PlainRoad {
+        let light = self.road_light().rgb();
+        let lit = |colour: Colour| colour.lit(light).mix(self.fog, self.fog_share);
         let marks = LaneMarks {
             colour: lit(Colour::WHITE),
-            lanes: stage.lanes,
+            lanes: self.view.highway.stages[self.stage].lanes,
         };
-        RoadSurface::Plain {
-            tarmac: lit(texture.plain),
-            kerb: self.banded(palette.rail),
+        PlainRoad {
+            tarmac: lit(self.texture().plain),
+            kerb: self.banded(self.palette.rail),
             marks: if self.band > 0.5 { Some(marks) } else { None },
         }
     }
 
     /// The row of the road's texture at this distance, at the mip levels that suit a road so many pixels wide.
-    /// [`crate::world::texture`] explains the layout.
     fn texel_row(&self, texture: &Texture, pixels: f32) -> TexelRow {
         let [width, height] = texture.size();
         let length_metres = texture.metres[1];
@@ -224,7 +276,7 @@ impl<'a> GroundRow<'a> {
         };
         let level_across = mip_level(width / pixels, texture.width_bits);
         let level_down = mip_level(
-            self.row_metres / length_metres * height,
+            self.segment.row_metres / length_metres * height,
             texture.height_bits,
         );
 
@@ -232,15 +284,11 @@ impl<'a> GroundRow<'a> {
         let v = fraction(-self.metres / f64::from(length_metres));
         let full_size_row = (v * height).min(height - 1.0) as u32;
         let row = (full_size_row | 1 << texture.height_bits) >> level_down;
-        let count = 1 << (texture.width_bits - level_across);
-        TexelRow {
-            first: (row << (texture.width_bits + 1)) + count,
-            count,
-        }
+        TexelRow::of(texture, row, 1 << (texture.width_bits - level_across))
     }
 
     /// The beam starts just ahead of the car, and then widens and fades with distance.
-    fn headlights(&self) -> Option<HeadlightBeam> {
+    pub fn headlights(&self) -> Option<HeadlightBeam> {
         let distance = self.sample.distance;
         let fade_in = ((distance - 1.0) / 3.0).min(1.0);
         let fade_out = (1.0 - distance / HEADLIGHT_METRES).max(0.0);
@@ -267,7 +315,7 @@ fn band_at(metres: f64, row_metres: f32) -> f32 {
 }
 
 /// As `rem_euclid(1.0)`, with no call to the C library.
-fn fraction(value: f64) -> f32 {
+pub fn fraction(value: f64) -> f32 {
     let part = (value - value as i64 as f64) as f32;
     part + f32::from(part < 0.0)
 }

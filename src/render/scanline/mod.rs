@@ -7,11 +7,18 @@
 //! 2. Each row is given its colours and its piece of road (`ground`).
 //! 3. Sprites, walls and particles are listed, and sorted from far to near (`draw_list`).
 //! 4. Threads share out bands of rows. Each paints its rows (`row`), and then the list by the painter's algorithm.
+//!
+//! The full picture takes the same steps. Its rows are filtered (`smooth`), its sprites are vector outlines (`outline`)
+//! with glows round them (`halo`), and shadows go between the rows and the list (`shadows`).
 
 mod baking;
+mod billboard;
 mod cars;
 mod draw_list;
 mod ground;
+mod halo;
+mod lighting;
+mod outline;
 mod palette;
 mod parallax;
 mod particles;
@@ -19,11 +26,13 @@ pub mod road;
 mod row;
 mod run_queue;
 mod scenery;
+mod shadows;
 mod shape;
+mod smooth;
 mod sprite;
 mod walls;
 
-use std::ops::Range;
+use std::{cell::RefCell, ops::Range};
 
 use bevy::math::{DVec3, Vec2};
 use fearless_simd::{dispatch, prelude::*};
@@ -32,13 +41,18 @@ use rayon::prelude::*;
 
 use self::{
     baking::HighwaySprites,
-    draw_list::{DrawItem, DrawList, SortKey},
+    draw_list::{DrawItem, DrawList, Extent, SortKey},
+    outline::{Accumulator, Window},
     palette::Palette,
     road::{CAMERA_BEHIND, RoadProjection},
     row::Row,
     run_queue::RunQueue,
+    shadows::Shadows,
+    smooth::{RowBuffers, SmoothRow},
 };
-use super::{PostProcess, Target, band_index::BandIndex, probe, stopwatch::FrameStage};
+use super::{
+    PostProcess, Quality, Target, band_index::BandIndex, lanes::LANES, probe, stopwatch::FrameStage,
+};
 use crate::scene::{highway::View, overlay::Overlay};
 
 const BAND_ROWS: usize = 32;
@@ -47,7 +61,10 @@ const BAND_ROWS: usize = 32;
 #[derive(Default)]
 pub struct ScanlineRenderer {
     road: RoadProjection,
+    /// Only one of these two has any, by the frame's quality.
     rows: Vec<Row>,
+    smooth_rows: Vec<SmoothRow>,
+    shadows: Shadows,
     items: Vec<DrawItem>,
     /// From far to near.
     order: Vec<SortKey>,
@@ -56,22 +73,58 @@ pub struct ScanlineRenderer {
     sprites: HighwaySprites,
 }
 
+/// What the shapes of one band are painted with.
+pub struct Band<'a> {
+    sprites: &'a HighwaySprites,
+    /// All the frame's, in the full picture.
+    rows: &'a [SmoothRow],
+    width: usize,
+    /// The part of the band that is being painted.
+    window: Window,
+    queue: RunQueue,
+    accumulator: &'a mut Accumulator,
+}
+
+thread_local! {
+    static BUFFERS: RefCell<(RowBuffers, Accumulator)> = RefCell::default();
+}
+
+/// The part of an extent that is in these rows of a frame.
+#[inline(always)]
+fn window_of(extent: &Extent, rows: &Range<usize>, width: usize) -> Window {
+    let [left, right] = extent.columns;
+    Window {
+        rows: (extent.rows.start as usize).max(rows.start)
+            ..(extent.rows.end as usize).min(rows.end),
+        columns: left as usize / LANES * LANES..((right + 1.0) as usize).min(width),
+        clip_row: extent.clip_row,
+    }
+}
+
 impl ScanlineRenderer {
     pub fn draw(&mut self, view: &View, target: Target) {
         let mut lap = target.post_process.stopwatch.lap();
         let width = target.frame.width;
         let palette = Palette::of(view);
+        let quality = target.quality;
+        let shake = if quality.is_full() {
+            view.shake
+        } else {
+            Vec2::ZERO
+        };
         self.road
-            .update(view, width, target.frame.height, target.centre);
-        ground::plan_rows(&mut self.rows, view, &self.road, &palette, target.textures);
+            .update(view, [width, target.frame.height], target.centre, shake);
+        self.plan_rows(view, &palette, &target);
 
         self.sprites
-            .cache
-            .begin_frame(view.highway, target.textures);
+            .begin_frame(view.highway, target.textures, quality);
         let list = DrawList {
             view,
             road: &self.road,
             palette: &palette,
+            quality,
+            rows: &self.smooth_rows,
+            shadows: &mut self.shadows,
             sprites: &mut self.sprites,
             items: &mut self.items,
             order: &mut self.order,
@@ -80,7 +133,7 @@ impl ScanlineRenderer {
         let item_rows = self
             .order
             .iter()
-            .map(|key| self.items[key.index()].rows.clone());
+            .map(|key| self.items[key.index()].extent.rows.clone());
         self.bands.build(target.frame.height, item_rows);
         lap.end_stage(FrameStage::Setup);
 
@@ -92,12 +145,28 @@ impl ScanlineRenderer {
             .enumerate()
             .for_each(|(number, pixels)| {
                 let top = number * BAND_ROWS;
-                dispatch!(level, simd => self.draw_band(simd, view, post_process, top, pixels));
+                BUFFERS.with_borrow_mut(|buffers| {
+                    dispatch!(level, simd => self.draw_band(simd, view, post_process, buffers, top, pixels));
+                });
             });
     }
 
+    fn plan_rows(&mut self, view: &View, palette: &Palette, target: &Target) {
+        let road = &self.road;
+        match target.quality {
+            Quality::Classic => {
+                self.smooth_rows.clear();
+                ground::plan_rows(&mut self.rows, view, road, palette, target.textures);
+            }
+            Quality::Full => {
+                self.rows.clear();
+                smooth::plan_rows(&mut self.smooth_rows, view, road, palette, target.textures);
+            }
+        }
+    }
+
     pub fn baked_bytes(&self) -> usize {
-        self.sprites.cache.bytes()
+        self.sprites.bytes()
     }
 
     /// Where a point is in the frame that was last drawn; `None` if it is out of range or behind a crest.
@@ -118,40 +187,54 @@ impl ScanlineRenderer {
         simd: S,
         view: &View,
         post_process: PostProcess,
+        buffers: &mut (RowBuffers, Accumulator),
         top: usize,
         pixels: &mut [u32],
     ) {
         let mut lap = post_process.stopwatch.lap();
         let width = self.road.frame_size.x as usize;
-        let bottom = top + pixels.len() / width;
+        let rows = top..top + pixels.len() / width;
+        let textures = &view.highway.studio.textures;
+        let (row_buffers, accumulator) = buffers;
 
-        let mut lit_texels = [Default::default(); _];
-        for (row, pixels) in self.rows[top..].iter().zip(pixels.chunks_exact_mut(width)) {
-            row.paint(simd, &view.highway.studio.textures, &mut lit_texels, pixels);
+        if self.smooth_rows.is_empty() {
+            let mut lit_texels = [Default::default(); _];
+            for (row, pixels) in self.rows[top..].iter().zip(pixels.chunks_exact_mut(width)) {
+                row.paint(simd, textures, &mut lit_texels, pixels);
+            }
+        } else {
+            accumulator.make_room(width, BAND_ROWS);
+            for (y, pixels) in rows.clone().zip(pixels.chunks_exact_mut(width)) {
+                smooth::paint_row(simd, &self.smooth_rows, y, textures, row_buffers, pixels);
+            }
         }
-        probe::with(simd, |record| self.probe_rows(record, top..bottom));
+        probe::with(simd, |record| self.probe_rows(record, rows.clone()));
+
+        let mut band = Band {
+            sprites: &self.sprites,
+            rows: &self.smooth_rows,
+            width,
+            window: Window {
+                rows: rows.clone(),
+                columns: 0..width,
+                clip_row: f32::MAX,
+            },
+            queue: RunQueue::default(),
+            accumulator,
+        };
+        self.shadows.paint(simd, &mut band, pixels);
         lap.end_stage(FrameStage::Ground);
 
-        let mut queue = RunQueue::default();
         for index in self.bands.items_in(top) {
             let item = &self.items[self.order[index].index()];
-            let first = (item.rows.start as usize).max(top);
-            let end = (item.rows.end as usize).min(bottom);
+            band.window = window_of(&item.extent, &rows, width);
+            let Range { start, end } = band.window.rows;
             probe::at_depth(
                 simd,
                 item.distance + CAMERA_BEHIND,
-                &mut pixels[(first - top) * width..(end - top) * width],
+                &mut pixels[(start - top) * width..(end - top) * width],
                 #[inline(always)]
-                |pixels| {
-                    item.shape.paint(
-                        simd,
-                        &self.sprites.cache,
-                        &mut queue,
-                        first..end,
-                        width,
-                        pixels,
-                    )
-                },
+                |pixels| item.shape.paint(simd, &mut band, pixels),
             );
         }
         lap.end_stage(FrameStage::Sprites);
@@ -163,7 +246,11 @@ impl ScanlineRenderer {
     /// Tells the probe which segment of the road each row shows, and at what depth.
     fn probe_rows(&self, record: &mut probe::ProbeRecord, rows: Range<usize>) {
         for y in rows {
-            if let Some(source) = self.rows[y].source {
+            let source = match self.smooth_rows.get(y) {
+                Some(row) => row.source,
+                None => self.rows[y].source,
+            };
+            if let Some(source) = source {
                 record.note_row(Overlay::Segments, y, |_| source.segment.into());
                 record.note_row(Overlay::Depth, y, |_| source.distance + CAMERA_BEHIND);
             }

@@ -15,6 +15,8 @@ use crate::{
 const SKY_STOPS: usize = 17;
 /// The sky's gradient ends this many focal lengths above the horizon.
 const SKY_HEIGHT: f32 = 0.5;
+/// The sun is above the viewer's left shoulder.
+pub const TO_SUN: Vec3 = Vec3::new(-0.55, 0.65, 0.52);
 
 /// Each pair holds the colours of the two bands that alternate along the road.
 pub struct Palette {
@@ -32,6 +34,10 @@ pub struct Palette {
     pub headlights: f32,
     pub rain: f32,
     pub snow: f32,
+    /// These three are as a [`Theme`]'s.
+    pub glow: f32,
+    pub water_reflection: f32,
+    pub water_flow: f32,
 }
 
 impl Palette {
@@ -59,6 +65,10 @@ impl Palette {
             headlights: number(|theme| theme.headlights.into()),
             rain: number(|theme| (theme.weather == Weather::Rain).into()),
             snow: number(|theme| (theme.weather == Weather::Snow).into()),
+            glow: number(|theme| theme.glow),
+            water_reflection: number(|theme| theme.water_reflection),
+            // The waves' place is this times the clock, so blending it would send them racing.
+            water_flow: view.theme_blend.main(view.highway).theme.water_flow,
         }
     }
 
@@ -94,8 +104,7 @@ pub fn themes<'a>(view: &View<'a>) -> [&'a Theme; 2] {
 pub fn light([from, to]: [&Theme; 2], share: f32) -> Light {
     let blend = |field: fn(&Theme) -> Colour| field(from).lerp(field(to), share).rgb();
     Light {
-        // From above the viewer's left shoulder.
-        to_sun: Vec3::new(-0.55, 0.65, 0.52).normalize(),
+        to_sun: TO_SUN.normalize(),
         sun: blend(|theme| theme.light),
         shade: blend(|theme| theme.shade),
         sky: blend(|theme| along(&theme.sky, 0.4)),

@@ -4,9 +4,9 @@ use bevy::math::Vec2;
 
 use super::{
     baking::{HighwayKey, HighwayVariant, LightBlend},
+    billboard::{Billboard, Gradient, Tint},
     draw_list::DrawList,
-    shape::Shape,
-    sprite::{Haze, PlacedSprite},
+    sprite::Haze,
 };
 
 /// The layers are behind everything on the road.
@@ -33,12 +33,9 @@ fn add_theme(list: &mut DrawList, stage: usize, heading: f64, absence: f32) {
     let unit = road.frame_size.y.min(road.frame_size.x * 9.0 / 16.0);
     let period = (4.0 * 16.0 / 9.0 * unit).max(1.5 * road.frame_size.x);
     let heading = heading + view.toy.map_or(0.0, |toy| 2.0 * f64::from(toy.x));
-    let top_of_ground = road
-        .samples
-        .iter()
-        .map(|sample| sample.centre.y)
-        .fold(f32::MAX, f32::min);
-    let clip_row = top_of_ground.min(road.horizon + 1.0);
+    // Hard pixels could leave a gap at the horizon, so the classic picture's layers stand a row lower.
+    let overlap = if list.quality.is_full() { 0.0 } else { 1.0 };
+    let clip_row = road.top_of_ground().min(road.horizon + overlap);
 
     for (index, parallax_sprite) in view.highway.stages[stage]
         .setting
@@ -51,7 +48,8 @@ fn add_theme(list: &mut DrawList, stage: usize, heading: f64, absence: f32) {
         let periods = f64::from(parallax_sprite.place)
             - heading * f64::from(0.6 * parallax_sprite.slide * unit / period);
         let x = road.middle + (periods - periods.round()) as f32 * period;
-        if !list.is_in_view(x, model.radius() * pixels_per_metre * 1.2) {
+        let reach = if parallax_sprite.glow > 0.0 { 4.0 } else { 1.2 };
+        if !list.is_in_view(x, model.radius() * pixels_per_metre * reach) {
             continue;
         }
 
@@ -71,25 +69,31 @@ fn add_theme(list: &mut DrawList, stage: usize, heading: f64, absence: f32) {
             variant: HighwayVariant {
                 light: LightBlend::of_stage(stage),
                 is_mirrored: parallax_sprite.mirrored,
+                is_on_horizon: true,
+                frame: list.frame_of(model),
                 ..HighwayVariant::default()
             },
             ..HighwayKey::default()
         };
-        let mut sprite = PlacedSprite {
-            fog_share: (parallax_sprite.haze * 256.0) as u32,
-            ..list.place_sprite(key, Vec2::new(x, y + 1.0), pixels_per_metre)
-        };
         // Each fades into the sky that is behind it.
+        let mut tint = Tint::fogged(list.palette.sky(0.0), (parallax_sprite.haze * 256.0) as u32);
         if is_in_sky {
-            sprite.fog = list.palette.sky((road.horizon - y) / road.focal);
+            tint.fog = list.palette.sky((road.horizon - y) / road.focal);
         } else {
-            sprite.fog = list.palette.sky(0.0);
-            sprite.haze = Some(Haze {
+            tint.gradient = Gradient::Haze(Haze {
                 horizon: road.horizon,
                 falloff_rows: 0.04 * unit * parallax_sprite.haze + 1e-3,
             });
         }
+        let billboard = Billboard {
+            key,
+            origin: Vec2::new(x, y + overlap),
+            pixels_per_metre,
+            tint,
+            glow: parallax_sprite.glow * (1.0 - absence),
+            mirror_row: Some(clip_row.max(road.horizon)),
+        };
         // Ornaments are listed from far to near.
-        list.add(SKY_DISTANCE - index as f32, clip_row, Shape::Sprite(sprite));
+        billboard.add_to(list, SKY_DISTANCE - index as f32, clip_row);
     }
 }

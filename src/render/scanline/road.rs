@@ -17,7 +17,7 @@ use crate::{
 /// How far the camera is behind the car, and above it, in metres.
 pub const CAMERA_BEHIND: f32 = 7.5;
 pub const CAMERA_ABOVE: f32 = 2.75;
-const NEAR_DEPTH: f32 = 1.2;
+pub const NEAR_DEPTH: f32 = 1.2;
 const FAR_DEPTH: f32 = 727.5;
 const SEGMENTS: usize = 160;
 /// With the easing depth curve, the horizon is this far ahead.
@@ -98,8 +98,8 @@ pub struct RoadProjection {
 }
 
 impl RoadProjection {
-    /// `centre` is how far across the frame the view's middle is.
-    pub fn update(&mut self, view: &View, width: usize, height: usize, centre: f32) {
+    /// `centre` is how far across the frame the view's middle is, and `shake` moves the picture, in focal lengths.
+    pub fn update(&mut self, view: &View, [width, height]: [usize; 2], centre: f32, shake: Vec2) {
         let (pitch, lift) = match view.toy {
             Some(toy) => (0.0, TOY_LIFT * toy.y),
             None => (view.eye.pitch as f32, 0.0),
@@ -107,8 +107,8 @@ impl RoadProjection {
         let camera = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread);
         self.frame_size = Vec2::new(width as f32, height as f32);
         self.focal = camera.focal_length(width, height);
-        self.middle = width as f32 * centre;
-        self.level_horizon = self.frame_size.y / 2.0 - self.focal * (HORIZON_LIFT + lift);
+        self.middle = width as f32 * centre + self.focal * shake.x;
+        self.level_horizon = self.frame_size.y / 2.0 - self.focal * (HORIZON_LIFT + lift + shake.y);
         self.horizon = self.level_horizon + pitch * self.focal;
 
         // The camera moves up and down against the horizon, so that the car stays in its place on the screen.
@@ -182,6 +182,27 @@ impl RoadProjection {
     /// The distances ahead of the car that are in view. The first is negative.
     pub fn distances(&self) -> Range<f32> {
         self.samples[0].distance..self.samples[SEGMENTS].distance
+    }
+
+    /// The row where the ground meets the sky.
+    pub fn top_of_ground(&self) -> f32 {
+        let rows = self.samples.iter().map(|sample| sample.centre.y);
+        rows.fold(f32::MAX, f32::min)
+    }
+
+    pub fn depth_of(&self, sample: &RoadSample) -> f32 {
+        self.focal / sample.scale
+    }
+
+    /// A depth that is out of view is taken to the nearest that is in it.
+    pub fn at_depth(&self, depth: f32) -> RoadSample {
+        let scale = self.focal / depth.max(NEAR_DEPTH);
+        let next = self.samples.partition_point(|sample| sample.scale > scale);
+        let next = next.clamp(1, SEGMENTS);
+        let near = &self.samples[next - 1];
+        let far = &self.samples[next];
+        let share = (near.scale - scale) / (near.scale - far.scale);
+        near.lerp_on_screen(far, share.clamp(0.0, 1.0))
     }
 
     /// `None` for a distance that is not in view.

@@ -45,7 +45,7 @@ pub struct Strip {
 }
 
 /// Up to this many texels a pixel, sixteen pixels show fewer than sixteen texels, even after rounding.
-const MAX_SHUFFLE_STEP: f32 = 0.99;
+pub const MAX_SHUFFLE_STEP: f32 = 0.99;
 
 /// The part of the road that a row shows.
 #[derive(Clone, Copy)]
@@ -75,11 +75,15 @@ pub enum RoadSurface {
         row: TexelRow,
         light_and_fog: ColourTransform,
     },
-    Plain {
-        tarmac: Colour,
-        kerb: Colour,
-        marks: Option<LaneMarks>,
-    },
+    Plain(PlainRoad),
+}
+
+/// The road with no textures.
+#[derive(Clone, Copy)]
+pub struct PlainRoad {
+    pub tarmac: Colour,
+    pub kerb: Colour,
+    pub marks: Option<LaneMarks>,
 }
 
 /// A row of one mip level, as a range of a texture's texels.
@@ -87,6 +91,16 @@ pub enum RoadSurface {
 pub struct TexelRow {
     pub first: u32,
     pub count: u32,
+}
+
+impl TexelRow {
+    /// The level that is `count` texels across, in a row of the whole rip map. [`crate::world::texture`] has the layout.
+    pub fn of(texture: &Texture, row: u32, count: u32) -> Self {
+        Self {
+            first: (row << (texture.width_bits + 1)) + count,
+            count,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -206,21 +220,9 @@ impl RoadRow {
                     );
                     self.stretch_texels(simd, span, lit_texels, row.count, pixels);
                 }
-                RoadSurface::Plain {
-                    tarmac,
-                    kerb,
-                    marks,
-                } => {
-                    fill(simd, pixels, [span.start, span.end], kerb);
-                    fill(
-                        simd,
-                        pixels,
-                        self.part_of(span, KERB_SHARE, 1.0 - KERB_SHARE),
-                        tarmac,
-                    );
-                    if let Some(marks) = marks {
-                        self.paint_lane_marks(simd, span, marks, pixels);
-                    }
+                RoadSurface::Plain(plain) => {
+                    let road = [span.road_left, self.width];
+                    plain.paint(simd, road, [span.start, span.end], pixels);
                 }
             }
         }
@@ -264,31 +266,44 @@ impl RoadRow {
             },
         );
     }
+}
 
+impl PlainRoad {
+    /// Paints the part between two columns of a road with this left edge and width.
     #[inline(always)]
-    fn paint_lane_marks<S: Simd>(
-        &self,
+    pub fn paint<S: Simd>(
+        self,
         simd: S,
-        span: RoadSpan,
-        marks: LaneMarks,
+        [left, width]: [f32; 2],
+        [start, end]: [f32; 2],
         pixels: &mut [u32],
     ) {
-        const HALF_WIDTH_SHARE: f32 = 0.008;
+        const MARK_HALF_WIDTH_SHARE: f32 = 0.008;
+        let part = |from: f32, to: f32| {
+            [
+                (left + from * width).max(start),
+                (left + to * width).min(end),
+            ]
+        };
+        fill(simd, pixels, [start, end], self.kerb);
+        fill(
+            simd,
+            pixels,
+            part(KERB_SHARE, 1.0 - KERB_SHARE),
+            self.tarmac,
+        );
+        let Some(marks) = self.marks else {
+            return;
+        };
         for line in 1..marks.lanes {
             // The lanes take the middle 92% of the road, as the traffic does.
             let middle = 0.04 + 0.92 * line as f32 / marks.lanes as f32;
-            let part = self.part_of(span, middle - HALF_WIDTH_SHARE, middle + HALF_WIDTH_SHARE);
-            fill(simd, pixels, part, marks.colour);
+            let mark = part(
+                middle - MARK_HALF_WIDTH_SHARE,
+                middle + MARK_HALF_WIDTH_SHARE,
+            );
+            fill(simd, pixels, mark, marks.colour);
         }
-    }
-
-    /// The columns of a span that lie between two shares of the way across its road.
-    #[inline(always)]
-    fn part_of(&self, span: RoadSpan, from: f32, to: f32) -> [f32; 2] {
-        [
-            (span.road_left + from * self.width).max(span.start),
-            (span.road_left + to * self.width).min(span.end),
-        ]
     }
 }
 
@@ -311,7 +326,7 @@ fn light_texels<S: Simd>(
 impl HeadlightBeam {
     /// Brightens the row, fully in the middle of the beam and less towards its edges.
     #[inline(always)]
-    fn paint<S: Simd>(self, simd: S, pixels: &mut [u32]) {
+    pub fn paint<S: Simd>(self, simd: S, pixels: &mut [u32]) {
         for x in blocks(
             [self.middle - self.half_width, self.middle + self.half_width],
             pixels,

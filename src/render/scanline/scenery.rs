@@ -4,17 +4,28 @@ use bevy::math::Vec2;
 
 use super::{
     baking::{HighwayKey, HighwayVariant, LightBlend},
+    billboard::{Billboard, Gradient, RowRamp, Tint},
     draw_list::DrawList,
+    lighting,
     road::{CAMERA_ABOVE, RoadSample},
+    shadows,
     shape::{Shape, SoftEllipse},
-    sprite::PlacedSprite,
 };
-use crate::{content::Side, render::car::SHADOW_COLOUR, world::highway::leg::Prop};
+use crate::{
+    content::Side,
+    render::car::SHADOW_COLOUR,
+    world::{highway::leg::Prop, model::Model},
+};
 
 /// A prop beside the road is turned this far, to show the side that faces the road.
 const TURN_DEGREES: i16 = 20;
-/// Shadows fade out by this distance.
+/// The classic picture's shadows fade out by this distance.
 const SHADOW_METRES: f32 = 140.0;
+/// A prop darkens towards its foot over this share of its height, and at most so many metres.
+const FOOT_SHARE: f32 = 0.45;
+const MAX_FOOT_METRES: f32 = 5.0;
+/// How far a glow can reach beyond its prop, in the model's metres.
+const GLOW_METRES: f32 = 6.0;
 
 pub fn add_props(list: &mut DrawList) {
     let view = list.view;
@@ -35,29 +46,56 @@ fn add_prop(list: &mut DrawList, prop: &Prop, stage: usize, sample: &RoadSample)
     let pixels_per_metre = sample.scale * prop.scale;
     let radius = model.radius() * pixels_per_metre;
     let height = model.max.y * pixels_per_metre;
-    if !list.is_in_view(foot.x, 1.5 * radius) || foot.y - height > sample.clip_row {
+    let key = key_of(prop, stage, list.frame_of(model));
+    let is_full = list.quality.is_full();
+    if is_full && prop.height == 0.0 {
+        shadows::add_prop(list, key, sample, prop);
+    }
+    let glow = if is_full { list.palette.glow } else { 0.0 };
+    let reach = 1.5 * radius + glow.ceil() * GLOW_METRES * pixels_per_metre;
+    if !list.is_in_view(foot.x, reach) || foot.y - height > sample.clip_row {
         return;
     }
 
     let is_foot_in_view = sample.centre.y < sample.clip_row && prop.height == 0.0;
-    if prop.side.is_some() && sample.distance < SHADOW_METRES && is_foot_in_view {
-        add_shadow(list, sample, foot, radius);
+    if !is_full && prop.side.is_some() && sample.distance < SHADOW_METRES && is_foot_in_view {
+        add_blob_shadow(list, sample, foot, radius);
     }
 
-    // A far prop rises out of the ground, and what is still below its foot is clipped.
-    let sunk_foot = foot + Vec2::Y * (height * (1.0 - list.fade_in(sample)));
-    let sprite = PlacedSprite {
-        fog_share: list.palette.fog_share(sample.distance),
-        ..list.place_sprite(key_of(prop, stage), sunk_foot, pixels_per_metre)
+    let fade_in = list.fade_in(sample);
+    let mut billboard = Billboard {
+        key,
+        // A far prop rises out of the ground, and what is still below its foot is clipped.
+        origin: foot + Vec2::Y * (height * (1.0 - fade_in)),
+        pixels_per_metre,
+        tint: Tint::fogged(list.palette.fog(), list.palette.fog_share(sample.distance)),
+        glow: glow * fade_in,
+        mirror_row: is_foot_in_view.then_some(foot.y),
     };
-    list.add(
-        sample.distance,
-        sample.clip_row.min(foot.y + 1.0),
-        Shape::Sprite(sprite),
-    );
+    if is_full {
+        light(list, &mut billboard, model, prop, sample);
+    }
+    let ground_row = foot.y + if is_full { 0.0 } else { 1.0 };
+    billboard.add_to(list, sample.distance, sample.clip_row.min(ground_row));
 }
 
-fn key_of(prop: &Prop, stage: usize) -> HighwayKey {
+/// Brightens a prop in the headlights, and darkens its foot.
+fn light(
+    list: &DrawList,
+    billboard: &mut Billboard,
+    model: &Model,
+    prop: &Prop,
+    sample: &RoadSample,
+) {
+    let radius = model.radius() * prop.scale;
+    billboard.tint.light = lighting::in_headlights(list, sample, prop.offset, radius);
+    let foot_metres = (FOOT_SHARE * model.max.y * prop.scale).min(MAX_FOOT_METRES);
+    let foot_row = billboard.origin.y;
+    let ramp = RowRamp::between(foot_row - foot_metres * sample.scale, foot_row);
+    billboard.tint.gradient = Gradient::DarkFoot(ramp);
+}
+
+fn key_of(prop: &Prop, stage: usize, frame: Option<u16>) -> HighwayKey {
     let yaw = match prop.side {
         None => 0,
         Some(Side::Left) if !prop.mirrored => TURN_DEGREES,
@@ -69,6 +107,7 @@ fn key_of(prop: &Prop, stage: usize) -> HighwayKey {
         variant: HighwayVariant {
             light: LightBlend::of_stage(stage),
             is_mirrored: prop.mirrored,
+            frame,
             ..HighwayVariant::default()
         },
         ..HighwayKey::default()
@@ -76,13 +115,14 @@ fn key_of(prop: &Prop, stage: usize) -> HighwayKey {
 }
 
 /// `radius` is the prop's, in pixels. The sun is on the left, so the shadow lies a little to the right.
-fn add_shadow(list: &mut DrawList, sample: &RoadSample, foot: Vec2, radius: f32) {
+fn add_blob_shadow(list: &mut DrawList, sample: &RoadSample, foot: Vec2, radius: f32) {
     let foreshortened = 0.5 * radius * CAMERA_ABOVE * sample.scale / list.road.focal;
     let shadow = SoftEllipse {
         middle: foot + Vec2::X * (0.25 * radius),
         radii: Vec2::new(0.8 * radius, foreshortened.min(0.12 * radius)),
         colour: SHADOW_COLOUR,
         opacity: 0.3 * (1.0 - sample.distance / SHADOW_METRES).min(1.0),
+        is_light: false,
     };
     list.add(sample.distance, sample.clip_row, Shape::Ellipse(shadow));
 }

@@ -58,7 +58,7 @@ pub struct Haze {
 impl Haze {
     /// A sprite's fog in row `y`, from its fog with no haze. Both are in 256ths.
     #[inline(always)]
-    fn added_to(self, fog_share: u32, y: usize) -> u32 {
+    pub fn added_to(self, fog_share: u32, y: usize) -> u32 {
         let above_horizon = (self.horizon - y as i32 as f32).max(0.0);
         let inverse_depth = self.falloff_rows / (self.falloff_rows + above_horizon);
         fog_share + ((256 - fog_share) as f32 * inverse_depth * inverse_depth) as u32
@@ -203,7 +203,7 @@ impl PlacedSprite {
 }
 
 /// How many of the first pixels are `colour`. It compares eight at a time for as long as it can.
-fn run_length(pixels: &[u32], colour: u32) -> usize {
+pub fn run_length(pixels: &[u32], colour: u32) -> usize {
     let mut rest = pixels;
     while let Some((block, after)) = rest.split_first_chunk()
         && *block == [colour; 8]

@@ -2,9 +2,15 @@
 //!
 //! They are cut into panels of one length, which are fixed to the road and sorted among the sprites.
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, Vec3};
 
-use super::{draw_list::DrawList, road::RoadSample, shape::Shape};
+use super::{
+    draw_list::DrawList,
+    palette::TO_SUN,
+    road::RoadSample,
+    shadows,
+    shape::{Polygon, Shape, SoftEllipse},
+};
 use crate::{
     content::{
         Colour, Side,
@@ -16,7 +22,7 @@ use crate::{
     },
 };
 
-const PANEL_METRES: f64 = 12.0;
+pub const PANEL_METRES: f64 = 12.0;
 /// A tunnel's walls are upright to their shoulder, and then lean in to meet the roof.
 const TUNNEL_SHOULDER: WallPoint = point(0.0, 5.5);
 const TUNNEL_HEIGHT: f32 = 8.0;
@@ -27,6 +33,12 @@ const HILL_HEIGHT: f32 = 36.0;
 const FOOT: WallPoint = point(0.0, 0.0);
 const LAMP: Colour = Colour::hex(0xffe8a8);
 const BLACK: Colour = Colour::hex(0);
+/// The bottom and the top of a rail's beam.
+const BEAM: [WallPoint; 2] = [point(0.0, 0.35), point(0.0, 0.95)];
+/// The light on a cliff that faces away from the sun, in the full picture.
+const CLIFF_SHADE: Vec3 = Vec3::new(0.72, 0.72, 0.84);
+/// How far the glow round a tunnel's lamp reaches, in metres.
+const LAMP_GLOW_METRES: f32 = 2.6;
 
 /// A point of a cross-section of one side of the road, in metres.
 #[derive(Clone, Copy)]
@@ -38,6 +50,14 @@ struct WallPoint {
 
 const fn point(out: f32, height: f32) -> WallPoint {
     WallPoint { out, height }
+}
+
+impl WallPoint {
+    /// Where its shadow falls, if it is on this side of the road.
+    fn shadow(self, side: Side) -> Self {
+        let to_right = self.height * -TO_SUN.x / TO_SUN.y;
+        point(self.out + side.sign() as f32 * to_right, 0.0)
+    }
 }
 
 pub fn add_walls(list: &mut DrawList) {
@@ -81,6 +101,7 @@ struct CliffProfile {
     foot: Vec2,
     shoulder: Vec2,
     top: Vec2,
+    shadow_of_top: Vec2,
 }
 
 impl Joint {
@@ -113,10 +134,13 @@ impl Joint {
         let mut rng = Rng::new((self.number * 2 + side as i64) as u64);
         let shoulder_height = CLIFF_HEIGHT * rng.between(0.3, 0.55);
         let top_height = CLIFF_HEIGHT * rng.between(0.85, 1.1);
+        let shoulder = point(rng.between(0.5, 3.0), shoulder_height);
+        let top = point(rng.between(5.0, 9.0), top_height);
         CliffProfile {
             foot: self.project(side, FOOT),
-            shoulder: self.project(side, point(rng.between(0.5, 3.0), shoulder_height)),
-            top: self.project(side, point(rng.between(5.0, 9.0), top_height)),
+            shoulder: self.project(side, shoulder),
+            top: self.project(side, top),
+            shadow_of_top: self.project(side, top.shadow(side)),
         }
     }
 }
@@ -188,6 +212,56 @@ impl<'a, 'list> Panel<'a, 'list> {
         if self.band == 0 {
             self.add_inside(self.along(side, point(-0.4, 5.9), point(-0.8, 6.3)), LAMP);
         }
+        if self.list.quality.is_full() {
+            self.darken_foot(side, -0.2);
+            if self.band == 0 {
+                self.add_lamp_glow(side);
+            }
+        }
+    }
+
+    /// Veils of darkness, each lower than the last, where a wall that stands `out` from its line meets the ground.
+    fn darken_foot(&mut self, side: Side, out: f32) {
+        const HEIGHTS: [f32; 3] = [2.2, 1.1, 0.45];
+        const MAX_OPACITY: f32 = 0.11;
+        const SEEN_METRES: f32 = 200.0;
+        let opacity = MAX_OPACITY * (1.0 - self.far.sample.distance / SEEN_METRES);
+        if opacity > 0.0 {
+            for height in HEIGHTS {
+                let corners = self.along(side, point(out, 0.0), point(out, height));
+                self.add_polygon(Polygon {
+                    opacity,
+                    ..Polygon::new(corners, BLACK)
+                });
+            }
+        }
+    }
+
+    /// A row of glows along the lamp.
+    fn add_lamp_glow(&mut self, side: Side) {
+        const SHARES: [f32; 3] = [0.17, 0.5, 0.83];
+        let far = self.far.sample.distance;
+        for share in SHARES {
+            let distance = far - share * PANEL_METRES as f32;
+            let Some(sample) = self.list.road.at(distance) else {
+                continue;
+            };
+            let joint = Joint {
+                sample,
+                ..*self.far
+            };
+            let glow = SoftEllipse {
+                middle: joint.project(side, point(-0.6, 6.1)),
+                radii: Vec2::splat(LAMP_GLOW_METRES * sample.scale),
+                colour: LAMP,
+                opacity: 0.36 * (1.0 - self.fog_share as f32 / 256.0),
+                is_light: true,
+            };
+            // It also lies over the next panel nearer.
+            let distance = far - PANEL_METRES as f32 - 0.1;
+            self.list
+                .add(distance, sample.clip_row, Shape::Ellipse(glow));
+        }
     }
 
     /// The hill that a tunnel goes into, and the frame round its mouth.
@@ -227,9 +301,14 @@ impl<'a, 'list> Panel<'a, 'list> {
 
     /// Four triangles, each in its own shade.
     fn add_cliff(&mut self, side: Side) {
-        let [dark, light] = self.list.palette.cliff;
+        let [mut dark, mut light] = self.list.palette.cliff;
         let near = self.near.cliff(side);
         let far = self.far.cliff(side);
+        if self.list.quality.is_full() && side == Side::Left {
+            dark = dark.lit(CLIFF_SHADE);
+            light = light.lit(CLIFF_SHADE);
+            self.add_shadow([near.foot, far.foot, far.shadow_of_top, near.shadow_of_top]);
+        }
         let triangles = [
             [near.foot, far.foot, far.shoulder],
             [near.foot, far.shoulder, near.shoulder],
@@ -249,6 +328,7 @@ impl<'a, 'list> Panel<'a, 'list> {
             foot,
             shoulder,
             top,
+            ..
         } = self.far.cliff(side);
         let outer_foot = self.far.project(side, point(130.0, 0.0));
         let outer_top = self.far.project(side, point(60.0, CLIFF_HEIGHT * 0.9));
@@ -259,11 +339,15 @@ impl<'a, 'list> Panel<'a, 'list> {
     fn add_rail(&mut self, side: Side) {
         let colours = self.list.palette.rail;
         let post = [FOOT, point(0.25, 0.0), point(0.25, 1.0), point(0.0, 1.0)];
-        self.add_outside(
-            self.along(side, point(0.0, 0.35), point(0.0, 0.95)),
-            self.banded(colours),
-        );
-        self.add_outside(self.far.facing(side, post), colours[0].lerp(BLACK, 0.4));
+        let [low, high] = BEAM;
+        // These are thin, and would look too thick if they bled.
+        let beam = self.along(side, low, high);
+        self.add_polygon(Polygon::new(beam, self.fogged(self.banded(colours))));
+        let post_colour = self.fogged(colours[0].lerp(BLACK, 0.4));
+        self.add_polygon(Polygon::new(self.far.facing(side, post), post_colour));
+        if self.list.quality.is_full() {
+            self.add_shadow(self.along(side, low.shadow(side), high.shadow(side)));
+        }
     }
 
     /// The quad that runs from one joint to the other, between two points of the cross-section.
@@ -282,23 +366,46 @@ impl<'a, 'list> Panel<'a, 'list> {
         pair[self.band].lerp(pair[1 - self.band], blend)
     }
 
+    fn fogged(&self, colour: Colour) -> Colour {
+        colour.mix(self.list.palette.fog(), self.fog_share)
+    }
+
     fn add_outside(&mut self, corners: [Vec2; 4], colour: Colour) {
-        self.add_quad(corners, colour.mix(self.list.palette.fog(), self.fog_share));
+        self.add_facet(corners, self.fogged(colour));
     }
 
     fn add_inside(&mut self, corners: [Vec2; 4], colour: Colour) {
-        self.add_quad(
+        self.add_facet(
             corners,
             colour.mix(self.list.palette.tunnel_fog(), self.fog_share),
         );
     }
 
-    fn add_quad(&mut self, corners: [Vec2; 4], colour: Colour) {
-        let near = &self.near.sample;
-        let far = &self.far.sample;
-        // A crest within the panel must not cut off its near end.
-        let clip_row = far.clip_row.max(near.clip_row.min(near.centre.y));
+    /// One of many quads that make up a surface.
+    fn add_facet(&mut self, corners: [Vec2; 4], colour: Colour) {
+        self.add_polygon(Polygon {
+            bleeds: true,
+            ..Polygon::new(corners, colour)
+        });
+    }
+
+    fn add_polygon(&mut self, polygon: Polygon) {
+        let shape = self.list.shape_of(polygon);
         self.list
-            .add(far.distance, clip_row, Shape::Quad { corners, colour });
+            .add(self.far.sample.distance, self.clip_row(), shape);
+    }
+
+    fn add_shadow(&mut self, corners: [Vec2; 4]) {
+        let clip_row = self.clip_row();
+        shadows::add_quad(self.list, corners, &self.near.sample, clip_row);
+    }
+
+    /// A crest within the panel must not cut off its near end.
+    fn clip_row(&self) -> f32 {
+        let near = &self.near.sample;
+        self.far
+            .sample
+            .clip_row
+            .max(near.clip_row.min(near.centre.y))
     }
 }

@@ -40,9 +40,9 @@ const SPARKS: Sparks = Sparks {
 const CRASH_SPARKS: u32 = 50;
 
 // Where each comes from on the car's right side.
-const REAR_WHEEL: DVec3 = DVec3::new(0.85, 0.2, 1.4);
+pub(super) const REAR_WHEEL: DVec3 = DVec3::new(0.85, 0.2, 1.4);
 const EXHAUST: DVec3 = DVec3::new(0.3, 0.4, 2.2);
-const DOOR: DVec3 = DVec3::new(HALF_WIDTH, 0.6, 0.0);
+pub(super) const DOOR: DVec3 = DVec3::new(HALF_WIDTH, 0.6, 0.0);
 /// The share of the car's velocity that spray and flames keep.
 const INHERITED_VELOCITY: f32 = 0.97;
 
@@ -51,10 +51,7 @@ pub fn update(particles: &mut Particles, own: CarRef) {
     particles.advance();
 
     let car: &Car = own.get();
-    let mut pose = car.pose();
-    pose.position.z = 0.0;
-    // `side` is -1 for the left, 1 for the right and 0 for the middle.
-    let place = |point: DVec3, side: f64| pose.to_world(point.with_x(point.x * side)).as_vec3();
+    let place = |point: DVec3, side: f64| place_on(car, point, side);
     let velocity = Vec3::NEG_Z * car.speed as f32;
     let trailing_velocity = velocity * INHERITED_VELOCITY;
 
@@ -79,6 +76,14 @@ pub fn update(particles: &mut Particles, own: CarRef) {
             _ => {}
         }
     }
+}
+
+/// Where a point of the car's right side is among its particles. `side` is -1 for the left, 1 for the right and 0 for
+/// the middle.
+pub(super) fn place_on(car: &Car, point: DVec3, side: f64) -> Vec3 {
+    let mut pose = car.pose();
+    pose.position.z = 0.0;
+    pose.to_world(point.with_x(point.x * side)).as_vec3()
 }
 
 fn spray(car: &Car, input: Input) -> Option<&'static PuffKind> {

@@ -2,6 +2,7 @@
 
 mod camera;
 mod effects;
+mod impacts;
 mod theme_blend;
 mod view;
 
@@ -12,6 +13,7 @@ use bevy::math::{DQuat, Vec3};
 use self::camera::RoadCamera;
 pub use self::{
     camera::Eye,
+    impacts::Impacts,
     theme_blend::ThemeBlend,
     view::{TrafficLook, View, chosen_fork, position_seen_by},
 };
@@ -49,6 +51,7 @@ pub(super) struct Director {
     camera: RoadCamera,
     /// Their z is measured from the car.
     particles: Particles,
+    impacts: Impacts,
 }
 
 impl Director {
@@ -58,6 +61,7 @@ impl Director {
             look: Interpolated::new(CarLook::at_rest(own.get::<Car>().pose())),
             camera: RoadCamera::new(own),
             particles: Particles::default(),
+            impacts: Impacts::default(),
         }
     }
 
@@ -79,9 +83,10 @@ impl Director {
         }
         let teleport = self.look.previous.pose.position.x - last_position.x;
         let advance = last_position.z - self.look.current.pose.position.z;
-        self.particles
-            .translate(Vec3::new(teleport as f32, 0.0, advance as f32));
+        let shift = Vec3::new(teleport as f32, 0.0, advance as f32);
+        self.particles.translate(shift);
         effects::update(&mut self.particles, own);
+        self.impacts.update(own, shift);
     }
 
     /// Adds the boost gauge, and a stage's distance or a trip's route.

@@ -5,7 +5,7 @@ use std::{f64::consts::PI, ops::Range, sync::Arc};
 use arrayvec::ArrayVec;
 use bevy::math::{DQuat, DVec3, Vec2};
 
-use super::{Director, Eye, ThemeBlend, next_look};
+use super::{Director, Eye, Impacts, ThemeBlend, next_look};
 use crate::{
     content::Side,
     scene::{MAX_GHOSTS, Moment, car::CarLook, ceremony, hud::Banner, particles::Particles},
@@ -44,6 +44,13 @@ pub struct View<'a> {
     pub theme_blend: ThemeBlend,
     /// Their z is measured from the car.
     pub particles: &'a Particles,
+    /// This and the shake are for the full picture alone.
+    pub impacts: &'a Impacts,
+    /// How far the picture is moved, in focal lengths.
+    pub shake: Vec2,
+    /// The car's, in m/s.
+    pub speed: f32,
+    pub is_calm: bool,
     pub seconds: f32,
     /// The signs on the left, in the middle and on the right. Those at the sides name the stages
     /// beyond a fork ahead, and the middle one names the stage just begun.
@@ -94,6 +101,10 @@ impl Director {
             spread: self.camera.spread(own),
             theme_blend: ThemeBlend::at(journey, -car.pose.position.z),
             particles: &self.particles,
+            impacts: &self.impacts,
+            shake: self.impacts.shake_at(moment),
+            speed: own.get::<Car>().speed as f32,
+            is_calm: moment.is_calm,
             seconds: moment.seconds,
             signs: self.signs(own, notice),
             toy: None,

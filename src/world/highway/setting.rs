@@ -64,6 +64,7 @@ pub struct ParallaxSprite {
     pub lift: f32,
     pub haze: f32,
     pub slide: f32,
+    pub glow: f32,
     pub mirrored: bool,
 }
 
@@ -103,6 +104,7 @@ impl LoadedTheme {
                     lift: rng.between(layer.lift[0], layer.lift[1]),
                     haze: layer.haze,
                     slide: layer.slide,
+                    glow: layer.glow,
                     mirrored: index > 0 && rng.chance(0.5),
                 });
             }
