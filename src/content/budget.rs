@@ -115,7 +115,7 @@ impl Item {
             Self::ChunkTest => 12.0,
             Self::ChunkStroke => 200.0,
             Self::WallChunk => 8000.0,
-            Self::PaintChunk => 11_000.0,
+            Self::PaintChunk => 16_500.0,
             Self::LightChunk => 7900.0,
             Self::JunctionPair => 10.0,
             Self::TownProp => 2000.0,

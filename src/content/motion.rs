@@ -1,4 +1,4 @@
-//! How a part of a model moves. A motion depends on the race's clock alone, and changes only the picture.
+//! How a part of a model moves. A motion follows the race's clock or a car's driving, and changes only the picture.
 
 use serde::Deserialize;
 
@@ -58,16 +58,32 @@ pub enum Motion {
         #[serde(deserialize_with = "positive::<600, _, _>")]
         seconds: f32,
     },
+    /// A wheel of a city's vehicle, which rolls as that moves. One that is ahead of the middle also steers.
+    Wheel {
+        /// Its middle, whose height is its radius. In metres.
+        #[serde(deserialize_with = "within::<-1000, 1000, _, _>")]
+        hub: [f32; 3],
+    },
+    /// Turns to the side that a city's vehicle steers to, as its driver's head does.
+    Glance {
+        /// A point on its upright axle. In metres.
+        #[serde(deserialize_with = "within::<-1000, 1000, _, _>")]
+        about: [f32; 3],
+        /// How far it turns at full lock. In degrees.
+        #[serde(deserialize_with = "within::<-180, 180, _, _>")]
+        degrees: f32,
+    },
 }
 
 impl Motion {
-    /// How long it takes to come back to where it began.
-    pub fn seconds(self) -> f32 {
+    /// How long it takes to come back to where it began, if it follows the clock.
+    pub fn seconds(self) -> Option<f32> {
         match self {
             Self::Turn { seconds, .. }
             | Self::Swing { seconds, .. }
             | Self::Bob { seconds, .. }
-            | Self::Flap { seconds, .. } => seconds,
+            | Self::Flap { seconds, .. } => Some(seconds),
+            Self::Wheel { .. } | Self::Glance { .. } => None,
         }
     }
 }

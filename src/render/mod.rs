@@ -5,6 +5,7 @@ mod band_index;
 mod bounding_box;
 mod car;
 mod colours;
+mod coverage;
 pub mod film;
 mod guide;
 mod hud;
@@ -21,6 +22,7 @@ mod spans;
 mod split;
 mod sprite_cache;
 pub mod stopwatch;
+mod streaks;
 mod stunt;
 mod text;
 
@@ -112,7 +114,7 @@ enum ModeRenderer {
     None,
     Stunt(Box<StuntRenderer>),
     Highway(Box<ScanlineRenderer>),
-    City(Raycaster),
+    City(Box<Raycaster>),
     Rally(Box<IsometricRenderer>),
 }
 
@@ -190,7 +192,7 @@ impl Renderer {
                 let record = self.probe(scene, frame);
                 overlay::paint(kind, &record, frame);
             }
-            _ => self.draw_world(slot, scene, frame, self.level),
+            _ => self.draw_world(slot, scene, frame, self.level, self.look.drawn_quality()),
         }
 
         let mut lap = self.stopwatch.lap();
@@ -208,6 +210,10 @@ impl Renderer {
             self.hud_scale,
         );
         pen.width_fraction = (2.0 * self.centre).min(1.0);
+        pen.quality = self.look.drawn_quality();
+        if let Some(rush) = scene.rush.filter(|_| pen.quality.is_full()) {
+            streaks::draw(&mut pen, rush);
+        }
         self.draw_debug_lines(&mut pen, scene, size);
         self.draw_name_tags(&mut pen, scene, size);
         if let Some(kind) = scene.overlay {
@@ -229,13 +235,13 @@ impl Renderer {
         }
     }
 
-    /// Draws the world, far more slowly, and returns what its kernels did.
+    /// Draws the classic picture of the world, far more slowly, and returns what its kernels did.
     pub fn probe(&mut self, scene: &Scene, frame: &mut Image) -> ProbeRecord {
         self.switch_mode(&scene.view, frame);
         let was_timing = std::mem::take(&mut self.stopwatch.is_on);
         let mut draw = || {
             probe::watch(frame, scene.overlay, |frame| {
-                self.draw_world(0, scene, frame, Level::fallback())
+                self.draw_world(0, scene, frame, Level::fallback(), Quality::Classic)
             })
         };
         let record = match &*PROBE_THREAD {
@@ -286,18 +292,25 @@ impl Renderer {
             | (View::Rally(_), ModeRenderer::Rally(_)) => return,
             (View::Stunt(_), _) => ModeRenderer::Stunt(Box::default()),
             (View::Highway(_), _) => ModeRenderer::Highway(Box::default()),
-            (View::City(_), _) => ModeRenderer::City(Raycaster::default()),
+            (View::City(_), _) => ModeRenderer::City(Box::default()),
             (View::Rally(_), _) => ModeRenderer::Rally(Box::default()),
         };
         // Only a rally's frame needs room to scroll in.
         frame.pixels.stop_sliding();
     }
 
-    fn draw_world(&mut self, slot: usize, scene: &Scene, frame: &mut Image, level: Level) {
+    fn draw_world(
+        &mut self,
+        slot: usize,
+        scene: &Scene,
+        frame: &mut Image,
+        level: Level,
+        quality: Quality,
+    ) {
         self.quantiser.prepare(self.look.colours, scene.palette());
         let target = Target {
             frame,
-            quality: self.look.drawn_quality(),
+            quality,
             textures: self.look.textures && self.look.colours != Colours::Sixteen,
             level,
             centre: self.centre,

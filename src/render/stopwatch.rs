@@ -12,7 +12,7 @@ pub enum FrameStage {
     Setup,
     /// Rally: drawing the tiles that have scrolled into view.
     Tiles,
-    /// Stunt: opaque polygons.
+    /// Stunt: opaque polygons. City: the full picture's meshes.
     Polygons,
     /// Stunt: translucent polygons.
     Translucent,
@@ -28,6 +28,8 @@ pub enum FrameStage {
     Sprites,
     /// Rally: distorting the finished picture.
     Warp,
+    /// City: reflections and bloom.
+    Glow,
     /// Quantising to the colour mode.
     Colours,
     Hud,

@@ -11,7 +11,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{
+    Quality,
     colours::Quantiser,
+    coverage,
     hud::PLATE,
     lanes::Words,
     spans::{Quad, fill_span},
@@ -95,6 +97,8 @@ pub struct Pen<'a> {
     pub dirty_rects: ArrayVec<IRect, MAX_DIRTY_RECTS>,
     /// The fraction of the frame's width, from the left, in which things are laid out.
     pub width_fraction: f32,
+    /// In the full picture, slanting edges are smooth.
+    pub quality: Quality,
     pixels_per_unit: f32,
 }
 
@@ -116,6 +120,7 @@ impl<'a> Pen<'a> {
             level,
             dirty_rects: ArrayVec::new(),
             width_fraction: 1.0,
+            quality: Quality::Classic,
             pixels_per_unit: wanted.min(most_that_fits),
         }
     }
@@ -335,6 +340,10 @@ impl<'a> Pen<'a> {
         /// Wider than any frame, and small enough that a span's width cannot overflow.
         const MAX_X: f32 = 1e5;
 
+        if self.quality.is_full() {
+            self.smooth_quad(corners, colour, 1.0);
+            return;
+        }
         let mut top = i32::MAX;
         let mut bottom = 0;
         for corner in corners {
@@ -350,6 +359,16 @@ impl<'a> Pen<'a> {
             let [left, right] = ends.map(|x| (x + 0.5).clamp(-1.0, MAX_X) as i32);
             SolidRect::new(rect(left, y, (right - left).max(0), 1), pixel)
         }));
+    }
+
+    /// Blends a convex quadrilateral, with anti-aliased edges.
+    pub fn smooth_quad(&mut self, corners: [Vec2; 4], colour: Colour, opacity: f32) {
+        let corners = corners.map(|corner| corner * self.pixels_per_unit);
+        let bounds = coverage::bounds_of(corners, self.frame);
+        if !bounds.is_empty() {
+            dispatch!(self.level, simd => coverage::blend_quad(simd, self.frame, corners, colour, opacity));
+            self.add_dirty_rect(bounds);
+        }
     }
 
     /// The side of one dot of a letter or an icon. It is a whole number of pixels, which keeps them crisp.

@@ -41,6 +41,16 @@ pub struct Scene<'a> {
     pub name_tags: ArrayVec<NameTag<'a>, MAX_SEATS>,
     pub overlay: Option<Overlay>,
     pub debug_draw: DebugDraw,
+    pub rush: Option<Rush>,
+}
+
+/// A boost, which streaks the edges of the view.
+#[derive(Clone, Copy)]
+pub struct Rush {
+    /// From 0 to 1.
+    pub strength: f32,
+    /// The clock by which the streaks move.
+    pub seconds: f32,
 }
 
 /// The part of a scene that is particular to its mode's renderer.
@@ -76,6 +86,7 @@ impl<'a> Scene<'a> {
             name_tags: ArrayVec::new(),
             overlay: None,
             debug_draw: DebugDraw::default(),
+            rush: None,
         }
     }
 

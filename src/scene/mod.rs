@@ -40,7 +40,7 @@ use self::{
     standings::{Standing, Standings},
 };
 pub use self::{
-    frame::{Scene, Scenes, View},
+    frame::{Rush, Scene, Scenes, View},
     ghost::{Ghost, MAX_GHOSTS},
     seat_view::SeatView,
 };
@@ -211,6 +211,7 @@ impl Presentation {
             is_calm: self.is_calm,
         };
         let name_tags = name_tags::seen_by(own, &moment);
+        let rush = self.view(seat).rush(&moment);
         let (view, hud) = self
             .view(seat)
             .build(own, moment, &self.ghosts, &self.views);
@@ -245,6 +246,7 @@ impl Presentation {
             name_tags,
             overlay,
             debug_draw,
+            rush,
         }
     }
 }

@@ -1,18 +1,22 @@
 //! One seat's view of a race: its camera, its effects, its engine note and its HUD.
 
 use super::{
-    Ghost, Moment, View, city,
+    Ghost, Moment, Rush, View, city,
     engine::Engine,
     highway,
     hud::{Announcer, Banner, Hud, News},
+    interpolation::damp,
     marshal::Marshal,
     rally, stunt,
 };
 use crate::{
     content,
-    sim::CarRef,
+    sim::{self, CarRef},
     world::{Terrain, highway::LoadedStage},
 };
+
+/// How quickly the streaks of a boost come and go, in 1/s.
+const RUSH_RATE: f64 = 9.0;
 
 #[derive(Clone)]
 pub struct SeatView {
@@ -21,6 +25,8 @@ pub struct SeatView {
     /// `None` on a course with no fixed route.
     marshal: Option<Marshal>,
     director: Director,
+    /// It rises towards 1 during a boost, and falls back to 0.
+    rush: f64,
 }
 
 /// A mode's camera and effects.
@@ -46,6 +52,7 @@ impl SeatView {
             announcer: Announcer::default(),
             marshal: course.route().map(|route| Marshal::new(own, route)),
             director,
+            rush: 0.0,
         }
     }
 
@@ -64,6 +71,7 @@ impl SeatView {
         }
 
         self.engine = old.engine;
+        self.rush = old.rush;
         self.announcer = old.announcer.clone();
         if let Some(marshal) = &mut self.marshal
             && let Some(old_marshal) = &old.marshal
@@ -86,9 +94,21 @@ impl SeatView {
         let top_kmh = top_kmh(own);
         self.engine.follow(speed, top_kmh, own.input());
 
+        self.rush = damp(self.rush, f64::from(is_boosting(own)), RUSH_RATE);
+
         let warning = self.update_marshal(own);
         let ghost_run = ghost.map(|ghost| ghost.run.solo());
         self.announcer.update(own, warning, ghost_run);
+    }
+
+    /// A free camera, and a player who has asked for calm, see none.
+    pub(super) fn rush(&self, moment: &Moment) -> Option<Rush> {
+        const FAINTEST: f64 = 0.05;
+        let is_shown = self.rush > FAINTEST && moment.camera.is_none() && !moment.is_calm;
+        is_shown.then_some(Rush {
+            strength: self.rush as f32,
+            seconds: moment.seconds,
+        })
     }
 
     fn update_marshal(&mut self, own: CarRef) -> Option<Banner> {
@@ -157,6 +177,15 @@ impl SeatView {
     pub(super) fn ending(&self, own: CarRef) -> Option<&LoadedStage> {
         self.highway_director()?.ending(own)
     }
+}
+
+fn is_boosting(own: CarRef) -> bool {
+    let tyres = match own.race.course.terrain {
+        Terrain::Highway(_) => return own.get::<sim::highway::car::Car>().is_boosting,
+        Terrain::Stunt(_) => &own.get::<sim::stunt::car::Car>().tyres,
+        Terrain::City(_) | Terrain::Rally(_) => &own.get::<sim::planar::Car>().tyres,
+    };
+    tyres.boost_seconds > 0.0
 }
 
 fn top_kmh(own: CarRef) -> f64 {

@@ -73,13 +73,39 @@ impl<S: Simd> UnpackedColours<S> {
     /// Blends towards `other` by each pixel's weight, from 0 to 256, and packs the result.
     #[inline(always)]
     pub fn mix(self, other: Self, weights: Words<S>) -> Words<S> {
+        let [red_blue, green_alpha] = self.blended(other, weights);
+        pack(red_blue, green_alpha)
+    }
+
+    /// As [`Self::mix`], but alpha is blended too.
+    #[inline(always)]
+    pub fn mix_with_alpha(self, other: Self, weights: Words<S>) -> Words<S> {
+        let [red_blue, green_alpha] = self.blended(other, weights);
+        ((red_blue >> 8) | (green_alpha & 0xff00)).bitcast()
+    }
+
+    /// In 8.8 fixed point.
+    #[inline(always)]
+    fn blended(self, other: Self, weights: Words<S>) -> [ChannelPairs<S>; 2] {
         let weights: ChannelPairs<S> = (weights | (weights << 16)).bitcast();
         // The arithmetic wraps, so 256a + (b - a) * weight is right even when b is less than a.
-        pack(
+        [
             (self.red_blue << 8) + (other.red_blue - self.red_blue) * weights,
             (self.green_alpha << 8) + (other.green_alpha - self.green_alpha) * weights,
-        )
+        ]
     }
+}
+
+/// The average of each byte of two pixels, rounded down.
+#[inline(always)]
+pub fn average<S: Simd>(a: Words<S>, b: Words<S>) -> Words<S> {
+    (a & b) + (((a ^ b) >> 1) & 0x7f7f_7f7f)
+}
+
+/// The red, green and blue of `colours`, with the alpha of `source`.
+#[inline(always)]
+pub fn with_alpha_of<S: Simd>(source: Words<S>, colours: Words<S>) -> Words<S> {
+    (colours & !OPAQUE) | (source & OPAQUE)
 }
 
 /// Packs channels in 8.8 fixed point into opaque pixels.

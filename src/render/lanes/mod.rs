@@ -19,7 +19,7 @@ use std::{
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
 pub use self::{
-    colour::{ColourTransform, OPAQUE, UnpackedColours},
+    colour::{ColourTransform, OPAQUE, UnpackedColours, average, with_alpha_of},
     gather::{
         gather, gather_ascending, gather_clustered, gather_clustered_in_place, gather_in_place,
         ripmap_coordinates, sample_ripmap, shuffle, shuffle_blocks,

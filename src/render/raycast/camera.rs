@@ -8,7 +8,7 @@
 //! row    = horizon_row   + drop  * focal_length / depth
 //! ```
 
-use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{Affine3A, DVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
 use fearless_simd::prelude::*;
 
 use super::packet::Directions;
@@ -23,10 +23,13 @@ use crate::{
 pub const NEAR: f32 = 0.1;
 /// Nothing further than this many metres is drawn, however thin the fog.
 const MAX_FAR: f32 = 600.0;
+/// Nothing further than this many metres is reflected.
+const MAX_REFLECTED_METRES: f32 = 220.0;
 /// The horizon is this many focal lengths above the middle row, which shows more of the road.
 const HORIZON_SHIFT: f32 = 0.1;
 
 /// A view of the town, fitted to a frame. All lengths in the frame are in pixels.
+#[derive(Clone, Copy)]
 pub struct RayCamera<'a> {
     pub view: &'a View<'a>,
     pub width: usize,
@@ -37,6 +40,10 @@ pub struct RayCamera<'a> {
     pub fog_colour: Colour,
     /// The depth of the far plane, where the fog hides everything.
     pub far: f32,
+    /// How far rays go, which for a reflection is less than that.
+    pub range: f32,
+    /// Negative for a reflection.
+    eye_height: f32,
 }
 
 /// A point of the ground plan in view space, in metres.
@@ -52,6 +59,7 @@ impl<'a> RayCamera<'a> {
         let lens = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread);
         let focal_length = lens.focal_length(width, height);
         let environment = &view.town.environment;
+        let far = environment.fog_metres.min(MAX_FAR);
         Self {
             view,
             width,
@@ -60,8 +68,66 @@ impl<'a> RayCamera<'a> {
             centre_column: width as f32 * centre,
             horizon_row: (height as f32 / 2.0 - HORIZON_SHIFT * focal_length).round(),
             fog_colour: environment.sky.colours[0],
-            far: environment.fog_metres.min(MAX_FAR),
+            far,
+            range: far,
+            eye_height: view.eye.y,
         }
+    }
+
+    /// The camera whose rays pass this far from the middle of each pixel.
+    pub fn sampling(self, offset: Vec2) -> Self {
+        Self {
+            centre_column: self.centre_column - offset.x,
+            horizon_row: self.horizon_row - offset.y,
+            ..self
+        }
+    }
+
+    /// The camera under the floor that sees what the floor reflects, upside down, with one pixel for every `cell`.
+    pub fn mirrored(self, cell: usize) -> Self {
+        let floor_rows = self.height as f32 - self.horizon_row;
+        Self {
+            width: self.width.div_ceil(cell),
+            height: (floor_rows as usize).min(self.height).div_ceil(cell).max(1),
+            focal_length: self.focal_length / cell as f32,
+            centre_column: self.centre_column / cell as f32,
+            horizon_row: floor_rows / cell as f32,
+            range: self.far.min(MAX_REFLECTED_METRES),
+            eye_height: -self.eye_height,
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_mirrored(&self) -> bool {
+        self.eye_height < 0.0
+    }
+
+    /// The most that a ray goes to either side for each metre forward.
+    pub fn widest_slope(&self) -> f32 {
+        self.centre_column
+            .max(self.width as f32 - self.centre_column)
+            / self.focal_length
+    }
+
+    /// From the world to view space, whose axes run right, down and forward from the eye.
+    #[inline]
+    pub fn view_transform(&self) -> Affine3A {
+        let rotation = self.view_axes().transpose();
+        let eye = self.view.eye.with_y(self.eye_height);
+        Affine3A::from_mat3_translation(rotation, -(rotation * eye))
+    }
+
+    #[inline(always)]
+    pub fn world_direction(&self, in_view_space: Vec3) -> Vec3 {
+        self.view_axes() * in_view_space
+    }
+
+    #[inline(always)]
+    fn view_axes(&self) -> Mat3 {
+        let forward = self.view.forward;
+        let right = Vec3::new(-forward.y, 0.0, forward.x);
+        Mat3::from_cols(right, Vec3::NEG_Y, Vec3::new(forward.x, 0.0, forward.y))
     }
 
     #[inline(always)]
@@ -83,7 +149,7 @@ impl<'a> RayCamera<'a> {
     /// How far the eye is above the floor.
     #[inline(always)]
     pub fn eye_height(&self) -> f32 {
-        self.view.eye.y
+        self.eye_height
     }
 
     pub fn to_view_space(&self, point: Vec2) -> ViewPoint {
@@ -141,6 +207,11 @@ impl<'a> RayCamera<'a> {
     /// The depth of the floor in a row. It is negative above the horizon.
     pub fn floor_depth(&self, row: usize) -> f32 {
         self.eye_height() * self.focal_length / (row as f32 + 0.5 - self.horizon_row)
+    }
+
+    #[inline(always)]
+    pub fn floor_inverse_depth(&self, row: usize) -> f32 {
+        (row as i32 as f32 + 0.5 - self.horizon_row) * (1.0 / (self.eye_height * self.focal_length))
     }
 
     /// Linear fog, from 0 at the eye to 256 at the far plane.

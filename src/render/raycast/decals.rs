@@ -15,7 +15,7 @@ use super::{
 use crate::{
     content::Colour,
     render::{
-        lanes::{Floats, UnpackedColours, Words, lane_indices, truncate, update},
+        lanes::{Floats, UnpackedColours, Words, lane_indices, truncate, update, with_alpha_of},
         spans::{blocks, brightened},
     },
     scene::city::{Pool, PoolStyle},
@@ -40,7 +40,6 @@ pub struct Decal {
 /// Lists the decals that cover any row of the frame.
 pub fn list_visible(camera: &RayCamera, decals: &mut Vec<Decal>) {
     let pools = camera.view.pools.iter();
-    decals.clear();
     decals.extend(pools.filter_map(|pool| Decal::new(pool, camera)));
 }
 
@@ -130,6 +129,9 @@ impl Decal {
                 (falloff * RING_SHARPNESS).min(1.0) * inner_edge
             }
         };
-        UnpackedColours::new(floor).mix(colours, truncate(opacity * strength))
+        with_alpha_of(
+            floor,
+            UnpackedColours::new(floor).mix(colours, truncate(opacity * strength)),
+        )
     }
 }

@@ -10,7 +10,8 @@ use fearless_simd_macros::simd;
 
 use super::{
     camera::RayCamera,
-    mip_level,
+    depth::DepthPlane,
+    flowed_texels, mip_level,
     packet::Directions,
     slabs::FaceHit,
     strip::{Opacity, Spans, StripCanvas},
@@ -35,6 +36,7 @@ pub struct DeckHit<'a, S: Simd> {
     pub rays: Directions<S>,
     pub is_covered: bool,
     pub is_textured: bool,
+    pub is_full: bool,
 }
 
 /// One of a texture's two coordinates, in texels: `at_eye + per_metre * depth`.
@@ -63,17 +65,26 @@ pub fn paint<S: Simd>(
         light_on(camera, deck, hit.is_covered)
     };
     let lighting = camera.light_and_fog(light, hit.face.depths[lane]);
+    let drop = camera.eye_height() - deck.plane_at(camera.position().as_dvec2()) as f32;
+    let horizon = camera.horizon_of_slope(deck.slope.as_vec2(), hit.rays);
+    if hit.is_full {
+        canvas.depth_plane = Some(DepthPlane::lying(camera, drop, horizon));
+    }
     if !hit.is_textured {
         let colours = UnpackedColours::splat(simd, texture.plain).transformed(simd, &lighting);
         canvas.fill(spans, Opacity::Opaque, colours);
         return;
     }
 
-    let drop = camera.eye_height() - deck.plane_at(camera.position().as_dvec2()) as f32;
     let depth_by_rows = drop * camera.focal_length;
-    let horizon = camera.horizon_of_slope(deck.slope.as_vec2(), hit.rays);
-    let across = TextureAxis::new(camera, hit, 0, texture.width_bits, depth_by_rows);
-    let down = TextureAxis::new(camera, hit, 1, texture.height_bits, depth_by_rows);
+    let mut across = TextureAxis::new(camera, hit, 0, texture.width_bits, depth_by_rows);
+    let mut down = TextureAxis::new(camera, hit, 1, texture.height_bits, depth_by_rows);
+    if hit.is_full {
+        let [flowed_across, flowed_down] =
+            flowed_texels(texture.flow, texture.size(), camera.view.seconds);
+        across.at_eye -= flowed_across;
+        down.at_eye -= flowed_down;
+    }
 
     let rows = spans.rows.clone();
     canvas.paint(

@@ -16,7 +16,8 @@ use fearless_simd::prelude::*;
 
 use super::{
     camera::RayCamera,
-    mip_level,
+    corners::WallFoot,
+    flowed_texels, mip_level,
     packet::Directions,
     strip::{BAND_ROWS, Opacity, Spans, StripCanvas},
 };
@@ -30,6 +31,7 @@ use crate::{
 
 /// Scales a pixel's footprint, so that smaller mip levels are used sooner and walls shimmer less.
 const MIP_BIAS: f32 = 1.6;
+const MULTISAMPLED_MIP_BIAS: f32 = 1.1;
 /// A wall that is seen edge-on is treated as facing the ray this much.
 const MIN_FACING: f32 = 0.02;
 /// In a texture with holes, texels with less alpha than this are the holes.
@@ -51,6 +53,7 @@ pub struct Wall<'a> {
     pub facing: f32,
     pub depth: f32,
     pub light: Vec3,
+    pub is_full: bool,
 }
 
 /// Working space for painting walls.
@@ -89,13 +92,24 @@ impl FacadeRows {
         } else {
             Opacity::Opaque
         };
+        let foot = (wall.is_full && wall.bottom == 0.0 && !wall.has_holes && !camera.is_mirrored())
+            .then(
+                #[inline(always)]
+                || WallFoot::new(camera, canvas, wall, spans.lanes, depths),
+            );
         let distinct = &self.distinct[..];
         let distinct_index = &self.distinct_index[..];
         canvas.paint(
             spans,
             opacity,
             #[inline(always)]
-            |y| distinct[usize::from(distinct_index[y])].load(simd),
+            |y| {
+                let colours = distinct[usize::from(distinct_index[y])].load(simd);
+                match &foot {
+                    Some(foot) if y >= foot.first_row => foot.darken(simd, colours, y),
+                    _ => colours,
+                }
+            },
         );
     }
 
@@ -154,8 +168,12 @@ impl<S: Simd> WallMapping<S> {
         let density_along = texture.size()[1] / texture.metres[0];
 
         // Each axis has its own mip level, since a wall at an angle is squashed only along itself.
-        let level_for =
-            |density: f32| mip_level(density * wall.depth / camera.focal_length * MIP_BIAS);
+        let bias = if wall.is_full {
+            MULTISAMPLED_MIP_BIAS
+        } else {
+            MIP_BIAS
+        };
+        let level_for = |density: f32| mip_level(density * wall.depth / camera.focal_length * bias);
         let foreshortened = density_along / wall.facing.max(MIN_FACING);
         let level_down = level_for(density_down).min(texture.width_bits);
         let level_along = level_for(foreshortened).min(texture.height_bits);
@@ -170,7 +188,16 @@ impl<S: Simd> WallMapping<S> {
                 wall.normal.y.signum(),
             )
         };
-        let texels_along = round_low_bits(metres_along * (sign * density_along) - 0.5);
+        let [length_down, length_along] = texture.size();
+        let seconds = if wall.is_full {
+            camera.view.seconds
+        } else {
+            0.0
+        };
+        let [flowed_along, flowed_down] =
+            flowed_texels(texture.flow, [length_along, length_down], seconds);
+        let texels_along =
+            round_low_bits(metres_along * (sign * density_along) - (0.5 + flowed_along));
         let lines = ripmap_coordinates(texels_along, texture.height_bits, level_along);
 
         // Within a line of the texture, the copy that is `n` texels long starts at texel `n`.
@@ -179,7 +206,9 @@ impl<S: Simd> WallMapping<S> {
         Self {
             line_starts: (lines << (texture.width_bits + 1)) + line_length,
             line_length,
-            at_horizon: (wall.bottom - camera.eye_height()) * mip_density_down - 0.5,
+            at_horizon: (wall.bottom - camera.eye_height()) * mip_density_down
+                - 0.5
+                - flowed_down / (1 << level_down) as f32,
             texels_per_row: depths * (mip_density_down / camera.focal_length),
         }
     }

@@ -21,7 +21,10 @@ use crate::{
         Colour,
         environment::{Clouds, Sun},
     },
-    render::lanes::{ALL_LANES, Floats, Words, bearings, bits, first_lane, truncate},
+    render::{
+        Quality,
+        lanes::{ALL_LANES, Floats, Words, bearings, bits, first_lane, truncate},
+    },
     world::rng::Rng,
 };
 
@@ -34,11 +37,18 @@ pub struct PanoramaColumns<S: Simd> {
     pub rows_per_slope: Floats<S>,
     /// How far each ray passes to the side of the town's middle, in metres. This gives parallax.
     pub offsets: Floats<S>,
+    pub quality: Quality,
 }
 
 /// Paints the backdrop into the strip whose first column is `left`.
 #[simd]
-pub fn paint<S: Simd>(simd: S, camera: &RayCamera, left: usize, canvas: &mut StripCanvas<S>) {
+pub fn paint<S: Simd>(
+    simd: S,
+    camera: &RayCamera,
+    quality: Quality,
+    left: usize,
+    canvas: &mut StripCanvas<S>,
+) {
     let sky = Extents::above(simd, camera.horizon_row);
     if canvas.occlusion.may_show(sky) == 0 {
         return;
@@ -52,6 +62,7 @@ pub fn paint<S: Simd>(simd: S, camera: &RayCamera, left: usize, canvas: &mut Str
         bearings: bearings(rays.x, -rays.z) + 1.0,
         rows_per_slope: ray_lengths * camera.focal_length,
         offsets: (rays.x * from_middle.y - rays.z * from_middle.x) / ray_lengths,
+        quality,
     };
 
     let environment = camera.environment();

@@ -22,8 +22,8 @@ use crate::{
     scene::city::ModelInstance,
     world::city::{
         cells::{Edge, Slab},
+        figure::{Figure, FigureGrid},
         levels::STEP_METRES,
-        voxels::Figure,
     },
 };
 
@@ -31,10 +31,14 @@ use crate::{
 const MIN_SCALE: f32 = 0.01;
 /// Nor is one whose middle is within this many metres, plus a quarter of its width, of the eye.
 const CAMERA_CLEARANCE: f32 = 0.6;
+/// A figure is drawn at the coarsest level of detail whose voxels look no larger than this, in pixels.
+const MAX_VOXEL_PIXELS: f32 = 1.5;
 
 /// A thing that has passed frustum culling, with all that is the same for every strip.
 pub struct Instance {
     thing: ModelInstance,
+    /// Which of its figure's levels of detail is drawn.
+    level: usize,
     /// The depth of its middle, by which it is sorted among the town's hits.
     pub depth: f32,
     pub nearest_depth: f32,
@@ -57,7 +61,6 @@ pub enum Turn {
 /// Lists the things that are in view, from the nearest.
 pub fn list_visible(camera: &RayCamera, instances: &mut Vec<Instance>) {
     let models = camera.view.models.iter();
-    instances.clear();
     instances.extend(models.filter_map(|thing| Instance::new(thing, camera)));
     // Positive floats sort in the same order as their bits. The other two keys break ties.
     instances.sort_unstable_by_key(|instance| {
@@ -72,17 +75,16 @@ pub fn list_visible(camera: &RayCamera, instances: &mut Vec<Instance>) {
 impl Instance {
     /// `None` if the thing is culled.
     fn new(thing: &ModelInstance, camera: &RayCamera) -> Option<Self> {
-        let figure = figure_of(thing, camera);
         let position = thing.position.xz();
         let middle = camera.to_view_space(position);
+        let voxel_metres = MAX_VOXEL_PIXELS * middle.depth / (camera.focal_length * thing.scale);
+        let level = figure_of(thing, camera).level_for(voxel_metres);
+        let figure = &figure_of(thing, camera).levels[level];
         let [min, max] = figure.outline.map(|corner| corner * thing.scale);
         let bounds = ViewBounds::of_footprint(camera, thing, min, max);
 
-        // A thing that the camera is inside, or nearly inside, would fill the picture.
-        let distance = Vec2::new(middle.right, middle.depth).length();
-        let is_too_close = distance < 0.5 * max.x + CAMERA_CLEARANCE;
         let is_out_of_view = bounds.furthest < NEAR || bounds.columns.is_empty();
-        if is_out_of_view || is_too_close || thing.scale < MIN_SCALE {
+        if is_out_of_view || fills_the_view(thing, camera) || thing.scale < MIN_SCALE {
             return None;
         }
 
@@ -99,6 +101,7 @@ impl Instance {
         let depth = middle.depth.max(NEAR);
         Some(Self {
             thing: *thing,
+            level,
             depth,
             nearest_depth: bounds.nearest,
             columns: bounds.columns,
@@ -133,6 +136,12 @@ impl Instance {
     }
 }
 
+/// Whether the camera is inside a thing, or nearly inside.
+pub fn fills_the_view(thing: &ModelInstance, camera: &RayCamera) -> bool {
+    let [_, max] = figure_of(thing, camera).outline;
+    camera.position().distance(thing.position.xz()) < 0.5 * max.x * thing.scale + CAMERA_CLEARANCE
+}
+
 #[inline(always)]
 fn figure_of<'a>(thing: &ModelInstance, camera: &RayCamera<'a>) -> &'a Figure {
     &camera.geometry().figures[usize::from(thing.figure)]
@@ -140,7 +149,7 @@ fn figure_of<'a>(thing: &ModelInstance, camera: &RayCamera<'a>) -> &'a Figure {
 
 /// Rotates and scales a vector from world metres into a figure's cells, where it faces -z.
 #[inline]
-fn to_grid_space(vector: Vec2, thing: &ModelInstance, figure: &Figure) -> Vec2 {
+fn to_grid_space(vector: Vec2, thing: &ModelInstance, figure: &FigureGrid) -> Vec2 {
     let rotated = Vec2::new(vector.dot(thing.forward.perp()), -vector.dot(thing.forward));
     rotated * (figure.cells_per_metre / thing.scale)
 }
@@ -228,7 +237,7 @@ pub fn trace<S: Simd>(
     turn: Turn,
     canvas: &mut StripCanvas<S>,
 ) {
-    let figure = figure_of(&instance.thing, camera);
+    let figure = &figure_of(&instance.thing, camera).levels[instance.level];
     let x_axis = to_grid_space(Vec2::X, &instance.thing, figure);
     let z_axis = to_grid_space(Vec2::Y, &instance.thing, figure);
     let packet = RayPacket {

@@ -83,6 +83,8 @@ pub fn paint_ring<S: Simd>(
     let window_light = UnpackedColours::splat(simd, ring.trim.unwrap_or(fog));
     let windows = window_light.mix(walls, Words::splat(simd, WALL_IN_WINDOW));
     let slope_per_row = Floats::splat(simd, 1.0) / columns.rows_per_slope;
+    // The full picture has no steps.
+    let step_mask = if columns.quality.is_full() { !0 } else { !63 };
     canvas.paint(
         spans,
         Opacity::Opaque,
@@ -90,9 +92,10 @@ pub fn paint_ring<S: Simd>(
         |y| {
             let slopes = slope_per_row * (horizon - 0.5 - y as i32 as f32).max(0.0);
 
-            // Steps 1 to 4 give weights of 64 to 256.
-            let fog_steps = truncate((slopes * (1.0 / FOG_STEP_SLOPE)).min(3.0)) + 1;
-            let fogged_walls = UnpackedColours::splat(simd, fog).mix(walls, fog_steps << 6);
+            // Four steps give weights of 64 to 256.
+            let rise = truncate((slopes * (64.0 / FOG_STEP_SLOPE)).min(192.0));
+            let fogged_walls =
+                UnpackedColours::splat(simd, fog).mix(walls, (rise & step_mask) + 64);
 
             let storeys = slopes * (1.0 / STOREY_SLOPE);
             let is_lit = ((lit_storeys >> (truncate(storeys) & 31)) & 1).simd_eq(1);

@@ -99,7 +99,7 @@ pub fn paint<S: Simd>(
     let drop_to = |height: f32| camera.eye_height() - transform.base - height * transform.scale;
 
     // These rays have passed over all the floor in front of the cell.
-    if shader.is_in_depth_order() {
+    if shader.is_in_depth_order() && !camera.is_mirrored() {
         let floor_rows = near_scale * camera.eye_height() + camera.horizon_row;
         canvas.occlusion.hide_below(lanes, floor_rows);
     }

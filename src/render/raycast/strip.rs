@@ -3,15 +3,20 @@
 //! A face covers one vertical span in each column. Its spans are first clipped against what is
 //! known to be hidden (`occlusion.rs`), and then filled a tile of 16 x 16 pixels at a time. Each
 //! tile has a one-bit stencil of the pixels that are already painted, and those are never
-//! overwritten. So the nearest face wins, with no depth buffer.
+//! overwritten. So the nearest face wins, with no depth test.
 
 use std::ops::Range;
 
 use fearless_simd::{i32x16, prelude::*};
 
-use super::occlusion::{Extents, Occlusion};
+use super::{
+    corners::WallFeet,
+    depth::{DepthBuffer, DepthPlane},
+    occlusion::{Extents, Occlusion},
+};
 use crate::{
     render::{
+        Quality,
         lanes::{
             Floats, LANES, LaneBlock, Stencil, Words, bits, bits_between, first_lane, mask,
             truncate,
@@ -32,7 +37,11 @@ const ALTERNATE_ROWS: u32 = 0x5555;
 pub struct StripBuffer {
     /// Only the pixels that are set in the tile's stencil mean anything.
     pub tiles: Vec<[LaneBlock; BAND_ROWS]>,
-    stencils: Vec<LaneBlock>,
+    pub stencils: Vec<LaneBlock>,
+    /// Only the full picture has the rest. These are stencils of the pixels that moving things shade.
+    pub shadows: Vec<LaneBlock>,
+    pub depths: DepthBuffer,
+    pub feet: WallFeet,
 }
 
 impl StripBuffer {
@@ -66,21 +75,30 @@ pub struct Spans<S: Simd> {
 /// A strip that is being painted.
 pub struct StripCanvas<'a, S: Simd> {
     pub simd: S,
-    buffer: &'a mut StripBuffer,
+    pub buffer: &'a mut StripBuffer,
     pub occlusion: Occlusion<S>,
+    /// The depths of the face that is being painted, if they are to be kept.
+    pub depth_plane: Option<DepthPlane<S>>,
 }
 
 impl<'a, S: Simd> StripCanvas<'a, S> {
     /// Starts an empty strip, for a frame of this height.
     #[inline(always)]
-    pub fn new(simd: S, buffer: &'a mut StripBuffer, height: usize) -> Self {
+    pub fn new(simd: S, buffer: &'a mut StripBuffer, height: usize, quality: Quality) -> Self {
         let bands = height.div_ceil(BAND_ROWS);
         buffer.tiles.resize(bands, Default::default());
         buffer.stencils.clear();
         buffer.stencils.resize(bands, LaneBlock::default());
+        if quality.is_full() {
+            buffer.shadows.clear();
+            buffer.shadows.resize(bands, LaneBlock::default());
+            buffer.depths.clear(bands);
+            buffer.feet.clear();
+        }
         Self {
             simd,
             buffer,
+            depth_plane: None,
             occlusion: Occlusion::new(simd, height),
         }
     }
@@ -163,6 +181,9 @@ impl<'a, S: Simd> StripCanvas<'a, S> {
             }
 
             self.buffer.stencils[band].store(painted | passed);
+            if let Some(plane) = &self.depth_plane {
+                self.buffer.depths.write(simd, band, Stencil(passed), plane);
+            }
             probe::with(simd, |record| {
                 report_tile(record, first_row, Stencil(passed))
             });

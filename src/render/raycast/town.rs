@@ -4,6 +4,8 @@
 //! front-to-back order: before each hit is painted, every instance that the rays have gone past is
 //! traced through its own grid (`instances.rs`). One that stands on a deck or a roof is traced
 //! before that is painted, since it hides some of what it stands on.
+//!
+//! The full picture has no instances and few props here. It keeps the depths, and draws those afterwards as meshes.
 
 use arrayvec::ArrayVec;
 use bevy::math::{Vec2, Vec3};
@@ -13,7 +15,9 @@ use fearless_simd_macros::simd;
 use super::{
     camera::{NEAR, RayCamera},
     deck::{self, DeckHit},
+    depth::DepthPlane,
     facade::{FacadeRows, Wall},
+    headlights::Headlights,
     instances::{self, Instance, Turn},
     packet::{Directions, Hit, RayPacket, Visitor},
     panel::FrameSetup,
@@ -37,11 +41,11 @@ const UNDERSIDE_LIGHT: f32 = 0.8;
 pub fn cast<S: Simd>(
     simd: S,
     setup: &FrameSetup,
+    camera: &RayCamera,
     left: usize,
     facade_rows: &mut FacadeRows,
     canvas: &mut StripCanvas<S>,
 ) {
-    let camera = &setup.camera;
     let rays = camera.strip_rays(simd, left);
     let mut tracer = TownTracer {
         camera,
@@ -50,6 +54,8 @@ pub fn cast<S: Simd>(
         shader: TownShader {
             camera,
             is_textured: setup.is_textured,
+            is_full: setup.quality.is_full(),
+            headlights: setup.headlights,
             rays,
             facade_rows,
             flat_lighting: FlatLighting::default(),
@@ -73,16 +79,16 @@ pub fn cast<S: Simd>(
         lanes: ALL_LANES,
     };
     let geometry = camera.geometry();
-    packet.traverse(
-        simd,
-        &geometry.grid,
-        &geometry.kinds,
-        NEAR..camera.far,
-        &mut tracer,
-    );
+    let grid = if setup.quality.is_full() {
+        &geometry.bare_grid
+    } else {
+        &geometry.grid
+    };
+    packet.traverse(simd, grid, &geometry.kinds, NEAR..camera.range, &mut tracer);
 
     // Some instances may stand beyond the last hit.
     tracer.trace_instances_before(ALL_LANES, Floats::splat(simd, camera.far));
+    tracer.canvas.depth_plane = None;
 }
 
 struct TownTracer<'a, 'b, S: Simd> {
@@ -116,7 +122,20 @@ impl<S: Simd> Visitor<S> for TownTracer<'_, '_, S> {
         slabs::paint(self.camera, self.canvas, hit, transform, &mut self.shader);
 
         // A ray is finished when not even the town's tallest building could show behind this.
-        let tallest = self.camera.geometry().grid.top;
+        // In a reflection, it is finished once all is covered down to the floor.
+        let camera = self.camera;
+        if camera.is_mirrored() {
+            let scale = camera.pixels_per_metre(self.canvas.simd, hit.segments.near);
+            let floor_rows = scale * camera.eye_height() + (camera.horizon_row - 1.0);
+            return bits(
+                self.canvas
+                    .occlusion
+                    .window
+                    .top
+                    .simd_ge(floor_rows.max(1.0)),
+            );
+        }
+        let tallest = camera.geometry().grid.top;
         self.canvas.occlusion.closed() | self.occluded(hit.segments.near, tallest)
     }
 
@@ -205,6 +224,8 @@ impl<S: Simd> TownTracer<'_, '_, S> {
 struct TownShader<'a, S: Simd> {
     camera: &'a RayCamera<'a>,
     is_textured: bool,
+    is_full: bool,
+    headlights: &'a Headlights,
     /// In world space, in metres.
     rays: Directions<S>,
     facade_rows: &'a mut FacadeRows,
@@ -230,6 +251,10 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
             depth: hit.depths[hit.sample_lane],
         };
 
+        if self.is_full {
+            canvas.depth_plane = Some(depth_plane(canvas.simd, camera, &hit));
+        }
+
         let mut colour = hit.slab.cap;
         let mut opacity = Opacity::Opaque;
         if let Some(facade) = hit.slab.facade {
@@ -248,7 +273,8 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
                         normal,
                         facing: -normal.dot(sample.ray),
                         depth: sample.depth,
-                        light: sample.light(camera, &hit),
+                        light: sample.light(camera, self.headlights, &hit),
+                        is_full: self.is_full,
                     };
                     self.facade_rows
                         .paint(camera, canvas, spans, &wall, self.rays, *hit.depths);
@@ -276,7 +302,7 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
             let light = if is_emissive(colour) {
                 Vec3::ONE
             } else {
-                sample.light(camera, &hit)
+                sample.light(camera, self.headlights, &hit)
             };
             camera.light_and_fog(light, sample.depth)
         });
@@ -305,9 +331,24 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
             rays: self.rays,
             is_covered,
             is_textured: self.is_textured,
+            is_full: self.is_full,
         };
         deck::paint(canvas.simd, self.camera, canvas, spans, &hit);
     }
+}
+
+#[inline(always)]
+fn depth_plane<S: Simd>(simd: S, camera: &RayCamera, hit: &FaceHit<S>) -> DepthPlane<S> {
+    let height = match hit.face {
+        Face::Side(_) => return DepthPlane::upright(simd, *hit.depths),
+        Face::Top => hit.slab.top,
+        Face::Underside => hit.slab.bottom,
+    };
+    DepthPlane::lying(
+        camera,
+        camera.eye_height() - height,
+        Floats::splat(simd, camera.horizon_row),
+    )
 }
 
 /// The one ray that a face is lit for, and the depth at which it hits.
@@ -326,7 +367,7 @@ impl Sample {
 
     /// The light that falls on the face.
     #[inline]
-    fn light<S: Simd>(self, camera: &RayCamera, hit: &FaceHit<S>) -> Vec3 {
+    fn light<S: Simd>(self, camera: &RayCamera, headlights: &Headlights, hit: &FaceHit<S>) -> Vec3 {
         let daylight = &camera.geometry().light;
         let normal = match hit.face {
             Face::Top => return daylight.on(Vec3::Y),
@@ -341,7 +382,7 @@ impl Sample {
             // take away the daylight in it.
             let point = camera.position() + self.ray * self.depth;
             let lamplight = camera.geometry().floor.light(point + normal) - daylight.on(Vec3::Y);
-            sunlight + lamplight.max(Vec3::ZERO)
+            sunlight + lamplight.max(Vec3::ZERO) + headlights.on(point)
         } else {
             sunlight
         }

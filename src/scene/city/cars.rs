@@ -2,7 +2,7 @@
 
 use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 
-use super::{ModelInstance, Pool, PoolStyle, View, karts};
+use super::{Animation, ModelInstance, Pool, PoolStyle, View, karts};
 use crate::{
     content::Colour,
     scene::{Moment, ghost::GHOST_OVERLAP_METRES},
@@ -10,6 +10,7 @@ use crate::{
         CarRef, Pose,
         planar::{Car, forward, heading_of},
     },
+    world::animation::Driving,
 };
 
 // A car on the player's tail fades and then goes, so that it never hides the player. In car lengths.
@@ -47,9 +48,17 @@ const RIVAL_HEADLIGHTS: &[Headlight] = &[headlight(2.0, 1.8)];
 pub const TRAFFIC_HEADLIGHTS: &[Headlight] = &[headlight(3.5, 3.5)];
 
 /// Adds the players and the rivals. `facing` is the direction of the game's own camera.
-pub(super) fn add_racers(view: &mut View, own: CarRef, moment: &Moment, facing: DVec2) {
+pub(super) fn add_racers(
+    view: &mut View,
+    own: CarRef,
+    moment: &Moment,
+    facing: DVec2,
+    own_animation: Animation,
+) {
     if !moment.bonnet_camera {
-        add_racer(view, own, racer_model(view, own, moment));
+        let mut model = racer_model(view, own, moment);
+        model.animation = own_animation;
+        add_racer(view, own, model);
     }
 
     let own_position = position_at(own, moment);
@@ -76,8 +85,33 @@ fn racer_model(view: &View, racer: CarRef, moment: &Moment) -> ModelInstance {
     let position = racer.motion().position_at(moment.share);
     ModelInstance {
         slope: slope_of(&racer.motion().pose),
+        animation: animation_of(car.velocity.length(), car.yaw_rate, moment.seconds),
         ..ModelInstance::new(figure, position.xz(), forward(heading))
             .at_height(position.y as f32 + karts::hop_height(racer))
+    }
+}
+
+/// The pose of a car of which only this moment is known. Its wheels turn at one rate whenever it moves.
+pub(super) fn animation_of(speed: f64, yaw_rate: f64, seconds: f32) -> Animation {
+    const WHEEL_SPEED: f32 = 7.0;
+    const MIN_ROLLING_SPEED: f64 = 0.5;
+    /// In radians a second.
+    const YAW_RATE_AT_FULL_LOCK: f64 = 1.6;
+    /// In radians, for each m/s² of cornering.
+    const ROLL_PER_ACCELERATION: f64 = 0.003;
+    const MAX_ROLL: f64 = 0.075;
+
+    Animation {
+        clock: None,
+        driving: Driving {
+            metres: if speed > MIN_ROLLING_SPEED {
+                WHEEL_SPEED * seconds
+            } else {
+                0.0
+            },
+            steer: (yaw_rate / YAW_RATE_AT_FULL_LOCK).clamp(-1.0, 1.0) as f32,
+        },
+        roll: (speed * yaw_rate * ROLL_PER_ACCELERATION).clamp(-MAX_ROLL, MAX_ROLL) as f32,
     }
 }
 

@@ -1,27 +1,32 @@
-//! A cab's or a kart's particles and skid marks. The raycaster has no sprites, so a particle is a
-//! small cube, and a skid mark is a row of round decals.
+//! A cab's or a kart's particles, skid marks, lean and shake. In the classic picture a particle is a
+//! small cube. A skid mark is a row of round decals.
 
 use std::collections::VecDeque;
 
-use bevy::math::{Vec2, Vec3Swizzles};
+use bevy::math::{Vec2, Vec3, Vec3Swizzles, ops};
 
-use super::{ModelInstance, Pool, PoolStyle, View};
+use super::{Animation, Cloud, ModelInstance, Pool, PoolStyle, View, cars::animation_of};
 use crate::{
     content::planar::{Ground, Tuning},
     scene::{
+        Moment,
+        interpolation::damp,
         particles::{
             Particles, Sparks,
-            kinds::{FLAME, SPARK},
+            kinds::{DEBRIS, DUST, FLAME, SPARK},
             push_bounded,
         },
         tyres::{GroundMotion, RearAxle, SprayTable, Traction},
     },
     sim::{
-        CarRef,
+        CarRef, TICK_SECONDS,
         kart::Kart,
         planar::{Car, lift},
     },
-    world::city::{Town, cells::cell_of},
+    world::{
+        animation::Driving,
+        city::{Town, cells::cell_of},
+    },
 };
 
 const TRACTION: Traction = Traction {
@@ -40,6 +45,11 @@ const SPARKS: Sparks = Sparks {
     base_count: 0,
     max_extra: 12,
     inherited_velocity: 1.0,
+};
+const CHIPS: Sparks = Sparks {
+    kind: &DEBRIS,
+    max_extra: 8,
+    ..SPARKS
 };
 const SPARK_HEIGHT: f32 = 0.5;
 
@@ -64,12 +74,31 @@ const CUBE_SCALE: f32 = 0.28;
 const SMOKE_RADIUS: f32 = 0.25;
 /// How far a cube turns in its life, in radians.
 const CUBE_SPIN: f32 = 3.0;
+/// A cloud's radius, for each metre of its puff's radius and of the car's length.
+const CLOUD_SCALE: f32 = 0.36;
+
+/// The rates at which the front wheels and the body follow the driving, and at which a shake dies away, in 1/s.
+const STEER_RATE: f64 = 16.0;
+const ROLL_RATE: f64 = 8.0;
+const SHAKE_RATE: f64 = 7.0;
+/// How far the eye shakes for each m/s of a hit or a landing, and at most, in metres.
+const SHAKE_PER_SPEED: f64 = 0.008;
+const MAX_SHAKE: f64 = 0.14;
+/// A hit or a landing that is gentler than this is not felt, in m/s.
+const GENTLE_SPEED: f64 = 3.0;
+const LANDING_PUFFS: u32 = 5;
 
 #[derive(Clone)]
 pub struct Effects {
     particles: Particles,
     /// Oldest first.
     skids: VecDeque<Vec2>,
+    /// How far the car has rolled forwards, in metres.
+    rolled: f64,
+    steer: f64,
+    roll: f64,
+    /// In metres.
+    shake: f64,
 }
 
 impl Default for Effects {
@@ -77,6 +106,10 @@ impl Default for Effects {
         Self {
             particles: Particles::default(),
             skids: VecDeque::with_capacity(MAX_SKIDS),
+            rolled: 0.0,
+            steer: 0.0,
+            roll: 0.0,
+            shake: 0.0,
         }
     }
 }
@@ -128,6 +161,15 @@ impl Effects {
                 self.particles
                     .emit(kind, position, velocity * SPRAY_INHERITED_VELOCITY);
             }
+            if car.landing > GENTLE_SPEED {
+                let position = lift(wheel).as_vec3().with_y(height + SPRAY_HEIGHT);
+                self.particles.emit_burst(
+                    LANDING_PUFFS,
+                    &DUST,
+                    position,
+                    velocity * SPRAY_INHERITED_VELOCITY,
+                );
+            }
             // Decals lie only on the floor.
             if is_sliding && height == 0.0 && tick.is_multiple_of(SKID_INTERVAL_TICKS) {
                 push_bounded(&mut self.skids, wheel.as_vec2(), MAX_SKIDS);
@@ -139,6 +181,41 @@ impl Effects {
             .with_y(height + SPARK_HEIGHT);
         self.particles
             .emit_sparks(&SPARKS, car.knock, nose, velocity);
+        if car.knock > GENTLE_SPEED {
+            self.particles
+                .emit_sparks(&CHIPS, car.knock, nose, velocity);
+        }
+        self.follow_driving(own, car);
+    }
+
+    fn follow_driving(&mut self, own: CarRef, car: &Car) {
+        let unsmoothed = animation_of(car.velocity.length(), car.yaw_rate, 0.0);
+        self.rolled += car.velocity.dot(car.forward()) * TICK_SECONDS;
+        self.steer = damp(self.steer, own.input().steer(), STEER_RATE);
+        self.roll = damp(self.roll, unsmoothed.roll.into(), ROLL_RATE);
+
+        let jolt = SHAKE_PER_SPEED * (car.knock.max(car.landing) - GENTLE_SPEED);
+        self.shake = damp(self.shake, 0.0, SHAKE_RATE).max(jolt.min(MAX_SHAKE));
+    }
+
+    pub fn own_animation(&self, own: CarRef, moment: &Moment) -> Animation {
+        let car: &Car = own.get();
+        let metres = self.rolled - car.velocity.dot(car.forward()) * moment.lag_seconds();
+        Animation {
+            clock: None,
+            driving: Driving {
+                metres: metres as f32,
+                steer: self.steer as f32,
+            },
+            roll: self.roll as f32,
+        }
+    }
+
+    /// How far a hit has thrown the eye at this time.
+    pub fn shake(&self, seconds: f32) -> Vec3 {
+        /// Along each axis, in radians a second.
+        const RATES: Vec3 = Vec3::new(61.0, 83.0, 47.0);
+        (RATES * seconds).map(ops::sin) * self.shake as f32
     }
 
     /// Adds the newest first, so that a full view drops the oldest.
@@ -150,7 +227,7 @@ impl Effects {
         for puff in self.particles.puffs.iter().rev().take(MAX_CUBES) {
             let depth = (puff.position - view.eye).xz().dot(view.forward);
             if depth > MIN_CUBE_DEPTH {
-                let (colour, radius, _opacity) = puff.look(light);
+                let (colour, radius, opacity) = puff.look(light);
                 view.add_model(ModelInstance {
                     figure: town.puff,
                     position: puff.position,
@@ -159,6 +236,11 @@ impl Effects {
                     slope: Vec2::ZERO,
                     glow: Some(colour),
                     is_ghost: radius > SMOKE_RADIUS,
+                    animation: Animation::default(),
+                    cloud: (puff.kind.end_radius > SMOKE_RADIUS).then_some(Cloud {
+                        radius: radius * CLOUD_SCALE * car_length,
+                        opacity,
+                    }),
                 });
             }
         }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-pub use self::view::{MAX_INSTANCES, ModelInstance, Pool, PoolStyle, View};
+pub use self::view::{Animation, Cloud, MAX_INSTANCES, ModelInstance, Pool, PoolStyle, View};
 use self::{
     camera::{ChaseCamera, Viewpoint},
     effects::Effects,
@@ -73,11 +73,18 @@ impl Director {
             eye: culling.eye,
             forward: culling.forward.as_vec2(),
             spread: shown.spread,
+            seconds: moment.seconds,
             models: ArrayVec::new(),
             pools: ArrayVec::new(),
             guide: self.minimap.guide(own, town, facing),
         };
-        cars::add_racers(&mut view, own, moment, facing);
+        cars::add_racers(
+            &mut view,
+            own,
+            moment,
+            facing,
+            self.effects.own_animation(own, moment),
+        );
         cars::add_ghosts(&mut view, own, moment);
         match &town.game {
             TownRules::Taxi(taxi_world) => street::add(&mut view, own, taxi_world, moment),
@@ -90,6 +97,9 @@ impl Director {
         self.effects.add_to(&mut view);
 
         view.eye = shown.eye;
+        if moment.camera.is_none() && !moment.is_calm {
+            view.eye += self.effects.shake(moment.seconds);
+        }
         view.forward = shown.forward.as_vec2();
         view
     }

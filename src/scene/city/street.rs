@@ -4,7 +4,7 @@ use bevy::math::{DVec2, Vec3Swizzles, ops};
 
 use super::{
     ModelInstance, Pool, PoolStyle, View,
-    cars::{TRAFFIC_HEADLIGHTS, add_car},
+    cars::{TRAFFIC_HEADLIGHTS, add_car, animation_of},
 };
 use crate::{
     content::{Colour, planar::Tuning},
@@ -95,11 +95,11 @@ fn add_traffic(view: &mut View, race: &Race, taxi_world: &TaxiWorld, lag_seconds
             _ => cars[number % cars.len()][usize::from(vehicle.is_braking)],
         };
         let position = vehicle.position - vehicle.forward * (vehicle.speed * lag_seconds);
-        add_car(
-            view,
-            ModelInstance::new(figure, position, vehicle.forward),
-            TRAFFIC_HEADLIGHTS,
-        );
+        let model = ModelInstance {
+            animation: animation_of(vehicle.speed, 0.0, view.seconds),
+            ..ModelInstance::new(figure, position, vehicle.forward)
+        };
+        add_car(view, model, TRAFFIC_HEADLIGHTS);
     }
 }
 
@@ -136,12 +136,14 @@ fn add_pedestrians(view: &mut View, race: &Race, taxi_world: &TaxiWorld) {
         // A leap out of a car's way is a parabola one metre high.
         let leap = 4.0 * walker.leap * (1.0 - walker.leap);
         let bob = BOB_METRES * libm::sin(walker.along * BOB_RADIANS_PER_METRE).abs();
-        let model = person(
+        let mut model = person(
             taxi_world,
             walker.number as usize,
             walker.position,
             walker.forward,
         );
+        // Their legs keep pace with the ground that they cover, at a metre for each second of their motions.
+        model.animation.clock = Some(walker.along.abs() as f32);
         view.add_model(model.at_height((leap + bob) as f32));
     }
 }

@@ -3,7 +3,12 @@
 use arrayvec::ArrayVec;
 use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::{content::Colour, scene::guide::Guide, sim::planar::lift, world::city::Town};
+use crate::{
+    content::Colour,
+    scene::guide::Guide,
+    sim::planar::lift,
+    world::{animation::Driving, city::Town},
+};
 
 /// The most models in a view, and the most decals.
 pub const MAX_INSTANCES: usize = 512;
@@ -18,6 +23,8 @@ pub struct View<'a> {
     pub forward: Vec2,
     /// As a [`Camera`](crate::scene::camera::Camera)'s.
     pub spread: f64,
+    /// The clock by which scenery moves.
+    pub seconds: f32,
     pub models: ArrayVec<ModelInstance, MAX_INSTANCES>,
     pub pools: ArrayVec<Pool, MAX_INSTANCES>,
     pub guide: Guide<'a>,
@@ -34,8 +41,28 @@ pub struct ModelInstance {
     pub slope: Vec2,
     /// Its own light, in place of the light where it stands.
     pub glow: Option<Colour>,
-    /// Screen-door transparency: only every other pixel is drawn.
+    /// Half of what is behind it shows through.
     pub is_ghost: bool,
+    pub animation: Animation,
+    /// For a puff of smoke or dust.
+    pub cloud: Option<Cloud>,
+}
+
+/// How the full picture poses a model.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Animation {
+    /// The seconds that its motions follow, in place of the view's.
+    pub clock: Option<f32>,
+    pub driving: Driving,
+    /// How far its body leans to the left, in radians.
+    pub roll: f32,
+}
+
+/// How the full picture draws a puff, which the classic one draws as a cube.
+#[derive(Clone, Copy, Debug)]
+pub struct Cloud {
+    pub radius: f32,
+    pub opacity: f32,
 }
 
 /// A round decal on the floor.
@@ -66,6 +93,8 @@ impl ModelInstance {
             slope: Vec2::ZERO,
             glow: None,
             is_ghost: false,
+            animation: Animation::default(),
+            cloud: None,
         }
     }
 

@@ -404,3 +404,15 @@ pub fn to_cells(metres: f32) -> i32 {
 pub fn cell_of(metres: Vec2) -> IVec2 {
     (metres * CELLS_PER_METRE).round().as_ivec2()
 }
+
+/// The cells of some bounds that lie in a square, each with its index in that square.
+pub fn cells_in_square(
+    bounds: [IVec2; 2],
+    corner: IVec2,
+    side: i32,
+) -> impl Iterator<Item = (IVec2, usize)> {
+    let [min, max] = bounds.map(|cell| (cell - corner).clamp(IVec2::ZERO, IVec2::splat(side)));
+    (min.y..max.y).flat_map(move |z| {
+        (min.x..max.x).map(move |x| (corner + IVec2::new(x, z), (z * side + x) as usize))
+    })
+}

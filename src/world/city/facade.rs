@@ -43,6 +43,7 @@ pub fn paint(file: &TextureFile, font: &Font) -> Result<Texture> {
     };
     Ok(Texture {
         plain,
+        flow: upright.flow,
         ..Texture::with_top_bytes(&transposed, upright.metres, 0)
     })
 }

@@ -9,8 +9,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
     cells::{CELLS_PER_METRE, CHUNK, CHUNK_BITS, CHUNK_CELLS, index_in_chunk},
-    chunking::{Binned, Binner, Interner},
-    strokes::{FloorLighter, FloorPainter, LightStroke, PaintStroke},
+    chunking::{Binned, Binner, Interner, Sourced},
+    lighting::{FloorLighter, LightStroke},
+    strokes::{FloorPainter, PaintStroke},
 };
 use crate::{
     content::{
@@ -33,15 +34,41 @@ const _: () = assert!(
     "the budget must keep the floor's chunks within 16-bit indices"
 );
 
+/// What the top byte of a texel of paint says. In the smaller mip levels, only the reflection means anything.
+pub mod texel_tags {
+    use super::Ground;
+
+    const GROUND_SHIFT: u32 = 24;
+    const GROUND_MASK: u32 = 0xf;
+    /// An edge crosses it.
+    pub const HAS_EDGE: u32 = 1 << 28;
+    /// The top three bits are how much it mirrors, in eighths.
+    pub const REFLECTION_SHIFT: u32 = 29;
+
+    pub fn of(ground: Ground, reflection: f32) -> u32 {
+        let eighths = ((8.0 * reflection).round() as u32).min(7);
+        (ground as u32) << GROUND_SHIFT | eighths << REFLECTION_SHIFT
+    }
+
+    pub fn ground(texel: u32) -> Ground {
+        Ground::ALL[(texel >> GROUND_SHIFT & GROUND_MASK) as usize]
+    }
+}
+
 pub struct Floor {
     /// In chunks. It includes a border one chunk wide, which repeats for ever.
     pub span: IVec2,
     /// For each place, the index of its chunk of paint, and in the high 16 bits that of its chunk of light.
     pub places: Vec<u32>,
-    /// With textures, and without. At full size, the top byte of each texel is its ground.
+    /// With textures, and without. The top byte of each texel has its [`texel_tags`].
     pub paints: [Vec<u32>; 2],
-    /// In 128ths.
+    /// The packed edge that crosses each full-size texel of paint, at the same index.
+    pub paint_edges: Vec<u32>,
+    /// In 128ths. At full size, the top byte is the index in `shadow_edges` of the edge that crosses it.
     pub lights: Vec<u32>,
+    pub shadow_edges: [u32; 256],
+    /// How far towards the sun something must be, for each metre of its height, to shade a place.
+    pub sunward: Vec2,
     /// The light in the middle of each place.
     middles: Vec<Vec3>,
 }
@@ -64,11 +91,17 @@ impl Floor {
         light: Binned<LightStroke>,
         binner: &Binner,
     ) -> Result<Self> {
-        let (textured, plain): (Vec<_>, Vec<_>) = paint
-            .lists
-            .par_iter()
-            .map(|list| painter.paint(&list.command).map(with_mip_levels).into())
-            .unzip::<[u32; CHUNK_TEXELS], [u32; CHUNK_TEXELS], _, _>();
+        let paint_chunk = |list: &Sourced<Vec<PaintStroke>>| {
+            let chunk = painter.paint(&list.command);
+            let mut edges = [0; CHUNK_TEXELS];
+            edges[..CHUNK_CELLS].copy_from_slice(&chunk.edges);
+            (
+                with_mip_levels(chunk.textured),
+                (with_mip_levels(chunk.plain), edges),
+            )
+        };
+        let (textured, (plain, edges)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            paint.lists.par_iter().map(paint_chunk).unzip();
         let has_pads: Vec<bool> = textured
             .iter()
             .map(|chunk| chunk[..CHUNK_CELLS].iter().any(is_pad))
@@ -102,7 +135,7 @@ impl Floor {
         let middles: Vec<Vec3> = light
             .lists
             .iter()
-            .map(|list| lighter.light::<1>(&list.command, IVec2::splat(CHUNK / 2))[0].into())
+            .map(|list| lighter.light::<1>(&list.command, IVec2::splat(CHUNK / 2)).0[0].into())
             .collect();
         let places = (paint.indices.iter().zip(key_indices))
             .map(|(paint_index, key)| paint_index | lights.indices[key as usize] << 16)
@@ -111,7 +144,10 @@ impl Floor {
             span: binner.end - binner.first,
             places,
             paints: [textured, plain].map(Vec::into_flattened),
+            paint_edges: edges.into_flattened(),
             lights: lights.texels,
+            shadow_edges: lighter.edge_codes.edges,
+            sunward: lighter.sunward,
             middles: (light.indices.iter())
                 .map(|&list| middles[list as usize])
                 .collect(),
@@ -129,7 +165,7 @@ impl Floor {
     }
 
     pub fn ground(&self, cell: IVec2) -> Ground {
-        Ground::ALL[(self.texel(&self.paints[0], cell) >> 24) as usize]
+        texel_tags::ground(self.texel(&self.paints[0], cell))
     }
 
     /// Its red, green and blue, unlit and without its texture.
@@ -140,7 +176,8 @@ impl Floor {
     /// For each place, a hash of its ground.
     pub fn ground_hashes(&self) -> impl Iterator<Item = u64> {
         let hash = |chunk: &[u32]| {
-            let grounds: [u8; CHUNK_CELLS] = std::array::from_fn(|cell| (chunk[cell] >> 24) as u8);
+            let grounds: [u8; CHUNK_CELLS] =
+                std::array::from_fn(|cell| texel_tags::ground(chunk[cell]) as u8);
             xxh3_64(&grounds)
         };
         let hashes: Vec<u64> = self.paints[0].chunks(CHUNK_TEXELS).map(hash).collect();
@@ -168,7 +205,7 @@ fn paint_chunk_of(place: u32) -> usize {
 }
 
 fn is_pad(paint: &u32) -> bool {
-    paint >> 24 == Ground::Boost as u32
+    texel_tags::ground(*paint) == Ground::Boost
 }
 
 /// Any boost pads among `paints` shine.
@@ -179,7 +216,8 @@ fn light_chunk(
 ) -> [u32; CHUNK_TEXELS] {
     /// Adding 2^23 to a float rounds it to a whole number, which is then in the low bits.
     const ROUNDER: f32 = 8_388_608.0;
-    let lights = lighter.light::<CHUNK_CELLS>(strokes, IVec2::ZERO);
+    let (lights, shaded) = lighter.light::<CHUNK_CELLS>(strokes, IVec2::ZERO);
+    let edge_codes = lighter.shadow_edges(strokes, &shaded);
     let mut texels = [0; CHUNK_CELLS];
     for (index, texel) in texels.iter_mut().enumerate() {
         let light = if paints.get(index).is_some_and(is_pad) {
@@ -193,7 +231,7 @@ fn light_chunk(
             red.to_bits() as u8,
             green.to_bits() as u8,
             blue.to_bits() as u8,
-            0xff,
+            edge_codes[index],
         ]);
     }
     with_mip_levels(texels)

@@ -10,13 +10,17 @@ pub mod decks;
 mod district;
 mod edges;
 mod facade;
+pub mod figure;
 mod filling;
 pub mod floor;
+pub mod floor_edges;
 pub mod items;
 pub mod levels;
+mod lighting;
 mod loading;
 pub mod loose;
 mod lots;
+pub mod meshes;
 pub mod moving_hazards;
 mod octagon;
 mod passage;
@@ -27,7 +31,7 @@ mod stacking;
 pub mod streets;
 mod strokes;
 mod trackside;
-pub mod voxels;
+mod voxels;
 
 use std::sync::Arc;
 
@@ -39,12 +43,13 @@ use self::{
     cells::{CELLS_PER_METRE, CellKinds, Grid},
     convex::ConvexPolygon,
     decks::Deck,
+    figure::Figure,
     floor::Floor,
     items::ItemKit,
     loose::LooseProps,
+    meshes::{Mesh, StandingMesh},
     moving_hazards::Mover,
     streets::{LinkId, Streets},
-    voxels::Figure,
 };
 use super::{
     arena::{self, Arena},
@@ -84,6 +89,10 @@ pub struct Town {
 /// What a town is made of.
 pub struct CityGeometry {
     pub grid: Grid,
+    /// For the full picture: the grid without the props that it draws as meshes, and those props.
+    pub bare_grid: Grid,
+    pub props: Vec<StandingMesh>,
+    pub prop_meshes: Vec<Mesh>,
     pub kinds: CellKinds,
     pub floor: Floor,
     /// The walls' pictures.
@@ -92,7 +101,7 @@ pub struct CityGeometry {
     pub deck_textures: Vec<Texture>,
     /// In metres.
     size: DVec2,
-    /// The voxel models of everything that moves.
+    /// The shapes of everything that moves.
     pub figures: Vec<Figure>,
     pub light: Light,
     /// The collision outlines of each of the grid's chunks.

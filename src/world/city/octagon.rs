@@ -119,6 +119,19 @@ impl Octagon {
             .then(|| self.intersection(Self::WHOLE_CHUNK))
     }
 
+    /// Whether any of its sides is a diagonal.
+    pub fn is_chamfered(&self) -> bool {
+        let [min, max] = self.bounds().map(|corner| corner.as_vec2());
+        let rectangle = Self::rect(min / CELLS_PER_METRE, (max - min) / CELLS_PER_METRE, 0.0);
+        self.intersection(rectangle) != rectangle
+    }
+
+    /// `point` is in cells.
+    pub fn contains(&self, point: Vec2) -> bool {
+        let at = project(point);
+        (at.cmpge(self.min.as_vec4()) & at.cmple(self.max.as_vec4())).all()
+    }
+
     pub fn coverage(&self, cell: IVec2) -> Coverage {
         // On the two diagonal axes, this is the line through the cell's middle.
         let at = IVec4::new(cell.x, cell.y, cell.x + cell.y + 1, cell.x - cell.y);

@@ -1,18 +1,26 @@
 //! The commands that raise walls and props, and how they are rasterised into cells.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use bevy::math::{DVec2, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::{
-    cells::{CELLS_PER_METRE, CHUNK_CELLS, CellKinds, Chunk, Grid, chunk_cells, to_cells},
+    cells::{CELLS_PER_METRE, CHUNK_CELLS, CellKinds, Chunk, Grid, Slab, chunk_cells, to_cells},
     chunking::{Binned, Binner, Binning, Sourced},
     edges,
+    meshes::{Mesh, StandingMesh},
     octagon::{Coverage, Octagon},
     stacking::{Insert, Stacker},
     voxels::{BrakeLights, VoxelJob, Voxels},
 };
 use crate::{
-    content::{Colour, Name, Result, budget::OverBudget, grid::rectangle, model::Finish},
+    content::{
+        Colour, Name, Result,
+        budget::{Item, OverBudget},
+        grid::rectangle,
+        model::Finish,
+    },
     world::{mesh::Polygon, model::Model, origin::Origin, texture::Texture},
 };
 
@@ -22,6 +30,9 @@ const LARGE_PROP_COLUMNS: f32 = 64.0;
 const LARGE_PROP_METRES: f32 = 12.0;
 /// A glowing part higher than this makes a prop a lamp.
 const LAMP_METRES: f32 = 2.0;
+/// About so many of a prop's columns are looked for in the grid, and it is whole if this share of them are found.
+const CHECKED_COLUMNS: usize = 48;
+const WHOLE_SHARE: f32 = 0.8;
 
 /// All measures are in cells.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,6 +48,8 @@ pub enum SolidStroke {
 /// A model with one facing and scale. Its measures are in metres from its origin.
 pub struct PropShape {
     pub name: Name,
+    model: Arc<Model>,
+    transform: Mat3,
     pub job: VoxelJob,
     /// The first cell that it covers, and the one past the last.
     cell_bounds: [IVec2; 2],
@@ -59,7 +72,7 @@ pub struct PropLamp {
 }
 
 impl PropShape {
-    pub fn new(name: Name, model: &Model, transform: Mat3) -> Self {
+    pub fn new(name: Name, model: Arc<Model>, transform: Mat3) -> Self {
         let polygons: Vec<Polygon> = model
             .polygons
             .iter()
@@ -87,6 +100,8 @@ impl PropShape {
         let [low, high] = job.bounds();
         Self {
             name,
+            model,
+            transform,
             cell_bounds: [low, high + 1].map(|voxel| voxel.xz() * to_cells(grain)),
             job,
             shadow: ShadowCaster {
@@ -157,6 +172,13 @@ impl Binning for Solids {
     }
 }
 
+/// A town as the full picture draws it.
+pub struct LiftedProps {
+    pub bare_grid: Grid,
+    pub props: Vec<StandingMesh>,
+    pub meshes: Vec<Mesh>,
+}
+
 /// A wall or prop that is in a car's way.
 pub struct Obstacle {
     /// What an error calls it.
@@ -176,17 +198,92 @@ impl Solids {
         for prop in &self.props {
             self.voxels.push(prop.job.bake(textures, kinds));
         }
+        let cells = self.rasterise_all(&binned, binner, kinds)?;
+        let (chunks, edges) = cells
+            .par_iter()
+            .map(|cells| (Chunk::new(cells, kinds), edges::trace(cells, kinds)))
+            .unzip();
+        Ok((Grid::new(binner.end, binned.indices, chunks), edges))
+    }
+
+    /// Parts the props that are whole in `grid` from the rest of it. One that a later piece has cut stays as voxels.
+    pub fn lift_props(
+        &self,
+        grid: &Grid,
+        binner: &Binner,
+        textures: &[Texture],
+        kinds: &mut CellKinds,
+    ) -> Result<LiftedProps> {
+        let mut others = Vec::new();
+        let mut props = Vec::new();
+        let mut meshes = Vec::new();
+        let mut mesh_indices = BTreeMap::new();
+        for stroke in &self.strokes {
+            match stroke.command {
+                SolidStroke::Prop { index, at } if self.is_whole(index, at, grid, kinds) => {
+                    let shape = &self.props[index];
+                    let mesh = *mesh_indices.entry(&shape.name).or_insert_with(|| {
+                        meshes.push(Mesh::new(&shape.model, textures, BrakeLights::Off));
+                        meshes.len() - 1
+                    });
+                    let [min, max] = meshes[mesh].bounds;
+                    let furthest = shape.transform * min.abs().max(max.abs());
+                    props.push(StandingMesh {
+                        radius: furthest.xz().length(),
+                        mesh,
+                        at: at.as_vec2() / CELLS_PER_METRE,
+                        transform: shape.transform,
+                    });
+                }
+                _ => others.push(*stroke),
+            }
+        }
+
+        let binned = binner.bin(self, &others, Some(Item::WallChunk))?;
+        let cells = self.rasterise_all(&binned, binner, kinds)?;
+        let chunks = cells.par_iter().map(|cells| Chunk::new(cells, kinds));
+        Ok(LiftedProps {
+            bare_grid: Grid::new(binner.end, binned.indices, chunks.collect()),
+            props,
+            meshes,
+        })
+    }
+
+    /// Whether nearly all of a prop's columns still hold it, or another prop that touches it.
+    fn is_whole(&self, index: usize, at: IVec2, grid: &Grid, kinds: &CellKinds) -> bool {
+        let voxels = &self.voxels[index];
+        let cells_a_column = to_cells(voxels.grain);
+        // An odd stride does not keep to the same few rows.
+        let stride = (voxels.kinds.len() / CHECKED_COLUMNS) | 1;
+        let mut checked = 0.0;
+        let mut found = 0.0;
+        for (place, &kind) in (0..).zip(&voxels.kinds).step_by(stride) {
+            let column = voxels.first + IVec2::new(place % voxels.size.x, place / voxels.size.x);
+            let cell = at + column * cells_a_column;
+            if kind != 0 && grid.place_of(cell).is_some() {
+                let slabs = kinds.slabs(grid.kind_at(cell));
+                let is_prop = |slab: &Slab| slab.facade.is_none() && slab.deck.is_none();
+                checked += 1.0;
+                found += f32::from(!slabs.is_empty() && slabs.iter().all(is_prop));
+            }
+        }
+        checked > 0.0 && found >= WHOLE_SHARE * checked
+    }
+
+    /// The cells of each distinct chunk.
+    fn rasterise_all(
+        &self,
+        binned: &Binned<SolidStroke>,
+        binner: &Binner,
+        kinds: &mut CellKinds,
+    ) -> Result<Vec<[u32; CHUNK_CELLS]>> {
         let mut stacker = Stacker::new(binner.budget);
         let mut cells = Vec::with_capacity(binned.lists.len());
         for list in &binned.lists {
             let chunk = self.rasterise(&list.command, kinds, &mut stacker);
             cells.push(chunk.map_err(|over| list.origin.error(binner.source, over))?);
         }
-        let (chunks, edges) = cells
-            .par_iter()
-            .map(|cells| (Chunk::new(cells, kinds), edges::trace(cells, kinds)))
-            .unzip();
-        Ok((Grid::new(binner.end, binned.indices, chunks), edges))
+        Ok(cells)
     }
 
     /// The kind of each cell of a chunk.

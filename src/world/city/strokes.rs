@@ -1,17 +1,17 @@
-//! The commands that paint and light the floor, and how they are rasterised into cells.
+//! The commands that paint the floor, and how they are rasterised into cells.
 
-use std::ops::Range;
-
-use bevy::math::{IVec2, Vec2, Vec3, Vec3A};
+use bevy::math::{IVec2, Vec2};
 
 use super::{
-    cells::{CHUNK, CHUNK_CELLS},
+    cells::{CHUNK, CHUNK_CELLS, cells_in_square},
     chunking::Binning,
+    floor::texel_tags,
+    floor_edges::find_edges,
     octagon::{Coverage, Octagon},
 };
 use crate::{
     content::{Colour, image::Image, planar::Ground},
-    world::{light::Light, texture::Texture},
+    world::texture::Texture,
 };
 
 /// Paint on the floor. All measures are in cells.
@@ -28,6 +28,25 @@ pub enum PaintStroke {
         index: usize,
         corner: IVec2,
     },
+}
+
+impl PaintStroke {
+    /// A picture has many.
+    fn surface(&self) -> Option<Surface> {
+        match *self {
+            Self::Fill(_, surface) | Self::Band { surface, .. } => Some(surface),
+            Self::Picture { .. } => None,
+        }
+    }
+
+    /// Whether its outline may cut across cells.
+    fn may_slant(&self) -> bool {
+        match self {
+            Self::Fill(area, _) => area.is_chamfered(),
+            Self::Band { .. } => true,
+            Self::Picture { .. } => false,
+        }
+    }
 }
 
 /// How a part of the floor looks and drives.
@@ -69,25 +88,6 @@ impl Paint {
     }
 }
 
-/// Shadow or lamplight on the floor. All measures are in cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LightStroke {
-    /// The shadow of a prism that stands over `area` between two heights.
-    Shadow { area: Octagon, heights: [i32; 2] },
-    Lamp {
-        at: IVec2,
-        radius: i32,
-        colour: Colour,
-    },
-}
-
-impl LightStroke {
-    const WHOLE_SHADOW: Self = Self::Shadow {
-        area: Octagon::WHOLE_CHUNK,
-        heights: [0; 2],
-    };
-}
-
 /// A PNG that lies on the floor.
 pub struct FloorPicture {
     /// The index of its image in [`FloorPainter::images`].
@@ -95,18 +95,6 @@ pub struct FloorPicture {
     pub cells_per_pixel: f32,
     /// Each pixel drives as the nearest of these colours does.
     pub legend: Vec<(Colour, Ground)>,
-}
-
-/// The cells of some bounds that lie in a square, each with its index in that square.
-fn cells_in_square(
-    bounds: [IVec2; 2],
-    corner: IVec2,
-    side: i32,
-) -> impl Iterator<Item = (IVec2, usize)> {
-    let [min, max] = bounds.map(|cell| (cell - corner).clamp(IVec2::ZERO, IVec2::splat(side)));
-    (min.y..max.y).flat_map(move |z| {
-        (min.x..max.x).map(move |x| (corner + IVec2::new(x, z), (z * side + x) as usize))
-    })
 }
 
 /// Bins and rasterises paint strokes.
@@ -118,6 +106,17 @@ pub struct FloorPainter<'a> {
     pub span: IVec2,
     /// The stroke that lies under all the others, and is the only one beyond the town.
     pub base: PaintStroke,
+    /// The strength of lamps, from 0 to 1. Under lamplight the tarmac is wet.
+    pub lamps: f32,
+}
+
+/// The cells of a chunk of paint. The top byte of each colour has its [`texel_tags`].
+pub struct PaintedChunk {
+    pub textured: [u32; CHUNK_CELLS],
+    /// For when textures are off.
+    pub plain: [u32; CHUNK_CELLS],
+    /// The packed edge that crosses each.
+    pub edges: [u32; CHUNK_CELLS],
 }
 
 /// What a stroke leaves on one cell.
@@ -126,6 +125,7 @@ struct CellPaint {
     /// For when textures are off.
     plain: u32,
     ground: Ground,
+    reflection: f32,
 }
 
 impl Binning for FloorPainter<'_> {
@@ -204,25 +204,77 @@ impl FloorPainter<'_> {
         }
     }
 
-    /// The colour of each cell of a chunk, with textures and without. The top byte is its ground.
-    pub fn paint(&self, strokes: &[PaintStroke]) -> [[u32; CHUNK_CELLS]; 2] {
-        let mut textured = [0; CHUNK_CELLS];
-        let mut plain = [0; CHUNK_CELLS];
+    pub fn paint(&self, strokes: &[PaintStroke]) -> PaintedChunk {
+        let mut chunk = PaintedChunk {
+            textured: [0; CHUNK_CELLS],
+            plain: [0; CHUNK_CELLS],
+            edges: [0; CHUNK_CELLS],
+        };
         let mut is_painted = [false; CHUNK_CELLS];
+        let mut surfaces = [None; CHUNK_CELLS];
         // From the top down, so that each cell is painted once.
         for stroke in strokes.iter().rev() {
             cells_in_square(self.bounds(stroke), IVec2::ZERO, CHUNK).for_each(|(cell, index)| {
                 if !is_painted[index]
                     && let Some(paint) = self.sample(stroke, cell)
                 {
-                    let ground = (paint.ground as u32) << 24;
-                    textured[index] = paint.textured & 0xff_ffff | ground;
-                    plain[index] = paint.plain & 0xff_ffff | ground;
+                    let tags = texel_tags::of(paint.ground, self.reflection_of(&paint));
+                    chunk.textured[index] = paint.textured & 0xff_ffff | tags;
+                    chunk.plain[index] = paint.plain & 0xff_ffff | tags;
                     is_painted[index] = true;
+                    surfaces[index] = stroke.surface();
                 }
             });
         }
-        [textured, plain]
+        if strokes.iter().any(PaintStroke::may_slant) {
+            self.trace_edges(strokes, &surfaces, &mut chunk);
+        }
+        chunk
+    }
+
+    fn reflection_of(&self, paint: &CellPaint) -> f32 {
+        const WET_TARMAC: f32 = 0.58;
+        match paint.ground {
+            Ground::Tarmac => paint.reflection.max(WET_TARMAC * self.lamps),
+            _ => paint.reflection,
+        }
+    }
+
+    /// `surfaces` has what each cell was painted with.
+    fn trace_edges(
+        &self,
+        strokes: &[PaintStroke],
+        surfaces: &[Option<Surface>; CHUNK_CELLS],
+        chunk: &mut PaintedChunk,
+    ) {
+        let surface_at = |point: Vec2| {
+            let top = strokes.iter().rfind(|stroke| self.covers(stroke, point));
+            top.and_then(PaintStroke::surface)
+        };
+        find_edges(surfaces, surface_at, |index, edge, beyond| {
+            if let Some(surface) = surface_at(beyond) {
+                let colour = self.sample_surface(surface, beyond.as_ivec2()).textured;
+                chunk.edges[index] = edge.packed_with(Colour(colour));
+                chunk.textured[index] |= texel_tags::HAS_EDGE;
+                chunk.plain[index] |= texel_tags::HAS_EDGE;
+            }
+        });
+    }
+
+    /// `point` is in cells. A picture covers whole cells.
+    fn covers(&self, stroke: &PaintStroke, point: Vec2) -> bool {
+        match *stroke {
+            PaintStroke::Fill(area, _) => area.contains(point),
+            PaintStroke::Band { ends, radius, .. } => {
+                distance_to_line(ends, point) <= radius as f32
+            }
+            PaintStroke::Picture { .. } => {
+                let [min, max] = self.bounds(stroke);
+                let cell = point.floor().as_ivec2();
+                let is_inside = cell.cmpge(min).all() && cell.cmplt(max).all();
+                is_inside && self.sample(stroke, cell).is_some()
+            }
+        }
     }
 
     #[inline]
@@ -253,6 +305,7 @@ impl FloorPainter<'_> {
                 textured: colour.0,
                 plain: colour.0,
                 ground,
+                reflection: 0.0,
             },
             Paint::Texture { index, offset } => {
                 let texture = &self.textures[usize::from(index)];
@@ -261,6 +314,7 @@ impl FloorPainter<'_> {
                     textured: texture.at(texel.x as usize, texel.y as usize),
                     plain: texture.plain.0,
                     ground,
+                    reflection: texture.reflection,
                 }
             }
         }
@@ -283,6 +337,7 @@ impl FloorPainter<'_> {
             textured: colour.0,
             plain: colour.0,
             ground: nearest.map_or(Ground::Tarmac, |&(_, ground)| ground),
+            reflection: 0.0,
         })
     }
 }
@@ -292,147 +347,4 @@ fn distance_to_line([from, to]: [IVec2; 2], point: Vec2) -> f32 {
     let along = (to - from).as_vec2();
     let t = (point - start).dot(along) / along.length_squared().max(1e-6);
     point.distance(start + along * t.clamp(0.0, 1.0))
-}
-
-/// Bins and rasterises light strokes.
-pub struct FloorLighter {
-    light: Light,
-    /// The strength of lamps, from 0 to 1.
-    lamps: f32,
-    /// How far towards the sun something must be, for each cell of its height, to shade a place.
-    sunward: Vec2,
-    /// The town's size in chunks.
-    span: IVec2,
-}
-
-impl Binning for FloorLighter {
-    type Command = LightStroke;
-
-    fn bounds(&self, stroke: &LightStroke) -> [IVec2; 2] {
-        match *stroke {
-            LightStroke::Lamp { at, radius, .. } => [at - radius, at + radius + 1],
-            LightStroke::Shadow { area, heights } => {
-                let [min, max] = area.bounds();
-                let [a, b] = heights.map(|height| (-self.sunward * height as f32).as_ivec2());
-                [min + a.min(b) - 1, max + a.max(b) + 1]
-            }
-        }
-    }
-
-    /// A long, slanting shadow crosses only a few of the chunks in each row of its bounds.
-    fn columns(&self, stroke: &LightStroke, rows: Range<i32>) -> Range<i32> {
-        /// In cells, to allow for rounding.
-        const MARGIN: i32 = 2;
-        let [first, end] = self.bounds(stroke);
-        let LightStroke::Shadow { area, heights } = *stroke else {
-            return first.x..end.x;
-        };
-        if self.sunward.y.abs() < 0.01 {
-            return first.x..end.x;
-        }
-
-        // The heights between which the prism's shadow falls on these rows, and how far it has moved there.
-        let [min, max] = area.bounds();
-        let [low, high] = heights.map(|height| height as f32);
-        let [a, b] = [min.y - rows.end - MARGIN, max.y - rows.start + MARGIN].map(|gap| {
-            let height = (gap as f32 / self.sunward.y).max(low).min(high);
-            (-self.sunward.x * height) as i32
-        });
-        first.x.max(min.x + a.min(b) - MARGIN)..end.x.min(max.x + a.max(b) + MARGIN)
-    }
-
-    /// A shadow over the whole chunk goes first in the list, and stands for all the others.
-    fn add(&self, stroke: &LightStroke, corner: IVec2, list: &mut Vec<LightStroke>) {
-        // The border repeats to the horizon, so nothing may light or shade it.
-        let is_inside = corner.as_uvec2().cmplt((self.span * CHUNK).as_uvec2());
-        if !is_inside.all() {
-            return;
-        }
-        match *stroke {
-            LightStroke::Lamp { at, radius, colour } => {
-                if self.lamps > 0.0 {
-                    let at = at - corner;
-                    list.push(LightStroke::Lamp { at, radius, colour });
-                }
-            }
-            LightStroke::Shadow { .. } if list.first() == Some(&LightStroke::WHOLE_SHADOW) => {}
-            LightStroke::Shadow { area, heights } => {
-                let area = area.measured_from(corner);
-                if self.shades_whole_chunk(area, heights) {
-                    list.retain(|other| matches!(other, LightStroke::Lamp { .. }));
-                    list.insert(0, LightStroke::WHOLE_SHADOW);
-                } else if self.shades_part_of_chunk(area, heights) {
-                    list.push(LightStroke::Shadow { area, heights });
-                }
-            }
-        }
-    }
-}
-
-impl FloorLighter {
-    pub fn new(light: Light, lamps: f32, span: IVec2) -> Self {
-        // A very low sun would cast shadows across the whole town.
-        const LOWEST_SUN: f32 = 0.35;
-        Self {
-            light,
-            lamps,
-            sunward: Vec2::new(light.to_sun.x, light.to_sun.z) / light.to_sun.y.max(LOWEST_SUN),
-            span,
-        }
-    }
-
-    #[inline]
-    fn shades(&self, area: Octagon, heights: [i32; 2], point: Vec2) -> bool {
-        area.is_hit(point, self.sunward, heights.map(|height| height as f32))
-    }
-
-    /// A shadow is convex, so it covers a chunk if it covers the four corners.
-    fn shades_whole_chunk(&self, area: Octagon, heights: [i32; 2]) -> bool {
-        [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
-            .into_iter()
-            .all(|corner| self.shades(area, heights, (corner * CHUNK).as_vec2()))
-    }
-
-    /// Tests the chunk's corner against the Minkowski difference of the area and the chunk.
-    fn shades_part_of_chunk(&self, area: Octagon, heights: [i32; 2]) -> bool {
-        let grown = Octagon {
-            min: area.min - Octagon::WHOLE_CHUNK.max,
-            max: area.max - Octagon::WHOLE_CHUNK.min,
-        };
-        self.shades(grown, heights, Vec2::ZERO)
-    }
-
-    /// The light at each of the `N` cells of a square, given the strokes that touch it.
-    pub fn light<const N: usize>(&self, strokes: &[LightStroke], corner: IVec2) -> [Vec3A; N] {
-        /// The brightest that lamplight gets, however many lamps overlap.
-        const MAX_LAMPLIGHT: f32 = 0.8;
-        let mut shaded = [false; N];
-        let mut lights = [Vec3A::ZERO; N];
-        for stroke in strokes {
-            let cells = cells_in_square(self.bounds(stroke), corner, N.isqrt() as i32);
-            match *stroke {
-                LightStroke::WHOLE_SHADOW => shaded.fill(true),
-                LightStroke::Shadow { area, heights } => cells.for_each(|(cell, index)| {
-                    shaded[index] =
-                        shaded[index] || self.shades(area, heights, cell.as_vec2() + 0.5);
-                }),
-                LightStroke::Lamp { at, radius, colour } => {
-                    let colour = Vec3A::from(colour.rgb());
-                    cells.for_each(|(cell, index)| {
-                        let out = cell.distance_squared(at) as f32 / (radius * radius) as f32;
-                        let falloff = (1.0 - out).max(0.0);
-                        lights[index] += colour * (falloff * falloff * self.lamps);
-                    });
-                }
-            }
-        }
-
-        let sunlight = Vec3A::from(self.light.on(Vec3::Y));
-        let shade = Vec3A::from(self.light.in_shadow());
-        for (light, is_shaded) in lights.iter_mut().zip(shaded) {
-            let lamplight = *light / light.max_element().max(MAX_LAMPLIGHT) * MAX_LAMPLIGHT;
-            *light = lamplight + if is_shaded { shade } else { sunlight };
-        }
-        lights
-    }
 }

@@ -3,10 +3,10 @@
 //! Each polygon is point-sampled more finely than the voxels. The inside is then filled, and each
 //! column is run-length encoded as a stack of slabs.
 
-use bevy::math::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{IVec2, IVec3, Vec3, Vec3Swizzles};
 
 use super::{
-    cells::{CHUNK, CHUNK_CELLS, CellKinds, Chunk, Grid, Slab, chunk_cells},
+    cells::{CellKinds, Slab},
     filling::Volume,
 };
 use crate::{
@@ -128,23 +128,33 @@ impl VoxelJob {
     /// Never 0, which is an empty voxel. The slope's shade is baked in as a few steps, so that
     /// neighbouring voxels still merge.
     fn colour_of(&self, polygon: &Polygon, textures: &[Texture]) -> u32 {
-        let paint = match polygon.skin {
-            Some(texture) => textures[usize::from(texture.index)]
-                .plain
-                .lit(polygon.paint.rgb()),
-            None => polygon.paint,
-        };
-        // A top byte of 0 means that it shines.
-        let shining = |colour: Colour| colour.0 & 0xff_ffff | 1;
-        match (polygon.finish, self.brake_lights) {
-            (Finish::Glow, _) => shining(paint),
-            (Finish::BrakeLight, BrakeLights::On) => shining(paint.lerp(Colour::WHITE, 0.35)),
-            (Finish::BrakeLight, BrakeLights::Off) => shining(paint.lit(Vec3::splat(0.7))),
-            (Finish::Matte | Finish::Gloss, _) => {
-                let shade = 0.92 + 0.08 * polygon.normal().y.round();
-                paint.lit(Vec3::splat(shade)).0
-            }
+        let (paint, finish) = surface_of(polygon, textures, self.brake_lights);
+        if finish == Finish::Glow {
+            // A top byte of 0 means that it shines.
+            paint.0 & 0xff_ffff | 1
+        } else {
+            let shade = 0.92 + 0.08 * polygon.normal().y.round();
+            paint.lit(Vec3::splat(shade)).0
         }
+    }
+}
+
+/// A polygon's plain colour and its finish. Brake lights glow, brightly or dimly.
+pub fn surface_of(
+    polygon: &Polygon,
+    textures: &[Texture],
+    brake_lights: BrakeLights,
+) -> (Colour, Finish) {
+    let paint = match polygon.skin {
+        Some(texture) => textures[usize::from(texture.index)]
+            .plain
+            .lit(polygon.paint.rgb()),
+        None => polygon.paint,
+    };
+    match (polygon.finish, brake_lights) {
+        (Finish::BrakeLight, BrakeLights::On) => (paint.lerp(Colour::WHITE, 0.35), Finish::Glow),
+        (Finish::BrakeLight, BrakeLights::Off) => (paint.lit(Vec3::splat(0.7)), Finish::Glow),
+        (finish, _) => (paint, finish),
     }
 }
 
@@ -167,39 +177,6 @@ impl Voxels {
             self.kinds[(place.y * self.size.x + place.x) as usize]
         } else {
             0
-        }
-    }
-}
-
-/// The grid of a thing that moves.
-pub struct Figure {
-    pub grid: Grid,
-    /// Where the model's origin is in the grid, in cells.
-    pub origin: Vec2,
-    pub cells_per_metre: f32,
-    /// The corners of what it covers, in metres from its origin.
-    pub outline: [Vec2; 2],
-}
-
-impl Figure {
-    pub fn new(voxels: &Voxels, kinds: &CellKinds) -> Self {
-        let span = (voxels.size + CHUNK - 1) / CHUNK;
-        let chunk_at = |index: i32| {
-            let corner = voxels.first + IVec2::new(index % span.x, index / span.x) * CHUNK;
-            let mut cells = [0; CHUNK_CELLS];
-            for (kind, cell) in cells.iter_mut().zip(chunk_cells()) {
-                *kind = voxels.at(corner + cell);
-            }
-            Chunk::new(&cells, kinds)
-        };
-        let count = span.element_product();
-        let chunks = (0..count).map(chunk_at).collect();
-        Self {
-            grid: Grid::new(span, (0..count as u32).collect(), chunks),
-            origin: -voxels.first.as_vec2(),
-            cells_per_metre: 1.0 / voxels.grain,
-            outline: [voxels.first, voxels.first + voxels.size]
-                .map(|column| column.as_vec2() * voxels.grain),
         }
     }
 }

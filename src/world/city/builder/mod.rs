@@ -3,7 +3,7 @@
 
 mod pieces;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::math::{IVec2, Mat3, Vec2, Vec3Swizzles};
 
@@ -14,13 +14,15 @@ use super::{
     chunking::{Binner, Sourced},
     decks::DeckList,
     facade,
+    figure::{Figure, FigureJob},
     floor::Floor,
+    lighting::{FloorLighter, LightStroke},
     loose::LooseProps,
     octagon::Octagon,
     solids::{PropLamp, PropShape, ShadowCaster, SolidStroke, Solids},
     stacking::Insert,
-    strokes::{FloorLighter, FloorPainter, FloorPicture, LightStroke, Paint, PaintStroke, Surface},
-    voxels::{BrakeLights, Figure, VoxelJob, Voxels},
+    strokes::{FloorPainter, FloorPicture, Paint, PaintStroke, Surface},
+    voxels::{BrakeLights, VoxelJob},
 };
 use crate::content::livery::Livery;
 use crate::{
@@ -41,9 +43,6 @@ use crate::{
     },
 };
 
-/// A figure is at most this many voxels long, and none of them is smaller than this.
-const FIGURE_VOXELS: f32 = 64.0;
-const FINEST_GRAIN_METRES: f32 = 0.045;
 /// A prop's pool of light is this many times as wide as its lamp is high, up to a greatest radius.
 const POOL_SPREAD: f32 = 1.5;
 const MAX_POOL_METRES: f32 = 14.0;
@@ -66,7 +65,7 @@ pub struct TownBuilder<'a> {
     pictures: Vec<FloorPicture>,
     /// The PNG files that the pictures show, each once.
     picture_files: Vec<(Name, Source)>,
-    figures: Vec<VoxelJob>,
+    figures: Vec<FigureJob>,
 }
 
 impl<'a> TownBuilder<'a> {
@@ -290,7 +289,7 @@ impl<'a> TownBuilder<'a> {
         }
         let model = self.assets.model(name, Some(self.source))?;
         let transform = Mat3::from_rotation_y(-facing.radians() as f32) * scale;
-        let prop = PropShape::new(name.clone(), &model, transform);
+        let prop = PropShape::new(name.clone(), model, transform);
         self.afford(prop.job.charge(&self.assets.budget))?;
 
         let index = self.solids.props.len();
@@ -314,11 +313,14 @@ impl<'a> TownBuilder<'a> {
         ])
     }
 
-    fn add_figure(&mut self, name: &Name, model: &Model, brake_lights: BrakeLights) -> Result<u16> {
-        let length = (model.max - model.min).max_element();
-        let job = VoxelJob {
-            polygons: model.polygons.clone(),
-            grain: (length / FIGURE_VOXELS).max(FINEST_GRAIN_METRES),
+    fn add_figure(
+        &mut self,
+        name: &Name,
+        model: &Arc<Model>,
+        brake_lights: BrakeLights,
+    ) -> Result<u16> {
+        let job = FigureJob {
+            model: model.clone(),
             brake_lights,
         };
         job.charge(&self.assets.budget)
@@ -355,6 +357,7 @@ impl<'a> TownBuilder<'a> {
             images: &images,
             span,
             base,
+            lamps: environment.lamps,
         };
 
         // The floor has a border, one chunk wide, that the walls do not.
@@ -381,11 +384,12 @@ impl<'a> TownBuilder<'a> {
         let (grid, edges) = self
             .solids
             .bake(walls, &wall_binner, textures, &mut kinds)?;
+        let lifted = (self.solids).lift_props(&grid, &wall_binner, textures, &mut kinds)?;
         let mut figures = Vec::new();
         for job in &self.figures {
-            figures.push(Figure::new(&job.bake(textures, &mut kinds), &kinds));
+            figures.push(job.bake(textures, &mut kinds));
         }
-        figures.push(Figure::new(&Voxels::cube(&mut kinds), &kinds));
+        figures.push(Figure::puff(&mut kinds));
         let mut facades = Vec::new();
         for (_, file) in &self.facades {
             let texture = facade::paint(file, &self.assets.font)?;
@@ -397,6 +401,9 @@ impl<'a> TownBuilder<'a> {
 
         let geometry = CityGeometry {
             grid,
+            bare_grid: lifted.bare_grid,
+            props: lifted.props,
+            prop_meshes: lifted.meshes,
             edges,
             kinds,
             floor,
