@@ -18,7 +18,7 @@ pub struct Environment {
     /// How far away things have faded wholly into the horizon's colour.
     #[serde(deserialize_with = "within::<50, 10000, _, _>")]
     pub fog_metres: f32,
-    /// How strongly a city's lamps and headlights shine, from 0 by day to 1 at night.
+    /// How strongly lamps and headlights shine, from 0 by day to 1 at night.
     #[serde(default, deserialize_with = "within::<0, 1, _, _>")]
     pub lamps: f32,
     /// The ground's texture.

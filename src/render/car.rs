@@ -76,7 +76,7 @@ pub fn for_each_front_face(
     eye: Vec3,
     mut visit: impl FnMut(FrontFace),
 ) {
-    let mut visit_part = |part: &Model, rotation: Mat3, origin: Vec3| {
+    for_each_part(model, car, |part, rotation, origin| {
         // Back faces are culled in the part's own space, which spares moving them.
         let local_eye = rotation.transpose() * (eye - origin);
         for polygon in &part.polygons {
@@ -89,7 +89,20 @@ pub fn for_each_front_face(
                 });
             }
         }
-    };
+    });
+}
+
+/// Visits the corners of all the polygons of a car's body and wheels.
+pub fn for_each_quad(model: &Model, car: &CarLook, mut visit: impl FnMut([Vec3; 4])) {
+    for_each_part(model, car, |part, rotation, origin| {
+        for polygon in &part.polygons {
+            visit(polygon.moved(rotation, origin).corners);
+        }
+    });
+}
+
+/// Visits the body and each wheel, with the rotation and the origin that pose it.
+fn for_each_part(model: &Model, car: &CarLook, mut visit_part: impl FnMut(&Model, Mat3, Vec3)) {
     let axes = DMat3::from_quat(car.pose.rotation).as_mat3();
     let middle = car.pose.position.as_vec3();
 

@@ -11,7 +11,6 @@ mod guide;
 mod hud;
 pub mod isometric;
 mod lanes;
-mod movers;
 mod overlay;
 pub mod polygon;
 pub mod probe;

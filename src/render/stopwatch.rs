@@ -14,8 +14,12 @@ pub enum FrameStage {
     Tiles,
     /// Stunt: opaque polygons. City: the full picture's meshes.
     Polygons,
+    /// Stunt, in full: lighting and texturing the polygons, the floor and the sky.
+    Shading,
     /// Stunt: translucent polygons.
     Translucent,
+    /// Stunt, in full: the glow round what shines.
+    Bloom,
     /// City: the town and the things in it.
     Rays,
     /// City: the skyline, clouds, sun and stars.

@@ -100,6 +100,22 @@ impl Camera {
         direction.normalize().as_dvec3()
     }
 
+    /// Turned by small angles in radians: to the right, upwards, and clockwise.
+    pub fn shaken(&self, angles: Vec3) -> Self {
+        if angles == Vec3::ZERO {
+            return *self;
+        }
+        let forward = self.forward + self.right() * angles.x + self.up * angles.y;
+        let up = self.up + self.right() * angles.z;
+        let position = self.position.as_dvec3();
+        Self::looking(
+            position,
+            forward.as_dvec3(),
+            up.as_dvec3(),
+            self.spread.into(),
+        )
+    }
+
     pub fn right(&self) -> Vec3 {
         self.forward.cross(self.up)
     }

@@ -25,6 +25,9 @@ pub fn direction(bearing: f32, elevation: f32) -> Vec3 {
 }
 
 impl Light {
+    /// How far the sun's light wraps round past edge on, as a cosine.
+    pub const WRAP: f32 = 0.15;
+
     pub fn new(sun: &Sun, shade: Colour, sky: Colour) -> Self {
         Self {
             to_sun: direction(sun.bearing.to_radians(), sun.elevation.to_radians()),
@@ -46,12 +49,18 @@ impl Light {
     /// The diffuse light on a face, by wrapped Lambert shading. It favours level ground, which a low sun would otherwise leave dark.
     #[inline(always)]
     pub fn on(&self, normal: Vec3) -> Vec3 {
-        let sunlit = (normal.dot(self.to_sun) + 0.15) / (self.to_sun.y + 0.3).max(0.6);
+        let sunlit = (normal.dot(self.to_sun) + Self::WRAP) / self.full_sun_cosine();
         // Faces in the shade still differ from each other, or shapes would lose their form there.
         let bounce = 0.9 + 0.1 * normal.y + 0.06 * normal.x;
         (self.shade * bounce)
             .lerp(self.sun, sunlit.clamp(0.0, 1.0))
             .min(Vec3::ONE)
+    }
+
+    /// A face has all the sun's light once its cosine to the sun, with the wrap, is this.
+    #[inline(always)]
+    pub fn full_sun_cosine(&self) -> f32 {
+        (self.to_sun.y + 0.3).max(0.6)
     }
 
     /// The light on level ground in a shadow.

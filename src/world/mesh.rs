@@ -1,8 +1,9 @@
 //! Polygons, and the chunks of lit faces that the polygon renderer draws.
 
+use arrayvec::ArrayVec;
 use bevy::math::{Mat3, Vec2, Vec3, Vec4};
 
-use super::{asset_cache::TextureRef, light::Light, texture::Texture};
+use super::{asset_cache::TextureRef, light::Light, moving_prop::MovingProp, texture::Texture};
 use crate::content::{Colour, model::Finish};
 
 /// A flat, convex polygon of three or four corners, anticlockwise from its front.
@@ -131,9 +132,17 @@ pub struct Face {
     pub plain: Colour,
     /// For u and for v, in texels: the gradient along x, y and z, then the value at the first corner.
     pub uv: [Vec4; 2],
+    /// How strongly it blooms in the full picture, out of 255. Unless this is 0, no shadow falls on it.
+    pub glow: u8,
+    /// As [`Polygon::moves`].
+    pub moves: bool,
 }
 
 impl Face {
+    pub const FULL_GLOW: u8 = 255;
+    /// That of a brake light that is off.
+    const DIM_GLOW: u8 = 60;
+
     /// `light` is the polygon's paint as it looks where it stands.
     #[inline(always)]
     pub fn new(polygon: &Polygon, normal: Vec3, light: Colour, textures: &[Texture]) -> Self {
@@ -144,6 +153,12 @@ impl Face {
             light,
             plain: light,
             uv: [Vec4::ZERO; 2],
+            glow: match polygon.finish {
+                Finish::Glow => Self::FULL_GLOW,
+                Finish::BrakeLight => Self::DIM_GLOW,
+                Finish::Matte | Finish::Gloss => 0,
+            },
+            moves: polygon.moves,
         };
         if let Some(skin) = polygon.skin {
             let texture = &textures[usize::from(skin.index)];
@@ -159,7 +174,10 @@ impl Face {
                 gradient.extend(at_a - at_a.floor()) * texture.size()[axis]
             });
             face.texture = Some(skin.index);
-            face.light = if texture.glow { polygon.paint } else { light };
+            if texture.glow {
+                face.light = polygon.paint;
+                face.glow = Self::FULL_GLOW;
+            }
             face.plain = polygon.plain.unwrap_or(texture.plain).lit(face.light.rgb());
         }
         face
@@ -170,6 +188,45 @@ impl Face {
         let normal = area_vector(&polygon.corners).try_normalize()?;
         let lit = light.shine(polygon.paint, polygon.finish, normal, -normal);
         Some(Self::new(polygon, normal, lit, textures))
+    }
+
+    /// A face with no normal is culled, as if it faced away.
+    #[inline(always)]
+    pub fn normal_unless_hidden(&self, hides_moving: bool) -> Vec3 {
+        if self.moves & hides_moving {
+            Vec3::ZERO
+        } else {
+            self.normal
+        }
+    }
+
+    /// Adds the part of it that is above the floor, which is not in the depth buffer and so hides nothing.
+    pub fn add_above_floor(self, faces: &mut Vec<Self>) {
+        if self.corners.iter().all(|corner| corner.y >= 0.0) {
+            faces.push(self);
+            return;
+        }
+
+        let mut outline = ArrayVec::<Vec3, 8>::new();
+        for (index, &from) in self.corners.iter().enumerate() {
+            let to = self.corners[(index + 1) % 4];
+            if from.y > 0.0 && from != to {
+                outline.push(from);
+            }
+            if (from.y > 0.0) != (to.y > 0.0) {
+                outline.push(from.lerp(to, from.y / (from.y - to.y)));
+            }
+        }
+        for corners in fan(&outline) {
+            // Texture coordinates are counted from the first corner, which has moved.
+            let shift = corners[0] - self.corners[0];
+            let uv = self.uv.map(|uv| uv.with_w(uv.w + uv.truncate().dot(shift)));
+            faces.push(Self {
+                corners,
+                uv,
+                ..self
+            });
+        }
     }
 }
 
@@ -195,6 +252,8 @@ pub struct Chunk {
     pub max: Vec3,
     pub faces: Vec<Face>,
     pub distant: Option<LowDetail>,
+    /// What poses it. `faces` are then its pose at rest, and its box takes in every other.
+    pub prop: Option<Box<MovingProp>>,
 }
 
 /// A chunk's lower level of detail.
@@ -228,6 +287,16 @@ impl Chunk {
             max,
             faces,
             distant,
+            prop: None,
         })
+    }
+
+    /// Its simplest faces that stray by less than this from the real ones.
+    #[inline(always)]
+    pub fn faces_within(&self, error_metres: f32) -> &[Face] {
+        match &self.distant {
+            Some(distant) if distant.error_metres < error_metres => &distant.faces,
+            _ => &self.faces,
+        }
     }
 }

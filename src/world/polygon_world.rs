@@ -1,14 +1,22 @@
 //! The static geometry of a polygon world, and the builder that lights it and groups it into chunks.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use bevy::math::{Mat3, Vec3};
 
 use super::{
     asset_cache::{AssetCache, TextureRef},
+    lamp::Lamp,
     light::Light,
     mesh::{Chunk, DepthLayer, Face, LowDetail, Polygon, area_vector},
     model::Model,
+    moving_prop::{MovingProp, Sweep},
     texture::Texture,
 };
 use crate::content::{
@@ -28,7 +36,17 @@ const MIN_CASTER_METRES: f32 = 0.1;
 
 #[derive(Clone, Debug)]
 pub struct PolygonWorld {
+    /// No other world has the same, so a renderer can tell when its shadow maps are out of date.
+    pub id: u64,
     pub chunks: Vec<Chunk>,
+    /// The moving parts of each prop. The full picture draws these in place of the faces in `chunks` that move.
+    pub moving_chunks: Vec<Chunk>,
+    /// The props that light what is round them. There are none by day.
+    pub lamps: Vec<Lamp>,
+    /// From 0 by day to 1 at night.
+    pub darkness: f32,
+    /// Whether anything but the floor and its patches has a texture that reflects.
+    pub has_raised_mirrors: bool,
     pub textures: Vec<Texture>,
     pub light: Light,
     /// The endless ground at y = 0, in the sun and in shadow.
@@ -55,10 +73,17 @@ impl PolygonWorld {
         textures.push(solid_texture(Self::NOTHING));
         textures.push(solid_texture(Colour::WHITE));
 
+        textures.iter_mut().for_each(pad_for_filtering);
+
         let ground = Polygon::painted([Vec3::ZERO; 4], Self::NOTHING, Finish::Glow);
         let floor = Face::new(&ground, Vec3::Y, Self::NOTHING, &textures);
         Self {
+            id: next_id(),
             chunks: Vec::new(),
+            moving_chunks: Vec::new(),
+            lamps: Vec::new(),
+            darkness: 0.0,
+            has_raised_mirrors: false,
             textures,
             light: Light {
                 to_sun: Vec3::Y,
@@ -94,12 +119,45 @@ fn solid_texture(colour: Colour) -> Texture {
     Texture::new(&Image::filled(1, 1, colour.0), [1.0; 2])
 }
 
+fn next_id() -> u64 {
+    static WORLDS_MADE: AtomicU64 = AtomicU64::new(0);
+    WORLDS_MADE.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Lets a bilinear filter read the texels after and below any other, without wrapping their coordinates.
+///
+/// A mip level is followed by the start of the next larger one, which is near enough. The largest is given a copy of
+/// its first row below, and of its first column in the unused texel that starts the next row.
+fn pad_for_filtering(texture: &mut Texture) {
+    let width = 1 << texture.width_bits;
+    let stride = 2 * width;
+    let first_row = stride << texture.height_bits;
+    let texels = &mut texture.texels;
+    texels.reserve_exact(stride + 1);
+    texels.extend_from_within(first_row..first_row + stride);
+    texels.push(0);
+    for row_end in (stride..texels.len()).step_by(stride) {
+        texels[row_end] = texels[row_end - width];
+    }
+}
+
 pub struct PolygonWorldBuilder<'a> {
     pub assets: AssetCache<'a>,
     pub light: Light,
     chunks: Vec<Chunk>,
     /// By the column and row of their squares.
     batches: BTreeMap<[i32; 2], PropBatch>,
+    moving_chunks: Vec<Chunk>,
+    lamps: Vec<Lamp>,
+    /// By the model's address.
+    traits: BTreeMap<*const Model, ModelTraits>,
+}
+
+/// What is worked out once for a model, however often it is placed.
+#[derive(Clone, Copy)]
+struct ModelTraits {
+    sweep: Option<Sweep>,
+    lamp: Option<Lamp>,
 }
 
 /// The faces of the props in one square, at both levels of detail.
@@ -114,7 +172,10 @@ struct PropBatch {
 /// Charges for [`PolygonWorldBuilder::place`] of a model so many times.
 pub fn charge_placements(budget: &Budget, model: &Model, times: usize) -> Charge {
     // The distant polygons are also the shadow casters.
-    let faces = model.polygons.len() + 2 * model.distant.len();
+    let still = model.polygons.len() + 2 * model.distant.len();
+    // Moving polygons are kept again at rest, and again as they are posed.
+    let moving = model.moving_parts.iter().map(|part| part.polygons.len());
+    let faces = still + 2 * moving.sum::<usize>();
     budget.charge(Item::Face, faces as f64 * times as f64)
 }
 
@@ -125,6 +186,9 @@ impl<'a> PolygonWorldBuilder<'a> {
             light,
             chunks: Vec::new(),
             batches: BTreeMap::new(),
+            moving_chunks: Vec::new(),
+            lamps: Vec::new(),
+            traits: BTreeMap::new(),
         }
     }
 
@@ -167,7 +231,42 @@ impl<'a> PolygonWorldBuilder<'a> {
     }
 
     /// Places a model. `transform` turns it, and may scale or mirror it.
-    pub fn place(&mut self, model: &Model, transform: Mat3, at: Vec3) {
+    pub fn place(&mut self, model: &Arc<Model>, transform: Mat3, at: Vec3) {
+        self.place_with_lead(model, transform, at, 0.0);
+    }
+
+    /// As [`Self::place`], for one of a crowd: its motions are out of step with its neighbours'.
+    pub fn place_out_of_step(&mut self, model: &Arc<Model>, transform: Mat3, at: Vec3) {
+        let share_of_loop = at.dot(Vec3::new(0.618, 0.0, 0.755)).rem_euclid(1.0);
+        self.place_with_lead(model, transform, at, share_of_loop * model.loop_seconds());
+    }
+
+    fn place_with_lead(
+        &mut self,
+        model: &Arc<Model>,
+        transform: Mat3,
+        at: Vec3,
+        lead_seconds: f32,
+    ) {
+        let find_traits = || ModelTraits {
+            sweep: Sweep::of(model),
+            lamp: Lamp::of(model),
+        };
+        let traits = *self
+            .traits
+            .entry(Arc::as_ptr(model))
+            .or_insert_with(find_traits);
+        self.lamps
+            .extend(traits.lamp.map(|lamp| lamp.moved(transform, at)));
+        if let Some(sweep) = traits.sweep {
+            let prop = MovingProp::new(model, sweep, transform, at, lead_seconds);
+            self.moving_chunks
+                .extend(prop.into_chunk(&self.light, &self.assets.textures));
+        }
+        self.add_to_batch(model, transform, at);
+    }
+
+    fn add_to_batch(&mut self, model: &Model, transform: Mat3, at: Vec3) {
         let is_above_ground = |polygon: &Polygon| polygon.corners.iter().any(|point| point.y > 0.0);
         let [faces, distant] = [&model.polygons, &model.distant].map(|polygons| {
             let placed = polygons.iter().map(|polygon| polygon.moved(transform, at));
@@ -200,13 +299,30 @@ impl<'a> PolygonWorldBuilder<'a> {
         }
         let sky = self.assets.add(sky).index;
         let white = self.assets.add(solid_texture(Colour::WHITE)).index;
-        let textures = self.assets.textures;
+        let mut textures = self.assets.textures;
+        textures.iter_mut().for_each(pad_for_filtering);
+        if environment.lamps == 0.0 {
+            self.lamps = Vec::new();
+        }
+
+        let reflects = |index: u16| textures[usize::from(index)].reflection > 0.0;
+        let has_raised_mirrors = self
+            .chunks
+            .iter()
+            .filter(|chunk| chunk.layer == DepthLayer::Solid)
+            .flat_map(|chunk| &chunk.faces)
+            .any(|face| face.texture.is_some_and(reflects));
 
         let ground = Polygon::projected([Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::X], floor);
         let floor = [self.light.on(Vec3::Y), self.light.in_shadow()]
             .map(|light| Face::new(&ground, Vec3::Y, Colour::from_rgb(light), &textures));
         PolygonWorld {
+            id: next_id(),
             chunks: self.chunks,
+            moving_chunks: self.moving_chunks,
+            lamps: self.lamps,
+            darkness: environment.lamps,
+            has_raised_mirrors,
             floor,
             textures,
             light: self.light,

@@ -145,7 +145,7 @@ impl Scatterer<'_> {
                 let is_off_track = self.track.clearance(at.xz()) > model.radius() * scale;
                 if is_off_track && !self.is_bare(at.xz()) {
                     let turn = Mat3::from_rotation_y(self.rng.unit() * TAU);
-                    builder.place(&model, turn * scale, at);
+                    builder.place_out_of_step(&model, turn * scale, at);
                 }
             }
         }

@@ -1,28 +1,47 @@
-//! Draws one band of the frame: solid polygons from near to far, then the background, then translucent quads.
+//! Draws the classic picture band by band: solid polygons from near to far, then the background, then translucent quads.
 
 use std::cell::RefCell;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
+use rayon::prelude::*;
 
 use super::{
-    FaceSetup, FrameContext, VisibleChunk,
-    canvas::{Canvas, ROWS, TileMaskList},
+    canvas::{Canvas, ROWS, TileMaskList, with_whole_tiles},
     depth_buffer::{BandPolygon, DepthBuffer},
+    draw_list::{ChunkSetup, DrawList, Pass, VisibleChunk},
     perspective::{ScreenPlane, along_row},
-    shading::Shading,
+    setup::{PolygonSetup, set_up_each},
+    shading::{Shading, ShadingSetup, TextureMapping},
     sky,
     texturing::{self, TileTexels},
 };
 use crate::{
     render::{
-        lanes::{Floats, LANES, Stencil, Words, bits, set_bits},
+        PostProcess, Target,
+        lanes::{Floats, LANES, Stencil, Words, bits},
         probe,
         stopwatch::FrameStage,
     },
     scene::overlay::Overlay,
     world::mesh::DepthLayer,
 };
+
+/// A front face, projected and ready to rasterise.
+pub struct FaceSetup {
+    polygon: PolygonSetup,
+    shading: Shading,
+}
+
+/// All that the bands of one frame share.
+struct FrameContext<'a> {
+    list: &'a DrawList<FaceSetup>,
+    pass: Pass<'a>,
+    shading_setup: ShadingSetup<'a>,
+    sunlit_floor: TextureMapping,
+    shaded_floor: TextureMapping,
+    post_process: PostProcess<'a>,
+}
 
 /// What a thread draws a band with.
 #[derive(Default)]
@@ -37,17 +56,39 @@ struct BandBuffers {
 
 thread_local! {
     static BUFFERS: RefCell<BandBuffers> = RefCell::default();
-    /// A band that is not a whole number of tiles is drawn here, and then copied to the frame.
-    static PADDED_PIXELS: RefCell<Vec<u32>> = RefCell::default();
 }
 
-/// `pixels` holds up to 16 rows of the frame, from row `top`.
-pub(super) fn draw(level: Level, context: &FrameContext, top: usize, pixels: &mut [u32]) {
-    BUFFERS.with_borrow_mut(|buffers| {
-        PADDED_PIXELS.with_borrow_mut(|padded| {
-            dispatch!(level, simd => draw_band(simd, context, buffers, top, pixels, padded));
+pub fn draw(list: &mut DrawList<FaceSetup>, pass: Pass, target: Target) {
+    let mut lap = target.post_process.stopwatch.lap();
+    let level = target.level;
+    list.prepare(level, &pass, target.textures);
+
+    let shading_setup = ShadingSetup::new(pass.world, target.textures);
+    let [sunlit_floor, shaded_floor] = &pass.world.floor;
+    let context = FrameContext {
+        list,
+        pass,
+        shading_setup,
+        sunlit_floor: shading_setup.floor(sunlit_floor, &pass.perspective),
+        shaded_floor: shading_setup.floor(shaded_floor, &pass.perspective),
+        post_process: target.post_process,
+    };
+    lap.end_stage(FrameStage::Setup);
+
+    let width = pass.perspective.width;
+    let bands = target.frame.pixels.par_chunks_mut(width * ROWS);
+    bands
+        .with_max_len(1)
+        .enumerate()
+        .for_each(|(number, pixels)| {
+            let top = number * ROWS;
+            with_whole_tiles(top, width, pixels, |canvas| {
+                BUFFERS.with_borrow_mut(|buffers| {
+                    dispatch!(level, simd => draw_band(simd, &context, buffers, canvas));
+                });
+            });
+            dispatch!(level, simd => reduce_colours(simd, &context, top, pixels));
         });
-    });
 }
 
 #[simd]
@@ -55,38 +96,28 @@ fn draw_band<S: Simd>(
     simd: S,
     context: &FrameContext,
     buffers: &mut BandBuffers,
-    top: usize,
-    pixels: &mut [u32],
-    padded: &mut Vec<u32>,
+    canvas: &mut Canvas,
 ) {
     let mut lap = context.post_process.stopwatch.lap();
-    let width = context.perspective.width;
-    let padded_width = width.next_multiple_of(LANES);
-    let is_whole_tiles = pixels.len() == padded_width * ROWS;
-    padded.resize(padded_width * ROWS, 0);
-    let mut canvas = Canvas::new(top, if is_whole_tiles { pixels } else { padded });
     buffers.depths.clear(canvas.tile_count);
     buffers.masks.make_room(canvas.tile_count);
     buffers.sunlit_floor_masks.make_room(canvas.tile_count);
     buffers.shaded_floor_masks.make_room(canvas.tile_count);
 
-    draw_chunks(simd, context, buffers, &mut canvas);
+    draw_chunks(simd, context, buffers, canvas);
     lap.end_stage(FrameStage::Polygons);
 
-    draw_background(simd, context, buffers, &mut canvas);
+    draw_background(simd, context, buffers, canvas);
     lap.end_stage(FrameStage::Ground);
 
-    draw_translucent(simd, context, buffers, &mut canvas);
+    draw_translucent(simd, context, buffers, canvas);
     lap.end_stage(FrameStage::Translucent);
+}
 
-    if !is_whole_tiles {
-        for (row, drawn) in pixels
-            .chunks_exact_mut(width)
-            .zip(padded.chunks_exact(padded_width))
-        {
-            row.copy_from_slice(&drawn[..width]);
-        }
-    }
+#[simd]
+fn reduce_colours<S: Simd>(simd: S, context: &FrameContext, top: usize, pixels: &mut [u32]) {
+    let mut lap = context.post_process.stopwatch.lap();
+    let width = context.pass.perspective.width;
     context.post_process.reduce_band(simd, top, width, pixels);
     lap.end_stage(FrameStage::Colours);
 }
@@ -98,28 +129,47 @@ fn draw_chunks<S: Simd>(
     buffers: &mut BandBuffers,
     canvas: &mut Canvas,
 ) {
-    const GROUP: usize = u64::BITS as usize;
-    let band = (canvas.top / ROWS) as u16;
-    for index in context.renderer.chunk_bands.items_in(canvas.top) {
-        let chunk = &context.renderer.visible_chunks[index];
+    for chunk in context.list.chunks_in(canvas.top) {
         if !buffers
             .depths
             .may_show(simd, canvas.top, &chunk.bounds, chunk.layer)
         {
             continue;
         }
-        let setup = context.chunk_setup(simd, chunk);
-        for (bands, faces) in setup.bands.chunks(GROUP).zip(setup.faces.chunks(GROUP)) {
-            // Testing a group of faces before drawing any of them avoids a mispredicted branch at each.
-            let mut faces_in_band = 0_u64;
-            for (index, bands) in bands.iter().enumerate() {
-                faces_in_band |= u64::from(bands.contains(band)) << index;
-            }
-            for index in set_bits(faces_in_band) {
-                draw_face(simd, context, buffers, chunk, &faces[index], canvas);
-            }
-        }
+        let setup = context
+            .list
+            .chunk_setup(chunk, |setup| set_up_chunk(simd, context, chunk, setup));
+        setup.for_each_in_band(
+            canvas.top,
+            #[inline(always)]
+            |face| draw_face(simd, context, buffers, chunk, face, canvas),
+        );
     }
+}
+
+#[simd]
+fn set_up_chunk<S: Simd>(
+    simd: S,
+    context: &FrameContext,
+    chunk: &VisibleChunk,
+    setup: &mut ChunkSetup<FaceSetup>,
+) {
+    let perspective = context.pass.perspective.for_layer(chunk.layer);
+    let hides_moving = context.pass.hides_moving_faces(chunk);
+    set_up_each(
+        simd,
+        &perspective,
+        context.pass.faces_of(chunk, &mut setup.posed),
+        |face| (&face.corners, face.normal_unless_hidden(hides_moving)),
+        #[inline(always)]
+        |face, polygon| {
+            let shading = context
+                .shading_setup
+                .face(face, &polygon, &perspective, chunk.layer);
+            setup.bands.push(polygon.rows.bands());
+            setup.faces.push(FaceSetup { polygon, shading });
+        },
+    );
 }
 
 /// A flat colour is painted as each tile is tested. A texture is painted once all the tiles have been.
@@ -176,7 +226,7 @@ fn draw_face<S: Simd>(
     {
         texturing::paint(
             simd,
-            context.world,
+            context.pass.world,
             mapping,
             masks,
             &mut buffers.texels,
@@ -214,11 +264,11 @@ fn draw_background<S: Simd>(
         }
     }
 
-    let world = context.world;
+    let world = context.pass.world;
     sky::paint(
         simd,
         world,
-        &context.perspective,
+        &context.pass.perspective,
         sky_masks.take(),
         texels,
         canvas,
@@ -238,9 +288,8 @@ fn draw_translucent<S: Simd>(
     buffers: &mut BandBuffers,
     canvas: &mut Canvas,
 ) {
-    let renderer = context.renderer;
-    for index in renderer.translucent_bands.items_in(canvas.top) {
-        renderer.translucent[index].blend(simd, &mut buffers.depths, canvas);
+    for quad in context.list.quads_in(canvas.top) {
+        quad.blend(simd, &mut buffers.depths, canvas);
     }
 }
 

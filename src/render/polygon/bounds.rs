@@ -99,6 +99,16 @@ impl Vec3Packet {
         }
     }
 
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> [Floats<S>; 3] {
+        let [x, y, z] = &self.0;
+        [
+            Floats::load_array_ref(simd, x),
+            Floats::load_array_ref(simd, y),
+            Floats::load_array_ref(simd, z),
+        ]
+    }
+
     /// `matrix * vector` for each of them, as x, y and z.
     #[inline(always)]
     pub fn transformed<S: Simd>(&self, simd: S, matrix: Mat3) -> [Floats<S>; 3] {
@@ -125,12 +135,25 @@ impl<S: Simd> BoundsPacket<S> {
     /// Bounds the boxes of up to sixteen chunks.
     #[inline(always)]
     pub fn of_chunks(simd: S, perspective: &Perspective, chunks: &[Chunk]) -> Self {
+        let boxes = chunks.iter().map(|chunk| {
+            let eye = perspective.for_layer(chunk.layer).eye;
+            [chunk.min - eye, chunk.max - eye]
+        });
+        Self::of_boxes(simd, perspective, boxes)
+    }
+
+    /// Bounds up to sixteen boxes, each given by the offsets of its least and greatest corners from the eye.
+    #[inline(always)]
+    pub fn of_boxes(
+        simd: S,
+        perspective: &Perspective,
+        boxes: impl Iterator<Item = [Vec3; 2]>,
+    ) -> Self {
         let mut min = Vec3Packet::default();
         let mut max = Vec3Packet::default();
-        for (lane, chunk) in chunks.iter().enumerate() {
-            let eye = perspective.for_layer(chunk.layer).eye;
-            min.set(lane, chunk.min - eye);
-            max.set(lane, chunk.max - eye);
+        for (lane, [least, greatest]) in boxes.enumerate() {
+            min.set(lane, least);
+            max.set(lane, greatest);
         }
 
         let mut corners = [[Floats::splat(simd, 0.0); 3]; 8];
@@ -182,14 +205,13 @@ impl<S: Simd> BoundsPacket<S> {
         }
 
         // Round inwards to pixel centres, and cut to the frame.
+        let margin = OVERLAP_PIXELS + perspective.sample_reach;
         for (axis, size) in [perspective.width, perspective.height]
             .into_iter()
             .enumerate()
         {
-            bounds.first[axis] = (bounds.first[axis] - OVERLAP_PIXELS).ceil().max(0.0);
-            bounds.last[axis] = (bounds.last[axis] + OVERLAP_PIXELS)
-                .floor()
-                .min(size as f32 - 1.0);
+            bounds.first[axis] = (bounds.first[axis] - margin).ceil().max(0.0);
+            bounds.last[axis] = (bounds.last[axis] + margin).floor().min(size as f32 - 1.0);
         }
         bounds
     }

@@ -1,6 +1,6 @@
 //! A band's pixels as a row of tiles, each 16 by 16, and the masks that say which of them to paint.
 
-use std::ops::Range;
+use std::{cell::RefCell, ops::Range};
 
 use fearless_simd::prelude::*;
 
@@ -18,6 +18,37 @@ pub fn row_range(row_bits: u16) -> Range<usize> {
     row_bits.trailing_zeros() as usize..ROWS - row_bits.leading_zeros() as usize
 }
 
+/// Has `draw` paint a band: `pixels` holds up to 16 rows of the frame, from row `top`.
+pub fn with_whole_tiles(
+    top: usize,
+    width: usize,
+    pixels: &mut [u32],
+    draw: impl FnOnce(&mut Canvas),
+) {
+    thread_local! {
+        /// A band that is not a whole number of tiles is drawn here, and then copied to the frame.
+        static PADDED_PIXELS: RefCell<Vec<u32>> = RefCell::default();
+    }
+
+    PADDED_PIXELS.with_borrow_mut(|padded| {
+        let padded_width = width.next_multiple_of(LANES);
+        let is_whole_tiles = pixels.len() == padded_width * ROWS;
+        padded.resize(padded_width * ROWS, 0);
+        let tiles = if is_whole_tiles {
+            &mut *pixels
+        } else {
+            &mut padded[..]
+        };
+        draw(&mut Canvas::new(top, tiles));
+        if !is_whole_tiles {
+            let drawn_rows = padded.chunks_exact(padded_width);
+            for (row, drawn) in pixels.chunks_exact_mut(width).zip(drawn_rows) {
+                row.copy_from_slice(&drawn[..width]);
+            }
+        }
+    });
+}
+
 pub struct Canvas<'a> {
     /// The band's first row in the frame.
     pub top: usize,
@@ -28,7 +59,7 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     /// `pixels` holds 16 rows, each a whole number of tiles wide.
-    pub fn new(top: usize, pixels: &'a mut [u32]) -> Self {
+    fn new(top: usize, pixels: &'a mut [u32]) -> Self {
         let blocks = pixels.as_chunks_mut().0;
         Self {
             top,

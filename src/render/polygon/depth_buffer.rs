@@ -30,7 +30,7 @@ const EDGE_ON_RATIO: f32 = 6.0;
 /// A polygon is drawn this many rows at a time. With fewer lengths of loop, fewer branches are mispredicted.
 const ROW_GROUP: usize = 4;
 /// Keys are multiples of this.
-const KEY_STEP: u32 = 1 << 10;
+pub const KEY_STEP: u32 = 1 << 10;
 /// Where no polygon is drawn, and the floor or the sky shows.
 const BACKGROUND_KEY: u32 = 0;
 /// A decal on the floor ([`DepthLayer::Patch`]) hides only the background.
@@ -40,7 +40,7 @@ const SHADOW_KEY: u32 = PATCH_KEY + KEY_STEP;
 
 /// The key of a depth in a layer, before its last bits are dropped.
 #[inline(always)]
-fn exact_key(inverse_depth: f32, layer: DepthLayer) -> u32 {
+pub fn exact_key(inverse_depth: f32, layer: DepthLayer) -> u32 {
     match layer {
         DepthLayer::Shadow => SHADOW_KEY,
         DepthLayer::Patch => PATCH_KEY,
@@ -69,9 +69,26 @@ fn least_keys<S: Simd>(simd: S, keys: &[LaneBlock; ROWS]) -> Words<S> {
 
 /// A polygon's inverse depth, `x * column + y * row + z`, with rows counted from the top of the band.
 #[derive(Clone, Copy, Default)]
-pub struct DepthPlane(ScreenPlane);
+pub struct DepthPlane(pub ScreenPlane);
 
 impl DepthPlane {
+    /// That of a polygon in the band that starts at row `top`.
+    #[inline(always)]
+    pub fn new(polygon: &PolygonSetup, top: usize, layer: DepthLayer) -> Self {
+        let nearest = f32::from_bits(exact_key(polygon.max_inverse_depth, layer));
+        let farthest = f32::from_bits(exact_key(polygon.min_inverse_depth, layer));
+
+        // An edge-on polygon's plane gives wild depths at the centres of pixels that it barely covers, so it takes one
+        // depth all over. So do patches and shadows, whose range of keys is nil.
+        let Vec3 { x, y, z } = polygon.inverse_depth;
+        let has_one_depth = x.abs() + y.abs() >= EDGE_ON_RATIO * (nearest - farthest);
+        Self(if has_one_depth {
+            Vec3::Z * farthest
+        } else {
+            Vec3::new(x, y, y * top as i32 as f32 + z)
+        })
+    }
+
     /// Returns a function that gives the inverse depths along any row of a tile.
     #[inline(always)]
     pub fn in_tile<S: Simd>(self, simd: S, tile: usize) -> impl Fn(usize) -> Floats<S> {
@@ -99,20 +116,6 @@ impl<S: Simd> BandPolygon<S> {
     #[inline(always)]
     pub fn new(simd: S, polygon: &PolygonSetup, top: usize, layer: DepthLayer) -> Self {
         let spans = polygon.spans(simd, top);
-        let nearest_key = exact_key(polygon.max_inverse_depth, layer);
-        let nearest = f32::from_bits(nearest_key);
-        let farthest = f32::from_bits(exact_key(polygon.min_inverse_depth, layer));
-
-        // An edge-on polygon's plane gives wild depths at the centres of pixels that it barely covers, so it takes one
-        // depth all over. So do patches and shadows, whose range of keys is nil.
-        let Vec3 { x, y, z } = polygon.inverse_depth;
-        let has_one_depth = x.abs() + y.abs() >= EDGE_ON_RATIO * (nearest - farthest);
-        let plane = if has_one_depth {
-            Vec3::Z * farthest
-        } else {
-            Vec3::new(x, y, y * top as i32 as f32 + z)
-        };
-
         let mut first_column = usize::from(polygon.columns.first);
         let mut last_column = usize::from(polygon.columns.last);
         // A wide polygon may cross this band in only a few of its tiles.
@@ -133,8 +136,8 @@ impl<S: Simd> BandPolygon<S> {
             tiles: first_column / LANES..last_column / LANES + 1,
             rows: first_row..first_row + row_count,
             spans,
-            plane: DepthPlane(plane),
-            nearest_key,
+            plane: DepthPlane::new(polygon, top, layer),
+            nearest_key: exact_key(polygon.max_inverse_depth, layer),
         }
     }
 

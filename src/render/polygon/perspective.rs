@@ -35,6 +35,8 @@ pub struct Perspective {
     pub to_homogeneous: Mat3,
     /// The inverse: takes a pixel (x, y, 1) to the offset from the eye that it shows at a depth of 1.
     pub to_ray: Mat3,
+    /// How far from its centre a pixel is sampled, across or down.
+    pub sample_reach: f32,
 }
 
 impl Perspective {
@@ -67,6 +69,7 @@ impl Perspective {
             height,
             to_homogeneous,
             to_ray,
+            sample_reach: 0.0,
         }
     }
 
@@ -80,6 +83,16 @@ impl Perspective {
         } else {
             *self
         }
+    }
+
+    /// The offset from the eye that a pixel shows at a depth of 1.
+    pub fn ray(&self, pixel: Vec2) -> Vec3 {
+        self.to_ray * pixel.extend(1.0)
+    }
+
+    /// The unit vector along which depth is measured.
+    pub fn forward(&self) -> Vec3 {
+        self.to_homogeneous.row(2)
     }
 
     /// The dot product of `axis` with each pixel's ray.

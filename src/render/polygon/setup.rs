@@ -203,8 +203,20 @@ impl PolygonSetup {
     /// Its spans in the sixteen rows from `top`. A row that it does not cover has `start >= end`.
     #[inline(always)]
     pub fn spans<S: Simd>(&self, simd: S, top: usize) -> RowSpans<S> {
+        self.spans_at(simd, top, lane_indices(simd), None)
+    }
+
+    /// Its spans in any rows, counted from `top`. Each lane may be sampled at its own offset from the pixels' centres.
+    #[inline(always)]
+    pub fn spans_at<S: Simd>(
+        &self,
+        simd: S,
+        top: usize,
+        rows: Floats<S>,
+        offsets: Option<[Floats<S>; 2]>,
+    ) -> RowSpans<S> {
         // Counted from the polygon's first row.
-        let rows = lane_indices(simd) + (top as i32 - i32::from(self.rows.first)) as f32;
+        let rows = rows + (top as i32 - i32::from(self.rows.first)) as f32;
         let is_covered =
             rows.simd_ge(0.0) & rows.simd_le(f32::from(self.rows.last - self.rows.first));
         let last_column = f32::from(self.columns.last);
@@ -213,7 +225,10 @@ impl PolygonSetup {
         let mut right =
             is_covered.select(Floats::splat(simd, last_column), Floats::splat(simd, -1.0));
         for edge in &self.edges {
-            let x = rows * edge.slope + edge.x;
+            let x = match offsets {
+                Some([across, down]) => (rows + down) * edge.slope + edge.x - across,
+                None => rows * edge.slope + edge.x,
+            };
             left = left.max(x.min(edge.side));
             right = right.min(x.max(edge.side));
         }

@@ -1,7 +1,5 @@
 //! Works out once a frame how to colour each face: one flat colour, or the planes of a texture mapping.
 
-use bevy::math::Vec4;
-
 use super::{
     perspective::{Perspective, ScreenPlane},
     setup::PolygonSetup,
@@ -115,13 +113,6 @@ impl<'a> ShadingSetup<'a> {
         perspective: &Perspective,
         uniform_fog: Option<u32>,
     ) -> TextureMapping {
-        // At depth z along a ray, a coordinate is `at_eye + z * gradient.dot(ray)`. This is that divided by z.
-        let over_depth = |coordinate: Vec4| {
-            let gradient = coordinate.truncate();
-            // Less half a texel, since the kernel rounds to the nearest where it should round down.
-            let at_eye = coordinate.w - 0.5 + gradient.dot(perspective.eye - face.corners[0]);
-            perspective.dot_rays(gradient) + inverse_depth * at_eye
-        };
         let (index, light) = match face.texture {
             Some(index) if self.has_textures => (index, face.light),
             _ => (self.world.white, face.plain),
@@ -129,7 +120,8 @@ impl<'a> ShadingSetup<'a> {
         let texture = &self.world.textures[usize::from(index)];
         TextureMapping {
             inverse_depth,
-            uv_over_depth: [over_depth(face.uv[0]), over_depth(face.uv[1])],
+            // Less half a texel, since the kernel rounds to the nearest where it should round down.
+            uv_over_depth: uv_over_depth(face, inverse_depth, perspective, [-0.5; 2]),
             texture: index,
             size_bits: [texture.width_bits as u8, texture.height_bits as u8],
             light,
@@ -141,4 +133,22 @@ impl<'a> ShadingSetup<'a> {
             },
         }
     }
+}
+
+/// A face's texture coordinates, each moved by so many texels and divided by the depth.
+#[inline(always)]
+pub fn uv_over_depth(
+    face: &Face,
+    inverse_depth: ScreenPlane,
+    perspective: &Perspective,
+    shift: [f32; 2],
+) -> [ScreenPlane; 2] {
+    // At depth z along a ray, a coordinate is `at_eye + z * gradient.dot(ray)`. This is that divided by z.
+    let over_depth = |axis: usize| {
+        let gradient = face.uv[axis].truncate();
+        let at_eye =
+            face.uv[axis].w + shift[axis] + gradient.dot(perspective.eye - face.corners[0]);
+        perspective.dot_rays(gradient) + inverse_depth * at_eye
+    };
+    [over_depth(0), over_depth(1)]
 }

@@ -130,15 +130,15 @@ fn texel_indices<S: Simd>(sky: &Texture, u: Floats<S>, v: Floats<S>) -> Words<S>
 
 /// The directions of the rays of sixteen pixels.
 #[derive(Clone, Copy)]
-struct Directions<S: Simd> {
+pub struct Directions<S: Simd> {
     /// In turns, clockwise from the north.
-    bearing: Floats<S>,
+    pub bearing: Floats<S>,
     elevation_sine: Floats<S>,
 }
 
 impl<S: Simd> Directions<S> {
     #[inline(always)]
-    fn down_column(simd: S, perspective: &Perspective, x: usize, top: usize) -> Self {
+    pub fn down_column(simd: S, perspective: &Perspective, x: usize, top: usize) -> Self {
         let to_ray = perspective.to_ray;
         let in_row_0 = to_ray.x_axis * x as i32 as f32 + to_ray.z_axis;
         let rows = lane_indices(simd) + top as i32 as f32;
@@ -153,7 +153,7 @@ impl<S: Simd> Directions<S> {
 
     /// Their rows in a panorama so many texels high.
     #[inline(always)]
-    fn texel_rows(&self, height: f32) -> Floats<S> {
+    pub fn texel_rows(&self, height: f32) -> Floats<S> {
         ((-self.elevation_sine + 1.0) * height)
             .max(0.0)
             .min(height - 1.0)

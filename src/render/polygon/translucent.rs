@@ -1,4 +1,4 @@
-//! Blends translucent quads over a finished band: gates, ghosts, shadows, smoke and skid marks.
+//! Translucent quads, and how the classic picture blends them over a finished band: gates, ghosts, shadows, smoke and skid marks.
 //!
 //! They are not sorted. Each is depth-tested against the solid faces, and is either alpha-blended or drawn with
 //! screen-door transparency, which covers some pixels wholly by an ordered dither.
@@ -26,31 +26,38 @@ use crate::{
 /// A shadow falls on the surfaces whose inverse depth is between these multiples of its own.
 const SHADOW_FAR_LIMIT: f32 = 0.85;
 const SHADOW_NEAR_LIMIT: f32 = 1.07;
+/// A puff fades where what is behind it is less than this share of its depth further off.
+const PUFF_FADE_SHARE: f32 = 0.1;
 /// A hardness that leaves no visible fade.
 const SHARP_EDGE: f32 = 100.0;
+/// The pixels in a dither's pattern.
+pub const DITHER_PIXELS: u32 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct TranslucentQuad {
     pub(super) corners: [Vec3; 4],
     colour: Colour,
     blend: Blend,
+    glow: u8,
 }
 
 /// See the constructors of [`TranslucentQuad`].
 #[derive(Clone, Copy, Debug)]
-enum Blend {
-    Dither { density: u32 },
+pub(super) enum Blend {
+    Shell { opacity: f32 },
     Tint { opacity: f32 },
     Soft { opacity: f32, hardness: f32 },
+    Puff { opacity: f32 },
     Shadow { opacity: f32, hardness: f32 },
 }
 
 impl TranslucentQuad {
-    /// Covers `density` pixels in 16, and at most 8. All dithers leave the same half of the pixels
-    /// alone, so what is behind shows through any number of them.
-    pub fn dither(corners: [Vec3; 4], colour: Colour, density: u32) -> Self {
-        let density = density.min(8);
-        Self::new(corners, colour, Blend::Dither { density })
+    /// Part of something that is seen through, but hides its own far side and any other shell behind it.
+    ///
+    /// The classic picture dithers it, over at most half of the pixels. All dithers leave the same half alone, so what
+    /// is behind shows through any number of them.
+    pub fn shell(corners: [Vec3; 4], colour: Colour, opacity: f32) -> Self {
+        Self::new(corners, colour, Blend::Shell { opacity })
     }
 
     /// Has the same opacity all over.
@@ -63,9 +70,19 @@ impl TranslucentQuad {
         Self::new(corners, colour, Blend::Soft { opacity, hardness })
     }
 
+    /// As [`Self::soft`], with no edge at all: it fades from its middle, and where it nears what is behind it.
+    pub fn puff(corners: [Vec3; 4], colour: Colour, opacity: f32) -> Self {
+        Self::new(corners, colour, Blend::Puff { opacity })
+    }
+
     /// As [`Self::soft`], but squarer, and only on surfaces that lie close to the quad, on either side of it.
     pub fn shadow(corners: [Vec3; 4], colour: Colour, opacity: f32, hardness: f32) -> Self {
         Self::new(corners, colour, Blend::Shadow { opacity, hardness })
+    }
+
+    /// Makes it bloom in the full picture, by so much out of 255.
+    pub fn glowing(self, glow: u8) -> Self {
+        Self { glow, ..self }
     }
 
     fn new(corners: [Vec3; 4], colour: Colour, blend: Blend) -> Self {
@@ -73,15 +90,17 @@ impl TranslucentQuad {
             corners,
             colour,
             blend,
+            glow: 0,
         }
     }
 }
 
 /// A [`TranslucentQuad`] as it falls on the screen.
 pub(super) struct ProjectedQuad {
-    colour: Colour,
-    blend: Blend,
-    polygon: PolygonSetup,
+    pub colour: Colour,
+    pub blend: Blend,
+    pub glow: u8,
+    pub polygon: PolygonSetup,
     /// Two coordinates that run from -1 to 1 across the quad, each divided by the depth. Only a soft edge has them.
     uv_over_depth: [ScreenPlane; 2],
     /// The depth buffer does not hold the floor.
@@ -100,10 +119,10 @@ struct QuadTile<'a> {
 }
 
 /// What a quad adds to sixteen pixels of a row.
-struct Fragments<S: Simd> {
-    is_shown: mask32x16<S>,
+pub(super) struct Fragments<S: Simd> {
+    pub is_shown: mask32x16<S>,
     /// Negative outside a soft edge.
-    opacity: Floats<S>,
+    pub opacity: Floats<S>,
 }
 
 impl ProjectedQuad {
@@ -132,10 +151,11 @@ impl ProjectedQuad {
         Self {
             colour: quad.colour,
             blend,
+            glow: quad.glow,
             polygon,
             uv_over_depth: match blend {
-                Blend::Dither { .. } | Blend::Tint { .. } => Default::default(),
-                Blend::Soft { .. } | Blend::Shadow { .. } => {
+                Blend::Shell { .. } | Blend::Tint { .. } => Default::default(),
+                Blend::Soft { .. } | Blend::Puff { .. } | Blend::Shadow { .. } => {
                     [u_corner, v_corner].map(coordinate_towards)
                 }
             },
@@ -147,13 +167,19 @@ impl ProjectedQuad {
         self.polygon.rows.range()
     }
 
+    /// It shows on nothing that has a greater key.
+    #[inline(always)]
+    pub fn nearest_key(&self) -> u32 {
+        // A shadow also falls on what is a little in front of it.
+        (self.polygon.max_inverse_depth * SHADOW_NEAR_LIMIT).to_bits()
+    }
+
     /// Blends the part of it that is in one band, which it must cross.
     #[inline(always)]
     pub fn blend<S: Simd>(&self, simd: S, depths: &mut DepthBuffer, canvas: &mut Canvas) {
         let top = canvas.top;
         let polygon = BandPolygon::new(simd, &self.polygon, top, DepthLayer::Solid);
-        // A shadow also falls on what is a little in front of it.
-        let nearest_key = (self.polygon.max_inverse_depth * SHADOW_NEAR_LIMIT).to_bits();
+        let nearest_key = self.nearest_key();
 
         for tile in polygon.tiles.clone() {
             let coverage = polygon.coverage(simd, tile);
@@ -171,7 +197,7 @@ impl ProjectedQuad {
                 keys: depths.keys(simd, tile),
             };
             match self.blend {
-                Blend::Dither { density } => self.dither_tile(simd, part, density, canvas),
+                Blend::Shell { opacity } => self.dither_tile(simd, part, opacity, canvas),
                 _ => self.blend_tile(simd, part, canvas),
             }
         }
@@ -179,7 +205,8 @@ impl ProjectedQuad {
 
     /// A fading car is hundreds of dithers, so they have a loop to themselves.
     #[inline(always)]
-    fn dither_tile<S: Simd>(&self, simd: S, part: QuadTile, density: u32, canvas: &mut Canvas) {
+    fn dither_tile<S: Simd>(&self, simd: S, part: QuadTile, opacity: f32, canvas: &mut Canvas) {
+        let density = ((opacity * DITHER_PIXELS as f32 + 0.5) as u32).min(DITHER_PIXELS / 2);
         let inverse_depths = part.plane.in_tile(simd, part.tile);
         let paint = Words::splat(simd, self.colour.0 | OPAQUE);
         canvas.paint(
@@ -226,7 +253,7 @@ impl ProjectedQuad {
 
     /// Depth-tests and shades one tile's part of row `y`.
     #[inline(always)]
-    fn fragments<S: Simd>(
+    pub fn fragments<S: Simd>(
         &self,
         simd: S,
         tile: usize,
@@ -237,8 +264,7 @@ impl ProjectedQuad {
         let is_nearer = own_keys.simd_gt(old_keys);
         let inverse_depth = own_keys.bitcast::<Floats<S>>();
         match self.blend {
-            Blend::Dither { .. } => unreachable!("a dither is not blended"),
-            Blend::Tint { opacity } => Fragments {
+            Blend::Shell { opacity } | Blend::Tint { opacity } => Fragments {
                 is_shown: is_nearer,
                 opacity: Floats::splat(simd, opacity),
             },
@@ -248,6 +274,18 @@ impl ProjectedQuad {
                 Fragments {
                     is_shown: is_nearer,
                     opacity: ((u2 + v2 - 1.0) * -hardness).min(1.0) * opacity,
+                }
+            }
+            Blend::Puff { opacity } => {
+                let [u2, v2] = self.squared_uv(simd, tile, y, inverse_depth);
+                let inside = (-u2 - v2 + 1.0).max(0.0);
+                let floor = along_row(simd, self.floor_inverse_depth, tile, y);
+                let surface = old_keys.bitcast::<Floats<S>>().max(floor);
+                let gap = (inverse_depth - surface)
+                    * (1.0 / (PUFF_FADE_SHARE * self.polygon.max_inverse_depth));
+                Fragments {
+                    is_shown: is_nearer,
+                    opacity: inside * inside * gap.min(1.0) * opacity,
                 }
             }
             Blend::Shadow { opacity, hardness } => {

@@ -58,6 +58,12 @@ pub const DUST: PuffKind = PuffKind {
     stain: stain(0x4a2c14, 0.25),
     ..cloud(0xd8ac74, 0.55)
 };
+pub const LANDING_DUST: PuffKind = PuffKind {
+    start_radius: 0.35,
+    end_radius: 1.0,
+    lift: 1.5,
+    ..cloud(0xe8dcc8, 0.55)
+};
 pub const FROST: PuffKind = PuffKind {
     stain: stain(0xffffff, 0.5),
     ..cloud(0xe4f6ff, 0.45)

@@ -3,12 +3,13 @@
 mod body;
 mod camera;
 mod effects;
+mod impacts;
 mod view;
 
 use std::sync::Arc;
 
-pub use self::view::{OtherCar, Shadow, View};
-use self::{body::BodyAnimation, camera::ChaseCamera, effects::Effects};
+pub use self::view::{OtherCar, OwnCar, Shadow, View};
+use self::{body::BodyAnimation, camera::ChaseCamera, effects::Effects, impacts::Impacts};
 use super::{camera::Camera, interpolation::Interpolated};
 use crate::{sim::CarRef, world::stunt::Track};
 
@@ -22,6 +23,7 @@ pub(super) struct Director {
     camera: Interpolated<Camera>,
     body: BodyAnimation,
     effects: Effects,
+    impacts: Impacts,
 }
 
 impl Director {
@@ -34,6 +36,7 @@ impl Director {
             camera: Interpolated::new(camera),
             body: BodyAnimation::new(own.get()),
             effects: Effects::default(),
+            impacts: Impacts::default(),
         }
     }
 
@@ -55,6 +58,7 @@ impl Director {
             self.body.update(own.get(), own.input());
         }
         self.effects.update(own, track);
+        self.impacts.update(own);
     }
 
     pub fn is_inverted(&self) -> bool {

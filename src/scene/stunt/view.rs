@@ -1,7 +1,7 @@
 //! One frame of a stunt race, for the polygon renderer.
 
 use arrayvec::ArrayVec;
-use bevy::math::{DQuat, DVec3, FloatExt};
+use bevy::math::{DQuat, DVec3, FloatExt, Vec3};
 
 use super::{Director, camera::bonnet_camera};
 use crate::{
@@ -37,6 +37,16 @@ pub struct View<'a> {
     /// The camera to cull by, if that is another.
     pub culling: Option<Camera>,
     pub is_calm: bool,
+    /// Whose view it is.
+    pub seat: usize,
+    /// That of the seat's car, which the camera shares.
+    pub velocity: Vec3,
+    /// What the full picture turns the camera by, for [`Camera::shaken`].
+    pub shake: Vec3,
+    /// What the full picture adds to the particles when the car hits something.
+    pub impacts: Option<&'a Particles>,
+    /// The seat's car, even from the bonnet. A set has none.
+    pub own: Option<OwnCar>,
     /// The seat's car, in its livery.
     pub model: &'a Model,
     /// `None` from the bonnet.
@@ -50,6 +60,12 @@ pub struct View<'a> {
     pub particle_lead_seconds: f32,
     pub progress: &'a Progress,
     pub seconds: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OwnCar {
+    pub pose: Pose,
+    pub is_boosting: bool,
 }
 
 pub struct OtherCar<'a> {
@@ -102,6 +118,14 @@ impl Director {
             camera,
             culling: None,
             is_calm: moment.is_calm,
+            seat: own.index,
+            velocity: own.get::<Car>().velocity.as_vec3(),
+            shake: Vec3::ZERO,
+            impacts: None,
+            own: Some(OwnCar {
+                pose: car.pose,
+                is_boosting: own.get::<Car>().tyres.boost_seconds > 0.0,
+            }),
             model: &self.track.cars[own.entrant_index()],
             car: None,
             shadow: None,
@@ -112,6 +136,12 @@ impl Director {
             progress: own.progress(),
             seconds: moment.seconds,
         };
+        if !moment.is_calm {
+            view.impacts = Some(&self.impacts.particles);
+            if moment.camera.is_none() {
+                view.shake = self.impacts.shake(moment.seconds);
+            }
+        }
         if moment.camera.is_some() && moment.freezes_culling {
             view.culling = Some(own_camera);
         }

@@ -238,7 +238,7 @@ impl EdgeModel<'_> {
         let sign = self.side.sign() as f32;
         let z_axis = if self.is_mirrored { back } else { back * sign };
         let transform = Mat3::from_cols(Vec3::Y.cross(back) * sign, Vec3::Y, z_axis);
-        builder.place(&self.model, transform, at.as_vec3());
+        builder.place_out_of_step(&self.model, transform, at.as_vec3());
     }
 }
 
