@@ -28,7 +28,21 @@ fn altered(mut course: Arc<Course>, change: impl FnOnce(&mut PolygonWorld)) -> A
     course
 }
 
-fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -> Image {
+/// In classic quality.
+fn draw(course: &Arc<Course>, camera: Camera, size: (usize, usize)) -> Image {
+    draw_with(&mut Renderer::new(Look::CLASSIC), course, camera, size)
+}
+
+fn draw_full(course: &Arc<Course>, camera: Camera, size: (usize, usize)) -> Image {
+    draw_with(&mut Renderer::new(Look::FULL), course, camera, size)
+}
+
+fn draw_with(
+    renderer: &mut Renderer,
+    course: &Arc<Course>,
+    camera: Camera,
+    (width, height): (usize, usize),
+) -> Image {
     let mut presentation = Presentation::new(course, Setup::new(course, 0));
     presentation.camera = Some(camera);
     let mut scene = presentation.scene(0, 1.0);
@@ -38,7 +52,7 @@ fn draw(course: &Arc<Course>, camera: Camera, (width, height): (usize, usize)) -
         view.car = None;
         view.shadow = None;
     }
-    Renderer::new(Look::default()).draw(&scene, &mut frame);
+    renderer.draw(&scene, &mut frame);
     frame
 }
 
@@ -143,6 +157,36 @@ proptest! {
         let [culled, whole] = CULLING.each_ref().map(|course| draw(course, camera, (320, 180)));
         let pairs = culled.pixels.iter().zip(whole.pixels.iter());
         prop_assert!(pairs.filter(|(culled, whole)| culled != whole).count() < 60);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    /// No light gives the room any green, and the sky has plenty.
+    #[test]
+    fn a_closed_room_shows_no_cracks_at_any_sample(
+        camera in camera([20.5, 4.1, 20.5], [95.9, 43.9, 91.5]),
+        size in size(),
+    ) {
+        let frame = draw_full(&ROOM, camera, size);
+        let cracks = frame.pixels.iter().filter(|&&pixel| pixel & 0xff00 != 0).count();
+        prop_assert_eq!(cracks, 0);
+    }
+
+    #[test]
+    fn the_full_picture_is_opaque_and_owes_nothing_to_the_last_frame(
+        cameras in uniform2(prop_oneof![
+            3 => camera([200.0, -3.0, 200.0], [600.0, 30.0, 600.0]),
+            1 => camera([-9e3; 3], [9e3; 3]),
+        ]),
+        size in (1..200_usize, 1..120_usize),
+    ) {
+        let mut renderer = Renderer::new(Look::FULL);
+        draw_with(&mut renderer, &TRACK, cameras[0], (96, 54));
+        let frame = draw_with(&mut renderer, &TRACK, cameras[1], size);
+        prop_assert!(frame.pixels.iter().all(|pixel| pixel >> 24 == 0xff));
+        prop_assert!(frame == draw_full(&TRACK, cameras[1], size));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod collision;
 mod drafts;
+mod full_picture;
 mod gates;
 mod handling;
 mod layout;
