@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use bevy::math::DVec2;
 use overdraw::{
-    content::{kart::Item, planar::Tuning},
+    content::{kart::Item, map::Mode, planar::Tuning},
     sim::{
         Input, MAX_SEATS, Race, Rivals, Setup,
         driver::{self, Skill},
@@ -16,7 +16,10 @@ use overdraw::{
 };
 use rayon::prelude::*;
 
-use crate::support::{build, course, follow_in, inputs, watch};
+use crate::{
+    circuits::circuits,
+    support::{build, course, follow_in, inputs, watch},
+};
 
 const CIRCUITS: [&str; 4] = [
     "city/meadow-ring",
@@ -184,8 +187,11 @@ fn a_time_trial_has_no_items_and_nor_has_a_race_that_turns_them_off() {
 
 #[test]
 fn a_kart_that_drifts_laps_at_least_4_percent_faster() {
-    for map in CIRCUITS {
-        let course = course(map);
+    let mut courses = circuits();
+    courses.retain(|course| course.card.id.mode == Mode::City);
+    assert!(courses.len() >= 8);
+    for course in courses {
+        let map = &course.card.id;
         let [plain, drifting] = [false, true].map(|drifts| {
             let setup = Setup::against(&course, Rivals::None, 0);
             follow_in(
