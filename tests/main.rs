@@ -12,6 +12,7 @@ mod daily;
 mod docs;
 mod files;
 mod fonts;
+mod full_picture;
 mod fuzz;
 mod highway;
 #[cfg(feature = "window")]
@@ -20,6 +21,7 @@ mod karts;
 mod kept;
 #[cfg(unix)]
 mod limits;
+mod motions;
 mod names;
 mod numbers;
 mod outputs;

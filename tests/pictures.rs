@@ -17,6 +17,14 @@ use crate::support::{build, named, root};
 const CLASSIC: Look = Look::CLASSIC;
 
 const REFERENCES: &[(&str, u32, Look)] = &[
+    ("stunt/hoopla", 700, Look::FULL),
+    ("stunt/last-light", 1880, Look::FULL),
+    ("highway/trip", 1500, Look::FULL),
+    ("highway/trip", 6600, Look::FULL),
+    ("city/meadow-ring", 700, Look::FULL),
+    ("city/night-shift", 2500, Look::FULL),
+    ("rally/windmill-eight", 1500, Look::FULL),
+    ("rally/lantern-hill", 1500, Look::FULL),
     ("stunt/first-light", 200, CLASSIC),
     ("stunt/dust-devil", 1500, CLASSIC),
     ("stunt/hoopla", 700, CLASSIC),
@@ -116,7 +124,7 @@ const REFERENCES: &[(&str, u32, Look)] = &[
     ),
 ];
 
-fn show_at(course: &Arc<Course>, run: Option<&Replay>, tick: u32) -> Presentation {
+pub fn show_at(course: &Arc<Course>, run: Option<&Replay>, tick: u32) -> Presentation {
     let mut presentation = Presentation::new(
         course,
         run.map_or(Setup::new(course, 0), |run| run.setup.clone()),
@@ -152,7 +160,11 @@ fn the_game_looks_as_it_did() {
     for &(map, tick, look) in REFERENCES {
         let (course, run) = named(map);
         let now = picture(&course, Some(&run), tick, look);
-        assert_is_reference(&now, &format!("{}-{tick}.png", map.replace('/', "-")));
+        let suffix = if look == Look::FULL { "-full" } else { "" };
+        assert_is_reference(
+            &now,
+            &format!("{}-{tick}{suffix}.png", map.replace('/', "-")),
+        );
     }
 }
 
@@ -199,7 +211,7 @@ fn the_pixels_do_not_depend_on_threads_vector_instructions_or_earlier_frames() {
 
 #[test]
 fn the_reduced_modes_use_only_their_own_colours() {
-    for &(map, tick, _) in REFERENCES {
+    for &(map, tick, _) in REFERENCES.iter().filter(|(.., look)| *look != Look::FULL) {
         let (course, run) = named(map);
         let used = |colours| {
             BTreeSet::from_iter(

@@ -206,10 +206,12 @@ impl<'a> Pen<'a> {
 
         // The font gives the text as horizontal runs of pixels.
         let baseline = ROWS as i32 * scale;
+        // The slant and the outline go in steps of half a unit, so that letters keep their shape in a large frame.
+        let step = ((self.pixels_per_unit / 2.0) as i32).max(1);
         let run_rect = |run: IRect| {
             let rise = baseline - run.max.y;
             let slant = if scale > 1 {
-                rise.div_euclid(SLANT_RISE)
+                rise.div_euclid(SLANT_RISE * step) * step
             } else {
                 0
             };
@@ -221,7 +223,7 @@ impl<'a> Pen<'a> {
         };
 
         // First the outline, which is twice as thick underneath, like a drop shadow.
-        let thickness = self.to_pixels(style.size.sqrt() * 0.8).max(1);
+        let thickness = self.to_pixels(style.size.sqrt() * 0.8 / step as f32).max(1) * step;
         let outline = self.quantiser.solid(OUTLINE);
         self.fill(font.scaled_runs(text, scale).map(|run| {
             let mut grown = run_rect(run);

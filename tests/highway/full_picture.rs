@@ -72,8 +72,12 @@ fn water_flows_and_mirrors_the_sky() {
         draw(&parked_at(&course, 100.0, ticks), Look::FULL, SIZE)
     };
     assert!(differences(&seen("water_flow: 1", 1), &seen("water_flow: 1", 60)) > 300);
-    assert_eq!(differences(&seen("water_flow: 0", 1), &seen("water_flow: 0", 60)), 0);
-    let [dull, clear] = ["water_reflection: 0", "water_reflection: 1"].map(|fields| seen(fields, 1));
+    assert_eq!(
+        differences(&seen("water_flow: 0", 1), &seen("water_flow: 0", 60)),
+        0
+    );
+    let [dull, clear] =
+        ["water_reflection: 0", "water_reflection: 1"].map(|fields| seen(fields, 1));
     assert!(differences(&dull, &clear) > 300);
 }
 
@@ -95,7 +99,8 @@ fn a_car_close_behind_the_players_does_not_fill_the_view() {
     let presentation = parked_at(&with_post(POST, "glow: 0"), 900.0, 1);
     for look in [Look::CLASSIC, Look::FULL] {
         let alone = draw_with_car(&presentation, look, None);
-        let with_car = |behind| differences(&alone, &draw_with_car(&presentation, look, Some(behind)));
+        let with_car =
+            |behind| differences(&alone, &draw_with_car(&presentation, look, Some(behind)));
         assert_eq!(with_car(3.0), 0);
         assert!(with_car(-6.0) > 0);
     }

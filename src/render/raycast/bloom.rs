@@ -15,9 +15,9 @@ use crate::{
 };
 
 /// Only what a channel has over this level glows.
-const THRESHOLD: u8 = 184;
+const THRESHOLD: u8 = 164;
 /// How much that is amplified at full strength.
-const GAIN: f32 = 3.4;
+const GAIN: f32 = 4.2;
 /// How far apart the taps of each blur are, in cells. The glow is half of the last result and half of the one before.
 const SPACINGS: [usize; 4] = [1, 2, 4, 8];
 /// The dark cells round the picture, which the blur spreads into.
@@ -38,7 +38,7 @@ thread_local! {
 }
 
 impl Bloom {
-    /// The glow of a frame, in cells of at most 30 pixels. `strength` is from 0 to 1.
+    /// The glow of a frame, in cells of at most 26 pixels. `strength` is from 0 to 1.
     pub fn of(
         &mut self,
         level: Level,
@@ -99,6 +99,17 @@ impl Bloom {
             )
             .store_array(glow);
         }
+    }
+}
+
+/// Blurs a picture up and down, as a wet road does what it reflects.
+#[simd]
+pub fn smear_down<S: Simd>(simd: S, picture: &mut Image, spare: &mut Vec<u32>) {
+    if picture.height > 2 {
+        spare.clear();
+        spare.extend_from_slice(&picture.pixels);
+        blur_pass(simd, &picture.pixels, picture.width, spare);
+        blur_pass(simd, spare, picture.width, &mut picture.pixels);
     }
 }
 

@@ -14,7 +14,10 @@ use fearless_simd::prelude::*;
 use super::packet::Directions;
 use crate::{
     content::{Colour, environment::Environment},
-    render::lanes::{ColourTransform, Floats, lane_indices},
+    render::{
+        Quality,
+        lanes::{ColourTransform, Floats, lane_indices},
+    },
     scene::{camera::Camera, city::View},
     world::city::CityGeometry,
 };
@@ -55,10 +58,17 @@ pub struct ViewPoint {
 
 impl<'a> RayCamera<'a> {
     /// `centre` is how far across the frame the camera's axis is, from 0 to 1.
-    pub fn new(view: &'a View<'a>, width: usize, height: usize, centre: f32) -> Self {
+    pub fn new(
+        view: &'a View<'a>,
+        width: usize,
+        height: usize,
+        centre: f32,
+        quality: Quality,
+    ) -> Self {
         let lens = Camera::looking(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, view.spread);
         let focal_length = lens.focal_length(width, height);
         let environment = &view.town.environment;
+        let horizon_row = height as f32 / 2.0 - HORIZON_SHIFT * focal_length;
         let far = environment.fog_metres.min(MAX_FAR);
         Self {
             view,
@@ -66,7 +76,11 @@ impl<'a> RayCamera<'a> {
             height,
             focal_length,
             centre_column: width as f32 * centre,
-            horizon_row: (height as f32 / 2.0 - HORIZON_SHIFT * focal_length).round(),
+            horizon_row: if quality.is_full() {
+                horizon_row
+            } else {
+                horizon_row.round()
+            },
             fog_colour: environment.sky.colours[0],
             far,
             range: far,

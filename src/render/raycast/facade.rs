@@ -19,6 +19,7 @@ use super::{
     corners::WallFoot,
     flowed_texels, mip_level,
     packet::Directions,
+    signs::fitted_metres,
     strip::{BAND_ROWS, Opacity, Spans, StripCanvas},
 };
 use crate::{
@@ -54,6 +55,8 @@ pub struct Wall<'a> {
     pub depth: f32,
     pub light: Vec3,
     pub is_full: bool,
+    /// The width of the texture's bays, if they are to be fitted between the wall's corners.
+    pub bay_metres: Option<f32>,
 }
 
 /// Working space for painting walls.
@@ -78,7 +81,7 @@ impl FacadeRows {
         depths: Floats<S>,
     ) {
         let simd = canvas.simd;
-        let mapping = WallMapping::new(camera, wall, rays, depths);
+        let mapping = WallMapping::new(simd, camera, wall, spans.lanes, rays, depths);
         let count = self.list_distinct_rows(simd, camera, &spans, &mapping);
 
         let rows = &mut self.distinct[..count];
@@ -161,7 +164,14 @@ struct WallMapping<S: Simd> {
 
 impl<S: Simd> WallMapping<S> {
     #[inline(always)]
-    fn new(camera: &RayCamera, wall: &Wall, rays: Directions<S>, depths: Floats<S>) -> Self {
+    fn new(
+        simd: S,
+        camera: &RayCamera,
+        wall: &Wall,
+        lanes: u16,
+        rays: Directions<S>,
+        depths: Floats<S>,
+    ) -> Self {
         // Densities are in texels per metre.
         let texture = wall.texture;
         let density_down = texture.size()[0] / texture.metres[1];
@@ -180,14 +190,17 @@ impl<S: Simd> WallMapping<S> {
 
         // The coordinate along a wall is world z or x, signed to run from left to right. A diagonal
         // wall uses x, and so continues the repeats of a wall that runs east.
-        let (metres_along, sign) = if wall.edge == Edge::X {
-            (rays.z * depths + camera.position().y, -wall.normal.x)
+        let x = rays.x * depths + camera.position().x;
+        let z = rays.z * depths + camera.position().y;
+        let (mut metres_along, sign) = if wall.edge == Edge::X {
+            (z, -wall.normal.x)
         } else {
-            (
-                rays.x * depths + camera.position().x,
-                wall.normal.y.signum(),
-            )
+            (x, wall.normal.y.signum())
         };
+        if let Some(bay_metres) = wall.bay_metres {
+            let frontages = &camera.geometry().frontages;
+            metres_along = fitted_metres(simd, frontages, wall.edge, bay_metres, lanes, [x, z]);
+        }
         let [length_down, length_along] = texture.size();
         let seconds = if wall.is_full {
             camera.view.seconds

@@ -38,6 +38,7 @@ pub mod packet;
 mod panel;
 mod puffs;
 mod resolve;
+mod signs;
 mod skyline;
 mod slabs;
 mod strip;
@@ -74,12 +75,14 @@ const SAMPLE_OFFSETS: [Vec2; MAX_SAMPLES] = [Vec2::splat(-0.25), Vec2::splat(0.2
 /// The reflection and the bloom have about this many rows to a frame's height.
 const SMALL_ROWS: usize = 180;
 /// The least and the most pixels of the frame that one of theirs covers, each way.
-const CELL_PIXELS: [usize; 2] = [2, 30];
+const CELL_PIXELS: [usize; 2] = [2, 26];
 
 #[derive(Default)]
 pub struct Raycaster {
     lists: Lists,
     reflection: Image,
+    /// Working space for blurring that.
+    spare: Vec<u32>,
     bloom: Bloom,
 }
 
@@ -95,7 +98,13 @@ struct Lists {
 
 impl Raycaster {
     pub fn draw(&mut self, view: &View, mut target: Target) {
-        let camera = RayCamera::new(view, target.frame.width, target.frame.height, target.centre);
+        let camera = RayCamera::new(
+            view,
+            target.frame.width,
+            target.frame.height,
+            target.centre,
+            target.quality,
+        );
         let reflects = self.lists.draw(camera, &mut target);
         let lamps = view.town.environment.lamps;
         let blooms = target.quality.is_full() && lamps > 0.0;
@@ -113,6 +122,7 @@ impl Raycaster {
                 ..target
             };
             self.lists.draw(mirrored, &mut small_target);
+            dispatch!(target.level, simd => bloom::smear_down(simd, &mut self.reflection, &mut self.spare));
         }
 
         let mut lap = target.post_process.stopwatch.lap();
@@ -215,7 +225,7 @@ fn draw_panels(setup: &FrameSetup, frame: &mut Image) {
 
 /// Where a point of the world appears in a frame, in pixels; `None` if it is behind the camera.
 pub fn project(view: &View, width: usize, height: usize, centre: f32, point: Vec3) -> Option<Vec2> {
-    RayCamera::new(view, width, height, centre).project(point)
+    RayCamera::new(view, width, height, centre, Quality::Classic).project(point)
 }
 
 /// How far a texture of this size has flowed along each of its axes, within one repeat.

@@ -23,9 +23,9 @@ use crate::{
 /// A puff fades out as it comes from the first of these depths to the second, in metres.
 const FADE_DEPTHS: [f32; 2] = [3.2, 1.8];
 /// How quickly a spark reaches its full opacity, going in from its edge.
-const SPARK_SHARPNESS: f32 = 2.5;
+const SPARK_SHARPNESS: f32 = 1.6;
 /// A spark's radius, for each metre of the cube that the classic picture draws.
-const SPARK_RADIUS: f32 = 0.55;
+const SPARK_RADIUS: f32 = 0.72;
 /// A cloud's top is its own colour, and its underside is so many 256ths darker.
 const UNDERSIDE_WEIGHT: f32 = 60.0;
 
@@ -117,7 +117,7 @@ impl Puff {
                 let density = if self.is_cloud {
                     falloff * falloff
                 } else {
-                    (falloff * SPARK_SHARPNESS).min(1.0)
+                    (falloff * falloff * SPARK_SHARPNESS).min(1.0)
                 };
 
                 let mut surface = Floats::splat(simd, camera.floor_inverse_depth(y));

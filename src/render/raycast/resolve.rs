@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// What a moving thing's shadow multiplies by.
-const SHADOW_TINT: Colour = Colour::hex(0x8c90b0);
+const SHADOW_TINT: Colour = Colour::hex(0x9ca0bc);
 
 /// Each sample's strips go from the band's first column.
 #[simd]

@@ -261,6 +261,7 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
             let Facade {
                 ref texture,
                 has_holes,
+                bay_metres,
             } = camera.geometry().facades[usize::from(facade)];
             match hit.face {
                 Face::Side(edge) if self.is_textured => {
@@ -275,6 +276,7 @@ impl<S: Simd> FaceShader<S> for TownShader<'_, S> {
                         depth: sample.depth,
                         light: sample.light(camera, self.headlights, &hit),
                         is_full: self.is_full,
+                        bay_metres: bay_metres.filter(|_| self.is_full),
                     };
                     self.facade_rows
                         .paint(camera, canvas, spans, &wall, self.rays, *hit.depths);

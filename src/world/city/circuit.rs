@@ -5,7 +5,7 @@ use bevy::math::{DVec2, Vec2, Vec3Swizzles};
 use super::{
     builder::TownBuilder,
     octagon::{Octagon, is_on_compass},
-    strokes::Paint,
+    strokes::{Cap, Paint},
     trackside,
 };
 use crate::{
@@ -139,11 +139,11 @@ fn lay_track(builder: &mut TownBuilder, circuit: &Circuit, line: &[Vec2], road: 
     let mut stripe = 0;
     for [from, to] in stretches(line) {
         let count = (from.distance(to) / STRIPE_METRES).round().max(1.0);
-        // Each stripe's round end is covered by the next, which leaves a slanted band at the edge.
+        // Each stripe's round end fills the outside of a bend, and the next covers the rest of it.
         for step in 0..count as u32 {
             let ends = [step, step + 1].map(|step| from.lerp(to, step as f32 / count));
             let paint = Paint::Plain(circuit.kerbs[stripe % 2]);
-            builder.band(ends, kerb_width, paint.on_tarmac());
+            builder.capped_band(ends, kerb_width, paint.on_tarmac(), Cap::Square);
             stripe += 1;
         }
     }

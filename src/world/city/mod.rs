@@ -14,6 +14,7 @@ pub mod figure;
 mod filling;
 pub mod floor;
 pub mod floor_edges;
+pub mod frontages;
 pub mod items;
 pub mod levels;
 mod lighting;
@@ -45,6 +46,7 @@ use self::{
     decks::Deck,
     figure::Figure,
     floor::Floor,
+    frontages::Frontages,
     items::ItemKit,
     loose::LooseProps,
     meshes::{Mesh, StandingMesh},
@@ -97,6 +99,7 @@ pub struct CityGeometry {
     pub floor: Floor,
     /// The walls' pictures.
     pub facades: Vec<Facade>,
+    pub frontages: Frontages,
     pub decks: Vec<Deck>,
     pub deck_textures: Vec<Texture>,
     /// In metres.
@@ -157,6 +160,8 @@ pub struct ShiftRules {
 pub struct Facade {
     pub texture: Texture,
     pub has_holes: bool,
+    /// If it has signs, the width of the bays into which it can be cut without cutting one.
+    pub bay_metres: Option<f32>,
 }
 
 impl Arena for Town {

@@ -23,11 +23,29 @@ pub enum PaintStroke {
         ends: [IVec2; 2],
         radius: i32,
         surface: Surface,
+        start: Cap,
     },
     Picture {
         index: usize,
         corner: IVec2,
     },
+}
+
+/// How a band starts. Its end is always round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cap {
+    Round,
+    Square,
+}
+
+impl Cap {
+    /// How far a point is on the painted side of a band's start, in cells.
+    fn clearance(self, [from, to]: [IVec2; 2], point: Vec2) -> f32 {
+        match (self, (to - from).as_vec2().try_normalize()) {
+            (Self::Square, Some(along)) => along.dot(point - from.as_vec2()),
+            _ => f32::MAX,
+        }
+    }
 }
 
 impl PaintStroke {
@@ -181,10 +199,12 @@ impl FloorPainter<'_> {
                 ends,
                 radius,
                 surface,
+                start,
             } => {
                 let ends = ends.map(|end| end - corner);
                 let middle = Vec2::splat(CHUNK as f32 / 2.0);
-                let outside_by = distance_to_line(ends, middle) - radius as f32;
+                let outside_by = (distance_to_line(ends, middle) - radius as f32)
+                    .max(-start.clearance(ends, middle));
                 if outside_by > HALF_DIAGONAL {
                     None
                 } else if outside_by < -HALF_DIAGONAL {
@@ -194,6 +214,7 @@ impl FloorPainter<'_> {
                         ends,
                         radius,
                         surface: aligned(surface),
+                        start,
                     })
                 }
             }
@@ -262,11 +283,18 @@ impl FloorPainter<'_> {
     }
 
     /// `point` is in cells. A picture covers whole cells.
+    #[inline]
     fn covers(&self, stroke: &PaintStroke, point: Vec2) -> bool {
         match *stroke {
             PaintStroke::Fill(area, _) => area.contains(point),
-            PaintStroke::Band { ends, radius, .. } => {
+            PaintStroke::Band {
+                ends,
+                radius,
+                start,
+                ..
+            } => {
                 distance_to_line(ends, point) <= radius as f32
+                    && start.clearance(ends, point) >= 0.0
             }
             PaintStroke::Picture { .. } => {
                 let [min, max] = self.bounds(stroke);
@@ -284,12 +312,8 @@ impl FloorPainter<'_> {
                 Coverage::None => None,
                 _ => Some(self.sample_surface(surface, cell)),
             },
-            PaintStroke::Band {
-                ends,
-                radius,
-                surface,
-            } => {
-                let is_inside = distance_to_line(ends, cell.as_vec2() + 0.5) <= radius as f32;
+            PaintStroke::Band { surface, .. } => {
+                let is_inside = self.covers(stroke, cell.as_vec2() + 0.5);
                 is_inside.then(|| self.sample_surface(surface, cell))
             }
             PaintStroke::Picture { index, corner } => {

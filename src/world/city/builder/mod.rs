@@ -16,12 +16,13 @@ use super::{
     facade,
     figure::{Figure, FigureJob},
     floor::Floor,
+    frontages::Frontages,
     lighting::{FloorLighter, LightStroke},
     loose::LooseProps,
     octagon::Octagon,
     solids::{PropLamp, PropShape, ShadowCaster, SolidStroke, Solids},
     stacking::Insert,
-    strokes::{FloorPainter, FloorPicture, Paint, PaintStroke, Surface},
+    strokes::{Cap, FloorPainter, FloorPicture, Paint, PaintStroke, Surface},
     voxels::{BrakeLights, VoxelJob},
 };
 use crate::content::livery::Livery;
@@ -117,7 +118,12 @@ impl<'a> TownBuilder<'a> {
 
     /// Paints a line with round ends.
     pub fn band(&mut self, ends: [Vec2; 2], width: f32, surface: Surface) {
+        self.capped_band(ends, width, surface, Cap::Round);
+    }
+
+    pub fn capped_band(&mut self, ends: [Vec2; 2], width: f32, surface: Surface, start: Cap) {
         self.paint_strokes.push(self.sourced(PaintStroke::Band {
+            start,
             ends: ends.map(cell_of),
             radius: to_cells(width / 2.0),
             surface,
@@ -396,10 +402,19 @@ impl<'a> TownBuilder<'a> {
             facades.push(Facade {
                 texture,
                 has_holes: facade::has_holes(file),
+                bay_metres: facade::bay_metres(file, &self.assets.font),
             });
         }
 
+        let has_signs = facades.iter().any(|facade| facade.bay_metres.is_some());
+        let frontages = if has_signs {
+            Frontages::new(&grid, &edges)
+        } else {
+            Frontages::default()
+        };
+
         let geometry = CityGeometry {
+            frontages,
             grid,
             bare_grid: lifted.bare_grid,
             props: lifted.props,
