@@ -11,6 +11,11 @@ from .game import Game, Row, heading, line
 
 # Each mode's yardstick, its target and its aim.
 GOALS = {"stunt": ("polygons", 12, 18), "highway": ("road", 10, 15), "city": ("columns", 2, 3), "rally": ("tiles", 2, 2.5)}
+# The full picture's target and aim, against this many of the yardstick's frames.
+FULL_GOALS = {"stunt": (16, 24), "highway": (14, 20), "city": (3, 4), "rally": (2.5, 4)}
+FULL_YARDSTICK_FRAMES = 4
+CLASSIC = ["--quality", "classic"]
+FULL = ["--quality", "full"]
 TYPICAL = ["stunt/hoopla", "highway/palm-coast", "city/day-shift", "rally/pine-loop"]
 CORES = os.cpu_count() or 1
 
@@ -32,6 +37,10 @@ def licar_map(game: Game, licar: Path, name: str) -> list[str]:
     return [f"licar/{name}.ron", "--cameras", str(licar / f"cameras/{name}.tsv")]
 
 
+def maps_of(game: Game, mode: str, stride: int) -> list[str]:
+    return [card["name"] for card in game.run("list") if card["mode"] == mode][::stride]
+
+
 def timed(game: Game, arguments: list[str]) -> Row:
     return game.bench(*arguments)[0] | {"arguments": arguments}
 
@@ -41,54 +50,59 @@ def gain(game: Game, arguments: list[str]) -> float:
     return sorted(median(game.bench(*arguments)) / median(game.bench(*arguments, threads=2)) for _ in range(3))[1]
 
 
-def targets(game: Game, yardsticks: Path) -> None:
+def targets(game: Game, yardsticks: Path, stride: int) -> None:
     """Each yardstick is timed just before and just after the maps that it is compared with."""
     heading("Work", "ms", "Yardstick", "ms", "Ratio", "Target", "Aim")
-    cards, licar, every = game.run("list"), yardsticks.parent / "licar", []
+    licar = yardsticks.parent / "licar"
+    every: list[Row] = []
     for mode, (name, target, aim) in GOALS.items():
         before = yardstick(yardsticks, name)
-        sets = {mode: [timed(game, [card["name"]]) for card in cards if card["mode"] == mode]}
+        names = maps_of(game, mode, stride)
+        sets = {mode: [timed(game, [map_name, *CLASSIC]) for map_name in names]}
+        in_full = [timed(game, [map_name, *FULL]) for map_name in names]
         if mode == "stunt" and licar.exists():
-            sets["stunt, Licar"] = [timed(game, licar_map(game, licar, lc)) for lc in ["LC1", "LC2", "LC4"]]
+            sets["stunt, Licar"] = [timed(game, licar_map(game, licar, lc) + CLASSIC) for lc in ["LC1", "LC2", "LC4"]]
         theirs = (before + yardstick(yardsticks, name)) / 2
-        work = [(f"a frame of {label}", median(rows), target, aim) for label, rows in sets.items()]
+        work = [(f"a classic frame of {label}", median(rows), target, aim) for label, rows in sets.items()]
         if mode == "stunt":
             work += [("a minute of stunt simulation", 6 * geometric_mean(row["tick_us"] for row in sets[mode]), 4, 8)]
             work += [("loading LC4", row["load_ms"], 3, 5) for row in sets.get("stunt, Licar", [])[2:]]
         for label, ms, *goals in work:
             line([label, ms, name, theirs, theirs / ms, *goals])
-        every += [row for rows in sets.values() for row in rows]
+        several = FULL_YARDSTICK_FRAMES * theirs
+        line([f"a full frame of {mode}", median(in_full), f"{FULL_YARDSTICK_FRAMES} x {name}", several, several / median(in_full), *FULL_GOALS[mode]])
+        every += [row for rows in sets.values() for row in rows] + in_full
     line(["", "", "copy", yardstick(yardsticks, "copy"), "", "", ""])
 
     def overshoot(row: Row) -> float:
         return float(row["frame_ms"]["p99"] / (row["frame_ms"]["median"] + max(row["frame_ms"]["median"], 1)))
 
-    late = [f"{row['name']} {both(row)}" for row in every if overshoot(row) > 1]
+    late = [f"{row['name']} ({row['arguments'][-1]}) {both(row)}" for row in every if overshoot(row) > 1]
     print(f"\nThe 99th percentile is at most {max(map(overshoot, every)):.2f} of its limit. Over it: {late or 'none'}.")
-    gains = [f"{row['name']} {gain(game, row['arguments']):.2f}" for row in every if row["frame_ms"]["median"] > 1.5]
+    gains = [f"{row['name']} ({row['arguments'][-1]}) {gain(game, row['arguments']):.2f}" for row in every if row["frame_ms"]["median"] > 1.5]
     print(f"Where one thread takes over 1.5 ms, two give these times the speed: {', '.join(gains) or 'nowhere'}.")
 
 
-def split(game: Game) -> None:
-    """Four route followers against one player, on every map."""
+def split(game: Game, stride: int) -> None:
+    """Four route followers against one player."""
     heading("At 1920 x 1080 on one thread", "One view, ms", "Four views, ms", "Ratio", "On the worst map")
-    cards = game.run("list")
     for mode in GOALS:
-        names = [card["name"] for card in cards if card["mode"] == mode]
-        alone, together = [], []
-        for name in names:
-            alone += game.bench(name)
-            together += game.bench(name, "--players", "4")
-        ratios = [median([four]) / median([one]) for one, four in zip(alone, together)]
-        line([mode, median(alone), median(together), geometric_mean(ratios), max(ratios)])
+        for quality in (FULL, CLASSIC):
+            alone, together = [], []
+            for name in maps_of(game, mode, stride):
+                alone += game.bench(name, *quality)
+                together += game.bench(name, *quality, "--players", "4")
+            ratios = [median([four]) / median([one]) for one, four in zip(alone, together)]
+            line([f"{mode}, {quality[-1]}", median(alone), median(together), geometric_mean(ratios), max(ratios)])
 
 
 def table(game: Game) -> None:
-    kinds = [(threads, colours) for threads in (1, CORES) for colours in ("full", "565", "16")]
-    heading("Map", "Size", *(f"{threads} thread{'s' * (threads > 1)}, {colours}" for threads, colours in kinds))
+    looks = {"full": FULL, "classic": CLASSIC, "565": ["--colours", "565"], "16": ["--colours", "16"]}
+    kinds = [(threads, look) for threads in (1, CORES) for look in looks]
+    heading("Map", "Size", *(f"{threads} thread{'s' * (threads > 1)}, {look}" for threads, look in kinds))
     for name in TYPICAL:
         for size in ["640x360", "1280x720", "1920x1080", "3840x2160"]:
-            rows = [game.bench(name, "--size", size, "--colours", colours, threads=threads)[0] for threads, colours in kinds]
+            rows = [game.bench(name, "--size", size, *looks[look], threads=threads)[0] for threads, look in kinds]
             line([name, size, *map(both, rows)])
 
 
