@@ -31,6 +31,8 @@ mod tyres;
 
 use std::{ops::Range, sync::Arc};
 
+use arrayvec::ArrayVec;
+
 use self::{
     camera::Camera,
     ceremony::TitleCard,
@@ -181,13 +183,15 @@ impl Presentation {
 
     /// What each of the [shown cars](Self::shown_cars) sees.
     pub fn scenes(&self, share: f64) -> Scenes<'_> {
-        Scenes {
-            views: self
-                .shown_cars()
-                .map(|car| self.scene(car, share))
-                .collect(),
+        let mut scenes = Scenes {
+            views: ArrayVec::new(),
             standings: (self.shown_cars().len() > 1).then(|| Standings::of(&self.race)),
+        };
+        // The list has room for every seat's scene, so collecting it elsewhere would cost a large copy.
+        for car in self.shown_cars() {
+            scenes.views.push(self.scene(car, share));
         }
+        scenes
     }
 
     /// What a seat sees, `share` of the way from the tick before to this one.

@@ -18,7 +18,7 @@ use crate::{
         Colour,
         environment::{Landform, Skyline},
     },
-    render::lanes::{ALL_LANES, Floats, UnpackedColours, Words, truncate},
+    render::lanes::{ALL_LANES, Floats, UnpackedColours, Words, bits, first_lane, truncate},
     world::rng::Rng,
 };
 
@@ -61,25 +61,26 @@ pub fn paint_ring<S: Simd>(
     // Sample the silhouette in each column.
     let parallax = columns.offsets * (1.0 / (TAU * RING_SPACING_METRES * number as f32));
     let positions = (columns.bearings + parallax) * ring.count as f32;
-    let mut sampler = RingSampler::new(ring, number);
-    let samples = positions
-        .to_array()
-        .map(|position| sampler.sample(position));
-
-    let heights = Floats::load_array_ref(simd, &samples.map(|sample| sample.height));
+    let silhouette = Silhouette::sample(simd, ring, number, positions);
     let extents = Extents {
-        top: -heights * columns.rows_per_slope + horizon,
+        top: -silhouette.heights * columns.rows_per_slope + horizon,
         bottom: Floats::splat(simd, horizon),
     };
     let Some(spans) = canvas.clip(ALL_LANES, extents) else {
         return;
     };
 
-    let walls = UnpackedColours::new(Words::load_array_ref(
-        simd,
-        &samples.map(|sample| sample.colour.0),
+    let is_lit = silhouette.offsets.simd_lt(SHADE_OFFSET);
+    let walls = UnpackedColours::new(is_lit.select(
+        Words::splat(simd, ring.lit.0),
+        Words::splat(simd, ring.shade.0),
     ));
-    let lit_storeys = Words::load_array_ref(simd, &samples.map(|sample| sample.lit_storeys));
+    let has_windows = ring.form == Landform::Towers && ring.trim.is_some();
+    let lit_storeys = if has_windows {
+        silhouette.lit_storeys(simd, number)
+    } else {
+        Words::splat(simd, 0)
+    };
     let window_light = UnpackedColours::splat(simd, ring.trim.unwrap_or(fog));
     let windows = window_light.mix(walls, Words::splat(simd, WALL_IN_WINDOW));
     let slope_per_row = Floats::splat(simd, 1.0) / columns.rows_per_slope;
@@ -105,119 +106,97 @@ pub fn paint_ring<S: Simd>(
     );
 }
 
-/// What a ring shows in one column.
-#[derive(Clone, Copy)]
-struct RingSample {
-    height: f32,
-    colour: Colour,
-    /// A bit for each storey that has a lit window here. The pattern repeats every 32 storeys.
-    lit_storeys: u32,
+/// What a ring shows in 16 columns: in each, the landform that is tallest there.
+struct Silhouette<S: Simd> {
+    heights: Floats<S>,
+    /// From the landform's middle, in sectors.
+    offsets: Floats<S>,
+    sectors: Words<S>,
 }
 
-/// The random size of the landform in one sector.
-#[derive(Clone, Copy, Default)]
-struct LandformSize {
-    seed: u64,
-    height: f32,
-    /// In sectors.
-    width: f32,
-}
-
-/// Samples a ring. Neighbouring columns are mostly in one sector, so it caches that one's landforms.
-struct RingSampler<'a> {
-    ring: &'a Skyline,
-    ring_number: u64,
-    cached_sector: Option<i32>,
-    /// Those of the sector before the cached one, of that sector, and of the one after.
-    landforms: [LandformSize; 3],
-}
-
-impl<'a> RingSampler<'a> {
+impl<S: Simd> Silhouette<S> {
+    /// `positions` are in sectors, clockwise round the ring. Neighbouring columns are mostly in one sector, and are
+    /// sampled together.
     #[inline(always)]
-    fn new(ring: &'a Skyline, ring_number: u64) -> Self {
-        Self {
-            ring,
-            ring_number,
-            cached_sector: None,
-            landforms: Default::default(),
-        }
-    }
+    fn sample(simd: S, ring: &Skyline, ring_number: u64, positions: Floats<S>) -> Self {
+        let mut silhouette = Self {
+            heights: Floats::splat(simd, f32::MIN),
+            offsets: Floats::splat(simd, 0.0),
+            sectors: Words::splat(simd, 0),
+        };
+        let own_sectors = truncate(positions);
+        let mut remaining = ALL_LANES;
+        while remaining != 0 {
+            let own_sector = own_sectors[first_lane(remaining)];
+            let is_in_it = own_sectors.simd_eq(own_sector);
+            remaining &= !bits(is_in_it);
 
-    /// `position` is in sectors, clockwise round the ring.
-    fn sample(&mut self, position: f32) -> RingSample {
-        let sector = position as i32;
-        if self.cached_sector != Some(sector) {
-            self.cached_sector = Some(sector);
-            self.landforms = [-1, 0, 1].map(|step| self.landform_in(sector + step));
-        }
+            for unwrapped in own_sector as i32 - 1..own_sector as i32 + 2 {
+                let sector = unwrapped.rem_euclid(ring.count as i32) as u32;
+                let mut rng = Rng::new(seed_of(ring_number, sector));
+                let height = ring.height.to_radians() * rng.between(0.35, 1.0);
+                let width = rng.between(0.7, 1.1);
 
-        // Find the landform that is tallest here, and the offset from its middle.
-        let mut height = f32::MIN;
-        let mut offset = 0.0;
-        let mut seed = 0;
-        for (its_sector, landform) in (sector - 1..).zip(&self.landforms) {
-            let its_offset = position - its_sector as f32 - 0.5;
-            let its_height =
-                landform.height * profile(self.ring.form, its_offset.abs() / landform.width);
-            if its_height >= height {
-                height = its_height;
-                offset = its_offset;
-                seed = landform.seed;
+                let offsets = positions - unwrapped as f32 - 0.5;
+                let heights = profile(simd, ring.form, offsets.abs() / width) * height;
+                let is_taller = is_in_it & heights.simd_ge(silhouette.heights);
+                silhouette.heights = is_taller.select(heights, silhouette.heights);
+                silhouette.offsets = is_taller.select(offsets, silhouette.offsets);
+                silhouette.sectors =
+                    is_taller.select(Words::splat(simd, sector), silhouette.sectors);
             }
         }
-
-        let colour = if offset < SHADE_OFFSET {
-            self.ring.lit
-        } else {
-            self.ring.shade
-        };
-        RingSample {
-            height,
-            colour,
-            lit_storeys: self.lit_storeys(seed, offset),
-        }
+        silhouette
     }
 
-    #[inline]
-    fn landform_in(&self, sector: i32) -> LandformSize {
-        let sector = sector.rem_euclid(self.ring.count as i32);
-        let seed = (self.ring_number << 32) | sector as u64;
-        let mut rng = Rng::new(seed);
-        LandformSize {
-            seed,
-            height: self.ring.height.to_radians() * rng.between(0.35, 1.0),
-            width: rng.between(0.7, 1.1),
-        }
-    }
+    /// In each column, a bit for each storey that has a lit window. The pattern repeats every 32 storeys.
+    #[inline(always)]
+    fn lit_storeys(&self, simd: S, ring_number: u64) -> Words<S> {
+        // Counted from two sectors away, so that they are positive. The first half of each is the glass.
+        let windows = self.offsets * WINDOW_COLUMNS + 2.0 * WINDOW_COLUMNS;
+        let is_glass = (truncate(windows * 2.0) & 1).simd_eq(0);
+        let windows = truncate(windows);
 
-    /// The lit windows at an offset from the middle of the landform that has this seed.
-    #[inline]
-    fn lit_storeys(&self, seed: u64, offset: f32) -> u32 {
-        // Counted from two sectors away, so that it is positive. Its first half is the glass.
-        let column = offset * WINDOW_COLUMNS + 2.0 * WINDOW_COLUMNS;
-        let is_glass = ((2.0 * column) as u32).is_multiple_of(2);
-        let has_windows = self.ring.form == Landform::Towers && self.ring.trim.is_some();
-        if !(has_windows && is_glass) {
-            return 0;
-        }
+        let mut lit_storeys = Words::splat(simd, 0);
+        let mut remaining = bits(is_glass);
+        while remaining != 0 {
+            let lane = first_lane(remaining);
+            let is_same = is_glass
+                & windows.simd_eq(windows[lane])
+                & self.sectors.simd_eq(self.sectors[lane]);
+            remaining &= !bits(is_same);
 
-        let mut rng = Rng::new(seed ^ ((column as u64) << 16));
-        let random_bits = rng.below(u32::MAX as usize) as u32;
-        // Requiring two bits lights about one window in four.
-        random_bits & (random_bits >> 1)
+            let mut rng = Rng::new(
+                seed_of(ring_number, self.sectors[lane]) ^ (u64::from(windows[lane]) << 16),
+            );
+            let random_bits = rng.below(u32::MAX as usize) as u32;
+            // Requiring two bits lights about one window in four.
+            lit_storeys = is_same.select(
+                Words::splat(simd, random_bits & (random_bits >> 1)),
+                lit_storeys,
+            );
+        }
+        lit_storeys
     }
 }
 
-/// The fraction of its full height that a landform has, at a distance from its middle in widths.
-#[inline]
-fn profile(form: Landform, distance: f32) -> f32 {
+#[inline(always)]
+fn seed_of(ring_number: u64, sector: u32) -> u64 {
+    (ring_number << 32) | u64::from(sector)
+}
+
+/// The fraction of its full height that a landform has, at distances from its middle in widths.
+#[inline(always)]
+fn profile<S: Simd>(simd: S, form: Landform, distances: Floats<S>) -> Floats<S> {
     match form {
-        Landform::Peaks => 1.0 - distance,
+        Landform::Peaks => -distances + 1.0,
         Landform::Hills => {
-            let dome = (1.0 - distance * distance).max(0.0);
+            let dome = (-(distances * distances) + 1.0).max(0.0);
             dome * dome
         }
-        Landform::Mesas => ((0.7 - distance) * 5.0).min(1.0),
-        Landform::Towers => f32::from(distance < 0.5),
+        Landform::Mesas => ((-distances + 0.7) * 5.0).min(1.0),
+        Landform::Towers => distances
+            .simd_lt(0.5)
+            .select(Floats::splat(simd, 1.0), Floats::splat(simd, 0.0)),
     }
 }
