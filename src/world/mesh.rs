@@ -132,7 +132,7 @@ pub struct Face {
     pub plain: Colour,
     /// For u and for v, in texels: the gradient along x, y and z, then the value at the first corner.
     pub uv: [Vec4; 2],
-    /// How strongly it blooms in the full picture, out of 255. Unless this is 0, no shadow falls on it.
+    /// How strongly it blooms in the full picture, out of 255. A plain face that blooms takes no shadows.
     pub glow: u8,
     /// As [`Polygon::moves`].
     pub moves: bool,

@@ -17,6 +17,8 @@ use super::{
 use crate::render::lanes::{Floats, LANES, lane_indices, prefetch, set_bits};
 
 const QUAD_EDGES: [[usize; 2]; 4] = [[0, 1], [1, 2], [2, 3], [3, 0]];
+/// Too small to move any edge that has a length.
+const TINY: f32 = 1e-20;
 
 /// Which pixels a polygon covers, and its depth at each.
 #[derive(Clone, Copy, Debug)]
@@ -185,11 +187,11 @@ fn edge_between<S: Simd>(
     // The edge function is the corners' cross product: a pixel (x, y) is inside where a x + b y + c >= 0.
     let a = dy * z - dz * y;
     let b = dz * x - dx * z;
-    let c = dx * y - dy * x + (a.abs() + b.abs()) * OVERLAP_PIXELS;
+    let c = dx * y - dy * x + (a.abs() + b.abs()) * OVERLAP_PIXELS + TINY;
 
     // Solving for x divides by `a`, so a level edge is tilted very slightly. An edge of no length, which every
-    // triangle has, becomes a left edge at x = 0, where it limits nothing.
-    let least_a = b.abs() * 1e-7 + 1e-20;
+    // triangle has, becomes a left edge at x = -1, where it limits nothing.
+    let least_a = b.abs() * 1e-7 + TINY;
     let a = a.abs().simd_lt(least_a).select(least_a, a);
     let minus_inverse_a = -a.recip();
     Edge {

@@ -32,8 +32,8 @@ const RADIUS_SHARE: f32 = 0.065;
 const DAY_GAIN: f32 = 0.55;
 const NIGHT_GAIN: f32 = 1.7;
 /// However large a glowing surface is, it adds less than this to a channel.
-const DAY_LIMIT: f32 = 90.0;
-const NIGHT_LIMIT: f32 = 170.0;
+const DAY_LIMIT: f32 = 60.0;
+const NIGHT_LIMIT: f32 = 130.0;
 
 #[derive(Default)]
 pub struct Bloom {

@@ -130,6 +130,12 @@ impl<S: Simd> Channels<S> {
         }
     }
 
+    /// Multiplies channel by channel, by factors in which 255 is about 1.
+    #[inline(always)]
+    pub fn tinted(self, factors: Self) -> Self {
+        self.scaled(factors).shifted_down(1)
+    }
+
     #[inline(always)]
     pub fn times(self, Weights(weights): Weights<S>) -> Self {
         Self {
@@ -152,6 +158,15 @@ impl<S: Simd> Channels<S> {
         Self {
             red_blue: self.red_blue + (((self.red_blue ^ 0xff) * light.red_blue) >> 8),
             green_alpha: self.green_alpha + (((self.green_alpha ^ 0xff) * light.green_alpha) >> 8),
+        }
+    }
+
+    /// Channel by channel.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            red_blue: self.red_blue.max(other.red_blue),
+            green_alpha: self.green_alpha.max(other.green_alpha),
         }
     }
 

@@ -45,7 +45,7 @@ pub struct ClipmapStyle {
     pub to_light: Vec3,
     pub finest_texel_metres: f32,
     pub levels: usize,
-    /// A caster counts fully once it is this far above a surface.
+    /// A caster counts fully once it is this far above a surface, at the finest level.
     pub ramp_metres: f32,
 }
 
@@ -236,7 +236,7 @@ impl Clipmap {
         let texels = gather(simd, &self.texels, indices);
 
         let heights = y * up.y + bias * scales.values();
-        let sharpness = 1.0 / (self.style.ramp_metres * up.y);
+        let sharpness = shrink * (1.0 / (self.style.ramp_metres * up.y));
         let fade = saturate((needed - last_scale) * (-1.0 / (FADE_SHARE * last_scale)));
         occlusion(texels, [within_across, within_down], heights, sharpness) * fade
     }

@@ -21,7 +21,7 @@ use crate::{
 /// The next mip level is used once a pixel spans `2 / MIP_BIAS` texels.
 const MIP_BIAS: f32 = 1.5;
 /// However large a texel is on the screen, this share of it is blended with the next.
-const MIN_BLEND_TEXELS: f32 = 0.12;
+const MIN_BLEND_TEXELS: f32 = 0.2;
 
 /// The four texels round each of sixteen points, and how to blend them.
 #[derive(Clone, Copy, Default)]
@@ -57,8 +57,8 @@ impl Taps {
             bytemuck::cast_mut(&mut self.texels);
         for lane in 0..LANES {
             let index = self.indices.0[lane] as usize;
-            upper_pairs[lane].copy_from_slice(&upper[index..index + 2]);
-            lower_pairs[lane].copy_from_slice(&lower[index..index + 2]);
+            upper_pairs[lane] = pair_at(upper, index);
+            lower_pairs[lane] = pair_at(lower, index);
         }
     }
 
@@ -70,6 +70,12 @@ impl Taps {
         let lower = blend_pairs(simd, &self.texels[1], across);
         upper.lerp(lower, down)
     }
+}
+
+#[inline(always)]
+fn pair_at(texels: &[u32], index: usize) -> [u32; 2] {
+    let pair = &texels[index..index + 2];
+    *pair.first_chunk().expect("it is two long")
 }
 
 #[inline(always)]

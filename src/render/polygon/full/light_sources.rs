@@ -46,7 +46,7 @@ fn sun_map(to_sun: Vec3) -> ClipmapStyle {
         to_light: to_sun,
         finest_texel_metres: 0.125,
         levels: 6,
-        ramp_metres: 0.1,
+        ramp_metres: 0.16,
     }
 }
 

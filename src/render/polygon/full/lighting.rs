@@ -30,7 +30,7 @@ const FOOT_METRES: f32 = 3.0;
 /// A steeper face than this is not looked up in the sky's shadow map.
 const MIN_SKYWARD_COSINE: f32 = 0.3;
 /// The share of its light that everything loses on the darkest night, so that lamps stand out.
-const NIGHT_LOSS: f32 = 0.4;
+const NIGHT_LOSS: f32 = 0.33;
 /// A surface that is edge on to a lamp still takes this share of its light. Headlights only graze the road.
 const LAMP_WRAP: f32 = 0.75;
 
@@ -59,6 +59,13 @@ pub struct Orientations<S: Simd> {
     sky_bias: Option<Floats<S>>,
     ambient: Floats<S>,
     foot_loss: Floats<S>,
+}
+
+pub struct Illumination<S: Simd> {
+    /// For red, green and blue.
+    pub factors: Vectors<S>,
+    /// The share of all light that contact shadows leave. It is already in the factors.
+    pub openness: Floats<S>,
 }
 
 /// Light and fog for sixteen points, as packed colours: a texel becomes `texel * factor + offset`.
@@ -117,7 +124,7 @@ impl<'a> Lighting<'a> {
         orientations
     }
 
-    /// The factors for red, green and blue. No shadow is sharper than `blur_metres`.
+    /// No shadow is sharper than `blur_metres`.
     #[inline(always)]
     pub fn light<S: Simd>(
         &self,
@@ -126,7 +133,7 @@ impl<'a> Lighting<'a> {
         orientations: &Orientations<S>,
         blur_metres: Floats<S>,
         influences: Influences,
-    ) -> Vectors<S> {
+    ) -> Illumination<S> {
         let mut shadow = orientations.grazing;
         if let Some(bias) = orientations.sun_bias {
             shadow = shadow.max(self.still.sun.occlusion(simd, points, bias, blur_metres));
@@ -140,7 +147,6 @@ impl<'a> Lighting<'a> {
             ambient = is_skyward.select(dimmed(ambient, roofed * ROOFED_LOSS), ambient);
         }
 
-        // What is left of a lamp's light, since a contact shadow keeps that off too.
         let mut openness = Floats::splat(simd, 1.0);
         for index in set_bits(influences.shadows) {
             let moving = &self.sources.shadows[index];
@@ -159,11 +165,10 @@ impl<'a> Lighting<'a> {
             let lamp = &self.sources.lamps[index];
             add_lamp(lamp, points, orientations.normals, &mut factors);
         }
-        [
-            factors[0] * openness,
-            factors[1] * openness,
-            factors[2] * openness,
-        ]
+        for factor in &mut factors {
+            *factor *= openness;
+        }
+        Illumination { factors, openness }
     }
 
     /// Takes lit points through the fog in front of them. `glow` is as [`Face::glow`].

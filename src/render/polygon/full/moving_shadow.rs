@@ -188,6 +188,7 @@ impl MovingShadow {
                 .select(strength, strength * 0.0);
         }
         let within = [columns - columns.floor(), rows - rows.floor()];
-        Some(occlusion(texels, within, heights, self.sharpness) * strength)
+        let sharpness = Floats::splat(simd, self.sharpness);
+        Some(occlusion(texels, within, heights, sharpness) * strength)
     }
 }

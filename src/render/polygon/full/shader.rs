@@ -16,7 +16,7 @@ use super::{
     lighting::{Grades, Orientations, graded},
     samples::SampleCounts,
     surface::{Mapping, Surface},
-    vectors::{Vectors, splat_vector},
+    vectors::splat_vector,
 };
 use crate::render::{
     lanes::{Floats, LANES, LaneBlock, Words, lane_indices, set_bits, shuffle},
@@ -32,9 +32,11 @@ const GRID_STEP: usize = (LANES - 1) / (GRID_COLUMNS - 1);
 /// A shadow's texels are at least this many pixels wide, or the grid would miss some.
 const MIN_SHADOW_PIXELS: f32 = 2.0;
 /// They are also at least this share of the distance from one row to the next, or distant shadows would shimmer.
-const MIN_SHADOW_ROWS: f32 = 0.3;
-/// A texel blooms by how far its strongest channel is above this, less most of its weakest. So white hardly does.
-const BLOOM_THRESHOLD: u32 = 96;
+const MIN_SHADOW_ROWS: f32 = 0.2;
+/// A texel of a glowing texture shines once its strongest channel is over this, and does so fully 64 above it.
+const SHINE_THRESHOLD: u32 = 150;
+/// It blooms by how far that channel, less half its weakest, is over this. So white does not.
+const BLOOM_THRESHOLD: u32 = 128;
 
 /// The tile that is being shaded.
 #[derive(Clone, Copy)]
@@ -90,6 +92,7 @@ pub fn shade<S: Simd>(
         place,
         orientations: frame.lighting.orient(splat_vector(simd, surface.normal)),
     };
+    let has_shining_texels = surface.texture.is_some() && surface.glow > 0 && !surface.is_backdrop;
     for strip in 0..STRIPS {
         let first_row = strip * STRIP_ROWS;
         let row_bits = buffers.counts.row_bits >> first_row & ((1 << STRIP_ROWS) - 1);
@@ -102,8 +105,15 @@ pub fn shade<S: Simd>(
 
         let grid = Grid::new(simd, shader.grades(first_row));
         for row in set_bits(row_bits) {
-            let texels = shader.texels(&buffers.taps[row % STRIP_ROWS]);
-            buffers.accumulate(simd, first_row + row, grid.apply(simd, row, texels));
+            let texels = match surface.texture {
+                Some(_) => buffers.taps[row % STRIP_ROWS].blend(simd),
+                None => Channels::splat(simd, surface.colour.0),
+            };
+            let mut colours = grid.apply(simd, row, texels);
+            if has_shining_texels {
+                colours = shader.with_shine(colours, texels);
+            }
+            buffers.accumulate(simd, first_row + row, colours);
         }
     }
 }
@@ -159,20 +169,19 @@ impl<S: Simd> Shader<'_, S> {
         }
     }
 
-    /// One row's colours before they are lit. The fourth channel is how much each would bloom.
+    /// A glowing texture is lit like any other, so a neon road takes shadows, but its bright texels stay bright.
+    /// The fourth channel of `lit` is how much of their shine gets through the fog, and becomes how much they bloom.
     #[inline(always)]
-    fn texels(&self, taps: &Taps) -> Channels<S> {
-        let surface = self.surface;
-        if surface.texture.is_none() {
-            return Channels::splat(self.simd, surface.colour.0);
-        }
-        let texels = taps.blend(self.simd);
-        if surface.glow == 0 || surface.is_backdrop {
-            return texels;
-        }
+    fn with_shine(&self, lit: Channels<S>, texels: Channels<S>) -> Channels<S> {
+        let tint = Channels::splat(self.simd, self.surface.colour.0);
+        let texels = texels.tinted(tint);
         let [weakest, strongest] = texels.extremes();
-        let excess = strongest.saturating_sub((weakest >> 1) + BLOOM_THRESHOLD);
-        texels.with_alpha((excess << 1).min(0xff))
+        let shine = (strongest.saturating_sub(SHINE_THRESHOLD) << 2).min(0xff);
+        let bloom = (strongest.saturating_sub((weakest >> 1) + BLOOM_THRESHOLD) * 3).min(0xff);
+        let through = lit.alpha() + 1;
+        let shone = texels.times(Weights::of_words((shine * through) >> 8));
+        lit.max(shone.shifted_down(8))
+            .with_alpha((bloom * through) >> 8)
     }
 
     /// Within the face's own range, since its plane may run on to the horizon.
@@ -207,17 +216,17 @@ impl<S: Simd> Shader<'_, S> {
         }
         let row_metres = depths * depths * surface.inverse_depth.y.abs();
 
-        if surface.glow == 0 {
+        let mut glow = Floats::splat(simd, f32::from(surface.glow));
+        if surface.glow == 0 || surface.texture.is_some() {
             let blur_metres = (depths * (MIN_SHADOW_PIXELS / perspective.focal))
                 .max(row_metres * MIN_SHADOW_ROWS);
             let influences = self.place.influences;
-            let light: Vectors<S> =
-                lighting.light(simd, points, &self.orientations, blur_metres, influences);
-            for (factor, light) in factors.iter_mut().zip(light) {
+            let light = lighting.light(simd, points, &self.orientations, blur_metres, influences);
+            for (factor, light) in factors.iter_mut().zip(light.factors) {
                 *factor *= light;
             }
+            glow *= light.openness;
         }
-        let glow = Floats::splat(simd, f32::from(surface.glow));
         let mut radiance = lighting.fogged(factors, glow, depths);
         if let Some(reflection) = surface.reflection {
             let seconds = self.frame.pass.dynamic.seconds;

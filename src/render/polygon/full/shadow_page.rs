@@ -74,7 +74,7 @@ pub fn occlusion<S: Simd>(
     texels: Words<S>,
     within: [Floats<S>; 2],
     heights: Floats<S>,
-    sharpness: f32,
+    sharpness: Floats<S>,
 ) -> Floats<S> {
     let count_mask = (1 << COUNT_BITS) - 1;
     let top_left = to_floats(texels & count_mask);

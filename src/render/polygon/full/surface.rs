@@ -228,7 +228,9 @@ impl FlatBatch {
         let depths = dot(minus(points, perspective.eye), perspective.forward()).max(0.0);
         let orientations = lighting.orient(self.normals.load(simd));
         let blur_metres = (depths * FLAT_BLUR_PER_METRE).max(FLAT_BLUR_METRES);
-        let mut factors = lighting.light(simd, points, &orientations, blur_metres, influences);
+        let mut factors = lighting
+            .light(simd, points, &orientations, blur_metres, influences)
+            .factors;
 
         let glows = Floats::load_array_ref(simd, &self.glows);
         for factor in &mut factors {
