@@ -13,7 +13,7 @@ const MIN_GLOWING_AREA: f32 = 0.1;
 const LEAST_REACH_METRES: f32 = 6.0;
 const REACH_PER_HEIGHT: f32 = 1.4;
 const MAX_REACH_METRES: f32 = 24.0;
-const BRIGHTNESS: f32 = 1.5;
+const BRIGHTNESS: f32 = 1.15;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lamp {

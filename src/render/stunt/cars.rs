@@ -31,12 +31,12 @@ const DETAIL_METRES: f32 = 90.0;
 /// The shadow under a car spreads and fades until the car is this high.
 const SHADOW_RISE_METRES: f32 = 12.0;
 
-const HEADLIGHT: Vec3 = Vec3::new(1.9, 1.75, 1.3);
+const HEADLIGHT: Vec3 = Vec3::new(1.8, 1.55, 0.85);
 const HEADLIGHT_REACH_METRES: f32 = 62.0;
 /// One beam stands for both lamps. It starts behind and above them, so that it is as wide as the car at the bumper.
-const HEADLIGHT_PLACE: Vec3 = Vec3::new(0.0, 0.75, 0.4);
+const HEADLIGHT_PLACE: Vec3 = Vec3::new(0.0, 0.6, -0.8);
 const HEADLIGHT_DIP: f32 = 0.05;
-const HEADLIGHT_EDGE_COSINE: f32 = 0.885;
+const HEADLIGHT_EDGE_COSINE: f32 = 0.8;
 /// Brake lights and a boost's flames light the road from here.
 const TAIL_PLACE: Vec3 = Vec3::new(0.0, 0.1, 2.9);
 const TAIL_REACH_METRES: f32 = 4.0;

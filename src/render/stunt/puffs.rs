@@ -1,10 +1,11 @@
 //! Smoke, dust, sparks and flames, as soft quads that face the camera.
 
-use bevy::math::{Vec2, Vec3};
+use bevy::math::{Vec2, Vec3, ops};
 
 use super::{Lister, billboard, rectangle};
 use crate::{
-    render::polygon::TranslucentQuad,
+    content::Colour,
+    render::{Quality, polygon::TranslucentQuad},
     scene::particles::{Particles, Puff},
     world::mesh::Face,
 };
@@ -13,12 +14,21 @@ use crate::{
 const GRIT_METRES: f32 = 0.2;
 /// In the full picture, a spark is drawn along the path that it takes across the view in this time.
 const STREAK_SECONDS: f32 = 0.035;
-const STREAK_WIDTH_SHARE: f32 = 0.45;
-/// What glows for longer than this is confetti, not fire.
-const MAX_FIRE_SECONDS: f32 = 1.0;
+const STREAK_WIDTH_SHARE: f32 = 0.4;
+const STREAK_HARDNESS: f32 = 1.5;
+/// Debris, clippings and confetti are chips, which turn by so many radians a second.
+const TUMBLE_RATE: f32 = 9.0;
 /// In the full picture, smoke and dust are this much wider, and fade all the way from their middles.
 const BILLOW: f32 = 1.45;
 const BILLOW_OPACITY_SHARE: f32 = 0.9;
+
+/// A puff as it is at the view's moment.
+struct PuffLook {
+    position: Vec3,
+    colour: Colour,
+    radius: f32,
+    opacity: f32,
+}
 
 impl Lister<'_> {
     pub(super) fn add_puffs(&mut self, particles: &Particles) {
@@ -34,27 +44,63 @@ impl Lister<'_> {
                 continue;
             }
 
-            let is_grit = radius < GRIT_METRES;
-            let is_fire = puff.kind.glows && puff.kind.seconds < MAX_FIRE_SECONDS;
-            let round = |radius| billboard(&view.camera, position, Vec2::splat(radius));
-            let hardness = if is_grit { 4.0 } else { 1.3 };
-            let plain = TranslucentQuad::soft(round(radius), colour, opacity, hardness);
-            self.blend(match (self.quality.is_full(), is_fire, is_grit) {
-                (true, true, _) if puff.kind.start_radius >= GRIT_METRES => {
-                    plain.glowing(Face::FULL_GLOW)
-                }
-                (true, true, true) if !view.is_calm => {
-                    let corners = self.streak(puff, position, radius * STREAK_WIDTH_SHARE);
-                    TranslucentQuad::soft(corners, colour, opacity, 1.5).glowing(Face::FULL_GLOW)
-                }
-                (true, false, false) => TranslucentQuad::puff(
-                    round(radius * BILLOW),
-                    colour,
-                    opacity * BILLOW_OPACITY_SHARE,
-                ),
-                _ => plain,
+            let look = PuffLook {
+                position,
+                colour,
+                radius,
+                opacity,
+            };
+            self.blend(match self.quality {
+                Quality::Classic => self.disc(&look),
+                Quality::Full => self.full_quad(puff, &look),
             });
         }
+    }
+
+    fn disc(&self, look: &PuffLook) -> TranslucentQuad {
+        let hardness = if look.radius < GRIT_METRES { 4.0 } else { 1.3 };
+        let corners = billboard(&self.view.camera, look.position, Vec2::splat(look.radius));
+        TranslucentQuad::soft(corners, look.colour, look.opacity, hardness)
+    }
+
+    fn full_quad(&self, puff: &Puff, look: &PuffLook) -> TranslucentQuad {
+        let kind = puff.kind;
+        let is_grit = kind.start_radius.max(kind.end_radius) < GRIT_METRES;
+        // A fan's air is bright too, but it swells where a flame shrinks.
+        let is_fire = kind.glows && kind.end_radius < kind.start_radius;
+        match (is_fire, is_grit) {
+            (true, _) if self.view.is_calm => self.disc(look),
+            (true, false) => self.disc(look).glowing(Face::FULL_GLOW),
+            (true, true) => {
+                let corners = self.streak(puff, look.position, look.radius * STREAK_WIDTH_SHARE);
+                TranslucentQuad::soft(corners, look.colour, look.opacity, STREAK_HARDNESS)
+                    .glowing(Face::FULL_GLOW)
+            }
+            (false, true) => {
+                TranslucentQuad::tint(self.chip(puff, look), look.colour, look.opacity)
+            }
+            (false, false) => {
+                let radii = Vec2::splat(look.radius * BILLOW);
+                let corners = billboard(&self.view.camera, look.position, radii);
+                TranslucentQuad::puff(corners, look.colour, look.opacity * BILLOW_OPACITY_SHARE)
+            }
+        }
+    }
+
+    /// A rectangle that faces the camera, and turns and narrows as if it tumbled. No two are in step, since their
+    /// velocities differ.
+    fn chip(&self, puff: &Puff, look: &PuffLook) -> [Vec3; 4] {
+        let camera = &self.view.camera;
+        let angle = TUMBLE_RATE * puff.age * puff.kind.seconds + puff.velocity.x + puff.velocity.z;
+        let (sin, cos) = ops::sin_cos(angle);
+        let along = camera.right() * cos + camera.up * sin;
+        let across = camera.up * cos - camera.right() * sin;
+        let width_share = 0.3 + 0.5 * sin.abs();
+        rectangle(
+            look.position,
+            along * look.radius,
+            across * (look.radius * width_share),
+        )
     }
 
     /// A rectangle that faces the camera, and lies along a puff's path relative to it.

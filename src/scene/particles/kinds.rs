@@ -88,6 +88,14 @@ pub const SPARK: PuffKind = PuffKind {
     opacity: 1.0,
     stain: None,
 };
+/// Redder than a spark, so that a shower shows against a white rail.
+pub const EMBER: PuffKind = PuffKind {
+    start_colour: Colour::hex(0xffc838),
+    end_colour: Colour::hex(0xff4810),
+    start_radius: 0.1,
+    seconds: 0.5,
+    ..SPARK
+};
 /// Chips of bodywork and wall, from a hard hit.
 pub const DEBRIS: PuffKind = PuffKind {
     start_radius: 0.09,

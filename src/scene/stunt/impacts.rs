@@ -5,7 +5,7 @@ use bevy::math::{Vec3, ops};
 use crate::{
     scene::particles::{
         Particles,
-        kinds::{DEBRIS, LANDING_DUST, SPARK},
+        kinds::{DEBRIS, EMBER, LANDING_DUST},
     },
     sim::{
         CarRef, TICK_SECONDS,
@@ -15,12 +15,13 @@ use crate::{
 
 /// A car that scrapes a wall faster than this, in m/s, throws so many more sparks in each tick.
 const SCRAPE_SPEED: f32 = 8.0;
-const SCRAPE_SPARKS: u32 = 2;
-/// Hitting something faster than this throws a piece of debris for each m/s, up to a limit.
+const SCRAPE_SPARKS: u32 = 3;
+/// Hitting something faster than this throws a spark and a piece of debris for each m/s, up to a limit.
 const HIT_SPEED: f64 = 5.0;
 const MAX_DEBRIS: u32 = 18;
-/// The share of the car's velocity that sparks and debris keep, and that dust does.
-const THROWN_VELOCITY_SHARE: f32 = 0.85;
+/// The share of the car's velocity that each keeps. Sparks fall behind, past the camera.
+const SPARK_VELOCITY_SHARE: f32 = 0.65;
+const DEBRIS_VELOCITY_SHARE: f32 = 0.85;
 const DUST_VELOCITY_SHARE: f32 = 0.9;
 
 /// A car has landed if it was in the air this long, and came down faster than this.
@@ -80,13 +81,15 @@ impl Impacts {
     fn hit(&mut self, car: &Car, knock: Knock) {
         let at = knock.at.as_vec3();
         let velocity = car.velocity.as_vec3();
-        let thrown = velocity * THROWN_VELOCITY_SHARE;
+        let thrown = velocity * DEBRIS_VELOCITY_SHARE;
         if knock.is_wall && velocity.length() > SCRAPE_SPEED {
-            self.particles.emit_burst(SCRAPE_SPARKS, &SPARK, at, thrown);
+            self.particles
+                .emit_burst(SCRAPE_SPARKS, &EMBER, at, velocity * SPARK_VELOCITY_SHARE);
         }
         if knock.speed > HIT_SPEED {
             let count = (knock.speed as u32).min(MAX_DEBRIS);
             self.particles.emit_burst(count, &DEBRIS, at, thrown);
+            self.particles.emit_burst(count, &EMBER, at, thrown);
             self.jolt(knock.speed as f32 / HARDEST_HIT_SPEED);
         }
     }
