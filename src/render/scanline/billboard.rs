@@ -25,8 +25,13 @@ const CLASSIC_OPACITIES: [f32; 2] = [0.3, 0.75];
 /// The light at the very foot of a prop.
 const FOOT_LIGHT: Colour = Colour::hex(0xa8a8c0);
 /// A reflection has faded out this many of its own heights below its mirror's row.
-const REFLECTION_HEIGHTS: f32 = 1.5;
-/// How much a glow's reflection is drawn out, and how much brighter it is for that.
+const REFLECTION_HEIGHTS: f32 = 1.15;
+/// It has also faded out this many focal lengths below, and on a wet road by this distance. Both bound the overdraw.
+const MAX_REFLECTION_LENGTH: f32 = 0.42;
+const WET_ROAD_METRES: f32 = 170.0;
+/// A prop's or a car's glow has faded out by this distance.
+const GLOW_METRES: f32 = 420.0;
+/// How much a glow's reflection is drawn out.
 const STREAK_STRETCH: f32 = 1.35;
 /// The most by which waves shift a reflection, in focal lengths.
 const MAX_RIPPLE: f32 = 0.01;
@@ -142,7 +147,7 @@ impl Billboard {
             opacity: (self.tint.opacity * 256.0) as u32,
             gradient: self.tint.gradient,
         };
-        let halo = self.halo(list);
+        let halo = self.halo(list, distance);
 
         // A sun's glow is the sky round it. A lamp's lies over its own post.
         let is_glow_behind = self.key.variant.is_on_horizon;
@@ -160,13 +165,15 @@ impl Billboard {
                 lighting::add_pool(list, &halo, distance);
             }
         }
-        if let Some(mirror_row) = self.mirror_row {
-            add_reflection(list, outline, halo, mirror_row, distance);
+        let strength = 1.0 - list.palette.wetness * (1.0 - self.fade_by(distance, WET_ROAD_METRES));
+        if let Some(mirror_row) = self.mirror_row.filter(|_| strength > 0.0) {
+            add_reflection(list, outline, halo, mirror_row, distance, strength);
         }
     }
 
-    fn halo(&self, list: &mut DrawList) -> Option<PlacedHalo> {
-        if self.glow <= 0.0 {
+    fn halo(&self, list: &mut DrawList, distance: f32) -> Option<PlacedHalo> {
+        let glow = self.glow * self.fade_by(distance, GLOW_METRES);
+        if glow <= 0.0 {
             return None;
         }
         let through_fog = 1.0 - self.tint.fog_share as f32 / 256.0;
@@ -174,9 +181,18 @@ impl Billboard {
             id: list.sprites.halo_for(list.view.highway, self.key)?,
             origin: self.origin,
             scale: Vec2::splat(self.pixels_per_metre),
-            strength: self.glow * through_fog * self.tint.opacity,
+            strength: glow * through_fog * self.tint.opacity,
             is_reflection: false,
         })
+    }
+
+    /// From 1 at half of `limit` to 0 at the whole. What is on the horizon never fades.
+    fn fade_by(&self, distance: f32, limit: f32) -> f32 {
+        if self.key.variant.is_on_horizon {
+            1.0
+        } else {
+            (2.0 - 2.0 * distance / limit).clamp(0.0, 1.0)
+        }
     }
 }
 
@@ -187,10 +203,12 @@ fn add_reflection(
     halo: Option<PlacedHalo>,
     mirror_row: f32,
     distance: f32,
+    strength: f32,
 ) {
     let flipped = |origin: Vec2| origin.with_y(2.0 * mirror_row - origin.y);
     let bounds = outline.bounds(&list.sprites.outlines[outline.id]);
     let height = mirror_row - bounds.min.y;
+    let length = (REFLECTION_HEIGHTS * height).min(MAX_REFLECTION_LENGTH * list.road.focal);
     let rows = [
         mirror_row + 1.0,
         mirror_row + 0.5 * height,
@@ -208,19 +226,25 @@ fn add_reflection(
         .road
         .at(distance)
         .map_or(UNCLIPPED, |sample| sample.clip_row);
-    let fade = RowRamp::between(mirror_row, mirror_row + REFLECTION_HEIGHTS * height);
+    let fade = RowRamp::between(mirror_row, mirror_row + length);
     let reflection = PlacedOutline {
         origin: flipped(outline.origin),
         scale: outline.scale * Vec2::new(1.0, -1.0),
         margin: MAX_RIPPLE * list.road.focal,
+        opacity: (outline.opacity as f32 * strength) as u32,
         gradient: Gradient::Reflection(fade),
         ..outline
     };
-    list.add_on_ground(distance, clip_row, Shape::Outline(reflection));
+    list.add_on_ground(
+        distance,
+        clip_row.min(mirror_row + length),
+        Shape::Outline(reflection),
+    );
     if let Some(halo) = halo {
         let streak = PlacedHalo {
             origin: flipped(halo.origin),
             scale: halo.scale * Vec2::new(1.0, -STREAK_STRETCH),
+            strength: halo.strength * strength,
             is_reflection: true,
             ..halo
         };

@@ -29,6 +29,8 @@ const FADING_DEPTHS: [f32; 2] = [4.9, 6.6];
 const WIDE_FADING_DEPTHS: [f32; 2] = [3.0, 4.2];
 /// From where it counts as behind to where it counts as wide: metres from the camera to its nearer side.
 const WIDE_METRES: [f32; 2] = [1.2, 2.6];
+/// The darkness under a car has gone when it is this far off the ground.
+const CONTACT_METRES: f32 = 0.8;
 /// How strongly its lamps glow when it brakes by day.
 const BRAKING_GLOW: f32 = 0.9;
 /// A sprite has one scale, so a longer vehicle that was turned fully would reach across the road. It is turned less.
@@ -217,13 +219,18 @@ impl<'a> CarInView<'a> {
             self.model.max.x * 1.3 + 0.4 * length * side_on,
             (0.62 * length * ops::sin(self.elevation.max(0.02))).max(0.1),
         );
-        let spread = if list.quality.is_full() { 0.95 } else { 1.0 };
-        let radii = radii_metres * self.sample.scale * spread;
+        let height = self.look.pose.position.y as f32;
+        let contact = if list.quality.is_full() {
+            (1.0 - height / CONTACT_METRES).max(0.0)
+        } else {
+            1.0
+        };
+        let radii = radii_metres * self.sample.scale;
         let shadow = SoftEllipse {
             middle: self.foot + Vec2::Y * (0.2 * radii.y),
             radii,
             colour: SHADOW_COLOUR,
-            opacity: 0.65 * list.fade_in(&self.sample) * self.opacity,
+            opacity: 0.65 * list.fade_in(&self.sample) * self.opacity * contact,
             is_light: false,
         };
         // It is sorted a length further off, so that it also goes under a car alongside.

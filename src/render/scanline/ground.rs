@@ -298,6 +298,7 @@ impl<'a> GroundRow<'a> {
                 middle: self.column(self.view.car.pose.position.x as f32),
                 half_width: (2.6 + 0.13 * distance) * self.sample.scale,
                 strength,
+                hardness: 1.8,
             })
         } else {
             None

@@ -2,14 +2,16 @@
 //!
 //! It is baked once, and painted in its sprite's place in the draw list, so nearer things hide it. No frame is blurred.
 
-use bevy::math::{Rect, Vec2, Vec3A};
+use std::ops::Range;
+
+use bevy::math::{Rect, Vec2, Vec3A, ops};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
     Band,
     shape::screened,
-    smooth::{Neighbours, pixel_centres},
+    smooth::{Mirrors, Neighbours, pixel_centres},
 };
 use crate::{
     content::{Colour, image::Image},
@@ -30,10 +32,15 @@ const FOLDS_PER_REACH: f32 = 6.0;
 /// The tone curve is `GAIN * x / (x + KNEE)`. It lifts the glow of a thin tube towards that of a whole wall.
 const GAIN: f32 = 0.62;
 const KNEE: f32 = 0.16;
+/// The knee is at most this share of the brightest texel, so that the smallest lamp still glows.
+const MAX_KNEE_SHARE: f32 = 0.4;
 /// Light that is dimmer than this is cut off, which spares painting it.
-const FLOOR: f32 = 0.03;
+const FLOOR: f32 = 0.045;
 /// A reflection of a glow is brighter than its mirror's strength would make it, as real lamps outshine their glow.
-const REFLECTION_GAIN: f32 = 3.0;
+const REFLECTION_GAIN: f32 = 2.4;
+/// Scanlines share one row of light, up to so many of them, for so many steps to a texel.
+const MAX_SHARED_ROWS: usize = 8;
+const STEPS_PER_TEXEL: f32 = 3.0;
 const BLACK: Colour = Colour::hex(0);
 
 /// Its lengths are in metres from its model's origin, with y down.
@@ -60,11 +67,15 @@ impl Halo {
         let width = (picture.width / SUPERSAMPLING).min(MAX_TEXELS);
         let mut light = shrunk(picture, width);
         let height = light.len();
-        let decay = bevy::math::ops::exp(-FOLDS_PER_REACH / (reach_metres * texels_per_metre));
+        let decay = ops::exp(-FOLDS_PER_REACH / (reach_metres * texels_per_metre));
         // Twice over, an exponential blur is nearly round, and keeps a bright core.
         for _ in 0..2 {
             blur(&mut light, width, decay);
         }
+
+        let texels = light.as_flattened().iter();
+        let brightest = texels.fold(Vec3A::ZERO, |most, &texel| most.max(texel));
+        let knee = KNEE.min(MAX_KNEE_SHARE * brightest.max_element());
 
         let mut total = Vec3A::ZERO;
         let mut moment = Vec2::ZERO;
@@ -79,7 +90,7 @@ impl Halo {
                 moment += Vec2::new(x as f32 + 0.5, y as f32 + 0.5) * light.element_sum();
                 let to_border = x.min(y).min(width - 1 - x).min(height - 1 - y);
                 let window = (to_border as f32 / (0.4 * reach_metres * texels_per_metre)).min(1.0);
-                row.texels[x] = toned(light, window).0;
+                row.texels[x] = toned(light, knee, window).0;
                 row.lit |= u64::from(row.texels[x] != BLACK.0) << x;
             }
             rows.push(row);
@@ -149,9 +160,9 @@ fn blur(light: &mut [[Vec3A; MAX_TEXELS]], width: usize, decay: f32) {
 }
 
 /// Applies the tone curve, and then scales by `window`.
-fn toned(light: Vec3A, window: f32) -> Colour {
+fn toned(light: Vec3A, knee: f32, window: f32) -> Colour {
     let peak = light.max_element().max(1e-6);
-    let brightness = (GAIN * peak / (peak + KNEE) * window - FLOOR).max(0.0);
+    let brightness = (GAIN * peak / (peak + knee) * window - FLOOR).max(0.0);
     Colour::from_rgb((light * (brightness / peak)).into())
 }
 
@@ -176,73 +187,109 @@ impl PlacedHalo {
         )
     }
 
-    /// Bilinear filtering: two rows of texels are blended once, and then interpolated along the scanline.
+    /// Bilinear filtering: two rows of texels are blended once, and then interpolated along the scanline. The light changes
+    /// so slowly that a few scanlines can share the result.
     #[simd]
     pub fn paint<S: Simd>(&self, simd: S, band: &Band, pixels: &mut [u32]) {
         let halo = &band.sprites.halos[self.id];
         let texels_per_pixel = halo.texels_per_metre / self.scale;
+        let pixels_per_texel = self.scale / halo.texels_per_metre;
         // The pixel at the middle of the first texel.
-        let corner = self.origin + halo.bounds.min * self.scale + 0.5 / texels_per_pixel;
-        let dimming = ColourTransform::fog(BLACK, 256 - (self.strength * 256.0) as u32);
-        let mut texels = [0; MAX_TEXELS + 2 * LANES];
+        let corner = self.origin + halo.bounds.min * self.scale + 0.5 * pixels_per_texel;
+        let shared_rows = (pixels_per_texel.y.abs() / STEPS_PER_TEXEL + 1.3) as usize;
+        let shared_rows = 1_usize << shared_rows.clamp(1, MAX_SHARED_ROWS).ilog2();
+        let mut line = Scanlines {
+            texels: [0; _],
+            lit: 0,
+            left: corner.x,
+            texels_per_pixel: texels_per_pixel.x,
+            mirrors: None,
+        };
 
-        for (y, row) in (band.window.rows.clone()).zip(pixels.chunks_exact_mut(band.width)) {
-            let place = ((y as i32 as f32 + 0.5 - corner.y) * texels_per_pixel.y).max(0.0);
+        let Range { start, end } = band.window.rows;
+        for top in (start / shared_rows * shared_rows..end).step_by(shared_rows) {
+            let middle = top as i32 as f32 + 0.5 * shared_rows as i32 as f32;
+            let place = ((middle - corner.y) * texels_per_pixel.y).max(0.0);
             let index = place as i32;
             let Some([above, below, ..]) = halo.rows.get(index as usize..) else {
                 continue;
             };
-            let lit = above.lit | below.lit;
-            let mirrors = &band.rows[y].mirrors;
-            let left = corner.x
-                + if self.is_reflection {
-                    mirrors.ripple
-                } else {
-                    0.0
-                };
-            let ends = [
-                lit.trailing_zeros() as i32 - 1,
-                64 - lit.leading_zeros() as i32,
-            ];
-            let ends = ends.map(|texel| left + texel as f32 / texels_per_pixel.x);
-            if lit == 0 || (self.is_reflection && !mirrors.meet(ends)) {
+            if self.is_reflection {
+                let mirrors = &band.rows[top].mirrors;
+                line.left = corner.x + mirrors.ripple;
+                line.mirrors = Some(mirrors);
+            }
+            line.lit = above.lit | below.lit;
+            let first = line.lit.trailing_zeros() as i32 - 1;
+            let last = (u64::BITS - line.lit.leading_zeros()) as i32;
+            let ends = [first, last].map(|texel| line.left + texel as f32 * pixels_per_texel.x);
+            if line.lit != 0 && line.mirrors.is_none_or(|mirrors| mirrors.meet(ends)) {
+                line.blend(simd, [above, below], place - index as f32, self.strength);
+                let rows = top.max(start) - start..(top + shared_rows).min(end) - start;
+                let pixels = &mut pixels[rows.start * band.width..rows.end * band.width];
+                line.paint(simd, ends, band.width, pixels);
+            }
+        }
+    }
+}
+
+/// The light that some neighbouring scanlines share.
+struct Scanlines<'a> {
+    /// The spare ones let a load start at any texel.
+    texels: [u32; MAX_TEXELS + 2 * LANES],
+    lit: u64,
+    /// The column at the middle of the first texel.
+    left: f32,
+    texels_per_pixel: f32,
+    /// It is a reflection, and shows only in these.
+    mirrors: Option<&'a Mirrors>,
+}
+
+impl Scanlines<'_> {
+    /// Takes the texels that are `share` of the way from one row to the next.
+    #[inline(always)]
+    fn blend<S: Simd>(&mut self, simd: S, rows: [&HaloRow; 2], share: f32, strength: f32) {
+        let weight = Words::splat(simd, (share * 256.0) as u32);
+        let dimming = ColourTransform::fog(BLACK, 256 - (strength * 256.0) as u32);
+        for x in (0..MAX_TEXELS).step_by(LANES) {
+            let above = Words::from_slice(simd, &rows[0].texels[x..][..LANES]);
+            let below = Words::from_slice(simd, &rows[1].texels[x..][..LANES]);
+            let between = UnpackedColours::new(above).mix(UnpackedColours::new(below), weight);
+            UnpackedColours::new(between)
+                .transformed(simd, &dimming)
+                .store_slice(&mut self.texels[x..][..LANES]);
+        }
+    }
+
+    /// Screens whole rows of the frame, between two columns. Blocks with only black texels are skipped.
+    #[inline(always)]
+    fn paint<S: Simd>(&self, simd: S, ends: [f32; 2], width: usize, pixels: &mut [u32]) {
+        let step = self.texels_per_pixel;
+        let texels_per_block = (step * LANES as f32 + 3.0) as u32;
+        let under_block = u64::MAX >> u64::BITS.saturating_sub(texels_per_block);
+        for x in blocks(ends, &pixels[..width]) {
+            let first = ((x as i32 as f32 - self.left) * step) as i32;
+            if (self.lit >> first.clamp(0, MAX_TEXELS as i32)) & under_block == 0 {
                 continue;
             }
-
-            let weight = Words::splat(simd, ((place - index as f32) * 256.0) as u32);
-            for x in (0..MAX_TEXELS).step_by(LANES) {
-                let above =
-                    UnpackedColours::new(Words::from_slice(simd, &above.texels[x..][..LANES]));
-                let below =
-                    UnpackedColours::new(Words::from_slice(simd, &below.texels[x..][..LANES]));
-                UnpackedColours::new(above.mix(below, weight))
-                    .transformed(simd, &dimming)
-                    .store_slice(&mut texels[x..][..LANES]);
+            let places = (pixel_centres(simd, x) - self.left) * step;
+            let places = places.max(0.0).min(MAX_TEXELS as f32);
+            let mut light = Neighbours::of(simd, &self.texels, places, step).blended(1.0);
+            if let Some(mirrors) = self.mirrors {
+                let weights = mirrors.strengths(simd, x) * (256.0 * REFLECTION_GAIN);
+                light = UnpackedColours::splat(simd, BLACK)
+                    .mix(UnpackedColours::new(light), truncate(weights.min(256.0)));
             }
-
-            let texels_per_block = (texels_per_pixel.x * LANES as f32) as u32 + 3;
-            let under_block = u64::MAX >> 64_u32.saturating_sub(texels_per_block);
-            for x in blocks(ends, row) {
-                let first = ((x as i32 as f32 - left) * texels_per_pixel.x) as i32;
-                if (lit >> first.clamp(0, 63)) & under_block == 0 {
-                    continue;
-                }
-                let places = (pixel_centres(simd, x) - left) * texels_per_pixel.x;
-                let places = places.max(0.0).min(MAX_TEXELS as f32);
-                let mut light =
-                    Neighbours::of(simd, &texels, places, texels_per_pixel.x).blended(1.0);
-                if self.is_reflection {
-                    let weights = mirrors.strengths(simd, x) * (256.0 * REFLECTION_GAIN);
-                    light = UnpackedColours::splat(simd, BLACK)
-                        .mix(UnpackedColours::new(light), truncate(weights.min(256.0)));
-                }
+            let mut row_start = 0;
+            while row_start < pixels.len() {
                 update(
                     simd,
-                    row,
+                    &mut pixels[row_start..][..width],
                     x,
                     #[inline(always)]
                     |old| screened(old, light),
                 );
+                row_start += width;
             }
         }
     }

@@ -36,7 +36,7 @@ const CLIFF_FRINGE_METRES: f32 = 4.0;
 /// The light midway between a tunnel's lamps, where that under them is 1.
 const BETWEEN_LAMPS: f32 = 0.66;
 /// What the headlights add at their brightest, and how far they reach.
-const HEADLIGHT_GAIN: Vec3 = Vec3::new(0.85, 0.8, 0.6);
+const HEADLIGHT_GAIN: Vec3 = Vec3::new(0.6, 0.55, 0.4);
 const HEADLIGHT_METRES: f32 = 130.0;
 /// A pool of lamplight has faded out by this depth, and is at most this wide to each side.
 const POOL_DEPTH: f32 = 200.0;
@@ -94,7 +94,7 @@ pub fn shade_on_car(
     }
 
     let blur_metres = if view.is_calm { f32::INFINITY } else { 0.0 };
-    let wall_light = list.palette.tunnel[0].rgb().lerp(Vec3::ONE, 0.5);
+    let wall_light = list.palette.tunnel[0].rgb().lerp(Vec3::ONE, 0.62);
     let in_tunnel = wall_light * (0.9 * tunnel_lamplight(metres, blur_metres));
     let strength = shadow_opacity(depth, list.palette) / SHADOW_OPACITY;
     CarShade {

@@ -34,6 +34,8 @@ pub struct Palette {
     pub headlights: f32,
     pub rain: f32,
     pub snow: f32,
+    /// 1 if the road reflects at all, and 0 if it does not.
+    pub wetness: f32,
     /// These three are as a [`Theme`]'s.
     pub glow: f32,
     pub water_reflection: f32,
@@ -52,6 +54,10 @@ impl Palette {
             let height = stop as f32 / (SKY_STOPS - 1) as f32;
             along(&from.sky, height).lerp(along(&to.sky, height), share)
         };
+        let [from_wetness, to_wetness] = view.theme_blend.settings(view.highway).map(|setting| {
+            let road = &view.highway.studio.textures[usize::from(setting.road)];
+            f32::from(road.reflection > 0.0)
+        });
         Self {
             sky: std::array::from_fn(sky_stop),
             fog_metres: number(|theme| theme.fog_metres),
@@ -65,6 +71,7 @@ impl Palette {
             headlights: number(|theme| theme.headlights.into()),
             rain: number(|theme| (theme.weather == Weather::Rain).into()),
             snow: number(|theme| (theme.weather == Weather::Snow).into()),
+            wetness: from_wetness + (to_wetness - from_wetness) * share,
             glow: number(|theme| theme.glow),
             water_reflection: number(|theme| theme.water_reflection),
             // The waves' place is this times the clock, so blending it would send them racing.

@@ -116,6 +116,8 @@ pub struct HeadlightBeam {
     pub half_width: f32,
     /// From 0 to 1.
     pub strength: f32,
+    /// From 1 up. The greater it is, the wider its flat middle and the harder its edges.
+    pub hardness: f32,
 }
 
 impl Row {
@@ -334,8 +336,8 @@ impl HeadlightBeam {
             // From -1 to 1.
             let across =
                 (lane_indices(simd) + (x as i32 as f32 - self.middle)) * (1.0 / self.half_width);
-            // A parabola, 1.8 * (1 - across²), cut off at 1 to give the beam a flat middle.
-            let falloff = ((across * across - 1.0) * -1.8).max(0.0).min(1.0);
+            // A parabola, cut off at 1.
+            let falloff = ((across * across - 1.0) * -self.hardness).max(0.0).min(1.0);
             let shares = truncate(falloff * (self.strength * 256.0));
             update(
                 simd,

@@ -56,6 +56,8 @@ const DUST_INTERVAL_TICKS: u32 = 4;
 const SCRAPE_TICKS: u32 = 14;
 const SCRAPE_SPARKS: u32 = 2;
 const CRASH_PIECES: u32 = 16;
+/// The share of the car's velocity that they keep.
+const CRASH_CARRY: f32 = 0.35;
 
 /// The trauma of the verge, that of the lightest hit, and what each m/s of a hit adds. A crash has 1.
 const VERGE_TRAUMA: f32 = 0.3;
@@ -93,7 +95,7 @@ impl Impacts {
         for event in own.events() {
             match event {
                 EventKind::Hit { side, speed } => self.hit(car, side, speed, velocity),
-                EventKind::Crash => self.crash(car, velocity),
+                EventKind::Crash => self.crash(car, velocity * CRASH_CARRY),
                 _ => {}
             }
         }

@@ -43,6 +43,11 @@ const OUTLINE_SIZES: Sizes = Sizes {
     oversampling: 4.0,
     pixels: [128.0, 1300.0],
 };
+/// A model that moves is baked many times over, so each frame is smaller.
+const MOVING_SIZES: Sizes = Sizes {
+    oversampling: 3.0,
+    pixels: [128.0, 1000.0],
+};
 const SHADOW_SIZES: Sizes = Sizes {
     oversampling: 1.0,
     pixels: [400.0, 400.0],
@@ -196,7 +201,12 @@ impl HighwaySprites {
 
     /// As [`Self::runs_for`], for the full picture.
     pub fn outline_for(&mut self, highway: &Highway, mut key: HighwayKey, drawn: f32) -> SpriteId {
-        let scale = OUTLINE_SIZES.choose(highway, &mut key, drawn);
+        let sizes = if key.variant.frame.is_some() {
+            MOVING_SIZES
+        } else {
+            OUTLINE_SIZES
+        };
+        let scale = sizes.choose(highway, &mut key, drawn);
         self.traced(highway, key, scale, Subject::Colours)
     }
 

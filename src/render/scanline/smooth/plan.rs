@@ -20,7 +20,7 @@ use crate::{
             lighting::{shadow_opacity, tunnel_lamplight},
             palette::Palette,
             road::RoadProjection,
-            row::TexelRow,
+            row::{HeadlightBeam, TexelRow},
         },
     },
     scene::highway::View,
@@ -34,7 +34,7 @@ const WATER: usize = 1;
 const GROUND_CELL: [f32; 2] = [1.7, 4.0];
 const WATER_CELL: [f32; 2] = [2.2, 1.6];
 /// The share by which the ground's patches are darker and lighter than its bands.
-const GROUND_CONTRAST: f32 = 0.035;
+const GROUND_CONTRAST: f32 = 0.028;
 /// How far the water runs up and down the shore, in metres, and how fast, in radians a second.
 const SURF_METRES: f32 = 0.9;
 const SURF_RATE: f32 = 1.1;
@@ -135,10 +135,20 @@ impl Planner<'_> {
             mirrors: self.mirrors(&sides, &road),
             road: Some(road),
             grains,
-            headlights: ground.headlights(),
+            headlights: ground.headlights().map(|beam| self.softened(beam)),
             crest: None,
             shadow_opacity: (256.0 * self.shadow_opacity()) as u32,
             source: Some(ground.source()),
+        }
+    }
+
+    /// A wet road scatters less of the beam back.
+    fn softened(&self, beam: HeadlightBeam) -> HeadlightBeam {
+        HeadlightBeam {
+            half_width: 1.25 * beam.half_width,
+            strength: beam.strength * (1.0 - 1.5 * self.road_reflection()).max(0.3),
+            hardness: 1.0,
+            ..beam
         }
     }
 
@@ -304,8 +314,8 @@ impl Planner<'_> {
             .map(|contrast| colour.lit(Vec3::splat(1.0 + contrast)));
         Grain {
             octaves: [
-                self.octave(false, length, 0.0, 4.0),
-                self.octave(true, length, 0.0, 3.0),
+                self.octave(false, length, 0.0, 16.0),
+                self.octave(true, length, 0.0, 12.0),
                 Octave::default(),
             ],
             ..self.plain_grain(colours, width, 0.0)
@@ -325,9 +335,9 @@ impl Planner<'_> {
         let drift = f64::from(self.ground.view.seconds * palette.water_flow);
         Grain {
             octaves: [
-                self.octave(false, length, 0.9 * drift, 1.6),
-                self.octave(false, 1.7 * length, 20.0 - 0.6 * drift, 1.6),
-                self.octave(true, 2.0 * length, 0.8 * drift, 1.2),
+                self.octave(false, length, 0.9 * drift, 2.6),
+                self.octave(false, 1.7 * length, 20.0 - 0.6 * drift, 2.6),
+                self.octave(true, 2.0 * length, 0.8 * drift, 1.6),
             ],
             ..self.plain_grain(colours, width, 0.5 * drift)
         }
