@@ -2,6 +2,7 @@
 
 mod driving;
 mod full_picture;
+mod outlines;
 mod picture;
 mod trip;
 

@@ -28,7 +28,7 @@ const FOOT_LIGHT: Colour = Colour::hex(0xa8a8c0);
 const REFLECTION_HEIGHTS: f32 = 1.15;
 /// It has also faded out this many focal lengths below, and on a wet road by this distance. Both bound the overdraw.
 const MAX_REFLECTION_LENGTH: f32 = 0.42;
-const WET_ROAD_METRES: f32 = 170.0;
+const WET_ROAD_METRES: f32 = 240.0;
 /// A prop's or a car's glow has faded out by this distance.
 const GLOW_METRES: f32 = 420.0;
 /// How much a glow's reflection is drawn out.

@@ -18,7 +18,7 @@ mod draw_list;
 mod ground;
 mod halo;
 mod lighting;
-mod outline;
+pub mod outline;
 mod palette;
 mod parallax;
 mod particles;

@@ -7,7 +7,7 @@ use super::{
     billboard::{Billboard, Gradient, RowRamp, Tint},
     draw_list::DrawList,
     lighting,
-    road::{CAMERA_ABOVE, RoadSample},
+    road::{CAMERA_ABOVE, NEAR_DEPTH, RoadSample},
     shadows,
     shape::{Shape, SoftEllipse},
 };
@@ -21,6 +21,8 @@ use crate::{
 const TURN_DEGREES: i16 = 20;
 /// The classic picture's shadows fade out by this distance.
 const SHADOW_METRES: f32 = 140.0;
+/// In the full picture, a prop's shadow is looked for until it is this far behind the camera.
+const BEHIND_METRES: f64 = 100.0;
 /// A prop darkens towards its foot over this share of its height, and at most so many metres.
 const FOOT_SHARE: f32 = 0.45;
 const MAX_FOOT_METRES: f32 = 5.0;
@@ -38,6 +40,23 @@ pub fn add_props(list: &mut DrawList) {
             add_prop(list, prop, leg.stages[0], &sample);
         }
     }
+    if list.quality.is_full() {
+        add_shadows_from_behind(list, from);
+    }
+}
+
+/// Shadows fall ahead, so they stay in view after their props have left it. `from` is where the view starts.
+fn add_shadows_from_behind(list: &mut DrawList, from: f64) {
+    let view = list.view;
+    for (metres, prop, leg) in view.journey.props(from - BEHIND_METRES, from) {
+        let model = &view.highway.models[usize::from(prop.model)];
+        let depth = NEAR_DEPTH - (from - metres) as f32;
+        let reach = model.radius() + model.max.y * shadows::SHADOW_PER_HEIGHT.y;
+        if depth + reach * prop.scale > NEAR_DEPTH {
+            let key = key_of(prop, leg.stages[0], list.frame_of(model));
+            shadows::add_prop(list, key, depth, prop);
+        }
+    }
 }
 
 fn add_prop(list: &mut DrawList, prop: &Prop, stage: usize, sample: &RoadSample) {
@@ -48,8 +67,8 @@ fn add_prop(list: &mut DrawList, prop: &Prop, stage: usize, sample: &RoadSample)
     let height = model.max.y * pixels_per_metre;
     let key = key_of(prop, stage, list.frame_of(model));
     let is_full = list.quality.is_full();
-    if is_full && prop.height == 0.0 {
-        shadows::add_prop(list, key, sample, prop);
+    if is_full {
+        shadows::add_prop(list, key, list.road.depth_of(sample), prop);
     }
     let glow = if is_full { list.palette.glow } else { 0.0 };
     let reach = 1.5 * radius + glow.ceil() * GLOW_METRES * pixels_per_metre;

@@ -47,9 +47,10 @@ struct Caster {
     scale: f32,
 }
 
-pub fn add_prop(list: &mut DrawList, key: HighwayKey, sample: &RoadSample, prop: &Prop) {
-    let depth = list.road.depth_of(sample);
-    if depth > SHADOW_DEPTH {
+/// `depth` is negative for a prop behind the camera.
+pub fn add_prop(list: &mut DrawList, key: HighwayKey, depth: f32, prop: &Prop) {
+    // One on the rim of a cliff has no ground under it.
+    if depth > SHADOW_DEPTH || prop.height != 0.0 {
         return;
     }
     let caster = Caster {

@@ -19,7 +19,7 @@ use crate::render::{bounding_box::bounding_box, lanes::LANES};
 
 /// A straight boundary between two colours. It is never level: those are implied by where the others end.
 #[derive(Clone, Copy)]
-pub struct Edge {
+struct Edge {
     top: Vec2,
     bottom: Vec2,
     /// The colour on its right less that on its left.
@@ -177,6 +177,3 @@ impl Placement {
         [first.min(last), first.max(last)]
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -6,13 +6,7 @@ mod tunnel;
 
 use bevy::math::{Vec2, Vec3};
 
-use super::{
-    draw_list::DrawList,
-    palette::TO_SUN,
-    road::RoadSample,
-    shadows,
-    shape::{Polygon, Shape},
-};
+use super::{draw_list::DrawList, palette::TO_SUN, road::RoadSample, shadows, shape::Polygon};
 use crate::{
     content::{
         Colour, Side,

@@ -1,8 +1,12 @@
-use fearless_simd::{Level, dispatch};
+//! The tracer and the rasteriser of the full picture's vector sprites, on seeded random shapes.
 
-use super::*;
-use crate::{
+use bevy::math::Vec2;
+use fearless_simd::{Level, dispatch};
+use overdraw::{
     content::{Colour, image::Image},
+    render::scanline::outline::{
+        Accumulator, EdgePacket, Ink, Placement, Signal, Window, sides, trace, twice_area,
+    },
     world::rng::Rng,
 };
 
