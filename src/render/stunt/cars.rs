@@ -43,7 +43,7 @@ const TAIL_REACH_METRES: f32 = 4.0;
 const BRAKE_LIGHT: Vec3 = Vec3::new(1.8, 0.05, 0.0);
 const FLAME_LIGHT: Vec3 = Vec3::new(2.0, 0.9, 0.1);
 /// The share of that light which still shows by day.
-const DAYTIME_TAIL_SHARE: f32 = 0.3;
+const DAYTIME_TAIL_SHARE: f32 = 0.15;
 
 impl Lister<'_> {
     pub(super) fn add_cars(&mut self) {

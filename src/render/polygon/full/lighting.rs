@@ -42,6 +42,7 @@ pub struct Lighting<'a> {
     shadow_loss: Vec3,
     grazing_cosine: f32,
     exposure: f32,
+    underside_loss: f32,
     /// From 0 to 255.
     fog: Vec3,
     fog_per_metre: f32,
@@ -97,6 +98,8 @@ impl<'a> Lighting<'a> {
             shadow_loss: (1.0 - shadowed).max(Vec3::ZERO),
             grazing_cosine: GRAZING_COSINE.min(0.7 * light.to_sun.y),
             exposure: 1.0 - NIGHT_LOSS * world.darkness,
+            // At night a road that hangs overhead would be too dark to drive.
+            underside_loss: UNDERSIDE_LOSS * (1.0 - world.darkness),
             fog: world.fog.rgb() * 255.0,
             fog_per_metre: 1.0 / world.fog_metres,
         }
@@ -112,7 +115,7 @@ impl<'a> Lighting<'a> {
             grazing: saturate(facing_sun * (-1.0 / self.grazing_cosine) + 1.0),
             sun_bias: None,
             sky_bias: None,
-            ambient: (up.min(0.0) * UNDERSIDE_LOSS + 1.0) * self.exposure,
+            ambient: (up.min(0.0) * self.underside_loss + 1.0) * self.exposure,
             foot_loss: (up.abs() - 1.0) * -FOOT_LOSS,
         };
         if facing_sun.simd_gt(0.0).any_true() {

@@ -31,9 +31,13 @@ use crate::{
 
 /// A plain face takes one colour if its bounds are narrower than this share of the focal length, both ways.
 const MAX_FLAT_SHARE: f32 = 0.04;
-/// So does one that is less than this across, in square metres, however near it is.
+/// So does one whose area is less than this, in square metres, however near it is.
 const MAX_FLAT_AREA: f32 = 1.0;
-/// Such a face is lit at its middle, by shadows that are at least this soft.
+/// A level face that a car may stand on, such as a slice of a turntable, must be smaller, or it would show in the
+/// car's shadow.
+const MAX_FLAT_FLOOR_SHARE: f32 = 0.015;
+const LEVEL_COSINE: f32 = 0.95;
+/// A face of one colour is lit at its middle, by shadows that are at least this soft.
 const FLAT_BLUR_METRES: f32 = 0.2;
 const FLAT_BLUR_PER_METRE: f32 = 0.004;
 /// The floor is taken to end here, so that no depth is infinite.
@@ -140,6 +144,7 @@ pub fn set_up_chunk<S: Simd>(
     let hides_moving = pass.hides_moving_faces(chunk);
     let is_backdrop = matches!(chunk.layer, DepthLayer::Sky | DepthLayer::Skyline);
     let influences = frame.lighting.sources.influences_on(&chunk.bounds);
+    let may_bear_cars = influences.shadows != 0 && pass.chunk(chunk.index).is_some();
     let mut batch = FlatBatch::default();
     set_up_each(
         simd,
@@ -149,7 +154,9 @@ pub fn set_up_chunk<S: Simd>(
         #[inline(always)]
         |face, polygon| {
             let is_plain = face.texture.is_none() || !frame.has_textures;
-            let is_flat = is_plain && (is_backdrop || is_small(face, &polygon, &perspective));
+            let may_bear_car = may_bear_cars && face.normal.y > LEVEL_COSINE;
+            let is_flat =
+                is_plain && (is_backdrop || is_small(face, &polygon, &perspective, may_bear_car));
             let mut sampled = SampledFace {
                 polygon,
                 colour: face.plain.0 & 0xff_ffff,
@@ -181,13 +188,21 @@ pub fn set_up_chunk<S: Simd>(
 }
 
 #[inline(always)]
-fn is_small(face: &Face, polygon: &PolygonSetup, perspective: &Perspective) -> bool {
+fn is_small(
+    face: &Face,
+    polygon: &PolygonSetup,
+    perspective: &Perspective,
+    may_bear_car: bool,
+) -> bool {
     let width = polygon.columns.last - polygon.columns.first;
     let height = polygon.rows.last - polygon.rows.first;
+    let share = f32::from(width.max(height)) / perspective.focal;
+    if may_bear_car {
+        return share < MAX_FLAT_FLOOR_SHARE;
+    }
     let [a, b, c, d] = face.corners;
     let twice_area = (c - a).cross(d - b).dot(face.normal);
-    f32::from(width.max(height)) < MAX_FLAT_SHARE * perspective.focal
-        || twice_area < 2.0 * MAX_FLAT_AREA
+    share < MAX_FLAT_SHARE || twice_area < 2.0 * MAX_FLAT_AREA
 }
 
 /// Up to sixteen faces that take one colour each, one to a lane.
