@@ -18,7 +18,7 @@ pub enum FrameStage {
     Shading,
     /// Stunt: translucent polygons.
     Translucent,
-    /// Stunt, in full: the glow round what shines.
+    /// Stunt and city, in full: the glow round what shines, and in the city the pass that lays the reflection.
     Bloom,
     /// City: the town and the things in it.
     Rays,
@@ -32,8 +32,6 @@ pub enum FrameStage {
     Sprites,
     /// Rally: distorting the finished picture.
     Warp,
-    /// City: reflections and bloom.
-    Glow,
     /// Quantising to the colour mode.
     Colours,
     Hud,

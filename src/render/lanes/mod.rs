@@ -10,6 +10,7 @@
 mod colour;
 mod gather;
 mod stencil;
+pub mod vectors;
 
 use std::{
     f32::consts::{FRAC_PI_2, PI, TAU},

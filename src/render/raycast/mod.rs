@@ -137,7 +137,7 @@ impl Raycaster {
             bloom: blooms.then(|| self.bloom.of(target.level, target.frame, cell, lamps)),
         };
         finish::finish(target.level, &camera, &layers, target.frame);
-        lap.end_stage(FrameStage::Glow);
+        lap.end_stage(FrameStage::Bloom);
     }
 }
 

@@ -7,14 +7,14 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use super::{
-    channels::{Channels, ONE, Weights, pack_rgb},
-    vectors::saturate,
-};
+use super::channels::{Channels, ONE, Weights, pack_rgb};
 use crate::{
     content::image::Image,
     render::{
-        lanes::{Floats, LANES, LaneBlock, OPAQUE, Stencil, Words, lane_indices, update},
+        lanes::{
+            Floats, LANES, LaneBlock, OPAQUE, Stencil, Words, lane_indices, update,
+            vectors::saturate,
+        },
         polygon::canvas::{Canvas, ROWS},
         stopwatch::{FrameStage, Stopwatch},
     },

@@ -11,13 +11,13 @@ use bevy::math::{IVec2, Rect, Vec2, Vec3, Vec3Swizzles};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{
-    shadow_page::{HeightField, MAX_HEIGHT, PAGE_SIDE, Projection, occlusion},
-    vectors::{PowersOfTwo, Vectors, saturate},
-};
+use super::shadow_page::{HeightField, MAX_HEIGHT, PAGE_SIDE, Projection, occlusion};
 use crate::{
     render::{
-        lanes::{Floats, Words, gather, truncate},
+        lanes::{
+            Floats, Words, gather, truncate,
+            vectors::{PowersOfTwo, Vectors, saturate},
+        },
         polygon::Perspective,
     },
     world::{

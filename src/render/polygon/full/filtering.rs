@@ -6,13 +6,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::{
-    channels::{Channels, ONE, Weights},
-    vectors::PowersOfTwo,
-};
+use super::channels::{Channels, ONE, Weights};
 use crate::{
     render::{
-        lanes::{Floats, LANES, LaneBlock, Words, round_low_bits, round_to_whole},
+        lanes::{
+            Floats, LANES, LaneBlock, Words, round_low_bits, round_to_whole, vectors::PowersOfTwo,
+        },
         polygon::perspective::ScreenPlane,
     },
     world::texture::Texture,

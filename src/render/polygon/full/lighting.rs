@@ -7,11 +7,13 @@ use fearless_simd::prelude::*;
 use super::{
     channels::{Channels, ONE, pack_rgb},
     light_sources::{Influences, LightSources, StillShadows},
-    vectors::{Vectors, dot, dot_each, minus, saturate, splat_vector},
 };
 use crate::{
     render::{
-        lanes::{Floats, Words, set_bits, truncate},
+        lanes::{
+            Floats, Words, set_bits, truncate,
+            vectors::{Vectors, dot, dot_each, minus, saturate, splat_vector},
+        },
         polygon::draw_list::Pass,
     },
     world::{lamp::Lamp, light::Light, mesh::Face},

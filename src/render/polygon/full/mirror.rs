@@ -6,16 +6,15 @@
 use bevy::math::{IVec2, Vec2, Vec3};
 use fearless_simd::{Level, prelude::*};
 
-use super::{
-    channels::ONE,
-    filtering::Taps,
-    vectors::{Vectors, dot, dot_each, saturate, splat_vector, to_floats},
-};
+use super::{channels::ONE, filtering::Taps};
 use crate::{
     content::image::Image,
     render::{
         PostProcess, Quality, Target,
-        lanes::{Floats, round_to_whole, truncate},
+        lanes::{
+            Floats, round_to_whole, truncate,
+            vectors::{Vectors, dot, dot_each, saturate, splat_vector, to_floats},
+        },
         polygon::{
             Perspective,
             band::{self, FaceSetup},

@@ -25,7 +25,6 @@ mod shader;
 mod shadow_page;
 mod sky;
 mod surface;
-mod vectors;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;

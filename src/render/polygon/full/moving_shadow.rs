@@ -4,13 +4,13 @@ use bevy::math::{Vec3, Vec4};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{
-    shadow_page::{HeightField, MAX_HEIGHT, PAGE_SIDE, Projection, occlusion},
-    vectors::{Vectors, dot, minus, saturate},
-};
+use super::shadow_page::{HeightField, MAX_HEIGHT, PAGE_SIDE, Projection, occlusion};
 use crate::{
     render::{
-        lanes::{Floats, gather, truncate},
+        lanes::{
+            Floats, gather, truncate,
+            vectors::{Vectors, dot, minus, saturate},
+        },
         polygon::{ShadowCaster, ShadowKind},
     },
     world::mesh::area_vector,

@@ -16,10 +16,11 @@ use super::{
     lighting::{Grades, Orientations, graded},
     samples::SampleCounts,
     surface::{Mapping, Surface},
-    vectors::splat_vector,
 };
 use crate::render::{
-    lanes::{Floats, LANES, LaneBlock, Words, lane_indices, set_bits, shuffle},
+    lanes::{
+        Floats, LANES, LaneBlock, Words, lane_indices, set_bits, shuffle, vectors::splat_vector,
+    },
     polygon::{
         canvas::ROWS,
         perspective::{ScreenPlane, along_row},

@@ -8,11 +8,11 @@ use bevy::math::{Vec3, Vec4};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{
-    coverage::{SAMPLE_OFFSETS, SAMPLE_REACH, SAMPLES},
+use super::coverage::{SAMPLE_OFFSETS, SAMPLE_REACH, SAMPLES};
+use crate::render::lanes::{
+    Floats, LANES, Words, lane_indices, truncate,
     vectors::{Vectors, dot, lerp, saturate, to_floats},
 };
-use crate::render::lanes::{Floats, LANES, Words, lane_indices, truncate};
 
 pub const PAGE_SIDE: usize = 64;
 /// Heights run from 0, where there is no caster, to this.

@@ -6,17 +6,15 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
-    Frame,
-    channels::Channels,
-    light_sources::Influences,
-    lighting::graded,
-    mirror::Reflection,
-    vectors::{dot, minus},
+    Frame, channels::Channels, light_sources::Influences, lighting::graded, mirror::Reflection,
 };
 use crate::{
     content::Colour,
     render::{
-        lanes::{Floats, LANES, LaneBlock},
+        lanes::{
+            Floats, LANES, LaneBlock,
+            vectors::{dot, minus},
+        },
         polygon::{
             Perspective,
             bounds::Vec3Packet,

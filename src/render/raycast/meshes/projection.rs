@@ -12,7 +12,10 @@ use fearless_simd_macros::simd;
 use super::things::Bounds;
 use crate::{
     render::{
-        lanes::{Floats, LANES, bits, truncate},
+        lanes::{
+            Floats, LANES, bits, truncate,
+            vectors::{Vectors, cross, dot_each, minus_each, normalised, scaled},
+        },
         raycast::camera::{NEAR, RayCamera},
     },
     world::city::meshes::PolygonBlock,
@@ -24,8 +27,6 @@ const LIMITS: usize = 5;
 const FLOOR_BIAS: f32 = 1.002;
 /// An upright edge is taken to rise so many rows for each column.
 const STEEPEST: f32 = 1e7;
-
-type Vectors<S> = [Floats<S>; 3];
 
 /// One polygon, ready to be cut into spans.
 pub struct ProjectedFace {
@@ -115,8 +116,8 @@ pub fn project<S: Simd>(
 
     // A polygon's plane is `normal . point = distance`, and it faces the eye if that is negative.
     let [a, b, c, d] = corners;
-    let normal = cross(minus(c, a), minus(d, b));
-    let distance = dot(normal, a);
+    let normal = cross(minus_each(c, a), minus_each(d, b));
+    let distance = dot_each(normal, a);
     let is_front = distance.simd_lt(0.0);
     let is_seen_from_behind = bits(distance.simd_gt(0.0)) & block.sheets;
     let in_use = ((1_u32 << block.count) - 1) as u16;
@@ -216,36 +217,6 @@ fn half_plane<S: Simd>(simd: S, [per_u, per_v, constant]: Vectors<S>) -> [[f32; 
     let is_void = sign_source.simd_eq(0.0) & constant.simd_eq(0.0);
     let offset = is_void.select(-side, -constant / per_v);
     to_arrays([-per_u / per_v, offset, side])
-}
-
-#[inline(always)]
-fn minus<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-#[inline(always)]
-fn scaled<S: Simd>([x, y, z]: Vectors<S>, factors: Floats<S>) -> Vectors<S> {
-    [x * factors, y * factors, z * factors]
-}
-
-#[inline(always)]
-fn dot<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Floats<S> {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
-    [
-        a[1] * b[2] - a[2] * b[1],
-        a[2] * b[0] - a[0] * b[2],
-        a[0] * b[1] - a[1] * b[0],
-    ]
-}
-
-#[inline(always)]
-fn normalised<S: Simd>([x, y, z]: Vectors<S>) -> Vectors<S> {
-    let length = dot([x, y, z], [x, y, z]).sqrt().max(f32::MIN_POSITIVE);
-    [x / length, y / length, z / length]
 }
 
 #[inline(always)]

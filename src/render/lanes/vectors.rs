@@ -3,7 +3,7 @@
 use bevy::math::Vec3;
 use fearless_simd::{i32x16, prelude::*};
 
-use crate::render::lanes::{Floats, Words};
+use super::{Floats, Words};
 
 const MANTISSA_BITS: u32 = 23;
 const MANTISSA: u32 = (1 << MANTISSA_BITS) - 1;
@@ -34,6 +34,31 @@ pub fn dot_each<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Floats<S> {
 #[inline(always)]
 pub fn minus<S: Simd>([x, y, z]: Vectors<S>, other: Vec3) -> Vectors<S> {
     [x - other.x, y - other.y, z - other.z]
+}
+
+#[inline(always)]
+pub fn minus_each<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+#[inline(always)]
+pub fn scaled<S: Simd>([x, y, z]: Vectors<S>, factors: Floats<S>) -> Vectors<S> {
+    [x * factors, y * factors, z * factors]
+}
+
+#[inline(always)]
+pub fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    [
+        a[1] * b[2] - a[2] * b[1],
+        a[2] * b[0] - a[0] * b[2],
+        a[0] * b[1] - a[1] * b[0],
+    ]
+}
+
+#[inline(always)]
+pub fn normalised<S: Simd>([x, y, z]: Vectors<S>) -> Vectors<S> {
+    let length = dot_each([x, y, z], [x, y, z]).sqrt().max(f32::MIN_POSITIVE);
+    [x / length, y / length, z / length]
 }
 
 /// Clamps to between 0 and 1.
