@@ -1,37 +1,41 @@
-//! Bakes the rally's models and their shadows: poses each, lights it, projects it into the plane, and rasterises it.
+//! Bakes the rally's models and their shadows into sprites, and keeps them by their keys.
 //!
 //! A model that stands only once, or is too large for a sprite, is kept projected, and rasterised a tile at a time.
+//! In the full picture all props are, since then each can stand between pixels.
 
 use std::f64::consts::TAU;
 
-use bevy::math::{DQuat, IRect, IVec2, Vec2, Vec3};
+use bevy::math::{DQuat, IRect, IVec2, Vec2};
 use fearless_simd::{Level, dispatch};
 
 use super::{
     DrawSettings,
-    sprite::{HeightSprite, ProjectedFace, Tint},
+    live::LiveSprites,
+    projected::{Paintwork, ProjectedModel, Projector, Role},
+    raster::{ONE_SAMPLE, Placement, ROTATED_GRID, SampleBuffer},
+    soft_shadow::{ShadowBlur, ShadowCaster, ShadowView},
+    sprite::{Drawing, HeightSprite},
     tile::TILE_SIZE,
 };
 use crate::{
-    content::{Colour, model::Finish},
     render::{
-        bounding_box::bounding_box,
-        car::{FrontFace, for_each_front_face, sprite_pose},
+        car::sprite_pose,
         sprite_cache::{BakedSprite, SpriteCache, SpriteId, SpriteKey},
     },
     scene::car::CarLook,
-    world::{
-        model::Model,
-        rally::{Prop, RallyWorld},
-    },
+    world::rally::{Prop, RallyWorld},
 };
 
 const MAX_SPRITE_PIXELS: i32 = 2048;
 /// The steps of a key's angles in a whole turn, and those of its scale in a scale of 1.
 const ANGLE_STEPS: f64 = 96.0;
 const SCALE_STEPS: f32 = 64.0;
-/// An eye this far off sees with no perspective.
-const EYE_METRES: f32 = 1e6;
+/// A car rolls only in a turn, so its roll also says how far it is steered.
+const STEER_PER_ROLL: f64 = 3.0;
+/// How many times as long as a car's outline is wide a metre is.
+const OUTLINES_PER_METRE: f32 = 14.0;
+/// A model whose lowest point is higher than this does not occlude the ground.
+const MAX_OCCLUDER_METRES: f32 = 1.5;
 
 pub type RallyKey = SpriteKey<RallyVariant>;
 
@@ -41,12 +45,23 @@ pub struct RallyVariant {
     scale: u16,
     /// How far the whole of it leans to the left on a slope, in steps.
     bank: i8,
-    /// It is the model's shadow on the ground, with the height of what casts each pixel.
-    pub is_shadow: bool,
-    /// It has an outline, and is left white where a livery will tint it.
-    pub is_car: bool,
+    role: Role,
+    pub subject: Subject,
     /// As [`Prop::is_unique`].
     is_unique: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// It is loose, or floats overhead.
+    #[default]
+    Object,
+    /// It is painted into tiles.
+    Prop,
+    /// It has an outline, and is left grey where a livery will tint it.
+    Car,
+    /// It goes on a car.
+    Number,
 }
 
 impl RallyKey {
@@ -75,27 +90,61 @@ impl RallyKey {
         self
     }
 
-    pub fn of_prop(prop: &Prop) -> Self {
+    pub fn of_prop(prop: &Prop, subject: Subject) -> Self {
         let mut key = Self::nearest_to(prop.model, [prop.heading, 0.0, 0.0], prop.scale);
+        key.variant.subject = subject;
         key.variant.is_unique = prop.is_unique;
         key
     }
 
-    /// Shadows ignore roll, and a car's ignores pitch too, so that there are fewer to bake.
-    pub fn shadow(mut self) -> Self {
-        self.variant.is_shadow = true;
+    /// Its shadow or its reflection. These ignore roll, and a car's ignore pitch too, so that there are fewer to bake.
+    pub fn in_role(mut self, role: Role) -> Self {
+        self.variant.role = role;
         self.roll = 0;
         self.variant.bank = 0;
-        if self.variant.is_car {
+        if self.variant.subject == Subject::Car {
             self.pitch = 0;
         }
         self
     }
+
+    pub fn scale(&self) -> f32 {
+        f32::from(self.variant.scale) / SCALE_STEPS
+    }
+
+    pub fn look(&self) -> CarLook {
+        // From minus half a turn to half a turn.
+        let radians = |steps: i16| {
+            let signed_steps =
+                (f64::from(steps) + ANGLE_STEPS / 2.0) % ANGLE_STEPS - ANGLE_STEPS / 2.0;
+            signed_steps * TAU / ANGLE_STEPS
+        };
+        let bank = radians(self.variant.bank.into());
+        posed([self.yaw, self.pitch, self.roll].map(radians), bank)
+    }
+}
+
+/// A model at the origin. The angles are those of a [`CarSprite`](crate::scene::rally::CarSprite).
+pub fn posed([yaw, pitch, roll]: [f64; 3], bank: f64) -> CarLook {
+    let mut look = CarLook {
+        steer: STEER_PER_ROLL * roll,
+        ..sprite_pose(yaw, pitch, roll)
+    };
+    if bank != 0.0 {
+        look.pose.rotation *= DQuat::from_rotation_z(bank);
+    }
+    look
+}
+
+/// In pixels.
+pub fn outline_width(settings: DrawSettings) -> i32 {
+    ((settings.scale / OUTLINES_PER_METRE).round() as i32).max(1)
 }
 
 pub enum BakedModel {
     Sprite(HeightSprite),
     Projected(ProjectedModel),
+    SoftShadow(ShadowCaster),
 }
 
 impl BakedSprite for BakedModel {
@@ -108,7 +157,8 @@ impl BakedSprite for BakedModel {
     fn bytes(&self) -> usize {
         match self {
             Self::Sprite(sprite) => sprite.heap_bytes(),
-            Self::Projected(model) => size_of::<ProjectedFace>() * model.faces.capacity(),
+            Self::Projected(model) => model.heap_bytes(),
+            Self::SoftShadow(caster) => caster.shadow.heap_bytes() + caster.footprint.heap_bytes(),
         }
     }
 }
@@ -116,21 +166,45 @@ impl BakedSprite for BakedModel {
 #[derive(Default)]
 pub struct RallySprites {
     pub cache: SpriteCache<BakedModel>,
-    depth_buffer: Vec<f32>,
+    pub live: LiveSprites,
+    buffers: RasterBuffers,
 }
 
-/// Where a thread rasterises the part of a projected model that is in one tile.
+/// The working space of one thread.
 #[derive(Default)]
-pub struct TileSpriteBuffers {
-    sprite: HeightSprite,
-    depth_buffer: Vec<f32>,
+pub struct RasterBuffers {
+    pub samples: SampleBuffer,
+    pub blur: ShadowBlur,
 }
 
 impl RallySprites {
     pub fn get_or_bake(&mut self, level: Level, world: &RallyWorld, key: RallyKey) -> SpriteId {
         let settings = self.cache.settings();
         self.cache.get_or_bake(key, || {
-            bake(level, world, key, settings, &mut self.depth_buffer)
+            let projected = BakedModel::project(world, key, settings);
+            let bounds = projected.pixel_bounds(settings);
+            let is_in_full_tiles = settings.is_full()
+                && key.variant.subject == Subject::Prop
+                && key.variant.role != Role::Shadow;
+            if is_in_full_tiles
+                || key.variant.is_unique
+                || bounds.size().max_element() > MAX_SPRITE_PIXELS
+            {
+                return projected;
+            }
+            let mut sprite = HeightSprite::default();
+            let job = RasterJob {
+                level,
+                world,
+                settings,
+                key,
+                bounds,
+            };
+            projected.rasterise(&job, &mut sprite, &mut self.buffers);
+            if key.variant.subject == Subject::Car && key.variant.role == Role::Model {
+                dispatch!(level, simd => sprite.add_outline(simd, outline_width(settings)));
+            }
+            BakedModel::Sprite(sprite)
         })
     }
 
@@ -139,191 +213,148 @@ impl RallySprites {
     pub fn whole_sprite(&self, id: SpriteId) -> Option<&HeightSprite> {
         match &self.cache[id] {
             BakedModel::Sprite(sprite) => Some(sprite),
-            BakedModel::Projected(_) => None,
+            _ => None,
         }
     }
 
-    /// Bakes a model ahead of [`Self::sprite_in_tile`], unless this one frame has already overfilled the cache.
+    /// Bakes a model ahead of painting tiles, unless this one frame has already overfilled the cache.
     pub fn prepare(&mut self, level: Level, world: &RallyWorld, key: RallyKey) {
         if self.cache.bytes() <= 2 * BakedModel::MAX_CACHE_BYTES {
             self.get_or_bake(level, world, key);
         }
     }
 
+    /// Visits a prop of the full picture. Like the next, it changes nothing, so any number of threads can call it.
+    #[inline(always)]
+    pub fn with_projected(
+        &self,
+        world: &RallyWorld,
+        key: RallyKey,
+        visit: impl FnOnce(&ProjectedModel),
+    ) {
+        let baked = match self.cache.get(&key) {
+            Some(baked) => baked,
+            None => &BakedModel::project(world, key, self.cache.settings()),
+        };
+        if let BakedModel::Projected(model) = baked {
+            visit(model);
+        }
+    }
+
     /// A sprite that has at least all of a model that is in one tile. `tile_corner` is measured from the model's foot.
-    /// It changes nothing in the cache, so any number of threads can call it.
     pub fn sprite_in_tile<'a>(
         &'a self,
         level: Level,
         world: &RallyWorld,
         key: RallyKey,
         tile_corner: IVec2,
-        buffers: &'a mut TileSpriteBuffers,
-    ) -> &'a HeightSprite {
-        let model = match self.cache.get(&key) {
-            Some(BakedModel::Sprite(sprite)) => return sprite,
-            Some(BakedModel::Projected(model)) => model,
-            None => &ProjectedModel::new(world, key, self.cache.settings()),
+        spare: &'a mut HeightSprite,
+        buffers: &mut RasterBuffers,
+    ) -> Option<&'a HeightSprite> {
+        let settings = self.cache.settings();
+        let projected = match self.cache.get(&key) {
+            Some(BakedModel::Sprite(sprite)) => return Some(sprite),
+            Some(projected) => projected,
+            None => &BakedModel::project(world, key, settings),
         };
-        let bounds = IRect {
-            min: model.bounds.min.max(tile_corner),
-            max: model.bounds.max.min(tile_corner + TILE_SIZE),
+        let tile = IRect::from_corners(tile_corner, tile_corner + TILE_SIZE);
+        let bounds = projected.pixel_bounds(settings).intersect(tile);
+        if bounds.is_empty() {
+            return None;
+        }
+        let job = RasterJob {
+            level,
+            world,
+            settings,
+            key,
+            bounds,
         };
-        let TileSpriteBuffers {
-            sprite,
-            depth_buffer,
-        } = buffers;
-        dispatch!(level, simd => sprite.rasterise(simd, &model.faces, &world.textures, bounds, depth_buffer));
-        sprite
+        projected.rasterise(&job, spare, buffers);
+        Some(spare)
     }
 }
 
-fn bake(
+struct RasterJob<'a> {
     level: Level,
-    world: &RallyWorld,
-    key: RallyKey,
+    world: &'a RallyWorld,
     settings: DrawSettings,
-    depth_buffer: &mut Vec<f32>,
-) -> BakedModel {
-    let model = ProjectedModel::new(world, key, settings);
-    if key.variant.is_unique || model.bounds.size().max_element() > MAX_SPRITE_PIXELS {
-        return BakedModel::Projected(model);
-    }
-    let mut sprite = HeightSprite::default();
-    dispatch!(level, simd => sprite.rasterise(simd, &model.faces, &world.textures, model.bounds, depth_buffer));
-    if key.variant.is_car && !key.variant.is_shadow {
-        // It is about 7 cm wide.
-        sprite.add_outline(((settings.scale / 14.0).round() as i32).max(1));
-    }
-    BakedModel::Sprite(sprite)
-}
-
-/// A model's lit front faces as they fall in the plane, in pixels from its foot.
-pub struct ProjectedModel {
-    faces: Vec<ProjectedFace>,
+    key: RallyKey,
+    /// The part that is wanted, from the model's foot.
     bounds: IRect,
 }
 
-impl ProjectedModel {
-    fn new(world: &RallyWorld, key: RallyKey, settings: DrawSettings) -> Self {
-        // From minus half a turn to half a turn.
-        let radians = |steps: i16| {
-            let signed_steps =
-                (f64::from(steps) + ANGLE_STEPS / 2.0) % ANGLE_STEPS - ANGLE_STEPS / 2.0;
-            signed_steps * TAU / ANGLE_STEPS
-        };
-        let mut look = CarLook {
-            // A car rolls only in a turn, so its roll also says how far it is steered.
-            steer: 3.0 * radians(key.roll),
-            ..sprite_pose(radians(key.yaw), radians(key.pitch), radians(key.roll))
-        };
-        if key.variant.bank != 0 {
-            look.pose.rotation *= DQuat::from_rotation_z(radians(key.variant.bank.into()));
-        }
-        // The faces that cast a shadow are those that the sun sees.
-        let to_eye = if key.variant.is_shadow {
-            world.light.to_sun
-        } else {
-            world.projection.to_viewer()
-        };
-
+impl BakedModel {
+    fn project(world: &RallyWorld, key: RallyKey, settings: DrawSettings) -> Self {
+        let RallyVariant { role, subject, .. } = key.variant;
         let model = &world.models[key.model as usize];
-        let mut faces = Vec::new();
-        for_each_front_face(model, &look, to_eye * EYE_METRES, |mut face| {
-            let tint = if key.variant.is_car {
-                prepare_for_tinting(&mut face, model)
-            } else {
-                Tint::None
+        let has_live_parts = subject == Subject::Prop && settings.has_motion();
+        let look = key.look();
+        let project = |role: Role, is_fixed_part: bool| {
+            let projector = Projector {
+                world,
+                settings,
+                role,
+                paintwork: match subject {
+                    Subject::Object | Subject::Prop => Paintwork::Scenery,
+                    Subject::Car | Subject::Number => Paintwork::TintedCar,
+                },
+                look: &look,
+                scale: key.scale(),
+                is_fixed_part,
             };
-            faces.push(project_face(&face, tint, world, key.variant, settings));
-        });
-
-        let bounds = bounding_box(faces.iter().flat_map(|face| face.corners));
-        let bounds = IRect {
-            min: bounds.min.floor().as_ivec2(),
-            max: bounds.max.ceil().as_ivec2(),
+            let mut projected = ProjectedModel::default();
+            projector.project(model, &mut projected);
+            projected
         };
-        Self { faces, bounds }
-    }
-}
 
-/// Makes a face of a car's livery grey, and a brake light fully bright, and returns what should multiply it.
-fn prepare_for_tinting(face: &mut FrontFace, model: &Model) -> Tint {
-    let polygon = &mut face.polygon;
-    if let Some((part, brightness)) = model.livery_part(polygon.paint) {
-        polygon.paint = Colour::from_rgb(Vec3::splat(brightness));
-        [Tint::Main, Tint::Trim][part]
-    } else if polygon.finish == Finish::BrakeLight {
-        polygon.finish = Finish::Glow;
-        Tint::BrakeLight
-    } else {
-        Tint::None
-    }
-}
-
-fn project_face(
-    face: &FrontFace,
-    tint: Tint,
-    world: &RallyWorld,
-    variant: RallyVariant,
-    settings: DrawSettings,
-) -> ProjectedFace {
-    let polygon = &face.polygon;
-    let points = polygon
-        .corners
-        .map(|corner| corner * (f32::from(variant.scale) / SCALE_STEPS));
-    // A car that pitches dips below its foot, and must not be cut off there.
-    let heights = points.map(|point| {
-        if variant.is_car {
-            point.y.max(0.0)
-        } else {
-            point.y
-        }
-    });
-    let corners = points.map(|point| {
-        let point = if variant.is_shadow {
-            world.light.shadow_of(point)
-        } else {
-            point
-        };
-        world.projection.to_plane(point) * settings.scale
-    });
-
-    let light = if variant.is_car {
-        &world.car_light
-    } else {
-        &world.light
-    };
-    let mut colour = face.shine(light);
-    let mut sampled_texture = None;
-    let mut texture_size = Vec2::ZERO;
-    if let Some(skin) = polygon.skin {
-        let texture = &world.textures[usize::from(skin.index)];
-        texture_size = texture.size().into();
-        if texture.glow {
-            colour = polygon.paint;
-        }
-        // A texture with holes gives a face its shape, so it is sampled even for a shadow, or with textures off.
-        if texture.has_holes() || (settings.has_textures && !variant.is_shadow) {
-            sampled_texture = Some(skin.index);
-        } else {
-            colour = texture.plain.times(colour);
+        // What moves only a little keeps the shadow and the reflection that it has at rest.
+        let travels = has_live_parts && world.dressings[key.model as usize].has_moving_shadow;
+        match role {
+            Role::Model => Self::Projected(project(role, has_live_parts)),
+            Role::Shadow if settings.is_full() => Self::SoftShadow(ShadowCaster {
+                shadow: project(role, travels),
+                footprint: if model.min.y * key.scale() < MAX_OCCLUDER_METRES {
+                    project(Role::Footprint, travels)
+                } else {
+                    ProjectedModel::default()
+                },
+            }),
+            _ => Self::Projected(project(role, travels)),
         }
     }
 
-    // Whole repeats are taken off, to keep the coordinates small and precise.
-    let whole_repeats = polygon.uv[0].floor();
-    let attributes = [0, 1, 2].map(|corner| {
-        let texel = (polygon.uv[corner] - whole_repeats) * texture_size;
-        Vec3::new(heights[corner], texel.x, texel.y)
-    });
-    ProjectedFace {
-        corners,
-        attributes,
-        min_height: heights.into_iter().fold(heights[0], f32::min),
-        max_height: heights.into_iter().fold(heights[0], f32::max),
-        texture: sampled_texture,
-        colour,
-        tint,
+    /// From the model's foot.
+    fn pixel_bounds(&self, settings: DrawSettings) -> IRect {
+        match self {
+            Self::Sprite(sprite) => IRect::from_corners(sprite.corner, sprite.corner + sprite.size),
+            Self::Projected(model) => model.pixel_bounds(Vec2::ZERO),
+            Self::SoftShadow(caster) => caster.pixel_bounds(settings.scale),
+        }
+    }
+
+    fn rasterise(&self, job: &RasterJob, sprite: &mut HeightSprite, buffers: &mut RasterBuffers) {
+        let textures = &job.world.textures;
+        match self {
+            Self::Sprite(_) => unreachable!("a sprite has been rasterised already"),
+            Self::Projected(model) => {
+                let is_smooth = job.settings.is_full() && job.key.variant.role == Role::Model;
+                let drawing = Drawing {
+                    faces: &model.faces,
+                    textures,
+                    pattern: if is_smooth { ROTATED_GRID } else { ONE_SAMPLE },
+                    placement: Placement::at(Vec2::ZERO),
+                };
+                dispatch!(job.level, simd => sprite.rasterise(simd, drawing, job.bounds, &mut buffers.samples));
+            }
+            Self::SoftShadow(caster) => {
+                let caster = ShadowView {
+                    caster,
+                    textures,
+                    scale: job.settings.scale,
+                };
+                let RasterBuffers { samples, blur } = buffers;
+                dispatch!(job.level, simd => blur.paint(simd, caster, job.bounds, sprite, samples));
+            }
+        }
     }
 }

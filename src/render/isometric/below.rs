@@ -1,15 +1,21 @@
 //! The parallax plane below the ground: a repeating texture, which is scaled to the frame once and then only copied.
 
 use bevy::math::{IVec2, Vec2};
+use fearless_simd::{Level, dispatch};
 
-use super::{DrawSettings, Viewport, tile::TILE_SIZE};
+use super::{DrawSettings, filter::fill_with_repeats, tile::TILE_SIZE};
 use crate::{
     content::{Colour, image::Image},
+    render::lanes::OPAQUE,
     scene::rally::View,
-    world::rally::RallyWorld,
+    world::{rally::RallyWorld, texture::Texture},
 };
 
+/// A repeat that would be larger than this is squeezed. In a large frame of the full picture, it may be up to so many
+/// metres, though no more than the last limit.
 const MAX_REPEAT_PIXELS: i32 = 2048;
+const MAX_FULL_REPEAT_METRES: f32 = 80.0;
+const MAX_FULL_REPEAT_PIXELS: i32 = 5632;
 /// The picture holds enough repeats side by side to be this wide, so that it is copied in long runs.
 const MIN_PICTURE_WIDTH: usize = 256;
 /// With these, a whole tile can be read from any place in the picture without wrapping.
@@ -33,7 +39,7 @@ pub struct RowBelow<'a> {
 }
 
 impl PlaneBelow {
-    pub fn new(world: &RallyWorld, settings: DrawSettings) -> Self {
+    pub fn new(level: Level, world: &RallyWorld, settings: DrawSettings) -> Self {
         let texture = &world.textures[usize::from(world.below)];
         let tint = Colour::from_rgb(world.weather.tint());
         if !settings.has_textures {
@@ -48,25 +54,23 @@ impl PlaneBelow {
             };
         }
 
-        let foreshortening = Vec2::new(1.0, world.projection.sin);
-        let exact_size = Vec2::from(texture.metres) * foreshortening * settings.scale;
-        let repeat_size = exact_size
-            .round()
-            .as_ivec2()
-            .clamp(IVec2::ONE, IVec2::splat(MAX_REPEAT_PIXELS));
-        let width = repeat_size.x as usize;
-        let height = repeat_size.y as usize;
-        let [texels_across, texels_down] = texture.size().map(|side| side as usize);
-        let mip_levels = texture.mip_levels([
-            texels_across as f32 / width as f32,
-            texels_down as f32 / height as f32,
-        ]);
-        let period = MIN_PICTURE_WIDTH.next_multiple_of(width);
-        let picture = Image::from_fn(period + SPARE_COLUMNS, height + SPARE_ROWS, |x, y| {
-            let u = x % width * texels_across / width;
-            let v = y % height * texels_down / height;
-            Colour(texture.texel_at_mip(u, v, mip_levels)).times(tint).0
-        });
+        let repeat_size = repeat_size(world, texture, settings);
+        let period = MIN_PICTURE_WIDTH.next_multiple_of(repeat_size.x as usize);
+        let mut picture = Image::filled(
+            period + SPARE_COLUMNS,
+            repeat_size.y as usize + SPARE_ROWS,
+            0,
+        );
+        if settings.is_full() {
+            dispatch!(level, simd => fill_with_repeats(simd, texture, repeat_size, &mut picture));
+        } else {
+            fill_with_nearest_texels(texture, repeat_size, &mut picture);
+        }
+        if tint != Colour::WHITE {
+            for pixel in picture.pixels.iter_mut() {
+                *pixel = Colour(*pixel).times(tint).0;
+            }
+        }
         Self {
             repeat_size,
             period,
@@ -75,13 +79,20 @@ impl PlaneBelow {
     }
 
     /// The pixel of one repeat that is at the frame's top left. The plane scrolls slower than the ground, and drifts.
-    pub fn frame_corner(&self, view: &View, viewport: &Viewport) -> IVec2 {
-        let below = &view.rally_world.landscape.below;
+    /// In the full picture its texture flows too.
+    pub fn frame_corner(&self, view: &View, settings: DrawSettings) -> IVec2 {
+        let world = view.rally_world;
+        let below = &world.landscape.below;
         let metres = view.centre * below.speed - Vec2::X * (below.drift * view.seconds);
-        (metres * viewport.scale)
-            .round()
-            .as_ivec2()
-            .rem_euclid(self.repeat_size)
+        let pixels = if settings.is_full() {
+            let texture = &world.textures[usize::from(world.below)];
+            let repeats =
+                metres / repeat_metres(world, texture) - Vec2::from(texture.flow) * view.seconds;
+            repeats * self.repeat_size.as_vec2()
+        } else {
+            metres * settings.scale
+        };
+        pixels.round().as_ivec2().rem_euclid(self.repeat_size)
     }
 
     #[inline(always)]
@@ -115,6 +126,44 @@ impl RowBelow<'_> {
         first.copy_from_slice(&until_wrap[..first.len()]);
         for repeat in rest.chunks_mut(self.pixels.len()) {
             repeat.copy_from_slice(&self.pixels[..repeat.len()]);
+        }
+    }
+}
+
+/// The pixels of one repeat of a texture that lies level, square to the picture.
+pub fn repeat_size(world: &RallyWorld, texture: &Texture, settings: DrawSettings) -> IVec2 {
+    let limit = if settings.is_full() {
+        ((MAX_FULL_REPEAT_METRES * settings.scale) as i32)
+            .clamp(MAX_REPEAT_PIXELS, MAX_FULL_REPEAT_PIXELS)
+    } else {
+        MAX_REPEAT_PIXELS
+    };
+    let exact_size = repeat_metres(world, texture) * settings.scale;
+    exact_size
+        .round()
+        .as_ivec2()
+        .clamp(IVec2::ONE, IVec2::splat(limit))
+}
+
+/// The same in metres of the plane.
+fn repeat_metres(world: &RallyWorld, texture: &Texture) -> Vec2 {
+    Vec2::from(texture.metres) * Vec2::new(1.0, world.projection.sin)
+}
+
+fn fill_with_nearest_texels(texture: &Texture, repeat_size: IVec2, picture: &mut Image) {
+    let [width, height] = repeat_size.to_array().map(|side| side as usize);
+    let [texels_across, texels_down] = texture.size().map(|side| side as usize);
+    let mip_levels = texture.mip_levels([
+        texels_across as f32 / width as f32,
+        texels_down as f32 / height as f32,
+    ]);
+    let columns: Vec<_> = (0..picture.width)
+        .map(|x| x % width * texels_across / width)
+        .collect();
+    for (y, row) in picture.pixels.chunks_exact_mut(columns.len()).enumerate() {
+        let v = y % height * texels_down / height;
+        for (pixel, &u) in row.iter_mut().zip(&columns) {
+            *pixel = texture.texel_at_mip(u, v, mip_levels) | OPAQUE;
         }
     }
 }

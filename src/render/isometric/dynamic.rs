@@ -7,31 +7,27 @@ use std::ops::Range;
 
 use bevy::math::{IRect, IVec2, Vec2};
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 use super::{
     baking::RallySprites,
+    blob::Blob,
+    body::{Body, Reflection, Shadow},
     draw_list::SortKey,
-    heights,
     lights::LightPool,
+    live::LiveId,
     spans::QuadSpans,
-    sprite::{OUTLINE_BIT, TINT_BITS, Tint},
+    sprite::{HeightSprite, coverage},
+    surface::scaled,
     visible::VisibleWindow,
 };
 use crate::{
     content::Colour,
     render::{
-        lanes::{
-            ColourTransform, LANES, LaneBlock, UnpackedColours, Words, lane_indices, shuffle,
-            update,
-        },
+        lanes::{LANES, UnpackedColours, Words, lane_indices, update},
         sprite_cache::SpriteId,
     },
 };
-
-/// In 256ths, as are all opacities here.
-const GHOST_OPACITY: u32 = 140;
-/// Only what is this many steps higher than a pixel of a body shades it.
-const SHADOW_BIAS: u32 = 4;
 
 pub struct DynamicItem {
     pub sort_key: SortKey,
@@ -45,20 +41,29 @@ pub struct DynamicItem {
 
 pub enum ItemShape {
     Sprite(SpriteId),
+    Live(LiveId),
+    /// The whole of the item's bounds.
+    Rectangle,
     /// It fills the item's bounds.
     Disc,
     /// Its corners are in pixels of the frame.
     Quad([Vec2; 4]),
 }
 
+/// Opacities are in 256ths. Whatever is higher than the code `height` hides an item, and with none, nothing does.
 pub enum ItemKind {
     Shadow(Shadow),
+    Reflection(Reflection),
     Body(Body),
     Light(LightPool),
-    /// Dust or spray, which is hidden by whatever is higher than the code `height`; or rain, which nothing hides.
+    /// Dust, spray or rain in the classic picture.
     Puff {
         colour: Colour,
         opacity: u32,
+        height: Option<u32>,
+    },
+    Blob {
+        blob: Blob,
         height: Option<u32>,
     },
     /// Nothing hides it.
@@ -67,108 +72,113 @@ pub enum ItemKind {
     },
 }
 
-/// The shadow of a body.
-pub struct Shadow {
-    /// The height codes that it falls on, both included.
-    pub min_height: u32,
-    pub max_height: u32,
-    pub grade: ColourTransform,
-}
-
-/// A car or a loose prop.
-pub struct Body {
-    /// Added to each height code of its sprite.
-    pub lift: i32,
-    /// The elevation of the land under it, in the same steps.
-    pub elevation: u32,
-    pub tints: TintTable,
-    /// From one of its pixels to that of the ground on the same ray from the sun.
-    pub to_shadow: IVec2,
-    /// Where it is hidden, its outline is painted in this colour.
-    pub outline: Option<Colour>,
-    pub is_ghost: bool,
-}
-
-/// The colour for each [`Tint`] in the sun, and then the same in shadow.
-pub struct TintTable(LaneBlock);
-
-impl TintTable {
-    const IN_SHADOW: u32 = TINT_BITS + 1;
-
-    pub fn new([main, trim]: [Colour; 2], is_braking: bool, shade: Colour) -> Self {
-        let brake_light = if is_braking {
-            Colour::WHITE
-        } else {
-            Colour::hex(0x888888)
-        };
-        let mut table = LaneBlock::default();
-        for (tint, colour) in [
-            (Tint::None, Colour::WHITE),
-            (Tint::Main, main),
-            (Tint::Trim, trim),
-            (Tint::BrakeLight, brake_light),
-        ] {
-            table.0[tint as usize] = colour.0;
-            table.0[tint as usize + Self::IN_SHADOW as usize] = colour.times(shade).0;
-        }
-        Self(table)
-    }
+/// Whole rows of the frame.
+pub struct Band<'a> {
+    pub top: usize,
+    pub width: usize,
+    pub pixels: &'a mut [u32],
 }
 
 impl DynamicItem {
-    /// Paints its part of a band. `pixels` holds whole rows of the frame from row `top`.
-    #[inline(always)]
+    /// Paints its part of a band. Each kind has a loop of its own.
+    #[simd]
     pub fn paint<S: Simd>(
         &self,
         simd: S,
         sprites: &RallySprites,
         window: &VisibleWindow,
-        top: usize,
-        pixels: &mut [u32],
+        band: Band,
     ) {
-        let width = window.size().x;
-        let bottom = top + pixels.len() / width as usize;
-        let corner = self.bounds.min;
-        let (sprite, quad) = match self.shape {
-            ItemShape::Sprite(id) => (sprites.whole_sprite(id), None),
-            ItemShape::Disc => (None, None),
-            ItemShape::Quad(corners) => {
-                let in_bounds = corners.map(|point| point - corner.as_vec2());
-                (None, QuadSpans::new(in_bounds, self.bounds.size()))
-            }
+        let sprite = match self.shape {
+            ItemShape::Sprite(id) => sprites.whole_sprite(id),
+            ItemShape::Live(id) => Some(sprites.live.get(id)),
+            _ => None,
         };
-
-        for y in corner.y.max(top as i32)..self.bounds.max.y.min(bottom as i32) {
-            let row = &mut pixels[(y as usize - top) * width as usize..][..width as usize];
-            let span = match (sprite, &quad) {
-                (Some(sprite), _) => sprite.span(y - corner.y),
-                (None, Some(quad)) => quad.columns(y - corner.y),
-                (None, None) => self.disc_span(y - corner.y),
-            };
-            let start = (span.start + corner.x).clamp(0, width);
-            let end = (span.end + corner.x).clamp(0, width);
-            for x in (start..end).step_by(LANES) {
-                let at = IVec2::new(x, y);
-                // Its own pixels, which are 0 where it is clear.
-                let own = match sprite {
-                    Some(sprite) => sprite.load(simd, at - corner),
-                    None => {
-                        let is_in_span = lane_indices(simd).simd_lt((end - x) as f32);
-                        is_in_span.select(Words::splat(simd, 1), Words::splat(simd, 0))
-                    }
-                };
-                update(
-                    simd,
-                    row,
-                    x as usize,
-                    #[inline(always)]
-                    |old| {
-                        own.simd_eq(0)
-                            .select(old, self.kind.blend(simd, own, old, window, at))
-                    },
-                );
-            }
+        match sprite {
+            Some(sprite) => self.paint_sprite(simd, sprite, window, band),
+            None => self.paint_shape(simd, window, band),
         }
+    }
+
+    #[inline(always)]
+    fn paint_sprite<S: Simd>(
+        &self,
+        simd: S,
+        sprite: &HeightSprite,
+        window: &VisibleWindow,
+        band: Band,
+    ) {
+        let blit = Blit {
+            sprite,
+            corner: self.bounds.min,
+            band,
+        };
+        match &self.kind {
+            ItemKind::Shadow(shadow) if window.is_full() => blit.run(
+                simd,
+                #[inline(always)]
+                |own, old, at| shadow.blend_soft(simd, own, old, window, at),
+            ),
+            ItemKind::Shadow(shadow) => blit.run(
+                simd,
+                #[inline(always)]
+                |_, old, at| shadow.blend_hard(simd, old, window, at),
+            ),
+            ItemKind::Body(body) if sprite.is_smooth => blit.run(
+                simd,
+                #[inline(always)]
+                |own, old, at| body.blend_smooth(simd, own, old, window, at),
+            ),
+            ItemKind::Body(body) => blit.run(
+                simd,
+                #[inline(always)]
+                |own, old, at| body.blend_hard(simd, own, old, window, at),
+            ),
+            ItemKind::Reflection(reflection) => blit.run(
+                simd,
+                #[inline(always)]
+                |own, old, at| reflection.blend(simd, own, old, window, at),
+            ),
+            &ItemKind::Overhead { opacity } => blit.run(
+                simd,
+                #[inline(always)]
+                |own, old, _| {
+                    let shares = scaled(
+                        coverage(simd, own, sprite.is_smooth),
+                        Words::splat(simd, opacity),
+                    );
+                    UnpackedColours::new(old).mix(UnpackedColours::new(own), shares)
+                },
+            ),
+            _ => unreachable!("the other kinds have no sprites"),
+        }
+    }
+
+    #[inline(always)]
+    fn paint_shape<S: Simd>(&self, simd: S, window: &VisibleWindow, band: Band) {
+        let corner = self.bounds.min;
+        let quad = match self.shape {
+            ItemShape::Quad(corners) => QuadSpans::new(
+                corners.map(|point| point - corner.as_vec2()),
+                self.bounds.size(),
+            ),
+            _ => None,
+        };
+        band.for_each_block(
+            simd,
+            self.bounds,
+            #[inline(always)]
+            |y| match (&self.shape, &quad) {
+                (_, Some(quad)) => quad.columns(y),
+                (ItemShape::Disc, _) => self.disc_span(y),
+                _ => 0..self.bounds.width(),
+            },
+            #[inline(always)]
+            |old, at, end| {
+                let is_in_span = lane_indices(simd).simd_lt((end - at.x) as f32);
+                is_in_span.select(self.kind.blend_shape(simd, old, window, at), old)
+            },
+        );
     }
 
     /// The columns of its disc in a row. Both are counted from the corner of its bounds.
@@ -184,108 +194,102 @@ impl DynamicItem {
 }
 
 impl ItemKind {
-    /// The frame's `old` pixels from `at`, with its `own` laid over them.
+    /// The frame's `old` pixels from `at`, with a kind that has no sprite laid over them.
     #[inline(always)]
-    fn blend<S: Simd>(
+    fn blend_shape<S: Simd>(
         &self,
         simd: S,
-        own: Words<S>,
         old: Words<S>,
         window: &VisibleWindow,
         at: IVec2,
     ) -> Words<S> {
-        match *self {
-            Self::Shadow(ref shadow) => shadow.blend(simd, old, window, at),
-            Self::Body(ref body) => body.blend(simd, own, old, window, at),
-            Self::Light(ref pool) => pool.apply(simd, old, at),
+        let (blended, height) = match *self {
+            Self::Light(ref pool) => return pool.apply(simd, old, at),
             Self::Puff {
                 colour,
                 opacity,
                 height,
             } => {
-                let blended = UnpackedColours::new(old).mix(
-                    UnpackedColours::splat(simd, colour),
-                    Words::splat(simd, opacity),
-                );
-                match height {
-                    Some(height) => window.depths(simd, at).simd_le(height).select(blended, old),
-                    None => blended,
-                }
+                let colours = UnpackedColours::splat(simd, colour);
+                (
+                    UnpackedColours::new(old).mix(colours, Words::splat(simd, opacity)),
+                    height,
+                )
             }
-            Self::Overhead { opacity } => UnpackedColours::new(old)
-                .mix(UnpackedColours::new(own), Words::splat(simd, opacity)),
+            Self::Blob { ref blob, height } => {
+                (blob.blend(simd, old, blob.shares(simd, at)), height)
+            }
+            _ => unreachable!("the other kinds have sprites"),
+        };
+        match height {
+            Some(height) => window.depths(simd, at).simd_le(height).select(blended, old),
+            None => blended,
         }
     }
 }
 
-impl Shadow {
+impl Band<'_> {
+    /// Replaces the pixels of an item, 16 at a time. `span` gives the columns of a row, both from the corner of `bounds`.
+    /// `blend` is given the old pixels, their place, and the column of the frame at which the span ends.
     #[inline(always)]
-    fn blend<S: Simd>(
-        &self,
+    fn for_each_block<S: Simd>(
+        self,
         simd: S,
-        old: Words<S>,
-        window: &VisibleWindow,
-        at: IVec2,
-    ) -> Words<S> {
-        let scenery = window.heights(simd, at);
-        let depths = window.depths(simd, at);
-        let is_in_range = scenery.simd_gt(heights::CLIFF)
-            & depths.simd_ge(self.min_height)
-            & depths.simd_le(self.max_height);
-        // Ground that is already in shadow gets no darker. Models are never in shadow.
-        let is_sunlit = window.shadows(simd, at).simd_le(heights::MODEL_FOOT + 1)
-            | scenery.simd_ge(heights::MODEL_FOOT);
-        (is_in_range & is_sunlit).select(
-            UnpackedColours::new(old).transformed(simd, &self.grade),
-            old,
-        )
+        bounds: IRect,
+        span: impl Fn(i32) -> Range<i32>,
+        blend: impl Fn(Words<S>, IVec2, i32) -> Words<S>,
+    ) {
+        let bottom = self.top + self.pixels.len() / self.width;
+        let corner = bounds.min;
+        for y in corner.y.max(self.top as i32)..bounds.max.y.min(bottom as i32) {
+            let row = &mut self.pixels[(y as usize - self.top) * self.width..][..self.width];
+            let span = span(y - corner.y);
+            let mut x = (span.start + corner.x).max(0);
+            let end = (span.end + corner.x).min(self.width as i32);
+            while x < end {
+                update(
+                    simd,
+                    row,
+                    x as usize,
+                    #[inline(always)]
+                    |old| blend(old, IVec2::new(x, y), end),
+                );
+                x += LANES as i32;
+            }
+        }
     }
 }
 
-impl Body {
+/// A sprite, with its corner at a place in the frame.
+struct Blit<'a> {
+    sprite: &'a HeightSprite,
+    corner: IVec2,
+    band: Band<'a>,
+}
+
+impl Blit<'_> {
+    /// `blend` is given the sprite's pixels, the frame's, and their place. It has no effect where the sprite is clear.
     #[inline(always)]
-    fn blend<S: Simd>(
-        &self,
-        simd: S,
-        own: Words<S>,
-        old: Words<S>,
-        window: &VisibleWindow,
-        at: IVec2,
-    ) -> Words<S> {
-        // A falling car's lift is negative. This offset lets its heights be clamped as unsigned numbers.
-        const OFFSET: u32 = 1024;
-        let lifted = (own >> heights::SHIFT) + (self.lift + OFFSET as i32) as u32;
-        let height = lifted.max(OFFSET + heights::CLIFF) - OFFSET;
-
-        let is_shaded = (window.shadows(simd, at + self.to_shadow) + self.elevation)
-            .simd_gt(height + SHADOW_BIAS);
-        let table_half = is_shaded.select(
-            Words::splat(simd, TintTable::IN_SHADOW),
-            Words::splat(simd, 0),
+    fn run<S: Simd>(self, simd: S, blend: impl Fn(Words<S>, Words<S>, IVec2) -> Words<S>) {
+        let Self {
+            sprite,
+            corner,
+            band,
+        } = self;
+        band.for_each_block(
+            simd,
+            IRect::from_corners(corner, corner + sprite.size),
+            #[inline(always)]
+            |y| sprite.span(y),
+            #[inline(always)]
+            |old, at, _| {
+                let own = sprite.load(simd, at - corner);
+                let is_clear = own.simd_eq(0);
+                if is_clear.all_true() {
+                    return old;
+                }
+                is_clear.select(old, blend(own, old, at))
+            },
         );
-        let TintTable(LaneBlock(table)) = &self.tints;
-        let tints = shuffle(
-            Words::load_array_ref(simd, table),
-            (own & TINT_BITS) | table_half,
-        );
-        let tinted = UnpackedColours::new(own).times(UnpackedColours::new(tints));
-
-        let where_shown = if self.is_ghost {
-            UnpackedColours::new(old).mix(
-                UnpackedColours::new(tinted),
-                Words::splat(simd, GHOST_OPACITY),
-            )
-        } else {
-            tinted
-        };
-        let where_hidden = match self.outline {
-            Some(colour) => (own & OUTLINE_BIT)
-                .simd_eq(0)
-                .select(old, Words::splat(simd, colour.0 | 0xff00_0000)),
-            None => old,
-        };
-        height
-            .simd_ge(window.depths(simd, at))
-            .select(where_shown, where_hidden)
     }
 }

@@ -6,6 +6,10 @@
 //! On terrain, a code is measured from the land that the thing stands on. Tiles then keep that land's *elevation* too,
 //! in the same steps, and the depth test is of the two added together.
 
+use fearless_simd::prelude::*;
+
+use crate::render::lanes::{Floats, Words, truncate};
+
 pub const SHIFT: u32 = 24;
 
 /// Nothing is here, and the plane below shows. In a sprite, the pixel is clear.
@@ -29,4 +33,10 @@ pub fn steps(metres: f32) -> i32 {
 /// The code of a height above the ground, but no less than `lowest`.
 pub fn code_at_least(metres: f32, lowest: u32) -> u32 {
     (MODEL_FOOT as i32 + steps(metres)).max(lowest as i32) as u32
+}
+
+/// The codes of sixteen heights on a model.
+#[inline(always)]
+pub fn codes<S: Simd>(metres: Floats<S>) -> Words<S> {
+    truncate((metres * STEPS_PER_METRE + MODEL_FOOT as f32 + 0.5).min(255.0))
 }

@@ -1,13 +1,19 @@
 //! Pools of light on the ground at night: the beam of a car's headlights, and the circle round a lamp.
+//! And the halos round what glows.
 //!
 //! A pool brightens what is already painted, up to its own colour, so many that overlap are no brighter than one.
 
 use bevy::math::{IVec2, Mat2, Vec2};
 use fearless_simd::{prelude::*, u8x64};
 
+use super::blob::Blob;
 use crate::{
     content::Colour,
     render::lanes::{ColourTransform, UnpackedColours, Words, lane_indices, truncate},
+    world::rally::{
+        Prop, RallyWorld,
+        dressing::{AURA_METRES, Halo},
+    },
 };
 
 /// A lightmap's texel, in which 128 counts as 1. It is applied twice, and turns moonlight into warm daylight.
@@ -16,6 +22,67 @@ const GAIN: Colour = Colour::hex(0xe6c890);
 const BRIGHTEST: Colour = Colour::hex(0xffe8b0);
 /// The greater this is, the harder a pool's edge.
 const HARDNESS: f32 = 1.25;
+
+/// A halo reaches this far past its source, and then so many times its source's radius further.
+const HALO_METRES: f32 = 0.9;
+const HALO_PER_RADIUS: f32 = 1.8;
+/// The strengths of halos.
+const HALO_BY_NIGHT: f32 = 0.8;
+const HALO_BY_DAY: f32 = 0.25;
+const TAIL_LIGHT_HALO: f32 = 0.45;
+/// A larger source gives a fainter halo, since its light is spread out.
+const SMALL_SOURCE_METRES: f32 = 0.8;
+/// By day, what is larger than this is taken to be only unshaded, and has no halo.
+const MAX_DAY_SOURCE_METRES: f32 = 2.5;
+
+/// `middle` is in pixels, of which there are `scale` to a metre.
+pub fn prop_halo(
+    halo: &Halo,
+    prop: &Prop,
+    world: &RallyWorld,
+    middle: Vec2,
+    scale: f32,
+) -> Option<Blob> {
+    let radius = halo.source_radius() * prop.scale;
+    let strength = if world.weather.night {
+        HALO_BY_NIGHT
+    } else if radius < MAX_DAY_SOURCE_METRES {
+        HALO_BY_DAY
+    } else {
+        return None;
+    };
+    Some(halo_blob(halo, radius, strength, middle, scale))
+}
+
+/// The same for a car's.
+pub fn car_halo(
+    halo: &Halo,
+    is_braking: bool,
+    world: &RallyWorld,
+    middle: Vec2,
+    scale: f32,
+) -> Option<Blob> {
+    let strength = match (halo.is_brake_light, world.weather.night) {
+        (true, _) if is_braking => HALO_BY_NIGHT,
+        (true, true) => TAIL_LIGHT_HALO,
+        (false, true) => HALO_BY_NIGHT,
+        (_, false) => return None,
+    };
+    // A car's lamps are small, even if a row of them shares a halo.
+    Some(halo_blob(
+        halo,
+        halo.source_radius() / 3.0,
+        strength,
+        middle,
+        scale,
+    ))
+}
+
+fn halo_blob(halo: &Halo, radius: f32, strength: f32, middle: Vec2, scale: f32) -> Blob {
+    let reach = radius + (HALO_METRES + HALO_PER_RADIUS * radius).min(AURA_METRES);
+    let dimming = (SMALL_SOURCE_METRES / radius).min(1.0).sqrt();
+    Blob::halo(middle, reach * scale, halo.colour, strength * dimming)
+}
 
 /// An ellipse, or an egg that is narrower at its back.
 #[derive(Clone, Copy)]

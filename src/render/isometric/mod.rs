@@ -13,27 +13,44 @@
 //!
 //! Terrain is part of what stands still (`slopes`), as are lamps; headlights (`lights`) and rain (`rain`) move.
 //!
+//! The full picture takes the same steps. Its models are multisampled (`raster`): props as their tiles are painted
+//! (`tile_models`), and cars and moving parts in every frame (`live`). Its shadows are blurred (`soft_shadow`), and its
+//! textures filtered (`filter`). The window keeps more about each pixel (`surface`), by which the copy blends coasts and
+//! ripples water (`water`), and what moves is blended in (`body`, `blob`).
+//!
 //! "The plane" is the endless picture of the world that [`Projection`](crate::world::rally::projection) describes.
 
 mod baking;
 mod below;
+mod blob;
 mod blocks;
+mod body;
 mod draw_list;
 mod dynamic;
+mod face;
+mod filter;
+mod footing;
 mod ground;
 mod heights;
 mod lights;
+mod live;
 mod mosaic;
 mod new_tiles;
+mod projected;
 mod rain;
+mod raster;
 mod ruts;
 mod slopes;
+mod soft_shadow;
 mod spans;
 mod sprite;
+mod surface;
 mod tile;
+mod tile_models;
 mod viewport;
 mod visible;
 pub mod warp;
+mod water;
 mod window;
 
 use std::sync::{Arc, Weak};
@@ -45,10 +62,11 @@ use rayon::prelude::*;
 
 pub use self::viewport::Viewport;
 use self::{
-    baking::RallySprites, below::PlaneBelow, draw_list::DrawList, new_tiles::NewTiles,
-    ruts::RutIndex, visible::VisibleWindow, warp::Warp, window::TileWindow,
+    baking::RallySprites, below::PlaneBelow, draw_list::DrawList, dynamic::Band,
+    new_tiles::NewTiles, ruts::RutIndex, visible::VisibleWindow, warp::Warp, water::Ripples,
+    window::TileWindow,
 };
-use super::{PostProcess, Target, band_index::BandIndex, probe, stopwatch::FrameStage};
+use super::{PostProcess, Quality, Target, band_index::BandIndex, probe, stopwatch::FrameStage};
 use crate::{
     content::{image::Image, pixels::Seal},
     scene::rally::View,
@@ -57,6 +75,8 @@ use crate::{
 };
 
 const BAND_ROWS: usize = 32;
+/// With fewer pixels than this to a metre, moving parts could hardly be seen, and a frame could hold thousands.
+const MIN_MOTION_SCALE: f32 = 3.0;
 
 /// Holds what has been drawn and baked so far, none of which changes a picture.
 #[derive(Default)]
@@ -86,6 +106,7 @@ struct ViewCache {
 struct BakedArt {
     sprites: RallySprites,
     below: PlaneBelow,
+    ripples: Ripples,
 }
 
 /// Buffers that each view fills in turn.
@@ -115,19 +136,40 @@ pub struct DrawSettings {
     /// Pixels to a metre of the plane.
     scale: f32,
     has_textures: bool,
+    quality: Quality,
+}
+
+impl DrawSettings {
+    #[inline(always)]
+    fn is_full(self) -> bool {
+        self.quality.is_full()
+    }
+
+    /// Whether the moving parts of models are left out of the tiles, to be drawn in every frame.
+    fn has_motion(self) -> bool {
+        self.is_full() && self.scale >= MIN_MOTION_SCALE
+    }
+
+    fn has_ripples(self) -> bool {
+        self.is_full() && self.has_textures
+    }
 }
 
 impl IsometricRenderer {
     /// `slot` says which view of a split screen it is.
     pub fn draw(&mut self, slot: usize, view: &View, warp: Warp, target: Target) {
         let mut lap = target.post_process.stopwatch.lap();
-        let viewport = Viewport::new(view, target.frame.size(), target.centre);
+        let mut viewport = Viewport::new(view, target.frame.size(), target.centre);
+        if target.quality.is_full() {
+            viewport = viewport.shaken(view.shake);
+        }
         let settings = DrawSettings {
             scale: viewport.scale,
             has_textures: target.textures,
+            quality: target.quality,
         };
         self.views[slot].drop_if_outdated(view.rally_world, settings);
-        let art = self.find_art(view.rally_world, settings);
+        let art = self.find_art(target.level, view.rally_world, settings);
         lap.end_stage(FrameStage::Tiles);
 
         let (before, rest) = self.views.split_at_mut(slot);
@@ -164,7 +206,7 @@ impl IsometricRenderer {
     }
 
     /// The index of the art for these settings. If there is none, it replaces any that no view has a use for.
-    fn find_art(&mut self, world: &Arc<RallyWorld>, settings: DrawSettings) -> usize {
+    fn find_art(&mut self, level: Level, world: &Arc<RallyWorld>, settings: DrawSettings) -> usize {
         let suits = |art: &BakedArt, settings| art.sprites.cache.is_for(world, settings);
         let found = self.art.iter().position(|art| suits(art, settings));
         let index = found.unwrap_or_else(|| {
@@ -172,7 +214,8 @@ impl IsometricRenderer {
                 .retain(|art| self.views.iter().any(|view| suits(art, view.settings)));
             self.art.push(BakedArt {
                 sprites: RallySprites::default(),
-                below: PlaneBelow::new(world, settings),
+                below: PlaneBelow::new(level, world, settings),
+                ripples: Ripples::new(level, world, settings),
             });
             self.art.len() - 1
         });
@@ -246,7 +289,9 @@ impl ViewPass<'_> {
     /// Makes the window hold every tile in view, with all its ruts.
     fn update_window(&mut self, view: &View, viewport: &Viewport, level: Level) {
         let has_terrain = view.rally_world.relief.is_some();
-        self.cache.window.fit(viewport, has_terrain);
+        self.cache
+            .window
+            .fit(viewport, has_terrain, self.cache.settings.is_full());
         self.cache
             .ruts
             .catch_up(view, viewport.scale, &mut self.cache.window);
@@ -317,9 +362,15 @@ impl ViewPass<'_> {
             }
             None => self.cache.window.set_all_dirty(true),
         }
-        let below_corner = self.art.below.frame_corner(view, viewport);
-        let visible =
-            VisibleWindow::new(&self.cache.window, viewport, &self.art.below, below_corner);
+        let below_corner = self.art.below.frame_corner(view, self.cache.settings);
+        let waves = self.art.ripples.at(viewport, view.seconds);
+        let visible = VisibleWindow::new(
+            &self.cache.window,
+            viewport,
+            &self.art.below,
+            below_corner,
+            waves,
+        );
         let bands = frame.pixels.par_chunks_mut(frame.width * BAND_ROWS);
         bands.enumerate().for_each(|(number, pixels)| {
             let top = number * BAND_ROWS;
@@ -368,7 +419,14 @@ impl ViewPass<'_> {
                 item.distance,
                 pixels,
                 #[inline(always)]
-                |pixels| item.paint(simd, &self.art.sprites, visible, top, pixels),
+                |pixels| {
+                    item.paint(
+                        simd,
+                        &self.art.sprites,
+                        visible,
+                        Band { top, width, pixels },
+                    )
+                },
             );
         }
         lap.end_stage(FrameStage::Sprites);

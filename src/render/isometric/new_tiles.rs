@@ -12,9 +12,10 @@ use rayon::prelude::*;
 
 use super::{
     Viewport,
-    baking::{RallyKey, RallySprites},
+    baking::{RallyKey, RallySprites, Subject},
+    projected::Role,
     ruts::RutIndex,
-    tile::{TILE_SIZE, TilePainter},
+    tile::{TILE_SIZE, TileContents, TilePainter},
     window::TileWindow,
 };
 use crate::{scene::rally::View, world::rally::RallyWorld};
@@ -50,6 +51,12 @@ impl NewTiles {
     ) {
         self.tiles.clear();
         self.props.clear();
+        let is_full = sprites.cache.settings().is_full();
+        let has_reflections = is_full
+            && world
+                .paints
+                .keys()
+                .any(|&layer| world.gloss_of(layer) > 0.0);
         for place in places {
             // In metres of the plane.
             let tile_min = (place * TILE_SIZE).as_vec2() / viewport.scale;
@@ -61,11 +68,18 @@ impl NewTiles {
 
             let first_prop = self.props.len();
             for &index in &self.candidates {
-                let (prop, [min, max]) = &world.props.all[index as usize];
+                let &(ref prop, mut extent) = &world.props.all[index as usize];
+                if is_full {
+                    extent = prop.full_extent(extent, &world.models[prop.model as usize]);
+                }
+                let [min, max] = extent;
                 if min.cmplt(tile_max).all() && max.cmpgt(tile_min).all() {
-                    let key = RallyKey::of_prop(prop);
-                    sprites.prepare(level, world, key.shadow());
+                    let key = RallyKey::of_prop(prop, Subject::Prop);
+                    sprites.prepare(level, world, key.in_role(Role::Shadow));
                     sprites.prepare(level, world, key);
+                    if has_reflections {
+                        sprites.prepare(level, world, key.in_role(Role::Reflection));
+                    }
                     self.props.push(index);
                 }
             }
@@ -87,13 +101,23 @@ impl NewTiles {
     ) {
         let window = Mutex::new(window);
         self.tiles.par_iter().for_each(|tile| {
-            let corner = tile.place * TILE_SIZE;
-            let props = &self.props[tile.props.clone()];
+            let contents = TileContents {
+                world: view.rally_world,
+                corner: tile.place * TILE_SIZE,
+                prop_indices: &self.props[tile.props.clone()],
+                sprites,
+            };
             PAINTER.with_borrow_mut(|painter| {
-                dispatch!(level, simd => painter.paint(simd, view.rally_world, corner, props, sprites));
+                dispatch!(level, simd => painter.paint(simd, contents));
                 let mut window = window.lock().unwrap_or_else(PoisonError::into_inner);
                 dispatch!(level, simd => window.store(simd, tile.place, painter));
-                ruts.press_into_new_tile(tile.place, 0, view, sprites.cache.settings().scale, &mut window);
+                ruts.press_into_new_tile(
+                    tile.place,
+                    0,
+                    view,
+                    sprites.cache.settings().scale,
+                    &mut window,
+                );
             });
         });
     }

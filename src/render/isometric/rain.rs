@@ -13,10 +13,10 @@ const STREAKS: usize = 64;
 const VELOCITY: Vec2 = Vec2::new(-9.0, 42.0);
 /// A streak is as long as a drop's fall in this time.
 const EXPOSURE_SECONDS: f32 = 0.04;
-const WIDTH_METRES: f32 = 0.08;
+pub const WIDTH_METRES: f32 = 0.08;
 
-/// The corners of each streak, in pixels of the frame.
-pub fn streaks(viewport: &Viewport, seconds: f32) -> impl Iterator<Item = [Vec2; 4]> + use<> {
+/// The tail and the head of each streak, in pixels of the frame.
+pub fn streaks(viewport: &Viewport, seconds: f32) -> impl Iterator<Item = [Vec2; 2]> + use<> {
     let Viewport {
         scale,
         corner,
@@ -24,13 +24,12 @@ pub fn streaks(viewport: &Viewport, seconds: f32) -> impl Iterator<Item = [Vec2;
         ..
     } = *viewport;
     let size = size.as_vec2();
-    let width = Vec2::X * (WIDTH_METRES * scale).max(1.0);
     let mut rng = Rng::new(0);
     (0..STREAKS).map(move |_| {
         let start = Vec2::new(rng.unit(), rng.unit()) * size;
         let velocity = VELOCITY * scale * rng.between(0.7, 1.2);
         let head = (start + velocity * seconds - corner.as_vec2()).rem_euclid(size);
         let tail = head - velocity * EXPOSURE_SECONDS;
-        [tail, tail + width, head + width, head]
+        [tail, head]
     })
 }

@@ -1,11 +1,13 @@
 //! Presses wheel marks into the tile window, and finds them again by a spatial hash when a tile is repainted.
 //!
-//! A pixel darkens only once, so the order of the ruts never changes the picture.
+//! Each sample of a pixel darkens it only once, so the order of the ruts never changes the picture.
 
+use arrayvec::ArrayVec;
 use bevy::math::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     heights,
+    raster::{MAX_SAMPLES, ONE_SAMPLE, ROTATED_GRID},
     spans::QuadSpans,
     tile::{TILE_SIZE, tiles_covering},
     window::TileWindow,
@@ -143,14 +145,28 @@ fn corners_in_plane(rut: &Rut, view: &View) -> [Vec2; 4] {
 /// Darkens the part of a rut that is in one tile.
 fn press(rut: &Rut, corners: [Vec2; 4], tile: IVec2, scale: f32, window: &mut TileWindow) {
     let in_tile = corners.map(|corner| corner * scale - (tile * TILE_SIZE).as_vec2());
-    let Some(spans) = QuadSpans::new(in_tile, TILE_SIZE) else {
+    let pattern = if window.is_full() {
+        ROTATED_GRID
+    } else {
+        ONE_SAMPLE
+    };
+    let quads: ArrayVec<_, MAX_SAMPLES> = (pattern.iter())
+        .map(|&offset| QuadSpans::new(in_tile.map(|corner| corner - offset), TILE_SIZE))
+        .collect();
+    let rows = quads.iter().flatten().map(|quad| quad.rows.clone());
+    let Some(rows) = rows.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
         return;
     };
+
     let [from, to] = rut.ends;
     let highest = heights::steps(from.y.max(to.y) + HIDING_METRES);
-    for y in spans.rows.clone() {
-        window.press_rut(tile, y, spans.columns(y), highest, |pixel| {
-            Colour(pixel).mix(COLOUR, OPACITY).0
+    let opacity = OPACITY / pattern.len() as u32;
+    for y in rows {
+        let spans: ArrayVec<_, MAX_SAMPLES> = (quads.iter())
+            .map(|quad| quad.as_ref().map_or(0..0, |quad| quad.columns(y)))
+            .collect();
+        window.press_rut(tile, y, &spans, highest, |pixel| {
+            Colour(pixel).mix(COLOUR, opacity).0
         });
     }
 }

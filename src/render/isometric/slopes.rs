@@ -249,6 +249,14 @@ impl<S: Simd> Slopes<S> {
         }
     }
 
+    /// The share of the sun that other land leaves to each pixel.
+    #[inline(always)]
+    pub fn sunlit_share(self) -> Floats<S> {
+        (self.shade_metres * (-1.0 / PENUMBRA_METRES) + 0.4)
+            .max(0.0)
+            .min(1.0)
+    }
+
     #[inline(always)]
     fn fields(self) -> [Floats<S>; 4] {
         [
@@ -276,19 +284,16 @@ impl SlopeLight {
         }
     }
 
-    /// `in_open` is 1 where no model shades the ground, and otherwise 0.
+    /// `sunlit` is the share of the sun that no shadow takes from each pixel.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &self,
         simd: S,
         pixels: Words<S>,
         slopes: Slopes<S>,
-        in_open: Floats<S>,
+        sunlit: Floats<S>,
     ) -> Words<S> {
-        let in_sun = (slopes.shade_metres * (-1.0 / PENUMBRA_METRES) + 0.4)
-            .max(0.0)
-            .min(1.0);
-        let direct = slopes.sunlight * in_sun * in_open;
+        let direct = slopes.sunlight * sunlit;
         let ambient = slopes.sunlight * AMBIENT_SHADING + (1.0 - AMBIENT_SHADING);
         let mut light = Words::splat(simd, 0);
         for channel in 0..3 {

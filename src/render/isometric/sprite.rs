@@ -1,37 +1,34 @@
-//! The rally's sprites, and the scanline rasteriser that bakes them, with a depth buffer and affine texture mapping.
+//! The rally's sprites. Each pixel keeps its height with its colour, so that anything else can hide it pixel by pixel.
 //!
-//! The view has no perspective, so a face's height and texture coordinates are linear across the screen, and one mip
-//! level suits all of it. The depth test keeps the highest face at each pixel, and that height is stored with its
-//! colour, so that the sprite can later be hidden by anything else pixel by pixel.
-//!
-//! The polygon renderer cannot do this job: it needs an eye at a finite distance, keeps no heights, and has no holes
-//! in its textures.
+//! A *hard* sprite has one sample for each pixel, and a *smooth* one has four, and keeps how many of them it covers.
 
 use std::ops::Range;
 
-use bevy::math::{IRect, IVec2, Vec2, Vec3};
+use bevy::math::{IRect, IVec2};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{heights, spans::QuadSpans};
+use super::{
+    face::ProjectedFace,
+    heights,
+    raster::{LOWEST_METRES, MAX_SAMPLES, Placement, STRIP_ROWS, SampleBuffer, SamplePattern},
+};
 use crate::{
     content::Colour,
-    render::lanes::{Floats, LANES, UnpackedColours, Words, lane_indices, sample_ripmap, truncate},
+    render::lanes::{Floats, LANES, UnpackedColours, Words},
     world::texture::Texture,
 };
 
-/// The lowest two bits of a pixel's red hold its [`Tint`].
+/// The lowest two bits of a pixel's red hold its [`Tint`], or in a smooth sprite one less than the samples it covers.
 pub const TINT_BITS: u32 = 3;
-/// The lowest bit of its green is set if it is on the sprite's outline.
-pub const OUTLINE_BIT: u32 = 0x100;
-const COLOUR_BITS: u32 = heights::COLOUR_BITS & !TINT_BITS & !OUTLINE_BIT;
-
-/// The depth buffer starts at this height, which hides what is under the ground.
-const LOWEST_METRES: f32 = -0.05;
-/// Added to texture coordinates to keep them positive, so that truncation rounds them down. Every size divides it.
-const TEXEL_BIAS: f32 = 65_536.0;
-/// A texel with less than half opacity is a hole.
-const LEAST_SOLID_TEXEL: u32 = 128 << 24;
+/// The lowest bit of its green is set if it is on a hard sprite's outline.
+pub const OUTLINE_BIT: u32 = 1 << OUTLINE_SHIFT;
+/// In a smooth sprite the lowest two bits of green say how much of it is outline, in thirds.
+const OUTLINE_SHIFT: u32 = 8;
+const OUTLINE_THIRDS: u32 = 3 << OUTLINE_SHIFT;
+pub const COLOUR_BITS: u32 = heights::COLOUR_BITS & !TINT_BITS & !OUTLINE_BIT;
+/// How much an outline darkens, in 256ths.
+const OUTLINE_DARKENING: u32 = 110;
 
 /// Which colour multiplies a pixel of a car as it is painted, so that all liveries share one sprite.
 #[derive(Clone, Copy)]
@@ -48,29 +45,26 @@ pub struct HeightSprite {
     /// From the model's foot to its top left pixel.
     pub corner: IVec2,
     pub size: IVec2,
+    pub is_smooth: bool,
     /// There are 16 clear pixels before and after each row, so that a load may hang over either end.
     pixels: Vec<u32>,
     /// For each row, the columns outside which it is clear.
     spans: Vec<Range<i32>>,
 }
 
-/// A polygon, ready to be rasterised.
-pub struct ProjectedFace {
-    /// In pixels from the model's foot.
-    pub corners: [Vec2; 4],
-    /// What is interpolated, at the first three corners: the height as x, and the texture coordinates as y and z.
-    pub attributes: [Vec3; 3],
-    pub min_height: f32,
-    pub max_height: f32,
-    pub texture: Option<u16>,
-    /// Multiplies the texture, if it has one.
-    pub colour: Colour,
-    pub tint: Tint,
+/// Some faces, and how they are to be rasterised.
+#[derive(Clone, Copy)]
+pub struct Drawing<'a> {
+    pub faces: &'a [ProjectedFace],
+    pub textures: &'a [Texture],
+    pub pattern: SamplePattern,
+    /// Its foot is measured as a sprite's corner is, so it is 0 unless the model stands between pixels.
+    pub placement: Placement,
 }
 
 impl HeightSprite {
     pub fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.pixels)
+        size_of::<u32>() * self.pixels.capacity()
     }
 
     /// It is empty, and may be reversed, if the row is clear.
@@ -85,28 +79,27 @@ impl HeightSprite {
         Words::from_slice(simd, &self.pixels[self.index(at)..][..LANES])
     }
 
+    /// Replaces sixteen pixels of a row, and widens its span to hold them. Any that are past its end must be clear.
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, at: IVec2, pixels: Words<S>) {
+        let index = self.index(at);
+        pixels.store_slice(&mut self.pixels[index..][..LANES]);
+        let span = &mut self.spans[at.y as usize];
+        *span = span.start.min(at.x)..span.end.max(at.x + LANES as i32).min(self.size.x);
+    }
+
     #[inline(always)]
     fn index(&self, at: IVec2) -> usize {
         (at.y * (self.size.x + LANES as i32) + at.x + LANES as i32) as usize
     }
 
-    /// Replaces the sprite with the part of some faces that is within `bounds`. `depth_buffer` is only scratch space.
-    #[simd]
-    pub fn rasterise<S: Simd>(
-        &mut self,
-        simd: S,
-        faces: &[ProjectedFace],
-        textures: &[Texture],
-        bounds: IRect,
-        depth_buffer: &mut Vec<f32>,
-    ) {
+    /// Makes it clear, and gives it these bounds.
+    pub fn reset(&mut self, bounds: IRect) {
         self.corner = bounds.min;
         self.size = (bounds.max - bounds.min).max(IVec2::ZERO);
-        let length = self.index(IVec2::Y * self.size.y);
         self.pixels.clear();
-        self.pixels.resize(length, 0);
-        depth_buffer.clear();
-        depth_buffer.resize(length, LOWEST_METRES);
+        self.pixels
+            .resize(self.index(IVec2::Y * self.size.y) + LANES, 0);
         // Reversed, so that any pixels that are added set both ends.
         let clear_row = Range {
             start: self.size.x,
@@ -114,130 +107,109 @@ impl HeightSprite {
         };
         self.spans.clear();
         self.spans.resize(self.size.y as usize, clear_row);
-
-        for face in faces {
-            let texture = face.texture.map(|index| &textures[usize::from(index)]);
-            self.rasterise_face(simd, face, texture, depth_buffer);
-        }
     }
 
-    #[inline(always)]
-    fn rasterise_face<S: Simd>(
+    /// Replaces the sprite with the part of a drawing that is within `bounds`.
+    #[simd]
+    pub fn rasterise<S: Simd>(
         &mut self,
         simd: S,
-        face: &ProjectedFace,
-        texture: Option<&Texture>,
-        depth_buffer: &mut [f32],
+        drawing: Drawing,
+        bounds: IRect,
+        buffer: &mut SampleBuffer,
     ) {
-        let corners = face.corners.map(|corner| corner - self.corner.as_vec2());
-        let Some(spans) = QuadSpans::new(corners, self.size) else {
-            return;
+        self.reset(bounds);
+        self.is_smooth = drawing.pattern.len() > 1;
+        let placement = Placement {
+            foot: drawing.placement.foot - self.corner.as_vec2(),
+            ..drawing.placement
         };
-        let Some(Gradients {
-            per_column,
-            per_row,
-        }) = Gradients::of(face)
-        else {
-            return;
-        };
-        let texels_per_pixel = per_column.abs().max(per_row.abs());
-        let mip_levels = texture.map_or([0; 2], |texture| {
-            texture.mip_levels([texels_per_pixel.y, texels_per_pixel.z])
-        });
+        let floor = Floats::splat(simd, LOWEST_METRES);
 
-        for y in spans.rows.clone() {
-            let Range { start, end } = spans.columns(y);
-            if start >= end {
-                continue;
-            }
-            let row_span = &mut self.spans[y as usize];
-            *row_span = row_span.start.min(start)..row_span.end.max(end);
-            let at_start = face.attributes[0]
-                + per_row * (y as f32 + 0.5 - corners[0].y)
-                + per_column * (start as f32 + 0.5 - corners[0].x);
-
-            for x in (start..end).step_by(LANES) {
-                let index = self.index(IVec2::new(x, y));
-                let pixels = &mut self.pixels[index..][..LANES];
-                let depths = &mut depth_buffer[index..][..LANES];
-                let steps = lane_indices(simd) + (x - start) as f32;
-
-                // The plane of a face that is nearly edge on gives wild heights just outside it, so they are clamped.
-                let height = (steps * per_column.x + at_start.x)
-                    .max(face.min_height)
-                    .min(face.max_height);
-                let old_height = Floats::from_slice(simd, depths);
-                let mut is_shown = steps.simd_lt((end - start) as f32) & height.simd_ge(old_height);
-
-                let mut colours = Words::splat(simd, face.colour.0);
-                if let Some(texture) = texture {
-                    let u = truncate(steps * per_column.y + at_start.y + TEXEL_BIAS);
-                    let v = truncate(steps * per_column.z + at_start.z + TEXEL_BIAS);
-                    let texels = sample_ripmap(simd, texture, [u, v], mip_levels);
-                    is_shown &= texels.simd_ge(LEAST_SOLID_TEXEL);
-                    colours = UnpackedColours::new(texels).times(UnpackedColours::new(colours));
+        for top in (0..self.size.y as usize).step_by(STRIP_ROWS) {
+            let rows = top..(top + STRIP_ROWS).min(self.size.y as usize);
+            buffer.begin_strip(drawing.pattern, self.size.x as usize, rows.clone());
+            buffer.draw(simd, drawing.faces, drawing.textures, placement);
+            for y in rows {
+                let span = buffer.span(y - top);
+                for x in span.clone().step_by(LANES) {
+                    let resolved = buffer.resolve(simd, y - top, x as usize, floor);
+                    let mut pixels =
+                        resolved.colours | heights::codes(resolved.heights) << heights::SHIFT;
+                    if self.is_smooth {
+                        pixels = pixels & !(TINT_BITS | OUTLINE_THIRDS) | (resolved.counts - 1);
+                    }
+                    let index = self.index(IVec2::new(x, y as i32));
+                    (resolved.counts.simd_eq(0).select(resolved.counts, pixels))
+                        .store_slice(&mut self.pixels[index..][..LANES]);
                 }
-
-                let code = truncate(
-                    (height * heights::STEPS_PER_METRE + heights::MODEL_FOOT as f32 + 0.5)
-                        .min(255.0),
-                );
-                let packed = colours & COLOUR_BITS | face.tint as u32 | code << heights::SHIFT;
-                is_shown
-                    .select(packed, Words::from_slice(simd, pixels))
-                    .store_slice(pixels);
-                is_shown.select(height, old_height).store_slice(depths);
+                self.spans[y] = span;
             }
         }
     }
 
-    /// Darkens the pixels that are within `width` of its edge, and sets their [`OUTLINE_BIT`].
-    pub fn add_outline(&mut self, width: i32) {
-        const DIRECTIONS: [IVec2; 4] = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
-        const DARKENING: u32 = 110;
+    /// Darkens the pixels that are within `width` of its edge, and marks them as its outline.
+    #[simd]
+    pub fn add_outline<S: Simd>(&mut self, simd: S, width: i32) {
         // Any further would reach past the clear pixels between rows.
         let width = width.min(LANES as i32);
         for y in 0..self.size.y {
-            for x in self.span(y) {
+            for x in self.span(y).step_by(LANES) {
                 let at = IVec2::new(x, y);
-                let index = self.index(at);
-                let pixel = self.pixels[index];
-                if pixel != 0
-                    && DIRECTIONS
-                        .into_iter()
-                        .any(|direction| self.is_clear(at + direction * width))
-                {
-                    let darker = Colour(pixel).mix(Colour(0), DARKENING).0;
-                    self.pixels[index] = pixel & !COLOUR_BITS | darker & COLOUR_BITS | OUTLINE_BIT;
+                let mut least = Words::splat(simd, 256);
+                for direction in [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y] {
+                    least = least.min(self.coverage_at(simd, at + direction * width));
                 }
+                let outline = Words::splat(simd, 256) - least;
+                let mark = if self.is_smooth {
+                    ((outline * 3 + 128) >> 8) << OUTLINE_SHIFT
+                } else {
+                    outline & OUTLINE_BIT
+                };
+
+                let pixels = self.load(simd, at);
+                let darker = UnpackedColours::new(pixels).mix(
+                    UnpackedColours::splat(simd, Colour(0)),
+                    (outline * OUTLINE_DARKENING) >> 8,
+                );
+                let colour_bits = if self.is_smooth {
+                    COLOUR_BITS & !OUTLINE_THIRDS
+                } else {
+                    COLOUR_BITS
+                };
+                let marked = pixels & !colour_bits | darker & colour_bits | mark;
+                let index = self.index(at);
+                (pixels.simd_eq(0).select(pixels, marked))
+                    .store_slice(&mut self.pixels[index..][..LANES]);
             }
         }
     }
 
-    fn is_clear(&self, at: IVec2) -> bool {
-        !(0..self.size.y).contains(&at.y) || self.pixels[self.index(at)] == 0
-    }
-}
-
-/// How a face's attributes change across the screen.
-struct Gradients {
-    per_column: Vec3,
-    per_row: Vec3,
-}
-
-impl Gradients {
-    /// Solves the plane through the first three corners, by Cramer's rule. `None` if the face is edge on.
+    /// The row may be outside it.
     #[inline(always)]
-    fn of(face: &ProjectedFace) -> Option<Self> {
-        let [a, b, c, _] = face.corners;
-        let [at_a, at_b, at_c] = face.attributes;
-        let determinant = (b - a).perp_dot(c - a);
-        if determinant.abs() < 1e-4 {
-            return None;
+    fn coverage_at<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
+        if (0..self.size.y).contains(&at.y) {
+            coverage(simd, self.load(simd, at), self.is_smooth)
+        } else {
+            Words::splat(simd, 0)
         }
-        Some(Self {
-            per_column: ((at_b - at_a) * (c - a).y - (at_c - at_a) * (b - a).y) / determinant,
-            per_row: ((at_c - at_a) * (b - a).x - (at_b - at_a) * (c - a).x) / determinant,
-        })
     }
+}
+
+/// How much of each pixel a sprite covers, in 256ths.
+#[inline(always)]
+pub fn coverage<S: Simd>(simd: S, pixels: Words<S>, is_smooth: bool) -> Words<S> {
+    let where_covered = if is_smooth {
+        ((pixels & TINT_BITS) + 1) * (256 / MAX_SAMPLES as u32)
+    } else {
+        Words::splat(simd, 256)
+    };
+    pixels.simd_eq(0).select(pixels, where_covered)
+}
+
+/// How much of each pixel of a smooth sprite is outline, in 256ths.
+#[inline(always)]
+pub fn outline_shares<S: Simd>(pixels: Words<S>) -> Words<S> {
+    // Three thirds come to exactly 256.
+    (((pixels & OUTLINE_THIRDS) >> OUTLINE_SHIFT) * 171) >> 1
 }

@@ -1,22 +1,28 @@
 //! Paints one screen tile of all that stands still: the ground, then the props' shadows on it, then the props,
-//! and at night the light of lamps.
+//! and at night the light of lamps. The full picture adds reflections and halos (`tile_models`).
 
-use bevy::math::{IVec2, Vec2, Vec3};
+use bevy::math::{IRect, IVec2, Vec2, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{
-    baking::{RallyKey, RallySprites, TileSpriteBuffers},
+    DrawSettings,
+    baking::{RallyKey, RallySprites, RasterBuffers, Subject},
+    footing::Footing,
     ground::GroundPainter,
     heights,
     lights::LightPool,
     mosaic,
+    projected::Role,
+    raster::to_floats,
     slopes::{SlopeLight, SlopeTile},
+    soft_shadow,
     sprite::HeightSprite,
+    surface::{Field, SurfaceTile, complement},
 };
 use crate::{
     content::{Colour, grid::rectangle},
-    render::lanes::{ColourTransform, Floats, LANES, LaneBlock, UnpackedColours, Words},
+    render::lanes::{ColourTransform, Floats, LANES, LaneBlock, UnpackedColours, Words, truncate},
     world::rally::{LAMP_METRES, Prop, RallyWorld},
 };
 
@@ -27,8 +33,6 @@ pub const BLOCKS: usize = BLOCKS_PER_ROW * TILE_SIZE.y as usize;
 
 /// What lies flat on the ground casts no shadow.
 const LEAST_CASTER: u32 = (heights::MODEL_FOOT + 1) << heights::SHIFT;
-/// On terrain, a prop's shadow falls only on land that is within this many steps of its own elevation.
-const SHADOW_REACH_STEPS: u32 = 60;
 
 /// Row by row, each with a height code in its top byte.
 pub type TilePixels = [LaneBlock; BLOCKS];
@@ -38,6 +42,53 @@ pub fn tiles_covering(first: IVec2, last: IVec2) -> impl Iterator<Item = IVec2> 
     rectangle(first.div_euclid(TILE_SIZE), last.div_euclid(TILE_SIZE) + 1)
 }
 
+/// A block's first pixel, from the corner of its tile.
+#[inline(always)]
+pub fn block_corner(block: usize) -> IVec2 {
+    IVec2::new(
+        (block % BLOCKS_PER_ROW * LANES) as i32,
+        (block / BLOCKS_PER_ROW) as i32,
+    )
+}
+
+/// All that one tile is painted from.
+#[derive(Clone, Copy)]
+pub struct TileContents<'a> {
+    pub world: &'a RallyWorld,
+    /// In pixels of the plane.
+    pub corner: IVec2,
+    /// Those of the props that reach into it.
+    pub prop_indices: &'a [u32],
+    pub sprites: &'a RallySprites,
+}
+
+impl<'a> TileContents<'a> {
+    pub fn props(&self) -> impl Iterator<Item = &'a Prop> + use<'a> {
+        let all = &self.world.props.all;
+        self.prop_indices
+            .iter()
+            .map(|&index| &all[index as usize].0)
+    }
+
+    fn settings(&self) -> DrawSettings {
+        self.sprites.cache.settings()
+    }
+
+    pub fn scale(&self) -> f32 {
+        self.settings().scale
+    }
+
+    /// In its own pixels.
+    pub fn bounds(&self) -> IRect {
+        IRect::from_corners(IVec2::ZERO, TILE_SIZE)
+    }
+
+    /// Where a point of the world is among them.
+    pub fn pixel_of(&self, point: Vec3) -> Vec2 {
+        self.world.projection.to_plane(point) * self.scale() - self.corner.as_vec2()
+    }
+}
+
 /// The tile that a thread painted last, and the buffers that it paints with.
 pub struct TilePainter {
     pub pixels: TilePixels,
@@ -45,9 +96,13 @@ pub struct TilePainter {
     pub shadows: TilePixels,
     /// On terrain, the elevation of what each pixel shows. It is a whole number, and not a top byte.
     pub elevations: TilePixels,
-    slopes: SlopeTile,
+    /// Only in the full picture.
+    pub surfaces: SurfaceTile,
+    pub slopes: SlopeTile,
+    pub buffers: RasterBuffers,
     ground: GroundPainter,
-    sprite_buffers: TileSpriteBuffers,
+    /// The part of a projected model that is in the tile.
+    part_sprite: HeightSprite,
 }
 
 impl Default for TilePainter {
@@ -56,31 +111,47 @@ impl Default for TilePainter {
             pixels: [LaneBlock::default(); BLOCKS],
             shadows: [LaneBlock::default(); BLOCKS],
             elevations: [LaneBlock::default(); BLOCKS],
+            surfaces: SurfaceTile::default(),
             slopes: SlopeTile::default(),
+            buffers: RasterBuffers::default(),
             ground: GroundPainter::default(),
-            sprite_buffers: TileSpriteBuffers::default(),
+            part_sprite: HeightSprite::default(),
         }
     }
 }
 
-#[derive(Clone, Copy)]
-enum PropPass {
-    Shadows,
-    Models,
-}
-
 impl TilePainter {
-    /// `corner` is in pixels of the plane. `props` are the indices of those that reach into the tile.
     #[simd]
-    pub fn paint<S: Simd>(
-        &mut self,
-        simd: S,
-        world: &RallyWorld,
-        corner: IVec2,
-        props: &[u32],
-        sprites: &RallySprites,
-    ) {
-        let settings = sprites.cache.settings();
+    pub fn paint<S: Simd>(&mut self, simd: S, tile: TileContents) {
+        let world = tile.world;
+        let is_full = tile.settings().is_full();
+        self.paint_ground(simd, tile);
+        self.paint_sprites(simd, Role::Shadow, tile);
+        self.light_ground(simd, world, is_full);
+        if is_full {
+            if self.surfaces.may_shine {
+                self.paint_smooth_props(simd, Role::Reflection, tile);
+            }
+            self.paint_smooth_props(simd, Role::Model, tile);
+        } else {
+            self.paint_sprites(simd, Role::Model, tile);
+        }
+
+        for lamp in tile.props().filter(|prop| prop.is_lamp) {
+            self.light_lamp(simd, lamp, tile);
+        }
+        if is_full {
+            for prop in tile.props() {
+                self.paint_halos(simd, prop, tile);
+            }
+        }
+    }
+
+    /// Leaves it unlit.
+    #[inline(always)]
+    fn paint_ground<S: Simd>(&mut self, simd: S, tile: TileContents) {
+        let TileContents { world, corner, .. } = tile;
+        let settings = tile.settings();
         if let Some(relief) = &world.relief {
             self.slopes
                 .rasterise(simd, relief, world.projection, corner, settings.scale);
@@ -89,203 +160,146 @@ impl TilePainter {
         } else {
             self.shadows.fill(LaneBlock::default());
         }
-
-        let sunlight = if let Some(tiling) = &world.land.tiling {
-            mosaic::paint(
-                tiling,
-                world.projection,
-                corner,
-                settings.scale,
-                &mut self.pixels,
-            );
-            // A mosaic's pictures have their light painted in.
-            Colour::from_rgb(world.weather.tint())
-        } else {
-            let slopes = world.relief.is_some().then_some(&self.slopes);
-            self.ground
-                .paint(simd, world, corner, settings, slopes, &mut self.pixels);
-            Colour::from_rgb(world.light.on(Vec3::Y))
-        };
-
-        self.paint_props(simd, PropPass::Shadows, world, corner, props, sprites);
-        if world.relief.is_some() {
-            self.light_slopes(simd, &SlopeLight::new(&world.light));
-        } else {
-            self.light_ground(simd, sunlight, Colour::from_rgb(world.light.in_shadow()));
+        self.surfaces.may_shine = false;
+        if settings.is_full() {
+            self.surfaces.blocks.fill(LaneBlock::default());
         }
-        self.paint_props(simd, PropPass::Models, world, corner, props, sprites);
 
-        for &index in props {
-            let (prop, _) = &world.props.all[index as usize];
-            if prop.is_lamp {
-                self.light_lamp(simd, world, prop, corner, settings.scale);
-            }
+        let Some(tiling) = &world.land.tiling else {
+            let slopes = world.relief.is_some().then_some(&self.slopes);
+            (self.ground).paint(
+                simd,
+                tile,
+                settings,
+                slopes,
+                &mut self.pixels,
+                &mut self.surfaces,
+            );
+            return;
+        };
+        mosaic::paint(
+            tiling,
+            world.projection,
+            corner,
+            settings.scale,
+            &mut self.pixels,
+        );
+        for (pixels, surfaces) in self.pixels.iter().zip(&mut self.surfaces.blocks) {
+            let land = Words::splat(simd, 0);
+            let sea = Field::Sea.set(land, Words::splat(simd, 256));
+            surfaces.store(pixels.load(simd).simd_eq(0).select(sea, land));
         }
     }
 
-    #[inline(always)]
-    fn paint_props<S: Simd>(
-        &mut self,
-        simd: S,
-        pass: PropPass,
-        world: &RallyWorld,
-        corner: IVec2,
-        props: &[u32],
-        sprites: &RallySprites,
-    ) {
-        let scale = sprites.cache.settings().scale;
-        for &index in props {
-            let (prop, _) = &world.props.all[index as usize];
-            let (key, target) = match pass {
-                PropPass::Shadows => (RallyKey::of_prop(prop).shadow(), &mut self.shadows),
-                PropPass::Models => (RallyKey::of_prop(prop), &mut self.pixels),
-            };
-            let foot = (world.projection.to_plane(prop.foot()) * scale)
-                .round()
-                .as_ivec2();
-            let sprite = sprites.sprite_in_tile(
+    /// Paints the props' shadows, or in the classic picture the props.
+    #[simd]
+    fn paint_sprites<S: Simd>(&mut self, simd: S, role: Role, tile: TileContents) {
+        let world = tile.world;
+        let is_soft = tile.settings().is_full();
+        let target = match role {
+            Role::Shadow => &mut self.shadows,
+            _ => &mut self.pixels,
+        };
+        for prop in tile.props() {
+            let key = RallyKey::of_prop(prop, Subject::Prop).in_role(role);
+            let foot = (world.projection.to_plane(prop.foot()) * tile.scale()).round();
+            let from_foot = tile.corner - foot.as_ivec2();
+            let Some(sprite) = tile.sprites.sprite_in_tile(
                 simd.level(),
                 world,
                 key,
-                corner - foot,
-                &mut self.sprite_buffers,
+                from_foot,
+                &mut self.part_sprite,
+                &mut self.buffers,
+            ) else {
+                continue;
+            };
+            let footing = world.relief.as_ref().map(|_| Footing::of(prop, world));
+            let elevations = &mut self.elevations;
+            for_each_block(
+                simd,
+                sprite,
+                from_foot,
+                #[inline(always)]
+                |block, own| {
+                    let old = target[block].load(simd);
+                    // Keeping the greater pixel is a depth test.
+                    let joined = if is_soft {
+                        soft_shadow::joined(own, old)
+                    } else {
+                        own.max(old)
+                    };
+                    target[block].store(match &footing {
+                        None => joined,
+                        Some(footing) if role == Role::Shadow => footing
+                            .is_near(elevations[block].load(simd))
+                            .select(joined, old),
+                        Some(footing) => footing.stand(simd, own, old, &mut elevations[block]),
+                    });
+                },
             );
-            if world.relief.is_some() {
-                let footing = Footing::of(prop, world);
-                let elevations = &mut self.elevations;
-                for_each_block(
-                    simd,
-                    sprite,
-                    corner - foot,
-                    #[inline(always)]
-                    |block, own| {
-                        footing.paint(simd, pass, own, &mut target[block], &mut elevations[block])
-                    },
-                );
-            } else {
-                // Keeping the greater pixel is a depth test.
-                for_each_block(
-                    simd,
-                    sprite,
-                    corner - foot,
-                    #[inline(always)]
-                    |block, own| {
-                        let highest = own.max(target[block].load(simd));
-                        target[block].store(highest);
-                    },
-                );
-            }
         }
     }
 
     #[inline(always)]
-    fn light_slopes<S: Simd>(&mut self, simd: S, light: &SlopeLight) {
+    fn light_ground<S: Simd>(&mut self, simd: S, world: &RallyWorld, is_soft: bool) {
+        // A mosaic's pictures have their light painted in.
+        let sunlight = match world.land.tiling {
+            Some(_) => world.weather.tint(),
+            None => world.light.on(Vec3::Y),
+        };
+        let [in_sun, in_shade] = [sunlight, world.light.in_shadow()]
+            .map(|light| ColourTransform::new(Colour::from_rgb(light), Colour(0), 0));
+        let slope_light = world.relief.as_ref().map(|_| SlopeLight::new(&world.light));
+
         for (index, block) in self.pixels.iter_mut().enumerate() {
             let pixels = block.load(simd);
-            let is_shaded = self.shadows[index].load(simd).simd_gt(LEAST_CASTER);
-            let in_open = is_shaded.select(Floats::splat(simd, 0.0), Floats::splat(simd, 1.0));
-            let lit = light.apply(simd, pixels, self.slopes.load(simd, index), in_open);
+            let shadows = self.shadows[index].load(simd);
+            let mut shade = if is_soft {
+                soft_shadow::shade(shadows)
+            } else {
+                (shadows.simd_gt(LEAST_CASTER))
+                    .select(Words::splat(simd, 256), Words::splat(simd, 0))
+            };
+
+            let mut lit = if let Some(light) = &slope_light {
+                let slopes = self.slopes.load(simd, index);
+                let sunlit = slopes.sunlit_share() * (to_floats(complement(shade)) * (1.0 / 256.0));
+                shade = complement(truncate(sunlit * 256.0));
+                light.apply(simd, pixels, slopes, sunlit)
+            } else {
+                let colours = UnpackedColours::new(pixels);
+                let shaded = UnpackedColours::new(colours.transformed(simd, &in_shade));
+                UnpackedColours::new(colours.transformed(simd, &in_sun)).mix(shaded, shade)
+            };
+            if is_soft {
+                lit = soft_shadow::occluded(simd, lit, soft_shadow::occlusion(shadows));
+                let surfaces = &mut self.surfaces.blocks[index];
+                surfaces.store(Field::Shade.set(surfaces.load(simd), shade));
+            }
             let is_ground = (pixels >> heights::SHIFT).simd_eq(heights::GROUND);
             block.store(is_ground.select(with_height(lit, heights::GROUND), pixels));
         }
     }
 
     #[inline(always)]
-    fn light_lamp<S: Simd>(
-        &mut self,
-        simd: S,
-        world: &RallyWorld,
-        lamp: &Prop,
-        corner: IVec2,
-        scale: f32,
-    ) {
-        let middle = world.projection.to_plane(lamp.foot()) * scale - corner.as_vec2();
-        let radius = LAMP_METRES * scale;
-        let down = Vec2::Y * (radius * world.projection.sin);
-        let pool = LightPool::new(middle, Vec2::X * radius, down, 1.0);
+    fn light_lamp<S: Simd>(&mut self, simd: S, lamp: &Prop, tile: TileContents) {
+        let radius = LAMP_METRES * tile.scale();
+        let down = Vec2::Y * (radius * tile.world.projection.sin);
+        let pool = LightPool::new(tile.pixel_of(lamp.foot()), Vec2::X * radius, down, 1.0);
         for (index, block) in self.pixels.iter_mut().enumerate() {
-            let at = IVec2::new(
-                (index % BLOCKS_PER_ROW * LANES) as i32,
-                (index / BLOCKS_PER_ROW) as i32,
-            );
             let pixels = block.load(simd);
-            block.store(recoloured(pixels, pool.apply(simd, pixels, at)));
+            block.store(recoloured(
+                pixels,
+                pool.apply(simd, pixels, block_corner(index)),
+            ));
         }
-    }
-
-    #[inline(always)]
-    fn light_ground<S: Simd>(&mut self, simd: S, sunlight: Colour, shade: Colour) {
-        let in_sun = ColourTransform::new(sunlight, Colour(0), 0);
-        let in_shade = ColourTransform::new(shade, Colour(0), 0);
-        for (block, shadows) in self.pixels.iter_mut().zip(&self.shadows) {
-            let pixels = Words::load_array(simd, block.0);
-            let is_shaded = Words::load_array(simd, shadows.0).simd_gt(LEAST_CASTER);
-            let lit = is_shaded.select(
-                UnpackedColours::new(pixels).transformed(simd, &in_shade),
-                UnpackedColours::new(pixels).transformed(simd, &in_sun),
-            );
-            let is_ground = (pixels >> heights::SHIFT).simd_eq(heights::GROUND);
-            is_ground
-                .select(with_height(lit, heights::GROUND), pixels)
-                .store_array(&mut block.0);
-        }
-    }
-}
-
-/// Where a prop stands on terrain.
-struct Footing {
-    /// In steps of height code.
-    elevation: u32,
-    /// Its pixels below this height code are in the land's shadow.
-    top_of_shade: u32,
-    shade: ColourTransform,
-}
-
-impl Footing {
-    fn of(prop: &Prop, world: &RallyWorld) -> Self {
-        let vertex = (world.relief.as_ref()).map(|relief| relief.vertex_near(prop.at.as_vec2()));
-        let shade_metres = vertex.map_or(0.0, |vertex| vertex.shade_metres);
-        Self {
-            elevation: heights::steps(prop.elevation) as u32,
-            top_of_shade: heights::code_at_least(shade_metres, heights::HOLE),
-            shade: ColourTransform::new(world.light.shadowing(), Colour(0), 0),
-        }
-    }
-
-    /// Paints a block of the prop's sprite, or of its shadow's, wherever the land does not hide it.
-    #[inline(always)]
-    fn paint<S: Simd>(
-        &self,
-        simd: S,
-        pass: PropPass,
-        own: Words<S>,
-        target: &mut LaneBlock,
-        elevations: &mut LaneBlock,
-    ) {
-        let old = target.load(simd);
-        let old_elevations = elevations.load(simd);
-        if let PropPass::Shadows = pass {
-            let is_near = (old_elevations + SHADOW_REACH_STEPS).simd_gt(self.elevation)
-                & old_elevations.simd_lt(self.elevation + SHADOW_REACH_STEPS);
-            target.store(is_near.select(own.max(old), old));
-            return;
-        }
-
-        let code = own >> heights::SHIFT;
-        let is_shown = code.simd_gt(heights::HOLE)
-            & (code + self.elevation).simd_ge((old >> heights::SHIFT) + old_elevations);
-        let shaded = recoloured(
-            own,
-            UnpackedColours::new(own).transformed(simd, &self.shade),
-        );
-        target.store(is_shown.select(code.simd_lt(self.top_of_shade).select(shaded, own), old));
-        elevations.store(is_shown.select(Words::splat(simd, self.elevation), old_elevations));
     }
 }
 
 /// The height codes of `pixels`, with other colours.
 #[inline(always)]
-fn recoloured<S: Simd>(pixels: Words<S>, colours: Words<S>) -> Words<S> {
+pub fn recoloured<S: Simd>(pixels: Words<S>, colours: Words<S>) -> Words<S> {
     pixels & !heights::COLOUR_BITS | colours & heights::COLOUR_BITS
 }
 

@@ -36,6 +36,16 @@ impl Viewport {
         }
     }
 
+    /// The same, moved by so many metres of the plane.
+    pub(super) fn shaken(self, metres: Vec2) -> Self {
+        let exact_corner = self.exact_corner + metres * self.scale;
+        Self {
+            corner: exact_corner.round().as_ivec2(),
+            exact_corner,
+            ..self
+        }
+    }
+
     /// From metres of the plane to pixels of the frame.
     pub fn to_frame(&self, in_plane: Vec2) -> Vec2 {
         in_plane * self.scale - self.exact_corner

@@ -1,26 +1,30 @@
 //! A dirty-tile blit from the wrapping tile cache, the [`TileWindow`], to the frame. Where the land has holes, the
 //! parallax background ([`PlaneBelow`]) shows.
 //!
-//! A tile's blocks are *stale* if they are dirty or have holes. Along each row of tiles, the rectangles round the stale
+//! A tile's blocks are *stale* if they are dirty, or have holes or ripples. Along each row of tiles, the rectangles round the stale
 //! blocks of neighbours are joined into runs, which are copied row by row: memory is much quicker that way than tile by
 //! tile. Only a tile on a coast, where that would blend the background into much that is not stale, goes block by block.
 
 use arrayvec::ArrayVec;
 use bevy::math::{IRect, IVec2};
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 use super::{
     Viewport,
     below::{PlaneBelow, RowBelow},
     blocks::BlockSet,
     heights,
+    soft_shadow::widen,
+    surface::Field,
     tile::TILE_SIZE,
+    water::Waves,
     window::{Coverage, TileWindow},
 };
 use crate::{
     content::image::MAX_SIDE,
     render::{
-        lanes::{LANES, Words, update},
+        lanes::{LANES, UnpackedColours, Words, update},
         probe::{self, ProbeRecord},
     },
     scene::overlay::Overlay,
@@ -45,6 +49,7 @@ pub struct VisibleWindow<'a> {
     below: &'a PlaneBelow,
     /// As [`PlaneBelow::frame_corner`].
     below_corner: IVec2,
+    waves: Waves<'a>,
 }
 
 impl<'a> VisibleWindow<'a> {
@@ -53,6 +58,7 @@ impl<'a> VisibleWindow<'a> {
         viewport: &Viewport,
         below: &'a PlaneBelow,
         below_corner: IVec2,
+        waves: Waves<'a>,
     ) -> Self {
         let window_size = window.size_in_pixels();
         Self {
@@ -62,7 +68,13 @@ impl<'a> VisibleWindow<'a> {
             window_size,
             below,
             below_corner,
+            waves,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.window.is_full()
     }
 
     /// The frame's size.
@@ -112,6 +124,40 @@ impl<'a> VisibleWindow<'a> {
         let at = at.clamp(IVec2::ZERO, self.size() - 1);
         let index = self.index(at.x as usize, at.y as usize);
         widen(simd, &self.window.shadows[index..])
+    }
+
+    /// The [`Field`]s of sixteen pixels of the full picture. The place is clamped to the frame.
+    #[inline(always)]
+    pub fn surfaces<S: Simd>(&self, simd: S, at: IVec2) -> Words<S> {
+        let at = at.clamp(IVec2::ZERO, self.size() - 1);
+        self.surfaces_from(simd, self.index(at.x as usize, at.y as usize))
+    }
+
+    #[inline(always)]
+    fn surfaces_from<S: Simd>(&self, simd: S, index: usize) -> Words<S> {
+        Words::from_slice(simd, &self.window.surfaces[index..][..LANES])
+    }
+
+    #[inline(always)]
+    fn colours_from<S: Simd>(&self, simd: S, index: usize) -> Words<S> {
+        Words::from_slice(simd, &self.window.pixels[index..][..LANES])
+    }
+
+    /// Lays `own`, the colours of the window's pixels from `index`, over those of the plane below.
+    #[inline(always)]
+    fn over_below<S: Simd>(
+        &self,
+        simd: S,
+        index: usize,
+        own: Words<S>,
+        below: Words<S>,
+    ) -> Words<S> {
+        if self.is_full() {
+            let sea = Field::Sea.get(self.surfaces_from(simd, index));
+            return UnpackedColours::new(own).mix(UnpackedColours::new(below), sea);
+        }
+        let is_hole = widen(simd, &self.window.heights[index..]).simd_eq(heights::HOLE);
+        is_hole.select(below, own)
     }
 
     /// Brings whole rows of the frame, from row `top`, up to date with the window and the parallax background.
@@ -185,7 +231,6 @@ impl<'a> VisibleWindow<'a> {
         let width = self.size().x as usize;
         let inside = |x: i32| (x.max(0) as usize).min(width.saturating_sub(LANES));
         let left = inside(corner.x);
-        let colours: &[u32] = &self.window.pixels;
         let below = self
             .below
             .tile_from(self.below_corner, IVec2::new(left as i32, top as i32));
@@ -193,15 +238,14 @@ impl<'a> VisibleWindow<'a> {
             let x = inside(corner.x + block.x);
             let row = (corner.y + block.y) as usize - top;
             let index = self.index(x, top + row);
-            let is_hole = widen(simd, &self.window.heights[index..]).simd_eq(heights::HOLE);
-            let own = Words::from_slice(simd, &colours[index..][..LANES]);
+            let own = self.colours_from(simd, index);
             let behind = &below[row * self.below.stride() + x - left..][..LANES];
             update(
                 simd,
                 &mut pixels[row * width..][..width],
                 x,
                 #[inline(always)]
-                |_| is_hole.select(Words::from_slice(simd, behind), own),
+                |_| self.over_below(simd, index, own, Words::from_slice(simd, behind)),
             );
         }
     }
@@ -223,6 +267,7 @@ impl<'a> VisibleWindow<'a> {
                         probe::wrote(simd, part);
                     }
                     Coverage::Partial => self.copy_with_holes(simd, &row_below, x, y, part),
+                    Coverage::Rippling => self.copy_with_ripples(simd, x, y, part),
                     Coverage::Full => {
                         part.copy_from_slice(&self.window.pixels[self.index(x, y)..][..part.len()]);
                         probe::wrote(simd, part);
@@ -246,15 +291,53 @@ impl<'a> VisibleWindow<'a> {
         probe::wrote(simd, part);
         let start = self.index(x, y);
         for offset in (0..part.len()).step_by(LANES) {
-            let is_hole =
-                widen(simd, &self.window.heights[start + offset..]).simd_eq(heights::HOLE);
-            let own = Words::from_slice(simd, &self.window.pixels[start + offset..][..LANES]);
+            let own = self.colours_from(simd, start + offset);
             update(
                 simd,
                 part,
                 offset,
                 #[inline(always)]
-                |below| is_hole.select(below, own),
+                |below| self.over_below(simd, start + offset, own, below),
+            );
+        }
+    }
+
+    /// Fills `part` of row `y`, from column `left`, with the window, its water's ripples, and the plane below.
+    #[simd]
+    fn copy_with_ripples<S: Simd>(&self, simd: S, left: usize, y: usize, part: &mut [u32]) {
+        let waves = self.waves.row(y);
+        let start = self.index(left, y);
+        for offset in (0..part.len()).step_by(LANES) {
+            let x = left + offset;
+            let index = start + offset;
+            let surfaces = self.surfaces_from(simd, index);
+            let mut colours = self.colours_from(simd, index);
+            if Field::Water.is_in_any(surfaces) {
+                let aside = self.index(x + waves.wobble, y);
+                let is_water_aside = Field::Water
+                    .get(self.surfaces_from(simd, aside))
+                    .simd_eq(256);
+                let still = is_water_aside.select(self.colours_from(simd, aside), colours);
+                let rippled = UnpackedColours::new(waves.ripple(simd, still, x));
+                colours = UnpackedColours::new(colours).mix(rippled, Field::Water.get(surfaces));
+            }
+            if Field::Sea.is_in_any(surfaces) {
+                let below = self
+                    .below
+                    .tile_from(self.below_corner, IVec2::new(x as i32, y as i32));
+                colours = self.over_below(
+                    simd,
+                    index,
+                    colours,
+                    Words::from_slice(simd, &below[..LANES]),
+                );
+            }
+            update(
+                simd,
+                part,
+                offset,
+                #[inline(always)]
+                |_| colours,
             );
         }
     }
@@ -302,11 +385,4 @@ fn add_to_runs(runs: &mut TileRuns, area: IRect, coverage: Coverage, has_wrapped
     } else {
         runs.push(TileRun { area, coverage });
     }
-}
-
-/// The first sixteen bytes, one to a lane.
-#[inline(always)]
-fn widen<S: Simd>(simd: S, bytes: &[u8]) -> Words<S> {
-    let bytes = &bytes[..LANES];
-    Words::from_fn(simd, |lane| bytes[lane].into())
 }

@@ -12,6 +12,7 @@ use super::{
     Viewport,
     blocks::BlockSet,
     heights,
+    surface::Field,
     tile::{BLOCKS_PER_ROW, TILE_SIZE, TilePainter, tiles_covering},
 };
 use crate::{
@@ -28,6 +29,8 @@ pub enum Coverage {
     Empty,
     Partial,
     Full,
+    /// Some of it is water that ripples, and it may have holes too.
+    Rippling,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +38,7 @@ pub struct Slot {
     /// The place of the tile that it holds.
     tile: IVec2,
     pub coverage: Coverage,
-    /// The blocks in which any of the plane below shows.
+    /// The blocks in which any of the plane below shows, or any water ripples.
     pub holes: BlockSet,
     /// The blocks where the last frame shows something else, and which must be copied again.
     pub dirty: BlockSet,
@@ -46,13 +49,15 @@ pub struct TileWindow {
     /// In tiles.
     size: IVec2,
     slots: Vec<Slot>,
-    /// In this and the next three, each row ends with a copy of its first 16 entries, so that a load never has to wrap.
+    /// In this and the next four, each row ends with a copy of its first 16 entries, so that a load never has to wrap.
     pub pixels: Pixels,
     pub heights: Vec<u8>,
     /// The height of the highest thing that shades the ground at each pixel.
     pub shadows: Vec<u8>,
     /// What must be added to each height on terrain. On level land it is empty.
     pub elevations: Vec<u16>,
+    /// The [`Field`]s of each pixel. In the classic picture it is empty.
+    pub surfaces: Vec<u32>,
 }
 
 impl TileWindow {
@@ -75,9 +80,9 @@ impl TileWindow {
     }
 
     /// Makes it large enough for a frame. If its size changes, it loses its tiles.
-    pub fn fit(&mut self, viewport: &Viewport, has_terrain: bool) {
+    pub fn fit(&mut self, viewport: &Viewport, has_terrain: bool, is_full: bool) {
         let size = (viewport.size + IVec2::X * LANES as i32) / TILE_SIZE + 2;
-        if size == self.size && has_terrain == self.has_terrain() {
+        if size == self.size && has_terrain == self.has_terrain() && is_full == self.is_full() {
             return;
         }
         self.size = size;
@@ -94,6 +99,12 @@ impl TileWindow {
         self.heights = vec![0; length];
         self.shadows = vec![0; length];
         self.elevations = vec![0; if has_terrain { length } else { 0 }];
+        self.surfaces = vec![0; if is_full { length } else { 0 }];
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        !self.surfaces.is_empty()
     }
 
     #[inline(always)]
@@ -151,6 +162,7 @@ impl TileWindow {
         let stride = self.stride();
         let mut holes = BlockSet::NONE;
         let mut greatest = Words::splat(simd, 0);
+        let mut has_water = false;
         for (index, pixels) in painter.pixels.iter().enumerate() {
             let row_start = (corner.y as usize + index / BLOCKS_PER_ROW) * stride;
             let x = corner.x as usize + index % BLOCKS_PER_ROW * LANES;
@@ -159,13 +171,21 @@ impl TileWindow {
                 self.store_block(simd, row_start + stride - LANES, painter, index);
             }
             let pixels = Words::load_array(simd, pixels.0);
-            let has_hole = (pixels >> heights::SHIFT).simd_eq(heights::HOLE).any_true();
+            let mut has_hole = (pixels >> heights::SHIFT).simd_eq(heights::HOLE).any_true();
+            if self.is_full() {
+                let surfaces = painter.surfaces.blocks[index].load(simd);
+                let ripples = Field::Water.is_in_any(surfaces);
+                has_hole |= ripples || Field::Sea.is_in_any(surfaces);
+                has_water |= ripples;
+            }
             holes |= BlockSet::only_if(index, has_hole);
             greatest = greatest.max(pixels);
         }
 
         let coverage = if greatest.reduce_max() >> heights::SHIFT == heights::HOLE {
             Coverage::Empty
+        } else if has_water {
+            Coverage::Rippling
         } else if holes != BlockSet::NONE {
             Coverage::Partial
         } else {
@@ -188,6 +208,9 @@ impl TileWindow {
         copy_rows(&source.shadows, from, &mut self.shadows, to);
         if self.has_terrain() {
             copy_rows(&source.elevations, from, &mut self.elevations, to);
+        }
+        if self.is_full() {
+            copy_rows(&source.surfaces, from, &mut self.surfaces, to);
         }
         *self.slot_mut(tile) = Slot {
             dirty: BlockSet::ALL,
@@ -218,21 +241,25 @@ impl TileWindow {
             let elevations = painter.elevations[block].0.map(|steps| steps as u16);
             self.elevations[start..start + LANES].copy_from_slice(&elevations);
         }
+        if self.is_full() {
+            self.surfaces[start..start + LANES].copy_from_slice(&painter.surfaces.blocks[block].0);
+        }
     }
 
-    /// Recolours the bare ground in part of a row of a tile that it holds, and marks it as rutted.
-    /// `y` and `columns` are counted from the tile's corner. Land whose elevation is above `highest` hides the rut.
+    /// Recolours the bare ground in part of a row of a tile that it holds, once for each sample that no rut has covered yet.
+    /// `y` and the `spans` of the samples are from the tile's corner. Land whose elevation is above `highest` hides the rut.
     pub fn press_rut(
         &mut self,
         tile: IVec2,
         y: i32,
-        columns: Range<i32>,
+        spans: &[Range<i32>],
         highest: i32,
         recolour: impl Fn(u32) -> u32,
     ) {
-        if columns.is_empty() {
+        let pressed = spans.iter().filter(|span| !span.is_empty()).cloned();
+        let Some(columns) = pressed.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
             return;
-        }
+        };
         self.slot_mut(tile).dirty |=
             BlockSet::in_rows(y..y + 1) & BlockSet::in_columns(columns.clone());
         let corner = self.slot_corner(tile);
@@ -243,19 +270,42 @@ impl TileWindow {
             let index = row_start + x;
             let is_hidden =
                 (self.elevations.get(index)).is_some_and(|&steps| i32::from(steps) > highest);
-            if u32::from(self.heights[index]) == heights::GROUND && !is_hidden {
-                let pixel = recolour(self.pixels[index]) | OPAQUE;
-                self.set_rutted(index, pixel);
+            let is_ground = matches!(
+                u32::from(self.heights[index]),
+                heights::GROUND | heights::RUTTED
+            );
+            if !is_ground || is_hidden {
+                continue;
+            }
+            let samples = spans.iter().fold(0, |bits, span| {
+                bits << 1 | u32::from(span.contains(&column))
+            });
+            let new_samples = samples & !self.rutted_samples(index);
+            if new_samples != 0 {
+                let pixel = (0..new_samples.count_ones())
+                    .fold(self.pixels[index], |pixel, _| recolour(pixel));
+                self.set_rutted(index, pixel | OPAQUE, new_samples);
                 if x < LANES {
-                    self.set_rutted(index + stride - LANES, pixel);
+                    self.set_rutted(index + stride - LANES, pixel | OPAQUE, new_samples);
                 }
             }
         }
     }
 
-    fn set_rutted(&mut self, index: usize, pixel: u32) {
+    /// A bit for each.
+    fn rutted_samples(&self, index: usize) -> u32 {
+        match self.surfaces.get(index) {
+            Some(surface) => (surface & Field::Rut.bits()) >> Field::Rut.shift(),
+            None => u32::from(u32::from(self.heights[index]) == heights::RUTTED),
+        }
+    }
+
+    fn set_rutted(&mut self, index: usize, pixel: u32, samples: u32) {
         self.pixels[index] = pixel;
         self.heights[index] = heights::RUTTED as u8;
+        if let Some(surface) = self.surfaces.get_mut(index) {
+            *surface |= samples << Field::Rut.shift();
+        }
     }
 
     /// Makes every block dirty, or none.

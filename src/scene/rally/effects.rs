@@ -51,7 +51,7 @@ const SPARKS: Sparks = Sparks {
 };
 
 /// A car further than this from the player is out of the picture, and emits no particles.
-const PARTICLE_RANGE_METRES: f64 = 70.0;
+pub const PARTICLE_RANGE_METRES: f64 = 70.0;
 /// Particles start this far above their car's wheels.
 const PARTICLE_HEIGHT: f64 = 0.3;
 const SPRAY_INHERITED_VELOCITY: f32 = 0.3;
@@ -59,7 +59,7 @@ const ROLLING_SPRAY_INTERVAL_TICKS: u32 = 7;
 /// For a car that slides, or fords water.
 const HEAVY_SPRAY_INTERVAL_TICKS: u32 = 3;
 /// A landing faster than this, in m/s, throws a burst of spray.
-const HARD_LANDING_SPEED: f64 = 3.0;
+pub const HARD_LANDING_SPEED: f64 = 3.0;
 const LANDING_PUFFS: u32 = 8;
 
 /// The length of each piece of a rut.
@@ -76,7 +76,7 @@ pub struct Effects {
 /// How a car's rear tyres meet the ground in one tick.
 struct TyreContact {
     wheels: [DVec2; 2],
-    /// The ground as it looks: the verges of a snowy landscape drive as grass, but throw snow.
+    /// As [`apparent_ground`].
     ground: Ground,
     is_sliding: bool,
 }
@@ -86,10 +86,7 @@ impl TyreContact {
         let car: &Car = racer.get();
         Self {
             wheels: REAR_AXLE.wheels(car, &world.tuning),
-            ground: match car.ground {
-                Ground::Grass => world.landscape.ground_like,
-                ground => ground,
-            },
+            ground: apparent_ground(car, world),
             is_sliding: TRACTION.is_sliding(GroundMotion::of_planar(car), racer.input()),
         }
     }
@@ -185,7 +182,15 @@ impl Effects {
     }
 }
 
-fn particle_origin(car: &Car, on_ground: DVec2) -> Vec3 {
+/// The ground as it looks: the verges of a snowy landscape drive as grass, but throw snow.
+pub fn apparent_ground(car: &Car, world: &RallyWorld) -> Ground {
+    match car.ground {
+        Ground::Grass => world.landscape.ground_like,
+        ground => ground,
+    }
+}
+
+pub fn particle_origin(car: &Car, on_ground: DVec2) -> Vec3 {
     lift(on_ground)
         .with_y(car.height + PARTICLE_HEIGHT)
         .as_vec3()

@@ -1,19 +1,22 @@
-//! Presents a rally: the camera, every car's lean, spray and ruts, and the minimap.
+//! Presents a rally: the camera, every car's lean, spray, ruts and impacts, and the minimap.
 
 mod camera;
 mod effects;
+mod impacts;
 mod minimap;
 mod tilt;
 mod view;
 
 use std::sync::Arc;
 
-use self::{camera::ScrollCamera, effects::Effects, minimap::Minimap, tilt::Tilt};
+use self::{
+    camera::ScrollCamera, effects::Effects, impacts::Impacts, minimap::Minimap, tilt::Tilt,
+};
 pub use self::{
     camera::VIEW_METRES,
     view::{CarSprite, View},
 };
-use super::{hud::Hud, interpolation::lerp};
+use super::{car::CarLook, hud::Hud, interpolation::lerp};
 use crate::{
     sim::{CarRef, pack::CARS, planar::Car},
     world::rally::RallyWorld,
@@ -34,7 +37,10 @@ pub(super) struct Director {
     rolls: [f64; CARS],
     /// With no terrain, they stay level.
     tilts: [Tilt; CARS],
+    /// How far each car's wheels have turned, in radians.
+    wheel_spins: [f64; CARS],
     effects: Effects,
+    impacts: Impacts,
 }
 
 impl Director {
@@ -52,7 +58,9 @@ impl Director {
             camera: ScrollCamera::new(own, rally_world),
             rolls: [0.0; CARS],
             tilts,
+            wheel_spins: [0.0; CARS],
             effects: Effects::default(),
+            impacts: Impacts::default(),
         }
     }
 
@@ -62,7 +70,9 @@ impl Director {
         if self.rally_world.relief.is_some() {
             self.tilts = old.tilts;
         }
+        self.wheel_spins = old.wheel_spins;
         self.effects = old.effects.clone();
+        self.impacts = old.impacts.clone();
     }
 
     pub fn update(&mut self, own: CarRef) {
@@ -75,12 +85,24 @@ impl Director {
                 tilt.follow(racer.get(), heightmap);
             }
         }
+        for (spin, racer) in self.wheel_spins.iter_mut().zip(own.race.cars()) {
+            *spin = rolled_on(*spin, racer.get());
+        }
         self.effects.update(own, &self.rally_world);
+        self.impacts.update(own, &self.rally_world);
     }
 
     pub fn fill_hud(&self, hud: &mut Hud) {
         hud.is_banner_aside = self.camera.shows_car_high();
     }
+}
+
+fn rolled_on(wheel_spin: f64, car: &Car) -> f64 {
+    let look = CarLook {
+        wheel_spin,
+        ..CarLook::default()
+    };
+    look.rolled_on(car.velocity.dot(car.forward()))
 }
 
 fn cornering_roll(car: &Car) -> f64 {

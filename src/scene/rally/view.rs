@@ -33,6 +33,10 @@ pub struct View<'a> {
     pub is_marked: bool,
     race: &'a Race,
     pub particles: &'a Particles,
+    /// What hits and landings throw in the full picture, unless it is calm.
+    pub impacts: Option<&'a Particles>,
+    /// How far they move the full picture, in metres of the plane.
+    pub shake: Vec2,
     pub ruts: &'a Ruts,
     pub seconds: f32,
     pub guide: Guide<'a>,
@@ -57,6 +61,10 @@ pub struct CarSprite {
     /// How far the land leans it to the left, wheels and all. In radians.
     pub bank: f64,
     pub is_braking: bool,
+    /// How far its wheels have turned, in radians.
+    pub wheel_spin: f64,
+    /// The model of its race number.
+    pub number: Option<u32>,
     /// A ghost has none.
     pub livery: Option<[Colour; 2]>,
 }
@@ -87,6 +95,12 @@ impl Director {
             is_marked: has_company && moment.camera.is_none() && !own.race.setup.is_shared(),
             race: own.race,
             particles: &self.effects.particles,
+            impacts: (!moment.is_calm).then_some(&self.impacts.particles),
+            shake: if moment.is_calm || moment.camera.is_some() {
+                Vec2::ZERO
+            } else {
+                self.impacts.shake(moment.seconds)
+            },
             ruts: &self.effects.ruts,
             seconds: moment.seconds,
             guide,
@@ -102,13 +116,16 @@ impl Director {
             Some(_) => tilt.pitch,
             None => car.pitch(),
         };
+        let model = self.rally_world.cars[racer.entrant_index()];
         CarSprite {
-            model: self.rally_world.cars[racer.entrant_index()],
+            model,
             position: position.as_vec3(),
             floor: self.floor_under(position),
             turn: [yaw, pitch, self.rolls[racer.index]],
             bank: tilt.bank,
             is_braking: racer.input().is_braking(),
+            wheel_spin: self.wheel_spins[racer.index],
+            number: self.rally_world.numbers[&model].get(racer.index).copied(),
             livery: Some(racer.livery().colours),
         }
     }
@@ -124,6 +141,8 @@ impl Director {
             turn: [yaw, pitch, 0.0],
             bank: heightmap.map_or(0.0, |land| Tilt::on(land, pose.position.xz(), yaw).bank),
             is_braking: false,
+            wheel_spin: 0.0,
+            number: None,
             livery: None,
         }
     }

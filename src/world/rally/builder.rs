@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Prop,
-    bins::entries_for,
+    bins::{Bins, entries_for},
+    dressing::Dressing,
     land::{Deck, FRINGE_METRES, GroundLayer, Paint, Shape, Stroke, Wall},
     mosaic::Tiling,
     projection::Projection,
@@ -139,8 +140,12 @@ impl<'a> RallyBuilder<'a> {
     pub fn charge_prop(&mut self, prop: &Prop) -> Result<[Vec2; 2]> {
         let extent = self.extent(prop);
         let bounds @ [low, high] = extent.map(|corner| corner.as_dvec2());
-        let polygons = self.models[prop.model as usize].polygons.len() as f64;
-        self.charge_object(bounds)?;
+        let model = &self.models[prop.model as usize];
+        let polygons = model.polygons.len() as f64;
+        self.charge_object(
+            prop.full_extent(extent, model)
+                .map(|corner| corner.as_dvec2()),
+        )?;
         // A model that is too large for a sprite has its polygons tested against each tile.
         self.charge(Item::OverlapTest, polygons * entries_for(bounds))?;
 
@@ -166,6 +171,24 @@ impl<'a> RallyBuilder<'a> {
             self.projection,
             &self.light,
         )
+    }
+
+    /// Bins the props that have moving parts, by where those can show.
+    pub fn bin_moving_props(&self, dressings: &[Dressing]) -> Result<Bins<(Prop, [Vec2; 2])>> {
+        let bounds_of = |(_, extent): &(Prop, [Vec2; 2])| extent.map(|corner| corner.as_dvec2());
+        let mut moving = Vec::new();
+        for (prop, _) in &self.props {
+            if self.models[prop.model as usize].has_motion() {
+                let dressing = &dressings[prop.model as usize];
+                let entry = (
+                    *prop,
+                    dressing.moving_extent(prop, self.projection, &self.light),
+                );
+                self.charge_object(bounds_of(&entry))?;
+                moving.push(entry);
+            }
+        }
+        Ok(Bins::new(moving, bounds_of))
     }
 
     pub fn add_stroke(&mut self, stroke: Stroke) -> Result<()> {
@@ -295,7 +318,7 @@ impl<'a> RallyBuilder<'a> {
         Ok(index)
     }
 
-    fn add_model(&mut self, model: Arc<Model>) -> u32 {
+    pub fn add_model(&mut self, model: Arc<Model>) -> u32 {
         self.models.push(model);
         self.models.len() as u32 - 1
     }

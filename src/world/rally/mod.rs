@@ -2,9 +2,11 @@
 
 pub mod bins;
 mod builder;
+pub mod dressing;
 pub mod heightmap;
 pub mod land;
 pub mod mosaic;
+mod numbers;
 mod passage;
 mod pieces;
 mod planting;
@@ -18,19 +20,23 @@ mod terrain;
 pub mod weather;
 mod works;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use bevy::math::{BVec3, DVec2, Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{BVec3, DVec2, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use self::{
     bins::Bins,
     builder::RallyBuilder,
+    dressing::{AURA_METRES, Dressing},
     land::{FRINGE_METRES, GroundLayer, Land, Paint},
     mosaic::Tiling,
     projection::Projection,
     relief::Relief,
     road::Road,
-    weather::Weather,
+    weather::{WET_GLOSS, Weather},
 };
 use super::{
     Course, Fingerprints, Terrain,
@@ -48,7 +54,7 @@ use super::{
 use crate::content::{
     Loader, Name, Result,
     map::MapFile,
-    planar::Tuning,
+    planar::{Ground, Tuning},
     rally::{
         landscape::Landscape,
         map::{Rally, TILE_METRES},
@@ -77,14 +83,20 @@ pub struct RallyWorld {
     /// The texture of the plane below.
     pub below: u16,
     pub models: Vec<Arc<Model>>,
-    /// Each prop and its extent in the plane, which takes in its shadow. They are binned by that extent.
+    /// For each model.
+    pub dressings: Vec<Dressing>,
+    /// Each prop and its extent in the plane, which takes in its shadow. They are binned by [`Prop::full_extent`].
     pub props: Bins<(Prop, [Vec2; 2])>,
+    /// Those of them that have moving parts, each with the extent of these.
+    pub moving_props: Bins<(Prop, [Vec2; 2])>,
     /// Binned by their extents in the plane.
     pub floaters: Bins<Floater>,
     /// What can be knocked over, as it first stands.
     pub loose: Vec<Prop>,
     /// Each entrant's model.
     pub cars: Vec<u32>,
+    /// For a car's model, those of its numbers from 1 up.
+    pub numbers: BTreeMap<u32, Vec<u32>>,
     /// The model that marks the player's car.
     pub marker: u32,
 }
@@ -93,6 +105,41 @@ impl RallyWorld {
     /// A free drive has none.
     pub fn has_road(&self) -> bool {
         self.route.closed || start_point(&self.route) > 0
+    }
+
+    pub fn texture_of(&self, paint: &Paint) -> &Texture {
+        &self.textures[usize::from(paint.texture)]
+    }
+
+    /// How much a layer of the ground mirrors, from 0 to 1.
+    pub fn gloss_of(&self, layer: GroundLayer) -> f32 {
+        let own = self.texture_of(&self.paints[&layer]).reflection;
+        if self.weather.wets(layer) {
+            own.max(WET_GLOSS)
+        } else {
+            own
+        }
+    }
+
+    /// Whether any ground that mirrors may be within `reach` of a place.
+    pub fn may_shine_near(&self, at: DVec2, reach: f64) -> bool {
+        let mut strokes = self.land.strokes.near(at, reach);
+        strokes.any(|stroke| self.gloss_of(stroke.layer) > 0.0 && stroke.shape.distance(at) < reach)
+    }
+
+    /// How far above a prop's foot the shadow of the land reaches. It is 0 or less in the sun.
+    pub fn shade_metres(&self, prop: &Prop) -> f32 {
+        let relief = self.relief.as_ref();
+        relief.map_or(0.0, |relief| {
+            relief.vertex_near(prop.at.as_vec2()).shade_metres
+        })
+    }
+
+    /// The texture of its lakes, or else of its flooded roads.
+    pub fn water(&self) -> Option<&Texture> {
+        let lakes = self.paints.get(&GroundLayer::Patch(Ground::Water));
+        let paint = lakes.or(self.paints.get(&GroundLayer::Road(Ground::Water)))?;
+        Some(self.texture_of(paint))
     }
 }
 
@@ -137,6 +184,11 @@ impl Prop {
         Vec3::new(self.at.x as f32, self.elevation, self.at.y as f32)
     }
 
+    /// Where a point of its model is.
+    pub fn to_world(&self, point: Vec3) -> Vec3 {
+        self.foot() + Quat::from_rotation_y(-self.heading as f32) * point * self.scale
+    }
+
     /// The least and greatest corner of what it and its shadow can cover in the plane.
     fn extent(&self, model: &Model, projection: Projection, light: &Light) -> [Vec2; 2] {
         let mut min = model.min;
@@ -147,7 +199,22 @@ impl Prop {
             min = Vec3::new(-radius, 0.0, -radius);
             max = Vec3::new(radius, model.max.y, radius);
         }
+        self.extent_of_box([min, max], projection, light)
+    }
 
+    /// Its `extent`, grown to take in its reflection, its halos and its ambient occlusion.
+    pub fn full_extent(&self, [low, high]: [Vec2; 2], model: &Model) -> [Vec2; 2] {
+        let reflection = Vec2::Y * (model.max.y.max(0.0) * self.scale);
+        [low - AURA_METRES, high + reflection + AURA_METRES]
+    }
+
+    /// The same for a box round part of its model.
+    fn extent_of_box(
+        &self,
+        [min, max]: [Vec3; 2],
+        projection: Projection,
+        light: &Light,
+    ) -> [Vec2; 2] {
         let mut low = Vec2::MAX;
         let mut high = Vec2::MIN;
         for bits in 0..8 {
@@ -230,6 +297,16 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         cars.push(builder.model(&entrant.car.model, Some(entrant.named_in(source)), 1.0)?);
     }
     let marker = builder.model(&Name::like("rally_marker"), None, 1.0)?;
+    let mut numbers = BTreeMap::new();
+    for car in BTreeSet::from_iter(cars.iter().copied()) {
+        numbers.insert(car, builder.number_models(car)?);
+    }
+    let dressings: Vec<_> = builder
+        .models
+        .iter()
+        .map(|model| Dressing::new(model))
+        .collect();
+    let moving_props = builder.bin_moving_props(&dressings)?;
     let below = builder
         .assets
         .texture(&landscape.below.texture, Some(&landscape_source))?;
@@ -256,7 +333,10 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         models,
         ..
     } = builder;
-    let props = Bins::new(props, |(_, extent)| extent.map(|corner| corner.as_dvec2()));
+    let props = Bins::new(props, |(prop, extent)| {
+        let extent = prop.full_extent(*extent, &models[prop.model as usize]);
+        extent.map(|corner| corner.as_dvec2())
+    });
     let land = Land {
         strokes,
         walls: Bins::new(walls, |wall| wall.shape.bounds(0.0)),
@@ -292,10 +372,13 @@ pub(super) fn build(loader: &Loader, file: &MapFile, map: &Rally) -> Result<Cour
         paints,
         below: below.index,
         models,
+        dressings,
         props,
+        moving_props,
         floaters,
         loose,
         cars,
+        numbers,
         marker,
     };
     let laps = if rally_world.route.closed {

@@ -2,10 +2,16 @@
 
 use bevy::math::Vec3;
 
-use crate::{content::rally::map::Rally, world::light::Light};
+use super::land::GroundLayer;
+use crate::{
+    content::{planar::Ground, rally::map::Rally},
+    world::light::Light,
+};
 
 /// The share of their grip that tyres keep in the rain.
 const WET_GRIP: f64 = 0.88;
+/// How much a wet road mirrors.
+pub const WET_GLOSS: f32 = 0.3;
 /// These multiply the landscape's light.
 const MOONLIGHT: Vec3 = Vec3::new(0.33, 0.41, 0.64);
 const OVERCAST: Vec3 = Vec3::new(0.86, 0.92, 0.98);
@@ -30,6 +36,20 @@ impl Weather {
 
     pub fn grip(self) -> f64 {
         if self.rain { WET_GRIP } else { 1.0 }
+    }
+
+    /// Whether rain lies on a layer of the ground.
+    pub fn wets(self, layer: GroundLayer) -> bool {
+        let is_bare = match layer {
+            GroundLayer::Road(ground) | GroundLayer::Patch(ground) => {
+                matches!(
+                    ground,
+                    Ground::Tarmac | Ground::Gravel | Ground::Dirt | Ground::Mud
+                )
+            }
+            _ => layer == GroundLayer::StartLine,
+        };
+        self.rain && is_bare
     }
 
     /// Multiplies the colour of all that does not glow.

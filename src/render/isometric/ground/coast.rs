@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    COAST_NOISE_METRES, RIM_METRES,
+    COAST_NOISE_METRES, Canvas, EDGE_PIXELS, RIM_METRES, coverage,
     noise::{noise, wave},
     ramp,
     strokes::{FAR_METRES, GroundRegion, NearbyStroke, NearbyStrokes},
@@ -15,10 +15,12 @@ use crate::{
     content::Colour,
     render::{
         isometric::{
-            heights,
-            tile::{TilePixels, with_height},
+            DrawSettings, heights,
+            raster::shares_of,
+            surface::{Field, complement},
+            tile::{recoloured, with_height},
         },
-        lanes::{Floats, UnpackedColours, Words},
+        lanes::{Floats, LaneBlock, UnpackedColours, Words},
     },
     world::rally::{RallyWorld, land::GroundLayer},
 };
@@ -39,6 +41,11 @@ pub fn inland_metres(land: &[NearbyStroke]) -> f32 {
         .min(distance_to(GroundLayer::Causeway))
 }
 
+/// Land whose edge is further than this from the middle of a region does not show in it.
+pub fn reach(region: &GroundRegion, settings: DrawSettings) -> f32 {
+    region.radius + COAST_NOISE_METRES + EDGE_PIXELS / settings.scale
+}
+
 /// Gives every pixel of a tile its height code. The cliff's first colour is that of the rim on top of the land.
 /// `level` is `surface` without its terrain, which has fallen to 0 by the land's edge.
 #[inline(always)]
@@ -46,9 +53,9 @@ pub fn cut<S: Simd>(
     simd: S,
     strokes: &mut NearbyStrokes,
     world: &RallyWorld,
-    surface: GroundRegion,
-    level: GroundRegion,
-    pixels: &mut TilePixels,
+    [surface, level]: [GroundRegion; 2],
+    settings: DrawSettings,
+    canvas: &mut Canvas,
 ) {
     let tint = Colour::from_rgb(world.weather.tint());
     for (stratum, &colour) in world.landscape.cliff.iter().enumerate() {
@@ -61,34 +68,73 @@ pub fn cut<S: Simd>(
         };
         strokes.gather(world, &region);
         let land = strokes.of_land();
-        if !is_surface && inland_metres(land) < -region.radius - COAST_NOISE_METRES {
+        if !is_surface && inland_metres(land) < -reach(&region, settings) {
             continue;
         }
 
-        for (index, block) in pixels.iter_mut().enumerate() {
-            let old = Words::load_array(simd, block.0);
+        let blocks = canvas.pixels.iter_mut().zip(&mut canvas.surfaces.blocks);
+        for (index, (block, surfaces)) in blocks.enumerate() {
+            let old = block.load(simd);
             let is_hole = old.simd_lt(heights::CLIFF << heights::SHIFT);
-            if !is_surface && !is_hole.any_true() {
+            let shows_sea = if settings.is_full() {
+                Field::Sea.is_in_any(surfaces.load(simd))
+            } else {
+                is_hole.any_true()
+            };
+            if !is_surface && !shows_sea {
                 continue;
             }
             let [x, z] = region.places(simd, index);
             let distance = distance_from_land(simd, land, x, z);
-            let is_land = distance.simd_lt(0.0);
             let new = if is_surface {
                 let rim_shares = ramp(distance + RIM_METRES, 0.2, colour.opacity());
                 let with_rim =
                     UnpackedColours::new(old).mix(UnpackedColours::splat(simd, colour), rim_shares);
-                is_land.select(
-                    with_height(with_rim, heights::GROUND),
-                    Words::splat(simd, heights::HOLE),
-                )
+                with_height(with_rim, heights::GROUND)
             } else {
-                let rock = streaked(simd, colour.times(tint), x - z, stratum);
-                (is_hole & is_land).select(with_height(rock, heights::CLIFF), old)
+                with_height(
+                    streaked(simd, colour.times(tint), x - z, stratum),
+                    heights::CLIFF,
+                )
             };
-            new.store_array(&mut block.0);
+
+            let behind = if is_surface {
+                Words::splat(simd, heights::HOLE)
+            } else {
+                old
+            };
+            block.store(if settings.is_full() {
+                lay_behind(simd, behind, new, coverage(distance, settings), surfaces)
+            } else if is_surface {
+                distance.simd_lt(0.0).select(new, behind)
+            } else {
+                (is_hole & distance.simd_lt(0.0)).select(new, behind)
+            });
         }
     }
+}
+
+/// Lays `new` pixels behind the `old`, so that they fill what those leave open, up to their own coverage.
+#[inline(always)]
+fn lay_behind<S: Simd>(
+    simd: S,
+    old: Words<S>,
+    new: Words<S>,
+    covered: Words<S>,
+    surfaces: &mut LaneBlock,
+) -> Words<S> {
+    let is_hole = old.simd_eq(heights::HOLE);
+    let old_surfaces = surfaces.load(simd);
+    let old_sea = is_hole.select(Words::splat(simd, 256), Field::Sea.get(old_surfaces));
+    let new_surfaces = Field::Sea.set(old_surfaces, old_sea.min(complement(covered)));
+    let sea = Field::Sea.get(new_surfaces);
+    // Nothing shines where there is no ground.
+    let is_sea = sea.simd_eq(256);
+    surfaces.store(is_sea.select(new_surfaces & Field::Sea.bits(), new_surfaces));
+
+    let weights = shares_of(simd, complement(old_sea), complement(sea));
+    let colours = UnpackedColours::new(new).mix(UnpackedColours::new(old), weights);
+    is_sea.select(old, recoloured(is_hole.select(new, old), colours))
 }
 
 /// The signed distance from the land's ragged edge, which is negative on land.

@@ -4,15 +4,15 @@
 //! first. Then each layer of fields, roads and patches is blended over it, by each pixel's distance from the nearest
 //! of its strokes (`surfaces`). Last, what is beyond the land's edge is cut away, and the cliff is hung there (`coast`).
 //! On terrain, the open land is tinted by its height, and is rock where it is steep (`rock`).
-//! Noise added to a distance makes an edge ragged (`noise`).
+//! Noise added to a distance makes an edge ragged (`noise`). In the full picture, water and wet roads shine (`gloss`).
 
 mod coast;
+mod gloss;
 mod noise;
 mod rock;
 mod strokes;
 mod surfaces;
 
-use bevy::math::IVec2;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -20,7 +20,8 @@ use self::strokes::{GroundRegion, NearbyStroke, NearbyStrokes};
 use super::{
     DrawSettings, heights,
     slopes::SlopeTile,
-    tile::{TilePixels, with_height},
+    surface::SurfaceTile,
+    tile::{TileContents, TilePixels, with_height},
 };
 use crate::{
     render::lanes::{Floats, Words, truncate},
@@ -32,6 +33,15 @@ const RIM_METRES: f32 = 1.0;
 /// How far noise can move the land's edge.
 const COAST_NOISE_METRES: f32 = 1.6;
 
+/// In the full picture, an edge is anti-aliased over this width. The ground is foreshortened, so on the screen it is less.
+const EDGE_PIXELS: f32 = 1.7;
+
+/// What the ground of a tile is painted into.
+struct Canvas<'a> {
+    pixels: &'a mut TilePixels,
+    surfaces: &'a mut SurfaceTile,
+}
+
 /// Holds buffers that are reused from tile to tile.
 #[derive(Default)]
 pub struct GroundPainter {
@@ -39,18 +49,20 @@ pub struct GroundPainter {
 }
 
 impl GroundPainter {
-    /// `corner` is in pixels of the plane. The ground is left unlit.
+    /// The ground is left unlit.
     #[simd]
     pub fn paint<S: Simd>(
         &mut self,
         simd: S,
-        world: &RallyWorld,
-        corner: IVec2,
+        tile: TileContents,
         settings: DrawSettings,
         slopes: Option<&SlopeTile>,
         pixels: &mut TilePixels,
+        surfaces: &mut SurfaceTile,
     ) {
-        let level = GroundRegion::of_tile(world, corner, settings.scale);
+        let world = tile.world;
+        let mut canvas = Canvas { pixels, surfaces };
+        let level = GroundRegion::of_tile(world, tile.corner, settings.scale);
         let region = match slopes {
             Some(slopes) => level.on_slopes(simd, slopes),
             None => level,
@@ -58,7 +70,7 @@ impl GroundPainter {
         self.strokes.gather(world, &region);
         let inland_metres = coast::inland_metres(self.strokes.of_land());
 
-        let may_have_land = inland_metres > -region.radius - COAST_NOISE_METRES;
+        let may_have_land = inland_metres > -coast::reach(&region, settings);
         if may_have_land {
             paint_surfaces(
                 simd,
@@ -66,15 +78,22 @@ impl GroundPainter {
                 world,
                 &region,
                 settings,
-                pixels,
+                &mut canvas,
             );
         }
 
-        let may_have_coast = inland_metres < region.radius + COAST_NOISE_METRES + RIM_METRES;
+        let may_have_coast = inland_metres < coast::reach(&region, settings) + RIM_METRES;
         if may_have_coast {
-            coast::cut(simd, &mut self.strokes, world, region, level, pixels);
+            coast::cut(
+                simd,
+                &mut self.strokes,
+                world,
+                [region, level],
+                settings,
+                &mut canvas,
+            );
         } else {
-            for block in pixels {
+            for block in canvas.pixels {
                 with_height(Words::load_array(simd, block.0), heights::GROUND)
                     .store_array(&mut block.0);
             }
@@ -90,21 +109,21 @@ fn paint_surfaces<S: Simd>(
     world: &RallyWorld,
     region: &GroundRegion,
     settings: DrawSettings,
-    pixels: &mut TilePixels,
+    canvas: &mut Canvas,
 ) {
     let covers_tile = |stroke: &&NearbyStroke| {
         stroke.distance + region.radius + world.paints[&stroke.layer].ragged + RIM_METRES < 0.0
     };
     let covering_layer = strokes.iter().rfind(covers_tile).map(|stroke| stroke.layer);
     if covering_layer.is_none() {
-        surfaces::paint_open_land(simd, world, region, settings, pixels);
+        surfaces::paint_open_land(simd, world, region, settings, canvas.pixels);
         if let Some(slopes) = region.slopes {
-            rock::paint(simd, world, region, slopes, pixels);
+            rock::paint(simd, world, region, slopes, canvas.pixels);
         }
     }
     for strokes in strokes.chunk_by(|a, b| a.layer == b.layer) {
         if covering_layer.is_none_or(|covering| strokes[0].layer >= covering) {
-            surfaces::paint_layer(simd, strokes, world, region, settings, pixels);
+            surfaces::paint_layer(simd, strokes, world, region, settings, canvas);
         }
     }
 }
@@ -113,4 +132,11 @@ fn paint_surfaces<S: Simd>(
 #[inline(always)]
 fn ramp<S: Simd>(value: Floats<S>, full_at: f32, opacity: f32) -> Words<S> {
     truncate((value * (1.0 / full_at)).max(0.0).min(1.0) * (256.0 * opacity))
+}
+
+/// How much of each pixel is inside an edge, in 256ths, given its middle's signed distance from that edge.
+#[inline(always)]
+fn coverage<S: Simd>(distance: Floats<S>, settings: DrawSettings) -> Words<S> {
+    let width = EDGE_PIXELS / settings.scale;
+    ramp(-distance + width / 2.0, width, 1.0)
 }

@@ -3,14 +3,15 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    RIM_METRES,
+    Canvas, RIM_METRES, coverage,
+    gloss::Gloss,
     noise::{noise, wave},
     ramp,
     strokes::{FAR_METRES, GroundRegion, NearbyStroke},
 };
 use crate::{
     render::{
-        isometric::{DrawSettings, tile::TilePixels},
+        isometric::{DrawSettings, filter::Filter, tile::TilePixels},
         lanes::{Floats, UnpackedColours, Words, round_low_bits, sample_ripmap, truncate},
     },
     world::{
@@ -22,8 +23,8 @@ use crate::{
     },
 };
 
-/// A surface's edge is anti-aliased over this width.
-const EDGE_PIXELS: f32 = 1.5;
+/// In the classic picture, a surface fades in over this width inside its edge.
+const FADE_PIXELS: f32 = 1.5;
 /// A rim's outer edge fades over this width.
 const RIM_FADE_METRES: f32 = 0.3;
 /// Every road takes the mip level that suits this width.
@@ -72,7 +73,7 @@ pub fn paint_layer<S: Simd>(
     world: &RallyWorld,
     region: &GroundRegion,
     settings: DrawSettings,
-    pixels: &mut TilePixels,
+    canvas: &mut Canvas,
 ) {
     let layer = strokes[0].layer;
     let paint = &world.paints[&layer];
@@ -82,9 +83,13 @@ pub fn paint_layer<S: Simd>(
     } else {
         Mapping::ByTheMetre
     };
-    let sampler = Sampler::new(world, paint, mapping, settings);
+    let mut sampler = Sampler::new(world, paint, mapping, settings);
+    let gloss = Gloss::of(layer, world, settings);
+    // A lake's texture is added in each frame, as its ripples.
+    sampler.has_textures &= is_road || !gloss.ripples;
+    canvas.surfaces.may_shine |= gloss.shines();
 
-    for (index, block) in pixels.iter_mut().enumerate() {
+    for (index, block) in canvas.pixels.iter_mut().enumerate() {
         let [x, z] = region.places(simd, index);
         let mut distance = Floats::splat(simd, FAR_METRES);
         // A texture lies square to the world, unless it follows a road or the start line.
@@ -114,11 +119,17 @@ pub fn paint_layer<S: Simd>(
             let old = UnpackedColours::new(Words::load_array(simd, block.0));
             let rim_shares = ramp(-distance + RIM_METRES, RIM_FADE_METRES, paint.rim.opacity());
             let with_rim = old.mix(UnpackedColours::splat(simd, paint.rim), rim_shares);
-            let texels = UnpackedColours::new(sampler.sample(simd, u, v));
-            let shares = ramp(-distance, EDGE_PIXELS / settings.scale, 1.0);
-            UnpackedColours::new(with_rim)
-                .mix(texels, shares)
-                .store_array(&mut block.0);
+            let mut texels = sampler.sample(simd, u, v);
+            let shares = if settings.is_full() {
+                coverage(distance, settings)
+            } else {
+                ramp(-distance, FADE_PIXELS / settings.scale, 1.0)
+            };
+            if canvas.surfaces.may_shine {
+                let surfaces = &mut canvas.surfaces.blocks[index];
+                texels = gloss.apply(simd, texels, [x, z], distance, shares, surfaces);
+            }
+            block.store(UnpackedColours::new(with_rim).mix(UnpackedColours::new(texels), shares));
         }
     }
 }
@@ -137,12 +148,14 @@ struct Sampler<'a> {
     texels_per_u: f32,
     texels_per_v: f32,
     mip_levels: [u32; 2],
+    /// Only in the full picture.
+    filter: Option<Filter>,
     has_textures: bool,
 }
 
 impl<'a> Sampler<'a> {
     fn new(world: &'a RallyWorld, paint: &Paint, mapping: Mapping, settings: DrawSettings) -> Self {
-        let texture = &world.textures[usize::from(paint.texture)];
+        let texture = world.texture_of(paint);
         let [width, height] = texture.size();
         let (texels_per_u, metres_per_u) = match mapping {
             Mapping::ByTheMetre => (width / texture.metres[0], 1.0),
@@ -160,6 +173,9 @@ impl<'a> Sampler<'a> {
             texels_per_u,
             texels_per_v,
             mip_levels: texture.mip_levels(texels_per_pixel),
+            filter: settings
+                .is_full()
+                .then(|| Filter::new(texture, texels_per_pixel)),
             has_textures: settings.has_textures,
         }
     }
@@ -168,6 +184,13 @@ impl<'a> Sampler<'a> {
     fn sample<S: Simd>(&self, simd: S, u: Floats<S>, v: Floats<S>) -> Words<S> {
         if !self.has_textures {
             return Words::splat(simd, self.texture.plain.0);
+        }
+        if let Some(filter) = &self.filter {
+            return filter.sample(
+                simd,
+                self.texture,
+                [u * self.texels_per_u, v * self.texels_per_v],
+            );
         }
         let columns = round_low_bits(u * self.texels_per_u - 0.5);
         let rows = round_low_bits(v * self.texels_per_v - 0.5);
