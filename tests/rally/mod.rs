@@ -1,5 +1,6 @@
 //! The rally mode.
 
+mod full_picture;
 mod picture;
 mod races;
 mod stages;

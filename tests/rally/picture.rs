@@ -15,7 +15,7 @@ use proptest::prelude::*;
 use super::{rally_world, yard};
 use crate::support::{named, root, seeded, with_files};
 
-const SIZE: IVec2 = IVec2::new(640, 360);
+pub const SIZE: IVec2 = IVec2::new(640, 360);
 
 pub fn alone(course: &Arc<Course>) -> Presentation {
     Presentation::new(course, Setup::against(course, Rivals::None, 0))
@@ -36,13 +36,27 @@ fn draw_with(
     renderer.draw(&scene, frame);
 }
 
+/// In the classic picture, whose pixels are each of one thing.
 pub fn draw(presentation: &Presentation, warp: Warp, change: impl Fn(&mut rally::View)) -> Image {
-    let mut frame = Image::default();
-    let mut renderer = Renderer::new(Look {
+    let look = Look {
         warp,
-        ..Look::default()
-    });
-    draw_with(&mut renderer, presentation, frame.resized(SIZE), change);
+        ..Look::CLASSIC
+    };
+    draw_in(look, presentation, change)
+}
+
+pub fn draw_in(
+    look: Look,
+    presentation: &Presentation,
+    change: impl Fn(&mut rally::View),
+) -> Image {
+    let mut frame = Image::default();
+    draw_with(
+        &mut Renderer::new(look),
+        presentation,
+        frame.resized(SIZE),
+        change,
+    );
     frame
 }
 
@@ -69,6 +83,7 @@ fn check_scrolling(map: &str, cases: u32) {
         width in 40..700,
         height in 30..400,
         start in 0..3000_u32,
+        usual in prop_oneof![1 => Just(Look::CLASSIC), 2 => Just(Look::FULL)],
     )| {
         let size = IVec2::new(width, height);
         let mut offset = Vec2::ZERO;
@@ -81,7 +96,7 @@ fn check_scrolling(map: &str, cases: u32) {
             offset += Vec2::new(x, y) * reach;
             presentation.play_to(&run, presentation.race.tick() + ticks);
             let colours = if mishap == 0 { Colours::Rgb565 } else { Colours::Full };
-            let look = Look { colours, ..Look::default() };
+            let look = Look { colours, ..usual };
             let scroll = |view: &mut rally::View| view.centre += offset;
 
             let mut used = used.borrow_mut();

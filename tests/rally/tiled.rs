@@ -26,7 +26,7 @@ fn a_track_made_in_tiled_imports_looks_as_it_does_there_and_is_raced() {
     succeed(folder, "import garden.tmx --out out");
     succeed(
         folder,
-        "render out/garden.ron --size 854x480 --camera 96,40,96,96,0,96 --out ground.png",
+        "render out/garden.ron --size 854x480 --quality classic --camera 96,40,96,96,0,96 --out ground.png",
     );
     assert!(read(&folder.join("ground.png")) == read(&folder.join("garden-ground.png")));
     assert_eq!(

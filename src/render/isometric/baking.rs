@@ -11,6 +11,7 @@ use fearless_simd::{Level, dispatch};
 use super::{
     DrawSettings,
     live::LiveSprites,
+    occlusion::OverhangMap,
     projected::{Paintwork, ProjectedModel, Projector, Role},
     raster::{ONE_SAMPLE, Placement, ROTATED_GRID, SampleBuffer},
     soft_shadow::{ShadowBlur, ShadowCaster, ShadowView},
@@ -289,6 +290,9 @@ impl BakedModel {
         let model = &world.models[key.model as usize];
         let has_live_parts = subject == Subject::Prop && settings.has_motion();
         let look = key.look();
+        // A structure's origin is that of the map, so its own map would be far too coarse.
+        let is_occluded = settings.is_full() && role == Role::Model && !key.variant.is_unique;
+        let overhangs = is_occluded.then(|| OverhangMap::new(model, &look));
         let project = |role: Role, is_fixed_part: bool| {
             let projector = Projector {
                 world,
@@ -301,6 +305,7 @@ impl BakedModel {
                 look: &look,
                 scale: key.scale(),
                 is_fixed_part,
+                overhangs: overhangs.as_ref(),
             };
             let mut projected = ProjectedModel::default();
             projector.project(model, &mut projected);

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use super::{DrawSettings, filter::fill_with_repeats, tile::TILE_SIZE};
 use crate::{
     content::{Colour, image::Image},
-    render::lanes::OPAQUE,
+    render::lanes::{LANES, OPAQUE},
     scene::rally::View,
     world::{rally::RallyWorld, texture::Texture},
 };
@@ -32,8 +32,9 @@ pub struct PlaneBelow {
 
 /// The plane's pixels behind one row of the frame.
 pub struct RowBelow<'a> {
-    /// They repeat endlessly.
+    /// They repeat after `period`, and the spare columns follow.
     pixels: &'a [u32],
+    period: usize,
     /// The one that is in the frame's first column.
     start: usize,
 }
@@ -99,7 +100,8 @@ impl PlaneBelow {
     pub fn row(&self, frame_corner: IVec2, y: usize) -> RowBelow<'_> {
         let row = (frame_corner.y as usize + y) % self.repeat_size.y as usize;
         RowBelow {
-            pixels: &self.picture.pixels[row * self.stride()..][..self.period],
+            pixels: &self.picture.pixels[row * self.stride()..][..self.stride()],
+            period: self.period,
             start: frame_corner.x as usize,
         }
     }
@@ -121,12 +123,26 @@ impl RowBelow<'_> {
     /// Fills `part` of the frame's row, which starts at column `x`.
     #[inline(always)]
     pub fn copy_to(&self, x: usize, part: &mut [u32]) {
-        let until_wrap = &self.pixels[(self.start + x) % self.pixels.len()..];
+        let until_wrap = &self.pixels[(self.start + x) % self.period..self.period];
         let (first, rest) = part.split_at_mut(part.len().min(until_wrap.len()));
         first.copy_from_slice(&until_wrap[..first.len()]);
-        for repeat in rest.chunks_mut(self.pixels.len()) {
+        for repeat in rest.chunks_mut(self.period) {
             repeat.copy_from_slice(&self.pixels[..repeat.len()]);
         }
+    }
+
+    /// Its pixels from column `x` of the frame, 16 at a time and without end.
+    #[inline(always)]
+    pub fn blocks_from(&self, x: usize) -> impl Iterator<Item = &[u32]> {
+        let mut column = (self.start + x) % self.period;
+        std::iter::repeat_with(move || {
+            let block = &self.pixels[column..][..LANES];
+            column += LANES;
+            if column >= self.period {
+                column -= self.period;
+            }
+            block
+        })
     }
 }
 

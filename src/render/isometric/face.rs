@@ -45,6 +45,8 @@ pub struct FaceShade {
     pub colour: Colour,
     /// How far towards that it goes at the ground, from 0 to 1.
     pub at_foot: f32,
+    /// Whether any of its corners has ambient occlusion.
+    pub is_occluded: bool,
 }
 
 /// What is interpolated: the height as x, the texture coordinates as y and z, and the ambient occlusion as w.
@@ -73,6 +75,8 @@ impl Attributes {
 pub struct FaceShader<'a> {
     face: &'a ProjectedFace,
     texture: Option<(&'a Texture, Lookup)>,
+    /// The face's, unless none of it is darkened.
+    shade: Option<FaceShade>,
     /// The land's shadow covers it up to this height.
     shade_metres: f32,
 }
@@ -108,9 +112,11 @@ impl<'a> FaceShader<'a> {
             };
             (texture, lookup)
         });
+        let is_low = face.min_height < FOOT_METRES.max(shade_metres);
         Self {
             face,
             texture,
+            shade: face.shade.filter(|shade| is_low || shade.is_occluded),
             shade_metres,
         }
     }
@@ -120,7 +126,7 @@ impl<'a> FaceShader<'a> {
     pub fn colours<S: Simd>(&self, simd: S, at_start: Vec4, steps: Floats<S>) -> Words<S> {
         let per_column = self.face.attributes.per_column;
         let mut colours = Words::splat(simd, self.face.colour.0);
-        if let Some(shade) = self.face.shade {
+        if let Some(shade) = self.shade {
             let height = steps * per_column.x + at_start.x;
             let occlusion = steps * per_column.w + at_start.w;
             let near_foot = (height * (-1.0 / FOOT_METRES) + 1.0) * shade.at_foot;

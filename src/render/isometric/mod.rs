@@ -15,7 +15,8 @@
 //!
 //! The full picture takes the same steps. Its models are multisampled (`raster`): props as their tiles are painted
 //! (`tile_models`), and cars and moving parts in every frame (`live`). Its shadows are blurred (`soft_shadow`), and its
-//! textures filtered (`filter`). The window keeps more about each pixel (`surface`), by which the copy blends coasts and
+//! textures filtered (`filter`). Hills get smooth skylines (`ridges`).
+//! The window keeps more about each pixel (`surface`), by which the copy blends coasts and
 //! ripples water (`water`), and what moves is blended in (`body`, `blob`).
 //!
 //! "The plane" is the endless picture of the world that [`Projection`](crate::world::rally::projection) describes.
@@ -36,9 +37,11 @@ mod lights;
 mod live;
 mod mosaic;
 mod new_tiles;
+mod occlusion;
 mod projected;
 mod rain;
 mod raster;
+mod ridges;
 mod ruts;
 mod slopes;
 mod soft_shadow;

@@ -5,6 +5,7 @@ use bevy::math::{IRect, Rect, Vec2, Vec3, Vec4};
 use super::{
     DrawSettings,
     face::{Attributes, FaceShade, ProjectedFace},
+    occlusion::OverhangMap,
     sprite::Tint,
 };
 use crate::{
@@ -95,6 +96,8 @@ pub struct Projector<'a> {
     pub scale: f32,
     /// It leaves out the parts that move.
     pub is_fixed_part: bool,
+    /// With none, no part of the model darkens another.
+    pub overhangs: Option<&'a OverhangMap>,
 }
 
 impl<'a> Projector<'a> {
@@ -113,6 +116,7 @@ impl<'a> Projector<'a> {
             look,
             scale,
             is_fixed_part: false,
+            overhangs: None,
         }
     }
 
@@ -199,9 +203,15 @@ impl<'a> Projector<'a> {
         let whole_repeats = polygon.uv[0].floor();
         let attributes = [0, 1, 2].map(|corner| {
             let texel = (polygon.uv[corner] - whole_repeats) * surface.texture_size;
-            Vec4::new(heights[corner], texel.x, texel.y, 0.0)
+            let occlusion = self.overhangs.map_or(0.0, |map| {
+                map.occlusion(polygon.corners[corner], face.normal)
+            });
+            Vec4::new(heights[corner], texel.x, texel.y, occlusion)
         });
-        let takes_shade = self.settings.is_full() && self.role == Role::Model && !surface.glows;
+        // A car is rasterised in every frame, and its faces are too small for a gradient to show.
+        let is_scenery = matches!(self.paintwork, Paintwork::Scenery);
+        let takes_shade =
+            self.settings.is_full() && self.role == Role::Model && is_scenery && !surface.glows;
         Some(ProjectedFace {
             corners,
             bounds: bounding_box(corners),
@@ -214,6 +224,7 @@ impl<'a> Projector<'a> {
             shade: takes_shade.then(|| FaceShade {
                 colour: surface.colour.times(darkest),
                 at_foot: FOOT_SHADE * (1.0 - face.normal.y.max(0.0)),
+                is_occluded: attributes.iter().any(|attribute| attribute.w > 0.0),
             }),
         })
     }

@@ -254,7 +254,7 @@ impl SampleBuffer {
 
         if self.pattern.len() > 1 {
             // Red and blue have a spare byte between them, so one multiplication serves both.
-            let weights = shares_of(simd, Words::splat(simd, 1), counts);
+            let weights = shares_of(Words::splat(simd, 1), counts);
             red_and_blue = ((red_and_blue * weights) >> 8) & RED_AND_BLUE;
             green = ((green * weights) >> 8) & GREEN;
         }
@@ -278,8 +278,8 @@ struct FaceSpans {
 
 /// Each part's share of its whole, in 256ths. A whole of 0 counts as 1.
 #[inline(always)]
-pub fn shares_of<S: Simd>(simd: S, parts: Words<S>, wholes: Words<S>) -> Words<S> {
-    let wholes = wholes.max(Words::splat(simd, 1));
+pub fn shares_of<S: Simd>(parts: Words<S>, wholes: Words<S>) -> Words<S> {
+    let wholes = wholes.max(1);
     truncate(to_floats(parts << 8) / to_floats(wholes))
 }
 

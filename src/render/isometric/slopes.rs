@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use bevy::math::{IVec2, Vec3};
+use bevy::math::{Vec2, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -51,7 +51,7 @@ pub struct SlopeTile {
 struct TilePlace<'a> {
     relief: &'a Relief,
     projection: Projection,
-    corner: IVec2,
+    corner: Vec2,
     /// Pixels to a metre of the plane.
     scale: f32,
 }
@@ -72,7 +72,7 @@ impl SlopeTile {
         simd: S,
         relief: &Relief,
         projection: Projection,
-        corner: IVec2,
+        corner: Vec2,
         scale: f32,
     ) {
         let place = TilePlace {
@@ -178,7 +178,7 @@ impl TilePlace<'_> {
     /// How many cells across the mesh the middle of a column of the tile's pixels is.
     #[inline(always)]
     fn mesh_column(&self, x: i32) -> f32 {
-        (((self.corner.x + x) as f32 + 0.5) / self.scale - self.relief.origin.x) / CELL_METRES
+        ((self.corner.x + x as f32 + 0.5) / self.scale - self.relief.origin.x) / CELL_METRES
     }
 
     /// The mesh's columns that some columns of pixels lie between.
@@ -194,12 +194,12 @@ impl TilePlace<'_> {
     #[inline(always)]
     fn rows(&self) -> Range<i32> {
         let Projection { sin, cos } = self.projection;
-        let row_at = |y: i32, height: f32| {
-            let near = (y as f32 / self.scale + height * cos) / sin;
+        let row_at = |y: f32, height: f32| {
+            let near = (y / self.scale + height * cos) / sin;
             ((near - self.relief.origin.y) / CELL_METRES) as i32
         };
         let first = row_at(self.corner.y, 0.0) - 1;
-        let end = row_at(self.corner.y + TILE_SIZE.y, self.relief.highest) + 3;
+        let end = row_at(self.corner.y + TILE_SIZE.y as f32, self.relief.highest) + 3;
         first.max(0)..end.min(self.relief.size.y)
     }
 
@@ -207,7 +207,7 @@ impl TilePlace<'_> {
     #[inline(always)]
     fn pixel_row(&self, row: i32, height: f32) -> f32 {
         let near = self.relief.origin.y + row as f32 * CELL_METRES;
-        let level = near * self.projection.sin * self.scale - self.corner.y as f32;
+        let level = near * self.projection.sin * self.scale - self.corner.y;
         level - height * (self.projection.cos * self.scale)
     }
 

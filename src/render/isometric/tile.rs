@@ -9,12 +9,13 @@ use super::{
     DrawSettings,
     baking::{RallyKey, RallySprites, RasterBuffers, Subject},
     footing::Footing,
-    ground::GroundPainter,
+    ground::{Canvas, GroundPainter},
     heights,
     lights::LightPool,
     mosaic,
     projected::Role,
-    raster::to_floats,
+    raster::{ROTATED_GRID, to_floats},
+    ridges::{RidgeSamples, has_ridge},
     slopes::{SlopeLight, SlopeTile},
     soft_shadow,
     sprite::HeightSprite,
@@ -22,7 +23,7 @@ use super::{
 };
 use crate::{
     content::{Colour, grid::rectangle},
-    render::lanes::{ColourTransform, Floats, LANES, LaneBlock, UnpackedColours, Words, truncate},
+    render::lanes::{ColourTransform, LANES, LaneBlock, UnpackedColours, Words, truncate},
     world::rally::{LAMP_METRES, Prop, RallyWorld},
 };
 
@@ -101,6 +102,7 @@ pub struct TilePainter {
     pub slopes: SlopeTile,
     pub buffers: RasterBuffers,
     ground: GroundPainter,
+    ridge_samples: RidgeSamples,
     /// The part of a projected model that is in the tile.
     part_sprite: HeightSprite,
 }
@@ -115,6 +117,7 @@ impl Default for TilePainter {
             slopes: SlopeTile::default(),
             buffers: RasterBuffers::default(),
             ground: GroundPainter::default(),
+            ridge_samples: RidgeSamples::default(),
             part_sprite: HeightSprite::default(),
         }
     }
@@ -125,9 +128,24 @@ impl TilePainter {
     pub fn paint<S: Simd>(&mut self, simd: S, tile: TileContents) {
         let world = tile.world;
         let is_full = tile.settings().is_full();
-        self.paint_ground(simd, tile);
-        self.paint_sprites(simd, Role::Shadow, tile);
-        self.light_ground(simd, world, is_full);
+        self.find_slopes(simd, tile, Vec2::ZERO);
+        let is_on_ridge =
+            is_full && world.relief.is_some() && has_ridge(simd, &self.slopes, tile.scale());
+        if is_on_ridge {
+            self.sample_ridge(simd, tile);
+        }
+        self.paint_lit_ground(simd, tile, Vec2::ZERO);
+        if is_on_ridge {
+            let surfaces = &mut self.surfaces.blocks;
+            (self.ridge_samples).blend(
+                simd,
+                tile.scale(),
+                &self.slopes,
+                &mut self.pixels,
+                surfaces,
+            );
+        }
+
         if is_full {
             if self.surfaces.may_shine {
                 self.paint_smooth_props(simd, Role::Reflection, tile);
@@ -147,14 +165,44 @@ impl TilePainter {
         }
     }
 
-    /// Leaves it unlit.
+    /// Here and below, each pixel is sampled at `offset` from its middle.
     #[inline(always)]
-    fn paint_ground<S: Simd>(&mut self, simd: S, tile: TileContents) {
+    fn find_slopes<S: Simd>(&mut self, simd: S, tile: TileContents, offset: Vec2) {
+        if let Some(relief) = &tile.world.relief {
+            let corner = tile.corner.as_vec2() + offset;
+            (self.slopes).rasterise(simd, relief, tile.world.projection, corner, tile.scale());
+        }
+    }
+
+    /// Paints and keeps the ground at each sample of a pixel, and leaves the slopes as they were.
+    #[inline(always)]
+    fn sample_ridge<S: Simd>(&mut self, simd: S, tile: TileContents) {
+        for (sample, &offset) in ROTATED_GRID.iter().enumerate() {
+            self.find_slopes(simd, tile, offset);
+            self.paint_lit_ground(simd, tile, offset);
+            (self.ridge_samples).keep(
+                simd,
+                sample,
+                &self.slopes,
+                &self.pixels,
+                &self.surfaces.blocks,
+            );
+        }
+        self.find_slopes(simd, tile, Vec2::ZERO);
+    }
+
+    #[simd]
+    fn paint_lit_ground<S: Simd>(&mut self, simd: S, tile: TileContents, offset: Vec2) {
+        self.paint_ground(simd, tile, offset);
+        self.paint_sprites(simd, Role::Shadow, tile);
+        self.light_ground(simd, tile.world, tile.settings().is_full());
+    }
+
+    #[inline(always)]
+    fn paint_ground<S: Simd>(&mut self, simd: S, tile: TileContents, offset: Vec2) {
         let TileContents { world, corner, .. } = tile;
         let settings = tile.settings();
-        if let Some(relief) = &world.relief {
-            self.slopes
-                .rasterise(simd, relief, world.projection, corner, settings.scale);
+        if world.relief.is_some() {
             self.slopes
                 .encode(simd, &mut self.elevations, &mut self.shadows);
         } else {
@@ -167,13 +215,17 @@ impl TilePainter {
 
         let Some(tiling) = &world.land.tiling else {
             let slopes = world.relief.is_some().then_some(&self.slopes);
+            let canvas = Canvas {
+                pixels: &mut self.pixels,
+                surfaces: &mut self.surfaces,
+            };
             (self.ground).paint(
                 simd,
-                tile,
+                world,
+                corner.as_vec2() + offset,
                 settings,
                 slopes,
-                &mut self.pixels,
-                &mut self.surfaces,
+                canvas,
             );
             return;
         };

@@ -15,7 +15,7 @@ use super::{
     tile::{BLOCKS_PER_ROW, TILE_SIZE, TileContents, TilePainter, block_corner, recoloured},
 };
 use crate::{
-    render::lanes::{Floats, LANES, UnpackedColours, Words, truncate},
+    render::lanes::{Floats, LANES, UnpackedColours, truncate},
     world::rally::Prop,
 };
 
@@ -105,7 +105,7 @@ impl TilePainter {
 
         // The pixel's colour is that of what is not sea.
         let ground = self.pixels[block].load(simd);
-        let weights = shares_of(simd, covered, complement(Field::Sea.get(surfaces)));
+        let weights = shares_of(covered, complement(Field::Sea.get(surfaces)));
         let colours = UnpackedColours::new(ground)
             .mix(UnpackedColours::new(models.colours), weights.min(256));
 
@@ -136,7 +136,7 @@ impl TilePainter {
         self.pixels[block].store(recoloured(ground, colours));
     }
 
-    /// Paints the light round the parts of a prop that glow, and its streak on glossy ground.
+    /// Paints the light round the parts of a prop that glow.
     #[inline(always)]
     pub(super) fn paint_halos<S: Simd>(&mut self, simd: S, prop: &Prop, tile: TileContents) {
         let world = tile.world;
@@ -148,6 +148,9 @@ impl TilePainter {
                 continue;
             };
             let bounds = blob.bounds().intersect(tile.bounds());
+            if bounds.is_empty() {
+                continue;
+            }
             // A hill in front hides it.
             let top = heights::steps(middle.y + halo.source_radius() * prop.scale) as u32;
             for y in bounds.min.y as usize..bounds.max.y as usize {

@@ -277,7 +277,7 @@ impl<'a> VisibleWindow<'a> {
         }
     }
 
-    /// Fills `part` of row `y`, from column `x`, with the plane below, and then with the window where it has no hole.
+    /// Fills `part` of row `y`, from column `x`, with the window, and with the plane below where that has holes.
     #[inline(always)]
     fn copy_with_holes<S: Simd>(
         &self,
@@ -287,17 +287,15 @@ impl<'a> VisibleWindow<'a> {
         y: usize,
         part: &mut [u32],
     ) {
-        row_below.copy_to(x, part);
-        probe::wrote(simd, part);
         let start = self.index(x, y);
-        for offset in (0..part.len()).step_by(LANES) {
+        for (offset, below) in (0..part.len()).step_by(LANES).zip(row_below.blocks_from(x)) {
             let own = self.colours_from(simd, start + offset);
             update(
                 simd,
                 part,
                 offset,
                 #[inline(always)]
-                |below| self.over_below(simd, start + offset, own, below),
+                |_| self.over_below(simd, start + offset, own, Words::from_slice(simd, below)),
             );
         }
     }

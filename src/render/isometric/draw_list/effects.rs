@@ -16,16 +16,19 @@ use crate::{
 };
 
 const MIN_PUFF_PIXELS: f32 = 0.8;
-/// A spark's trail is as long as its flight in this time.
-const SPARK_EXPOSURE_SECONDS: f32 = 0.035;
+/// A spark's trail is as long as its flight in this time, and that of spray is twice that.
+const EXPOSURE_SECONDS: f32 = 0.035;
 /// A spark's halo is this many times as wide as the spark, and has this share of its opacity.
 const SPARK_HALO_SIZE: f32 = 5.0;
 const SPARK_HALO_STRENGTH: f32 = 0.55;
-/// What falls and is no larger than this has a hard edge, as a clod does. All else is a cloud.
+/// What falls and is no larger than this has a hard edge, as a clod does. What is larger is spray, and is thinner.
 const MAX_CLOD_METRES: f32 = 0.28;
+const SPRAY_OPACITY: f32 = 0.42;
 /// The length and greatest width of the player's headlight beam, and of any other car's.
 const OWN_BEAM_METRES: Vec2 = Vec2::new(24.0, 16.0);
 const OTHER_BEAM_METRES: Vec2 = Vec2::new(10.0, 7.0);
+/// The latter in the full picture.
+const OTHER_FULL_BEAM_METRES: Vec2 = Vec2::new(16.0, 8.5);
 /// A beam's width at the car, as a share of its greatest.
 const BEAM_BACK_WIDTH: f32 = 0.2;
 
@@ -70,9 +73,9 @@ impl ListBuilder<'_> {
         let pixels = radius * self.viewport.scale;
         let order = self.order_of(puff.position);
         let height = Some(top_of(puff.position, radius));
+        let in_plane = self.world.projection.to_plane(puff.velocity);
+        let travel = in_plane * (EXPOSURE_SECONDS * self.viewport.scale);
         let blob = if puff.kind.glows {
-            let travel = self.world.projection.to_plane(puff.velocity)
-                * (SPARK_EXPOSURE_SECONDS * self.viewport.scale);
             let halo = Blob::halo(
                 middle,
                 pixels * SPARK_HALO_SIZE,
@@ -81,10 +84,12 @@ impl ListBuilder<'_> {
             );
             self.add_blob(halo.with_trail(travel), order, height);
             Blob::solid(middle, pixels / 2.0, colour, opacity).with_trail(travel)
-        } else if puff.kind.lift < 0.0 && puff.kind.start_radius <= MAX_CLOD_METRES {
+        } else if puff.kind.lift >= 0.0 {
+            Blob::cloud(middle, pixels, colour, opacity)
+        } else if puff.kind.start_radius <= MAX_CLOD_METRES {
             Blob::solid(middle, pixels, colour, opacity)
         } else {
-            Blob::cloud(middle, pixels, colour, opacity)
+            Blob::cloud(middle, pixels, colour, opacity * SPRAY_OPACITY).with_trail(2.0 * travel)
         };
         self.add_blob(blob, order, height);
     }
@@ -112,6 +117,8 @@ impl ListBuilder<'_> {
         for (number, car) in cars.filter(|(_, car)| car.livery.is_some() && car.floor >= 0.0) {
             let size = if number == 0 {
                 OWN_BEAM_METRES
+            } else if self.settings.is_full() {
+                OTHER_FULL_BEAM_METRES
             } else {
                 OTHER_BEAM_METRES
             };

@@ -51,7 +51,8 @@ impl ListBuilder<'_> {
             .project_moving_parts(&projector, model, seconds);
         let id = self.sprites.live.finish(frame, placement, None);
         let body = Body {
-            lift: heights::steps(prop.elevation),
+            // One step more, so that it wins where it meets the part that holds it.
+            lift: heights::steps(prop.elevation) + 1,
             elevation: 0,
             tints: TintTable::new([Colour::WHITE; 2], false, Colour::WHITE),
             shade: Colour::WHITE,

@@ -132,7 +132,7 @@ fn lay_behind<S: Simd>(
     let is_sea = sea.simd_eq(256);
     surfaces.store(is_sea.select(new_surfaces & Field::Sea.bits(), new_surfaces));
 
-    let weights = shares_of(simd, complement(old_sea), complement(sea));
+    let weights = shares_of(complement(old_sea), complement(sea));
     let colours = UnpackedColours::new(new).mix(UnpackedColours::new(old), weights);
     is_sea.select(old, recoloured(is_hole.select(new, old), colours))
 }

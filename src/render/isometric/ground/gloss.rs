@@ -20,13 +20,13 @@ const DEEPS_METRES: f32 = 12.0;
 const DEEPS_COLOUR: Colour = Colour::hex(0x0c3870);
 const DEEPS_OPACITY: f32 = 0.22;
 /// Multiplies a wet road.
-const WET_COLOUR: Colour = Colour::hex(0xc0c4d4);
+const WET_COLOUR: Colour = Colour::hex(0xd0d0d8);
 /// Puddles lie where a noise is greater than this, and fade in over so much more.
-const PUDDLE_LEVEL: f32 = 0.35;
-const PUDDLE_FADE: f32 = 0.3;
+const PUDDLE_LEVEL: f32 = 0.05;
+const PUDDLE_FADE: f32 = 0.45;
 /// The sky, as it shows in them.
 const PUDDLE_COLOUR: Colour = Colour::hex(0xb8cce4);
-const PUDDLE_OPACITY: f32 = 0.5;
+const PUDDLE_OPACITY: f32 = 0.3;
 /// How much more they mirror than the road does.
 const PUDDLE_GLOSS: f32 = 0.25;
 
@@ -84,7 +84,10 @@ impl Gloss {
             colours = tinted(simd, colours, SHALLOWS_COLOUR, shallows);
         }
         if self.is_wet {
-            let depth = noise(x * 0.8, z * 0.8) + noise(z * 0.23, x * 0.23) * 0.35 - PUDDLE_LEVEL;
+            let depth = noise(x * 0.33, z * 0.33) * 0.6
+                + noise(z * 0.8, x * 0.8) * 0.35
+                + noise(x * 2.3, z * 2.3) * 0.12
+                - PUDDLE_LEVEL;
             colours = UnpackedColours::new(colours).times(UnpackedColours::splat(simd, WET_COLOUR));
             colours = tinted(
                 simd,

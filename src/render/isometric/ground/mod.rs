@@ -13,6 +13,7 @@ mod rock;
 mod strokes;
 mod surfaces;
 
+use bevy::math::Vec2;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -21,7 +22,7 @@ use super::{
     DrawSettings, heights,
     slopes::SlopeTile,
     surface::SurfaceTile,
-    tile::{TileContents, TilePixels, with_height},
+    tile::{TilePixels, with_height},
 };
 use crate::{
     render::lanes::{Floats, Words, truncate},
@@ -37,9 +38,9 @@ const COAST_NOISE_METRES: f32 = 1.6;
 const EDGE_PIXELS: f32 = 1.7;
 
 /// What the ground of a tile is painted into.
-struct Canvas<'a> {
-    pixels: &'a mut TilePixels,
-    surfaces: &'a mut SurfaceTile,
+pub struct Canvas<'a> {
+    pub pixels: &'a mut TilePixels,
+    pub surfaces: &'a mut SurfaceTile,
 }
 
 /// Holds buffers that are reused from tile to tile.
@@ -49,20 +50,19 @@ pub struct GroundPainter {
 }
 
 impl GroundPainter {
-    /// The ground is left unlit.
+    /// `corner` is in pixels of the plane. The ground is left unlit.
     #[simd]
     pub fn paint<S: Simd>(
         &mut self,
         simd: S,
-        tile: TileContents,
+        world: &RallyWorld,
+        corner: Vec2,
         settings: DrawSettings,
         slopes: Option<&SlopeTile>,
-        pixels: &mut TilePixels,
-        surfaces: &mut SurfaceTile,
+        canvas: Canvas,
     ) {
-        let world = tile.world;
-        let mut canvas = Canvas { pixels, surfaces };
-        let level = GroundRegion::of_tile(world, tile.corner, settings.scale);
+        let mut canvas = canvas;
+        let level = GroundRegion::of_tile(world, corner, settings.scale);
         let region = match slopes {
             Some(slopes) => level.on_slopes(simd, slopes),
             None => level,
@@ -118,7 +118,7 @@ fn paint_surfaces<S: Simd>(
     if covering_layer.is_none() {
         surfaces::paint_open_land(simd, world, region, settings, canvas.pixels);
         if let Some(slopes) = region.slopes {
-            rock::paint(simd, world, region, slopes, canvas.pixels);
+            rock::paint(simd, world, region, slopes, settings, canvas.pixels);
         }
     }
     for strokes in strokes.chunk_by(|a, b| a.layer == b.layer) {

@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use fearless_simd::prelude::*;
 
 use super::{
+    EDGE_PIXELS,
     noise::{hash, noise},
     ramp,
     strokes::GroundRegion,
@@ -12,7 +13,7 @@ use super::{
 use crate::{
     content::Colour,
     render::{
-        isometric::{slopes::SlopeTile, tile::TilePixels},
+        isometric::{DrawSettings, slopes::SlopeTile, tile::TilePixels},
         lanes::{Floats, UnpackedColours, Words, round_to_whole},
     },
     world::rally::RallyWorld,
@@ -37,6 +38,7 @@ pub fn paint<S: Simd>(
     world: &RallyWorld,
     region: &GroundRegion,
     slopes: &SlopeTile,
+    settings: DrawSettings,
     pixels: &mut TilePixels,
 ) {
     let landscape = &world.landscape;
@@ -44,18 +46,27 @@ pub fn paint<S: Simd>(
     let rock_colours = landscape.rock.unwrap_or([under_rim(1), under_rim(2)]);
     let highest = world.relief.as_ref().map_or(0.0, |relief| relief.highest);
     let bands = (highest / CONTOUR_METRES).max(1.0);
+    let edge_metres = settings.is_full().then(|| EDGE_PIXELS / settings.scale);
 
     for (index, block) in pixels.iter_mut().enumerate() {
         let slopes = slopes.load(simd, index);
         let contours = slopes.height * (1.0 / CONTOUR_METRES);
-        let band = round_to_whole(contours);
+        let mut band = round_to_whole(contours);
+        let mut darkness = contours - band + 0.2;
+        if let Some(metres) = edge_metres {
+            // The top of a band blends into the foot of the next.
+            let width = (slopes.steepness.min(0.5) * (metres / CONTOUR_METRES)).max(1e-4);
+            let in_next = ((contours - band - 0.5) / width + 1.0).max(0.0);
+            band += in_next;
+            darkness -= darkness * in_next;
+        }
         let mut colours = UnpackedColours::new(block.load(simd)).mix(
             UnpackedColours::splat(simd, landscape.summit),
             ramp(band, bands, landscape.summit.opacity()),
         );
         colours = UnpackedColours::new(colours).mix(
             UnpackedColours::splat(simd, CONTOUR_COLOUR),
-            ramp(contours - band + 0.2, 0.7, CONTOUR_OPACITY),
+            ramp(darkness, 0.7, CONTOUR_OPACITY),
         );
 
         if slopes
@@ -65,10 +76,12 @@ pub fn paint<S: Simd>(
         {
             let rock = Rock::at(region.places(simd, index), slopes.height);
             let bareness = slopes.steepness + rock.variety * (2.0 * ROCKY_NOISE) - ROCKY_SLOPE;
-            colours = UnpackedColours::new(colours).mix(
-                UnpackedColours::new(rock.colours(simd, rock_colours)),
-                ramp(bareness, 0.02, 1.0),
-            );
+            let mut blocks = rock.colours(simd, rock_colours);
+            if let Some(metres) = edge_metres {
+                blocks = rock.with_smooth_joints(simd, blocks, rock_colours, metres);
+            }
+            colours = UnpackedColours::new(colours)
+                .mix(UnpackedColours::new(blocks), ramp(bareness, 0.02, 1.0));
         }
         block.store(colours);
     }
@@ -98,6 +111,22 @@ impl<S: Simd> Rock<S> {
             up: blocks - block,
             variety: hash(pillar * 7.0 + block * 3.0),
         }
+    }
+
+    /// Fades each block to the average tone over the last half of `edge_metres`, so that no joint is a step.
+    #[inline(always)]
+    fn with_smooth_joints(
+        &self,
+        simd: S,
+        colours: Words<S>,
+        [light, dark]: [Colour; 2],
+        edge_metres: f32,
+    ) -> Words<S> {
+        let from_side = (-self.across.abs() + 0.5) * PILLAR_METRES;
+        let from_end = (-self.up.abs() + 0.5) * BLOCK_METRES;
+        let shares = ramp(from_side.min(from_end), edge_metres / 2.0, 1.0);
+        UnpackedColours::splat(simd, light.lerp(dark, 0.5))
+            .mix(UnpackedColours::new(colours), shares)
     }
 
     /// Each block has a tone of its own, a shaded side, a bright ledge on top and a crack under it.

@@ -2,7 +2,7 @@
 //!
 //! Places on the ground are in metres: x to the east, and z to the south.
 
-use bevy::math::{DVec2, IVec2, Vec2};
+use bevy::math::{DVec2, Vec2};
 use fearless_simd::prelude::*;
 
 use super::{COAST_NOISE_METRES, RIM_METRES};
@@ -40,14 +40,14 @@ pub struct GroundRegion<'a> {
 
 impl<'a> GroundRegion<'a> {
     /// `corner` is in pixels of the plane, of which there are `scale` to a metre.
-    pub fn of_tile(world: &RallyWorld, corner: IVec2, scale: f32) -> Self {
+    pub fn of_tile(world: &RallyWorld, corner: Vec2, scale: f32) -> Self {
         let on_ground = |pixel: Vec2| world.projection.to_ground(pixel / scale);
         let half_tile = TILE_SIZE.as_vec2() / 2.0;
         Self {
-            first_pixel: on_ground(corner.as_vec2() + 0.5),
+            first_pixel: on_ground(corner + 0.5),
             per_column: on_ground(Vec2::X),
             per_row: on_ground(Vec2::Y),
-            middle: on_ground(corner.as_vec2() + half_tile),
+            middle: on_ground(corner + half_tile),
             radius: on_ground(half_tile).length(),
             slopes: None,
             per_height: -world.projection.behind(),
