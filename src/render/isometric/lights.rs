@@ -29,7 +29,8 @@ const HALO_PER_RADIUS: f32 = 1.8;
 /// The strengths of halos.
 const HALO_BY_NIGHT: f32 = 0.8;
 const HALO_BY_DAY: f32 = 0.25;
-const TAIL_LIGHT_HALO: f32 = 0.45;
+const CAR_LAMP_HALO: f32 = 0.6;
+const TAIL_LIGHT_HALO: f32 = 0.35;
 /// A larger source gives a fainter halo, since its light is spread out.
 const SMALL_SOURCE_METRES: f32 = 0.8;
 /// By day, what is larger than this is taken to be only unshaded, and has no halo.
@@ -63,9 +64,9 @@ pub fn car_halo(
     scale: f32,
 ) -> Option<Blob> {
     let strength = match (halo.is_brake_light, world.weather.night) {
-        (true, _) if is_braking => HALO_BY_NIGHT,
+        (true, _) if is_braking => CAR_LAMP_HALO,
         (true, true) => TAIL_LIGHT_HALO,
-        (false, true) => HALO_BY_NIGHT,
+        (false, true) => CAR_LAMP_HALO,
         (_, false) => return None,
     };
     // A car's lamps are small, even if a row of them shares a halo.

@@ -14,8 +14,8 @@
 //! Terrain is part of what stands still (`slopes`), as are lamps; headlights (`lights`) and rain (`rain`) move.
 //!
 //! The full picture takes the same steps. Its models are multisampled (`raster`): props as their tiles are painted
-//! (`tile_models`), and cars and moving parts in every frame (`live`). Its shadows are blurred (`soft_shadow`), and its
-//! textures filtered (`filter`). Hills get smooth skylines (`ridges`).
+//! (`tile/models`), and cars and moving parts in every frame (`live`). Its shadows are blurred (`soft_shadow`), and its
+//! textures filtered (`filter`). Hills get smooth skylines (`tile/ridges`).
 //! The window keeps more about each pixel (`surface`), by which the copy blends coasts and
 //! ripples water (`water`), and what moves is blended in (`body`, `blob`).
 //!
@@ -30,7 +30,6 @@ mod draw_list;
 mod dynamic;
 mod face;
 mod filter;
-mod footing;
 mod ground;
 mod heights;
 mod lights;
@@ -41,7 +40,6 @@ mod occlusion;
 mod projected;
 mod rain;
 mod raster;
-mod ridges;
 mod ruts;
 mod slopes;
 mod soft_shadow;
@@ -49,7 +47,6 @@ mod spans;
 mod sprite;
 mod surface;
 mod tile;
-mod tile_models;
 mod viewport;
 mod visible;
 pub mod warp;

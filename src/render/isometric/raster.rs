@@ -152,7 +152,8 @@ impl SampleBuffer {
         let height_gradient = Vec2::new(attributes.per_column.x, attributes.per_row.x);
         let lowest = face.min_height + placement.elevation;
         let highest = face.max_height + placement.elevation;
-        let (pattern, stride) = (self.pattern, self.index(0, 1, 0));
+        let pattern = self.pattern;
+        let stride = self.index(0, 1, 0);
 
         for row in set_bits(spans.rows) {
             let start = spans.start_of_any[row];

@@ -13,6 +13,8 @@ pub const AURA_METRES: f32 = 3.0;
 /// Glowing polygons that are this near to each other share a halo.
 const HALO_MERGE_METRES: f32 = 0.25;
 const MAX_HALOS: usize = 12;
+/// What glows white is a sign or a cloud that only takes no shade, and has no halo.
+const MIN_HALO_CHROMA: f32 = 0.2;
 /// A moving part is posed at this many moments, to find how far it goes.
 const POSES: usize = 16;
 /// It may go this much further between those moments.
@@ -112,7 +114,10 @@ impl Dressing {
 
 fn halos_of(model: &Model) -> Vec<Halo> {
     let gives_light = |polygon: &&Polygon| {
-        matches!(polygon.finish, Finish::Glow | Finish::BrakeLight) && polygon.skin.is_none()
+        let paint = polygon.paint.rgb();
+        let is_coloured = paint.max_element() - paint.min_element() > MIN_HALO_CHROMA;
+        let glows = matches!(polygon.finish, Finish::Glow | Finish::BrakeLight);
+        glows && is_coloured && polygon.skin.is_none()
     };
     let mut halos: Vec<Halo> = Vec::new();
     for new in model.polygons.iter().filter(gives_light).map(Halo::of) {

@@ -1,39 +1,41 @@
 //! Paints one screen tile of all that stands still: the ground, then the props' shadows on it, then the props,
-//! and at night the light of lamps. The full picture adds reflections and halos (`tile_models`).
+//! and at night the light of lamps. The full picture adds reflections and halos (`models`).
+
+mod footing;
+mod light;
+mod models;
+mod ridges;
 
 use bevy::math::{IRect, IVec2, Vec2, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use self::{
+    footing::Footing,
+    ridges::{RidgeSamples, has_ridge},
+};
 use super::{
     DrawSettings,
     baking::{RallyKey, RallySprites, RasterBuffers, Subject},
-    footing::Footing,
     ground::{Canvas, GroundPainter},
-    heights,
-    lights::LightPool,
-    mosaic,
+    heights, mosaic,
     projected::Role,
-    raster::{ROTATED_GRID, to_floats},
-    ridges::{RidgeSamples, has_ridge},
-    slopes::{SlopeLight, SlopeTile},
+    raster::ROTATED_GRID,
+    slopes::SlopeTile,
     soft_shadow,
     sprite::HeightSprite,
-    surface::{Field, SurfaceTile, complement},
+    surface::{Field, SurfaceTile},
 };
 use crate::{
-    content::{Colour, grid::rectangle},
-    render::lanes::{ColourTransform, LANES, LaneBlock, UnpackedColours, Words, truncate},
-    world::rally::{LAMP_METRES, Prop, RallyWorld},
+    content::grid::rectangle,
+    render::lanes::{LANES, LaneBlock, Words},
+    world::rally::{Prop, RallyWorld},
 };
 
 /// In pixels.
 pub const TILE_SIZE: IVec2 = IVec2::new(64, 32);
 pub const BLOCKS_PER_ROW: usize = TILE_SIZE.x as usize / LANES;
 pub const BLOCKS: usize = BLOCKS_PER_ROW * TILE_SIZE.y as usize;
-
-/// What lies flat on the ground casts no shadow.
-const LEAST_CASTER: u32 = (heights::MODEL_FOOT + 1) << heights::SHIFT;
 
 /// Row by row, each with a height code in its top byte.
 pub type TilePixels = [LaneBlock; BLOCKS];
@@ -99,8 +101,8 @@ pub struct TilePainter {
     pub elevations: TilePixels,
     /// Only in the full picture.
     pub surfaces: SurfaceTile,
-    pub slopes: SlopeTile,
-    pub buffers: RasterBuffers,
+    slopes: SlopeTile,
+    buffers: RasterBuffers,
     ground: GroundPainter,
     ridge_samples: RidgeSamples,
     /// The part of a projected model that is in the tile.
@@ -290,61 +292,6 @@ impl TilePainter {
                     });
                 },
             );
-        }
-    }
-
-    #[inline(always)]
-    fn light_ground<S: Simd>(&mut self, simd: S, world: &RallyWorld, is_soft: bool) {
-        // A mosaic's pictures have their light painted in.
-        let sunlight = match world.land.tiling {
-            Some(_) => world.weather.tint(),
-            None => world.light.on(Vec3::Y),
-        };
-        let [in_sun, in_shade] = [sunlight, world.light.in_shadow()]
-            .map(|light| ColourTransform::new(Colour::from_rgb(light), Colour(0), 0));
-        let slope_light = world.relief.as_ref().map(|_| SlopeLight::new(&world.light));
-
-        for (index, block) in self.pixels.iter_mut().enumerate() {
-            let pixels = block.load(simd);
-            let shadows = self.shadows[index].load(simd);
-            let mut shade = if is_soft {
-                soft_shadow::shade(shadows)
-            } else {
-                (shadows.simd_gt(LEAST_CASTER))
-                    .select(Words::splat(simd, 256), Words::splat(simd, 0))
-            };
-
-            let mut lit = if let Some(light) = &slope_light {
-                let slopes = self.slopes.load(simd, index);
-                let sunlit = slopes.sunlit_share() * (to_floats(complement(shade)) * (1.0 / 256.0));
-                shade = complement(truncate(sunlit * 256.0));
-                light.apply(simd, pixels, slopes, sunlit)
-            } else {
-                let colours = UnpackedColours::new(pixels);
-                let shaded = UnpackedColours::new(colours.transformed(simd, &in_shade));
-                UnpackedColours::new(colours.transformed(simd, &in_sun)).mix(shaded, shade)
-            };
-            if is_soft {
-                lit = soft_shadow::occluded(simd, lit, soft_shadow::occlusion(shadows));
-                let surfaces = &mut self.surfaces.blocks[index];
-                surfaces.store(Field::Shade.set(surfaces.load(simd), shade));
-            }
-            let is_ground = (pixels >> heights::SHIFT).simd_eq(heights::GROUND);
-            block.store(is_ground.select(with_height(lit, heights::GROUND), pixels));
-        }
-    }
-
-    #[inline(always)]
-    fn light_lamp<S: Simd>(&mut self, simd: S, lamp: &Prop, tile: TileContents) {
-        let radius = LAMP_METRES * tile.scale();
-        let down = Vec2::Y * (radius * tile.world.projection.sin);
-        let pool = LightPool::new(tile.pixel_of(lamp.foot()), Vec2::X * radius, down, 1.0);
-        for (index, block) in self.pixels.iter_mut().enumerate() {
-            let pixels = block.load(simd);
-            block.store(recoloured(
-                pixels,
-                pool.apply(simd, pixels, block_corner(index)),
-            ));
         }
     }
 }

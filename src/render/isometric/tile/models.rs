@@ -4,18 +4,21 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{
-    baking::{RallyKey, Subject},
-    heights, lights,
-    projected::{MIRROR_METRES, Role},
-    raster::{
-        LOWEST_METRES, MAX_SAMPLES, Placement, ROTATED_GRID, Resolved, STRIP_ROWS, shares_of,
-    },
-    surface::{Field, complement, scaled},
-    tile::{BLOCKS_PER_ROW, TILE_SIZE, TileContents, TilePainter, block_corner, recoloured},
-};
+use super::{BLOCKS_PER_ROW, TILE_SIZE, TileContents, TilePainter, block_corner, recoloured};
 use crate::{
-    render::lanes::{Floats, LANES, UnpackedColours, truncate},
+    render::{
+        isometric::{
+            baking::{RallyKey, Subject},
+            heights, lights,
+            projected::{MIRROR_METRES, Role},
+            raster::{
+                LOWEST_METRES, MAX_SAMPLES, Placement, ROTATED_GRID, Resolved, STRIP_ROWS,
+                shares_of,
+            },
+            surface::{Field, complement, scaled},
+        },
+        lanes::{Floats, LANES, UnpackedColours, truncate},
+    },
     world::rally::Prop,
 };
 

@@ -6,14 +6,16 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{
-    heights,
-    raster::{MAX_SAMPLES, shares_of},
-    slopes::SlopeTile,
-    surface::{Field, complement},
-    tile::{BLOCKS, BLOCKS_PER_ROW, TilePixels, recoloured},
+use super::{BLOCKS, BLOCKS_PER_ROW, TilePixels, recoloured};
+use crate::render::{
+    isometric::{
+        heights,
+        raster::{MAX_SAMPLES, shares_of},
+        slopes::SlopeTile,
+        surface::{Field, complement},
+    },
+    lanes::{Floats, LaneBlock, UnpackedColours, Words},
 };
-use crate::render::lanes::{Floats, LaneBlock, UnpackedColours, Words};
 
 /// Land that is higher than its neighbour by as much as so many pixels show is in front of it.
 const STEP_PIXELS: f32 = 6.0;

@@ -2,10 +2,13 @@
 
 use fearless_simd::{mask32x16, prelude::*};
 
-use super::{heights, tile::recoloured};
+use super::recoloured;
 use crate::{
     content::Colour,
-    render::lanes::{ColourTransform, LaneBlock, UnpackedColours, Words},
+    render::{
+        isometric::heights,
+        lanes::{ColourTransform, LaneBlock, UnpackedColours, Words},
+    },
     world::rally::{Prop, RallyWorld},
 };
 
