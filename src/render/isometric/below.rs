@@ -1,6 +1,6 @@
 //! The parallax plane below the ground: a repeating texture, which is scaled to the frame once and then only copied.
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{IVec2, Mat2, Vec2};
 use fearless_simd::{Level, dispatch};
 
 use super::{DrawSettings, filter::fill_with_repeats, tile::TILE_SIZE};
@@ -55,7 +55,7 @@ impl PlaneBelow {
             };
         }
 
-        let repeat_size = repeat_size(world, texture, settings);
+        let repeat_size = repeat_size(repeat_metres(world, texture), settings);
         let period = MIN_PICTURE_WIDTH.next_multiple_of(repeat_size.x as usize);
         let mut picture = Image::filled(
             period + SPARE_COLUMNS,
@@ -63,7 +63,8 @@ impl PlaneBelow {
             0,
         );
         if settings.is_full() {
-            dispatch!(level, simd => fill_with_repeats(simd, texture, repeat_size, &mut picture));
+            let to_repeats = Mat2::from_diagonal(repeat_size.as_vec2().recip());
+            dispatch!(level, simd => fill_with_repeats(simd, texture, to_repeats, &mut picture));
         } else {
             fill_with_nearest_texels(texture, repeat_size, &mut picture);
         }
@@ -146,23 +147,23 @@ impl RowBelow<'_> {
     }
 }
 
-/// The pixels of one repeat of a texture that lies level, square to the picture.
-pub fn repeat_size(world: &RallyWorld, texture: &Texture, settings: DrawSettings) -> IVec2 {
+/// The pixels of a pattern that repeats after so many metres of the plane.
+pub fn repeat_size(metres: Vec2, settings: DrawSettings) -> IVec2 {
     let limit = if settings.is_full() {
         ((MAX_FULL_REPEAT_METRES * settings.scale) as i32)
             .clamp(MAX_REPEAT_PIXELS, MAX_FULL_REPEAT_PIXELS)
     } else {
         MAX_REPEAT_PIXELS
     };
-    let exact_size = repeat_metres(world, texture) * settings.scale;
+    let exact_size = metres * settings.scale;
     exact_size
         .round()
         .as_ivec2()
         .clamp(IVec2::ONE, IVec2::splat(limit))
 }
 
-/// The same in metres of the plane.
-fn repeat_metres(world: &RallyWorld, texture: &Texture) -> Vec2 {
+/// The metres of the plane in one repeat of a texture that lies level, square to the picture.
+pub fn repeat_metres(world: &RallyWorld, texture: &Texture) -> Vec2 {
     Vec2::from(texture.metres) * Vec2::new(1.0, world.projection.sin)
 }
 

@@ -29,6 +29,9 @@ use crate::{
     },
 };
 
+/// Above a light's reach, each step of height loses so many 256ths of it.
+const DIMMING_PER_STEP: u32 = 10;
+
 pub struct DynamicItem {
     pub sort_key: SortKey,
     /// For the depth overlay.
@@ -55,7 +58,11 @@ pub enum ItemKind {
     Shadow(Shadow),
     Reflection(Reflection),
     Body(Body),
-    Light(LightPool),
+    /// What is higher above the land than the code `reach` is lit less and less. With none, all is lit alike.
+    Light {
+        pool: LightPool,
+        reach: Option<u32>,
+    },
     /// Dust, spray or rain in the classic picture.
     Puff {
         colour: Colour,
@@ -204,7 +211,15 @@ impl ItemKind {
         at: IVec2,
     ) -> Words<S> {
         let (blended, height) = match *self {
-            Self::Light(ref pool) => return pool.apply(simd, old, at),
+            Self::Light { ref pool, reach } => {
+                let lit = pool.apply(simd, old, at);
+                let Some(reach) = reach else {
+                    return lit;
+                };
+                let excess = window.heights(simd, at).max(reach) - reach;
+                let unlit = (excess * DIMMING_PER_STEP).min(256);
+                return UnpackedColours::new(lit).mix(UnpackedColours::new(old), unlit);
+            }
             Self::Puff {
                 colour,
                 opacity,

@@ -1,7 +1,7 @@
 //! Bilinear filtering of a ripmap. Where texels are several pixels wide, their edges are blended over only a few pixels,
 //! so that a close view stays sharp.
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{Mat2, Vec2};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -82,28 +82,30 @@ impl Axis {
     }
 }
 
-/// Fills a picture with repeats of a texture, each of `repeat_size` pixels.
+/// Fills a picture with a texture. `to_repeats` takes its pixels to repeats of that texture.
 #[simd]
 pub fn fill_with_repeats<S: Simd>(
     simd: S,
     texture: &Texture,
-    repeat_size: IVec2,
+    to_repeats: Mat2,
     picture: &mut Image,
 ) {
-    let texels_per_pixel = Vec2::from(texture.size()) / repeat_size.as_vec2();
-    let filter = Filter::new(texture, texels_per_pixel.into());
+    let size = Vec2::from(texture.size());
+    let per_column = to_repeats.x_axis * size;
+    let per_row = to_repeats.y_axis * size;
+    let filter = Filter::new(texture, per_column.abs().max(per_row.abs()).into());
     let width = picture.width;
     for (y, row) in picture.pixels.chunks_exact_mut(width).enumerate() {
-        let v = Floats::splat(simd, (y as f32 + 0.5) * texels_per_pixel.y);
+        let start = per_row * (y as f32 + 0.5);
         let mut x = lane_indices(simd) + 0.5;
         overwrite(
             simd,
             row,
             #[inline(always)]
             |_| {
-                let u = x * texels_per_pixel.x;
+                let place = [x * per_column.x + start.x, x * per_column.y + start.y];
                 x += LANES as f32;
-                filter.sample(simd, texture, [u, v])
+                filter.sample(simd, texture, place)
             },
         );
     }

@@ -4,7 +4,7 @@
 //! What high parts cast is blurred more than the rest, so a shadow is sharp at its model's foot and soft at its tip.
 //!
 //! A pixel of the result has its shade in its lowest byte, its occlusion in the next, and its caster's height code in
-//! the top one. So shadows are joined by taking the greatest of each byte.
+//! the top one.
 
 use bevy::math::{IRect, IVec2, Vec2};
 use fearless_simd::{prelude::*, u8x64};
@@ -232,12 +232,14 @@ pub fn occluded<S: Simd>(simd: S, pixels: Words<S>, occlusion: Words<S>) -> Word
     colours.mix(UnpackedColours::new(darkest), occlusion)
 }
 
+/// Darkness adds up, so that no seam shows between the shadows of two pieces of one wall. The higher caster is kept.
 #[inline(always)]
 pub fn joined<S: Simd>(first: Words<S>, second: Words<S>) -> Words<S> {
-    first
+    let sums: Words<S> = first
         .bitcast::<u8x64<S>>()
-        .max(second.bitcast::<u8x64<S>>())
-        .bitcast()
+        .saturating_add(second.bitcast::<u8x64<S>>())
+        .bitcast();
+    sums & heights::COLOUR_BITS | first.max(second) & !heights::COLOUR_BITS
 }
 
 /// The first sixteen bytes, one to a lane.

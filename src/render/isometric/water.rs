@@ -3,10 +3,16 @@
 //! The ripples are the water's texture less its average colour. Two copies slide across each other, so that their sum
 //! changes its shape as it flows. Each row also takes its still colour from a little to one side, so reflections wobble.
 
-use bevy::math::{IVec2, Vec2, Vec3, ops};
+use std::f32::consts::SQRT_2;
+
+use bevy::math::{IVec2, Mat2, Vec2, Vec3, ops};
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::{DrawSettings, Viewport, below::repeat_size, filter::fill_with_repeats};
+use super::{
+    DrawSettings, Viewport,
+    below::{repeat_metres, repeat_size},
+    filter::fill_with_repeats,
+};
 use crate::{
     content::{Colour, image::Image},
     render::lanes::{LANES, Words},
@@ -60,9 +66,13 @@ impl Ripples {
         let Some(texture) = world.water().filter(|_| settings.has_ripples()) else {
             return Self::default();
         };
-        let repeat_size = repeat_size(world, texture, settings);
+        // The texture lies square to the world, so the picture repeats after each diagonal of that square.
+        let repeat_size = repeat_size(repeat_metres(world, texture) * SQRT_2, settings);
+        let per_pixel = repeat_size.as_vec2().recip();
+        let to_repeats =
+            Mat2::from_cols(Vec2::new(1.0, -1.0) * per_pixel.x, Vec2::ONE * per_pixel.y);
         let mut picture = Image::filled(repeat_size.x as usize + LANES, repeat_size.y as usize, 0);
-        dispatch!(level, simd => fill_with_repeats(simd, texture, repeat_size, &mut picture));
+        dispatch!(level, simd => fill_with_repeats(simd, texture, to_repeats, &mut picture));
 
         let gain = world.light.on(Vec3::Y) * STRENGTH;
         let rest = f32::from(LEVEL) / 255.0;
@@ -75,7 +85,7 @@ impl Ripples {
         let flow = if texture.flow == [0.0; 2] {
             USUAL_FLOW * settings.scale
         } else {
-            Vec2::from(texture.flow) * repeat_size.as_vec2()
+            to_repeats.inverse() * Vec2::from(texture.flow)
         };
         Self {
             picture,

@@ -64,6 +64,7 @@ const fn billow(kind: PuffKind) -> PuffKind {
     PuffKind {
         start_radius: 0.5,
         end_radius: 1.5,
+        opacity: 0.35,
         seconds: 0.7,
         scatter: 1.0,
         ..kind

@@ -29,6 +29,8 @@ const OWN_BEAM_METRES: Vec2 = Vec2::new(24.0, 16.0);
 const OTHER_BEAM_METRES: Vec2 = Vec2::new(10.0, 7.0);
 /// The latter in the full picture.
 const OTHER_FULL_BEAM_METRES: Vec2 = Vec2::new(16.0, 8.5);
+/// In the full picture, a beam fades out from this far above its car's wheels.
+const BEAM_TOP_METRES: f32 = 1.5;
 /// A beam's width at the car, as a share of its greatest.
 const BEAM_BACK_WIDTH: f32 = 0.2;
 
@@ -144,7 +146,16 @@ impl ListBuilder<'_> {
                 right * self.viewport.scale,
                 BEAM_BACK_WIDTH,
             );
-            self.add_quad(Pass::Headlights, pool.corners(), ItemKind::Light(pool));
+            let top = car.position.y - self.elevation_under(car.position) + BEAM_TOP_METRES;
+            let reach = self
+                .settings
+                .is_full()
+                .then(|| heights::code_at_least(top, heights::MODEL_FOOT));
+            self.add_quad(
+                Pass::Headlights,
+                pool.corners(),
+                ItemKind::Light { pool, reach },
+            );
         }
     }
 
