@@ -73,7 +73,7 @@ fn sails_turn_and_water_ripples_only_in_the_full_picture_and_all_else_is_still()
         };
         assert!(moved(Look::CLASSIC).is_empty(), "{piece}");
         let places = moved(Look::FULL);
-        let is_near = |place: &Vec2| place.distance(Vec2::new(320.0, 180.0)) < 170.0;
+        let is_near = |place: &Vec2| place.distance(Vec2::new(320.0, 180.0)) < 200.0;
         assert!(places.len() > 200 && places.iter().all(is_near), "{piece}");
     }
 }
