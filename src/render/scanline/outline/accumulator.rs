@@ -7,7 +7,10 @@
 //! Sixteen edges are walked at once. Only the blocks of cells that an edge touched are summed; between them the colour
 //! is constant. All is in integers, so the changes cancel exactly.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::atomic::{Ordering, compiler_fence},
+};
 
 use fearless_simd::{i32x16, prelude::*};
 use fearless_simd_macros::simd;
@@ -203,6 +206,8 @@ impl Accumulator {
                 let index = indices[lane] as usize;
                 let pair = &mut cells[index..index + 2];
                 pair[0].add_weighted(changes[lane], weights[0][lane]);
+                // Merged into one wide store, the pair could not be forwarded to the next step's, which overlaps it.
+                compiler_fence(Ordering::SeqCst);
                 pair[1].add_weighted(changes[lane], weights[1][lane]);
                 is_touched[(index + 1) / LANES] = true;
                 is_touched[index / LANES] = true;
