@@ -8,6 +8,7 @@ use overdraw::{
         map::{MapId, Mode},
         medals::Medal,
     },
+    render::{Colours, Look},
     sim::{race::Rules, replay::Replay},
     store::{
         Saved,
@@ -37,6 +38,7 @@ fn what_each_release_stored_still_opens() {
         let settings = Settings::load(&home).unwrap();
         let career = Career::load(&home).unwrap();
         assert!(settings.mph);
+        assert_eq!((settings.rows, settings.look()), (None, Look::FULL));
         assert_eq!(&*settings.controls[&Action::Throttle][0], "KeyT");
         assert_eq!(
             career.medal(&MapId::parse("stunt/kept").unwrap()),
@@ -71,5 +73,37 @@ fn what_each_release_stored_still_opens() {
                 assert_eq!(run.outdated_by(&course), Some("the game's physics"));
             }
         }
+    }
+}
+
+#[test]
+fn only_the_picture_that_nobody_chose_becomes_automatic() {
+    let kept = fs::read_to_string(root().join("tests/kept/0.1.0/settings.ron")).unwrap();
+    for (old, new, rows, colours) in [
+        ("rows: 360", "rows: 360", None, Colours::Full),
+        ("rows: 360", "rows: 240", Some(240), Colours::Full),
+        ("rows: 360", "rows: 8192", Some(8192), Colours::Full),
+        (
+            "colours: Full",
+            "colours: Sixteen",
+            Some(360),
+            Colours::Sixteen,
+        ),
+    ] {
+        let home = tempfile::tempdir().unwrap();
+        fs::write(home.path().join(Settings::FILE), kept.replace(old, new)).unwrap();
+        let opened = Settings::load(home.path()).unwrap();
+        assert_eq!((opened.rows, opened.colours), (rows, colours));
+
+        Settings::update(home.path(), |_| {}).unwrap();
+        assert_eq!(Settings::load(home.path()).unwrap(), opened);
+
+        // From then on, 360 rows are a choice.
+        Settings::update(home.path(), |settings| {
+            settings.rows = Some(360);
+            settings.colours = Colours::Full;
+        })
+        .unwrap();
+        assert_eq!(Settings::load(home.path()).unwrap().rows, Some(360));
     }
 }

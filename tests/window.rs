@@ -188,6 +188,9 @@ fn two_players_drive_on_one_keyboard_in_each_mode() {
     const HALF: usize = SIZE.0 * SIZE.1 / 2;
 
     let desktop = Desktop::new();
+    // The full picture's scenery would move without the cars, and is slow in an unoptimised build.
+    let settings = "(rows: 240, quality: Classic)";
+    fs::write(desktop.folder.path().join("settings.ron"), settings).unwrap();
     for map in [
         "stunt/first-light",
         "highway/palm-coast",

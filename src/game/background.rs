@@ -1,16 +1,41 @@
 //! Background work for the window: tasks that give their memory back, and tasks that repeat when files change.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
 
-use bevy::{prelude::*, time::common_conditions::on_real_timer};
+use bevy::{
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPoolBuilder, available_parallelism},
+    time::common_conditions::on_real_timer,
+};
 
 use crate::{
     content::{Library, Loader, Result, watchlist::Watchlist},
-    platform::tasks::Task,
+    platform::tasks::{self, Task},
 };
 
 /// How often watched files are checked for changes.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+/// As much as a main thread has. A frame's scenes are hundreds of kilobytes, and are passed about on the stack.
+const SYSTEM_STACK_BYTES: usize = 8 << 20;
+
+/// How many of [`spawn`]'s tasks are running.
+static RUNNING: AtomicUsize = AtomicUsize::new(0);
+
+/// Starts the threads that tasks and systems run on. Call it before adding Bevy's plugins, which would start their own.
+pub fn start_threads() {
+    tasks::start_pool();
+    ComputeTaskPool::get_or_init(|| {
+        TaskPoolBuilder::new()
+            .num_threads(available_parallelism().div_ceil(2))
+            .stack_size(SYSTEM_STACK_BYTES)
+            .thread_name("Systems".into())
+            .build()
+    });
+}
 
 /// A run condition that holds once in each [`POLL_INTERVAL`].
 pub(crate) fn on_poll_interval() -> impl FnMut(Res<Time<Real>>) -> bool + Clone {
@@ -20,10 +45,17 @@ pub(crate) fn on_poll_interval() -> impl FnMut(Res<Time<Real>>) -> bool + Clone 
 /// Starts a task. When it ends, the memory that it has freed goes back to the system.
 pub(crate) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
     Task::spawn(|| {
+        RUNNING.fetch_add(1, Ordering::Relaxed);
         let result = work();
         return_free_memory();
+        RUNNING.fetch_sub(1, Ordering::Relaxed);
         result
     })
+}
+
+/// Whether any task is taking the processor's time.
+pub(crate) fn is_busy() -> bool {
+    RUNNING.load(Ordering::Relaxed) > 0
 }
 
 /// Loads something from files, and again whenever one of them is saved, made or removed.

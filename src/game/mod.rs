@@ -15,7 +15,7 @@ mod logging;
 mod menu;
 pub mod notices;
 mod orbit;
-mod picture;
+pub mod picture;
 mod placings;
 pub mod podium;
 pub mod profile;
@@ -38,17 +38,18 @@ mod window;
 use bevy::prelude::*;
 
 pub use self::{
+    background::start_threads,
     launch::{Launch, load},
     states::Screen,
 };
 use crate::{
     content::{self, Library},
-    platform::{files::player_folder, tasks},
+    platform::files::player_folder,
 };
 
 pub fn run(library: Library, launch: Launch) -> content::Result<()> {
     background::use_one_heap();
-    tasks::start_pool();
+    start_threads();
 
     // A map that cannot be loaded is reported before any window opens.
     let mut app = App::new();

@@ -10,7 +10,7 @@ use bevy::{
 use bevy_egui::egui::PointerButton;
 
 use super::{controls::Presses, ui::UiContext};
-use crate::{content::map::Mode, scene::camera::Camera};
+use crate::{content::map::Mode, scene::camera::Camera, sim::CarRef};
 
 /// The camera is never lower than this, in metres.
 const MIN_HEIGHT: f64 = 0.4;
@@ -25,7 +25,7 @@ const MAX_DISTANCE: f64 = 900.0;
 const TURN_PER_POINT: f64 = 0.006;
 const TURN_PER_SECOND: f64 = 1.8;
 /// How far it pans in place of a radian's turn, as a share of its distance.
-const PAN_PER_RADIAN: f64 = 0.3;
+pub(crate) const PAN_PER_RADIAN: f64 = 0.3;
 /// How far the logarithm of its distance falls, for a point of scrolling and for a second of a held key.
 const ZOOM_PER_POINT: f64 = 0.003;
 const ZOOM_PER_SECOND: f64 = 1.5;
@@ -48,6 +48,27 @@ pub(crate) struct OrbitControls<'w> {
     context: Res<'w, UiContext>,
     presses: Res<'w, Presses>,
     time: Res<'w, Time<Real>>,
+}
+
+/// What the player asks of a free camera in one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct CameraMove {
+    /// As a drag to the right and down, in radians.
+    pub turn: DVec2,
+    /// How many times as near it should be.
+    pub zoom: f64,
+    /// The turn should move it over the ground instead.
+    pub pans: bool,
+}
+
+/// Where a camera that follows a car counts its target from, `share` of the way through the last tick.
+pub(crate) fn car_origin(car: CarRef, share: f64) -> DVec3 {
+    let position = car.motion().position_at(share);
+    match car.race.course.card.id.mode {
+        // A rally's camera finds the height of the land by itself.
+        Mode::Rally => position.with_y(0.0),
+        _ => position,
+    }
 }
 
 /// What the mouse did in this frame, in points.
@@ -89,27 +110,37 @@ impl Orbit {
         let direction = DQuat::from_rotation_y(-self.heading) * DVec3::new(right, 0.0, back);
         self.target += direction * self.distance;
     }
+
+    /// Pans in place of a [`CameraMove`]'s turn, as if the ground were dragged.
+    pub fn slide(&mut self, turn: DVec2) {
+        self.pan(-turn.x * PAN_PER_RADIAN, -turn.y * PAN_PER_RADIAN);
+    }
 }
 
 impl OrbitControls<'_> {
-    /// A right drag, the right stick or I, J, K and L turn it. A middle drag, or Shift, pans instead.
-    /// The wheel, the triggers or U and O zoom.
     pub fn steer(&self, orbit: &mut Orbit, mode: Mode) {
-        let mouse = self.mouse_move();
-        let seconds = self.time.delta_secs_f64().min(MAX_FRAME_SECONDS);
-        let held = self.presses.look.as_dvec3() * seconds;
-
-        let turn = mouse.drag * TURN_PER_POINT + DVec2::new(-held.x, held.y) * TURN_PER_SECOND;
+        let CameraMove { turn, zoom, pans } = self.read();
         let renderer_can_turn = matches!(mode, Mode::Stunt | Mode::City);
-        if mouse.pans || !renderer_can_turn {
-            orbit.pan(-turn.x * PAN_PER_RADIAN, -turn.y * PAN_PER_RADIAN);
+        if pans || !renderer_can_turn {
+            orbit.slide(turn);
         } else {
             orbit.heading += turn.x;
             orbit.pitch = (orbit.pitch + turn.y).clamp(MIN_PITCH, MAX_PITCH);
         }
+        orbit.distance = (orbit.distance / zoom).clamp(MIN_DISTANCE, MAX_DISTANCE);
+    }
 
-        let zoom = ZOOM_PER_POINT * mouse.scroll + ZOOM_PER_SECOND * held.z;
-        orbit.distance = (orbit.distance * libm::exp(-zoom)).clamp(MIN_DISTANCE, MAX_DISTANCE);
+    /// A right drag, the right stick or I, J, K and L turn. A middle drag, or Shift, pans instead.
+    /// The wheel, the triggers or U and O zoom.
+    pub fn read(&self) -> CameraMove {
+        let mouse = self.mouse_move();
+        let seconds = self.time.delta_secs_f64().min(MAX_FRAME_SECONDS);
+        let held = self.presses.look.as_dvec3() * seconds;
+        CameraMove {
+            turn: mouse.drag * TURN_PER_POINT + DVec2::new(-held.x, held.y) * TURN_PER_SECOND,
+            zoom: libm::exp(ZOOM_PER_POINT * mouse.scroll + ZOOM_PER_SECOND * held.z),
+            pans: mouse.pans,
+        }
     }
 
     fn mouse_move(&self) -> MouseMove {

@@ -70,6 +70,7 @@ fn update_crash_context(
         return;
     };
     let size = canvas.frame.size.to_array().map(|side| side as usize);
+    let quality = canvas.renderer.look.drawn_quality();
 
     if let Some(PendingReport { report, .. }) = &mut *pending
         && Arc::ptr_eq(&report.course, session.course())
@@ -83,6 +84,7 @@ fn update_crash_context(
             known.extend_from_slice(&inputs[known.len()..]);
         }
         report.size = size;
+        report.quality = quality;
         return;
     }
 
@@ -94,6 +96,7 @@ fn update_crash_context(
             inputs: session.inputs_so_far().map(<[_]>::to_vec).collect(),
             settings: profile.settings.clone(),
             size,
+            quality,
         },
         player_folder: player_folder.into(),
     });

@@ -36,6 +36,8 @@ pub enum Screen {
     Ending,
     Podium,
     Theatre,
+    /// The theatre's photo mode.
+    Photo,
     /// The list of tracks to edit.
     EditorTracks,
     Editor,
@@ -53,6 +55,7 @@ impl Screen {
                 | Self::Ending
                 | Self::Podium
                 | Self::Theatre
+                | Self::Photo
         )
     }
 
@@ -63,7 +66,12 @@ impl Screen {
 
     /// Whether no ticks are played under it at all.
     pub(crate) fn stops_time(self) -> bool {
-        self == Self::Editor || self.shows_a_set()
+        matches!(self, Self::Editor | Self::Photo) || self.shows_a_set()
+    }
+
+    /// Whether it is the theatre or a part of it, where the player controls a replay's time.
+    pub(crate) fn is_in_theatre(self) -> bool {
+        matches!(self, Self::Theatre | Self::Photo)
     }
 
     /// Whether its picture is of a set, and not of the session.

@@ -3,8 +3,12 @@
 use std::{path::Path, time::UNIX_EPOCH};
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Color32};
+use bevy_egui::{
+    EguiPrimaryContextPass,
+    egui::{self, Color32},
+};
 
+use super::schedule::UiSet;
 use crate::{
     content::Colour,
     platform::{clock, files},
@@ -21,7 +25,12 @@ pub(crate) const RED: Color32 = Color32::from_rgb(0xff, 0x64, 0x54);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<UiContext>()
-        .init_resource::<SidePanel>();
+        .init_resource::<SidePanel>()
+        .init_resource::<PictureArea>()
+        .add_systems(
+            EguiPrimaryContextPass,
+            clear_picture_area.in_set(UiSet::Begin),
+        );
 }
 
 /// The window's egui context. With no window, it is one that the tests drive.
@@ -55,6 +64,28 @@ impl SidePanel {
     pub fn is_open(&self) -> bool {
         self.width > 0.0
     }
+}
+
+/// The part of the window that the picture keeps to, in egui's points. A menu that wants one sets it in every pass.
+#[derive(Resource, Default)]
+pub struct PictureArea(pub Option<egui::Rect>);
+
+impl PictureArea {
+    /// In a window's own pixels.
+    pub(crate) fn pixels_in(&self, window: &Window) -> URect {
+        let to_pixel = |point: egui::Pos2| {
+            let pixel = Vec2::new(point.x, point.y) * window.scale_factor();
+            pixel.round().as_uvec2().min(window.physical_size())
+        };
+        match self.0 {
+            Some(area) => URect::from_corners(to_pixel(area.min), to_pixel(area.max)),
+            None => URect::from_corners(UVec2::ZERO, window.physical_size()),
+        }
+    }
+}
+
+fn clear_picture_area(mut area: ResMut<PictureArea>) {
+    area.0 = None;
 }
 
 pub(crate) fn to_egui(colour: Colour) -> Color32 {

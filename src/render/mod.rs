@@ -6,6 +6,7 @@ mod bounding_box;
 mod car;
 mod colours;
 mod coverage;
+pub mod crt;
 pub mod film;
 mod guide;
 mod hud;

@@ -26,14 +26,18 @@ const TIME_DIGITS: usize = 16;
 pub trait Saved: Default + Serialize + DeserializeOwned {
     const FILE: &'static str;
 
+    /// Brings what an earlier version wrote up to this one.
+    fn migrate(&mut self) {}
+
     /// A missing file gives the defaults.
     fn load(player_folder: &Path) -> Result<Self> {
         let path = player_folder.join(Self::FILE);
-        if files::exists(&path) {
-            Source::read(&path)?.parse()
-        } else {
-            Ok(Self::default())
+        if !files::exists(&path) {
+            return Ok(Self::default());
         }
+        let mut value: Self = Source::read(&path)?.parse()?;
+        value.migrate();
+        Ok(value)
     }
 
     /// Changes what the file holds now, which another running game may have written.

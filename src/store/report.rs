@@ -11,7 +11,7 @@ use clap::ValueEnum;
 use super::{save, settings::Settings, unique_name};
 use crate::{
     content::{Result, image::Image, name::shell_quoted, source::to_ron},
-    render::Renderer,
+    render::{Look, Quality, Renderer},
     scene::Presentation,
     sim::{Input, Race, Setup, driver::drive, replay::Replay, script},
     world::Course,
@@ -28,6 +28,8 @@ pub struct Report {
     pub settings: Settings,
     /// The frame's width and height.
     pub size: [usize; 2],
+    /// What the frame was drawn in, which automatic resolution may have lowered.
+    pub quality: Quality,
 }
 
 impl Report {
@@ -67,7 +69,11 @@ impl Report {
 
         let [width, height] = self.size;
         let mut picture = Image::filled(width, height, 0);
-        Renderer::new(self.settings.look()).draw(&presentation.scene(0, 1.0), &mut picture);
+        let look = Look {
+            quality: self.quality,
+            ..self.settings.look()
+        };
+        Renderer::new(look).draw(&presentation.scene(0, 1.0), &mut picture);
         picture
     }
 
@@ -85,6 +91,7 @@ impl Report {
             format!("overdraw render {}", shell_quoted(&self.map)),
             format!("--replay run.replay --tick {}", self.inputs[0].len()),
             format!("--size {width}x{height}"),
+            format!("--quality {}", option_value(self.quality)),
             format!("--colours {}", option_value(self.settings.colours)),
             format!("--warp {}", option_value(self.settings.warp)),
         ];

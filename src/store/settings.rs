@@ -19,7 +19,7 @@ use crate::{
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
     /// The version of this file's format.
-    #[serde(deserialize_with = "within::<1, 1, _, _>")]
+    #[serde(deserialize_with = "within::<1, 2, _, _>")]
     version: u32,
     /// The game fills the screen.
     pub full_screen: bool,
@@ -28,13 +28,16 @@ pub struct Settings {
     /// The most frames that are drawn; 0 sets no limit. In frames per second.
     #[serde(deserialize_with = "within::<0, 1000, _, _>")]
     pub frame_limit: u32,
-    /// About how many rows the frame has. It never has more than the window.
+    /// About how many rows the frame has. It never has more than the window. `None` is automatic: the window's own,
+    /// or fewer while frames would be late.
     #[serde(deserialize_with = "within::<90, 8192, _, _>")]
-    pub rows: u32,
-    /// Which picture is drawn.
+    pub rows: Option<u32>,
+    /// Which picture is drawn. It is classic anyway with fewer colours or the CRT look.
     pub quality: Quality,
     /// How many colours the picture has.
     pub colours: Colours,
+    /// The window shows scanlines, an aperture grille and bloom.
+    pub crt: bool,
     /// Surfaces show their textures, and not plain colours.
     pub textures: bool,
     /// How the rally's picture is bent.
@@ -107,13 +110,14 @@ pub enum Action {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            version: 1,
+            version: 2,
             full_screen: false,
             vsync: true,
             frame_limit: 0,
-            rows: 360,
+            rows: None,
             quality: Quality::Full,
             colours: Colours::Full,
+            crt: false,
             textures: true,
             warp: Warp::None,
             view: 100,
@@ -143,6 +147,18 @@ impl Default for Settings {
 
 impl Saved for Settings {
     const FILE: &'static str = "settings.ron";
+
+    fn migrate(&mut self) {
+        /// Version 1 had no automatic resolution, and wrote this for those who never chose.
+        const OLD_DEFAULT_ROWS: u32 = 360;
+
+        // A player who chose fewer colours chose them for the picture at that size.
+        let has_old_default = self.rows == Some(OLD_DEFAULT_ROWS) && self.colours == Colours::Full;
+        if self.version == 1 && has_old_default {
+            self.rows = None;
+        }
+        self.version = Self::default().version;
+    }
 }
 
 impl Settings {
@@ -154,10 +170,23 @@ impl Settings {
         }
     }
 
+    /// Choosing the full picture also turns off what only the classic one has.
+    pub fn choose_quality(&mut self, quality: Quality) {
+        self.quality = quality;
+        if quality.is_full() {
+            self.colours = Colours::Full;
+            self.crt = false;
+        }
+    }
+
     /// The settings that the renderers need.
     pub fn look(&self) -> Look {
         Look {
-            quality: self.quality,
+            quality: if self.crt {
+                Quality::Classic
+            } else {
+                self.quality
+            },
             colours: self.colours,
             textures: self.textures,
             warp: self.warp,

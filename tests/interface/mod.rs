@@ -8,9 +8,12 @@ mod editor;
 mod events;
 mod imports;
 mod music;
+mod photo;
 mod playing;
 mod plugins;
+mod quality;
 mod reloading;
+mod resolution;
 mod results;
 mod saving;
 mod session;
@@ -42,7 +45,6 @@ use overdraw::{
         self, Launch, Screen, bindings::Control, notices::Notices, profile::Profile,
         session::Session, ui::UiContext,
     },
-    platform::tasks,
     sim::Input,
     store::save,
 };
@@ -93,7 +95,7 @@ fn race_on(map: &str) -> Launch {
 
 /// An app with the game's files loaded, and none of its plugins yet.
 fn load(home: &Path, roots: &[&Path], launch: &Launch) -> App {
-    tasks::start_pool();
+    game::start_threads();
     let library = Library {
         roots: roots.iter().map(|root| root.into()).collect(),
     };
@@ -306,6 +308,21 @@ impl Rig {
 
     fn keys(&mut self, keys: &[KeyCode]) {
         keys.iter().for_each(|&key| self.tap(&[Control::Key(key)]));
+    }
+
+    /// Types letters, all by a key that does nothing else.
+    fn type_text(&mut self, text: &str) {
+        for letter in text.chars() {
+            self.app.world_mut().write_message(KeyboardInput {
+                key_code: KeyCode::Lang1,
+                logical_key: Key::Unidentified(NativeKey::Unidentified),
+                state: ButtonState::Pressed,
+                text: Some(letter.to_string().into()),
+                repeat: false,
+                window: Entity::PLACEHOLDER,
+            });
+        }
+        self.frames(1);
     }
 
     /// A key as egui sees it.

@@ -255,7 +255,7 @@ fn a_dropped_replay_is_watched_exported_and_raced_against() {
     rig.keys(&[ArrowRight, ArrowRight, ArrowLeft]);
     assert_eq!(rig.session().tick(), tick + 200);
 
-    rig.keys(&[ArrowDown, ArrowRight, Enter]);
+    rig.keys(&[ArrowDown, ArrowRight, ArrowRight, Enter]);
     rig.until("the picture", |rig| rig.has_said("Saved"));
     assert!(
         fs::read(&files_in(&home.path().join("exports")).unwrap()[0])

@@ -44,7 +44,7 @@ fn two_games_that_step_every_setting_alike_save_what_both_show() {
     let home = home();
     let mut games = [(); 2].map(|()| Rig::in_menu(home.path(), "SETTINGS"));
     for rig in &mut games {
-        for (tab, rows) in [8, 4, 5, 3].into_iter().enumerate() {
+        for (tab, rows) in [10, 4, 5, 3].into_iter().enumerate() {
             rig.keys(&vec![ArrowRight; tab]);
             for _ in 0..rows {
                 rig.keys(&[ArrowDown, ArrowLeft]);

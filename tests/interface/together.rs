@@ -23,6 +23,7 @@ use overdraw::{
         Launch, Screen,
         bindings::Control::{self, Axis, Button, Key},
         series::Party,
+        ui::PictureArea,
     },
     render::Arrangement,
     sim::{Input, replay::Replay},
@@ -195,6 +196,8 @@ fn a_pad_and_half_a_keyboard_race_a_cup_from_the_title_to_the_standings() {
     assert_eq!(run.setup.seats, rig.get::<Party>().players);
 
     rig.click("WATCH");
+    let panel_top = rig.find("V: ALL").top();
+    assert!(rig.get::<PictureArea>().0.unwrap().bottom() <= panel_top);
     let shown = |rig: &Rig| rig.session().presentation.shown_cars();
     for expected in [0..2, 0..1, 1..2, 0..2] {
         assert_eq!((rig.screen(), shown(&rig)), (Screen::Theatre, expected));
@@ -447,7 +450,7 @@ fn keys_reach_the_choice_of_views() {
 fn a_half_of_the_keyboard_can_be_rebound() {
     let home = legible_home();
     let mut rig = Rig::in_menu(home.path(), "SETTINGS");
-    rig.keys(&[ArrowDown; 9]);
+    rig.keys(&[ArrowDown; 11]);
     rig.keys(&[Enter]);
     rig.click("TWO AT ONE KEYBOARD");
     rig.keys(&[Enter, KeyCode::KeyT]);

@@ -28,6 +28,8 @@ pub(crate) struct Canvas {
     pub min_rows: u32,
     /// The frame's pixels to one of egui's points.
     pub pixels_per_point: f32,
+    /// Where the frame's top left is in the window, in egui's points.
+    pub corner: Vec2,
     /// Nothing is drawn while the window cannot be seen.
     pub is_hidden: bool,
 }
@@ -40,6 +42,7 @@ impl Default for Canvas {
             gizmos: DebugDraw::default(),
             min_rows: 0,
             pixels_per_point: 0.5,
+            corner: Vec2::ZERO,
             is_hidden: false,
         }
     }

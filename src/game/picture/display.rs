@@ -5,27 +5,44 @@ use std::sync::Arc;
 use bevy::{
     asset::RenderAssetUsages,
     core_pipeline::tonemapping::Tonemapping,
+    ecs::system::SystemParam,
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
     sprite::Anchor,
     window::PrimaryWindow,
 };
 
-use super::{canvas::Canvas, draw::SceneBuilder};
+use super::{
+    automatic::{self, AutomaticResolution},
+    canvas::Canvas,
+    draw::SceneBuilder,
+    resolution::Resolution,
+};
 use crate::{
     content::image::MAX_SIDE,
     game::{
-        profile::Profile, schedule::FrameSet, session::Session, states::Screen,
-        timings::FrameTimings, ui::SidePanel,
+        profile::Profile,
+        schedule::FrameSet,
+        session::Session,
+        states::Screen,
+        timings::FrameTimings,
+        ui::{PictureArea, SidePanel},
     },
     platform::clock::Instant,
+    render::crt::{self, Crt},
     store::settings::Settings,
 };
 
 pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<AutomaticResolution>()
+        .insert_resource(ClearColor(Color::BLACK));
     app.add_systems(Startup, spawn_picture).add_systems(
         Update,
-        (apply_calm_setting, draw.run_if(needs_drawing))
+        (
+            apply_calm_setting,
+            automatic::observe,
+            draw.run_if(needs_drawing),
+        )
             .chain()
             .in_set(FrameSet::Present),
     );
@@ -88,25 +105,69 @@ fn needs_drawing(
 
 fn draw(
     window: Single<&Window, With<PrimaryWindow>>,
+    area: Res<PictureArea>,
     mut builder: SceneBuilder,
     mut canvas: ResMut<Canvas>,
+    mut automatic: ResMut<AutomaticResolution>,
     mut timings: ResMut<FrameTimings>,
-    mut images: ResMut<Assets<Image>>,
-    mut pictures: Query<(&mut Sprite, &mut Transform), With<Picture>>,
+    mut display: PictureSprite,
 ) -> Result {
-    let rows = builder.rows().max(canvas.min_rows);
-    let Fit { scale, size } = Fit::new(window.physical_size(), rows);
-    canvas.pixels_per_point = window.scale_factor() / scale as f32;
-    builder.draw(&window, size, &mut canvas, &mut timings);
-
     let started = Instant::now();
-    for (mut sprite, mut transform) in &mut pictures {
-        images.insert(&sprite.image, to_image(canvas.frame.to_bytes(), size))?;
-        sprite.custom_size = Some((size * scale).as_vec2() / window.scale_factor());
-        transform.translation = (window.size() * Vec2::new(-0.5, 0.5)).extend(0.0);
+    let window_size = window.physical_size();
+    let quality = builder.look().drawn_quality();
+    let fixed_rows = builder.fixed_rows();
+    let mut resolution = match fixed_rows {
+        Some(rows) => Resolution::nearest(window_size, rows.max(canvas.min_rows), quality),
+        None => automatic.choose(Resolution::ladder(window_size, quality, canvas.min_rows)),
+    };
+    if builder.has_crt() {
+        resolution.scale = resolution.scale.max(crt::MIN_SCALE as u32);
     }
-    timings.add_since("upload", started);
+
+    let area = area.pixels_in(&window);
+    let size = resolution.frame_size(area.size());
+    canvas.corner = area.min.as_vec2() / window.scale_factor();
+    canvas.pixels_per_point = window.scale_factor() / resolution.scale as f32;
+    builder.draw(&window, size, resolution.quality, &mut canvas, &mut timings);
+
+    let upload_started = Instant::now();
+    let covered = size * resolution.scale;
+    let image = if builder.has_crt() && covered.max_element() <= MAX_SIDE as u32 {
+        let frame = canvas.frame.to_image();
+        let screen = display
+            .crt
+            .draw(&frame, resolution.scale as usize, canvas.renderer.level);
+        to_image(screen.bytes().to_vec(), covered)
+    } else {
+        to_image(canvas.frame.to_bytes(), size)
+    };
+    display.show(image, &window, canvas.corner, covered)?;
+    timings.add_since("upload", upload_started);
+
+    if fixed_rows.is_none() {
+        automatic.note_drawing_since(started);
+    }
     Ok(())
+}
+
+/// What puts a finished frame in the window.
+#[derive(SystemParam)]
+struct PictureSprite<'w, 's> {
+    images: ResMut<'w, Assets<Image>>,
+    sprites: Query<'w, 's, (&'static mut Sprite, &'static mut Transform), With<Picture>>,
+    crt: Local<'s, Crt>,
+}
+
+impl PictureSprite<'_, '_> {
+    /// `corner` is in points from the window's top left, and `covered` is in its pixels.
+    fn show(&mut self, image: Image, window: &Window, corner: Vec2, covered: UVec2) -> Result {
+        let (mut sprite, mut transform) = self.sprites.single_mut()?;
+        self.images.insert(&sprite.image, image)?;
+        sprite.custom_size = Some(covered.as_vec2() / window.scale_factor());
+        let from_middle = corner - window.size() / 2.0;
+        transform.translation = Vec3::new(from_middle.x, -from_middle.y, 0.0);
+        Ok(())
+    }
 }
 
 /// The bytes are the frame's one copy. With any other usage, Bevy would make another.
@@ -123,44 +184,4 @@ fn to_image(bytes: Vec<u8>, size: UVec2) -> Image {
         TextureFormat::Rgba8UnormSrgb,
         RenderAssetUsages::RENDER_WORLD,
     )
-}
-
-/// How a frame covers the window with whole square pixels.
-#[derive(Debug, PartialEq)]
-struct Fit {
-    /// The window's pixels to one of the frame's, each way.
-    scale: u32,
-    /// The frame's size.
-    size: UVec2,
-}
-
-impl Fit {
-    /// For a frame whose shorter side is as near to `rows` as a whole scale allows.
-    fn new(window: UVec2, rows: u32) -> Self {
-        let nearest_scale = (window.min_element() + rows / 2) / rows;
-        let least_scale = window.max_element().div_ceil(MAX_SIDE as u32).max(1);
-        let scale = nearest_scale.max(least_scale);
-        Self {
-            scale,
-            size: window.map(|side| side.div_ceil(scale).max(1)),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_window_is_covered_by_whole_square_pixels() {
-        for (window, rows, scale, size) in [
-            (uvec2(1920, 1080), 360, 3, uvec2(640, 360)),
-            (uvec2(1920, 1080), 8192, 1, uvec2(1920, 1080)),
-            (uvec2(5120, 1440), 360, 4, uvec2(1280, 360)),
-            (uvec2(721, 1280), 360, 2, uvec2(361, 640)),
-            (UVec2::ZERO, 360, 1, UVec2::ONE),
-        ] {
-            assert_eq!(Fit::new(window, rows), Fit { scale, size });
-        }
-    }
 }

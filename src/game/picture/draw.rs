@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::canvas::{Canvas, scenes_of};
+use super::{
+    canvas::{Canvas, scenes_of},
+    photo::{photo_look, photo_scenes},
+};
 use crate::{
     game::{
         bindings::{Bindings, layout::KeyboardLayout},
@@ -17,6 +20,7 @@ use crate::{
         ui::SidePanel,
     },
     platform::clock::Instant,
+    render::{Look, Quality},
     scene::{
         Scenes, View,
         hud::{Banner, Hud},
@@ -28,6 +32,8 @@ use crate::{
 const MENU_ASPECT: f32 = 16.0 / 9.0;
 /// The furthest that a side panel pushes the picture's subject, as a share of the width.
 const MAX_PANEL_SHIFT: f32 = 0.25;
+/// With the CRT look, automatic resolution has about so many rows. Finer scanlines would not be seen.
+const CRT_ROWS: u32 = 360;
 /// How fast the title's road follows the mouse, per second.
 const POINTER_SMOOTHING: f32 = 8.0;
 
@@ -48,11 +54,12 @@ pub(super) struct SceneBuilder<'w, 's> {
 }
 
 impl SceneBuilder<'_, '_> {
-    /// Draws a frame of this size, for a window.
+    /// Draws a frame of this size and quality, for a window.
     pub fn draw(
         &mut self,
         window: &Window,
         size: UVec2,
+        quality: Quality,
         canvas: &mut Canvas,
         timings: &mut FrameTimings,
     ) {
@@ -68,7 +75,10 @@ impl SceneBuilder<'_, '_> {
         let settings = &self.profile.settings;
         let renderer = &mut canvas.renderer;
         renderer.centre = self.subject_centre(window);
-        renderer.look = settings.look();
+        renderer.look = Look {
+            quality,
+            ..self.look()
+        };
         renderer.hud_scale = settings.interface as f32 / 100.0;
 
         let frame = &mut canvas.frame;
@@ -96,20 +106,39 @@ impl SceneBuilder<'_, '_> {
             .lerp(pointer.clamp(Vec2::NEG_ONE, Vec2::ONE), blend);
     }
 
+    /// The look that is asked for. Automatic resolution may lower its quality.
+    pub fn look(&self) -> Look {
+        match **self.screen {
+            Screen::Photo => photo_look(&self.profile.settings),
+            _ => self.profile.settings.look(),
+        }
+    }
+
+    /// A photo has no scanlines, and the editor needs every row that it can get.
+    pub fn has_crt(&self) -> bool {
+        self.profile.settings.crt && !matches!(**self.screen, Screen::Photo | Screen::Editor)
+    }
+
+    /// About how many rows the frame has, unless that is automatic.
+    ///
     /// A split screen gets twice the rows that the settings ask for, so that each view is as fine as a whole frame.
     /// So does a set, which is seen from close up.
-    pub fn rows(&self) -> u32 {
-        let rows = self.profile.settings.rows;
+    pub fn fixed_rows(&self) -> Option<u32> {
+        let crt_rows = self.has_crt().then_some(CRT_ROWS);
+        let rows = self.profile.settings.rows.or(crt_rows)?;
         if self.session.is_split() || self.cutscene.tableau.is_some() {
-            2 * rows
+            Some(2 * rows)
         } else {
-            rows
+            Some(rows)
         }
     }
 
     fn scenes(&self) -> Scenes<'_> {
         if let Some(tableau) = &self.cutscene.tableau {
             return tableau.scene().into();
+        }
+        if *self.screen == Screen::Photo {
+            return photo_scenes(&self.session.presentation);
         }
         let mut scenes = scenes_of(&self.session, &self.profile.settings);
         for (car, scene) in self

@@ -39,7 +39,7 @@ impl PicturePointer<'_> {
             return None;
         }
         let point = self.context.pointer_latest_pos()?;
-        Some(Vec2::new(point.x, point.y) * self.canvas.pixels_per_point)
+        Some((Vec2::new(point.x, point.y) - self.canvas.corner) * self.canvas.pixels_per_point)
     }
 
     /// The ray from the camera through the mouse. Only the stunt mode has one.

@@ -7,17 +7,27 @@ use crate::{
     game::{
         audio::sounds::Sounds,
         menu::{AddMenu, CENTRE_X, Menu, area},
+        picture::Canvas,
         profile::ProfileMut,
         session::Session,
         states::Screen,
         ui::{AMBER, CYAN, INK, MIST, SLATE, WHITE, cycle},
     },
-    render::{Colours, Warp},
+    render::{Colours, Quality, Warp},
     store::settings::Settings,
 };
 
-/// The resolutions on offer. The last is more rows than any window has.
-const ROWS: [u32; 6] = [240, 360, 540, 720, 1080, 8192];
+/// The resolutions on offer. The first is automatic, and the last is more rows than any window has.
+const ROWS: [Option<u32>; 7] = [
+    None,
+    Some(240),
+    Some(360),
+    Some(540),
+    Some(720),
+    Some(1080),
+    Some(8192),
+];
+const QUALITIES: [Quality; 2] = [Quality::Full, Quality::Classic];
 const FRAME_LIMITS: [u32; 7] = [0, 30, 60, 75, 120, 144, 240];
 const COLOURS: [Colours; 3] = [Colours::Full, Colours::Rgb565, Colours::Sixteen];
 const WARPS: [Warp; 4] = [Warp::None, Warp::Perspective, Warp::FishEye, Warp::Both];
@@ -70,6 +80,18 @@ macro_rules! percent {
     };
 }
 
+fn rows_name(rows: Option<u32>) -> String {
+    match rows {
+        None => "AUTOMATIC".into(),
+        Some(4001..) => "THE WINDOW'S".into(),
+        Some(rows) => format!("{rows} ROWS"),
+    }
+}
+
+fn quality_name(quality: Quality) -> String {
+    format!("{quality:?}").to_uppercase()
+}
+
 fn colours_name(colours: Colours) -> String {
     let name = match colours {
         Colours::Full => "FULL",
@@ -98,12 +120,14 @@ struct SettingsTab {
     rows: &'static [Row],
 }
 
+/// This tab says what is being drawn, which the window's size and speed also decide.
+const PICTURE_TAB: &str = "PICTURE";
 /// This tab has a button for the music too.
 const SOUND_TAB: &str = "SOUND";
 
 const TABS: [SettingsTab; 4] = [
     SettingsTab {
-        name: "PICTURE",
+        name: PICTURE_TAB,
         rows: &[
             switch!("FULL SCREEN", full_screen, ""),
             switch!(
@@ -124,19 +148,29 @@ const TABS: [SettingsTab; 4] = [
             row!(
                 "RESOLUTION",
                 rows,
-                "About how many rows of pixels the picture has.",
-                |rows: u32| match rows {
-                    4001.. => "THE WINDOW'S".into(),
-                    _ => format!("{rows} ROWS"),
-                },
+                "Automatic is the window's, or less if frames would be late.",
+                rows_name,
                 |rows, way| cycle(&ROWS, rows, way)
             ),
+            Row {
+                name: "QUALITY",
+                help: "Full is smooth, lit and moving. Classic is quicker.",
+                value: |settings| quality_name(settings.look().drawn_quality()),
+                step: |seen, way, target| {
+                    target.choose_quality(cycle(&QUALITIES, seen.look().drawn_quality(), way));
+                },
+            },
             row!(
                 "COLOURS",
                 colours,
-                "With 16 there are no textures.",
+                "Fewer make the quality classic. With 16 there are no textures.",
                 colours_name,
                 |colours, way| cycle(&COLOURS, colours, way)
+            ),
+            switch!(
+                "CRT LOOK",
+                crt,
+                "Scanlines and bloom. It makes the quality classic."
             ),
             switch!("TEXTURES", textures, ""),
             percent!(
@@ -224,6 +258,7 @@ fn draw(
     mut profile: ProfileMut,
     mut sounds: ResMut<Sounds>,
     session: Res<Session>,
+    canvas: Res<Canvas>,
     mut next_screen: ResMut<NextState<Screen>>,
 ) {
     menu.centre_panel(400.0, "SETTINGS");
@@ -237,8 +272,14 @@ fn draw(
             profile.change_settings(|settings| (row.step)(&seen, step, settings));
         }
         if menu.is_last_item_focused() {
-            menu.text_centred(300.0, 1.0, CYAN, &menu.truncate(row.help, 1.0, 390.0));
+            menu.text_centred(295.0, 1.0, CYAN, &menu.truncate(row.help, 1.0, 390.0));
         }
+    }
+    if tab.name == PICTURE_TAB {
+        let size = canvas.frame.size;
+        let quality = quality_name(canvas.renderer.look.drawn_quality());
+        let drawn = format!("NOW {} X {}, {quality}", size.x, size.y);
+        menu.text_centred(308.0, 1.0, MIST, &drawn);
     }
     if tab.name == SOUND_TAB && menu.button(row_area(tab.rows.len()), 1.0, &tune_label(&sounds)) {
         sounds.next_tune();
@@ -258,7 +299,7 @@ fn draw(
 }
 
 fn row_area(index: usize) -> Rect {
-    area(140.0, 74.0 + 25.0 * index as f32, 360.0, 22.0)
+    area(140.0, 71.0 + 22.0 * index as f32, 360.0, 20.0)
 }
 
 fn tune_label(sounds: &Sounds) -> String {

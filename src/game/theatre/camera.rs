@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     content::map::Mode,
     game::{
-        orbit::{Orbit, OrbitControls},
+        orbit::{Orbit, OrbitControls, car_origin},
         schedule::FrameSet,
         session::Session,
         states::Screen,
@@ -16,7 +16,8 @@ use crate::{
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<TheatreCamera>()
-        .add_systems(OnExit(Screen::Theatre), reset)
+        .add_systems(OnExit(Screen::Theatre), reset_on_leaving)
+        .add_systems(OnExit(Screen::Photo), reset_on_leaving)
         .add_systems(
             Update,
             aim.run_if(in_state(Screen::Theatre))
@@ -72,8 +73,7 @@ impl TheatreCamera {
                 Camera::trackside(run, seat, tick.max(0.0))
             }
             Shot::Free => {
-                let motion = race.car(seat).motion();
-                let car = motion.from.lerp(motion.pose.position, interpolation);
+                let car = car_origin(race.car(seat), interpolation);
                 self.orbit.map(|orbit| orbit.camera(car))
             }
         };
@@ -81,8 +81,10 @@ impl TheatreCamera {
     }
 }
 
-fn reset(mut camera: ResMut<TheatreCamera>) {
-    *camera = TheatreCamera::default();
+fn reset_on_leaving(mut camera: ResMut<TheatreCamera>, screen: Res<State<Screen>>) {
+    if !screen.is_in_theatre() {
+        *camera = TheatreCamera::default();
+    }
 }
 
 fn aim(mut camera: ResMut<TheatreCamera>, session: ResMut<Session>, controls: OrbitControls) {

@@ -21,7 +21,7 @@ use crate::{
         schedule::FrameSet,
         session::Session,
         states::Screen,
-        ui::{AMBER, CYAN, GREEN, INK, MIST, RED, SLATE, UiContext, WHITE},
+        ui::{AMBER, CYAN, GREEN, INK, MIST, PictureArea, RED, SLATE, UiContext, WHITE},
     },
     scene::Ghost,
     sim::{Input, KMH, TICK_MS, replay::Replay},
@@ -36,6 +36,7 @@ const MIN_SPEED: f64 = 0.125;
 const MAX_SPEED: f64 = 8.0;
 const KM_PER_MILE: f64 = 1.609;
 
+const PANEL_TOP: f32 = 296.0;
 /// After this long with nothing touched, the timeline and the buttons slide out of the picture.
 const IDLE_SECONDS: f32 = 4.0;
 const SLIDE_UNITS: f32 = 45.0;
@@ -45,12 +46,19 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<IdleTime>()
         .add_systems(OnEnter(Screen::Theatre), reset_idle_time)
         .add_systems(
+            OnTransition {
+                exited: Screen::Photo,
+                entered: Screen::Theatre,
+            },
+            restore_focus,
+        )
+        .add_systems(
             Update,
             (
                 restart_if_taken_over.in_set(FrameSet::Controls),
                 freeze_at_end.in_set(FrameSet::Results),
             )
-                .run_if(in_state(Screen::Theatre)),
+                .run_if(|screen: Res<State<Screen>>| screen.is_in_theatre()),
         )
         .add_menu(
             Screen::Theatre,
@@ -76,6 +84,10 @@ fn reset_idle_time(mut idle: ResMut<IdleTime>) {
     idle.seconds = 0.0;
 }
 
+fn restore_focus(mut menu: ResMut<Menu>) {
+    menu.restore_focus(Screen::Theatre);
+}
+
 fn count_idle_time(
     mut idle: ResMut<IdleTime>,
     menu: Res<Menu>,
@@ -86,7 +98,8 @@ fn count_idle_time(
 ) {
     let is_touched =
         menu.presses.any.is_some() || menu.presses.step.x != 0 || context.pointer_has_moved();
-    if is_touched || session.pacing.is_frozen || exporter.is_busy() {
+    // A split screen lies above the panel, so it has nothing to gain from the panel's going.
+    if is_touched || session.pacing.is_frozen || session.is_split() || exporter.is_busy() {
         idle.seconds = 0.0;
     } else {
         idle.seconds += time.delta_secs();
@@ -152,13 +165,15 @@ fn draw_panel(
     mut session: ResMut<Session>,
     idle: Res<IdleTime>,
     profile: Res<Profile>,
+    context: Res<UiContext>,
+    mut picture: ResMut<PictureArea>,
 ) {
     let Some(run) = session.watching.clone() else {
         return;
     };
     let slide = (idle.seconds - IDLE_SECONDS) * SLIDE_UNITS_PER_SECOND;
     menu.anchor_to_bottom(slide.clamp(0.0, SLIDE_UNITS));
-    menu.bottom_panel(296.0);
+    menu.bottom_panel(PANEL_TOP);
 
     timeline(&mut menu, &mut session, &run);
     menu.text_left(
@@ -167,7 +182,13 @@ fn draw_panel(
         WHITE,
         &status_line(&session, &run, profile.settings.mph),
     );
-    draw_inputs(&menu, session.car().input());
+    if session.is_split() {
+        // Over the picture, the panel would hide the lower views' cars.
+        let panel_top = menu.point_in_window(pos2(0.0, PANEL_TOP)).y;
+        picture.0 = Some(context.content_rect().with_max_y(panel_top));
+    } else {
+        draw_inputs(&menu, session.car().input());
+    }
 }
 
 /// The time, the playback's speed and the car's.
@@ -274,6 +295,7 @@ enum Command {
     NextShot,
     /// Follows the next car, or after the last shows every seat.
     NextCar,
+    Photo,
     Export(ExportRequested),
     RaceThis,
     Leave,
@@ -284,7 +306,7 @@ fn draw_buttons(
     session: Res<Session>,
     camera: Res<TheatreCamera>,
 ) -> Option<Command> {
-    const GAP: f32 = 3.3;
+    const GAP: f32 = 3.0;
 
     let play = if session.pacing.is_frozen {
         "PLAY"
@@ -294,16 +316,17 @@ fn draw_buttons(
     let shot = camera.shot.name(session.course().card.id.mode);
     let buttons = [
         (play, 47.0, Command::TogglePlayback),
-        ("< STEP", 50.0, Command::Step(-1)),
-        ("STEP >", 50.0, Command::Step(1)),
-        ("SLOWER", 52.0, Command::ScaleSpeed(0.5)),
-        ("FASTER", 52.0, Command::ScaleSpeed(2.0)),
-        (&shot, 76.0, Command::NextShot),
-        ("PNG", 36.0, Command::Export(ExportRequested::Png)),
-        ("GIF", 36.0, Command::Export(ExportRequested::Gif)),
-        ("SHARE", 52.0, Command::Export(ExportRequested::Replay)),
-        ("RACE THIS", 76.0, Command::RaceThis),
-        ("BACK", 48.0, Command::Leave),
+        ("< STEP", 48.0, Command::Step(-1)),
+        ("STEP >", 48.0, Command::Step(1)),
+        ("SLOWER", 50.0, Command::ScaleSpeed(0.5)),
+        ("FASTER", 50.0, Command::ScaleSpeed(2.0)),
+        (&shot, 70.0, Command::NextShot),
+        ("PHOTO", 46.0, Command::Photo),
+        ("PNG", 32.0, Command::Export(ExportRequested::Png)),
+        ("GIF", 32.0, Command::Export(ExportRequested::Gif)),
+        ("SHARE", 46.0, Command::Export(ExportRequested::Replay)),
+        ("RACE THIS", 68.0, Command::RaceThis),
+        ("BACK", 38.0, Command::Leave),
     ];
 
     let mut chosen = if menu.presses.camera {
@@ -324,13 +347,14 @@ fn draw_buttons(
     }
 
     if session.race().cars().len() > 1 {
-        let shown = if session.is_split() {
-            "ALL"
+        // In a split screen it takes the place of the driver's inputs.
+        let (shown, rect) = if session.is_split() {
+            ("ALL", area(524.0, 299.0, 100.0, 15.0))
         } else {
-            session.car().name()
+            (session.car().name(), area(524.0, 275.0, 100.0, 18.0))
         };
         let label = format!("{}: {shown}", menu.key_names().secondary);
-        if menu.button(area(524.0, 275.0, 100.0, 18.0), 1.0, &label) {
+        if menu.button(rect, 1.0, &label) {
             chosen = Some(Command::NextCar);
         }
     }
@@ -344,6 +368,7 @@ fn act(
     mut exports: MessageWriter<ExportRequested>,
     mut loads: MessageWriter<LoadRequested>,
     mut leaves: MessageWriter<LeaveRequested>,
+    mut next_screen: ResMut<NextState<Screen>>,
 ) {
     let Some(command) = command else { return };
     match command {
@@ -365,6 +390,7 @@ fn act(
             };
             session.presentation.follow(Some(next));
         }
+        Command::Photo => next_screen.set(Screen::Photo),
         Command::Export(format) => _ = exports.write(format),
         Command::RaceThis => {
             if let Some(run) = session.watching.clone() {

@@ -1,4 +1,5 @@
-//! Saves the theatre's moment as a PNG, the seconds up to it as a GIF, or the whole run as a replay, in the background.
+//! Saves the theatre's moment as a PNG or a photo, the seconds up to it as a GIF, or the whole run as a replay, in the
+//! background.
 
 use std::{
     path::{Path, PathBuf},
@@ -10,12 +11,19 @@ use bevy::prelude::*;
 use super::camera::TheatreCamera;
 use crate::{
     content::{Result, image::Image as Frame},
-    game::{background, notices::Notices, profile::Profile, schedule::FrameSet, session::Session},
+    game::{
+        background,
+        notices::Notices,
+        picture::{photo_look, photo_scenes},
+        profile::Profile,
+        schedule::FrameSet,
+        session::Session,
+    },
     platform::tasks::Task,
-    render::{Look, Renderer, film},
-    scene::{Ghost, Presentation},
+    render::{Renderer, film},
+    scene::{Ghost, Presentation, camera::Camera},
     sim::{TICKS_PER_SECOND, replay::Replay},
-    store::{self, runs},
+    store::{self, runs, settings::Settings},
     world::Course,
 };
 
@@ -37,6 +45,8 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Message, Clone, Copy)]
 pub(super) enum ExportRequested {
     Png,
+    /// Of this size, through the session's free camera.
+    Photo(UVec2),
     Gif,
     Replay,
 }
@@ -75,7 +85,8 @@ fn start_export(
         followed: session.presentation.followed(),
         tick: session.tick(),
         camera: *camera,
-        look: profile.settings.look(),
+        free_camera: session.presentation.camera,
+        settings: profile.settings.clone(),
     };
     let folder = profile.folder().map(Path::to_owned);
     exporter.0 = background::spawn(move || export.save(format, folder?));
@@ -97,38 +108,26 @@ struct Export {
     followed: Option<usize>,
     tick: u32,
     camera: TheatreCamera,
-    look: Look,
+    free_camera: Option<Camera>,
+    settings: Settings,
 }
 
 impl Export {
     fn save(self, format: ExportRequested, player_folder: PathBuf) -> Result<PathBuf> {
-        let mut presentation = Presentation::new(&self.course, self.run.setup.clone());
-        presentation.ghosts = self.ghosts;
-        presentation.follow(self.followed);
-        let mut renderer = Renderer::new(self.look);
-        let mut draw = |tick: u32, frame: &mut Frame| {
-            presentation.play_to(&self.run, tick);
-            self.camera.aim(&mut presentation, &self.run, 1.0);
-            let mut scenes = presentation.scenes(1.0);
-            for scene in &mut scenes.views {
-                scene.hud = None;
-            }
-            renderer.draw_joined(&scenes, frame);
-        };
-
         let (bytes, ending) = match format {
             ExportRequested::Replay => {
                 return runs::export(&player_folder, &self.course, &self.run);
             }
+            ExportRequested::Photo(size) => (self.photo(size).to_png()?, "png"),
             ExportRequested::Png => {
                 let mut frame = Frame::filled(PNG_WIDTH, PNG_HEIGHT, 0);
-                draw(self.tick, &mut frame);
+                self.theatre_view()(self.tick, &mut frame);
                 (frame.to_png()?, "png")
             }
             ExportRequested::Gif => {
                 let start = self.tick.saturating_sub(GIF_TICKS);
                 let end = (start + GIF_TICKS).min(self.run.ticks());
-                (film::gif(start..end, GIF_SIZE, draw)?, "gif")
+                (film::gif(start..end, GIF_SIZE, self.theatre_view())?, "gif")
             }
         };
 
@@ -138,5 +137,40 @@ impl Export {
             .join(format!("{name}-{}.{ending}", store::unique_name()));
         store::save(&path, &bytes)?;
         Ok(path)
+    }
+
+    /// The run at its start.
+    fn presentation(&self) -> Presentation {
+        let mut presentation = Presentation::new(&self.course, self.run.setup.clone());
+        presentation.ghosts = self.ghosts.clone();
+        presentation.is_calm = self.settings.calm;
+        presentation.follow(self.followed);
+        presentation
+    }
+
+    /// Returns what draws a tick through the theatre's camera. It can only go forwards.
+    fn theatre_view(&self) -> impl FnMut(u32, &mut Frame) {
+        let mut presentation = self.presentation();
+        let mut renderer = Renderer::new(self.settings.look());
+        move |tick, frame| {
+            presentation.play_to(&self.run, tick);
+            self.camera.aim(&mut presentation, &self.run, 1.0);
+            let mut scenes = presentation.scenes(1.0);
+            for scene in &mut scenes.views {
+                scene.hud = None;
+            }
+            renderer.draw_joined(&scenes, frame);
+        }
+    }
+
+    fn photo(&self, size: UVec2) -> Frame {
+        let mut presentation = self.presentation();
+        presentation.play_to(&self.run, self.tick);
+        presentation.camera = self.free_camera;
+
+        let mut frame = Frame::filled(size.x as usize, size.y as usize, 0);
+        let mut renderer = Renderer::new(photo_look(&self.settings));
+        renderer.draw_joined(&photo_scenes(&presentation), &mut frame);
+        frame
     }
 }

@@ -70,7 +70,7 @@ fn release(
     session.presentation.camera = None;
     session.presentation.freezes_culling = false;
     // The theatre has its own controls for these.
-    if *screen != Screen::Theatre {
+    if !screen.is_in_theatre() {
         session.pacing.return_to_real_time();
     }
 }
