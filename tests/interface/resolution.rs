@@ -251,6 +251,36 @@ fn a_step_that_was_lost_to_another_program_is_tried_again() {
 }
 
 #[test]
+fn it_climbs_back_on_a_busy_machine_with_a_software_driver() {
+    let machine = Machine {
+        drawing: 0.2,
+        fixed_share: 0.2,
+        other: 3.5,
+        has_vsync: false,
+        jitter: 0.0,
+    };
+    let interrupted = Machine {
+        drawing: 2.5,
+        ..machine
+    };
+    let mut game = Game::new(uvec2(1280, 720));
+    game.play(
+        Machine {
+            drawing: 12.0,
+            fixed_share: 0.8,
+            ..machine
+        },
+        6.0,
+    );
+    assert_eq!(game.step(), 3);
+    for _ in 0..4 {
+        game.play(machine, 1.2);
+        game.play(interrupted, 0.15);
+    }
+    assert_eq!(game.step(), 0);
+}
+
+#[test]
 fn the_steps_are_fewer_rows_and_then_classic() {
     let steps = |window: UVec2, quality: Quality, min_rows: u32| {
         let ladder = Resolution::ladder(window, quality, min_rows);

@@ -64,8 +64,8 @@ pub struct Governor {
     is_on_trial: bool,
     may_retry: bool,
     slow_samples: u32,
-    /// The finest step that has fitted in every recent sample, and for how long.
-    fitting: Option<(usize, f32)>,
+    /// The recent samples as one, for as long as their mean has left room for a finer step.
+    fitting: Option<Sample>,
     /// How long a finer step must fit before a climb.
     patience: f32,
 }
@@ -117,21 +117,23 @@ impl Governor {
 
     /// `budget` is the period that frames should have.
     pub fn observe(&mut self, frame: FrameTime, budget: f32) {
-        let Some(Sample { mean, seconds }) = self.sampler.add(frame) else {
+        let Some(sample) = self.sampler.add(frame) else {
             return;
         };
+        let Sample { mean, seconds } = sample;
         self.learn_growth(mean.drawing);
         self.pass_time(seconds);
 
         if mean.is_late(budget) && mean.drawing > mean.blameless_drawing() {
-            self.fitting = None;
             self.slow_samples += 1;
-            if self.slow_samples >= SLOW_SAMPLES_TO_DESCEND {
-                self.descend(mean, budget);
-            }
         } else {
             self.slow_samples = 0;
-            self.climb_if_patient(mean, seconds, budget);
+        }
+        if self.slow_samples >= SLOW_SAMPLES_TO_DESCEND {
+            self.fitting = None;
+            self.descend(mean, budget);
+        } else {
+            self.climb_if_patient(sample, budget);
         }
     }
 
@@ -190,16 +192,23 @@ impl Governor {
         self.move_to(step, mean.drawing);
     }
 
-    fn climb_if_patient(&mut self, mean: FrameTime, seconds: f32, budget: f32) {
-        let (so_far, waited) = self.fitting.take().unwrap_or_default();
-        let step = self.finest_that_fits(mean, budget).max(so_far);
-        if step == self.current {
+    /// It goes by the mean of the whole wait, since on a busy machine some sample is always spoilt. After a
+    /// failed climb, none may be.
+    fn climb_if_patient(&mut self, sample: Sample, budget: f32) {
+        let recent = match self.fitting.take() {
+            Some(earlier) => earlier.joined(sample),
+            None => sample,
+        };
+        let step = self.finest_that_fits(recent.mean, budget);
+        let has_failed = self.patience > FIRST_PATIENCE;
+        let is_spoilt = self.finest_that_fits(sample.mean, budget) == self.current;
+        if step == self.current || (has_failed && is_spoilt) {
             return;
         }
-        if waited + seconds < self.patience {
-            self.fitting = Some((step, waited + seconds));
+        if recent.seconds < self.patience || self.slow_samples > 0 {
+            self.fitting = Some(recent);
         } else {
-            self.move_to(step, mean.drawing);
+            self.move_to(step, recent.mean.drawing);
         }
     }
 
@@ -229,9 +238,24 @@ impl Governor {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Sample {
     mean: FrameTime,
     seconds: f32,
+}
+
+impl Sample {
+    fn joined(self, other: Self) -> Self {
+        let seconds = self.seconds + other.seconds;
+        let mix = |own: f32, others: f32| (own * self.seconds + others * other.seconds) / seconds;
+        Self {
+            mean: FrameTime {
+                period: mix(self.mean.period, other.mean.period),
+                drawing: mix(self.mean.drawing, other.mean.drawing),
+            },
+            seconds,
+        }
+    }
 }
 
 /// Gathers frames into samples, by a trimmed mean. A median would miss a processor that is taken away in bursts.
