@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     render::{
-        lanes::{Floats, LANES, Words, bits, lane_indices, set_bits, truncate},
+        lanes::{Floats, LANES, Words, bits, lane_indices, set_bits, truncate, vectors::to_floats},
         spans::Quad,
     },
     world::texture::Texture,
@@ -282,10 +282,4 @@ struct FaceSpans {
 pub fn shares_of<S: Simd>(parts: Words<S>, wholes: Words<S>) -> Words<S> {
     let wholes = wholes.max(1);
     truncate(to_floats(parts << 8) / to_floats(wholes))
-}
-
-/// The numbers must be less than 2^31.
-#[inline(always)]
-pub fn to_floats<S: Simd>(numbers: Words<S>) -> Floats<S> {
-    numbers.bitcast::<fearless_simd::i32x16<S>>().to_float()
 }

@@ -10,12 +10,11 @@ use crate::{
         isometric::{
             heights,
             lights::LightPool,
-            raster::to_floats,
             slopes::SlopeLight,
             soft_shadow,
             surface::{Field, complement},
         },
-        lanes::{ColourTransform, UnpackedColours, Words, truncate},
+        lanes::{ColourTransform, UnpackedColours, Words, truncate, vectors::to_floats},
     },
     world::rally::{LAMP_METRES, Prop, RallyWorld},
 };

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::{
     content::grid::rectangle,
-    render::lanes::{LANES, LaneBlock, Words},
+    render::lanes::{LANES, LaneBlock, Words, with_alpha_of},
     world::rally::{Prop, RallyWorld},
 };
 
@@ -299,7 +299,7 @@ impl TilePainter {
 /// The height codes of `pixels`, with other colours.
 #[inline(always)]
 pub fn recoloured<S: Simd>(pixels: Words<S>, colours: Words<S>) -> Words<S> {
-    pixels & !heights::COLOUR_BITS | colours & heights::COLOUR_BITS
+    with_alpha_of(pixels, colours)
 }
 
 /// Replaces the top bytes of some pixels with a height code.
