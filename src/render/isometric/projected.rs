@@ -123,7 +123,7 @@ impl<'a> Projector<'a> {
     /// Adds a model's faces to those that are there.
     pub fn project(&self, model: &Model, projected: &mut ProjectedModel) {
         let darkest = self.world.light.shadowing().lit(Vec3::splat(DARKEST));
-        for_each_front_face(model, self.look, self.to_eye() * EYE_METRES, |mut face| {
+        for_each_front_face(model, self.look, self.eyeward() * EYE_METRES, |mut face| {
             if self.is_fixed_part && face.polygon.moves {
                 return;
             }
@@ -135,7 +135,7 @@ impl<'a> Projector<'a> {
     }
 
     /// The faces that cast a shadow are those that the sun sees, and those that are mirrored are seen from below.
-    fn to_eye(&self) -> Vec3 {
+    fn eyeward(&self) -> Vec3 {
         let to_viewer = self.world.projection.to_viewer();
         match self.role {
             Role::Model => to_viewer,

@@ -166,7 +166,7 @@ impl<'a> RayCamera<'a> {
         self.eye_height
     }
 
-    pub fn to_view_space(&self, point: Vec2) -> ViewPoint {
+    pub fn view_point(&self, point: Vec2) -> ViewPoint {
         let offset = point - self.position();
         ViewPoint {
             right: offset.dot(self.view.forward.perp()),
@@ -176,7 +176,7 @@ impl<'a> RayCamera<'a> {
 
     /// Where a point of the world appears; `None` if it is behind the near plane.
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
-        let ViewPoint { right, depth } = self.to_view_space(point.xz());
+        let ViewPoint { right, depth } = self.view_point(point.xz());
         if depth > NEAR {
             let centre = Vec2::new(self.centre_column, self.horizon_row);
             let offset = Vec2::new(right, self.eye_height() - point.y);

@@ -46,7 +46,7 @@ pub fn list_visible(camera: &RayCamera, decals: &mut Vec<Decal>) {
 impl Decal {
     fn new(pool: &Pool, camera: &RayCamera) -> Option<Self> {
         // Project the square round the disc. Each `Vec2` holds its far edge, and then its near one.
-        let centre = camera.to_view_space(pool.at);
+        let centre = camera.view_point(pool.at);
         let depths = (centre.depth + Vec2::new(pool.radius, -pool.radius)).max(Vec2::splat(NEAR));
         let pixels_per_metre = Vec2::splat(camera.focal_length) / depths;
 

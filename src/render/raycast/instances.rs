@@ -76,7 +76,7 @@ impl Instance {
     /// `None` if the thing is culled.
     fn new(thing: &ModelInstance, camera: &RayCamera) -> Option<Self> {
         let position = thing.position.xz();
-        let middle = camera.to_view_space(position);
+        let middle = camera.view_point(position);
         let voxel_metres = MAX_VOXEL_PIXELS * middle.depth / (camera.focal_length * thing.scale);
         let level = figure_of(thing, camera).level_for(voxel_metres);
         let figure = &figure_of(thing, camera).levels[level];
@@ -171,7 +171,7 @@ impl ViewBounds {
         for corner in [min, max, min.with_y(max.y), max.with_y(min.y)] {
             let in_world =
                 thing.position.xz() + thing.forward.perp() * corner.x - thing.forward * corner.y;
-            let point = camera.to_view_space(in_world);
+            let point = camera.view_point(in_world);
             let column =
                 camera.centre_column + point.right * camera.focal_length / point.depth.max(NEAR);
             nearest = nearest.min(point.depth);

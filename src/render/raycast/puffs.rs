@@ -56,7 +56,7 @@ impl Puff {
             None => (SPARK_RADIUS * cube.scale, 1.0),
         };
         let middle = camera.project(cube.position + Vec3::Y * (radius_metres / 2.0))?;
-        let depth = camera.to_view_space(cube.position.xz()).depth;
+        let depth = camera.view_point(cube.position.xz()).depth;
         let radius = radius_metres * camera.focal_length / depth;
         let rows =
             (middle.y - radius) as usize..((middle.y + radius + 1.0) as usize).min(camera.height);

@@ -42,7 +42,10 @@ pub fn charge(budget: &Budget, sections: &[Section]) -> Charge {
         let strips = Strips::between(from, to);
         let quads = f64::from(strips.deck + strips.underside + EDGE_QUADS);
         // The distant version, the shadows and quads that are not flat about double the faces.
-        budget.charge(Item::Face, 2.0 * quads)?;
+        budget.charge(
+            Item::Face,
+            2.0 * (quads + f64::from(widening_slices(from, to))),
+        )?;
         budget.charge(Item::CollisionTriangle, 2.0 * quads)?;
 
         // The deck and underside each cover the segment's box twice. A narrow triangle takes a few cells.
@@ -357,24 +360,17 @@ impl RoadMesh {
                 continue;
             }
 
-            // The texture is inset a little, so that its far edge does not wrap into view.
-            let uv = places.map(|(across, section)| {
-                let along = -section.metres as f32 / texture.metres[1];
-                Vec2::new(0.002 + 0.996 * across as f32, along)
-            });
             // A texture is fitted to three corners, which is not enough where the road widens.
             let widens = contact == Contact::Driven && from.half_width != to.half_width;
-            let parts = if widens {
-                TWO_TRIANGLES
+            let slices = if widens {
+                widening_slices(from, to).div_ceil(strips)
             } else {
-                flat_parts(&corners)
+                1
             };
-            for part in parts {
-                let part_uv = [0, 1, 2].map(|i| uv[part[i]]);
-                self.polygons.push(Polygon {
-                    plain: texture.stripe.filter(|_| from.index.is_multiple_of(2)),
-                    ..Polygon::mapped(part.map(|i| corners[i]), texture, part_uv)
-                });
+            for slice in 0..slices {
+                let across = [slice, slice + 1]
+                    .map(|edge| a + (b - a) * f64::from(edge) / f64::from(slices));
+                self.add_slice(segment, [left, right], across, texture, widens);
             }
 
             for half in [[0, 1, 2], [0, 2, 3]] {
@@ -390,4 +386,43 @@ impl RoadMesh {
             }
         }
     }
+
+    /// The polygons of a swept line, between two shares of the way across it.
+    fn add_slice(
+        &mut self,
+        &Segment { from, to, .. }: &Segment,
+        [left, right]: [ProfilePoint; 2],
+        [a, b]: [f64; 2],
+        texture: TextureRef,
+        widens: bool,
+    ) {
+        let places = [(a, from), (b, from), (b, to), (a, to)];
+        let corners = places.map(|(across, section)| left.lerp(right, across).on(section).position);
+        // The texture is inset a little, so that its far edge does not wrap into view.
+        let uv = places.map(|(across, section)| {
+            let along = -section.metres as f32 / texture.metres[1];
+            Vec2::new(0.002 + 0.996 * across as f32, along)
+        });
+        let parts = if widens {
+            TWO_TRIANGLES
+        } else {
+            flat_parts(&corners)
+        };
+        for part in parts {
+            let part_uv = [0, 1, 2].map(|i| uv[part[i]]);
+            self.polygons.push(Polygon {
+                plain: texture.stripe.filter(|_| from.index.is_multiple_of(2)),
+                ..Polygon::mapped(part.map(|i| corners[i]), texture, part_uv)
+            });
+        }
+    }
+}
+
+/// How many slices a deck needs for its lane marks to run straight. A mark kinks at each diagonal, by a quarter of
+/// what its slice widens.
+fn widening_slices(from: &Section, to: &Section) -> u32 {
+    const MAX_WIDENING_METRES: f64 = 0.04;
+    const MAX_SLICES: f64 = 12.0;
+    let widening = 2.0 * (to.half_width - from.half_width).abs();
+    (widening / MAX_WIDENING_METRES).ceil().min(MAX_SLICES) as u32
 }

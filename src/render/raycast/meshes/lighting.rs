@@ -72,7 +72,7 @@ impl ThingLight {
             light.shade = glow * LAMPLIGHT_IN_SHADE;
         }
 
-        let depth = camera.to_view_space(position.xz()).depth.max(1.0);
+        let depth = camera.view_point(position.xz()).depth.max(1.0);
         let rows_per_metre = camera.focal_length / depth;
         let foot_row = camera.horizon_row + (camera.eye_height() - position.y) * rows_per_metre;
         let rows = (thing.height * rows_per_metre).max(1.0);

@@ -117,7 +117,7 @@ impl Things {
 
     fn add_prop(&mut self, camera: &RayCamera, prop: &StandingMesh) {
         // Most props are ruled out here, by a circle round them.
-        let middle = camera.to_view_space(prop.at);
+        let middle = camera.view_point(prop.at);
         let half_width = camera.widest_slope() * (middle.depth + prop.radius) + prop.radius;
         let is_in_range = (-prop.radius..camera.range + prop.radius).contains(&middle.depth);
         if is_in_range && middle.right.abs() < half_width {
@@ -155,10 +155,7 @@ impl Things {
             return;
         };
         let size = to_world.transform_vector3(mesh.bounds[1] - mesh.bounds[0]);
-        let depth = camera
-            .to_view_space(to_world.translation.xz())
-            .depth
-            .max(NEAR);
+        let depth = camera.view_point(to_world.translation.xz()).depth.max(NEAR);
         let share = size.length() / depth;
         if share * camera.focal_length < MIN_PIXELS {
             return;
