@@ -87,7 +87,7 @@ fn a_key_is_rebound_in_the_menu_and_its_conflict_is_known() {
     let home = home();
     let mut rig = Rig::new(home.path(), Launch::Title);
     rig.keys(&[ArrowUp, ArrowUp, ArrowUp, Enter]);
-    rig.keys(&[ArrowDown; 9]);
+    rig.keys(&[ArrowDown; 11]);
     rig.keys(&[Enter]);
     assert_eq!(rig.screen(), Screen::Controls);
     rig.keys(&[Enter, KeyR]);

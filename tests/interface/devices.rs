@@ -87,7 +87,7 @@ fn focus(rig: &mut Rig, focused: bool) {
 fn open_controls(home: &Path) -> Rig {
     let mut rig = Rig::new(home, Launch::Title);
     rig.keys(&[ArrowUp, ArrowUp, ArrowUp, Enter]);
-    rig.keys(&[ArrowDown; 9]);
+    rig.keys(&[ArrowDown; 11]);
     rig.keys(&[Enter]);
     assert_eq!(rig.screen(), Screen::Controls);
     rig

@@ -98,7 +98,7 @@ impl Puff {
         let softness = 1.0 / (front - 1.0 / (self.depth + self.radius_metres)).max(1e-9);
 
         for y in self.rows.start.max(band.rows.start)..self.rows.end.min(band.rows.end) {
-            let down = (y as f32 + 0.5 - self.middle.y) / self.radius;
+            let down = ((y as f32 + 0.5 - self.middle.y) / self.radius).clamp(-1.0, 1.0);
             let half_chord_squared = (1.0 - down * down).max(0.0);
             let half_chord = self.radius * half_chord_squared.sqrt();
             let underside = if self.is_cloud {
