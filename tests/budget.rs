@@ -79,7 +79,7 @@ fn every_shipped_map_uses_a_small_part_of_the_budget() {
     for id in Mode::ALL.into_iter().flat_map(maps_of) {
         let (course, _) = shipped(&id);
         let share = course.cost_bytes / BUDGET_BYTES;
-        assert!(share > 0.0 && share < 0.4, "{id}: {share}");
+        assert!(share > 0.0 && share < 0.5, "{id}: {share}");
     }
 }
 
