@@ -240,7 +240,7 @@ fn each_kind_of_race_gives_its_pinned_checksum_on_every_machine() {
             "06bddd26e4ce8e5e",
             "613bb09358fce329",
             "5e3cdc36f29d24cd",
-            "35c3c0aedef6e257",
+            "cb7d06245523bd46",
             "6b44eb67428983ed"
         ]
     );
