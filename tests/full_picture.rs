@@ -8,7 +8,7 @@ use overdraw::{
 
 use crate::{
     pictures::show_at,
-    support::{maps_of, named, rounds},
+    support::{maps_of, named, rounds, shipped},
 };
 
 /// A pixel is jagged if its brightness is this far from that of a picture four times the size, shrunk.
@@ -43,8 +43,8 @@ fn full_has_at_most_half_of_the_jagged_pixels_of_classic() {
     let mut failures = Vec::new();
     for mode in Mode::ALL {
         for map in maps_of(mode).iter().take(rounds(1) as usize) {
-            let (course, run) = named(&map.to_string());
-            let presentation = show_at(&course, Some(&run), 900);
+            let (course, run) = shipped(map);
+            let presentation = show_at(&course, run.as_ref(), 900);
             let scene = presentation.scene(0, 1.0);
             let classic = jagged_pixels(&scene, Look::CLASSIC);
             let full = jagged_pixels(&scene, Look::FULL);
