@@ -12,12 +12,13 @@ use std::{
     sync::atomic::{Ordering, compiler_fence},
 };
 
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{EdgePacket, Ink, Placement, Signal};
 use crate::render::lanes::{
     Floats, LANES, LaneBlock, Words, bits, round_to_whole, set_bits, shuffle_blocks, truncate,
+    vectors::to_floats,
 };
 
 /// Edges start and end on whole subrows, of which a row has 2 to this power.
@@ -249,11 +250,6 @@ impl Accumulator {
             }
         }
     }
-}
-
-#[inline(always)]
-fn to_floats<S: Simd>(values: Words<S>) -> Floats<S> {
-    values.bitcast::<i32x16<S>>().to_float()
 }
 
 /// Empties a block, and returns the sum up to each of its cells: the low halves of the signals, and the high halves.
